@@ -1,0 +1,35 @@
+"""Mistakes in a pack, as the loader and the compiler report them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import NamedTuple
+
+JsonPath = tuple[str | int, ...]
+
+
+class Fault(NamedTuple):
+    """`path` starts at the `Pack`, as in ("cards", 3, "effects", 0, "amount")."""
+
+    path: JsonPath
+    message: str
+
+    def __str__(self) -> str:
+        return f"{path_text(self.path)}: {self.message}"
+
+
+class InvalidPack(Exception):
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = faults
+
+
+def path_text(path: JsonPath) -> str:
+    return "$" + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> str:
+    """The message for a word that is not among `known`, with the nearest one that is."""
+    by_lower_case = {name.lower(): name for name in sorted(known)}
+    nearest = get_close_matches(word.lower(), by_lower_case, n=1)
+    hint = f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+    return f"unknown {what} {word!r}{hint}"

@@ -1,0 +1,37 @@
+"""JSON merge patches (RFC 7386)."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def merge(target: Any, patch: Any) -> Any:
+    """Return `target` with `patch` applied. Neither is changed."""
+    if not isinstance(patch, dict):
+        return patch
+    merged = dict(target) if isinstance(target, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = merge(merged.get(key), value)
+    return merged
+
+
+def diff(before: Json, after: Json) -> Json:
+    """Return the patch that turns `before` into `after`. Neither may hold a null."""
+    patch: Json = {}
+    for key, value in after.items():
+        old = before.get(key)
+        if old is value:
+            continue
+        if type(value) is dict and type(old) is dict:
+            if changes := diff(old, value):
+                patch[key] = changes
+        # Python holds True equal to 1, also inside a list, and JSON does not.
+        elif old != value or repr(old) != repr(value):
+            patch[key] = value
+    for key in before:
+        if key not in after:
+            patch[key] = None
+    return patch
