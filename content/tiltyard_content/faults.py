@@ -27,9 +27,14 @@ def path_text(path: JsonPath) -> str:
     return "$" + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
 
 
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    by_lower_case = {name.lower(): name for name in sorted(known)}
+    matches = get_close_matches(word.lower(), by_lower_case, n=1)
+    return by_lower_case[matches[0]] if matches else None
+
+
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
     """The message for a word that is not among `known`, with the nearest one that is."""
-    by_lower_case = {name.lower(): name for name in sorted(known)}
-    nearest = get_close_matches(word.lower(), by_lower_case, n=1)
-    hint = f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+    meant = nearest(word, known)
+    hint = f"; did you mean {meant!r}?" if meant else ""
     return f"unknown {what} {word!r}{hint}"

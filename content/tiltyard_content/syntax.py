@@ -1,0 +1,82 @@
+"""JSON as people type it: comments, trailing commas, bare keys."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyjson5
+
+from tiltyard_content.faults import Fault
+
+MAX_DEPTH = 64
+
+_TOKEN = re.compile(
+    r"""
+      "[^"\\]*+(?:\\.[^"\\]*+)*+" | '[^'\\]*+(?:\\.[^'\\]*+)*+'
+    | //[^\n\u2028\u2029]*+ | /\*.*?\*/
+    | [{}\[\]:,] | [^\s\ufeff{}\[\]:,/"']++
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class BadSyntax(Exception):
+    pass
+
+
+def parse(text: str) -> Any:
+    try:
+        return pyjson5.decode(text, maxdepth=MAX_DEPTH)
+    except pyjson5.Json5NestingTooDeep:
+        raise BadSyntax(f"nested more than {MAX_DEPTH} levels deep") from None
+    except pyjson5.Json5DecoderException as error:
+        raise BadSyntax(_explain(error, text)) from None
+
+
+def _explain(error: pyjson5.Json5DecoderException, text: str) -> str:
+    """Turns the parser's offset and code points into a line, a column and characters."""
+    message = str(error.message)
+    near = re.search(r" near (\d+)", message)
+    if near is None:
+        return f"not JSON: {message}"
+    offset = max(int(near[1]) - (not isinstance(error, pyjson5.Json5ExtraData)), 0)
+    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+    message = re.sub(r"U\+([0-9a-fA-F]{4,6})", lambda code: repr(chr(int(code[1], 16))), message)
+    message = re.sub(r"b'(.*?)'", r"\1", re.sub(r"( starting)? near \d+", "", message))
+    message = message.replace("Unclosed NumericLiteral", "Malformed or infinite number")
+    return f"line {line}, column {column}: not JSON: {message}"
+
+
+def duplicate_keys(text: str) -> Iterator[Fault]:
+    """The parser keeps the last of two equal keys without a word. `text` must have parsed."""
+    path: list[str | int] = []
+    keys: list[set[str]] = []
+    word = ""
+    for token in _TOKEN.findall(text):
+        if token == ":":
+            key = path[-1] = _key(word)
+            if key in keys[-1]:
+                yield Fault(tuple(path), f"duplicate key {key!r}")
+            keys[-1].add(key)
+        elif token == ",":
+            if isinstance(path[-1], int):
+                path[-1] += 1
+        elif token in "{[":
+            path.append(0)
+            keys.append(set())
+        elif token in "}]":
+            path.pop()
+            keys.pop()
+        elif token[0] != "/":
+            word = token
+
+
+def _key(token: str) -> str:
+    if "\\" in token:
+        return str(next(iter(pyjson5.decode(f"{{{token}:0}}"))))
+    return token[1:-1] if token[0] in "\"'" else token
+
+
+def words_in(text: str) -> set[str]:
+    """Every string and bare word, also of text that does not parse."""
+    return set(re.findall(r"""[^\s{}\[\]:,"']+""", text))
