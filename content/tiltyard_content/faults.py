@@ -24,7 +24,7 @@ class InvalidPack(Exception):
 
 
 def path_text(path: JsonPath) -> str:
-    return "$" + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+    return "$" + "".join(f".{part}" if str(part).isidentifier() else f"[{part!r}]" for part in path)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -1,6 +1,7 @@
 """Which files of a pack's folder are content."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,7 @@ KINDS: dict[str, type[msgspec.Struct]] = {
     field.encode_name: field.type.__args__[0] for field in msgspec.structs.fields(Pack) if field.default == ()
 }
 
-_JSON = (".json", ".json5", ".jsonc")
+JSON_SUFFIXES = (".json", ".json5", ".jsonc")
 _BACKUPS = ("~", "#", ".bak", ".orig", ".swp", ".tmp")
 _NOTES = ("readme", "license", "licence", "changelog")
 _SYSTEM = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
@@ -39,6 +40,10 @@ class Listing(NamedTuple):
     strays: dict[Path, str]
 
 
+def id_from_name(folder: Path) -> str:
+    return re.sub(r"[^\w.-]|[^\0-\uffff]", "_", folder.resolve().name)[:80]
+
+
 def list_files(folder: Path) -> Listing:
     """Raises TooLarge or OSError. Other files, such as art, may lie anywhere but in a kind's folder."""
     listing = Listing([], {})
@@ -46,13 +51,14 @@ def list_files(folder: Path) -> Listing:
     for count, path in enumerate(_walk(folder, Path())):
         if count >= MAX_ENTRIES:
             raise TooLarge(f"a pack holds at most {MAX_ENTRIES} files and folders")
-        top, is_json = path.parts[0], path.suffix.lower() in _JSON
+        top, is_json = path.parts[0], path.suffix.lower() in JSON_SUFFIXES
         if (folder / path).is_dir():
             continue
+        is_file = (folder / path).is_file()
+        size += (folder / path).stat().st_size if is_json and is_file else 0
         if is_json and (top in KINDS or top == MANIFEST):
-            if (folder / path).is_file():
+            if is_file:
                 listing.files.append(path)
-                size += (folder / path).stat().st_size
             else:
                 listing.strays[path] = "not a regular file, or a link to nothing"
         elif top in KINDS:
@@ -61,7 +67,7 @@ def list_files(folder: Path) -> Listing:
             listing.strays[path] = unknown("folder", top, KINDS)
         elif is_json and top != EDITOR_SCHEMA:
             places = [MANIFEST, *(f"{kind}/{top}" for kind in KINDS if kind.lower() == path.stem.lower())]
-            listing.strays[path] = f"{unknown('file', top, places)} Definitions go in a folder by kind"
+            listing.strays[path] = f"definitions go in a folder by kind: {unknown('file', top, places[-1:])}"
         if size > MAX_BYTES:
             raise TooLarge(f"a pack holds at most {MAX_BYTES // 2**20} MiB of JSON")
     return listing
@@ -78,5 +84,5 @@ def _walk(folder: Path, below: Path) -> Iterator[Path]:
 
 
 def _is_clutter(name: str) -> bool:
-    is_note = (name.startswith(_NOTES) and not name.endswith(_JSON)) or name.endswith(".md")
+    is_note = (name.startswith(_NOTES) and not name.endswith(JSON_SUFFIXES)) or name.endswith(".md")
     return is_note or name.startswith(".") or name.endswith(_BACKUPS) or name in _SYSTEM

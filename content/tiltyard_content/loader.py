@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import msgspec
 
 from tiltyard_content.faults import Fault, JsonPath, path_text
-from tiltyard_content.folders import KINDS, MANIFEST, TooLarge, list_files
+from tiltyard_content.folders import JSON_SUFFIXES, KINDS, MANIFEST, TooLarge, id_from_name, list_files
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import MISFIT, Fitting, shape_of
 from tiltyard_content.syntax import BadSyntax, duplicate_keys, parse, words_in
@@ -28,6 +30,8 @@ class Source:
     file: Path
     document: Any = None
     fitting: Fitting = field(default_factory=Fitting)
+    # The parts that were left out, and those that held them.
+    incomplete: set[JsonPath] = field(default_factory=set)
 
     def line(self, fault: Fault) -> str:
         return f"{self.file}: {fault}"
@@ -39,20 +43,12 @@ class Origin(NamedTuple):
 
     def follow(self, below: JsonPath) -> JsonPath:
         """Where a part of the loaded definition stands in the file."""
-        path: JsonPath = ()
-        node = self.source.document
-        for part in self.path:
-            path, node = (*path, part), node[part]
-        left_out = self.source.fitting.left_out
+        fitting, path = self.source.fitting, self.path
         for part in below:
-            if isinstance(node, list) and isinstance(part, int):
-                kept = [index for index in range(len(node)) if (*path, index) not in left_out]
-                part, node = (kept[part], node[kept[part]]) if part < len(kept) else (part, None)
-            elif isinstance(node, dict):
-                if path[-1:] == ("resources",) and list(node) == ["resources"] and part not in node:
-                    path, node = (*path, "resources"), node["resources"]
-                node = node.get(part)
-            path = (*path, part)
+            if path in fitting.wrapped:
+                path = (*path, "resources")
+            kept = fitting.kept.get(path, ())
+            path = (*path, kept[part] if isinstance(part, int) and part < len(kept) else part)
         return path
 
 
@@ -78,7 +74,7 @@ class LoadedPack:
         missed = re.search(r"unknown [\w ]*'([^']+)'", fault.message)
         if missed:
             return missed[1] in self.lost_words
-        return any(path in (gap, gap[:-1]) for gap in source.fitting.left_out)
+        return path in source.incomplete
 
     def _place(self, path: JsonPath) -> tuple[Source, JsonPath]:
         origin = self.origins.get(path[:2])
@@ -102,7 +98,8 @@ def salvage_pack(folder: Path) -> LoadedPack:
     except OSError as error:
         raise UnreadablePack([f"{error.filename}: cannot read a pack's folder: {error.strerror}"]) from None
     reader = _Reader(folder)
-    reader.problems += [f"{folder / path}: {reason}" for path, reason in strays.items()]
+    for path, reason in strays.items():
+        reader.refuse(folder / path, reason)
     if not files:
         reader.problems.append(f"{folder}: no pack here: no {MANIFEST}, and no folder such as cards/")
         raise UnreadablePack(reader.problems)
@@ -122,6 +119,12 @@ class _Reader:
         self.heading: dict[str, Any] = {"packId": "unnamed"}
         self.found: dict[str, dict[str, tuple[Any, Origin]]] = {kind: {} for kind in KINDS}
 
+    def refuse(self, file: Path, problem: str) -> None:
+        self.problems.append(f"{file}: {problem}")
+        with suppress(OSError):
+            if file.is_file() and file.suffix.lower() in JSON_SUFFIXES:
+                self.lost_words |= words_in(file.read_text(encoding="utf-8", errors="ignore"))
+
     def read_manifest(self, present: bool) -> None:
         source = self.manifest
         if present and not self._parse(source):
@@ -131,7 +134,7 @@ class _Reader:
             for kind in KINDS.keys() & document.keys():
                 source.fitting.faults.append(Fault((kind,), f"definitions go in the folder {kind}/"))
                 self.lost_words.update(_strings([document.pop(kind)]))
-            document = {"packId": re.sub(r"[\s#$@:+'\"\\]", "_", self.folder.resolve().name)} | document
+            document = {"packId": id_from_name(self.folder)} | document
         heading = source.fitting.fit(document, shape_of(Pack), ())
         if heading is not MISFIT:
             self.heading = heading
@@ -165,26 +168,25 @@ class _Reader:
 
     def _parse(self, source: Source) -> bool:
         try:
-            text = source.file.read_text(encoding="utf-8-sig")
+            text = normalize("NFC", source.file.read_text(encoding="utf-8-sig"))
             source.document = parse(text)
         except OSError as error:
             problem = f"cannot be read: {error.strerror}"
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             problem = f"line {line}: not UTF-8 text; save the file as UTF-8"
-            self.lost_words |= words_in(error.object.replace(b"\0", b"").decode(errors="ignore"))
         except BadSyntax as error:
             problem = str(error)
-            self.lost_words |= words_in(text)
         else:
             source.fitting.faults += duplicate_keys(text)
             return True
-        self.problems.append(f"{source.file}: {problem}")
+        self.refuse(source.file, problem)
         return False
 
     def _report(self, source: Source) -> None:
         self.problems += map(source.line, source.fitting.faults)
         for path, value in source.fitting.left_out.items():
+            source.incomplete |= {path, path[:-1]}
             self.lost_words.update(_strings([value, *path[-1:]]))
 
 

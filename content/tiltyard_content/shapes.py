@@ -116,6 +116,10 @@ class Fitting:
     def __init__(self) -> None:
         self.faults: list[Fault] = []
         self.left_out: dict[JsonPath, Any] = {}
+        # For each list that lost items, where the others stood.
+        self.kept: dict[JsonPath, list[int]] = {}
+        # The sets of pools that were written {"resources": {...}}.
+        self.wrapped: set[JsonPath] = set()
 
     def fit(self, value: Any, shape: Shape, path: JsonPath) -> Any:
         fitted = self._fit(value, shape, path)
@@ -176,11 +180,14 @@ class Fitting:
         least = getattr(member, "min_length", None) or 0
         if len(items) < least:
             return self._refuse(path, f"needs at least {least} item(s), and has {len(items)}")
-        items = [item for item in items if item is not MISFIT]
+        if MISFIT in items:
+            self.kept[path] = [index for index, item in enumerate(items) if item is not MISFIT]
+            items = [items[index] for index in self.kept[path]]
         return items if len(items) >= least else MISFIT
 
     def _dict(self, value: dict[str, Any], shape: Shape, path: JsonPath) -> Any:
         if _wraps_resources(value, shape):
+            self.wrapped.add(path)
             value, path = value["resources"], (*path, "resources")
         fitted = {
             key: self.fit(item, shape.item, (*path, key))

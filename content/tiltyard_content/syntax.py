@@ -39,7 +39,9 @@ def _explain(error: pyjson5.Json5DecoderException, text: str) -> str:
     near = re.search(r" near (\d+)", message)
     if near is None:
         return f"not JSON: {message}"
-    offset = max(int(near[1]) - (not isinstance(error, pyjson5.Json5ExtraData)), 0)
+    offset = max(int(near[1]) - 1, 0)
+    if isinstance(error, pyjson5.Json5ExtraData):
+        offset = text.find(str(error.character), offset + 1)
     line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
     message = re.sub(r"U\+([0-9a-fA-F]{4,6})", lambda code: repr(chr(int(code[1], 16))), message)
     message = re.sub(r"b'(.*?)'", r"\1", re.sub(r"( starting)? near \d+", "", message))

@@ -1,0 +1,51 @@
+"""Starts a new pack as a copy of the starter or of another pack."""
+
+import re
+import shutil
+from pathlib import Path
+
+from tiltyard_content.editors import write_schemas
+from tiltyard_content.faults import unknown
+from tiltyard_content.folders import MANIFEST, id_from_name
+from tiltyard_content.loader import load_pack
+from tiltyard_content.shipped import shipped_packs
+
+STARTER = Path(__file__).parent / "starter"
+
+
+class CannotCopy(Exception):
+    pass
+
+
+def find_template(name: str) -> Path:
+    """A shipped pack by its name, or else a pack's folder."""
+    shipped = {folder.name: folder for folder in shipped_packs()}
+    if name in shipped:
+        return shipped[name]
+    if Path(name).is_dir():
+        return Path(name)
+    raise CannotCopy(f"{unknown('pack', name, shipped)}\nThe shipped packs: {', '.join(shipped)}")
+
+
+def copy_pack(template: Path, folder: Path) -> None:
+    """Raises CannotCopy, UnreadablePack or OSError. `folder` may hold hidden files, such as .git."""
+    if folder.exists() and not (
+        folder.is_dir() and all(_is_out_of_the_way(path) for path in folder.iterdir())
+    ):
+        raise CannotCopy(f"{folder} exists and is not an empty folder; nothing was written")
+    if folder.resolve().is_relative_to(template.resolve()):
+        raise CannotCopy(f"{folder} lies inside the pack that it would copy")
+    old_id = load_pack(template).pack.pack_id
+    ignore = shutil.ignore_patterns(".*")
+    shutil.copytree(template, folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    if (folder / MANIFEST).exists():
+        naming = rf"""(packId["']?\s*:\s*["']){re.escape(old_id)}"""
+        text = (folder / MANIFEST).read_text(encoding="utf-8")
+        (folder / MANIFEST).write_text(
+            re.sub(naming, rf"\g<1>{id_from_name(folder)}", text), encoding="utf-8"
+        )
+    write_schemas(folder)
+
+
+def _is_out_of_the_way(path: Path) -> bool:
+    return path.name.startswith(".") and path.name != ".schemas"

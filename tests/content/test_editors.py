@@ -1,0 +1,51 @@
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from tiltyard_content.editors import pack_schema, write_schemas
+
+SCHEMA = pack_schema()
+
+
+def accepts(kind, document):
+    return Draft202012Validator({"$ref": f"#/$defs/{kind}", "$defs": SCHEMA["$defs"]}).is_valid(document)
+
+
+@pytest.mark.parametrize(
+    ("kind", "document"),
+    [
+        ("pack", {"$schema": "x", "displayName": "A"}),
+        ("cards", {"cardId": "a", "effects": [{"type": "ApplyStatus", "statusId": "b"}]}),
+        ("cards", [{"cardId": "a"}]),
+        ("cards", {"$schema": "x", "a": {"limit": {"per": "TURN"}}}),
+        ("entities", {"entityId": "a", "resources": {"resources": {"poise": {"max": 3}}}}),
+    ],
+)
+def test_the_schema_takes_what_the_loader_takes(kind, document):
+    assert accepts(kind, document)
+
+
+@pytest.mark.parametrize(
+    ("kind", "document"),
+    [
+        ("pack", {"cards": []}),
+        ("cards", {"cardId": "a", "cots": {}}),
+        ("cards", {"a": {"effects": [{"type": "DRAWW"}]}}),
+        ("encounters", {"a": {}}),
+    ],
+)
+def test_the_schema_refuses_mistakes(kind, document):
+    assert not accepts(kind, document)
+
+
+def test_editor_settings_lead_to_each_folders_schema_and_are_never_replaced(tmp_path):
+    write_schemas(tmp_path)
+    settings = tmp_path / ".vscode/settings.json"
+    for entry in json.loads(settings.read_text())["json.schemas"]:
+        file, _, name = json.loads((tmp_path / entry["url"]).read_text())["$ref"].partition("#/$defs/")
+        assert name in json.loads((tmp_path / ".schemas" / file).read_text())["$defs"]
+        assert name in entry["fileMatch"][0]
+    settings.write_text("mine")
+    write_schemas(tmp_path)
+    assert settings.read_text() == "mine"
