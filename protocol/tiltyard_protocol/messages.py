@@ -1,0 +1,106 @@
+"""The messages of a socket. Each is one JSON object, told apart by `kind`."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.reading import shaped
+from tiltyard_protocol.refusal import Refusal
+
+# Close codes.
+REPLACED = 4001
+REFUSED = 4003
+
+Name = Annotated[str, Meta(min_length=1, max_length=128)]
+
+
+class Wire(Struct, rename="camel", omit_defaults=True, gc=False):
+    pass
+
+
+class Message(Wire, tag_field="kind"):
+    pass
+
+
+class Hello(Message, tag="hello"):
+    token: str
+    after: Annotated[int, Meta(ge=0)] | None = None
+    # Asks for each frame's calculation traces.
+    details: bool = False
+
+
+class Command(Message, tag="command"):
+    command_id: Name
+    expected_sequence: int
+    expected_step: int
+    type: Name
+    payload: Json = {}
+
+
+class PassSettings(Message, tag="passSettings", omit_defaults=False):
+    """When the server passes priority for a seat. The seat sends it, and gets it back at each change."""
+
+    when_no_response: bool = False
+    until_end_of_turn: bool = False
+
+
+class Heartbeat(Message, tag="heartbeat"):
+    pass
+
+
+class Update(Message, kw_only=True):
+    """What snapshots and resolutions both say of where the run stands."""
+
+    combat_id: str | None = None
+    prompt: Json | None = None
+    outcome: Json | None = None
+    run_outcome: Json | None = None
+    # In every snapshot, and in a resolution that changes it.
+    revision: str | None = None
+
+
+class Snapshot(Update, tag="snapshot"):
+    sequence: int
+    step: int
+    view: Json
+    hash: str
+    run_id: str | None = None
+    seat_id: str | None = None
+    pass_settings: PassSettings | None = None
+    # The client asked to resume from a sequence that the server has not reached.
+    reset: bool = False
+
+
+class Resolution(Update, tag="resolution"):
+    command_id: str
+    sequence: int
+    step: int
+    frames: list[Json]
+    initial_hash: str
+    final_hash: str
+    invites: dict[str, str] | None = None
+
+
+class Rejected(Message, tag="rejected"):
+    code: str
+    message: str
+    command_id: str | None = None
+
+
+ClientMessage = Hello | Command | PassSettings | Heartbeat
+ServerMessage = Snapshot | Resolution | Rejected | PassSettings | Heartbeat
+
+_CLIENT_KINDS: dict[Any, type[ClientMessage]] = {
+    shape.__struct_config__.tag: shape for shape in (Hello, Command, PassSettings, Heartbeat)
+}
+
+
+def client_message(value: Any) -> ClientMessage:
+    """Return the message that a parsed value is. Raises a `malformed` refusal."""
+    kind = value.get("kind") if type(value) is dict else None
+    if type(kind) is not str or kind not in _CLIENT_KINDS:
+        raise Refusal(
+            "malformed", f"a message is an object whose `kind` is one of {', '.join(_CLIENT_KINDS)}"
+        )
+    return shaped(value, _CLIENT_KINDS[kind])
