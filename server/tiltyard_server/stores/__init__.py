@@ -1,0 +1,30 @@
+"""Where commits are kept: Redis, or SQLite as the embedded default."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.stores.base import FORMAT, Store
+from tiltyard_server.stores.sqlite import SqliteStore
+
+
+@asynccontextmanager
+async def open_store(settings: Settings, *, serving: bool = True) -> AsyncIterator[Store]:
+    """A store that is not opened for `serving` may be in use by a server."""
+    store: Store
+    async with AsyncExitStack() as opened:
+        if settings.redis:
+            # Importing redis-py is a good part of the start-up time.
+            from tiltyard_server.stores.redis import RedisStore
+
+            store = redis = RedisStore(settings.redis)
+            opened.push_async_callback(store.close)
+            if serving and not settings.allow_weak_durability:
+                await redis.require_durability()
+        else:
+            store = SqliteStore(settings.data, serving=serving)
+            opened.push_async_callback(store.close)
+        found = int(await store.put("server", "format", b"%d" % FORMAT, replace=False))
+        if found != FORMAT:
+            raise CannotStart(f"the stored data has format {found}, and this release reads format {FORMAT}")
+        yield store

@@ -1,0 +1,88 @@
+"""Real redis-server and tiltyard processes on loopback, which a test can kill and start again."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+TILTYARD = (sys.executable, "-m", "tiltyard_server.cli")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def tiltyard(*arguments, **options):
+    """Run a command of the CLI to its end."""
+    argv = [*TILTYARD, *map(str, arguments)]
+    return subprocess.run(argv, capture_output=True, encoding="utf-8", timeout=120, **options)
+
+
+class Process:
+    """Runs in `folder`, and is ready once it gives `ANSWER` to `QUESTION`."""
+
+    def __init__(self, folder, *arguments):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.arguments = [str(argument) for argument in arguments]
+        self.port = free_port()
+        self.child = None
+
+    @property
+    def output(self):
+        return (self.folder / f"{self.port}.log").read_text()
+
+    def start(self):
+        with open(self.folder / f"{self.port}.log", "ab") as log:
+            self.child = subprocess.Popen(self.argv(), cwd=self.folder, stdout=log, stderr=log)
+        deadline = time.monotonic() + 60
+        while self.child.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=5) as link:
+                link.sendall(self.QUESTION)
+                if link.recv(64).startswith(self.ANSWER):
+                    return self
+            time.sleep(0.02)
+        self.kill()
+        raise AssertionError(f"{self.argv()} did not come up:\n{self.output}")
+
+    def kill(self):
+        self.child.kill()
+        self.child.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class RedisProcess(Process):
+    """Has deploy/redis.conf's settings, unless `arguments` override them."""
+
+    QUESTION, ANSWER = b"PING\r\n", b"+PONG"
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}"
+
+    def argv(self):
+        address = ["--bind", "127.0.0.1", "--port", str(self.port)]
+        return ["redis-server", str(ROOT / "deploy/redis.conf"), *address, *self.arguments]
+
+
+class ServerProcess(Process):
+    """`tiltyard serve`. Its embedded store, if it uses one, is in `folder`."""
+
+    QUESTION, ANSWER = b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n", b"HTTP/1.1 200"
+    launcher = TILTYARD
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def argv(self):
+        return [*self.launcher, "serve", "--port", str(self.port), *self.arguments]

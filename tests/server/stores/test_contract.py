@@ -1,0 +1,91 @@
+"""What every store promises."""
+
+import asyncio
+
+import pytest
+
+from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.stores import open_store
+from tiltyard_server.stores.base import Commit, Head, Verdict
+
+EVERY_BYTE = bytes(range(256))
+
+
+@pytest.fixture
+async def store(store_settings):
+    async with open_store(Settings(**store_settings)) as store:
+        assert await store.commit(Commit("run", "owner", 1, b"first", "p1 a")) is Verdict.COMMITTED
+        yield store
+
+
+async def test_commit_writes_entry_receipt_checkpoint_and_notes_together(store):
+    commit = Commit("run", "owner", 2, EVERY_BYTE, "p1 b", b"state", {"é": b"\0", "two": b"2"})
+    assert await store.commit(commit) is Verdict.COMMITTED
+    assert await store.entries("run", 1, 9) == [b"first", EVERY_BYTE]
+    assert await store.receipt("run", "p1 b") == 2
+    assert [await store.checkpoint("run", sequence) for sequence in (1, 2)] == [None, b"state"]
+    assert await store.take("run", "next") == Head(2, {"é": b"\0", "two": b"2"})
+
+
+@pytest.mark.parametrize(
+    ("owner", "sequence", "receipt", "verdict"),
+    [
+        ("owner", 1, "new", Verdict.FENCED),
+        ("owner", 3, "new", Verdict.FENCED),
+        ("other", 2, "new", Verdict.FENCED),
+        ("owner", 2, "p1 a", Verdict.DUPLICATE),
+    ],
+)
+async def test_refused_commit_writes_nothing(store, owner, sequence, receipt, verdict):
+    assert await store.commit(Commit("run", owner, sequence, b"x", receipt, b"x", {"x": b"x"})) is verdict
+    assert await store.entries("run", 1, 9) == [b"first"]
+    assert await store.receipt("run", "new") is None
+    assert await store.checkpoint("run", sequence) is None
+    assert await store.take("run", "owner") == Head(1, {})
+
+
+async def test_taking_a_run_fences_its_last_owner(store):
+    await store.take("run", "next")
+    assert await store.commit(Commit("run", "owner", 2, b"old", "b")) is Verdict.FENCED
+    assert await store.commit(Commit("run", "next", 2, b"new", "b")) is Verdict.COMMITTED
+
+
+async def test_nothing_but_a_first_commit_makes_a_run(store):
+    assert await store.take("none", "owner") is None
+    assert await store.put_note("none", "name", b"value") is None
+    assert await store.commit(Commit("none", "owner", 2, b"x", "a")) is Verdict.FENCED
+    assert await store.entries("none", 1, 2) == []
+
+
+async def test_commits_of_one_batch_are_judged_each_on_its_own(store):
+    rivals = [Commit("run", "owner", 2, name.encode(), name, notes={name: b"!"}) for name in ("won", "lost")]
+    others = [Commit(f"run-{number}", "owner", 1, b"%d" % number, "a") for number in range(1200)]
+    verdicts = await asyncio.gather(*map(store.commit, rivals + others))
+    assert verdicts == [Verdict.COMMITTED, Verdict.FENCED] + [Verdict.COMMITTED] * 1200
+    assert await store.take("run", "owner") == Head(2, {"won": b"!"})
+    assert await store.entries("run-1199", 1, 1) == [b"1199"]
+
+
+async def test_a_note_is_replaced_only_when_asked(store):
+    assert await store.put_note("run", "claim", b"one", replace=False) == b"one"
+    assert await store.put_note("run", "claim", b"two", replace=False) == b"one"
+    assert await store.put_note("run", "claim", b"three") == b"three"
+
+
+async def test_shelves_keep_values_by_name(store):
+    assert await store.put("shelf", "a", EVERY_BYTE, replace=False) == EVERY_BYTE
+    assert await store.put("shelf", "a", b"late", replace=False) == EVERY_BYTE
+    await store.put("shelf", "b", b"1")
+    await store.put("shelf", "b", b"2")
+    assert await store.get_all("shelf") == {"a": EVERY_BYTE, "b": b"2"}
+    await store.remove("shelf", "a")
+    assert [await store.get("shelf", name) for name in "ab"] == [None, b"2"]
+    assert await store.get("other", "b") is None
+
+
+async def test_data_of_another_format_is_refused(store_settings):
+    async with open_store(Settings(**store_settings)) as store:
+        await store.put("server", "format", b"2")
+    with pytest.raises(CannotStart, match="has format 2, and this release reads format 1"):
+        async with open_store(Settings(**store_settings)):
+            pass

@@ -1,0 +1,28 @@
+import pytest
+
+from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.stores import open_store
+
+
+async def test_folder_and_database_are_private(tmp_path):
+    async with open_store(Settings(data=tmp_path / "data")):
+        assert (tmp_path / "data").stat().st_mode & 0o777 == 0o700
+        assert {file.stat().st_mode & 0o777 for file in tmp_path.glob("data/tiltyard.sqlite*")} == {0o600}
+
+
+async def test_second_server_is_refused_until_the_first_has_stopped(tmp_path):
+    settings = Settings(data=tmp_path)
+    async with open_store(settings) as first:
+        await first.put("shelf", "name", b"kept")
+        with pytest.raises(CannotStart, match="another server is using"):
+            async with open_store(settings):
+                pass
+    async with open_store(settings) as second:
+        assert await second.get("shelf", "name") == b"kept"
+
+
+async def test_a_file_in_place_of_the_folder_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(CannotStart, match=r"cannot keep data in .*file"):
+        async with open_store(Settings(data=tmp_path / "file")):
+            pass
