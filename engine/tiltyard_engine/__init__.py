@@ -1,0 +1,38 @@
+"""Pure rules: compile a pack, step a state, and show it to a viewer."""
+
+from tiltyard_engine.commands import step
+from tiltyard_engine.compiler.packs import compile_pack
+from tiltyard_engine.errors import Rejection
+from tiltyard_engine.previews import evaluate_cards, preview, with_previews
+from tiltyard_engine.rules import Rules
+from tiltyard_engine.runs import (
+    Standing,
+    awaited,
+    is_unattended,
+    legal_actions,
+    new_run,
+    prompt,
+    seats,
+    standing,
+)
+from tiltyard_engine.views import Telling, Views
+
+__all__ = [
+    "Rejection",
+    "Rules",
+    "Standing",
+    "Telling",
+    "Views",
+    "awaited",
+    "compile_pack",
+    "evaluate_cards",
+    "is_unattended",
+    "legal_actions",
+    "new_run",
+    "preview",
+    "prompt",
+    "seats",
+    "standing",
+    "step",
+    "with_previews",
+]

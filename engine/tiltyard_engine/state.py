@@ -31,7 +31,7 @@ Task = tuple[str, int, Scope]
 """A block of effects, the index to go on from, and the variables."""
 
 
-class Value(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Value(Struct, frozen=True, array_like=True, gc=False):
     pass
 
 
@@ -119,8 +119,11 @@ class Flow(Value, frozen=True, tag=2):
     window: tuple[str, ...] = ()
     scores: dict[str, int | float] = {}
     gauges: dict[str, int | float] = {}
+    # The order in which equal scores act.
+    ties: tuple[str, ...] = ()
     extra_turns: tuple[str, ...] = ()
     is_extra_turn: bool = False
+    # A phase or a boundary that comes as soon as the effects and the stack are done.
     next_phase: str = ""
     outcome: Outcome | None = None
 
@@ -161,12 +164,57 @@ class Work(Value, frozen=True, tag=4):
     destroyed: tuple[str, ...]
     # The statuses that the current boundary will age.
     ageing: tuple[str, ...]
+    outcome_in_doubt: bool
 
 
 # An int is a counter: of a random stream, or of the ids given out.
 Row = Entity | Zone | Flow | Run | Work | int
 State = dict[str, Any]
 """Holds `Row`s. Never change one: `step` returns a new mapping that shares the rows that stayed."""
+
+
+class Mutation(Value, frozen=True):
+    mutation_id: str
+    resource: str
+    field: str
+    operation: str
+    value: int | float
+
+
+class Record(Value, frozen=True):
+    """An accepted mutation."""
+
+    mutation: Mutation
+    before: Pool
+    after: Pool
+
+
+class Contribution(Value, frozen=True):
+    bucket: str
+    source_kind: str
+    source_id: str
+    handle: str
+    seen_by: str
+    value: int | float
+    # The part of `value` that the bucket used.
+    effective: int | float
+
+
+class Calculation(Value, frozen=True):
+    pipeline: str
+    base: int | float
+    value: int | float
+    contributions: tuple[Contribution, ...]
+    # Each bucket that did something, with its operation and its result.
+    buckets: tuple[tuple[str, str, int | float], ...]
+
+
+class Workings(Value, frozen=True):
+    """How a number came about. The mutation's id names content, so only `seen_by` may read it."""
+
+    record: Record
+    seen_by: str
+    calculation: Calculation | None = None
 
 
 class Frame(Value, frozen=True):
@@ -179,8 +227,7 @@ class Frame(Value, frozen=True):
     # Further facts, by the one actor who may know them.
     secrets: dict[str, dict[str, Any]] = {}
     audience: str = EVERYONE
-    # The calculation and the applications behind it, by audience.
-    details: dict[str, Any] = {}
+    workings: Workings | None = None
 
 
 def apply_frames(state: State, frames: Iterable[Frame]) -> State:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import field
 
-from tiltyard_content.schema.base import Formula, Id, Lifetime, Spec
+from tiltyard_content.schema.base import Count, Formula, Id, Lifetime, Spec
 from tiltyard_content.schema.resources import Field, Operation, PoolValues
 
 Placement = Literal["Top", "Bottom", "Random"]
@@ -140,7 +140,7 @@ class Spawn(Verb, tag="SPAWN", frozen=True):
     row: int = 0
     resources: dict[Id, PoolValues] = {}
     abilities: tuple[Id, ...] = ()
-    hand: Formula | None = None
+    hand: Count | None = None
     acts_this_round: bool = False
 
 

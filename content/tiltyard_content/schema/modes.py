@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from tiltyard_content.schema.base import Attribute, Formula, Id, Positive, Seconds, Spec
+from tiltyard_content.schema.base import Attribute, Count, Formula, Id, Positive, Seconds, Spec
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.entities import Cards, Holder
 from tiltyard_content.schema.plans import BattlePlan, PlanWords
@@ -37,6 +37,7 @@ DEFAULT_ZONES = (
     Zone("play", owner="Order", others="Order"),
     Zone("discard", owner="Order", others="Order"),
     Zone("exhaust", owner="Order", others="Order"),
+    Zone("library", owner="Order", others="Order"),
 )
 
 
@@ -138,7 +139,7 @@ class Participant(Spec, frozen=True):
     resources: dict[Id, PoolValues] = {}
     attributes: dict[Id, Attribute] = {}
     zones: dict[Id, Cards] | None = None
-    hand: Formula | None = None
+    hand: Count | None = None
     statuses: dict[Id, Positive] = {}
     relics: tuple[Id, ...] = ()
     abilities: tuple[Id, ...] = ()

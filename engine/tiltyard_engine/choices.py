@@ -1,0 +1,78 @@
+"""Choices in the middle of an effect."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tiltyard_engine import zones
+from tiltyard_engine.errors import illegal, malformed
+from tiltyard_engine.game import Game
+from tiltyard_engine.knowledge import on_the_wire, presentable
+from tiltyard_engine.projection import audience, is_internal, sees
+from tiltyard_engine.state import EVERYONE, NOBODY, Choice
+
+
+def reveal(game: Game, chooser: str, options: list[Any]) -> None:
+    """Let a chooser see its options. What another actor alone could see is shown to everyone."""
+    hidden = [o for o in dict.fromkeys(options) if is_internal(o) and not sees(chooser, game.rows[o].seen_by)]
+    # New ids in the zone's order would give that order away.
+    hidden.sort(key=lambda entity: (game.rows[entity].definition, entity))
+    unseen = [entity for entity in hidden if game.rows[entity].seen_by == NOBODY]
+    private = [entity for entity in hidden if game.rows[entity].seen_by != NOBODY]
+    for entities, seen_by in [(unseen, chooser), (private, EVERYONE)]:
+        if entities:
+            zones.show_to(game, entities, seen_by)
+
+
+def ask(game: Game, chooser: str, text: str, options: list[Any], minimum: int, maximum: int) -> None:
+    """A choice with only one possible answer still waits, since going on would tell the others so."""
+    options = presentable(game, chooser, options)
+    maximum = max(0, min(maximum, len(options)))
+    game.choices[chooser] = Choice(text, tuple(options), max(0, min(minimum, maximum)), maximum)
+
+
+def answer(game: Game, chooser: str, chosen: list[Any]) -> None:
+    game.choices[chooser] = replace(game.choices[chooser], answer=tuple(chosen))
+
+
+def answer_by_default(game: Game, chooser: str) -> None:
+    choice = game.choices.get(chooser)
+    if choice and choice.answer is None:
+        answer(game, chooser, list(choice.options[: choice.minimum]))
+
+
+def collect(game: Game) -> dict[str, list[Any]]:
+    """Close the choices, hide again what they revealed, and return the answers."""
+    choices, game.choices = game.choices, {}
+    for choice in choices.values():
+        for entity in filter(is_internal, choice.options):
+            row = game.rows[entity]
+            holder, _, zone = row.zone.partition("/")
+            if row.zone and row.seen_by != (seen_by := audience(game.mode.zones[zone], holder)):
+                zones.show_to(game, [entity], seen_by)
+    return {chooser: list(choice.answer or ()) for chooser, choice in choices.items()}
+
+
+def wire_form(game: Game, field: str, options: list[Any], minimum: int, maximum: int) -> dict[str, Any]:
+    return {
+        "field": field,
+        "options": [on_the_wire(game, o) for o in options],
+        "min": minimum,
+        "max": maximum,
+    }
+
+
+def read_picks(
+    game: Game, field: str, picks: Any, options: list[Any], minimum: int, maximum: int
+) -> list[Any]:
+    """Turn a payload's list into the options that it names."""
+    if not isinstance(picks, list):
+        raise malformed(f"{field} must be a list")
+    if not minimum <= len(picks) <= maximum:
+        wanted = minimum if minimum == maximum else f"{minimum} to {maximum}"
+        raise illegal(f"{field} must hold {wanted} of the options")
+    offered = {on_the_wire(game, option): option for option in options}
+    try:
+        return [offered.pop(pick) for pick in picks]
+    except (KeyError, TypeError):
+        raise illegal(f"{field} must hold distinct values that are among the options") from None

@@ -1,0 +1,1 @@
+"""Checks a pack and compiles it to `Rules`."""

@@ -1,0 +1,151 @@
+"""Compiles rewards and maps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from msgspec import structs
+
+from tiltyard_content.faults import unknown
+from tiltyard_content.schema import campaigns as schema
+from tiltyard_content.schema.base import Formula as Source
+from tiltyard_content.schema.modes import Encounter
+from tiltyard_engine import offers
+from tiltyard_engine.campaign import choice_id
+from tiltyard_engine.compiler.actions import compile_costs
+from tiltyard_engine.compiler.modes import compile_battle
+from tiltyard_engine.compiler.plans import check_recruit
+from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.effects import compile_effects
+from tiltyard_engine.moves import TAKE_OFFER
+from tiltyard_engine.rules import Action, Cost, Definition, Mode, Node, Step, definition_key
+
+
+def _define_offer(
+    site: Site, kind: str, id: str, spec: object, costs: Sequence[Cost], condition: Source, steps: list[Step]
+) -> None:
+    rules, key = site.compiler.rules, definition_key(kind, id)
+    rules.definitions[key] = Definition(key, kind, id, spec)
+    test = site.at("condition").condition(condition)
+    rules.actions[key] = Action(key, id, TAKE_OFFER, frozenset(), (), tuple(costs), test, site.block(steps))
+
+
+def compile_reward(site: Site, spec: schema.Reward) -> None:
+    """A reward is free when it is won, and is a ware with a price in a shop."""
+    site = replace(site, label=definition_key("reward", spec.reward_id))
+    site.at("cardId").refer("card", spec.card_id)
+    site.at("relicId").refer("relic", spec.relic_id)
+    if not (spec.card_id or spec.relic_id or spec.support or spec.effects):
+        site.fault("a reward needs a cardId, a relicId, a support or effects")
+    steps = [offers.granting(spec), *compile_effects(site.at("effects"), spec.effects)]
+    site.at("price").refer_each("resource", spec.price)
+    price = Cost("price", tuple(site.at("price").formulas(spec.price)), None)
+    _define_offer(site, "reward", spec.reward_id, spec, compile_costs(site, {}), spec.condition, steps)
+    _define_offer(site, "ware", spec.reward_id, spec, [price], spec.condition, steps)
+    if support := spec.support:
+        check_recruit(site.at("support", "unit"), support.unit)
+        if support.battles == 0:
+            site.at("support", "battles").fault("battles is -1 for the whole run, or at least 1")
+        if not all(mode.plan_words for mode in site.compiler.pack.modes if mode.map_id):
+            site.at("support").fault("a support needs planWords in each mode that has a map")
+        key, attributes = (
+            definition_key("support", spec.reward_id),
+            {"name": spec.name, "category": support.category},
+        )
+        site.compiler.rules.definitions[key] = Definition(
+            key, "support", spec.reward_id, spec, attributes=attributes
+        )
+
+
+def compile_pool(site: Site, spec: schema.RewardPool) -> None:
+    site.at("rewards").refer_each("reward", spec.rewards)
+    site.compiler.rules.reward_pools[spec.pool_id] = spec
+
+
+def compile_map(site: Site, spec: schema.Map) -> None:
+    site = replace(site, label=definition_key("map", spec.map_id))
+    ids = [node.node_id for node in spec.nodes]
+    site.at("nodes").check_unique("nodeId", ids)
+    site.declare(f"node of {spec.map_id}", ids)
+    site.at("start").refer_each(f"node of {spec.map_id}", spec.start)
+    modes = [mode for mode in site.compiler.rules.modes.values() if mode.spec.map_id == spec.map_id]
+    if not modes:
+        site.at("mapId").fault("no mode has this mapId")
+    _check_paths(site, spec)
+    for index, node in enumerate(spec.nodes):
+        at = replace(site.at("nodes", index), label=f"{site.label}/{node.node_id}")
+        block = _compile_node(at, spec, node)
+        for mode in modes:
+            mode.start = spec.start
+            mode.nodes[node.node_id] = Node(
+                node, block, _battles(at, site.at("bossBattlePlan"), mode, spec, node)
+            )
+
+
+def _check_paths(site: Site, spec: schema.Map) -> None:
+    ahead = {node.node_id: node.next for node in spec.nodes}
+    reached, frontier = set(spec.start), list(spec.start)
+    while frontier:
+        new = set(ahead.get(frontier.pop(), ())) - reached
+        reached |= new
+        frontier += new
+    for index, node in enumerate(spec.nodes):
+        if node.node_id not in reached:
+            site.at("nodes", index).fault(f"no path leads to {node.node_id!r}")
+    try:
+        TopologicalSorter(ahead).prepare()
+    except CycleError as error:
+        site.at("nodes").fault(
+            f"the map has a loop, so a run might never end: {' > '.join(reversed(error.args[1]))}"
+        )
+
+
+def _compile_node(site: Site, map: schema.Map, node: schema.Node) -> str:
+    site.at("next").refer_each(f"node of {map.map_id}", node.next)
+    site.at("rewardPools").refer_each("reward pool", node.reward_pools)
+    site.at("choices").check_unique("choiceId", [choice.choice_id for choice in node.choices])
+    if node.kind not in ("Encounter", "Boss") and (node.encounter_id or node.battle_plan):
+        site.fault("only an Encounter or a Boss has a battle of its own")
+    for index, choice in enumerate(node.choices):
+        at = site.at("choices", index)
+        at.at("outcome", "rewardPools").refer_each("reward pool", choice.outcome.reward_pools)
+        if choice.outcome.battle and node.kind != "Story":
+            at.at("outcome", "battle").fault("only a Story's choice can lead to a battle")
+        steps = compile_effects(at.at("outcome", "effects"), choice.outcome.effects)
+        id = choice_id(map.map_id, node.node_id, choice)
+        _define_offer(at, "choice", id, choice, compile_costs(at, choice.cost), choice.condition, steps)
+    return site.at("effects").block(compile_effects(site.at("effects"), node.effects))
+
+
+def _battles(site: Site, boss_site: Site, mode: Mode, map: schema.Map, node: schema.Node) -> dict[str, str]:
+    battles, stem = {}, f"{mode.spec.mode_id}:{node.node_id}"
+    if node.kind == "Boss" and map.boss_battle_plan and not (node.encounter_id or node.battle_plan):
+        battles[""] = _battle(site, boss_site, mode, stem, schema.Battle(None, map.boss_battle_plan))
+    elif node.kind in ("Encounter", "Boss"):
+        battles[""] = _battle(
+            site, site.at("battlePlan"), mode, stem, schema.Battle(node.encounter_id, node.battle_plan)
+        )
+    for index, choice in enumerate(node.choices):
+        if battle := choice.outcome.battle:
+            at = site.at("choices", index, "outcome", "battle")
+            battles[choice.choice_id] = _battle(
+                at, at.at("battlePlan"), mode, f"{stem}:{choice.choice_id}", battle
+            )
+    return battles
+
+
+def _battle(site: Site, plan_site: Site, mode: Mode, own_id: str, battle: schema.Battle) -> str:
+    mode_id, rules = mode.spec.mode_id, site.compiler.rules
+    known = {spec.encounter_id: spec for spec in rules.pack.encounters if spec.mode_id == mode_id}
+    if battle.encounter_id and battle.encounter_id not in known:
+        site.at("encounterId").fault(unknown(f"encounter of mode {mode_id}", battle.encounter_id, known))
+    if battle.encounter_id and not battle.battle_plan:
+        return battle.encounter_id
+    base = known.get(battle.encounter_id or "", Encounter(own_id, mode_id))
+    spec = structs.replace(base, encounter_id=own_id, battle_plan=battle.battle_plan)
+    if (
+        not compile_battle(replace(site, silent=True), mode, spec, plan_site).has_random_enemy
+        and not battle.battle_plan
+    ):
+        site.fault("with no randomEnemies in planWords, this battle needs an encounterId or a battlePlan")
+    return own_id

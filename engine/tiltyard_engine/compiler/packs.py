@@ -1,0 +1,110 @@
+"""Compiles a whole pack, and finds all its faults at once."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from tiltyard_content.faults import InvalidPack
+from tiltyard_content.schema import Pack, entities, id_of
+from tiltyard_engine.commands import BUILT_IN_TYPES
+from tiltyard_engine.compiler import actions, campaigns, definitions, modes, numeric
+from tiltyard_engine.compiler.site import Compiler, Site
+from tiltyard_engine.effects import compile_effects
+from tiltyard_engine.effects.control import macro_label
+from tiltyard_engine.effects.numeric import EFFECT_TAGS
+from tiltyard_engine.events import EVENTS
+from tiltyard_engine.formula import vocabulary
+from tiltyard_engine.formula.translation import BadFormula
+from tiltyard_engine.gambits import OWN_GAMBIT
+from tiltyard_engine.game import ROUTINES
+from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY
+from tiltyard_engine.moves import EXECUTE_ACTION, PLAY_CARD
+from tiltyard_engine.outcome import STATISTICS
+from tiltyard_engine.rules import Rules
+
+
+def _formula(site: Site, spec: entities.NamedFormula) -> None:
+    if not spec.formula_id.isidentifier() or spec.formula_id in vocabulary.FUNCTIONS | vocabulary.RANKINGS:
+        site.at("formulaId").fault(f"{spec.formula_id!r} is a built-in function, or not one word")
+    site.at("parameters").check_unique("parameter", spec.parameters)
+    try:
+        site.compiler.named_formula(spec.formula_id)
+    except BadFormula as error:
+        site.at("formula").fault(str(error))
+
+
+def _macro(site: Site, spec: entities.Macro) -> None:
+    for index, parameter in enumerate(spec.parameters):
+        site.at("parameters", index).check_variable(parameter)
+    site = replace(site, label=macro_label(spec.macro_id)).knowing(*spec.parameters)
+    site.block(compile_effects(site.at("effects"), spec.effects))
+
+
+def _gambit(site: Site, spec: entities.Gambit) -> None:
+    if spec.policy_id == OWN_GAMBIT:
+        site.at("policyId").fault(f"{OWN_GAMBIT!r} stands for an actor's own rows; choose another id")
+    site.compiler.rules.gambits[spec.policy_id] = definitions.compile_gambit(site.at("rows"), spec.rows)
+
+
+def _action(site: Site, spec: entities.Action) -> None:
+    if spec.action_id in BUILT_IN_TYPES:
+        site.at("actionId").fault(f"{spec.action_id!r} is a command of the engine; choose another id")
+    site.declare("action", [spec.action_id])
+    actions.compile_action(site, spec)
+
+
+# Each list of a pack, with what its ids name. A kind needs those before it to be compiled.
+_KINDS: list[tuple[str, str, Callable[[Site, Any], object]]] = [
+    ("resources", "resource", numeric.compile_resource),
+    ("tables", "table", lambda site, spec: None),
+    ("formulas", "formula", _formula),
+    ("macros", "macro", _macro),
+    ("traits", "trait", lambda site, spec: definitions.define(site, "trait", spec.trait_id, spec)),
+    ("cards", "card", definitions.compile_card),
+    ("abilities", "ability", definitions.compile_ability),
+    ("statuses", "status", definitions.compile_status),
+    ("relics", "relic", lambda site, spec: definitions.define(site, "relic", spec.relic_id, spec)),
+    ("entities", "actor", definitions.compile_actor),
+    ("actions", "action type", _action),
+    ("gambits", "gambit", _gambit),
+    ("modes", "mode", modes.compile_mode),
+    ("encounters", "encounter", modes.compile_encounter),
+    ("rewards", "reward", campaigns.compile_reward),
+    ("rewardPools", "reward pool", campaigns.compile_pool),
+    ("maps", "map", campaigns.compile_map),
+]
+
+
+def compile_pack(pack: Pack) -> Rules:
+    """Raises `InvalidPack` with every fault."""
+    rules = Rules(
+        pack, {resource.resource_id: resource for resource in pack.resources}, blocks=dict(ROUTINES)
+    )
+    compiler = Compiler(rules)
+    root = Site(compiler, (), "")
+    _declare_engine_words(root)
+    numeric.compile_pipelines(root)
+    lists = dict(zip(pack.__struct_encode_fields__, structs.astuple(pack), strict=True))
+    for name, kind, compile_one in _KINDS:
+        root.at(name).check_unique(f"{kind} id", map(id_of, lists[name]))
+        root.declare(kind, map(id_of, lists[name]))
+        for index, spec in enumerate(lists[name]):
+            compile_one(root.at(name, index), spec)
+    if faults := compiler.all_faults():
+        raise InvalidPack(faults)
+    rules.names = dict(compiler.names)
+    return rules
+
+
+def _declare_engine_words(root: Site) -> None:
+    root.declare("event", EVENTS)
+    for event, fields in EVENTS.items():
+        root.declare(f"field of {event}", ["name", "actor", "entity", *fields])
+    root.declare("tag", EFFECT_TAGS)
+    root.declare("kind", ["card", "relic", "ability", "status", "actor"])
+    root.declare("statistic", STATISTICS)
+    root.declare("gambit", [OWN_GAMBIT])
+    root.declare("action", [END_TURN, END_PHASE, PASS_PRIORITY])
+    root.declare("action type", [PLAY_CARD, EXECUTE_ACTION, END_TURN, END_PHASE])

@@ -1,0 +1,176 @@
+"""Checks a battle plan and writes it out as ordinary participants and rules."""
+
+from msgspec.structs import replace
+
+from tiltyard_content.faults import unknown
+from tiltyard_content.schema import effects, plans
+from tiltyard_content.schema.entities import Limit, Rule
+from tiltyard_content.schema.modes import Mode, Participant
+from tiltyard_content.schema.resources import PoolValues
+from tiltyard_engine.compiler.participants import check_actor_id
+from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.rules import Rules, definition_key
+
+_EVENTS = {
+    "battleStart": ("encounter.started",),
+    "roundStart": ("round.started",),
+    "turnStart": ("turn.started",),
+    "state": (
+        *("encounter.started", "round.started", "turn.started", "turn.ended"),
+        *("resource.changed", "zone.changed", "entity.altered", "actor.spawned", "actor.defeated"),
+    ),
+}
+_OPERATORS = {"eq": "==", "gte": ">=", "lte": "<="}
+
+
+def side_of_camp(mode: Mode, camp: object) -> str:
+    assert mode.plan_words is not None
+    return mode.party[0].side_id if camp == "ally" else mode.plan_words.enemy_side_id
+
+
+def participant_of(rules: Rules, mode: Mode, actor: str, unit: plans.Recruit) -> Participant:
+    assert mode.plan_words is not None
+    resources = {}
+    if unit.hp or unit.max_hp:
+        character = rules.definitions.get(definition_key("actor", unit.character))
+        pool = character.pools.get(mode.plan_words.hp) if character else None
+        maximum = unit.max_hp or max(unit.hp or 0, pool.maximum if pool else 0)
+        resources[mode.plan_words.hp] = PoolValues(current=unit.hp or maximum, max=maximum)
+    side = side_of_camp(mode, unit.camp)
+    return Participant(
+        actor, unit.character, side, resources=resources, hand=unit.hand, abilities=unit.skills
+    )
+
+
+def check_recruit(site: Site, unit: plans.Recruit) -> None:
+    site.at("character").refer("actor", unit.character)
+    site.at("skills").refer_each("ability", unit.skills)
+    _check_camp(site.at("camp"), unit.camp)
+    if unit.hp and unit.max_hp and unit.hp > unit.max_hp:
+        site.at("hp").fault("hp is above maxHp")
+
+
+def _check_camp(site: Site, camp: object) -> None:
+    if camp not in ("ally", "enemy"):
+        site.fault(
+            "neutral is reserved; use ally or enemy" if camp == "neutral" else "a camp is ally or enemy"
+        )
+
+
+class Plan:
+    """`unit_ids` has the reinforcements too."""
+
+    def __init__(
+        self, site: Site, mode: Mode, words: plans.PlanWords, plan: plans.BattlePlan, others: list[str]
+    ) -> None:
+        self._mode, self._words, self._rules = mode, words, site.compiler.rules
+        self.unit_ids = list(others)
+        for index, unit in enumerate(plan.units):
+            self._declare(site.at("units", index), unit)
+        for index, rule in enumerate(plan.rules):
+            for position, effect in enumerate(rule.effects):
+                if isinstance(effect, plans.SpawnUnit):
+                    self._declare(site.at("rules", index, "effects", position, "unit"), effect.unit)
+        if len(self.unit_ids) > mode.max_seats:
+            site.fault(
+                f"this plan needs {len(self.unit_ids)} seats in all, and the mode has {mode.max_seats}"
+            )
+        site.at("rules").check_unique("rule id", [rule.id for rule in plan.rules])
+        self.participants = tuple(participant_of(self._rules, mode, unit.id, unit) for unit in plan.units)
+        self.rules = tuple(self._rule(site.at("rules", index), rule) for index, rule in enumerate(plan.rules))
+
+    def _declare(self, site: Site, unit: plans.Unit) -> None:
+        check_recruit(site, unit)
+        check_actor_id(site.at("id"), unit.id)
+        if unit.id in self.unit_ids:
+            site.at("id").fault(f"duplicate unit id {unit.id!r}")
+        self.unit_ids.append(unit.id)
+
+    def _unit(self, site: Site, unit_id: str) -> str:
+        if unit_id not in self.unit_ids:
+            site.fault(unknown("unit", unit_id, self.unit_ids))
+        return repr(unit_id)
+
+    def _rule(self, site: Site, rule: plans.PlanRule) -> Rule:
+        when, at = rule.when, site.at("when")
+        tests = [
+            f"{word} >= {least}" for word, least in [("round", when.round), ("turn", when.turn)] if least
+        ]
+        if when.event == "turnStart":
+            tests.append("not isExtraTurn")
+        if when.event == "battleStart" and tests:
+            at.fault("a battle starts before its first round and turn, so this rule would never fire")
+        if when.actor:
+            if when.event not in ("turnStart", "roundStart"):
+                at.at("actor").fault("actor goes with turnStart or roundStart")
+            acting = "first(queue)" if when.event == "roundStart" else "active"
+            tests.append(f"{acting} == {self._unit(at.at('actor'), when.actor)}")
+        if when.event == "roundStart" and when.turn:
+            # The round's first turn is about to begin, and counts.
+            tests[tests.index(f"turn >= {when.turn}")] = f"turn >= {when.turn - 1}"
+        tests += [self._test(at.at("all", index), check) for index, check in enumerate(when.all)]
+        return Rule(
+            _EVENTS[when.event],
+            tuple(
+                self._effect(site.at("effects", index), effect) for index, effect in enumerate(rule.effects)
+            ),
+            rule.id,
+            rule.name,
+            condition=" and ".join(tests) or True,
+            limit=Limit(per="Encounter"),
+            blocks_victory=rule.blocks_victory,
+        )
+
+    def _test(self, site: Site, check: plans.UnitCheck) -> str:
+        """A unit that has not yet appeared meets no condition."""
+        unit, value = self._unit(site.at("unit"), check.unit), check.value
+        if check.field in ("hp", "hand"):
+            if isinstance(value, bool | str):
+                site.at("value").fault(f"{check.field} is compared with a number")
+            hand = f"count({unit}.zones[{self._mode.cards.hand!r}])"
+            amount = f"{unit}.resources[{self._words.hp!r}].current" if check.field == "hp" else hand
+            return f"(exists({unit}) and {amount} {_OPERATORS[check.op]} {value!r})"
+        if check.op != "eq":
+            site.at("op").fault(f"{check.field} is compared with eq only")
+        if check.field == "camp":
+            _check_camp(site.at("value"), value)
+            return f"(exists({unit}) and {unit}.side == {side_of_camp(self._mode, value)!r})"
+        if not isinstance(value, bool):
+            site.at("value").fault(f"{check.field} is compared with true or false")
+        flag = {"alive": "", "linked": self._words.linked, "turnedOver": self._words.turned_over}[check.field]
+        if flag is None:
+            site.at("field").fault(
+                f"the planWords of mode {self._mode.mode_id!r} do not say what {check.field} is"
+            )
+        reading = f"{unit}.attributes[{flag!r}]" if flag else f"{unit}.alive"
+        return f"(exists({unit}) and {'' if value else 'not '}{reading})"
+
+    def _effect(self, site: Site, effect: plans.PlanEffect) -> effects.Effect:
+        if isinstance(effect, plans.SpawnUnit):
+            unit = participant_of(self._rules, self._mode, effect.unit.id, effect.unit)
+            spawn = effects.Spawn(
+                unit.definition_id, unit.instance_id, unit.side_id, resources=unit.resources
+            )
+            return replace(spawn, abilities=unit.abilities, hand=unit.hand, acts_this_round=True)
+        target, hp = f"actor({self._unit(site.at('target'), effect.target)})", self._words.hp
+        match effect:
+            case plans.DrawCards():
+                return effects.Draw(effect.amount, target=target)
+            case plans.Recover():
+                return effects.Heal(target_resource=hp, amount=effect.amount, target=target, channel=None)
+            case plans.GainMaxHp():
+                pool = f"target.resources[{hp!r}]"
+                amount = f"max({effect.amount}, {pool}.minimum - {pool}.maximum)"
+                return effects.ModifyResource(
+                    "Add", "Maximum", target_resource=hp, amount=amount, target=target, channel=None
+                )
+            case plans.GrantSkill():
+                site.at("skill").refer("ability", effect.skill)
+                lacks_it = f"{effect.skill!r} not in [skill.definitionId for skill in target.zones.abilities]"
+                return effects.Create(
+                    "Ability", effect.skill, lifetime="Encounter", target=target, condition=lacks_it
+                )
+        _check_camp(site.at("camp"), effect.camp)
+        if any(hero.instance_id == effect.target for hero in self._mode.party):
+            site.at("target").fault("a hero's camp cannot change")
+        return effects.Alter(side_id=side_of_camp(self._mode, effect.camp), target=target)

@@ -1,0 +1,66 @@
+"""Prices: all the parts of a cost option are checked together and paid together."""
+
+from typing import NamedTuple
+
+from tiltyard_engine import pools
+from tiltyard_engine.calculation import COST_CHANNEL, Settlements, calculate, settle
+from tiltyard_engine.game import Game
+from tiltyard_engine.numbers import Number, stored
+from tiltyard_engine.resources import shortfall
+from tiltyard_engine.rules import Cost
+from tiltyard_engine.state import FLOW, Mutation, Scope
+
+
+class Price(NamedTuple):
+    option: str
+    amounts: dict[str, Number]
+    settlements: Settlements
+
+
+def quote(game: Game, cost: Cost, tags: frozenset[str], scope: Scope, budgeted: bool) -> Price:
+    amounts: dict[str, Number] = {}
+    settlements: Settlements = []
+    for resource, formula in cost.parts:
+        amounts[resource] = amounts.get(resource, 0) + formula(game, scope)
+    budget = game.mode.spec.action_budget
+    if budgeted and budget and budget.resource_id and game.mode.budget and not game.rows[FLOW].window:
+        amounts[budget.resource_id] = amounts.get(budget.resource_id, 0) + game.mode.budget(game, scope)
+    pipeline = game.rules.pipelines.get(COST_CHANNEL)
+    for resource, amount in amounts.items():
+        if pipeline:
+            calculation, spent = calculate(game, pipeline, amount, tags | {f"resource.{resource}"}, scope)
+            amount = calculation.value
+            settlements += spent
+        multiplier = game.rules.resources[resource].cost_multiplier
+        amounts[resource] = stored(amount if multiplier == 1 else amount * multiplier) if amount > 0 else 0
+    return Price(cost.id, amounts, settlements)
+
+
+def why_unaffordable(game: Game, price: Price, actor: str) -> str | None:
+    resource = shortfall(game.rows[actor].resources, price.amounts)
+    if resource is None:
+        return None
+    name = game.rules.resources[resource].display_name or resource
+    return f"not enough {name}: it costs {price.amounts[resource]}"
+
+
+def pay(game: Game, price: Price, scope: Scope) -> None:
+    scope["paid"] = price.amounts
+    settle(game, price.settlements, scope)
+    _transfer(game, scope, "Subtract", "cost")
+
+
+def refund(game: Game, scope: Scope) -> None:
+    _transfer(game, scope, "Add", "refund")
+
+
+def _transfer(game: Game, scope: Scope, operation: str, reason: str) -> None:
+    actor = scope["source"]
+    batch = [
+        Mutation(reason, name, "Current", operation, amount)
+        for name, amount in scope["paid"].items()
+        if amount
+    ]
+    if batch:
+        pools.change(game, actor, batch, reason, scope)
+        pools.check_thresholds(game, actor, actor)

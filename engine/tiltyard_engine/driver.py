@@ -1,0 +1,69 @@
+"""Carries a game on until it needs a seat's decision."""
+
+from tiltyard_engine import gambits, outcome, stack, turns
+from tiltyard_engine.game import Game
+from tiltyard_engine.legality import END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
+from tiltyard_engine.moves import Move
+from tiltyard_engine.state import ACTORS, FLOW, STACK
+
+
+def drive(game: Game, unattended_turns: int = 0) -> None:
+    """With no player left, stop after `unattended_turns` have begun, or halfway to the step limit."""
+    while actor := run_to_decision(game, unattended_turns):
+        if not game.rows[actor].actor.automatic:
+            return
+        if game.steps * 2 < game.mode.spec.max_automatic_steps and not _is_attended(game):
+            return
+        unattended_turns = 0
+        act(game, gambits.decide(game, actor))
+
+
+def run_to_decision(game: Game, unattended_turns: int = 0) -> str | None:
+    """Do all that needs no decision. Return the actor who must make one in the battle, if any."""
+    rows = game.rows
+    while True:
+        if game.upcoming or game.agenda:
+            game.work()
+        if game.choices or not game.in_battle:
+            return None
+        game.spend(1)
+        flow = rows[FLOW]
+        if game.outcome_in_doubt:
+            outcome.check(game)
+        elif game.members(STACK):
+            if not stack.tend(game):
+                return str(flow.window[0])
+        elif flow.next_phase == turns.NEW_TURN:
+            if game.rules.has_intents:
+                gambits.publish_intents(game)
+            if not unattended_turns and not _is_attended(game):
+                return None
+            turns.advance(game)
+            unattended_turns = max(0, unattended_turns - (rows[FLOW].activation - flow.activation))
+        elif flow.next_phase or not rows[flow.active].actor.alive:
+            turns.advance(game)
+        elif ways_to_yield(game) or battle_moves(game, flow.active):
+            return str(flow.active)
+        else:
+            turns.end_phase(game)
+
+
+def act(game: Game, decision: Move | str) -> None:
+    if isinstance(decision, Move):
+        game.task = decision.action.block, 0, decision.scope
+        stack.perform(game, decision)
+    elif decision == PASS_PRIORITY:
+        stack.pass_priority(game)
+    elif decision == END_TURN:
+        turns.end_turn(game)
+    else:
+        turns.end_phase(game)
+
+
+def _is_attended(game: Game) -> bool:
+    rows = game.rows
+    for member in rows[ACTORS].members:
+        actor = rows[member].actor
+        if actor.alive and not actor.automatic:
+            return True
+    return False

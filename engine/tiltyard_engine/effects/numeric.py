@@ -1,0 +1,111 @@
+"""Verbs that change resources and statuses."""
+
+from tiltyard_content.schema import effects as schema
+from tiltyard_engine import pools, statuses
+from tiltyard_engine.calculation import Settlements, calculate, settle
+from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.effects.compilation import Act, verb
+from tiltyard_engine.events import emit
+from tiltyard_engine.game import Game
+from tiltyard_engine.numbers import Number, stored
+from tiltyard_engine.resources import field_of
+from tiltyard_engine.roster import tags_of
+from tiltyard_engine.rules import STATUSES
+from tiltyard_engine.state import Mutation, Scope
+
+# The frame's reason, the operation, and the events for the target and for the source.
+_FORMS: dict[type, tuple[str, str, str, str]] = {
+    schema.Damage: ("damage", "Subtract", "damage.taken", "damage.dealt"),
+    schema.Heal: ("heal", "Add", "healing.received", ""),
+    schema.ModifyResource: ("modify_resource", "", "", ""),
+}
+EFFECT_TAGS = [f"effect.{reason}" for reason, *_ in _FORMS.values()]
+
+
+@verb(*_FORMS, gives=("result",))
+def _change_resource(site: Site, spec: schema.Amount) -> Act:
+    reason, operation, target_event, source_event = _FORMS[type(spec)]
+    field, is_signed = "Current", isinstance(spec, schema.ModifyResource)
+    if isinstance(spec, schema.ModifyResource):
+        field, operation = spec.field, spec.operation
+    resource, label = spec.target_resource, site.label
+    site.at("targetResource").refer("resource", resource)
+    site.at("channel").refer("channel", spec.channel)
+    amount = site.at("amount").formula(spec.amount)
+    pipeline = site.compiler.rules.pipelines.get(spec.channel or "")
+    own_tags = frozenset({f"effect.{reason}", f"resource.{resource}", *spec.tags})
+
+    def act(game: Game, scope: Scope) -> Number | bool:
+        target, source = scope["target"], scope["source"]
+        if resource not in game.rows[target].resources:
+            return False
+        tags = own_tags | tags_of(game, scope["self"])
+        value, calculation = stored(amount(game, scope)), None
+        settlements: Settlements = []
+        if pipeline:
+            calculation, settlements = calculate(game, pipeline, value, tags, scope)
+            settle(game, settlements, scope)
+            value = calculation.value
+        mutation = Mutation(label, resource, field, operation, value if is_signed else max(value, 0))
+        (record,) = pools.change(game, target, [mutation], reason, scope, calculation)
+        result = stored(abs(field_of(record.after, field) - field_of(record.before, field)))
+        if target_event in game.listeners or source_event in game.listeners:
+            absorbed = stored(sum(spent.value for entity, spent in settlements if entity == target))
+            event = {"resourceId": resource, "amount": result, "absorbed": absorbed, "tags": sorted(tags)}
+            event |= {"source": source, "target": target, "cause": scope["self"]}
+            emit(game, target_event, game.rows[target].owner, target, **event)
+            emit(game, source_event, source, scope["self"], **event)
+        pools.check_thresholds(game, target, source)
+        return result
+
+    return act
+
+
+@verb(schema.ApplyStatus, gives=("result",))
+def _apply_status(site: Site, spec: schema.ApplyStatus) -> Act:
+    site.at("statusId").refer("status", spec.status_id)
+    stacks, duration = site.at("stacks").formula(spec.stacks), site.at("duration").optional(spec.duration)
+
+    def act(game: Game, scope: Scope) -> str | bool:
+        turns = int(stored(duration(game, scope))) if duration else None
+        actor = game.rows[scope["target"]].owner
+        return (
+            statuses.apply(game, actor, spec.status_id, int(stacks(game, scope)), turns, scope["source"])
+            or False
+        )
+
+    return act
+
+
+@verb(schema.RemoveStatus)
+def _remove_status(site: Site, spec: schema.RemoveStatus) -> Act:
+    site.at("statusId").refer("status", spec.status_id)
+    stacks = site.at("stacks").optional(spec.stacks)
+
+    def act(game: Game, scope: Scope) -> None:
+        actor = scope["target"]
+        left = int(stacks(game, scope)) if stacks else statuses.stacks_of(game, actor, spec.status_id)
+        for status in statuses.held(game, actor, spec.status_id):
+            taken = max(0, min(left, game.rows[status].stacks))
+            statuses.weaken(game, status, taken)
+            left -= taken
+
+    return act
+
+
+@verb(schema.Dispel, gives=("result",))
+def _dispel(site: Site, spec: schema.Dispel) -> Act:
+    site.at("statusTags").refer_each("tag", spec.status_tags)
+    count = site.at("count").optional(spec.count)
+
+    def act(game: Game, scope: Scope) -> int:
+        found = [
+            status
+            for status in game.members(f"{scope['target']}/{STATUSES}")
+            if game.definition(status).spec.dispellable and tags_of(game, status).issuperset(spec.status_tags)
+        ][: max(0, int(count(game, scope))) if count else None]
+        for status in found:
+            statuses.weaken(game, status, game.rows[status].stacks)
+        return len(found)
+
+    return act

@@ -1,0 +1,131 @@
+"""Events, and the rules that they trigger."""
+
+from typing import Any
+
+from tiltyard_content.schema.entities import Limit, Rule
+from tiltyard_engine import limits
+from tiltyard_engine.game import Game
+from tiltyard_engine.roster import holdings, relation, side_of
+from tiltyard_engine.rules import Formula, Step, Trigger
+from tiltyard_engine.state import ACTORS, TABLE, Scope
+
+# The fields of each event, beside `name`, `actor` (whom it concerns) and `entity` (what it is about).
+EVENTS: dict[str, tuple[str, ...]] = {
+    "run.started": (),
+    "node.entered": ("nodeId", "nodeKind"),
+    "encounter.started": (),
+    "encounter.ended": ("winners",),
+    "round.started": (),
+    "round.ended": (),
+    "turn.started": (),
+    "turn.ended": (),
+    "phase.started": ("phaseId",),
+    "action.played": ("actionId", "tags", "targets"),
+    "action.resolved": ("actionId", "tags", "targets"),
+    "action.fizzled": ("actionId", "tags", "targets", "reason"),
+    "damage.dealt": ("resourceId", "amount", "absorbed", "source", "target", "cause", "tags"),
+    "damage.taken": ("resourceId", "amount", "absorbed", "source", "target", "cause", "tags"),
+    "healing.received": ("resourceId", "amount", "absorbed", "source", "target", "cause", "tags"),
+    "resource.changed": ("resourceId", "field", "before", "after", "source"),
+    "status.applied": ("statusId", "stacks", "source"),
+    "status.removed": ("statusId",),
+    "card.drawn": (),
+    "card.discarded": (),
+    "card.exhausted": (),
+    "zone.changed": ("zoneId",),
+    "zone.shuffled": ("zoneId",),
+    "entity.created": ("zoneId",),
+    "entity.moved": ("zoneId", "fromZoneId"),
+    "entity.altered": (),
+    "entity.destroyed": ("zoneId",),
+    "actor.spawned": (),
+    "actor.falling": ("source",),
+    "actor.defeated": ("source",),
+}
+ONCE = Limit(per="Encounter")
+
+
+def emit(game: Game, name: str, actor: str = "", entity: str = "", **fields: Any) -> None:
+    """Schedule the rules that listen, by priority, seat, zone, position and rule index."""
+    audience = game.listeners.get(name)
+    if audience is None:
+        return
+    everyone = audience.beyond_owner or actor in ("", TABLE)
+    zones = game.mode.active_zones
+    zones += tuple([zone for zone in audience.inactive_zones if zone not in zones])
+    hearers = holdings(game, TABLE, zones)
+    for holder in game.members(ACTORS) if everyone else (actor,):
+        hearers += holdings(game, holder, zones)
+    if entity and entity not in hearers:
+        hearers.append(entity)
+    event = {"name": name, "actor": actor, "entity": entity or actor, **fields}
+    _schedule(game, event, hearers, addressed=False)
+
+
+def address(game: Game, event: dict[str, Any], hearers: list[str]) -> None:
+    """Raise an event that exactly these entities hear, wherever they are and whomever it concerns."""
+    _schedule(game, event, hearers, addressed=True)
+
+
+def _schedule(game: Game, event: dict[str, Any], hearers: list[str], addressed: bool) -> None:
+    rows, definitions, name = game.rows, game.rules.definitions, event["name"]
+    fired: list[tuple[Trigger, str]] = [
+        (trigger, holder)
+        for holder in hearers
+        for trigger in definitions[rows[holder].definition].triggers.get(name, ())
+        if addressed or _hears(game, holder, trigger.spec, event)
+    ]
+    if len(fired) > 1:
+        fired.sort(key=lambda pair: -pair[0].spec.priority)
+    for trigger, holder in fired:
+        row = rows[holder]
+        source = (event["actor"] or TABLE) if row.owner == TABLE else row.owner
+        scope = {"self": holder, "source": source, "target": source, "event": event, "$zone": row.zone}
+        game.then(trigger.block, scope)
+
+
+def _hears(game: Game, holder: str, rule: Rule, event: dict[str, Any]) -> bool:
+    if rule.of == "Self":
+        return bool(holder == event["entity"])
+    row, actor = game.rows[holder], event["actor"]
+    if row.actor is None and holder != TABLE:
+        zone = row.zone.partition("/")[2]
+        if zone not in (rule.zones or game.mode.active_zones):
+            return False
+    if rule.of == "Anyone" or row.owner == TABLE or not actor:
+        return True
+    if rule.of == "Owner":
+        return bool(actor == row.owner)
+    wanted = "Ally" if rule.of == "Allies" else "Enemy"
+    return actor != TABLE and relation(game, side_of(game, holder), side_of(game, actor)) == wanted
+
+
+def limit_of(rule: Rule) -> Limit | None:
+    return ONCE if rule.blocks_victory else rule.limit
+
+
+def guard(rule: Rule, block: str, condition: Formula | None) -> Step:
+    """The first step of a rule. Earlier rules may have changed what held when the event was raised."""
+    limit = limit_of(rule)
+    facts = {key: text for key, text in [("ruleId", rule.rule_id), ("name", rule.name)] if text}
+
+    def is_skipped(game: Game, scope: Scope) -> bool:
+        holder, event = scope["self"], scope["event"]
+        row = game.rows[holder]
+        if row.zone != scope["$zone"] and rule.of != "Self":
+            return True
+        actor = game.rows[row.owner].actor
+        if actor and not actor.alive and (event["name"], event["actor"]) != ("actor.defeated", row.owner):
+            return True
+        if limit and limits.times_used(game, holder, block, limit) >= limit.times:
+            return True
+        if condition and not condition(game, scope):
+            return True
+        if limit:
+            limits.use(game, holder, block, limit)
+        game.outcome_in_doubt |= rule.blocks_victory
+        if facts or row.owner != TABLE:
+            game.tell("rule.triggered", dict(facts), row, entityId=row)
+        return False
+
+    return is_skipped

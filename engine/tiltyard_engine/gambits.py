@@ -1,0 +1,115 @@
+"""The built-in AI: ordered rows of condition, action and target, over the legal moves of a player."""
+
+from typing import Any
+
+from tiltyard_engine.errors import Unknowable
+from tiltyard_engine.game import Game
+from tiltyard_engine.knowledge import KnownGame
+from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
+from tiltyard_engine.moves import PLAY_CARD, Move, action_tags, bind
+from tiltyard_engine.roster import living, scope_of
+from tiltyard_engine.rules import GambitRow
+from tiltyard_engine.state import FLOW, Intent
+
+OWN_GAMBIT = "gambit"
+_STREAM = "gambit"
+
+
+def decide(game: Game, actor: str) -> Move | str:
+    """Return a move, or the type of a command that yields."""
+    moves, yields = battle_moves(game, actor), ways_to_yield(game)
+    in_window = bool(game.rows[FLOW].window)
+    if game.definition(actor).spec.publishes_intent and not in_window:
+        move: Move | str | None = _follow_intent(game, actor, moves)
+    elif rows := _rows(game, actor):
+        move = _first_that_applies(game, actor, rows, moves, yields)
+    else:
+        move = next((_aimed(m, []) for m in moves if m.action.type == PLAY_CARD and not in_window), None)
+    return move or fall_back(game, moves, yields)
+
+
+def fall_back(game: Game, moves: list[Move], yields: list[str]) -> Move | str:
+    """What happens when nobody decides."""
+    if yields or not moves:
+        return next((type for type in (PASS_PRIORITY, END_TURN) if type in yields), END_PHASE)
+    return _aimed(game.sample(_STREAM, moves, 1)[0], [])
+
+
+def publish_intents(game: Game) -> None:
+    for actor in living(game):
+        if game.definition(actor).spec.publishes_intent and game.rows[actor].actor.intent is None:
+            known = KnownGame(game.rules, game.rows, actor)
+            for row in _rows(game, actor):
+                if row.spec.action and (targets := _consult(game, known, actor, row)) is not None:
+                    intent = Intent(row.spec.action, tuple([t for t in targets if game.rows[t].actor][:1]))
+                    game.update_actor(actor, intent=intent)
+                    game.tell("intent.published", {"actorId": actor, "actionId": intent.action_id})
+                    break
+
+
+def _rows(game: Game, actor: str) -> tuple[GambitRow, ...]:
+    policy = game.rows[actor].actor.policy
+    return game.definition(actor).gambit if policy == OWN_GAMBIT else game.rules.gambits[policy]
+
+
+def _follow_intent(game: Game, actor: str, moves: list[Move]) -> Move | None:
+    """An actor that shows its intent does that and nothing else, or the intent would lie."""
+    intent = game.rows[actor].actor.intent
+    if intent is None:
+        return None
+    game.update_actor(actor, intent=None)
+    intended = [move for move in moves if move.action.id == intent.action_id]
+    return _reaching(intended, list(intent.targets)) or _reaching(intended, [])
+
+
+def _first_that_applies(
+    game: Game, actor: str, rows: tuple[GambitRow, ...], moves: list[Move], yields: list[str]
+) -> Move | str | None:
+    known = KnownGame(game.rules, game.rows, actor) if moves else game
+    for row in rows if moves else ():
+        wanted, tag = row.spec.action, row.spec.tag
+        fitting = [
+            move
+            for move in moves
+            if wanted in (None, move.action.id)
+            and (tag is None or tag in action_tags(game, move.action, move.scope["self"]))
+        ]
+        if (fitting or wanted in yields) and (targets := _consult(game, known, actor, row)) is not None:
+            if wanted in yields:
+                return wanted
+            if move := _reaching(fitting, targets):
+                return move
+    return None
+
+
+def _consult(game: Game, known: Game, actor: str, row: GambitRow) -> list[Any] | None:
+    """The row's targets if it applies. A row that would read what the actor cannot see does not."""
+    scope = scope_of(actor)
+    game.task = f"{game.rows[actor].definition}.gambit", 0, scope
+    try:
+        if row.condition and not row.condition(known, scope):
+            return None
+        targets = row.target(known, scope) if row.target else []
+        chance = row.chance(known, scope) if row.chance else 1
+    except Unknowable:
+        return None
+    return targets if (targets or not row.target) and game.happens(_STREAM, chance) else None
+
+
+def _reaching(moves: list[Move], targets: list[Any]) -> Move | None:
+    """The first move that reaches the earliest of `targets`. One that takes no target always will do."""
+    for target in targets:
+        for move in moves:
+            if move.scope["target"] == target or any(target in opening.options for opening in move.openings):
+                return _aimed(move, targets)
+    return next((_aimed(move, []) for move in moves if not targets or not move.action.parameters), None)
+
+
+def _aimed(move: Move, preferred: list[Any]) -> Move:
+    """Fill the move's lists: with all that are preferred or, with no preference, as full as they may be."""
+    scope = dict(move.scope)
+    for parameter, options, minimum, maximum in move.openings:
+        wanted = [option for option in dict.fromkeys(preferred) if option in options]
+        count = max(minimum, min(len(wanted), maximum)) if wanted else maximum
+        bind(scope, parameter, [*wanted, *[option for option in options if option not in wanted]][:count])
+    return Move(move.action, scope, move.price)

@@ -1,0 +1,24 @@
+"""How often a rule or an action has been used."""
+
+from tiltyard_content.schema.entities import Limit
+from tiltyard_engine.game import Game
+from tiltyard_engine.state import FLOW, RUN
+
+
+def times_used(game: Game, entity: str, key: str, limit: Limit) -> int:
+    period, times = game.rows[entity].uses.get(key, (None, 0))
+    return times if period == _period(game, limit) else 0
+
+
+def use(game: Game, entity: str, key: str, limit: Limit) -> None:
+    used = _period(game, limit), times_used(game, entity, key, limit) + 1
+    game.update(entity, uses={**game.rows[entity].uses, key: used})
+
+
+def _period(game: Game, limit: Limit) -> str:
+    if limit.per == "Run":
+        return "run"
+    encounter, flow = game.rows[RUN].encounters, game.rows.get(FLOW)
+    if limit.per == "Encounter" or flow is None:
+        return str(encounter)
+    return f"{encounter}.{flow.round if limit.per == 'Round' else flow.activation}"

@@ -1,0 +1,82 @@
+"""Turns what happens in a command into frames, each marked with who may know what."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tiltyard_engine.state import EVERYONE, NOBODY, Entity, Frame, Row, Workings
+
+Changes = dict[str, Row | None]
+
+STATE_CHANGED = "state.changed"
+# Keeps a frame well inside the size of one message.
+MOST_ENTITIES_IN_A_FRAME = 16
+
+
+class Recording:
+    """Rows ride only on frames for everyone, so that the place of a patch betrays no hidden frame."""
+
+    __slots__ = ("frames",)
+
+    def __init__(self) -> None:
+        self.frames: list[Frame] = []
+
+    def add(
+        self,
+        changed: Changes,
+        frame_type: str,
+        facts: dict[str, Any],
+        about: Entity | None,
+        workings: Workings | None,
+        entities: dict[str, Entity | list[Entity]],
+    ) -> None:
+        secrets: dict[str, dict[str, Any]] = {}
+        for name, named in entities.items():
+            if isinstance(named, list):
+                _name_all(name, named, facts, secrets)
+            elif named.seen_by == EVERYONE:
+                facts[name] = named.handle
+            elif named.seen_by != NOBODY:
+                secrets.setdefault(named.seen_by, {})[name] = named.handle
+        if about is None or about.seen_by == EVERYONE:
+            self.frames.append(Frame(frame_type, facts, changed.copy(), secrets, EVERYONE, workings))
+            changed.clear()
+        elif about.seen_by != NOBODY:
+            self.frames.append(Frame(frame_type, facts, {}, secrets, about.seen_by, workings))
+
+    def close(self, changed: Changes) -> None:
+        """Put the rows that no frame has yet on the last one for everyone."""
+        for frame in reversed(self.frames):
+            if frame.audience == EVERYONE:
+                frame.rows.update(changed)
+                break
+        else:
+            self.frames.append(Frame(STATE_CHANGED, {}, changed))
+        for frame in self.frames:
+            if len(frame.rows) > MOST_ENTITIES_IN_A_FRAME:
+                self.frames = [part for frame in self.frames for part in _split(frame)]
+                break
+
+
+def _name_all(
+    name: str, entities: list[Entity], facts: dict[str, Any], secrets: dict[str, dict[str, Any]]
+) -> None:
+    for audience in sorted({entity.seen_by for entity in entities}):
+        if audience != NOBODY:
+            known = facts if audience == EVERYONE else secrets.setdefault(audience, {})
+            known[name] = [e.handle for e in entities if e.seen_by == audience or e.seen_by == EVERYONE]
+
+
+def _split(frame: Frame) -> list[Frame]:
+    """Only entities that everyone sees count, since spectators can count the frames."""
+    public = sorted(
+        (row.handle, key)
+        for key, row in frame.rows.items()
+        if isinstance(row, Entity) and row.seen_by == EVERYONE
+    )
+    rows = dict(frame.rows)
+    parts = []
+    for start in range(MOST_ENTITIES_IN_A_FRAME, len(public), MOST_ENTITIES_IN_A_FRAME):
+        part = public[start : start + MOST_ENTITIES_IN_A_FRAME]
+        parts.append(Frame(STATE_CHANGED, {}, {key: rows.pop(key) for _, key in part}))
+    return [*parts, replace(frame, rows=rows)]

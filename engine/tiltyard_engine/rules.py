@@ -1,0 +1,202 @@
+"""A pack once compiled. Nothing here changes while games are played."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tiltyard_content import schema
+from tiltyard_content.schema import campaigns, entities, modes, resources
+from tiltyard_engine.numbers import Number
+from tiltyard_engine.state import Pool, Scope
+
+if TYPE_CHECKING:
+    from tiltyard_engine.game import Game
+
+Formula = Callable[["Game", Scope], Any]
+Step = Callable[["Game", Scope], bool | None]
+"""One effect. It returns True to skip the rest of its block."""
+
+STATUSES = "statuses"
+RELICS = "relics"
+ABILITIES = "abilities"
+OFFERS = "offers"
+SUPPORTS = "supports"
+ENCOUNTER_RULES = "rules"
+
+
+@dataclass(slots=True, frozen=True)
+class Trigger:
+    spec: entities.Rule
+    block: str
+
+
+@dataclass(slots=True, frozen=True)
+class Audience:
+    """Where the rules that listen to one event can be."""
+
+    beyond_owner: bool = False
+    inactive_zones: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, frozen=True)
+class Influence:
+    spec: resources.Influence
+    value: Formula
+    condition: Formula | None
+
+
+@dataclass(slots=True, frozen=True)
+class Constraint:
+    spec: entities.Constraint
+    condition: Formula | None
+
+
+@dataclass(slots=True)
+class Pipeline:
+    id: str
+    channel: str
+    buckets: tuple[resources.Bucket, ...]
+    bindings: list[resources.ResourceBinding] = field(default_factory=list)
+    # The scopes of the influences that any definition has on this channel.
+    scopes: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True, frozen=True)
+class Cost:
+    id: str
+    parts: tuple[tuple[str, Formula], ...]
+    condition: Formula | None
+
+
+@dataclass(slots=True, frozen=True)
+class Parameter:
+    """`bounds` is None for exactly one value. `is_target` is for the `targetIds` of a card or ability."""
+
+    field: str
+    options: Formula
+    bounds: tuple[Formula, Formula] | None
+    is_target: bool = False
+
+
+@dataclass(slots=True, frozen=True)
+class Action:
+    """What playing a card, using an ability, taking an offer or a pack's own command comes to."""
+
+    key: str
+    id: str
+    type: str
+    tags: frozenset[str]
+    parameters: tuple[Parameter, ...]
+    costs: tuple[Cost, ...]
+    condition: Formula | None
+    block: str
+    limit: entities.Limit | None = None
+    destination: str | None = None
+
+
+@dataclass(slots=True, frozen=True)
+class GambitRow:
+    spec: entities.GambitRow
+    condition: Formula | None
+    target: Formula | None
+    chance: Formula | None
+
+
+@dataclass(slots=True)
+class Definition:
+    """What entities of one kind, id and upgrade level share. Its key is "card:strike+1"."""
+
+    key: str
+    kind: str
+    id: str
+    spec: Any
+    upgrade: int = 0
+    highest_upgrade: int = 0
+    tags: frozenset[str] = frozenset()
+    attributes: dict[str, Any] = field(default_factory=dict)
+    values: dict[str, Number] = field(default_factory=dict)
+    pool_values: dict[str, tuple[resources.PoolValues, ...]] = field(default_factory=dict)
+    pools: dict[str, Pool] = field(default_factory=dict)
+    triggers: dict[str, list[Trigger]] = field(default_factory=dict)
+    influences: dict[str, list[Influence]] = field(default_factory=dict)
+    constraints: list[Constraint] = field(default_factory=list)
+    gambit: tuple[GambitRow, ...] = ()
+
+
+def definition_key(kind: str, definition_id: str, upgrade: int = 0) -> str:
+    return f"{kind}:{definition_id}+{upgrade}" if upgrade else f"{kind}:{definition_id}"
+
+
+@dataclass(slots=True, frozen=True)
+class Phase:
+    spec: modes.Phase
+    block: str | None
+    # The last one always holds.
+    transitions: tuple[tuple[Formula | None, str], ...]
+
+
+@dataclass(slots=True, frozen=True)
+class Encounter:
+    """`spec` has its battle plan written out as participants and rules."""
+
+    spec: modes.Encounter
+    definition: Definition
+    relations: dict[tuple[str, str], str]
+    # Every actor that the encounter counts on having a seat for.
+    reserved: frozenset[str]
+    has_random_enemy: bool
+
+
+def custom_battle(mode_id: str) -> str:
+    """The id of the encounter whose participants come with START_ENCOUNTER."""
+    return f"{mode_id}:custom"
+
+
+@dataclass(slots=True, frozen=True)
+class Node:
+    spec: campaigns.Node
+    block: str
+    # The encounter of the node itself under "", and those of its choices under their ids.
+    battles: dict[str, str]
+
+
+@dataclass(slots=True)
+class Mode:
+    spec: modes.Mode
+    zones: dict[str, modes.Zone]
+    active_zones: tuple[str, ...]
+    capacities: dict[str, Formula]
+    phases: dict[str, Phase]
+    opening_hand: Formula
+    draw_per_turn: Formula
+    budget: Formula | None
+    turn_score: Formula | None
+    bot_score: Formula | None
+    relations: dict[tuple[str, str], str]
+    start: tuple[str, ...] = ()
+    nodes: dict[str, Node] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Rules:
+    pack: schema.Pack
+    resources: dict[str, resources.Resource] = field(default_factory=dict)
+    regenerations: dict[str, list[tuple[str, Formula]]] = field(default_factory=dict)
+    pipelines: dict[str, Pipeline] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    # All actions by key: a definition's, or "action:" and the id.
+    actions: dict[str, Action] = field(default_factory=dict)
+    gambits: dict[str, tuple[GambitRow, ...]] = field(default_factory=dict)
+    modes: dict[str, Mode] = field(default_factory=dict)
+    encounters: dict[str, Encounter] = field(default_factory=dict)
+    # The encounters, and also those that only a map or a START_ENCOUNTER describes.
+    battles: dict[str, Encounter] = field(default_factory=dict)
+    reward_pools: dict[str, campaigns.RewardPool] = field(default_factory=dict)
+    blocks: dict[str, tuple[Step, ...]] = field(default_factory=dict)
+    listeners: dict[str, Audience] = field(default_factory=dict)
+    # Every name that content may refer to, by what it names.
+    names: dict[str, set[str]] = field(default_factory=dict)
+    has_constraints: bool = False
+    has_intents: bool = False

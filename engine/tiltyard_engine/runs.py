@@ -1,0 +1,195 @@
+"""Starting a run and its encounters, and where a run stands."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tiltyard_content.faults import unknown
+from tiltyard_content.schema.base import Spec
+from tiltyard_content.schema.modes import Participant
+from tiltyard_engine import campaign, encounters
+from tiltyard_engine.compiler.participants import check_cast
+from tiltyard_engine.compiler.site import Compiler, Site
+from tiltyard_engine.driver import drive
+from tiltyard_engine.errors import CONTENT_ERRORS, forbidden, illegal, malformed
+from tiltyard_engine.events import emit
+from tiltyard_engine.faults import rejection_for
+from tiltyard_engine.game import Game
+from tiltyard_engine.legality import deciders, listed_actions
+from tiltyard_engine.projection import project_outcome
+from tiltyard_engine.roster import is_campaign
+from tiltyard_engine.rules import Encounter, Rules, custom_battle, definition_key
+from tiltyard_engine.state import (
+    ACTORS,
+    EVERYONE,
+    FLOW,
+    RUN,
+    SPECTATOR,
+    SYSTEM,
+    TABLE,
+    WORK,
+    Entity,
+    Frame,
+    Run,
+    State,
+    Zone,
+)
+
+
+class StartEncounter(Spec, frozen=True):
+    actor_id: str | None = None
+    encounter_id: str | None = None
+    participants: tuple[Participant, ...] | None = None
+    initial_resource_values: dict[str, dict[str, float]] = {}
+
+
+class Standing(NamedTuple):
+    encounters: int
+    outcome: dict[str, Any] | None
+    run_outcome: dict[str, Any] | None
+
+
+def new_run(
+    rules: Rules,
+    mode_id: str,
+    seed: str,
+    options: dict[str, str] | None = None,
+    encounter_id: str | None = None,
+) -> tuple[State, list[Frame]]:
+    """With `encounter_id` the run is that one encounter, and waits for START_ENCOUNTER."""
+    if mode_id not in rules.modes:
+        raise illegal(unknown("mode", mode_id, rules.modes))
+    mode, key = rules.modes[mode_id].spec, definition_key("mode", mode_id)
+    state: State = {
+        RUN: Run(mode_id, seed, _options(rules, mode_id, options or {}), encounter_id or ""),
+        TABLE: Entity(key, TABLE, TABLE, EVERYONE, TABLE, True, rules.definitions[key].pools),
+        ACTORS: Zone(()),
+    }
+    game = Game(rules, state)
+    try:
+        if encounter_id:
+            _encounter(game, encounter_id)
+        if is_campaign(game):
+            campaign.set_out(game)
+        emit(game, "run.started")
+        game.work()
+        if mode.opening_encounter_id and not encounter_id:
+            start_encounter(game, SYSTEM, {})
+        drive(game)
+    except CONTENT_ERRORS as error:
+        raise rejection_for(game, SPECTATOR, error, stalls=False) from error
+    state = game.close()
+    return state, [Frame("run.started", {"modeId": mode_id}, dict(state))]
+
+
+def _options(rules: Rules, mode_id: str, given: dict[str, str]) -> dict[str, str]:
+    offered = {option.option_id: option.values for option in rules.modes[mode_id].spec.options}
+    for name, value in given.items():
+        if name not in offered:
+            raise illegal(unknown("option", name[:80], offered))
+        if value not in offered[name]:
+            raise illegal(unknown(name, str(value)[:80], offered[name]))
+    return {name: given.get(name, values[0]) for name, values in offered.items()}
+
+
+def start_encounter(game: Game, sender: str, payload: dict[str, Any]) -> None:
+    """Start the one encounter of a run that has no map."""
+    if FLOW in game.rows:
+        raise illegal("this run's encounter has already started")
+    try:
+        request = msgspec.convert(_with_whole_numbers(payload), StartEncounter)
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise malformed(str(error)[:200]) from None
+    mode, run = game.mode.spec, game.rows[RUN]
+    if sender != SYSTEM:
+        _check_allowed(game, request)
+    encounter_id = run.only_encounter or request.encounter_id or mode.opening_encounter_id
+    if request.participants is not None and not encounter_id:
+        encounter = game.rules.battles[custom_battle(mode.mode_id)]
+    else:
+        encounter = _encounter(game, encounter_id)
+    cast = encounters.cast_of(game, encounter) if request.participants is None else list(request.participants)
+    if request.participants is not None:
+        compiler = Compiler(game.rules)
+        check_cast(Site(compiler, ("participants",), ""), mode, cast)
+        if faults := compiler.all_faults():
+            raise illegal(str(faults[0]))
+    encounters.begin(game, encounter, _with_initial_values(game, cast, request.initial_resource_values))
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """Some clients can only send 3 as 3.0."""
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _check_allowed(game: Game, request: StartEncounter) -> None:
+    mode = game.mode.spec
+    if mode.sandbox:
+        return
+    if (request.participants is not None or request.initial_resource_values) and not mode.allows_participants:
+        raise forbidden(f"mode {mode.mode_id!r} does not take participants or initialResourceValues")
+    for p in request.participants or ():
+        if p.zones is not None or p.statuses or p.relics or p.abilities or p.attributes or p.hand is not None:
+            raise forbidden("only a sandbox mode lets participants start with chosen cards and state")
+
+
+def _encounter(game: Game, encounter_id: str | None) -> Encounter:
+    own = {id: e for id, e in game.rules.encounters.items() if e.spec.mode_id == game.mode.spec.mode_id}
+    if encounter_id is None and len(own) == 1:
+        (encounter_id,) = own
+    if encounter_id not in own:
+        raise illegal(f"encounterId must be one of {sorted(own)}")
+    return own[encounter_id]
+
+
+def _with_initial_values(
+    game: Game, cast: list[Participant], values: dict[str, dict[str, float]]
+) -> list[Participant]:
+    by_id = {participant.instance_id: participant for participant in cast}
+    for actor, amounts in values.items():
+        if actor not in by_id:
+            raise illegal(unknown("participant", actor[:80], by_id))
+        own = {
+            *game.rules.definitions[definition_key("actor", by_id[actor].definition_id)].pools,
+            *by_id[actor].resources,
+        }
+        for resource in amounts.keys() - own:
+            raise illegal(unknown(f"resource of {actor}", resource[:80], own))
+        by_id[actor] = encounters.with_initial_values(by_id[actor], amounts)
+    return list(by_id.values())
+
+
+def seats(state: State) -> list[str]:
+    return [actor for actor in state[ACTORS].members if state[actor].actor.seat]
+
+
+def awaited(state: State) -> tuple[str, ...]:
+    """The seats that the game waits for."""
+    return tuple([actor for actor in deciders(state) if not state[actor].actor.automatic])
+
+
+def is_unattended(state: State) -> bool:
+    """Whether the game goes on only by ADVANCE."""
+    run = state[RUN]
+    return run.outcome is None and bool(run.encounters or run.stage) and not awaited(state)
+
+
+def legal_actions(rules: Rules, state: State, seat: str) -> list[dict[str, Any]]:
+    return listed_actions(Game(rules, state), seat) if seat in awaited(state) else []
+
+
+def prompt(rules: Rules, state: State, seat: str) -> dict[str, Any] | None:
+    actions = legal_actions(rules, state, seat)
+    if actions and WORK in state:
+        return {"legalActions": actions, "text": state[WORK].choices[seat].text}
+    return {"legalActions": actions} if actions else None
+
+
+def standing(state: State) -> Standing:
+    run, flow = state[RUN], state.get(FLOW)
+    outcome = project_outcome(flow.outcome) if flow and flow.outcome else None
+    return Standing(run.encounters, outcome, project_outcome(run.outcome) if run.outcome else None)

@@ -1,0 +1,130 @@
+"""Rounds, turns and phases. Each boundary names the next in `Flow.next_phase`, so that the outcome can
+be checked between any two."""
+
+from tiltyard_engine import outcome, pools, statuses, turn_order, zones
+from tiltyard_engine.events import emit
+from tiltyard_engine.game import Game, routine
+from tiltyard_engine.roster import scope_of
+from tiltyard_engine.state import FLOW, Scope
+
+NEW_ROUND = "$round"
+NEW_TURN = "$turn"
+_LEAVE_PHASE = "$leave"
+_END_OF_TURN = "$end"
+
+
+def advance(game: Game) -> None:
+    """Cross the boundary that is due."""
+    flow = game.rows[FLOW]
+    due = flow.next_phase
+    if due == NEW_ROUND:
+        _begin_round(game)
+    elif due == NEW_TURN:
+        _begin_turn(game)
+    elif due == _END_OF_TURN or not game.rows[flow.active].actor.alive:
+        _end_turn(game)
+    else:
+        _enter(game, _following(game) if due == _LEAVE_PHASE else due)
+
+
+def go_to(game: Game, phase: str) -> None:
+    if game.in_battle and game.rows[FLOW].next_phase not in (NEW_ROUND, NEW_TURN):
+        game.update(FLOW, next_phase=game.mode.phases[phase].spec.phase_id)
+
+
+def end_phase(game: Game) -> None:
+    game.update(FLOW, next_phase=_LEAVE_PHASE)
+
+
+def end_turn(game: Game) -> None:
+    last = game.mode.spec.phases[-1].phase_id
+    game.update(FLOW, next_phase=_END_OF_TURN if game.rows[FLOW].phase == last else last)
+
+
+def _begin_round(game: Game) -> None:
+    queue = turn_order.for_new_round(game)
+    number = game.rows[FLOW].round + 1
+    game.update(FLOW, round=number, queue=queue, next_phase=NEW_TURN)
+    game.tell("round.started", {"round": number})
+    emit(game, "round.started")
+
+
+def _begin_turn(game: Game) -> None:
+    rows = game.rows
+    flow = rows[FLOW]
+    if flow.activation >= game.mode.spec.turn_cap:
+        outcome.stall(game, "turn_cap")
+        return
+    extra = tuple([actor for actor in flow.extra_turns if rows[actor].actor.alive])
+    queue = tuple([actor for actor in flow.queue if rows[actor].actor.alive])
+    if not extra and not queue:
+        game.update(FLOW, queue=(), next_phase=NEW_ROUND)
+        emit(game, "round.ended")
+        return
+    if not extra:
+        queue = turn_order.take_next(game, queue)
+    actor = (extra or queue)[0]
+    game.update(
+        FLOW,
+        active=actor,
+        activation=flow.activation + 1,
+        turn=flow.turn + (not extra),
+        queue=queue if extra else queue[1:],
+        extra_turns=extra[1:],
+        is_extra_turn=bool(extra),
+        actions_taken=0,
+        next_phase=game.mode.spec.phases[0].phase_id,
+    )
+    game.tell("turn.started", {"actorId": actor})
+    statuses.mark_for_ageing(game, actor, "START_TURN")
+    pools.regenerate(game, actor, "START_TURN")
+    game.then(_START_TRIGGERS, scope_of(actor))
+
+
+def _end_turn(game: Game) -> None:
+    actor = game.rows[FLOW].active
+    game.update(FLOW, next_phase=NEW_TURN, phase="")
+    if game.rows[actor].actor.alive:
+        statuses.mark_for_ageing(game, actor, "END_TURN")
+        pools.regenerate(game, actor, "END_TURN")
+        game.then(_END_TRIGGERS, scope_of(actor))
+
+
+def _draw_for_turn(game: Game, scope: Scope) -> None:
+    if game.rows[scope["source"]].actor.alive and (count := int(game.mode.draw_per_turn(game, scope))):
+        zones.draw(game, scope["source"], count)
+
+
+def _following(game: Game) -> str:
+    flow = game.rows[FLOW]
+    transitions = game.mode.phases[flow.phase].transitions
+    return (
+        next(to for when, to in transitions if when is None or when(game, scope_of(flow.active)))
+        or _END_OF_TURN
+    )
+
+
+def _enter(game: Game, phase_id: str) -> None:
+    if phase_id == _END_OF_TURN:
+        _end_turn(game)
+        return
+    phase, actor = game.mode.phases[phase_id], game.rows[FLOW].active
+    game.update(FLOW, phase=phase_id, next_phase="" if phase.spec.actions else _LEAVE_PHASE)
+    if phase.spec.actions or phase.block:
+        game.tell("phase.started", {"phaseId": phase_id})
+    emit(game, "phase.started", actor, phaseId=phase_id)
+    if phase.block:
+        game.then(phase.block, scope_of(actor))
+
+
+_START_TRIGGERS = routine(
+    "$turn.started",
+    lambda game, scope: emit(game, "turn.started", scope["source"]),
+    lambda game, scope: statuses.age(game),
+    _draw_for_turn,
+)
+_END_TRIGGERS = routine(
+    "$turn.ended",
+    lambda game, scope: emit(game, "turn.ended", scope["source"]),
+    lambda game, scope: statuses.age(game),
+)

@@ -1,0 +1,107 @@
+"""Every viewer's view of a run, kept up to date by projecting and comparing only the rows that change."""
+
+from typing import Any
+
+from tiltyard_engine.projection import Entry, Json, project, project_frame
+from tiltyard_engine.recording import MOST_ENTITIES_IN_A_FRAME, STATE_CHANGED, Changes
+from tiltyard_engine.rules import Rules
+from tiltyard_engine.state import EVERYONE, Frame, State
+from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.patch import diff
+
+Layer = dict[str, dict[str, Any]]
+"""Sections of a view, or of a patch, for one audience."""
+
+
+class Telling:
+    """One command's frames, ready to be told to any viewer."""
+
+    __slots__ = ("_frames", "_patches")
+
+    def __init__(self, frames: list[Frame], patches: list[dict[str, Layer]]) -> None:
+        self._frames = frames
+        self._patches = patches
+
+    def frames(self, viewer: str, details: bool = False) -> list[Json]:
+        told = []
+        for frame, patches in zip(self._frames, self._patches, strict=True):
+            if frame.audience != EVERYONE and frame.audience != viewer:
+                continue
+            shown = project_frame(frame, viewer, details)
+            own = patches.get(viewer)
+            if own and len(own.get("entities", ())) > MOST_ENTITIES_IN_A_FRAME:
+                own = dict(own)
+                entities = sorted(own.pop("entities").items())
+                for start in range(0, len(entities), MOST_ENTITIES_IN_A_FRAME):
+                    part = dict(entities[start : start + MOST_ENTITIES_IN_A_FRAME])
+                    told.append({"type": STATE_CHANGED, "patch": {"entities": part}})
+            if patch := _overlay(patches.get(EVERYONE), own):
+                shown["patch"] = patch
+            told.append(shown)
+        return told
+
+
+class Views:
+    """An actor's view is everyone's with the actor's own layer on top."""
+
+    __slots__ = ("_entries", "_hashes", "_layers", "_rows", "_rules")
+
+    def __init__(self, rules: Rules, state: State) -> None:
+        self._rules = rules
+        self._rows: State = {}
+        self._entries: dict[str, list[Entry]] = {}
+        self._layers: dict[str, Layer] = {}
+        self._hashes: dict[str, str] = {}
+        self._absorb(state)
+
+    def view(self, viewer: str) -> Json:
+        """The caller must not change it."""
+        return _overlay(self._layers[EVERYONE], self._layers.get(viewer, {}))
+
+    def hash(self, viewer: str) -> str:
+        audience = viewer if viewer in self._layers else EVERYONE
+        if audience not in self._hashes:
+            self._hashes[audience] = view_hash(_overlay(self._layers[EVERYONE], self._layers.get(viewer)))
+        return self._hashes[audience]
+
+    def advance(self, frames: list[Frame], rules: Rules | None = None) -> Telling:
+        """Move past one command's frames. Pass `rules` when the command changed the revision."""
+        self._hashes.clear()
+        if rules is None:
+            return Telling(frames, [self._absorb(frame.rows) for frame in frames])
+        self._rules = rules
+        first = self._absorb(self._rows | frames[0].rows)
+        return Telling(frames, [first, *(self._absorb(frame.rows) for frame in frames[1:])])
+
+    def _absorb(self, changes: Changes) -> dict[str, Layer]:
+        """Return the patch for each audience."""
+        rows, layers, known = self._rows, self._layers, self._entries
+        rows.update(changes)
+        patches: dict[str, Layer] = {}
+        for key, row in changes.items():
+            if row is None:
+                del rows[key]
+            entries = [] if row is None else project(self._rules, rows, key, row)
+            for audience, section, name, _ in known.pop(key, ()):
+                if not any(entry[2] == name and entry[0] == audience for entry in entries):
+                    del layers[audience][section][name]
+                    patches.setdefault(audience, {}).setdefault(section, {})[name] = None
+            if entries:
+                known[key] = entries
+            for audience, section, name, shown in entries:
+                names = layers.setdefault(audience, {}).setdefault(section, {})
+                before = names.get(name)
+                names[name] = shown
+                if patch := shown if before is None else diff(before, shown):
+                    patches.setdefault(audience, {}).setdefault(section, {})[name] = patch
+        return patches
+
+
+def _overlay(public: Layer | None, own: Layer | None) -> Json:
+    merged: Json = dict(public) if public else {}
+    if own is not None:
+        merged = {section: dict(names) for section, names in merged.items()}
+        for section, names in own.items():
+            merged.setdefault(section, {}).update(names)
+    top = merged.pop("", None)
+    return merged | top if top else merged

@@ -1,0 +1,229 @@
+"""Entities in zones: making, moving, shuffling, drawing and destroying them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from tiltyard_content.schema.entities import Cards, Copies
+from tiltyard_content.schema.resources import PoolValues
+from tiltyard_engine.events import emit
+from tiltyard_engine.game import Game
+from tiltyard_engine.numbers import plain
+from tiltyard_engine.projection import audience
+from tiltyard_engine.resources import Pools, starting_pool
+from tiltyard_engine.roster import is_campaign, scope_of
+from tiltyard_engine.rules import ABILITIES, RELICS, definition_key
+from tiltyard_engine.state import EVERYONE, NOBODY, TABLE, Entity, Zone
+
+
+def holder_of(game: Game, actor: str, zone: str) -> str:
+    """The actor, or the table if the actor shares this zone."""
+    shared_by = game.mode.zones[zone].shared_by
+    if shared_by == "Nobody" or actor == TABLE:
+        return actor
+    return TABLE if shared_by == "Everyone" or not game.rows[actor].actor.seat else actor
+
+
+def contents(game: Game, actor: str, zone: str) -> tuple[str, ...]:
+    return game.members(f"{holder_of(game, actor, zone)}/{zone}")
+
+
+def new_handles(game: Game, seen_by: str, count: int) -> list[str]:
+    """Each audience has its own counter, so that an id tells it nothing that it has not seen."""
+    if seen_by == NOBODY:
+        return [""] * count
+    prefix = "@" if seen_by == EVERYONE else f"{seen_by}@"
+    return [f"{prefix}{number}" for number in game.count_off(f"$ids:{seen_by}", count)]
+
+
+def starting_pools(game: Game, definition: str, overrides: dict[str, PoolValues]) -> Pools:
+    compiled = game.rules.definitions[definition]
+    if not overrides:
+        return compiled.pools
+    return compiled.pools | {
+        resource: starting_pool(
+            game.rules.resources[resource], *compiled.pool_values.get(resource, ()), values
+        )
+        for resource, values in overrides.items()
+    }
+
+
+def blank(game: Game, definition: str, **fields: Any) -> Entity:
+    """An entity that is nowhere yet, for `create`."""
+    fields.setdefault("resources", game.rules.definitions[definition].pools)
+    return Entity(definition, "", "", NOBODY, "", **fields)
+
+
+def blank_cards(game: Game, cards: Cards, lasts_the_run: bool = False) -> list[Entity]:
+    blanks = []
+    for entry in cards:
+        copies = Copies(entry) if isinstance(entry, str) else entry
+        key = definition_key("card", copies.card_id, copies.upgrade)
+        pools, attributes = starting_pools(game, key, copies.resources), plain(copies.attributes)
+        blanks += [
+            blank(game, key, resources=pools, attributes=attributes, lasts_the_run=lasts_the_run)
+        ] * copies.count
+    return blanks
+
+
+def create(
+    game: Game, blanks: Sequence[Entity], actor: str, zone: str, placement: str = "Bottom"
+) -> list[str]:
+    """Put new entities in a zone and return those that found room. The caller tells of it."""
+    holder = holder_of(game, actor, zone)
+    room = _room(game, holder, zone, len(blanks))
+    seen_by, key = audience(game.mode.zones[zone], holder), f"{holder}/{zone}"
+    made = [f"#{number}" for number in game.count_off("$ids", room)]
+    for entity, row, handle in zip(made, blanks, new_handles(game, seen_by, room), strict=False):
+        game.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
+    _insert(game, key, made, placement)
+    for entity in made:
+        emit(game, "entity.created", holder, entity, zoneId=zone)
+    emit(game, "zone.changed", holder, zoneId=zone)
+    if room < len(blanks) and (overflow := game.mode.zones[zone].overflow_to):
+        made += create(game, blanks[room:], actor, overflow)
+    return made
+
+
+def give(
+    game: Game, blanks: list[Entity], actor: str, zone: str | None = None, placement: str = "Bottom"
+) -> list[str]:
+    """Create entities of one kind, by default where that kind belongs, and tell of it."""
+    if not blanks:
+        return []
+    cards = game.mode.spec.cards
+    home = cards.library if blanks[0].lasts_the_run and is_campaign(game) else cards.hand
+    zone = zone or {"relic": RELICS, "ability": ABILITIES}.get(
+        game.rules.definitions[blanks[0].definition].kind, home
+    )
+    made = create(game, blanks, actor, zone, placement)
+    facts = {"to": f"{holder_of(game, actor, zone)}/{zone}", "count": len(made)}
+    game.tell("entity.created", facts, ids=[game.rows[entity] for entity in made])
+    return made
+
+
+def move(
+    game: Game, entities: Sequence[str], actor: str, zone: str, placement: str = "Bottom", event: str = ""
+) -> list[str]:
+    """Move entities to an actor's zone, and return those that found room. `event` is raised for each."""
+    rows = game.rows
+    holder = holder_of(game, actor, zone)
+    key, surplus = f"{holder}/{zone}", []
+    if zone in game.mode.capacities:
+        arriving = [entity for entity in entities if rows[entity].zone != key]
+        surplus = arriving[_room(game, holder, zone, len(arriving)) :]
+        entities = [entity for entity in entities if entity not in surplus]
+    by_origin: dict[str, list[str]] = {}
+    for entity in entities:
+        by_origin.setdefault(rows[entity].zone, []).append(entity)
+    for origin, group in by_origin.items():
+        _transfer(game, group, origin, holder, zone, placement, event)
+    if surplus and (overflow := game.mode.zones[zone].overflow_to):
+        move(game, surplus, actor, overflow)
+    return list(entities)
+
+
+def _transfer(
+    game: Game, entities: list[str], origin: str, holder: str, zone: str, placement: str, event: str
+) -> None:
+    rows, changed, key = game.rows, game.changed, f"{holder}/{zone}"
+    seen_by = audience(game.mode.zones[zone], holder)
+    before = [rows[entity] for entity in entities]
+    same_audience = all(row.seen_by == seen_by for row in before)
+    handles = [row.handle for row in before] if same_audience else new_handles(game, seen_by, len(before))
+    after = []
+    for entity, row, handle in zip(entities, before, handles, strict=True):
+        rows[entity] = changed[entity] = row = replace(
+            row, zone=key, owner=holder, seen_by=seen_by, handle=handle
+        )
+        after.append(row)
+    _take_out(game, origin, entities)
+    _insert(game, key, entities, placement)
+    facts = {"from": origin, "to": key, "count": len(entities)}
+    game.tell(event or "entity.moved", facts, ids=after, previousIds=[] if same_audience else before)
+    if game.listeners:
+        previous_holder, _, previous_zone = origin.partition("/")
+        for entity in entities:
+            if event:
+                emit(game, event, previous_holder if holder == TABLE else holder, entity)
+            emit(game, "entity.moved", holder, entity, zoneId=zone, fromZoneId=previous_zone)
+        emit(game, "zone.changed", previous_holder, zoneId=previous_zone)
+        emit(game, "zone.changed", holder, zoneId=zone)
+
+
+def show_to(game: Game, entities: list[str], seen_by: str) -> None:
+    """Change who sees entities that stay where they are."""
+    for entity, handle in zip(entities, new_handles(game, seen_by, len(entities)), strict=True):
+        game.update(entity, seen_by=seen_by, handle=handle)
+        zone = game.rows[entity].zone
+        # A zone's view lists its members' ids.
+        game.put(zone, game.rows[zone])
+
+
+def shuffle(game: Game, actor: str, zone: str) -> None:
+    holder = holder_of(game, actor, zone)
+    key = f"{holder}/{zone}"
+    members = game.members(key)
+    game.put(key, Zone(tuple(game.sample(f"shuffle:{key}", members, len(members)))))
+    game.tell("zone.shuffled", {"zone": key})
+    emit(game, "zone.shuffled", holder, zoneId=zone)
+
+
+def draw(game: Game, actor: str, count: int) -> list[str]:
+    cards = game.mode.spec.cards
+    refill = game.mode.zones[cards.deck].refill_from
+    drawn: list[str] = []
+    if game.mode.zones[cards.hand].overflow_to is None:
+        count = _room(game, holder_of(game, actor, cards.hand), cards.hand, count)
+    while count > 0:
+        if not contents(game, actor, cards.deck):
+            if not refill or not move(game, contents(game, actor, refill), actor, cards.deck):
+                break
+            shuffle(game, actor, cards.deck)
+        top = contents(game, actor, cards.deck)[:count]
+        drawn += move(game, top, actor, cards.hand, event="card.drawn")
+        count -= len(top)
+        game.spend(1)
+    return drawn
+
+
+def take_away(game: Game, entity: str) -> None:
+    """Take an entity out of the game in silence. Effects under way can still read it."""
+    _take_out(game, game.rows[entity].zone, [entity])
+    game.update(entity, zone="")
+    game.destroyed.append(entity)
+
+
+def destroy(game: Game, entity: str) -> None:
+    row = game.rows[entity]
+    take_away(game, entity)
+    game.tell("entity.destroyed", {"from": row.zone}, entityId=row)
+    zone = row.zone.partition("/")[2]
+    emit(game, "entity.destroyed", row.owner, entity, zoneId=zone)
+    emit(game, "zone.changed", row.owner, zoneId=zone)
+
+
+def _room(game: Game, holder: str, zone: str, wanted: int) -> int:
+    capacity = game.mode.capacities.get(zone)
+    if capacity is None:
+        return wanted
+    free = int(capacity(game, scope_of(holder))) - len(game.members(f"{holder}/{zone}"))
+    return max(0, min(wanted, free))
+
+
+def _take_out(game: Game, key: str, entities: list[str]) -> None:
+    leaving = set(entities)
+    game.put(key, Zone(tuple([member for member in game.rows[key].members if member not in leaving])))
+
+
+def _insert(game: Game, key: str, entities: list[str], placement: str) -> None:
+    members = game.members(key)
+    if placement == "Random":
+        mixed = list(members)
+        bounds = range(len(members) + 1, len(members) + len(entities) + 1)
+        for entity, index in zip(entities, game.draw_below(f"shuffle:{key}", bounds), strict=True):
+            mixed.insert(index, entity)
+        game.put(key, Zone(tuple(mixed)))
+    else:
+        game.put(key, Zone((*entities, *members) if placement == "Top" else (*members, *entities)))
