@@ -71,10 +71,14 @@ class LoadedPack:
     def is_echo(self, fault: Fault) -> bool:
         """Whether a fault may only follow from a malformed part's having been left out."""
         source, path = self._place(fault.path)
-        missed = re.search(r"unknown [\w ]*'([^']+)'", fault.message)
-        if missed:
-            return missed[1] in self.lost_words
-        return path in source.incomplete
+        missed = re.match(r"unknown ([^']*) '([^']+)'", fault.message)
+        if not missed:
+            return path in source.incomplete
+        what, word = missed.groups()
+        if self.problems and not self.pack.modes and what in ("zone", "phase"):
+            return True
+        # The compiler makes some names from an id, as in "card:strike+1" and "resource.health".
+        return not self.lost_words.isdisjoint([word, re.sub(r"^\w+[:.]|\+\d+$", "", word)])
 
     def _place(self, path: JsonPath) -> tuple[Source, JsonPath]:
         origin = self.origins.get(path[:2])

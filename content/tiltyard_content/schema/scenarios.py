@@ -36,7 +36,7 @@ class ActorChanges(Spec, frozen=True):
 
 
 class Step(Spec, frozen=True):
-    """Runs `effects`, then one command (`play`, `use`, `choose` or `do`), then checks `expect`."""
+    """Runs `effects`, then one command (`play` to `do`), then checks `expect`."""
 
     effects: tuple[Effect, ...] = ()
     # By default the seat that the game waits for.
@@ -44,6 +44,8 @@ class Step(Spec, frozen=True):
     play: Name | None = None
     use: Name | None = None
     choose: Names | None = None
+    take: Name | None = None
+    enter: Id | None = None
     do: Id | None = None
     target: Names | None = None
     cost: str | None = None

@@ -1,0 +1,167 @@
+"""Turns a step into the command that a client would send."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from tiltyard_content.faults import unknown
+from tiltyard_content.schema.scenarios import Name, Names, Step
+from tiltyard_content.shapes import fold
+from tiltyard_engine.campaign import ENTER_NODE, START_ENCOUNTER
+from tiltyard_engine.commands import ADVANCE, BUILT_IN_TYPES
+from tiltyard_engine.errors import CONTENT_ERRORS
+from tiltyard_engine.game import Game
+from tiltyard_engine.knowledge import on_the_wire
+from tiltyard_engine.legality import CHOOSE
+from tiltyard_engine.moves import (
+    ENTITY_FIELDS,
+    EXECUTE_ACTION,
+    PLAY_CARD,
+    TAKE_OFFER,
+    bind,
+    options_of,
+    sources,
+)
+from tiltyard_engine.runs import awaited, legal_actions, seats
+from tiltyard_engine.scenarios.failure import failure
+from tiltyard_engine.scenarios.naming import all_names, entities_named
+from tiltyard_engine.state import SYSTEM
+
+_FROM_THE_SERVER = (ADVANCE, "EXPIRE", "SET_CONTROLLER", "STALL")
+_ALWAYS_ENTITIES = {"targetIds", *ENTITY_FIELDS.values()}
+_ALWAYS_LISTS = ("targetIds", "chosen")
+
+# For each field of a payload and each name given for it, the values that the name may mean.
+Meanings = dict[str, list[list[Any]]]
+
+
+class Command(NamedTuple):
+    seat: str
+    type: str
+    payload: dict[str, Any]
+
+
+def command_of(game: Game, step: Step) -> Command | None:
+    """The first legal action that fits the step; or else the step as it stands, for the engine to judge."""
+    type, fields = _read(game, step)
+    if type is None:
+        return None
+    seat = SYSTEM if type in _FROM_THE_SERVER else _sender(game, step.by)
+    meanings = {
+        field: [_meanings(game, seat, field, name) for name in _listed(names)]
+        for field, names in fields.items()
+    }
+    cost = {} if step.cost is None else {"costOptionId": step.cost}
+    for action in legal_actions(game.rules, game.rows, seat):
+        is_paid_so = step.cost in (None, action["payload"].get("costOptionId", step.cost))
+        if action["type"] == type and is_paid_so and (payload := _fit(action, meanings)):
+            return Command(seat, type, payload | cost)
+    payload = {
+        field: picks if isinstance(fields[field], tuple) or field in _ALWAYS_LISTS else picks[0]
+        for field, each in meanings.items()
+        for picks in [_first_meanings(each)]
+    }
+    return Command(seat, type, _completed(game, seat, type, payload) | cost)
+
+
+def _read(game: Game, step: Step) -> tuple[str | None, dict[str, Names]]:
+    node = game.mode.nodes.get(step.enter or "")
+    if step.enter is not None and node is None:
+        raise failure(unknown("node", step.enter, game.mode.nodes), "enter")
+    shorthands = [
+        (PLAY_CARD, ENTITY_FIELDS[PLAY_CARD], step.play),
+        (EXECUTE_ACTION, ENTITY_FIELDS[EXECUTE_ACTION], step.use),
+        (TAKE_OFFER, ENTITY_FIELDS[TAKE_OFFER], step.take),
+        (CHOOSE, "chosen", step.choose),
+        (START_ENCOUNTER if node and "" in node.battles else ENTER_NODE, "nodeId", step.enter),
+    ]
+    given = [(type, {field: names}) for type, field, names in shorthands if names is not None]
+    if step.do is not None:
+        given.append((_type_named(game, step.do), {}))
+    if len(given) > 1:
+        raise failure("a step has one of play, use, choose, take, enter and do")
+    if not given:
+        if step != Step(effects=step.effects, expect=step.expect) or step == Step():
+            raise failure("this step needs a command: play, use, choose, take, enter or do")
+        return None, {}
+    type, fields = given[0]
+    return type, fields | step.payload | ({} if step.target is None else {"targetIds": step.target})
+
+
+def _type_named(game: Game, word: str) -> str:
+    own = [action.action_id for action in game.rules.pack.actions]
+    type = word if word in own else next((t for t in BUILT_IN_TYPES if fold(t) == fold(word)), None)
+    if type is None:
+        raise failure(unknown("command", word, [*own, *BUILT_IN_TYPES]), "do")
+    return type
+
+
+def _sender(game: Game, by: str | None) -> str:
+    players = [*awaited(game.rows), *seats(game.rows)]
+    if by in players or (by is None and players):
+        return by or players[0]
+    if by is None or by in game.rows:
+        raise failure(f"the AI plays {by or 'everyone'}; under actors, give it the controller Player", "by")
+    raise failure(unknown("seat", by, players), "by")
+
+
+def _listed(names: Names) -> tuple[Name, ...]:
+    return names if isinstance(names, tuple) else (names,)
+
+
+def _meanings(game: Game, seat: str, field: str, name: Name) -> list[Any]:
+    entities = entities_named(game, seat, name)
+    if field in _ALWAYS_ENTITIES and not entities:
+        # A misspelt name must not pass for the refusal that a scenario expects.
+        if (word := str(name).rpartition(":")[2].partition("+")[0]) not in all_names(game):
+            raise failure(unknown("name", word, all_names(game)))
+    if field == ENTITY_FIELDS[EXECUTE_ACTION]:
+        return [*(game.definition(entity).id for entity in entities), name]
+    return [*(on_the_wire(game, entity) for entity in entities), name]
+
+
+def _fit(action: dict[str, Any], meanings: Meanings) -> dict[str, Any] | None:
+    """The payload of a legal action, if it can be read as the step."""
+    payload, lists = dict(action["payload"]), {form["field"]: form for form in action.get("choose", ())}
+    for field, form in lists.items():
+        payload[field] = form["options"][: form["min"]]
+    for field, each in meanings.items():
+        options = lists[field]["options"] if field in lists else payload.get(field, [])
+        picks = _pick(each, options if isinstance(options, list) else [options])
+        if picks is None or (field not in lists and len(picks) != (field in payload)):
+            return None
+        if field in lists:
+            payload[field] = picks
+    return payload
+
+
+def _pick(each: list[list[Any]], options: list[Any]) -> list[Any] | None:
+    """A different option for each name. Those with the fewest meanings choose first."""
+    left, picks = list(options), {}
+    for index in sorted(range(len(each)), key=lambda index: len(each[index])):
+        possible = [meaning for meaning in each[index] if meaning in left]
+        if not possible:
+            return None
+        picks[index] = left.pop(left.index(possible[0]))
+    return [picks[index] for index in range(len(each))]
+
+
+def _first_meanings(each: list[list[Any]]) -> list[Any]:
+    everything = list(dict.fromkeys(meaning for meanings in each for meaning in meanings))
+    return _pick(each, everything) or [meanings[0] for meanings in each]
+
+
+def _completed(game: Game, seat: str, type: str, payload: dict[str, Any]) -> dict[str, Any]:
+    """Fills in what the step left out, so that the refusal gives the real reason."""
+    field = ENTITY_FIELDS.get(type)
+    for entity, action in sources(game, seat, type) if seat != SYSTEM else ():
+        if field and payload.get(field) not in (action.id, game.rows[entity].handle):
+            continue
+        scope = {"self": entity, "source": seat, "target": seat}
+        with suppress(*CONTENT_ERRORS):
+            for parameter in action.parameters:
+                picks = options_of(game, parameter, scope)[:1]
+                value = payload.get(parameter.field, [on_the_wire(game, pick) for pick in picks])
+                values = value if isinstance(value, list) else [value]
+                payload[parameter.field] = values if parameter.bounds or parameter.is_target else values[0]
+                bind(scope, parameter, picks)
+    return payload

@@ -1,0 +1,22 @@
+"""Why a scenario stops."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tiltyard_content.faults import Fault, InvalidPack
+from tiltyard_engine.errors import Rejection
+
+
+def failure(message: str, *path: str | int) -> InvalidPack:
+    return InvalidPack([Fault(path, message)])
+
+
+@contextmanager
+def within(*path: str | int) -> Iterator[None]:
+    """Places what goes wrong inside below this path."""
+    try:
+        yield
+    except InvalidPack as error:
+        raise InvalidPack([Fault(path + fault.path, fault.message) for fault in error.faults]) from None
+    except Rejection as rejection:
+        raise failure(rejection.message, *path) from None

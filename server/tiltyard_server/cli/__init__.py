@@ -1,0 +1,22 @@
+"""The `tiltyard` command. Each command imports what it needs when it runs, so that start-up is fast."""
+
+from typer import Typer
+
+from tiltyard_server.cli.admin_key import admin_key
+from tiltyard_server.cli.check import check
+from tiltyard_server.cli.demo import demo
+from tiltyard_server.cli.new import new, schema
+from tiltyard_server.cli.serve import serve
+
+app = Typer(
+    help="An authoritative, durable multiplayer combat server whose rules are JSON.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve)
+app.command()(demo)
+app.command()(new)
+app.command()(check)
+app.command()(schema)
+app.command()(admin_key)
