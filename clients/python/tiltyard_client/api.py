@@ -1,0 +1,64 @@
+"""A server's HTTP routes."""
+
+import uuid
+from typing import Any, Self
+
+import httpx
+import msgspec
+
+from tiltyard_client.connection import Connection
+from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, Error, NewCombat, NewRun
+from tiltyard_protocol.refusal import Refusal
+
+
+class Api:
+    """Use it with `async with`. A method raises `Refusal` when the server says no."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8000", admin_key: str | None = None) -> None:
+        self.url = url.rstrip("/")
+        self._admin_key = admin_key
+        self._http = httpx.AsyncClient(base_url=f"{self.url}/api/v1", timeout=30, trust_env=False)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    async def create_run(
+        self, mode_id: str, *, seed: str | None = None, options: dict[str, str] | None = None
+    ) -> CreatedRun:
+        created = await self.request("POST", "/runs", NewRun(mode_id, seed, options or {}))
+        return msgspec.convert(created, CreatedRun)
+
+    async def create_combat(
+        self,
+        encounter_id: str,
+        *,
+        seat: str | None = None,
+        seed: str | None = None,
+        options: dict[str, str] | None = None,
+    ) -> CreatedCombat:
+        created = await self.request("POST", "/combats", NewCombat(encounter_id, seat, seed, options or {}))
+        return msgspec.convert(created, CreatedCombat)
+
+    async def claim(self, run_id: str, invite: str, claim_id: str | None = None) -> ClaimedSeat:
+        """An invite works again only with the same `claim_id`."""
+        claim = Claim(invite, claim_id or str(uuid.uuid4()))
+        return msgspec.convert(await self.request("POST", f"/runs/{run_id}/seats", claim), ClaimedSeat)
+
+    def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
+        return Connection(self.url, run_id, token, details=details)
+
+    async def request(self, method: str, path: str, body: Any = None, token: str | None = None) -> Any:
+        """Call any route below /api/v1, with `token` or else the admin key, and return its JSON."""
+        bearer = token or self._admin_key
+        headers = {"content-type": "application/json"} | (
+            {"authorization": f"Bearer {bearer}"} if bearer else {}
+        )
+        content = None if body is None else msgspec.json.encode(body)
+        response = await self._http.request(method, path, content=content, headers=headers)
+        if response.is_error and response.headers.get("content-type") == "application/json":
+            error = msgspec.json.decode(response.content, type=Error)
+            raise Refusal(error.code, error.message)
+        return response.raise_for_status().json()

@@ -1,0 +1,220 @@
+"""A socket to one run that keeps the view, reconnects, and sends an unanswered command again."""
+
+import asyncio
+import logging
+import random
+import uuid
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import Self
+from weakref import WeakSet
+
+import msgspec
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus
+
+from tiltyard_client.replica import OutOfStep, Replica
+from tiltyard_protocol.messages import (
+    REPLACED,
+    Command,
+    Hello,
+    Message,
+    PassSettings,
+    Rejected,
+    Resolution,
+    Snapshot,
+)
+from tiltyard_protocol.parts import Joiner, encode
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import TRANSIENT, Refusal
+
+log = logging.getLogger("tiltyard.client")
+
+KINDS: dict[str, type[Snapshot | Resolution | Rejected | PassSettings]] = {
+    "snapshot": Snapshot,
+    "resolution": Resolution,
+    "rejected": Rejected,
+    "passSettings": PassSettings,
+}
+FIRST_DELAY, LONGEST_DELAY = 0.05, 2.0
+MAX_COMMAND_BYTES = 64 * 1024
+
+
+class Disconnected(Exception):
+    """The connection is over for good: closed, replaced by the seat's newer one, or out of patience."""
+
+
+class Connection(Replica):
+    """Use it with `async with`. It tries to reach the server for `patience` seconds before it gives up."""
+
+    def __init__(
+        self, url: str, run_id: str, token: str, *, details: bool = False, patience: float = 60
+    ) -> None:
+        super().__init__()
+        self.pass_settings = PassSettings()
+        self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
+        self._hello = Hello(token, details=details)
+        self._patience = patience
+        # Set from a snapshot until that socket is lost.
+        self._socket: ClientConnection | None = None
+        self._unanswered: dict[str, tuple[Command, asyncio.Future[Resolution | Rejected | None]]] = {}
+        self._unconfirmed_settings: PassSettings | None = None
+        self._settings_refusal: Refusal | None = None
+        self._followers: WeakSet[asyncio.Queue[Snapshot | Resolution | None]] = WeakSet()
+        self._changed = asyncio.Event()
+        self._failure: Exception | None = None
+
+    async def __aenter__(self) -> Self:
+        self._task = asyncio.create_task(self._stay_connected())
+        try:
+            await self.until(lambda: self._socket is not None)
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._task.cancel()
+        await asyncio.wait([self._task])
+        self._fail(Disconnected("the connection was closed"))
+
+    @property
+    def legal_actions(self) -> list[Json]:
+        """Empty unless the game waits for this seat."""
+        actions: list[Json] = (self.head.prompt or {}).get("legalActions", [])
+        return actions
+
+    async def until(self, holds: Callable[[], object]) -> None:
+        while not holds():
+            if self._failure:
+                raise self._failure
+            self._changed.clear()
+            await self._changed.wait()
+
+    def updates(self) -> AsyncIterator[Snapshot | Resolution]:
+        """Every resolution from now on, once and in order, and the snapshot that ends each reconnection."""
+        queue: asyncio.Queue[Snapshot | Resolution | None] = asyncio.Queue()
+        self._followers.add(queue)
+
+        async def follow() -> AsyncIterator[Snapshot | Resolution]:
+            while not (self._failure and queue.empty()) and (update := await queue.get()):
+                yield update
+            raise self._failure or Disconnected()
+
+        return follow()
+
+    async def send(self, type: str, payload: Json | None = None) -> Resolution:
+        """Send a command for the view as it is now. It applies exactly once, or raises `Refusal`."""
+        command = Command(str(uuid.uuid4()), self.head.sequence, self.head.step, type, payload or {})
+        # One that is far too long would close the socket each time that it was sent again.
+        if len(encode(command)) > MAX_COMMAND_BYTES:
+            raise Refusal("too_large", f"a command may have at most {MAX_COMMAND_BYTES} bytes")
+        delay = FIRST_DELAY
+        while isinstance(answer := await self._ask(command), Rejected):
+            if answer.code not in TRANSIENT:
+                raise Refusal(answer.code, answer.message)
+            delay = await _back_off(delay)
+        return answer
+
+    async def set_passing(self, *, when_no_response: bool = False, until_end_of_turn: bool = False) -> None:
+        """Have the server pass priority for this seat."""
+        self._unconfirmed_settings = PassSettings(when_no_response, until_end_of_turn)
+        await self._write(self._unconfirmed_settings)
+        await self.until(lambda: self._unconfirmed_settings is None or self._settings_refusal)
+        if refusal := self._settings_refusal:
+            self._unconfirmed_settings = self._settings_refusal = None
+            raise refusal
+
+    async def _ask(self, command: Command) -> Resolution | Rejected:
+        answer: asyncio.Future[Resolution | Rejected | None] = asyncio.get_running_loop().create_future()
+        self._unanswered[command.command_id] = command, answer
+        try:
+            await self._write(command)
+            if not self._failure and (answered := await answer):
+                return answered
+            raise self._failure or Disconnected()
+        finally:
+            del self._unanswered[command.command_id]
+
+    async def _write(self, message: Message) -> None:
+        """What cannot be sent now is sent after the next snapshot."""
+        if self._socket:
+            with suppress(ConnectionClosed):
+                await self._socket.send(encode(message), text=True)
+
+    async def _stay_connected(self) -> None:
+        clock = asyncio.get_running_loop().time
+        delay, give_up, resume = FIRST_DELAY, clock() + self._patience, False
+        try:
+            while True:
+                try:
+                    await self._converse(resume and self.head.sequence > 0)
+                except (OSError, ConnectionClosed, InvalidHandshake, OutOfStep) as error:
+                    _raise_if_final(error)
+                    log.log(logging.WARNING if isinstance(error, OutOfStep) else logging.DEBUG, "%s", error)
+                    resume = not isinstance(error, OutOfStep)
+                    if self._socket:
+                        self._socket, delay, give_up = None, FIRST_DELAY, clock() + self._patience
+                    if clock() >= give_up:
+                        raise Disconnected(f"cannot reach {self._url}: {error}") from error
+                delay = await _back_off(delay)
+        except Exception as error:
+            self._fail(error)
+
+    async def _converse(self, resume: bool) -> None:
+        self._hello.after = self.head.sequence if resume else None
+        joiner = Joiner()
+        options = {"proxy": None, "compression": None, "max_size": None, "close_timeout": 1}
+        async with connect(self._url, **options) as socket:  # type: ignore[arg-type]
+            await socket.send(encode(self._hello), text=True)
+            while True:
+                part = msgspec.json.decode(await socket.recv(decode=False))
+                if part.get("kind") in KINDS and (whole := joiner.add(part)):
+                    await self._take(msgspec.convert(whole, KINDS[whole["kind"]]), socket)
+                    self._changed.set()
+
+    async def _take(
+        self, message: Snapshot | Resolution | Rejected | PassSettings, socket: ClientConnection
+    ) -> None:
+        if isinstance(message, PassSettings):
+            self.pass_settings, self._unconfirmed_settings = message, None
+            return
+        if isinstance(message, Rejected) and not message.command_id:
+            refusal = Refusal(message.code, message.message)
+            if self._socket:
+                self._settings_refusal = refusal
+            elif refusal.code not in TRANSIENT:
+                raise refusal
+            return
+        if not isinstance(message, Rejected) and self.apply(message):
+            for queue in self._followers:
+                queue.put_nowait(message)
+        if isinstance(message, Snapshot):
+            self._socket, self.pass_settings = socket, message.pass_settings or PassSettings()
+            waiting = [command for command, answer in self._unanswered.values() if not answer.done()]
+            for unanswered in filter(None, (*waiting, self._unconfirmed_settings)):
+                await self._write(unanswered)
+        elif (asked := self._unanswered.get(message.command_id or "")) and not asked[1].done():
+            asked[1].set_result(message)
+
+    def _fail(self, failure: Exception) -> None:
+        self._failure, self._socket = self._failure or failure, None
+        self._changed.set()
+        for queue in self._followers:
+            queue.put_nowait(None)
+        for _, answer in self._unanswered.values():
+            if not answer.done():
+                answer.set_result(None)
+
+
+def _raise_if_final(error: Exception) -> None:
+    """Raise for a loss of the socket that connecting again would not mend."""
+    if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code == REPLACED:
+        raise Disconnected("the seat has a newer connection") from error
+    if isinstance(error, InvalidStatus) and error.response.status_code in (400, 401, 403, 404):
+        raise Disconnected(str(error)) from error
+
+
+async def _back_off(delay: float) -> float:
+    await asyncio.sleep(delay * random.uniform(0.5, 1))
+    return min(delay * 2, LONGEST_DELAY)

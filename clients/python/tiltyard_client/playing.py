@@ -1,0 +1,53 @@
+"""A bot is one function from a view and its legal actions to an action."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from random import Random
+
+from tiltyard_client.connection import Connection
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+
+Bot = Callable[[Json, list[Json]], Json | Awaitable[Json]]
+
+
+def complete(action: Json, random: Random | None = None) -> Json:
+    """Fill in what a legal action leaves to choose: at random, or else with the fewest, first options."""
+    payload = dict(action.get("payload", {}))
+    for choice in action.get("choose", ()):
+        options, least = choice["options"], choice["min"]
+        if not payload.get(choice["field"]):
+            picked = (
+                random.sample(options, random.randint(least, choice["max"])) if random else options[:least]
+            )
+            payload[choice["field"]] = picked
+    return {"type": action["type"], "payload": payload}
+
+
+def random_bot(random: Random | None = None) -> Bot:
+    chance = random or Random()
+    return lambda view, actions: complete(chance.choice(actions), chance)
+
+
+async def play(connection: Connection, bot: Bot) -> Json:
+    """Answer every prompt until the run is over, and return its outcome."""
+    while not (outcome := connection.head.run_outcome):
+        if connection.legal_actions:
+            await _answer(connection, bot)
+        await connection.until(lambda: connection.legal_actions or connection.head.run_outcome)
+    return outcome
+
+
+async def _answer(connection: Connection, bot: Bot) -> None:
+    sequence = connection.head.sequence
+    chosen = bot(connection.view, connection.legal_actions)
+    action = complete(await chosen if inspect.isawaitable(chosen) else chosen)
+    # A bot that took its time may have chosen for a moment that has passed.
+    if connection.head.sequence != sequence:
+        return
+    try:
+        await connection.send(action["type"], action["payload"])
+    except Refusal as refusal:
+        if refusal.code != "stale":
+            raise
+        await connection.until(lambda: connection.head.sequence != sequence)

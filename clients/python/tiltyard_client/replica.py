@@ -1,0 +1,38 @@
+"""A viewer's copy of a run, checked against every hash."""
+
+from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.messages import Resolution, Snapshot
+from tiltyard_protocol.patch import Json, merge
+
+
+class OutOfStep(Exception):
+    """The copy cannot be trusted until the next snapshot."""
+
+
+class Replica:
+    def __init__(self) -> None:
+        # Replaced at each update, never changed.
+        self.view: Json = {}
+        self.head: Snapshot | Resolution = Snapshot(0, 0, {}, "")
+        self.seat_id: str | None = None
+        self.revision: str | None = None
+
+    def apply(self, update: Snapshot | Resolution) -> bool:
+        """Return False for a resolution that is in the copy already."""
+        if isinstance(update, Snapshot):
+            view, expected = update.view, update.hash
+            self.seat_id = update.seat_id
+        elif update.sequence <= self.head.sequence:
+            return False
+        elif update.sequence != self.head.sequence + 1:
+            raise OutOfStep(f"sequence {update.sequence} followed {self.head.sequence}")
+        else:
+            view, expected = self.view, update.final_hash
+            for frame in update.frames:
+                if "patch" in frame:
+                    view = merge(view, frame["patch"])
+        if view_hash(view) != expected:
+            raise OutOfStep(f"the view at sequence {update.sequence} has the wrong hash")
+        self.view, self.head = view, update
+        self.revision = update.revision or self.revision
+        return True
