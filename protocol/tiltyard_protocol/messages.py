@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import DecodeError, Meta, Struct, json
 
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.reading import shaped
@@ -104,3 +104,15 @@ def client_message(value: Any) -> ClientMessage:
             "malformed", f"a message is an object whose `kind` is one of {', '.join(_CLIENT_KINDS)}"
         )
     return shaped(value, _CLIENT_KINDS[kind])
+
+
+class _Identified(Wire):
+    command_id: Name
+
+
+def command_id_in(data: bytes | bytearray) -> str | None:
+    """The id of a message that is otherwise unacceptable, so that its rejection can name it."""
+    try:
+        return json.decode(data, type=_Identified).command_id
+    except (DecodeError, UnicodeDecodeError, RecursionError):
+        return None

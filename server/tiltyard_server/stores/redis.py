@@ -32,7 +32,7 @@ class RedisStore:
             self._pool = BlockingConnectionPool.from_url(
                 url, max_connections=16, protocol=2, retry=Retry(NoBackoff(), 0), socket_timeout=None
             )
-            self._commit_link = self._pool.make_connection()
+            self._commit_link = self._pool.make_connection()  # type: ignore[no-untyped-call]
         except (ValueError, TypeError) as error:
             raise CannotStart(f"--redis takes a URL such as redis://127.0.0.1:6379: {error}") from None
         self._batcher = Batcher(self._write)

@@ -1,0 +1,3 @@
+from tiltyard_server.cli import app
+
+app(prog_name="tiltyard")

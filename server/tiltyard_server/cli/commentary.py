@@ -1,0 +1,90 @@
+"""Tells a spectator's frames as lines for a terminal."""
+
+from rich.text import Text
+
+from tiltyard_protocol.patch import Json
+
+# The kinds of definition that frames name, and the field that holds each one's id.
+NAMED = {
+    "resources": "resourceId",
+    "entities": "entityId",
+    "cards": "cardId",
+    "abilities": "abilityId",
+    "actions": "actionId",
+    "statuses": "statusId",
+}
+
+
+class Commentary:
+    def __init__(self, pack: Json) -> None:
+        self._names = {
+            (kind, definition[id]): definition.get("displayName") or definition[id]
+            for kind, id in NAMED.items()
+            for definition in pack.get(kind, ())
+        }
+
+    def introduce(self, view: Json) -> list[Text]:
+        actors = {id: row for id, row in view["entities"].items() if "sideId" in row}
+        lines = [
+            Text(f"{id} is {self._name(row['definitionId'], 'entities')}: {self._pools(row)}")
+            for id, row in actors.items()
+        ]
+        return [*lines, _turn(view)] if "activeId" in view["flow"] else lines
+
+    def tell(self, frame: Json, view: Json) -> Text | None:
+        """`view` has the frame's patch. Frames that only move things about get no line."""
+        actor, definition = frame.get("actorId"), frame.get("definitionId", "")
+        match frame["type"]:
+            case "turn.started":
+                return _turn(view)
+            case "card.played":
+                return Text(
+                    f"  {actor} plays {self._name(definition, 'cards')}{self._aim(frame, view)}", "cyan"
+                )
+            case "action.taken":
+                action = self._name(definition, "abilities", "actions")
+                return Text(f"  {actor} uses {action}{self._aim(frame, view)}", "cyan")
+            case "combat.reaction.fizzled":
+                action = self._name(definition, "cards", "abilities", "actions")
+                return Text(f"    {actor}'s {action} fizzles ({frame['reason']})", "magenta")
+            case "resource.changed" if frame["reason"] not in ("cost", "regeneration"):
+                return self._change(frame, view)
+            case "status.applied":
+                status = self._name(frame["statusId"], "statuses")
+                return Text(f"    {frame['targetId']} has {status} {frame['after']}")
+            case "actor.spawned":
+                return Text(f"    {actor} joins the fight")
+            case "actor.defeated":
+                return Text(f"    {actor} falls", "bold red")
+        return None
+
+    def conclude(self, outcome: Json) -> Text:
+        verdict = f"{' and '.join(outcome['winners'])} wins" if outcome["winners"] else "It is a draw"
+        return Text(f"\n{verdict} ({outcome['reason']}).", "bold")
+
+    def _change(self, frame: Json, view: Json) -> Text | None:
+        before, after = frame["before"], frame["after"]
+        if before == after:
+            return None
+        what = f"{frame.get('field', '').lower()} {self._name(frame['resourceId'], 'resources')}".strip()
+        whose = self._entity(frame["targetId"], view)
+        return Text(f"    {whose}'s {what}: {before} -> {after}", "red" if after < before else "green")
+
+    def _aim(self, frame: Json, view: Json) -> str:
+        targets = [self._entity(id, view) for id in frame.get("targetIds", ()) if id != frame["actorId"]]
+        return f" at {', '.join(targets)}" if targets else ""
+
+    def _entity(self, id: str, view: Json) -> str:
+        row = view["entities"].get(id)
+        return id if not row or "sideId" in row else self._name(row["definitionId"], *NAMED)
+
+    def _pools(self, row: Json) -> str:
+        pools = row.get("resources", {}).items()
+        return ", ".join(f"{self._name(id, 'resources')} {pool['current']}" for id, pool in pools)
+
+    def _name(self, id: str, *kinds: str) -> str:
+        return next((str(self._names[kind, id]) for kind in kinds if (kind, id) in self._names), id)
+
+
+def _turn(view: Json) -> Text:
+    return Text(f"\nTurn {view['flow']['turn']}: {view['flow']['activeId']}", "bold")

@@ -1,0 +1,83 @@
+"""New runs and combats, and the claiming of their seats."""
+
+from tiltyard_content.faults import unknown
+from tiltyard_engine import new_run, seats, step
+from tiltyard_engine.state import FLOW, OWNER, SPECTATOR, Frame, State
+from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, NewCombat, NewRun
+from tiltyard_protocol.messages import Command
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.hosting import HostedRun
+from tiltyard_server.node import Node
+from tiltyard_server.revisions import Revision
+from tiltyard_server.scene import Scene
+
+
+async def create_run(node: Node, wanted: NewRun, *, by_admin: bool) -> CreatedRun:
+    revision = await node.library.find("modes", wanted.mode_id)
+    seed = _seed(node, revision, wanted.mode_id, wanted.seed, by_admin)
+    state, frames = new_run(revision.rules, wanted.mode_id, seed, wanted.options)
+    run = await _store(node, revision, state, frames, {"modeId": wanted.mode_id, "options": wanted.options})
+
+    def created(scene: Scene) -> CreatedRun:
+        keys, head = scene.keys, scene.entry
+        tokens = keys.token(OWNER), keys.token(SPECTATOR)
+        return CreatedRun(
+            keys.run_id, *tokens, head.sequence, head.step, scene.combat_id, scene.invites() or None
+        )
+
+    return await node.actor(run.journal.keys.run_id, run).read(created)
+
+
+async def create_combat(node: Node, wanted: NewCombat, *, by_admin: bool) -> CreatedCombat:
+    revision = await node.library.find("encounters", wanted.encounter_id)
+    mode_id = revision.rules.encounters[wanted.encounter_id].spec.mode_id
+    seed = _seed(node, revision, mode_id, wanted.seed, by_admin)
+    state, frames = new_run(revision.rules, mode_id, seed, wanted.options, wanted.encounter_id)
+    # A trial start, so that a request which is refused stores nothing.
+    started = state if FLOW in state else step(revision.rules, state, OWNER, "START_ENCOUNTER", {}, False)[0]
+    if wanted.seat is not None and wanted.seat not in seats(started):
+        raise Refusal("illegal", unknown("seat", wanted.seat, seats(started)))
+
+    origin = {"modeId": mode_id, "options": wanted.options, "encounterId": wanted.encounter_id}
+    run = await _store(node, revision, state, frames, origin)
+    keys, head = run.journal.keys, run.scene.entry
+    actor = node.actor(keys.run_id, run)
+    if started is not state:
+        await actor.command(
+            OWNER, Command(node.ambient.new_id(), head.sequence, head.step, "START_ENCOUNTER")
+        )
+    return CreatedCombat(
+        keys.run_id,
+        await actor.read(lambda scene: scene.combat_id or ""),
+        {seat: keys.invite(seat) for seat in seats(started) if seat != wanted.seat},
+        keys.token(SPECTATOR),
+        wanted.seat and keys.token(wanted.seat),
+    )
+
+
+async def claim_seat(node: Node, run_id: str, claim: Claim) -> ClaimedSeat:
+    keys = node.keys.of(run_id)
+    seat = keys.invited(claim.invite)
+    claimant = await node.store.put_note(run_id, f"claim {seat}", claim.claim_id.encode(), replace=False)
+    if claimant is None:
+        raise Refusal("not_found", "there is no such run")
+    if claimant != claim.claim_id.encode():
+        raise Refusal("conflict", "this invite has been used")
+    return ClaimedSeat(seat, keys.token(seat))
+
+
+def _seed(node: Node, revision: Revision, mode_id: str, chosen: str | int | None, by_admin: bool) -> str:
+    if chosen is None:
+        return node.ambient.new_seed()
+    mode = revision.rules.modes[mode_id].spec
+    if not (mode.solo or mode.sandbox or by_admin):
+        raise Refusal("forbidden", "a chosen seed needs a solo or sandbox mode, or the admin key")
+    return str(chosen)
+
+
+async def _store(
+    node: Node, revision: Revision, state: State, frames: list[Frame], origin: Json
+) -> HostedRun:
+    journal = node.journal(node.ambient.new_id())
+    return await HostedRun.create(journal, node.ambient, revision.id, state, frames, origin)

@@ -1,0 +1,52 @@
+"""The stored form of a run: one entry a commit, and the whole state at every so many."""
+
+from hashlib import sha256
+from typing import Any
+
+from msgspec import Raw, Struct, msgpack
+
+from tiltyard_engine.state import Frame, Row
+
+# Part of the format: readers work out where the checkpoints are.
+CHECKPOINT_EVERY = 64
+
+
+class Entry(Struct, array_like=True, gc=False):
+    format: int
+    sequence: int
+    step: int
+    # How many encounters have started.
+    encounter: int
+    # Whose token sent the command, and who that was to the engine. They differ for a solo run's owner.
+    holder: str
+    seat: str
+    command_id: str
+    type: str
+    payload: dict[str, Any]
+    # Encoded `Frame`s, with the rows that they changed. The first entry's hold every row.
+    frames: Raw
+    # Of each seat's view and the spectators', afterwards.
+    hashes: dict[str, str]
+    # The sequence and step at which each unanswered choice was put to its seat.
+    choices: dict[str, tuple[int, int]]
+    revision: str
+    engine: int
+    milliseconds: int
+    # Covers hidden rows, so no viewer of a live game may get it.
+    fingerprint: bytes = b""
+
+
+encode = msgpack.Encoder().encode
+decode_entry = msgpack.Decoder(Entry).decode
+decode_frames = msgpack.Decoder(list[Frame]).decode
+decode_state = msgpack.Decoder(dict[str, Row]).decode
+
+
+def fingerprint(previous: bytes, entry: Entry) -> bytes:
+    """Chains what a command was and did to all that came before. Ids and times have no part in it."""
+    chained = (previous, entry.seat, entry.type, entry.payload, entry.revision, entry.engine, entry.frames)
+    return sha256(encode(chained)).digest()[:16]
+
+
+def receipt_key(holder: str, command_id: str) -> str:
+    return f"{holder} {command_id}"

@@ -1,0 +1,61 @@
+"""The HTTP API."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.patch import Json
+from tiltyard_server.http import content, reads, runs
+from tiltyard_server.http.exchange import Exchange, answer, route
+from tiltyard_server.node import Node
+
+RUN = "/api/v1/runs/{runId}"
+COMBAT = "/api/v1/combats/{combatId}"
+CONTENT = "/api/v1/content"
+
+
+async def health(exchange: Exchange) -> Json:
+    await exchange.node.store.check()
+    return {"status": "ok"}
+
+
+ROUTES = [
+    route("GET", "/healthz", health),
+    route("POST", "/api/v1/runs", runs.create_run, 201),
+    route("POST", "/api/v1/combats", runs.create_combat, 201),
+    route("GET", RUN, reads.state),
+    route("POST", f"{RUN}/commands", runs.send_command),
+    route("POST", f"{RUN}/seats", runs.claim_seat),
+    route("PUT", f"{RUN}/pass-settings", runs.set_passing),
+    route("GET", f"{RUN}/encounters/current", reads.current_encounter),
+    route("GET", f"{RUN}/legal-actions", reads.actions),
+    route("POST", f"{RUN}/preview", reads.action_preview),
+    route("GET", COMBAT, reads.state),
+    route("POST", f"{COMBAT}/commands", runs.send_command),
+    route("GET", f"{COMBAT}/legal-actions", reads.actions),
+    route("POST", f"{COMBAT}/preview", reads.action_preview),
+    route("GET", f"{COMBAT}/cards/evaluations", reads.evaluations),
+    route("GET", f"{COMBAT}/cards/{{cardInstanceId}}/evaluation", reads.evaluation),
+    route("GET", CONTENT, content.packs),
+    route("POST", f"{CONTENT}/reload", content.reload),
+    route("POST", f"{CONTENT}/publish", content.publish),
+    route("GET", f"{CONTENT}/revisions/{{revision}}", content.whole_revision),
+    route("GET", f"{CONTENT}/{{kind}}", content.definitions),
+    route("GET", f"{CONTENT}/{{kind}}/{{id}}", content.definition),
+]
+
+
+def build_app(node: Node) -> Starlette:
+    app = Starlette(routes=ROUTES, exception_handlers={HTTPException: _no_such_route})
+    app.state.node = node
+    return app
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    code = "not_found" if error.status_code == 404 else "malformed"
+    response = answer(Error(code, error.detail), error.status_code)
+    response.headers.update(error.headers or {})
+    return response

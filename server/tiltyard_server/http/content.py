@@ -1,0 +1,105 @@
+"""Reading any revision's definitions, and publishing new revisions."""
+
+from collections.abc import Iterable
+
+from anyio import to_thread
+from msgspec.structs import astuple
+
+from tiltyard_content.faults import unknown
+from tiltyard_content.folders import KINDS
+from tiltyard_content.revisions import encode_pack
+from tiltyard_content.schema import Pack, id_of
+from tiltyard_content.schema.base import Spec
+from tiltyard_protocol.bodies import Packs, PackSummary, Publication
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server import revisions
+from tiltyard_server.http.exchange import Exchange
+from tiltyard_server.revisions import Revision
+
+FIELDS = dict(zip(Pack.__struct_encode_fields__, Pack.__struct_fields__, strict=True))
+
+
+async def packs(exchange: Exchange) -> Packs:
+    return _summarise(await _chosen(exchange))
+
+
+async def whole_revision(exchange: Exchange) -> bytes:
+    return encode_pack((await exchange.node.library.rules(exchange.request.path_params["revision"])).pack)
+
+
+async def definitions(exchange: Exchange) -> Json:
+    return {"items": [_spelled_out(*found) for found in await _of_kind(exchange)]}
+
+
+async def definition(exchange: Exchange) -> Json:
+    id, of_kind = exchange.request.path_params["id"], await _of_kind(exchange)
+    found = [(revision, spec) for revision, spec in of_kind if id_of(spec) == id]
+    if not found:
+        raise Refusal("not_found", unknown("id", id, (id_of(spec) for _, spec in of_kind)))
+    if len(found) > 1:
+        holders = ", ".join(revision.pack_id for revision, _ in found)
+        raise Refusal("ambiguous", f"the packs {holders} all have {id!r}; add ?pack= or ?revision=")
+    return _spelled_out(*found[0])
+
+
+async def reload(exchange: Exchange) -> Packs:
+    exchange.require_admin()
+    library = exchange.node.library
+    library.candidates = []
+    library.candidates = await to_thread.run_sync(revisions.from_folders, exchange.node.folders)
+    return _summarise(library.candidates)
+
+
+async def publish(exchange: Exchange) -> Packs:
+    exchange.require_admin()
+    library = exchange.node.library
+    wanted = await exchange.body(Publication, exchange.node.settings.limits.pack_bytes)
+    if wanted.pack is not None:
+        uploaded = await to_thread.run_sync(revisions.from_json, wanted.pack)
+        await library.publish_upload(uploaded)
+        return _summarise([uploaded])
+    chosen = [candidate for candidate in library.candidates if wanted.revision in (None, candidate.id)]
+    if not chosen:
+        raise Refusal("not_found", "there is no such candidate; reload first, or send a `pack`")
+    await library.publish_folders(chosen)
+    return _summarise(chosen)
+
+
+async def _chosen(exchange: Exchange) -> list[Revision]:
+    query, library = exchange.request.query_params, exchange.node.library
+    if revision := query.get("revision"):
+        return [Revision(revision, await library.rules(revision))]
+    current = await library.current()
+    if (pack_id := query.get("pack")) and pack_id not in current:
+        raise Refusal("not_found", unknown("pack", pack_id, current))
+    return [current[pack_id]] if pack_id else list(current.values())
+
+
+async def _of_kind(exchange: Exchange) -> list[tuple[Revision, Spec]]:
+    if (kind := exchange.request.path_params["kind"]) not in KINDS:
+        raise Refusal("not_found", unknown("kind", kind, KINDS))
+    chosen = await _chosen(exchange)
+    return [(revision, spec) for revision in chosen for spec in getattr(revision.rules.pack, FIELDS[kind])]
+
+
+def _spelled_out(revision: Revision, spec: Spec) -> Json:
+    """With its defaults too, which a client cannot know."""
+    fields = dict(zip(spec.__struct_encode_fields__, astuple(spec), strict=True))
+    return fields | {"packId": revision.pack_id, "revision": revision.id}
+
+
+def _summarise(chosen: Iterable[Revision]) -> Packs:
+    return Packs(
+        [
+            PackSummary(
+                rules.pack.pack_id,
+                id,
+                rules.pack.display_name,
+                rules.pack.description,
+                list(rules.modes),
+                list(rules.encounters),
+            )
+            for id, rules in chosen
+        ]
+    )

@@ -1,0 +1,128 @@
+"""One HTTP request as the routes see it, and how answers and errors go back."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.parts import encode
+from tiltyard_protocol.reading import parse, shaped
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.actor import Actor
+from tiltyard_server.failures import as_refusal
+from tiltyard_server.node import Node
+from tiltyard_server.scene import Scene, parse_combat_id
+
+T = TypeVar("T")
+
+STATUSES = {
+    "malformed": 400,
+    "ambiguous": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "stale": 409,
+    "conflict": 409,
+    "too_large": 413,
+    "illegal": 422,
+    "content_fault": 422,
+    "invalid_content": 422,
+    "busy": 429,
+    "unavailable": 503,
+}
+
+
+@dataclass
+class Exchange:
+    node: Node
+    request: Request
+
+    @cached_property
+    def _place(self) -> tuple[str, int | None]:
+        path = self.request.path_params
+        return parse_combat_id(path["combatId"]) if "combatId" in path else (path["runId"], None)
+
+    @property
+    def run_id(self) -> str:
+        return self._place[0]
+
+    @property
+    def encounter(self) -> int | None:
+        """Its number in the run, on the route of a combat."""
+        return self._place[1]
+
+    @property
+    def bearer(self) -> str:
+        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    @property
+    def by_admin(self) -> bool:
+        return self.node.keys.is_admin(self.bearer)
+
+    def require_admin(self) -> None:
+        if not self.by_admin:
+            code = "forbidden" if self.bearer else "unauthorized"
+            raise Refusal(code, "this needs the admin key, which `tiltyard admin-key` prints")
+
+    def holder(self) -> str:
+        """Whose token of the run came with the request. Refuses a request without one."""
+        if not self.bearer:
+            raise Refusal("unauthorized", "send a token of this run as `Authorization: Bearer TOKEN`")
+        return self.node.keys.of(self.run_id).holder(self.bearer)
+
+    def actor(self) -> Actor:
+        self.holder()
+        return self.node.actor(self.run_id)
+
+    async def body(self, shape: type[T], limit: int | None = None) -> T:
+        limits = self.node.settings.limits
+        limit, data = limit or limits.message_bytes, bytearray()
+        try:
+            async for chunk in self.request.stream():
+                data += chunk
+                if len(data) > limit:
+                    raise Refusal("too_large", f"this body may have at most {limit} bytes")
+        except ClientDisconnect:
+            raise Refusal("malformed", "the body was cut short") from None
+        return shaped(parse(data or b"{}", limits.nesting), shape)
+
+    async def look(self, see: Callable[[Scene, str], Any]) -> bytes:
+        """Encode what `see` finds for the holder: in the run now, or at the end of an earlier combat."""
+        holder, encounter = self.holder(), self.encounter
+
+        def look(scene: Scene) -> bytes | int:
+            if encounter is None or encounter == scene.entry.encounter:
+                return encode(see(scene, holder))
+            if encounter > scene.entry.encounter:
+                raise Refusal("not_found", "there is no such combat")
+            return scene.entry.sequence
+
+        found = await self.actor().read(look)
+        if isinstance(found, bytes):
+            return found
+        journal = self.node.journal(self.run_id)
+        return encode(see(await journal.scene(await journal.last_of(encounter or 0, found)), holder))
+
+
+def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], status: int = 200) -> Route:
+    """`handle` returns a value to encode, or JSON's bytes."""
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            return answer(await handle(Exchange(request.app.state.node, request)), status)
+        except Exception as error:
+            refusal = as_refusal(error)
+            return answer(Error(refusal.code, refusal.message), STATUSES.get(refusal.code, 500))
+
+    return Route(path, endpoint, methods=[method], name=handle.__name__)
+
+
+def answer(body: Any, status: int) -> Response:
+    headers = {"cache-control": "no-store"} | ({"www-authenticate": "Bearer"} if status == 401 else {})
+    return Response(body if isinstance(body, bytes) else encode(body), status, headers, "application/json")

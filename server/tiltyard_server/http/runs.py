@@ -1,0 +1,31 @@
+"""Creating runs and combats, joining them, and sending them commands."""
+
+from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, NewCombat, NewRun
+from tiltyard_protocol.messages import Command, PassSettings, Resolution
+from tiltyard_server import creation
+from tiltyard_server.http.exchange import Exchange
+
+
+async def create_run(exchange: Exchange) -> CreatedRun:
+    return await creation.create_run(exchange.node, await exchange.body(NewRun), by_admin=exchange.by_admin)
+
+
+async def create_combat(exchange: Exchange) -> CreatedCombat:
+    wanted = await exchange.body(NewCombat)
+    return await creation.create_combat(exchange.node, wanted, by_admin=exchange.by_admin)
+
+
+async def claim_seat(exchange: Exchange) -> ClaimedSeat:
+    return await creation.claim_seat(exchange.node, exchange.run_id, await exchange.body(Claim))
+
+
+async def send_command(exchange: Exchange) -> Resolution:
+    holder = exchange.holder()
+    command = await exchange.body(Command)
+    return await exchange.actor().command(holder, command, exchange.encounter)
+
+
+async def set_passing(exchange: Exchange) -> PassSettings | None:
+    holder = exchange.holder()
+    settings = await exchange.body(PassSettings)
+    return await exchange.actor().set_passing(holder, settings)

@@ -1,0 +1,68 @@
+"""Tokens, invites and the admin key. The first two are signatures, so checking one reads no store."""
+
+import hmac
+import secrets
+from base64 import urlsafe_b64encode
+from dataclasses import dataclass
+from typing import Self
+
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.stores.base import Store
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class RunKeys:
+    """A token's holder is a seat id, `OWNER` or `SPECTATOR`."""
+
+    secret: bytes
+    run_id: str
+
+    def token(self, holder: str) -> str:
+        return self._sign("token", holder)
+
+    def holder(self, token: str) -> str:
+        if holder := self._verify("token", token):
+            return holder
+        raise Refusal("forbidden", "this is not a token of this run")
+
+    def invite(self, seat: str) -> str:
+        return self._sign("invite", seat)
+
+    def invited(self, invite: str) -> str:
+        if seat := self._verify("invite", invite):
+            return seat
+        raise Refusal("forbidden", "this is not an invite to this run")
+
+    def _sign(self, purpose: str, name: str) -> str:
+        subject = name.encode().hex()
+        signature = hmac.digest(self.secret, f"{purpose} {subject} {self.run_id}".encode(), "sha256")
+        return f"{subject}.{urlsafe_b64encode(signature[:24]).decode()}"
+
+    def _verify(self, purpose: str, signed: str) -> str | None:
+        try:
+            name = bytes.fromhex(signed.partition(".")[0]).decode()
+        except ValueError:
+            return None
+        return name if hmac.compare_digest(signed.encode(), self._sign(purpose, name).encode()) else None
+
+
+@dataclass(frozen=True, repr=False)
+class Keys:
+    secret: bytes
+    admin_key: str
+
+    @classmethod
+    async def load(cls, store: Store, admin_key: str | None = None) -> Self:
+        """The first server to start on a store generates them."""
+        secret = await store.put("server", "secret", secrets.token_bytes(32), replace=False)
+        return cls(secret, admin_key or await stored_admin_key(store))
+
+    def of(self, run_id: str) -> RunKeys:
+        return RunKeys(self.secret, run_id)
+
+    def is_admin(self, key: str) -> bool:
+        return hmac.compare_digest(key.encode(), self.admin_key.encode())
+
+
+async def stored_admin_key(store: Store) -> str:
+    return (await store.put("server", "admin-key", secrets.token_hex(24).encode(), replace=False)).decode()

@@ -1,0 +1,80 @@
+"""Each seat's pass settings. They are notes of the run: outside its sequence and its hashes."""
+
+from typing import NamedTuple
+
+from msgspec import Struct, msgpack
+
+from tiltyard_engine import Rules, awaited, legal_actions
+from tiltyard_engine.state import FLOW, RUN, WORK, Frame, State
+from tiltyard_protocol.messages import PassSettings
+
+NOTE = "pass "
+
+
+class Wish(Struct, frozen=True, array_like=True):
+    when_no_response: bool = False
+    # The encounter and activation through which the seat passes whatever it holds.
+    through: tuple[int, int] | None = None
+
+
+class Passing(NamedTuple):
+    wishes: dict[str, Wish]
+
+    @classmethod
+    def from_notes(cls, notes: dict[str, bytes]) -> "Passing":
+        ours = {name.removeprefix(NOTE): note for name, note in notes.items() if name.startswith(NOTE)}
+        return cls({seat: msgpack.decode(note, type=Wish) for seat, note in ours.items()})
+
+    def changed_since(self, earlier: "Passing") -> list[str]:
+        return [seat for seat, wish in self.wishes.items() if wish != earlier.wishes.get(seat)]
+
+    def notes_since(self, earlier: "Passing") -> dict[str, bytes]:
+        if self is earlier:
+            return {}
+        return {NOTE + seat: msgpack.encode(self.wishes[seat]) for seat in self.changed_since(earlier)}
+
+    def settings(self, seat: str) -> PassSettings | None:
+        wish = self.wishes.get(seat)
+        return PassSettings(wish.when_no_response, wish.through is not None) if wish else None
+
+    def choosing(self, seat: str, settings: PassSettings, state: State) -> "Passing":
+        through = _turn(state) if settings.until_end_of_turn else None
+        return Passing({**self.wishes, seat: Wish(settings.when_no_response, through)})
+
+    def after(self, state: State, frames: list[Frame]) -> "Passing":
+        """Passing until the end of the turn stops there, or at another side's new action."""
+        if not self.wishes:
+            return self
+        proposers = [frame.facts["actorId"] for frame in frames if frame.type == "combat.reaction.proposed"]
+        ended = {
+            seat: Wish(wish.when_no_response)
+            for seat, wish in self.wishes.items()
+            if wish.through
+            and (wish.through != _turn(state) or any(_opposed(state, seat, other) for other in proposers))
+        }
+        return Passing(self.wishes | ended) if ended else self
+
+    def passer(self, rules: Rules, state: State) -> str | None:
+        """The seat that holds priority, if the server is to pass for it."""
+        flow = state.get(FLOW)
+        if not (self.wishes and flow and flow.window) or WORK in state:
+            return None
+        seat: str = flow.window[0]
+        wish = self.wishes.get(seat)
+        if not wish or seat not in awaited(state):
+            return None
+        if wish.through:
+            return seat
+        if wish.when_no_response and {a["type"] for a in legal_actions(rules, state, seat)} == {
+            "PASS_PRIORITY"
+        }:
+            return seat
+        return None
+
+
+def _turn(state: State) -> tuple[int, int] | None:
+    return (state[RUN].encounters, state[FLOW].activation) if FLOW in state else None
+
+
+def _opposed(state: State, seat: str, other: str) -> bool:
+    return not (seat in state and other in state and state[seat].actor.side == state[other].actor.side)

@@ -1,0 +1,68 @@
+"""Makes revisions, validated and compiled, from folders and from JSON. It is slow: use a thread."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from tiltyard_content.faults import InvalidPack
+from tiltyard_content.loader import UnreadablePack, load_pack
+from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
+from tiltyard_content.schema import Pack
+from tiltyard_content.shapes import convert
+from tiltyard_engine import Rules, compile_pack
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+
+
+class Revision(NamedTuple):
+    id: str
+    rules: Rules
+
+    @property
+    def pack_id(self) -> str:
+        return self.rules.pack.pack_id
+
+
+def invalid(faults: Iterable[str]) -> Refusal:
+    return Refusal("invalid_content", "\n".join(faults))
+
+
+def from_folder(folder: Path) -> Revision:
+    try:
+        loaded = load_pack(folder)
+        return _compiled(loaded.pack)
+    except UnreadablePack as error:
+        raise invalid(error.problems) from None
+    except InvalidPack as error:
+        raise invalid(map(loaded.locate, error.faults)) from None
+
+
+def from_folders(folders: Iterable[Path]) -> list[Revision]:
+    """Refuses with the faults of all of them."""
+    found: dict[str, tuple[Path, Revision]] = {}
+    faults = []
+    for folder in folders:
+        try:
+            revision = from_folder(folder)
+        except Refusal as refusal:
+            faults.append(refusal.message)
+            continue
+        first, same = found.setdefault(revision.pack_id, (folder, revision))
+        if same.id != revision.id:
+            faults.append(f"{folder}: the packId {revision.pack_id!r} is also that of {first}")
+    if faults:
+        raise invalid(faults)
+    return [revision for _, revision in found.values()]
+
+
+def from_json(document: Json) -> Revision:
+    try:
+        return _compiled(convert(document, Pack))
+    except InvalidPack as error:
+        raise invalid(map(str, error.faults)) from None
+
+
+def _compiled(pack: Pack) -> Revision:
+    """Compiles what is stored, with its keys sorted, so that a restart gets the very same rules."""
+    data = encode_pack(pack)
+    return Revision(revision_id(data), compile_pack(decode_pack(data)))

@@ -1,0 +1,33 @@
+from tests.processes import RedisProcess, ServerProcess, free_port, tiltyard
+from tests.server import yard
+from tests.server.harness import Visitor
+
+
+async def test_server_gives_its_admin_key_keeps_its_folder_and_stops_cleanly(tmp_path):
+    content = ("--content", yard.write(tmp_path / "yard"))
+    with ServerProcess(tmp_path, *content) as process:
+        key = tiltyard("admin-key", cwd=tmp_path).stdout.strip()
+        second = tiltyard("serve", "--port", 0, *content, cwd=tmp_path)
+        assert (second.returncode, "another server is using tiltyard-data" in second.stderr) == (1, True)
+        async with Visitor(process.url) as server:
+            await server.ok("POST", "content/reload", token=key)
+            game = await server.table("spar")
+            process.child.terminate()
+            assert await game.p1.close_code() == 1012
+        assert process.child.wait(30) == 0
+        assert (
+            process.output == f"Tiltyard is serving at {process.url}, and keeps its games in tiltyard-data.\n"
+        )
+
+
+def test_what_stops_a_start_is_one_clear_line(tmp_path):
+    content = ("--content", yard.write(tmp_path / "yard"))
+    with RedisProcess(tmp_path, "--appendfsync", "everysec") as weak:
+        for arguments, cause in [
+            (("--redis", weak.url), "Set `appendfsync always`"),
+            (("--redis", f"redis://127.0.0.1:{free_port()}"), "the store did not answer"),
+            (("--port", weak.port), "cannot listen on 127.0.0.1"),
+        ]:
+            result = tiltyard("serve", *content, *arguments, cwd=tmp_path)
+            assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+            assert cause in result.stderr

@@ -1,0 +1,201 @@
+"""A server in the test's own event loop, and bare sockets to it that hide nothing of the wire."""
+
+import asyncio
+import json
+import uuid
+from contextlib import AsyncExitStack, asynccontextmanager
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
+
+from tests.server import yard
+from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.parts import Joiner
+from tiltyard_protocol.patch import merge
+from tiltyard_server.listener import listen
+from tiltyard_server.node import open_node
+from tiltyard_server.settings import Settings
+from tiltyard_server.stores import open_store
+
+PATIENCE = 30
+
+
+async def eventually(holds):
+    async with asyncio.timeout(PATIENCE):
+        while not holds():
+            await asyncio.sleep(0.01)
+
+
+class Peer:
+    """Keeps the view, and checks every sequence and hash on the way."""
+
+    def __init__(self, socket):
+        self.socket = socket
+        self.traffic = []
+        self.view = self.head = None
+
+    async def say(self, message):
+        await self.socket.send(message if isinstance(message, str | bytes) else json.dumps(message))
+
+    async def hear(self):
+        joiner, message = Joiner(), None
+        while not message:
+            self.traffic.append(await asyncio.wait_for(self.socket.recv(), PATIENCE))
+            message = joiner.add(json.loads(self.traffic[-1]))
+        if message["kind"] == "snapshot":
+            self.view, self.head = message["view"], message
+            assert view_hash(self.view) == message["hash"]
+        elif message["kind"] == "resolution" and self.head and message["sequence"] > self.head["sequence"]:
+            assert message["sequence"] == self.head["sequence"] + 1
+            assert message["initialHash"] == view_hash(self.view)
+            for frame in message["frames"]:
+                self.view = merge(self.view, frame.get("patch", {}))
+            assert message["finalHash"] == view_hash(self.view)
+            self.head = message
+        return message
+
+    async def reach(self, sequence):
+        while self.head["sequence"] < sequence:
+            await self.hear()
+        return self.head
+
+    async def close_code(self):
+        with pytest.raises(ConnectionClosed) as closed:
+            while True:
+                await self.hear()
+        return closed.value.rcvd and closed.value.rcvd.code
+
+    def command(self, type, payload=None, **fields):
+        expected = {"expectedSequence": self.head["sequence"], "expectedStep": self.head["step"]}
+        intent = {"type": type, "payload": payload or {}}
+        return {"kind": "command", "commandId": str(uuid.uuid4())} | expected | intent | fields
+
+    def card(self, definition, target=None):
+        return self.command("PLAY_CARD", card_payload(self.view, definition, target))
+
+    async def ask(self, command):
+        await self.say(command)
+        while (answer := await self.hear()).get("commandId") != command["commandId"]:
+            pass
+        return answer
+
+    async def do(self, command):
+        answer = await self.ask(command)
+        assert answer["kind"] == "resolution", answer
+        return answer
+
+    def vigour(self, actor):
+        return vigour(self.view, actor)
+
+
+def card_payload(view, definition, target=None):
+    hand = {id: row for id, row in view["entities"].items() if row["zone"].endswith("/hand")}
+    card = next(id for id, row in sorted(hand.items()) if row["definitionId"] == definition)
+    actor = hand[card]["zone"].partition("/")[0]
+    return {"actorId": actor, "cardInstanceId": card, "targetIds": [target] if target else []}
+
+
+def vigour(view, actor):
+    return view["entities"][actor]["resources"]["vigour"]["current"]
+
+
+class Visitor:
+    """Calls the server at `url`. Its sockets close with it."""
+
+    def __init__(self, url):
+        self.url = url
+        self._opened = AsyncExitStack()
+
+    async def __aenter__(self):
+        # Loading the certificates would be most of a test's time, and loopback needs none.
+        client = httpx.AsyncClient(timeout=PATIENCE, trust_env=False, verify=False)
+        self._http = await self._opened.enter_async_context(client)
+        return self
+
+    async def __aexit__(self, *_):
+        await self._opened.aclose()
+
+    async def http(self, method, path, body=None, token=None):
+        """Return the status and the JSON. A path without a leading slash is below /api/v1."""
+        url = self.url + (path if path.startswith("/") else f"/api/v1/{path}")
+        content = body if body is None or isinstance(body, bytes) else json.dumps(body)
+        headers = {"authorization": f"Bearer {token}"} if token else {}
+        response = await self._http.request(method, url, content=content, headers=headers)
+        return response.status_code, response.json()
+
+    async def ok(self, *request, **options):
+        status, answer = await self.http(*request, **options)
+        assert status in (200, 201), answer
+        return answer
+
+    async def refusal(self, *request, **options):
+        status, answer = await self.http(*request, **options)
+        assert answer.keys() == {"code", "message"}
+        return status, answer["code"]
+
+    async def open(self, run_id, **options):
+        url = f"{self.url.replace('http', 'ws')}/api/v1/runs/{run_id}/ws"
+        options = {"proxy": None, "max_queue": None, "close_timeout": 0.1} | options
+        return Peer(await self._opened.enter_async_context(connect(url, **options)))
+
+    async def join(self, run_id, token, **hello):
+        peer = await self.open(run_id)
+        await peer.say({"kind": "hello", "token": token} | hello)
+        while (message := await peer.hear())["kind"] != "snapshot":
+            assert message["kind"] != "rejected", message
+        return peer
+
+    async def create(self, encounter):
+        """A combat with `tokens` for each seat and for "spectator"."""
+        created = await self.ok("POST", "combats", {"encounterId": encounter})
+        game = SimpleNamespace(run=created["runId"], combat=created["combatId"])
+        game.tokens = {"spectator": created["spectatorToken"]}
+        for seat, invite in created["invites"].items():
+            claimed = await self.ok("POST", f"runs/{game.run}/seats", {"invite": invite, "claimId": seat})
+            game.tokens[seat] = claimed["token"]
+        return game
+
+    async def table(self, encounter):
+        """A combat with a joined socket for each token, as the attribute of that name."""
+        game = await self.create(encounter)
+        for name, token in game.tokens.items():
+            setattr(game, name, await self.join(game.run, token))
+        return game
+
+
+@asynccontextmanager
+async def serving(folder, ambient=None, **settings):
+    """Serve the yard pack from `folder`. Serving the same folder again is a restart."""
+    if "content" not in settings and not (folder / "yard").exists():
+        yard.write(folder / "yard")
+    settings = Settings(**{"port": 0, "data": folder / "data", "content": (folder / "yard",)} | settings)
+    async with (
+        open_store(settings) as store,
+        open_node(settings, store, ambient) as node,
+        listen(node) as url,
+        Visitor(url) as visitor,
+    ):
+        visitor.node, visitor.admin_key = node, node.keys.admin_key
+        yield visitor
+
+
+@asynccontextmanager
+async def in_own_task(context):
+    """A fixture's halves run in different tasks, which a task group does not allow."""
+    entered, leave = asyncio.get_running_loop().create_future(), asyncio.Event()
+
+    async def hold():
+        async with context as value:
+            entered.set_result(value)
+            await leave.wait()
+
+    holder = asyncio.create_task(hold())
+    await asyncio.wait([entered, holder], return_when=asyncio.FIRST_COMPLETED)
+    try:
+        yield (entered if entered.done() else holder).result()
+    finally:
+        leave.set()
+        await holder
