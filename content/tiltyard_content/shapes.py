@@ -10,6 +10,7 @@ from msgspec import inspect
 
 from tiltyard_content.faults import Fault, InvalidPack, JsonPath, nearest, unknown
 from tiltyard_content.schema.resources import PoolValues
+from tiltyard_content.syntax import MAX_DEPTH
 
 T = TypeVar("T")
 MAX_NUMBER = 2**53 - 1
@@ -133,6 +134,9 @@ class Fitting:
 
     def _fit(self, value: Any, shape: Shape, path: JsonPath) -> Any:
         kind = type(value)
+        # A whole pack holds each file's definitions two levels down.
+        if len(path) > MAX_DEPTH + 2:
+            return self._refuse(path, f"nested more than {MAX_DEPTH} levels deep")
         if kind is float or kind is int:
             if kind is float and not isfinite(value):
                 return self._refuse(path, f"a number must be finite, not {value}")

@@ -4,9 +4,11 @@ import pytest
 
 from tests.content.packs import load, problems, write
 from tiltyard_content import folders
-from tiltyard_content.faults import Fault
+from tiltyard_content.faults import Fault, InvalidPack
 from tiltyard_content.loader import UnreadablePack, load_pack, salvage_pack
+from tiltyard_content.schema import Pack
 from tiltyard_content.schema.resources import PoolValues
+from tiltyard_content.shapes import convert
 
 WAIT = "{cardId: 'wait', displayName: 'Wait'}"
 
@@ -170,3 +172,11 @@ def test_a_fault_of_the_loaded_pack_is_located_in_its_file(tmp_path):
     assert loaded.locate(Fault(("entities", 0, "resources", "poise"), "bad")) == (
         f"{tmp_path}/entities/a.json: $.knight.resources.resources.poise: bad"
     )
+
+
+def test_a_whole_pack_as_one_document_has_the_same_limit_of_nesting():
+    nested = []
+    for _ in range(900):
+        nested = [nested]
+    with pytest.raises(InvalidPack, match="nested more than 64"):
+        convert({"packId": "a", "presentation": {"a": nested}}, Pack)

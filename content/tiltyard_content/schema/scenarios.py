@@ -36,8 +36,10 @@ class ActorChanges(Spec, frozen=True):
 
 
 class Step(Spec, frozen=True):
-    """Runs `effects`, then one command (`play` to `do`), then checks `expect`."""
+    """Does `set` and `effects`, then one command (`play` to `do`), then checks `expect`."""
 
+    # Current values, by actor and resource.
+    set: dict[Id, dict[Id, Number]] = {}
     effects: tuple[Effect, ...] = ()
     # By default the seat that the game waits for.
     by: Id | None = None

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
 from tiltyard_content.shapes import fold
-from tiltyard_engine.campaign import ENTER_NODE, START_ENCOUNTER
-from tiltyard_engine.commands import ADVANCE, BUILT_IN_TYPES
+from tiltyard_engine.campaign import ENTER_NODE, LEAVE_NODE, START_ENCOUNTER
+from tiltyard_engine.commands import ADVANCE, BUILT_IN_TYPES, CONCEDE
 from tiltyard_engine.errors import CONTENT_ERRORS
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import on_the_wire
-from tiltyard_engine.legality import CHOOSE
+from tiltyard_engine.legality import CHOOSE, END_PHASE, END_TURN, PASS_PRIORITY
 from tiltyard_engine.moves import (
     ENTITY_FIELDS,
     EXECUTE_ACTION,
@@ -27,6 +27,7 @@ from tiltyard_engine.scenarios.naming import all_names, entities_named
 from tiltyard_engine.state import SYSTEM
 
 _FROM_THE_SERVER = (ADVANCE, "EXPIRE", "SET_CONTROLLER", "STALL")
+_BARE = (END_TURN, END_PHASE, PASS_PRIORITY, LEAVE_NODE, CONCEDE, ADVANCE)
 _ALWAYS_ENTITIES = {"targetIds", *ENTITY_FIELDS.values()}
 _ALWAYS_LISTS = ("targetIds", "chosen")
 
@@ -80,11 +81,15 @@ def _read(game: Game, step: Step) -> tuple[str | None, dict[str, Names]]:
     if len(given) > 1:
         raise failure("a step has one of play, use, choose, take, enter and do")
     if not given:
-        if step != Step(effects=step.effects, expect=step.expect) or step == Step():
+        if step != Step(set=step.set, effects=step.effects, expect=step.expect) or step == Step():
             raise failure("this step needs a command: play, use, choose, take, enter or do")
         return None, {}
     type, fields = given[0]
-    return type, fields | step.payload | ({} if step.target is None else {"targetIds": step.target})
+    fields |= step.payload | ({} if step.target is None else {"targetIds": step.target})
+    # The engine overlooks what is sent with these.
+    if type in _BARE and fields:
+        raise failure(f"{type} has no field {min(fields)!r}")
+    return type, fields
 
 
 def _type_named(game: Game, word: str) -> str:
@@ -110,10 +115,10 @@ def _listed(names: Names) -> tuple[Name, ...]:
 
 def _meanings(game: Game, seat: str, field: str, name: Name) -> list[Any]:
     entities = entities_named(game, seat, name)
-    if field in _ALWAYS_ENTITIES and not entities:
-        # A misspelt name must not pass for the refusal that a scenario expects.
-        if (word := str(name).rpartition(":")[2].partition("+")[0]) not in all_names(game):
-            raise failure(unknown("name", word, all_names(game)))
+    word = str(name).rpartition(":")[2].partition("+")[0]
+    # A misspelt name must not pass for the refusal that a scenario expects.
+    if field in _ALWAYS_ENTITIES and not entities and word not in all_names(game):
+        raise failure(unknown("name", word, all_names(game)))
     if field == ENTITY_FIELDS[EXECUTE_ACTION]:
         return [*(game.definition(entity).id for entity in entities), name]
     return [*(on_the_wire(game, entity) for entity in entities), name]

@@ -1,11 +1,13 @@
 """Plays scenarios, and compares what comes out with what they expect."""
 
+from collections.abc import Iterator
 from math import isclose
 from typing import Any
 
 import msgspec
 
-from tiltyard_content.faults import Fault, InvalidPack
+from tiltyard_content.faults import Fault, InvalidPack, unknown
+from tiltyard_content.schema.effects import ModifyResource
 from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
 from tiltyard_engine.commands import step as send
 from tiltyard_engine.errors import Rejection
@@ -17,7 +19,7 @@ from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import names_of, shown
 from tiltyard_engine.scenarios.setups import set_up
 from tiltyard_engine.staging import arrange, evaluate
-from tiltyard_engine.state import SYSTEM, Entity, State
+from tiltyard_engine.state import ACTORS, SYSTEM, TABLE, Entity, State
 
 # A fault of content or a malformed command counts as the expected refusal only when it is named.
 _ORDINARY_REFUSALS = ("illegal", "forbidden")
@@ -48,6 +50,8 @@ def _expects_something(scenario: Scenario) -> bool:
 def _play(rules: Rules, state: State, scenario: Scenario) -> None:
     for index, step in enumerate(scenario.steps):
         with within("steps", index):
+            if step.set:
+                state = arrange(rules, state, list(_settings(state, step)))
             if step.effects:
                 with within("effects"):
                     state = arrange(rules, state, step.effects)
@@ -56,6 +60,21 @@ def _play(rules: Rules, state: State, scenario: Scenario) -> None:
                     state = _send(rules, state, command, step)
             _compare(rules, state, step.expect)
     _compare(rules, state, scenario.expect)
+
+
+def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
+    actors = [*state[ACTORS].members, TABLE]
+    for actor, values in step.set.items():
+        if actor not in actors:
+            raise failure(unknown("actor", actor, actors), "set", actor)
+        for name, value in values.items():
+            if name not in state[actor].resources:
+                raise failure(
+                    unknown(f"resource of {actor}", name, state[actor].resources), "set", actor, name
+                )
+            yield ModifyResource(
+                target=repr(actor), target_resource=name, amount=value, operation="Set", channel=None
+            )
 
 
 def _send(rules: Rules, state: State, command: Command, step: Step) -> State:
