@@ -1,7 +1,7 @@
 """Those who follow a run. A message is encoded once for all who get the same one."""
 
+import asyncio
 from collections.abc import Callable
-from functools import cached_property
 from typing import Protocol
 
 from websockets.frames import Frame, Opcode
@@ -11,17 +11,26 @@ from tiltyard_protocol.parts import split
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.scene import Change
 
+# A write to each of many sockets costs more than the command, so a crowd gets quick commits together.
+CROWD = 8
+CROWD_SECONDS = 0.02
+
 
 class Parcel:
-    """One message, encoded."""
+    """Messages, encoded. `framed` is for a WebSocket: a server's frames are the same on every one."""
 
-    def __init__(self, message: Message) -> None:
-        self.parts = split(message)
+    __slots__ = ("framed", "parts")
 
-    @cached_property
-    def framed(self) -> bytes:
-        """The bytes for a WebSocket. A server's frames are not masked, so every socket takes the same."""
-        return b"".join([Frame(Opcode.TEXT, part).serialize(mask=False) for part in self.parts])
+    def __init__(self, *messages: Message) -> None:
+        self.parts = [part for message in messages for part in split(message)]
+        self.framed = b"".join([Frame(Opcode.TEXT, part).serialize(mask=False) for part in self.parts])
+
+    @classmethod
+    def bundle(cls, parcels: list["Parcel"]) -> "Parcel":
+        bundle = cls()
+        bundle.parts = [part for parcel in parcels for part in parcel.parts]
+        bundle.framed = b"".join([parcel.framed for parcel in parcels])
+        return bundle
 
 
 def rejection(refusal: Refusal, command_id: str | None = None) -> Parcel:
@@ -40,38 +49,80 @@ class Outbox(Protocol):
     def close(self, code: int, reason: str) -> None: ...
 
 
+class Group:
+    """Outboxes that get the same messages."""
+
+    __slots__ = ("_held", "_resting", "outboxes")
+
+    def __init__(self) -> None:
+        self.outboxes: dict[Outbox, None] = {}
+        self._held: list[Parcel] = []
+        self._resting = False
+
+    def add(self, outbox: Outbox) -> None:
+        # The newcomer's snapshot includes what is held.
+        self._release()
+        self.outboxes[outbox] = None
+
+    def send(self, parcel: Parcel) -> None:
+        if self._resting:
+            self._held.append(parcel)
+            return
+        self._deliver(parcel)
+        if len(self.outboxes) >= CROWD:
+            self._resting = True
+            asyncio.get_running_loop().call_later(CROWD_SECONDS, self._wake)
+
+    def _wake(self) -> None:
+        self._resting = False
+        if self._held:
+            self.send(self._take_held())
+
+    def _release(self) -> None:
+        if self._held:
+            self._deliver(self._take_held())
+
+    def _take_held(self) -> Parcel:
+        held, self._held = self._held, []
+        return Parcel.bundle(held)
+
+    def _deliver(self, parcel: Parcel) -> None:
+        for outbox in tuple(self.outboxes):
+            outbox.send(parcel)
+
+
 class Audience:
     __slots__ = ("_groups", "sequence")
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[str, bool], dict[Outbox, None]] = {}
-        # The last that everyone here was sent.
+        self._groups: dict[tuple[str, bool], Group] = {}
+        # The last that was published.
         self.sequence = 0
 
     def __bool__(self) -> bool:
         return bool(self._groups)
 
     def add(self, outbox: Outbox) -> None:
-        self._groups.setdefault((outbox.holder, outbox.details), {})[outbox] = None
+        self._groups.setdefault((outbox.holder, outbox.details), Group()).add(outbox)
 
     def remove(self, outbox: Outbox) -> None:
         key = (outbox.holder, outbox.details)
         if group := self._groups.get(key):
-            group.pop(outbox, None)
-            if not group:
+            group.outboxes.pop(outbox, None)
+            if not group.outboxes:
                 del self._groups[key]
 
     def outboxes(self, of: Callable[[str], bool]) -> list[Outbox]:
         """Those whose holder passes the test."""
-        return [outbox for (holder, _), group in self._groups.items() if of(holder) for outbox in group]
+        groups = [group for (holder, _), group in self._groups.items() if of(holder)]
+        return [outbox for group in groups for outbox in group.outboxes]
 
     def publish(self, change: Change) -> None:
         # Everything is encoded first, so that a failure leaves nobody a step ahead of the others.
         deliveries = [
-            (Parcel(change.resolution(holder, details=details)), tuple(group))
+            (group, Parcel(change.resolution(holder, details=details)))
             for (holder, details), group in self._groups.items()
         ]
         self.sequence = change.scene.entry.sequence
-        for parcel, outboxes in deliveries:
-            for outbox in outboxes:
-                outbox.send(parcel)
+        for group, parcel in deliveries:
+            group.send(parcel)
