@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from tiltyard_content.schema import resources as schema
 from tiltyard_engine import pools
@@ -32,7 +33,7 @@ _ROUNDINGS: dict[str, Callable[[Number], int]] = {
 Settlements = list[tuple[str, Mutation]]
 
 
-class Feed(NamedTuple):
+class Feed(Struct, gc=False):
     """One influence or resource binding, on its way into a bucket."""
 
     priority: int
@@ -49,6 +50,8 @@ def calculate(
     """Changes nothing. The caller passes the settlements to `settle` if the value is used."""
     feeds = _gather(game, pipeline, tags, scope)
     value = base = stored(base)
+    if not feeds and type(base) is int and not pipeline.has_bounds:
+        return Calculation(pipeline.id, base, base, (), ()), []
     contributions, results = [], []
     settlements: Settlements = []
     for bucket in pipeline.buckets:
@@ -77,9 +80,8 @@ def calculate(
 
 def settle(game: Game, settlements: Settlements, scope: Scope) -> None:
     for entity, mutation in settlements:
-        pools.change(game, entity, [mutation], "settlement", scope)
-        if game.rules.resources[mutation.resource].threshold_policies:
-            pools.check_thresholds(game, entity, scope["source"])
+        records = pools.change(game, entity, [mutation], "settlement", scope)
+        pools.check_thresholds(game, entity, records, scope["source"])
 
 
 def _precedence(feed: Feed) -> tuple[int, int, str]:
@@ -98,8 +100,10 @@ def _gather(game: Game, pipeline: Pipeline, tags: frozenset[str], scope: Scope) 
             entity = scope["target" if binding.scope == "Target" else "source"]
             if pool := game.rows[entity].resources.get(binding.resource_id):
                 value = stored(field_of(pool, binding.field) * binding.scale + binding.offset)
-                feed = Feed(binding.priority, "resource", binding.binding_id, entity, value, binding)
-                feeds.setdefault(binding.bucket, []).append(feed)
+                # An empty pool that would add nothing is left out of the trace.
+                if value or binding.bucket not in pipeline.additive_buckets:
+                    feed = Feed(binding.priority, "resource", binding.binding_id, entity, value, binding)
+                    feeds.setdefault(binding.bucket, []).append(feed)
     if pipeline.scopes:
         _gather_influences(game, pipeline, tags, scope, feeds)
     return feeds

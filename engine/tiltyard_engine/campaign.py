@@ -7,9 +7,9 @@ from tiltyard_engine import actors, costs, encounters, offers, outcome, pools, z
 from tiltyard_engine.errors import illegal
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
-from tiltyard_engine.moves import TAKE_OFFER, Move, listing, moves_of, sources
+from tiltyard_engine.moves import Move, listing, moves_of, sources
 from tiltyard_engine.roster import heroes, scope_of
-from tiltyard_engine.rules import Node, definition_key
+from tiltyard_engine.rules import TAKE_OFFER, Node, definition_key
 from tiltyard_engine.settlement import clear_battle
 from tiltyard_engine.state import FLOW, RUN, Outcome, Scope
 
@@ -67,7 +67,7 @@ def take(game: Game, move: Move) -> None:
     scope, node = dict(move.scope), _current(game)
     hero, offer = scope["source"], scope["self"]
     definition = game.definition(offer)
-    game.tell("offer.taken", {"actorId": hero, "definitionId": definition.id}, entityId=game.rows[offer])
+    game.tell("offer.taken", {"actorId": hero, "definitionId": definition.id}, {"entityId": game.rows[offer]})
     costs.pay(game, move.price, scope)
     offers.use_up(game, hero, offer)
     takers = [hero]

@@ -20,10 +20,10 @@ from tiltyard_engine.legality import (
     listed_actions,
     ways_to_yield,
 )
-from tiltyard_engine.moves import ENTITY_FIELDS, TAKE_OFFER, read_move
+from tiltyard_engine.moves import read_move
 from tiltyard_engine.revisions import check_fit
 from tiltyard_engine.roster import is_campaign
-from tiltyard_engine.rules import Rules
+from tiltyard_engine.rules import ENTITY_FIELDS, TAKE_OFFER, Rules
 from tiltyard_engine.runs import is_unattended, seats, start_encounter
 from tiltyard_engine.state import OWNER, RUN, SYSTEM, Frame, Outcome, State
 

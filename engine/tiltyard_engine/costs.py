@@ -1,34 +1,37 @@
 """Prices: all the parts of a cost option are checked together and paid together."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from tiltyard_engine import pools
 from tiltyard_engine.calculation import COST_CHANNEL, Settlements, calculate, settle
 from tiltyard_engine.game import Game
 from tiltyard_engine.numbers import Number, stored
 from tiltyard_engine.resources import shortfall
-from tiltyard_engine.rules import Cost
+from tiltyard_engine.roster import action_tags
+from tiltyard_engine.rules import Action, Cost
 from tiltyard_engine.state import FLOW, Mutation, Scope
 
 
-class Price(NamedTuple):
+class Price(Struct, gc=False):
     option: str
     amounts: dict[str, Number]
     settlements: Settlements
 
 
-def quote(game: Game, cost: Cost, tags: frozenset[str], scope: Scope, budgeted: bool) -> Price:
+def quote(game: Game, action: Action, cost: Cost, scope: Scope, budgeted: bool = True) -> Price:
     amounts: dict[str, Number] = {}
     settlements: Settlements = []
     for resource, formula in cost.parts:
         amounts[resource] = amounts.get(resource, 0) + formula(game, scope)
-    budget = game.mode.spec.action_budget
-    if budgeted and budget and budget.resource_id and game.mode.budget and not game.rows[FLOW].window:
-        amounts[budget.resource_id] = amounts.get(budget.resource_id, 0) + game.mode.budget(game, scope)
+    if game.mode.budget and budgeted and game.in_battle and not game.rows[FLOW].window:
+        budget = game.mode.spec.action_budget
+        if budget and budget.resource_id:
+            amounts[budget.resource_id] = amounts.get(budget.resource_id, 0) + game.mode.budget(game, scope)
     pipeline = game.rules.pipelines.get(COST_CHANNEL)
     for resource, amount in amounts.items():
         if pipeline:
-            calculation, spent = calculate(game, pipeline, amount, tags | {f"resource.{resource}"}, scope)
+            tags = action_tags(game, action, scope["self"]) | {f"resource.{resource}"}
+            calculation, spent = calculate(game, pipeline, amount, tags, scope)
             amount = calculation.value
             settlements += spent
         multiplier = game.rules.resources[resource].cost_multiplier
@@ -46,7 +49,8 @@ def why_unaffordable(game: Game, price: Price, actor: str) -> str | None:
 
 def pay(game: Game, price: Price, scope: Scope) -> None:
     scope["paid"] = price.amounts
-    settle(game, price.settlements, scope)
+    if price.settlements:
+        settle(game, price.settlements, scope)
     _transfer(game, scope, "Subtract", "cost")
 
 
@@ -62,5 +66,4 @@ def _transfer(game: Game, scope: Scope, operation: str, reason: str) -> None:
         if amount
     ]
     if batch:
-        pools.change(game, actor, batch, reason, scope)
-        pools.check_thresholds(game, actor, actor)
+        pools.check_thresholds(game, actor, pools.change(game, actor, batch, reason, scope), actor)

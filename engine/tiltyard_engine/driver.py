@@ -2,8 +2,8 @@
 
 from tiltyard_engine import gambits, outcome, stack, turns
 from tiltyard_engine.game import Game
-from tiltyard_engine.legality import END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
-from tiltyard_engine.moves import Move
+from tiltyard_engine.legality import END_TURN, PASS_PRIORITY, action_types, ways_to_yield
+from tiltyard_engine.moves import Move, moves_of, sources
 from tiltyard_engine.state import ACTORS, FLOW, STACK
 
 
@@ -15,6 +15,7 @@ def drive(game: Game, unattended_turns: int = 0) -> None:
         if game.steps * 2 < game.mode.spec.max_automatic_steps and not _is_attended(game):
             return
         unattended_turns = 0
+        game.spend(1)
         act(game, gambits.decide(game, actor))
 
 
@@ -24,13 +25,12 @@ def run_to_decision(game: Game, unattended_turns: int = 0) -> str | None:
     while True:
         if game.upcoming or game.agenda:
             game.work()
-        if game.choices or not game.in_battle:
+        flow = rows.get(FLOW)
+        if game.choices or flow is None or flow.outcome:
             return None
-        game.spend(1)
-        flow = rows[FLOW]
         if game.outcome_in_doubt:
             outcome.check(game)
-        elif game.members(STACK):
+        elif STACK in rows and rows[STACK].members:
             if not stack.tend(game):
                 return str(flow.window[0])
         elif flow.next_phase == turns.NEW_TURN:
@@ -42,10 +42,11 @@ def run_to_decision(game: Game, unattended_turns: int = 0) -> str | None:
             unattended_turns = max(0, unattended_turns - (rows[FLOW].activation - flow.activation))
         elif flow.next_phase or not rows[flow.active].actor.alive:
             turns.advance(game)
-        elif ways_to_yield(game) or battle_moves(game, flow.active):
+        elif END_TURN in game.mode.phases[flow.phase].spec.actions or _has_any_action(game, flow.active):
             return str(flow.active)
         else:
             turns.end_phase(game)
+        game.spend(1)
 
 
 def act(game: Game, decision: Move | str) -> None:
@@ -58,6 +59,14 @@ def act(game: Game, decision: Move | str) -> None:
         turns.end_turn(game)
     else:
         turns.end_phase(game)
+
+
+def _has_any_action(game: Game, actor: str) -> bool:
+    return bool(ways_to_yield(game)) or any(
+        not isinstance(moves_of(game, actor, *source), str)
+        for type in action_types(game)
+        for source in sources(game, actor, type)
+    )
 
 
 def _is_attended(game: Game) -> bool:

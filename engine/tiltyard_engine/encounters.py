@@ -64,7 +64,7 @@ def begin(game: Game, encounter: Encounter, cast: Sequence[Participant]) -> None
     game.tell("combat.started", {"encounterId": encounter.spec.encounter_id})
     for support in benched:
         game.tell(
-            "support.benched", {"definitionId": game.definition(support).id}, entityId=game.rows[support]
+            "support.benched", {"definitionId": game.definition(support).id}, {"entityId": game.rows[support]}
         )
     emit(game, "encounter.started")
 

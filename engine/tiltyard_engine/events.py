@@ -26,7 +26,7 @@ EVENTS: dict[str, tuple[str, ...]] = {
     "damage.dealt": ("resourceId", "amount", "absorbed", "source", "target", "cause", "tags"),
     "damage.taken": ("resourceId", "amount", "absorbed", "source", "target", "cause", "tags"),
     "healing.received": ("resourceId", "amount", "absorbed", "source", "target", "cause", "tags"),
-    "resource.changed": ("resourceId", "field", "before", "after", "source"),
+    "resource.changed": ("resourceId", "field", "before", "after", "source", "reason"),
     "status.applied": ("statusId", "stacks", "source"),
     "status.removed": ("statusId",),
     "card.drawn": (),
@@ -125,7 +125,7 @@ def guard(rule: Rule, block: str, condition: Formula | None) -> Step:
             limits.use(game, holder, block, limit)
         game.outcome_in_doubt |= rule.blocks_victory
         if facts or row.owner != TABLE:
-            game.tell("rule.triggered", dict(facts), row, entityId=row)
+            game.tell("rule.triggered", dict(facts), {"entityId": row}, row)
         return False
 
     return is_skipped

@@ -6,9 +6,9 @@ from tiltyard_engine.errors import Unknowable
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import KnownGame
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
-from tiltyard_engine.moves import PLAY_CARD, Move, action_tags, bind
-from tiltyard_engine.roster import living, scope_of
-from tiltyard_engine.rules import GambitRow
+from tiltyard_engine.moves import Move, bind
+from tiltyard_engine.roster import action_tags, living, scope_of
+from tiltyard_engine.rules import PLAY_CARD, GambitRow
 from tiltyard_engine.state import FLOW, Intent
 
 OWN_GAMBIT = "gambit"

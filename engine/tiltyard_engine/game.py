@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tiltyard_engine import randomness
 from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.recording import Recording
+from tiltyard_engine.recording import Named, Recording
 from tiltyard_engine.rules import Definition, Rules, Step
 from tiltyard_engine.state import FLOW, RUN, WORK, Choice, Entity, Row, Scope, State, Task, Work, Workings
 
@@ -120,13 +120,13 @@ class Game:
         self,
         frame_type: str,
         facts: dict[str, Any],
+        named: Named | None = None,
         about: Entity | None = None,
         workings: Workings | None = None,
-        **entities: Entity | list[Entity],
     ) -> None:
-        """Add a frame for those who see `about`. Each of `entities` is named only to those who see it."""
+        """Add a frame for those who see `about`. Each of `named` is named only to those who see it."""
         if self.recording is not None:
-            self.recording.add(self.changed, frame_type, facts, about, workings, entities)
+            self.recording.add(self.changed, frame_type, facts, named, about, workings)
 
     def then(self, block: str, scope: Scope) -> None:
         """Run a block when the current step is done, before the next one. It becomes the scope's owner."""

@@ -3,8 +3,9 @@
 Listing moves and checking a payload go through the same functions, so a listed move is accepted.
 """
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from tiltyard_engine import limits
 from tiltyard_engine.choices import read_picks, wire_form
@@ -12,16 +13,19 @@ from tiltyard_engine.costs import Price, quote, why_unaffordable
 from tiltyard_engine.errors import CONTENT_ERRORS, illegal, malformed
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import on_the_wire, presentable
-from tiltyard_engine.roster import in_force, is_present, tags_of
-from tiltyard_engine.rules import ABILITIES, OFFERS, Action, Parameter
+from tiltyard_engine.roster import action_tags, in_force, present
+from tiltyard_engine.rules import (
+    ABILITIES,
+    ENTITY_FIELDS,
+    EXECUTE_ACTION,
+    OFFERS,
+    PLAY_CARD,
+    TAKE_OFFER,
+    Action,
+    Parameter,
+)
 from tiltyard_engine.state import FLOW, STACK, Scope
 from tiltyard_engine.zones import contents
-
-PLAY_CARD = "PLAY_CARD"
-EXECUTE_ACTION = "EXECUTE_ACTION"
-TAKE_OFFER = "TAKE_OFFER"
-# The field that names the entity, for the types whose actions belong to one.
-ENTITY_FIELDS = {PLAY_CARD: "cardInstanceId", EXECUTE_ACTION: "actionId", TAKE_OFFER: "offerId"}
 
 
 class Opening(NamedTuple):
@@ -33,7 +37,7 @@ class Opening(NamedTuple):
     maximum: int
 
 
-class Move(NamedTuple):
+class Move(Struct, gc=False):
     action: Action
     scope: Scope
     price: Price
@@ -42,32 +46,37 @@ class Move(NamedTuple):
 
 def sources(game: Game, actor: str, type: str) -> list[tuple[str, Action]]:
     """The actions of a type that an actor has, each with the entity that it belongs to."""
-    if type not in ENTITY_FIELDS:
-        action = game.rules.actions.get(f"action:{type}")
-        return [(actor, action)] if action else []
-    zone = game.mode.spec.cards.hand if type == PLAY_CARD else ABILITIES if type == EXECUTE_ACTION else OFFERS
     rows, actions = game.rows, game.rules.actions
+    if type not in ENTITY_FIELDS:
+        action = actions.get(f"action:{type}")
+        return [(actor, action)] if action else []
     return [
         (entity, action)
-        for entity in contents(game, actor, zone)
+        for entity in _holding(game, actor, type)
         if (action := actions.get(rows[entity].definition)) and action.type == type
     ]
+
+
+def _holding(game: Game, actor: str, type: str) -> tuple[str, ...]:
+    zone = game.mode.spec.cards.hand if type == PLAY_CARD else ABILITIES if type == EXECUTE_ACTION else OFFERS
+    return contents(game, actor, zone)
 
 
 def moves_of(game: Game, actor: str, entity: str, action: Action) -> list[Move] | str:
     """Every way to take an action now, or the reason why there is none."""
     scope = {"self": entity, "source": actor, "target": actor}
+    moves: list[Move] = []
     try:
         if reason := _obstacle(game, action, scope):
             return reason
-        moves: list[Move] = []
         reason = "it has no target"
-        for bound, openings in _bindings(game, action.parameters, scope, ()):
+        for bound, openings in _bindings(game, action.parameters, scope):
             prices = prices_of(game, action, bound)
             if isinstance(prices, str):
                 reason = prices
-            else:
-                moves += [Move(action, bound, price, openings) for price in prices]
+                continue
+            for price in prices:
+                moves.append(Move(action, bound, price, openings))
     except CONTENT_ERRORS:
         return f"a formula of {action.key} cannot be worked out"
     return moves or reason
@@ -76,40 +85,34 @@ def moves_of(game: Game, actor: str, entity: str, action: Action) -> list[Move] 
 def read_move(game: Game, actor: str, type: str, payload: dict[str, Any]) -> Move:
     """The move that a payload describes, or a `Rejection`."""
     entity, action = _find(game, actor, type, payload)
-    known = {"actorId", "costOptionId", ENTITY_FIELDS.get(type), *[p.field for p in action.parameters]}
-    for field, value in payload.items():
-        if field not in known and (field != "targetIds" or value != []):
-            raise (
-                illegal("it takes no target")
-                if field == "targetIds"
-                else malformed(f"{type} has no field {field!r:.60}")
-            )
+    if not action.payload_fields.issuperset(payload):
+        _refuse_other_fields(action, payload)
     scope = {"self": entity, "source": actor, "target": actor}
     if reason := _obstacle(game, action, scope):
         raise illegal(reason)
     lists = []
     for parameter in action.parameters:
-        options = options_of(game, parameter, scope)
+        field, options = parameter.field, options_of(game, parameter, scope)
         if parameter.bounds:
-            picks = read_picks(
-                game,
-                parameter.field,
-                payload.get(parameter.field, []),
-                options,
-                *_bounds(game, parameter, scope, options),
-            )
-            lists.append((parameter, picks))
+            bounds = _bounds(game, parameter, scope, options)
+            lists.append((parameter, read_picks(game, field, payload.get(field, []), options, *bounds)))
         else:
-            given = (
-                payload.get(parameter.field, []) if parameter.is_target else [payload.get(parameter.field)]
-            )
-            bind(scope, parameter, read_picks(game, parameter.field, given, options, 1, 1))
+            given = payload.get(field, []) if parameter.is_target else [payload.get(field)]
+            bind(scope, parameter, read_picks(game, field, given, options, 1, 1))
     prices = prices_of(game, action, scope, payload.get("costOptionId"))
     if isinstance(prices, str):
         raise illegal(prices)
     for parameter, picks in lists:
         bind(scope, parameter, picks)
     return Move(action, scope, prices[0])
+
+
+def _refuse_other_fields(action: Action, payload: dict[str, Any]) -> None:
+    for field in sorted(payload.keys() - action.payload_fields):
+        if field != "targetIds":
+            raise malformed(f"{action.type} has no field {field!r:.60}")
+        if payload[field] != []:
+            raise illegal("it takes no target")
 
 
 def payload_of(game: Game, action: Action, scope: Scope, cost_option: str) -> dict[str, Any]:
@@ -150,13 +153,10 @@ def bind(scope: Scope, parameter: Parameter, picks: list[Any]) -> None:
 
 def options_of(game: Game, parameter: Parameter, scope: Scope) -> list[Any]:
     options = presentable(game, scope["source"], parameter.options(game, scope))
-    if parameter.is_target:
-        return [option for option in options if option != scope["self"] and is_present(game, option)]
-    return options
-
-
-def action_tags(game: Game, action: Action, entity: str) -> frozenset[str]:
-    return tags_of(game, entity) if action.type in ENTITY_FIELDS else action.tags
+    if not parameter.is_target:
+        return options
+    # A card is never its own target, since playing it moves it.
+    return [option for option in present(game, options) if option != scope["self"]]
 
 
 def prices_of(game: Game, action: Action, scope: Scope, wanted: Any = None) -> list[Price] | str:
@@ -170,7 +170,7 @@ def prices_of(game: Game, action: Action, scope: Scope, wanted: Any = None) -> l
         if cost.condition and not cost.condition(game, scope):
             reasons.append("that way to pay is not open")
             continue
-        price = quote(game, cost, action_tags(game, action, scope["self"]), scope, action.type != TAKE_OFFER)
+        price = quote(game, action, cost, scope)
         if reason := why_unaffordable(game, price, scope["source"]):
             reasons.append(reason)
         else:
@@ -180,11 +180,17 @@ def prices_of(game: Game, action: Action, scope: Scope, wanted: Any = None) -> l
 
 def _find(game: Game, actor: str, type: str, payload: dict[str, Any]) -> tuple[str, Action]:
     field = ENTITY_FIELDS.get(type)
-    if field and not isinstance(payload.get(field), str):
+    if field is None:
+        return actor, game.rules.actions[f"action:{type}"]
+    name = payload.get(field)
+    if not name or not isinstance(name, str):
         raise malformed(f"{type} needs the text {field}")
-    for entity, action in sources(game, actor, type):
-        if not field or payload[field] == (action.id if type == EXECUTE_ACTION else game.rows[entity].handle):
-            return entity, action
+    for entity in _holding(game, actor, type):
+        row = game.rows[entity]
+        if name == row.handle or (type == EXECUTE_ACTION and name == game.definition(entity).id):
+            action = game.rules.actions.get(row.definition)
+            if action and action.type == type:
+                return entity, action
     raise illegal(f"{actor} has nothing with that {field}")
 
 
@@ -228,21 +234,21 @@ def _bounds(game: Game, parameter: Parameter, scope: Scope, options: list[Any]) 
 
 
 def _bindings(
-    game: Game, parameters: tuple[Parameter, ...], scope: Scope, openings: tuple[Opening, ...]
-) -> Iterator[tuple[Scope, tuple[Opening, ...]]]:
-    if not parameters:
-        yield scope, openings
-        return
-    parameter = parameters[0]
-    options = options_of(game, parameter, scope)
-    if parameter.bounds:
-        minimum, maximum = _bounds(game, parameter, scope, options)
-        if minimum <= maximum:
-            yield from _bindings(
-                game, parameters[1:], scope, (*openings, Opening(parameter, options, minimum, maximum))
-            )
-        return
-    for option in options:
-        bound = dict(scope)
-        bind(bound, parameter, [option])
-        yield from _bindings(game, parameters[1:], bound, openings)
+    game: Game, parameters: tuple[Parameter, ...], scope: Scope
+) -> list[tuple[Scope, tuple[Opening, ...]]]:
+    """A scope for each combination of the single parameters, with the lists that are left open."""
+    bindings: list[tuple[Scope, tuple[Opening, ...]]] = [(scope, ())]
+    for parameter in parameters:
+        so_far, bindings = bindings, []
+        for scope, openings in so_far:
+            options = options_of(game, parameter, scope)
+            if parameter.bounds:
+                minimum, maximum = _bounds(game, parameter, scope, options)
+                if minimum <= maximum:
+                    bindings.append((scope, (*openings, Opening(parameter, options, minimum, maximum))))
+                continue
+            for option in options:
+                bound = scope.copy()
+                bind(bound, parameter, [option])
+                bindings.append((bound, openings))
+    return bindings

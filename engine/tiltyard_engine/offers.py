@@ -42,7 +42,7 @@ def _is_open_to(game: Game, hero: str, key: str) -> bool:
 def hold_out(game: Game, hero: str, blanks: list[Entity]) -> None:
     if blanks:
         made = zones.create(game, blanks, hero, OFFERS)
-        game.tell("offers.made", {"actorId": hero}, ids=[game.rows[offer] for offer in made])
+        game.tell("offers.made", {"actorId": hero}, {"ids": [game.rows[offer] for offer in made]})
 
 
 def withdraw(game: Game, offers: Iterable[str]) -> None:

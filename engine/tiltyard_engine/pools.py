@@ -1,6 +1,9 @@
 """Changing an entity's resources in a game: mutations, regeneration, and defeat by a threshold."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
 
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
@@ -18,78 +21,69 @@ def change(
     scope: Scope,
     calculation: Calculation | None = None,
 ) -> list[Record]:
-    """Apply a batch to one entity, on behalf of the scope's `source` and `self`."""
-    pools, records = reduce(game.rules.resources, game.rows[entity].resources, batch)
-    game.update(entity, resources=pools)
+    """Apply a batch to one entity for the scope's `source` and `self`. The caller checks thresholds."""
+    row = game.rows[entity]
+    pools, records = reduce(game.rules.resources, row.resources, batch)
+    game.rows[entity] = game.changed[entity] = replace(row, resources=pools)
+    if game.recording is None and "resource.changed" not in game.listeners:
+        return records
     for record in records:
-        mutation = record.mutation
-        before, after = field_of(record.before, mutation.field), field_of(record.after, mutation.field)
-        if game.recording is not None and (before != after or calculation):
-            _tell(game, entity, record, reason, scope, calculation)
+        field = record.mutation.field
+        before, after = field_of(record.before, field), field_of(record.after, field)
+        if before != after or calculation:
+            facts = {
+                "reason": reason,
+                "resourceId": record.mutation.resource,
+                "before": before,
+                "after": after,
+            }
+            _tell(game, entity, facts, scope, Workings(record, game.rows[scope["self"]].seen_by, calculation))
         if before != after and "resource.changed" in game.listeners:
-            fields = {"resourceId": mutation.resource, "field": mutation.field, "source": scope["source"]}
-            emit(
-                game,
-                "resource.changed",
-                game.rows[entity].owner,
-                entity,
-                before=before,
-                after=after,
-                **fields,
-            )
+            event = {"field": field, "source": scope["source"], **facts}
+            emit(game, "resource.changed", row.owner, entity, **event)
     return records
 
 
-def _tell(
-    game: Game, entity: str, record: Record, reason: str, scope: Scope, calculation: Calculation | None
-) -> None:
-    mutation, row, cause = record.mutation, game.rows[entity], game.rows[scope["self"]]
-    facts = {
-        "reason": reason,
-        "resourceId": mutation.resource,
-        "before": field_of(record.before, mutation.field),
-        "after": field_of(record.after, mutation.field),
-    }
-    if mutation.field != "Current":
-        facts["field"] = mutation.field
+def _tell(game: Game, entity: str, facts: dict[str, Any], scope: Scope, workings: Workings) -> None:
+    row, cause, extra = game.rows[entity], game.rows[scope["self"]], {}
+    if workings.record.mutation.field != "Current":
+        extra["field"] = workings.record.mutation.field
     if scope["source"] != entity:
-        facts["sourceId"] = scope["source"]
-    workings = Workings(record, cause.seen_by, calculation)
-    if cause.actor is None:
-        game.tell("resource.changed", facts, row, workings, targetId=row, causeId=cause)
-    else:
-        game.tell("resource.changed", facts, row, workings, targetId=row)
+        extra["sourceId"] = scope["source"]
+    named = {"targetId": row} if cause.actor else {"targetId": row, "causeId": cause}
+    game.tell("resource.changed", facts | extra, named, row, workings)
 
 
 def regenerate(game: Game, actor: str, timing: str) -> None:
     """All amounts are read before the first is applied."""
+    if timing not in game.rules.regenerations:
+        return
     pools = game.rows[actor].resources
     scope = scope_of(actor)
     batch = [
         Mutation("regeneration", resource, "Current", "Add", stored(amount))
-        for resource, formula in game.rules.regenerations.get(timing, ())
+        for resource, formula in game.rules.regenerations[timing]
         if resource in pools and (amount := formula(game, scope))
     ]
     if batch:
-        change(game, actor, batch, "regeneration", scope)
-        check_thresholds(game, actor, actor)
+        check_thresholds(game, actor, change(game, actor, batch, "regeneration", scope), actor)
 
 
-def check_thresholds(game: Game, entity: str, source: str) -> None:
+def check_thresholds(game: Game, entity: str, records: list[Record], source: str) -> None:
     """Schedule an actor's defeat if a policy calls for it. Rules get one chance to save it first."""
-    if _is_falling(game, entity):
-        emit(game, "actor.falling", entity, source=source)
-        game.then(_FALL, {"self": entity, "source": source})
+    for record in records:
+        resource = game.rules.resources[record.mutation.resource]
+        if resource.threshold_policies and defeats(resource, record.after) and _is_falling(game, entity):
+            emit(game, "actor.falling", entity, source=source)
+            game.then(_FALL, {"self": entity, "source": source})
+            return
 
 
 def _is_falling(game: Game, entity: str) -> bool:
     row, resources = game.rows[entity], game.rules.resources
     if row.actor is None or not row.actor.alive:
         return False
-    for name, pool in row.resources.items():
-        if resources[name].threshold_policies and defeats(resources[name], pool):
-            return True
-    return False
+    return any(defeats(resources[name], pool) for name, pool in row.resources.items())
 
 
 def _fall(game: Game, scope: Scope) -> None:

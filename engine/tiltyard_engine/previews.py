@@ -10,10 +10,10 @@ from tiltyard_engine.errors import CONTENT_ERRORS, Rejection, Unknowable
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import KnownGame
 from tiltyard_engine.legality import action_types
-from tiltyard_engine.moves import PLAY_CARD, action_tags, listing, moves_of, sources
+from tiltyard_engine.moves import listing, moves_of, sources
 from tiltyard_engine.projection import Json, project_frame, sees
 from tiltyard_engine.recording import STATE_CHANGED
-from tiltyard_engine.rules import Action, Rules
+from tiltyard_engine.rules import PLAY_CARD, Action, Rules
 from tiltyard_engine.runs import awaited, seats
 from tiltyard_engine.state import FLOW, State
 
@@ -89,9 +89,6 @@ def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
 def _costs(game: Game, seat: str, card: str, action: Action) -> Json:
     scope = {"self": card, "source": seat, "target": seat, "targets": []}
     try:
-        return {
-            cost.id: quote(game, cost, action_tags(game, action, card), scope, True).amounts
-            for cost in action.costs
-        }
+        return {cost.id: quote(game, action, cost, scope).amounts for cost in action.costs}
     except CONTENT_ERRORS:
         return {}

@@ -1,5 +1,6 @@
 """The allow-list: everything of a state or a frame that a viewer may know is written out here."""
 
+from functools import lru_cache
 from typing import Any
 
 from tiltyard_content.schema.modes import Zone as ZoneSpec
@@ -15,6 +16,7 @@ from tiltyard_engine.state import (
     Flow,
     Frame,
     Outcome,
+    Pool,
     Row,
     Run,
     State,
@@ -25,8 +27,8 @@ from tiltyard_engine.state import (
 )
 
 Json = dict[str, Any]
-Entry = tuple[str, str, str, Json]
-"""An audience, a section of the view ("" for its top level), a name in it, and what stands there."""
+Entries = dict[tuple[str, str, str], Json]
+"""What stands in a view, by audience, section of the view ("" for its top level) and name in it."""
 
 
 def is_internal(value: Any) -> bool:
@@ -51,21 +53,21 @@ def visibility(mode: Mode, zone_key: str, viewer: str) -> str:
     return spec.owner if holder == viewer else spec.others
 
 
-def project(rules: Rules, rows: State, key: str, row: Row) -> list[Entry]:
+def project(rules: Rules, rows: State, key: str, row: Row | None) -> Entries:
     """What a row shows to whom. An actor's entry takes the place of everyone's of the same name."""
     if type(row) is Entity:
         if row.seen_by == NOBODY or not row.zone:
-            return []
-        return [(row.seen_by, "entities", row.handle, _entity(rules, row))]
+            return {}
+        return {(row.seen_by, "entities", row.handle): _entity(rules, row)}
     if type(row) is Zone:
         return _zone(rules.modes[rows[RUN].mode], rows, key, row)
     if type(row) is Flow:
-        return [(EVERYONE, "", "flow", _flow(row))]
+        return {(EVERYONE, "", "flow"): _flow(row)}
     if type(row) is Run:
-        return [(EVERYONE, "", "run", _run(row))]
+        return {(EVERYONE, "", "run"): _run(row)}
     if type(row) is Work:
         return _work(rows, row)
-    return []
+    return {}
 
 
 def _entity(rules: Rules, row: Entity) -> Json:
@@ -76,10 +78,7 @@ def _entity(rules: Rules, row: Entity) -> Json:
         "zone": row.zone,
     }
     if row.resources:
-        shown["resources"] = {
-            name: {"current": pool.current, "minimum": pool.minimum, "maximum": pool.maximum}
-            for name, pool in row.resources.items()
-        }
+        shown["resources"] = dict(zip(row.resources, map(_pool, row.resources.values()), strict=True))
     if row.attributes or definition.attributes:
         attributes = definition.attributes | row.attributes
         shown["attributes"] = {name: value for name, value in attributes.items() if not names_entities(value)}
@@ -87,7 +86,8 @@ def _entity(rules: Rules, row: Entity) -> Json:
         shown["sideId"] = actor.side
         shown["controller"] = "AI" if actor.automatic else "Player"
         shown["alive"] = actor.alive
-        shown["position"] = [actor.row, actor.column]
+        shown["row"] = actor.row
+        shown["column"] = actor.column
         if actor.automatic:
             shown |= _truthy(policyId=actor.policy, seat=actor.seat, lastAction=actor.last_action)
         if actor.intent:
@@ -111,24 +111,28 @@ def _entity(rules: Rules, row: Entity) -> Json:
     return shown
 
 
+@lru_cache(maxsize=4096)
+def _pool(pool: Pool) -> Json:
+    """Equal pools share one object, which lets a diff skip them at a glance."""
+    return {"current": pool.current, "minimum": pool.minimum, "maximum": pool.maximum}
+
+
 def names_entities(value: Any) -> bool:
     if isinstance(value, list | dict):
         return any(map(names_entities, value.values() if isinstance(value, dict) else value))
     return is_internal(value)
 
 
-def _zone(mode: Mode, rows: State, key: str, row: Zone) -> list[Entry]:
+def _zone(mode: Mode, rows: State, key: str, row: Zone) -> Entries:
     holder, _, zone = key.partition("/")
     spec = mode.zones[zone]
     public: Json = {"count": len(row.members)}
     if spec.others != "Count":
         public |= _listing(rows, row, spec.others)
-    if spec.owner == spec.others:
-        return [(EVERYONE, "zones", key, public)]
-    return [
-        (EVERYONE, "zones", key, public),
-        (holder, "zones", key, public | _listing(rows, row, spec.owner)),
-    ]
+    entries = {(EVERYONE, "zones", key): public}
+    if spec.owner != spec.others and holder != TABLE:
+        entries[holder, "zones", key] = public | _listing(rows, row, spec.owner)
+    return entries
 
 
 def _listing(rows: State, zone: Zone, how: str) -> Json:
@@ -182,15 +186,15 @@ def project_outcome(outcome: Outcome) -> Json:
     return {"winners": list(outcome.winners), "losers": list(outcome.losers), "reason": outcome.reason}
 
 
-def _work(rows: State, row: Work) -> list[Entry]:
+def _work(rows: State, row: Work) -> Entries:
     answered = {chooser: {"answered": choice.answer is not None} for chooser, choice in row.choices.items()}
-    entries: list[Entry] = [(EVERYONE, "", "choosers", answered)]
+    entries: Entries = {(EVERYONE, "", "choosers"): answered}
     for chooser, choice in row.choices.items():
         if choice.answer is None:
             options = [rows[option].handle if is_internal(option) else option for option in choice.options]
             tasks = [known for task in row.agenda if (known := _task(rows, task, chooser))]
             shown = {"text": choice.text, "options": options, "min": choice.minimum, "max": choice.maximum}
-            entries.append((chooser, "", "choice", shown | {"then": tasks[-_MOST_TASKS_SHOWN:]}))
+            entries[chooser, "", "choice"] = shown | {"then": tasks[-_MOST_TASKS_SHOWN:]}
     return entries
 
 

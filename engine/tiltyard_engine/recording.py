@@ -1,5 +1,6 @@
 """Turns what happens in a command into frames, each marked with who may know what."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from tiltyard_engine.state import EVERYONE, NOBODY, Entity, Frame, Row, Workings
 
 Changes = dict[str, Row | None]
+Named = Mapping[str, Entity | list[Entity]]
 
 STATE_CHANGED = "state.changed"
 # Keeps a frame well inside the size of one message.
@@ -26,12 +28,12 @@ class Recording:
         changed: Changes,
         frame_type: str,
         facts: dict[str, Any],
+        entities: Named | None,
         about: Entity | None,
         workings: Workings | None,
-        entities: dict[str, Entity | list[Entity]],
     ) -> None:
         secrets: dict[str, dict[str, Any]] = {}
-        for name, named in entities.items():
+        for name, named in entities.items() if entities else ():
             if isinstance(named, list):
                 _name_all(name, named, facts, secrets)
             elif named.seen_by == EVERYONE:
@@ -61,10 +63,18 @@ class Recording:
 def _name_all(
     name: str, entities: list[Entity], facts: dict[str, Any], secrets: dict[str, dict[str, Any]]
 ) -> None:
-    for audience in sorted({entity.seen_by for entity in entities}):
-        if audience != NOBODY:
-            known = facts if audience == EVERYONE else secrets.setdefault(audience, {})
-            known[name] = [e.handle for e in entities if e.seen_by == audience or e.seen_by == EVERYONE]
+    public: list[str] = []
+    private: dict[str, list[str]] = {}
+    for entity in entities:
+        if entity.seen_by == EVERYONE:
+            for handles in (public, *private.values()):
+                handles.append(entity.handle)
+        elif entity.seen_by != NOBODY:
+            private.setdefault(entity.seen_by, public.copy()).append(entity.handle)
+    if public:
+        facts[name] = public
+    for actor, handles in private.items():
+        secrets.setdefault(actor, {})[name] = handles
 
 
 def _split(frame: Frame) -> list[Frame]:

@@ -5,8 +5,8 @@ from typing import Any
 from tiltyard_engine import zones
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game
-from tiltyard_engine.moves import PLAY_CARD, action_tags
-from tiltyard_engine.rules import Action, Step
+from tiltyard_engine.roster import action_tags
+from tiltyard_engine.rules import PLAY_CARD, Action, Step
 from tiltyard_engine.state import Scope
 
 

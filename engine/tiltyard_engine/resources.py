@@ -45,21 +45,19 @@ def reduce(
     resources: Mapping[str, Resource], pools: Pools, batch: Iterable[Mutation]
 ) -> tuple[Pools, list[Record]]:
     """Apply the whole batch to a copy of `pools`, or raise `ContentFault`."""
-    pools = dict(pools)
+    pools = pools.copy()
     records = []
     for mutation in batch:
         before = pools.get(mutation.resource)
         if before is None:
             raise ContentFault(f"a change to {mutation.resource!r}, which its target lacks")
-        value = mutation.value
-        if mutation.operation == "Add":
-            value = field_of(before, mutation.field) + value
-        elif mutation.operation == "Subtract":
-            value = field_of(before, mutation.field) - value
-        resource = resources[mutation.resource]
-        if mutation.field == "Current":
+        resource, field, value = resources[mutation.resource], mutation.field, mutation.value
+        if mutation.operation != "Set":
+            old = before.current if field == "Current" else field_of(before, field)
+            value = old + value if mutation.operation == "Add" else old - value
+        if field == "Current":
             after = materialize(resource, value, before.minimum, before.maximum)
-        elif mutation.field == "Minimum":
+        elif field == "Minimum":
             after = materialize(resource, before.current, stored(value), before.maximum)
         else:
             after = materialize(resource, before.current, before.minimum, stored(value))
@@ -88,10 +86,14 @@ def shortfall(pools: Pools, amounts: Mapping[str, Number]) -> str | None:
 
 def defeats(resource: Resource, pool: Pool) -> bool:
     """Whether the foremost policy that the pool has reached defeats its owner."""
-    reached = [policy for policy in resource.threshold_policies if _is_reached(policy, pool)]
-    if not reached:
-        return False
-    return min(reached, key=lambda policy: (-policy.priority, policy.policy_id)).consequence == "DefeatOwner"
+    foremost = None
+    for policy in resource.threshold_policies:
+        if _is_reached(policy, pool) and (
+            foremost is None
+            or (-policy.priority, policy.policy_id) < (-foremost.priority, foremost.policy_id)
+        ):
+            foremost = policy
+    return foremost is not None and foremost.consequence == "DefeatOwner"
 
 
 def _is_reached(policy: ThresholdPolicy, pool: Pool) -> bool:

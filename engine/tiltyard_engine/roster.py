@@ -1,8 +1,10 @@
 """Reading the table: who is there, on whose side, and what they hold."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from tiltyard_engine.game import Game
+from tiltyard_engine.rules import ENTITY_FIELDS, Action
 from tiltyard_engine.state import ACTORS, FLOW, RUN, TABLE, Scope
 
 
@@ -11,8 +13,7 @@ def scope_of(actor: str) -> Scope:
 
 
 def living(game: Game) -> list[str]:
-    rows = game.rows
-    return [actor for actor in game.members(ACTORS) if rows[actor].actor.alive]
+    return present(game, game.rows[ACTORS].members)
 
 
 def heroes(game: Game) -> list[str]:
@@ -20,9 +21,17 @@ def heroes(game: Game) -> list[str]:
 
 
 def is_present(game: Game, entity: str) -> bool:
-    """Whether effects can still reach it: it is neither destroyed nor defeated."""
-    row = game.rows[entity]
-    return bool(row.zone) and (row.actor is None or row.actor.alive)
+    return bool(present(game, [entity]))
+
+
+def present(game: Game, entities: Iterable[str]) -> list[str]:
+    """Those that effects can still reach: neither destroyed nor defeated."""
+    rows, found = game.rows, []
+    for entity in entities:
+        row = rows[entity]
+        if row.zone and (row.actor is None or row.actor.alive):
+            found.append(entity)
+    return found
 
 
 def side_of(game: Game, entity: str) -> str:
@@ -31,21 +40,25 @@ def side_of(game: Game, entity: str) -> str:
 
 
 def relation(game: Game, side: str, other: str) -> str:
-    if side == other:
-        return "Ally"
+    return "Ally" if side == other else _relations(game).get((side, other), "Enemy")
+
+
+def _relations(game: Game) -> dict[tuple[str, str], str]:
     flow = game.rows.get(FLOW)
-    relations = game.rules.battles[flow.encounter].relations if flow else game.mode.relations
-    return relations.get((side, other), "Enemy")
+    return game.rules.battles[flow.encounter].relations if flow else game.mode.relations
 
 
 def related(game: Game, entity: str, wanted: str) -> list[str]:
     """The living actors whose side is an "Ally" or an "Enemy" of the entity's, in seat order."""
-    rows, side = game.rows, side_of(game, entity)
-    return [
-        other
-        for other in game.members(ACTORS)
-        if (actor := rows[other].actor).alive and relation(game, side, actor.side) == wanted
-    ]
+    rows, side, relations = game.rows, side_of(game, entity), _relations(game)
+    found = []
+    for other in rows[ACTORS].members:
+        actor = rows[other].actor
+        if actor.alive and wanted == (
+            "Ally" if actor.side == side else relations.get((side, actor.side), "Enemy")
+        ):
+            found.append(other)
+    return found
 
 
 def holdings(game: Game, holder: str, zones: tuple[str, ...]) -> list[str]:
@@ -68,6 +81,10 @@ def in_force(game: Game, actors: list[str]) -> list[str]:
 def tags_of(game: Game, entity: str) -> frozenset[str]:
     row = game.rows[entity]
     return game.rules.definitions[row.definition].tags if row.tags is None else frozenset(row.tags)
+
+
+def action_tags(game: Game, action: Action, entity: str) -> frozenset[str]:
+    return tags_of(game, entity) if action.type in ENTITY_FIELDS else action.tags
 
 
 def attribute(game: Game, entity: str, name: str) -> Any:

@@ -18,6 +18,12 @@ Formula = Callable[["Game", Scope], Any]
 Step = Callable[["Game", Scope], bool | None]
 """One effect. It returns True to skip the rest of its block."""
 
+PLAY_CARD = "PLAY_CARD"
+EXECUTE_ACTION = "EXECUTE_ACTION"
+TAKE_OFFER = "TAKE_OFFER"
+# The field that names the entity, for the types whose actions belong to one.
+ENTITY_FIELDS = {PLAY_CARD: "cardInstanceId", EXECUTE_ACTION: "actionId", TAKE_OFFER: "offerId"}
+
 STATUSES = "statuses"
 RELICS = "relics"
 ABILITIES = "abilities"
@@ -61,6 +67,12 @@ class Pipeline:
     bindings: list[resources.ResourceBinding] = field(default_factory=list)
     # The scopes of the influences that any definition has on this channel.
     scopes: set[str] = field(default_factory=set)
+    has_bounds: bool = field(init=False)
+    additive_buckets: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.has_bounds = any(b.minimum is not None or b.maximum is not None for b in self.buckets)
+        self.additive_buckets = {b.bucket_id for b in self.buckets if b.operation in ("Add", "Subtract")}
 
 
 @dataclass(slots=True, frozen=True)
@@ -80,7 +92,7 @@ class Parameter:
     is_target: bool = False
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(slots=True)
 class Action:
     """What playing a card, using an ability, taking an offer or a pack's own command comes to."""
 
@@ -94,6 +106,11 @@ class Action:
     block: str
     limit: entities.Limit | None = None
     destination: str | None = None
+    payload_fields: frozenset[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        fields = ["actorId", "costOptionId", ENTITY_FIELDS.get(self.type, "actorId")]
+        self.payload_fields = frozenset(fields + [parameter.field for parameter in self.parameters])
 
 
 @dataclass(slots=True, frozen=True)
@@ -170,7 +187,7 @@ class Mode:
     capacities: dict[str, Formula]
     phases: dict[str, Phase]
     opening_hand: Formula
-    draw_per_turn: Formula
+    draw_per_turn: Formula | None
     budget: Formula | None
     turn_score: Formula | None
     bot_score: Formula | None

@@ -8,11 +8,11 @@ from tiltyard_content.schema.modes import Priority
 from tiltyard_engine import costs, limits, zones
 from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.game import Game
-from tiltyard_engine.moves import ENTITY_FIELDS, PLAY_CARD, Move, action_tags, options_of
+from tiltyard_engine.moves import Move, options_of
 from tiltyard_engine.projection import is_internal
 from tiltyard_engine.resolution import put_card_away, raise_event, send_card
-from tiltyard_engine.roster import is_present, related
-from tiltyard_engine.rules import Action
+from tiltyard_engine.roster import action_tags, is_present, related
+from tiltyard_engine.rules import ENTITY_FIELDS, PLAY_CARD, Action
 from tiltyard_engine.state import ACTORS, EVERYONE, FLOW, STACK, TABLE, Entity, Pending, Scope
 
 
@@ -31,7 +31,7 @@ def perform(game: Game, move: Move) -> None:
         named: dict[str, Any] = {"entityId": game.rows[entity]} if action.type in ENTITY_FIELDS else {}
         if "targets" in scope:
             named["targetIds"] = [game.rows[target] for target in scope["targets"]]
-        game.tell("card.played" if action.type == PLAY_CARD else "action.taken", facts, **named)
+        game.tell("card.played" if action.type == PLAY_CARD else "action.taken", facts, named)
     if policy is None or policy.cost_timing == "Proposal":
         costs.pay(game, move.price, scope)
     if action.type == PLAY_CARD:
@@ -63,7 +63,7 @@ def _propose(game: Game, action: Action, scope: Scope, cost_option: str) -> None
     game.update(entity, owner=actor)
     open_window(game, entity)
     row = game.rows[entity]
-    game.tell("combat.reaction.proposed", {"actorId": actor, "definitionId": action.id}, pendingId=row)
+    game.tell("combat.reaction.proposed", {"actorId": actor, "definitionId": action.id}, {"pendingId": row})
 
 
 def _shown(game: Game, action: Action, scope: Scope, cost_option: str) -> dict[str, Any]:
@@ -118,7 +118,7 @@ def tend(game: Game) -> bool:
     flow = game.rows[FLOW]
     if flow.window == _REOPEN:
         open_window(game, _next_to_resolve(game))
-        game.tell("combat.priority.opened", {}, pendingId=game.rows[_next_to_resolve(game)])
+        game.tell("combat.priority.opened", {}, {"pendingId": game.rows[_next_to_resolve(game)]})
     elif not flow.window:
         _resolve(game, _next_to_resolve(game))
     elif not game.rows[flow.window[0]].actor.alive:
@@ -149,13 +149,15 @@ def _resolve(game: Game, entity: str) -> None:
     price = None
     if failure is None and policy.cost_timing == "Resolution":
         cost = next(cost for cost in action.costs if cost.id == pending.cost_option)
-        price = costs.quote(game, cost, action_tags(game, action, scope["self"]), scope, False)
+        price = costs.quote(game, action, cost, scope, budgeted=False)
         failure = "unaffordable" if costs.why_unaffordable(game, price, scope["source"]) else None
     if failure:
         fizzle(game, entity, failure, policy.on_failure)
         return
     row, _, _ = _take_off(game, entity)
-    game.tell("combat.reaction.resolved", {"actorId": row.owner, "definitionId": action.id}, pendingId=row)
+    game.tell(
+        "combat.reaction.resolved", {"actorId": row.owner, "definitionId": action.id}, {"pendingId": row}
+    )
     if price:
         costs.pay(game, price, scope)
     game.then(action.block, scope)
@@ -186,7 +188,7 @@ def fizzle(game: Game, entity: str, reason: str, policy: str = "Fizzle") -> None
     game.tell(
         "combat.reaction.fizzled",
         {"actorId": row.owner, "definitionId": action.id, "reason": reason},
-        pendingId=row,
+        {"pendingId": row},
     )
     if scope["self"] not in game.rows:
         return
@@ -207,4 +209,4 @@ def spare(game: Game, entity: str, spared: list[str]) -> None:
     scope = {**pending.scope, "targets": targets, "target": targets[0]}
     shown = _shown(game, game.rules.actions[pending.action], scope, pending.cost_option)
     game.update(entity, pending=replace(pending, scope=scope, shown=shown))
-    game.tell("combat.reaction.narrowed", {}, pendingId=game.rows[entity])
+    game.tell("combat.reaction.narrowed", {}, {"pendingId": game.rows[entity]})

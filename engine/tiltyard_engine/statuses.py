@@ -39,7 +39,9 @@ def apply(game: Game, actor: str, status_id: str, stacks: int, duration: int | N
     row = game.rows[status]
     facts = {"targetId": actor, "sourceId": source, "statusId": status_id}
     game.tell(
-        "status.applied", facts | {"before": old.stacks if existing else 0, "after": row.stacks}, entityId=row
+        "status.applied",
+        facts | {"before": old.stacks if existing else 0, "after": row.stacks},
+        {"entityId": row},
     )
     emit(game, "status.applied", actor, status, statusId=status_id, stacks=stacks, source=source)
     return status
@@ -53,17 +55,17 @@ def weaken(game: Game, status: str, stacks: int, turns: int = 0) -> None:
     facts = {"targetId": row.owner, "statusId": status_id, "before": row.stacks}
     if left == 0 or duration == 0:
         zones.take_away(game, status)
-        game.tell("status.removed", facts | {"after": 0}, entityId=row)
+        game.tell("status.removed", facts | {"after": 0}, {"entityId": row})
         emit(game, "status.removed", row.owner, status, statusId=status_id)
     elif (left, duration) != (row.stacks, row.duration):
         game.update(status, stacks=left, duration=duration)
-        game.tell("status.changed", facts | {"after": left}, entityId=row)
+        game.tell("status.changed", facts | {"after": left}, {"entityId": row})
 
 
 def mark_for_ageing(game: Game, actor: str, timing: str) -> None:
     """Call before a boundary's triggers, so that what they apply does not age at once."""
     statuses = game.members(f"{actor}/{STATUSES}")
-    game.ageing = tuple([status for status in statuses if game.definition(status).spec.tick == timing])
+    game.ageing = statuses and tuple([s for s in statuses if game.definition(s).spec.tick == timing])
 
 
 def age(game: Game) -> None:

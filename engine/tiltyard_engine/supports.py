@@ -21,7 +21,9 @@ def grant(game: Game, reward_id: str) -> None:
     battles = game.rows[support].attributes.get("battles", 0)
     battles = PERMANENT if PERMANENT in (battles, spec.battles) else battles + spec.battles
     game.update(support, attributes={"battles": battles})
-    game.tell("support.gained", {"definitionId": reward_id, "battles": battles}, entityId=game.rows[support])
+    game.tell(
+        "support.gained", {"definitionId": reward_id, "battles": battles}, {"entityId": game.rows[support]}
+    )
 
 
 def muster(game: Game) -> tuple[list[Participant], list[str]]:

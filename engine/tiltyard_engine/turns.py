@@ -4,7 +4,7 @@ be checked between any two."""
 from tiltyard_engine import outcome, pools, statuses, turn_order, zones
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
-from tiltyard_engine.roster import scope_of
+from tiltyard_engine.roster import present, scope_of
 from tiltyard_engine.state import FLOW, Scope
 
 NEW_ROUND = "$round"
@@ -50,13 +50,11 @@ def _begin_round(game: Game) -> None:
 
 
 def _begin_turn(game: Game) -> None:
-    rows = game.rows
-    flow = rows[FLOW]
+    flow = game.rows[FLOW]
     if flow.activation >= game.mode.spec.turn_cap:
         outcome.stall(game, "turn_cap")
         return
-    extra = tuple([actor for actor in flow.extra_turns if rows[actor].actor.alive])
-    queue = tuple([actor for actor in flow.queue if rows[actor].actor.alive])
+    extra, queue = tuple(present(game, flow.extra_turns)), tuple(present(game, flow.queue))
     if not extra and not queue:
         game.update(FLOW, queue=(), next_phase=NEW_ROUND)
         emit(game, "round.ended")
@@ -78,7 +76,8 @@ def _begin_turn(game: Game) -> None:
     game.tell("turn.started", {"actorId": actor})
     statuses.mark_for_ageing(game, actor, "START_TURN")
     pools.regenerate(game, actor, "START_TURN")
-    game.then(_START_TRIGGERS, scope_of(actor))
+    if game.ageing or game.mode.draw_per_turn or "turn.started" in game.listeners:
+        game.then(_START_TRIGGERS, scope_of(actor))
 
 
 def _end_turn(game: Game) -> None:
@@ -87,28 +86,34 @@ def _end_turn(game: Game) -> None:
     if game.rows[actor].actor.alive:
         statuses.mark_for_ageing(game, actor, "END_TURN")
         pools.regenerate(game, actor, "END_TURN")
-        game.then(_END_TRIGGERS, scope_of(actor))
+        if game.ageing or "turn.ended" in game.listeners:
+            game.then(_END_TRIGGERS, scope_of(actor))
 
 
 def _draw_for_turn(game: Game, scope: Scope) -> None:
-    if game.rows[scope["source"]].actor.alive and (count := int(game.mode.draw_per_turn(game, scope))):
-        zones.draw(game, scope["source"], count)
+    if game.mode.draw_per_turn and game.rows[scope["source"]].actor.alive:
+        zones.draw(game, scope["source"], int(game.mode.draw_per_turn(game, scope)))
 
 
 def _following(game: Game) -> str:
     flow = game.rows[FLOW]
-    transitions = game.mode.phases[flow.phase].transitions
-    return (
-        next(to for when, to in transitions if when is None or when(game, scope_of(flow.active)))
-        or _END_OF_TURN
-    )
+    for when, phase in game.mode.phases[flow.phase].transitions:
+        if phase and (when is None or when(game, scope_of(flow.active))):
+            return phase
+    return _END_OF_TURN
 
 
 def _enter(game: Game, phase_id: str) -> None:
-    if phase_id == _END_OF_TURN:
+    """Phases in which nothing can happen are passed through at once."""
+    actor, is_heard = game.rows[FLOW].active, "phase.started" in game.listeners
+    while phase_id != _END_OF_TURN:
+        phase = game.mode.phases[phase_id]
+        if phase.spec.actions or phase.block or is_heard or phase.spec.next:
+            break
+        phase_id = phase.transitions[-1][1] or _END_OF_TURN
+    else:
         _end_turn(game)
         return
-    phase, actor = game.mode.phases[phase_id], game.rows[FLOW].active
     game.update(FLOW, phase=phase_id, next_phase="" if phase.spec.actions else _LEAVE_PHASE)
     if phase.spec.actions or phase.block:
         game.tell("phase.started", {"phaseId": phase_id})

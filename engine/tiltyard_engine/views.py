@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tiltyard_engine.projection import Entry, Json, project, project_frame
+from tiltyard_engine.projection import Entries, Json, project, project_frame
 from tiltyard_engine.recording import MOST_ENTITIES_IN_A_FRAME, STATE_CHANGED, Changes
 from tiltyard_engine.rules import Rules
 from tiltyard_engine.state import EVERYONE, Frame, State
@@ -49,7 +49,7 @@ class Views:
     def __init__(self, rules: Rules, state: State) -> None:
         self._rules = rules
         self._rows: State = {}
-        self._entries: dict[str, list[Entry]] = {}
+        self._entries: dict[str, Entries] = {}
         self._layers: dict[str, Layer] = {}
         self._hashes: dict[str, str] = {}
         self._absorb(state)
@@ -75,25 +75,26 @@ class Views:
 
     def _absorb(self, changes: Changes) -> dict[str, Layer]:
         """Return the patch for each audience."""
-        rows, layers, known = self._rows, self._layers, self._entries
+        rules, rows, layers, known = self._rules, self._rows, self._layers, self._entries
         rows.update(changes)
         patches: dict[str, Layer] = {}
         for key, row in changes.items():
             if row is None:
                 del rows[key]
-            entries = [] if row is None else project(self._rules, rows, key, row)
-            for audience, section, name, _ in known.pop(key, ()):
-                if not any(entry[2] == name and entry[0] == audience for entry in entries):
-                    del layers[audience][section][name]
-                    patches.setdefault(audience, {}).setdefault(section, {})[name] = None
+            entries, old = project(rules, rows, key, row), known.pop(key, None)
             if entries:
                 known[key] = entries
-            for audience, section, name, shown in entries:
-                names = layers.setdefault(audience, {}).setdefault(section, {})
-                before = names.get(name)
-                names[name] = shown
+            if old:
+                for audience, section, name in old:
+                    if (audience, section, name) not in entries:
+                        del layers[audience][section][name]
+                        patches.setdefault(audience, {}).setdefault(section, {})[name] = None
+            for place, shown in entries.items():
+                audience, section, name = place
+                before = old.get(place) if old else None
                 if patch := shown if before is None else diff(before, shown):
                     patches.setdefault(audience, {}).setdefault(section, {})[name] = patch
+                    layers.setdefault(audience, {}).setdefault(section, {})[name] = shown
         return patches
 
 

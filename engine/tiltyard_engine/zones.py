@@ -26,7 +26,8 @@ def holder_of(game: Game, actor: str, zone: str) -> str:
 
 
 def contents(game: Game, actor: str, zone: str) -> tuple[str, ...]:
-    return game.members(f"{holder_of(game, actor, zone)}/{zone}")
+    row = game.rows.get(f"{holder_of(game, actor, zone)}/{zone}")
+    return row.members if row else ()
 
 
 def new_handles(game: Game, seen_by: str, count: int) -> list[str]:
@@ -99,7 +100,7 @@ def give(
     )
     made = create(game, blanks, actor, zone, placement)
     facts = {"to": f"{holder_of(game, actor, zone)}/{zone}", "count": len(made)}
-    game.tell("entity.created", facts, ids=[game.rows[entity] for entity in made])
+    game.tell("entity.created", facts, {"ids": [game.rows[entity] for entity in made]})
     return made
 
 
@@ -109,9 +110,9 @@ def move(
     """Move entities to an actor's zone, and return those that found room. `event` is raised for each."""
     rows = game.rows
     holder = holder_of(game, actor, zone)
-    key, surplus = f"{holder}/{zone}", []
+    surplus = []
     if zone in game.mode.capacities:
-        arriving = [entity for entity in entities if rows[entity].zone != key]
+        arriving = [entity for entity in entities if rows[entity].zone != f"{holder}/{zone}"]
         surplus = arriving[_room(game, holder, zone, len(arriving)) :]
         entities = [entity for entity in entities if entity not in surplus]
     by_origin: dict[str, list[str]] = {}
@@ -130,18 +131,17 @@ def _transfer(
     rows, changed, key = game.rows, game.changed, f"{holder}/{zone}"
     seen_by = audience(game.mode.zones[zone], holder)
     before = [rows[entity] for entity in entities]
-    same_audience = all(row.seen_by == seen_by for row in before)
-    handles = [row.handle for row in before] if same_audience else new_handles(game, seen_by, len(before))
-    after = []
-    for entity, row, handle in zip(entities, before, handles, strict=True):
-        rows[entity] = changed[entity] = row = replace(
-            row, zone=key, owner=holder, seen_by=seen_by, handle=handle
-        )
-        after.append(row)
+    # All that lies in one zone has one audience, since no effect runs while a choice reveals some of it.
+    handles = None if before[0].seen_by == seen_by else new_handles(game, seen_by, len(before))
+    for index, row in enumerate(before):
+        handle = handles[index] if handles else row.handle
+        entity = entities[index]
+        rows[entity] = changed[entity] = replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle)
     _take_out(game, origin, entities)
     _insert(game, key, entities, placement)
-    facts = {"from": origin, "to": key, "count": len(entities)}
-    game.tell(event or "entity.moved", facts, ids=after, previousIds=[] if same_audience else before)
+    if game.recording is not None:
+        named = {"ids": [rows[entity] for entity in entities], "previousIds": before if handles else []}
+        game.tell(event or "entity.moved", {"from": origin, "to": key, "count": len(entities)}, named)
     if game.listeners:
         previous_holder, _, previous_zone = origin.partition("/")
         for entity in entities:
@@ -172,20 +172,23 @@ def shuffle(game: Game, actor: str, zone: str) -> None:
 
 def draw(game: Game, actor: str, count: int) -> list[str]:
     cards = game.mode.spec.cards
-    refill = game.mode.zones[cards.deck].refill_from
     drawn: list[str] = []
     if game.mode.zones[cards.hand].overflow_to is None:
         count = _room(game, holder_of(game, actor, cards.hand), cards.hand, count)
-    while count > 0:
-        if not contents(game, actor, cards.deck):
-            if not refill or not move(game, contents(game, actor, refill), actor, cards.deck):
-                break
-            shuffle(game, actor, cards.deck)
-        top = contents(game, actor, cards.deck)[:count]
+    while count > 0 and (
+        top := (contents(game, actor, cards.deck) or _refill(game, actor, cards.deck))[:count]
+    ):
         drawn += move(game, top, actor, cards.hand, event="card.drawn")
         count -= len(top)
         game.spend(1)
     return drawn
+
+
+def _refill(game: Game, actor: str, zone: str) -> tuple[str, ...]:
+    source = game.mode.zones[zone].refill_from
+    if source and move(game, contents(game, actor, source), actor, zone):
+        shuffle(game, actor, zone)
+    return contents(game, actor, zone)
 
 
 def take_away(game: Game, entity: str) -> None:
@@ -198,7 +201,7 @@ def take_away(game: Game, entity: str) -> None:
 def destroy(game: Game, entity: str) -> None:
     row = game.rows[entity]
     take_away(game, entity)
-    game.tell("entity.destroyed", {"from": row.zone}, entityId=row)
+    game.tell("entity.destroyed", {"from": row.zone}, {"entityId": row})
     zone = row.zone.partition("/")[2]
     emit(game, "entity.destroyed", row.owner, entity, zoneId=zone)
     emit(game, "zone.changed", row.owner, zoneId=zone)
@@ -213,8 +216,13 @@ def _room(game: Game, holder: str, zone: str, wanted: int) -> int:
 
 
 def _take_out(game: Game, key: str, entities: list[str]) -> None:
-    leaving = set(entities)
-    game.put(key, Zone(tuple([member for member in game.rows[key].members if member not in leaving])))
+    members = list(game.rows[key].members)
+    if members[: len(entities)] == entities:
+        del members[: len(entities)]
+    else:
+        for entity in entities:
+            members.remove(entity)
+    game.put(key, Zone(tuple(members)))
 
 
 def _insert(game: Game, key: str, entities: list[str], placement: str) -> None:

@@ -17,8 +17,7 @@ from tiltyard_engine.compiler.modes import compile_battle
 from tiltyard_engine.compiler.plans import check_recruit
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.moves import TAKE_OFFER
-from tiltyard_engine.rules import Action, Cost, Definition, Mode, Node, Step, definition_key
+from tiltyard_engine.rules import TAKE_OFFER, Action, Cost, Definition, Mode, Node, Step, definition_key
 
 
 def _define_offer(

@@ -12,9 +12,10 @@ from tiltyard_engine.compiler.participants import check_cards, checked_attribute
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects import compile_effects
 from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.moves import EXECUTE_ACTION, PLAY_CARD
 from tiltyard_engine.resources import starting_pool
 from tiltyard_engine.rules import (
+    EXECUTE_ACTION,
+    PLAY_CARD,
     Audience,
     Constraint,
     Definition,

@@ -52,7 +52,7 @@ def compile_mode(site: Site, spec: schema.Mode) -> None:
             for index, phase in enumerate(spec.phases)
         },
         opening_hand=site.at("cards", "openingHand").formula(spec.cards.opening_hand),
-        draw_per_turn=site.at("cards", "drawPerTurn").formula(spec.cards.draw_per_turn),
+        draw_per_turn=site.at("cards", "drawPerTurn").optional(spec.cards.draw_per_turn or None),
         budget=site.at("actionBudget", "amount").formula(spec.action_budget.amount)
         if spec.action_budget
         else None,

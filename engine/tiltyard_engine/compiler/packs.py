@@ -20,9 +20,8 @@ from tiltyard_engine.formula.translation import BadFormula
 from tiltyard_engine.gambits import OWN_GAMBIT
 from tiltyard_engine.game import ROUTINES
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY
-from tiltyard_engine.moves import EXECUTE_ACTION, PLAY_CARD
 from tiltyard_engine.outcome import STATISTICS
-from tiltyard_engine.rules import Rules
+from tiltyard_engine.rules import EXECUTE_ACTION, PLAY_CARD, Rules
 
 
 def _formula(site: Site, spec: entities.NamedFormula) -> None:

@@ -131,7 +131,7 @@ def _alter(site: Site, spec: schema.Alter) -> Act:
             changes["actor"] = replace(row.actor, side=spec.side_id or row.actor.side, **moved)
             game.outcome_in_doubt |= changes["actor"].side != row.actor.side
         game.update(entity, **changes)
-        game.tell("entity.altered", {}, row, targetId=row)
+        game.tell("entity.altered", {}, {"targetId": row}, row)
         emit(game, "entity.altered", row.owner, entity)
 
     return act

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.game import Game
-from tiltyard_engine.roster import is_present
+from tiltyard_engine.roster import present
 from tiltyard_engine.rules import Step
 from tiltyard_engine.state import Scope
 
@@ -65,8 +65,14 @@ def compile_effects(site: Site, effects: Sequence[schema.Effect]) -> list[Step]:
 
 
 def children_block(site: Site, spec: schema.Verb) -> str | None:
-    site = replace(site, default_target="target").knowing(*_VERBS[type(spec)].gives).at("children")
+    site = _inner(site, spec).knowing(*_VERBS[type(spec)].gives).at("children")
     return site.block(compile_effects(site, spec.children)) if spec.children else None
+
+
+def _inner(site: Site, spec: schema.Verb) -> Site:
+    """Children aim at their parent's target, unless the parent is only an if."""
+    is_an_if = isinstance(spec, schema.Group) and spec.target is None and spec.pick is None
+    return site if is_an_if else replace(site, default_target="target")
 
 
 def aimed(scope: Scope, target: Any, alias: str | None) -> Scope:
@@ -105,12 +111,12 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
     )
     act = kind.build(site, spec)
     children = None if kind.takes_all_at_once and kind.gives else children_block(site, spec)
-    other = replace(site, default_target="target").at("otherwise")
+    other = _inner(site, spec).at("otherwise")
     otherwise = other.block(compile_effects(other, spec.otherwise)) if spec.otherwise else None
     loops_over_anything, all_at_once = isinstance(spec, schema.Group), kind.takes_all_at_once
 
     def plainly(game: Game, scope: Scope) -> None:
-        targets = [target for target in select(game, scope) if is_present(game, target)]
+        targets = present(game, select(game, scope))
         if all_at_once:
             act(game, scope, targets)
             return
@@ -120,8 +126,9 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
     def fully(game: Game, scope: Scope) -> None:
         targets = select(game, scope)
         if not loops_over_anything:
-            targets = [target for target in targets if is_present(game, target)]
-        elif spec.target is None and not targets:
+            targets = present(game, targets)
+        elif spec.target is None and not pick:
+            # With no list of its own a group is an if, and runs once.
             targets = [scope["target"]]
         if pick:
             targets = game.sample(spec.stream, targets, int(pick(game, scope)))

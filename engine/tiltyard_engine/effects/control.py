@@ -118,8 +118,7 @@ def _announce(game: Game, event: str, about: str, fields: dict[str, Any]) -> Non
             named[name] = game.rows[value]
         elif name not in facts:
             named[name] = [game.rows[entity] for entity in value]
-    if game.recording is not None:
-        game.recording.add(game.changed, event, facts, game.rows[about], None, named)
+    game.tell(event, facts, named, game.rows[about])
 
 
 @verb(schema.Choose, aims_at_source=True, all_at_once=True, gives=("chosen",))

@@ -40,22 +40,25 @@ def _change_resource(site: Site, spec: schema.Amount) -> Act:
         if resource not in game.rows[target].resources:
             return False
         tags = own_tags | tags_of(game, scope["self"])
-        value, calculation = stored(amount(game, scope)), None
+        value, calculation = amount(game, scope), None
         settlements: Settlements = []
         if pipeline:
             calculation, settlements = calculate(game, pipeline, value, tags, scope)
-            settle(game, settlements, scope)
             value = calculation.value
+            if settlements:
+                settle(game, settlements, scope)
+        else:
+            value = stored(value)
         mutation = Mutation(label, resource, field, operation, value if is_signed else max(value, 0))
-        (record,) = pools.change(game, target, [mutation], reason, scope, calculation)
-        result = stored(abs(field_of(record.after, field) - field_of(record.before, field)))
+        records = pools.change(game, target, [mutation], reason, scope, calculation)
+        result = stored(abs(field_of(records[0].after, field) - field_of(records[0].before, field)))
         if target_event in game.listeners or source_event in game.listeners:
             absorbed = stored(sum(spent.value for entity, spent in settlements if entity == target))
             event = {"resourceId": resource, "amount": result, "absorbed": absorbed, "tags": sorted(tags)}
             event |= {"source": source, "target": target, "cause": scope["self"]}
             emit(game, target_event, game.rows[target].owner, target, **event)
             emit(game, source_event, source, scope["self"], **event)
-        pools.check_thresholds(game, target, source)
+        pools.check_thresholds(game, target, records, source)
         return result
 
     return act
