@@ -25,7 +25,7 @@ def check(
         lines = [f"{loaded.locate(fault)} [{id}]" for id, faults in failed.items() for fault in faults]
         _fail(lines, f"{len(failed)} of {_counted(len(results), 'scenario')} failed.")
     revision = revision_id(encode_pack(loaded.pack))
-    echo(
+    _say(
         f"{loaded.pack.pack_id}: no faults, {_counted(len(results), 'scenario')} passed. Revision {revision}"
     )
 
@@ -52,8 +52,13 @@ def _compile(folder: Path) -> "tuple[LoadedPack, Rules]":
 
 
 def _fail(lines: list[str], summary: str) -> NoReturn:
-    echo("\n".join([*lines, summary]))
+    _say("\n".join([*lines, summary]))
     raise Exit(1)
+
+
+def _say(text: str) -> None:
+    """As UTF-8, like the pack's files, since a pipe's own encoding may not hold their names."""
+    echo(text.encode(errors="surrogateescape"))
 
 
 def _counted(count: int, noun: str) -> str:
