@@ -124,7 +124,7 @@ def guard(rule: Rule, block: str, condition: Formula | None) -> Step:
         if limit:
             limits.use(game, holder, block, limit)
         game.outcome_in_doubt |= rule.blocks_victory
-        if facts or row.owner != TABLE:
+        if facts or not (row.owner == TABLE or game.mode.spec.quiet_rules):
             game.tell("rule.triggered", dict(facts), {"entityId": row}, row)
         return False
 

@@ -33,7 +33,7 @@ def round_half_away(value: Number) -> int:
 
 def plain(value: Any) -> Any:
     """Make a formula's result fit to be kept. The bound stops a value that doubles in a loop."""
-    if isinstance(value, bool):
+    if isinstance(value, bool) or (isinstance(value, str) and len(value) <= LONGEST_VALUE):
         return value
     if isinstance(value, int | float):
         return stored(value)
@@ -43,7 +43,7 @@ def plain(value: Any) -> Any:
         raise ContentFault(f"a value of more than {LONGEST_VALUE} items")
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    return value if isinstance(value, str) else [plain(item) for item in value]
+    return [plain(item) for item in value]
 
 
 def _size(value: Any) -> int:

@@ -193,7 +193,13 @@ def _work(rows: State, row: Work) -> Entries:
         if choice.answer is None:
             options = [rows[option].handle if is_internal(option) else option for option in choice.options]
             tasks = [known for task in row.agenda if (known := _task(rows, task, chooser))]
-            shown = {"text": choice.text, "options": options, "min": choice.minimum, "max": choice.maximum}
+            shown = {
+                "actorId": chooser,
+                "text": choice.text,
+                "options": options,
+                "min": choice.minimum,
+                "max": choice.maximum,
+            }
             entries[chooser, "", "choice"] = shown | {"then": tasks[-_MOST_TASKS_SHOWN:]}
     return entries
 
@@ -205,6 +211,8 @@ def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
     """What follows a choice, so that a bot can search past it. Any variable may have been read from a
     hidden card, so only the entities that a task is for are kept, and a task for a hidden one is dropped."""
     block, index, scope = task
+    if block.startswith("$") and not names_entities(scope):
+        return [block, index, dict(scope)]
     shown = {}
     for name in ("self", "source", "target"):
         entity = rows.get(scope[name]) if isinstance(scope.get(name), str) else None

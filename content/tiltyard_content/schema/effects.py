@@ -121,7 +121,10 @@ class Alter(Verb, tag="ALTER", frozen=True):
     attributes: dict[Id, Formula] = {}
     add_tags: tuple[Id, ...] = ()
     remove_tags: tuple[Id, ...] = ()
+    # Levels to go up, or down.
     upgrade: Formula | None = None
+    # The id of another definition of its kind. It keeps its identity, own attributes and pools.
+    become: Formula | None = None
     side_id: Id | None = None
     row: Formula | None = None
     column: Formula | None = None

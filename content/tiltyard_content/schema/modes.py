@@ -193,6 +193,8 @@ class Mode(Holder, frozen=True):
     # A run of the mode is this encounter, and begins at once.
     opening_encounter_id: Id | None = None
     plan_words: PlanWords | None = None
+    # Only rules with a name or a ruleId make a rule.triggered frame.
+    quiet_rules: bool = False
     solo: bool = False
     sandbox: bool = False
     allows_participants: bool = False

@@ -109,6 +109,7 @@ def _alter(site: Site, spec: schema.Alter) -> Act:
         site.at("attributes").formulas(spec.attributes),
         site.at("upgrade").optional(spec.upgrade),
     )
+    become = site.at("become").optional(spec.become)
     place = site.formulas(
         {name: f for name, f in [("row", spec.row), ("column", spec.column)] if f is not None}
     )
@@ -123,6 +124,9 @@ def _alter(site: Site, spec: schema.Alter) -> Act:
             changes["tags"] = tuple(
                 sorted(tags_of(game, entity).union(spec.add_tags).difference(spec.remove_tags))
             )
+        if become:
+            definition = game.rules.definitions[definition_key(definition.kind, become(game, scope))]
+            changes |= {"definition": definition.key, "resources": definition.pools | row.resources}
         if upgrade:
             level = max(0, min(definition.upgrade + int(upgrade(game, scope)), definition.highest_upgrade))
             changes["definition"] = definition_key(definition.kind, definition.id, level)

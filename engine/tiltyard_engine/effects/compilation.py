@@ -71,8 +71,7 @@ def children_block(site: Site, spec: schema.Verb) -> str | None:
 
 def _inner(site: Site, spec: schema.Verb) -> Site:
     """Children aim at their parent's target, unless the parent is only an if."""
-    is_an_if = isinstance(spec, schema.Group) and spec.target is None and spec.pick is None
-    return site if is_an_if else replace(site, default_target="target")
+    return site if _is_an_if(spec) else replace(site, default_target="target")
 
 
 def aimed(scope: Scope, target: Any, alias: str | None) -> Scope:
@@ -113,42 +112,44 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
     children = None if kind.takes_all_at_once and kind.gives else children_block(site, spec)
     other = _inner(site, spec).at("otherwise")
     otherwise = other.block(compile_effects(other, spec.otherwise)) if spec.otherwise else None
-    loops_over_anything, all_at_once = isinstance(spec, schema.Group), kind.takes_all_at_once
+    is_group, all_at_once = isinstance(spec, schema.Group), kind.takes_all_at_once
 
-    def plainly(game: Game, scope: Scope) -> None:
-        targets = present(game, select(game, scope))
-        if all_at_once:
-            act(game, scope, targets)
-            return
-        for target in targets:
-            act(game, scope if target == scope["target"] else {**scope, "target": target})
+    def on_one(game: Game, scope: Scope) -> bool:
+        """Return whether a verb that takes all its targets at once should take this one."""
+        if (condition and not condition(game, scope)) or (
+            chance and not game.happens(spec.stream, chance(game, scope))
+        ):
+            if otherwise:
+                game.then(otherwise, scope.copy())
+            return False
+        if not all_at_once:
+            result = act(game, scope)
+            if children and result is not False:
+                game.then(children, {**scope, "result": result} if kind.gives else scope.copy())
+        return all_at_once
 
-    def fully(game: Game, scope: Scope) -> None:
-        targets = select(game, scope)
-        if not loops_over_anything:
-            targets = present(game, targets)
-        elif spec.target is None and not pick:
-            # With no list of its own a group is an if, and runs once.
-            targets = [scope["target"]]
+    def on_each(game: Game, scope: Scope) -> None:
+        targets = select(game, scope) if is_group else present(game, select(game, scope))
         if pick:
             targets = game.sample(spec.stream, targets, int(pick(game, scope)))
-        passed = []
+        taken = []
         for target in targets:
-            inner = aimed(scope, target, alias)
-            if (condition and not condition(game, inner)) or (
-                chance and not game.happens(spec.stream, chance(game, inner))
+            if on_one(
+                game, scope if target == scope["target"] and not alias else aimed(scope, target, alias)
             ):
-                if otherwise:
-                    game.then(otherwise, inner)
-            elif all_at_once:
-                passed.append(inner)
-            else:
-                result = act(game, inner)
-                if children and result is not False:
-                    game.then(children, {**inner, "result": result} if kind.gives else inner)
-        if passed:
-            act(game, scope, [inner["target"] for inner in passed])
-            for inner in passed if children else ():
-                game.then(children or "", inner)
+                taken.append(target)
+        if taken:
+            act(game, scope, taken)
+            if children:
+                for target in taken:
+                    game.then(children, aimed(scope, target, alias))
 
-    return fully if pick or condition or chance or children or alias or loops_over_anything else plainly
+    def as_an_if(game: Game, scope: Scope) -> None:
+        on_one(game, scope)
+
+    return as_an_if if _is_an_if(spec) else on_each
+
+
+def _is_an_if(spec: schema.Verb) -> bool:
+    """A group with no list of its own runs once."""
+    return isinstance(spec, schema.Group) and spec.target is None and spec.pick is None and spec.name is None

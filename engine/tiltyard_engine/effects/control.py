@@ -96,7 +96,7 @@ def _emit(site: Site, spec: schema.Emit) -> Act:
     def act(game: Game, scope: Scope) -> None:
         entity = scope["target"]
         row = game.rows[entity]
-        fields = {name: plain(formula(game, scope)) for name, formula in values}
+        fields = {name: plain(formula(game, scope)) for name, formula in values} if values else {}
         if spec.announce:
             _announce(game, spec.event, entity, fields)
         actor, fields = "" if entity == TABLE else row.owner, {"source": scope["source"], **fields}
