@@ -12,15 +12,8 @@ from tiltyard_engine.errors import CONTENT_ERRORS
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import on_the_wire
 from tiltyard_engine.legality import CHOOSE, END_PHASE, END_TURN, PASS_PRIORITY
-from tiltyard_engine.moves import (
-    ENTITY_FIELDS,
-    EXECUTE_ACTION,
-    PLAY_CARD,
-    TAKE_OFFER,
-    bind,
-    options_of,
-    sources,
-)
+from tiltyard_engine.moves import bind, options_of, sources
+from tiltyard_engine.rules import ENTITY_FIELDS, EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_engine.runs import awaited, legal_actions, seats
 from tiltyard_engine.scenarios.failure import failure
 from tiltyard_engine.scenarios.naming import all_names, entities_named

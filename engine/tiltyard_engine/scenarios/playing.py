@@ -12,8 +12,8 @@ from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
 from tiltyard_engine.commands import step as send
 from tiltyard_engine.errors import Rejection
 from tiltyard_engine.game import Game
-from tiltyard_engine.moves import ENTITY_FIELDS, sources
-from tiltyard_engine.rules import Rules
+from tiltyard_engine.moves import sources
+from tiltyard_engine.rules import ENTITY_FIELDS, Rules
 from tiltyard_engine.scenarios.commands import Command, command_of
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import names_of, shown
