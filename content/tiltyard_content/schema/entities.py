@@ -41,6 +41,17 @@ class Constraint(Spec, frozen=True):
     reason: str = ""
 
 
+class GambitRow(Spec, frozen=True):
+    """Takes a legal action that is `action` (a card, ability or action id) or has `tag`, aimed at the
+    first of `target` that it can reach."""
+
+    action: Id | None = None
+    tag: Id | None = None
+    condition: Formula = True
+    target: Formula | None = None
+    chance: Formula | None = None
+
+
 class Passive(Described, kw_only=True, frozen=True):
     resources: dict[Id, PoolValues] = {}
     attributes: dict[Id, Attribute] = {}
@@ -55,6 +66,8 @@ class Trait(Passive, frozen=True):
     """A part that definitions share by listing it in `traits`."""
 
     trait_id: Id
+    # For an actor: rows that come after its own.
+    gambit: tuple[GambitRow, ...] = ()
 
 
 class Holder(Passive, kw_only=True, frozen=True):
@@ -132,17 +145,6 @@ class Copies(Spec, frozen=True):
 
 
 Cards = tuple[Id | Copies, ...]
-
-
-class GambitRow(Spec, frozen=True):
-    """Takes a legal action that is `action` (a card, ability or action id) or has `tag`, aimed at the
-    first of `target` that it can reach."""
-
-    action: Id | None = None
-    tag: Id | None = None
-    condition: Formula = True
-    target: Formula | None = None
-    chance: Formula | None = None
 
 
 class Gambit(Spec, frozen=True):

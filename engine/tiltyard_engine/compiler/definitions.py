@@ -76,6 +76,7 @@ def _inherit(definition: Definition, trait: Definition) -> None:
     definition.values |= trait.values
     definition.attributes |= trait.attributes
     definition.constraints += trait.constraints
+    definition.gambit += trait.gambit
     for name, values in trait.pool_values.items():
         definition.pool_values[name] = definition.pool_values.get(name, ()) + values
     for event, triggers in trait.triggers.items():
@@ -156,11 +157,19 @@ def compile_actor(site: Site, spec: schema.Entity) -> None:
     site.at("abilities").refer_each("ability", spec.abilities)
     site.at("relics").refer_each("relic", spec.relics)
     site.at("statuses").refer_each("status", spec.statuses)
-    definition.gambit = compile_gambit(inside(site, definition).at("gambit"), spec.gambit)
+    _add_gambit(site, definition, spec.gambit)
     site.compiler.rules.has_intents |= spec.publishes_intent
     for index, row in enumerate(spec.gambit):
         if spec.publishes_intent and row.action is None:
             site.at("gambit", index).fault("an intent names its action, so this row needs `action`")
+
+
+def compile_trait(site: Site, spec: schema.Trait) -> None:
+    _add_gambit(site, define(site, "trait", spec.trait_id, spec), spec.gambit)
+
+
+def _add_gambit(site: Site, definition: Definition, rows: tuple[schema.GambitRow, ...]) -> None:
+    definition.gambit = compile_gambit(inside(site, definition).at("gambit"), rows) + definition.gambit
 
 
 def compile_gambit(site: Site, rows: tuple[schema.GambitRow, ...]) -> tuple[GambitRow, ...]:

@@ -60,7 +60,7 @@ _KINDS: list[tuple[str, str, Callable[[Site, Any], object]]] = [
     ("tables", "table", lambda site, spec: None),
     ("formulas", "formula", _formula),
     ("macros", "macro", _macro),
-    ("traits", "trait", lambda site, spec: definitions.define(site, "trait", spec.trait_id, spec)),
+    ("traits", "trait", definitions.compile_trait),
     ("cards", "card", definitions.compile_card),
     ("abilities", "ability", definitions.compile_ability),
     ("statuses", "status", definitions.compile_status),
