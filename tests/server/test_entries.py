@@ -6,7 +6,6 @@ from tiltyard_server.ambient import Ambient
 from tiltyard_server.entries import CHECKPOINT_EVERY, fingerprint
 from tiltyard_server.stores.redis_scripts import run_keys
 
-
 FIXED_SEED = Ambient(new_seed=lambda: "seed")
 BENCH_DUEL = tuple(pack for pack in shipped_packs() if pack.name == "bench-duel")
 

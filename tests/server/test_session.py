@@ -4,7 +4,9 @@ import json
 import pytest
 
 from tests.server.harness import serving
+from tiltyard_protocol.messages import Rejected
 from tiltyard_protocol.parts import MESSAGE_LIMIT
+from tiltyard_server.audience import Parcel
 from tiltyard_server.settings import Limits
 
 
@@ -158,16 +160,28 @@ async def test_traces_come_only_to_a_socket_that_asks(server, details):
     assert any(frame.get("calculations") for frame in answer["frames"]) is details
 
 
-async def test_viewer_that_stops_reading_is_dropped_and_delays_nobody(tmp_path):
-    async with serving(tmp_path, limits=Limits(outbox_bytes=100_000)) as server:
-        game = await server.table("library")
+@pytest.mark.parametrize(
+    "bound",
+    [
+        {"limits": Limits(outbox_bytes=100_000)},
+        {"limits": Limits(outbox_bytes=2**40), "heartbeat_seconds": 0.1},
+    ],
+    ids=["by bytes", "by time"],
+)
+async def test_viewer_that_stops_reading_is_dropped_and_delays_nobody(tmp_path, bound):
+    async with serving(tmp_path, **bound) as server:
+        game = await server.table("spar")
         audience = server.node.actors[game.run].audience
         game.p1.socket.transport.pause_reading()
-        repeated = game.p1.card("jab", "p2")
+        await game.p1.say(game.p1.card("jab", "p2"))
+        await game.p2.reach(game.p1.head["sequence"] + 1)
+        long_message = Parcel(Rejected("filler", "x" * 16_000))
         async with asyncio.timeout(60):
-            # Each repeat is answered with the whole long resolution, until the kernel's buffers are full.
+            # The kernel's buffers take megabytes, which real commits would be slow to fill.
+            (session,) = audience.outboxes(lambda holder: holder == "p1")
             while audience.outboxes(lambda holder: holder == "p1"):
-                await game.p1.say(repeated)
+                for _ in range(20):
+                    session.send(long_message)
                 await server.ok("GET", f"runs/{game.run}", token=game.tokens["p2"])
         game.p1.socket.transport.abort()
         resumed = await server.join(game.run, game.tokens["p1"], after=game.p1.head["sequence"])
