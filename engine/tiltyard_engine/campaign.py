@@ -11,7 +11,7 @@ from tiltyard_engine.moves import Move, listing, moves_of, sources
 from tiltyard_engine.roster import heroes, scope_of
 from tiltyard_engine.rules import TAKE_OFFER, Node, definition_key
 from tiltyard_engine.settlement import clear_battle
-from tiltyard_engine.state import FLOW, RUN, Outcome, Scope
+from tiltyard_engine.state import ACTORS, FLOW, RUN, Outcome, Scope
 
 START_ENCOUNTER = "START_ENCOUNTER"
 ENTER_NODE = "ENTER_NODE"
@@ -185,6 +185,11 @@ def _move_on(game: Game, scope: Scope) -> None:
     run, party = game.rows[RUN], (game.mode.spec.party[0].side_id,)
     if game.in_battle or run.outcome:
         return
+    for hero in game.members(ACTORS):
+        if game.rows[hero].actor.alive:
+            offers.show_prices(game, hero)
+        else:
+            offers.withdraw(game, offers.held(game, hero))
     lingering = tuple([hero for hero in heroes(game) if offers.held(game, hero)])
     if not heroes(game):
         outcome.end_run(game, Outcome((), party, "defeat"))

@@ -1,12 +1,14 @@
 """What a node holds out to a hero: rewards, wares and choices. Each is an entity with an action."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from tiltyard_content.schema.campaigns import Reward
-from tiltyard_engine import supports, zones
+from tiltyard_engine import costs, supports, zones
+from tiltyard_engine.errors import CONTENT_ERRORS
 from tiltyard_engine.game import Game
-from tiltyard_engine.roster import scope_of
-from tiltyard_engine.rules import OFFERS, RELICS, Step, definition_key
+from tiltyard_engine.roster import scope_of, tags_of
+from tiltyard_engine.rules import OFFERS, RELICS, Formula, Step, definition_key
 from tiltyard_engine.state import Entity, Scope
 
 
@@ -17,11 +19,13 @@ def held(game: Game, hero: str) -> tuple[str, ...]:
 def drawn_from(game: Game, hero: str, pools: Iterable[str], for_sale: bool) -> list[Entity]:
     """From each pool, different rewards by weight among those that the hero can have."""
     blanks: list[Entity] = []
-    for pool_id in pools:
+    # Each draw is a lot with picks of its own, even two from one pool.
+    last_lot = max([game.rows[offer].attributes.get("lot", 0) for offer in held(game, hero)], default=0)
+    for lot, pool_id in enumerate(pools, last_lot + 1):
         pool = game.rules.reward_pools[pool_id]
         keys = [definition_key("ware" if for_sale else "reward", id) for id in dict.fromkeys(pool.rewards)]
         left = [key for key in keys if _is_open_to(game, hero, key)]
-        attributes = {"poolId": pool_id} if for_sale else {"poolId": pool_id, "picks": pool.picks}
+        attributes = {"poolId": pool_id} if for_sale else {"poolId": pool_id, "lot": lot, "picks": pool.picks}
         for _ in range(min(pool.offers, len(left))):
             weights = [game.rules.definitions[key].spec.weight for key in left]
             (ticket,) = game.draw_below("shops" if for_sale else "rewards", [sum(weights)])
@@ -33,10 +37,18 @@ def drawn_from(game: Game, hero: str, pools: Iterable[str], for_sale: bool) -> l
 
 
 def _is_open_to(game: Game, hero: str, key: str) -> bool:
-    reward: Reward = game.rules.definitions[key].spec
-    relics = [game.definition(relic).id for relic in game.members(f"{hero}/{RELICS}")]
     condition = game.rules.actions[key].condition
-    return reward.relic_id not in relics and (not condition or bool(condition(game, scope_of(hero))))
+    return not condition or bool(condition(game, scope_of(hero)))
+
+
+def unless_held(relic_id: str | None, condition: Formula | None) -> Formula | None:
+    """A reward's condition, and that the hero lacks its relic: two pools may hold out the same one."""
+
+    def holds(game: Game, scope: Scope) -> bool:
+        relics = [game.definition(relic).id for relic in game.members(f"{scope['source']}/{RELICS}")]
+        return relic_id not in relics and (not condition or bool(condition(game, scope)))
+
+    return holds if relic_id else condition
 
 
 def hold_out(game: Game, hero: str, blanks: list[Entity]) -> None:
@@ -45,17 +57,29 @@ def hold_out(game: Game, hero: str, blanks: list[Entity]) -> None:
         game.tell("offers.made", {"actorId": hero}, {"ids": [game.rows[offer] for offer in made]})
 
 
+def show_prices(game: Game, hero: str) -> None:
+    """A client has no rules, so each offer carries what it costs now. A faulty price keeps it off the list
+    of legal actions, and must not end the run from here."""
+    for offer in held(game, hero):
+        row, scope = game.rows[offer], scope_of(hero) | {"self": offer}
+        (cost,) = game.rules.actions[row.definition].costs
+        with suppress(*CONTENT_ERRORS):
+            price = costs.quote(game, cost, tags_of(game, offer), scope, False).amounts
+            if price != row.attributes.get("price", {}):
+                game.update(offer, attributes=row.attributes | {"price": price})
+
+
 def withdraw(game: Game, offers: Iterable[str]) -> None:
     for offer in list(offers):
         zones.take_away(game, offer)
 
 
 def use_up(game: Game, hero: str, offer: str) -> None:
-    """Take an offer away, and with its pool's last pick the rest of that pool."""
+    """Take an offer away, and with its lot's last pick the rest of that lot."""
     attributes = game.rows[offer].attributes
     withdraw(game, [offer])
-    if "picks" in attributes:
-        rivals = [other for other in held(game, hero) if game.rows[other].attributes == attributes]
+    if lot := attributes.get("lot"):
+        rivals = [other for other in held(game, hero) if game.rows[other].attributes.get("lot") == lot]
         for rival in rivals:
             game.update(rival, attributes=attributes | {"picks": attributes["picks"] - 1})
         withdraw(game, rivals if attributes["picks"] == 1 else ())

@@ -2,13 +2,15 @@
 
 from tiltyard_engine import supports
 from tiltyard_engine.game import Game
+from tiltyard_engine.resources import Pools
+from tiltyard_engine.roster import holdings
+from tiltyard_engine.rules import ABILITIES, RELICS
 from tiltyard_engine.state import ACTORS, RUN, TABLE, Entity, Zone
 
 
 def clear_battle(game: Game) -> None:
     """Remove all that lasted for the battle only, and give the heroes back what it only lent or took."""
-    supports.spend_charges(game)
-    rows = game.rows
+    rows, library = game.rows, game.mode.spec.cards.library
     staying = {TABLE, *[actor for actor in game.members(ACTORS) if rows[actor].lasts_the_run]}
     leaving = {
         key
@@ -19,22 +21,32 @@ def clear_battle(game: Game) -> None:
         game.remove(key)
     for key in sorted(key for key, row in rows.items() if isinstance(row, Zone)):
         members = tuple([member for member in rows[key].members if member not in leaving])
-        if not members:
+        # A hero with no library would be dealt its starting deck again.
+        if not members and not key.endswith(f"/{library}"):
             game.remove(key)
         elif members != rows[key].members:
             game.put(key, Zone(members))
     for hero, before in sorted(rows[RUN].heroes.items()):
         _restore(game, hero, before)
+    for holder in sorted(staying):
+        for entity in holdings(game, holder, (ABILITIES, RELICS)):
+            if rows[entity].actor is None:
+                _reset_resources(game, entity, game.definition(entity).pools)
     game.update(RUN, heroes={})
+    # Last, since the battle's own rules must not hear of a support that leaves.
+    supports.spend_charges(game)
 
 
 def _restore(game: Game, hero: str, before: Entity) -> None:
     assert before.actor is not None
-    resources = game.rules.resources
-    reset = {name: pool for name, pool in before.resources.items() if resources[name].lifetime == "Encounter"}
-    game.update(
-        hero, resources=game.rows[hero].resources | reset, attributes=before.attributes, tags=before.tags
-    )
+    _reset_resources(game, hero, before.resources)
+    game.update(hero, attributes=before.attributes, tags=before.tags)
     game.update_actor(
         hero, side=before.actor.side, row=before.actor.row, column=before.actor.column, intent=None
     )
+
+
+def _reset_resources(game: Game, entity: str, before: Pools) -> None:
+    resources = game.rules.resources
+    if reset := {name: pool for name, pool in before.items() if resources[name].lifetime == "Encounter"}:
+        game.update(entity, resources=game.rows[entity].resources | reset)

@@ -21,9 +21,7 @@ def grant(game: Game, reward_id: str) -> None:
     battles = game.rows[support].attributes.get("battles", 0)
     battles = PERMANENT if PERMANENT in (battles, spec.battles) else battles + spec.battles
     game.update(support, attributes={"battles": battles})
-    game.tell(
-        "support.gained", {"definitionId": reward_id, "battles": battles}, {"entityId": game.rows[support]}
-    )
+    _tell(game, "support.gained", support)
 
 
 def muster(game: Game) -> tuple[list[Participant], list[str]]:
@@ -48,8 +46,16 @@ def spend_charges(game: Game) -> None:
     for support in game.members(_ZONE):
         attributes = game.rows[support].attributes
         battles = attributes["battles"]
-        if "actorId" in attributes and battles != PERMANENT:
-            battles -= 1
+        is_spent = "actorId" in attributes and battles != PERMANENT
+        battles -= is_spent
         game.update(support, attributes={"battles": battles})
+        if is_spent:
+            _tell(game, "support.spent", support)
         if battles == 0:
             zones.destroy(game, support)
+
+
+def _tell(game: Game, frame_type: str, support: str) -> None:
+    row = game.rows[support]
+    facts = {"definitionId": game.definition(support).id, "battles": row.attributes["battles"]}
+    game.tell(frame_type, facts, {"entityId": row})

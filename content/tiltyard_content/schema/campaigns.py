@@ -22,6 +22,8 @@ class Reward(Spec, frozen=True):
     price: dict[Id, Formula] = {}
     condition: Formula = True
     weight: Positive = 1
+    # Influences on the channel `cost` can tell wares apart by these.
+    tags: tuple[Id, ...] = ()
     presentation: dict[str, Any] = {}
 
 

@@ -8,7 +8,6 @@ from msgspec import structs
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema import campaigns as schema
-from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.modes import Encounter
 from tiltyard_engine import offers
 from tiltyard_engine.campaign import choice_id
@@ -21,11 +20,19 @@ from tiltyard_engine.rules import TAKE_OFFER, Action, Cost, Definition, Mode, No
 
 
 def _define_offer(
-    site: Site, kind: str, id: str, spec: object, costs: Sequence[Cost], condition: Source, steps: list[Step]
+    site: Site,
+    kind: str,
+    id: str,
+    spec: schema.Reward | schema.NodeChoice,
+    costs: Sequence[Cost],
+    steps: list[Step],
 ) -> None:
     rules, key = site.compiler.rules, definition_key(kind, id)
-    rules.definitions[key] = Definition(key, kind, id, spec)
-    test = site.at("condition").condition(condition)
+    rules.definitions[key] = Definition(key, kind, id, spec, tags=frozenset(spec.tags))
+    site.declare("tag", spec.tags)
+    test = site.at("condition").condition(spec.condition)
+    if isinstance(spec, schema.Reward):
+        test = offers.unless_held(spec.relic_id, test)
     rules.actions[key] = Action(key, id, TAKE_OFFER, frozenset(), (), tuple(costs), test, site.block(steps))
 
 
@@ -39,8 +46,8 @@ def compile_reward(site: Site, spec: schema.Reward) -> None:
     steps = [offers.granting(spec), *compile_effects(site.at("effects"), spec.effects)]
     site.at("price").refer_each("resource", spec.price)
     price = Cost("price", tuple(site.at("price").formulas(spec.price)), None)
-    _define_offer(site, "reward", spec.reward_id, spec, compile_costs(site, {}), spec.condition, steps)
-    _define_offer(site, "ware", spec.reward_id, spec, [price], spec.condition, steps)
+    _define_offer(site, "reward", spec.reward_id, spec, compile_costs(site, {}), steps)
+    _define_offer(site, "ware", spec.reward_id, spec, [price], steps)
     if support := spec.support:
         check_recruit(site.at("support", "unit"), support.unit)
         if support.battles == 0:
@@ -49,7 +56,7 @@ def compile_reward(site: Site, spec: schema.Reward) -> None:
             site.at("support").fault("a support needs planWords in each mode that has a map")
         key, attributes = (
             definition_key("support", spec.reward_id),
-            {"name": spec.name, "category": support.category},
+            {"name": spec.name or spec.reward_id, "category": support.category},
         )
         site.compiler.rules.definitions[key] = Definition(
             key, "support", spec.reward_id, spec, attributes=attributes
@@ -79,6 +86,14 @@ def compile_map(site: Site, spec: schema.Map) -> None:
             mode.nodes[node.node_id] = Node(
                 node, block, _battles(at, site.at("bossBattlePlan"), mode, spec, node)
             )
+    if spec.boss_battle_plan and not any(map(_takes_boss_plan, spec.nodes)):
+        site.at("bossBattlePlan").fault(
+            "no Boss node is without a battle of its own, so this is never played"
+        )
+
+
+def _takes_boss_plan(node: schema.Node) -> bool:
+    return node.kind == "Boss" and not (node.encounter_id or node.battle_plan)
 
 
 def _check_paths(site: Site, spec: schema.Map) -> None:
@@ -112,13 +127,13 @@ def _compile_node(site: Site, map: schema.Map, node: schema.Node) -> str:
             at.at("outcome", "battle").fault("only a Story's choice can lead to a battle")
         steps = compile_effects(at.at("outcome", "effects"), choice.outcome.effects)
         id = choice_id(map.map_id, node.node_id, choice)
-        _define_offer(at, "choice", id, choice, compile_costs(at, choice.cost), choice.condition, steps)
+        _define_offer(at, "choice", id, choice, compile_costs(at, choice.cost), steps)
     return site.at("effects").block(compile_effects(site.at("effects"), node.effects))
 
 
 def _battles(site: Site, boss_site: Site, mode: Mode, map: schema.Map, node: schema.Node) -> dict[str, str]:
     battles, stem = {}, f"{mode.spec.mode_id}:{node.node_id}"
-    if node.kind == "Boss" and map.boss_battle_plan and not (node.encounter_id or node.battle_plan):
+    if map.boss_battle_plan and _takes_boss_plan(node):
         battles[""] = _battle(site, boss_site, mode, stem, schema.Battle(None, map.boss_battle_plan))
     elif node.kind in ("Encounter", "Boss"):
         battles[""] = _battle(
@@ -142,9 +157,7 @@ def _battle(site: Site, plan_site: Site, mode: Mode, own_id: str, battle: schema
         return battle.encounter_id
     base = known.get(battle.encounter_id or "", Encounter(own_id, mode_id))
     spec = structs.replace(base, encounter_id=own_id, battle_plan=battle.battle_plan)
-    if (
-        not compile_battle(replace(site, silent=True), mode, spec, plan_site).has_random_enemy
-        and not battle.battle_plan
-    ):
+    compiled = compile_battle(replace(site, silent=True), mode, spec, plan_site)
+    if not (battle.battle_plan or compiled.has_random_enemy):
         site.fault("with no randomEnemies in planWords, this battle needs an encounterId or a battlePlan")
     return own_id

@@ -9,6 +9,7 @@ from tiltyard_content.schema.modes import Mode, Participant
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.compiler.participants import check_actor_id
 from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.formula.translation import LONGEST_FORMULA
 from tiltyard_engine.rules import Rules, definition_key
 
 _EVENTS = {
@@ -57,6 +58,14 @@ def _check_camp(site: Site, camp: object) -> None:
         )
 
 
+def _has_enemy(plan: plans.BattlePlan) -> bool:
+    later = [effect for rule in plan.rules for effect in rule.effects]
+    camps = [unit.camp for unit in plan.units]
+    camps += [effect.unit.camp for effect in later if isinstance(effect, plans.SpawnUnit)]
+    camps += [effect.camp for effect in later if isinstance(effect, plans.ChangeCamp)]
+    return any(camp != "ally" for camp in camps)
+
+
 class Plan:
     """`unit_ids` has the reinforcements too."""
 
@@ -75,6 +84,8 @@ class Plan:
             site.fault(
                 f"this plan needs {len(self.unit_ids)} seats in all, and the mode has {mode.max_seats}"
             )
+        if len(others) == len(mode.party) and not _has_enemy(plan):
+            site.fault("this plan has no enemy, so it would be won before it began")
         site.at("rules").check_unique("rule id", [rule.id for rule in plan.rules])
         self.participants = tuple(participant_of(self._rules, mode, unit.id, unit) for unit in plan.units)
         self.rules = tuple(self._rule(site.at("rules", index), rule) for index, rule in enumerate(plan.rules))
@@ -93,22 +104,26 @@ class Plan:
 
     def _rule(self, site: Site, rule: plans.PlanRule) -> Rule:
         when, at = rule.when, site.at("when")
-        tests = [
-            f"{word} >= {least}" for word, least in [("round", when.round), ("turn", when.turn)] if least
-        ]
+        # The rules of `encounter.ended` can still change hands and health.
+        tests = ["inBattle"]
+        if when.round:
+            tests.append(f"round >= {when.round}")
+        if when.turn:
+            # At the start of a round its first turn is about to begin, and counts.
+            tests.append(f"turn >= {when.turn - (when.event == 'roundStart')}")
         if when.event == "turnStart":
             tests.append("not isExtraTurn")
-        if when.event == "battleStart" and tests:
+        if when.event == "battleStart" and (when.round or when.turn):
             at.fault("a battle starts before its first round and turn, so this rule would never fire")
         if when.actor:
             if when.event not in ("turnStart", "roundStart"):
                 at.at("actor").fault("actor goes with turnStart or roundStart")
             acting = "first(queue)" if when.event == "roundStart" else "active"
             tests.append(f"{acting} == {self._unit(at.at('actor'), when.actor)}")
-        if when.event == "roundStart" and when.turn:
-            # The round's first turn is about to begin, and counts.
-            tests[tests.index(f"turn >= {when.turn}")] = f"turn >= {when.turn - 1}"
         tests += [self._test(at.at("all", index), check) for index, check in enumerate(when.all)]
+        condition = " and ".join(tests)
+        if len(condition) > LONGEST_FORMULA:
+            at.at("all").fault("these are too many conditions for one rule")
         return Rule(
             _EVENTS[when.event],
             tuple(
@@ -116,7 +131,7 @@ class Plan:
             ),
             rule.id,
             rule.name,
-            condition=" and ".join(tests) or True,
+            condition=condition,
             limit=Limit(per="Encounter"),
             blocks_victory=rule.blocks_victory,
         )
