@@ -15,11 +15,13 @@ from tiltyard_engine.runs import (
     seats,
     standing,
 )
+from tiltyard_engine.sampling import Sampler, sample
 from tiltyard_engine.views import Telling, Views
 
 __all__ = [
     "Rejection",
     "Rules",
+    "Sampler",
     "Standing",
     "Telling",
     "Views",
@@ -31,6 +33,7 @@ __all__ = [
     "new_run",
     "preview",
     "prompt",
+    "sample",
     "seats",
     "standing",
     "step",

@@ -35,7 +35,7 @@ class Telling:
                 for start in range(0, len(entities), MOST_ENTITIES_IN_A_FRAME):
                     part = dict(entities[start : start + MOST_ENTITIES_IN_A_FRAME])
                     told.append({"type": STATE_CHANGED, "patch": {"entities": part}})
-            if patch := _overlay(patches.get(EVERYONE), own):
+            if patches and (patch := _overlay(patches.get(EVERYONE, {}), own)):
                 shown["patch"] = patch
             told.append(shown)
         return told
@@ -55,8 +55,9 @@ class Views:
         self._absorb(state)
 
     def view(self, viewer: str) -> Json:
-        """The caller must not change it."""
-        return _overlay(self._layers[EVERYONE], self._layers.get(viewer, {}))
+        """Later commands leave it as it is. The caller must not change it."""
+        view = _overlay(self._layers[EVERYONE], self._layers.get(viewer))
+        return {name: part.copy() for name, part in view.items()}
 
     def hash(self, viewer: str) -> str:
         audience = viewer if viewer in self._layers else EVERYONE
@@ -98,11 +99,11 @@ class Views:
         return patches
 
 
-def _overlay(public: Layer | None, own: Layer | None) -> Json:
-    merged: Json = dict(public) if public else {}
-    if own is not None:
-        merged = {section: dict(names) for section, names in merged.items()}
+def _overlay(public: Layer, own: Layer | None) -> Json:
+    merged: Json = public.copy()
+    if own:
         for section, names in own.items():
-            merged.setdefault(section, {}).update(names)
-    top = merged.pop("", None)
-    return merged | top if top else merged
+            merged[section] = merged[section] | names if section in merged else names
+    if "" in merged:
+        merged.update(merged.pop(""))
+    return merged
