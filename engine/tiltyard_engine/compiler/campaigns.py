@@ -150,14 +150,17 @@ def _battles(site: Site, boss_site: Site, mode: Mode, map: schema.Map, node: sch
 
 def _battle(site: Site, plan_site: Site, mode: Mode, own_id: str, battle: schema.Battle) -> str:
     mode_id, rules = mode.spec.mode_id, site.compiler.rules
-    known = {spec.encounter_id: spec for spec in rules.pack.encounters if spec.mode_id == mode_id}
+    # Modes that share a map share its encounters.
+    sharing = {spec.mode_id for spec in rules.pack.modes if spec.map_id == mode.spec.map_id}
+    known = {spec.encounter_id: spec for spec in rules.pack.encounters if spec.mode_id in sharing}
     if battle.encounter_id and battle.encounter_id not in known:
         site.at("encounterId").fault(unknown(f"encounter of mode {mode_id}", battle.encounter_id, known))
-    if battle.encounter_id and not battle.battle_plan:
-        return battle.encounter_id
     base = known.get(battle.encounter_id or "", Encounter(own_id, mode_id))
-    spec = structs.replace(base, encounter_id=own_id, battle_plan=battle.battle_plan)
+    if battle.encounter_id and not battle.battle_plan and base.mode_id == mode_id:
+        return battle.encounter_id
+    plan = battle.battle_plan or base.battle_plan
+    spec = structs.replace(base, encounter_id=own_id, mode_id=mode_id, battle_plan=plan)
     compiled = compile_battle(replace(site, silent=True), mode, spec, plan_site)
-    if not (battle.battle_plan or compiled.has_random_enemy):
+    if not (plan or battle.encounter_id or compiled.has_random_enemy):
         site.fault("with no randomEnemies in planWords, this battle needs an encounterId or a battlePlan")
     return own_id
