@@ -7,7 +7,7 @@ from tiltyard_content.schema.campaigns import Reward
 from tiltyard_engine import costs, supports, zones
 from tiltyard_engine.errors import CONTENT_ERRORS
 from tiltyard_engine.game import Game
-from tiltyard_engine.roster import scope_of, tags_of
+from tiltyard_engine.roster import scope_of
 from tiltyard_engine.rules import OFFERS, RELICS, Formula, Step, definition_key
 from tiltyard_engine.state import Entity, Scope
 
@@ -61,10 +61,10 @@ def show_prices(game: Game, hero: str) -> None:
     """A client has no rules, so each offer carries what it costs now. A faulty price keeps it off the list
     of legal actions, and must not end the run from here."""
     for offer in held(game, hero):
-        row, scope = game.rows[offer], scope_of(hero) | {"self": offer}
-        (cost,) = game.rules.actions[row.definition].costs
+        row = game.rows[offer]
+        action = game.rules.actions[row.definition]
         with suppress(*CONTENT_ERRORS):
-            price = costs.quote(game, cost, tags_of(game, offer), scope, False).amounts
+            price = costs.quote(game, action, action.costs[0], scope_of(hero) | {"self": offer}).amounts
             if price != row.attributes.get("price", {}):
                 game.update(offer, attributes=row.attributes | {"price": price})
 
