@@ -7,6 +7,7 @@ from tiltyard_server.cli.check import check
 from tiltyard_server.cli.demo import demo
 from tiltyard_server.cli.new import new, schema
 from tiltyard_server.cli.serve import serve
+from tiltyard_server.cli.simulate import simulate
 
 app = Typer(
     help="An authoritative, durable multiplayer combat server whose rules are JSON.",
@@ -18,5 +19,6 @@ app.command()(serve)
 app.command()(demo)
 app.command()(new)
 app.command()(check)
+app.command()(simulate)
 app.command()(schema)
 app.command()(admin_key)

@@ -1,0 +1,27 @@
+"""The bot that looks one move ahead."""
+
+from tiltyard_bots.lookahead import Lookahead, Verdict
+from tiltyard_bots.moves import YIELDS, distinct_moves
+from tiltyard_bots.policy import Policy
+from tiltyard_protocol.patch import Json
+
+MOST_COMPLETIONS = 256
+# These use something up, so preferring them to doing nothing cannot go on for ever.
+_SPENDING = ("PLAY_CARD", "TAKE_OFFER")
+
+
+class Greedy(Policy):
+    """Takes the move that scores best once the stack has resolved."""
+
+    def act(self, view: Json, actions: list[Json]) -> Json:
+        if len(actions) == 1 and "choose" not in actions[0]:
+            return actions[0]
+        ahead = Lookahead(self.rules, self.seat, view, self.random)
+
+        def merit(move: Json) -> tuple[Verdict, bool, float]:
+            # What follows a turn's end would follow any other move too.
+            waits = move["type"] in YIELDS and move["type"] != "PASS_PRIORITY"
+            verdict = Verdict(0, 0) if waits else ahead.at_once(move)
+            return verdict, move["type"] in _SPENDING, self.random.random()
+
+        return max(distinct_moves(ahead.start, actions, MOST_COMPLETIONS, self.random).values(), key=merit)

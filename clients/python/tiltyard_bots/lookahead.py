@@ -1,0 +1,72 @@
+"""Trying moves in states drawn from a view, and judging what comes of them."""
+
+from random import Random
+from typing import NamedTuple
+
+from tiltyard_bots.evaluation import evaluator
+from tiltyard_client import complete
+from tiltyard_engine import Rejection, Rules, Sampler, awaited, legal_actions, step
+from tiltyard_engine.state import FLOW, RUN, WORK, State
+from tiltyard_protocol.patch import Json
+
+PASS: Json = {"type": "PASS_PRIORITY", "payload": {}}
+_LONGEST_SETTLING = 32
+
+
+class Verdict(NamedTuple):
+    # 1 for a battle or run won, -1 for one lost, else 0.
+    result: int
+    # Of the score, since the moment of the decision.
+    gain: float
+
+
+class Lookahead:
+    """Serves one decision, and counts the steps that it takes."""
+
+    def __init__(self, rules: Rules, seat: str, view: Json, random: Random) -> None:
+        self.rules, self.seat, self.random = rules, seat, random
+        self.steps = 0
+        self._sampler = Sampler(rules, view)
+        self._evaluate = evaluator(rules, seat)
+        self.start = self.imagine()
+        self.in_battle = FLOW in self.start and self.start[FLOW].outcome is None
+        self._score = self._evaluate(self.start)
+
+    def imagine(self) -> State:
+        return self._sampler.draw(self.random.getrandbits(64))
+
+    def after(self, state: State, seat: str, move: Json) -> State | None:
+        """None if the move fails, as it may where a guess at something hidden makes no sense."""
+        self.steps += 1
+        try:
+            return step(self.rules, state, seat, move["type"], move["payload"], record=False)[0]
+        except Rejection:
+            return None
+
+    def is_over(self, state: State) -> bool:
+        return bool(state[RUN].outcome or (self.in_battle and state[FLOW].outcome))
+
+    def judge(self, state: State) -> Verdict:
+        outcome = state[RUN].outcome or (state[FLOW].outcome if self.in_battle else None)
+        side = state[self.seat].actor.side
+        result = (side in outcome.winners) - (side in outcome.losers) if outcome else 0
+        return Verdict(result, self._evaluate(state) - self._score)
+
+    def at_once(self, move: Json) -> Verdict:
+        """What a move comes to if nobody answers it."""
+        state = self.after(self.start, self.seat, move)
+        if state is None:
+            return Verdict(-1, 0)
+        for _ in range(_LONGEST_SETTLING):
+            if self.is_over(state) or not (waiting := awaited(state)):
+                break
+            if WORK in state:
+                answer = complete(legal_actions(self.rules, state, waiting[0])[0], self.random)
+            elif FLOW in state and state[FLOW].window:
+                answer = PASS
+            else:
+                break
+            if (following := self.after(state, waiting[0], answer)) is None:
+                break
+            state = following
+        return self.judge(state)

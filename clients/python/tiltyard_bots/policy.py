@@ -1,0 +1,34 @@
+"""The one interface of a bot, in this process or on a socket."""
+
+from abc import ABC, abstractmethod
+from random import Random
+from typing import ClassVar
+
+from tiltyard_client import complete
+from tiltyard_engine import Rules
+from tiltyard_protocol.patch import Json
+
+
+class Policy(ABC):
+    """Plays one seat of one game. It is given nothing that the seat's socket would not get."""
+
+    # Without it a simulation spares making the view, and passes an empty one.
+    reads_view: ClassVar[bool] = True
+
+    def __init__(self, rules: Rules, seat: str, seed: int | str | None = None) -> None:
+        self.rules = rules
+        self.seat = seat
+        self.random = Random(seed)
+
+    @abstractmethod
+    def act(self, view: Json, actions: list[Json]) -> Json:
+        """Return one of `actions`. A `choose` list that its payload leaves out gets the fewest options."""
+
+
+class RandomPolicy(Policy):
+    """Any legal action, with any options."""
+
+    reads_view = False
+
+    def act(self, view: Json, actions: list[Json]) -> Json:
+        return complete(self.random.choice(actions), self.random)

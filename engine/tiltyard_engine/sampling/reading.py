@@ -1,0 +1,280 @@
+"""The inverse of the projection."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from tiltyard_engine import choices
+from tiltyard_engine.game import Game, routine
+from tiltyard_engine.projection import Json, audience, is_internal
+from tiltyard_engine.roster import heroes
+from tiltyard_engine.rules import EXECUTE_ACTION, PLAY_CARD, Definition, Rules, definition_key
+from tiltyard_engine.state import (
+    EVERYONE,
+    FLOW,
+    NOBODY,
+    RUN,
+    TABLE,
+    WORK,
+    Actor,
+    Choice,
+    Entity,
+    Flow,
+    Intent,
+    Outcome,
+    Pending,
+    Pool,
+    Run,
+    Scope,
+    State,
+    Task,
+    Work,
+    Zone,
+)
+
+
+class Reading:
+    """The rows that a view fixes. Each hidden entity is a blind spot: a row that has only its place."""
+
+    def __init__(self, rules: Rules, view: Json) -> None:
+        self._rules = rules
+        self.rows: State = {RUN: _run(view["run"])}
+        self.blind_spots: list[str] = []
+        self.unordered: list[str] = []
+        self._mode = rules.modes[view["run"]["modeId"]]
+        self._keys = {handle: handle for handle in view["entities"] if "@" not in handle}
+        self._placed: dict[str, list[str]] = {}
+        entities = sorted(view["entities"].items())
+        for handle, shown in entities:
+            if "@" in handle:
+                self._keys[handle] = self._new_key(handle)
+            self._placed.setdefault(shown["zone"], []).append(self._keys[handle])
+        for handle, shown in entities:
+            self.rows[self._keys[handle]] = self._entity(handle, shown)
+        if "flow" in view:
+            self.rows[FLOW] = _flow(view["flow"])
+        for key, shown in sorted(view["zones"].items()):
+            self.rows[key] = Zone(tuple(self._members(key, shown)))
+        if "choosers" in view:
+            self.rows[WORK] = self._work(view["choosers"], view.get("choice"))
+        game = Game(rules, self.rows)
+        if game.in_battle:
+            rested = {hero: _as_before_battle(game, hero) for hero in heroes(game)}
+            self.rows[RUN] = replace(self.rows[RUN], heroes=rested)
+
+    def _count(self, counter: str) -> int:
+        number: int = self.rows.get(counter, 0) + 1
+        self.rows[counter] = number
+        return number
+
+    def _new_key(self, handle: str = "") -> str:
+        if handle:
+            counter = f"$ids:{_seen_by(handle)}"
+            self.rows[counter] = max(self.rows.get(counter, 0), int(handle.partition("@")[2]))
+        return f"#{self._count('$ids')}"
+
+    def _ghost(self, handle: str = "", definition: str = "") -> str:
+        """Stands for an entity that the view names but does not hold."""
+        key, seen_by = self._new_key(handle), _seen_by(handle) if handle else NOBODY
+        self.rows[key] = Entity(
+            definition or definition_key("mode", self._mode.spec.mode_id), "", TABLE, seen_by, handle
+        )
+        return key
+
+    def _named(self, value: Any, definition: str = "") -> Any:
+        """The key of the entity that a value names, or else the value."""
+        if type(value) is not str:
+            return value
+        if value not in self._keys and "@" in value and value.partition("@")[2].isdecimal():
+            self._keys[value] = self._ghost(value, definition)
+        return self._keys.get(value, value)
+
+    def _entity(self, handle: str, shown: Json) -> Entity:
+        kind, pending = shown["kind"], shown.get("pending")
+        if pending:
+            kind = {PLAY_CARD: "card", EXECUTE_ACTION: "ability"}.get(pending["type"], "action")
+        key = definition_key(kind, shown["definitionId"], shown.get("upgrade", 0))
+        pools = {
+            name: Pool(pool["current"], pool["minimum"], pool["maximum"])
+            for name, pool in sorted(shown.get("resources", {}).items())
+        }
+        stacks, duration = (
+            (pools.pop("stacks"), pools.pop("duration", None)) if kind == "status" else (None, None)
+        )
+        holder = pending["actorId"] if pending else shown["zone"].partition("/")[0]
+        return Entity(
+            key,
+            shown["zone"],
+            holder if "@" in handle else handle,
+            _seen_by(handle),
+            handle,
+            shown.get("lifetime") == "Run",
+            pools,
+            self._attributes(self._rules.definitions[key], shown.get("attributes")),
+            _actor(shown) if "sideId" in shown else None,
+            tuple(shown["tags"]) if "tags" in shown else None,
+            {name: (period, times) for name, (period, times) in shown.get("uses", {}).items()},
+            int(stacks.current) if stacks else 0,
+            int(duration.current) if duration else None,
+            self._pending(key, pending) if pending else None,
+        )
+
+    def _attributes(self, definition: Definition, shown: Json | None) -> Json:
+        """An attribute that the view leaves out names an entity."""
+        if shown is None:
+            return {}
+        usual = definition.attributes
+        own = {
+            name: v for name, v in sorted(shown.items()) if name not in usual or repr(v) != repr(usual[name])
+        }
+        withheld = [name for name in usual if name not in shown] if shown or usual else ["$withheld"]
+        return own | {
+            name: [self._ghost()] if type(usual.get(name)) is list else self._ghost() for name in withheld
+        }
+
+    def _pending(self, key: str, shown: Json) -> Pending:
+        actor = shown["actorId"]
+        entity = self._named(shown["entityId"], key) if "entityId" in shown else self._ghost("", key)
+        scope: Scope = {"self": entity, "source": actor, "target": actor}
+        for parameter in self._rules.actions[key].parameters:
+            picks = [self._named(value) for value in shown[parameter.field]]
+            if parameter.is_target:
+                scope |= {"targets": picks, "target": picks[0] if picks else actor}
+            else:
+                scope[parameter.field] = picks if parameter.bounds else picks[0] if picks else self._ghost()
+        if "paid" in shown:
+            scope["paid"] = shown["paid"]
+        return Pending(shown["type"], key, scope, shown["costOptionId"], shown)
+
+    def _members(self, key: str, shown: Json) -> list[str]:
+        if "ids" in shown:
+            return [self._keys[handle] for handle in shown["ids"]]
+        # What a choice has revealed of a pile is most likely its top.
+        members = list(self._placed.get(key, ()))
+        if "unorderedIds" in shown:
+            self.unordered.append(key)
+        holder, _, zone = key.partition("/")
+        seen_by = audience(self._mode.zones[zone], holder)
+        while len(members) < shown["count"]:
+            handle = f"{seen_by}@{self._count(f'$ids:{seen_by}')}" if seen_by else ""
+            spot = self._new_key()
+            self.rows[spot] = Entity("", key, holder, seen_by, handle, zone == self._mode.spec.cards.library)
+            self.blind_spots.append(spot)
+            members.append(spot)
+        return members
+
+    def _work(self, choosers: Json, shown: Json | None) -> Work:
+        own, chooser, agenda = Choice("", (), 0, 0), "", []
+        if shown:
+            chooser = shown["actorId"]
+            own = Choice(shown["text"], tuple(map(self._named, shown["options"])), shown["min"], shown["max"])
+            agenda = [self._task(task, chooser, sorted(choosers)) for task in shown["then"]]
+        if not agenda or not agenda[-1][0].endswith(".answers"):
+            agenda.append((_CLOSE_CHOICES, 0, {"self": self._ghost()}))
+        open_choices = {}
+        for actor, status in sorted(choosers.items()):
+            choice = own if actor == chooser else self._like(own, chooser, actor)
+            open_choices[actor] = (
+                replace(choice, answer=choice.options[: choice.minimum]) if status["answered"] else choice
+            )
+        return Work(tuple(agenda), open_choices, (), (), True)
+
+    def _like(self, choice: Choice, chooser: str, other: str) -> Choice:
+        """Another actor's choice, taken to be the viewer's with that actor's own zones."""
+        options = [option for option in choice.options if not is_internal(option)]
+        for zone in dict.fromkeys(self.rows[option].zone for option in choice.options if is_internal(option)):
+            if (
+                theirs := self.rows.get(zone.replace(f"{chooser}/", f"{other}/", 1))
+            ) and theirs is not self.rows[zone]:
+                options += [member for member in theirs.members if self.rows[member].seen_by != NOBODY]
+        return Choice(
+            choice.text, tuple(options), min(choice.minimum, len(options)), min(choice.maximum, len(options))
+        )
+
+    def _task(self, shown: list[Any], chooser: str, choosers: list[str]) -> Task:
+        block, index, known = shown
+        if block.startswith("$"):
+            return block, index, dict(known)
+        definition = max(
+            (key for key in self._rules.definitions if block.startswith(key)), key=len, default=""
+        )
+        scope = {
+            name: self._named(handle, definition if name == "self" else "") for name, handle in known.items()
+        }
+        source, holder = scope.get("source", chooser), self.rows[scope.get("self", TABLE)]
+        event = {"name": "", "actor": source, "entity": source, "source": source}
+        return block, index, scope | {"$by": choosers, "$zone": holder.zone, "event": event, "paid": {}}
+
+
+def _close_choices(game: Game, scope: Scope) -> None:
+    """Takes the place of what follows a choice when the view does not show that."""
+    choices.collect(game)
+
+
+_CLOSE_CHOICES = routine("$close_choices", _close_choices)
+
+
+def _seen_by(handle: str) -> str:
+    return (handle.partition("@")[0] if "@" in handle else "") or EVERYONE
+
+
+def _outcome(shown: Json | None) -> Outcome | None:
+    return Outcome(tuple(shown["winners"]), tuple(shown["losers"]), shown["reason"]) if shown else None
+
+
+def _run(shown: Json) -> Run:
+    return Run(
+        shown["modeId"],
+        "",
+        shown.get("options", {}),
+        only_encounter=shown.get("onlyEncounterId", ""),
+        encounters=shown.get("encounters", 0),
+        stage=shown.get("stage", ""),
+        path=tuple(shown.get("path", ())),
+        choice=shown.get("choiceId", ""),
+        lingering=tuple(shown.get("lingering", ())),
+        statistics=shown.get("statistics", {}),
+        outcome=_outcome(shown.get("outcome")),
+    )
+
+
+def _flow(shown: Json) -> Flow:
+    return Flow(
+        shown["encounterId"],
+        round=shown["round"],
+        turn=shown["turn"],
+        activation=shown.get("activation") or shown["turn"],
+        active=shown.get("activeId", ""),
+        phase=shown.get("phase", ""),
+        queue=tuple(shown["queue"]),
+        actions_taken=shown.get("actionsTaken", 0),
+        window=tuple(shown.get("window", ())),
+        scores=shown.get("scores", {}),
+        gauges=shown.get("gauges", {}),
+        ties=tuple(shown.get("ties", ())),
+        extra_turns=tuple(shown.get("extraTurns", ())),
+        is_extra_turn=shown.get("isExtraTurn", False),
+        next_phase=shown.get("nextPhase", ""),
+        outcome=_outcome(shown.get("outcome")),
+    )
+
+
+def _actor(shown: Json) -> Actor:
+    automatic, intent = shown["controller"] == "AI", shown.get("intent")
+    return Actor(
+        shown["sideId"],
+        seat=shown.get("seat", not automatic),
+        automatic=automatic,
+        policy=shown.get("policyId", "gambit"),
+        row=shown["row"],
+        column=shown["column"],
+        alive=shown["alive"],
+        intent=Intent(intent["actionId"], tuple(intent["targetIds"])) if intent else None,
+        last_action=shown.get("lastAction", ""),
+    )
+
+
+def _as_before_battle(game: Game, hero: str) -> Entity:
+    row: Entity = game.rows[hero]
+    pools = game.definition(hero).pools
+    return replace(row, resources={name: pools.get(name, pool) for name, pool in row.resources.items()})

@@ -1,0 +1,107 @@
+"""Runs a series of games for `tiltyard simulate`, and tells the terminal of it."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from typer import Exit, echo
+
+import tiltyard_bots
+from tiltyard_bots.balance.estimates import Estimate
+from tiltyard_bots.balance.games import Fixture
+from tiltyard_bots.balance.series import cores, play_series, schedule
+from tiltyard_bots.balance.summary import Summary, summarise
+from tiltyard_content.loader import UnreadablePack
+
+_MOST_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Simulation:
+    name: str
+    bots: list[str]
+    games: int
+    seed: str
+    boosts: dict[str, float]
+    options: dict[str, str]
+    workers: int | None
+    replays: Path
+
+    def run(self, content: list[Path], against: Path | None, report: Path | None, as_json: bool) -> None:
+        # As with `python -m`, so that a user's module:Class is found.
+        sys.path.append(str(Path.cwd()))
+        plans = [self._plan(folders) for folders in ([content, [against]] if against else [content])]
+        summary, *baseline = [self._play(*plan) for plan in plans]
+        summary.baseline = baseline[0] if baseline else None
+        echo(msgspec.json.format(msgspec.json.encode(summary)) if as_json else "\n".join(_lines(summary)))
+        if report:
+            from tiltyard_bots.balance.report import render
+
+            report.write_text(render(summary), encoding="utf-8")
+        if summary.errors or summary.stuck:
+            raise Exit(1)
+
+    def _plan(self, content: list[Path]) -> tuple[tiltyard_bots.Arena, list[Fixture]]:
+        try:
+            arena = tiltyard_bots.arena(self.name, content=content, options=self.options, boosts=self.boosts)
+            return arena, schedule(arena, self.bots, self.games, self.seed)
+        except (ValueError, UnreadablePack, tiltyard_bots.Rejection) as error:
+            echo(str(error), err=True)
+            raise Exit(2) from None
+
+    def _play(self, arena: tiltyard_bots.Arena, fixtures: list[Fixture]) -> Summary:
+        console = Console(stderr=True)
+        columns = *Progress.get_default_columns(), MofNCompleteColumn()
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+            series = play_series(arena, fixtures, self.workers or cores())
+            records = list(progress.track(series, len(fixtures), description="Playing"))
+        return summarise(arena, records)
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    yield (
+        f"{summary.name}, revision {summary.revision[:12]}: {summary.games} games, "
+        f"{summary.finished} finished ({summary.draws} drawn), {summary.errors} erred, {summary.stuck} stuck."
+        "\nIn brackets: 95% intervals."
+    )
+    rows = [
+        (f"bot {bot}", f"wins {_share(rate)}, {summary.milliseconds_per_decision[bot]:.1f} ms a decision")
+        for bot, rate in summary.win_rates.items()
+    ]
+    rows += [(f"seat {seat}", f"wins {_share(rate)}") for seat, rate in summary.seat_win_rates.items()]
+    if summary.first_player_win_rate:
+        rows.append(("first player", f"wins {_share(summary.first_player_win_rate)}"))
+    if turns := summary.turns:
+        rows.append(("length", f"{turns.value:.1f} turns [{turns.low:.1f}, {turns.high:.1f}]"))
+    if summary.nodes:
+        missed = [id for id, visits in summary.nodes.items() if not visits.reached]
+        rows.append(("nodes", f"never reached: {', '.join(missed)}" if missed else "all reached"))
+    for card in summary.cards[:3]:
+        if (effect := card.effect) and effect.low > 0:
+            rows.append(
+                (
+                    f"card {card.id}",
+                    f"{effect.value:+.1%} [{effect.low:+.1%}, {effect.high:+.1%}] a copy drawn",
+                )
+            )
+    if summary.never_played:
+        rows.append(("never played", ", ".join(summary.never_played)))
+    width = max((len(label) for label, _ in rows), default=0)
+    yield from (f"  {label:{width}}  {text}" for label, text in rows)
+    for problem in summary.problems[:_MOST_LISTED]:
+        yield f"Game {problem.game}, seed {problem.seed}: {problem.message}" + (
+            f" ({problem.replay})" if problem.replay else ""
+        )
+    if len(summary.problems) > _MOST_LISTED:
+        yield f"And {len(summary.problems) - _MOST_LISTED} more such games."
+    if summary.baseline:
+        yield "\nAgainst:"
+        yield from _lines(summary.baseline)
+
+
+def _share(rate: Estimate | None) -> str:
+    return f"{rate.value:.1%} [{rate.low:.1%}, {rate.high:.1%}]" if rate else "no game"

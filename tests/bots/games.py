@@ -1,0 +1,37 @@
+"""Arenas for the bots' tests."""
+
+from functools import cache
+
+import msgspec
+
+import tiltyard_bots
+from tests.engine.random_play import shipped_openings
+from tests.engine.table import pack_of
+from tiltyard_content.revisions import encode_pack
+
+
+def _first_of_each_kind():
+    """For each mode, its first encounter and its whole run."""
+    names = {}
+    for opening in shipped_openings():
+        names.setdefault((opening.mode, opening.encounter is None), opening.encounter or opening.mode)
+    return list(dict.fromkeys(names.values()))
+
+
+SHIPPED = _first_of_each_kind()
+shipped = cache(tiltyard_bots.arena)
+
+
+def tiny(**keywords):
+    """The encounter "bout" of `tests.engine.table`."""
+    return tiltyard_bots.Arena(encode_pack(pack_of(**keywords)), "bout")
+
+
+def write_pack(folder, **keywords):
+    """The same pack as files."""
+    document = msgspec.to_builtins(pack_of(**keywords))
+    for kind in [key for key, value in document.items() if isinstance(value, tuple | list) and value]:
+        (folder / kind).mkdir(parents=True)
+        (folder / kind / "all.json").write_bytes(msgspec.json.encode(document[kind]))
+    (folder / "pack.json").write_text('{"packId": "tiny"}')
+    return folder

@@ -1,0 +1,136 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+
+import tiltyard_bots
+from tests.bots.games import SHIPPED, shipped, tiny
+from tests.engine.table import attack, hit, skill
+from tiltyard_bots.learning.multi_agent import IllegalAction
+
+# Advice that does not fit: agents are named as their seats, and a mask makes the observation a dict.
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:We recommend agents to be named"),
+    pytest.mark.filterwarnings("ignore:Observation (is not a NumPy array|space for each agent)"),
+    pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros"),
+    pytest.mark.filterwarnings("ignore:.*Not able to test alternative render modes"),
+    pytest.mark.filterwarnings("ignore:an illegal action lost the episode"),
+]
+
+
+def started(arena, **settings):
+    env = tiltyard_bots.env(arena, **settings)
+    env.reset(seed=1)
+    return env
+
+
+def legal(env):
+    return [env.action_names[number] for number in np.flatnonzero(env.last()[0]["action_mask"])]
+
+
+def do(env, *names):
+    for name in names:
+        env.step(env.action_names.index(name))
+
+
+def feature(env, seat, name):
+    return round(np.expm1(env.observe(seat)["observation"][env.feature_names.index(name)]))
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_environments_pass_their_libraries_checks(name):
+    api_test(tiltyard_bots.env(shipped(name), max_steps=150), num_cycles=150)
+    seed_test(lambda: tiltyard_bots.env(shipped(name)), num_cycles=20)
+    check_env(tiltyard_bots.gym_env(shipped(name)))
+
+
+def test_a_seed_gives_the_same_episode_in_another_process():
+    program = """
+import hashlib, tiltyard_bots
+env, digest = tiltyard_bots.gym_env("duel"), hashlib.sha256()
+env.reset(seed=5), env.reset(), env.action_space.seed(1)
+for _ in range(20):
+    digest.update(env.step(env.action_space.sample())[0]["observation"])
+print(digest.hexdigest())
+"""
+    digests = {
+        subprocess.check_output([sys.executable, "-c", program], env={"PYTHONHASHSEED": salt})
+        for salt in "12"
+    }
+    assert len(digests) == 1
+
+
+def test_an_attack_takes_a_second_step_only_for_a_choice_of_targets():
+    env = started(tiny(p1={"hand": ["jab", "jab"]}, p2={"vigor": 6}, p3={}))
+    assert legal(env) == ["END_TURN", "card:jab"]
+    do(env, "card:jab")
+    assert legal(env) == ["actor:1", "actor:2"]
+    do(env, "actor:1", "card:jab")
+    assert [feature(env, "p1", f"actor:{slot}/vigor.current") for slot in range(3)] == [40, 0, 34]
+
+
+def test_a_list_is_picked_one_by_one_and_a_long_one_in_pages():
+    toss = skill({"type": "DISCARD"}, targeting={"from": "source.zones.hand", "min": 1, "max": 3})
+    env = started(tiny(cards={"toss": toss}, p1={"hand": ["toss", *["apple"] * 16, "bean"]}))
+    do(env, "card:toss")
+    assert legal(env) == [*(f"option:{slot}" for slot in range(16)), "MORE"]
+    do(env, "option:2", "MORE")
+    assert (legal(env), feature(env, "p1", "option:0/card:bean")) == (["option:0", "DONE", "MORE"], 1)
+    do(env, "option:0", "DONE")
+    assert [feature(env, "p1", f"own/discard/card:{card}") for card in ("apple", "bean", "corn")] == [1, 1, 0]
+
+
+def test_a_spawned_unit_takes_a_free_slot():
+    call = skill({"type": "SPAWN", "definitionId": "p2_kind", "sideId": "p2"})
+    env = started(tiny(cards={"call": call}, p1={"hand": ["call", "jab"]}))
+    assert feature(env, "p1", "actor:2/present") == 0
+    do(env, "card:call", "card:jab", "actor:2")
+    assert feature(env, "p1", "actor:2/vigor.current") == 34
+
+
+def test_an_observation_holds_nothing_of_another_hand():
+    first, second = (started(tiny(p2={"hand": [card]})).observe("p1") for card in ("apple", "bean"))
+    assert np.array_equal(first["observation"], second["observation"])
+
+
+def test_a_defeat_terminates_with_a_reward_for_each_seat():
+    env = started(tiny(cards={"doom": attack(hit(99))}, p1={"hand": ["doom"]}))
+    do(env, "card:doom")
+    assert env.rewards == {"p1": 1, "p2": -1}
+    assert all(env.terminations.values()) and not any(env.truncations.values())
+
+
+@pytest.mark.parametrize("cap, settings", [(2, {}), (200, {"max_steps": 2})])
+def test_a_limit_truncates(cap, settings):
+    env = started(tiny(mode={"turnCap": cap}), **settings)
+    do(env, "END_TURN", "END_TURN")
+    assert env.rewards == {"p1": 0, "p2": 0}
+    assert all(env.truncations.values()) and not any(env.terminations.values())
+
+
+@pytest.mark.parametrize("action", [1_000, -1, None, "END_TURN", 0])
+def test_an_illegal_action_raises_and_changes_nothing(action):
+    env = started(tiny())
+    with pytest.raises(IllegalAction, match=r"is not legal for p1; these are: \{1: .END_TURN.\}"):
+        env.step(action)
+    assert legal(env) == ["END_TURN"]
+
+
+def test_an_illegal_action_loses_one_seats_episode_or_raises():
+    lenient, strict = (tiltyard_bots.gym_env(tiny(), strict=strict) for strict in (False, True))
+    lenient.reset(), strict.reset()
+    with pytest.warns(match="an illegal action lost the episode"):
+        _, reward, terminated, _, info = lenient.step(0)
+    assert (reward, terminated, list(info)) == (-1, True, ["error"])
+    with pytest.raises(IllegalAction):
+        strict.step(0)
+
+
+def test_one_seat_gets_the_reward_of_what_its_opponent_does():
+    arena = tiny(cards={"doom": attack(hit(99))}, p2={"hand": ["doom"]})
+    env = tiltyard_bots.gym_env(arena, seat="p1", opponent="greedy")
+    env.reset(seed=0)
+    assert env.step(env.action_names.index("END_TURN"))[1:4] == (-1, True, False)
