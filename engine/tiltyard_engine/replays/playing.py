@@ -1,0 +1,104 @@
+"""Playing a replay's actions on the rules."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tiltyard_engine.campaign import START_ENCOUNTER
+from tiltyard_engine.commands import ADVANCE, CHANGE_REVISION, CONCEDE
+from tiltyard_engine.errors import Rejection, illegal
+from tiltyard_engine.replays.documents import Replay
+from tiltyard_engine.replays.recording import Point
+from tiltyard_engine.rules import Rules
+from tiltyard_engine.runs import awaited, is_unattended, new_run, prompt, seats
+from tiltyard_engine.state import FLOW, OWNER, RUN, SYSTEM
+from tiltyard_engine.views import Views
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.replays import payload_for
+
+
+class Unplayable(Exception):
+    """`index` is that of the action that is illegal, or None if the run cannot even begin."""
+
+    def __init__(self, index: int | None, message: str) -> None:
+        super().__init__(index, message)
+        self.index = index
+        self.message = message
+
+
+class Played(NamedTuple):
+    """One action, with the hashes that it came to, and the hashed view before and after it."""
+
+    action: Json
+    hashes: Json
+    before: Json
+    after: Json
+    point: Point
+
+    @property
+    def differing(self) -> list[str]:
+        """The hashes that the action has, and that are not those reached."""
+        return [name for name, reached in self.hashes.items() if self.action.get(name, reached) != reached]
+
+
+def fits(replay: Replay, rules: Rules) -> list[str]:
+    """The modes of a pack that a replay could be of. The values of its options are not looked at."""
+    if replay.pack not in (None, rules.pack.pack_id):
+        return []
+    encounter = rules.encounters.get(replay.encounter or "")
+    return [
+        mode_id
+        for mode_id, mode in rules.modes.items()
+        if replay.mode in (None, mode_id)
+        and (not replay.encounter or (encounter and encounter.spec.mode_id == mode_id))
+        and replay.options.keys() <= {option.option_id for option in mode.spec.options}
+    ]
+
+
+def play_replay(
+    replay: Replay, rules: Rules, mode_id: str, revisions: Mapping[str, Rules] | None = None
+) -> Iterator[Played]:
+    """Raises `Unplayable`. `revisions` are those that CHANGE_REVISION may name."""
+    try:
+        state, _ = new_run(rules, mode_id, str(replay.seed), replay.options, replay.encounter)
+        point = Point(rules, state, Views(rules, state))
+        is_started = FLOW in state or state[RUN].stage or state[RUN].outcome
+        if not is_started and all(action["t"] != START_ENCOUNTER for action in replay.actions):
+            point = point.after(OWNER, START_ENCOUNTER, {})
+    except Rejection as rejected:
+        raise Unplayable(None, rejected.message) from None
+    for index, action in enumerate(replay.actions):
+        try:
+            played = _play(point, action, revisions or {})
+        except (Rejection, Refusal) as refused:
+            raise Unplayable(index, refused.message) from None
+        point = played.point
+        yield played
+
+
+def _play(point: Point, action: Json, revisions: Mapping[str, Rules]) -> Played:
+    type = action["t"]
+    if action.get("seat") not in (OWNER, SYSTEM) and type not in (CONCEDE, "RESUME_CONTROL", CHANGE_REVISION):
+        # A typed replay need not list what the server does while it waits for nobody.
+        while is_unattended(point.state):
+            point = point.after(SYSTEM, ADVANCE, {})
+    seat = action.get("seat") or (*awaited(point.state), *seats(point.state), OWNER)[0]
+    asked = prompt(point.rules, point.state, seat)
+    payload = payload_for(action, point.views.view(seat), asked)
+    rules = _revision(payload, revisions) if type == CHANGE_REVISION else None
+    before = point.views.view(point.viewer(seat))
+    try:
+        point = point.after(seat, type, payload, rules)
+    except Rejection as rejected:
+        offered = dict.fromkeys(legal["type"] for legal in asked["legalActions"]) if asked else {}
+        if offered and type not in offered:
+            raise illegal(f"{rejected.message}; {seat} can now do: {', '.join(offered)}") from None
+        raise
+    return Played(action, point.hashes(seat), before, point.views.view(point.viewer(seat)), point)
+
+
+def _revision(payload: Json, revisions: Mapping[str, Rules]) -> Rules:
+    revision = str(payload.get("revision"))
+    if revision not in revisions:
+        raise illegal(f"the revision {revision:.80} is missing")
+    return revisions[revision]

@@ -1,0 +1,99 @@
+"""Turns a replay's action into a command and back, from a view and a prompt alone.
+
+An action names a card by its position in its zone, or as "p1/hand[2]" where a bare position could mean two.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+
+# The keys of an action that are not fields of its payload.
+RESERVED = frozenset({"t", "seat", "payload", "hash", "stateHash"})
+
+
+def payload_for(action: Json, view: Json, prompt: Json | None) -> Json:
+    """The payload to send with the type `action["t"]`. Raises an `illegal` refusal."""
+    if "payload" in action:
+        return dict(action["payload"])
+    fields = {field: value for field, value in action.items() if field not in RESERVED}
+    listed = [legal for legal in (prompt or {}).get("legalActions", ()) if legal["type"] == action["t"]]
+    if not listed:
+        return fields
+    for field, given in fields.items():
+        fitting = [legal for legal in listed if _meant(legal, field, given, view) is not None]
+        if not fitting:
+            offered = dict.fromkeys(str(_names(o, view)[0]) for one in listed for o in _options(one, field))
+            raise Refusal("illegal", f"{field} cannot be {given!r:.80}; it can be of: {', '.join(offered)}")
+        listed = fitting
+    first = listed[0]["payload"]
+    for other in listed[1:]:
+        for field in sorted(first.keys() - {"costOptionId"}):
+            if other["payload"].get(field) != first[field]:
+                raise Refusal("illegal", f"say which {field} is meant; a card can be named as 'p1/hand[2]'")
+    unfilled: Json = {form["field"]: [] for form in listed[0].get("choose", ())}
+    return {**first, **unfilled, **{f: _meant(listed[0], f, given, view) for f, given in fields.items()}}
+
+
+def action_for(type: str, payload: Json, view: Json, prompt: Json | None) -> Json:
+    """The plainest action that `payload_for` turns back into this command."""
+    fields = {field: value for field, value in payload.items() if field != "actorId"}
+    if RESERVED.isdisjoint(fields):
+        for form in 0, 1:
+            action = {"t": type} | {f: _spelled(v, view, form) for f, v in fields.items() if v != []}
+            with suppress(Refusal):
+                meant = payload_for(action, view, prompt)
+                if all(meant.get(field, [] if prompt else None) == value for field, value in fields.items()):
+                    return action
+    return {"t": type, "payload": payload}
+
+
+def _spelled(value: Any, view: Json, form: int) -> Any:
+    if isinstance(value, list):
+        return [_spelled(item, view, form) for item in value]
+    names = _names(value, view)
+    return names[form] if len(names) > 1 else value
+
+
+def _names(value: Any, view: Json) -> list[Any]:
+    """The ways to write an option, the plainest first. An actor, like any plain value, has only itself."""
+    entity = view["entities"].get(value) if isinstance(value, str) and "@" in value else None
+    zone = view["zones"][entity["zone"]] if entity else {}
+    # A card that a choice reveals in a hidden zone has no position.
+    if entity and value in (ids := zone.get("ids") or zone.get("unorderedIds", ())):
+        return [ids.index(value), f"{entity['zone']}[{ids.index(value)}]", value]
+    return [value]
+
+
+def _options(legal: Json, field: str) -> list[Any]:
+    for form in legal.get("choose", ()):
+        if form["field"] == field:
+            return list(form["options"])
+    value = legal["payload"].get(field, [])
+    return value if isinstance(value, list) else [value]
+
+
+def _meant(legal: Json, field: str, given: Any, view: Json) -> Any:
+    """What `given` stands for in this legal action, or None. A field that it lacks is the rules' to judge."""
+    is_open = any(form["field"] == field for form in legal.get("choose", ()))
+    if not is_open and field not in legal["payload"]:
+        return given
+    is_list = is_open or isinstance(legal["payload"][field], list)
+    options = _options(legal, field)
+    picks = [_pick(name, options, view) for name in (given if is_list and type(given) is list else [given])]
+    if None in picks or (not is_open and picks != options):
+        return None
+    return picks if is_list else picks[0]
+
+
+def _pick(name: Any, options: Iterable[Any], view: Json) -> Any:
+    fitting = [
+        option
+        for option in options
+        if any(one == name and (type(one) is bool) == (type(name) is bool) for one in _names(option, view))
+    ]
+    if len(fitting) > 1:
+        raise Refusal("illegal", f"{name!r} could mean several options; name a card as 'p1/hand[2]'")
+    return fitting[0] if fitting else None
