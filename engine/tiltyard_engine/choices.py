@@ -9,19 +9,24 @@ from tiltyard_engine.errors import illegal, malformed
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import on_the_wire, presentable
 from tiltyard_engine.projection import audience, is_internal, sees
-from tiltyard_engine.state import EVERYONE, NOBODY, Choice
+from tiltyard_engine.state import EVERYONE, NOBODY, Choice, Entity
+from tiltyard_protocol.canonical import canonical_json
 
 
 def reveal(game: Game, chooser: str, options: list[Any]) -> None:
     """Let a chooser see its options. What another actor alone could see is shown to everyone."""
     hidden = [o for o in dict.fromkeys(options) if is_internal(o) and not sees(chooser, game.rows[o].seen_by)]
     # New ids in the zone's order would give that order away.
-    hidden.sort(key=lambda entity: (game.rows[entity].definition, entity))
+    hidden.sort(key=lambda entity: _appearance(game.rows[entity]))
     unseen = [entity for entity in hidden if game.rows[entity].seen_by == NOBODY]
     private = [entity for entity in hidden if game.rows[entity].seen_by != NOBODY]
     for entities, seen_by in [(unseen, chooser), (private, EVERYONE)]:
         if entities:
             zones.show_to(game, entities, seen_by)
+
+
+def _appearance(row: Entity) -> bytes:
+    return canonical_json([row.definition, row.attributes, row.resources, row.tags])
 
 
 def ask(game: Game, chooser: str, text: str, options: list[Any], minimum: int, maximum: int) -> None:

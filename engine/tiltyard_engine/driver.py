@@ -8,11 +8,9 @@ from tiltyard_engine.state import ACTORS, FLOW, STACK
 
 
 def drive(game: Game, unattended_turns: int = 0) -> None:
-    """With no player left, stop after `unattended_turns` have begun, or halfway to the step limit."""
+    """With no player left, stop after `unattended_turns` have been played."""
     while actor := run_to_decision(game, unattended_turns):
         if not game.rows[actor].actor.automatic:
-            return
-        if game.steps * 2 < game.mode.spec.max_automatic_steps and not _is_attended(game):
             return
         unattended_turns = 0
         game.spend(1)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Participant
 from tiltyard_content.schema.resources import PoolValues
-from tiltyard_engine import actors, supports, turns, zones
+from tiltyard_engine import actors, pools, supports, turns, zones
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game
 from tiltyard_engine.roster import heroes, is_campaign
@@ -66,6 +66,8 @@ def begin(game: Game, encounter: Encounter, cast: Sequence[Participant]) -> None
         game.tell(
             "support.benched", {"definitionId": game.definition(support).id}, {"entityId": game.rows[support]}
         )
+    for actor in game.members(ACTORS):
+        pools.check_newcomer(game, actor)
     emit(game, "encounter.started")
 
 

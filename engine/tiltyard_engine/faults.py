@@ -1,8 +1,11 @@
 """Reporting a fault of content in the middle of a game."""
 
+from traceback import walk_tb
+
 from tiltyard_engine.errors import Rejection, cause_of
 from tiltyard_engine.game import Game
 from tiltyard_engine.projection import sees
+from tiltyard_engine.rules import FORMULA_NAME
 from tiltyard_engine.state import State
 
 
@@ -12,8 +15,10 @@ def rejection_for(
     """Name the content that was running. The command is undone, so a card that it had brought to light
     is hidden again."""
     culprit = f"mode:{game.mode.spec.mode_id}"
-    if game.task:
-        block, _, scope = game.task
+    formulas = [frame for frame, _ in walk_tb(error.__traceback__) if frame.f_code.co_name == FORMULA_NAME]
+    place = (formulas[-1].f_code.co_filename, 0, formulas[-1].f_locals["s"]) if formulas else game.task
+    if place:
+        block, _, scope = place
         entity = scope.get("self")
         row = (before or {}).get(entity or "") or game.rows.get(entity or "")
         if row and not sees(viewer, row.seen_by):

@@ -1,5 +1,6 @@
 """The built-in AI: ordered rows of condition, action and target, over the legal moves of a player."""
 
+from contextlib import suppress
 from typing import Any
 
 from tiltyard_engine.errors import Unknowable
@@ -8,8 +9,8 @@ from tiltyard_engine.knowledge import KnownGame
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
 from tiltyard_engine.moves import Move, bind
 from tiltyard_engine.roster import action_tags, living, scope_of
-from tiltyard_engine.rules import PLAY_CARD, GambitRow
-from tiltyard_engine.state import FLOW, Intent
+from tiltyard_engine.rules import PLAY_CARD, Formula, GambitRow
+from tiltyard_engine.state import FLOW, Intent, Scope
 
 OWN_GAMBIT = "gambit"
 _STREAM = "gambit"
@@ -33,6 +34,17 @@ def fall_back(game: Game, moves: list[Move], yields: list[str]) -> Move | str:
     if yields or not moves:
         return next((type for type in (PASS_PRIORITY, END_TURN) if type in yields), END_PHASE)
     return _aimed(game.sample(_STREAM, moves, 1)[0], [])
+
+
+def choose(game: Game, actor: str, prefer: Formula | None, scope: Scope) -> list[Any]:
+    """Answer a choice: with the most preferred options, or else with as few of the first as will do."""
+    choice = game.choices[actor]
+    if prefer:
+        known = KnownGame(game.rules, game.rows, actor)
+        with suppress(Unknowable):
+            ranked = sorted(choice.options, key=lambda option: -prefer(known, {**scope, "option": option}))
+            return ranked[: choice.maximum]
+    return list(choice.options[: max(choice.minimum, min(1, choice.maximum))])
 
 
 def publish_intents(game: Game) -> None:
@@ -65,8 +77,10 @@ def _follow_intent(game: Game, actor: str, moves: list[Move]) -> Move | None:
 def _first_that_applies(
     game: Game, actor: str, rows: tuple[GambitRow, ...], moves: list[Move], yields: list[str]
 ) -> Move | str | None:
-    known = KnownGame(game.rules, game.rows, actor) if moves else game
-    for row in rows if moves else ():
+    if not moves and not any(row.spec.action in yields for row in rows):
+        return None
+    known = KnownGame(game.rules, game.rows, actor)
+    for row in rows:
         wanted, tag = row.spec.action, row.spec.tag
         fitting = [
             move
@@ -100,7 +114,8 @@ def _reaching(moves: list[Move], targets: list[Any]) -> Move | None:
     """The first move that reaches the earliest of `targets`. One that takes no target always will do."""
     for target in targets:
         for move in moves:
-            if move.scope["target"] == target or any(target in opening.options for opening in move.openings):
+            aims = [move.scope["target"], *[move.scope.get(p.field) for p in move.action.parameters]]
+            if target in aims or any(target in opening.options for opening in move.openings):
                 return _aimed(move, targets)
     return next((_aimed(move, []) for move in moves if not targets or not move.action.parameters), None)
 

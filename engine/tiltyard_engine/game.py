@@ -151,7 +151,8 @@ class Game:
                 return
             block, index, scope = self.task = agenda.pop()
             steps = blocks[block]
-            self.spend(1)
+            # Each waiting task will cost a step, so a trigger that doubles is stopped long before they run.
+            self.spend(1 if len(agenda) < self.steps else len(agenda) + 1)
             while index < len(steps):
                 if steps[index](self, scope):
                     break

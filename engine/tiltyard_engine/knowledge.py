@@ -42,8 +42,12 @@ class KnownGame(Game):
         super().__init__(rules, state, record)
         self.rows = _KnownRows()
         for key, row in state.items():
-            if isinstance(row, Zone) and visibility(self.mode, key, viewer) != "Order":
-                self.rows[key] = Zone(tuple([f"#{key}?{index}" for index in range(len(row.members))]))
+            if isinstance(row, Zone) and (seen := visibility(self.mode, key, viewer)) != "Order":
+                # Cards are taken from a hand by name. From another zone they are taken by its unknown order.
+                if seen == "Set" and key == f"{viewer}/{self.mode.spec.cards.hand}":
+                    self.rows[key] = Zone(tuple(sorted(row.members, key=lambda card: state[card].handle)))
+                else:
+                    self.rows[key] = Zone(tuple([f"#{key}?{index}" for index in range(len(row.members))]))
             elif not isinstance(row, Entity) or sees(viewer, row.seen_by):
                 self.rows[key] = row
         self.destroyed = [entity for entity in self.destroyed if entity in self.rows]

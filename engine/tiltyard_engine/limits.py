@@ -10,8 +10,8 @@ def times_used(game: Game, entity: str, key: str, limit: Limit) -> int:
     return times if period == _period(game, limit) else 0
 
 
-def use(game: Game, entity: str, key: str, limit: Limit) -> None:
-    used = _period(game, limit), times_used(game, entity, key, limit) + 1
+def use(game: Game, entity: str, key: str, limit: Limit, times: int = 1) -> None:
+    used = _period(game, limit), max(0, times_used(game, entity, key, limit) + times)
     game.update(entity, uses={**game.rows[entity].uses, key: used})
 
 

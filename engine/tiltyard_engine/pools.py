@@ -74,9 +74,19 @@ def check_thresholds(game: Game, entity: str, records: list[Record], source: str
     for record in records:
         resource = game.rules.resources[record.mutation.resource]
         if resource.threshold_policies and defeats(resource, record.after) and _is_falling(game, entity):
-            emit(game, "actor.falling", entity, source=source)
-            game.then(_FALL, {"self": entity, "source": source})
+            _let_fall(game, entity, source)
             return
+
+
+def check_newcomer(game: Game, actor: str) -> None:
+    """An actor can arrive with a threshold already reached."""
+    if _is_falling(game, actor):
+        _let_fall(game, actor, actor)
+
+
+def _let_fall(game: Game, actor: str, source: str) -> None:
+    emit(game, "actor.falling", actor, source=source)
+    game.then(_FALL, {"self": actor, "source": source})
 
 
 def _is_falling(game: Game, entity: str) -> bool:

@@ -15,13 +15,20 @@ from tiltyard_engine.projection import Json, project_frame, sees
 from tiltyard_engine.recording import STATE_CHANGED
 from tiltyard_engine.rules import PLAY_CARD, Action, Rules
 from tiltyard_engine.runs import awaited, seats
-from tiltyard_engine.state import FLOW, State
+from tiltyard_engine.state import FLOW, WORK, State
+
+_AT_A_CHOICE: Json = {"frames": [], "complete": False, "stoppedAt": "choice"}
 
 
 def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str, Any]) -> Json:
     """The frames that follow if nobody responds. `stoppedAt` says why they end early, if they do:
     "random", "hidden", "choice", "opponent" (the AI moves next), "fault" or "rejected"."""
+    if WORK in state:
+        # What follows a choice depends on the others' answers, and on values read from hidden cards.
+        return _AT_A_CHOICE
     game = KnownGame(rules, state, seat, record=True)
+    recording = game.recording
+    assert recording is not None
     try:
         obey(game, seat, type, payload)
         while (actor := run_to_decision(game)) and game.rows[FLOW].window:
@@ -35,8 +42,7 @@ def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str,
         return {"frames": [], "complete": False, "stoppedAt": "rejected", "message": rejection.message}
     except CONTENT_ERRORS:
         stopped_at = "fault"
-    assert game.recording is not None
-    frames = [f for f in game.recording.frames if sees(seat, f.audience) and f.type != STATE_CHANGED]
+    frames = [f for f in recording.frames if sees(seat, f.audience) and f.type != STATE_CHANGED]
     shown = {
         "frames": [project_frame(frame, seat, details=True) for frame in frames],
         "complete": not stopped_at,
@@ -46,11 +52,10 @@ def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str,
 
 def with_previews(rules: Rules, state: State, seat: str, actions: list[Json]) -> list[Json]:
     """Legal actions, each with its preview. One that has yet to be filled in stops at that choice."""
-    unfilled = {"frames": [], "complete": False, "stoppedAt": "choice"}
     return [
         action
         | {
-            "preview": unfilled
+            "preview": _AT_A_CHOICE
             if "choose" in action
             else preview(rules, state, seat, action["type"], action["payload"])
         }

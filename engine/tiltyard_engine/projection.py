@@ -9,6 +9,7 @@ from tiltyard_engine.rules import Mode, Rules
 from tiltyard_engine.state import (
     EVERYONE,
     NOBODY,
+    REOPENING,
     RUN,
     TABLE,
     Calculation,
@@ -151,7 +152,9 @@ def _flow(row: Flow) -> Json:
         shown["activeId"] = row.active
     if row.phase:
         shown["phase"] = row.phase
-    if row.window:
+    if row.window == REOPENING:
+        shown["windowReopens"] = True
+    elif row.window:
         shown["window"] = list(row.window)
     if row.next_phase:
         shown["nextPhase"] = row.next_phase

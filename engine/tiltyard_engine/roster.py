@@ -63,13 +63,11 @@ def related(game: Game, entity: str, wanted: str) -> list[str]:
 
 def holdings(game: Game, holder: str, zones: tuple[str, ...]) -> list[str]:
     """An actor or the table, then what lies in these zones of its own."""
-    rows = game.rows
-    held = [holder]
+    rows, held = game.rows, [holder]
     for zone in zones:
         if row := rows.get(f"{holder}/{zone}"):
             held += row.members
-    # A game played on one viewer's knowledge has no rows for what is hidden.
-    return [entity for entity in held if entity in rows]
+    return held
 
 
 def in_force(game: Game, actors: list[str]) -> list[str]:

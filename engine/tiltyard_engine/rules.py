@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tiltyard_engine.game import Game
 
 Formula = Callable[["Game", Scope], Any]
+FORMULA_NAME = "<formula>"
 Step = Callable[["Game", Scope], bool | None]
 """One effect. It returns True to skip the rest of its block."""
 
@@ -30,6 +31,8 @@ ABILITIES = "abilities"
 OFFERS = "offers"
 SUPPORTS = "supports"
 ENCOUNTER_RULES = "rules"
+# The kind of name for the zones that content may put things in. The engine fills the others.
+OPEN_ZONE = "zone for cards"
 
 
 @dataclass(slots=True, frozen=True)

@@ -17,7 +17,7 @@ def clear_battle(game: Game) -> None:
         for key, row in rows.items()
         if isinstance(row, Entity) and row.zone and not (row.lasts_the_run and row.owner in staying)
     }
-    for key in sorted(leaving):
+    for key in sorted(leaving, key=lambda key: rows[key].handle):
         game.remove(key)
     for key in sorted(key for key, row in rows.items() if isinstance(row, Zone)):
         members = tuple([member for member in rows[key].members if member not in leaving])

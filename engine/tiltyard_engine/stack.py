@@ -8,12 +8,15 @@ from tiltyard_content.schema.modes import Priority
 from tiltyard_engine import costs, limits, zones
 from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.game import Game
-from tiltyard_engine.moves import Move, options_of
+from tiltyard_engine.moves import Move, bind, options_of
 from tiltyard_engine.projection import is_internal
 from tiltyard_engine.resolution import put_card_away, raise_event, send_card
 from tiltyard_engine.roster import action_tags, is_present, related
-from tiltyard_engine.rules import ENTITY_FIELDS, PLAY_CARD, Action
-from tiltyard_engine.state import ACTORS, EVERYONE, FLOW, STACK, TABLE, Entity, Pending, Scope
+from tiltyard_engine.rules import ENTITY_FIELDS, PLAY_CARD, Action, Parameter
+from tiltyard_engine.state import ACTORS, EVERYONE, FLOW, REOPENING, STACK, TABLE, Entity, Pending, Scope
+
+# An answer takes nothing from the action budget.
+_IS_ANSWER = "$answer"
 
 
 def perform(game: Game, move: Move) -> None:
@@ -25,7 +28,11 @@ def perform(game: Game, move: Move) -> None:
         and not (policy.open_tags and action_tags(game, action, entity).isdisjoint(policy.open_tags))
     ):
         policy = None
+    if flow.window:
+        scope[_IS_ANSWER] = True
     _count(game, action, scope)
+    if game.rows[actor].actor.automatic:
+        game.update_actor(actor, last_action=action.id)
     if game.recording is not None:
         facts = {"actorId": actor, "definitionId": action.id}
         named: dict[str, Any] = {"entityId": game.rows[entity]} if action.type in ENTITY_FIELDS else {}
@@ -40,17 +47,17 @@ def perform(game: Game, move: Move) -> None:
     if policy:
         _propose(game, action, scope, move.price.option)
     else:
+        if flow.window:
+            game.update(FLOW, window=REOPENING)
         game.then(action.block, scope)
 
 
-def _count(game: Game, action: Action, scope: Scope) -> None:
-    flow, budget, actor = game.rows[FLOW], game.mode.spec.action_budget, scope["source"]
-    if budget and budget.kind == "Count" and not flow.window:
-        game.update(FLOW, actions_taken=flow.actions_taken + 1)
+def _count(game: Game, action: Action, scope: Scope, times: int = 1) -> None:
+    budget = game.mode.spec.action_budget
+    if budget and budget.kind == "Count" and not scope.get(_IS_ANSWER):
+        game.update(FLOW, actions_taken=max(0, game.rows[FLOW].actions_taken + times))
     if action.limit:
-        limits.use(game, scope["self"], action.id, action.limit)
-    if game.rows[actor].actor.automatic:
-        game.update_actor(actor, last_action=action.id)
+        limits.use(game, scope["self"], action.id, action.limit, times)
 
 
 def _propose(game: Game, action: Action, scope: Scope, cost_option: str) -> None:
@@ -70,7 +77,9 @@ def _shown(game: Game, action: Action, scope: Scope, cost_option: str) -> dict[s
     """The action as everyone sees it: whatever it names that is hidden from anyone is left out."""
 
     def public(values: list[Any]) -> list[Any]:
-        known = [v for v in values if not is_internal(v) or game.rows[v].seen_by == EVERYONE]
+        known = [
+            v for v in values if not is_internal(v) or (v in game.rows and game.rows[v].seen_by == EVERYONE)
+        ]
         return [game.rows[value].handle if is_internal(value) else value for value in known]
 
     shown = {"type": action.type, "actorId": scope["source"], "costOptionId": cost_option}
@@ -116,7 +125,7 @@ def pass_priority(game: Game) -> None:
 def tend(game: Game) -> bool:
     """With an action pending, do what needs no decision. Return False if a holder must decide."""
     flow = game.rows[FLOW]
-    if flow.window == _REOPEN:
+    if flow.window == REOPENING:
         open_window(game, _next_to_resolve(game))
         game.tell("combat.priority.opened", {}, {"pendingId": game.rows[_next_to_resolve(game)]})
     elif not flow.window:
@@ -128,16 +137,12 @@ def tend(game: Game) -> bool:
     return True
 
 
-# The next window opens only once the effects of the last action are done, since they may change the stack.
-_REOPEN = (TABLE,)
-
-
 def _take_off(game: Game, entity: str) -> tuple[Entity, Action, Scope]:
     row = game.rows[entity]
     if row.pending is None:
         raise ContentFault("COUNTER of something that is not a pending action")
     zones.take_away(game, entity)
-    game.update(FLOW, window=_REOPEN if game.members(STACK) else ())
+    game.update(FLOW, window=REOPENING if game.members(STACK) else ())
     return row, game.rules.actions[row.pending.action], dict(row.pending.scope)
 
 
@@ -149,7 +154,7 @@ def _resolve(game: Game, entity: str) -> None:
     price = None
     if failure is None and policy.cost_timing == "Resolution":
         cost = next(cost for cost in action.costs if cost.id == pending.cost_option)
-        price = costs.quote(game, action, cost, scope, budgeted=False)
+        price = costs.quote(game, action, cost, scope, budgeted=not scope.get(_IS_ANSWER))
         failure = "unaffordable" if costs.why_unaffordable(game, price, scope["source"]) else None
     if failure:
         fizzle(game, entity, failure, policy.on_failure)
@@ -164,23 +169,27 @@ def _resolve(game: Game, entity: str) -> None:
 
 
 def _recheck(game: Game, action: Action, scope: Scope) -> str | None:
-    """Narrow the scope's targets to those that still stand, or return why the action fails."""
+    """Narrow what the action names to what still stands, or return why it fails."""
     if not is_present(game, scope["source"]):
         return "actor_defeated"
     if scope["self"] not in game.rows:
         return "card_gone"
     for parameter in action.parameters:
-        if parameter.is_target and scope["targets"]:
-            standing = [
-                target for target in scope["targets"] if target in game.rows and is_present(game, target)
-            ]
+        value = scope["targets" if parameter.is_target else parameter.field]
+        if picks := value if isinstance(value, list) else [value]:
+            standing = [pick for pick in picks if _still_stands(game, parameter, pick)]
             if _policy(game).targets == "Rechecked":
                 options = options_of(game, parameter, {**scope, "target": scope["source"]})
-                standing = [target for target in standing if target in options]
+                standing = [pick for pick in standing if pick in options]
             if not standing:
                 return "no_target"
-            scope["targets"], scope["target"] = standing, standing[0]
+            bind(scope, parameter, standing)
     return None
+
+
+def _still_stands(game: Game, parameter: Parameter, pick: Any) -> bool:
+    is_entity = parameter.is_target or is_internal(pick)
+    return not is_entity or (pick in game.rows and is_present(game, pick))
 
 
 def fizzle(game: Game, entity: str, reason: str, policy: str = "Fizzle") -> None:
@@ -194,6 +203,8 @@ def fizzle(game: Game, entity: str, reason: str, policy: str = "Fizzle") -> None
         return
     if policy != "Fizzle" and "paid" in scope and is_present(game, row.owner):
         costs.refund(game, scope)
+    if policy == "Reject":
+        _count(game, action, scope, -1)
     cards = game.mode.spec.cards
     put_card_away(game, action, scope, cards.hand if policy == "Reject" else cards.discard)
     raise_event(game, "action.fizzled", action, scope, reason=reason)

@@ -25,6 +25,8 @@ FLOW = "$flow"
 WORK = "$work"
 ACTORS = "table/actors"
 STACK = "table/stack"
+# A priority window that will open once the last action's effects are done, since they may change the stack.
+REOPENING = (TABLE,)
 
 Scope = dict[str, Any]
 Task = tuple[str, int, Scope]

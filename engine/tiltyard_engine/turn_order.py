@@ -23,7 +23,9 @@ def for_new_round(game: Game) -> tuple[str, ...]:
 def take_next(game: Game, queue: tuple[str, ...]) -> tuple[str, ...]:
     """The living of `queue` in the order in which they now act. The first is about to."""
     order = game.mode.spec.turn_order
-    if order.recompute == "Turn" and game.rows[FLOW].ties:
+    # A change of revision can bring gauges that have no speeds yet.
+    is_scored = bool(game.rows[FLOW].ties)
+    if (is_scored and order.recompute == "Turn") or (not is_scored and order.kind == "Gauge"):
         _score(game, living(game))
         queue = _arranged(game, list(queue))
     if order.kind == "Gauge":

@@ -55,9 +55,12 @@ class Views:
         self._absorb(state)
 
     def view(self, viewer: str) -> Json:
-        """Later commands leave it as it is. The caller must not change it."""
+        """Later commands leave it as it is. The caller must not change it.
+
+        It is sorted because the order of the rows would let a viewer tell one copy of a card from another.
+        """
         view = _overlay(self._layers[EVERYONE], self._layers.get(viewer))
-        return {name: part.copy() for name, part in view.items()}
+        return {name: dict(sorted(part.items())) for name, part in sorted(view.items())}
 
     def hash(self, viewer: str) -> str:
         audience = viewer if viewer in self._layers else EVERYONE

@@ -12,9 +12,11 @@ from tiltyard_engine.compiler.participants import check_cards, checked_attribute
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects import compile_effects
 from tiltyard_engine.errors import ContentFault
+from tiltyard_engine.legality import END_PHASE, END_TURN
 from tiltyard_engine.resources import starting_pool
 from tiltyard_engine.rules import (
     EXECUTE_ACTION,
+    OPEN_ZONE,
     PLAY_CARD,
     Audience,
     Constraint,
@@ -59,6 +61,8 @@ def define(site: Site, kind: str, id: str, spec: schema.Passive, upgrade: int = 
     for index, constraint in enumerate(spec.constraints):
         at = site.knowing("card").at("constraints", index)
         at.at("actionTypes").refer_each("action type", constraint.action_types)
+        if {END_TURN, END_PHASE}.intersection(constraint.action_types):
+            at.at("actionTypes").fault("nothing can forbid ending a turn or a phase")
         at.at("tags").refer_each("tag", constraint.tags)
         definition.constraints.append(
             Constraint(constraint, at.at("condition").condition(constraint.condition))
@@ -128,13 +132,13 @@ def compile_card(site: Site, spec: schema.Card) -> None:
             changes = {name: value for name, value in changes.items() if value is not None}
             level = structs.replace(level, **changes | {"values": level.values | upgrade.values})
             sites |= {name: at for name in sites if name in changes}
-            at.at("destination").refer("zone", upgrade.destination)
+            at.at("destination").refer(OPEN_ZONE, upgrade.destination)
         definition = define(site, "card", spec.card_id, level, number)
         definition.highest_upgrade = len(spec.upgrades)
         site.declare("upgrade", [definition.key])
         parts = {name: inside(part, definition) for name, part in sites.items()}
         compile_playable(inside(site, definition), definition, PLAY_CARD, level.destination, parts)
-    site.at("destination").refer("zone", spec.destination)
+    site.at("destination").refer(OPEN_ZONE, spec.destination)
 
 
 def compile_ability(site: Site, spec: schema.Ability) -> None:

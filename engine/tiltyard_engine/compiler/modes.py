@@ -16,6 +16,7 @@ from tiltyard_engine.rules import (
     ABILITIES,
     ENCOUNTER_RULES,
     OFFERS,
+    OPEN_ZONE,
     RELICS,
     STATUSES,
     SUPPORTS,
@@ -62,6 +63,9 @@ def compile_mode(site: Site, spec: schema.Mode) -> None:
     )
     _check_flow(site, spec)
     _check_run(site, spec)
+    _check_sides(site, spec, spec.relations)
+    if not (spec.allows_participants or spec.sandbox):
+        site.at("stallWinner").refer("side", spec.stall_winner)
     compile_battle(
         replace(site, silent=True), mode, schema.Encounter(custom_battle(spec.mode_id), spec.mode_id)
     )
@@ -71,10 +75,12 @@ def _zones(site: Site, spec: schema.Mode) -> dict[str, schema.Zone]:
     site.at("zones").check_unique("zoneId", [zone.zone_id for zone in spec.zones])
     zones = _ENGINE_ZONES | {zone.zone_id: zone for zone in schema.DEFAULT_ZONES + spec.zones}
     site.declare("zone", zones)
+    open_zones = {RELICS, ABILITIES} | zones.keys() - _ENGINE_ZONES.keys()
+    site.declare(OPEN_ZONE, open_zones)
 
     def check_own(at: Site, zone_id: str | None) -> None:
-        if zone_id is not None and zone_id not in zones:
-            at.fault(unknown("zone", zone_id, zones))
+        if zone_id is not None and zone_id not in open_zones:
+            at.fault(unknown("zone", zone_id, open_zones))
 
     for index, zone in enumerate(spec.zones):
         at = site.at("zones", index)
@@ -151,10 +157,17 @@ def _check_run(site: Site, spec: schema.Mode) -> None:
             if option.definition_of not in (party := [hero.instance_id for hero in spec.party]):
                 site.at("options", index, "definitionOf").fault(unknown("hero", option.definition_of, party))
     if words := spec.plan_words:
+        site.declare("side", [words.enemy_side_id])
         site.at("planWords", "hp").refer("resource", words.hp)
         site.at("planWords", "linked").refer("attribute", words.linked)
         site.at("planWords", "turnedOver").refer("attribute", words.turned_over)
         site.at("planWords", "randomEnemies").refer_each("actor", words.random_enemies)
+
+
+def _check_sides(site: Site, mode: schema.Mode, relations: tuple[schema.Relation, ...]) -> None:
+    """Where a command brings the participants, it brings the sides too."""
+    for index, relation in enumerate(() if mode.allows_participants or mode.sandbox else relations):
+        site.at("relations", index, "sides").refer_each("side", relation.sides)
 
 
 def _relations(specs: tuple[schema.Relation, ...]) -> dict[tuple[str, str], str]:
@@ -182,6 +195,7 @@ def compile_battle(
             site.at("participants", index).fault(
                 f"{participant.instance_id!r} is already in the mode's party"
             )
+    _check_sides(site, mode.spec, spec.relations)
     plan_site = plan_site or site.at("battlePlan")
     if spec.battle_plan and not (words and party):
         plan_site.fault(f"mode {mode.spec.mode_id!r} has no planWords, so it cannot play a battle plan")

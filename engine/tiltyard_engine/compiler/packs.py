@@ -90,7 +90,7 @@ def compile_pack(pack: Pack) -> Rules:
         root.at(name).check_unique(f"{kind} id", map(id_of, lists[name]))
         root.declare(kind, map(id_of, lists[name]))
         for index, spec in enumerate(lists[name]):
-            compile_one(root.at(name, index), spec)
+            compile_one(replace(root.at(name, index), label=f"{kind}:{id_of(spec)}"), spec)
     if faults := compiler.all_faults():
         raise InvalidPack(faults)
     rules.names = dict(compiler.names)

@@ -1,6 +1,6 @@
 """Checks of participants and what they start with, be they from a pack or from a command."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tiltyard_content.schema.entities import Cards, Copies
@@ -10,7 +10,7 @@ from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.numbers import plain
 from tiltyard_engine.resources import starting_pool
-from tiltyard_engine.rules import definition_key
+from tiltyard_engine.rules import OPEN_ZONE, definition_key
 from tiltyard_engine.state import TABLE
 
 MOST_CARDS_IN_A_LIST = 5000
@@ -49,10 +49,14 @@ def check_cards(site: Site, cards: Cards) -> None:
 
 
 def _check_own_attributes(site: Site, attributes: dict[str, Any]) -> None:
-    # A command's participants are checked against the pack, and add nothing to it.
-    if not site.compiler.rules.names:
-        site.declare("attribute", attributes)
+    _introduce(site, "attribute", attributes)
     site.refer_each("attribute", checked_attributes(site, attributes))
+
+
+def _introduce(site: Site, kind: str, names: Iterable[str]) -> None:
+    """A command's participants are checked against the compiled pack, and add nothing to it."""
+    if not site.compiler.rules.names:
+        site.declare(kind, names)
 
 
 def check_cast(site: Site, mode: Mode, cast: Sequence[Participant], others: int = 0) -> None:
@@ -76,6 +80,7 @@ def check_actor_id(site: Site, actor: str | None) -> None:
 
 def _check_participant(site: Site, participant: Participant) -> None:
     check_actor_id(site.at("instanceId"), participant.instance_id)
+    _introduce(site, "side", [participant.side_id])
     site.at("definitionId").refer("actor", participant.definition_id)
     site.at("controllerBinding", "policyId").refer("gambit", participant.controller_binding.policy_id)
     check_pools(site.at("resources"), participant.resources)
@@ -84,5 +89,5 @@ def _check_participant(site: Site, participant: Participant) -> None:
     site.at("relics").refer_each("relic", participant.relics)
     site.at("abilities").refer_each("ability", participant.abilities)
     for zone, cards in (participant.zones or {}).items():
-        site.at("zones", zone).refer("zone", zone)
+        site.at("zones", zone).refer(OPEN_ZONE, zone)
         check_cards(site.at("zones", zone), cards)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from keyword import iskeyword
+from types import CodeType, FunctionType
 from typing import Any
 
 from tiltyard_content import schema
@@ -12,9 +14,9 @@ from tiltyard_content.faults import Fault, JsonPath, path_text, unknown
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.formula import vocabulary
 from tiltyard_engine.formula.runtime import NAMESPACE
-from tiltyard_engine.formula.translation import BadFormula, Context, constant, translate
+from tiltyard_engine.formula.translation import BadFormula, Context, constant, listed_texts, translate
 from tiltyard_engine.numbers import Number
-from tiltyard_engine.rules import Formula, Rules, Step
+from tiltyard_engine.rules import FORMULA_NAME, Formula, Rules, Step
 
 DEEPEST_FORMULA_CALLS = 12
 _ALWAYS_THERE = frozenset({"self", "source", "target"})
@@ -23,6 +25,7 @@ _RESERVED = {
     *vocabulary.NAMES,
     *vocabulary.KEYED_NAMES,
     "event",
+    "targets",
     "paid",
     "values",
     "resources",
@@ -38,7 +41,7 @@ class Compiler:
         self.faults: list[Fault] = []
         self.references: list[tuple[JsonPath, str, str]] = []
         self._namespace = NAMESPACE | {"tables": {table.table_id: table.rows for table in rules.pack.tables}}
-        self._functions: dict[str, Formula] = {}
+        self._code: dict[str, CodeType] = {}
         self._named = {named.formula_id: index for index, named in enumerate(rules.pack.formulas)}
         self.formula_names = frozenset(self._named)
         # How deep the calls of each named formula go; None while it is being translated.
@@ -58,10 +61,12 @@ class Compiler:
         ]
         return list(dict.fromkeys(self.faults + dangling))
 
-    def function(self, python: str) -> Formula:
-        if python not in self._functions:
-            self._functions[python] = eval(f"lambda g, s: {python}", self._namespace)
-        return self._functions[python]
+    def function(self, python: str, label: str) -> Formula:
+        """The label goes where a traceback shows a file, so that a failure can name its content."""
+        if python not in self._code:
+            self._code[python] = eval(f"lambda g, s: {python}", self._namespace).__code__
+        code = self._code[python].replace(co_name=FORMULA_NAME, co_filename=label)
+        return FunctionType(code, self._namespace)
 
     def named_formula(self, name: str) -> tuple[str, int] | None:
         if name not in self._named:
@@ -123,6 +128,11 @@ class Site:
         for index, name in enumerate(names):
             self.at(name if isinstance(names, dict) else index).refer(kind, name)
 
+    def refer_to_listed(self, kind: str, source: Source | None) -> None:
+        """Check the ids of a formula that is only a list of them."""
+        for name in listed_texts(source) if isinstance(source, str) else ():
+            self.refer(kind, name)
+
     def check_unique(self, kind: str, ids: Iterable[str | None]) -> None:
         seen = set()
         for index, name in enumerate(ids):
@@ -131,7 +141,7 @@ class Site:
             seen.add(name)
 
     def check_variable(self, name: str) -> bool:
-        if name in _RESERVED or not name.isidentifier():
+        if name in _RESERVED or not name.isidentifier() or iskeyword(name):
             self.fault(
                 f"{name!r} cannot name a variable: it is a word of the formula language, or not one word"
             )
@@ -151,7 +161,7 @@ class Site:
 
     def formula(self, source: Source, wrapper: str = "{}") -> Formula:
         try:
-            return self.compiler.function(wrapper.format(self.python(source)))
+            return self.compiler.function(wrapper.format(self.python(source)), self.label)
         except (SyntaxError, RecursionError, MemoryError):
             self.fault("the formula is nested too deeply")
             return self.formula(0)

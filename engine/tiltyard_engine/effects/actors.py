@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema import effects as schema
 from tiltyard_content.schema.modes import Participant
-from tiltyard_engine import actors, outcome, stack, turn_order, turns
+from tiltyard_engine import actors, outcome, pools, stack, turn_order, turns
 from tiltyard_engine.compiler.participants import check_actor_id, check_pools
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects.compilation import Act, verb
@@ -19,6 +19,7 @@ def _spawn(site: Site, spec: schema.Spawn) -> Act:
     site.at("definitionId").refer("actor", spec.definition_id)
     site.at("abilities").refer_each("ability", spec.abilities)
     check_pools(site.at("resources"), spec.resources)
+    site.declare("side", [spec.side_id] if spec.side_id else [])
     check_actor_id(site.at("instanceId"), spec.instance_id)
     model = Participant("", spec.definition_id, "", row=spec.row, resources=spec.resources, hand=spec.hand)
 
@@ -35,6 +36,7 @@ def _spawn(site: Site, spec: schema.Spawn) -> Act:
         game.tell("actor.spawned", {"actorId": actor, "sourceId": scope["source"]})
         actors.deal(game, participant)
         emit(game, "actor.spawned", actor)
+        pools.check_newcomer(game, actor)
         return actor
 
     return act

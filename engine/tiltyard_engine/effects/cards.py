@@ -13,14 +13,21 @@ from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game
 from tiltyard_engine.numbers import plain, stored
 from tiltyard_engine.roster import tags_of
-from tiltyard_engine.rules import definition_key
+from tiltyard_engine.rules import OPEN_ZONE, definition_key
 from tiltyard_engine.state import TABLE, Entity, Scope
+
+_MOVABLE = ("card", "relic", "ability")
+
+
+def _actor(game: Game, scope: Scope) -> str:
+    """Only actors and the table have zones, so any other target stands for its owner."""
+    return str(game.rows[scope["target"]].owner)
 
 
 @verb(schema.Draw, aims_at_source=True, gives=("result",))
 def _draw(site: Site, spec: schema.Draw) -> Act:
     amount = site.at("amount").formula(spec.amount)
-    return lambda game, scope: zones.draw(game, scope["target"], int(amount(game, scope)))
+    return lambda game, scope: zones.draw(game, _actor(game, scope), int(amount(game, scope)))
 
 
 @verb(schema.Discard, schema.Exhaust, all_at_once=True)
@@ -38,12 +45,13 @@ def _put_away(site: Site, spec: schema.Discard | schema.Exhaust) -> ActOnAll:
 
 @verb(schema.Move, all_at_once=True)
 def _move(site: Site, spec: schema.Move) -> ActOnAll:
-    site.at("zone").refer("zone", spec.zone)
-    holder = site.at("holder").optional(spec.holder)
+    site.at("zone").refer(OPEN_ZONE, spec.zone)
+    holder = None if spec.holder is None else site.at("holder").selector(spec.holder)
 
     def act(game: Game, scope: Scope, entities: list[str]) -> None:
         for owner, owned in _by_owner(game, scope, entities).items():
-            zones.move(game, owned, holder(game, scope) if holder else owner, spec.zone, spec.placement)
+            for receiver in holder(game, scope)[:1] if holder else [owner]:
+                zones.move(game, owned, game.rows[receiver].owner, spec.zone, spec.placement)
 
     return act
 
@@ -53,7 +61,7 @@ def _by_owner(game: Game, scope: Scope, entities: list[str]) -> dict[str, list[s
     groups: dict[str, list[str]] = {}
     for entity in dict.fromkeys(entities):
         row = game.rows[entity]
-        if row.actor or row.pending or entity == TABLE:
+        if row.pending or game.definition(entity).kind not in _MOVABLE:
             raise ContentFault("a move of something that is not a card; is `target` missing?")
         groups.setdefault(scope["source"] if row.owner == TABLE else row.owner, []).append(entity)
     return groups
@@ -61,8 +69,8 @@ def _by_owner(game: Game, scope: Scope, entities: list[str]) -> dict[str, list[s
 
 @verb(schema.Shuffle, aims_at_source=True)
 def _shuffle(site: Site, spec: schema.Shuffle) -> Act:
-    site.at("zone").refer("zone", spec.zone)
-    return lambda game, scope: zones.shuffle(game, scope["target"], spec.zone)
+    site.at("zone").refer(OPEN_ZONE, spec.zone)
+    return lambda game, scope: zones.shuffle(game, _actor(game, scope), spec.zone)
 
 
 @verb(schema.Create, aims_at_source=True, gives=("result",))
@@ -71,17 +79,21 @@ def _create(site: Site, spec: schema.Create) -> Act:
     if [spec.id, spec.one_of, spec.copy_of].count(None) != 2:
         site.fault("CREATE takes exactly one of id, oneOf and copyOf")
     site.at("id").refer(kind, spec.id)
-    site.at("zone").refer("zone", spec.zone)
+    site.at("zone").refer(OPEN_ZONE, spec.zone)
     site.declare("attribute", spec.attributes)
     one_of = None if spec.one_of is None else site.at("oneOf").selector(spec.one_of)
+    site.at("oneOf").refer_to_listed(kind, spec.one_of)
     copy_of = None if spec.copy_of is None else site.at("copyOf").selector(spec.copy_of)
     count, attributes = site.at("count").formula(spec.count), site.at("attributes").formulas(spec.attributes)
 
     def models(game: Game, scope: Scope, wanted: int) -> list[Entity]:
         if copy_of:
             originals = [game.rows[entity] for entity in copy_of(game, scope)]
-            if any(row.actor or row.pending for row in originals):
-                raise ContentFault("a copy of an actor or a pending action")
+            if any(
+                row.pending or game.rules.definitions[row.definition].kind not in _MOVABLE
+                for row in originals
+            ):
+                raise ContentFault("a copy of something that is not a card, a relic or an ability")
             return [replace(row, uses={}) for row in originals] * wanted
         ids = game.sample(spec.stream, one_of(game, scope), wanted) if one_of else [spec.id] * wanted
         return [zones.blank(game, definition_key(kind, str(id))) for id in ids]
@@ -95,7 +107,7 @@ def _create(site: Site, spec: schema.Create) -> Act:
             replace(row, attributes=row.attributes | own, lasts_the_run=lasting)
             for row in models(game, scope, wanted)
         ]
-        return zones.give(game, blanks, scope["target"], spec.zone, spec.placement)
+        return zones.give(game, blanks, _actor(game, scope), spec.zone, spec.placement)
 
     return act
 
@@ -104,6 +116,7 @@ def _create(site: Site, spec: schema.Create) -> Act:
 def _alter(site: Site, spec: schema.Alter) -> Act:
     site.declare("attribute", spec.attributes)
     site.declare("tag", spec.add_tags)
+    site.declare("side", [spec.side_id] if spec.side_id else [])
     site.at("removeTags").refer_each("tag", spec.remove_tags)
     attributes, upgrade = (
         site.at("attributes").formulas(spec.attributes),

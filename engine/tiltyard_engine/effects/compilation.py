@@ -108,6 +108,8 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
         site.at("condition").condition(spec.condition),
         site.at("chance").optional(spec.chance),
     )
+    if spec.otherwise and not (condition or chance):
+        site.at("otherwise").fault("otherwise needs a condition or a chance")
     act = kind.build(site, spec)
     children = None if kind.takes_all_at_once and kind.gives else children_block(site, spec)
     other = _inner(site, spec).at("otherwise")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tiltyard_content.schema import effects as schema
-from tiltyard_engine import choices, events
+from tiltyard_engine import choices, events, gambits
 from tiltyard_engine.calculation import calculate, settle
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects.compilation import Act, ActOnAll, aimed, binding, children_block, verb
@@ -145,16 +145,8 @@ def _choose(site: Site, spec: schema.Choose) -> ActOnAll:
         for chooser, inner in scopes.items():
             bounds = int(minimum(game, inner)), int(maximum(game, inner))
             choices.ask(game, chooser, spec.text, offered[chooser], *bounds)
-            choice = game.choices[chooser]
-            if game.rows[chooser].actor.automatic or not choice.options:
-                ranked = list(choice.options)
-                if prefer:
-                    ranked.sort(key=lambda option: -prefer(game, {**inner, "option": option}))
-                choices.answer(
-                    game,
-                    chooser,
-                    ranked[: choice.maximum if prefer else max(choice.minimum, min(1, choice.maximum))],
-                )
+            if game.rows[chooser].actor.automatic or not game.choices[chooser].options:
+                choices.answer(game, chooser, gambits.choose(game, chooser, prefer, inner))
             else:
                 game.tell("choice.opened", {"actorId": chooser})
         # First, so that nothing that this step has set off can open another choice meanwhile.

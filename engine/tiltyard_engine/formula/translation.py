@@ -206,11 +206,30 @@ def _subscript(base: ast.expr, key: ast.expr, context: Context) -> str:
 
 def _check_compared_ids(node: ast.Compare, context: Context) -> None:
     """A misspelt tag or id would otherwise just never match."""
-    match node.left, node.comparators[0]:
-        case ast.Constant(str(tag)), ast.Attribute(_, "tags"):
-            context.refer("tag", tag)
-        case ast.Attribute(_, "definitionId"), ast.Constant(str(name)):
-            context.refer("definition", name)
+    sides = node.left, node.comparators[0]
+    for read, texts in (sides, sides[::-1]):
+        match read:
+            case ast.Name(word) if word in words.NAMES and word not in context.locals:
+                kind = words.KINDS_OF_ID.get(word)
+            case ast.Attribute(base, word) if not _is_in_table(base):
+                kind = words.KINDS_OF_ID.get(word)
+            case _:
+                kind = None
+        for text in _texts(texts) if kind else ():
+            context.refer(str(kind), text)
+
+
+def listed_texts(formula: str) -> list[str]:
+    """The texts of a formula that is a text or a list of them."""
+    try:
+        return _texts(ast.parse(formula.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _texts(node: ast.expr) -> list[str]:
+    items = node.elts if isinstance(node, ast.List | ast.Tuple) else [node]
+    return [i.value for i in items if isinstance(i, ast.Constant) and isinstance(i.value, str) and i.value]
 
 
 def _call(name: str, arguments: list[ast.expr], context: Context) -> str:

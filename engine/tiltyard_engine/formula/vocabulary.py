@@ -63,6 +63,17 @@ KEYED_NAMES = {
     "statistics": ("statistic", "g.rows['$run'].statistics.get({0}, 0)"),
 }
 
+# What the texts that these are compared with must name.
+KINDS_OF_ID = {
+    "tags": "tag",
+    "definitionId": "definition",
+    "resourceId": "resource",
+    "statusId": "status",
+    **dict.fromkeys(["phase", "phaseId"], "phase"),
+    **dict.fromkeys(["zone", "zoneId", "fromZoneId"], "zone"),
+    **dict.fromkeys(["actionId", "lastAction", "intent"], "action"),
+}
+
 POOL_FIELDS = {
     "current": "{0}.current",
     "minimum": "{0}.minimum",

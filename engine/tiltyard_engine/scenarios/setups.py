@@ -38,7 +38,8 @@ def _lineage(scenario: Scenario, by_id: dict[str, Scenario]) -> list[Scenario]:
             raise failure(unknown("scenario", scenario.like, by_id), "like")
         if scenario.like in line:
             raise failure(f"{scenario.like!r} is like itself", "like")
-        scenario = line[scenario.like] = by_id[scenario.like]
+        scenario = by_id[scenario.like]
+        line[scenario.scenario_id] = scenario
     return list(reversed(line.values()))
 
 
