@@ -11,6 +11,7 @@ from tiltyard_engine.compiler.participants import check_actor_id
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.formula.translation import LONGEST_FORMULA
 from tiltyard_engine.rules import Rules, definition_key
+from tiltyard_engine.state import TABLE
 
 _EVENTS = {
     "battleStart": ("encounter.started",),
@@ -166,7 +167,10 @@ class Plan:
             spawn = effects.Spawn(
                 unit.definition_id, unit.instance_id, unit.side_id, resources=unit.resources
             )
-            return replace(spawn, abilities=unit.abilities, hand=unit.hand, acts_this_round=True)
+            # By default the event's actor would bring the unit in, and that one may just have fallen.
+            return replace(
+                spawn, abilities=unit.abilities, hand=unit.hand, acts_this_round=True, target=TABLE
+            )
         target, hp = f"actor({self._unit(site.at('target'), effect.target)})", self._words.hp
         match effect:
             case plans.DrawCards():
