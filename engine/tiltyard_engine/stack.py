@@ -37,7 +37,7 @@ def perform(game: Game, move: Move) -> None:
         facts = {"actorId": actor, "definitionId": action.id}
         named: dict[str, Any] = {"entityId": game.rows[entity]} if action.type in ENTITY_FIELDS else {}
         if "targets" in scope:
-            named["targetIds"] = [game.rows[target] for target in scope["targets"]]
+            named["targetIds"] = [game.rows[target] for target in scope["targets"] if target in game.rows]
         game.tell("card.played" if action.type == PLAY_CARD else "action.taken", facts, named)
     if policy is None or policy.cost_timing == "Proposal":
         costs.pay(game, move.price, scope)

@@ -44,20 +44,19 @@ def stage(
 
 def evaluate(rules: Rules, state: State, formula: str) -> Any:
     """Each actor's id is a variable, and `source` is the first seat. A bad formula is an `InvalidPack`."""
-    site, scope = _site(rules, state)
+    site, scope = _site(rules, state, "the formula")
     compiled = site.formula(formula)
     _check(site)
     game = Game(rules, state)
     try:
         return plain(compiled(game, scope))
     except CONTENT_ERRORS as error:
-        game.task = "the formula", 0, {}
         raise rejection_for(game, SYSTEM, error, stalls=False) from error
 
 
 def arrange(rules: Rules, state: State, effects: Sequence[Effect]) -> State:
     """Run effects, and the rules that they trigger, with the variables of `evaluate`."""
-    site, scope = _site(rules, state)
+    site, scope = _site(rules, state, "set-up")
     block = site.block(compile_effects(site, effects))
     _check(site)
     game = Game(site.compiler.rules, state)
@@ -69,14 +68,14 @@ def arrange(rules: Rules, state: State, effects: Sequence[Effect]) -> State:
     return game.close()
 
 
-def _site(rules: Rules, state: State) -> tuple[Site, Scope]:
+def _site(rules: Rules, state: State, label: str) -> tuple[Site, Scope]:
     actors = state[ACTORS].members
     first = next(iter([*seats(state), *actors]), TABLE)
     scope = {actor: actor for actor in actors} | {"self": first, "source": first, "target": first}
     own = replace(
         rules, blocks=dict(rules.blocks), names={kind: set(names) for kind, names in rules.names.items()}
     )
-    return Site(Compiler(own), (), "set-up", frozenset(scope)), scope
+    return Site(Compiler(own), (), label, frozenset(scope)), scope
 
 
 def _check(site: Site) -> None:

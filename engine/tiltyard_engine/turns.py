@@ -11,6 +11,7 @@ NEW_ROUND = "$round"
 NEW_TURN = "$turn"
 _LEAVE_PHASE = "$leave"
 _END_OF_TURN = "$end"
+BOUNDARIES = (NEW_ROUND, NEW_TURN, _LEAVE_PHASE, _END_OF_TURN)
 
 
 def advance(game: Game) -> None:

@@ -166,7 +166,7 @@ def test_a_true_scenario_passes(name):
         ("steps: [{refused: true}]", ".steps[0]: this step needs a command"),
         (
             "effects: [{type: 'MOVE', zone: 'hnd'}]",
-            ".effects[0].zone: unknown zone 'hnd'; did you mean 'hand'?",
+            ".effects[0].zone: unknown zone for cards 'hnd'; did you mean 'hand'?",
         ),
         ("actors: {pets: {}}", ".actors.pets: unknown actor 'pets'; did you mean 'pest'?"),
         ("actors: {p1: {hand: ['jb']}}", ".actors.p1: unknown card 'jb'; did you mean 'jab'?"),

@@ -83,7 +83,9 @@ def compile_action(site: Site, spec: schema.Action) -> None:
         at, name = site.at("parameters", index), parameter.payload_field
         if name in _OWN_FIELDS:
             at.at("field").fault(f"{name!r} is a field of every action")
-        at.at("field").check_variable(name)
+        # A list by this name is the action's targets, as a card has them.
+        if name != "targets" or parameter.max is None:
+            at.at("field").check_variable(name)
         options = at.at("from").selector(parameter.options)
         if parameter.max is None:
             if parameter.min != 1:

@@ -14,7 +14,7 @@ from tiltyard_engine.roster import side_of
 from tiltyard_engine.state import FLOW, Scope
 
 
-@verb(schema.Spawn, aims_at_source=True, gives=("result",))
+@verb(schema.Spawn, aims_at_source=True, anything=True, gives=("result",))
 def _spawn(site: Site, spec: schema.Spawn) -> Act:
     site.at("definitionId").refer("actor", spec.definition_id)
     site.at("abilities").refer_each("ability", spec.abilities)
@@ -55,7 +55,7 @@ def _counter(site: Site, spec: schema.Counter) -> Act:
     return act
 
 
-@verb(schema.GotoPhase, aims_at_source=True)
+@verb(schema.GotoPhase, aims_at_source=True, anything=True)
 def _goto_phase(site: Site, spec: schema.GotoPhase) -> Act:
     site.at("phaseId").refer("phase", spec.phase_id)
     return lambda game, scope: turns.go_to(game, spec.phase_id)
@@ -72,6 +72,6 @@ def _extra_turn(site: Site, spec: schema.ExtraTurn) -> Act:
     return act
 
 
-@verb(schema.EndEncounter, aims_at_source=True)
+@verb(schema.EndEncounter, aims_at_source=True, anything=True)
 def _end_encounter(site: Site, spec: schema.EndEncounter) -> Act:
     return lambda game, scope: outcome.declare(game, side_of(game, scope["target"]), spec.result)

@@ -22,6 +22,7 @@ class _Verb:
     build: Callable[..., Any]
     aims_at_source: bool
     takes_all_at_once: bool
+    takes_anything: bool
     gives: tuple[str, ...]
 
 
@@ -30,13 +31,18 @@ _BINDINGS: dict[type, Callable[[Site, Any], Step]] = {}
 
 
 def verb(
-    *specs: type, aims_at_source: bool = False, all_at_once: bool = False, gives: tuple[str, ...] = ()
+    *specs: type,
+    aims_at_source: bool = False,
+    all_at_once: bool = False,
+    anything: bool = False,
+    gives: tuple[str, ...] = (),
 ) -> Callable[[Builder], Builder]:
     """Register a builder of an `Act`, or with `all_at_once` of an `ActOnAll`. `gives` names the
-    variable that children get. One that acts on all and gives a variable schedules its own children."""
+    variable that children get. One that acts on all and gives a variable schedules its own children.
+    With `anything` a target need not be an entity that is present."""
 
     def register(build: Builder) -> Builder:
-        _VERBS.update(dict.fromkeys(specs, _Verb(build, aims_at_source, all_at_once, gives)))
+        _VERBS.update(dict.fromkeys(specs, _Verb(build, aims_at_source, all_at_once, anything, gives)))
         return build
 
     return register
@@ -114,7 +120,7 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
     children = None if kind.takes_all_at_once and kind.gives else children_block(site, spec)
     other = _inner(site, spec).at("otherwise")
     otherwise = other.block(compile_effects(other, spec.otherwise)) if spec.otherwise else None
-    is_group, all_at_once = isinstance(spec, schema.Group), kind.takes_all_at_once
+    anything, all_at_once = kind.takes_anything, kind.takes_all_at_once
 
     def on_one(game: Game, scope: Scope) -> bool:
         """Return whether a verb that takes all its targets at once should take this one."""
@@ -131,7 +137,7 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
         return all_at_once
 
     def on_each(game: Game, scope: Scope) -> None:
-        targets = select(game, scope) if is_group else present(game, select(game, scope))
+        targets = select(game, scope) if anything else present(game, select(game, scope))
         if pick:
             targets = game.sample(spec.stream, targets, int(pick(game, scope)))
         taken = []

@@ -56,7 +56,7 @@ def _roll(site: Site, spec: schema.Roll) -> Step:
     return step
 
 
-@verb(schema.Group)
+@verb(schema.Group, anything=True)
 def _group(site: Site, spec: schema.Group) -> Act:
     return lambda game, scope: None
 

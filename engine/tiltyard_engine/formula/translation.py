@@ -164,6 +164,8 @@ def _attribute(base: ast.expr, name: str, context: Context) -> str:
             return _pool_field(_translate(entity, context), _key("resource", key, context), name)
         case ast.Subscript(ast.Name("resources"), key):
             return _pool_field("s['source']", _key("resource", key, context), name)
+        case ast.Attribute(_, "resources") | ast.Name("resources"):
+            raise BadFormula(f"resources.{name} must be followed by a field: {', '.join(words.POOL_FIELDS)}")
         case ast.Name("event") if context.events:
             for event in context.events:
                 context.refer(f"field of {event}", name)
