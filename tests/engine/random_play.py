@@ -1,6 +1,7 @@
 """A seeded random player, and every game of the shipped packs that it can be set to play."""
 
 from functools import cache
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from tiltyard_engine import awaited, compile_pack, is_unattended, legal_actions,
 from tiltyard_engine.state import OWNER, SYSTEM, Frame, State
 
 PACKS = {folder.name: folder for folder in shipped_packs()}
+COMMANDS_OF_AN_ENCOUNTER = 150
+COMMANDS_OF_A_MODE = 400
 
 
 class Command(NamedTuple):
@@ -45,7 +48,7 @@ class Opening(NamedTuple):
         """The run's first state. The seed also picks the mode's options."""
         rules, dice = rules or self.rules, Random(seed)
         options = {o.option_id: dice.choice(o.values) for o in rules.modes[self.mode].spec.options}
-        return new_run(rules, self.mode, str(seed), options, self.encounter)[0]
+        return new_run(rules, self.mode, f"secret-seed-{seed}", options, self.encounter)[0]
 
     def play(self, seed):
         return play(self.rules, self.begin(seed), seed)
@@ -92,3 +95,13 @@ def play(rules, state, seed):
         after, frames = step(rules, state, *command)
         yield Moment(state, command, after, frames)
         state = after
+
+
+@cache
+def sample_games(opening):
+    """Games from seed 1 on, the last cut short, that have a fixed number of commands between them."""
+    games, left = [], COMMANDS_OF_AN_ENCOUNTER if opening.encounter else COMMANDS_OF_A_MODE
+    while left:
+        games.append(list(islice(opening.play(len(games) + 1), left)))
+        left -= len(games[-1])
+    return games

@@ -1,0 +1,282 @@
+"""What holds for every game of every shipped pack, checked on seeded random play."""
+
+import re
+from copy import deepcopy
+from functools import cache
+from hashlib import sha256
+from itertools import chain, islice
+from random import Random
+
+import msgspec
+import pytest
+import rfc8785
+
+from tests.engine.random_play import (
+    Command,
+    Moment,
+    Opening,
+    filled,
+    play,
+    sample_games,
+    shipped_openings,
+    shipped_rules,
+)
+from tiltyard_engine import (
+    Rejection,
+    Views,
+    awaited,
+    compile_pack,
+    legal_actions,
+    preview,
+    prompt,
+    seats,
+    standing,
+    step,
+)
+from tiltyard_engine.state import (
+    FLOW,
+    OWNER,
+    SPECTATOR,
+    SYSTEM,
+    WORK,
+    Frame,
+    Row,
+    apply_frames,
+    count_steps,
+)
+from tiltyard_protocol.patch import merge
+
+pytestmark = pytest.mark.parametrize("opening", shipped_openings(), ids=str)
+
+LARGEST_FRAME = 12 * 1024
+INTERRUPT_EVERY = 20
+ACTS = ("card.played", "action.taken")
+ODD_VALUES = [None, True, -1, 2.5, "", "nobody", "#1", "$run", "table", [], [None], [[]], ["#1"], {"a": 1}]
+
+
+def moments(opening, every=1):
+    return list(chain.from_iterable(sample_games(opening)))[::every]
+
+
+def viewers(game):
+    return [SPECTATOR, *seats(game[-1].after)]
+
+
+def holds_null(value):
+    if isinstance(value, dict):
+        return any(map(holds_null, value.values()))
+    return any(map(holds_null, value)) if isinstance(value, list) else value is None
+
+
+def over_the_wire(value):
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def expect_patches_to_rebuild_views(rules, game):
+    views = Views(rules, game[0].before)
+    copies = {viewer: over_the_wire(views.view(viewer)) for viewer in viewers(game)}
+    for moment in game:
+        telling = views.advance(moment.frames)
+        for viewer in copies:
+            for frame in over_the_wire(telling.frames(viewer)):
+                copies[viewer] = merge(copies[viewer], frame.get("patch", {}))
+            assert copies[viewer] == views.view(viewer), (viewer, moment.command)
+    fresh = Views(rules, game[-1].after)
+    assert copies == {viewer: fresh.view(viewer) for viewer in copies}
+
+
+def test_patches_rebuild_each_view(opening):
+    for game in sample_games(opening):
+        expect_patches_to_rebuild_views(opening.rules, game)
+
+
+def interruptions(state, dice):
+    """What may come at any moment of a game, though no prompt lists it."""
+    seat = dice.choice(awaited(state))
+    yield Command(dice.choice(seats(state)), "CONCEDE", {})
+    yield Command(SYSTEM, "STALL", {})
+    for action in ("Pass", "HandOver", "Forfeit"):
+        yield Command(SYSTEM, "EXPIRE", {"seatId": seat, "action": action})
+
+
+def test_a_game_goes_on_or_ends_after_any_interruption(opening):
+    rules, dice = opening.rules, Random(0)
+    states = [moment.before for moment in moments(opening) if awaited(moment.before)]
+    choosing = [state for state in states if WORK in state]
+    for state in states[::INTERRUPT_EVERY] + choosing[:: INTERRUPT_EVERY // 5]:
+        for command in interruptions(state, dice):
+            first = Moment(state, command, *step(rules, state, *command))
+            game = [first, *islice(play(rules, first.after, 0), 3)]
+            expect_patches_to_rebuild_views(rules, game)
+            if command.type == "STALL":
+                assert standing(first.after).run_outcome
+            elif command.payload.get("action") != "Pass":
+                assert command.payload.get("seatId", command.seat) not in awaited(first.after), command
+
+
+def test_views_that_followed_the_game_equal_fresh_ones_and_hash_by_rfc_8785(opening):
+    for game in sample_games(opening):
+        views, dice = Views(opening.rules, game[0].before), Random(0)
+        for moment in game:
+            views.advance(moment.frames)
+            viewer = dice.choice(viewers(game))
+            fresh = over_the_wire(Views(opening.rules, moment.after).view(viewer))
+            assert views.view(viewer) == fresh, (viewer, moment.command)
+            assert views.hash(viewer) == sha256(rfc8785.dumps(fresh)).hexdigest()[:16]
+            assert not holds_null(fresh)
+
+
+def test_frames_are_small_and_steps_count_a_spectators(opening):
+    for game in sample_games(opening):
+        views = Views(opening.rules, game[0].before)
+        for moment in game:
+            telling = views.advance(moment.frames)
+            assert count_steps(moment.frames) == len(telling.frames(SPECTATOR)) > 0
+            for viewer in viewers(game):
+                for frame in telling.frames(viewer, details=True):
+                    assert len(msgspec.json.encode(frame)) < LARGEST_FRAME, frame["type"]
+
+
+def test_every_listed_action_is_accepted(opening):
+    dice = Random(0)
+    for moment in moments(opening, every=2):
+        for seat in awaited(moment.before):
+            for action in over_the_wire(legal_actions(opening.rules, moment.before, seat)):
+                assert all(f["min"] <= f["max"] <= len(f["options"]) for f in action.get("choose", ()))
+                _, frames = step(opening.rules, moment.before, seat, action["type"], filled(action, dice))
+                assert frames
+
+
+def test_exactly_the_awaited_seats_are_prompted(opening):
+    for moment in moments(opening, every=2):
+        everyone = [SPECTATOR, OWNER, *seats(moment.after)]
+        prompted = {viewer for viewer in everyone if prompt(opening.rules, moment.after, viewer)}
+        assert prompted == set(awaited(moment.after))
+
+
+def wrong_senders(moment):
+    """Commands that no rules could accept."""
+    seat, type, payload = moment.command
+    yield Command(SPECTATOR, type, payload)
+    yield Command("nobody", type, payload)
+    yield Command(seat, "NO_SUCH_COMMAND", payload)
+    if seat in seats(moment.before):
+        yield Command(seat, "ADVANCE", {})
+        yield Command(seat, type, payload | {"actorId": "nobody"})
+        for other in seats(moment.before):
+            if other != seat:
+                yield Command(other, type, payload)
+            if other not in awaited(moment.before):
+                yield Command(other, type, payload | {"actorId": other})
+
+
+def mutations(command, dice):
+    """Commands with one field missing, odd, doubled or added. A few of them are legal."""
+    seat, type, payload = command
+    for field in [*payload, "costOptionId", "targetIds"]:
+        yield Command(seat, type, {name: value for name, value in payload.items() if name != field})
+        for value in dice.sample(ODD_VALUES, 3):
+            yield Command(seat, type, payload | {field: value})
+        if isinstance(payload.get(field), list):
+            yield Command(seat, type, payload | {field: payload[field] * 2})
+
+
+def test_a_rejection_changes_nothing(opening):
+    rules, dice = opening.rules, Random(0)
+    for moment in moments(opening, every=3):
+        state = moment.before
+        saved = msgspec.msgpack.encode(state)
+        for command in wrong_senders(moment):
+            with pytest.raises(Rejection) as refusal:
+                step(rules, state, *command)
+            assert refusal.value.code in ("forbidden", "illegal", "malformed"), command
+        for command in mutations(moment.command, dice):
+            sent = deepcopy(command.payload)
+            try:
+                step(rules, state, *command)
+            except Rejection as rejection:
+                assert rejection.code != "content_fault" and not rejection.stalls, command
+            assert command.payload == sent
+        assert msgspec.msgpack.encode(state) == saved
+        assert step(rules, state, *moment.command) == (moment.after, moment.frames)
+
+
+@pytest.mark.parametrize("order", [None, "sorted"])
+def test_saving_and_restoring_after_each_command_changes_nothing(opening, order):
+    def restored(value, type):
+        return msgspec.msgpack.decode(msgspec.msgpack.encode(value, order=order), type=type)
+
+    def stored(value):
+        return msgspec.msgpack.encode(value, order="sorted")
+
+    for game in sample_games(opening):
+        state = game[0].before
+        for moment in game:
+            before = restored(state, dict[str, Row])
+            state, frames = step(opening.rules, before, *moment.command)
+            assert stored(state) == stored(moment.after), moment.command
+            assert stored(frames) == stored(moment.frames), moment.command
+            assert stored(apply_frames(before, restored(frames, list[Frame]))) == stored(state)
+
+
+def test_play_without_recording_gives_the_same_states(opening):
+    for moment in moments(opening):
+        assert step(opening.rules, moment.before, *moment.command, record=False) == (moment.after, [])
+
+
+def unanswered(rules, moment):
+    """The frames that a command's sender gets if every seat then passes, until the stack is empty."""
+    state, frames = moment.after, list(moment.frames)
+    while WORK not in state and FLOW in state and state[FLOW].window and awaited(state):
+        state, more = step(rules, state, awaited(state)[0], "PASS_PRIORITY", {})
+        frames += more
+    told = Views(rules, moment.before).advance(frames).frames(moment.command.seat, details=True)
+    return [{k: v for k, v in f.items() if k != "patch"} for f in told if f["type"] != "state.changed"]
+
+
+def test_a_preview_is_what_happens_when_nobody_responds(opening):
+    for moment in moments(opening):
+        seat = moment.command.seat
+        if seat not in seats(moment.before):
+            continue
+        shown = preview(opening.rules, moment.before, *moment.command)
+        assert shown.get("stoppedAt") not in ("fault", "rejected"), moment.command
+        foreseen, actual = shown["frames"], unanswered(opening.rules, moment)
+        # The AI cannot be told to pass, so the two agree only until it acts.
+        ends = [i for i, f in enumerate(actual) if f["type"] in ACTS and f["actorId"] != seat]
+        end = min(ends + ([] if shown["complete"] else [len(foreseen)]), default=None)
+        assert foreseen[:end] == actual[:end], moment.command
+
+
+SUFFIX = "0renamed"
+
+
+def renamed(value, pattern):
+    """A definition with the pattern's words renamed wherever a designer wrote them."""
+    if isinstance(value, msgspec.Struct):
+        own = [name for name in value.__struct_fields__ if name not in ("field", "kind")]
+        return msgspec.structs.replace(
+            value, **{name: renamed(getattr(value, name), pattern) for name in own}
+        )
+    if isinstance(value, dict):
+        return {renamed(key, pattern): renamed(item, pattern) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(renamed(item, pattern) for item in value)
+    return pattern.sub(rf"\g<0>{SUFFIX}", value) if isinstance(value, str) else value
+
+
+@cache
+def with_renamed_resources(pack):
+    original = msgspec.structs.replace(shipped_rules(pack).pack, scenarios=())
+    ids = "|".join(re.escape(resource.resource_id) for resource in original.resources)
+    pattern = re.compile(rf"(?<![\w-])({ids})(?![\w-])")
+    return compile_pack(renamed(original, pattern)), pattern
+
+
+def test_renaming_every_resource_changes_only_names(opening):
+    rules, pattern = with_renamed_resources(opening.pack)
+    assert rules.resources.keys().isdisjoint(opening.rules.resources)
+    twin = Opening(opening.pack, renamed(opening.mode, pattern), renamed(opening.encounter, pattern))
+    for moment, same in zip(sample_games(opening)[0], play(rules, twin.begin(1, rules), 1), strict=False):
+        text = msgspec.json.encode(same.frames, order="sorted").replace(SUFFIX.encode(), b"")
+        assert text == msgspec.json.encode(moment.frames, order="sorted"), moment.command

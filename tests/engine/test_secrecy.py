@@ -1,0 +1,273 @@
+"""Games that differ only in what a viewer cannot see send that viewer the same bytes."""
+
+import re
+from itertools import chain, zip_longest
+from random import Random
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from tests.engine.random_play import Opening, filled, sample_games, shipped_openings
+from tiltyard_engine import (
+    Rejection,
+    Views,
+    awaited,
+    evaluate_cards,
+    knowledge,
+    legal_actions,
+    projection,
+    prompt,
+    seats,
+    stack,
+    step,
+    with_previews,
+)
+from tiltyard_engine.legality import battle_moves
+from tiltyard_engine.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Row, Zone
+
+every_opening = pytest.mark.parametrize("opening", shipped_openings(), ids=str)
+DUEL = Opening("duel", "duel", "duel")
+STRETCH = 8
+INTERNAL_KEY = re.compile(rb"#\d+")
+
+
+class Leak(AssertionError):
+    pass
+
+
+class Spy:
+    """Reads everything that a server would give one viewer."""
+
+    def __init__(self, rules, state, viewer):
+        self.rules, self.viewer, self.views = rules, viewer, Views(rules, state)
+
+    def snapshot(self, state):
+        return {"snapshot": msgspec.json.encode(Views(self.rules, state).view(self.viewer))}
+
+    def follow(self, state, frames):
+        rules, viewer = self.rules, self.viewer
+        got = {
+            "frames": self.views.advance(frames).frames(viewer, details=True),
+            "view": self.views.view(viewer),
+            "hash": self.views.hash(viewer),
+            "prompt": prompt(rules, state, viewer),
+            "previews": with_previews(rules, state, viewer, legal_actions(rules, state, viewer)[-3:]),
+        }
+        return {name: msgspec.json.encode(value) for name, value in got.items()}
+
+    def evaluations(self, state):
+        return {"evaluations": msgspec.json.encode(evaluate_cards(self.rules, state, self.viewer))}
+
+
+def entities(rows):
+    return {key: row for key, row in rows.items() if isinstance(row, Entity) and key.startswith("#")}
+
+
+def seen(viewer, *all_rows):
+    return {
+        key for rows in all_rows for key, row in entities(rows).items() if row.seen_by in (EVERYONE, viewer)
+    }
+
+
+def shown_by(viewer, frames):
+    return seen(viewer, *(frame.rows for frame in frames))
+
+
+def with_seed(state, seed):
+    return state | {RUN: replace(state[RUN], seed=seed)}
+
+
+def draws_randomness(moment):
+    return any(key.startswith("$random:") for frame in moment.frames for key in frame.rows)
+
+
+def rekeyed(value, keys):
+    if isinstance(value, dict):
+        return {keys.get(key, key): rekeyed(item, keys) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [rekeyed(item, keys) for item in value]
+    return keys.get(value, value) if isinstance(value, str) else value
+
+
+def twin_of(state, secrets, dice):
+    """The state with the `secrets` dealt anew among their places and every entity under another internal
+    key, as if other copies had been drawn; and what became of each key."""
+    twin = dict(state)
+    for place, card in zip(secrets, dice.sample(secrets, len(secrets)), strict=True):
+        at = state[place]
+        twin[place] = replace(state[card], zone=at.zone, owner=at.owner, seen_by=at.seen_by, handle=at.handle)
+    old = list(entities(state))
+    keys = dict(zip(old, dice.sample(old, len(old)), strict=True))
+    twin = msgspec.convert(rekeyed(msgspec.to_builtins(twin), keys), dict[str, Row])
+    return {key: twin[key] for key in state}, keys
+
+
+def same_command(moment, twin, keys):
+    """The command that names the cards in the same places. Other seats may know them by other ids."""
+    seat, type, payload = moment.command
+    own = {key: row for key, row in entities(moment.before).items() if row.seen_by == seat}
+    return (
+        seat,
+        type,
+        rekeyed(payload, {row.handle: twin[keys.get(key, key)].handle for key, row in own.items()}),
+    )
+
+
+def ai_chose_otherwise(state, twin, keys, secrets):
+    """An AI plays by the cards that it sees, so with other cards it may rightly do something else."""
+    layout = {key: rekeyed(row.members, keys) for key, row in state.items() if isinstance(row, Zone)}
+    if layout == {key: list(row.members) for key, row in twin.items() if isinstance(row, Zone)}:
+        return False
+    owners = {state[key].owner for key in secrets if key in state}
+    return any(state[owner].actor and state[owner].actor.automatic for owner in owners)
+
+
+def expect_same(real, other, *where):
+    for name in real:
+        if real[name] != other[name]:
+            pairs = enumerate(zip_longest(real[name], other[name]))
+            start = max(0, next(index for index, (a, b) in pairs if a != b) - 200)
+            raise Leak(f"{name} of {where}:\n{real[name][start:][:400]}\n{other[name][start:][:400]}")
+
+
+def play_twins(rules, stretch, viewer, dice):
+    """Replay some commands on a twin whose unseen cards differ, until one comes to light. Its seed differs
+    too, but for the commands that draw on it. Return how many commands were compared."""
+    state = stretch[0].before
+    known = seen(viewer, state) | shown_by(viewer, chain.from_iterable(moment.frames for moment in stretch))
+    secrets = [key for key in entities(state) if key not in known]
+    twin, keys = twin_of(state, secrets, dice)
+    spy, other = Spy(rules, state, viewer), Spy(rules, twin, viewer)
+    for compared, moment in enumerate(stretch):
+        seed = state[RUN].seed if draws_randomness(moment) else "another"
+        try:
+            twin, frames = step(rules, with_seed(twin, seed), *same_command(moment, twin, keys))
+        except Rejection as rejection:
+            if moment.command.seat == viewer:
+                raise Leak(f"{moment.command} was refused only in the twin: {rejection}") from None
+            return compared
+        if not shown_by(viewer, frames).isdisjoint(keys[key] for key in secrets):
+            return compared
+        if ai_chose_otherwise(moment.after, twin, keys, secrets):
+            return compared
+        twin = with_seed(twin, "another")
+        expect_same(
+            spy.follow(moment.after, moment.frames), other.follow(twin, frames), viewer, moment.command
+        )
+    expect_same(spy.snapshot(stretch[-1].after), other.snapshot(twin), viewer)
+    expect_same(spy.evaluations(stretch[-1].after), other.evaluations(twin), viewer)
+    return len(stretch)
+
+
+def hunt(opening):
+    """Play twins for a spectator or a seat, in turn, all through the sample. Return the share compared."""
+    dice, compared, offered = Random(0), 0, 0
+    for game in sample_games(opening):
+        viewers = [*seats(game[-1].after), SPECTATOR]
+        starts = [index for index in range(0, len(game), STRETCH // 2) if WORK not in game[index].before]
+        for turn, start in enumerate(starts):
+            stretch = game[start : start + STRETCH]
+            compared += play_twins(opening.rules, stretch, viewers[turn % len(viewers)], dice)
+            offered += len(stretch)
+    return compared / offered
+
+
+@every_opening
+def test_games_that_differ_only_in_secrets_send_the_same_bytes(opening):
+    assert hunt(opening) > 0.3
+
+
+def test_the_hunt_finds_hidden_cards_in_a_view(monkeypatch):
+    def telling_zone(mode, rows, key, row):
+        top = {"top": rows[row.members[0]].definition} if row.members else {}
+        return {place: shown | top for place, shown in honest(mode, rows, key, row).items()}
+
+    honest = projection._zone
+    monkeypatch.setattr(projection, "_zone", telling_zone)
+    with pytest.raises(Leak):
+        hunt(DUEL)
+
+
+def test_the_hunt_finds_a_window_that_skips_a_player_with_no_answer(monkeypatch):
+    def skipping(game):
+        if honest(game):
+            return True
+        if can_answer := battle_moves(game, game.rows[FLOW].window[0]):
+            return not can_answer
+        stack.pass_priority(game)
+        return True
+
+    honest = stack.tend
+    monkeypatch.setattr(stack, "tend", skipping)
+    game = list(DUEL.play(1))
+    with pytest.raises(Leak):
+        for start in range(1, len(game)):
+            play_twins(DUEL.rules, game[start : start + 1], SPECTATOR, Random(start))
+
+
+def test_the_hunt_finds_a_preview_that_rolls(monkeypatch):
+    monkeypatch.delattr(knowledge.KnownGame, "draw_below")
+    with pytest.raises(Leak):
+        hunt(Opening("duel", "duel-teams", "duel-teams"))
+
+
+@every_opening
+def test_no_internal_key_and_no_seed_reaches_a_viewer(opening):
+    for game in sample_games(opening):
+        seed = game[0].before[RUN].seed.encode()
+        for viewer in [*seats(game[-1].after)[:2], SPECTATOR]:
+            spy = Spy(opening.rules, game[0].before, viewer)
+            for moment in game:
+                for name, text in spy.follow(moment.after, moment.frames).items():
+                    assert not INTERNAL_KEY.search(text) and seed not in text, (name, moment.command)
+
+
+@every_opening
+def test_only_those_whom_a_zone_allows_see_its_cards(opening):
+    zones = opening.rules.modes[opening.mode].zones
+    for game in sample_games(opening):
+        views = Views(opening.rules, game[0].before)
+        for moment in game:
+            views.advance(moment.frames)
+            for viewer in [*seats(moment.after), SPECTATOR] if WORK not in moment.after else ():
+                for key in {row["zone"] for row in views.view(viewer)["entities"].values()} - {"table"}:
+                    holder, _, zone = key.partition("/")
+                    assert (zones[zone].owner if holder == viewer else zones[zone].others) != "Count"
+
+
+def refusal(rules, state, seat, type, payload):
+    with pytest.raises(Rejection) as raised:
+        step(rules, state, seat, type, payload)
+    return raised.value.args
+
+
+@every_opening
+def test_a_hidden_id_is_refused_like_an_invented_one(opening):
+    dice = Random(0)
+    for moment in chain.from_iterable(sample_games(opening)):
+        state, (seat, type, payload) = moment.before, moment.command
+        rows = entities(state)
+        guesses = [row.handle for row in rows.values() if row.handle and row.seen_by not in (EVERYONE, seat)]
+        guesses = dice.sample(guesses, min(len(guesses), 2)) + dice.sample(list(rows), min(len(rows), 2))
+        for field, value in payload.items():
+            if field == "actorId" or not value:
+                continue
+            shaped = [[id, *value[1:]] if isinstance(value, list) else id for id in ["@0", *guesses]]
+            answers = {refusal(opening.rules, state, seat, type, payload | {field: id}) for id in shaped}
+            assert len(answers) == 1, (moment.command, field, answers)
+
+
+def test_an_answer_stays_secret_while_others_still_choose():
+    opening, dice, compared = Opening("duel", "duel-melee", "duel-melee"), Random(0), 0
+    for moment in chain.from_iterable(opening.play(seed) for seed in range(1, 6)):
+        state, seat = moment.before, moment.command.seat
+        if WORK in state and len(awaited(state)) > 1:
+            (action,) = legal_actions(opening.rules, state, seat)
+            payload = filled(action, dice)
+            other = step(opening.rules, state, seat, "CHOOSE", payload)
+            compared += payload != moment.command.payload
+            for viewer in {*seats(state), SPECTATOR} - {seat}:
+                real = Spy(opening.rules, state, viewer).follow(moment.after, moment.frames)
+                expect_same(real, Spy(opening.rules, state, viewer).follow(*other), viewer)
+    assert compared
