@@ -49,6 +49,14 @@ def test_owner_may_start_the_one_battle_ahead_but_not_cast_it():
         game.send(OWNER, "START_ENCOUNTER")
 
 
+def test_modes_that_share_a_map_share_its_encounters():
+    hero = {"instanceId": "player", "definitionId": "hero", "sideId": "us"}
+    other = {"mapId": "way", "party": [hero], "planWords": {"hp": "vigor"}}
+    theirs = {"modeId": "other", "battlePlan": plan("a")}
+    game = march(node("one", encounterId="theirs"), modes={"other": other}, encounters={"theirs": theirs})
+    assert (game.enter("one").actors, game.flow["encounterId"]) == (["player", "a"], "tiny:one")
+
+
 def test_run_is_won_when_its_last_node_is_done():
     game = march(node("one", "Boss", rewardPools=["corn"]), rewards=CARDS).enter("one").win()
     assert game.run_outcome is None
