@@ -73,7 +73,9 @@ def _apply_status(site: Site, spec: schema.ApplyStatus) -> Act:
         turns = int(stored(duration(game, scope))) if duration else None
         actor = game.rows[scope["target"]].owner
         return (
-            statuses.apply(game, actor, spec.status_id, int(stacks(game, scope)), turns, scope["source"])
+            statuses.apply(
+                game, actor, spec.status_id, int(stored(stacks(game, scope))), turns, scope["source"]
+            )
             or False
         )
 
