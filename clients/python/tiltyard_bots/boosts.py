@@ -1,6 +1,7 @@
 """Better starts, so that weak bots reach the end of a campaign."""
 
 from collections.abc import Mapping
+from math import isfinite
 
 from msgspec.structs import replace
 
@@ -52,6 +53,8 @@ def _values(start: Match, boosts: Mapping[str, float]) -> dict[str, dict[str, Po
     for wanted, amount in boosts.items():
         if wanted not in names:
             raise ValueError(unknown("resource to boost", wanted, names))
+        if not isfinite(amount):
+            raise ValueError(f"the boost of {wanted} must be a number")
         for holder, name in names[wanted]:
             pool = start.state[holder].resources[name]
             bounds = min(pool.minimum, amount), max(pool.maximum, amount)

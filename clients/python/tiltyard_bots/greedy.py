@@ -1,13 +1,15 @@
 """The bot that looks one move ahead."""
 
 from tiltyard_bots.lookahead import Lookahead, Verdict
-from tiltyard_bots.moves import YIELDS, distinct_moves
+from tiltyard_bots.moves import distinct_moves
 from tiltyard_bots.policy import Policy
 from tiltyard_protocol.patch import Json
 
 MOST_COMPLETIONS = 256
 # These use something up, so preferring them to doing nothing cannot go on for ever.
 _SPENDING = ("PLAY_CARD", "TAKE_OFFER")
+# What follows a turn's end would follow any other move too, and one move says nothing of a path.
+_UNJUDGED = ("END_TURN", "END_PHASE", "LEAVE_NODE", "START_ENCOUNTER", "ENTER_NODE")
 
 
 class Greedy(Policy):
@@ -19,9 +21,7 @@ class Greedy(Policy):
         ahead = Lookahead(self.rules, self.seat, view, self.random)
 
         def merit(move: Json) -> tuple[Verdict, bool, float]:
-            # What follows a turn's end would follow any other move too.
-            waits = move["type"] in YIELDS and move["type"] != "PASS_PRIORITY"
-            verdict = Verdict(0, 0) if waits else ahead.at_once(move)
+            verdict = Verdict(0, 0) if move["type"] in _UNJUDGED else ahead.at_once(move)
             return verdict, move["type"] in _SPENDING, self.random.random()
 
         return max(distinct_moves(ahead.start, actions, MOST_COMPLETIONS, self.random).values(), key=merit)

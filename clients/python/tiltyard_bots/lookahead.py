@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tiltyard_bots.evaluation import evaluator
 from tiltyard_client import complete
 from tiltyard_engine import Rejection, Rules, Sampler, awaited, legal_actions, step
+from tiltyard_engine.campaign import ON_MAP
 from tiltyard_engine.state import FLOW, RUN, WORK, State
 from tiltyard_protocol.patch import Json
 
@@ -29,7 +30,7 @@ class Lookahead:
         self._sampler = Sampler(rules, view)
         self._evaluate = evaluator(rules, seat)
         self.start = self.imagine()
-        self.in_battle = FLOW in self.start and self.start[FLOW].outcome is None
+        self.in_battle = _is_in_battle(self.start)
         self._score = self._evaluate(self.start)
 
     def imagine(self) -> State:
@@ -44,9 +45,14 @@ class Lookahead:
             return None
 
     def is_over(self, state: State) -> bool:
-        return bool(state[RUN].outcome or (self.in_battle and state[FLOW].outcome))
+        """Whether the battle, or the stay at a node of the map, has ended."""
+        run = state[RUN]
+        return bool(run.outcome) or _is_in_battle(state) != self.in_battle or run.stage == ON_MAP
 
     def judge(self, state: State) -> Verdict:
+        if _is_in_battle(state) and not self.in_battle:
+            # A score in a battle does not compare with one on the map.
+            return Verdict(0, 0)
         outcome = state[RUN].outcome or (state[FLOW].outcome if self.in_battle else None)
         side = state[self.seat].actor.side
         result = (side in outcome.winners) - (side in outcome.losers) if outcome else 0
@@ -70,3 +76,7 @@ class Lookahead:
                 break
             state = following
         return self.judge(state)
+
+
+def _is_in_battle(state: State) -> bool:
+    return FLOW in state and state[FLOW].outcome is None

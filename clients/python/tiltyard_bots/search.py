@@ -77,7 +77,7 @@ class _Tree:
             while ahead.steps < until:
                 state, luck = ahead.imagine(), ahead.random.getrandbits(64)
                 for move, node, verdicts in rivals:
-                    verdicts.append(self._playout(state, move, node, Random(luck)))
+                    verdicts.append(self._playout(state, move, node, luck))
             rivals.sort(key=lambda rival: -sum(map(self._value, rival[2])))
             del rivals[ceil(len(rivals) / 2) :]
         return rivals[0][0]
@@ -87,20 +87,23 @@ class _Tree:
         gain = verdict.gain and verdict.gain / (abs(verdict.gain) + 3 * self._swings / self._playouts)
         return verdict.result + gain / 4 if verdict.result else gain * 3 / 4
 
-    def _playout(self, state: State, move: Json, root: _Node, random: Random) -> Verdict:
-        ahead, seat = self._ahead, self._ahead.seat
+    def _playout(self, state: State, move: Json, root: _Node, luck: int) -> Verdict:
+        ahead, seat, start = self._ahead, self._ahead.seat, state
         node: _Node | None = root
         path: list[tuple[_Node, int]] = []
+        # Dice of their own, so that others play alike whatever the seat does.
+        own_dice, other_dice = Random(luck), Random(luck + 1)
         for _ in range(_LONGEST_PLAYOUT):
             following = ahead.after(state, seat, move)
             if following is None:
-                if state is ahead.start or not path:
+                if state is start:
                     return Verdict(-1, 0)
                 break
             state = following
             if self._is_far_enough(state) or not (waiting := awaited(state)):
                 break
             seat = waiting[0]
+            random = own_dice if seat == ahead.seat else other_dice
             if not (actions := legal_actions(ahead.rules, state, seat)):
                 break
             if node is None:

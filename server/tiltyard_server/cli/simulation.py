@@ -12,7 +12,9 @@ from typer import Exit, echo
 
 import tiltyard_bots
 from tiltyard_bots.balance.estimates import Estimate
+from tiltyard_bots.balance.evidence import save_replay
 from tiltyard_bots.balance.games import Fixture
+from tiltyard_bots.balance.report import render
 from tiltyard_bots.balance.series import cores, play_series, schedule
 from tiltyard_bots.balance.summary import Summary, summarise
 from tiltyard_content.loader import UnreadablePack
@@ -39,8 +41,6 @@ class Simulation:
         summary.baseline = baseline[0] if baseline else None
         echo(msgspec.json.format(msgspec.json.encode(summary)) if as_json else "\n".join(_lines(summary)))
         if report:
-            from tiltyard_bots.balance.report import render
-
             report.write_text(render(summary), encoding="utf-8")
         if summary.errors or summary.stuck:
             raise Exit(1)
@@ -59,7 +59,10 @@ class Simulation:
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
             series = play_series(arena, fixtures, self.workers or cores())
             records = list(progress.track(series, len(fixtures), description="Playing"))
-        return summarise(arena, records)
+        summary = summarise(arena, records)
+        for problem in summary.problems:
+            problem.replay = str(save_replay(arena, records[problem.game], self.replays))
+        return summary
 
 
 def _lines(summary: Summary) -> Iterator[str]:

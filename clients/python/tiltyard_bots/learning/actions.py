@@ -65,7 +65,9 @@ class Draft:
         """The names of the legal actions, each with the value that it picks."""
         if self.verb is None:
             return dict.fromkeys(map(self._verb_of, self._candidates))
-        named = {f"actor:{slot}": actor for slot, actor in enumerate(self._slots) if actor in self._values}
+        named: Json = {
+            f"actor:{slot}": actor for slot, actor in enumerate(self._slots) if actor in self._values
+        }
         named |= {f"option:{slot}": option for slot, option in enumerate(self.options)}
         ways = {name: value for name, value in named.items() if value not in self.picked}
         if len(self._slotless()) > OPTION_SLOTS:

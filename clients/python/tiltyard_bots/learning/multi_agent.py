@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
-from pettingzoo import AECEnv
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from tiltyard_bots.arenas import Arena
 from tiltyard_bots.learning.actions import Draft, action_names
@@ -52,7 +52,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         vector = spaces.Box(-BOUND, BOUND, (len(self.feature_names),), np.float32)
         return spaces.Dict(observation=vector, action_mask=spaces.Box(0, 1, (len(self._numbers),), np.int8))
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:

@@ -1,0 +1,205 @@
+"""A summary as one page that loads nothing and runs no script."""
+
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from math import ceil
+
+from tiltyard_bots.balance.cards import Item
+from tiltyard_bots.balance.estimates import Estimate, difference
+from tiltyard_bots.balance.markup import Markup, tag
+from tiltyard_bots.balance.plots import Axis, bar, histogram, intervals
+from tiltyard_bots.balance.summary import Summary
+
+_HEAD = Markup(
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+)
+_MOST_PROBLEMS = 50
+_CARD_METHOD = (
+    "The effect is the change in the chance to win a battle for each copy drawn in place of an average card. "
+    "The order is by the interval's low end. Colour marks an interval that excludes zero, as one in twenty "
+    "does by chance. The play rate is over the battles in which a seat drew the card."
+)
+_RELIC_METHOD = (
+    "The change in the chance to win a battle with the relic. Relics are chosen, not dealt, so a strong run "
+    "can flatter what it holds."
+)
+
+
+def render(summary: Summary) -> str:
+    before = summary.baseline
+    style = Markup(files(__package__).joinpath("report.css").read_text(encoding="utf-8"))
+    head = tag("head", _HEAD, tag("title", f"Balance of {summary.name}"), tag("style", style))
+    body = tag(
+        "body",
+        _heading(summary),
+        _tiles(summary),
+        _problems(summary),
+        _win_rates(summary),
+        _lengths(summary),
+        _items("Cards", _CARD_METHOD, summary.cards, before.cards if before else None),
+        _never_played(summary),
+        _items("Relics", _RELIC_METHOD, summary.relics, before.relics if before else None),
+        _map(summary),
+    )
+    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+
+
+def _heading(summary: Summary) -> Markup:
+    bots = " against ".join(summary.wins) or "the built-in AI"
+    keys = [tag("span.key", f"revision {summary.revision[:12]}")]
+    if summary.baseline:
+        keys.append(tag("span.key.before", f"baseline {summary.baseline.revision[:12]}"))
+    about = f"Pack {summary.pack_id}, played by {bots}. Lines and brackets are 95% intervals."
+    return tag("header", tag("h1", f"Balance of {summary.name}"), tag("p", about, *keys))
+
+
+def _tiles(summary: Summary) -> Markup:
+    tiles = [
+        (
+            "Games",
+            f"{summary.games:,}",
+            f"{summary.draws} drawn, {summary.errors} erred, {summary.stuck} stuck",
+        )
+    ]
+    if rate := summary.first_player_win_rate:
+        tiles.append(("First player wins", f"{rate.value:.1%}", _brackets(rate, ".1%")))
+    elif len(summary.seat_win_rates) == 1 and (rate := next(iter(summary.seat_win_rates.values()))):
+        tiles.append(("Games won", f"{rate.value:.1%}", _brackets(rate, ".1%")))
+    if turns := summary.turns:
+        tiles.append(("Mean length", f"{turns.value:.1f} turns", _brackets(turns, ".1f")))
+    if summary.cards and (effect := summary.cards[0].effect) and effect.low > 0:
+        tiles.append(("Top-ranked card", summary.cards[0].name, f"{effect.value:+z.1%} a copy drawn"))
+    if summary.cards:
+        tiles.append(("Never played", str(len(summary.never_played)), f"of {len(summary.cards)} cards"))
+    return tag(
+        "div.tiles", *[tag("div.tile", tag("small", a), tag("b", b), tag("small", c)) for a, b, c in tiles]
+    )
+
+
+def _problems(summary: Summary) -> Markup | None:
+    if not summary.problems:
+        return None
+    rows = [
+        (p.game, p.seed, p.message, tag("code", p.replay or "")) for p in summary.problems[:_MOST_PROBLEMS]
+    ]
+    about = f"{len(rows)} of {len(summary.problems)}."
+    table = _table(("Game", "Seed", "What happened", "Replay"), rows)
+    return tag("section.trouble", tag("h2", "Games that erred or stalled"), tag("p", about), table)
+
+
+def _win_rates(summary: Summary) -> Markup | None:
+    def rates(one: Summary) -> dict[str, Estimate | None]:
+        named = {f"Bot {bot}": rate for bot, rate in one.win_rates.items() if len(one.win_rates) > 1}
+        named |= {f"Seat {seat}": rate for seat, rate in one.seat_win_rates.items()}
+        return named | {"First player": one.first_player_win_rate}
+
+    axis, earlier = Axis(0, 1, 0.5), rates(summary.baseline) if summary.baseline else {}
+    rows = [
+        (
+            name,
+            intervals(axis, rate, earlier.get(name)),
+            _figure(rate, ".1%"),
+            _change(rate, earlier.get(name)),
+        )
+        for name, rate in rates(summary).items()
+        if rate
+    ]
+    about = "Of the finished games. The first player's is of those in which one seat beat another."
+    headings = "", axis.ticks(".0%"), "Wins", "Change" if summary.baseline else ""
+    return _section("Win rates", about, _table(headings, rows)) if rows else None
+
+
+def _lengths(summary: Summary) -> Markup | None:
+    if not summary.games_by_turns:
+        return None
+    before = summary.baseline
+    endings = ", ".join(f"{reason.replace('_', ' ')} {count:,}" for reason, count in summary.reasons.items())
+    about = f"In turns of any actor. Endings: {endings}."
+    if before and before.turns:
+        about += f" The baseline's mean is {before.turns.value:.1f}."
+    plot = histogram(summary.games_by_turns, before.games_by_turns if before else None, "turns")
+    return _section("Game lengths", about, plot)
+
+
+def _items(title: str, about: str, items: Sequence[Item], baseline: Sequence[Item] | None) -> Markup | None:
+    items, earlier = [item for item in items if item.held], {item.id: item for item in baseline or ()}
+    if not items:
+        return None
+    effects = [item.effect for item in items if item.effect]
+    widest = max((min(max(-e.low, e.high), abs(e.value) + 0.15) for e in effects), default=0)
+    reach = max(1, ceil(widest * 10)) / 10
+    axis, are_played = Axis(-reach, reach, 0), any(item.play_rate is not None for item in items)
+
+    def row(item: Item) -> tuple[object, ...]:
+        effect, old = item.effect, earlier.get(item.id)
+        tone = "strong" if effect and effect.low > 0 else "weak" if effect and effect.high < 0 else "plain"
+        rate, old_effect = item.play_rate or 0, old.effect if old else None
+        plays = (bar(rate, old.play_rate if old else None), f"{rate:.0%}") if are_played else ()
+        name = tag("span", item.name, title=item.id)
+        plot = intervals(axis, effect, old_effect, tone)
+        return name, f"{item.held:,}", *plays, plot, _figure(effect, "+z.1%"), _change(effect, old_effect)
+
+    plays = ("Play rate", "") if are_played else ()
+    headings = "", "Battles", *plays, axis.ticks("+.0%"), "Effect on winning", "Change" if baseline else ""
+    return _section(title, about, _table(headings, map(row, items)))
+
+
+def _never_played(summary: Summary) -> Markup | None:
+    chips = [
+        tag("span", card.name, " ", tag("small", f"drawn in {card.held:,}" if card.held else "never drawn"))
+        for card in summary.cards
+        if not card.plays
+    ]
+    about = "By any seat, or by the built-in AI."
+    return _section("Cards never played", about, tag("div.chips", *chips)) if chips else None
+
+
+def _map(summary: Summary) -> Markup | None:
+    before = summary.baseline
+    earlier = {id: visits.reached / before.games for id, visits in before.nodes.items()} if before else {}
+    rows = [
+        (
+            id,
+            visits.kind,
+            bar(visits.reached / summary.games, earlier.get(id)),
+            f"{visits.reached / summary.games:.0%}",
+            bar(visits.lost_here / max(1, visits.reached)),
+            f"{visits.lost_here / visits.reached:.0%}" if visits.reached else "",
+        )
+        for id, visits in summary.nodes.items()
+    ]
+    table = _table(("Node", "Kind", "Reached", "", "Lost there", ""), rows)
+    return (
+        _section("The map", "How many runs reach each node, and how many of those end there.", table)
+        if rows
+        else None
+    )
+
+
+def _section(title: str, about: str, content: Markup) -> Markup:
+    return tag("section", tag("h2", title), tag("p", about), content)
+
+
+def _table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
+    head = tag("thead", tag("tr", *[tag("th", heading) for heading in headings]))
+    return tag("table", head, tag("tbody", *[tag("tr", *[tag("td", cell) for cell in row]) for row in rows]))
+
+
+def _brackets(estimate: Estimate, form: str) -> str:
+    return f"[{estimate.low:{form}}, {estimate.high:{form}}]"
+
+
+def _figure(estimate: Estimate | None, form: str) -> Markup | None:
+    if estimate is None:
+        return None
+    return tag("span.figure", f"{estimate.value:{form}} ", tag("small", _brackets(estimate, form)))
+
+
+def _change(now: Estimate | None, before: Estimate | None) -> Markup | None:
+    """Bold where the interval of the change excludes zero."""
+    if not (now and before):
+        return None
+    change = difference(now, before)
+    is_clear = change.low > 0 or change.high < 0
+    return tag("b" if is_clear else "small", f"{change.value:+z.1%}", title=_brackets(change, "+z.1%"))
