@@ -1,5 +1,6 @@
 """JSON merge patches (RFC 7386)."""
 
+from collections.abc import Iterator
 from typing import Any
 
 Json = dict[str, Any]
@@ -35,3 +36,12 @@ def diff(before: Json, after: Json) -> Json:
         if key not in after:
             patch[key] = None
     return patch
+
+
+def differences(a: Any, b: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[list[str], Any, Any]]:
+    """Each path at which two values differ, with what each has there, or None."""
+    if type(a) is dict and type(b) is dict:
+        for key in sorted(diff(a, b)):
+            yield from differences(a.get(key), b.get(key), (*path, key))
+    else:
+        yield list(path), a, b
