@@ -7,13 +7,14 @@ from tiltyard_engine import choices, events, gambits
 from tiltyard_engine.calculation import calculate, settle
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects.compilation import Act, ActOnAll, aimed, binding, children_block, verb
-from tiltyard_engine.errors import ContentFault
+from tiltyard_engine.errors import ContentFault, Unknowable
 from tiltyard_engine.game import Game
+from tiltyard_engine.knowledge import KnownGame
 from tiltyard_engine.numbers import LARGEST, plain
 from tiltyard_engine.projection import is_internal, names_entities
 from tiltyard_engine.roster import tags_of
-from tiltyard_engine.rules import Step
-from tiltyard_engine.state import TABLE, Scope
+from tiltyard_engine.rules import Formula, Step
+from tiltyard_engine.state import SPECTATOR, TABLE, Scope
 
 
 @binding(schema.Let)
@@ -121,6 +122,16 @@ def _announce(game: Game, event: str, about: str, fields: dict[str, Any]) -> Non
     game.tell(event, facts, named, game.rows[about])
 
 
+def _is_plainly_empty(game: Game, chooser: str, options: Formula, scope: Scope) -> bool:
+    """A choice with no options is skipped only if that tells no other player anything."""
+    if game.choices[chooser].options:
+        return False
+    try:
+        return game.mode.spec.solo or not options(KnownGame(game.rules, game.rows, SPECTATOR), scope)
+    except Unknowable:
+        return False
+
+
 @verb(schema.Choose, aims_at_source=True, all_at_once=True, gives=("chosen",))
 def _choose(site: Site, spec: schema.Choose) -> ActOnAll:
     options = site.at("options").selector(spec.options)
@@ -145,7 +156,7 @@ def _choose(site: Site, spec: schema.Choose) -> ActOnAll:
         for chooser, inner in scopes.items():
             bounds = int(minimum(game, inner)), int(maximum(game, inner))
             choices.ask(game, chooser, spec.text, offered[chooser], *bounds)
-            if game.rows[chooser].actor.automatic or not game.choices[chooser].options:
+            if game.rows[chooser].actor.automatic or _is_plainly_empty(game, chooser, options, inner):
                 choices.answer(game, chooser, gambits.choose(game, chooser, prefer, inner))
             else:
                 game.tell("choice.opened", {"actorId": chooser})
