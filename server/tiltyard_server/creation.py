@@ -7,6 +7,7 @@ from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedR
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.actor import Actor
 from tiltyard_server.hosting import HostedRun
 from tiltyard_server.node import Node
 from tiltyard_server.revisions import Revision
@@ -74,6 +75,12 @@ def _seed(node: Node, revision: Revision, mode_id: str, chosen: str | int | None
     if not (mode.solo or mode.sandbox or by_admin):
         raise Refusal("forbidden", "a chosen seed needs a solo or sandbox mode, or the admin key")
     return str(chosen)
+
+
+async def store_run(node: Node, revision: str, state: State, frames: list[Frame], origin: Json) -> Actor:
+    journal = node.journal(node.ambient.new_id())
+    run = await HostedRun.create(journal, node.ambient, revision, state, frames, origin)
+    return node.actor(journal.keys.run_id, run)
 
 
 async def _store(

@@ -35,4 +35,11 @@ class Settings:
     pace_seconds: float = 0.5
     heartbeat_seconds: float = 15
     idle_seconds: float = 30
+    # How long a silent node keeps its runs.
+    lease_seconds: float = 3
+    # How many Redis replicas must have a commit. None is one if there are any.
+    replicas: int | None = None
+    # How long a finished run is kept. None is for ever.
+    retention_seconds: float | None = None
+    match_poll_seconds: float = 20
     limits: Limits = Limits()

@@ -19,6 +19,7 @@ async def open_store(settings: Settings, *, serving: bool = True) -> AsyncIterat
 
             store = redis = RedisStore(settings.redis)
             opened.push_async_callback(store.close)
+            await redis.connect(settings.replicas)
             if serving and not settings.allow_weak_durability:
                 await redis.require_durability()
         else:

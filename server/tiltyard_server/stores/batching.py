@@ -1,42 +1,49 @@
-"""Group commit: the commits that are ready together share one round trip and one fsync."""
+"""Group commit: the requests that are ready together share one round trip and one fsync."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
 
-from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
+from tiltyard_server.stores.base import StoreUnavailable
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
 
 MAX_BATCH = 512
 
 
-class Batcher:
-    def __init__(self, write: Callable[[list[Commit]], Awaitable[list[Verdict]]]) -> None:
-        self._write = write
+class Batcher(Generic[Request, Reply]):
+    def __init__(self, send: Callable[[list[Request]], Awaitable[Sequence[Reply | Exception]]]) -> None:
+        self._send = send
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[tuple[Commit, asyncio.Future[Verdict]]] = []
-        self._writer: asyncio.Task[None] | None = None
+        self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
+        self._sender: asyncio.Task[None] | None = None
 
-    def submit(self, commit: Commit) -> asyncio.Future[Verdict]:
-        verdict: asyncio.Future[Verdict] = self._loop.create_future()
-        self._waiting.append((commit, verdict))
-        if self._writer is None:
-            self._writer = self._loop.create_task(self._write_all())
-        return verdict
+    def submit(self, request: Request) -> asyncio.Future[Reply]:
+        reply: asyncio.Future[Reply] = self._loop.create_future()
+        self._waiting.append((request, reply))
+        if self._sender is None:
+            self._sender = self._loop.create_task(self._send_all())
+        return reply
 
     async def finish(self) -> None:
-        if self._writer:
-            await self._writer
+        if self._sender:
+            await self._sender
 
-    async def _write_all(self) -> None:
+    async def _send_all(self) -> None:
         while batch := self._waiting[:MAX_BATCH]:
             del self._waiting[:MAX_BATCH]
             try:
-                verdicts = await self._write([commit for commit, _ in batch])
+                replies = await self._send([request for request, _ in batch])
             except Exception as error:
-                for _, future in batch:
-                    if not future.done():
-                        future.set_exception(StoreUnavailable(str(error)))
-            else:
-                for (_, future), verdict in zip(batch, verdicts, strict=True):
-                    if not future.done():
-                        future.set_result(verdict)
-        self._writer = None
+                # Those behind would only wait as long again, and nothing may overtake what is in doubt.
+                batch, self._waiting = batch + self._waiting, []
+                replies = [error] * len(batch)
+            for (_, future), reply in zip(batch, replies, strict=True):
+                if future.done():
+                    continue
+                if isinstance(reply, Exception):
+                    future.set_exception(StoreUnavailable(str(reply)))
+                else:
+                    future.set_result(reply)
+        self._sender = None

@@ -1,150 +1,147 @@
-"""The Redis store. Nothing is ever sent twice: a lost reply is reported as `StoreUnavailable`."""
+"""The Redis store, on one Redis, Sentinel or a cluster."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable
 from typing import Any
 
-from redis.asyncio import BlockingConnectionPool
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisError, ResponseError
-
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import Commit, Head, StoreUnavailable, Verdict
-from tiltyard_server.stores.batching import Batcher
-from tiltyard_server.stores.redis_scripts import COMMIT, PUT, TAKE, Script, run_keys, shelf_key
+from tiltyard_server.stores.base import Commit, Head, Verdict
+from tiltyard_server.stores.redis_bus import RedisBus
+from tiltyard_server.stores.redis_primary import TIMEOUT_SECONDS, evaluation, exchange
+from tiltyard_server.stores.redis_scripts import (
+    COMMIT,
+    HEAD,
+    PUT,
+    SWAP,
+    TAKE,
+    list_key,
+    run_keys,
+    shelf_key,
+)
+from tiltyard_server.stores.redis_topology import Topology
 
-TIMEOUT_SECONDS = 5
 DURABLE = {
     "appendonly": "yes",
     "appendfsync": "always",
     "no-appendfsync-on-rewrite": "no",
     "maxmemory-policy": "noeviction",
 }
-VERDICTS = tuple(Verdict)
-
-Ask = Callable[..., Awaitable[Any]]
+RUNS = "runs"
 
 
 class RedisStore:
     def __init__(self, url: str) -> None:
-        try:
-            self._pool = BlockingConnectionPool.from_url(
-                url, max_connections=16, protocol=2, retry=Retry(NoBackoff(), 0), socket_timeout=None
-            )
-            self._commit_link = self._pool.make_connection()  # type: ignore[no-untyped-call]
-        except (ValueError, TypeError) as error:
-            raise CannotStart(f"--redis takes a URL such as redis://127.0.0.1:6379: {error}") from None
-        self._batcher = Batcher(self._write)
+        self._topology = Topology(url)
+        self.bus = RedisBus(self._topology)
+
+    async def connect(self, replicas: int | None) -> None:
+        """`replicas` must have whatever the store returns. None is one, if the Redis has any."""
+        await self._topology.connect(replicas)
 
     async def require_durability(self) -> None:
-        """Raise `CannotStart` unless Redis confirms that it keeps every commit."""
+        """Raise `CannotStart` unless every primary confirms that it keeps every commit."""
         way_out = "or accept that commits may be lost with --allow-weak-durability"
-        try:
-            found = _pairs(await self._ask("CONFIG", "GET", *DURABLE))
-        except StoreUnavailable as error:
-            if not isinstance(error.__cause__, ResponseError):
-                raise
-            wanted = ", ".join(f"`{name} {value}`" for name, value in DURABLE.items())
-            raise CannotStart(
-                f"cannot confirm that Redis has {wanted} ({error}). Allow CONFIG GET, {way_out}."
-            ) from None
-        if wrong := [
-            f"`{name} {value}`" for name, value in DURABLE.items() if found.get(name) != value.encode()
-        ]:
-            raise CannotStart(
-                f"this Redis may lose commits. Set {', '.join(wrong)} in redis.conf, {way_out}."
-            )
+        for primary in list(self._topology.primaries.values()):
+            connection = primary.connect()
+            (reply,) = await exchange(connection, [("CONFIG", "GET", *DURABLE)], TIMEOUT_SECONDS)
+            await connection.disconnect()
+            if isinstance(reply, Exception):
+                wanted = ", ".join(f"`{name} {value}`" for name, value in DURABLE.items())
+                raise CannotStart(
+                    f"cannot confirm that Redis has {wanted} ({reply}). Allow CONFIG GET, {way_out}."
+                )
+            found = _pairs(reply)
+            if wrong := [
+                f"`{name} {value}`" for name, value in DURABLE.items() if found.get(name) != value.encode()
+            ]:
+                raise CannotStart(
+                    f"this Redis may lose commits. Set {', '.join(wrong)} in redis.conf, {way_out}."
+                )
 
     def commit(self, commit: Commit) -> Awaitable[Verdict]:
-        return self._batcher.submit(commit)
+        if commit.sequence == 1:
+            return self._create(commit)
+        return self._topology.primary(commit.run_id).commits.submit(commit)
 
-    async def take(self, run_id: str, owner: str) -> Head | None:
-        head = await _evaluate(self._ask, TAKE, run_keys(run_id), [owner])
-        return Head(int(head[0]), _pairs(head[1])) if head else None
+    async def take(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
+        return _head(await self._ask(run_id, *evaluation(TAKE, run_keys(run_id), owner, replacing)))
+
+    async def head(self, run_id: str) -> Head | None:
+        return _head(await self._ask(run_id, *evaluation(HEAD, run_keys(run_id))))
+
+    async def runs(self, after: str, limit: int) -> list[str]:
+        return await self.listed(RUNS, after, limit)
+
+    async def delete(self, run_id: str) -> None:
+        await self._ask(run_id, "UNLINK", *run_keys(run_id))
+        await self.delist(RUNS, run_id)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         fields = [f"e{sequence}" for sequence in range(first, last + 1)]
-        found = await self._ask("HMGET", run_keys(run_id)[0], *fields) if fields else []
+        found = await self._ask(run_id, "HMGET", run_keys(run_id)[0], *fields) if fields else []
         return [entry for entry in found if entry is not None]
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None:
-        return await self._field(run_keys(run_id)[0], f"c{sequence}")
+        return await self._bytes(run_id, "HGET", run_keys(run_id)[0], f"c{sequence}")
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        sequence = await self._field(run_keys(run_id)[0], f"r{receipt}")
+        sequence = await self._bytes(run_id, "HGET", run_keys(run_id)[0], f"r{receipt}")
         return int(sequence) if sequence else None
 
-    async def put_note(self, run_id: str, name: str, value: bytes, *, replace: bool = True) -> bytes | None:
-        return await self._put(run_keys(run_id), name, value, replace)
+    async def put_note(
+        self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
+    ) -> bytes | None:
+        verb = "HSET" if replace else "HSETNX"
+        return await self._bytes(run_id, *evaluation(PUT, run_keys(run_id), verb, name, value, owner))
 
     async def put(self, shelf: str, name: str, value: bytes, *, replace: bool = True) -> bytes:
-        return await self._put([shelf_key(shelf)], name, value, replace) or b""
+        verb = "HSET" if replace else "HSETNX"
+        return await self._bytes(shelf, *evaluation(PUT, [shelf_key(shelf)], verb, name, value)) or b""
+
+    async def swap(self, shelf: str, name: str, expected: bytes | None, value: bytes) -> bool:
+        values = (name, value) if expected is None else (name, value, expected)
+        return bool(await self._ask(shelf, *evaluation(SWAP, [shelf_key(shelf)], *values)))
 
     async def get(self, shelf: str, name: str) -> bytes | None:
-        return await self._field(shelf_key(shelf), name)
+        return await self._bytes(shelf, "HGET", shelf_key(shelf), name)
 
     async def get_all(self, shelf: str) -> dict[str, bytes]:
-        return _pairs(await self._ask("HGETALL", shelf_key(shelf)))
+        return _pairs(await self._ask(shelf, "HGETALL", shelf_key(shelf)))
 
     async def remove(self, shelf: str, name: str) -> None:
-        await self._ask("HDEL", shelf_key(shelf), name)
+        await self._ask(shelf, "HDEL", shelf_key(shelf), name)
+
+    async def enlist(self, list_name: str, item: str) -> None:
+        await self._ask(list_name, "ZADD", list_key(list_name), 0, item)
+
+    async def delist(self, list_name: str, item: str) -> None:
+        await self._ask(list_name, "ZREM", list_key(list_name), item)
+
+    async def listed(self, list_name: str, after: str, limit: int) -> list[str]:
+        span = f"({after}", "+", "BYLEX", "LIMIT", 0, limit
+        return [item.decode() for item in await self._ask(list_name, "ZRANGE", list_key(list_name), *span)]
 
     async def check(self) -> None:
-        await _evaluate(self._ask, COMMIT, [], [])
+        nothing, primaries = evaluation(COMMIT, []), self._topology.primaries.values()
+        await asyncio.gather(*(primary.requests.submit(nothing) for primary in primaries))
 
     async def close(self) -> None:
-        await self._batcher.finish()
-        await self._commit_link.disconnect()
-        await self._pool.disconnect()
+        await asyncio.gather(self.bus.close(), self._topology.close())
 
-    async def _write(self, batch: list[Commit]) -> list[Verdict]:
-        keys: list[str] = []
-        values: list[object] = []
-        for commit in batch:
-            keys += run_keys(commit.run_id)
-            values += commit.owner, commit.sequence, commit.receipt, commit.entry, commit.checkpoint
-            values.append(len(commit.notes))
-            for note in commit.notes.items():
-                values += note
-        return [VERDICTS[verdict] for verdict in await _evaluate(self._ask_to_commit, COMMIT, keys, values)]
+    async def _create(self, commit: Commit) -> Verdict:
+        # The list may be on another shard, so it comes first: no run exists that it lacks.
+        await self.enlist(RUNS, commit.run_id)
+        return await self._topology.primary(commit.run_id).commits.submit(commit)
 
-    async def _put(self, keys: Sequence[str], name: str, value: bytes, replace: bool) -> bytes | None:
-        held: bytes | None = await _evaluate(
-            self._ask, PUT, keys, ["HSET" if replace else "HSETNX", name, value]
-        )
-        return held
+    def _ask(self, tag: str, *command: object) -> Awaitable[Any]:
+        return self._topology.primary(tag).requests.submit(command)
 
-    async def _field(self, key: str, field: str) -> bytes | None:
-        value: bytes | None = await self._ask("HGET", key, field)
-        return value
-
-    def _ask_to_commit(self, *command: object) -> Awaitable[Any]:
-        return self._ask(*command, link=self._commit_link)
-
-    async def _ask(self, *command: object, link: Any = None) -> Any:
-        """One round trip, on a pooled connection unless `link` is given. An interrupted one disconnects."""
-        pooled = None
-        try:
-            async with asyncio.timeout(TIMEOUT_SECONDS):
-                if link is None:
-                    link = pooled = await self._pool.get_connection()  # type: ignore[no-untyped-call]
-                await link.send_command(*command)
-                return await link.read_response()
-        except (RedisError, OSError) as error:
-            raise StoreUnavailable(str(error) or "Redis did not answer in time") from error
-        finally:
-            if pooled:
-                await self._pool.release(pooled)
+    def _bytes(self, tag: str, *command: object) -> Awaitable[bytes | None]:
+        return self._ask(tag, *command)
 
 
-async def _evaluate(ask: Ask, script: Script, keys: Sequence[str], values: Sequence[object]) -> Any:
-    try:
-        return await ask("EVALSHA", script.sha, len(keys), *keys, *values)
-    except StoreUnavailable as error:
-        if not isinstance(error.__cause__, NoScriptError):
-            raise
-    return await ask("EVAL", script.text, len(keys), *keys, *values)
+def _head(reply: list[Any] | None) -> Head | None:
+    return Head(int(reply[0]), _pairs(reply[1]), reply[2].decode()) if reply else None
 
 
 def _pairs(flat: list[bytes]) -> dict[str, bytes]:

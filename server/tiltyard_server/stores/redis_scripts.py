@@ -8,9 +8,9 @@ from hashlib import sha1
 
 
 class Script:
-    def __init__(self, body: str) -> None:
+    def __init__(self, body: str, flags: str = "") -> None:
         # With this first line a full or read-only Redis refuses the script before it has written anything.
-        self.text = f"#!lua\n{body}"
+        self.text = f"#!lua flags={flags}\n{body}"
         self.sha = sha1(self.text.encode(), usedforsecurity=False).hexdigest()
 
 
@@ -19,7 +19,11 @@ def run_keys(run_id: str) -> tuple[str, str]:
 
 
 def shelf_key(shelf: str) -> str:
-    return f"tiltyard:shelf:{shelf}"
+    return f"tiltyard:{{{shelf}}}:shelf"
+
+
+def list_key(name: str) -> str:
+    return f"tiltyard:{{{name}}}:list"
 
 
 # For each commit: its run's keys; and owner, sequence, receipt, entry, checkpoint, the number of
@@ -47,16 +51,51 @@ end
 return verdicts
 """)
 
-TAKE = Script("""
-local sequence = redis.call('HGET', KEYS[1], 'sequence')
-if not sequence then return false end
-redis.call('HSET', KEYS[1], 'owner', ARGV[1])
-return {sequence, redis.call('HGETALL', KEYS[2])}
-""")
+HEAD_BODY = """
+local head = redis.call('HMGET', KEYS[1], 'sequence', 'owner')
+if not head[1] then return false end
+if ARGV[1] and head[2]:sub(1, #ARGV[2]) == ARGV[2] then
+    redis.call('HSET', KEYS[1], 'owner', ARGV[1])
+    head[2] = ARGV[1]
+end
+return {head[1], redis.call('HGETALL', KEYS[2]), head[2]}
+"""
+HEAD = Script(HEAD_BODY, "no-writes")
+# Takes the new owner, and how the present one must start.
+TAKE = Script(HEAD_BODY, "allow-oom")
 
-# Writes a field of the last key, if any key before it exists. ARGV[1] is HSET or HSETNX.
+# Writes a field of the last key. ARGV[1] is HSET or HSETNX. For a note, ARGV[4] is how the owner must start.
 PUT = Script("""
-if #KEYS > 1 and redis.call('EXISTS', KEYS[1]) == 0 then return false end
+if #KEYS > 1 then
+    local owner = redis.call('HGET', KEYS[1], 'owner')
+    if not owner or owner:sub(1, #ARGV[4]) ~= ARGV[4] then return false end
+end
 redis.call(ARGV[1], KEYS[#KEYS], ARGV[2], ARGV[3])
 return redis.call('HGET', KEYS[#KEYS], ARGV[2])
 """)
+
+# Takes a field, its new value, and the value that it must have, if any.
+SWAP = Script("""
+if redis.call('HGET', KEYS[1], ARGV[1]) ~= (ARGV[3] or false) then return 0 end
+redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+return 1
+""")
+
+# Takes a node, milliseconds, and whether the lease is new. Only Redis's clock is read.
+LEASE = Script(
+    """
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+if ARGV[3] == '1' or tonumber(redis.call('ZSCORE', KEYS[1], ARGV[1]) or 0) > now then
+    redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+end
+redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now)
+return redis.call('ZRANGE', KEYS[1], 0, -1)
+""",
+    "allow-oom",
+)
+
+# WAIT covers only a connection's own writes. After this one, it covers all that the connection has read.
+MARK = Script("return redis.call('SET', KEYS[1], '', 'PX', 1000)", "allow-oom")
+
+SCRIPTS = COMMIT, HEAD, TAKE, PUT, SWAP, LEASE, MARK

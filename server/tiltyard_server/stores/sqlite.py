@@ -27,10 +27,13 @@ CREATE TABLE IF NOT EXISTS journal (
 CREATE TABLE IF NOT EXISTS notes (
     run TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (run, name)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS shelves (shelf TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (shelf, name));
+CREATE TABLE IF NOT EXISTS lists (list TEXT, item TEXT, PRIMARY KEY (list, item)) WITHOUT ROWID;
 """
 
 
 class SqliteStore:
+    bus = None
+
     def __init__(self, folder: Path, *, serving: bool = True) -> None:
         """Only one store that is `serving` can have a folder open. One that is not creates nothing."""
         if not serving and not (folder / DATABASE).exists():
@@ -52,19 +55,35 @@ class SqliteStore:
                 raise CannotStart(f"cannot keep data in {folder}: {error}") from None
             self._thread = opened.enter_context(ThreadPoolExecutor(1, "sqlite"))
             self._opened = opened.pop_all()
-        self._batcher = Batcher(lambda batch: self._transact(lambda: [self._append(one) for one in batch]))
+        self._batcher: Batcher[Commit, Verdict] = Batcher(
+            lambda batch: self._transact(lambda: [self._append(one) for one in batch])
+        )
 
     def commit(self, commit: Commit) -> Awaitable[Verdict]:
         return self._batcher.submit(commit)
 
-    async def take(self, run_id: str, owner: str) -> Head | None:
+    async def take(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
         def take() -> Head | None:
+            head = self._head(run_id)
+            if not (head and head.owner.startswith(replacing)):
+                return head
             self._database.execute("UPDATE runs SET owner = ? WHERE run = ?", (owner, run_id))
-            if sequence := self._value("SELECT sequence FROM runs WHERE run = ?", run_id):
-                return Head(sequence, dict(self._rows("SELECT name, value FROM notes WHERE run = ?", run_id)))
-            return None
+            return head._replace(owner=owner)
 
         return await self._transact(take)
+
+    async def head(self, run_id: str) -> Head | None:
+        return await self._call(self._head, run_id)
+
+    async def runs(self, after: str, limit: int) -> list[str]:
+        query = "SELECT run FROM runs WHERE run > ? ORDER BY run LIMIT ?"
+        return [run_id for (run_id,) in await self._call(self._rows, query, after, limit)]
+
+    async def delete(self, run_id: str) -> None:
+        tables = "runs", "journal", "notes"
+        await self._transact(
+            lambda: [self._rows(f"DELETE FROM {one} WHERE run = ?", run_id) for one in tables]
+        )
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         query = "SELECT entry FROM journal WHERE run = ? AND sequence BETWEEN ? AND ? ORDER BY sequence"
@@ -78,9 +97,12 @@ class SqliteStore:
     async def receipt(self, run_id: str, receipt: str) -> int | None:
         return await self._call(self._receipt, run_id, receipt)
 
-    async def put_note(self, run_id: str, name: str, value: bytes, *, replace: bool = True) -> bytes | None:
+    async def put_note(
+        self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
+    ) -> bytes | None:
         def put() -> bytes | None:
-            if not self._value("SELECT 1 FROM runs WHERE run = ?", run_id):
+            held_by = self._value("SELECT owner FROM runs WHERE run = ?", run_id)
+            if held_by is None or not held_by.startswith(owner):
                 return None
             return self._put("notes", "run", run_id, name, value, replace)
 
@@ -89,16 +111,32 @@ class SqliteStore:
     async def put(self, shelf: str, name: str, value: bytes, *, replace: bool = True) -> bytes:
         return await self._transact(lambda: self._put("shelves", "shelf", shelf, name, value, replace))
 
+    async def swap(self, shelf: str, name: str, expected: bytes | None, value: bytes) -> bool:
+        def swap() -> bool:
+            if unchanged := self._shelved(shelf, name) == expected:
+                self._put("shelves", "shelf", shelf, name, value, replace=True)
+            return unchanged
+
+        return await self._transact(swap)
+
     async def get(self, shelf: str, name: str) -> bytes | None:
-        query = "SELECT value FROM shelves WHERE shelf = ? AND name = ?"
-        value: bytes | None = await self._call(self._value, query, shelf, name)
-        return value
+        return await self._call(self._shelved, shelf, name)
 
     async def get_all(self, shelf: str) -> dict[str, bytes]:
         return dict(await self._call(self._rows, "SELECT name, value FROM shelves WHERE shelf = ?", shelf))
 
     async def remove(self, shelf: str, name: str) -> None:
         await self._call(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", shelf, name)
+
+    async def enlist(self, list_name: str, item: str) -> None:
+        await self._call(self._rows, "INSERT OR IGNORE INTO lists VALUES (?, ?)", list_name, item)
+
+    async def delist(self, list_name: str, item: str) -> None:
+        await self._call(self._rows, "DELETE FROM lists WHERE list = ? AND item = ?", list_name, item)
+
+    async def listed(self, list_name: str, after: str, limit: int) -> list[str]:
+        query = "SELECT item FROM lists WHERE list = ? AND item > ? ORDER BY item LIMIT ?"
+        return [item for (item,) in await self._call(self._rows, query, list_name, after, limit)]
 
     async def check(self) -> None:
         await self._transact(lambda: None)
@@ -120,6 +158,19 @@ class SqliteStore:
         for name, value in commit.notes.items():
             self._put("notes", "run", run_id, name, value, replace=True)
         return Verdict.COMMITTED
+
+    def _head(self, run_id: str) -> Head | None:
+        # One statement, so that a backup beside a server reads the notes of this very sequence.
+        query = "SELECT sequence, owner, name, value FROM runs LEFT JOIN notes USING (run) WHERE run = ?"
+        rows = self._rows(query, run_id)
+        notes = {name: value for _, _, name, value in rows if name is not None}
+        return Head(rows[0][0], notes, rows[0][1]) if rows else None
+
+    def _shelved(self, shelf: str, name: str) -> bytes | None:
+        value: bytes | None = self._value(
+            "SELECT value FROM shelves WHERE shelf = ? AND name = ?", shelf, name
+        )
+        return value
 
     def _receipt(self, run_id: str, receipt: str) -> int | None:
         query = "SELECT sequence FROM journal WHERE run = ? AND receipt = ?"

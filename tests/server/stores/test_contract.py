@@ -24,7 +24,7 @@ async def test_commit_writes_entry_receipt_checkpoint_and_notes_together(store):
     assert await store.entries("run", 1, 9) == [b"first", EVERY_BYTE]
     assert await store.receipt("run", "p1 b") == 2
     assert [await store.checkpoint("run", sequence) for sequence in (1, 2)] == [None, b"state"]
-    assert await store.take("run", "next") == Head(2, {"é": b"\0", "two": b"2"})
+    assert await store.take("run", "next") == Head(2, {"é": b"\0", "two": b"2"}, "next")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ async def test_refused_commit_writes_nothing(store, owner, sequence, receipt, ve
     assert await store.entries("run", 1, 9) == [b"first"]
     assert await store.receipt("run", "new") is None
     assert await store.checkpoint("run", sequence) is None
-    assert await store.take("run", "owner") == Head(1, {})
+    assert await store.take("run", "owner") == Head(1, {}, "owner")
 
 
 async def test_taking_a_run_fences_its_last_owner(store):
@@ -62,7 +62,7 @@ async def test_commits_of_one_batch_are_judged_each_on_its_own(store):
     others = [Commit(f"run-{number}", "owner", 1, b"%d" % number, "a") for number in range(1200)]
     verdicts = await asyncio.gather(*map(store.commit, rivals + others))
     assert verdicts == [Verdict.COMMITTED, Verdict.FENCED] + [Verdict.COMMITTED] * 1200
-    assert await store.take("run", "owner") == Head(2, {"won": b"!"})
+    assert await store.take("run", "owner") == Head(2, {"won": b"!"}, "owner")
     assert await store.entries("run-1199", 1, 1) == [b"1199"]
 
 
