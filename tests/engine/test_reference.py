@@ -1,0 +1,155 @@
+"""The content reference names all that there is, and its examples do what it says."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from msgspec import inspect
+
+from tests.content.packs import load
+from tests.engine.table import Table
+from tiltyard_content.schema import Pack
+from tiltyard_engine import compile_pack
+from tiltyard_engine.events import EVENTS
+from tiltyard_engine.formula import vocabulary
+
+DOCS = Path(__file__).parents[2] / "docs"
+CONTENT, EFFECTS, FORMULAS = [
+    (DOCS / f"{name}.md").read_text("utf-8") for name in ("content", "effects", "formulas")
+]
+EXAMPLE = re.compile(r"```json5\n(.*?)```", re.DOTALL)
+
+
+def quoted_words(text):
+    """The words in code spans, outside the examples."""
+    return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", EXAMPLE.sub("", text)))))
+
+
+def schema_words(kind, words):
+    """Gather the fields, verbs and fixed words of a type, by the struct that has them."""
+    if isinstance(kind, inspect.StructType):
+        if kind.cls in words:
+            return set()
+        own = words[kind.cls] = {kind.tag} - {None}
+        for field in kind.fields:
+            own |= {field.encode_name, *schema_words(field.type, words)}
+        return set()
+    if isinstance(kind, inspect.LiteralType):
+        return set(kind.values)
+    parts = [
+        *getattr(kind, "types", ()),
+        *[getattr(kind, n) for n in ("item_type", "value_type") if hasattr(kind, n)],
+    ]
+    return {word for part in parts for word in schema_words(part, words)}
+
+
+@pytest.fixture(scope="module")
+def rules(tmp_path_factory):
+    examples = EXAMPLE.findall(CONTENT + EFFECTS + FORMULAS)
+    files = {example.partition("\n")[0].removeprefix("// "): example for example in examples}
+    assert len(files) == len(examples)
+    return compile_pack(load(tmp_path_factory.mktemp("reference"), files | {"pack.json": "{}"}))
+
+
+@pytest.fixture
+def ambush(rules):
+    return Table(rules, "skirmish").start()
+
+
+def given(game, card):
+    return game.arrange({"type": "CREATE", "id": card})
+
+
+def health(game):
+    return game.read("[a.resources.health.current for a in actors]")
+
+
+@pytest.mark.parametrize(
+    ("module", "text"),
+    [
+        ("resources", CONTENT),
+        ("entities", CONTENT + EFFECTS + FORMULAS),
+        ("modes", CONTENT),
+        ("effects", EFFECTS),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_every_field_verb_and_fixed_word_of_the_schema_is_named(module, text):
+    words = {}
+    schema_words(inspect.type_info(Pack), words)
+    wanted = set().union(*[own for struct, own in words.items() if struct.__module__.endswith(f".{module}")])
+    assert len(wanted) > 40
+    assert wanted - quoted_words(text) == set()
+
+
+@pytest.mark.parametrize("event", EVENTS)
+def test_every_event_has_a_row_with_its_fields(event):
+    (row,) = re.findall(rf"^\| [^|]*`{re.escape(event)}`[^|]*\|.*", CONTENT, re.MULTILINE)
+    assert set(EVENTS[event]) <= quoted_words(row.split("|")[4])
+
+
+def test_every_word_of_the_formula_language_is_named():
+    groups = "NAMES", "PROPERTIES", "KEYED_PROPERTIES", "KEYED_NAMES", "POOL_FIELDS", "FUNCTIONS", "RANKINGS"
+    assert {word for group in groups for word in getattr(vocabulary, group)} - quoted_words(FORMULAS) == set()
+
+
+def test_the_example_formulas_give_what_the_page_says(ambush):
+    examples = dict(
+        re.findall(r"^\| `([^`]+)` \| `([^`]+)` \|$", FORMULAS.partition("## Syntax")[0], re.MULTILINE)
+    )
+    assert len(examples) > 5
+    assert {formula: ambush.read(formula) for formula in examples} == {
+        f: json.loads(v) for f, v in examples.items()
+    }
+
+
+def test_the_heavy_blow_deals_13_through_the_buckets_of_the_table(ambush):
+    *_, frame = ambush.play("hero", "heavy_blow", "gob").frames("resource.changed", details=True)
+    traced = {(bucket["bucket"], str(bucket["value"])) for bucket in frame["calculations"][0]["buckets"]}
+    assert traced < set(re.findall(r"^\| `(\w+)` \|.*\| (\d+) \|$", CONTENT, re.MULTILINE))
+    assert (len(traced), health(ambush)) == (3, [40, 7, 20])
+
+
+def test_one_goblin_howls_before_it_bites_and_the_coward_just_bites(ambush):
+    assert health(ambush.end_turn()) == [35, 20, 20]
+    assert health(ambush.end_turn()) == [23, 20, 20]
+
+
+def test_thorns_answer_an_attack(ambush):
+    ambush.arrange({"type": "APPLY_STATUS", "target": "gob", "statusId": "thorns", "stacks": 3})
+    assert health(ambush.play("hero", "heavy_blow", "gob"))[0] == 37
+
+
+def test_the_leech_heals_what_it_took(ambush):
+    given(ambush, "leech").arrange({"type": "MODIFY_RESOURCE", "targetResource": "health", "amount": -20})
+    assert health(ambush.play("hero", "leech", "gob")) == [27, 13, 20]
+
+
+def test_venom_poisons_and_then_stuns(ambush):
+    given(given(ambush, "venom"), "venom").play("hero", "venom").play("hero", "venom")
+    assert (ambush.statuses("gob"), health(ambush.end_turn())) == (
+        [("poison", 3, None), ("stun", 1, 1)],
+        [40, 17, 17],
+    )
+
+
+def test_the_forge_upgrades_the_hand_and_stacks_the_deck(ambush):
+    given(ambush, "forge").play("hero", "forge")
+    assert ambush.read(
+        "[any(c.upgradable and not c.upgrade for c in hero.zones.hand), hero.zones.deck[0].definitionId]"
+    ) == [False, "heavy_blow"]
+
+
+def test_foresee_keeps_a_card_from_the_deck(ambush):
+    (card,) = ambush.zone("hero", "deck")
+    assert given(ambush, "foresee").play("hero", "foresee").choose("hero", card).zone("hero", "deck") == []
+
+
+def test_a_mulligan_draws_as_many_as_it_discards(ambush):
+    ambush.send("hero", "mulligan", cards=[ambush.handle("hero", "heavy_blow")])
+    assert (len(ambush.zone("hero", "hand")), ambush.zone("hero", "discard")) == (5, ["heavy_blow"])
+
+
+def test_wildfire_spreads_to_a_neighbour(ambush):
+    assert 12 <= health(given(ambush, "wildfire").play("hero", "wildfire", "gob"))[2] <= 17
