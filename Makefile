@@ -13,11 +13,16 @@ setup: .venv/installed
 demo: setup
 	.venv/bin/tiltyard demo
 
-lint: setup
+clients/web/node_modules: clients/web/package.json
+	cd clients/web && npm install --no-audit --no-fund --silent
+	touch $@
+
+lint: setup clients/web/node_modules
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+	cd clients/web && npm run --silent lint
 
 test: setup
 	scripts/install-programs

@@ -1,0 +1,596 @@
+// Tiltyard's client for browsers and Node. It is one file with no dependencies, so that it can be copied.
+
+/** @typedef {Record<string, any>} Json */
+/** @typedef {{field: string, options: any[], min: number, max: number}} Choice */
+/** @typedef {{type: string, payload: Json, choose?: Choice[]}} Action */
+/** @typedef {{type: string, patch?: Json} & Json} Frame */
+/** @typedef {{winners: string[], losers: string[], reason: string}} Outcome */
+/** @typedef {{whenNoResponse?: boolean, untilEndOfTurn?: boolean}} PassSettings */
+/**
+ * @typedef {object} Standing Where the run stands.
+ * @property {number} sequence
+ * @property {number} step
+ * @property {string} [combatId]
+ * @property {{legalActions: Action[]}} [prompt]
+ * @property {Outcome} [outcome]
+ * @property {Outcome} [runOutcome]
+ * @property {string} [revision]
+ */
+/**
+ * @typedef {Standing & {kind: "snapshot", view: Json, hash: string, seatId?: string,
+ *   passSettings?: PassSettings}} Snapshot
+ */
+/**
+ * @typedef {Standing & {kind: "resolution", commandId: string, frames: Frame[], initialHash: string,
+ *   finalHash: string, invites?: Record<string, string>}} Resolution
+ */
+/** @typedef {Snapshot | Resolution} Update */
+/** @typedef {{kind: "rejected", code: string, message: string, commandId?: string}} Rejected */
+/** @typedef {(view: Json, actions: Action[]) => Action | Promise<Action>} Bot */
+/**
+ * @typedef {object} Options
+ * @property {boolean} [details] Frames carry their calculation traces.
+ * @property {number} [patience] Seconds for which to try to reach the server.
+ * @property {typeof WebSocket} [WebSocket] For a runtime that has none of its own.
+ * @property {(message: Json, direction: "in" | "out") => void} [onMessage] Sees every whole message.
+ * @property {(online: boolean) => void} [onLink] Hears that the link is up, or lost.
+ */
+
+const TRANSIENT = ["busy", "unavailable"];
+const REPLACED = 4001;
+const MAX_COMMAND_BYTES = 64 * 1024;
+const FIRST_DELAY_MS = 50;
+const LONGEST_DELAY_MS = 2000;
+// Three missed heartbeats.
+const SILENCE_MS = 45_000;
+
+/** The server said no. */
+export class Refusal extends Error {
+  name = "Refusal";
+
+  /** @param {string} code @param {string} message */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** The connection is over for good: closed, replaced by the seat's newer one, or out of patience. */
+export class Disconnected extends Error {
+  name = "Disconnected";
+}
+
+/** A replica cannot be trusted until the next snapshot. */
+export class OutOfStep extends Error {
+  name = "OutOfStep";
+}
+
+/** A server's HTTP routes. A method throws `Refusal` when the server says no. */
+export class Api {
+  #adminKey;
+
+  /** @param {string} [url] @param {string} [adminKey] */
+  constructor(url = "http://127.0.0.1:8000", adminKey) {
+    this.url = url.replace(/\/+$/, "");
+    this.#adminKey = adminKey;
+  }
+
+  /**
+   * @param {string} encounterId
+   * @param {{seat?: string, seed?: string, options?: Record<string, string>} & Json} [fields]
+   * @returns {Promise<{runId: string, combatId: string, token: string, invites: Record<string, string>,
+   *   spectatorToken: string}>} `token` is there if `seat` was.
+   */
+  createCombat(encounterId, fields) {
+    return this.request("POST", "/combats", { encounterId, ...fields });
+  }
+
+  /**
+   * @param {string} modeId
+   * @param {{seed?: string, options?: Record<string, string>} & Json} [fields]
+   * @returns {Promise<{runId: string, ownerToken: string, spectatorToken: string,
+   *   invites?: Record<string, string>}>}
+   */
+  createRun(modeId, fields) {
+    return this.request("POST", "/runs", { modeId, ...fields });
+  }
+
+  /**
+   * An invite works again only with the same `claimId`.
+   * @param {string} runId @param {string} invite @param {string} [claimId]
+   * @returns {Promise<{seatId: string, token: string}>}
+   */
+  claim(runId, invite, claimId = newId()) {
+    return this.request("POST", `/runs/${encodeURIComponent(runId)}/seats`, { invite, claimId });
+  }
+
+  /**
+   * Resolves at the first snapshot.
+   * @param {string} runId @param {string} token @param {Options} [options]
+   */
+  connect(runId, token, options) {
+    return new Connection(this.url, runId, token, options).open();
+  }
+
+  /**
+   * Call any route below /api/v1, with `token` or else the admin key, and return its JSON.
+   * @param {string} method @param {string} path @param {unknown} [body] A string is sent as it is.
+   * @param {string} [token]
+   * @returns {Promise<any>}
+   */
+  async request(method, path, body, token = this.#adminKey) {
+    const response = await fetch(`${this.url}/api/v1${path}`, {
+      method,
+      headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
+      body: typeof body === "string" ? body : JSON.stringify(body),
+    });
+    if (response.ok) return response.json();
+    if (response.headers.get("content-type") !== "application/json") {
+      throw new Error(`${method} ${path} was answered with status ${response.status}`);
+    }
+    const { code, message } = await response.json();
+    throw new Refusal(code, message);
+  }
+}
+
+/** A viewer's copy of a run, checked against every hash. */
+export class Replica {
+  /** @type {Json} Replaced at each update, never changed. */
+  view = {};
+  /** @type {Update} */
+  head = { kind: "snapshot", sequence: 0, step: 0, view: {}, hash: "" };
+  /** @type {string | undefined} */
+  seatId;
+  /** @type {string | undefined} */
+  revision;
+
+  /**
+   * Returns false for a resolution that is in the copy already. Throws `OutOfStep`.
+   * @param {Update} update
+   */
+  apply(update) {
+    const isSnapshot = update.kind === "snapshot";
+    if (!isSnapshot && update.sequence <= this.head.sequence) return false;
+    if (!isSnapshot && update.sequence !== this.head.sequence + 1) {
+      throw new OutOfStep(`sequence ${update.sequence} followed ${this.head.sequence}`);
+    }
+    const view = isSnapshot ? update.view : update.frames.reduce(afterFrame, this.view);
+    if (viewHash(view) !== (isSnapshot ? update.hash : update.finalHash)) {
+      throw new OutOfStep(`the view at sequence ${update.sequence} has the wrong hash`);
+    }
+    if (isSnapshot) this.seatId = update.seatId;
+    this.view = view;
+    this.head = update;
+    this.revision = update.revision ?? this.revision;
+    return true;
+  }
+}
+
+/** One viewer's socket. It reconnects and resumes by itself, and sends unanswered commands again. */
+export class Connection extends Replica {
+  /** @type {PassSettings} */
+  passSettings = {};
+
+  #url;
+  #token;
+  #options;
+  /** @type {WebSocket | undefined} Set from a snapshot until that socket is lost. */
+  #socket;
+  #hangUp = () => {};
+  /** @type {Map<string, {command: Json, answer?: Resolution | Rejected}>} */
+  #unanswered = new Map();
+  /** @type {{wanted: Json, answer?: Json} | undefined} */
+  #passing;
+  /** @type {Set<Update[]>} */
+  #followers = new Set();
+  /** @type {(() => void)[]} */
+  #waiters = [];
+  /** @type {Error | undefined} */
+  #failure;
+
+  /** @param {string} url @param {string} runId @param {string} token @param {Options} [options] */
+  constructor(url, runId, token, options = {}) {
+    super();
+    const base = url.replace(/\/+$/, "").replace(/^http/, "ws");
+    this.#url = `${base}/api/v1/runs/${encodeURIComponent(runId)}/ws`;
+    this.#token = token;
+    this.#options = options;
+  }
+
+  /** Resolves at the first snapshot. */
+  async open() {
+    this.#stayConnected().catch((error) => this.#fail(error));
+    await this.until(() => this.#socket);
+    return this;
+  }
+
+  close() {
+    this.#fail(new Disconnected("the connection was closed"));
+  }
+
+  /** Empty unless the game waits for this seat. */
+  get legalActions() {
+    return this.head.prompt?.legalActions ?? [];
+  }
+
+  /** @param {() => unknown} holds */
+  async until(holds) {
+    while (!holds()) {
+      if (this.#failure) throw this.#failure;
+      await new Promise((wake) => this.#waiters.push(() => wake(undefined)));
+    }
+  }
+
+  /**
+   * Every resolution from now on, once and in order, and the snapshot that ends each reconnection.
+   * @returns {AsyncGenerator<Update, never>}
+   */
+  updates() {
+    /** @type {Update[]} */
+    const queue = [];
+    this.#followers.add(queue);
+    return this.#follow(queue);
+  }
+
+  /**
+   * Send a command for the view as it is now. It applies exactly once, or throws `Refusal`.
+   * @param {string} type @param {Json} [payload]
+   * @returns {Promise<Resolution>}
+   */
+  async send(type, payload = {}) {
+    const { sequence: expectedSequence, step: expectedStep } = this.head;
+    const command = { kind: "command", commandId: newId(), expectedSequence, expectedStep, type, payload };
+    // One that is far too long would close the socket each time that it was sent again.
+    if (utf8(JSON.stringify(command)).length > MAX_COMMAND_BYTES) {
+      throw new Refusal("too_large", `a command may have at most ${MAX_COMMAND_BYTES} bytes`);
+    }
+    for (let delay = FIRST_DELAY_MS; ; delay = await backOff(delay)) {
+      const answer = await this.#ask(command);
+      if (answer.kind === "resolution") return answer;
+      if (!TRANSIENT.includes(answer.code)) throw new Refusal(answer.code, answer.message);
+    }
+  }
+
+  /**
+   * Have the server pass priority for this seat.
+   * @param {PassSettings} settings
+   */
+  async setPassing({ whenNoResponse = false, untilEndOfTurn = false }) {
+    /** @type {{wanted: Json, answer?: Json}} */
+    const passing = { wanted: { kind: "passSettings", whenNoResponse, untilEndOfTurn } };
+    this.#passing = passing;
+    this.#write(passing.wanted);
+    await this.until(() => this.#passing !== passing);
+    if (passing.answer?.kind === "rejected") throw new Refusal(passing.answer.code, passing.answer.message);
+  }
+
+  /** @param {Update[]} queue @returns {AsyncGenerator<Update, never>} */
+  async *#follow(queue) {
+    try {
+      for (;;) {
+        await this.until(() => queue.length);
+        yield* queue.splice(0);
+      }
+    } finally {
+      this.#followers.delete(queue);
+    }
+  }
+
+  /** @param {Json} command */
+  async #ask(command) {
+    /** @type {{command: Json, answer?: Resolution | Rejected}} */
+    const asked = { command };
+    this.#unanswered.set(command.commandId, asked);
+    try {
+      this.#write(command);
+      await this.until(() => asked.answer);
+      return /** @type {Resolution | Rejected} */ (asked.answer);
+    } finally {
+      this.#unanswered.delete(command.commandId);
+    }
+  }
+
+  /**
+   * What cannot be sent now is sent after the next snapshot.
+   * @param {Json} message
+   */
+  #write(message) {
+    if (!this.#socket || this.#socket.readyState !== this.#socket.OPEN) return;
+    this.#socket.send(JSON.stringify(message));
+    this.#options.onMessage?.(message, "out");
+  }
+
+  async #stayConnected() {
+    const patience = (this.#options.patience ?? 60) * 1000;
+    let [delay, giveUp, resume] = [FIRST_DELAY_MS, Date.now() + patience, false];
+    while (!this.#failure) {
+      try {
+        await this.#converse(resume && this.head.sequence > 0);
+        resume = true;
+      } catch (error) {
+        if (!(error instanceof OutOfStep)) throw error;
+        console.warn(`Tiltyard: ${error.message}; taking a new snapshot`);
+        resume = false;
+      }
+      if (this.#failure) return;
+      if (this.#socket) {
+        [this.#socket, delay, giveUp] = [undefined, FIRST_DELAY_MS, Date.now() + patience];
+        this.#options.onLink?.(false);
+      }
+      if (Date.now() >= giveUp) throw new Disconnected(`cannot reach ${this.#url}`);
+      delay = await backOff(delay);
+    }
+  }
+
+  /**
+   * Resolves when the socket is lost, and rejects where resuming would not mend it.
+   * @param {boolean} resume
+   * @returns {Promise<void>}
+   */
+  #converse(resume) {
+    const Socket = this.#options.WebSocket ?? globalThis.WebSocket;
+    if (!Socket) throw new TypeError("no WebSocket: run Node 20 with --experimental-websocket, or pass one");
+    const [socket, joiner] = [new Socket(this.#url), new Joiner()];
+    return new Promise((resolve, reject) => {
+      /** @param {unknown} [error] */
+      const end = (error) => {
+        clearTimeout(silence);
+        socket.onopen = socket.onmessage = socket.onclose = null;
+        socket.onerror = () => {};
+        socket.close();
+        if (error) reject(error);
+        else resolve();
+      };
+      let silence = setTimeout(end, SILENCE_MS);
+      this.#hangUp = end;
+      socket.onopen = () => {
+        const after = resume ? this.head.sequence : undefined;
+        socket.send(
+          JSON.stringify({ kind: "hello", token: this.#token, after, details: this.#options.details }),
+        );
+      };
+      socket.onmessage = ({ data }) => {
+        clearTimeout(silence);
+        silence = setTimeout(end, SILENCE_MS);
+        try {
+          const message = joiner.add(JSON.parse(data));
+          if (message) this.#take(message, socket);
+        } catch (error) {
+          end(error);
+        }
+      };
+      // Node reports a failure to connect with no close after it.
+      socket.onerror = () => end();
+      socket.onclose = ({ code }) =>
+        end(code === REPLACED && new Disconnected("the seat has a newer connection"));
+    });
+  }
+
+  /** @param {any} message @param {WebSocket} socket */
+  #take(message, socket) {
+    const isUpdate = message.kind === "snapshot" || message.kind === "resolution";
+    if (isUpdate && this.apply(message)) for (const queue of this.#followers) queue.push(message);
+    this.#options.onMessage?.(message, "in");
+    if (message.kind === "snapshot") {
+      this.#resume(socket, message);
+    } else if (message.kind === "resolution" || (message.kind === "rejected" && message.commandId)) {
+      const asked = this.#unanswered.get(message.commandId);
+      if (asked) asked.answer ??= message;
+    } else if (message.kind === "rejected" && !this.#socket) {
+      if (!TRANSIENT.includes(message.code)) throw new Refusal(message.code, message.message);
+    } else if (message.kind === "rejected" || message.kind === "passSettings") {
+      const { kind, ...settings } = message;
+      if (kind === "passSettings") this.passSettings = settings;
+      if (this.#passing) this.#passing.answer = message;
+      this.#passing = undefined;
+    }
+    this.#wake();
+  }
+
+  /** @param {WebSocket} socket @param {Snapshot} snapshot */
+  #resume(socket, snapshot) {
+    const { whenNoResponse = false, untilEndOfTurn = false } = snapshot.passSettings ?? {};
+    this.passSettings = { whenNoResponse, untilEndOfTurn };
+    this.#socket = socket;
+    for (const { command, answer } of this.#unanswered.values()) if (!answer) this.#write(command);
+    if (this.#passing) this.#write(this.#passing.wanted);
+    this.#options.onLink?.(true);
+  }
+
+  /** @param {Error} failure */
+  #fail(failure) {
+    this.#failure ??= failure;
+    this.#socket = undefined;
+    this.#hangUp();
+    this.#wake();
+  }
+
+  #wake() {
+    for (const wake of this.#waiters.splice(0)) wake();
+  }
+}
+
+/** Collects parts until a message is whole. */
+export class Joiner {
+  /** @type {Json} */
+  #message = {};
+
+  /**
+   * Returns the whole message if this was its last part.
+   * @param {Json} part
+   */
+  add({ more, ...part }) {
+    const message = join(this.#message, part);
+    this.#message = more ? message : {};
+    return more ? undefined : message;
+  }
+}
+
+/**
+ * Answer every prompt until the run is over, and return its outcome.
+ * @param {Connection} connection @param {Bot} bot
+ */
+export async function play(connection, bot) {
+  for (;;) {
+    await connection.until(() => connection.legalActions.length || connection.head.runOutcome);
+    const { sequence, runOutcome } = connection.head;
+    if (runOutcome) return runOutcome;
+    const { type, payload } = complete(await bot(connection.view, connection.legalActions));
+    // A bot that took its time may have chosen for a moment that has passed.
+    if (connection.head.sequence !== sequence) continue;
+    try {
+      await connection.send(type, payload);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "stale")) throw error;
+      await connection.until(() => connection.head.sequence !== sequence);
+    }
+  }
+}
+
+/**
+ * Fill in what a legal action leaves to choose: at random, or else with the fewest, first options.
+ * @param {Action} action @param {() => number} [random] Such as `Math.random`.
+ * @returns {Action}
+ */
+export function complete(action, random) {
+  const payload = { ...action.payload };
+  const below = (/** @type {number} */ limit) => (random ? Math.floor(random() * limit) : 0);
+  for (const { field, options, min, max } of action.choose ?? []) {
+    if (payload[field]?.length) continue;
+    const left = [...options];
+    payload[field] = Array.from(
+      { length: min + below(max - min + 1) },
+      () => left.splice(below(left.length), 1)[0],
+    );
+  }
+  return { type: action.type, payload };
+}
+
+/** @param {() => number} [random] @returns {Bot} */
+export function randomBot(random = Math.random) {
+  return (_, actions) => complete(actions[Math.floor(random() * actions.length)], random);
+}
+
+/**
+ * The view after a frame. Neither is changed.
+ * @param {Json} view @param {Frame} frame
+ * @returns {Json}
+ */
+export function afterFrame(view, frame) {
+  return frame.patch ? merge(view, frame.patch) : view;
+}
+
+/**
+ * `target` with a JSON merge patch (RFC 7386) applied. Neither is changed.
+ * @param {any} target @param {any} patch
+ * @returns {any}
+ */
+export function merge(target, patch) {
+  if (!isObject(patch)) return patch;
+  // A map, since a key may be "__proto__".
+  const merged = new Map(isObject(target) ? Object.entries(target) : []);
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) merged.delete(key);
+    else merged.set(key, merge(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
+}
+
+/**
+ * The first 16 hex digits of SHA-256 over the view's RFC 8785 form.
+ * @param {Json} view
+ */
+export function viewHash(view) {
+  const [first, second] = sha256(utf8(canonical(view)));
+  return [first, second].map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
+}
+
+/** A random UUID. `crypto.randomUUID` is missing from a page served over plain http. */
+export function newId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** @param {unknown} value @returns {value is Json} */
+function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/**
+ * Objects merge and lists concatenate.
+ * @param {any} first @param {any} second
+ * @returns {any}
+ */
+function join(first, second) {
+  if (Array.isArray(first) && Array.isArray(second)) return first.concat(second);
+  if (!isObject(first) || !isObject(second)) return second;
+  const joined = new Map(Object.entries(first));
+  for (const [key, value] of Object.entries(second)) joined.set(key, join(joined.get(key), value));
+  return Object.fromEntries(joined);
+}
+
+/** @param {unknown} value @returns {string} */
+function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
+}
+
+/** @param {string} text */
+function utf8(text) {
+  return new TextEncoder().encode(text);
+}
+
+/** @param {number} delay Returns the next one. */
+async function backOff(delay) {
+  await new Promise((resolve) => setTimeout(resolve, delay * (0.5 + Math.random() / 2)));
+  return Math.min(delay * 2, LONGEST_DELAY_MS);
+}
+
+// SHA-256 (FIPS 180-4), since `crypto.subtle` is asynchronous, and missing from a page served over plain http.
+
+/** @type {number[]} */
+const PRIMES = [];
+for (let n = 2; PRIMES.length < 64; n++) if (PRIMES.every((prime) => n % prime)) PRIMES.push(n);
+const fraction = (/** @type {number} */ root) => (root % 1) * 2 ** 32;
+const INITIAL_STATE = Int32Array.from(PRIMES.slice(0, 8), (prime) => fraction(Math.sqrt(prime)));
+const ROUND_CONSTANTS = Int32Array.from(PRIMES, (prime) => fraction(Math.cbrt(prime)));
+
+/** @param {number} word @param {number} bits */
+function rotate(word, bits) {
+  return (word >>> bits) | (word << (32 - bits));
+}
+
+/** @param {Uint8Array} bytes Returns the digest's eight words. */
+function sha256(bytes) {
+  const padded = new Uint8Array(Math.ceil((bytes.length + 9) / 64) * 64);
+  padded.set(bytes);
+  padded[bytes.length] = 0x80;
+  const data = new DataView(padded.buffer);
+  data.setBigUint64(padded.length - 8, BigInt(bytes.length * 8));
+  const [state, words] = [INITIAL_STATE.slice(), new Int32Array(64)];
+  for (let block = 0; block < padded.length; block += 64) {
+    let [a, b, c, d, e, f, g, h] = state;
+    for (let i = 0; i < 64; i++) {
+      if (i < 16) {
+        words[i] = data.getInt32(block + 4 * i);
+      } else {
+        const x = words[i - 15];
+        const y = words[i - 2];
+        const mixed =
+          (rotate(x, 7) ^ rotate(x, 18) ^ (x >>> 3)) + (rotate(y, 17) ^ rotate(y, 19) ^ (y >>> 10));
+        words[i] = words[i - 16] + words[i - 7] + mixed;
+      }
+      const choice = (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + ((e & f) ^ (~e & g));
+      const majority = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
+      const sum = h + choice + ROUND_CONSTANTS[i] + words[i];
+      [h, g, f, e, d, c, b, a] = [g, f, e, (d + sum) | 0, c, b, a, (sum + majority) | 0];
+    }
+    for (const [i, word] of [a, b, c, d, e, f, g, h].entries()) state[i] += word;
+  }
+  return state;
+}
