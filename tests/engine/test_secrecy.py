@@ -9,6 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 from tests.engine.random_play import Opening, filled, sample_games, shipped_openings
+from tiltyard_content.schema.effects import Choose
+from tiltyard_content.schema.modes import ControllerBinding, Participant
 from tiltyard_engine import (
     Rejection,
     Views,
@@ -24,6 +26,7 @@ from tiltyard_engine import (
     with_previews,
 )
 from tiltyard_engine.legality import battle_moves
+from tiltyard_engine.staging import arrange, stage
 from tiltyard_engine.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Row, Zone
 
 every_opening = pytest.mark.parametrize("opening", shipped_openings(), ids=str)
@@ -193,17 +196,21 @@ def test_the_hunt_finds_a_window_that_skips_a_player_with_no_answer(monkeypatch)
     def skipping(game):
         if honest(game):
             return True
-        if can_answer := battle_moves(game, game.rows[FLOW].window[0]):
-            return not can_answer
+        if battle_moves(game, game.rows[FLOW].window[0]):
+            return False
         stack.pass_priority(game)
         return True
 
+    def hunt_each_command():
+        for index, moment in enumerate(DUEL.play(1)):
+            if WORK not in moment.before:
+                play_twins(DUEL.rules, [moment], SPECTATOR, Random(index))
+
+    hunt_each_command()
     honest = stack.tend
     monkeypatch.setattr(stack, "tend", skipping)
-    game = list(DUEL.play(1))
     with pytest.raises(Leak):
-        for start in range(1, len(game)):
-            play_twins(DUEL.rules, game[start : start + 1], SPECTATOR, Random(start))
+        hunt_each_command()
 
 
 def test_the_hunt_finds_a_preview_that_rolls(monkeypatch):
@@ -271,3 +278,12 @@ def test_an_answer_stays_secret_while_others_still_choose():
                 real = Spy(opening.rules, state, viewer).follow(moment.after, moment.frames)
                 expect_same(real, Spy(opening.rules, state, viewer).follow(*other), viewer)
     assert compared
+
+
+@pytest.mark.parametrize(("hand", "waits_for"), [(["spark"], "p2"), (["toll"], "p2"), ([], "p1")])
+def test_a_choice_waits_whether_or_not_a_hidden_hand_has_an_option(hand, waits_for):
+    player = ControllerBinding("Player")
+    cast = [Participant(seat, "duelist", seat, player, zones={"hand": tuple(hand)}) for seat in ("p1", "p2")]
+    choice = Choose(target="p2", options="[c for c in p2.zones.hand if 'attack' in c.tags]", min=0)
+    state = arrange(DUEL.rules, stage(DUEL.rules, encounter_id="duel", participants=cast), [choice])
+    assert awaited(state) == (waits_for,)
