@@ -1,24 +1,18 @@
 """Prices: all the parts of a cost option are checked together and paid together."""
 
-from msgspec import Struct
-
 from tiltyard_engine import pools
 from tiltyard_engine.calculation import COST_CHANNEL, Settlements, calculate, settle
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import Number, stored
-from tiltyard_engine.resources import shortfall
+from tiltyard_engine.numbers import Number
+from tiltyard_engine.resources import multiplied, shortfall
 from tiltyard_engine.roster import action_tags
-from tiltyard_engine.rules import Action, Cost
+from tiltyard_engine.rules import Action, Cost, Price
 from tiltyard_engine.state import FLOW, Mutation, Scope
 
 
-class Price(Struct, gc=False):
-    option: str
-    amounts: dict[str, Number]
-    settlements: Settlements
-
-
 def quote(game: Game, action: Action, cost: Cost, scope: Scope, budgeted: bool = True) -> Price:
+    if cost.fixed:
+        return cost.fixed
     amounts: dict[str, Number] = {}
     settlements: Settlements = []
     for resource, formula in cost.parts:
@@ -34,8 +28,7 @@ def quote(game: Game, action: Action, cost: Cost, scope: Scope, budgeted: bool =
             calculation, spent = calculate(game, pipeline, amount, tags, scope)
             amount = calculation.value
             settlements += spent
-        multiplier = game.rules.resources[resource].cost_multiplier
-        amounts[resource] = stored(amount if multiplier == 1 else amount * multiplier) if amount > 0 else 0
+        amounts[resource] = multiplied(game.rules.resources[resource], amount)
     return Price(cost.id, amounts, settlements)
 
 
@@ -60,10 +53,9 @@ def refund(game: Game, scope: Scope) -> None:
 
 def _transfer(game: Game, scope: Scope, operation: str, reason: str) -> None:
     actor = scope["source"]
-    batch = [
-        Mutation(reason, name, "Current", operation, amount)
-        for name, amount in scope["paid"].items()
-        if amount
-    ]
+    batch = []
+    for name, amount in sorted(scope["paid"].items()):
+        if amount:
+            batch.append(Mutation(reason, name, "Current", operation, amount))
     if batch:
         pools.check_thresholds(game, actor, pools.change(game, actor, batch, reason, scope), actor)

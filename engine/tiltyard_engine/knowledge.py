@@ -16,16 +16,16 @@ def on_the_wire(game: Game, value: Any) -> Any:
 
 def presentable(game: Game, viewer: str, options: list[Any]) -> list[Any]:
     """The distinct options that the viewer sees, in an order that tells nothing of a zone's."""
-    rows, unordered = game.rows, False
-    seen = []
-    for option in dict.fromkeys(options):
+    seen: dict[Any, None] = {}
+    unordered = False
+    for option in options:
         if is_internal(option):
-            row = rows[option]
+            row = game.rows[option]
             if not row.zone or not sees(viewer, row.seen_by):
                 continue
             unordered = unordered or visibility(game.mode, row.zone, viewer) != "Order"
-        seen.append(option)
-    return sorted(seen, key=lambda option: str(on_the_wire(game, option))) if unordered else seen
+        seen[option] = None
+    return sorted(seen, key=lambda option: str(on_the_wire(game, option))) if unordered else list(seen)
 
 
 class _KnownRows(dict[str, Any]):

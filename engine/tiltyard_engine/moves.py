@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tiltyard_engine import limits
 from tiltyard_engine.choices import read_picks, wire_form
-from tiltyard_engine.costs import Price, quote, why_unaffordable
+from tiltyard_engine.costs import quote, why_unaffordable
 from tiltyard_engine.errors import CONTENT_ERRORS, illegal, malformed
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import on_the_wire, presentable
@@ -23,6 +23,7 @@ from tiltyard_engine.rules import (
     TAKE_OFFER,
     Action,
     Parameter,
+    Price,
 )
 from tiltyard_engine.state import FLOW, STACK, Scope
 from tiltyard_engine.zones import contents
@@ -156,7 +157,9 @@ def options_of(game: Game, parameter: Parameter, scope: Scope) -> list[Any]:
     if not parameter.is_target:
         return options
     # A card is never its own target, since playing it moves it.
-    return [option for option in present(game, options) if option != scope["self"]]
+    if scope["self"] in options:
+        options.remove(scope["self"])
+    return present(game, options)
 
 
 def prices_of(game: Game, action: Action, scope: Scope, wanted: Any = None) -> list[Price] | str:

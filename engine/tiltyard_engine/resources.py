@@ -75,6 +75,10 @@ def percent(pool: Pool) -> Number:
     return min(100, max(0, 100 * (pool.current - pool.minimum) / span)) if span else 0
 
 
+def multiplied(resource: Resource, cost: Number) -> Number:
+    return stored(max(cost, 0) * resource.cost_multiplier)
+
+
 def shortfall(pools: Pools, amounts: Mapping[str, Number]) -> str | None:
     """The first resource that cannot pay its amount."""
     for resource, amount in amounts.items():

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
+
 from tiltyard_content import schema
 from tiltyard_content.schema import campaigns, entities, modes, resources
 from tiltyard_engine.numbers import Number
-from tiltyard_engine.state import Pool, Scope
+from tiltyard_engine.state import Mutation, Pool, Scope
 
 if TYPE_CHECKING:
     from tiltyard_engine.game import Game
@@ -78,11 +80,19 @@ class Pipeline:
         self.additive_buckets = {b.bucket_id for b in self.buckets if b.operation in ("Add", "Subtract")}
 
 
+class Price(Struct, frozen=True, gc=False):
+    option: str
+    amounts: dict[str, Number]
+    settlements: list[tuple[str, Mutation]]
+
+
 @dataclass(slots=True, frozen=True)
 class Cost:
     id: str
     parts: tuple[tuple[str, Formula], ...]
     condition: Formula | None
+    # The price, where the parts are numbers and the pack has nothing that could change it.
+    fixed: Price | None = None
 
 
 @dataclass(slots=True, frozen=True)

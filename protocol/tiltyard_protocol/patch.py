@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tiltyard_protocol.canonical import canonical_json
+
 Json = dict[str, Any]
 
 
@@ -22,19 +24,22 @@ def merge(target: Any, patch: Any) -> Any:
 def diff(before: Json, after: Json) -> Json:
     """Return the patch that turns `before` into `after`. Neither may hold a null."""
     patch: Json = {}
+    added = 0
     for key, value in after.items():
         old = before.get(key)
         if old is value:
             continue
-        if type(value) is dict and type(old) is dict:
+        if old is None:
+            patch[key] = value
+            added += 1
+        elif type(value) is dict and type(old) is dict:
             if changes := diff(old, value):
                 patch[key] = changes
         # Python holds True equal to 1, also inside a list, and JSON does not.
-        elif old != value or repr(old) != repr(value):
+        elif old != value or canonical_json(old) != canonical_json(value):
             patch[key] = value
-    for key in before:
-        if key not in after:
-            patch[key] = None
+    if len(before) + added > len(after):
+        patch |= {key: None for key in before if key not in after}
     return patch
 
 

@@ -5,10 +5,13 @@ from dataclasses import replace
 from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.resources import CostOption
+from tiltyard_engine.calculation import COST_CHANNEL
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects import compile_effects
+from tiltyard_engine.numbers import LARGEST
 from tiltyard_engine.resolution import last_step
-from tiltyard_engine.rules import Action, Cost, Definition, Parameter, definition_key
+from tiltyard_engine.resources import multiplied
+from tiltyard_engine.rules import Action, Cost, Definition, Parameter, Price, definition_key
 
 FREE = "free"
 _OWN_FIELDS = ("actorId", "costOptionId")
@@ -22,7 +25,7 @@ def compile_costs(
     if cost or not options:
         usual = (usual or site).at("cost")
         usual.refer_each("resource", cost)
-        costs.append(Cost("+".join(sorted(cost)) or FREE, tuple(usual.formulas(cost)), None))
+        costs.append(Cost(_usual_id(cost), tuple(usual.formulas(cost)), None, _fixed_price(site, cost)))
     for index, option in enumerate(options):
         at = site.at("costOptions", index)
         if any(other.id == option.cost_option_id for other in costs):
@@ -35,6 +38,23 @@ def compile_costs(
             Cost(option.cost_option_id, tuple(parts), at.at("condition").condition(option.condition))
         )
     return tuple(costs)
+
+
+def _usual_id(cost: dict[str, Source]) -> str:
+    return "+".join(sorted(cost)) or FREE
+
+
+def _fixed_price(site: Site, cost: dict[str, Source]) -> Price | None:
+    rules = site.compiler.rules
+    budgets = [mode.action_budget for mode in rules.pack.modes]
+    if COST_CHANNEL in rules.pipelines or any(budget and budget.resource_id for budget in budgets):
+        return None
+    amounts = {
+        name: multiplied(rules.resources[name], amount)
+        for name, amount in sorted(cost.items())
+        if name in rules.resources and not isinstance(amount, str) and abs(amount) <= LARGEST
+    }
+    return Price(_usual_id(cost), amounts, []) if len(amounts) == len(cost) else None
 
 
 def compile_playable(
