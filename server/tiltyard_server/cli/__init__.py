@@ -3,9 +3,12 @@
 from typer import Typer
 
 from tiltyard_server.cli.admin_key import admin_key
+from tiltyard_server.cli.bot import bot
+from tiltyard_server.cli.backup import backup, restore
 from tiltyard_server.cli.check import check
 from tiltyard_server.cli.demo import demo
 from tiltyard_server.cli.new import new, schema
+from tiltyard_server.cli.replay import replay
 from tiltyard_server.cli.serve import serve
 from tiltyard_server.cli.simulate import simulate
 
@@ -20,5 +23,9 @@ app.command()(demo)
 app.command()(new)
 app.command()(check)
 app.command()(simulate)
+app.command()(bot)
+app.command()(replay)
 app.command()(schema)
 app.command()(admin_key)
+app.command()(backup)
+app.command()(restore)

@@ -1,3 +1,5 @@
 from tiltyard_server.cli import app
 
-app(prog_name="tiltyard")
+# A worker process imports this file again.
+if __name__ == "__main__":
+    app(prog_name="tiltyard")

@@ -13,7 +13,7 @@ from tiltyard_client import complete
 from tiltyard_engine import Rejection
 from tiltyard_engine.game import Game
 from tiltyard_engine.rules import RELICS
-from tiltyard_engine.state import FLOW, RUN
+from tiltyard_engine.state import FLOW, RUN, Entity
 from tiltyard_engine.zones import contents
 
 MOST_COMMANDS = 100_000
@@ -131,11 +131,11 @@ class _Scribe:
         self._hands: dict[str, tuple[str, ...]] = {}
 
     def note_command(self, match: Match, command: Command) -> None:
-        """A card that a pack's own action takes from the hand counts as played."""
-        if f"action:{command.type}" in match.rules.actions and command.seat in self._showings:
+        """A card that a pack's own action names counts as played."""
+        if f"action:{command.type}" in match.rules.actions:
             named = [one for v in command.payload.values() for one in (v if isinstance(v, list) else [v])]
-            for card in self._hands[command.seat]:
-                if (row := match.state[card]).handle in named:
+            for row in match.state.values():
+                if type(row) is Entity and row.handle in named and row.definition.startswith("card:"):
                     self._note_play(command.seat, match.rules.definitions[row.definition].id)
 
     def note(self, match: Match) -> None:

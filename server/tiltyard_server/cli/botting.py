@@ -1,0 +1,73 @@
+"""Plays the seats of `tiltyard bot`, and tells the terminal how each game ends."""
+
+import asyncio
+import sys
+import traceback
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from typer import Exit, echo
+
+from tiltyard_bots.balance.series import cores
+from tiltyard_bots.naming import SHIPPED, find_policy
+from tiltyard_bots.seating import Stable
+from tiltyard_client import Api, Disconnected, Refusal
+
+
+@dataclass
+class Team:
+    url: str
+    bot: str
+    seed: str | None
+
+    def run(self, run_id: str, invites: list[str], match: str | None, seats: int, games: int) -> None:
+        # As with `python -m`, so that a user's module:Class is found.
+        sys.path.append(str(Path.cwd()))
+        try:
+            find_policy(self.bot)
+        except ValueError as error:
+            echo(str(error), err=True)
+            raise Exit(2) from None
+        if not all(asyncio.run(self._play_all(run_id, invites, match, seats, games))):
+            raise Exit(1)
+
+    async def _play_all(
+        self, run_id: str, invites: list[str], match: str | None, seats: int, games: int
+    ) -> list[bool]:
+        computes = self.bot.partition(":")[0] in SHIPPED.keys() - {"random"}
+        async with Api(self.url) as api:
+            stable = Stable(api, cores() if computes else 0)
+
+            async def by_invite(invite: str) -> None:
+                claimed = await api.claim(run_id, invite)
+                await self._play(stable, run_id, claimed.token, claimed.seat_id)
+
+            async def by_match(encounter_id: str, number: int) -> None:
+                for game in range(games):
+                    found = await api.quick_match(encounter_id)
+                    await self._play(stable, found.run_id, found.token, f"{number}/{game}")
+
+            plays = [by_match(match, number) for number in range(seats)] if match else map(by_invite, invites)
+            return await asyncio.gather(*map(self._succeeds, plays))
+
+    async def _play(self, stable: Stable, run_id: str, token: str, salt: str) -> None:
+        echo(f"{self.bot} is seated in run {run_id}.")
+        result = await stable.play(run_id, token, self.bot, self.seed and f"{self.seed}/{salt}")
+        ending = "won" if result["won"] else "lost" if result["losers"] else "drew"
+        echo(f"{self.bot} {ending} run {run_id} as {result['seatId']} ({result['reason']}).")
+
+    async def _succeeds(self, play: Awaitable[None]) -> bool:
+        """One seat's failure ends no other's game."""
+        try:
+            await play
+        except (Refusal, Disconnected) as error:
+            echo(f"{self.bot}: {error}", err=True)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            echo(f"cannot use the server at {self.url}: {error}", err=True)
+        except Exception:
+            echo(traceback.format_exc(), err=True)
+        else:
+            return True
+        return False
