@@ -36,6 +36,8 @@ class NewCombat(Wire):
     seat: Name | None = None
     seed: Seed | None = None
     options: dict[str, str] = field(default_factory=dict)
+    # Lists it in the lobby, where anyone can watch it or take a free seat.
+    public: bool = False
 
 
 class CreatedCombat(Wire):
@@ -54,6 +56,79 @@ class Claim(Wire):
 class ClaimedSeat(Wire):
     seat_id: str
     token: str
+
+
+class Listing(Wire):
+    """The query of a list. `after` is an earlier page's `next`."""
+
+    after: Annotated[str, Meta(max_length=128)] = ""
+    limit: Annotated[int, Meta(ge=1, le=200)] = 50
+
+
+class PublicCombat(Wire):
+    run_id: str
+    combat_id: str
+    encounter_id: str
+    # Milliseconds since the epoch.
+    created_at: int
+    seats: list[str]
+    # Of the seats that are free.
+    invites: dict[str, str]
+    spectator_token: str
+
+
+class Lobby(Wire):
+    combats: list[PublicCombat]
+    # The `after` of the next page.
+    next: str | None = None
+
+
+class MatchWanted(Wire):
+    encounter_id: Name
+    claim_id: Name
+
+
+class Match(Wire):
+    run_id: str
+    combat_id: str
+    seat_id: str
+    token: str
+
+
+class Unmatched(Wire):
+    """Answered with 202: send the same request again."""
+
+    status: str
+
+
+class Revocation(Wire):
+    """Whose token to void: a seat's id, "$spectator" or "$owner". With none, the sender's own."""
+
+    holder: Name | None = None
+
+
+class Reissued(Wire):
+    holder: str
+    token: str
+
+
+class RunSummary(Wire):
+    run_id: str
+    sequence: int
+    revision: str
+    # Of the last commit, in milliseconds since the epoch.
+    updated_at: int
+    finished: bool
+
+
+class Runs(Wire):
+    runs: list[RunSummary]
+    # The `after` of the next page.
+    next: str | None = None
+
+
+class Deleted(Wire):
+    run_id: str
 
 
 class Action(Wire):

@@ -9,6 +9,7 @@ from tiltyard_protocol.reading import shaped
 from tiltyard_protocol.refusal import Refusal
 
 # Close codes.
+RESTARTING = 1012
 REPLACED = 4001
 REFUSED = 4003
 
@@ -49,6 +50,13 @@ class Heartbeat(Message, tag="heartbeat"):
     pass
 
 
+class Presence(Message, tag="presence"):
+    """The seats that have a socket. It comes when they change, and when the clocks do without a commit."""
+
+    seats: list[str]
+    clocks: dict[str, Json] | None = None
+
+
 class Update(Message, kw_only=True):
     """What snapshots and resolutions both say of where the run stands."""
 
@@ -56,8 +64,13 @@ class Update(Message, kw_only=True):
     prompt: Json | None = None
     outcome: Json | None = None
     run_outcome: Json | None = None
+    # By seat, in a mode with a clock.
+    clocks: dict[str, Json] | None = None
     # In every snapshot, and in a resolution that changes it.
     revision: str | None = None
+    # Once the run is over. The SHA-256 of "seedSalt:seed" is the snapshots' `seedCommitment`.
+    seed: str | None = None
+    seed_salt: str | None = None
 
 
 class Snapshot(Update, tag="snapshot"):
@@ -68,8 +81,13 @@ class Snapshot(Update, tag="snapshot"):
     run_id: str | None = None
     seat_id: str | None = None
     pass_settings: PassSettings | None = None
+    # On a socket that is not delayed: the seats that have one.
+    present: list[str] | None = None
     # The client asked to resume from a sequence that the server has not reached.
     reset: bool = False
+    seed_commitment: str | None = None
+    # "branch" or "import", if the run began from a state that somebody may know in full.
+    origin: str | None = None
 
 
 class Resolution(Update, tag="resolution"):
@@ -89,7 +107,7 @@ class Rejected(Message, tag="rejected"):
 
 
 ClientMessage = Hello | Command | PassSettings | Heartbeat
-ServerMessage = Snapshot | Resolution | Rejected | PassSettings | Heartbeat
+ServerMessage = Snapshot | Resolution | Rejected | PassSettings | Presence | Heartbeat
 
 _CLIENT_KINDS: dict[Any, type[ClientMessage]] = {
     shape.__struct_config__.tag: shape for shape in (Hello, Command, PassSettings, Heartbeat)

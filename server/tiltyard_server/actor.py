@@ -1,119 +1,207 @@
-"""The one owner of a run on this node. Commands, joins, reads and timers all pass through its mailbox."""
+"""A run on this node. Commands, joins, reads, timers and other nodes' news all pass through its mailbox.
+
+Its role is `Host` if this node owns the run, and otherwise `Relay`. Its sockets stay when that changes.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from tiltyard_engine import Rejection, is_unattended
-from tiltyard_engine.state import ENGINE_VERSION, SPECTATOR, SYSTEM
-from tiltyard_protocol.canonical import canonical_json
-from tiltyard_protocol.messages import REPLACED, Command, PassSettings, Resolution
-from tiltyard_protocol.patch import Json
-from tiltyard_protocol.refusal import Refusal
+from tiltyard_engine import Rejection
+from tiltyard_engine.state import ENGINE_VERSION, SPECTATOR
+from tiltyard_protocol.messages import REFUSED, RESTARTING, Command, PassSettings, Resolution
+from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.audience import Audience, Outbox, Parcel, rejection
+from tiltyard_server.audience import Outbox, Parcel, rejection
+from tiltyard_server.entries import encode
 from tiltyard_server.failures import as_refusal, log
-from tiltyard_server.hosting import HostedRun
+from tiltyard_server.followers import Followers
+from tiltyard_server.host import Host
+from tiltyard_server.hosting import NEEDS_NEWER_RELEASE, HostedRun, node_of
 from tiltyard_server.journal import Journal
 from tiltyard_server.mailbox import Mailbox
-from tiltyard_server.scene import Change, Scene
+from tiltyard_server.news import MOVED, VACANT, Leave, News, Play, Recheck, Request, Revoke, SetPassing
+from tiltyard_server.relay import Relay, Vacant
+from tiltyard_server.room import Room
+from tiltyard_server.scene import Scene
 from tiltyard_server.settings import Settings
-from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.base import Head, StoreUnavailable
+from tiltyard_server.vigil import Vigil
 
 T = TypeVar("T")
+Role = Host | Relay
 Refuse = Callable[[Refusal], None]
 # The work, and who to tell if it fails.
-Job = tuple[Callable[[HostedRun], Awaitable[None]], Refuse | None]
+Job = tuple[Callable[[Role], Awaitable[None]], Refuse | None]
 
 RECOVERY_SECONDS = 0.5
+MOST_RIVALS = 4
 
 
 class Actor:
     def __init__(
-        self, journal: Journal, ambient: Ambient, settings: Settings, run: HostedRun | None = None
+        self,
+        journal: Journal,
+        ambient: Ambient,
+        settings: Settings,
+        vigil: Vigil,
+        run: HostedRun | None = None,
     ) -> None:
         self.journal = journal
-        self.audience = Audience()
         self.last_used = ambient.now()
+        self._run_id = journal.keys.run_id
         self._ambient = ambient
         self._pace_seconds = settings.pace_seconds
+        self._vigil = vigil
+        self._room = Room(journal, ambient)
+        self.audience = self._room.audience
+        self._followers = Followers(self._run_id, vigil.membership)
         self._mailbox: Mailbox[Job] = Mailbox(settings.limits.mailbox, self._do)
-        # None until it is loaded, and again whenever memory may differ from the store.
-        self._run = run
-        self._stalled = False
-        self._timer: asyncio.TimerHandle | None = None
+        # None until it is found, and again whenever memory may differ from the store.
+        self._role: Role | None = None
+        self._created = run
+        self._is_nudged = False
+        self._recovery: asyncio.TimerHandle | None = None
 
     @property
     def is_idle(self) -> bool:
-        return self._mailbox.is_idle and not self.audience and not self._timer
+        return self._mailbox.is_idle and not self._is_awaited
+
+    @property
+    def _is_awaited(self) -> bool:
+        return bool(self._room or self._followers.nodes) or self._run_id in self._vigil.kept
 
     def submit(self, outbox: Outbox, command: Command) -> None:
         """Answer a command on an outbox that has joined."""
-        _refuse_spectator(outbox.holder)
+        holder = outbox.holder
+        _refuse_spectator(holder)
 
-        async def work(run: HostedRun) -> None:
-            published = self.audience.sequence
-            change = await self._execute(run, outbox.holder, command, None)
-            if change.scene.entry.sequence <= published:
-                outbox.send(Parcel(change.resolution(outbox.holder, details=outbox.details)))
+        async def work(role: Role) -> None:
+            sent = self._room.sequence_sent(outbox)
+            try:
+                change = await role.execute(holder, command, None)
+            except StoreUnavailable:
+                # Taking the run again fences the commit in doubt, so its receipt is there or never will be.
+                change = await (await self._find_role()).execute(holder, command, None)
+            if change.scene.entry.sequence <= sent:
+                outbox.send(Parcel(change.resolution(holder, details=outbox.details)))
 
         self._mailbox.post((work, lambda refusal: outbox.send(rejection(refusal, command.command_id))))
 
     async def command(self, holder: str, command: Command, encounter: int | None = None) -> Resolution:
         _refuse_spectator(holder)
 
-        async def work(run: HostedRun) -> Resolution:
-            return (await self._execute(run, holder, command, encounter)).resolution(holder, details=True)
+        async def work(role: Role) -> Resolution:
+            return (await role.execute(holder, command, encounter)).resolution(holder, details=True)
 
-        return await self.call(work)
+        return await self._call(work)
 
     async def read(self, look: Callable[[Scene], T]) -> T:
         """`look` sees the last committed scene. What it returns must not be part of the scene's views."""
 
-        async def work(run: HostedRun) -> T:
-            return look(run.scene)
+        async def work(role: Role) -> T:
+            return look(await role.refresh())
 
-        return await self.call(work)
+        return await self._call(work)
 
     async def join(self, outbox: Outbox, after: int | None) -> None:
-        """Send what was missed since `after`, then a snapshot, then each commit while in `audience`."""
+        """Send what was missed since `after`, then a snapshot, then each commit until it leaves."""
 
-        async def work(run: HostedRun) -> None:
-            scene, holder = run.scene, outbox.holder
-            if after is not None and after < scene.entry.sequence:
-                async for change in self.journal.changes(after, scene.entry.sequence):
-                    outbox.send(Parcel(change.resolution(holder, details=outbox.details, prompted=False)))
-            snapshot = scene.snapshot(holder)
-            snapshot.reset = after is not None and after > scene.entry.sequence
-            if seat := snapshot.seat_id:
-                snapshot.pass_settings = run.passing.settings(seat)
-                for older in self._outboxes_of(scene, seat):
-                    self.audience.remove(older)
-                    older.close(REPLACED, "the seat has a newer socket")
-            outbox.send(Parcel(snapshot))
-            self.audience.add(outbox)
-            self.audience.sequence = scene.entry.sequence
+        async def work(role: Role) -> None:
+            await self._room.join(outbox, after, await role.refresh())
 
-        await self.call(work)
+        await self._call(work)
+
+    def leave(self, outbox: Outbox) -> None:
+        self._room.leave(outbox)
+        if self._room.is_unreported:
+            self._nudge()
 
     def set_passing(self, holder: str, settings: PassSettings) -> asyncio.Future[PassSettings | None]:
         _refuse_spectator(holder)
 
-        async def work(run: HostedRun) -> PassSettings | None:
-            if (seat := run.scene.viewer(holder)) == SPECTATOR:
+        async def work(role: Role) -> PassSettings | None:
+            if (seat := role.scene.viewer(holder)) == SPECTATOR:
                 raise Refusal("forbidden", "only a seat has pass settings")
-            await run.keep_passing(run.passing.choosing(seat, settings, run.scene.state))
-            self._tell_passing(run, seat)
-            return run.passing.settings(seat)
+            earlier = self._room.aside.passing.get(seat)
+            await role.request(SetPassing(seat, settings))
+            if self._room.aside.passing[seat] == earlier:
+                self._room.tell_passing(role.scene, seat)
+            return self._room.aside.passing[seat]
 
-        return self.call(work)
+        return self._call(work)
 
-    def call(self, work: Callable[[HostedRun], Awaitable[T]]) -> asyncio.Future[T]:
-        """Do any work in its turn. A failure comes back as a `Refusal`."""
+    async def revoke(self, holder: str) -> str:
+        """Void the holder's token, close its sockets on every node, and return its new token."""
+
+        async def work(role: Role) -> str:
+            await role.request(Revoke(holder))
+            return self.journal.keys.token(holder, self._room.aside.generations[holder])
+
+        return await self._call(work)
+
+    def serve(self, request: Request) -> None:
+        """Take a request from a node that believes this one to be the host."""
+
+        def answer(code: str, message: str = "") -> None:
+            node = self._vigil.membership.id
+            self._followers.tell(News(node, answering=request.id, code=code, message=message))
+
+        async def work(role: Role) -> None:
+            if isinstance(role, Host):
+                await role.serve(request)
+            else:
+                answer(MOVED)
+
+        def refuse(refusal: Refusal) -> None:
+            answer(VACANT if refusal.message == NEEDS_NEWER_RELEASE else refusal.code, refusal.message)
+
+        if isinstance(request.errand, Leave):
+            if self._followers.nodes.pop(request.sender, (0, {}))[1]:
+                self._recount()
+        elif isinstance(request.errand, Recheck):
+            self.recheck()
+        elif isinstance(self._role, Relay):
+            # Not through the mailbox, which may be waiting for that very node.
+            answer(MOVED)
+        else:
+            try:
+                self._mailbox.post((work, refuse), bounded=isinstance(request.errand, Play))
+            except Refusal as refusal:
+                refuse(refusal)
+
+    def recheck(self) -> None:
+        """The store has changed behind the actor's back."""
+        if self._role:
+            self._role.is_void = True
+        self._nudge()
+
+    def review(self) -> None:
+        """Let go of whatever rests on a lease that has ended."""
+        if self._followers.nodes and self._followers.forget_the_silent():
+            self._recount()
+        if self._role:
+            self._role.review()
+
+    def close(self) -> None:
+        self._resign()
+        if self._recovery:
+            self._recovery.cancel()
+
+    async def stop(self) -> None:
+        await self._mailbox.finish()
+        self._room.dismiss(RESTARTING, "the server is stopping")
+        self.close()
+
+    def _call(self, work: Callable[[Role], Awaitable[T]]) -> asyncio.Future[T]:
+        """Do work, which must be safe to repeat, in its turn. A failure comes back as a `Refusal`."""
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
-        async def succeed(run: HostedRun) -> None:
-            value = await work(run)
+        async def succeed(role: Role) -> None:
+            try:
+                value = await work(role)
+            except StoreUnavailable:
+                value = await work(await self._find_role())
             if not result.done():
                 result.set_result(value)
 
@@ -122,113 +210,127 @@ class Actor:
         )
         return result
 
-    async def issue(self, run: HostedRun, seat: str, type: str, payload: Json | None = None) -> None:
-        """Commit a command of the server's own, from within a job."""
-        try:
-            await self._commit(run, seat, Command(self._ambient.new_id(), 0, 0, type, payload or {}))
-        except Rejection as rejected:
-            if not rejected.stalls or type == "STALL":
-                raise
-            await self.issue(run, SYSTEM, "STALL")
+    def _recount(self) -> None:
+        self._room.is_unreported = True
+        self._nudge()
 
-    async def stop(self) -> None:
-        await self._mailbox.finish()
-        if self._timer:
-            self._timer.cancel()
+    def _nudge(self) -> None:
+        """Have the role follow up, after finding a new one if need be."""
+        role = self._role
+        if self._is_nudged or self._vigil.membership.is_leaving:
+            return
+        if (role and not role.is_void) or self._is_awaited:
+            self._is_nudged = True
+            self._mailbox.post((_nothing, None), bounded=False)
 
     async def _do(self, job: Job) -> None:
         work, refuse = job
+        if not refuse:
+            self._is_nudged = False
+        role = self._role
         try:
-            await work(self._run or await self._load())
+            await work(role if role and not role.is_void else await self._find_role())
         except Exception as error:
             self._failed(error, refuse)
+        role = self._role
         try:
-            if self._run:
-                await self._follow_up(self._run)
+            if role and not role.is_void:
+                await role.follow_up()
         except Exception as error:
             self._failed(error, None)
 
     def _failed(self, error: Exception, refuse: Refuse | None) -> None:
         if not isinstance(error, Refusal | Rejection):
-            self._run = None
-        if isinstance(error, StoreUnavailable) and (self.audience or not refuse):
-            # The audience may have yet to hear of a commit that landed, and nobody retries the server's own.
-            self._wake_in(RECOVERY_SECONDS)
+            self._resign()
         refusal = as_refusal(error)
+        if refusal.code in TRANSIENT and not self._role and not self._recovery:
+            # Viewers may have yet to hear of a commit that landed, and nobody retries the server's own.
+            self._recovery = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
         if refuse:
             refuse(refusal)
         elif isinstance(error, Rejection):
-            log.error("Run %s refused the server's own command: %s", self.journal.keys.run_id, refusal)
+            log.error("Run %s refused the server's own command: %s", self._run_id, refusal)
 
-    async def _load(self) -> HostedRun:
-        self._run = None
-        run = await HostedRun.take(self.journal, self._ambient)
-        head = run.scene.entry
-        if self.audience and self.audience.sequence < head.sequence:
-            async for change in self.journal.changes(self.audience.sequence, head.sequence):
-                self.audience.publish(change)
-        if head.engine != ENGINE_VERSION and not run.scene.standing.run_outcome:
-            await self.issue(run, SYSTEM, "CHANGE_ENGINE")
-        self._run = run
-        return run
+    def _recover(self) -> None:
+        self._recovery = None
+        self._nudge()
 
-    async def _execute(self, run: HostedRun, holder: str, command: Command, encounter: int | None) -> Change:
+    def _resign(self) -> None:
+        role, self._role = self._role, None
+        if role:
+            role.close()
+
+    async def _find_role(self) -> Role:
+        self._resign()
+        created, self._created = self._created, None
         try:
-            return await self._attempt(run, holder, command, encounter)
-        except StoreUnavailable:
-            # Taking the run again fences the commit in doubt, so its receipt is now there or never will be.
-            return await self._attempt(await self._load(), holder, command, encounter)
+            role = await self._host(created) if created else await self._take_or_follow()
+        except Exception:
+            self._resign()
+            raise
+        if role.scene.clocks:
+            self._room.tell_clocks(role.scene)
+        return role
 
-    async def _attempt(self, run: HostedRun, holder: str, command: Command, encounter: int | None) -> Change:
-        """A repeated command is always refused, here or by the store. Only then is its receipt looked up."""
+    async def _take_or_follow(self) -> Role:
+        membership, store = self._vigil.membership, self.journal.store
+        # With no other nodes, any owner is an earlier life of this one.
+        replacing = f"{await membership.confirm()} " if membership.bus else ""
+        for _ in range(MOST_RIVALS):
+            owner = membership.new_owner()
+            head = await store.take(self._run_id, owner, replacing)
+            if head is None:
+                await self._stop_hosting()
+                self._room.dismiss(REFUSED, "the run was deleted")
+                raise Refusal("not_found", "there is no such run")
+            if head.owner == owner:
+                self._tell_displaced(node_of(replacing))
+                return await self._host(await HostedRun.load(self.journal, self._ambient, self._vigil, head))
+            if relay := await self._follow(head):
+                return relay
+            replacing = head.owner
+        raise StoreUnavailable("the run keeps changing hands")
+
+    async def _host(self, run: HostedRun) -> Host:
+        host = self._role = Host(run, self._room, self._followers, self._pace_seconds, self._nudge)
+        self._followers.send_back()
+        await host.start()
+        return host
+
+    async def _follow(self, head: Head) -> Relay | None:
+        """Return None if the run is free to take."""
+        membership, host = self._vigil.membership, node_of(head.owner)
+        if not membership.bus or host == membership.id or not await membership.is_live(host):
+            return None
+        await self._stop_hosting()
+        scene = await self.journal.scene(head.sequence)
+        if scene.entry.engine < ENGINE_VERSION and not scene.standing.run_outcome:
+            return None
+        relay = self._role = Relay(self._room, membership, membership.bus, host, scene, self._nudge)
         try:
-            run.require_fresh(holder, command, encounter)
-            return await self._commit(run, holder, command)
-        except (Refusal, Rejection) as refused:
-            entry = await self.journal.receipt(holder, command.command_id)
-            if entry is None:
-                self._stalled = isinstance(refused, Rejection) and refused.stalls
-                raise
-        if entry.type != command.type or canonical_json(entry.payload) != canonical_json(command.payload):
-            raise Refusal("conflict", "this commandId was used for another command")
-        return await self.journal.change(entry)
+            relay.review()
+            await relay.start()
+        except StoreUnavailable as error:
+            self._resign()
+            if isinstance(error, Vacant) or membership.is_gone(host):
+                return None
+            raise
+        return relay
 
-    async def _commit(self, run: HostedRun, holder: str, command: Command) -> Change:
-        passing = run.passing
-        change = await run.apply(holder, command)
-        self.audience.publish(change)
-        if run.passing is not passing:
-            for seat in run.passing.changed_since(passing):
-                self._tell_passing(run, seat)
-        return change
+    async def _stop_hosting(self) -> None:
+        self._followers.send_back()
+        self._followers.nodes.clear()
+        await self._vigil.release(self._run_id)
 
-    async def _follow_up(self, run: HostedRun) -> None:
-        """Do what the server owes the game after any job."""
-        if self._stalled:
-            self._stalled = False
-            await self.issue(run, SYSTEM, "STALL")
-        while seat := run.passing.passer(run.scene.rules, run.scene.state):
-            await self.issue(run, seat, "PASS_PRIORITY")
-        if is_unattended(run.scene.state):
-            self._wake_in(self._pace_seconds)
+    def _tell_displaced(self, node: str) -> None:
+        """A node whose lease is alive has no other reason to doubt that it is the host."""
+        membership = self._vigil.membership
+        if membership.bus and node != membership.id and node in membership.live:
+            membership.bus.publish(node, encode(Request(self._run_id, membership.id, Recheck())))
 
-    def _wake_in(self, seconds: float) -> None:
-        async def advance(run: HostedRun) -> None:
-            if is_unattended(run.scene.state):
-                await self.issue(run, SYSTEM, "ADVANCE")
 
-        def wake() -> None:
-            self._timer = None
-            self._mailbox.post((advance, None), bounded=False)
-
-        self._timer = self._timer or asyncio.get_running_loop().call_later(seconds, wake)
-
-    def _tell_passing(self, run: HostedRun, seat: str) -> None:
-        for outbox in self._outboxes_of(run.scene, seat):
-            outbox.send(Parcel(run.passing.settings(seat) or PassSettings()))
-
-    def _outboxes_of(self, scene: Scene, seat: str) -> list[Outbox]:
-        return self.audience.outboxes(lambda holder: scene.viewer(holder) == seat)
+async def _nothing(role: Role) -> None:
+    pass
 
 
 def _refuse_spectator(holder: str) -> None:

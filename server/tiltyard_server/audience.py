@@ -38,10 +38,11 @@ def rejection(refusal: Refusal, command_id: str | None = None) -> Parcel:
 
 
 class Outbox(Protocol):
-    """The way to one viewer: a socket, or a relay to another node. No method waits or raises."""
+    """The way to one viewer. No method waits or raises."""
 
-    # Whose token it showed.
+    # Whose token it showed, and of which generation.
     holder: str
+    generation: int
     details: bool
 
     def send(self, parcel: Parcel) -> None: ...
@@ -102,6 +103,10 @@ class Audience:
     def __bool__(self) -> bool:
         return bool(self._groups)
 
+    def __contains__(self, outbox: Outbox) -> bool:
+        group = self._groups.get((outbox.holder, outbox.details))
+        return bool(group and outbox in group.outboxes)
+
     def add(self, outbox: Outbox) -> None:
         self._groups.setdefault((outbox.holder, outbox.details), Group()).add(outbox)
 
@@ -112,10 +117,14 @@ class Audience:
             if not group.outboxes:
                 del self._groups[key]
 
-    def outboxes(self, of: Callable[[str], bool]) -> list[Outbox]:
+    def outboxes(self, of: Callable[[str], bool] = bool) -> list[Outbox]:
         """Those whose holder passes the test."""
         groups = [group for (holder, _), group in self._groups.items() if of(holder)]
         return [outbox for group in groups for outbox in group.outboxes]
+
+    def send(self, parcel_for: Callable[[str], Parcel]) -> None:
+        for (holder, _), group in list(self._groups.items()):
+            group.send(parcel_for(holder))
 
     def publish(self, change: Change) -> None:
         # Everything is encoded first, so that a failure leaves nobody a step ahead of the others.

@@ -7,10 +7,13 @@ from tiltyard_server.entries import Entry, decode_frames
 from tiltyard_server.journal import Journal
 
 
+def has_seat(mode: Mode, head: Entry, holder: str) -> bool:
+    return (holder in head.hashes and holder != SPECTATOR) or (holder == OWNER and mode.solo)
+
+
 def delay_for(mode: Mode, head: Entry, holder: str) -> float:
     """In seconds."""
-    has_seat = (holder in head.hashes and holder != SPECTATOR) or (holder == OWNER and mode.solo)
-    return 0 if has_seat else mode.spectator_delay_seconds
+    return 0 if has_seat(mode, head, holder) else mode.spectator_delay_seconds
 
 
 async def last_visible(journal: Journal, holder: str, now: float) -> int:

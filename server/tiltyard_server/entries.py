@@ -5,7 +5,8 @@ from typing import Any
 
 from msgspec import Raw, Struct, msgpack
 
-from tiltyard_engine.state import Frame, Row
+from tiltyard_engine.state import SPECTATOR, Frame, Row
+from tiltyard_protocol.canonical import view_hash
 
 # Part of the format: readers work out where the checkpoints are.
 CHECKPOINT_EVERY = 64
@@ -34,6 +35,12 @@ class Entry(Struct, array_like=True, gc=False):
     milliseconds: int
     # Covers hidden rows, so no viewer of a live game may get it.
     fingerprint: bytes = b""
+    # "branch" or "import" in every entry of a run that began from a given state.
+    origin: str = ""
+
+
+# What the first entry follows, for a reader: a view with nothing in it.
+BEFORE_ALL = Entry(0, 0, 0, 0, "", "", "", "", {}, Raw(), {SPECTATOR: view_hash({})}, {}, "", 0, 0)
 
 
 encode = msgpack.Encoder().encode
@@ -46,6 +53,11 @@ def fingerprint(previous: bytes, entry: Entry) -> bytes:
     """Chains what a command was and did to all that came before. Ids and times have no part in it."""
     chained = (previous, entry.seat, entry.type, entry.payload, entry.revision, entry.engine, entry.frames)
     return sha256(encode(chained)).digest()[:16]
+
+
+def origin_after(previous: Entry, payload: dict[str, Any]) -> str:
+    """Only the first entry's payload is the server's own."""
+    return previous.origin if previous.sequence else str(payload.get("origin", {}).get("kind", ""))
 
 
 def receipt_key(holder: str, command_id: str) -> str:

@@ -17,12 +17,17 @@ class RunKeys:
     secret: bytes
     run_id: str
 
-    def token(self, holder: str) -> str:
-        return self._sign("token", holder)
+    def token(self, holder: str, generation: int = 0) -> str:
+        return self._sign("token", f"{holder} {generation}" if generation else holder)
 
     def holder(self, token: str) -> str:
-        if holder := self._verify("token", token):
-            return holder
+        return self.bearer(token)[0]
+
+    def bearer(self, token: str) -> tuple[str, int]:
+        """The holder, and the token's generation. Whether that was revoked is for the store to say."""
+        if name := self._verify("token", token):
+            holder, _, generation = name.partition(" ")
+            return holder, int(generation or 0)
         raise Refusal("forbidden", "this is not a token of this run")
 
     def invite(self, seat: str) -> str:
@@ -32,6 +37,10 @@ class RunKeys:
         if seat := self._verify("invite", invite):
             return seat
         raise Refusal("forbidden", "this is not an invite to this run")
+
+    def seed_salt(self) -> str:
+        """Secret until the seed is published."""
+        return hmac.digest(self.secret, f"salt {self.run_id}".encode(), "sha256")[:16].hex()
 
     def _sign(self, purpose: str, name: str) -> str:
         subject = name.encode().hex()

@@ -1,6 +1,6 @@
 """The stored revisions, and which of each pack's new runs take.
 
-That is the one in its folder, unless another was uploaded since the folder last changed.
+That is the one last published from a folder, by any node, unless another was uploaded since.
 """
 
 from collections.abc import Iterable
@@ -15,8 +15,10 @@ from tiltyard_server.revisions import Revision, invalid
 from tiltyard_server.stores.base import Store
 
 REVISIONS = "revisions"
-# By pack id: the uploaded revision, a space, and the folder's revision that it took the place of.
-UPLOADS = "uploads"
+# By kind and pack id. For `FOLDER` and `CANDIDATE`, a revision. For `UPLOAD`: the uploaded revision, a
+# space, and the folder's revision that it took the place of.
+PUBLISHED = "published"
+FOLDER, UPLOAD, CANDIDATE = "folder ", "upload ", "candidate "
 MOST_KEPT_COMPILED = 32
 
 
@@ -26,8 +28,6 @@ class Library:
         self.in_folders: dict[str, Revision] = {}
         self._compiled: dict[str, Rules] = {}
         self._publishing = Lock()
-        # What the last reload found in the folders, and has not been published.
-        self.candidates: list[Revision] = []
 
     async def rules(self, revision: str) -> Rules:
         if revision not in self._compiled:
@@ -39,13 +39,28 @@ class Library:
         return rules
 
     async def current(self) -> dict[str, Revision]:
-        """By pack id. It asks the store, since any node may have taken an upload."""
-        current = dict(self.in_folders)
-        for pack_id, upload in sorted((await self._store.get_all(UPLOADS)).items()):
-            uploaded, _, replaced = upload.decode().partition(" ")
-            if pack_id not in current or current[pack_id].id == replaced:
-                current[pack_id] = Revision(uploaded, await self.rules(uploaded))
-        return current
+        """By pack id. It asks the store, since any node may have published."""
+        shelved = await self._store.get_all(PUBLISHED)
+        folders = _of_kind(shelved, FOLDER)
+        return await self._with_uploads(
+            {
+                pack_id: await self._revision(folders.get(pack_id, own.id))
+                for pack_id, own in self.in_folders.items()
+            },
+            shelved,
+        )
+
+    async def candidates(self) -> list[Revision]:
+        """What the last reload found in the folders, and has not been published."""
+        proposed = _of_kind(await self._store.get_all(PUBLISHED), CANDIDATE)
+        return [await self._revision(id) for id in proposed.values()]
+
+    async def propose(self, revisions: list[Revision]) -> None:
+        for pack_id in _of_kind(await self._store.get_all(PUBLISHED), CANDIDATE):
+            await self._store.remove(PUBLISHED, CANDIDATE + pack_id)
+        for revision in revisions:
+            await self._save(revision)
+            await self._store.put(PUBLISHED, CANDIDATE + revision.pack_id, revision.id.encode())
 
     async def find(self, kind: str, id: str) -> Revision:
         """The current revision that has this one of its `modes` or `encounters`."""
@@ -59,25 +74,39 @@ class Library:
         async with self._publishing:
             found = {revision.pack_id: revision for revision in revisions}
             if at_start:
-                self.in_folders = found
-                _require_unique_ids((await self.current()).values())
+                current = await self._with_uploads(found, await self._store.get_all(PUBLISHED))
             else:
-                _require_unique_ids((await self.current() | found).values())
-            for revision in revisions:
+                current = await self.current() | found
+            _require_unique_ids(current.values())
+            for pack_id, revision in found.items():
                 await self._save(revision)
-                upload = await self._store.get(UPLOADS, revision.pack_id)
-                if upload and not (at_start and upload.decode().endswith(f" {revision.id}")):
-                    await self._store.remove(UPLOADS, revision.pack_id)
-                self.in_folders[revision.pack_id] = revision
-            self.candidates = [one for one in self.candidates if one.pack_id not in found]
+                await self._store.put(PUBLISHED, FOLDER + pack_id, revision.id.encode())
+                if current[pack_id] is revision:
+                    await self._store.remove(PUBLISHED, UPLOAD + pack_id)
+                if not at_start:
+                    await self._store.remove(PUBLISHED, CANDIDATE + pack_id)
+                self.in_folders[pack_id] = revision
 
     async def publish_upload(self, revision: Revision) -> None:
         async with self._publishing:
             _require_unique_ids((await self.current() | {revision.pack_id: revision}).values())
             await self._save(revision)
-            replaced = self.in_folders.get(revision.pack_id)
-            upload = f"{revision.id} {replaced.id if replaced else ''}"
-            await self._store.put(UPLOADS, revision.pack_id, upload.encode())
+            replaced = await self._store.get(PUBLISHED, FOLDER + revision.pack_id) or b""
+            await self._store.put(PUBLISHED, UPLOAD + revision.pack_id, f"{revision.id} ".encode() + replaced)
+
+    async def _with_uploads(
+        self, folders: dict[str, Revision], shelved: dict[str, bytes]
+    ) -> dict[str, Revision]:
+        current = dict(folders)
+        for pack_id, upload in _of_kind(shelved, UPLOAD).items():
+            uploaded, _, replaced = upload.partition(" ")
+            if pack_id not in current or current[pack_id].id == replaced:
+                current[pack_id] = await self._revision(uploaded)
+        return current
+
+    async def _revision(self, id: str) -> Revision:
+        own = (revision for revision in self.in_folders.values() if revision.id == id)
+        return next(own, None) or Revision(id, await self.rules(id))
 
     async def _save(self, revision: Revision) -> None:
         await self._store.put(REVISIONS, revision.id, encode_pack(revision.rules.pack), replace=False)
@@ -87,6 +116,12 @@ class Library:
         self._compiled.setdefault(revision.id, revision.rules)
         if len(self._compiled) > MOST_KEPT_COMPILED:
             del self._compiled[next(iter(self._compiled))]
+
+
+def _of_kind(shelved: dict[str, bytes], kind: str) -> dict[str, str]:
+    return {
+        name.removeprefix(kind): shelved[name].decode() for name in sorted(shelved) if name.startswith(kind)
+    }
 
 
 def _require_unique_ids(revisions: Iterable[Revision]) -> None:

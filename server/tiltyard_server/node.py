@@ -1,7 +1,8 @@
 """One server process: its store, content, keys and actors."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,12 +12,19 @@ from tiltyard_content.shipped import shipped_packs
 from tiltyard_server import revisions
 from tiltyard_server.actor import Actor
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.hosting import HostedRun
+from tiltyard_server.entries import encode
+from tiltyard_server.hosting import HostedRun, node_of
 from tiltyard_server.journal import Journal
 from tiltyard_server.keys import Keys
 from tiltyard_server.library import Library
+from tiltyard_server.membership import Membership
+from tiltyard_server.news import VACANT, News, Recheck, Request, decode_request
+from tiltyard_server.retention import forget_the_past
 from tiltyard_server.settings import Settings
-from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.base import Store, StoreUnavailable
+from tiltyard_server.vigil import Vigil
+
+HAND_OVER_SECONDS = 1.5
 
 
 @dataclass(eq=False)
@@ -26,6 +34,7 @@ class Node:
     store: Store
     library: Library
     keys: Keys
+    vigil: Vigil
     actors: dict[str, Actor] = field(default_factory=dict)
 
     @property
@@ -39,27 +48,73 @@ class Node:
         """Post to it before the next `await`, or it may leave memory first."""
         actor = self.actors.get(run_id)
         if actor is None:
-            actor = self.actors[run_id] = Actor(self.journal(run_id), self.ambient, self.settings, created)
+            actor = Actor(self.journal(run_id), self.ambient, self.settings, self.vigil, created)
+            self.actors[run_id] = actor
         actor.last_used = self.ambient.now()
         return actor
+
+    async def delete(self, run_id: str) -> bool:
+        """Remove a run, and close its sockets on every node. Return whether there was one."""
+        head = await self.store.head(run_id)
+        await self.store.delete(run_id)
+        if actor := self.actors.get(run_id):
+            actor.recheck()
+        if head and (bus := self.store.bus):
+            await bus.publish(node_of(head.owner), encode(Request(run_id, "", Recheck())))
+        return head is not None
 
     async def release_idle_actors(self) -> None:
         while True:
             await anyio.sleep(self.settings.idle_seconds / 2)
             used_since = self.ambient.now() - self.settings.idle_seconds
-            self.actors = {
-                run_id: actor
-                for run_id, actor in self.actors.items()
-                if not actor.is_idle or actor.last_used > used_since
-            }
+            staying = {}
+            for run_id, actor in self.actors.items():
+                actor.review()
+                if actor.is_idle and actor.last_used <= used_since:
+                    actor.close()
+                else:
+                    staying[run_id] = actor
+            self.actors = staying
+
+    def hear(self, message: bytes) -> None:
+        request, membership = decode_request(message), self.vigil.membership
+        if actor := self.actors.get(request.run_id):
+            actor.serve(request)
+        elif request.id and membership.bus:
+            vacant = News(membership.id, answering=request.id, code=VACANT)
+            membership.bus.publish(request.run_id, encode(vacant))
+
+    def review(self) -> None:
+        """A lease has ended: another node's, or this one's."""
+        for actor in self.actors.values():
+            actor.review()
+        self.vigil.alarm.set()
+
+    async def hand_over(self) -> None:
+        """Finish what is under way, and let the other nodes take the runs without waiting for the lease."""
+        self.vigil.membership.is_leaving = True
+        with anyio.move_on_after(HAND_OVER_SECONDS):
+            await asyncio.gather(*(actor.stop() for actor in self.actors.values()), self.vigil.pulse())
+        with anyio.move_on_after(HAND_OVER_SECONDS), suppress(StoreUnavailable):
+            await self.vigil.membership.leave()
 
 
 @asynccontextmanager
 async def open_node(settings: Settings, store: Store, ambient: Ambient | None = None) -> AsyncIterator[Node]:
     keys = await Keys.load(store, settings.admin_key)
-    node = Node(settings, ambient or Ambient(), store, Library(store), keys)
+    ambient = ambient or Ambient()
+    membership = Membership(store.bus, ambient, settings.lease_seconds)
+    node = Node(settings, ambient, store, Library(store), keys, Vigil(store, membership))
+    membership.on_message, membership.on_loss = node.hear, node.review
     await node.library.publish_folders(revisions.from_folders(node.folders), at_start=True)
+    await membership.confirm()
     async with anyio.create_task_group() as chores:
+        chores.start_soon(membership.keep)
+        chores.start_soon(node.vigil.keep_time)
+        chores.start_soon(node.vigil.adopt_orphans, lambda run_id: node.actor(run_id).read(bool))
+        chores.start_soon(
+            forget_the_past, store, membership, ambient, settings.retention_seconds, node.delete
+        )
         chores.start_soon(node.release_idle_actors)
         if settings.watch:
             from tiltyard_server.watching import watch
@@ -69,6 +124,5 @@ async def open_node(settings: Settings, store: Store, ambient: Ambient | None = 
         try:
             yield node
         finally:
-            for actor in list(node.actors.values()):
-                await actor.stop()
+            await node.hand_over()
             chores.cancel_scope.cancel()

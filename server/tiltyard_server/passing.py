@@ -5,6 +5,8 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 
 from tiltyard_engine import Rules, awaited, legal_actions
+from tiltyard_engine.game import Game
+from tiltyard_engine.roster import relation
 from tiltyard_engine.state import FLOW, RUN, WORK, Frame, State
 from tiltyard_protocol.messages import PassSettings
 
@@ -25,24 +27,24 @@ class Passing(NamedTuple):
         ours = {name.removeprefix(NOTE): note for name, note in notes.items() if name.startswith(NOTE)}
         return cls({seat: msgpack.decode(note, type=Wish) for seat, note in ours.items()})
 
-    def changed_since(self, earlier: "Passing") -> list[str]:
-        return [seat for seat, wish in self.wishes.items() if wish != earlier.wishes.get(seat)]
-
     def notes_since(self, earlier: "Passing") -> dict[str, bytes]:
         if self is earlier:
             return {}
-        return {NOTE + seat: msgpack.encode(self.wishes[seat]) for seat in self.changed_since(earlier)}
+        changed = {seat: wish for seat, wish in self.wishes.items() if wish != earlier.wishes.get(seat)}
+        return {NOTE + seat: msgpack.encode(wish) for seat, wish in changed.items()}
 
-    def settings(self, seat: str) -> PassSettings | None:
-        wish = self.wishes.get(seat)
-        return PassSettings(wish.when_no_response, wish.through is not None) if wish else None
+    def settings(self) -> dict[str, PassSettings]:
+        return {
+            seat: PassSettings(wish.when_no_response, wish.through is not None)
+            for seat, wish in self.wishes.items()
+        }
 
     def choosing(self, seat: str, settings: PassSettings, state: State) -> "Passing":
         through = _turn(state) if settings.until_end_of_turn else None
         return Passing({**self.wishes, seat: Wish(settings.when_no_response, through)})
 
-    def after(self, state: State, frames: list[Frame]) -> "Passing":
-        """Passing until the end of the turn stops there, or at another side's new action."""
+    def after(self, rules: Rules, state: State, frames: list[Frame]) -> "Passing":
+        """Passing until the end of the turn stops there, or at an enemy's new action."""
         if not self.wishes:
             return self
         proposers = [frame.facts["actorId"] for frame in frames if frame.type == "combat.reaction.proposed"]
@@ -50,7 +52,10 @@ class Passing(NamedTuple):
             seat: Wish(wish.when_no_response)
             for seat, wish in self.wishes.items()
             if wish.through
-            and (wish.through != _turn(state) or any(_opposed(state, seat, other) for other in proposers))
+            and (
+                wish.through != _turn(state)
+                or any(_opposed(rules, state, seat, other) for other in proposers)
+            )
         }
         return Passing(self.wishes | ended) if ended else self
 
@@ -76,5 +81,7 @@ def _turn(state: State) -> tuple[int, int] | None:
     return (state[RUN].encounters, state[FLOW].activation) if FLOW in state else None
 
 
-def _opposed(state: State, seat: str, other: str) -> bool:
-    return not (seat in state and other in state and state[seat].actor.side == state[other].actor.side)
+def _opposed(rules: Rules, state: State, seat: str, other: str) -> bool:
+    if seat not in state or other not in state:
+        return True
+    return relation(Game(rules, state), state[seat].actor.side, state[other].actor.side) == "Enemy"

@@ -1,6 +1,7 @@
 """Turns a point of a run, live or stored, into what one token's holder is sent."""
 
-from typing import NamedTuple
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, Standing, Telling, Views, prompt
@@ -33,6 +34,8 @@ class Scene(NamedTuple):
     standing: Standing
     views: Views
     entry: Entry
+    # As the host read them, in a live scene of a mode with a clock.
+    clocks: dict[str, Json] | None = None
 
     @property
     def mode(self) -> Mode:
@@ -45,6 +48,16 @@ class Scene(NamedTuple):
     @property
     def combat_id(self) -> str | None:
         return combat_id(self.keys.run_id, self.entry.encounter)
+
+    @property
+    def seed_commitment(self) -> str:
+        """The salt keeps a short seed from being guessed, and this from being the engine's random key."""
+        return sha256(f"{self.keys.seed_salt()}:{self.state[RUN].seed}".encode()).hexdigest()
+
+    def published_seed(self) -> dict[str, Any]:
+        """The fields that open the commitment, once the run is over."""
+        is_over = self.standing.run_outcome is not None
+        return {"seed": self.state[RUN].seed, "seed_salt": self.keys.seed_salt()} if is_over else {}
 
     def viewer(self, holder: str) -> str:
         """The seat whose view a holder gets, or `SPECTATOR`."""
@@ -62,7 +75,8 @@ class Scene(NamedTuple):
         # What an earlier engine allowed is not for this one to say.
         if viewer == SPECTATOR or self.entry.engine != ENGINE_VERSION:
             return None
-        return prompt(self.rules, self.state, viewer)
+        asked = prompt(self.rules, self.state, viewer)
+        return asked | {"clock": self.clocks[viewer]} if asked and self.clocks else asked
 
     def snapshot(self, holder: str) -> Snapshot:
         viewer = self.viewer(holder)
@@ -77,7 +91,11 @@ class Scene(NamedTuple):
             prompt=self.prompt(viewer),
             outcome=self.standing.outcome,
             run_outcome=self.standing.run_outcome,
+            clocks=self.clocks,
             revision=self.entry.revision,
+            seed_commitment=self.seed_commitment,
+            origin=self.entry.origin or None,
+            **self.published_seed(),
         )
 
 
@@ -88,6 +106,11 @@ class Change(NamedTuple):
     telling: Telling
     scene: Scene
 
+    def hashes(self, holder: str) -> tuple[str, str]:
+        """Of the holder's view, before and after."""
+        before, viewer = self.previous.hashes, self.scene.viewer(holder)
+        return before.get(viewer) or before[SPECTATOR], self.scene.entry.hashes[viewer]
+
     def resolution(self, holder: str, *, details: bool = False, prompted: bool = True) -> Resolution:
         previous, telling, scene = self
         entry, viewer = scene.entry, scene.viewer(holder)
@@ -96,12 +119,13 @@ class Change(NamedTuple):
             entry.sequence,
             entry.step,
             telling.frames(viewer, details),
-            previous.hashes.get(viewer) or previous.hashes[SPECTATOR],
-            entry.hashes[viewer],
+            *self.hashes(holder),
             invites=scene.invites() if holder == OWNER and entry.type == "START_ENCOUNTER" else None,
             combat_id=scene.combat_id,
             prompt=scene.prompt(viewer) if prompted else None,
             outcome=scene.standing.outcome,
             run_outcome=scene.standing.run_outcome,
+            clocks=scene.clocks,
             revision=entry.revision if entry.revision != previous.revision else None,
+            **scene.published_seed(),
         )

@@ -16,8 +16,10 @@ from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.actor import Actor
 from tiltyard_server.audience import Parcel, rejection
+from tiltyard_server.delay import last_visible
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.node import Node
+from tiltyard_server.revocation import require_unrevoked
 
 TRY_AGAIN_LATER = 1013
 
@@ -39,10 +41,14 @@ class Link(Protocol):
 class Session:
     """The `Outbox` of a socket."""
 
-    __slots__ = ("_actor", "_greeting", "_link", "_node", "_run_id", "close", "details", "holder", "send")
+    __slots__ = (
+        *("_actor", "_greeting", "_link", "_node", "_run_id"),
+        *("close", "details", "generation", "holder", "send"),
+    )
 
     def __init__(self, node: Node, run_id: str, link: Link) -> None:
         self.holder = ""
+        self.generation = 0
         self.details = False
         self.send = link.send
         self.close = link.close
@@ -69,14 +75,14 @@ class Session:
 
     def end(self) -> None:
         if self._actor:
-            self._actor.audience.remove(self)
+            self._actor.leave(self)
 
     def _handle(self, message: ClientMessage) -> None:
         actor = self._actor
         if not actor:
             if type(message) is not Hello:
                 raise Refusal("malformed", "the first message must be `hello`")
-            self.holder = self._node.keys.of(self._run_id).holder(message.token)
+            self.holder, self.generation = self._node.keys.of(self._run_id).bearer(message.token)
             self.details = message.details
             self._link.hold(True)
             self._greeting = asyncio.create_task(self._greet(message.after))
@@ -104,7 +110,11 @@ class Session:
 
     async def _catch_up(self, after: int) -> int:
         """Send what is stored, at the reader's pace and without holding up the actor."""
-        async for change in self._node.journal(self._run_id).changes(after):
+        node, journal = self._node, self._node.journal(self._run_id)
+        await require_unrevoked(node.store, self._run_id, self.holder, self.generation)
+        async for change in journal.changes(
+            after, await last_visible(journal, self.holder, node.ambient.now())
+        ):
             self.send(Parcel(change.resolution(self.holder, details=self.details, prompted=False)))
             after = change.scene.entry.sequence
             if not await self._link.drained():

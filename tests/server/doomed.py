@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 from tiltyard_server.cli import app
+from tiltyard_server.stores.base import Commit
 from tiltyard_server.stores.batching import Batcher
 
 submit = Batcher.submit
@@ -16,7 +17,11 @@ def die_if(marker):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-async def submit_or_die(batcher, commit):
+def submit_or_die(batcher, request):
+    return commit_or_die(batcher, request) if isinstance(request, Commit) else submit(batcher, request)
+
+
+async def commit_or_die(batcher, commit):
     die_if(Path("die-before"))
     verdict = await submit(batcher, commit)
     die_if(Path("die-after"))

@@ -36,15 +36,20 @@ class Peer:
         self.socket = socket
         self.traffic = []
         self.view = self.head = None
+        # The last `presence` message. `hear` passes over them, since they come at any moment.
+        self.presence = None
 
     async def say(self, message):
         await self.socket.send(message if isinstance(message, str | bytes) else json.dumps(message))
 
-    async def hear(self):
+    async def hear(self, presence=False):
         joiner, message = Joiner(), None
         while not message:
             self.traffic.append(await asyncio.wait_for(self.socket.recv(), PATIENCE))
             message = joiner.add(json.loads(self.traffic[-1]))
+            if message and message["kind"] == "presence":
+                self.presence = json.loads(self.traffic.pop())
+                message = message if presence else None
         if message["kind"] == "snapshot":
             self.view, self.head = message["view"], message
             assert view_hash(self.view) == message["hash"]

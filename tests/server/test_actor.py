@@ -1,12 +1,13 @@
 import asyncio
 import itertools
+import json
 
 import pytest
 
 from tests.server import yard
 from tests.server.harness import eventually, serving
 from tiltyard_engine.state import ENGINE_VERSION
-from tiltyard_server import actor, hosting, scene
+from tiltyard_server import actor, host, hosting, scene
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.settings import Limits
 from tiltyard_server.stores.base import StoreUnavailable
@@ -176,7 +177,7 @@ async def test_idle_actor_leaves_memory_and_comes_back(tmp_path):
 
 async def test_live_run_carries_on_under_a_newer_engine_by_a_journalled_change(tmp_path, monkeypatch):
     with monkeypatch.context() as earlier_release:
-        for module in actor, hosting, scene:
+        for module in actor, host, hosting, scene:
             earlier_release.setattr(module, "ENGINE_VERSION", ENGINE_VERSION - 1)
         async with serving(tmp_path) as server:
             game = await server.create("spar")
@@ -204,6 +205,7 @@ async def test_games_that_differ_only_in_secrets_send_a_viewer_the_same_bytes(tm
             await game.p1.do(game.p1.card("jab", "p2") | {"commandId": "a"})
             await game.p1.do(game.p1.command("END_TURN", commandId="b"))
             revision = next(iter(server.node.library.in_folders.values())).id
-            return [text.replace(revision, "") for text in game.p1.traffic]
+            commitment = json.loads(game.p1.traffic[0])["seedCommitment"]
+            return [text.replace(revision, "").replace(commitment, "") for text in game.p1.traffic]
 
     assert await spectate("one", "jab") == await spectate("two", "finisher")

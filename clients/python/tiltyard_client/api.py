@@ -1,5 +1,6 @@
 """A server's HTTP routes."""
 
+import asyncio
 import uuid
 from typing import Any, Self
 
@@ -7,8 +8,20 @@ import httpx
 import msgspec
 
 from tiltyard_client.connection import Connection
-from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, Error, NewCombat, NewRun
-from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.bodies import (
+    Claim,
+    ClaimedSeat,
+    CreatedCombat,
+    CreatedRun,
+    Error,
+    Lobby,
+    Match,
+    MatchWanted,
+    NewCombat,
+    NewRun,
+    PublicCombat,
+)
+from tiltyard_protocol.refusal import TRANSIENT, Refusal
 
 
 class Api:
@@ -17,7 +30,12 @@ class Api:
     def __init__(self, url: str = "http://127.0.0.1:8000", admin_key: str | None = None) -> None:
         self.url = url.rstrip("/")
         self._admin_key = admin_key
-        self._http = httpx.AsyncClient(base_url=f"{self.url}/api/v1", timeout=30, trust_env=False)
+        self._http = httpx.AsyncClient(
+            base_url=f"{self.url}/api/v1",
+            timeout=30,
+            trust_env=False,
+            limits=httpx.Limits(max_connections=None),
+        )
 
     async def __aenter__(self) -> Self:
         return self
@@ -38,9 +56,26 @@ class Api:
         seat: str | None = None,
         seed: str | None = None,
         options: dict[str, str] | None = None,
+        public: bool = False,
     ) -> CreatedCombat:
-        created = await self.request("POST", "/combats", NewCombat(encounter_id, seat, seed, options or {}))
-        return msgspec.convert(created, CreatedCombat)
+        wanted = NewCombat(encounter_id, seat, seed, options or {}, public)
+        return msgspec.convert(await self.request("POST", "/combats", wanted), CreatedCombat)
+
+    async def lobby(self) -> list[PublicCombat]:
+        """The newest public combats."""
+        return msgspec.convert(await self.request("GET", "/lobby"), Lobby).combats
+
+    async def quick_match(self, encounter_id: str, claim_id: str | None = None) -> Match:
+        """Wait until the encounter's seats are full, however long that takes."""
+        wanted = MatchWanted(encounter_id, claim_id or str(uuid.uuid4()))
+        while True:
+            try:
+                if "token" in (answer := await self.request("POST", "/matches", wanted)):
+                    return msgspec.convert(answer, Match)
+            except Refusal as refusal:
+                if refusal.code not in TRANSIENT:
+                    raise
+                await asyncio.sleep(1)
 
     async def claim(self, run_id: str, invite: str, claim_id: str | None = None) -> ClaimedSeat:
         """An invite works again only with the same `claim_id`."""

@@ -20,6 +20,7 @@ from tiltyard_protocol.messages import (
     Hello,
     Message,
     PassSettings,
+    Presence,
     Rejected,
     Resolution,
     Snapshot,
@@ -30,11 +31,13 @@ from tiltyard_protocol.refusal import TRANSIENT, Refusal
 
 log = logging.getLogger("tiltyard.client")
 
-KINDS: dict[str, type[Snapshot | Resolution | Rejected | PassSettings]] = {
+Told = Snapshot | Resolution | Rejected | PassSettings | Presence
+KINDS: dict[str, type[Told]] = {
     "snapshot": Snapshot,
     "resolution": Resolution,
     "rejected": Rejected,
     "passSettings": PassSettings,
+    "presence": Presence,
 }
 FIRST_DELAY, LONGEST_DELAY = 0.05, 2.0
 MAX_COMMAND_BYTES = 64 * 1024
@@ -52,6 +55,8 @@ class Connection(Replica):
     ) -> None:
         super().__init__()
         self.pass_settings = PassSettings()
+        # The seats that have a socket.
+        self.present: list[str] = []
         self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
         self._hello = Hello(token, details=details)
         self._patience = patience
@@ -173,9 +178,10 @@ class Connection(Replica):
                     await self._take(msgspec.convert(whole, KINDS[whole["kind"]]), socket)
                     self._changed.set()
 
-    async def _take(
-        self, message: Snapshot | Resolution | Rejected | PassSettings, socket: ClientConnection
-    ) -> None:
+    async def _take(self, message: Told, socket: ClientConnection) -> None:
+        if isinstance(message, Presence):
+            self.present = message.seats
+            return
         if isinstance(message, PassSettings):
             self.pass_settings, self._unconfirmed_settings = message, None
             return
@@ -191,6 +197,7 @@ class Connection(Replica):
                 queue.put_nowait(message)
         if isinstance(message, Snapshot):
             self._socket, self.pass_settings = socket, message.pass_settings or PassSettings()
+            self.present = message.present or []
             waiting = [command for command, answer in self._unanswered.values() if not answer.done()]
             for unanswered in filter(None, (*waiting, self._unconfirmed_settings)):
                 await self._write(unanswered)

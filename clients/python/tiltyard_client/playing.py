@@ -39,15 +39,32 @@ async def play(connection: Connection, bot: Bot) -> Json:
 
 
 async def _answer(connection: Connection, bot: Bot) -> None:
-    sequence = connection.head.sequence
-    chosen = bot(connection.view, connection.legal_actions)
-    action = complete(await chosen if inspect.isawaitable(chosen) else chosen)
-    # A bot that took its time may have chosen for a moment that has passed.
-    if connection.head.sequence != sequence:
-        return
-    try:
-        await connection.send(action["type"], action["payload"])
-    except Refusal as refusal:
-        if refusal.code != "stale":
-            raise
-        await connection.until(lambda: connection.head.sequence != sequence)
+    """When the pack fails on an action, the bot chooses again without it."""
+    head, offered = connection.head, connection.legal_actions
+    while offered:
+        chosen = bot(connection.view, offered)
+        action = complete(await chosen if inspect.isawaitable(chosen) else chosen)
+        # A bot that took its time may have chosen for a moment that has passed.
+        if connection.head.sequence != head.sequence:
+            return
+        try:
+            await connection.send(action["type"], action["payload"])
+            return
+        except Refusal as refusal:
+            if refusal.code not in ("stale", "content_fault"):
+                raise
+            if refusal.code == "stale":
+                break
+            others = [legal for legal in offered if not _is_filled_in(action, legal)]
+            if others == offered:
+                # The bot pays no heed to the list, and would choose the same for ever.
+                raise
+            offered = others
+    # The run has moved on, or the server is about to end a combat that cannot.
+    await connection.until(lambda: connection.head is not head)
+
+
+def _is_filled_in(action: Json, legal: Json) -> bool:
+    open_fields = {choice["field"] for choice in legal.get("choose", ())}
+    fixed = {field: value for field, value in legal.get("payload", {}).items() if field not in open_fields}
+    return bool(action["type"] == legal["type"] and fixed.items() <= action["payload"].items())

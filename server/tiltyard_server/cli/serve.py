@@ -28,6 +28,21 @@ def serve(
     pace: Annotated[
         float, Option(envvar="TILTYARD_PACE", min=0, help="Seconds between turns when no seat is playing.")
     ] = 0.5,
+    lease: Annotated[
+        float, Option(envvar="TILTYARD_LEASE", min=0.5, help="Seconds that a silent node keeps its runs.")
+    ] = 3,
+    replicas: Annotated[
+        int | None,
+        Option(
+            envvar="TILTYARD_REPLICAS",
+            min=0,
+            help="Redis replicas that must have each commit. By default one, if there are any.",
+        ),
+    ] = None,
+    retention_days: Annotated[
+        float | None,
+        Option(envvar="TILTYARD_RETENTION_DAYS", min=0, help="Delete a run this long after it has finished."),
+    ] = None,
 ) -> None:
     """Serve combats over HTTP and WebSockets."""
     from tiltyard_server import process
@@ -43,5 +58,8 @@ def serve(
         allow_weak_durability=allow_weak_durability,
         admin_key=admin_key,
         pace_seconds=pace,
+        lease_seconds=lease,
+        replicas=replicas,
+        retention_seconds=None if retention_days is None else retention_days * 24 * 3600,
     )
     process.run(process.serve(settings))

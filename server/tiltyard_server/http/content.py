@@ -46,9 +46,11 @@ async def definition(exchange: Exchange) -> Json:
 async def reload(exchange: Exchange) -> Packs:
     exchange.require_admin()
     library = exchange.node.library
-    library.candidates = []
-    library.candidates = await to_thread.run_sync(revisions.from_folders, exchange.node.folders)
-    return _summarise(library.candidates)
+    # A reload that fails leaves no candidate.
+    await library.propose([])
+    found = await to_thread.run_sync(revisions.from_folders, exchange.node.folders)
+    await library.propose(found)
+    return _summarise(found)
 
 
 async def publish(exchange: Exchange) -> Packs:
@@ -59,7 +61,7 @@ async def publish(exchange: Exchange) -> Packs:
         uploaded = await to_thread.run_sync(revisions.from_json, wanted.pack)
         await library.publish_upload(uploaded)
         return _summarise([uploaded])
-    chosen = [candidate for candidate in library.candidates if wanted.revision in (None, candidate.id)]
+    chosen = [one for one in await library.candidates() if wanted.revision in (None, one.id)]
     if not chosen:
         raise Refusal("not_found", "there is no such candidate; reload first, or send a `pack`")
     await library.publish_folders(chosen)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+import msgspec
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -14,8 +15,11 @@ from tiltyard_protocol.parts import encode
 from tiltyard_protocol.reading import parse, shaped
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.actor import Actor
+from tiltyard_server.delay import delay_for, last_by
+from tiltyard_server.entries import Entry
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.node import Node
+from tiltyard_server.revocation import require_unrevoked
 from tiltyard_server.scene import Scene, parse_combat_id
 
 T = TypeVar("T")
@@ -76,9 +80,24 @@ class Exchange:
             raise Refusal("unauthorized", "send a token of this run as `Authorization: Bearer TOKEN`")
         return self.node.keys.of(self.run_id).holder(self.bearer)
 
+    async def refuse_revoked(self) -> None:
+        if self.bearer and self.request.path_params.keys() & {"runId", "combatId"}:
+            try:
+                bearer = self.node.keys.of(self.run_id).bearer(self.bearer)
+            except Refusal:
+                # Whether the route needs a token is for the route to say.
+                return
+            await require_unrevoked(self.node.store, self.run_id, *bearer)
+
     def actor(self) -> Actor:
         self.holder()
         return self.node.actor(self.run_id)
+
+    def query(self, shape: type[T]) -> T:
+        try:
+            return msgspec.convert(dict(self.request.query_params), shape, strict=False)
+        except msgspec.ValidationError as error:
+            raise Refusal("malformed", str(error)) from None
 
     async def body(self, shape: type[T], limit: int | None = None) -> T:
         limits = self.node.settings.limits
@@ -96,26 +115,32 @@ class Exchange:
         """Encode what `see` finds for the holder: in the run now, or at the end of an earlier combat."""
         holder, encounter = self.holder(), self.encounter
 
-        def look(scene: Scene) -> bytes | int:
-            if encounter is None or encounter == scene.entry.encounter:
+        def look(scene: Scene) -> bytes | tuple[Entry, float]:
+            delay = delay_for(scene.mode, scene.entry, holder)
+            if not delay and encounter in (None, scene.entry.encounter):
                 return encode(see(scene, holder))
-            if encounter > scene.entry.encounter:
-                raise Refusal("not_found", "there is no such combat")
-            return scene.entry.sequence
+            return scene.entry, delay
 
         found = await self.actor().read(look)
         if isinstance(found, bytes):
             return found
-        journal = self.node.journal(self.run_id)
-        return encode(see(await journal.scene(await journal.last_of(encounter or 0, found)), holder))
+        (head, delay), journal = found, self.node.journal(self.run_id)
+        last = await last_by(journal, head, self.node.ambient.now() - delay) if delay else head.sequence
+        scene = await journal.scene(await journal.last_of(encounter, last) if encounter else last)
+        if encounter not in (None, scene.entry.encounter):
+            raise Refusal("not_found", "there is no such combat")
+        return encode(see(scene, holder))
 
 
 def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], status: int = 200) -> Route:
-    """`handle` returns a value to encode, or JSON's bytes."""
+    """`handle` returns a value to encode, JSON's bytes, or a whole response."""
 
     async def endpoint(request: Request) -> Response:
         try:
-            return answer(await handle(Exchange(request.app.state.node, request)), status)
+            exchange = Exchange(request.app.state.node, request)
+            await exchange.refuse_revoked()
+            body = await handle(exchange)
+            return body if isinstance(body, Response) else answer(body, status)
         except Exception as error:
             refusal = as_refusal(error)
             return answer(Error(refusal.code, refusal.message), STATUSES.get(refusal.code, 500))

@@ -7,9 +7,14 @@ from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores.base import FORMAT, Store
 from tiltyard_server.stores.sqlite import SqliteStore
 
+# Where a store is marked while it is being filled from another.
+COPYING = "copying", "unfinished"
+
 
 @asynccontextmanager
-async def open_store(settings: Settings, *, serving: bool = True) -> AsyncIterator[Store]:
+async def open_store(
+    settings: Settings, *, serving: bool = True, filling: bool = False
+) -> AsyncIterator[Store]:
     """A store that is not opened for `serving` may be in use by a server."""
     store: Store
     async with AsyncExitStack() as opened:
@@ -28,4 +33,6 @@ async def open_store(settings: Settings, *, serving: bool = True) -> AsyncIterat
         found = int(await store.put("server", "format", b"%d" % FORMAT, replace=False))
         if found != FORMAT:
             raise CannotStart(f"the stored data has format {found}, and this release reads format {FORMAT}")
+        if not filling and await store.get(*COPYING):
+            raise CannotStart("a backup or restore into this store did not finish; run it again")
         yield store

@@ -61,7 +61,7 @@ class Subscriber:
         reader = None
         with suppress(RedisError, OSError):
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                await self._connection.connect()
+                await self._connection.connect()  # type: ignore[no-untyped-call]
             reader = self._loop.create_task(self._read())
             self._ping()
             while (command := await self._unsent.get()) and not self.is_over:

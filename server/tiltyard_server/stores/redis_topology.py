@@ -26,6 +26,10 @@ Shard = tuple[int, int, Address]
 
 
 class Topology:
+    # The name that Sentinel knows the primary by, if it is asked.
+    _service: str
+    _clustered: bool
+
     def __init__(self, url: str) -> None:
         try:
             self._read(url)
