@@ -117,6 +117,12 @@ def same_command(moment, twin, keys):
     )
 
 
+def hidden_card_acted(viewer, frames):
+    """A rule such as "lose health when you draw this" gives its card away by design."""
+    causes = {frame.workings.seen_by for frame in frames if frame.workings and frame.audience == EVERYONE}
+    return not causes <= {EVERYONE, viewer}
+
+
 def ai_chose_otherwise(state, twin, keys, secrets):
     """An AI plays by the cards that it sees, so with other cards it may rightly do something else."""
     layout = {key: rekeyed(row.members, keys) for key, row in state.items() if isinstance(row, Zone)}
@@ -151,6 +157,8 @@ def play_twins(rules, stretch, viewer, dice):
                 raise Leak(f"{moment.command} was refused only in the twin: {rejection}") from None
             return compared
         if not shown_by(viewer, frames).isdisjoint(keys[key] for key in secrets):
+            return compared
+        if hidden_card_acted(viewer, [*moment.frames, *frames]):
             return compared
         if ai_chose_otherwise(moment.after, twin, keys, secrets):
             return compared
