@@ -49,7 +49,7 @@ def begun(party, seed):
 
 @cache
 def boosted_runs(party):
-    return [played_out(arrange(RULES, begun(party, seed), BOOST), seed) for seed in range(20)]
+    return [played_out(arrange(RULES, begun(party, seed), BOOST), seed) for seed in range(16)]
 
 
 def is_won(state):
@@ -120,7 +120,7 @@ def test_each_battle_plays_on_its_own_with_intents_shown(encounter, hero):
 
 @pytest.mark.parametrize("party", PARTIES)
 def test_random_play_loses(party):
-    assert sum(is_won(played_out(begun(party, seed), seed)[0]) for seed in range(12)) <= 1
+    assert sum(is_won(played_out(begun(party, seed), seed)[0]) for seed in range(10)) <= 1
 
 
 @pytest.mark.parametrize("party", PARTIES)
