@@ -119,8 +119,8 @@ def same_command(moment, twin, keys):
 
 def hidden_card_acted(viewer, frames):
     """A rule such as "lose health when you draw this" gives its card away by design."""
-    causes = {frame.workings.seen_by for frame in frames if frame.workings and frame.audience == EVERYONE}
-    return not causes <= {EVERYONE, viewer}
+    effects = [f for f in frames if f.workings and f.audience == EVERYONE and f.facts["reason"] != "cost"]
+    return any(frame.workings.seen_by not in (EVERYONE, viewer) for frame in effects)
 
 
 def ai_chose_otherwise(state, twin, keys, secrets):
@@ -146,6 +146,7 @@ def play_twins(rules, stretch, viewer, dice):
     state = stretch[0].before
     known = seen(viewer, state) | shown_by(viewer, chain.from_iterable(moment.frames for moment in stretch))
     secrets = [key for key in entities(state) if key not in known]
+    have_rules = any(rules.definitions[state[key].definition].triggers for key in secrets)
     twin, keys = twin_of(state, secrets, dice)
     spy, other = Spy(rules, state, viewer), Spy(rules, twin, viewer)
     for compared, moment in enumerate(stretch):
@@ -158,7 +159,7 @@ def play_twins(rules, stretch, viewer, dice):
             return compared
         if not shown_by(viewer, frames).isdisjoint(keys[key] for key in secrets):
             return compared
-        if hidden_card_acted(viewer, [*moment.frames, *frames]):
+        if have_rules and hidden_card_acted(viewer, [*moment.frames, *frames]):
             return compared
         if ai_chose_otherwise(moment.after, twin, keys, secrets):
             return compared
@@ -186,7 +187,7 @@ def hunt(opening):
 
 @every_opening
 def test_games_that_differ_only_in_secrets_send_the_same_bytes(opening):
-    assert hunt(opening) > 0.3
+    assert hunt(opening) > 0.4
 
 
 def test_the_hunt_finds_hidden_cards_in_a_view(monkeypatch):
