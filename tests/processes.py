@@ -1,5 +1,7 @@
 """Real redis-server and tiltyard processes on loopback, which a test can kill and start again."""
 
+import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -53,6 +55,12 @@ class Process:
         self.child.kill()
         self.child.wait()
 
+    def freeze(self):
+        self.child.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.child.send_signal(signal.SIGCONT)
+
     def __enter__(self):
         return self.start()
 
@@ -71,7 +79,9 @@ class RedisProcess(Process):
 
     def argv(self):
         address = ["--bind", "127.0.0.1", "--port", str(self.port)]
-        return ["redis-server", str(ROOT / "deploy/redis.conf"), *address, *self.arguments]
+        # A copy, since Sentinel has Redis rewrite the file that it was started with.
+        configuration = shutil.copy(ROOT / "deploy/redis.conf", self.folder / f"{self.port}.conf")
+        return ["redis-server", str(configuration), *address, *self.arguments]
 
 
 class ServerProcess(Process):
