@@ -94,6 +94,7 @@ def _create(site: Site, spec: schema.Create) -> Act:
                 for row in originals
             ):
                 raise ContentFault("a copy of something that is not a card, a relic or an ability")
+            game.spend(len(originals) * wanted)
             return [replace(row, uses={}) for row in originals] * wanted
         ids = game.sample(spec.stream, one_of(game, scope), wanted) if one_of else [spec.id] * wanted
         return [zones.blank(game, definition_key(kind, str(id))) for id in ids]
