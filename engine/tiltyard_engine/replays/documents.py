@@ -52,7 +52,7 @@ def read_replay(document: Any) -> Replay:
 
 
 def replay_document(replay: Replay) -> Json:
-    document = {}
+    document: Json = {}
     for key, value in msgspec.to_builtins(replay).items():
         is_flat = key == "options" and value.keys().isdisjoint(Replay.__struct_fields__)
         document.update(value if is_flat else {key: value})

@@ -1,0 +1,77 @@
+"""From a state to a save, and back."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tiltyard_engine.errors import illegal, malformed
+from tiltyard_engine.rules import Rules
+from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
+from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
+from tiltyard_engine.state import ENGINE_VERSION, FLOW, RUN, WORK, Entity, Flow, Run, State, Work, Zone
+from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.reading import parse
+
+_HEADING = ("format", "engine", "pack", "revision", "checksum")
+
+
+def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VERSION) -> Save:
+    fields = {
+        "format": SAVE_FORMAT,
+        "engine": engine,
+        "pack": rules.pack.pack_id,
+        "revision": revision,
+        "checksum": "",
+        "run": state[RUN],
+        "flow": state.get(FLOW),
+        "work": state.get(WORK),
+        "entities": {key: row for key, row in state.items() if type(row) is Entity},
+        "zones": {key: row.members for key, row in state.items() if type(row) is Zone},
+        "counters": {key: row for key, row in state.items() if type(row) is int},
+    }
+    save = msgspec.convert(fields, Save, from_attributes=True)
+    return replace(save, checksum=checksum(save))
+
+
+def checksum(save: Save) -> str:
+    """The same however a client spaces the JSON, orders its keys or writes its whole numbers."""
+    document = parse(msgspec.json.encode(save))
+    return view_hash({key: value for key, value in document.items() if key not in _HEADING})
+
+
+def read_save(document: Any) -> Save:
+    """Check the shape of parsed JSON. Raises `Rejection`."""
+    format = document.get("format") if isinstance(document, dict) else None
+    if type(format) is int and format != SAVE_FORMAT:
+        raise illegal(f"the save has format {format}, and this release reads format {SAVE_FORMAT}")
+    try:
+        save = msgspec.convert(document, Save)
+    except msgspec.ValidationError as error:
+        raise malformed(f"the save is damaged: {error!s:.300}") from None
+    if save.engine > ENGINE_VERSION:
+        raise illegal(f"the save is of engine version {save.engine}, and this release has {ENGINE_VERSION}")
+    return save
+
+
+def load_save(rules: Rules, save: Save) -> State:
+    """Check all of a save against the rules of its revision, and return its state. Raises `Rejection`."""
+    if save.pack != rules.pack.pack_id:
+        raise illegal(f"the save is of the pack {save.pack!r}, and its revision of {rules.pack.pack_id!r}")
+    for flaw in (*key_flaws(save), *value_flaws(msgspec.to_builtins(save), "$"))[:1]:
+        raise illegal(f"the save is damaged: {flaw:.300}")
+    state = _state_of(save)
+    for flaw in flaws(rules, state):
+        raise illegal(f"the save is damaged: {flaw:.300}")
+    if save.checksum != (reached := checksum(save)):
+        raise illegal(f"the save is damaged or edited: its contents have the checksum {reached}")
+    return state
+
+
+def _state_of(save: Save) -> State:
+    state: State = msgspec.convert(save.entities, dict[str, Entity], from_attributes=True)
+    state |= {key: Zone(members) for key, members in save.zones.items()} | save.counters
+    for key, row, shape in (RUN, save.run, Run), (FLOW, save.flow, Flow), (WORK, save.work, Work):
+        if row:
+            state[key] = msgspec.convert(row, shape, from_attributes=True)
+    return state

@@ -1,0 +1,302 @@
+"""What the rules could not have made. Each check may rely on all those before it having found nothing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tiltyard_content.schema.base import Id
+from tiltyard_engine.campaign import AT_NODE, IN_BATTLE
+from tiltyard_engine.errors import CONTENT_ERRORS
+from tiltyard_engine.numbers import stored
+from tiltyard_engine.projection import audience, is_internal, sees
+from tiltyard_engine.resources import materialize
+from tiltyard_engine.revisions import misfits
+from tiltyard_engine.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
+from tiltyard_engine.runs import awaited, legal_actions
+from tiltyard_engine.saves.schema import Save
+from tiltyard_engine.state import (
+    ACTORS,
+    EVERYONE,
+    FLOW,
+    NOBODY,
+    RUN,
+    STACK,
+    TABLE,
+    WORK,
+    Entity,
+    State,
+    Zone,
+)
+from tiltyard_engine.turns import BOUNDARIES
+from tiltyard_engine.views import Views
+
+_ID = re.compile(Id.__metadata__[0].pattern)  # type: ignore[attr-defined]
+_NUMBER = "[1-9][0-9]{0,14}"
+_DEEPEST = 32
+# The kinds of definition that alone can be in a zone of the engine's own.
+_KINDS = {
+    "actors": {"actor"},
+    STATUSES: {"status"},
+    OFFERS: {"reward", "ware", "choice"},
+    SUPPORTS: {"support"},
+}
+
+
+def key_flaws(save: Save) -> Iterator[str]:
+    """The rows share one mapping, so no key may pass for another kind's."""
+    for key in save.entities:
+        if not (re.fullmatch(f"#{_NUMBER}", key) or _ID.match(key)) or key == EVERYONE:
+            yield f"{key!r} cannot name an entity"
+    yield from (f"{key!r} cannot name a zone" for key in save.zones if not re.fullmatch("[^$#]+/.+", key))
+    for key in save.counters:
+        if key != "$ids" and not key.startswith(("$ids:", "$random:")):
+            yield f"{key!r} cannot name a counter"
+
+
+def value_flaws(value: Any, path: str, depth: int = 0) -> Iterator[str]:
+    """What a view cannot hold, or what clients in other languages would hash otherwise."""
+    if value is None:
+        yield f"{path} is null"
+    elif type(value) in (int, float) and stored(value) != value:
+        yield f"{path} is too small or too large a number"
+    elif depth > _DEEPEST:
+        yield f"{path} is nested too deep"
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if max(key, default="") > "\uffff":
+                yield f"{path} has a key beyond the Basic Multilingual Plane"
+            yield from value_flaws(item, f"{path}.{key}", depth + 1)
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from value_flaws(item, f"{path}[{index}]", depth + 1)
+
+
+def flaws(rules: Rules, state: State) -> Iterator[str]:
+    """Take only the first."""
+    entities = {key: row for key, row in state.items() if isinstance(row, Entity)}
+    yield from _places(state, entities)
+    for key, row in entities.items():
+        if row.definition not in rules.definitions:
+            yield f"the revision lacks {row.definition!r}, the definition of {key}"
+    yield from _zones(rules, state)
+    yield from (f"the revision lacks {lack}" for lack in misfits(rules, state))
+    for key, row in entities.items():
+        yield from (f"entity {key} {flaw}" for flaw in _entity(rules, state, key, row))
+    yield from _sight(rules, state, entities)
+    for check in _run, _flow, _work, _trial:
+        yield from check(rules, state)
+
+
+def _places(state: State, entities: dict[str, Entity]) -> Iterator[str]:
+    if TABLE not in entities or ACTORS not in state:
+        yield f"it needs the entity {TABLE} and the zone {ACTORS}"
+    lying = {TABLE: TABLE}
+    for key, zone in state.items():
+        for member in zone.members if isinstance(zone, Zone) else ():
+            if member not in entities or member in lying:
+                yield f"the zone {key} lists {member}, which is no entity or is listed twice"
+            lying[member] = key
+    destroyed = state[WORK].destroyed if WORK in state else ()
+    if sorted(destroyed) != sorted(key for key in entities if key not in lying):
+        missing = [key for key in entities if key not in lying and key not in destroyed]
+        yield f"entity {missing[0]} is in no zone" if missing else "work.destroyed does not fit the zones"
+    for key, row in entities.items():
+        if row.zone != lying.get(key, ""):
+            yield f"entity {key} says that it is in {row.zone!r}, and is not"
+
+
+def _zones(rules: Rules, state: State) -> Iterator[str]:
+    if state[RUN].mode not in rules.modes:
+        yield f"the revision lacks the mode {state[RUN].mode!r}"
+    holders = {TABLE, *state[ACTORS].members}
+    for key in (key for key, row in state.items() if isinstance(row, Zone)):
+        holder, _, zone = key.partition("/")
+        if holder not in holders or (zone in ("actors", "stack") and holder != TABLE):
+            yield f"the zone {key} has no such holder"
+    if len(state[ACTORS].members) > rules.modes[state[RUN].mode].spec.max_seats:
+        yield "it has more actors than the mode has seats"
+
+
+def _entity(rules: Rules, state: State, key: str, row: Entity) -> Iterator[str]:
+    definition, (holder, _, zone) = rules.definitions[row.definition], row.zone.partition("/")
+    if (key == TABLE) != (definition.kind == "mode") or (
+        key == TABLE and row.definition != definition_key("mode", state[RUN].mode)
+    ):
+        yield f"cannot be {row.definition}"
+    if not (definition.kind == "actor") == (row.actor is not None) == (row.zone == ACTORS):
+        yield "is an actor only in part"
+    if is_internal(key) == (key == TABLE or row.zone == ACTORS):
+        yield "has a key of the wrong kind"
+    if is_internal(key) and int(key[1:]) > state.get("$ids", 0):
+        yield "is past the counter $ids"
+    if definition.kind not in _KINDS.get(zone, {definition.kind}):
+        yield f"is a {definition.kind} in {row.zone}"
+    if row.owner != TABLE and row.owner not in state[ACTORS].members:
+        yield "has no such owner"
+    if row.zone and row.zone != STACK and row.owner != (key if row.actor else holder):
+        yield "is not owned by its zone's holder"
+    if row.actor and not (row.actor.seat or row.actor.automatic):
+        yield "is neither a seat nor the AI's"
+    if row.zone and (row.pending is not None) != (row.zone == STACK):
+        yield "is a pending action only in part"
+    if row.zone and definition.kind == "status" and not 1 <= row.stacks <= definition.spec.max_stacks:
+        yield f"cannot have {row.stacks} stacks"
+    yield from _resources(rules, row)
+    if row.pending:
+        yield from _pending(rules, state, row)
+
+
+def _resources(rules: Rules, row: Entity) -> Iterator[str]:
+    for name, pool in row.resources.items():
+        if name not in rules.resources:
+            yield f"has the unknown resource {name!r}"
+        if (
+            pool.minimum > pool.maximum
+            or materialize(rules.resources[name], pool.current, pool.minimum, pool.maximum) != pool
+        ):
+            yield f"has {name} outside its bounds"
+
+
+def _pending(rules: Rules, state: State, row: Entity) -> Iterator[str]:
+    assert row.pending is not None
+    pending, action = row.pending, rules.actions.get(row.pending.action)
+    if not action or action.type != pending.type or pending.cost_option not in [c.id for c in action.costs]:
+        yield "is no action of the revision, or no way to pay for it"
+    elif pending.scope.get("source") != row.owner or row.owner == TABLE:
+        yield "is not its owner's action"
+    else:
+        needed = {"self", "target", *("targets" if p.is_target else p.field for p in action.parameters)}
+        yield from (f"lacks the variable {name!r}" for name in sorted(needed - pending.scope.keys()))
+
+
+def _sight(rules: Rules, state: State, entities: dict[str, Entity]) -> Iterator[str]:
+    """Who sees each entity, and by what id."""
+    zones = rules.modes[state[RUN].mode].zones
+    choices = state[WORK].choices.values() if WORK in state else ()
+    revealed = {option for choice in choices for option in choice.options}
+    handles = set()
+    for key, row in entities.items():
+        holder, _, zone = row.zone.partition("/")
+        viewers = [EVERYONE, NOBODY, *state[ACTORS].members]
+        if is_internal(key) and zone:
+            due = audience(zones[zone], holder)
+            viewers = [due, EVERYONE] if key in revealed else [due]
+            viewers += state[WORK].choices if key in revealed and due == NOBODY else ()
+        if row.seen_by not in (viewers if is_internal(key) else [EVERYONE]):
+            yield f"entity {key} cannot be seen by {row.seen_by!r} where it lies"
+        if not _has_fitting_handle(state, key, row) or row.handle in handles:
+            yield f"entity {key} cannot have the handle {row.handle!r}"
+        if row.handle:
+            handles.add(row.handle)
+
+
+def _has_fitting_handle(state: State, key: str, row: Entity) -> bool:
+    if not is_internal(key) or row.seen_by == NOBODY:
+        return row.handle == ("" if is_internal(key) else key)
+    prefix = "" if row.seen_by == EVERYONE else re.escape(row.seen_by)
+    match = re.fullmatch(f"{prefix}@({_NUMBER})", row.handle)
+    return match is not None and int(match[1]) <= state.get(f"$ids:{row.seen_by}", 0)
+
+
+def _run(rules: Rules, state: State) -> Iterator[str]:
+    run, mode = state[RUN], rules.modes[state[RUN].mode]
+    offered = {option.option_id: option.values for option in mode.spec.options}
+    for name, value in run.options.items():
+        if value not in offered.get(name, ()):
+            yield f"the mode has no option {name} with the value {value!r}"
+    only = rules.encounters.get(run.only_encounter)
+    if run.only_encounter and not (only and only.spec.mode_id == run.mode):
+        yield f"the mode has no encounter {run.only_encounter!r}"
+    if not run.outcome and bool(run.stage) != bool(mode.spec.map_id and not run.only_encounter):
+        yield "run.stage does not fit the mode"
+    ahead = mode.start
+    for node in run.path:
+        if node not in ahead:
+            yield f"the map has no way to {node!r} there"
+        ahead = mode.nodes[node].spec.next
+    if run.stage in (AT_NODE, IN_BATTLE) and not run.path:
+        yield "run.path is empty"
+    if run.choice and not (
+        run.path and run.choice in [choice.choice_id for choice in mode.nodes[run.path[-1]].spec.choices]
+    ):
+        yield f"the node has no choice {run.choice!r}"
+    yield from _strangers(state, "run", (*run.lingering, *run.heroes))
+    for hero, before in run.heroes.items():
+        if before.actor is None:
+            yield f"run.heroes.{hero} is no actor"
+        yield from (f"run.heroes.{hero} {flaw}" for flaw in _resources(rules, before))
+
+
+def _flow(rules: Rules, state: State) -> Iterator[str]:
+    run, flow, mode = state[RUN], state.get(FLOW), rules.modes[state[RUN].mode]
+    is_live = flow is not None and flow.outcome is None
+    if bool(flow) != bool(run.encounters):
+        yield "run.encounters does not fit the flow"
+    if run.outcome and is_live:
+        yield "the run is over and its combat is not"
+    # A choice may be open between a combat's end and what follows from it.
+    if (
+        not run.outcome
+        and WORK not in state
+        and is_live != (run.stage == IN_BATTLE if run.stage else bool(flow))
+    ):
+        yield "run.stage does not fit the flow"
+    if not flow:
+        return
+    if rules.battles[flow.encounter].spec.mode_id != run.mode and not run.stage:
+        yield f"the mode has no encounter {flow.encounter!r}"
+    if not is_live:
+        return
+    named = (*flow.queue, *flow.scores, *flow.gauges, *flow.ties, *flow.extra_turns)
+    yield from _strangers(state, "flow", (*named, *filter(None, [flow.active])))
+    yield from _strangers(state, "flow.window", (actor for actor in flow.window if actor != TABLE))
+    if flow.next_phase not in ("", *BOUNDARIES, *mode.phases):
+        yield f"the revision lacks the phase {flow.next_phase!r}"
+    is_stacked = bool(STACK in state and state[STACK].members)
+    if is_stacked and not mode.spec.priority:
+        yield "the mode has no stack"
+    if WORK not in state and (is_stacked != bool(flow.window) or TABLE in flow.window):
+        yield "flow.window does not fit the stack"
+    if (flow.window or not flow.next_phase) and not (flow.active and flow.phase):
+        yield "the flow has no active actor or no phase"
+
+
+def _work(rules: Rules, state: State) -> Iterator[str]:
+    if WORK not in state:
+        return
+    work = state[WORK]
+    yield from _strangers(state, "work.choices", work.choices)
+    if state[RUN].outcome or all(choice.answer is not None for choice in work.choices.values()):
+        yield "work has no open choice"
+    for chooser, choice in work.choices.items():
+        options, answer = set(choice.options), set(choice.answer or ())
+        if not choice.minimum <= choice.maximum <= len(options) == len(choice.options) or answer - options:
+            yield f"the choice of {chooser} does not fit its options"
+        if choice.answer is None and state[chooser].actor.automatic:
+            yield f"the AI plays {chooser}, and leaves no choice open"
+        for option in filter(is_internal, choice.options):
+            if option not in state or not sees(chooser, state[option].seen_by):
+                yield f"{chooser} cannot see the option {option}"
+    for block, index, _ in work.agenda:
+        if block not in rules.blocks or index > len(rules.blocks[block]):
+            yield f"the revision lacks step {index} of the effects {block!r}"
+    for status in work.ageing:
+        row = state.get(status)
+        if not isinstance(row, Entity) or rules.definitions[row.definition].kind != "status":
+            yield f"work.ageing names {status}, which is no status"
+
+
+def _trial(rules: Rules, state: State) -> Iterator[str]:
+    """Do what a server does first with any state."""
+    try:
+        Views(rules, state)
+        stuck = [seat for seat in awaited(state) if not legal_actions(rules, state, seat)]
+    except CONTENT_ERRORS:
+        yield "the rules cannot show it"
+    else:
+        yield from (f"the game waits for {seat}, who has no legal action" for seat in stuck)
+
+
+def _strangers(state: State, place: str, names: Iterable[str]) -> Iterator[str]:
+    actors = state[ACTORS].members
+    return (f"{place} names {name!r}, which is no actor" for name in names if name not in actors)
