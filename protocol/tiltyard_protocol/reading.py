@@ -1,5 +1,6 @@
 """Reads JSON that a client sent."""
 
+from codecs import BOM_UTF8
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,7 +16,7 @@ MAX_EXACT = 2**53
 def parse(data: bytes | bytearray, max_nesting: int = MAX_NESTING) -> Any:
     """Return the JSON value, with 3.0 as 3. Raises a `malformed` refusal."""
     try:
-        return _normalised(msgspec.json.decode(data), max_nesting)
+        return _normalised(msgspec.json.decode(data.removeprefix(BOM_UTF8)), max_nesting)
     except RecursionError:
         raise Refusal("malformed", f"the JSON is nested more than {max_nesting} deep") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -1,5 +1,6 @@
 """The stored form of a run: one entry a commit, and the whole state at every so many."""
 
+import zlib
 from hashlib import sha256
 from typing import Any
 
@@ -10,6 +11,8 @@ from tiltyard_protocol.canonical import view_hash
 
 # Part of the format: readers work out where the checkpoints are.
 CHECKPOINT_EVERY = 64
+# Longer frames are deflated. For shorter ones it would save too little for its time.
+MOST_PLAIN_BYTES = 1024
 
 
 class Entry(Struct, array_like=True, gc=False):
@@ -24,7 +27,7 @@ class Entry(Struct, array_like=True, gc=False):
     command_id: str
     type: str
     payload: dict[str, Any]
-    # Encoded `Frame`s, with the rows that they changed. The first entry's hold every row.
+    # From `encode_frames`. They hold the rows that they changed, and the first entry's hold every row.
     frames: Raw
     # Of each seat's view and the spectators', afterwards.
     hashes: dict[str, str]
@@ -45,8 +48,19 @@ BEFORE_ALL = Entry(0, 0, 0, 0, "", "", "", "", {}, Raw(), {SPECTATOR: view_hash(
 
 encode = msgpack.Encoder().encode
 decode_entry = msgpack.Decoder(Entry).decode
-decode_frames = msgpack.Decoder(list[Frame]).decode
+_decode_frames = msgpack.Decoder(list[Frame] | bytes).decode
 decode_state = msgpack.Decoder(dict[str, Row]).decode
+
+
+def encode_frames(frames: list[Frame]) -> Raw:
+    """A list, or as bytes that list deflated."""
+    data = encode(frames)
+    return Raw(data if len(data) <= MOST_PLAIN_BYTES else encode(zlib.compress(data, 1)))
+
+
+def decode_frames(stored: Raw | bytes) -> list[Frame]:
+    frames: list[Frame] | bytes = _decode_frames(stored)
+    return decode_frames(zlib.decompress(frames)) if isinstance(frames, bytes) else frames
 
 
 def fingerprint(previous: bytes, entry: Entry) -> bytes:

@@ -15,7 +15,15 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server import clocks, revocation
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.clocks import Clocks, Deadline
-from tiltyard_server.entries import CHECKPOINT_EVERY, Entry, encode, fingerprint, origin_after, receipt_key
+from tiltyard_server.entries import (
+    CHECKPOINT_EVERY,
+    Entry,
+    encode,
+    encode_frames,
+    fingerprint,
+    origin_after,
+    receipt_key,
+)
 from tiltyard_server.journal import Journal
 from tiltyard_server.passing import Passing
 from tiltyard_server.scene import Change, Scene
@@ -243,7 +251,7 @@ def _entry(
         command.command_id,
         command.type,
         command.payload,
-        Raw(encode(frames)),
+        encode_frames(frames),
         {viewer: views.hash(viewer) for viewer in (SPECTATOR, *seats(state))},
         {},
         revision,

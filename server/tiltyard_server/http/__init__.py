@@ -1,5 +1,6 @@
 """The HTTP API."""
 
+from anyio import Semaphore
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -7,7 +8,7 @@ from starlette.responses import Response
 
 from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.patch import Json
-from tiltyard_server.http import content, reads, runs
+from tiltyard_server.http import admin, content, history, lobby, reads, runs, schemas
 from tiltyard_server.http.exchange import Exchange, answer, route
 from tiltyard_server.node import Node
 
@@ -23,9 +24,17 @@ async def health(exchange: Exchange) -> Json:
 
 ROUTES = [
     route("GET", "/healthz", health),
+    route("GET", "/api/v1/openapi.json", schemas.openapi),
+    route("GET", "/api/v1/schemas/socket.json", schemas.socket),
+    route("GET", "/api/v1/schemas/save.json", schemas.save),
     route("POST", "/api/v1/runs", runs.create_run, 201),
     route("POST", "/api/v1/combats", runs.create_combat, 201),
+    route("GET", "/api/v1/lobby", lobby.public_combats),
+    route("POST", "/api/v1/matches", lobby.quick_match),
+    route("GET", "/api/v1/runs", admin.list_runs),
     route("GET", RUN, reads.state),
+    route("DELETE", RUN, admin.delete_run),
+    route("POST", f"{RUN}/revocations", admin.revoke),
     route("POST", f"{RUN}/commands", runs.send_command),
     route("POST", f"{RUN}/seats", runs.claim_seat),
     route("PUT", f"{RUN}/pass-settings", runs.set_passing),
@@ -38,6 +47,12 @@ ROUTES = [
     route("POST", f"{COMBAT}/preview", reads.action_preview),
     route("GET", f"{COMBAT}/cards/evaluations", reads.evaluations),
     route("GET", f"{COMBAT}/cards/{{cardInstanceId}}/evaluation", reads.evaluation),
+    *(
+        route(method, f"{place}/{path}", handle, status)
+        for place in (RUN, COMBAT)
+        for method, path, handle, status in history.OF_A_RUN_OR_COMBAT
+    ),
+    route("POST", "/api/v1/runs/import", history.import_save, 201),
     route("GET", CONTENT, content.packs),
     route("POST", f"{CONTENT}/reload", content.reload),
     route("POST", f"{CONTENT}/publish", content.publish),
@@ -50,6 +65,7 @@ ROUTES = [
 def build_app(node: Node) -> Starlette:
     app = Starlette(routes=ROUTES, exception_handlers={HTTPException: _no_such_route})
     app.state.node = node
+    app.state.long_reads = Semaphore(history.MOST_LONG_READS)
     return app
 
 

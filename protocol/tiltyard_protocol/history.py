@@ -1,0 +1,143 @@
+"""The queries, bodies and answers of the routes that read a run's past."""
+
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from msgspec import Meta
+
+from tiltyard_protocol.bodies import CreatedRun
+from tiltyard_protocol.messages import Name, Resolution, Wire
+from tiltyard_protocol.patch import Json
+
+T = TypeVar("T")
+Sequence = Annotated[int, Meta(ge=1, le=2**53)]
+
+
+class Paging(Wire):
+    after: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    limit: Annotated[int, Meta(ge=1, le=200)] = 50
+
+
+class AtSequence(Wire):
+    sequence: Sequence | None = None
+
+
+class Page(Wire, Generic[T]):
+    """`next` is the `after` of the next page, if there is one."""
+
+    items: list[T]
+    next: int | None = None
+
+
+class TimelineItem(Wire):
+    sequence: int
+    step: int
+    type: str
+    # A seat, "$owner" or "$system".
+    sender: str
+    resolution_command_id: str
+    hash: str
+    combat_id: str | None = None
+    round: int | None = None
+    turn: int | None = None
+    active_id: str | None = None
+
+
+class JournalItem(Wire):
+    """Only its sender gets a command's `payload`. `participants` are those that a combat began with."""
+
+    sequence: int
+    step: int
+    type: str
+    sender: str
+    command_id: str
+    initial_hash: str
+    final_hash: str
+    revision: str
+    engine: int
+    milliseconds: int
+    combat_id: str | None = None
+    payload: Json | None = None
+    participants: list[Json] | None = None
+
+
+class StoredResolution(Resolution, tag="resolution", kw_only=True):
+    """`fingerprint` is the hash of the viewer's `[initialHash, frames, finalHash]`."""
+
+    fingerprint: str
+
+
+class Origin(Wire):
+    """The state that a run began from, where that was not its mode's own start."""
+
+    kind: Literal["branch", "import"]
+    run_id: str | None = None
+    sequence: int | None = None
+
+
+class Provenance(Wire):
+    run_id: str
+    revision: str
+    engine: int
+    seed_commitment: str
+    origin: Origin | None = None
+    seed: str | None = None
+    seed_salt: str | None = None
+
+
+class DerivedRun(CreatedRun, kw_only=True):
+    """A branch or an import. `token` is for the seat that asked for the branch."""
+
+    origin: Origin
+    token: str | None = None
+
+
+class Comparing(Wire):
+    """The other run with a token of it. By default each run is taken as it stands."""
+
+    run_id: Name
+    token: str
+    sequence: Sequence | None = None
+    other_sequence: Sequence | None = None
+
+
+class Place(Wire):
+    run_id: str
+    sequence: int
+
+
+class Parting(Place):
+    """The first command that the other run does not have."""
+
+    type: str
+    sender: str
+
+
+class Difference(Wire):
+    """A side that is absent has nothing at `path`."""
+
+    path: list[str]
+    this: Any = None
+    other: Any = None
+
+
+class Comparison(Wire):
+    """`fork` is the last point that both runs come from. After it they may repeat `sameCommands` more."""
+
+    sequence: int
+    other_sequence: int
+    differences: list[Difference]
+    fork: Place | None = None
+    same_commands: int | None = None
+    this_parts_at: Parting | None = None
+    other_parts_at: Parting | None = None
+
+
+class Verification(Wire):
+    """When valid, `sequence` is the last that was checked; otherwise it is the first that differs."""
+
+    valid: bool
+    sequence: int
+    # How many commands were executed again.
+    executed: int
+    row: str | None = None
+    message: str | None = None

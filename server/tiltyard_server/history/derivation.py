@@ -1,0 +1,57 @@
+"""New runs that begin from a given state: branches, and imports of saves."""
+
+from typing import Any
+
+import msgspec
+from anyio import to_thread
+
+from tiltyard_engine.saves import load_save, read_save
+from tiltyard_engine.state import OWNER, RUN, SPECTATOR, Frame, State
+from tiltyard_protocol.history import DerivedRun, Origin
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.creation import store_run
+from tiltyard_server.history.past import Past
+from tiltyard_server.node import Node
+from tiltyard_server.scene import Scene
+
+
+async def branch(node: Node, past: Past, sequence: int) -> DerivedRun:
+    await past.require_disclosed("branched")
+    scene = await past.scene(sequence)
+    origin = Origin("branch", scene.keys.run_id, sequence)
+    return await _derive(node, scene.entry.revision, scene.state, origin, past.holder)
+
+
+async def import_save(node: Node, document: Any, *, by_admin: bool) -> DerivedRun:
+    save = read_save(document)
+    try:
+        rules = await node.library.rules(save.revision)
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise
+        cause = f"this server lacks the save's revision of {save.pack!r}, {save.revision}; publish it first"
+        raise Refusal("illegal", cause) from None
+    state = await to_thread.run_sync(load_save, rules, save)
+    mode = rules.modes[state[RUN].mode].spec
+    # Whoever has the save knows every hand, as with a chosen seed.
+    if not (mode.solo or mode.sandbox or state[RUN].outcome or by_admin):
+        raise Refusal("forbidden", "a live game's save needs a solo or sandbox mode, or the admin key")
+    return await _derive(node, save.revision, state, Origin("import"), OWNER)
+
+
+async def _derive(node: Node, revision: str, state: State, origin: Origin, holder: str) -> DerivedRun:
+    frames = [Frame("run.started", {"modeId": state[RUN].mode}, dict(state))]
+    actor = await store_run(node, revision, state, frames, {"origin": msgspec.to_builtins(origin)})
+
+    def derived(scene: Scene) -> DerivedRun:
+        keys, head, invites = scene.keys, scene.entry, scene.invites()
+        invites.pop(holder, None)
+        return DerivedRun(
+            *(keys.run_id, keys.token(OWNER), keys.token(SPECTATOR), head.sequence, head.step),
+            combat_id=scene.combat_id,
+            invites=invites or None,
+            origin=origin,
+            token=keys.token(holder) if holder in scene.seats else None,
+        )
+
+    return await actor.read(derived)

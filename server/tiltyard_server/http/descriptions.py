@@ -1,0 +1,91 @@
+"""What the OpenAPI document says of each route. A test fails for a route that is missing here."""
+
+from typing import Any, Literal, NamedTuple
+
+from tiltyard_engine.replays import Replay
+from tiltyard_engine.saves import Save
+from tiltyard_protocol import bodies, history, shapes
+from tiltyard_protocol.history import AtSequence, Page, Paging
+from tiltyard_protocol.messages import Command, PassSettings, Resolution, Snapshot, Wire
+from tiltyard_protocol.patch import Json
+
+
+class Description(NamedTuple):
+    summary: str
+    answer: Any = Json
+    body: Any = None
+    query: Any = None
+    status: int = 200
+    needs: Literal["nobody", "token", "admin", "admin if needed", "token or admin"] = "token"
+    media_type: str = "application/json"
+    # What a 202 holds, which means "send the same request again".
+    unfinished: Any = None
+
+
+class _OfContent(Wire):
+    pack: str | None = None
+    revision: str | None = None
+
+
+def _creating(summary: str, answer: Any, body: Any) -> Description:
+    return Description(summary, answer, body, status=201, needs="admin if needed")
+
+
+def _public(summary: str, answer: Any = Json, query: Any = None) -> Description:
+    return Description(summary, answer, query=query, needs="nobody")
+
+
+_RUN = "/runs/{runId}"
+_COMBAT = "/combats/{combatId}"
+
+# By method and path below /api/v1. A run's description serves the same route of a combat.
+DESCRIPTIONS = {
+    "GET /healthz": _public("Whether this node can commit"),
+    "GET /openapi.json": _public("This document"),
+    "GET /schemas/socket.json": _public("The JSON Schema of the socket's messages"),
+    "GET /schemas/save.json": _public("The JSON Schema of a save"),
+    "POST /runs": _creating("Create a run of a mode", bodies.CreatedRun, bodies.NewRun),
+    "POST /combats": _creating("Create and start one encounter", bodies.CreatedCombat, bodies.NewCombat),
+    "POST /runs/import": _creating("Create a run from a save", history.DerivedRun, Save),
+    "GET /lobby": _public("The public combats that are not over", bodies.Lobby, bodies.Listing),
+    "POST /matches": Description(
+        "Find opponents", bodies.Match, bodies.MatchWanted, needs="nobody", unfinished=bodies.Unmatched
+    ),
+    "GET /runs": Description("List the runs", bodies.Runs, query=bodies.Listing, needs="admin"),
+    f"DELETE {_RUN}": Description("Delete a run", bodies.Deleted, needs="admin"),
+    f"POST {_RUN}/revocations": Description(
+        "Replace a token", bodies.Reissued, bodies.Revocation, needs="token or admin"
+    ),
+    f"POST {_RUN}/seats": Description("Claim a seat", bodies.ClaimedSeat, bodies.Claim, needs="nobody"),
+    f"POST {_RUN}/commands": Description("Send a command", Resolution, Command),
+    f"PUT {_RUN}/pass-settings": Description("Say when to pass for this seat", PassSettings, PassSettings),
+    f"GET {_RUN}": Description("The holder's view", Snapshot),
+    f"GET {_RUN}/encounters/current": Description("The holder's view, once a combat has begun", Snapshot),
+    f"GET {_RUN}/legal-actions": Description("What the seat can do, with previews", shapes.LegalActions),
+    f"POST {_RUN}/preview": Description("What an action would do", shapes.Previewed, bodies.Action),
+    f"GET {_COMBAT}/cards/evaluations": Description("Evaluate each card in hand", shapes.Evaluations),
+    f"GET {_COMBAT}/cards/{{cardInstanceId}}/evaluation": Description(
+        "Evaluate one card in hand", shapes.StampedEvaluation
+    ),
+    f"GET {_RUN}/history": Description("The resolutions so far", Page[Resolution], query=Paging),
+    f"GET {_RUN}/journal": Description("The commands so far", Page[history.JournalItem], query=Paging),
+    f"GET {_RUN}/timeline": Description("The points in time", Page[history.TimelineItem], query=Paging),
+    f"GET {_RUN}/timeline/{{sequence}}/state": Description("The holder's view at a sequence", Snapshot),
+    f"POST {_RUN}/timeline/{{sequence}}/branches": Description(
+        "Create a run from a sequence", history.DerivedRun, status=201
+    ),
+    f"GET {_RUN}/resolutions/{{commandId}}": Description(
+        "A command's resolution, with its traces", history.StoredResolution, query=AtSequence
+    ),
+    f"GET {_RUN}/provenance": Description("The run's origin, and its seed's commitment", history.Provenance),
+    f"POST {_RUN}/compare": Description("Compare with another run", history.Comparison, history.Comparing),
+    f"POST {_RUN}/verify": Description("Execute the journal again", history.Verification),
+    f"GET {_RUN}/replay": Description("Export a replay; its options are top-level", Replay, query=AtSequence),
+    f"GET {_RUN}/save": Description("Export a save", Save, query=AtSequence),
+    "GET /content": _public("The current packs", bodies.Packs, _OfContent),
+    "GET /content/{kind}": _public("The definitions of a kind", shapes.Definitions, _OfContent),
+    "GET /content/{kind}/{id}": _public("One definition", query=_OfContent),
+    "GET /content/revisions/{revision}": _public("A whole pack"),
+    "POST /content/reload": Description("Read the content folders", bodies.Packs, needs="admin"),
+    "POST /content/publish": Description("Publish packs", bodies.Packs, bodies.Publication, needs="admin"),
+}

@@ -1,0 +1,116 @@
+"""The routes that read, fork, export and prove a run's past."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from tiltyard_engine.replays import write_replay
+from tiltyard_engine.saves import Save
+from tiltyard_protocol.history import (
+    AtSequence,
+    Comparing,
+    Comparison,
+    DerivedRun,
+    JournalItem,
+    Page,
+    Paging,
+    Provenance,
+    StoredResolution,
+    TimelineItem,
+    Verification,
+)
+from tiltyard_protocol.messages import Resolution, Snapshot
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.history import comparison, derivation, exports, lineage, listing, verification
+from tiltyard_server.history.past import Past
+from tiltyard_server.http.exchange import Exchange
+from tiltyard_server.revocation import unrevoked_holder
+
+SAVE_BYTES = 4 * 1024 * 1024
+# How many requests may go through a whole run at once. The others wait, so that games keep their pace.
+MOST_LONG_READS = 2
+
+
+async def history(exchange: Exchange) -> Page[Resolution]:
+    return await listing.page(await _past(exchange), exchange.query(Paging), listing.history_item)
+
+
+async def journal(exchange: Exchange) -> Page[JournalItem]:
+    return await listing.page(await _past(exchange), exchange.query(Paging), listing.journal_item)
+
+
+async def timeline(exchange: Exchange) -> Page[TimelineItem]:
+    return await listing.page(await _past(exchange), exchange.query(Paging), listing.timeline_item)
+
+
+async def state_at(exchange: Exchange) -> Snapshot:
+    past = await _past(exchange)
+    return (await past.scene(_sequence(exchange))).snapshot(past.holder)
+
+
+async def resolution(exchange: Exchange) -> StoredResolution:
+    past, command_id = await _past(exchange), exchange.request.path_params["commandId"]
+    return await listing.resolution(past, command_id, exchange.query(AtSequence).sequence)
+
+
+async def provenance(exchange: Exchange) -> Provenance:
+    return await lineage.provenance(await _past(exchange))
+
+
+async def branch(exchange: Exchange) -> DerivedRun:
+    return await derivation.branch(exchange.node, await _past(exchange), _sequence(exchange))
+
+
+async def compare(exchange: Exchange) -> Comparison:
+    node, this, asked = exchange.node, await _past(exchange), await exchange.body(Comparing)
+    holder = await unrevoked_holder(node.store, node.keys.of(asked.run_id), asked.token)
+    other = await Past.open(node, asked.run_id, holder)
+    async with exchange.request.app.state.long_reads:
+        return await comparison.compare(node, this, other, asked.sequence, asked.other_sequence)
+
+
+async def verify(exchange: Exchange) -> Verification:
+    holder = exchange.holder()
+    async with exchange.request.app.state.long_reads:
+        return await verification.verify(exchange.node, exchange.run_id, holder, exchange.encounter)
+
+
+async def replay(exchange: Exchange) -> bytes:
+    past, sequence = await _past(exchange), exchange.query(AtSequence).sequence
+    async with exchange.request.app.state.long_reads:
+        return write_replay(await exports.export_replay(exchange.node, past, sequence)).encode()
+
+
+async def save(exchange: Exchange) -> Save:
+    return await exports.export_save(await _past(exchange), exchange.query(AtSequence).sequence)
+
+
+async def import_save(exchange: Exchange) -> DerivedRun:
+    document: Any = await exchange.body(object, SAVE_BYTES)
+    async with exchange.request.app.state.long_reads:
+        return await derivation.import_save(exchange.node, document, by_admin=exchange.by_admin)
+
+
+OF_A_RUN_OR_COMBAT: list[tuple[str, str, Callable[[Exchange], Awaitable[Any]], int]] = [
+    ("GET", "history", history, 200),
+    ("GET", "journal", journal, 200),
+    ("GET", "timeline", timeline, 200),
+    ("GET", "timeline/{sequence}/state", state_at, 200),
+    ("POST", "timeline/{sequence}/branches", branch, 201),
+    ("GET", "resolutions/{commandId:path}", resolution, 200),
+    ("GET", "provenance", provenance, 200),
+    ("POST", "compare", compare, 200),
+    ("POST", "verify", verify, 200),
+    ("GET", "replay", replay, 200),
+    ("GET", "save", save, 200),
+]
+
+
+async def _past(exchange: Exchange) -> Past:
+    return await Past.open(exchange.node, exchange.run_id, exchange.holder(), exchange.encounter)
+
+
+def _sequence(exchange: Exchange) -> int:
+    text = exchange.request.path_params["sequence"]
+    if not (text.isdecimal() and len(text) < 17):
+        raise Refusal("malformed", "a sequence is a whole number")
+    return int(text)

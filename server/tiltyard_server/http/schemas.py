@@ -1,0 +1,160 @@
+"""The OpenAPI document and the JSON Schemas, generated from the route table and the structs."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+from starlette.routing import BaseRoute, Route
+
+from tiltyard_engine.saves import Save
+from tiltyard_protocol import shapes
+from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.messages import ClientMessage, Message, ServerMessage
+from tiltyard_protocol.patch import Json
+from tiltyard_server.http.descriptions import DESCRIPTIONS, Description
+from tiltyard_server.http.exchange import Exchange
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+# The fields of a snapshot or a resolution that the server holds as plain JSON.
+_SHAPES = {
+    "view": shapes.View,
+    "frames": list[shapes.Frame],
+    "prompt": shapes.Prompt,
+    "outcome": shapes.Outcome,
+    "runOutcome": shapes.Outcome,
+}
+_SECURITY: dict[str, list[Json]] = {
+    "nobody": [],
+    "token": [{"token": []}],
+    "admin": [{"adminKey": []}],
+    "token or admin": [{"token": []}, {"adminKey": []}],
+    "admin if needed": [{}, {"adminKey": []}],
+}
+
+
+async def openapi(exchange: Exchange) -> Json:
+    return openapi_document(tuple(operations(exchange.request.app.routes)))
+
+
+async def socket(exchange: Exchange) -> Json:
+    return socket_schema()
+
+
+async def save(exchange: Exchange) -> Json:
+    return {"$schema": DIALECT} | msgspec.json.schema(Save)
+
+
+def operations(routes: Iterable[BaseRoute]) -> list[tuple[str, str]]:
+    """The method and path of each route."""
+    return [
+        (method, route.path_format)
+        for route in routes
+        if isinstance(route, Route) and route.include_in_schema
+        for method in sorted(route.methods or ())
+        if method != "HEAD"
+    ]
+
+
+def description_key(method: str, path: str) -> str:
+    """A combat's route that is not described on its own is described as the run's."""
+    key = f"{method} {path.removeprefix('/api/v1')}"
+    return key if key in DESCRIPTIONS else key.replace("/combats/{combatId}", "/runs/{runId}")
+
+
+@cache
+def openapi_document(routes: tuple[tuple[str, str], ...]) -> Json:
+    described = {route: DESCRIPTIONS.get(description_key(*route), Description("")) for route in routes}
+    types = [
+        Error,
+        *(shape for one in described.values() for shape in (one.answer, one.body, one.unfinished) if shape),
+    ]
+    schemas, components = _generate(types, "#/components/schemas/{name}")
+    paths: Json = {}
+    for (method, path), description in described.items():
+        operation = _operation(path, description, schemas, components)
+        name = "_".join([method.lower(), *re.findall(r"\w+", path.removeprefix("/api/v1"))])
+        paths.setdefault(path, {})[method.lower()] = {"operationId": name} | operation
+    bearer = {"type": "http", "scheme": "bearer"}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Tiltyard", "version": version("tiltyard")},
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {
+                "token": bearer
+                | {"description": "A seat's, the owner's or the spectators' token of the run."},
+                "adminKey": bearer | {"description": "The key that `tiltyard admin-key` prints."},
+            },
+        },
+    }
+
+
+@cache
+def socket_schema() -> Json:
+    schemas, components = _generate([ClientMessage, ServerMessage, shapes.Part], "#/$defs/{name}")
+    sides = {
+        "ClientMessage": {"anyOf": schemas[ClientMessage]["anyOf"]},
+        "ServerMessage": {"anyOf": [*schemas[ServerMessage]["anyOf"], schemas[shapes.Part]]},
+    }
+    return {
+        "$schema": DIALECT,
+        "title": "The messages of /api/v1/runs/{runId}/ws",
+        "anyOf": [{"$ref": f"#/$defs/{side}"} for side in sides],
+        "$defs": sides | components,
+    }
+
+
+def _generate(types: list[Any], reference: str) -> tuple[dict[Any, Json], Json]:
+    types = list(dict.fromkeys([*types, *_SHAPES.values()]))
+    generated, components = msgspec.json.schema_components(types, ref_template=reference)
+    schemas = dict(zip(types, generated, strict=True))
+    for component in components.values():
+        fields = component.get("properties", {})
+        if fields.get("kind", {}).get("enum") in (["snapshot"], ["resolution"]):
+            fields.update({name: schemas[shape] for name, shape in _SHAPES.items() if name in fields})
+    return schemas, components
+
+
+def _operation(path: str, description: Description, schemas: dict[Any, Json], components: Json) -> Json:
+    def content(schema: Json, media_type: str = "application/json") -> Json:
+        return {"content": {media_type: {"schema": schema}}}
+
+    parameters = [
+        {
+            "name": name,
+            "in": "path",
+            "required": True,
+            "schema": {"type": "integer" if name == "sequence" else "string"},
+        }
+        for name in re.findall(r"{(\w+)}", path)
+    ]
+    if description.query:
+        (query,) = msgspec.json.schema_components([description.query])[1].values()
+        parameters += [
+            {"name": name, "in": "query", "schema": one} for name, one in query["properties"].items()
+        ]
+    answer = content(schemas[description.answer], description.media_type)
+    operation: Json = {
+        "summary": description.summary,
+        "security": _SECURITY[description.needs],
+        "parameters": parameters,
+        "responses": {
+            str(description.status): {"description": description.summary} | answer,
+            "default": {"description": "A refusal"} | content(schemas[Error]),
+        },
+    }
+    if description.unfinished:
+        again = {"description": "Send the same request again"}
+        operation["responses"]["202"] = again | content(schemas[description.unfinished])
+    if body := description.body:
+        schema = schemas[body]
+        if issubclass(body, Message):
+            # The route tells the kind.
+            schema = components[body.__name__]
+            schema = schema | {"required": [name for name in schema["required"] if name != "kind"]}
+        operation["requestBody"] = content(schema)
+    return operation

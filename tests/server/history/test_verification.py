@@ -1,0 +1,108 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from msgspec import Raw
+from msgspec.structs import replace
+
+from tests.server import yard
+from tests.server.harness import serving
+from tests.server.history.games import drilled, sparred
+from tiltyard_engine.state import Pool
+from tiltyard_server.entries import decode_entry, decode_frames, decode_state, encode, fingerprint
+from tiltyard_server.stores.sqlite import DATABASE
+
+
+async def verify(server, game):
+    return await server.ok("POST", f"combats/{game.combat}/verify", token=game.tokens["spectator"])
+
+
+def alter(server, sequence, change, column="entry"):
+    with closing(sqlite3.connect(server.node.settings.data / DATABASE)) as database, database:
+        (data,) = database.execute(f"SELECT {column} FROM journal WHERE sequence = ?", [sequence]).fetchone()
+        database.execute(f"UPDATE journal SET {column} = ? WHERE sequence = ?", [change(data), sequence])
+
+
+def healed(row):
+    return replace(row, resources={"vigour": Pool(20, 0, 20)})
+
+
+def heal_p2(entry):
+    frames = decode_frames(entry.frames)
+    (rows,) = [frame.rows for frame in frames if "p2" in frame.rows]
+    rows["p2"] = healed(rows["p2"])
+    return replace(entry, frames=Raw(encode(frames)))
+
+
+async def test_a_journal_verifies_on_its_own_revision_whatever_the_files_say(tmp_path, store_settings):
+    async with serving(tmp_path, **store_settings) as server:
+        game = await sparred(server)
+    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    async with serving(tmp_path, **store_settings) as server:
+        assert await verify(server, game) == {"valid": True, "sequence": 5, "executed": 5}
+
+
+async def test_a_journal_verifies_across_a_change_of_revision(server):
+    game = await drilled(server)
+    pack = json.loads(json.dumps(yard.pack(jab=5)))
+    (published,) = (await server.ok("POST", "content/publish", {"pack": pack}, server.admin_key))["packs"]
+    await game.p1.do(game.p1.command("CHANGE_REVISION", {"revision": published["revision"]}))
+    await game.p1.do(game.p1.card("jab", "dummy"))
+    assert (game.p1.vigour("dummy"), (await verify(server, game))["valid"]) == (14, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "row", "message"),
+    [
+        (heal_p2, "p2", "the rules make this row otherwise"),
+        (lambda e: replace(e, payload=e.payload | {"cardInstanceId": "p1@2"}), "#1", "this row otherwise"),
+        (lambda e: replace(e, seat="p2"), None, "the rules refuse this PLAY_CARD"),
+        (lambda e: replace(e, hashes=e.hashes | {"p1": "0"}), None, "other hashes"),
+        (lambda e: replace(e, step=1), None, "another step"),
+        (lambda e: replace(e, revision="gone"), None, "the revision gone is missing"),
+        (lambda e: replace(e, engine=0), None, "fingerprint"),
+        (lambda e: replace(e, origin="branch"), None, "origin"),
+        (lambda e: "no entry", None, "cannot be read"),
+    ],
+)
+async def test_an_altered_entry_is_named_with_its_row(server, change, row, message):
+    game = await sparred(server)
+    alter(server, 3, lambda data: encode(change(decode_entry(data))))
+    told = await verify(server, game)
+    assert (told["valid"], told["sequence"], told.get("row")) == (False, 3, row)
+    assert message in told["message"]
+
+
+async def test_a_newest_entry_that_cannot_be_read_is_named(server):
+    game = await sparred(server)
+    alter(server, 5, lambda data: data[:40])
+    told = await verify(server, game)
+    assert (told["valid"], told["sequence"]) == (False, 5)
+
+
+async def test_an_altered_checkpoint_is_named(server):
+    game = await drilled(server, turns=62)
+    assert (await verify(server, game))["valid"]
+    alter(
+        server,
+        64,
+        lambda data: encode((s := decode_state(data)) | {"dummy": healed(s["dummy"])}),
+        "checkpoint",
+    )
+    told = await verify(server, game)
+    assert (told["valid"], told["sequence"], told["row"]) == (False, 64, "dummy")
+
+
+async def test_verifying_starts_again_where_a_newer_engine_took_over(tmp_path):
+    async with serving(tmp_path) as server:
+        game, chain = await sparred(server), b""
+        for entry in await server.node.journal(game.run).entries(1, 5):
+            entry.engine = 0
+            chain = entry.fingerprint = fingerprint(chain, entry)
+            alter(server, entry.sequence, lambda _, entry=entry: encode(entry))
+    async with serving(tmp_path) as server:
+        _, answer = await server.http("POST", f"runs/{game.run}/verify", token=game.tokens["p1"])
+        assert "engine version 0 made this run" in answer["message"]
+        await server.join(game.run, game.tokens["p1"])
+        assert await verify(server, game) == {"valid": True, "sequence": 6, "executed": 1}

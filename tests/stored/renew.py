@@ -1,0 +1,50 @@
+"""Writes the fixture of the current stored format: `python -m tests.stored.renew`.
+
+A released format's fixture is never renewed. It shows that later releases still open what that one stored.
+"""
+
+import asyncio
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from tests.server.harness import serving
+from tiltyard_server.entries import CHECKPOINT_EVERY
+from tiltyard_server.stores.base import FORMAT
+from tiltyard_server.stores.sqlite import DATABASE
+
+FIXTURES = Path(__file__).parent
+
+
+async def play(server):
+    """Three live games: a solo one past a checkpoint, one with its stack open, and one with a choice."""
+    solo, stacked, choosing = [await server.table(encounter) for encounter in ("drill", "joust", "spar")]
+    await solo.p1.do(solo.p1.card("jab", "dummy"))
+    for _ in range(CHECKPOINT_EVERY):
+        await solo.p1.do(solo.p1.command("END_TURN"))
+    await stacked.p1.do(stacked.p1.card("jab", "p2"))
+    await choosing.p1.do(choosing.p1.card("vote"))
+    runs = {
+        name: {"runId": game.run, "tokens": game.tokens}
+        | {field: game.p1.head[field] for field in ("sequence", "commandId", "finalHash")}
+        for name, game in {"solo": solo, "stacked": stacked, "choosing": choosing}.items()
+    }
+    return runs, await server.ok("GET", f"runs/{solo.run}/save", token=solo.tokens["p1"])
+
+
+async def renew(scratch, folder):
+    async with serving(scratch) as server:
+        runs, save = await play(server)
+    folder.mkdir(exist_ok=True)
+    (folder / DATABASE).unlink(missing_ok=True)
+    with closing(sqlite3.connect(scratch / "data" / DATABASE)) as database:
+        database.execute("VACUUM INTO ?", [str(folder / DATABASE)])
+    for name, document in ("runs", runs), ("save", save):
+        (folder / f"{name}.json").write_text(json.dumps(document, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(renew(Path(scratch), FIXTURES / f"format-{FORMAT}"))

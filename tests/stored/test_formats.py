@@ -1,0 +1,45 @@
+import json
+import shutil
+
+import pytest
+
+from tests.server import yard
+from tests.server.harness import in_own_task, serving
+from tests.stored.renew import FIXTURES
+from tiltyard_server.stores.sqlite import DATABASE
+
+FOLDER = FIXTURES / "format-1"
+RUNS = json.loads((FOLDER / "runs.json").read_bytes())
+
+
+@pytest.fixture
+async def server(tmp_path):
+    """Its folder has a jab of 5, so a jab of 1 can only come from the stored revision."""
+    (tmp_path / "data").mkdir()
+    shutil.copy(FOLDER / DATABASE, tmp_path / "data")
+    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    async with in_own_task(serving(tmp_path)) as visitor:
+        yield visitor
+
+
+@pytest.mark.parametrize("name", RUNS)
+async def test_a_run_of_format_1_is_read_and_played_on(server, name):
+    run = RUNS[name]
+    place, token = f"runs/{run['runId']}", run["tokens"]["p1"]
+    stored = await server.ok("GET", f"{place}/resolutions/{run['commandId']}", token=token)
+    state = await server.ok("GET", f"{place}/timeline/{run['sequence']}/state", token=token)
+    assert stored["finalHash"] == state["hash"] == run["finalHash"]
+
+    peer = await server.join(run["runId"], run["tokens"]["p1" if name == "solo" else "p2"])
+    action = peer.head["prompt"]["legalActions"][0]
+    choices = {form["field"]: form["options"][:1] for form in action.get("choose", ())}
+    await peer.do(peer.command(action["type"], action["payload"] | choices))
+    assert (await server.ok("POST", f"{place}/verify", token=token))["valid"]
+
+
+async def test_a_save_of_format_1_is_imported_and_played_on(server):
+    made = await server.ok("POST", "runs/import", (FOLDER / "save.json").read_bytes())
+    peer = await server.join(made["runId"], made["ownerToken"])
+    assert peer.head["hash"] == RUNS["solo"]["finalHash"]
+    await peer.do(peer.card("jab", "dummy"))
+    assert peer.vigour("dummy") == 18
