@@ -111,6 +111,8 @@ def add_rules(site: Site, definition: Definition, specs: tuple[schema.Rule, ...]
             at.at("on").fault("a rule needs an event")
         if rule.blocks_victory and definition.kind != "encounter":
             at.at("blocksVictory").fault("only an encounter's rule can block victory")
+        if rule.of in ("Allies", "Enemies") and definition.kind in ("mode", "encounter"):
+            at.at("of").fault("the table is on no side, so it has no allies or enemies")
         at.at("zones").refer_each("zone", rule.zones)
         guard = events.guard(rule, at.label, at.at("condition").condition(rule.condition))
         trigger = Trigger(rule, at.block([guard, *compile_effects(at.at("effects"), rule.effects)]))

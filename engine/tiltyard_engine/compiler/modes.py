@@ -92,6 +92,8 @@ def _zones(site: Site, spec: schema.Mode) -> dict[str, schema.Zone]:
             at.at("cards").fault("only a shared zone starts with cards; an actor's are in its deck")
         check_cards(at.at("cards"), zone.cards)
         check_own(at.at("refillFrom"), zone.refill_from)
+        if zone.refill_from and zone.zone_id != spec.cards.deck:
+            at.at("refillFrom").fault("only the zone that cards are drawn from is refilled")
         check_own(at.at("overflowTo"), zone.overflow_to)
         if zone.overflow_to in zones and zones[zone.overflow_to].overflow_to:
             at.at("overflowTo").fault("a zone that takes an overflow cannot overflow itself")
@@ -128,6 +130,11 @@ def _check_flow(site: Site, spec: schema.Mode) -> None:
         order.resource_id is not None
     ):
         site.at("turnOrder").fault("resourceId goes with the kinds Resource, Gauge and Initiative")
+    usual = schema.TurnOrder()
+    if order.die != usual.die and order.kind != "Initiative":
+        site.at("turnOrder", "die").fault("die goes with the kind Initiative")
+    if order.threshold != usual.threshold and order.kind != "Gauge":
+        site.at("turnOrder", "threshold").fault("threshold goes with the kind Gauge")
     if budget:
         site.at("actionBudget", "resourceId").refer("resource", budget.resource_id)
         if (budget.kind == "Resource") != (budget.resource_id is not None):

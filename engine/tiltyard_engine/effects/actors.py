@@ -11,7 +11,7 @@ from tiltyard_engine.effects.compilation import Act, verb
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game
 from tiltyard_engine.roster import side_of
-from tiltyard_engine.state import FLOW, Scope
+from tiltyard_engine.state import FLOW, TABLE, Scope
 
 
 @verb(schema.Spawn, aims_at_source=True, anything=True, gives=("result",))
@@ -64,8 +64,8 @@ def _goto_phase(site: Site, spec: schema.GotoPhase) -> Act:
 @verb(schema.ExtraTurn, aims_at_source=True)
 def _extra_turn(site: Site, spec: schema.ExtraTurn) -> Act:
     def act(game: Game, scope: Scope) -> None:
-        if game.in_battle:
-            actor = game.rows[scope["target"]].owner
+        actor = game.rows[scope["target"]].owner
+        if game.in_battle and actor != TABLE:
             game.update(FLOW, extra_turns=(*game.rows[FLOW].extra_turns, actor))
             game.tell("turn.granted", {"actorId": actor})
 

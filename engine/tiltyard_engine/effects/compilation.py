@@ -9,7 +9,7 @@ from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.game import Game
 from tiltyard_engine.roster import present
 from tiltyard_engine.rules import Step
-from tiltyard_engine.state import Scope
+from tiltyard_engine.state import EVERYONE, Scope
 
 Act = Callable[[Game, Scope], Any]
 """Does a verb to the scope's `target`, and returns its `result`."""
@@ -85,7 +85,7 @@ def aimed(scope: Scope, target: Any, alias: str | None) -> Scope:
 
 
 def _repeated(site: Site, spec: schema.Verb) -> Step:
-    once = _selecting(site, spec)
+    once = _tagging(_selecting(site, spec), spec.tags) if spec.tags else _selecting(site, spec)
     if spec.repeat == 1:
         return once
     block, times = site.block([once]), site.at("repeat").formula(spec.repeat)
@@ -99,6 +99,20 @@ def _repeated(site: Site, spec: schema.Verb) -> Step:
             game.then(block, dict(scope))
 
     return repeat
+
+
+def _tagging(step: Step, tags: tuple[str, ...]) -> Step:
+    """Puts an effect's tags on its frames, for the animation, unless they could betray a hidden card."""
+
+    def tagged(game: Game, scope: Scope) -> None:
+        is_public = game.rows[scope["self"]].seen_by == EVERYONE
+        frames = game.recording.frames if game.recording and is_public else []
+        first = len(frames)
+        step(game, scope)
+        for frame in frames[first:]:
+            frame.facts["tags"] = list(tags)
+
+    return tagged
 
 
 def _selecting(site: Site, spec: schema.Verb) -> Step:
