@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: setup demo lint test
+.PHONY: chaos setup demo lint test
 
 setup: .venv/installed
 
@@ -28,3 +28,6 @@ test: setup
 	scripts/install-programs
 	$(MAKE) lint
 	.venv/bin/pytest --numprocesses auto --dist worksteal
+
+chaos: setup
+	.venv/bin/python -m tests.chaos

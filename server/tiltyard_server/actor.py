@@ -280,8 +280,9 @@ class Actor:
             owner = membership.new_owner()
             head = await store.take(self._run_id, owner, replacing)
             if head is None:
-                await self._stop_hosting()
+                self._followers.disband()
                 self._room.dismiss(REFUSED, "the run was deleted")
+                await self._vigil.release(self._run_id)
                 raise Refusal("not_found", "there is no such run")
             if head.owner == owner:
                 self._tell_displaced(node_of(replacing))
@@ -302,7 +303,7 @@ class Actor:
         membership, host = self._vigil.membership, node_of(head.owner)
         if not membership.bus or host == membership.id or not await membership.is_live(host):
             return None
-        await self._stop_hosting()
+        self._followers.disband()
         scene = await self.journal.scene(head.sequence)
         if scene.entry.engine < ENGINE_VERSION and not scene.standing.run_outcome:
             return None
@@ -315,12 +316,9 @@ class Actor:
             if isinstance(error, Vacant) or membership.is_gone(host):
                 return None
             raise
-        return relay
-
-    async def _stop_hosting(self) -> None:
-        self._followers.send_back()
-        self._followers.nodes.clear()
+        # Only now is the new host known to have listed the run under its own name.
         await self._vigil.release(self._run_id)
+        return relay
 
     def _tell_displaced(self, node: str) -> None:
         """A node whose lease is alive has no other reason to doubt that it is the host."""

@@ -49,6 +49,10 @@ class Followers:
         if self.nodes and not self._membership.is_leaving:
             self.tell(News(self._membership.id, code=MOVED))
 
+    def disband(self) -> None:
+        self.send_back()
+        self.nodes.clear()
+
     def _check(self, heard: asyncio.Future[bool]) -> None:
         if not heard.result() and self.nodes and not self._is_retrying:
             self._is_retrying = True

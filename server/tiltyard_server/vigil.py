@@ -7,6 +7,7 @@ is gone gets a new host without being asked for.
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import count
 from zlib import crc32
 
 import anyio
@@ -15,7 +16,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.membership import RENEWALS_A_LEASE, Membership
 from tiltyard_server.stores.base import PAGE, Store, StoreUnavailable
 
-# Each item is a node's id, a space and a run's id.
+# Each item is a node's id, a run's id and a serial, so that a late removal cannot hit a later listing.
 RESTLESS = "restless"
 # By node: its uptime when it was last known to serve.
 PULSES = "pulses"
@@ -25,23 +26,26 @@ LEASES_A_SWEEP = 3
 class Vigil:
     def __init__(self, store: Store, membership: Membership) -> None:
         self.membership = membership
-        # The node id that each of this node's restless runs is listed under.
+        # The item of each of this node's restless runs.
         self.kept: dict[str, str] = {}
         self.alarm = asyncio.Event()
         self._store = store
+        self._serials = count()
         self._time = asyncio.get_running_loop().time
         self._served = 0.0
         self._pulsed_at = self._time()
         self._is_sound = True
 
     async def keep(self, run_id: str) -> None:
-        if self.kept.get(run_id) != (node := self.membership.id):
-            await self._store.enlist(RESTLESS, f"{node} {run_id}")
-            self.kept[run_id] = node
+        if not self.kept.get(run_id, "").startswith(self.membership.id):
+            item = f"{self.membership.id} {run_id} {next(self._serials)}"
+            await self._store.enlist(RESTLESS, item)
+            self.kept[run_id] = item
 
     async def release(self, run_id: str) -> None:
-        if node := self.kept.pop(run_id, None):
-            await self._store.delist(RESTLESS, f"{node} {run_id}")
+        if item := self.kept.get(run_id):
+            await self._store.delist(RESTLESS, item)
+            del self.kept[run_id]
 
     def uptime(self) -> float:
         """Seconds in which this node could commit. A stretch with no pulse does not count."""
@@ -97,7 +101,7 @@ class Vigil:
 
     async def _adopt(self, item: str, wake: Callable[[str], Awaitable[object]]) -> None:
         try:
-            await wake(item.partition(" ")[2])
+            await wake(item.split(" ")[1])
         except Refusal as refusal:
             if refusal.code != "not_found":
                 return

@@ -1,14 +1,33 @@
 """What every store promises."""
 
 import asyncio
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
+from tests.redises import Cluster, Sentinels
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import Commit, Head, Verdict
 
 EVERY_BYTE = bytes(range(256))
+
+
+@pytest.fixture(scope="module")
+def deployments(tmp_path_factory):
+    with ExitStack() as running:
+        yield cache(lambda kind: running.enter_context(kind(tmp_path_factory.mktemp("redises"))))
+
+
+@pytest.fixture(params=["sqlite", "redis", Sentinels, Cluster])
+def store_settings(request, deployments, tmp_path):
+    if request.param == "sqlite":
+        return {"data": tmp_path / "data"}
+    if request.param == "redis":
+        return {"redis": request.getfixturevalue("redis_url")}
+    deployments(request.param).empty()
+    return {"redis": deployments(request.param).url}
 
 
 @pytest.fixture
@@ -81,6 +100,38 @@ async def test_shelves_keep_values_by_name(store):
     await store.remove("shelf", "a")
     assert [await store.get("shelf", name) for name in "ab"] == [None, b"2"]
     assert await store.get("other", "b") is None
+
+
+async def test_run_is_taken_and_noted_only_from_the_owner_that_was_expected(store):
+    assert await store.take("run", "next", "other") == await store.head("run") == Head(1, {}, "owner")
+    assert await store.put_note("run", "name", b"x", owner="other") is None
+    assert await store.take("run", "next", "own") == Head(1, {}, "next")
+    assert await store.put_note("run", "name", b"x", owner="next") == b"x"
+
+
+async def test_deleted_run_leaves_nothing_and_takes_no_commit(store):
+    await store.commit(Commit("other", "owner", 1, b"x", "a"))
+    await store.put_note("run", "name", b"x")
+    assert [await store.runs(after, 1) for after in ("", "other", "run")] == [["other"], ["run"], []]
+    await store.delete("run")
+    assert await store.commit(Commit("run", "owner", 2, b"x", "b")) is Verdict.FENCED
+    assert (await store.head("run"), await store.runs("", 9)) == (None, ["other"])
+    await store.commit(Commit("run", "owner", 1, b"again", "p1 a"))
+    assert await store.head("run") == Head(1, {}, "owner")
+
+
+async def test_swap_needs_the_value_that_it_expects(store):
+    attempts = [(b"a", b"x"), (None, b"a"), (None, b"x"), (b"b", b"x"), (b"a", b"b")]
+    assert [await store.swap("shelf", "name", *attempt) for attempt in attempts] == [0, 1, 0, 0, 1]
+    assert await store.get("shelf", "name") == b"b"
+
+
+async def test_list_is_a_sorted_set(store):
+    for item in "b 2", "a", "b 1", "c", "a":
+        await store.enlist("list", item)
+    await store.delist("list", "c")
+    assert await store.listed("list", "", 2) == ["a", "b 1"]
+    assert await store.listed("list", "b 1", 2) == ["b 2"]
 
 
 async def test_data_of_another_format_is_refused(store_settings):

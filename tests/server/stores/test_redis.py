@@ -4,8 +4,9 @@ import pytest
 import redis
 
 from tests.processes import RedisProcess
+from tests.redises import PROMPT, replica_of, wait_for_replicas
 from tiltyard_server.settings import CannotStart, Settings
-from tiltyard_server.stores import open_store
+from tiltyard_server.stores import open_store, redis_primary
 from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
 
 
@@ -54,3 +55,59 @@ async def test_commits_that_are_ready_together_are_one_script_call(redis_url):
             operator.config_resetstat()
             await asyncio.gather(*(store.commit(Commit(f"{n}", "owner", 1, b"x", "a")) for n in range(50)))
         assert operator.info("commandstats")["cmdstat_evalsha"]["calls"] == 1
+
+
+async def test_lease_that_has_lapsed_cannot_be_renewed(redis_url):
+    async with open_store(Settings(redis=redis_url)) as store:
+        await store.bus.lease("steady", 600, new=True)
+        assert await store.bus.lease("brief", 0.05, new=True) == {"steady", "brief"}
+        await asyncio.sleep(0.06)
+        assert await store.bus.lease("brief", 600) == {"steady"}
+        assert await store.bus.lease("steady", 0) == set()
+
+
+async def test_subscriber_hears_messages_in_order_and_then_that_redis_is_gone(tmp_path):
+    with RedisProcess(tmp_path) as process:
+        async with open_store(Settings(redis=process.url)) as store:
+            heard = asyncio.Queue()
+            await store.bus.subscribe("channel", heard.put_nowait)
+            sent = [
+                store.bus.publish(channel, b"%d" % n) for n, channel in enumerate(["channel", "x", "channel"])
+            ]
+            assert await asyncio.gather(*sent) == [True, False, True]
+            assert [await heard.get(), await heard.get()] == [b"0", b"2"]
+            process.kill()
+            assert (await heard.get(), await store.bus.publish("channel", b"late")) == (None, False)
+
+
+async def test_nothing_is_acknowledged_or_read_until_a_replica_has_it(tmp_path, monkeypatch):
+    with (
+        RedisProcess(tmp_path / "primary", *PROMPT) as primary,
+        replica_of(primary, tmp_path / "replica") as replica,
+    ):
+        await asyncio.to_thread(wait_for_replicas, primary, 1)
+        async with open_store(Settings(redis=primary.url)) as store:
+            await store.commit(Commit("run", "owner", 1, b"first", "a"))
+            replica.freeze()
+            with monkeypatch.context() as impatient:
+                impatient.setattr(redis_primary, "REPLICA_MILLISECONDS", 50)
+                for attempt in (
+                    lambda: store.commit(Commit("run", "owner", 2, b"doubtful", "b")),
+                    lambda: store.receipt("run", "b"),
+                    lambda: store.entries("run", 2, 2),
+                    lambda: store.take("run", "next"),
+                    store.check,
+                ):
+                    with pytest.raises(StoreUnavailable, match="0 of the 1 replicas"):
+                        await attempt()
+            async with open_store(Settings(redis=primary.url, replicas=0)) as reckless:
+                assert await reckless.receipt("run", "b") == 2
+            replica.thaw()
+            assert await store.receipt("run", "b") == 2
+
+
+@pytest.mark.parametrize("url", ["localhost:6379", "redis+ring://127.0.0.1", "redis+sentinel://127.0.0.1:1"])
+async def test_url_that_names_no_redis_is_explained(url):
+    with pytest.raises(CannotStart, match="--redis takes a URL such as"):
+        async with open_store(Settings(redis=url)):
+            pass

@@ -1,0 +1,85 @@
+import asyncio
+
+import pytest
+
+from tests.simulated.loop import in_virtual_time
+from tests.simulated.world import simulated
+
+
+async def test_runs_are_listed_in_pages_for_the_admin_alone(server):
+    games = [await server.table("spar") for _ in range(3)]
+    await games[0].p1.do(games[0].p1.command("CONCEDE"))
+    first = await server.ok("GET", "runs?limit=2", token=server.admin_key)
+    second = await server.ok("GET", f"runs?limit=2&after={first['next']}", token=server.admin_key)
+    assert {run["runId"]: run["finished"] for run in first["runs"] + second["runs"]} == {
+        game.run: game is games[0] for game in games
+    }
+    assert "next" not in second
+    for method, path in ("GET", "runs"), ("DELETE", f"runs/{games[1].run}"):
+        assert await server.refusal(method, path, token=games[1].tokens["p1"]) == (403, "forbidden")
+
+
+@in_virtual_time
+async def test_deleting_a_run_closes_its_sockets_on_every_node(tmp_path):
+    async with simulated(tmp_path, 3) as (_, host, second, third):
+        game = await host.table("turns")
+        far, path = await second.join(game.run, game.tokens["spectator"]), f"runs/{game.run}"
+        await third.ok("DELETE", path, token=third.admin_key)
+        assert [await peer.close_code() for peer in (game.p1, far)] == [4003, 4003]
+        assert await host.refusal("GET", path, token=game.tokens["p1"]) == (404, "not_found")
+        assert await host.refusal("DELETE", path, token=host.admin_key) == (404, "not_found")
+        assert host.node.vigil.kept == {}
+
+
+@pytest.mark.parametrize(("retention", "kept"), [(None, 2), (60, 1)])
+@in_virtual_time
+async def test_finished_run_is_kept_unless_a_retention_is_set(tmp_path, retention, kept):
+    async with simulated(tmp_path, retention_seconds=retention) as (world, server):
+        live, finished = await server.create("spar"), await server.table("spar")
+        await finished.p1.do(finished.p1.command("CONCEDE"))
+        await asyncio.sleep(59)
+        assert len(await world.network.store.runs("", 9)) == 2
+        await asyncio.sleep(40)
+        runs = await world.network.store.runs("", 9)
+        assert (len(runs), live.run in runs) == (kept, True)
+
+
+@in_virtual_time
+async def test_revoked_token_is_dead_on_every_node_and_after_a_crash(tmp_path):
+    async with simulated(tmp_path, 3) as (_, host, second, third):
+        game = await host.create("spar")
+        old, path = game.tokens["p1"], f"runs/{game.run}"
+        thief = await second.join(game.run, old)
+        new = (await third.ok("POST", f"{path}/revocations", {}, old))["token"]
+        assert ((await thief.hear())["code"], await thief.close_code()) == ("forbidden", 4003)
+        host.crash()
+        for hello in {}, {"after": 1}:
+            peer = await second.open(game.run)
+            await peer.say({"kind": "hello", "token": old} | hello)
+            assert (await peer.hear())["code"] == "forbidden"
+        for method, route in (
+            ("GET", ""),
+            ("GET", "/history"),
+            ("POST", "/commands"),
+            ("POST", "/revocations"),
+        ):
+            assert await third.refusal(method, path + route, token=old) == (403, "forbidden")
+        p1 = await third.join(game.run, new)
+        await p1.do(p1.card("jab", "p2"))
+
+
+async def test_nobody_but_the_admin_gets_a_token_that_shows_more_than_their_own(server):
+    game, run = await server.table("spar"), await server.ok("POST", "runs", {"modeId": "tour"})
+    here, there = (f"runs/{id}/revocations" for id in (game.run, run["runId"]))
+    for path, token, holder, refusal in [
+        (here, game.tokens["p1"], "p2", (403, "forbidden")),
+        (here, game.tokens["spectator"], None, (403, "forbidden")),
+        (there, run["ownerToken"], "a", (403, "forbidden")),
+        (here, server.admin_key, "p3", (404, "not_found")),
+        (here, server.admin_key, None, (400, "malformed")),
+    ]:
+        assert await server.refusal("POST", path, {"holder": holder}, token) == refusal
+    await server.ok("POST", there, {"holder": "$spectator"}, run["ownerToken"])
+    await server.ok("POST", here, {"holder": "p2"}, server.admin_key)
+    assert await game.p2.close_code() == 4003
+    await game.p1.do(game.p1.command("END_TURN"))

@@ -1,0 +1,75 @@
+import asyncio
+
+import pytest
+
+from tests.simulated.loop import in_virtual_time
+from tests.simulated.world import simulated
+
+
+def match(server, claim, encounter="spar"):
+    return server.http("POST", "matches", {"encounterId": encounter, "claimId": claim})
+
+
+@in_virtual_time
+async def test_lobby_has_the_public_combats_and_their_free_seats_until_they_end(tmp_path):
+    async with simulated(tmp_path, 2) as (_, first, second):
+        await first.create("spar")
+        body = {"encounterId": "spar", "seat": "p1", "public": True}
+        older, newer = [await first.ok("POST", "combats", body) for _ in range(2)]
+        page = await second.ok("GET", "lobby?limit=1")
+        (listed,) = page["combats"]
+        assert (listed["combatId"], listed["seats"]) == (newer["combatId"], ["p1", "p2"])
+        assert (await second.ok("GET", f"lobby?after={page['next']}"))["combats"][0]["runId"] == older[
+            "runId"
+        ]
+
+        claim = {"invite": listed["invites"]["p2"], "claimId": "stranger"}
+        seat = await second.ok("POST", f"runs/{listed['runId']}/seats", claim)
+        await second.join(listed["runId"], listed["spectatorToken"])
+        assert [list(one["invites"]) for one in (await first.ok("GET", "lobby"))["combats"]] == [[], ["p2"]]
+        p2 = await second.join(listed["runId"], seat["token"])
+        await p2.do(p2.command("CONCEDE"))
+        assert [one["runId"] for one in (await first.ok("GET", "lobby?limit=1"))["combats"]] == [
+            older["runId"]
+        ]
+        assert await first.refusal("GET", "lobby?limit=0") == (400, "malformed")
+
+
+@pytest.mark.parametrize(("encounter", "seats"), [("drill", 1), ("spar", 2), ("pact", 3)])
+@in_virtual_time
+async def test_crowd_on_three_nodes_is_seated_once_each_however_often_it_asks(tmp_path, encounter, seats):
+    async with simulated(tmp_path, 3) as (world, *servers):
+        claims = [f"player-{n}" for n in range(12)]
+        answers = await asyncio.gather(
+            *(match(world.random.choice(servers), c, encounter) for c in claims * 2)
+        )
+        assert answers[:12] == answers[12:] == [await match(servers[0], claim, encounter) for claim in claims]
+        assert len({(answer["runId"], answer["seatId"]) for _, answer in answers}) == 12
+        assert len(await world.network.store.runs("", 99)) == 12 // seats
+        _, answer = answers[0]
+        peer = await servers[1].join(answer["runId"], answer["token"])
+        assert (peer.head["seatId"], peer.head["combatId"]) == (answer["seatId"], answer["combatId"])
+
+
+@in_virtual_time
+async def test_lone_player_gets_202_and_keeps_a_place_only_while_asking(tmp_path):
+    async with simulated(tmp_path, 2) as (_, first, second):
+        assert await match(first, "gone") == (202, {"status": "waiting"})
+        await asyncio.sleep(5)
+        assert (await match(first, "patient"))[0] == 202
+        _, late = await match(second, "late")
+        _, patient = await match(second, "patient")
+        assert (patient["runId"], patient["seatId"], late["seatId"]) == (late["runId"], "p1", "p2")
+
+
+@in_virtual_time
+async def test_claim_is_forgotten_after_some_hours(tmp_path):
+    async with simulated(tmp_path, lease_seconds=600) as (_, server):
+        _, first = await match(server, "same", "drill")
+        await asyncio.sleep(2 * 3600 + 1)
+        assert (await match(server, "same", "drill"))[1]["runId"] != first["runId"]
+
+
+async def test_match_needs_an_encounter_with_seats(server):
+    for encounter, refusal in ("none", (404, "not_found")), ("puppets", (422, "illegal")):
+        assert await server.refusal("POST", "matches", {"encounterId": encounter, "claimId": "a"}) == refusal

@@ -1,0 +1,66 @@
+"""Real nodes on real Redis deployments, losing a process of each."""
+
+import asyncio
+import signal
+from contextlib import ExitStack
+
+import pytest
+
+from tests.processes import ServerProcess
+from tests.redises import Cluster, Sentinels, Single
+from tests.server import yard
+from tests.server.harness import Visitor, card_payload, vigour
+from tiltyard_client import Connection
+
+
+def nodes(running, folder, url, *options):
+    content = yard.write(folder / "yard")
+    return [
+        running.enter_context(ServerProcess(folder, "--redis", url, "--content", content, *options))
+        for _ in "ab"
+    ]
+
+
+async def jab(p1, p2):
+    answer = await p1.send("PLAY_CARD", card_payload(p1.view, "jab", "p2"))
+    await p2.until(lambda: p2.head.sequence == answer.sequence)
+    return 20 - vigour(p2.view, "p2")
+
+
+@pytest.mark.parametrize("kind", [Single, Sentinels, Cluster])
+async def test_play_goes_on_through_the_loss_of_the_primary_and_then_of_the_host(tmp_path, kind, caplog):
+    with kind(tmp_path / "redis") as redises, ExitStack() as running:
+        first, second = nodes(running, tmp_path, redises.url, "--lease", 1.5)
+        async with Visitor(first.url) as server:
+            game = await server.create("spar")
+        p1 = Connection(second.url, game.run, game.tokens["p1"])
+        p2 = Connection(second.url, game.run, game.tokens["p2"])
+        async with asyncio.timeout(120), p1, p2:
+            sockets = p1._socket, p2._socket
+            await asyncio.to_thread(redises.fail_over, game.run)
+            assert await jab(p1, p2) == 1
+            async with Visitor(first.url) as server:
+                while (await server.http("GET", "/healthz"))[0] != 200:
+                    await asyncio.sleep(0.1)
+                hosted = await server.create("spar")
+            p3, p4 = (Connection(second.url, hosted.run, hosted.tokens[seat]) for seat in ("p1", "p2"))
+            async with p3, p4:
+                assert await jab(p3, p4) == 1
+                first.kill()
+                assert [await jab(p1, p2), await jab(p3, p4)] == [2, 2]
+            assert (p1._socket, p2._socket) == sockets
+    assert [record for record in caplog.records if record.name == "tiltyard.client"] == []
+    assert "Traceback" not in first.output + second.output
+
+
+async def test_sigterm_hands_a_run_over_without_waiting_for_the_lease_or_the_clients(tmp_path, redis_url):
+    with ExitStack() as running:
+        host, other = nodes(running, tmp_path, redis_url, "--lease", 3600)
+        async with asyncio.timeout(60), Visitor(host.url) as near, Visitor(other.url) as far:
+            game = await near.table("spar")
+            game.spectator.socket.transport.pause_reading()
+            p1 = await far.join(game.run, game.tokens["p1"])
+            host.child.send_signal(signal.SIGTERM)
+            assert await asyncio.to_thread(host.child.wait, 30) == 0
+            await p1.do(p1.card("jab", "p2"))
+            game.spectator.socket.transport.abort()

@@ -1,0 +1,206 @@
+"""Real nodes, sessions and routes on simulated machines, in virtual time. A seed decides all chance."""
+
+import asyncio
+import contextvars
+import itertools
+import logging
+from contextlib import asynccontextmanager, closing
+from random import Random
+
+import httpx
+from websockets.exceptions import ConnectionClosedError
+from websockets.frames import Close
+
+from tests.server import timed
+from tests.server.harness import Peer, Visitor
+from tests.simulated.loop import MACHINE
+from tests.simulated.network import InstantStore, Line, Network
+from tiltyard_server.ambient import Ambient
+from tiltyard_server.http import build_app
+from tiltyard_server.node import open_node
+from tiltyard_server.session import Session
+from tiltyard_server.settings import Settings
+
+EPOCH = 1_700_000_000
+LATENCY = 0.002
+
+
+class Wire:
+    """A client's end of a socket."""
+
+    def __init__(self, machine, run_id):
+        self._machine = machine
+        self._inbox = asyncio.Queue()
+        self._link = Link(self._inbox)
+        self._link.session = Session(machine.node, run_id, self._link)
+        machine.links.append(self._link)
+        if machine.is_dead:
+            self._link.cut()
+
+    async def send(self, message, text=None):
+        self._machine.post(self._link.receive, message.encode() if isinstance(message, str) else message)
+
+    async def recv(self, decode=None):
+        message = await self._inbox.get()
+        if isinstance(message, bytes):
+            return message.decode()
+        self._inbox.put_nowait(message)
+        raise ConnectionClosedError(message, None)
+
+    async def close(self):
+        self._machine.post(self._link.cut)
+
+
+class Link:
+    """The server's end."""
+
+    address = "127.0.0.1"
+
+    def __init__(self, inbox):
+        self._inbox = inbox
+        self._is_open = True
+        self._held = None
+
+    def receive(self, data):
+        if self._held is not None:
+            self._held.append(data)
+        elif self._is_open:
+            self.session.receive(data)
+
+    def send(self, parcel):
+        for part in parcel.parts if self._is_open else ():
+            self._inbox.put_nowait(part)
+
+    def close(self, code, reason):
+        self.cut(Close(code, reason))
+
+    def cut(self, close=None):
+        if self._is_open:
+            self._is_open = False
+            self._inbox.put_nowait(close)
+            self.session.end()
+
+    def hold(self, held):
+        waiting, self._held = self._held or [], [] if held else None
+        for data in waiting:
+            self.receive(data)
+
+    async def drained(self):
+        return self._is_open
+
+
+class Machine(Visitor):
+    """One life of a node, and a `Visitor` of it."""
+
+    def __init__(self, world):
+        super().__init__("http://127.0.0.1")
+        self.is_dead = False
+        # What is waiting to run, while it is frozen.
+        self.held = None
+        self.links = []
+        self._world = world
+        self._context = contextvars.Context()
+        self._context.run(MACHINE.set, self)
+        self._stopping = asyncio.Event()
+        self._mail = []
+
+    async def boot(self):
+        ready = asyncio.get_running_loop().create_future()
+        self._life = asyncio.create_task(self._live(ready), context=self._context.copy())
+        await asyncio.wait([ready, self._life], return_when=asyncio.FIRST_COMPLETED)
+        self.node = (ready if ready.done() else self._life).result()
+        self.admin_key = self.node.keys.admin_key
+        self._http = httpx.AsyncClient(transport=httpx.ASGITransport(build_app(self.node)))
+        return self
+
+    async def http(self, *request, **options):
+        return await asyncio.create_task(super().http(*request, **options), context=self._context.copy())
+
+    async def open(self, run_id):
+        return Peer(Wire(self, run_id))
+
+    def post(self, receive, *message):
+        """Messages arrive in the order in which they were sent."""
+        self._mail.append((receive, message))
+        asyncio.get_running_loop().call_later(LATENCY, self._collect, context=self._context.copy())
+
+    def freeze(self):
+        self.held = self.held or []
+
+    def thaw(self):
+        held, self.held = self.held or [], None
+        for callback, context in held:
+            asyncio.get_running_loop().call_soon(callback, context=context)
+
+    def crash(self):
+        """From now on, nothing that it does reaches anyone."""
+        self.is_dead = True
+        self._line.close()
+        self._end()
+
+    async def stop(self):
+        self._end()
+        await self._life
+
+    def hosts(self, run_id):
+        return self._world.network.store._head(run_id).owner.startswith(self.node.vigil.membership.id)
+
+    def _end(self):
+        self.thaw()
+        for link in self.links:
+            self._context.copy().run(link.cut)
+        self._stopping.set()
+
+    def _collect(self):
+        receive, message = self._mail.pop(0)
+        receive(*message)
+
+    async def _live(self, ready):
+        self._line = Line(self._world.network, self)
+        with closing(self._line):
+            async with open_node(self._world.settings, self._line, self._world.ambient) as node:
+                ready.set_result(node)
+                await self._stopping.wait()
+
+
+class World:
+    def __init__(self, folder, seed, settings):
+        loop, ids = asyncio.get_running_loop(), itertools.count()
+        self.random = random = Random(seed)
+        self.ambient = Ambient(
+            now=lambda: EPOCH + loop.time(),
+            new_id=lambda: f"{random.getrandbits(16):04x}-{next(ids)}",
+            new_seed=lambda: f"{random.getrandbits(64):x}",
+        )
+        self.settings = Settings(**{"content": (timed.write(folder / "yard"),)} | settings)
+        self.network = Network(InstantStore(folder / "data"), random)
+        self.machines = []
+
+    async def boot(self):
+        self.machines.append(machine := await Machine(self).boot())
+        return machine
+
+
+class _Errors(logging.Handler):
+    def __init__(self):
+        super().__init__(logging.ERROR)
+        self.records = []
+
+    def emit(self, record):
+        self.records.append(self.format(record))
+
+
+@asynccontextmanager
+async def simulated(folder, nodes=1, seed=0, **settings):
+    """Yield the world, then each of its machines. Nothing in it may log an error."""
+    world, errors = World(folder, seed, settings), _Errors()
+    logging.getLogger().addHandler(errors)
+    try:
+        yield world, *[await world.boot() for _ in range(nodes)]
+    finally:
+        for machine in world.machines:
+            await machine.stop()
+        await asyncio.sleep(5)
+        await world.network.store.close()
+        logging.getLogger().removeHandler(errors)
+    assert errors.records == []
