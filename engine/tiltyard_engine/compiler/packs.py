@@ -16,7 +16,7 @@ from tiltyard_engine.effects.control import macro_label
 from tiltyard_engine.effects.numeric import EFFECT_TAGS
 from tiltyard_engine.events import EVENTS
 from tiltyard_engine.formula import vocabulary
-from tiltyard_engine.formula.translation import BadFormula
+from tiltyard_engine.formula.translation import LONGEST_FORMULA, BadFormula
 from tiltyard_engine.gambits import OWN_GAMBIT
 from tiltyard_engine.game import ROUTINES
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY
@@ -76,12 +76,12 @@ _KINDS: list[tuple[str, str, Callable[[Site, Any], object]]] = [
 ]
 
 
-def compile_pack(pack: Pack) -> Rules:
+def compile_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
     """Raises `InvalidPack` with every fault."""
     rules = Rules(
         pack, {resource.resource_id: resource for resource in pack.resources}, blocks=dict(ROUTINES)
     )
-    compiler = Compiler(rules)
+    compiler = Compiler(rules, longest_formula)
     root = Site(compiler, (), "")
     _declare_engine_words(root)
     numeric.compile_pipelines(root)

@@ -14,7 +14,14 @@ from tiltyard_content.faults import Fault, JsonPath, path_text, unknown
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.formula import vocabulary
 from tiltyard_engine.formula.runtime import NAMESPACE
-from tiltyard_engine.formula.translation import BadFormula, Context, constant, listed_texts, translate
+from tiltyard_engine.formula.translation import (
+    LONGEST_FORMULA,
+    BadFormula,
+    Context,
+    constant,
+    listed_texts,
+    translate,
+)
 from tiltyard_engine.numbers import Number
 from tiltyard_engine.rules import FORMULA_NAME, Formula, Rules, Step
 
@@ -35,8 +42,9 @@ _RESERVED = {
 class Compiler:
     """Names are checked last, so that a definition may refer to a later one."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, longest_formula: int = LONGEST_FORMULA) -> None:
         self.rules = rules
+        self.longest_formula = longest_formula
         self.names: defaultdict[str, set[str]] = defaultdict(set, rules.names)
         self.faults: list[Fault] = []
         self.references: list[tuple[JsonPath, str, str]] = []
@@ -154,6 +162,8 @@ class Site:
         try:
             if not isinstance(source, str):
                 return constant(source)
+            if len(source) > (most := compiler.longest_formula):
+                raise BadFormula(f"a formula may be {most} characters long; name its parts in formulas/")
             return translate(source, Context(self.refer, compiler.named_formula, *known))
         except BadFormula as error:
             self.fault(str(error))

@@ -66,8 +66,6 @@ class Context:
 
 
 def translate(formula: str, context: Context) -> str:
-    if len(formula) > LONGEST_FORMULA:
-        raise BadFormula(f"a formula may be {LONGEST_FORMULA} characters long; name its parts in formulas/")
     source = _KEYED.sub(lambda m: m[1] or f"{m[2] or m[4]}[{m[3] or m[5]!r}]", " ".join(formula.splitlines()))
     try:
         return _translate(ast.parse(source.strip(), mode="eval").body, context)
