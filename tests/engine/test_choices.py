@@ -168,3 +168,8 @@ def test_the_ais_preference_cannot_read_a_hidden_hand():
         "['apple', 'bean']", target="target", prefer="first(source.zones.hand).definitionId == option"
     )
     assert cast(guess, p1={"hand": ["bean"]}, p2={"ai": True}).notes == [["apple"]]
+
+
+def test_a_choice_that_is_empty_for_a_hidden_reason_still_waits():
+    game = cast(ask("[c for c in source.zones.hand if c.upgradable]"), p1={"hand": ["apple"]})
+    assert (game.notes, game.choose("p1").notes) == ([], [[]])

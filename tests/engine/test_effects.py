@@ -170,3 +170,14 @@ def test_a_group_with_no_target_runs_once_and_its_children_keep_the_cards_target
     storm = skill(group(hit(1), note(1), condition="round == 1"), targeting={"from": "enemies", "max": 2})
     game = table(cards={"storm": storm}, p1={"hand": ["storm"]}, p3={}).play("p1", "storm", ["p2", "p3"])
     assert (game.current("p2"), game.current("p3"), game.notes) == (39, 39, [1])
+
+
+def test_a_verbs_tags_are_on_its_own_frames_alone():
+    game = cast({"type": "DRAW", "tags": ["swift"]}, hit(1), p1={"deck": ["apple"]})
+    assert [(f["type"], f["tags"]) for f in game.frames() if "tags" in f] == [("card.drawn", ["swift"])]
+
+
+def test_a_hidden_cards_tags_are_not_shown():
+    apple = {"rules": [on("action.played", hit(1, tags=["sly"]), zones=["hand"])]}
+    game = cast(cards={"apple": apple}, p1={"hand": ["apple"]})
+    assert (game.current("p1"), [frame for frame in game.frames() if "tags" in frame]) == (39, [])

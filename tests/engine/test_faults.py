@@ -151,3 +151,8 @@ def test_a_pass_a_timeout_and_a_choice_are_unavoidable_too(first, command):
         command(game)
     assert caught.value.stalls
     assert (game.system("STALL").outcome["reason"], game.awaited) == ("stall", ())
+
+
+def test_copying_a_hand_again_and_again_stops():
+    with refused(TOO_LONG, "content_fault"):
+        cast({"type": "CREATE", "copyOf": "source.zones.hand", "repeat": 12}, p1={"hand": ["apple"]})

@@ -105,3 +105,7 @@ def test_an_extra_turn_comes_next_and_is_not_counted():
     game = ordered({}).arrange({"type": "EXTRA_TURN", "target": "c"}).end_turn()
     assert game.read("[active, turn, isExtraTurn]") == ["c", 1, True]
     assert (turns(game, 5), game.read("[round, turn]")) == ("acbca", [2, 4])
+
+
+def test_the_table_gets_no_extra_turn():
+    assert turns(ordered({}).arrange({"type": "EXTRA_TURN", "target": "table"}), 3) == "abc"

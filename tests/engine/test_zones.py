@@ -227,3 +227,10 @@ def test_a_card_that_becomes_another_keeps_its_id_and_its_own_attributes(table):
     game.arrange({"type": "ALTER", "target": "source.zones.hand", "become": "'jab'"})
     assert (game.handle("p1", "jab"), game.read("p1.zones.hand[0].attributes.suit")) == (apple, "cups")
     assert game.play("p1", "jab", "p2").current("p2") == 34
+
+
+def test_a_deck_can_be_refilled_from_any_zone():
+    mode = zones({"zoneId": "deck", "refillFrom": "exhaust"})
+    assert cast(draw(2), mode=mode, p1={"exhaust": ["apple"], "discard": THREE}).zone("p1", "hand") == [
+        "apple"
+    ]
