@@ -52,7 +52,7 @@ async def upset(action, process, seconds):
 
 
 async def chaos(folder, combats, faults, seed, lease, think_seconds, say=lambda text: None):
-    """Keep `combats` live through `faults`. Return the counts, or raise for anything lost, doubled or missed."""
+    """Keep `combats` live through `faults`. Return counts; raise for anything lost, doubled or missed."""
     random, played, counts = Random(seed), [], Counter()
     content = next(pack for pack in shipped_packs() if pack.name == ENCOUNTER)
     with ExitStack() as running, Complaints() as complaints:
@@ -84,9 +84,7 @@ async def chaos(folder, combats, faults, seed, lease, think_seconds, say=lambda 
             schedule = [FAULTS[number % len(FAULTS)] for number in range(faults)]
             for number, (action, target) in enumerate(random.sample(schedule, faults), 1):
                 await asyncio.sleep(random.uniform(0.3, 1) * lease)
-                say(
-                    f"{number}/{faults}: {action} {target}, with {_acknowledged(played)} commands acknowledged"
-                )
+                say(f"{number}/{faults}: {action} {target}, after {_acknowledged(played)} commands")
                 victim = redis if target == "Redis" else random.choice(nodes)
                 await upset(action, victim, random.uniform(0.5, 1.7) * lease)
                 counts[f"{action} {target}"] += 1

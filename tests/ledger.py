@@ -16,7 +16,7 @@ class Combat:
     tokens: dict
     # The sequence and id of each command that was acknowledged, by seat.
     acknowledged: dict = field(default_factory=dict)
-    # By viewer: the sequence that it joined at, the sequence and id of each resolution since, and its last hash.
+    # By viewer: where it joined, the sequence and id of each resolution since, and its last hash.
     joined_at: dict = field(default_factory=dict)
     seen: dict = field(default_factory=dict)
     hashes: dict = field(default_factory=dict)
