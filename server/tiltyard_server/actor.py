@@ -8,34 +8,32 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from tiltyard_engine import Rejection
-from tiltyard_engine.state import ENGINE_VERSION, SPECTATOR
-from tiltyard_protocol.messages import REFUSED, RESTARTING, Command, PassSettings, Resolution
+from tiltyard_engine.state import SPECTATOR
+from tiltyard_protocol.messages import RESTARTING, Command, PassSettings, Resolution
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.audience import Outbox, Parcel, rejection
-from tiltyard_server.entries import encode
 from tiltyard_server.failures import as_refusal, log
 from tiltyard_server.followers import Followers
 from tiltyard_server.host import Host
-from tiltyard_server.hosting import NEEDS_NEWER_RELEASE, HostedRun, node_of
+from tiltyard_server.hosting import NEEDS_NEWER_RELEASE, HostedRun
 from tiltyard_server.journal import Journal
 from tiltyard_server.mailbox import Mailbox
 from tiltyard_server.news import MOVED, VACANT, Leave, News, Play, Recheck, Request, Revoke, SetPassing
-from tiltyard_server.relay import Relay, Vacant
+from tiltyard_server.relay import Relay
+from tiltyard_server.roles import Role, Roles
 from tiltyard_server.room import Room
 from tiltyard_server.scene import Scene
 from tiltyard_server.settings import Settings
-from tiltyard_server.stores.base import Head, StoreUnavailable
+from tiltyard_server.stores.base import StoreUnavailable
 from tiltyard_server.vigil import Vigil
 
 T = TypeVar("T")
-Role = Host | Relay
 Refuse = Callable[[Refusal], None]
 # The work, and who to tell if it fails.
 Job = tuple[Callable[[Role], Awaitable[None]], Refuse | None]
 
 RECOVERY_SECONDS = 0.5
-MOST_RIVALS = 4
 
 
 class Actor:
@@ -50,16 +48,14 @@ class Actor:
         self.journal = journal
         self.last_used = ambient.now()
         self._run_id = journal.keys.run_id
-        self._ambient = ambient
-        self._pace_seconds = settings.pace_seconds
         self._vigil = vigil
         self._room = Room(journal, ambient)
         self.audience = self._room.audience
         self._followers = Followers(self._run_id, vigil.membership)
         self._mailbox: Mailbox[Job] = Mailbox(settings.limits.mailbox, self._do)
-        # None until it is found, and again whenever memory may differ from the store.
-        self._role: Role | None = None
-        self._created = run
+        self._roles = Roles(
+            self._room, self._followers, vigil, ambient, settings.pace_seconds, self._nudge, run
+        )
         self._is_nudged = False
         self._recovery: asyncio.TimerHandle | None = None
 
@@ -82,7 +78,7 @@ class Actor:
                 change = await role.execute(holder, command, None)
             except StoreUnavailable:
                 # Taking the run again fences the commit in doubt, so its receipt is there or never will be.
-                change = await (await self._find_role()).execute(holder, command, None)
+                change = await (await self._roles.find()).execute(holder, command, None)
             if change.scene.entry.sequence <= sent:
                 outbox.send(Parcel(change.resolution(holder, details=outbox.details)))
 
@@ -161,7 +157,7 @@ class Actor:
                 self._recount()
         elif isinstance(request.errand, Recheck):
             self.recheck()
-        elif isinstance(self._role, Relay):
+        elif isinstance(self._roles.current, Relay):
             # Not through the mailbox, which may be waiting for that very node.
             answer(MOVED)
         else:
@@ -172,19 +168,19 @@ class Actor:
 
     def recheck(self) -> None:
         """The store has changed behind the actor's back."""
-        if self._role:
-            self._role.is_void = True
+        if self._roles.current:
+            self._roles.current.is_void = True
         self._nudge()
 
     def review(self) -> None:
         """Let go of whatever rests on a lease that has ended."""
         if self._followers.nodes and self._followers.forget_the_silent():
             self._recount()
-        if self._role:
-            self._role.review()
+        if self._roles.current:
+            self._roles.current.review()
 
     def close(self) -> None:
-        self._resign()
+        self._roles.resign()
         if self._recovery:
             self._recovery.cancel()
 
@@ -201,7 +197,7 @@ class Actor:
             try:
                 value = await work(role)
             except StoreUnavailable:
-                value = await work(await self._find_role())
+                value = await work(await self._roles.find())
             if not result.done():
                 result.set_result(value)
 
@@ -216,7 +212,7 @@ class Actor:
 
     def _nudge(self) -> None:
         """Have the role follow up, after finding a new one if need be."""
-        role = self._role
+        role = self._roles.current
         if self._is_nudged or self._vigil.membership.is_leaving:
             return
         if (role and not role.is_void) or self._is_awaited:
@@ -227,12 +223,12 @@ class Actor:
         work, refuse = job
         if not refuse:
             self._is_nudged = False
-        role = self._role
+        role = self._roles.current
         try:
-            await work(role if role and not role.is_void else await self._find_role())
+            await work(role if role and not role.is_void else await self._roles.find())
         except Exception as error:
             self._failed(error, refuse)
-        role = self._role
+        role = self._roles.current
         try:
             if role and not role.is_void:
                 await role.follow_up()
@@ -241,9 +237,9 @@ class Actor:
 
     def _failed(self, error: Exception, refuse: Refuse | None) -> None:
         if not isinstance(error, Refusal | Rejection):
-            self._resign()
-        refusal = as_refusal(error)
-        if refusal.code in TRANSIENT and not self._role and not self._recovery:
+            self._roles.resign()
+        refusal = as_refusal(error, self._run_id)
+        if refusal.code in TRANSIENT and not self._roles.current and not self._recovery:
             # Viewers may have yet to hear of a commit that landed, and nobody retries the server's own.
             self._recovery = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
         if refuse:
@@ -254,77 +250,6 @@ class Actor:
     def _recover(self) -> None:
         self._recovery = None
         self._nudge()
-
-    def _resign(self) -> None:
-        role, self._role = self._role, None
-        if role:
-            role.close()
-
-    async def _find_role(self) -> Role:
-        self._resign()
-        created, self._created = self._created, None
-        try:
-            role = await self._host(created) if created else await self._take_or_follow()
-        except Exception:
-            self._resign()
-            raise
-        if role.scene.clocks:
-            self._room.tell_clocks(role.scene)
-        return role
-
-    async def _take_or_follow(self) -> Role:
-        membership, store = self._vigil.membership, self.journal.store
-        # With no other nodes, any owner is an earlier life of this one.
-        replacing = f"{await membership.confirm()} " if membership.bus else ""
-        for _ in range(MOST_RIVALS):
-            owner = membership.new_owner()
-            head = await store.take(self._run_id, owner, replacing)
-            if head is None:
-                self._followers.disband()
-                self._room.dismiss(REFUSED, "the run was deleted")
-                await self._vigil.release(self._run_id)
-                raise Refusal("not_found", "there is no such run")
-            if head.owner == owner:
-                self._tell_displaced(node_of(replacing))
-                return await self._host(await HostedRun.load(self.journal, self._ambient, self._vigil, head))
-            if relay := await self._follow(head):
-                return relay
-            replacing = head.owner
-        raise StoreUnavailable("the run keeps changing hands")
-
-    async def _host(self, run: HostedRun) -> Host:
-        host = self._role = Host(run, self._room, self._followers, self._pace_seconds, self._nudge)
-        self._followers.send_back()
-        await host.start()
-        return host
-
-    async def _follow(self, head: Head) -> Relay | None:
-        """Return None if the run is free to take."""
-        membership, host = self._vigil.membership, node_of(head.owner)
-        if not membership.bus or host == membership.id or not await membership.is_live(host):
-            return None
-        self._followers.disband()
-        scene = await self.journal.scene(head.sequence)
-        if scene.entry.engine < ENGINE_VERSION and not scene.standing.run_outcome:
-            return None
-        relay = self._role = Relay(self._room, membership, membership.bus, host, scene, self._nudge)
-        try:
-            relay.review()
-            await relay.start()
-        except StoreUnavailable as error:
-            self._resign()
-            if isinstance(error, Vacant) or membership.is_gone(host):
-                return None
-            raise
-        # Only now is the new host known to have listed the run under its own name.
-        await self._vigil.release(self._run_id)
-        return relay
-
-    def _tell_displaced(self, node: str) -> None:
-        """A node whose lease is alive has no other reason to doubt that it is the host."""
-        membership = self._vigil.membership
-        if membership.bus and node != membership.id and node in membership.live:
-            membership.bus.publish(node, encode(Request(self._run_id, membership.id, Recheck())))
 
 
 async def _nothing(role: Role) -> None:

@@ -7,7 +7,7 @@ import pytest
 from tests.server import yard
 from tests.server.harness import eventually, serving
 from tiltyard_engine.state import ENGINE_VERSION
-from tiltyard_server import actor, host, hosting, scene
+from tiltyard_server import host, hosting, scene
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.settings import Limits
 from tiltyard_server.stores.base import StoreUnavailable
@@ -177,7 +177,7 @@ async def test_idle_actor_leaves_memory_and_comes_back(tmp_path):
 
 async def test_live_run_carries_on_under_a_newer_engine_by_a_journalled_change(tmp_path, monkeypatch):
     with monkeypatch.context() as earlier_release:
-        for module in actor, host, hosting, scene:
+        for module in host, hosting, scene:
             earlier_release.setattr(module, "ENGINE_VERSION", ENGINE_VERSION - 1)
         async with serving(tmp_path) as server:
             game = await server.create("spar")

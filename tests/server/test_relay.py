@@ -8,7 +8,7 @@ from tests.server import yard
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
 from tiltyard_engine.state import ENGINE_VERSION
-from tiltyard_server import actor
+from tiltyard_server import roles
 
 
 def now():
@@ -171,10 +171,12 @@ async def test_node_of_a_newer_release_takes_a_run_from_a_live_host(tmp_path, mo
     async with simulated(tmp_path, 2) as (_, host, other):
         game = await host.table("spar")
         with monkeypatch.context() as newer:
-            newer.setattr(actor, "ENGINE_VERSION", ENGINE_VERSION + 1)
-            newer.setattr(host.node.actors[game.run], "recheck", lambda: None)
+            newer.setattr(roles, "ENGINE_VERSION", ENGINE_VERSION + 1)
+            host.freeze()
             await other.ok("GET", f"runs/{game.run}", token=game.tokens["p1"])
-        await game.p1.do(game.p1.card("jab", "p2"))
+        host.thaw()
+        await other.ok("POST", f"runs/{game.run}/commands", game.p1.card("jab", "p2"), game.tokens["p1"])
+        assert ((await game.p2.hear())["sequence"], now() < 2) == (3, True)
         assert other.hosts(game.run)
 
 

@@ -16,6 +16,7 @@ from tests.server.harness import Peer, Visitor
 from tests.simulated.loop import MACHINE
 from tests.simulated.network import InstantStore, Line, Network
 from tiltyard_server.ambient import Ambient
+from tiltyard_server.callers import Callers
 from tiltyard_server.http import build_app
 from tiltyard_server.node import open_node
 from tiltyard_server.session import Session
@@ -53,8 +54,6 @@ class Wire:
 
 class Link:
     """The server's end."""
-
-    address = "127.0.0.1"
 
     def __init__(self, inbox):
         self._inbox = inbox
@@ -110,7 +109,8 @@ class Machine(Visitor):
         await asyncio.wait([ready, self._life], return_when=asyncio.FIRST_COMPLETED)
         self.node = (ready if ready.done() else self._life).result()
         self.admin_key = self.node.keys.admin_key
-        self._http = httpx.AsyncClient(transport=httpx.ASGITransport(build_app(self.node)))
+        app = build_app(self.node, Callers(self.node.settings))
+        self._http = httpx.AsyncClient(transport=httpx.ASGITransport(app))
         return self
 
     async def http(self, *request, **options):

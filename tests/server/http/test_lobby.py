@@ -1,9 +1,14 @@
 import asyncio
 
 import pytest
+from msgspec import msgpack
 
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
+from tiltyard_server import matchmaking
+from tiltyard_server.matchmaking import TABLES, Table
+
+NOBODY = msgpack.encode(Table(""))
 
 
 def match(server, claim, encounter="spar"):
@@ -68,6 +73,19 @@ async def test_claim_is_forgotten_after_some_hours(tmp_path):
         _, first = await match(server, "same", "drill")
         await asyncio.sleep(2 * 3600 + 1)
         assert (await match(server, "same", "drill"))[1]["runId"] != first["runId"]
+
+
+async def test_closing_the_request_leaves_the_queue(server, monkeypatch):
+    async def until_waiting(count):
+        async with asyncio.timeout(30):
+            while len(msgpack.decode(await server.node.store.get(TABLES, "spar") or NOBODY)[1]) != count:
+                await asyncio.sleep(0.02)
+
+    monkeypatch.setattr(matchmaking, "HOLD_SECONDS", 600)
+    asking = asyncio.create_task(match(server, "fickle"))
+    await until_waiting(1)
+    asking.cancel()
+    await until_waiting(0)
 
 
 async def test_match_needs_an_encounter_with_seats(server):

@@ -106,6 +106,17 @@ async def test_nothing_is_acknowledged_or_read_until_a_replica_has_it(tmp_path, 
             assert await store.receipt("run", "b") == 2
 
 
+async def test_url_carries_the_password_and_the_database(tmp_path):
+    with RedisProcess(tmp_path) as process, redis.Redis.from_url(f"{process.url}/3") as operator:
+        operator.config_set("requirepass", "p@ss")
+        with pytest.raises(StoreUnavailable):
+            async with open_store(Settings(redis=process.url)):
+                pass
+        async with open_store(Settings(redis=f"redis://:p%40ss@127.0.0.1:{process.port}/3")) as store:
+            await store.bus.subscribe("channel", lambda message: None)
+        assert operator.dbsize() == 1
+
+
 @pytest.mark.parametrize("url", ["localhost:6379", "redis+ring://127.0.0.1", "redis+sentinel://127.0.0.1:1"])
 async def test_url_that_names_no_redis_is_explained(url):
     with pytest.raises(CannotStart, match="--redis takes a URL such as"):
