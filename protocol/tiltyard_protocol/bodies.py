@@ -131,6 +131,14 @@ class Deleted(Wire):
     run_id: str
 
 
+class BotWanted(Wire):
+    invite: str
+
+
+class SeatedBot(Wire):
+    seat_id: str
+
+
 class Action(Wire):
     type: Name
     payload: Json = field(default_factory=dict)

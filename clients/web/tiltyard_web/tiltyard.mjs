@@ -115,12 +115,13 @@ export class Api {
   /**
    * Call any route below /api/v1, with `token` or else the admin key, and return its JSON.
    * @param {string} method @param {string} path @param {unknown} [body] A string is sent as it is.
-   * @param {string} [token]
+   * @param {string} [token] @param {AbortSignal} [signal]
    * @returns {Promise<any>}
    */
-  async request(method, path, body, token = this.#adminKey) {
+  async request(method, path, body, token = this.#adminKey, signal = undefined) {
     const response = await fetch(`${this.url}/api/v1${path}`, {
       method,
+      signal,
       headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
       body: typeof body === "string" ? body : JSON.stringify(body),
     });

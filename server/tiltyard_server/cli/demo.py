@@ -1,3 +1,5 @@
+import sys
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, Option
@@ -9,9 +11,12 @@ def demo(
     encounter: Annotated[str, Argument(help="The encounter to fight.")] = "duel",
     content: Content = None,
     pace: Annotated[float, Option(min=0, help="Seconds that a bot takes over a move.")] = 0.15,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
 ) -> None:
-    """Serve, and follow a fight between socket bots as a spectator."""
+    """Serve, and follow a fight between socket bots. On a terminal, go on serving the browser table."""
     from tiltyard_server import process
     from tiltyard_server.cli.exhibition import exhibit
 
-    process.run(exhibit(encounter, tuple(content or ()), pace))
+    # Ctrl-C is how it is meant to end.
+    with suppress(KeyboardInterrupt):
+        process.run(exhibit(encounter, tuple(content or ()), pace, port, stays=sys.stdout.isatty()))

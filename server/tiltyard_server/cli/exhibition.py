@@ -11,22 +11,34 @@ from tiltyard_client import Api, Connection, complete, play
 from tiltyard_protocol.messages import Resolution
 from tiltyard_protocol.patch import Json, merge
 from tiltyard_server.cli.commentary import Commentary
+from tiltyard_server.cli.house_bot import SearchingBot
 from tiltyard_server.process import serving
 from tiltyard_server.settings import Settings
 
 
-async def exhibit(encounter_id: str, content: tuple[Path, ...], pace: float) -> None:
+async def exhibit(encounter_id: str, content: tuple[Path, ...], pace: float, port: int, stays: bool) -> None:
+    console = Console(highlight=False, soft_wrap=True)
     with TemporaryDirectory() as data:
-        settings = Settings(port=0, data=Path(data), content=content, pace_seconds=pace)
+        settings = Settings(
+            port=port, data=Path(data), content=content, pace_seconds=pace, house_bot=SearchingBot
+        )
         async with serving(settings) as url, Api(url) as api:
             combat = await api.create_combat(encounter_id)
+            console.print(
+                f"Play in your browser: [bold underline]{url}/[/]" if stays else f"Serving at {url}."
+            )
+            console.print("Each seat below is a bot on its own socket; this terminal is a spectator.")
             seats = [await api.claim(combat.run_id, invite) for invite in combat.invites.values()]
             async with api.connect(combat.run_id, combat.spectator_token) as spectator:
                 pack = await api.request("GET", f"/content/revisions/{spectator.revision}")
                 async with asyncio.TaskGroup() as table:
-                    table.create_task(_follow(spectator, Commentary(pack), url))
+                    table.create_task(_follow(spectator, Commentary(pack), console))
                     for seat in seats:
                         table.create_task(_fight(api.connect(combat.run_id, seat.token), pace))
+            if stays:
+                console.print(f"\nYour turn: open [bold underline]{url}/[/] and pick a game.")
+                console.print("Ctrl-C ends the demo and forgets its games; `tiltyard serve` keeps them.")
+                await asyncio.Event().wait()
 
 
 async def _fight(seat: Connection, pace: float) -> None:
@@ -43,9 +55,7 @@ async def _fight(seat: Connection, pace: float) -> None:
         await play(seat, eager)
 
 
-async def _follow(spectator: Connection, commentary: Commentary, url: str) -> None:
-    console = Console(highlight=False, soft_wrap=True)
-    console.print(f"Serving at {url}. Each seat is a bot on its own socket; this terminal is a spectator.")
+async def _follow(spectator: Connection, commentary: Commentary, console: Console) -> None:
     view, updates = spectator.view, spectator.updates()
     for line in commentary.introduce(view):
         console.print(line)

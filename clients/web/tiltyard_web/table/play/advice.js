@@ -1,0 +1,48 @@
+// What the server says of one prompt: previews of actions, and each card's cost or why it cannot be played.
+
+/** @import {Action, Frame, Json} from "../../tiltyard.mjs" */
+/** @typedef {{frames: Frame[], complete: boolean, stoppedAt?: string}} Preview */
+
+export class Advice {
+  /** @type {Map<string, any>} */
+  #answers = new Map();
+  #request;
+  #draw;
+
+  /**
+   * @param {(method: string, path: string, body?: unknown) => Promise<any>} request Calls a route of the combat.
+   * @param {() => void} draw Is called when an answer has come.
+   */
+  constructor(request, draw) {
+    this.#request = request;
+    this.#draw = draw;
+  }
+
+  /** @param {string} cardId @returns {Json | undefined} */
+  evaluation(cardId) {
+    const cards = this.#ask("GET", "/cards/evaluations")?.cards;
+    return cards?.find((/** @type {Json} */ card) => card.cardInstanceId === cardId);
+  }
+
+  /** @param {Action} action @returns {Preview | undefined} */
+  preview(action) {
+    return this.#ask("POST", "/preview", action)?.preview;
+  }
+
+  /** Gives nothing until the answer is here. @param {string} method @param {string} path @param {unknown} [body] */
+  #ask(method, path, body) {
+    const key = path + JSON.stringify(body);
+    if (!this.#answers.has(key)) {
+      this.#answers.set(key, undefined);
+      this.#request(method, path, body).then(
+        (answer) => {
+          this.#answers.set(key, answer);
+          this.#draw();
+        },
+        // The game can be played without advice, and a lost link is shown already.
+        () => {},
+      );
+    }
+    return this.#answers.get(key);
+  }
+}
