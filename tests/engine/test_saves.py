@@ -52,6 +52,12 @@ def test_a_game_goes_on_from_its_save_as_it_would_have(opening):
     assert load_save(opening.rules, read_save(document_of(opening.rules, ending))) == ending
 
 
+def test_a_state_that_no_server_would_import_is_not_saved():
+    crowded = CHOOSING | {f"#{number}": CHOOSING["#1"] for number in range(schema.MOST_ENTITIES)}
+    with pytest.raises(Rejection, match="past a save's limits"):
+        document_of(YARD, crowded)
+
+
 def put(document, path, value):
     *way, last = path
     for key in way:

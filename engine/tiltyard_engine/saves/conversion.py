@@ -30,7 +30,10 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
         "zones": {key: row.members for key, row in state.items() if type(row) is Zone},
         "counters": {key: row for key, row in state.items() if type(row) is int},
     }
-    save = msgspec.convert(fields, Save, from_attributes=True)
+    try:
+        save = msgspec.convert(fields, Save, from_attributes=True)
+    except msgspec.ValidationError as error:
+        raise illegal(f"the run is past a save's limits: {error!s:.300}") from None
     return replace(save, checksum=checksum(save))
 
 

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 async def page(past: Past, paging: Paging, item: Callable[[Change, str], T]) -> Page[T]:
-    after = max(paging.after, past.first - 1)
+    after = max(paging.after, await past.first() - 1)
     until = min(after + paging.limit, past.last)
     items = [item(change, past.holder) async for change in past.journal.changes(after, until)]
     return Page(items, until if until < past.last else None)
@@ -71,7 +71,8 @@ async def resolution(past: Past, command_id: str, sequence: int | None) -> Store
         [await past.journal.entry(past.reach(sequence))] if sequence else await _with_id(past, command_id)
     )
     for entry in entries:
-        if entry.command_id == command_id and past.first <= entry.sequence <= past.last:
+        is_within = entry.sequence <= past.last and past.encounter in (None, entry.encounter)
+        if entry.command_id == command_id and is_within:
             told = (await past.journal.change(entry)).resolution(past.holder, details=True)
             fingerprint = view_hash([told.initial_hash, told.frames, told.final_hash])
             return StoredResolution(**asdict(told), fingerprint=fingerprint)

@@ -15,24 +15,28 @@ from tiltyard_server.scene import Scene
 class Past:
     journal: Journal
     holder: str
-    # The last sequence of the run that the holder may see, and the part of it that was asked for.
+    # The last sequence of the run that the holder may see.
     horizon: int
-    first: int
+    # The combat that was asked for, if one was, and the last sequence before the next.
+    encounter: int | None
     last: int
 
     @classmethod
     async def open(cls, node: Node, run_id: str, holder: str, encounter: int | None = None) -> Self:
-        """With `encounter`, from that combat's start until the next one's."""
         journal = node.journal(run_id)
-        horizon = await last_visible(journal, holder, node.ambient.now())
-        if encounter is None:
-            return cls(journal, holder, horizon, 1, horizon)
-        last = await journal.last_of(encounter, horizon)
-        if (await journal.entry(last)).encounter != encounter:
-            raise Refusal("not_found", "there is no such combat")
-        before = await journal.last_of(encounter - 1, last)
-        first = before + ((await journal.entry(before)).encounter < encounter)
-        return cls(journal, holder, horizon, first, last)
+        last = horizon = await last_visible(journal, holder, node.ambient.now())
+        if encounter and (await journal.entry(last)).encounter != encounter:
+            last = await journal.last_of(encounter, horizon)
+            if (await journal.entry(last)).encounter != encounter:
+                raise Refusal("not_found", "there is no such combat")
+        return cls(journal, holder, horizon, encounter, last)
+
+    async def first(self) -> int:
+        """The sequence at which the combat started, or 1 for a whole run."""
+        if not self.encounter:
+            return 1
+        before = await self.journal.last_of(self.encounter - 1, self.last)
+        return before + ((await self.journal.entry(before)).encounter < self.encounter)
 
     def reach(self, sequence: int | None) -> int:
         """A sequence that was asked for; by default the last."""

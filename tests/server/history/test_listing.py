@@ -2,6 +2,7 @@ from hashlib import sha256
 
 import pytest
 
+from tests.server.harness import serving
 from tests.server.history.games import drilled, get, sparred
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.patch import merge
@@ -85,6 +86,14 @@ async def test_each_combat_of_a_campaign_has_its_own_part_of_the_timeline(server
     assert [await sequences(f"combats/{run['runId']}.{number}") for number in (1, 2)] == [[2, 3], [4]]
     third = await server.refusal("GET", f"combats/{run['runId']}.3/timeline", token=run["ownerToken"])
     assert third == (404, "not_found")
+
+
+async def test_a_node_that_does_not_host_a_run_reads_its_past(tmp_path, redis_url):
+    async with serving(tmp_path, redis=redis_url) as host, serving(tmp_path, redis=redis_url) as other:
+        game = await sparred(host)
+        for path in "history", "journal", "timeline/4/state", "resolutions/a%2Fjab":
+            assert await get(other, game, path) == await get(host, game, path)
+        assert not other.node.actors
 
 
 async def test_a_bad_request_for_the_past_is_refused(server):
