@@ -9,7 +9,7 @@ from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
 from tiltyard_engine.numbers import stored
 from tiltyard_engine.resources import defeats, field_of, reduce
-from tiltyard_engine.roster import scope_of
+from tiltyard_engine.roster import holdings, scope_of
 from tiltyard_engine.state import Calculation, Mutation, Record, Scope, Workings
 
 
@@ -55,18 +55,23 @@ def _tell(game: Game, entity: str, facts: dict[str, Any], scope: Scope, workings
 
 
 def regenerate(game: Game, actor: str, timing: str) -> None:
-    """All amounts are read before the first is applied."""
-    if timing not in game.rules.regenerations:
+    """The pools of an actor and of what it has in force. All amounts are read before the first is applied."""
+    regenerations = game.rules.regenerations.get(timing)
+    if not regenerations:
         return
-    pools = game.rows[actor].resources
-    scope = scope_of(actor)
-    batch = [
-        Mutation("regeneration", resource, "Current", "Add", stored(amount))
-        for resource, formula in game.rules.regenerations[timing]
-        if resource in pools and (amount := formula(game, scope))
-    ]
-    if batch:
-        check_thresholds(game, actor, change(game, actor, batch, "regeneration", scope), actor)
+    batches = []
+    for entity in holdings(game, actor, game.mode.active_zones):
+        pools, scope = game.rows[entity].resources, scope_of(entity)
+        batch = [
+            Mutation("regeneration", resource, "Current", "Add", stored(amount))
+            for resource, formula in regenerations
+            if resource in pools and (amount := formula(game, scope))
+        ]
+        if batch:
+            batches.append((entity, batch))
+    for entity, batch in batches:
+        records = change(game, entity, batch, "regeneration", {"self": entity, "source": actor})
+        check_thresholds(game, entity, records, actor)
 
 
 def check_thresholds(game: Game, entity: str, records: list[Record], source: str) -> None:

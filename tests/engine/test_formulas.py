@@ -233,3 +233,9 @@ def test_a_named_formula_may_call_a_later_one(table):
 def test_a_card_whose_cost_cannot_be_worked_out_is_not_listed(table):
     game = table(cards={"odd": skill(gain("ward", 1), cost={"spark": "1 / 0"})}, p1={"hand": ["odd"]})
     assert [action["type"] for action in game.legal("p1")] == ["END_TURN"]
+
+
+def test_named_formulas_may_not_unfold_without_bound(table):
+    chain = {f"f{n}": {"formula": " + ".join([f"f{n - 1}()"] * 10)} for n in range(1, 5)}
+    with pytest.raises(InvalidPack, match="f3 unfolds to more than 1000 calls"):
+        table(formulas={"f0": {"formula": 1}, **chain})

@@ -86,3 +86,12 @@ def test_regeneration_passes_no_pipeline(table):
         p1={"influences": [{"bucket": "flat", "value": 5}]},
     )
     assert game.current("p1", "spark") == 4
+
+
+def test_the_pool_of_a_relic_regenerates_with_its_owners(table):
+    game = table(
+        resources=regenerating(spark={"formula": "maximum - current", "timing": "END_TURN"}),
+        relics={"battery": {"resources": {"spark": {"current": 1, "max": 4}}}},
+        p1={"relics": ["battery"]},
+    )
+    assert game.end_turn().read("p1.zones.relics[0].resources.spark.current") == 4

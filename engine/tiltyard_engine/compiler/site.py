@@ -26,6 +26,7 @@ from tiltyard_engine.numbers import Number
 from tiltyard_engine.rules import FORMULA_NAME, Formula, Rules, Step
 
 DEEPEST_FORMULA_CALLS = 12
+MOST_FORMULA_CALLS = 1000
 _ALWAYS_THERE = frozenset({"self", "source", "target"})
 _RESERVED = {
     *_ALWAYS_THERE,
@@ -55,6 +56,9 @@ class Compiler:
         # How deep the calls of each named formula go; None while it is being translated.
         self._depths: dict[str, int | None] = {}
         self._deepest_call = 0
+        # How many calls each named formula unfolds to, and the one being translated so far.
+        self._sizes: dict[str, int] = {}
+        self._calls = 0
 
     @property
     def pack(self) -> schema.Pack:
@@ -83,18 +87,22 @@ class Compiler:
         spec = self.pack.formulas[index]
         if name not in self._depths:
             self._depths[name], outer = None, self._deepest_call
-            self._deepest_call = 0
+            outer_calls, self._calls, self._deepest_call = self._calls, 0, 0
             site = Site(self, ("formulas", index), name, variables=frozenset({"source"}))
             parameters = [p for p in spec.parameters if site.at("parameters").check_variable(p)]
             python = site.at("formula").python(spec.formula, frozenset(parameters))
             signature = ", ".join(f"v_{parameter}" for parameter in dict.fromkeys(parameters))
             self._namespace[f"named_{index}"] = eval(f"lambda g, s, {signature}: {python}", self._namespace)
             self._depths[name], self._deepest_call = self._deepest_call + 1, outer
+            self._sizes[name], self._calls = self._calls + 1, outer_calls
         depth = self._depths[name]
         if depth is None:
             raise BadFormula(f"{name} calls itself, and a formula cannot recurse")
         if depth > DEEPEST_FORMULA_CALLS:
             raise BadFormula(f"formulas may call one another {DEEPEST_FORMULA_CALLS} deep")
+        if self._sizes[name] > MOST_FORMULA_CALLS:
+            raise BadFormula(f"{name} unfolds to more than {MOST_FORMULA_CALLS} calls of formulas")
+        self._calls += self._sizes[name]
         self._deepest_call = max(self._deepest_call, depth)
         return f"named_{index}", len(spec.parameters)
 
