@@ -1,0 +1,79 @@
+using System.Collections.Generic;
+
+namespace Tiltyard
+{
+    /// <summary>One thing that happened, for the animation.</summary>
+    public sealed class Frame
+    {
+        internal Frame(JsonValue data, JsonValue view)
+        {
+            Data = data;
+            View = view;
+        }
+
+        /// <summary>The server's type of frame, or "snapshot": draw everything anew from View.</summary>
+        public string Type => Data["type"].Text;
+
+        public JsonValue Data { get; }
+
+        /// <summary>The view just after this frame.</summary>
+        public JsonValue View { get; }
+    }
+
+    /// <summary>A viewer's copy of a run, checked against every hash. It uses no network and no thread.</summary>
+    public class Replica
+    {
+        readonly List<Queue<Frame>> followers = new List<Queue<Frame>>();
+
+        public JsonValue View { get; private set; } = JsonValue.EmptyObject;
+
+        /// <summary>The last snapshot or resolution.</summary>
+        public JsonValue Head { get; private set; } = JsonValue.EmptyObject.With("sequence", 0);
+
+        public string SeatId { get; private set; }
+        public string Revision { get; private set; }
+
+        public long Sequence => Head["sequence"].Integer;
+
+        /// <summary>Empty unless the game waits for this seat.</summary>
+        public IReadOnlyList<JsonValue> LegalActions => Head["prompt"]["legalActions"].Items;
+
+        /// <summary>A queue that gets every frame from now on, once and in order. Empty it at your own pace.</summary>
+        public Queue<Frame> Follow()
+        {
+            var queue = new Queue<Frame>();
+            followers.Add(queue);
+            return queue;
+        }
+
+        public void Unfollow(Queue<Frame> queue) => followers.Remove(queue);
+
+        /// <summary>Takes a whole snapshot or resolution. Returns false for one that is in the copy already.</summary>
+        /// <exception cref="OutOfStep">It has a gap or a wrong hash, and nothing was changed.</exception>
+        public bool Apply(JsonValue update)
+        {
+            var isSnapshot = update["kind"] == "snapshot";
+            var sequence = update["sequence"].Integer;
+            if (!isSnapshot && sequence <= Sequence) return false;
+            if (!isSnapshot && sequence != Sequence + 1) throw new OutOfStep($"sequence {sequence} followed {Sequence}");
+
+            var view = isSnapshot ? update["view"] : View;
+            var frames = new List<Frame>();
+            if (isSnapshot) frames.Add(new Frame(JsonValue.EmptyObject.With("type", "snapshot"), view));
+            foreach (var frame in update["frames"].Items)
+            {
+                if (frame["patch"].Exists) view = view.Patched(frame["patch"]);
+                frames.Add(new Frame(frame, view));
+            }
+            if (Canonical.Hash(view) != update[isSnapshot ? "hash" : "finalHash"].Text)
+                throw new OutOfStep($"the view at sequence {sequence} has the wrong hash");
+
+            View = view;
+            Head = update;
+            if (isSnapshot) SeatId = update["seatId"].Text;
+            Revision = update["revision"].Text ?? Revision;
+            foreach (var queue in followers) frames.ForEach(queue.Enqueue);
+            return true;
+        }
+    }
+}

@@ -1,0 +1,34 @@
+// Plays the goblins encounter to its end, in a loop like a game's. docs/game-engines.md says how to run it.
+using System;
+using System.Linq;
+using System.Threading;
+using Tiltyard;
+
+static class Goblins
+{
+    static void Main(string[] args)
+    {
+        using (var api = new Api(args.FirstOrDefault() ?? "http://127.0.0.1:8000"))
+        {
+            var combat = api.CreateCombat("goblins", seat: "player").Result;
+            using (var game = api.Connect(combat["runId"].Text, combat["token"].Text))
+            {
+                var frames = game.Follow();
+                while (!game.Head["outcome"].Exists)
+                {
+                    game.Poll();
+                    while (frames.Count > 0) Show(frames.Dequeue().Data);
+                    if (game.LegalActions.Count > 0 && !game.IsSending) game.Play(game.LegalActions[0]);
+                    Thread.Sleep(16);
+                }
+                Console.WriteLine($"winners: {game.Head["outcome"]["winners"]}");
+            }
+        }
+    }
+
+    static void Show(JsonValue frame)
+    {
+        if (frame["type"] == "resource.changed" && frame["reason"] == "damage")
+            Console.WriteLine($"{frame["targetId"].Text}: {frame["before"]} -> {frame["after"]}");
+    }
+}
