@@ -21,6 +21,7 @@ from tiltyard_protocol.bodies import (
     NewRun,
     PublicCombat,
 )
+from tiltyard_protocol.history import DerivedRun
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 
 
@@ -84,6 +85,16 @@ class Api:
 
     def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
         return Connection(self.url, run_id, token, details=details)
+
+    async def export_save(self, run_id: str, token: str, sequence: int | None = None) -> str:
+        """The run's whole state as text, now or at an earlier sequence. Any client can import it."""
+        query = "" if sequence is None else f"?sequence={sequence}"
+        save = await self.request("GET", f"/runs/{run_id}/save{query}", token=token)
+        return msgspec.json.encode(save).decode()
+
+    async def import_save(self, save: str) -> DerivedRun:
+        """Start a new run from a save's text."""
+        return msgspec.convert(await self.request("POST", "/runs/import", msgspec.Raw(save)), DerivedRun)
 
     async def request(self, method: str, path: str, body: Any = None, token: str | None = None) -> Any:
         """Call any route below /api/v1, with `token` or else the admin key, and return its JSON."""
