@@ -113,6 +113,25 @@ export class Api {
   }
 
   /**
+   * The run's whole state as text, now or at an earlier sequence. Any client can import it.
+   * @param {string} runId @param {string} token @param {number} [sequence]
+   */
+  async exportSave(runId, token, sequence) {
+    const query = sequence === undefined ? "" : `?sequence=${sequence}`;
+    const path = `/runs/${encodeURIComponent(runId)}/save${query}`;
+    return JSON.stringify(await this.request("GET", path, undefined, token));
+  }
+
+  /**
+   * Start a new run from a save's text.
+   * @param {string} save
+   * @returns {ReturnType<Api["createRun"]>}
+   */
+  importSave(save) {
+    return this.request("POST", "/runs/import", save);
+  }
+
+  /**
    * Call any route below /api/v1, with `token` or else the admin key, and return its JSON.
    * @param {string} method @param {string} path @param {unknown} [body] A string is sent as it is.
    * @param {string} [token] @param {AbortSignal} [signal]
