@@ -1,0 +1,20 @@
+import sys
+
+import pytest
+
+from tests.clients.puppets import ADMIN_KEY, HERE, compile_csharp
+from tests.processes import ROOT, ServerProcess
+
+
+@pytest.fixture(scope="session")
+def csharp_launcher(tmp_path_factory):
+    return compile_csharp(HERE / "Puppet.cs", tmp_path_factory.mktemp("csharp"))
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    """A server that a test can have die at its next commit. That test starts it again."""
+    process = ServerProcess(tmp_path_factory.mktemp("node"), "--admin-key", ADMIN_KEY)
+    process.launcher = (sys.executable, str(ROOT / "tests/server/doomed.py"))
+    with process:
+        yield process
