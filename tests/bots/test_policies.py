@@ -73,7 +73,7 @@ def test_a_seed_fixes_a_search():
 def test_copies_of_a_card_are_one_move():
     toss = skill({"type": "DISCARD"}, targeting={"from": "source.zones.hand", "min": 2, "max": 2})
     match = start(tiny(cards={"toss": toss}, p1={"hand": ["toss", "jab", "jab", "jab", "apple"]}))
-    moves = distinct_moves(match.state, match.legal_actions("p1"), 100, None).values()
+    moves = distinct_moves(match.state, match.legal_actions("p1"), None).values()
     assert [card_of(match, move) for move in moves] == ["toss", "toss", "jab", "apple", None]
 
 
@@ -94,3 +94,10 @@ def test_search_beats_random_at_the_duel():
 def test_a_wrong_name_is_explained(name, message):
     with pytest.raises(ValueError, match=message):
         find_policy(name)
+
+
+@pytest.mark.parametrize("policy", THINKERS)
+def test_a_bot_tires_of_a_card_that_comes_back_for_free(policy):
+    match = start(tiny(cards={"yoyo": {"destination": "hand"}}, p1={"hand": ["yoyo"]}))
+    thinker = partial(Search, budget=50) if policy is Search else policy
+    assert "END_TURN" in (decide(thinker, match, seed)["type"] for seed in range(200))

@@ -12,6 +12,8 @@ from tiltyard_protocol.patch import Json
 
 PASS: Json = {"type": "PASS_PRIORITY", "payload": {}}
 _LONGEST_SETTLING = 32
+# What follows a turn's end would follow any other move too, and one move says nothing of a path.
+_UNJUDGED = ("END_TURN", "END_PHASE", "LEAVE_NODE", "START_ENCOUNTER", "ENTER_NODE")
 
 
 class Verdict(NamedTuple):
@@ -60,6 +62,8 @@ class Lookahead:
 
     def at_once(self, move: Json) -> Verdict:
         """What a move comes to if nobody answers it."""
+        if move["type"] in _UNJUDGED:
+            return Verdict(0, 0)
         state = self.after(self.start, self.seat, move)
         if state is None:
             return Verdict(-1, 0)

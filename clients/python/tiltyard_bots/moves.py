@@ -1,6 +1,6 @@
 """Legal actions as complete moves, with those that differ only in which copy they name merged."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import combinations, product
 from math import comb, prod
 from random import Random
@@ -11,36 +11,57 @@ from tiltyard_engine.state import Entity, State
 from tiltyard_protocol.patch import Json
 
 YIELDS = frozenset({"END_TURN", "END_PHASE", "PASS_PRIORITY", "LEAVE_NODE"})
+# Enough for every way to pick one to five of eight cards.
+MOST_COMPLETIONS = 256
 Moves = dict[Hashable, Json]
-"""By what the move comes to, which is the same in every state that its seat cannot tell apart."""
+"""By `gist`."""
 
 
-def distinct_moves(state: State, actions: list[Json], most: int, random: Random) -> Moves:
-    """An action that can be completed in more than `most` ways is completed in that many, at random."""
+def is_forced(actions: list[Json]) -> bool:
+    return len(actions) == 1 and "choose" not in actions[0]
+
+
+def gist_in(state: State) -> Callable[[Json], Hashable]:
+    """What a move comes to, which is the same in every state that its seat cannot tell apart."""
     entities = {row.handle: row for row in state.values() if type(row) is Entity}
 
-    def likeness(value: Any) -> Hashable:
+    def likeness(value: Any) -> Any:
         if type(value) is list:
             return tuple(sorted(map(likeness, value), key=repr))
         row = entities.get(value)
         if row is None or row.actor or row.pending:
-            return value  # type: ignore[no-any-return]
+            return value
         marks = (row.attributes, row.resources, row.uses, row.tags, row.stacks, row.duration)
         return row.definition, row.zone, repr(marks) if any(marks) else ""
 
-    moves: Moves = {}
+    return lambda move: (move["type"], *map(likeness, move["payload"].values()))
+
+
+def distinct_moves(state: State, actions: list[Json], random: Random, most: int = MOST_COMPLETIONS) -> Moves:
+    """An action that can be completed in more than `most` ways is completed in that many, at random."""
+    gist, moves = gist_in(state), Moves()
     for action in actions:
         for move in _completions(action, most, random) if "choose" in action else (action,):
-            moves.setdefault((move["type"], *map(likeness, move["payload"].values())), move)
+            moves.setdefault(gist(move), move)
     return moves
 
 
+def count_completions(action: Json) -> int:
+    return prod(
+        sum(comb(len(one["options"]), size) for size in _sizes(one)) for one in action.get("choose", ())
+    )
+
+
+def _sizes(form: Json) -> range:
+    return range(form["min"], form["max"] + 1)
+
+
 def _completions(action: Json, most: int, random: Random) -> list[Json]:
-    lists = [(one["options"], range(one["min"], one["max"] + 1)) for one in action["choose"]]
-    if prod(sum(comb(len(options), size) for size in sizes) for options, sizes in lists) > most:
+    if count_completions(action) > most:
         return [complete(action, random) for _ in range(most)]
-    each = [[list(picks) for n in sizes for picks in combinations(options, n)] for options, sizes in lists]
-    fields = [one["field"] for one in action["choose"]]
+    forms = action["choose"]
+    each = [[list(picks) for n in _sizes(one) for picks in combinations(one["options"], n)] for one in forms]
+    fields = [one["field"] for one in forms]
     return [
         {"type": action["type"], "payload": action["payload"] | dict(zip(fields, picks, strict=True))}
         for picks in product(*each)

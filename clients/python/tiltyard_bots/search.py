@@ -2,41 +2,35 @@
 
 Every playout runs in a state drawn from the seat's view, and one tree serves them all. At the root the
 moves are compared by sequential halving, each in the same drawn states, which takes the luck of the draw
-out of the comparison. Below the root it is UCB among the moves that the drawn state allows.
+out of the comparison. Below the root it is UCB among the moves that the drawn state allows, of which a
+node considers more as it is visited more. Playouts lean to the moves that did well at once at the root.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from math import ceil, log, log2, sqrt
+from math import ceil, inf, isqrt, log, log2, sqrt
 from random import Random
+from statistics import fmean
 
-from tiltyard_bots.greedy import MOST_COMPLETIONS
 from tiltyard_bots.lookahead import Lookahead, Verdict
-from tiltyard_bots.moves import YIELDS, Moves, distinct_moves
+from tiltyard_bots.moves import YIELDS, count_completions, distinct_moves, gist_in, is_forced
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rules, awaited, legal_actions
-from tiltyard_engine.state import FLOW, State
+from tiltyard_engine.state import FLOW, WORK, State
 from tiltyard_protocol.patch import Json
 
-DEFAULT_BUDGET = 500
-_MOST_ROOT_MOVES = 8
+DEFAULT_BUDGET = 600
+_MOST_ROOT_MOVES = 6
 _MOST_INNER_COMPLETIONS = 6
+_MOST_GUESSABLE_COMPLETIONS = 32
 _LONGEST_PLAYOUT = 40
-_EXPLORATION = 0.5
-_IDLENESS = 0.05
-
-
-@dataclass(slots=True)
-class _Node:
-    """A move, with the sum of its values for the side that makes it."""
-
-    visits: int = 0
-    total: float = 0
-    chances: int = 0
-    replies: dict[Hashable, _Node] = field(default_factory=dict)
+_VISITS_TO_EXPAND = 4
+_EXPLORATION = 0.3
+# The leaning to a move that was not tried at the root, in usual gains. Ending the turn has 0.
+_UNTRIED = 0.6
 
 
 class Search(Policy):
@@ -49,107 +43,141 @@ class Search(Policy):
         self.budget = budget
 
     def act(self, view: Json, actions: list[Json]) -> Json:
-        if len(actions) == 1 and "choose" not in actions[0]:
+        if is_forced(actions):
             return actions[0]
-        ahead = Lookahead(self.rules, self.seat, view, self.random)
-        moves = distinct_moves(ahead.start, actions, MOST_COMPLETIONS, self.random)
-        return _Tree(ahead).best(_shortlist(ahead, moves), self.budget)
+        return _Tree(Lookahead(self.rules, self.seat, view, self.random), actions).best(self.budget)
 
 
-def _shortlist(ahead: Lookahead, moves: Moves) -> list[Json]:
-    """The moves that do best at once, the best first, with at least one of each type of command."""
-    ranked = sorted(moves.values(), key=ahead.at_once, reverse=True)
-    firsts = {move["type"]: move for move in reversed(ranked)}
-    return [m for place, m in enumerate(ranked) if place < _MOST_ROOT_MOVES or firsts[m["type"]] is m]
+@dataclass(slots=True)
+class _Node:
+    """A move, with the sum of its values for the side that makes it."""
+
+    visits: int = 0
+    total: float = 0
+    # How often it could have been chosen.
+    chances: int = 0
+    replies: dict[Hashable, _Node] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Rival:
+    """A move at the root. Its first verdict is what it comes to at once."""
+
+    move: Json
+    verdicts: list[Verdict]
+    node: _Node = field(default_factory=_Node)
 
 
 class _Tree:
-    def __init__(self, ahead: Lookahead) -> None:
+    def __init__(self, ahead: Lookahead, actions: list[Json]) -> None:
         self._ahead = ahead
         self._side = ahead.start[ahead.seat].actor.side
         self._swings, self._playouts = 0.0, 0
+        moves = distinct_moves(ahead.start, actions, ahead.random)
+        rivals = {gist: _Rival(move, [ahead.at_once(move)]) for gist, move in moves.items()}
+        gains = {gist: rival.verdicts[0].gain for gist, rival in rivals.items()}
+        gist, usual = gist_in(ahead.start), fmean(map(abs, gains.values())) or 1
+        self._leanings = {_name(a): gains[gist(a)] / usual for a in actions if "choose" not in a}
+        self._rivals = _shortlist(list(rivals.values()), ahead.random)
 
-    def best(self, moves: list[Json], budget: int) -> Json:
-        ahead = self._ahead
-        rivals: list[tuple[Json, _Node, list[Verdict]]] = [(move, _Node(), []) for move in moves]
+    def best(self, budget: int) -> Json:
+        ahead, rivals = self._ahead, self._rivals
         while len(rivals) > 1 and ahead.steps < budget:
             until = ahead.steps + (budget - ahead.steps) / ceil(log2(len(rivals)))
             while ahead.steps < until:
                 state, luck = ahead.imagine(), ahead.random.getrandbits(64)
-                for move, node, verdicts in rivals:
-                    verdicts.append(self._playout(state, move, node, luck))
-            rivals.sort(key=lambda rival: -sum(map(self._value, rival[2])))
+                for rival in rivals:
+                    rival.verdicts.append(self._playout(state, rival, luck))
+            rivals.sort(key=lambda rival: -sum(map(self._value, rival.verdicts)))
             del rivals[ceil(len(rivals) / 2) :]
-        return rivals[0][0]
+        return rivals[0].move
 
     def _value(self, verdict: Verdict) -> float:
         """Squashes a gain by the usual size of one, so that a win outweighs a score of any scale."""
-        gain = verdict.gain and verdict.gain / (abs(verdict.gain) + 3 * self._swings / self._playouts)
+        gain = verdict.gain and verdict.gain / (abs(verdict.gain) + 3 * self._swings / max(1, self._playouts))
         return verdict.result + gain / 4 if verdict.result else gain * 3 / 4
 
-    def _playout(self, state: State, move: Json, root: _Node, luck: int) -> Verdict:
-        ahead, seat, start = self._ahead, self._ahead.seat, state
-        node: _Node | None = root
-        path: list[tuple[_Node, int]] = []
-        # Dice of their own, so that others play alike whatever the seat does.
+    def _playout(self, start: State, rival: _Rival, luck: int) -> Verdict:
+        ahead = self._ahead
+        if (state := ahead.after(start, ahead.seat, rival.move)) is None:
+            return Verdict(-1, 0)
+        path, is_in_tree = [(rival.node, 1)], True
+        # The others have dice of their own, so that they play alike whatever the seat does.
         own_dice, other_dice = Random(luck), Random(luck + 1)
         for _ in range(_LONGEST_PLAYOUT):
-            following = ahead.after(state, seat, move)
-            if following is None:
-                if state is start:
-                    return Verdict(-1, 0)
-                break
-            state = following
             if self._is_far_enough(state) or not (waiting := awaited(state)):
                 break
             seat = waiting[0]
-            random = own_dice if seat == ahead.seat else other_dice
-            if not (actions := legal_actions(ahead.rules, state, seat)):
+            actions, dice = (
+                legal_actions(ahead.rules, state, seat),
+                own_dice if seat == ahead.seat else other_dice,
+            )
+            if WORK not in state and _needs_a_blind_guess(actions):
                 break
-            if node is None:
-                move = _eagerly(actions, random)
-            elif len(actions) == 1 and "choose" not in actions[0]:
+            if is_forced(actions):
                 move = actions[0]
-            else:
-                move, reply = _descend(
-                    node, distinct_moves(state, actions, _MOST_INNER_COMPLETIONS, random), random
-                )
+            elif is_in_tree := is_in_tree and path[-1][0].visits >= _VISITS_TO_EXPAND:
+                move, reply = self._descend(path[-1][0], state, actions, dice)
                 path.append((reply, 1 if state[seat].actor.side == self._side else -1))
-                node = reply if reply.visits else None
-        verdict = ahead.judge(state)
+            else:
+                move = complete(max(actions, key=lambda action: self._leaning(action, dice)), dice)
+            if (following := ahead.after(state, seat, move)) is None:
+                break
+            state = following
+        return self._learn(ahead.judge(state), path)
+
+    def _learn(self, verdict: Verdict, path: list[tuple[_Node, int]]) -> Verdict:
         self._swings += abs(verdict.gain)
         self._playouts += 1
         value = self._value(verdict)
-        for reply, sign in path:
-            reply.visits += 1
-            reply.total += sign * value
+        for node, sign in path:
+            node.visits += 1
+            node.total += sign * value
         return verdict
+
+    def _descend(self, node: _Node, state: State, actions: list[Json], dice: Random) -> tuple[Json, _Node]:
+        def promise(gist: Hashable) -> float:
+            reply = node.replies.setdefault(gist, _Node())
+            reply.chances += 1
+            if not reply.visits:
+                return inf
+            return reply.total / reply.visits + _EXPLORATION * sqrt(log(reply.chances) / reply.visits)
+
+        moves = distinct_moves(state, actions, dice, _MOST_INNER_COMPLETIONS)
+        ranked = sorted(moves, key=lambda gist: -self._leaning(moves[gist], dice))
+        gist = max(ranked[: 1 + isqrt(node.visits) // 2], key=promise)
+        return moves[gist], node.replies[gist]
+
+    def _leaning(self, action: Json, dice: Random) -> float:
+        return (
+            0
+            if action["type"] in YIELDS
+            else self._leanings.get(_name(action), _UNTRIED) + dice.random() - 0.5
+        )
 
     def _is_far_enough(self, state: State) -> bool:
         """Playouts end at the same moment of the game, the seat's next turn, so that scores compare."""
         ahead = self._ahead
-        if ahead.is_over(state):
-            return True
-        if not ahead.in_battle:
-            return False
+        if ahead.is_over(state) or not ahead.in_battle:
+            return ahead.is_over(state)
         flow = state[FLOW]
         return bool(flow.active == ahead.seat and flow.activation > ahead.start[FLOW].activation)
 
 
-def _descend(node: _Node, moves: Moves, random: Random) -> tuple[Json, _Node]:
-    def promise(key: Hashable) -> float:
-        reply = node.replies.setdefault(key, _Node())
-        reply.chances += 1
-        if not reply.visits:
-            return 100 + random.random() - (moves[key]["type"] in YIELDS)
-        return reply.total / reply.visits + _EXPLORATION * sqrt(log(reply.chances) / reply.visits)
-
-    key = max(moves, key=promise)
-    return moves[key], node.replies[key]
+def _name(action: Json) -> str:
+    return f"{action['type']}{action['payload']}"
 
 
-def _eagerly(actions: list[Json], random: Random) -> Json:
-    """Doing something is nearly always better than ending the turn."""
-    deeds = [action for action in actions if action["type"] not in YIELDS]
-    action = random.choice(deeds if deeds and random.random() > _IDLENESS else actions)
-    return complete(action, random) if "choose" in action else action
+def _shortlist(rivals: list[_Rival], random: Random) -> list[_Rival]:
+    """The moves that do best at once, the best first, with at least one of each type of command."""
+    random.shuffle(rivals)
+    rivals.sort(key=lambda rival: rival.verdicts[0], reverse=True)
+    firsts = {rival.move["type"]: rival for rival in reversed(rivals)}
+    return [r for place, r in enumerate(rivals) if place < _MOST_ROOT_MOVES or firsts[r.move["type"]] is r]
+
+
+def _needs_a_blind_guess(actions: list[Json]) -> bool:
+    """Playing on would tell nothing where the seat cannot pass, and must pick a few out of many."""
+    if any(action["type"] in YIELDS for action in actions):
+        return False
+    return not actions or max(map(count_completions, actions)) > _MOST_GUESSABLE_COMPLETIONS

@@ -7,6 +7,7 @@ from time import process_time
 
 from tiltyard_bots.arenas import Arena
 from tiltyard_bots.match import Command, Match
+from tiltyard_bots.moves import is_forced
 from tiltyard_bots.naming import find_policy
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
@@ -114,11 +115,10 @@ def _decide(match: Match, policy: Policy, record: Record) -> Command:
     actions, bot = match.legal_actions(seat), record.fixture.bots[seat]
     if not actions:
         raise _Stuck(f"the game waits for {seat}, who has no legal action")
-    is_forced = len(actions) == 1 and "choose" not in actions[0]
     view, began = match.view(seat) if policy.reads_view else {}, process_time()
     action = complete(policy.act(view, actions))
     record.seconds[bot] = record.seconds.get(bot, 0) + process_time() - began
-    record.decisions[bot] += not is_forced
+    record.decisions[bot] += not is_forced(actions)
     record.actions[action["type"]] += 1
     return Command(seat, action["type"], action["payload"])
 

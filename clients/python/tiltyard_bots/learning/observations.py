@@ -75,8 +75,11 @@ class Encoder:
         intents = [f"intent.{rules.actions[key].id}" for key in actions] if rules.has_intents else []
         of_actor = (*_ACTOR_FLAGS, *marks, *sizes, *holdings, *self._keys("actor"), *intents)
         yield from (f"actor:{slot}/{name}" for slot, name in product(range(mode.spec.max_seats), of_actor))
-        camps = [camp for camp in _CAMPS if camp != "Neutral"]
-        yield from map("/".join, product(camps, card_zones, self._keys("card")))
+        for zone in card_zones:
+            spec = mode.zones[zone]
+            camps = ["own"] + ["table"] * (spec.shared_by != "Nobody")
+            camps += ["Ally", "Enemy"] * (spec.others != "Count" and mode.spec.max_seats > 1)
+            yield from (f"{camp}/{zone}/{card}" for camp, card in product(camps, self._keys("card")))
         of_card = self._attribute_names("card")
         yield from (f"hand:{slot}/{name}" for slot, name in product(range(HAND_SLOTS), of_card))
         of_option = ("present", "picked", "own", "value", *of_card, *self._keys("card", "relic", "status"))
