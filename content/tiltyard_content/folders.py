@@ -44,7 +44,7 @@ def id_from_name(folder: Path) -> str:
     return re.sub(r"[^\w.-]|[^\0-\uffff]", "_", folder.resolve().name)[:80]
 
 
-def list_files(folder: Path) -> Listing:
+def list_files(folder: Path, max_bytes: int = MAX_BYTES) -> Listing:
     """Raises TooLarge or OSError. Other files, such as art, may lie anywhere but in a kind's folder."""
     listing = Listing([], {})
     size = 0
@@ -68,8 +68,8 @@ def list_files(folder: Path) -> Listing:
         elif is_json and top != EDITOR_SCHEMA:
             places = [MANIFEST, *(f"{kind}/{top}" for kind in KINDS if kind.lower() == path.stem.lower())]
             listing.strays[path] = f"definitions go in a folder by kind: {unknown('file', top, places[-1:])}"
-        if size > MAX_BYTES:
-            raise TooLarge(f"a pack holds at most {MAX_BYTES // 2**20} MiB of JSON")
+        if size > max_bytes:
+            raise TooLarge(f"a pack holds at most {max_bytes / 2**20:.3g} MiB of JSON")
     return listing
 
 

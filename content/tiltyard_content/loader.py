@@ -11,7 +11,15 @@ from unicodedata import normalize
 import msgspec
 
 from tiltyard_content.faults import Fault, JsonPath, path_text
-from tiltyard_content.folders import JSON_SUFFIXES, KINDS, MANIFEST, TooLarge, id_from_name, list_files
+from tiltyard_content.folders import (
+    JSON_SUFFIXES,
+    KINDS,
+    MANIFEST,
+    MAX_BYTES,
+    TooLarge,
+    id_from_name,
+    list_files,
+)
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import MISFIT, Fitting, shape_of
 from tiltyard_content.syntax import BadSyntax, duplicate_keys, parse, words_in
@@ -85,18 +93,18 @@ class LoadedPack:
         return (origin.source, origin.follow(path[2:])) if origin else (self.manifest.source, path)
 
 
-def load_pack(folder: Path) -> LoadedPack:
+def load_pack(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
     """Raises UnreadablePack with every fault of syntax and shape. References are the compiler's to check."""
-    loaded = salvage_pack(folder)
+    loaded = salvage_pack(folder, max_bytes)
     if loaded.problems:
         raise UnreadablePack(loaded.problems)
     return loaded
 
 
-def salvage_pack(folder: Path) -> LoadedPack:
+def salvage_pack(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
     """Loads as much as is well formed. Raises UnreadablePack only when there is nothing to go on with."""
     try:
-        files, strays = list_files(folder)
+        files, strays = list_files(folder, max_bytes)
     except TooLarge as error:
         raise UnreadablePack([f"{folder}: {error}"]) from None
     except OSError as error:

@@ -33,8 +33,18 @@ class Parcel:
         return bundle
 
 
+class Rebuff(Parcel):
+    """A `rejected`, which the socket that sends it counts."""
+
+    __slots__ = ("rejected",)
+
+    def __init__(self, rejected: Rejected) -> None:
+        super().__init__(rejected)
+        self.rejected = rejected
+
+
 def rejection(refusal: Refusal, command_id: str | None = None) -> Parcel:
-    return Parcel(Rejected(refusal.code, refusal.message, command_id))
+    return Rebuff(Rejected(refusal.code, refusal.message, command_id))
 
 
 class Outbox(Protocol):
@@ -43,6 +53,9 @@ class Outbox(Protocol):
     # Whose token it showed, and of which generation.
     holder: str
     generation: int
+    # When its `hello` was read, and whether its link has closed since.
+    greeted_at: float
+    is_gone: bool
     details: bool
 
     def send(self, parcel: Parcel) -> None: ...

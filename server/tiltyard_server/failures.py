@@ -4,19 +4,31 @@ import logging
 
 from tiltyard_engine import Rejection
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.allowance import Allowance
+from tiltyard_server.meters import meters
 from tiltyard_server.stores.base import StoreUnavailable
 
 log = logging.getLogger("tiltyard")
+# An outage fails every request, and a few lines a second say as much as thousands.
+_outage_lines = Allowance(rate=2, most=20)
 
 
-def as_refusal(error: Exception) -> Refusal:
+def as_refusal(error: Exception, run_id: str | None = None) -> Refusal:
     """The text of an unexpected error may hold secrets, so it goes to the log alone."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, Rejection):
         return Refusal(error.code, error.message)
     if isinstance(error, StoreUnavailable):
-        log.warning("The store is unavailable: %s", error)
+        if _outage_lines.take():
+            log.warning("The store is unavailable: %s", error, extra={"runId": run_id})
         return Refusal("unavailable", "the store did not answer; send the same request again")
-    log.error("A request failed", exc_info=error)
+    log.error("A request failed", exc_info=error, extra={"runId": run_id})
     return Refusal("internal", "the server failed; its log has the cause")
+
+
+def note_refusal(code: str, run_id: str | None, command_id: str | None) -> None:
+    """Only a fault of the server or of a pack is the operator's business. Messages may quote a client."""
+    meters.rejections[code] += 1
+    level = logging.WARNING if code in ("internal", "content_fault") else logging.DEBUG
+    log.log(level, "Refused", extra={"code": code, "runId": run_id, "commandId": command_id})

@@ -1,6 +1,8 @@
 """A run that this node may write to: it judges a command and commits what the engine made of it."""
 
 from dataclasses import dataclass, field
+from logging import DEBUG
+from time import perf_counter
 from typing import Self
 
 from msgspec import Raw, msgpack
@@ -24,7 +26,9 @@ from tiltyard_server.entries import (
     origin_after,
     receipt_key,
 )
+from tiltyard_server.failures import log
 from tiltyard_server.journal import Journal
+from tiltyard_server.meters import meters
 from tiltyard_server.passing import Passing
 from tiltyard_server.scene import Change, Scene
 from tiltyard_server.stores.base import FORMAT, Commit, Head, StoreUnavailable, Verdict
@@ -210,11 +214,14 @@ class HostedRun:
         commit = Commit(
             scene.keys.run_id, self.owner, entry.sequence, encode(entry), receipt, checkpoint, notes
         )
+        began = perf_counter()
         verdict = await self.journal.store.commit(commit)
+        meters.commit.add(perf_counter() - began)
         if verdict is Verdict.FENCED:
             raise StoreUnavailable("another node has taken the run")
         if verdict is Verdict.DUPLICATE:
             return False
+        _count(commit.run_id, entry)
         self.scene, self.clocks, self.is_unattended, self.is_restless = scene, timed, unattended, restless
         return True
 
@@ -227,6 +234,16 @@ class HostedRun:
         if rules.pack.pack_id != self.scene.rules.pack.pack_id or self.scene.mode.mode_id not in rules.modes:
             raise Refusal("illegal", "that revision is of another pack, or lacks the run's mode")
         return revision, rules
+
+
+def _count(run_id: str, entry: Entry) -> None:
+    if entry.sequence == 1:
+        meters.runs_created += 1
+    else:
+        meters.commands += 1
+    if log.isEnabledFor(DEBUG):
+        ids = {"runId": run_id, "commandId": entry.command_id, "sequence": entry.sequence}
+        log.debug("Committed", extra=ids | {"holder": entry.holder, "type": entry.type})
 
 
 def _entry(

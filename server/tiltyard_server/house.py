@@ -1,4 +1,4 @@
-"""The seats that the server's own bot plays. It is an ordinary client, so it knows only what its seat does."""
+"""The seats of the server's own bot. It is an ordinary client, so it knows only what its seat does."""
 
 import asyncio
 from hashlib import sha256
@@ -7,6 +7,7 @@ import anyio
 
 from tiltyard_protocol.bodies import Claim
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.callers import Caller
 from tiltyard_server.creation import claim_seat
 from tiltyard_server.failures import log
 from tiltyard_server.node import Node
@@ -22,7 +23,7 @@ class House:
         # By token.
         self._stays: dict[str, tuple[anyio.CancelScope, asyncio.Task[None]]] = {}
 
-    async def seat(self, run_id: str, invite: str, own_url: str) -> str:
+    async def seat(self, run_id: str, invite: str, own_url: str, caller: Caller) -> str:
         """Return the seat's id. It is safe to repeat, also after a restart."""
         keys, settings = self._node.keys.of(run_id), self._node.settings
         if not settings.house_bot:
@@ -35,8 +36,11 @@ class House:
         if seat.token not in self._stays:
             if len(self._stays) >= settings.limits.bot_seats:
                 raise Refusal("busy", "all of this server's bots are playing; try again in a while")
+            caller.admit_bot()
+            caller.bots += 1
             stay = anyio.CancelScope()
-            self._stays[seat.token] = stay, asyncio.create_task(self._play(bot, stay, run_id, seat.token))
+            playing = asyncio.create_task(self._play(bot, stay, run_id, seat.token, caller))
+            self._stays[seat.token] = stay, playing
         self._stays[seat.token][0].deadline = anyio.current_time() + settings.bot_stay_seconds
         return seat.seat_id
 
@@ -48,11 +52,14 @@ class House:
         if self._bot:
             await self._bot.aclose()
 
-    async def _play(self, bot: HouseBot, stay: anyio.CancelScope, run_id: str, token: str) -> None:
+    async def _play(
+        self, bot: HouseBot, stay: anyio.CancelScope, run_id: str, token: str, caller: Caller
+    ) -> None:
         try:
             with stay:
                 await bot.play(run_id, token)
         except Exception as error:
             log.warning("a bot left run %s: %r", run_id, error)
         finally:
+            caller.bots -= 1
             del self._stays[token]

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from time import perf_counter
 from typing import Generic, TypeVar
 
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.meters import meters
 
 Job = TypeVar("Job")
 
@@ -16,7 +18,7 @@ class Mailbox(Generic[Job]):
         """`do` must not raise."""
         self._capacity = capacity
         self._do = do
-        self._jobs: list[Job] = []
+        self._jobs: list[tuple[float, Job]] = []
         self._loop = asyncio.get_running_loop()
         self._worker: asyncio.Task[None] | None = None
 
@@ -26,8 +28,9 @@ class Mailbox(Generic[Job]):
 
     def post(self, job: Job, *, bounded: bool = True) -> None:
         if bounded and len(self._jobs) >= self._capacity:
+            meters.limits["mailbox"] += 1
             raise Refusal("busy", "the run has too many requests waiting; send this one again")
-        self._jobs.append(job)
+        self._jobs.append((perf_counter(), job))
         if self._worker is None:
             self._worker = self._loop.create_task(self._work())
 
@@ -38,6 +41,8 @@ class Mailbox(Generic[Job]):
     async def _work(self) -> None:
         try:
             while self._jobs:
-                await self._do(self._jobs.pop(0))
+                posted, job = self._jobs.pop(0)
+                meters.mailbox.add(perf_counter() - posted)
+                await self._do(job)
         finally:
             self._worker = None

@@ -106,7 +106,7 @@ async def open_node(settings: Settings, store: Store, ambient: Ambient | None = 
     membership = Membership(store.bus, ambient, settings.lease_seconds)
     node = Node(settings, ambient, store, Library(store), keys, Vigil(store, membership))
     membership.on_message, membership.on_loss = node.hear, node.review
-    await node.library.publish_folders(revisions.from_folders(node.folders), at_start=True)
+    await node.library.publish_folders(revisions.from_folders(node.folders, settings.limits), at_start=True)
     await membership.confirm()
     async with anyio.create_task_group() as chores:
         chores.start_soon(membership.keep)
@@ -120,7 +120,7 @@ async def open_node(settings: Settings, store: Store, ambient: Ambient | None = 
             from tiltyard_server.watching import watch
 
             for folder in node.folders:
-                chores.start_soon(watch, node.library, folder)
+                chores.start_soon(watch, node.library, folder, settings.limits)
         try:
             yield node
         finally:

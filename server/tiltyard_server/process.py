@@ -2,19 +2,22 @@
 
 import asyncio
 import gc
-import logging
 import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
-from typing import Any
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from typing import Any, Literal
 
+import anyio
 from uvicorn.loops.auto import auto_loop_factory
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.failures import log
-from tiltyard_server.listener import listen
-from tiltyard_server.node import open_node
+from tiltyard_server.listener import listen, listen_for_metrics
+from tiltyard_server.logs import start_log
+from tiltyard_server.node import Node, open_node
+from tiltyard_server.open_files import allow_connections
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
@@ -23,10 +26,11 @@ from tiltyard_server.stores.base import StoreUnavailable
 GC_THRESHOLDS = (20_000, 20, 20)
 
 
-def run(main: Coroutine[Any, Any, None]) -> None:
+def run(
+    main: Coroutine[Any, Any, None], log_format: Literal["text", "json"] = "text", log_level: str = "info"
+) -> None:
     """Run `main`, and turn what the operator can mend into a message and exit status 1."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    log.setLevel(logging.INFO)
+    start_log(log_format, log_level)
     try:
         with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
             runner.run(main)
@@ -37,8 +41,16 @@ def run(main: Coroutine[Any, Any, None]) -> None:
 @asynccontextmanager
 async def serving(settings: Settings) -> AsyncIterator[str]:
     """Yield the URL of a running server."""
-    async with open_store(settings) as store, open_node(settings, store) as node, listen(node) as url:
-        yield url
+    async with AsyncExitStack() as running:
+        store = await running.enter_async_context(open_store(settings))
+        node = await running.enter_async_context(open_node(settings, store))
+        if settings.metrics_port is not None:
+            metrics = await running.enter_async_context(listen_for_metrics(node, settings.metrics_port))
+            log.info("Metrics are at %s/metrics", metrics)
+        chores = await running.enter_async_context(anyio.create_task_group())
+        running.callback(chores.cancel_scope.cancel)
+        chores.start_soon(_collect_after_crowds, node)
+        yield await running.enter_async_context(listen(node))
 
 
 async def serve(settings: Settings) -> None:
@@ -46,12 +58,35 @@ async def serve(settings: Settings) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with serving(settings) as url:
+    async with serving(_within_open_files(settings)) as url:
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLDS)
         kept = "Redis" if settings.redis else settings.data
-        print(f"Tiltyard is serving at {url}, and keeps its games in {kept}.", flush=True)
+        started = f"Tiltyard is serving at {url}, and keeps its games in {kept}."
+        if settings.log_format == "json":
+            log.info("%s", started)
+        else:
+            print(started, flush=True)
         await stop.wait()
+
+
+def _within_open_files(settings: Settings) -> Settings:
+    connections = allow_connections(settings.limits.connections)
+    if connections < settings.limits.connections:
+        log.warning("`ulimit -Hn` lets this node take only %d connections", connections)
+    return replace(settings, limits=replace(settings.limits, connections=connections))
+
+
+async def _collect_after_crowds(node: Node) -> None:
+    """Departed actors are cycles, and a quiet process allocates too little to set off the collector."""
+    most = 0
+    while True:
+        await anyio.sleep(node.settings.idle_seconds / 2)
+        most = max(most, len(node.actors))
+        # A collection's pause grows with what is alive, so it waits until that is little.
+        if len(node.actors) * 10 < most:
+            gc.collect()
+            most = 0
 
 
 def _explain(error: BaseException) -> str:

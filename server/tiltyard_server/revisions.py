@@ -12,6 +12,9 @@ from tiltyard_content.shapes import convert
 from tiltyard_engine import Rules, compile_pack
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.settings import Limits
+
+USUAL = Limits()
 
 
 class Revision(NamedTuple):
@@ -27,23 +30,23 @@ def invalid(faults: Iterable[str]) -> Refusal:
     return Refusal("invalid_content", "\n".join(faults))
 
 
-def from_folder(folder: Path) -> Revision:
+def from_folder(folder: Path, limits: Limits = USUAL) -> Revision:
     try:
-        loaded = load_pack(folder)
-        return _compiled(loaded.pack)
+        loaded = load_pack(folder, limits.pack_bytes)
+        return _compiled(loaded.pack, limits)
     except UnreadablePack as error:
         raise invalid(error.problems) from None
     except InvalidPack as error:
         raise invalid(map(loaded.locate, error.faults)) from None
 
 
-def from_folders(folders: Iterable[Path]) -> list[Revision]:
+def from_folders(folders: Iterable[Path], limits: Limits = USUAL) -> list[Revision]:
     """Refuses with the faults of all of them."""
     found: dict[str, tuple[Path, Revision]] = {}
     faults = []
     for folder in folders:
         try:
-            revision = from_folder(folder)
+            revision = from_folder(folder, limits)
         except Refusal as refusal:
             faults.append(refusal.message)
             continue
@@ -55,14 +58,18 @@ def from_folders(folders: Iterable[Path]) -> list[Revision]:
     return [revision for _, revision in found.values()]
 
 
-def from_json(document: Json) -> Revision:
+def from_json(document: Json, limits: Limits = USUAL) -> Revision:
     try:
-        return _compiled(convert(document, Pack))
+        return _compiled(convert(document, Pack), limits)
     except InvalidPack as error:
         raise invalid(map(str, error.faults)) from None
 
 
-def _compiled(pack: Pack) -> Revision:
+def _compiled(pack: Pack, limits: Limits) -> Revision:
     """Compiles what is stored, with its keys sorted, so that a restart gets the very same rules."""
+    if crowded := [
+        one.encounter_id for one in pack.encounters if len(one.participants) > limits.participants
+    ]:
+        raise invalid(f"the encounter {id!r} has over {limits.participants} participants" for id in crowded)
     data = encode_pack(pack)
-    return Revision(revision_id(data), compile_pack(decode_pack(data)))
+    return Revision(revision_id(data), compile_pack(decode_pack(data), limits.formula_characters))

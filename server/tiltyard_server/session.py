@@ -16,6 +16,8 @@ from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.actor import Actor
 from tiltyard_server.audience import Parcel, rejection
+from tiltyard_server.callers import Caller
+from tiltyard_server.casts import require_modest_cast
 from tiltyard_server.delay import last_visible
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.node import Node
@@ -42,19 +44,22 @@ class Session:
     """The `Outbox` of a socket."""
 
     __slots__ = (
-        *("_actor", "_greeting", "_link", "_node", "_run_id"),
-        *("close", "details", "generation", "holder", "send"),
+        *("_actor", "_caller", "_greeting", "_link", "_node", "_run_id"),
+        *("close", "details", "generation", "greeted_at", "holder", "is_gone", "send"),
     )
 
-    def __init__(self, node: Node, run_id: str, link: Link) -> None:
+    def __init__(self, node: Node, run_id: str, link: Link, caller: Caller | None = None) -> None:
         self.holder = ""
         self.generation = 0
+        self.greeted_at = 0.0
+        self.is_gone = False
         self.details = False
         self.send = link.send
         self.close = link.close
         self._node = node
         self._run_id = run_id
         self._link = link
+        self._caller = caller or Caller(None)
         self._actor: Actor | None = None
         self._greeting: asyncio.Task[None] | None = None
 
@@ -74,6 +79,7 @@ class Session:
             self.close(TRY_AGAIN_LATER if refusal.code in TRANSIENT else REFUSED, refusal.code)
 
     def end(self) -> None:
+        self.is_gone = True
         if self._actor:
             self._actor.leave(self)
 
@@ -83,10 +89,12 @@ class Session:
             if type(message) is not Hello:
                 raise Refusal("malformed", "the first message must be `hello`")
             self.holder, self.generation = self._node.keys.of(self._run_id).bearer(message.token)
-            self.details = message.details
+            self.details, self.greeted_at = message.details, self._node.ambient.now()
             self._link.hold(True)
             self._greeting = asyncio.create_task(self._greet(message.after))
         elif type(message) is Command:
+            if message.type == "START_ENCOUNTER":
+                require_modest_cast(message.payload, self._node.settings.limits)
             actor.submit(self, message)
         elif type(message) is PassSettings:
             actor.set_passing(self.holder, message).add_done_callback(self._report)
@@ -95,15 +103,16 @@ class Session:
 
     async def _greet(self, after: int | None) -> None:
         try:
+            self._caller.admit_work()
             if after is not None:
-                after = await self._catch_up(max(after, 1))
+                after = await self._caller.pay_for(self._catch_up(max(after, 1)))
             if await self._link.drained():
                 actor = self._node.actor(self._run_id)
                 await actor.join(self, after)
                 self._actor = actor
                 self._link.hold(False)
         except Exception as error:
-            self.refuse(as_refusal(error))
+            self.refuse(as_refusal(error, self._run_id))
         if not await self._link.drained():
             self.end()
         self._greeting = None
@@ -112,9 +121,8 @@ class Session:
         """Send what is stored, at the reader's pace and without holding up the actor."""
         node, journal = self._node, self._node.journal(self._run_id)
         await require_unrevoked(node.store, self._run_id, self.holder, self.generation)
-        async for change in journal.changes(
-            after, await last_visible(journal, self.holder, node.ambient.now())
-        ):
+        visible = await last_visible(journal, self.holder, node.ambient.now())
+        async for change in journal.changes(after, visible):
             self.send(Parcel(change.resolution(self.holder, details=self.details, prompted=False)))
             after = change.scene.entry.sequence
             if not await self._link.drained():

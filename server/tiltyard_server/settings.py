@@ -1,24 +1,60 @@
 """What an operator decides."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from typing import Any, Literal, Protocol
 
 KIB = 1024
 MIB = 1024 * KIB
+
+Network = IPv4Network | IPv6Network
+LOOPBACK = (ip_network("127.0.0.0/8"), ip_network("::1"))
 
 
 class CannotStart(Exception):
     """The message tells the operator what to change."""
 
 
+def _limit(default: float, help: str, min: float = 1, max: float | None = None) -> Any:
+    return field(default=default, metadata={"help": help, "min": min, "max": max})
+
+
+class HouseBot(Protocol):
+    async def play(self, run_id: str, token: str) -> None:
+        """Play the token's seat until the run is over."""
+
+    async def aclose(self) -> None: ...
+
+
 @dataclass(frozen=True)
 class Limits:
-    message_bytes: int = 64 * KIB
-    pack_bytes: int = 8 * MIB
-    nesting: int = 64
-    mailbox: int = 256
-    outbox_bytes: int = 4 * MIB
-    hello_seconds: float = 10
+    """Each is an option of `serve`, and a row of docs/operations.md."""
+
+    message_bytes: int = _limit(64 * KIB, "Of a socket's message or a request's body.", min=KIB)
+    header_bytes: int = _limit(32 * KIB, "Of a request's line and headers.", min=KIB)
+    save_bytes: int = _limit(MIB, "Of a save to import.")
+    pack_bytes: int = _limit(8 * MIB, "Of a pack's JSON.")
+    # No higher than the format's own bound, so that every node and bot can compile what was published.
+    formula_characters: int = _limit(2000, "Of one formula in a pack.", max=2000)
+    nesting: int = _limit(64, "Depth of a client's JSON.", min=8, max=256)
+    participants: int = _limit(128, "In an encounter of a pack, or in START_ENCOUNTER.")
+    cards: int = _limit(2000, "That the participants of START_ENCOUNTER bring in all.")
+    mailbox: int = _limit(256, "Jobs waiting for one run.")
+    outbox_bytes: int = _limit(4 * MIB, "That a socket may fall behind.")
+    hello_seconds: float = _limit(10, "Until a socket says hello.", min=0.1)
+    request_seconds: float = _limit(30, "To send a request, or to read its answer.", min=0.1)
+    messages_per_second: int = _limit(1000, "From one socket.")
+    refusals_per_second: int = _limit(100, "Of one socket's messages.")
+    connections: int = _limit(16_000, "To this node, HTTP and WebSocket.")
+    connections_per_address: int = _limit(1000, "To this node from one address.")
+    bot_seats_per_address: int = _limit(8, "Of the server's own bot, for one address.")
+    runs_per_minute: int = _limit(300, "Created by one address.")
+    work_milliseconds: float = _limit(200, "Of processor time a second, for one address's requests.")
+    requests_at_once: int = _limit(8, "Of one address. The rest wait their turn.")
+    bot_seats: int = _limit(256, "That this node's own bot plays at once.", min=0)
+    long_reads: int = _limit(2, "Verifications, replays, comparisons and imports at once. The rest wait.")
 
 
 @dataclass(frozen=True)
@@ -42,4 +78,20 @@ class Settings:
     # How long a finished run is kept. None is for ever.
     retention_seconds: float | None = None
     match_poll_seconds: float = 20
+    # Pages from elsewhere that may use the server, or "*".
+    allowed_origins: tuple[str, ...] = ()
+    # Whose `X-Forwarded-For` is believed.
+    trusted_proxies: tuple[Network, ...] = LOOPBACK
+    # Who is free of the limits of an address, besides programs on this machine.
+    exempt_addresses: tuple[Network, ...] = ()
+    # If it is set, creating a run needs it or the admin key.
+    creator_key: str | None = None
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = None
+    # With "json", the line that says where it is serving goes to the log too.
+    log_format: Literal["text", "json"] = "text"
+    # Makes the bot that takes seats on request, given the server's URL.
+    house_bot: Callable[[str], HouseBot] | None = None
+    # How long it keeps a seat after the last request for it.
+    bot_stay_seconds: float = 180
     limits: Limits = Limits()

@@ -11,10 +11,17 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from tiltyard_protocol.messages import Heartbeat
+from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.messages import Heartbeat, Rejected
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.audience import Parcel, rejection
+from tiltyard_server.addresses import joined, read_address, require_allowed_origin
+from tiltyard_server.allowance import Allowance
+from tiltyard_server.audience import Parcel, Rebuff, rejection
+from tiltyard_server.callers import Caller, Callers, OverLimit
+from tiltyard_server.failures import note_refusal
+from tiltyard_server.http.exchange import STATUSES
+from tiltyard_server.meters import meters
 from tiltyard_server.node import Node
 from tiltyard_server.session import Session, too_large
 
@@ -24,14 +31,27 @@ DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 # A message this many times over the limit is not worth reading to its end.
 HOPELESS = 32
 CLOSING_SECONDS = 1
+POLICY_VIOLATION = 1008
 SERVICE_RESTART = 1012
+# How many seconds' worth of messages, and of refusals, may come at once.
+MESSAGE_BURST, REFUSAL_BURST = 2, 10
+# A long read is parsed in slices, so that a flood of tiny frames is cut off early.
+SLICE = 4096
+# What a handshake and a snapshot are taken to cost.
+JOINING_SECONDS = 0.001
 
 
 class Socket(asyncio.Protocol):
     """`sockets` holds it for as long as it is connected."""
 
-    def __init__(self, node: Node, sockets: set[Any]) -> None:
+    def __init__(self, node: Node, sockets: set[Any], callers: Callers) -> None:
         self._node = node
+        self._callers = callers
+        # Set while it counts as one of that caller's connections.
+        self._caller: Caller | None = None
+        self._run_id: str | None = None
+        self._messages: Allowance | None = None
+        self._refusals: Allowance | None = None
         self._sockets = sockets
         self._loop = asyncio.get_running_loop()
         self._wire = ServerProtocol(max_size=node.settings.limits.message_bytes * HOPELESS)
@@ -48,18 +68,33 @@ class Socket(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._sockets.add(self)
+        meters.sockets += 1
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._sockets.discard(self)
+        meters.sockets -= 1
+        if self._caller:
+            self._caller.disconnect()
         self._end()
         self._timer.cancel()
 
     def data_received(self, data: bytes) -> None:
+        if not self._messages:
+            self._read(data)
+            return
+        for start in range(0, len(data), SLICE):
+            if self._open:
+                self._read(data[start : start + SLICE])
+
+    def _read(self, data: bytes) -> None:
         wire = self._wire
         wire.receive_data(data)
         for event in wire.events_received():
             if isinstance(event, Frame):
-                if event.opcode in DATA:
+                if self._messages and self._open and not self._messages.take():
+                    most = self._node.settings.limits.messages_per_second
+                    self._expel("messages_per_second", f"a socket may send {most} messages a second")
+                elif event.opcode in DATA:
                     self._collect(event)
             elif isinstance(event, Request):
                 self._accept(event)
@@ -79,6 +114,8 @@ class Socket(asyncio.Protocol):
     def send(self, parcel: Parcel) -> None:
         if self._open:
             self._write(parcel.framed)
+            if type(parcel) is Rebuff:
+                self._count(parcel.rejected)
 
     def close(self, code: int, reason: str) -> None:
         if self._open and self._wire.state is State.OPEN:
@@ -112,15 +149,45 @@ class Socket(asyncio.Protocol):
         """The server will stop soon. A WebSocket has no way to say so."""
 
     def _accept(self, request: Request) -> None:
-        if route := PATH.fullmatch(request.path):
-            response = self._wire.accept(request)
-        else:
-            error = {"code": "not_found", "message": "a run's socket is /api/v1/runs/{runId}/ws"}
-            response = self._wire.reject(404, encode(error).decode())
-        self._wire.send_response(response)
-        if route and self._wire.state is State.OPEN:
+        try:
+            caller = self._admit(request)
+        except Refusal as refusal:
+            note_refusal(refusal.code, self._run_id, None)
+            error = encode(Error(refusal.code, refusal.message)).decode()
+            self._wire.send_response(self._wire.reject(STATUSES[refusal.code], error))
+            return
+        self._wire.send_response(self._wire.accept(request))
+        if self._run_id and self._wire.state is State.OPEN:
             self._open = True
-            self._session = Session(self._node, route[1], self)
+            self._session = Session(self._node, self._run_id, self, caller)
+            if limits := caller.limits:
+                caller.charge(JOINING_SECONDS)
+                rate = limits.messages_per_second
+                self._messages = Allowance(rate, rate * MESSAGE_BURST)
+
+    def _admit(self, request: Request) -> Caller:
+        if not (route := PATH.fullmatch(request.path)):
+            raise Refusal("not_found", "a run's socket is /api/v1/runs/{runId}/ws")
+        self._run_id, headers = route[1], joined(request.headers.raw_items())
+        require_allowed_origin(headers, self._node.settings)
+        caller = self._callers.behind(read_address(self._transport.get_extra_info("peername")[0]), headers)
+        caller.admit_work()
+        caller.connect()
+        self._caller = caller
+        return caller
+
+    def _count(self, rejected: Rejected) -> None:
+        note_refusal(rejected.code, self._run_id, rejected.command_id)
+        most = self._node.settings.limits.refusals_per_second
+        self._refusals = self._refusals or Allowance(most, most * REFUSAL_BURST)
+        # An outage is not the client's doing.
+        if rejected.code != "unavailable" and not self._refusals.take():
+            self._expel("refusals_per_second", f"a socket may have {most} messages a second refused")
+
+    def _expel(self, limit: str, reason: str) -> None:
+        refusal = OverLimit(limit, reason)
+        self._write(rejection(refusal).framed)
+        self.close(POLICY_VIOLATION, reason)
 
     def _collect(self, frame: Frame) -> None:
         if frame.fin and not self._fragments:
@@ -157,6 +224,7 @@ class Socket(asyncio.Protocol):
         if transport.is_closing():
             return
         if self._congestion and transport.get_write_buffer_size() > self._node.settings.limits.outbox_bytes:
+            meters.limits["outbox_bytes"] += 1
             transport.abort()
         else:
             transport.write(data)
@@ -174,6 +242,7 @@ class Socket(asyncio.Protocol):
         elif self._held:
             self._beat()
         else:
+            meters.limits["hello_seconds"] += 1
             self._session.refuse(Refusal("malformed", "no `hello` came in time"))
 
     def _beat(self) -> None:
@@ -181,6 +250,7 @@ class Socket(asyncio.Protocol):
         self.send(HEARTBEAT)
         backlog = self._transport.get_write_buffer_size() if self._congestion else 0
         if 0 < self._last_backlog <= backlog:
+            meters.limits["outbox_bytes"] += 1
             self._transport.abort()
         self._last_backlog = backlog
         self._set_timer(self._node.settings.heartbeat_seconds, self._beat)

@@ -3,10 +3,11 @@
 from typer import Typer
 
 from tiltyard_server.cli.admin_key import admin_key
-from tiltyard_server.cli.bot import bot
 from tiltyard_server.cli.backup import backup, restore
+from tiltyard_server.cli.bot import bot
 from tiltyard_server.cli.check import check
 from tiltyard_server.cli.demo import demo
+from tiltyard_server.cli.loadtest import loadtest
 from tiltyard_server.cli.new import new, schema
 from tiltyard_server.cli.replay import replay
 from tiltyard_server.cli.serve import serve
@@ -24,6 +25,7 @@ app.command()(new)
 app.command()(check)
 app.command()(simulate)
 app.command()(bot)
+app.command()(loadtest)
 app.command()(replay)
 app.command()(schema)
 app.command()(admin_key)

@@ -1,10 +1,16 @@
-from typing import Annotated
+from collections.abc import Callable
+from ipaddress import ip_network
+from typing import Annotated, Any, Literal, TypeVar
 
-from typer import Option
+from typer import BadParameter, Option
 
+from tiltyard_server.cli.limits import with_limits
 from tiltyard_server.cli.options import DEFAULT_DATA, Content, Data, Redis
 
+T = TypeVar("T")
 
+
+@with_limits
 def serve(
     host: Annotated[str, Option(envvar="TILTYARD_HOST", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(envvar="TILTYARD_PORT", min=0, max=65535, help="0 takes a free one.")] = 8000,
@@ -43,10 +49,53 @@ def serve(
         float | None,
         Option(envvar="TILTYARD_RETENTION_DAYS", min=0, help="Delete a run this long after it has finished."),
     ] = None,
+    idle: Annotated[
+        float, Option(envvar="TILTYARD_IDLE", min=0.1, help="Seconds that an unused run stays in memory.")
+    ] = 30,
+    heartbeat: Annotated[
+        float, Option(envvar="TILTYARD_HEARTBEAT", min=0.1, help="Seconds between a socket's heartbeats.")
+    ] = 15,
+    creator_key: Annotated[
+        str | None, Option(envvar="TILTYARD_CREATOR_KEY", help="Let only holders of this key create runs.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(envvar="TILTYARD_ALLOW_ORIGIN", metavar="URL", help="Let its pages in, or '*'. Repeatable."),
+    ] = None,
+    trusted_proxy: Annotated[
+        list[str] | None,
+        Option(
+            envvar="TILTYARD_TRUSTED_PROXY",
+            metavar="NETWORK",
+            help="Believe its X-Forwarded-For, besides loopback's. Repeatable.",
+        ),
+    ] = None,
+    exempt: Annotated[
+        list[str] | None,
+        Option(envvar="TILTYARD_EXEMPT", metavar="NETWORK", help="Free of an address's limits. Repeatable."),
+    ] = None,
+    metrics_host: Annotated[
+        str, Option(envvar="TILTYARD_METRICS_HOST", help="The address for metrics.")
+    ] = "127.0.0.1",
+    metrics_port: Annotated[
+        int | None,
+        Option(envvar="TILTYARD_METRICS_PORT", min=0, max=65535, help="Serve /metrics and the probes here."),
+    ] = None,
+    log_format: Annotated[Literal["text", "json"], Option(envvar="TILTYARD_LOG_FORMAT")] = "text",
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        Option(envvar="TILTYARD_LOG_LEVEL", case_sensitive=False, help="debug logs every command."),
+    ] = "info",
+    **limits: Any,
 ) -> None:
     """Serve combats over HTTP and WebSockets."""
     from tiltyard_server import process
-    from tiltyard_server.settings import Settings
+    from tiltyard_server.addresses import read_origin
+    from tiltyard_server.cli.house_bot import SearchingBot
+    from tiltyard_server.settings import LOOPBACK, Limits, Settings
+
+    if creator_key is not None and not creator_key.strip():
+        raise BadParameter("an empty key would let everyone create runs", param_hint="--creator-key")
 
     settings = Settings(
         host=host,
@@ -58,8 +107,27 @@ def serve(
         allow_weak_durability=allow_weak_durability,
         admin_key=admin_key,
         pace_seconds=pace,
+        house_bot=SearchingBot,
         lease_seconds=lease,
         replicas=replicas,
         retention_seconds=None if retention_days is None else retention_days * 24 * 3600,
+        idle_seconds=idle,
+        heartbeat_seconds=heartbeat,
+        creator_key=creator_key and creator_key.strip(),
+        allowed_origins=_each(read_origin, allow_origin, "--allow-origin"),
+        trusted_proxies=LOOPBACK + _each(ip_network, trusted_proxy, "--trusted-proxy"),
+        exempt_addresses=_each(ip_network, exempt, "--exempt"),
+        metrics_host=metrics_host,
+        metrics_port=metrics_port,
+        log_format=log_format,
+        limits=Limits(**limits),
     )
-    process.run(process.serve(settings))
+    process.run(process.serve(settings), log_format, log_level)
+
+
+def _each(read: Callable[[str], T], given: list[str] | None, option: str) -> tuple[T, ...]:
+    """Commas and spaces both separate."""
+    try:
+        return tuple(map(read, " ".join(given or ()).replace(",", " ").split()))
+    except ValueError as error:
+        raise BadParameter(str(error), param_hint=option) from None

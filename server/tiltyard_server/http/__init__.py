@@ -3,13 +3,16 @@
 from anyio import Semaphore
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 
 from tiltyard_protocol.bodies import Error
-from tiltyard_protocol.patch import Json
-from tiltyard_server.http import admin, content, history, lobby, reads, runs, schemas
-from tiltyard_server.http.exchange import Exchange, answer, route
+from tiltyard_server.callers import Callers
+from tiltyard_server.house import House
+from tiltyard_server.http import admin, content, history, lobby, probes, reads, runs, schemas, table
+from tiltyard_server.http.exchange import KEY_HEADER, answer, route
+from tiltyard_server.http.gate import Gate
 from tiltyard_server.node import Node
 
 RUN = "/api/v1/runs/{runId}"
@@ -17,13 +20,8 @@ COMBAT = "/api/v1/combats/{combatId}"
 CONTENT = "/api/v1/content"
 
 
-async def health(exchange: Exchange) -> Json:
-    await exchange.node.store.check()
-    return {"status": "ok"}
-
-
 ROUTES = [
-    route("GET", "/healthz", health),
+    *probes.ROUTES,
     route("GET", "/api/v1/openapi.json", schemas.openapi),
     route("GET", "/api/v1/schemas/socket.json", schemas.socket),
     route("GET", "/api/v1/schemas/save.json", schemas.save),
@@ -37,6 +35,7 @@ ROUTES = [
     route("POST", f"{RUN}/revocations", admin.revoke),
     route("POST", f"{RUN}/commands", runs.send_command),
     route("POST", f"{RUN}/seats", runs.claim_seat),
+    route("POST", f"{RUN}/bots", table.seat_bot),
     route("PUT", f"{RUN}/pass-settings", runs.set_passing),
     route("GET", f"{RUN}/encounters/current", reads.current_encounter),
     route("GET", f"{RUN}/legal-actions", reads.actions),
@@ -59,13 +58,24 @@ ROUTES = [
     route("GET", f"{CONTENT}/revisions/{{revision}}", content.whole_revision),
     route("GET", f"{CONTENT}/{{kind}}", content.definitions),
     route("GET", f"{CONTENT}/{{kind}}/{{id}}", content.definition),
+    *table.PAGES,
 ]
 
 
-def build_app(node: Node) -> Starlette:
+def build_app(node: Node, callers: Callers | None = None) -> Starlette:
     app = Starlette(routes=ROUTES, exception_handlers={HTTPException: _no_such_route})
     app.state.node = node
-    app.state.long_reads = Semaphore(history.MOST_LONG_READS)
+    app.state.house = House(node)
+    app.state.long_reads = Semaphore(node.settings.limits.long_reads)
+    app.add_middleware(Gate, node, callers or Callers(node.settings))
+    if origins := node.settings.allowed_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["*"],
+            allow_headers=["authorization", KEY_HEADER],
+            expose_headers=["retry-after"],
+        )
     return app
 
 

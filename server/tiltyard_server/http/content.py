@@ -48,7 +48,9 @@ async def reload(exchange: Exchange) -> Packs:
     library = exchange.node.library
     # A reload that fails leaves no candidate.
     await library.propose([])
-    found = await to_thread.run_sync(revisions.from_folders, exchange.node.folders)
+    found = await to_thread.run_sync(
+        revisions.from_folders, exchange.node.folders, exchange.node.settings.limits
+    )
     await library.propose(found)
     return _summarise(found)
 
@@ -58,7 +60,7 @@ async def publish(exchange: Exchange) -> Packs:
     library = exchange.node.library
     wanted = await exchange.body(Publication, exchange.node.settings.limits.pack_bytes)
     if wanted.pack is not None:
-        uploaded = await to_thread.run_sync(revisions.from_json, wanted.pack)
+        uploaded = await to_thread.run_sync(revisions.from_json, wanted.pack, exchange.node.settings.limits)
         await library.publish_upload(uploaded)
         return _summarise([uploaded])
     chosen = [one for one in await library.candidates() if wanted.revision in (None, one.id)]

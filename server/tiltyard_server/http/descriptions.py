@@ -40,6 +40,7 @@ _COMBAT = "/combats/{combatId}"
 
 # By method and path below /api/v1. A run's description serves the same route of a combat.
 DESCRIPTIONS = {
+    "GET /livez": _public("Whether this node answers at all"),
     "GET /healthz": _public("Whether this node can commit"),
     "GET /openapi.json": _public("This document"),
     "GET /schemas/socket.json": _public("The JSON Schema of the socket's messages"),
@@ -57,6 +58,9 @@ DESCRIPTIONS = {
         "Replace a token", bodies.Reissued, bodies.Revocation, needs="token or admin"
     ),
     f"POST {_RUN}/seats": Description("Claim a seat", bodies.ClaimedSeat, bodies.Claim, needs="nobody"),
+    f"POST {_RUN}/bots": Description(
+        "Have the server's bot take an invite's seat", bodies.SeatedBot, bodies.BotWanted, needs="nobody"
+    ),
     f"POST {_RUN}/commands": Description("Send a command", Resolution, Command),
     f"PUT {_RUN}/pass-settings": Description("Say when to pass for this seat", PassSettings, PassSettings),
     f"GET {_RUN}": Description("The holder's view", Snapshot),

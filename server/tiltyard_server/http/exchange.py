@@ -1,11 +1,13 @@
 """One HTTP request as the routes see it, and how answers and errors go back."""
 
+import hmac
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
+from anyio import to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -15,15 +17,20 @@ from tiltyard_protocol.parts import encode
 from tiltyard_protocol.reading import parse, shaped
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.actor import Actor
+from tiltyard_server.addresses import Headers
+from tiltyard_server.callers import Caller, OverLimit
 from tiltyard_server.delay import delay_for, last_by
 from tiltyard_server.entries import Entry
-from tiltyard_server.failures import as_refusal
+from tiltyard_server.failures import as_refusal, note_refusal
 from tiltyard_server.node import Node
 from tiltyard_server.revocation import require_unrevoked
 from tiltyard_server.scene import Scene, parse_combat_id
 
 T = TypeVar("T")
 
+# For the creator key, on a route whose bearer is a token.
+KEY_HEADER = "tiltyard-key"
+PARSING_SECONDS_A_BYTE = 2e-7
 STATUSES = {
     "malformed": 400,
     "ambiguous": 400,
@@ -45,6 +52,8 @@ STATUSES = {
 class Exchange:
     node: Node
     request: Request
+    # For the log.
+    command_id: str | None = None
 
     @cached_property
     def _place(self) -> tuple[str, int | None]:
@@ -62,8 +71,18 @@ class Exchange:
 
     @property
     def bearer(self) -> str:
-        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
-        return token.strip() if scheme.lower() == "bearer" else ""
+        return _bearer(self.request.headers)
+
+    @property
+    def caller(self) -> Caller:
+        caller: Caller = self.request.scope["caller"]
+        return caller
+
+    def admit_creation(self) -> None:
+        if self.node.settings.creator_key and not has_key(self.node, self.request.headers):
+            code = "forbidden" if self.bearer or KEY_HEADER in self.request.headers else "unauthorized"
+            raise Refusal(code, "on this server, creating a run needs the creator key")
+        self.caller.admit_creation()
 
     @property
     def by_admin(self) -> bool:
@@ -102,14 +121,21 @@ class Exchange:
     async def body(self, shape: type[T], limit: int | None = None) -> T:
         limits = self.node.settings.limits
         limit, data = limit or limits.message_bytes, bytearray()
+        too_large = Refusal("too_large", f"this body may have at most {limit} bytes")
+        if int(self.request.headers.get("content-length", 0)) > limit:
+            raise too_large
         try:
             async for chunk in self.request.stream():
                 data += chunk
                 if len(data) > limit:
-                    raise Refusal("too_large", f"this body may have at most {limit} bytes")
+                    raise too_large
         except ClientDisconnect:
             raise Refusal("malformed", "the body was cut short") from None
-        return shaped(parse(data or b"{}", limits.nesting), shape)
+        if len(data) <= limits.message_bytes:
+            return shaped(parse(data or b"{}", limits.nesting), shape)
+        # Reading this much would hold up the games, and a thread's time is not metered.
+        self.caller.charge(len(data) * PARSING_SECONDS_A_BYTE)
+        return shaped(await to_thread.run_sync(parse, data, limits.nesting), shape)
 
     async def look(self, see: Callable[[Scene, str], Any]) -> bytes:
         """Encode what `see` finds for the holder: in the run now, or at the end of an earlier combat."""
@@ -118,7 +144,7 @@ class Exchange:
         def look(scene: Scene) -> bytes | tuple[Entry, float]:
             delay = delay_for(scene.mode, scene.entry, holder)
             if not delay and encounter in (None, scene.entry.encounter):
-                return encode(see(scene, holder))
+                return encode(self.caller.call(see, scene, holder))
             return scene.entry, delay
 
         found = await self.actor().read(look)
@@ -133,19 +159,42 @@ class Exchange:
 
 
 def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], status: int = 200) -> Route:
-    """`handle` returns a value to encode, JSON's bytes, or a whole response."""
+    """`handle` returns a value to encode, JSON's bytes, or a whole response. A 201 creates a run."""
 
     async def endpoint(request: Request) -> Response:
+        exchange = Exchange(request.app.state.node, request)
         try:
-            exchange = Exchange(request.app.state.node, request)
+            if status == 201:
+                exchange.admit_creation()
             await exchange.refuse_revoked()
             body = await handle(exchange)
             return body if isinstance(body, Response) else answer(body, status)
         except Exception as error:
-            refusal = as_refusal(error)
-            return answer(Error(refusal.code, refusal.message), STATUSES.get(refusal.code, 500))
+            path = request.path_params
+            run_id = (path.get("runId") or path.get("combatId", "")).partition(".")[0][:64] or None
+            return refusing(as_refusal(error, run_id), run_id, exchange.command_id)
 
     return Route(path, endpoint, methods=[method], name=handle.__name__)
+
+
+def refusing(refusal: Refusal, run_id: str | None = None, command_id: str | None = None) -> Response:
+    note_refusal(refusal.code, run_id, command_id)
+    response = answer(Error(refusal.code, refusal.message), STATUSES.get(refusal.code, 500))
+    if isinstance(refusal, OverLimit):
+        response.headers["retry-after"] = str(refusal.seconds)
+    return response
+
+
+def has_key(node: Node, headers: Headers) -> bool:
+    """Whether the creator key or the admin key came with the request."""
+    shown = [key.encode() for key in (_bearer(headers), headers.get(KEY_HEADER)) if key]
+    kept = [key.encode() for key in (node.settings.creator_key, node.keys.admin_key) if key]
+    return any(hmac.compare_digest(one, other) for one in shown for other in kept)
+
+
+def _bearer(headers: Headers) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def answer(body: Any, status: int) -> Response:

@@ -25,10 +25,6 @@ from tiltyard_server.history.past import Past
 from tiltyard_server.http.exchange import Exchange
 from tiltyard_server.revocation import unrevoked_holder
 
-SAVE_BYTES = 4 * 1024 * 1024
-# How many requests may go through a whole run at once. The others wait, so that games keep their pace.
-MOST_LONG_READS = 2
-
 
 async def history(exchange: Exchange) -> Page[Resolution]:
     return await listing.page(await _past(exchange), exchange.query(Paging), listing.history_item)
@@ -85,7 +81,7 @@ async def save(exchange: Exchange) -> Save:
 
 
 async def import_save(exchange: Exchange) -> DerivedRun:
-    document: Any = await exchange.body(object, SAVE_BYTES)
+    document: Any = await exchange.body(object, exchange.node.settings.limits.save_bytes)
     async with exchange.request.app.state.long_reads:
         return await derivation.import_save(exchange.node, document, by_admin=exchange.by_admin)
 

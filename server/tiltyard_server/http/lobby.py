@@ -14,6 +14,7 @@ async def public_combats(exchange: Exchange) -> Lobby:
 
 
 async def quick_match(exchange: Exchange) -> Response:
+    exchange.admit_creation()
     wanted = await exchange.body(MatchWanted)
     match = await find_match(exchange.node, wanted, exchange.request.is_disconnected)
     return answer(match, 200) if match else answer(Unmatched("waiting"), 202)

@@ -3,6 +3,7 @@
 from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, NewCombat, NewRun
 from tiltyard_protocol.messages import Command, PassSettings, Resolution
 from tiltyard_server import creation
+from tiltyard_server.casts import require_modest_cast
 from tiltyard_server.http.exchange import Exchange
 
 
@@ -22,6 +23,9 @@ async def claim_seat(exchange: Exchange) -> ClaimedSeat:
 async def send_command(exchange: Exchange) -> Resolution:
     holder = exchange.holder()
     command = await exchange.body(Command)
+    exchange.command_id = command.command_id
+    if command.type == "START_ENCOUNTER":
+        require_modest_cast(command.payload, exchange.node.settings.limits)
     return await exchange.actor().command(holder, command, exchange.encounter)
 
 

@@ -45,11 +45,11 @@ async def file(request: Request) -> Response:
 async def seat_bot(exchange: Exchange) -> SeatedBot:
     house: House = exchange.request.app.state.house
     wanted = await exchange.body(BotWanted)
-    # The socket's own address, which no header can change. Over loopback a bot is free of an address's limits.
+    # The socket's own address, which no header can change. Loopback is free of an address's limits.
     host, port = exchange.request.scope["server"]
     host = LOOPBACKS.get(exchange.node.settings.host, host)
     own_url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    return SeatedBot(await house.seat(exchange.run_id, wanted.invite, own_url))
+    return SeatedBot(await house.seat(exchange.run_id, wanted.invite, own_url, exchange.caller))
 
 
 PAGES = [Route(path, file, include_in_schema=False) for path in ("/", "/web/{path:path}")]

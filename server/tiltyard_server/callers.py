@@ -1,0 +1,152 @@
+"""What each address has used of this node: connections, new runs and processor time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Generator
+from math import ceil
+from time import monotonic, thread_time
+from typing import Any, Generic, TypeVar
+
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.addresses import (
+    FORWARDED_FOR,
+    Address,
+    Headers,
+    client_address,
+    is_among,
+    is_local,
+    subscriber,
+)
+from tiltyard_server.allowance import Allowance
+from tiltyard_server.failures import log
+from tiltyard_server.meters import meters
+from tiltyard_server.settings import Limits, Settings
+
+T = TypeVar("T")
+
+# How much unused processor time an address can save up.
+WORK_SAVED_SECONDS = 10
+SWEEP_SECONDS = 60
+
+
+class OverLimit(Refusal):
+    def __init__(self, limit: str, what: str, seconds: float = 1) -> None:
+        """`limit` is a field of `Limits`."""
+        self.seconds = ceil(seconds)
+        super().__init__("busy", f"{what}; try again in {self.seconds} s")
+        meters.limits[limit] += 1
+
+
+class Caller:
+    """One address. A caller with no `limits` is exempt."""
+
+    __slots__ = ("_runs", "_work", "bots", "connections", "limits", "turns")
+
+    def __init__(self, limits: Limits | None) -> None:
+        self.limits = limits
+        self.connections = 0
+        # Seats of the server's own bot that it has asked for.
+        self.bots = 0
+        if limits:
+            share = limits.work_milliseconds / 1000
+            self._work = Allowance(share, share * WORK_SAVED_SECONDS)
+            self._runs = Allowance(limits.runs_per_minute / 60, limits.runs_per_minute)
+            self.turns = asyncio.Semaphore(limits.requests_at_once)
+
+    @property
+    def is_forgettable(self) -> bool:
+        return not (self.connections or self.bots) and self._work.is_full and self._runs.is_full
+
+    def connect(self) -> None:
+        """Unless it is refused, `disconnect` must follow."""
+        if self.limits and self.connections >= (most := self.limits.connections_per_address):
+            raise OverLimit("connections_per_address", f"an address may have {most} connections")
+        self.connections += 1
+
+    def disconnect(self) -> None:
+        self.connections -= 1
+
+    def admit_work(self) -> None:
+        if self.limits and (seconds := self._work.seconds_until(0)):
+            raise OverLimit("work_milliseconds", "this address has used its share of the server", seconds)
+
+    def admit_creation(self) -> None:
+        if self.limits and not self._runs.take():
+            what = f"an address may create {self.limits.runs_per_minute} runs a minute"
+            raise OverLimit("runs_per_minute", what, self._runs.seconds_until(1))
+
+    def admit_bot(self) -> None:
+        if self.limits and self.bots >= (most := self.limits.bot_seats_per_address):
+            raise OverLimit("bot_seats_per_address", f"an address may have {most} of this server's bots", 10)
+
+    def charge(self, seconds: float) -> None:
+        if self.limits:
+            self._work.spend(seconds)
+
+    def call(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Pay for work that is done outside the caller's own task."""
+        began = thread_time()
+        try:
+            return work(*arguments)
+        finally:
+            self.charge(thread_time() - began)
+
+    async def pay_for(self, work: Awaitable[T]) -> T:
+        return await (_Paid(work, self) if self.limits else work)
+
+
+class _Paid(Generic[T]):
+    """Charges each stretch between two waits, so that nobody pays for what ran meanwhile."""
+
+    def __init__(self, work: Awaitable[T], caller: Caller) -> None:
+        self._steps = work.__await__()
+        self._caller = caller
+
+    def __await__(self) -> Generator[Any, Any, T]:
+        resume: Callable[[Any], Any] = self._steps.send
+        given: Any = None
+        while True:
+            try:
+                awaited = self._caller.call(resume, given)
+            except StopIteration as done:
+                result: T = done.value
+                return result
+            try:
+                resume, given = self._steps.send, (yield awaited)
+            except BaseException as error:
+                resume, given = self._steps.throw, error
+
+
+class Callers:
+    def __init__(self, settings: Settings) -> None:
+        self.exempt = Caller(None)
+        self._settings = settings
+        self._known: dict[str, Caller] = {}
+        self._swept_at = monotonic()
+        self._has_warned = False
+
+    def is_proxy(self, peer: Address) -> bool:
+        """Whether its connections may be other people's, which only their requests can tell."""
+        return peer.is_loopback or is_among(peer, self._settings.trusted_proxies)
+
+    def behind(self, peer: Address, headers: Headers) -> Caller:
+        if is_local(peer, headers):
+            return self.exempt
+        address = client_address(peer, headers, self._settings.trusted_proxies)
+        if address == peer and peer.is_private and FORWARDED_FOR in headers and not self._has_warned:
+            self._warn(peer)
+        return self.at(address)
+
+    def at(self, address: Address) -> Caller:
+        if is_among(address, self._settings.exempt_addresses):
+            return self.exempt
+        if monotonic() > self._swept_at + SWEEP_SECONDS:
+            self._swept_at = monotonic()
+            self._known = {name: one for name, one in self._known.items() if not one.is_forgettable}
+        if (name := subscriber(address)) not in self._known:
+            self._known[name] = Caller(self._settings.limits)
+        return self._known[name]
+
+    def _warn(self, peer: Address) -> None:
+        if not is_among(peer, self._settings.trusted_proxies):
+            self._has_warned = True
+            log.warning("%s forwards requests, which all share its limits; see --trusted-proxy", peer)

@@ -1,0 +1,37 @@
+"""What this process counts as it works. They are plain numbers, because every command passes here."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass, field
+
+# The buckets' upper bounds.
+SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
+
+
+class Latencies:
+    __slots__ = ("counts", "total")
+
+    def __init__(self) -> None:
+        self.counts = [0] * (len(SECONDS) + 1)
+        self.total = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.counts[bisect_left(SECONDS, seconds)] += 1
+        self.total += seconds
+
+
+@dataclass(slots=True)
+class Meters:
+    commands: int = 0
+    runs_created: int = 0
+    sockets: int = 0
+    # By error code, by HTTP status, and by the field of `Limits` that was exceeded.
+    rejections: Counter[str] = field(default_factory=Counter)
+    responses: Counter[str] = field(default_factory=Counter)
+    limits: Counter[str] = field(default_factory=Counter)
+    commit: Latencies = field(default_factory=Latencies)
+    mailbox: Latencies = field(default_factory=Latencies)
+    loop_lag: Latencies = field(default_factory=Latencies)
+
+
+meters = Meters()
