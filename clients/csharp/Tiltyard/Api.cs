@@ -35,7 +35,8 @@ namespace Tiltyard
         /// <summary>Gives seatId and token. An invite works again only with the same claimId.</summary>
         public Task<JsonValue> Claim(string runId, string invite, string claimId = null)
         {
-            var claim = JsonValue.EmptyObject.With("invite", invite).With("claimId", claimId ?? Guid.NewGuid().ToString());
+            claimId = claimId ?? Guid.NewGuid().ToString();
+            var claim = JsonValue.EmptyObject.With("invite", invite).With("claimId", claimId);
             return Request("POST", RunPath(runId) + "/seats", claim);
         }
 
@@ -58,7 +59,8 @@ namespace Tiltyard
 
         internal static string Checked(string url)
         {
-            if (Uri.TryCreate(url, UriKind.Absolute, out var parsed) && (parsed.Scheme == "http" || parsed.Scheme == "https"))
+            if (Uri.TryCreate(url, UriKind.Absolute, out var parsed)
+                && (parsed.Scheme == "http" || parsed.Scheme == "https"))
                 return parsed.AbsoluteUri.TrimEnd('/');
             throw new ArgumentException($"a server's address starts with http:// or https://, unlike {url}");
         }
@@ -81,9 +83,9 @@ namespace Tiltyard
                 request.Headers.ConnectionClose = true;
                 using (var response = await http.SendAsync(request).ConfigureAwait(false))
                 {
-                    var text = Encoding.UTF8.GetString(await response.Content.ReadAsByteArrayAsync().ConfigureAwait(false));
-                    if (!response.IsSuccessStatusCode && response.Content.Headers.ContentType?.MediaType == "application/json")
-                        throw new Refusal(JsonValue.Parse(text));
+                    var text = await response.Content.ReadAsStringAsync().ConfigureAwait(false);
+                    var isJson = response.Content.Headers.ContentType?.MediaType == "application/json";
+                    if (isJson && !response.IsSuccessStatusCode) throw new Refusal(JsonValue.Parse(text));
                     response.EnsureSuccessStatusCode();
                     return text;
                 }

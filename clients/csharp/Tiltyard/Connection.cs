@@ -64,7 +64,7 @@ namespace Tiltyard
         double Now => clock.Elapsed.TotalSeconds;
 
         /// <summary>Delivers what has arrived, and never waits. Call it every frame.</summary>
-        /// <exception cref="Disconnected">Or Refusal: the connection has just failed. Later polls do nothing.</exception>
+        /// <exception cref="Disconnected">Or Refusal: it has just failed. Later polls do nothing.</exception>
         public void Poll()
         {
             if (Failure != null) return;
@@ -104,7 +104,7 @@ namespace Tiltyard
             return Task.FromException<JsonValue>(refusal);
         }
 
-        /// <summary>Sends one of LegalActions. What its payload leaves to choose gets the fewest, first options.</summary>
+        /// <summary>Sends one of LegalActions. Whatever it leaves to choose gets the fewest, first options.</summary>
         public Task<JsonValue> Play(JsonValue action)
         {
             var payload = action["payload"];

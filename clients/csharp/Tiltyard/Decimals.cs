@@ -54,8 +54,8 @@ namespace Tiltyard
             {
                 var mantissa = Rounded(digits, -power, exponent);
                 // The hidden bit carries into the exponent's field, as the format needs.
-                if (mantissa < 2 * HiddenBit)
-                    return BitConverter.Int64BitsToDouble(((long)(power - LeastPower) << FractionBits) + (long)mantissa);
+                var field = (long)(power - LeastPower) << FractionBits;
+                if (mantissa < 2 * HiddenBit) return BitConverter.Int64BitsToDouble(field + (long)mantissa);
             }
             return double.PositiveInfinity;
         }
@@ -75,7 +75,7 @@ namespace Tiltyard
             }
         }
 
-        /// <summary>whole * 2^twos * 10^tens, rounded to the nearest whole number, and a half to the even one.</summary>
+        /// <summary>whole * 2^twos * 10^tens, rounded to a whole number, with a half going to the even one.</summary>
         static BigInteger Rounded(BigInteger whole, int twos, int tens)
         {
             var above = (whole * BigInteger.Pow(10, Math.Max(tens, 0))) << Math.Max(twos, 0);

@@ -15,7 +15,7 @@ namespace Tiltyard
         public bool IsTransient => Code == "busy" || Code == "unavailable";
     }
 
-    /// <summary>The connection is over for good: closed, replaced by the seat's newer one, or out of patience.</summary>
+    /// <summary>The connection is over for good: closed, replaced by a newer one, or out of patience.</summary>
     public sealed class Disconnected : Exception
     {
         public Disconnected(string message) : base(message) { }

@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Globalization;
 using System.Text;
 
 namespace Tiltyard
@@ -103,7 +102,7 @@ namespace Tiltyard
             if (Take("e") || Take("E"))
             {
                 var sign = !Take("+") && Take("-") ? -1 : 1;
-                var fits = int.TryParse(Digits("a digit"), NumberStyles.None, CultureInfo.InvariantCulture, out var power);
+                var fits = int.TryParse(Digits("a digit"), out var power);
                 exponent = sign * (fits ? power : int.MaxValue);
             }
             var size = Decimals.Nearest(whole + fraction, exponent - fraction.Length);

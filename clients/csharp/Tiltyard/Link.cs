@@ -62,6 +62,10 @@ namespace Tiltyard
                     {
                         return await Read(socket);
                     }
+                    catch (Exception) when (life.IsCancellationRequested)
+                    {
+                        return new TimeoutException($"the link stood still for {Silence.TotalSeconds} seconds");
+                    }
                     finally
                     {
                         life.Cancel();

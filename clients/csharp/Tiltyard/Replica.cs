@@ -55,7 +55,8 @@ namespace Tiltyard
             var isSnapshot = update["kind"] == "snapshot";
             var sequence = update["sequence"].Integer;
             if (!isSnapshot && sequence <= Sequence) return false;
-            if (!isSnapshot && sequence != Sequence + 1) throw new OutOfStep($"sequence {sequence} followed {Sequence}");
+            if (!isSnapshot && sequence != Sequence + 1)
+                throw new OutOfStep($"sequence {sequence} followed {Sequence}");
 
             var view = isSnapshot ? update["view"] : View;
             var frames = new List<Frame>();
