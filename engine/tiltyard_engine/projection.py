@@ -28,8 +28,9 @@ from tiltyard_engine.state import (
 )
 
 Json = dict[str, Any]
-Entries = dict[tuple[str, str, str], Json]
-"""What stands in a view, by audience, section of the view ("" for its top level) and name in it."""
+Place = tuple[str, str, str]
+"""An audience, a section of the view ("" for its top level) and a name in it."""
+Entries = dict[Place, Json]
 
 
 def is_internal(value: Any) -> bool:

@@ -2,15 +2,18 @@
 
 from typing import Any
 
-from tiltyard_engine.projection import Entries, Json, project, project_frame
+from msgspec import Raw
+
+from tiltyard_engine.projection import Entries, Json, Place, project, project_frame
 from tiltyard_engine.recording import MOST_ENTITIES_IN_A_FRAME, STATE_CHANGED, Changes
 from tiltyard_engine.rules import Rules
 from tiltyard_engine.state import EVERYONE, Frame, State
-from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.canonical import canonical_json, view_hash
 from tiltyard_protocol.patch import diff
 
 Layer = dict[str, dict[str, Any]]
 """Sections of a view, or of a patch, for one audience."""
+_NOTHING: Entries = {}
 
 
 class Telling:
@@ -44,14 +47,15 @@ class Telling:
 class Views:
     """An actor's view is everyone's with the actor's own layer on top."""
 
-    __slots__ = ("_entries", "_hashes", "_layers", "_rows", "_rules")
+    __slots__ = ("_encoded", "_entries", "_rows", "_rules", "_unencoded")
 
     def __init__(self, rules: Rules, state: State) -> None:
         self._rules = rules
         self._rows: State = {}
         self._entries: dict[str, Entries] = {}
-        self._layers: dict[str, Layer] = {}
-        self._hashes: dict[str, str] = {}
+        # Each entry is encoded once for all the hashes that cover it, and only when one is asked for.
+        self._encoded: dict[str, Layer] = {}
+        self._unencoded: dict[Place, Json | None] = {}
         self._absorb(state)
 
     def view(self, viewer: str) -> Json:
@@ -59,46 +63,53 @@ class Views:
 
         It is sorted because the order of the rows would let a viewer tell one copy of a card from another.
         """
-        view = _overlay(self._layers[EVERYONE], self._layers.get(viewer))
+        layers: dict[str, Layer] = {EVERYONE: {}, viewer: {}}
+        for entries in self._entries.values():
+            for (audience, section, name), shown in entries.items():
+                if audience in layers:
+                    layers[audience].setdefault(section, {})[name] = shown
+        view = _overlay(layers[EVERYONE], layers[viewer])
         return {name: dict(sorted(part.items())) for name, part in sorted(view.items())}
 
     def hash(self, viewer: str) -> str:
-        audience = viewer if viewer in self._layers else EVERYONE
-        if audience not in self._hashes:
-            self._hashes[audience] = view_hash(_overlay(self._layers[EVERYONE], self._layers.get(viewer)))
-        return self._hashes[audience]
+        encoded = self._encoded
+        while self._unencoded:
+            (audience, section, name), shown = self._unencoded.popitem()
+            names = encoded.setdefault(audience, {}).setdefault(section, {})
+            if shown is None:
+                names.pop(name, None)
+            else:
+                names[name] = Raw(canonical_json(shown))
+        return view_hash(_overlay(encoded[EVERYONE], encoded.get(viewer)))
 
     def advance(self, frames: list[Frame], rules: Rules | None = None) -> Telling:
         """Move past one command's frames. Pass `rules` when the command changed the revision."""
-        self._hashes.clear()
         if rules is None:
-            return Telling(frames, [self._absorb(frame.rows) for frame in frames])
+            return Telling(frames, [self._absorb(frame.rows) if frame.rows else {} for frame in frames])
         self._rules = rules
         first = self._absorb(self._rows | frames[0].rows)
         return Telling(frames, [first, *(self._absorb(frame.rows) for frame in frames[1:])])
 
     def _absorb(self, changes: Changes) -> dict[str, Layer]:
         """Return the patch for each audience."""
-        rules, rows, layers, known = self._rules, self._rows, self._layers, self._entries
+        rules, rows, known, unencoded = self._rules, self._rows, self._entries, self._unencoded
         rows.update(changes)
         patches: dict[str, Layer] = {}
         for key, row in changes.items():
             if row is None:
                 del rows[key]
-            entries, old = project(rules, rows, key, row), known.pop(key, None)
+            entries, old = project(rules, rows, key, row), known.pop(key, _NOTHING)
             if entries:
                 known[key] = entries
-            if old:
-                for audience, section, name in old:
-                    if (audience, section, name) not in entries:
-                        del layers[audience][section][name]
-                        patches.setdefault(audience, {}).setdefault(section, {})[name] = None
+            for place in old:
+                if place not in entries:
+                    patches.setdefault(place[0], {}).setdefault(place[1], {})[place[2]] = unencoded[place] = (
+                        None
+                    )
             for place, shown in entries.items():
-                audience, section, name = place
-                before = old.get(place) if old else None
-                if patch := shown if before is None else diff(before, shown):
-                    patches.setdefault(audience, {}).setdefault(section, {})[name] = patch
-                    layers.setdefault(audience, {}).setdefault(section, {})[name] = shown
+                if patch := diff(old[place], shown) if place in old else shown:
+                    patches.setdefault(place[0], {}).setdefault(place[1], {})[place[2]] = patch
+                    unencoded[place] = shown
         return patches
 
 
