@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: chaos setup demo lint test
+.PHONY: bench chaos setup demo lint test
 
 setup: .venv/installed
 
@@ -31,3 +31,12 @@ test: setup
 
 chaos: setup
 	.venv/bin/python -m tests.chaos
+
+bench/node_modules: bench/package.json
+	cd bench && npm install --no-audit --no-fund --silent
+	touch $@
+
+bench: setup
+	scripts/install-programs
+	$(MAKE) bench/node_modules
+	bench/run

@@ -1,0 +1,124 @@
+"""The engine alone: commands per CPU-second in each game, and how the cost grows with a game's size.
+
+Usage: python bench/engine.py
+"""
+
+import json
+from collections.abc import Callable
+from random import Random
+from time import process_time
+
+from msgspec.structs import replace
+
+from tiltyard_bots.arenas import Arena, find_arena
+from tiltyard_bots.match import Match
+from tiltyard_content.revisions import encode_pack
+from tiltyard_content.schema import Pack
+from tiltyard_content.schema.effects import Heal
+from tiltyard_content.schema.entities import Copies, Relic, Rule
+from tiltyard_engine import Views, awaited, prompt, seats, step
+
+COMMANDS = 2000
+REPEATS = 7
+
+Game = tuple[Arena, int, list[tuple[str, str, dict[str, object]]]]
+
+
+def record(arena: Arena, pick: Callable[[Random, list[dict]], dict]) -> list[Game]:
+    """Games worked out beforehand, so that choosing a command is not timed."""
+    games: list[Game] = []
+    while sum(len(commands) for _, _, commands in games) < COMMANDS:
+        seed = len(games)
+        match, dice = Match.start(arena, seed), Random(seed)
+        while match.awaited:
+            seat = match.awaited[0]
+            action = pick(dice, match.legal_actions(seat))
+            picks = {c["field"]: dice.sample(c["options"], c["max"]) for c in action.get("choose", ())}
+            match = match.step(seat, action | {"payload": action["payload"] | picks})
+        games.append((arena, seed, list(match.commands)))
+    return games
+
+
+def bare(arena: Arena, seed: int, commands: list) -> None:
+    rules, state = arena.rules, Match.opening(arena, seed).state
+    for seat, type, payload in commands:
+        state, _ = step(rules, state, seat, type, payload, record=False)
+
+
+def served(arena: Arena, seed: int, commands: list) -> None:
+    """All that a server asks of the engine: frames, every seat's patches and hash, and the prompt."""
+    rules, state = arena.rules, Match.opening(arena, seed).state
+    views = Views(rules, state)
+    for command in commands:
+        state, frames = step(rules, state, *command)
+        telling = views.advance(frames)
+        for seat in seats(state):
+            telling.frames(seat)
+            views.hash(seat)
+        for seat in awaited(state):
+            prompt(rules, state, seat)
+
+
+def microseconds(play: Callable[..., None], games: list[Game]) -> float:
+    """A command's share of the median run, the games' set-up included."""
+    times = []
+    for _ in range(REPEATS):
+        started = process_time()
+        for game in games:
+            play(*game)
+        times.append(process_time() - started)
+    return sorted(times)[REPEATS // 2] * 1e6 / sum(len(commands) for _, _, commands in games)
+
+
+def report(name: str, games: list[Game]) -> None:
+    without, with_all = microseconds(bare, games), microseconds(served, games)
+    figures = {
+        "commands_per_cpu_s": round(1e6 / without),
+        "bare_us": round(without, 1),
+        "served_us": round(with_all, 1),
+    }
+    print(json.dumps({"engine": name, **figures}), flush=True)
+
+
+def more_cards(pack: Pack) -> Pack:
+    deck = (Copies("strike", 100), Copies("defend", 100))
+    return replace(pack, entities=(replace(pack.entities[0], deck=deck),))
+
+
+def with_rules(pack: Pack, count: int) -> Pack:
+    """Each fighter holds one of `count` relics, which all listen to the same event."""
+    rule = Rule("damage.taken", (Heal(target_resource="energy", amount=0),))
+    relics = tuple(Relic(f"relic_{number}", rules=(rule,)) for number in range(count))
+    return replace(pack, relics=relics, entities=(replace(pack.entities[0], relics=("relic_0",)),))
+
+
+def more_actors(pack: Pack) -> Pack:
+    (encounter,) = pack.encounters
+    cast = tuple(
+        replace(p, instance_id=f"{p.side_id}_{n}") for n in range(10) for p in encounter.participants
+    )
+    modes = (replace(pack.modes[0], max_seats=len(cast)),)
+    return replace(pack, modes=modes, encounters=(replace(encounter, participants=cast),))
+
+
+def first(dice: Random, actions: list[dict]) -> dict:
+    return actions[0]
+
+
+def main() -> None:
+    duel = find_arena("bench-duel")
+    report("tiltyard, bench-duel", record(duel, first))
+    for name in ("duel", "crypt", "warlords", "clover"):
+        report(f"tiltyard, {name}", record(find_arena(name), Random.choice))
+    pack = duel.rules.pack
+    for name, larger in {
+        "200 cards a deck": more_cards(pack),
+        "100 rules": with_rules(pack, 100),
+        "1,000 rules": with_rules(pack, 1000),
+        "20 actors": more_actors(pack),
+    }.items():
+        report(f"tiltyard, bench-duel with {name}", record(Arena(encode_pack(larger), "bench-duel"), first))
+
+
+if __name__ == "__main__":
+    main()
