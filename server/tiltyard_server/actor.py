@@ -13,6 +13,7 @@ from tiltyard_protocol.messages import RESTARTING, Command, PassSettings, Resolu
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.audience import Outbox, Parcel, rejection
+from tiltyard_server.budget import UNLIMITED, Budget
 from tiltyard_server.failures import as_refusal, log
 from tiltyard_server.followers import Followers
 from tiltyard_server.host import Host
@@ -67,7 +68,7 @@ class Actor:
     def _is_awaited(self) -> bool:
         return bool(self._room or self._followers.nodes) or self._run_id in self._vigil.kept
 
-    def submit(self, outbox: Outbox, command: Command) -> None:
+    def submit(self, outbox: Outbox, command: Command, budget: Budget = UNLIMITED) -> None:
         """Answer a command on an outbox that has joined."""
         holder = outbox.holder
         _refuse_spectator(holder)
@@ -82,15 +83,18 @@ class Actor:
             if change.scene.entry.sequence <= sent:
                 outbox.send(Parcel(change.resolution(holder, details=outbox.details)))
 
-        self._mailbox.post((work, lambda refusal: outbox.send(rejection(refusal, command.command_id))))
+        job = budget.paying(work)
+        self._mailbox.post((job, lambda refusal: outbox.send(rejection(refusal, command.command_id))))
 
-    async def command(self, holder: str, command: Command, encounter: int | None = None) -> Resolution:
+    async def command(
+        self, holder: str, command: Command, encounter: int | None = None, budget: Budget = UNLIMITED
+    ) -> Resolution:
         _refuse_spectator(holder)
 
         async def work(role: Role) -> Resolution:
             return (await role.execute(holder, command, encounter)).resolution(holder, details=True)
 
-        return await self._call(work)
+        return await self._call(budget.paying(work))
 
     async def read(self, look: Callable[[Scene], T]) -> T:
         """`look` sees the last committed scene. What it returns must not be part of the scene's views."""

@@ -1,12 +1,8 @@
 """What each address has used of this node: connections, new runs and processor time."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Generator
-from math import ceil
-from time import monotonic, thread_time
-from typing import Any, Generic, TypeVar
+from time import monotonic
 
-from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.addresses import (
     FORWARDED_FOR,
     Address,
@@ -17,44 +13,35 @@ from tiltyard_server.addresses import (
     subscriber,
 )
 from tiltyard_server.allowance import Allowance
+from tiltyard_server.budget import UNLIMITED, Budget, OverLimit
 from tiltyard_server.failures import log
-from tiltyard_server.meters import meters
 from tiltyard_server.settings import Limits, Settings
 
-T = TypeVar("T")
-
-# How much unused processor time an address can save up.
-WORK_SAVED_SECONDS = 10
 SWEEP_SECONDS = 60
-
-
-class OverLimit(Refusal):
-    def __init__(self, limit: str, what: str, seconds: float = 1) -> None:
-        """`limit` is a field of `Limits`."""
-        self.seconds = ceil(seconds)
-        super().__init__("busy", f"{what}; try again in {self.seconds} s")
-        meters.limits[limit] += 1
 
 
 class Caller:
     """One address. A caller with no `limits` is exempt."""
 
-    __slots__ = ("_runs", "_work", "bots", "connections", "limits", "turns")
+    __slots__ = ("_runs", "bots", "connections", "limits", "play", "requests", "turns")
 
     def __init__(self, limits: Limits | None) -> None:
         self.limits = limits
         self.connections = 0
         # Seats of the server's own bot that it has asked for.
         self.bots = 0
+        # Apart, so that a player's long verification does not cost them their turn in a game.
+        self.requests = self.play = UNLIMITED
         if limits:
             share = limits.work_milliseconds / 1000
-            self._work = Allowance(share, share * WORK_SAVED_SECONDS)
+            self.requests, self.play = Budget(share), Budget(share)
             self._runs = Allowance(limits.runs_per_minute / 60, limits.runs_per_minute)
             self.turns = asyncio.Semaphore(limits.requests_at_once)
 
     @property
     def is_forgettable(self) -> bool:
-        return not (self.connections or self.bots) and self._work.is_full and self._runs.is_full
+        is_rested = self.requests.is_full and self.play.is_full and self._runs.is_full
+        return is_rested and not (self.connections or self.bots)
 
     def connect(self) -> None:
         """Unless it is refused, `disconnect` must follow."""
@@ -65,10 +52,6 @@ class Caller:
     def disconnect(self) -> None:
         self.connections -= 1
 
-    def admit_work(self) -> None:
-        if self.limits and (seconds := self._work.seconds_until(0)):
-            raise OverLimit("work_milliseconds", "this address has used its share of the server", seconds)
-
     def admit_creation(self) -> None:
         if self.limits and not self._runs.take():
             what = f"an address may create {self.limits.runs_per_minute} runs a minute"
@@ -77,43 +60,6 @@ class Caller:
     def admit_bot(self) -> None:
         if self.limits and self.bots >= (most := self.limits.bot_seats_per_address):
             raise OverLimit("bot_seats_per_address", f"an address may have {most} of this server's bots", 10)
-
-    def charge(self, seconds: float) -> None:
-        if self.limits:
-            self._work.spend(seconds)
-
-    def call(self, work: Callable[..., T], *arguments: Any) -> T:
-        """Pay for work that is done outside the caller's own task."""
-        began = thread_time()
-        try:
-            return work(*arguments)
-        finally:
-            self.charge(thread_time() - began)
-
-    async def pay_for(self, work: Awaitable[T]) -> T:
-        return await (_Paid(work, self) if self.limits else work)
-
-
-class _Paid(Generic[T]):
-    """Charges each stretch between two waits, so that nobody pays for what ran meanwhile."""
-
-    def __init__(self, work: Awaitable[T], caller: Caller) -> None:
-        self._steps = work.__await__()
-        self._caller = caller
-
-    def __await__(self) -> Generator[Any, Any, T]:
-        resume: Callable[[Any], Any] = self._steps.send
-        given: Any = None
-        while True:
-            try:
-                awaited = self._caller.call(resume, given)
-            except StopIteration as done:
-                result: T = done.value
-                return result
-            try:
-                resume, given = self._steps.send, (yield awaited)
-            except BaseException as error:
-                resume, given = self._steps.throw, error
 
 
 class Callers:

@@ -14,7 +14,8 @@ from uvicorn.server import ServerState
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.addresses import read_address
-from tiltyard_server.callers import Caller, Callers, OverLimit
+from tiltyard_server.budget import OverLimit
+from tiltyard_server.callers import Caller, Callers
 from tiltyard_server.http import build_app
 from tiltyard_server.http.exchange import refusing
 from tiltyard_server.meters import meters

@@ -16,7 +16,7 @@ from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.actor import Actor
 from tiltyard_server.audience import Parcel, rejection
-from tiltyard_server.callers import Caller
+from tiltyard_server.budget import UNLIMITED, Budget
 from tiltyard_server.casts import require_modest_cast
 from tiltyard_server.delay import last_visible
 from tiltyard_server.failures import as_refusal
@@ -44,11 +44,11 @@ class Session:
     """The `Outbox` of a socket."""
 
     __slots__ = (
-        *("_actor", "_caller", "_greeting", "_link", "_node", "_run_id"),
+        *("_actor", "_budget", "_greeting", "_link", "_node", "_run_id"),
         *("close", "details", "generation", "greeted_at", "holder", "is_gone", "send"),
     )
 
-    def __init__(self, node: Node, run_id: str, link: Link, caller: Caller | None = None) -> None:
+    def __init__(self, node: Node, run_id: str, link: Link, budget: Budget = UNLIMITED) -> None:
         self.holder = ""
         self.generation = 0
         self.greeted_at = 0.0
@@ -59,7 +59,7 @@ class Session:
         self._node = node
         self._run_id = run_id
         self._link = link
-        self._caller = caller or Caller(None)
+        self._budget = budget
         self._actor: Actor | None = None
         self._greeting: asyncio.Task[None] | None = None
 
@@ -95,7 +95,7 @@ class Session:
         elif type(message) is Command:
             if message.type == "START_ENCOUNTER":
                 require_modest_cast(message.payload, self._node.settings.limits)
-            actor.submit(self, message)
+            actor.submit(self, message, self._budget)
         elif type(message) is PassSettings:
             actor.set_passing(self.holder, message).add_done_callback(self._report)
         elif type(message) is Hello:
@@ -103,9 +103,8 @@ class Session:
 
     async def _greet(self, after: int | None) -> None:
         try:
-            self._caller.admit_work()
             if after is not None:
-                after = await self._caller.pay_for(self._catch_up(max(after, 1)))
+                after = await self._budget.paying(self._catch_up)(max(after, 1))
             if await self._link.drained():
                 actor = self._node.actor(self._run_id)
                 await actor.join(self, after)

@@ -51,7 +51,7 @@ class Limits:
     connections_per_address: int = _limit(1000, "To this node from one address.")
     bot_seats_per_address: int = _limit(8, "Of the server's own bot, for one address.")
     runs_per_minute: int = _limit(300, "Created by one address.")
-    work_milliseconds: float = _limit(200, "Of processor time a second, for one address's requests.")
+    work_milliseconds: float = _limit(200, "Of processor time a second for one address's requests, and play.")
     requests_at_once: int = _limit(8, "Of one address. The rest wait their turn.")
     bot_seats: int = _limit(256, "That this node's own bot plays at once.", min=0)
     long_reads: int = _limit(2, "Verifications, replays, comparisons and imports at once. The rest wait.")

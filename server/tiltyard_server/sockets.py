@@ -18,7 +18,8 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.addresses import joined, read_address, require_allowed_origin
 from tiltyard_server.allowance import Allowance
 from tiltyard_server.audience import Parcel, Rebuff, rejection
-from tiltyard_server.callers import Caller, Callers, OverLimit
+from tiltyard_server.budget import OverLimit
+from tiltyard_server.callers import Caller, Callers
 from tiltyard_server.failures import note_refusal
 from tiltyard_server.http.exchange import STATUSES
 from tiltyard_server.meters import meters
@@ -79,12 +80,15 @@ class Socket(asyncio.Protocol):
         self._timer.cancel()
 
     def data_received(self, data: bytes) -> None:
-        if not self._messages:
+        if not (self._messages and self._caller):
             self._read(data)
             return
+        budget = self._caller.play
         for start in range(0, len(data), SLICE):
+            if self._open and budget.is_overdrawn:
+                self._expel("work_milliseconds", "this address has used its share of the server")
             if self._open:
-                self._read(data[start : start + SLICE])
+                budget.call(self._read, data[start : start + SLICE])
 
     def _read(self, data: bytes) -> None:
         wire = self._wire
@@ -159,9 +163,9 @@ class Socket(asyncio.Protocol):
         self._wire.send_response(self._wire.accept(request))
         if self._run_id and self._wire.state is State.OPEN:
             self._open = True
-            self._session = Session(self._node, self._run_id, self, caller)
+            self._session = Session(self._node, self._run_id, self, caller.play)
             if limits := caller.limits:
-                caller.charge(JOINING_SECONDS)
+                caller.play.charge(JOINING_SECONDS)
                 rate = limits.messages_per_second
                 self._messages = Allowance(rate, rate * MESSAGE_BURST)
 
@@ -171,7 +175,7 @@ class Socket(asyncio.Protocol):
         self._run_id, headers = route[1], joined(request.headers.raw_items())
         require_allowed_origin(headers, self._node.settings)
         caller = self._callers.behind(read_address(self._transport.get_extra_info("peername")[0]), headers)
-        caller.admit_work()
+        caller.play.admit()
         caller.connect()
         self._caller = caller
         return caller

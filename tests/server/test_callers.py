@@ -5,7 +5,8 @@ from time import thread_time
 import pytest
 
 from tiltyard_server import allowance, callers
-from tiltyard_server.callers import Caller, Callers, OverLimit
+from tiltyard_server.budget import Budget, OverLimit
+from tiltyard_server.callers import Caller, Callers
 from tiltyard_server.settings import Limits, Settings
 
 
@@ -33,25 +34,25 @@ def test_allowance_of_runs_comes_back_and_is_not_saved_up_for_ever(clock):
 
 
 async def test_caller_pays_for_its_own_work_and_not_for_what_ran_meanwhile(clock):
-    busy, waiting = Caller(Limits(work_milliseconds=1)), Caller(Limits(work_milliseconds=1))
-    work = asyncio.create_task(busy.pay_for(burn(0.2)))
-    await waiting.pay_for(asyncio.wait([work]))
-    waiting.admit_work()
+    busy, waiting = Budget(0.001), Budget(0.001)
+    work = asyncio.create_task(busy.paying(burn)(0.2))
+    await waiting.paying(asyncio.wait)([work])
+    waiting.admit()
     with pytest.raises(OverLimit):
-        busy.admit_work()
+        busy.admit()
     clock[0] = 1000
-    busy.admit_work()
+    busy.admit()
 
 
 async def test_paid_work_can_be_cancelled():
     with pytest.raises(TimeoutError):
-        await asyncio.wait_for(Caller(Limits()).pay_for(asyncio.Event().wait()), 0.01)
+        await asyncio.wait_for(Budget(1).paying(asyncio.Event().wait)(), 0.01)
 
 
 def test_an_address_is_forgotten_only_when_it_owes_nothing(clock):
     known, addresses = Callers(Settings()), [ip_address(f"192.0.2.{n}") for n in range(3)]
     _, connected, indebted = before = [known.at(address) for address in addresses]
     connected.connect()
-    indebted.charge(1000)
+    indebted.play.charge(1000)
     clock[0] = 100
     assert [known.at(one) is caller for one, caller in zip(addresses, before, strict=True)] == [0, 1, 1]

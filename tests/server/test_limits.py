@@ -7,12 +7,11 @@ from ipaddress import ip_network
 
 import httpx
 import pytest
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.server import yard
 from tests.server.harness import PATIENCE, eventually, serving
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.cli.house_bot import SearchingBot
 from tiltyard_server.meters import meters
 from tiltyard_server.revisions import from_folder
 from tiltyard_server.settings import Limits
@@ -48,6 +47,19 @@ async def bare(server, data=b"", source="127.0.0.1"):
         yield reader
     finally:
         writer.transport.abort()
+
+
+class Dozing:
+    """A bot that keeps its seat and never moves."""
+
+    def __init__(self, url):
+        self.awake = asyncio.Event()
+
+    async def play(self, run_id, token):
+        await self.awake.wait()
+
+    async def aclose(self):
+        self.awake.set()
 
 
 async def status_of(reader):
@@ -104,8 +116,23 @@ async def test_address_that_has_used_its_share_is_refused_while_its_game_and_oth
         assert (await call(server, "GET", previews, None, ANOTHER | token)).status_code == 200
 
 
+async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_stop_is_closed(tmp_path):
+    async with serving(tmp_path, limits=Limits(work_milliseconds=1)) as server:
+        game = await server.create("library")
+        p1, token = await join(server, game, "p1"), {"authorization": f"Bearer {game.tokens['p1']}"}
+        jab, path = p1.card("jab", "p2"), f"runs/{game.run}/commands"
+        async with asyncio.timeout(PATIENCE):
+            while (answer := await call(server, "POST", path, jab, ANOTHER | token)).status_code == 200:
+                pass
+        assert answer.json()["code"] == "busy"
+        with pytest.raises(ConnectionClosed) as closed:
+            for _ in range(1000):
+                await p1.ask(jab | {"padding": [0] * 10_000})
+        assert (closed.value.rcvd.code, "its share" in closed.value.rcvd.reason) == (1008, True)
+
+
 async def test_one_address_cannot_take_all_of_the_server_s_bots(tmp_path):
-    async with serving(tmp_path, limits=Limits(bot_seats_per_address=1), house_bot=SearchingBot) as server:
+    async with serving(tmp_path, limits=Limits(bot_seats_per_address=1), house_bot=Dozing) as server:
         statuses = []
         for headers in STRANGER, STRANGER, ANOTHER:
             made = await server.ok("POST", "combats", SPAR)

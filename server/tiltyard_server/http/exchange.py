@@ -18,7 +18,8 @@ from tiltyard_protocol.reading import parse, shaped
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.actor import Actor
 from tiltyard_server.addresses import Headers
-from tiltyard_server.callers import Caller, OverLimit
+from tiltyard_server.budget import OverLimit
+from tiltyard_server.callers import Caller
 from tiltyard_server.delay import delay_for, last_by
 from tiltyard_server.entries import Entry
 from tiltyard_server.failures import as_refusal, note_refusal
@@ -134,7 +135,7 @@ class Exchange:
         if len(data) <= limits.message_bytes:
             return shaped(parse(data or b"{}", limits.nesting), shape)
         # Reading this much would hold up the games, and a thread's time is not metered.
-        self.caller.charge(len(data) * PARSING_SECONDS_A_BYTE)
+        self.caller.requests.charge(len(data) * PARSING_SECONDS_A_BYTE)
         return shaped(await to_thread.run_sync(parse, data, limits.nesting), shape)
 
     async def look(self, see: Callable[[Scene, str], Any]) -> bytes:
@@ -144,7 +145,7 @@ class Exchange:
         def look(scene: Scene) -> bytes | tuple[Entry, float]:
             delay = delay_for(scene.mode, scene.entry, holder)
             if not delay and encounter in (None, scene.entry.encounter):
-                return encode(self.caller.call(see, scene, holder))
+                return encode(self.caller.requests.call(see, scene, holder))
             return scene.entry, delay
 
         found = await self.actor().read(look)

@@ -39,13 +39,14 @@ class Gate:
         scope["caller"] = caller
         if is_uncounted:
             caller.connect()
+        serve = caller.requests.paying(self._app)
         try:
             if caller.limits and not (scope["method"] == "POST" and scope["path"].endswith(WAITING)):
                 # A flood is refused once its first requests have run up the debt, not after all have.
                 async with caller.turns:
-                    await self._serve(caller, scope, receive, send)
+                    await serve(scope, receive, send)
             else:
-                await self._serve(caller, scope, receive, send)
+                await serve(scope, receive, send)
         finally:
             if is_uncounted:
                 caller.disconnect()
@@ -59,7 +60,3 @@ class Gate:
             # nginx with no settings at all gives no other sign of itself.
             headers = {**headers, "via": "1.0"}
         return self._callers.behind(peer, headers), self._callers.is_proxy(peer)
-
-    async def _serve(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
-        caller.admit_work()
-        await caller.pay_for(self._app(scope, receive, send))

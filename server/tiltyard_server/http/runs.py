@@ -26,7 +26,7 @@ async def send_command(exchange: Exchange) -> Resolution:
     exchange.command_id = command.command_id
     if command.type == "START_ENCOUNTER":
         require_modest_cast(command.payload, exchange.node.settings.limits)
-    return await exchange.actor().command(holder, command, exchange.encounter)
+    return await exchange.actor().command(holder, command, exchange.encounter, exchange.caller.play)
 
 
 async def set_passing(exchange: Exchange) -> PassSettings | None:
