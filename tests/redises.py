@@ -42,8 +42,10 @@ def replica_of(primary, folder):
 
 
 class Single(ExitStack):
-    def __init__(self, folder):
+    def __init__(self, folder, patience=2500):
+        """A primary that is silent for `patience` milliseconds is replaced."""
         super().__init__()
+        self.patience = patience
         self.folder = folder
 
     def __enter__(self):
@@ -87,7 +89,7 @@ class Sentinels(Single):
         wait_for_replicas(primary, 2)
         lines = (
             f"sentinel monitor games 127.0.0.1 {primary.port} 1",
-            "sentinel down-after-milliseconds games 2500",
+            f"sentinel down-after-milliseconds games {self.patience}",
         )
         self.sentinel = self.enter_context(SentinelProcess(self.folder / "sentinel", *lines))
         self.absent = SentinelProcess(self.folder / "absent")
@@ -104,7 +106,10 @@ class Cluster(Single):
     """Three shards, each a primary and a replica."""
 
     def start(self):
-        self.members, options = [], (*PROMPT, "--cluster-enabled", "yes", "--cluster-node-timeout", 2000)
+        self.members, options = (
+            [],
+            (*PROMPT, "--cluster-enabled", "yes", "--cluster-node-timeout", self.patience),
+        )
         for number in range(6):
             bus = free_port()
             member = self.enter_context(

@@ -104,4 +104,5 @@ async def store_run(
 ) -> Actor:
     journal = node.journal(run_id or node.ambient.new_id())
     run = await HostedRun.create(journal, node.ambient, node.vigil, revision, state, frames, origin)
-    return node.actor(journal.keys.run_id, run)
+    # Another node may know a given id, and have taken the run already.
+    return node.actor(journal.keys.run_id, None if run_id else run)

@@ -15,6 +15,9 @@ from tiltyard_server.revocation import revoked
 from tiltyard_server.scene import Change, Scene
 
 NOTHING_ASIDE = Aside()
+HAS_NEWER_SOCKET = "the seat has a newer socket"
+# A socket that joins this soon after its `hello` is the seat's newest, whatever another node's clock says.
+PROMPT_SECONDS = 1
 
 
 def seats_of(scene: Scene, holders: Iterable[str]) -> list[str]:
@@ -55,12 +58,8 @@ class Room:
             await self._join_gallery(outbox, after, scene.entry, delay)
             return
         await send_missed(self.journal, outbox, after, scene)
-        if has_seat(scene.mode, scene.entry, holder):
-            newest = max(self.aside.tickets.get(holder, 0), self.tickets.get(holder, 0))
-            self._replace(holder)
-            self.tickets[holder] = max(self._ambient.now(), newest + 0.001)
-            self.is_unreported = True
-            self._tell_presence(scene)
+        if outbox.is_gone or (has_seat(scene.mode, scene.entry, holder) and not self._seat(outbox, scene)):
+            return
         outbox.send(Parcel(self._snapshot(scene, holder, reset=(after or 0) > scene.entry.sequence)))
         self.audience.add(outbox)
 
@@ -121,6 +120,19 @@ class Room:
         for outbox in self._outboxes():
             self._show_out(outbox, code, reason)
 
+    def _seat(self, outbox: Outbox, scene: Scene) -> bool:
+        """Return False if the seat has a newer socket: its client gave up on this one while it waited."""
+        holder = outbox.holder
+        newest = max(self.aside.tickets.get(holder, 0), self.tickets.get(holder, 0))
+        if outbox.greeted_at < min(newest, self._ambient.now() - PROMPT_SECONDS):
+            outbox.close(REPLACED, HAS_NEWER_SOCKET)
+            return False
+        self._replace(holder)
+        self.tickets[holder] = max(outbox.greeted_at, newest + 0.001)
+        self.is_unreported = True
+        self._tell_presence(scene)
+        return True
+
     async def _join_gallery(self, outbox: Outbox, after: int | None, head: Entry, delay: float) -> None:
         gallery = self._gallery = self._gallery or await Gallery.open(
             self.journal, self._ambient, head, delay
@@ -148,7 +160,7 @@ class Room:
 
     def _replace(self, holder: str) -> None:
         for older in self.audience.outboxes(holder.__eq__):
-            self._show_out(older, REPLACED, "the seat has a newer socket")
+            self._show_out(older, REPLACED, HAS_NEWER_SOCKET)
 
     def _show_out(self, outbox: Outbox, code: int, reason: str) -> None:
         self.leave(outbox)

@@ -141,6 +141,26 @@ async def test_presence_and_a_seats_newer_socket_reach_across_nodes(tmp_path):
         assert (await newer.do(newer.card("jab", "p2")))["sequence"] == 3
 
 
+@pytest.mark.parametrize("is_closed", [False, True])
+@in_virtual_time
+async def test_hello_that_was_held_up_does_not_replace_the_socket_that_came_after_it(tmp_path, is_closed):
+    async with simulated(tmp_path, 2) as (_, host, other):
+        game = await host.create("spar")
+        abandoned = await other.open(game.run)
+        await abandoned.say({"kind": "hello", "token": game.tokens["p1"]})
+        await asyncio.sleep(0.004)
+        other.freeze()
+        if is_closed:
+            await abandoned.socket.close()
+        await asyncio.sleep(0.2)
+        p1 = await host.join(game.run, game.tokens["p1"])
+        await asyncio.sleep(0 if is_closed else 1)
+        other.thaw()
+        assert await abandoned.close_code() == (None if is_closed else 4001)
+        await asyncio.sleep(1)
+        await p1.do(p1.card("jab", "p2"))
+
+
 @in_virtual_time
 async def test_pass_settings_work_through_a_relay_and_an_ally_does_not_interrupt_them(tmp_path):
     async with simulated(tmp_path, 2) as (_, host, other):

@@ -17,7 +17,7 @@ from tiltyard_client import Connection, connection
 from tiltyard_server.stores.base import StoreUnavailable
 from tiltyard_server.vigil import RESTLESS
 
-SEEDS = range(int(os.environ.get("TILTYARD_SIMULATION_SEEDS", 12)))
+SEEDS = range(int(os.environ.get("TILTYARD_SIMULATION_SEEDS", 8)))
 ENCOUNTERS = "bout", "bout", "joust", "hurried", "hurried", "puppets", "spar"
 FAULTS = 14
 

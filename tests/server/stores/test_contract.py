@@ -17,7 +17,7 @@ EVERY_BYTE = bytes(range(256))
 @pytest.fixture(scope="module")
 def deployments(tmp_path_factory):
     with ExitStack() as running:
-        yield cache(lambda kind: running.enter_context(kind(tmp_path_factory.mktemp("redises"))))
+        yield cache(lambda kind: running.enter_context(kind(tmp_path_factory.mktemp("redises"), 8000)))
 
 
 @pytest.fixture(params=["sqlite", "redis", Sentinels, Cluster])
