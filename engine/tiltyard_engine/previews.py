@@ -63,7 +63,7 @@ def with_previews(rules: Rules, state: State, seat: str, actions: list[Json]) ->
     ]
 
 
-def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
+def evaluate_cards(rules: Rules, state: State, seat: str, *, previews: bool = True) -> list[Json]:
     """Each card in a seat's hand, with its costs, and its legal plays or why it has none."""
     game = Game(rules, state)
     if seat not in seats(state) or not game.in_battle:
@@ -86,7 +86,9 @@ def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
         if isinstance(moves, str):
             evaluations.append(evaluation | {"playable": False, "reason": moves, "actions": []})
         else:
-            actions = with_previews(rules, state, seat, [listing(game, move) for move in moves])
+            actions = [listing(game, move) for move in moves]
+            if previews:
+                actions = with_previews(rules, state, seat, actions)
             evaluations.append(evaluation | {"playable": True, "actions": actions})
     return evaluations
 
