@@ -22,8 +22,9 @@ from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
 
-# A command's garbage has no cycles, so the collector need seldom look.
-GC_THRESHOLDS = (20_000, 20, 20)
+# A command's garbage has no cycles, so the collector need seldom look. The middle generation is kept
+# small, since every game waits while it is searched.
+GC_THRESHOLDS = (20_000, 1, 150)
 
 
 def run(

@@ -116,6 +116,20 @@ async def test_address_that_has_used_its_share_is_refused_while_its_game_and_oth
         assert (await call(server, "GET", previews, None, ANOTHER | token)).status_code == 200
 
 
+async def test_other_work_gets_a_turn_between_previews(server, monkeypatch):
+    game, loop, turns = await server.create("library"), asyncio.get_running_loop(), []
+
+    def noting(rules, state, seat, actions):
+        turns.extend("preview" for _ in actions)
+        loop.call_soon(turns.append, "other")
+        return actions
+
+    monkeypatch.setattr("tiltyard_server.http.reads.with_previews", noting)
+    for path in "legal-actions", "cards/evaluations":
+        await server.ok("GET", f"combats/{game.combat}/{path}", token=game.tokens["p1"])
+    assert turns == ["preview", "other"] * 601
+
+
 async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_stop_is_closed(tmp_path):
     async with serving(tmp_path, limits=Limits(work_milliseconds=1)) as server:
         game = await server.create("library")

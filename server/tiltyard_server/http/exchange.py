@@ -139,24 +139,30 @@ class Exchange:
         return shaped(await to_thread.run_sync(parse, data, limits.nesting), shape)
 
     async def look(self, see: Callable[[Scene, str], Any]) -> bytes:
-        """Encode what `see` finds for the holder: in the run now, or at the end of an earlier combat."""
+        return await self.find(lambda scene, holder: encode(see(scene, holder)))
+
+    async def find(self, see: Callable[[Scene, str], T]) -> T:
+        """What `see` finds for the holder: in the run now, or at the end of an earlier combat.
+
+        It must not return part of the scene's views, which the next commit changes.
+        """
         holder, encounter = self.holder(), self.encounter
 
-        def look(scene: Scene) -> bytes | tuple[Entry, float]:
+        def look(scene: Scene) -> tuple[T] | tuple[Entry, float]:
             delay = delay_for(scene.mode, scene.entry, holder)
             if not delay and encounter in (None, scene.entry.encounter):
-                return encode(self.caller.requests.call(see, scene, holder))
+                return (self.caller.requests.call(see, scene, holder),)
             return scene.entry, delay
 
         found = await self.actor().read(look)
-        if isinstance(found, bytes):
-            return found
+        if len(found) == 1:
+            return found[0]
         (head, delay), journal = found, self.node.journal(self.run_id)
         last = await last_by(journal, head, self.node.ambient.now() - delay) if delay else head.sequence
         scene = await journal.scene(await journal.last_of(encounter, last) if encounter else last)
         if encounter not in (None, scene.entry.encounter):
             raise Refusal("not_found", "there is no such combat")
-        return encode(see(scene, holder))
+        return see(scene, holder)
 
 
 def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], status: int = 200) -> Route:

@@ -1,5 +1,7 @@
 """What a viewer can read of a run as it stands."""
 
+from anyio.lowlevel import checkpoint
+
 from tiltyard_engine import evaluate_cards, legal_actions, preview, with_previews
 from tiltyard_engine.state import SPECTATOR
 from tiltyard_protocol.bodies import Action
@@ -23,13 +25,10 @@ async def current_encounter(exchange: Exchange) -> bytes:
     return await exchange.look(see)
 
 
-async def actions(exchange: Exchange) -> bytes:
-    def see(scene: Scene, holder: str) -> Json:
-        seat = scene.viewer(holder)
-        listed = [] if seat == SPECTATOR else legal_actions(scene.rules, scene.state, seat)
-        return _stamp(scene) | {"legalActions": with_previews(scene.rules, scene.state, seat, listed)}
-
-    return await exchange.look(see)
+async def actions(exchange: Exchange) -> Json:
+    scene, seat = await _seated(exchange)
+    listed = [] if seat == SPECTATOR else legal_actions(scene.rules, scene.state, seat)
+    return _stamp(scene) | {"legalActions": await _previewed(scene, seat, listed)}
 
 
 async def action_preview(exchange: Exchange) -> bytes:
@@ -46,23 +45,40 @@ async def action_preview(exchange: Exchange) -> bytes:
     return await exchange.look(see)
 
 
-async def evaluations(exchange: Exchange) -> bytes:
-    return await exchange.look(lambda scene, holder: _stamp(scene) | {"cards": _evaluations(scene, holder)})
+async def evaluations(exchange: Exchange) -> Json:
+    scene, seat = await _seated(exchange)
+    cards = [await _evaluated(scene, seat, card) for card in _hand(scene, seat)]
+    return _stamp(scene) | {"cards": cards}
 
 
-async def evaluation(exchange: Exchange) -> bytes:
-    def see(scene: Scene, holder: str) -> Json:
-        for card in _evaluations(scene, holder):
-            if card["cardInstanceId"] == exchange.request.path_params["cardInstanceId"]:
-                return _stamp(scene) | card
-        raise Refusal("not_found", "there is no such card in your hand")
-
-    return await exchange.look(see)
+async def evaluation(exchange: Exchange) -> Json:
+    scene, seat = await _seated(exchange)
+    for card in _hand(scene, seat):
+        if card["cardInstanceId"] == exchange.request.path_params["cardInstanceId"]:
+            return _stamp(scene) | await _evaluated(scene, seat, card)
+    raise Refusal("not_found", "there is no such card in your hand")
 
 
-def _evaluations(scene: Scene, holder: str) -> list[Json]:
-    seat = scene.viewer(holder)
-    return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat)
+async def _seated(exchange: Exchange) -> tuple[Scene, str]:
+    """Its rules, state and entry never change, so they can be read while the run moves on."""
+    return await exchange.find(lambda scene, holder: (scene, scene.viewer(holder)))
+
+
+def _hand(scene: Scene, seat: str) -> list[Json]:
+    return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat, previews=False)
+
+
+async def _evaluated(scene: Scene, seat: str, card: Json) -> Json:
+    return card | {"actions": await _previewed(scene, seat, card["actions"])}
+
+
+async def _previewed(scene: Scene, seat: str, listed: list[Json]) -> list[Json]:
+    """Each costs as much as a command, and there may be hundreds, so the games get a turn after each."""
+    previewed = []
+    for action in listed:
+        previewed += with_previews(scene.rules, scene.state, seat, [action])
+        await checkpoint()
+    return previewed
 
 
 def _stamp(scene: Scene) -> Json:
