@@ -55,7 +55,7 @@ class Learner:
         return np.mean([self.play(10**9 + game)[0] > 0 for game in range(games)])
 
 
-def main(episodes=2000, trial_games=400):
+def main(episodes=1000, trial_games=400):
     learner = Learner(tiltyard_bots.gym_env("duel", opponent="random"))
     print(f"before: wins {learner.win_rate(trial_games):.1%} of {trial_games} games")
     began = time.process_time()

@@ -22,7 +22,7 @@ from tiltyard_engine import Rules, awaited, legal_actions
 from tiltyard_engine.state import FLOW, WORK, State
 from tiltyard_protocol.patch import Json
 
-DEFAULT_BUDGET = 600
+DEFAULT_BUDGET = 500
 _MOST_ROOT_MOVES = 6
 _MOST_INNER_COMPLETIONS = 6
 _MOST_GUESSABLE_COMPLETIONS = 32

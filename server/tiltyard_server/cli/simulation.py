@@ -82,7 +82,7 @@ def _lines(summary: Summary) -> Iterator[str]:
         rows.append(("length", f"{turns.value:.1f} turns [{turns.low:.1f}, {turns.high:.1f}]"))
     if summary.nodes:
         missed = [id for id, visits in summary.nodes.items() if not visits.reached]
-        rows.append(("nodes", f"never reached: {', '.join(missed)}" if missed else "all reached"))
+        rows.append(("nodes", f"never reached: {_some_of(missed)}" if missed else "all reached"))
     for card in summary.cards[:3]:
         if (effect := card.effect) and effect.low > 0:
             rows.append(
@@ -92,7 +92,7 @@ def _lines(summary: Summary) -> Iterator[str]:
                 )
             )
     if summary.never_played:
-        rows.append(("never played", ", ".join(summary.never_played)))
+        rows.append(("never played", _some_of(summary.never_played)))
     width = max((len(label) for label, _ in rows), default=0)
     yield from (f"  {label:{width}}  {text}" for label, text in rows)
     for problem in summary.problems[:_MOST_LISTED]:
@@ -104,6 +104,11 @@ def _lines(summary: Summary) -> Iterator[str]:
     if summary.baseline:
         yield "\nAgainst:"
         yield from _lines(summary.baseline)
+
+
+def _some_of(ids: list[str]) -> str:
+    rest = len(ids) - _MOST_LISTED
+    return ", ".join(ids[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _share(rate: Estimate | None) -> str:
