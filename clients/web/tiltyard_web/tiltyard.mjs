@@ -104,6 +104,24 @@ export class Api {
     return this.request("POST", `/runs/${encodeURIComponent(runId)}/seats`, { invite, claimId });
   }
 
+  /** The newest public combats. @returns {Promise<{combats: Json[], next?: string}>} */
+  lobby() {
+    return this.request("GET", "/lobby");
+  }
+
+  /**
+   * Wait for others who want the same encounter, until `signal` is aborted.
+   * @param {string} encounterId @param {AbortSignal} [signal]
+   * @returns {Promise<{runId: string, combatId: string, seatId: string, token: string}>}
+   */
+  async quickMatch(encounterId, signal) {
+    const wanted = { encounterId, claimId: newId() };
+    for (;;) {
+      const answer = await this.request("POST", "/matches", wanted, undefined, signal);
+      if (answer.token) return answer;
+    }
+  }
+
   /**
    * Resolves at the first snapshot.
    * @param {string} runId @param {string} token @param {Options} [options]

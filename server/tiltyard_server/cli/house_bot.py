@@ -28,7 +28,7 @@ class SearchingBot:
 
     def _load(self) -> "tuple[Api, Stable]":
         from tiltyard_bots.seating import Stable
-        from tiltyard_client import Api
+        from tiltyard_server.cli.companions import Companions
 
-        api = Api(self._url)
+        api = Companions(self._url)
         return api, Stable(api, workers=1)

@@ -43,6 +43,7 @@ async def file(request: Request) -> Response:
 
 
 async def seat_bot(exchange: Exchange) -> SeatedBot:
+    exchange.admit_creation()
     house: House = exchange.request.app.state.house
     wanted = await exchange.body(BotWanted)
     # The socket's own address, which no header can change. Loopback is free of an address's limits.

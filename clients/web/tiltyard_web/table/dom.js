@@ -10,7 +10,8 @@ const PROPERTIES = new Set(["value", "checked", "selected"]);
 const drawn = new WeakMap();
 
 /**
- * `props` are attributes, but for `key`, handlers such as `onclick`, `tip` (a function that gives the tooltip),
+ * `props` are attributes, but for `key`, handlers such as `onclick`, `onappear` (called with a new element),
+ * `tip` (a function that gives the tooltip),
  * `class` (names by whether they apply) and `style` (properties by name).
  * @param {string} selector Such as "div.card.small".
  * @param {Record<string, any> | null} [props]
@@ -79,7 +80,9 @@ function create(tree, parent) {
   if (typeof tree === "string") return new Text();
   const [tag] = tree.selector.split(".");
   const isSvg = tag === "svg" || parent.namespaceURI === SVG;
-  return isSvg ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  const element = isSvg ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  if (tree.props.onappear) queueMicrotask(() => element.isConnected && tree.props.onappear(element));
+  return element;
 }
 
 /** @param {ChildNode} node @param {Tree | string} tree */

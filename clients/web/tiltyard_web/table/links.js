@@ -12,8 +12,8 @@ function link(fields) {
 /** @param {string} run @param {string} invite */
 export const inviteLink = (run, invite) => link({ run, invite });
 
-/** @param {string} run @param {string} watch A spectator's token. */
-export const watchLink = (run, watch) => link({ run, watch });
+/** @param {string} run @param {string} token A spectator's token. */
+export const watchLink = (run, token) => link({ run, token });
 
 /** It holds no token, so a copied address gives no seat away. @param {Game} game */
 export const gameLink = (game) => link({ run: game.runId, seat: game.seatId ?? "" });

@@ -18,9 +18,9 @@ let current;
 
 /** @param {URLSearchParams} address @returns {Screen} */
 function screenAt(address) {
-  const { run: runId, seat: seatId, invite, watch } = Object.fromEntries(address);
+  const { run: runId, seat: seatId, invite, token } = Object.fromEntries(address);
   if (!runId) return new Lobby(api);
-  if (watch) return new Sitting(api, { runId, token: watch, spectatorToken: watch });
+  if (token) return new Sitting(api, { runId, token });
   if (invite) return { open: () => accept(runId, invite), close() {} };
   const game = games.get(gameKey({ runId, seatId }));
   if (!game) throw new Error("This browser has no seat at that game. Ask its player for an invite link.");
@@ -42,7 +42,9 @@ async function navigate() {
     current = screenAt(new URLSearchParams(address.slice(1)));
     await current.open();
   } catch (error) {
-    if (location.hash === address) render(byId("app"), interlude(explain(error), true));
+    if (location.hash !== address) return;
+    current?.close();
+    render(byId("app"), interlude(explain(error), true));
   }
 }
 

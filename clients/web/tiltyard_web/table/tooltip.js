@@ -28,8 +28,18 @@ export function refreshTip() {
   // Shown anew, so that it lies above a dialog that has opened since.
   tip.showPopover();
   const [around, { width, height }] = [subject.getBoundingClientRect(), tip.getBoundingClientRect()];
-  const above = around.top - height - GAP;
-  const left = Math.min(around.left + (around.width - width) / 2, innerWidth - width - GAP);
-  tip.style.left = `${Math.max(GAP, left)}px`;
-  tip.style.top = `${above > GAP ? above : Math.min(around.bottom + GAP, innerHeight - height - GAP)}px`;
+  // The tip of a card in hand must not hide the buttons above it.
+  const ceiling = subject.closest(".tray")?.previousElementSibling?.getBoundingClientRect().top ?? around.top;
+  const centred = around.left + (around.width - width) / 2;
+  const places = [
+    [centred, Math.min(ceiling, around.top) - height - GAP],
+    [around.right + GAP, around.top],
+    [around.left - width - GAP, around.top],
+  ];
+  const [left, top] = places.find(([x, y], index) => (index ? x > 0 && x + width < innerWidth : y > 0)) ?? [
+    centred,
+    around.bottom + GAP,
+  ];
+  tip.style.left = `${Math.max(GAP, Math.min(left, innerWidth - width - GAP))}px`;
+  tip.style.top = `${Math.min(top, innerHeight - height - GAP)}px`;
 }

@@ -58,20 +58,27 @@ export class Timeline {
   /** @param {number} sequence */
   async #load(sequence) {
     const sitting = this.#sitting;
-    const [earlier, state, history] = await Promise.all([
+    const [earlier, state, frames] = await Promise.all([
       sequence > 1 && sitting.request("GET", `/timeline/${sequence - 1}/state`),
       sitting.request("GET", `/timeline/${sequence}/state`),
-      sequence > 1 && sitting.request("GET", `/history?after=${sequence - 1}&limit=1`),
+      sequence > 1 ? this.#frames(sequence) : [],
     ]);
     const catalogue = await loadCatalogue(sitting.api, state.revision);
     let moment = new Board(catalogue, (earlier || state).view, state.seatId);
     const lines = [];
-    for (const frame of history ? history.items[0].frames : []) {
+    for (const frame of frames) {
       const before = moment;
       moment = new Board(catalogue, afterFrame(before.view, frame), state.seatId);
       const line = narrate(frame, moment, before);
       if (line) lines.push({ ...line, frame });
     }
     return { sequence, lines, board: new Board(catalogue, state.view, state.seatId) };
+  }
+
+  /** With their traces. @param {number} sequence @returns {Promise<Frame[]>} */
+  async #frames(sequence) {
+    const { items } = await this.#sitting.request("GET", `/timeline?after=${sequence - 1}&limit=1`);
+    const id = encodeURIComponent(items[0].resolutionCommandId);
+    return (await this.#sitting.request("GET", `/resolutions/${id}?sequence=${sequence}`)).frames;
   }
 }

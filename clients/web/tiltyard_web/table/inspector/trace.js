@@ -37,7 +37,10 @@ function calculation(board, { pipelineId, base, value, buckets, contributions })
   const bucket = (/** @type {string} */ name) => {
     const total = buckets.find((/** @type {Json} */ one) => one.bucket === name);
     const lines = contributions.filter((/** @type {Json} */ line) => line.bucket === name);
-    return [row("bucket", spoken(name), total?.operation, total && amount(total.value)), lines.map(source)];
+    return [
+      lines.map(source),
+      row("bucket", spoken(name), total?.operation, total && `→ ${amount(total.value)}`),
+    ];
   };
   return [
     row("bucket", "Base", pipelineId, amount(base)),

@@ -11,7 +11,6 @@ import { quickMatch } from "./starting.js";
 /** @import {Offer} from "./offers.js" */
 
 const REFRESH_MS = 4000;
-const MOST_COMBATS = 12;
 
 export class Lobby {
   /** @type {Catalogue[]} */
@@ -77,9 +76,7 @@ export class Lobby {
 
   async #refresh() {
     // While the server is away, nothing is live.
-    const listing = await this.api
-      .request("GET", `/lobby?limit=${MOST_COMBATS}`)
-      .catch(() => ({ combats: [] }));
+    const listing = await this.api.lobby().catch(() => ({ combats: [] }));
     this.combats = listing.combats;
     this.draw();
   }

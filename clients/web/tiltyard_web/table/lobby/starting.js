@@ -1,6 +1,5 @@
 // Creating a game and sitting down at it.
 
-import { newId } from "../../tiltyard.mjs";
 import { sitAt } from "../links.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
@@ -41,12 +40,8 @@ export async function takeSeat(api, { runId, token, ownerToken, spectatorToken, 
 
 /** Wait for opponents until `signal` is aborted. @param {Api} api @param {string} encounterId @param {AbortSignal} signal */
 export async function quickMatch(api, encounterId, signal) {
-  const wanted = { encounterId, claimId: newId() };
   try {
-    for (;;) {
-      const { runId, seatId, token } = await api.request("POST", "/matches", wanted, undefined, signal);
-      if (token) return sitAt({ runId, seatId, token });
-    }
+    sitAt(await api.quickMatch(encounterId, signal));
   } catch (error) {
     if (!signal.aborted) throw error;
   }

@@ -22,7 +22,7 @@ const BEATS = {
   "combat.reaction.proposed": 520,
   "entity.created": 160,
   "entity.destroyed": 120,
-  "entity.moved": 300,
+  "entity.moved": 240,
   "node.entered": 250,
   "offers.made": 300,
   "resource.changed": 380,
@@ -106,7 +106,7 @@ function showChange(frame, board, speed) {
   const { icon, color } = board.catalogue.look("resource", frame.resourceId);
   const [target, cause] = [drawing(frame.targetId), drawing(frame.causeId)];
   const change = isSet(frame) ? `→ ${amount(frame.after)}` : signed(frame.after - frame.before);
-  float(target ?? cause ?? pools(frame)[0], `${change} ${icon}`, color, speed);
+  float(target ?? cause ?? (isSet(frame) ? undefined : pools(frame)[0]), `${change} ${icon}`, color, speed);
   swell(cause, speed);
   if (frame.reason === "damage") {
     const shake = [0, -10, 8, -5, 0].map((x, i) => ({

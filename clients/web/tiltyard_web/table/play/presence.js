@@ -16,7 +16,8 @@ export class Presence {
     if (message.kind === "presence") this.#present = message.seats;
     if (message.kind === "snapshot") this.#present = message.present;
     for (const seatId of this.#present ?? []) this.#seen.add(seatId);
-    if (message.clocks) [this.#clocks, this.#heardAt] = [message.clocks, performance.now()];
+    if (message.clocks || message.runOutcome)
+      [this.#clocks, this.#heardAt] = [message.clocks ?? {}, performance.now()];
   }
 
   get isRunning() {

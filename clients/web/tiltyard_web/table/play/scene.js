@@ -32,14 +32,17 @@ export class Scene {
     this.#drawn.add(token);
     const { sitting, selection } = this;
     const isChosen = Boolean(selection && [...selection.path, ...selection.picks].includes(token));
+    const enter = () => sitting.hover(token);
+    const leave = () => sitting.hovered === token && sitting.hover(undefined);
     return {
       type: "button",
       "data-legal": this.legal.has(token),
       "aria-pressed": isChosen && "true",
       onclick: (/** @type {PointerEvent} */ event) => sitting.press(token, event.pointerType === "touch"),
-      onpointerenter: () => sitting.hover(token),
-      onpointerleave: () => sitting.hover(undefined),
-      onfocus: () => sitting.hover(token),
+      onpointerenter: enter,
+      onpointerleave: leave,
+      onfocus: enter,
+      onblur: leave,
     };
   }
 

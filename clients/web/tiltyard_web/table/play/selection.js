@@ -17,7 +17,7 @@ export class Selection {
   #filled = {};
   #board;
   #routes;
-  /** Actions whose options are picked first and whose button comes last, as when playing a poker hand. */
+  /** Actions whose cards are picked from the hand first and whose button comes last, as when playing a poker hand. */
   #loose;
 
   /** @param {Board} board @param {Action[]} actions */
@@ -25,12 +25,13 @@ export class Selection {
     this.#board = board;
     this.#routes = actions.map((action) => routeOf(board, action));
     const starts = new Set(this.#routes.map((route) => route.steps[0]));
+    const hand = board.ids(board.zoneKey(board.home, board.cardZones.hand));
     this.#loose = this.#routes.filter(
       ({ steps, lists }) =>
         steps.length === 1 &&
         parse(steps[0]).kind === "do" &&
         lists.length === 1 &&
-        this.#options(lists[0]).every((token) => parse(token).kind === "entity" && !starts.has(token)),
+        this.#options(lists[0]).every((token) => hand.includes(parse(token).id) && !starts.has(token)),
     );
   }
 

@@ -2,7 +2,7 @@
 
 import { Connection, Disconnected, Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
-import { all, byId, render } from "../dom.js";
+import { byId, render } from "../dom.js";
 import { Timeline } from "../inspector/timeline.js";
 import { gameKey } from "../links.js";
 import { attempt, explain, notify } from "../notices.js";
@@ -78,6 +78,7 @@ export class Sitting {
     this.playback.speed = settings.get("speed") ?? 1;
     document.title = `${board.title.name} · Tiltyard`;
     document.addEventListener("keydown", (event) => onKey(event, this), { signal });
+    document.addEventListener("visibilitychange", () => this.#seatBots(), { signal });
     const timers = [
       setInterval(() => this.#seatBots(), BOT_REMINDER_MS),
       setInterval(() => this.#tick(), 500),
@@ -113,9 +114,16 @@ export class Sitting {
   get canAct() {
     const isLookingAway = this.dialog || this.timeline.board;
     const isCurrent = this.#prompted === this.connection.head && !this.#isSending;
-    return (
-      this.isOnline && !this.failure && isCurrent && !isLookingAway && this.connection.legalActions.length > 0
-    );
+    return this.isOnline && !this.failure && isCurrent && !isLookingAway && this.#isAsked;
+  }
+
+  /** A window that the server is about to pass for this seat asks nothing of the player. */
+  get #isAsked() {
+    const { legalActions, passSettings } = this.connection;
+    const canPass = legalActions.some((action) => action.type === "PASS_PRIORITY");
+    const isPassed =
+      passSettings.untilEndOfTurn || (passSettings.whenNoResponse && legalActions.length === 1);
+    return legalActions.length > 0 && !(canPass && isPassed);
   }
 
   /** Call a route of this run. @param {string} method @param {string} path @param {unknown} [body] */
@@ -131,7 +139,6 @@ export class Sitting {
   draw() {
     if (!this.#isOpen) return;
     render(byId("app"), table(new Scene(this)));
-    for (const dialog of all("dialog:not([open])")) /** @type {HTMLDialogElement} */ (dialog).showModal();
     refreshTip();
   }
 
@@ -159,7 +166,7 @@ export class Sitting {
 
   /** @param {string} token @param {boolean} isCareful */
   press(token, isCareful) {
-    if (!this.canAct) return;
+    if (!this.canAct) return this.playback.skip();
     const action = this.selection.press(token, isCareful);
     if (action) this.send(action.type, action.payload);
     else this.draw();
@@ -167,7 +174,7 @@ export class Sitting {
 
   /** @param {string} type @param {Json} [payload] */
   async send(type, payload) {
-    [this.#isSending, this.hovered] = [true, undefined];
+    this.#isSending = true;
     this.show({ dialog: undefined });
     try {
       await this.connection.send(type, payload);

@@ -25,8 +25,13 @@ export function actor(scene, id) {
   const [entity, look] = [board.entity(id) ?? {}, board.look(id)];
   const { activeId, window } = board.inBattle ? board.flow : /** @type {typeof board.flow} */ ({});
   const held = board.count(`${id}/${board.cardZones.hand}`);
-  // The player's own skills are buttons beside the hand.
-  const skills = id === board.seatId || entity.intent ? [] : board.ids(`${id}/abilities`);
+  const isBehind =
+    board.inBattle &&
+    board.actors
+      .map((other) => board.entity(other) ?? {})
+      .some(({ sideId, alive, row }) => alive && sideId === entity.sideId && row < entity.row);
+  // The player's own skills are buttons beside the hand, and intents speak for themselves.
+  const skills = id === board.seatId || look.spec.publishesIntent ? [] : board.ids(`${id}/abilities`);
   const marks = board
     .marks(id)
     .map((mark) =>
@@ -64,7 +69,7 @@ export function actor(scene, id) {
             held,
           ),
       ),
-      h("span.name", null, look.name, standing(scene, id)),
+      h("span.name", null, look.name, standing(scene, id), isBehind && h("small.behind", null, "Back row")),
       pools(scene, id),
     ),
     h(

@@ -95,9 +95,9 @@ const SCENES = {
   ],
   forest: () => [
     stars(),
-    moon(830, 210, 52),
-    layer("far", [ground(470, 30), ...pines(34, 470, 170)]),
-    layer("mid", [ground(545, 24), ...pines(17, 545, 220)]),
+    moon(830, 275, 46),
+    layer("far", [ground(455, 30), ...pines(34, 470, 170)]),
+    layer("mid", [ground(528, 24), ...pines(17, 545, 220)]),
     layer("near", [
       ground(650, 20),
       pine(40, 660, 640),
@@ -119,7 +119,7 @@ const SCENES = {
   ],
   spires: () => [
     stars(),
-    moon(800, 190, 44),
+    moon(800, 280, 44),
     layer("far", [
       ground(520, 20),
       ...times(15, (i) => spire(i * 115 + 40 * noise(i + 1), 520, 30, 30 + 130 * noise(i + 5))),
@@ -133,7 +133,10 @@ const SCENES = {
     ]),
     circles([620, 590, 380]),
   ],
-  felt: () => times(6, (i) => h("ellipse.rune", { cx: 800, cy: 380, rx: 330 + i * 150, ry: 150 + i * 80 })),
+  felt: () => [
+    times(6, (i) => h("ellipse.rune", { cx: 800, cy: 350, rx: 330 + i * 150, ry: 150 + i * 80 })),
+    h("text.suits", { x: 800, y: 392 }, "♠ ♥ ♣ ♦"),
+  ],
 };
 
 /** @type {Map<string, Tree>} */

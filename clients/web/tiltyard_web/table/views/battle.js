@@ -14,33 +14,26 @@ const CROWD = 3;
 
 /** @param {Scene} scene */
 export function battle(scene) {
+  return { stage: field(scene), tray: tray(scene) };
+}
+
+/** @param {Scene} scene */
+export function field(scene) {
   const { board } = scene;
   const entity = (/** @type {string} */ id) => board.entity(id) ?? {};
   // The fallen make room once there is a crowd.
-  const present = board.actors.filter(
-    (id) => entity(id).alive || id === board.home || board.actors.length <= CROWD + 1,
-  );
-  const ranked = present.toSorted((a, b) => entity(a).row - entity(b).row);
-  const isFriend = (/** @type {string} */ id) => entity(id).sideId === entity(board.home).sideId;
+  const present = board.actors
+    .filter((id) => entity(id).alive || id === board.home || board.actors.length <= CROWD + 1)
+    .toSorted((a, b) => entity(a).row - entity(b).row);
+  const friends = present.filter((id) => entity(id).sideId === entity(board.home).sideId);
+  const foes = present.filter((id) => !friends.includes(id));
   const side = (/** @type {string} */ name, /** @type {string[]} */ ids) =>
     h(
       `div.side.${name}`,
       { class: { crowd: ids.length >= CROWD, horde: ids.length > 2 * CROWD } },
       ids.map((id) => actor(scene, id)),
     );
-  return {
-    stage: h(
-      "div.field",
-      null,
-      side("friends", ranked.filter(isFriend)),
-      middle(scene),
-      side(
-        "foes",
-        ranked.filter((id) => !isFriend(id)),
-      ),
-    ),
-    tray: tray(scene),
-  };
+  return h("div.field", null, side("friends", friends), middle(scene), side("foes", foes));
 }
 
 /** The stack, or else whatever is being played. @param {Scene} scene */

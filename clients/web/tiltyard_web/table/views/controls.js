@@ -36,7 +36,8 @@ export function controls(scene) {
       cards.length > 0 &&
       h(
         "section.picker",
-        null,
+        // While other things can be pressed too, it must not hide them.
+        { class: { strip: !selection?.list } },
         h("h2", null, text),
         h(
           "div.spread",
@@ -149,6 +150,7 @@ function status(scene) {
   if (sitting.timeline.point) return `Looking back at command ${sitting.timeline.point.sequence}`;
   if (selection) return request(scene, selection);
   if (run.outcome) return "The game is over";
+  if (!view.flow && !run.stage) return "Waiting for the game to begin…";
   if (playback.isPlaying)
     return playback.log.findLast((line) => line.tone === "deed" || line.tone === "heading")?.text ?? "";
   const choosers = Object.keys(view.choosers ?? {}).filter((id) => !view.choosers[id].answered);

@@ -7,6 +7,9 @@ import { about } from "./tips.js";
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Scene} from "../play/scene.js" */
 
+/** @type {Record<string, string>} */
+const KINDS = { Encounter: "Battle", Preparation: "Camp" };
+
 /** @param {Scene} scene */
 export function map(scene) {
   const { board } = scene;
@@ -36,12 +39,15 @@ export function map(scene) {
       {
         ...scene.handle(`node:${nodeId}`),
         key: nodeId,
+        onappear:
+          nodeId === path.at(-1) &&
+          ((/** @type {Element} */ stop) => stop.scrollIntoView({ block: "center" })),
         class: { visited: path.includes(nodeId), here: nodeId === path.at(-1), boss: kind === "Boss" },
         style: { "--x": `${x}%`, "--y": `${y}%`, "--tint": look.color },
-        tip: () => about(look, h("p.hint", null, kind)),
+        tip: () => about(look),
       },
       h("span.seal", null, h("span.icon", null, look.icon)),
-      h("span.name", null, look.name),
+      h("span.name", null, look.name, h("small", null, KINDS[kind] ?? kind)),
     );
   });
   const chart = h(

@@ -76,10 +76,11 @@ function share(label, link) {
     // The clipboard's newer interface is missing from a page served over plain http.
     if (document.execCommand("copy")) notify("The link is copied.");
   };
+  const reach = /^(localhost|127\..*|\[::1\])$/.test(location.hostname) && " (on this computer only)";
   return h(
     "div.share",
     { key: link },
-    h("label", null, label, h("input", { readonly: true, value: link })),
+    h("label", null, h("span", null, label, reach), h("input", { readonly: true, value: link })),
     h("button.button", { onclick: copy }, "Copy"),
   );
 }

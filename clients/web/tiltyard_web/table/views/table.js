@@ -29,6 +29,7 @@ export function table(scene) {
   const { board, sitting } = scene;
   const { stage, tray } = layoutOf(scene)(scene);
   const { picker, bar } = controls(scene);
+  const isStrip = !scene.selection?.list;
   const invites = invitations(scene);
   return h(
     "div.table",
@@ -38,7 +39,8 @@ export function table(scene) {
       "main.play",
       { class: { past: sitting.timeline.board } },
       invites.length > 0 && h("div.invitations", null, invites),
-      h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), stage, picker),
+      h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), stage, !isStrip && picker),
+      isStrip && picker,
       bar,
       tray,
       outcome(scene),
@@ -104,7 +106,13 @@ function dialog(scene) {
   const onclick = (/** @type {Event} */ event) => event.target === event.currentTarget && close();
   return h(
     "dialog",
-    { key: title, "aria-label": title, oncancel: close, onclick },
+    {
+      key: title,
+      "aria-label": title,
+      oncancel: close,
+      onclick,
+      onappear: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
+    },
     h(
       "div.sheet",
       null,

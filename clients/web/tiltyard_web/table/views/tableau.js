@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { announcement } from "../play/narration.js";
 import { amount } from "../words.js";
+import { field } from "./battle.js";
 import { card } from "./card.js";
 import { button } from "./controls.js";
 import { figures, readPool, share } from "./pools.js";
@@ -51,7 +52,9 @@ const keyOf = ({ board }, zoneId) => board.zoneKey(board.home, zoneId);
 const WIDGETS = {
   row: (scene, spec) => widgets(scene, spec.widgets ?? []),
 
-  hand: (scene) => hand(scene),
+  field,
+
+  hand,
 
   pile: (scene, spec) => pile(scene, keyOf(scene, spec.zone)),
 
@@ -87,14 +90,10 @@ const WIDGETS = {
 
   numbers: (scene, spec) =>
     (spec.resources ?? []).map((/** @type {string} */ resourceId) => {
-      const { current, maximum, look, props } = readPool(scene, holderOf(scene, spec), resourceId);
+      const pool = readPool(scene, holderOf(scene, spec), resourceId);
+      const { maximum, look, props } = pool;
       const limit = look.spec.presentation?.style === "pips" && h("small", null, `/${amount(maximum)}`);
-      return h(
-        "div.tile",
-        props,
-        h("small", null, look.name),
-        h("b", null, h("span.amount", null, amount(current)), limit),
-      );
+      return h("div.tile", props, h("small", null, look.name), h("b", null, figures(pool), limit));
     }),
 
   product: (scene, spec) =>

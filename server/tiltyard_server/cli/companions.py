@@ -1,0 +1,37 @@
+"""Connections for a bot that shares a campaign with people, and leaves the party's decisions to them."""
+
+from weakref import WeakSet
+
+from tiltyard_client import Api, Connection
+from tiltyard_protocol.patch import Json
+
+
+class Companion(Connection):
+    party: WeakSet["Companion"]
+    run_id: str
+
+    @property
+    def legal_actions(self) -> list[Json]:
+        """Empty while a person can choose the road or answer a story, which one does for all."""
+        actions, run = super().legal_actions, self.view.get("run", {})
+        if run.get("stage") == "map":
+            deciders = self.view["zones"]["table/actors"]["ids"]
+        elif {action["type"] for action in actions} == {"TAKE_OFFER"}:
+            deciders = run["lingering"]
+        else:
+            return actions
+        bots = {other.seat_id for other in self.party if other.run_id == self.run_id}
+        people = [self.view["entities"][seat] for seat in deciders if seat not in bots]
+        return [] if any(one["alive"] and one["controller"] == "Player" for one in people) else actions
+
+
+class Companions(Api):
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self._party: WeakSet[Companion] = WeakSet()
+
+    def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
+        companion = Companion(self.url, run_id, token, details=details)
+        companion.party, companion.run_id = self._party, run_id
+        self._party.add(companion)
+        return companion

@@ -1,0 +1,32 @@
+"""Runs JavaScript in Node."""
+
+import asyncio
+import json
+
+from tiltyard_web import FOLDER
+
+NODE = "node", "--experimental-websocket", "--no-warnings"
+
+
+async def run(*arguments, given=None):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
+    child = await asyncio.create_subprocess_exec(*NODE, *map(str, arguments), **pipes)
+    try:
+        out, errors = await asyncio.wait_for(child.communicate(json.dumps(given).encode()), 120)
+    finally:
+        if child.returncode is None:
+            child.kill()
+    assert child.returncode == 0, errors.decode()
+    return out.decode()
+
+
+async def evaluate(body, **given):
+    """`body` is that of an async function, which has the library as `client` and the keywords by name."""
+    program = f"""
+        import {{ json }} from "node:stream/consumers";
+        import * as client from {json.dumps((FOLDER / "tiltyard.mjs").as_uri())};
+        const {{ {", ".join(given)} }} = await json(process.stdin);
+        const answer = await (async () => {{ {body} }})();
+        process.stdout.write(JSON.stringify(answer), () => process.exit());
+    """
+    return json.loads(await run("--input-type=module", "--eval", program, given=given))
