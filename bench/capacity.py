@@ -27,8 +27,8 @@ from tiltyard_server.open_files import allow_connections
 ENCOUNTER = "bench-duel"
 MIB = 2**20
 TARGET_P99 = 50
-# A leak of one object for each of 10,000 combats is well over this share of a node's blocks.
-BLOCKS_TOLERANCE = 0.02
+# A leak of one object for each of 10,000 combats is twice this share of the nodes' blocks.
+BLOCKS_TOLERANCE = 0.005
 IDLE_SECONDS = 2
 
 

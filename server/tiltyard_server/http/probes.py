@@ -1,7 +1,6 @@
 """Liveness and readiness."""
 
 from tiltyard_protocol.patch import Json
-from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.http.exchange import Exchange, route
 
 
@@ -11,8 +10,6 @@ async def alive(exchange: Exchange) -> Json:
 
 
 async def ready(exchange: Exchange) -> Json:
-    if exchange.node.vigil.membership.is_leaving:
-        raise Refusal("unavailable", "the server is stopping")
     await exchange.node.store.check()
     return {"status": "ok"}
 
