@@ -31,6 +31,15 @@ def round_half_away(value: Number) -> int:
     return whole
 
 
+def with_whole_numbers(value: Any) -> Any:
+    """Some clients can only write 3 as 3.0."""
+    if isinstance(value, dict):
+        return {key: with_whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def plain(value: Any) -> Any:
     """Make a formula's result fit to be kept. The bound stops a value that doubles in a loop."""
     if isinstance(value, bool) or (isinstance(value, str) and len(value) <= LONGEST_VALUE):

@@ -16,6 +16,7 @@ from tiltyard_engine.events import emit
 from tiltyard_engine.faults import rejection_for
 from tiltyard_engine.game import Game
 from tiltyard_engine.legality import deciders, listed_actions
+from tiltyard_engine.numbers import with_whole_numbers
 from tiltyard_engine.projection import project_outcome
 from tiltyard_engine.roster import is_campaign
 from tiltyard_engine.rules import Encounter, Rules, custom_battle, definition_key
@@ -95,9 +96,12 @@ def _options(rules: Rules, mode_id: str, given: dict[str, str]) -> dict[str, str
 def start_encounter(game: Game, sender: str, payload: dict[str, Any]) -> None:
     """Start the one encounter of a run that has no map."""
     if FLOW in game.rows:
+        # A client need not know that this mode opens its encounter by itself.
+        if game.mode.spec.opening_encounter_id and not game.rows[RUN].only_encounter and not payload:
+            return
         raise illegal("this run's encounter has already started")
     try:
-        request = msgspec.convert(_with_whole_numbers(payload), StartEncounter)
+        request = msgspec.convert(with_whole_numbers(payload), StartEncounter)
     except (msgspec.ValidationError, RecursionError) as error:
         raise malformed(str(error)[:200]) from None
     mode, run = game.mode.spec, game.rows[RUN]
@@ -115,15 +119,6 @@ def start_encounter(game: Game, sender: str, payload: dict[str, Any]) -> None:
         if faults := compiler.all_faults():
             raise illegal(str(faults[0]))
     encounters.begin(game, encounter, _with_initial_values(game, cast, request.initial_resource_values))
-
-
-def _with_whole_numbers(value: Any) -> Any:
-    """Some clients can only send 3 as 3.0."""
-    if isinstance(value, dict):
-        return {key: _with_whole_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_whole_numbers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _check_allowed(game: Game, request: StartEncounter) -> None:

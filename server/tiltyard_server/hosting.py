@@ -127,6 +127,8 @@ class HostedRun:
     def require_fresh(self, holder: str, command: Command, encounter: int | None) -> None:
         """Refuse a command that was meant for another moment, or for another encounter."""
         head = self.scene.entry
+        if command.type == "START_ENCOUNTER" and head.sequence > 1 and self.scene.mode.opening_encounter_id:
+            raise Refusal("illegal", "this run's encounter has already started")
         if encounter is not None and encounter != head.encounter:
             raise Refusal("stale", "this is not the run's current combat")
         sequence, at_step = command.expected_sequence, command.expected_step

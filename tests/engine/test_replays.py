@@ -67,3 +67,9 @@ def test_an_option_named_as_a_key_of_the_replay_is_kept_apart():
 def test_a_malformed_replay_is_refused(document, message):
     with pytest.raises(Rejection, match=message):
         read_replay(document)
+
+
+def test_a_whole_number_may_be_written_with_a_point():
+    assert read_replay({"seed": 7.0, "engine": 1.0, "actions": []}) == read_replay(
+        {"seed": 7, "engine": 1, "actions": []}
+    )

@@ -82,3 +82,10 @@ def winners(automatic):
 def test_a_careless_warrior_may_lose_and_a_careful_one_wins():
     assert 10 <= winners(automatic=False)["player"] <= 30
     assert winners(automatic=True)["player"] >= 38
+
+
+def test_initial_energy_holds_for_the_first_turn_and_is_refilled_for_the_second():
+    rules, start = GOBLINS.rules, START | {"initialResourceValues": {"player": {"energy": 1}}}
+    first, _ = step(rules, new_run(rules, "goblins", "2")[0], OWNER, "START_ENCOUNTER", start)
+    second, _ = step(rules, first, "player", "END_TURN", {})
+    assert [state["player"].resources["energy"].current for state in (first, second)] == [1, 3]

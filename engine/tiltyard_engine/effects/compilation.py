@@ -166,10 +166,12 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
                 for target in taken:
                     game.then(children, aimed(scope, target, alias))
 
-    def as_an_if(game: Game, scope: Scope) -> None:
-        on_one(game, scope)
+    def on_own_target(game: Game, scope: Scope) -> None:
+        if anything or present(game, [scope["target"]]):
+            on_one(game, scope)
 
-    return as_an_if if _is_an_if(spec) else on_each
+    selects_nothing = spec.target is None and default == "target" and not (pick or alias or all_at_once)
+    return on_own_target if selects_nothing or _is_an_if(spec) else on_each
 
 
 def _is_an_if(spec: schema.Verb) -> bool:

@@ -39,7 +39,8 @@ def _change_resource(site: Site, spec: schema.Amount) -> Act:
         target, source = scope["target"], scope["source"]
         if resource not in game.rows[target].resources:
             return False
-        tags = own_tags | tags_of(game, scope["self"])
+        is_heard = target_event in game.listeners or source_event in game.listeners
+        tags = own_tags | tags_of(game, scope["self"]) if pipeline or is_heard else own_tags
         value, calculation = amount(game, scope), None
         settlements: Settlements = []
         if pipeline:
@@ -52,7 +53,7 @@ def _change_resource(site: Site, spec: schema.Amount) -> Act:
         mutation = Mutation(label, resource, field, operation, value if is_signed else max(value, 0))
         records = pools.change(game, target, [mutation], reason, scope, calculation)
         result = stored(abs(field_of(records[0].after, field) - field_of(records[0].before, field)))
-        if target_event in game.listeners or source_event in game.listeners:
+        if is_heard:
             absorbed = stored(sum(spent.value for entity, spent in settlements if entity == target))
             event = {"resourceId": resource, "amount": result, "absorbed": absorbed, "tags": sorted(tags)}
             event |= {"source": source, "target": target, "cause": scope["self"]}

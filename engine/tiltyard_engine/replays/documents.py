@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tiltyard_engine.errors import malformed
+from tiltyard_engine.numbers import with_whole_numbers
 from tiltyard_protocol.patch import Json
 
 
@@ -39,9 +40,10 @@ class _Actions(Struct):
 def read_replay(document: Any) -> Replay:
     """Raises a `malformed` rejection."""
     try:
+        document = with_whole_numbers(document)
         replay = msgspec.convert(document, Replay)
         msgspec.convert(document, _Actions)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, RecursionError) as error:
         raise malformed(str(error)) from None
     for key, value in document.items():
         if key not in Replay.__struct_fields__:

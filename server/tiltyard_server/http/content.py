@@ -1,6 +1,7 @@
 """Reading any revision's definitions, and publishing new revisions."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from anyio import to_thread
 from msgspec.structs import astuple
@@ -88,9 +89,18 @@ async def _of_kind(exchange: Exchange) -> list[tuple[Revision, Spec]]:
 
 
 def _spelled_out(revision: Revision, spec: Spec) -> Json:
-    """With its defaults too, which a client cannot know."""
-    fields = dict(zip(spec.__struct_encode_fields__, astuple(spec), strict=True))
-    return fields | {"packId": revision.pack_id, "revision": revision.id}
+    return {**_with_defaults(spec), "packId": revision.pack_id, "revision": revision.id}
+
+
+def _with_defaults(value: Any) -> Any:
+    """A client cannot know them."""
+    if isinstance(value, Spec):
+        config = value.__struct_config__
+        tag = {config.tag_field: config.tag} if config.tag_field else {}
+        return tag | _with_defaults(dict(zip(value.__struct_encode_fields__, astuple(value), strict=True)))
+    if isinstance(value, dict):
+        return {key: _with_defaults(item) for key, item in value.items()}
+    return [_with_defaults(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _summarise(chosen: Iterable[Revision]) -> Packs:
