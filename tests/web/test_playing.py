@@ -141,10 +141,11 @@ def test_a_duel_with_the_bot_survives_a_refresh_and_a_kill_of_the_server(tmp_pat
 @pytest.mark.parametrize(
     "start", ["data-mode=crypt", "data-mode=warlords", "data-encounter=clover", "data-encounter=duel-solo"]
 )
-def test_whatever_is_marked_legal_is_accepted(site, visit, start):
-    page = visit(site.url)
+def test_whatever_is_marked_legal_is_accepted_and_animated(site, visit, start):
+    page = visit(site.url, reduced_motion="no-preference")
+    page.evaluate("import('/web/table/shelf.js').then(({ settings }) => settings.put('speed', 1000))")
     page.click(f"[{start}]")
-    assert press_at_random(page, 70) > 5
+    assert press_at_random(page, 30) > 5
 
 
 def test_a_card_shows_its_preview_or_why_it_cannot_be_played(site, visit):
