@@ -96,8 +96,13 @@ def test_an_interval_is_wilsons_and_widens_for_games_that_repeat_each_other():
 
 def test_a_slopes_interval_holds_zero_as_often_as_it_says():
     dice = Random(1)
-    slopes = [slope([(n, dice.gauss(), dice.choice((-0.5, 0.5))) for n in range(60)]) for _ in range(400)]
+    slopes = [slope([[(n, dice.gauss(), dice.choice((-0.5, 0.5))) for n in range(60)]]) for _ in range(400)]
     assert 0.92 < sum(one.low < 0 < one.high for one in slopes) / 400 < 0.98
+
+
+def test_a_rare_card_that_met_no_loss_is_no_sure_thing():
+    effect = slope([[(n, (n < 10) - 0.1, (n < 90) - 0.9) for n in range(100)]])
+    assert effect.low < 0 < effect.value
 
 
 def test_the_command_gives_the_same_figures_on_any_number_of_cores(tmp_path):

@@ -75,10 +75,10 @@ def _effect(groups: Groups, exposure: Callable[[Showing], tuple[int, int]]) -> E
         if had := sum(count for count, _ in counts):
             share = had / sum(chances for _, chances in counts)
             usual = fmean(showing.points or 0 for _, showing in group)
-            points += [
-                (seed, count - share * chances, (showing.points or 0) - usual)
-                for (seed, showing), (count, chances) in zip(group, counts, strict=True)
-            ]
+            pairs = zip(group, counts, strict=True)
+            points.append(
+                [(seed, n - share * of, (one.points or 0) - usual) for (seed, one), (n, of) in pairs]
+            )
     return slope(points)
 
 

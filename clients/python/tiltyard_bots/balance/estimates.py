@@ -38,14 +38,19 @@ def mean(sample: Sample) -> Estimate | None:
     return _around(centre, _spread((seed, value - centre) for seed, value in sample) / len(sample))
 
 
-def slope(points: Sequence[tuple[Hashable, float, float]]) -> Estimate | None:
-    """Of y on x, for points (seed, x, y) that are already centred. None if x never varies."""
-    variation = sum(x * x for _, x, _ in points)
+def slope(groups: Iterable[Sequence[tuple[Hashable, float, float]]]) -> Estimate | None:
+    """Of y on x, for points (seed, x, y) that are centred within each group. None if x never varies."""
+    products, variation, by_chance = [], 0.0, 0.0
+    for points in groups:
+        own = sum(x * x for _, x, _ in points)
+        products += [(seed, x * y) for seed, x, y in points]
+        variation += own
+        by_chance += own * sum(y * y for _, _, y in points) / max(1, len(points) - 1)
     if variation < 1e-9:
         return None
-    # The error is that of no effect, which does not shrink to nothing when a few points lie on a line.
-    error = _spread((seed, x * y) for seed, x, y in points) / variation
-    return _around(sum(x * y for _, x, y in points) / variation, error)
+    # Never less than shuffling y would give: a rare card that happened to meet no loss is no sure thing.
+    error = max(_spread(products), sqrt(by_chance)) / variation
+    return _around(sum(product for _, product in products) / variation, error)
 
 
 def difference(after: Estimate, before: Estimate) -> Estimate:
