@@ -12,7 +12,7 @@ from tiltyard_engine.state import SPECTATOR
 from tiltyard_protocol.messages import RESTARTING, Command, PassSettings, Resolution
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.audience import Outbox, Parcel, rejection
+from tiltyard_server.audience import Outbox
 from tiltyard_server.budget import UNLIMITED, Budget
 from tiltyard_server.failures import as_refusal, log
 from tiltyard_server.followers import Followers
@@ -21,6 +21,7 @@ from tiltyard_server.hosting import NEEDS_NEWER_RELEASE, HostedRun
 from tiltyard_server.journal import Journal
 from tiltyard_server.mailbox import Mailbox
 from tiltyard_server.news import MOVED, VACANT, Leave, News, Play, Recheck, Request, Revoke, SetPassing
+from tiltyard_server.parcels import Parcel, rejection
 from tiltyard_server.relay import Relay
 from tiltyard_server.roles import Role, Roles
 from tiltyard_server.room import Room

@@ -4,47 +4,12 @@ import asyncio
 from collections.abc import Callable
 from typing import Protocol
 
-from websockets.frames import Frame, Opcode
-
-from tiltyard_protocol.messages import Message, Rejected
-from tiltyard_protocol.parts import split
-from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.parcels import Parcel
 from tiltyard_server.scene import Change
 
 # A write to each of many sockets costs more than the command, so a crowd gets quick commits together.
 CROWD = 8
 CROWD_SECONDS = 0.02
-
-
-class Parcel:
-    """Messages, encoded. `framed` is for a WebSocket: a server's frames are the same on every one."""
-
-    __slots__ = ("framed", "parts")
-
-    def __init__(self, *messages: Message) -> None:
-        self.parts = [part for message in messages for part in split(message)]
-        self.framed = b"".join([Frame(Opcode.TEXT, part).serialize(mask=False) for part in self.parts])
-
-    @classmethod
-    def bundle(cls, parcels: list["Parcel"]) -> "Parcel":
-        bundle = cls()
-        bundle.parts = [part for parcel in parcels for part in parcel.parts]
-        bundle.framed = b"".join([parcel.framed for parcel in parcels])
-        return bundle
-
-
-class Rebuff(Parcel):
-    """A `rejected`, which the socket that sends it counts."""
-
-    __slots__ = ("rejected",)
-
-    def __init__(self, rejected: Rejected) -> None:
-        super().__init__(rejected)
-        self.rejected = rejected
-
-
-def rejection(refusal: Refusal, command_id: str | None = None) -> Parcel:
-    return Rebuff(Rejected(refusal.code, refusal.message, command_id))
 
 
 class Outbox(Protocol):

@@ -1,10 +1,10 @@
 """The stored form of a run: one entry a commit, and the whole state at every so many."""
 
-import zlib
 from hashlib import sha256
 from typing import Any
 
 from msgspec import Raw, Struct, msgpack
+from zlib_ng import zlib_ng
 
 from tiltyard_engine.state import SPECTATOR, Frame, Row
 from tiltyard_protocol.canonical import view_hash
@@ -13,6 +13,7 @@ from tiltyard_protocol.canonical import view_hash
 CHECKPOINT_EVERY = 64
 # Longer frames are deflated. For shorter ones it would save too little for its time.
 MOST_PLAIN_BYTES = 1024
+WINDOW_BITS = 11
 
 
 class Entry(Struct, array_like=True, gc=False):
@@ -55,12 +56,12 @@ decode_state = msgpack.Decoder(dict[str, Row]).decode
 def encode_frames(frames: list[Frame]) -> Raw:
     """A list, or as bytes that list deflated."""
     data = encode(frames)
-    return Raw(data if len(data) <= MOST_PLAIN_BYTES else encode(zlib.compress(data, 1)))
+    return Raw(data if len(data) <= MOST_PLAIN_BYTES else encode(zlib_ng.compress(data, 1, WINDOW_BITS)))
 
 
 def decode_frames(stored: Raw | bytes) -> list[Frame]:
     frames: list[Frame] | bytes = _decode_frames(stored)
-    return decode_frames(zlib.decompress(frames)) if isinstance(frames, bytes) else frames
+    return decode_frames(zlib_ng.decompress(frames)) if isinstance(frames, bytes) else frames
 
 
 def fingerprint(previous: bytes, entry: Entry) -> bytes:

@@ -5,11 +5,12 @@ from typing import Self
 
 from tiltyard_protocol.messages import RESTARTING
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.audience import Audience, Outbox, Parcel
+from tiltyard_server.audience import Audience, Outbox
 from tiltyard_server.delay import last_by
 from tiltyard_server.entries import Entry
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.journal import PAGE, Journal
+from tiltyard_server.parcels import Parcel
 from tiltyard_server.scene import Scene
 from tiltyard_server.stores.base import StoreUnavailable
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from tiltyard_engine.state import SPECTATOR
 from tiltyard_protocol.messages import REFUSED, REPLACED, RESTARTING, Presence, Snapshot
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.audience import Audience, Outbox, Parcel, rejection
+from tiltyard_server.audience import Audience, Outbox
 from tiltyard_server.delay import delay_for, has_seat
 from tiltyard_server.entries import Entry
 from tiltyard_server.gallery import Gallery, send_missed
 from tiltyard_server.journal import Journal
 from tiltyard_server.news import Aside
+from tiltyard_server.parcels import Parcel, rejection
 from tiltyard_server.revocation import revoked
 from tiltyard_server.scene import Change, Scene
 

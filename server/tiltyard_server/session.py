@@ -15,12 +15,12 @@ from tiltyard_protocol.messages import (
 from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.actor import Actor
-from tiltyard_server.audience import Parcel, rejection
 from tiltyard_server.budget import UNLIMITED, Budget
 from tiltyard_server.casts import require_modest_cast
 from tiltyard_server.delay import last_visible
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.node import Node
+from tiltyard_server.parcels import Parcel, rejection
 from tiltyard_server.revocation import require_unrevoked
 
 TRY_AGAIN_LATER = 1013

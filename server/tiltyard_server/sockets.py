@@ -1,4 +1,4 @@
-"""A WebSocket, straight on its transport: no task, no queue and no compression."""
+"""A WebSocket, straight on its transport: no task and no queue."""
 
 import asyncio
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from websockets.exceptions import PayloadTooBig
+from websockets.extensions.permessage_deflate import PerMessageDeflate, ServerPerMessageDeflateFactory
 from websockets.frames import Frame, Opcode
 from websockets.http11 import Request
 from websockets.protocol import State
@@ -17,17 +18,18 @@ from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.addresses import joined, read_address, require_allowed_origin
 from tiltyard_server.allowance import Allowance
-from tiltyard_server.audience import Parcel, Rebuff, rejection
 from tiltyard_server.budget import OverLimit
 from tiltyard_server.callers import Caller, Callers
 from tiltyard_server.failures import note_refusal
 from tiltyard_server.http.exchange import STATUSES
 from tiltyard_server.meters import meters
 from tiltyard_server.node import Node
+from tiltyard_server.parcels import WINDOW_BITS, Parcel, Rebuff, rejection
 from tiltyard_server.session import Session, too_large
 
 PATH = re.compile(r"/api/v1/runs/([\w-]{1,64})/ws(\?.*)?", re.ASCII)
 HEARTBEAT = Parcel(Heartbeat())
+DEFLATE = ServerPerMessageDeflateFactory(server_no_context_takeover=True, client_no_context_takeover=True)
 DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 # A message this many times over the limit is not worth reading to its end.
 HOPELESS = 32
@@ -55,7 +57,10 @@ class Socket(asyncio.Protocol):
         self._refusals: Allowance | None = None
         self._sockets = sockets
         self._loop = asyncio.get_running_loop()
-        self._wire = ServerProtocol(max_size=node.settings.limits.message_bytes * HOPELESS)
+        self._wire = ServerProtocol(
+            extensions=[DEFLATE], max_size=node.settings.limits.message_bytes * HOPELESS
+        )
+        self._deflates = False
         self._session: Session | None = None
         self._open = False
         self._held = False
@@ -117,7 +122,7 @@ class Socket(asyncio.Protocol):
 
     def send(self, parcel: Parcel) -> None:
         if self._open:
-            self._write(parcel.framed)
+            self._write(parcel.framed(self._deflates))
             if type(parcel) is Rebuff:
                 self._count(parcel.rejected)
 
@@ -163,6 +168,10 @@ class Socket(asyncio.Protocol):
         self._wire.send_response(self._wire.accept(request))
         if self._run_id and self._wire.state is State.OPEN:
             self._open = True
+            self._deflates = any(
+                isinstance(agreed, PerMessageDeflate) and agreed.local_max_window_bits >= WINDOW_BITS
+                for agreed in self._wire.extensions
+            )
             self._session = Session(self._node, self._run_id, self, caller.play)
             if limits := caller.limits:
                 caller.play.charge(JOINING_SECONDS)
@@ -190,7 +199,7 @@ class Socket(asyncio.Protocol):
 
     def _expel(self, limit: str, reason: str) -> None:
         refusal = OverLimit(limit, reason)
-        self._write(rejection(refusal).framed)
+        self._write(rejection(refusal).framed())
         self.close(POLICY_VIOLATION, reason)
 
     def _collect(self, frame: Frame) -> None:

@@ -6,7 +6,7 @@ import pytest
 from tests.server.harness import serving
 from tiltyard_protocol.messages import Rejected
 from tiltyard_protocol.parts import MESSAGE_LIMIT
-from tiltyard_server.audience import Parcel
+from tiltyard_server.parcels import Parcel
 from tiltyard_server.settings import Limits
 
 
