@@ -3,6 +3,8 @@ import redis
 
 from tests.processes import RedisProcess
 
+pytest.register_assert_rewrite("tests.engine.table")
+
 
 @pytest.fixture(scope="session")
 def shared_redis(tmp_path_factory):

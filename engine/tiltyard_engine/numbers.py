@@ -31,12 +31,12 @@ def round_half_away(value: Number) -> int:
     return whole
 
 
-def with_whole_numbers(value: Any) -> Any:
-    """Some clients can only write 3 as 3.0."""
+def as_meant(value: Any) -> Any:
+    """Some clients can only write 3 as 3.0, and write a field that they have not set as null."""
     if isinstance(value, dict):
-        return {key: with_whole_numbers(item) for key, item in value.items()}
+        return {key: as_meant(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return [with_whole_numbers(item) for item in value]
+        return [as_meant(item) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tiltyard_content.faults import unknown
-from tiltyard_content.schema.base import Spec
+from tiltyard_content.schema.base import Spec, without_patterns
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine import campaign, encounters
 from tiltyard_engine.compiler.participants import check_cast
@@ -16,7 +16,7 @@ from tiltyard_engine.events import emit
 from tiltyard_engine.faults import rejection_for
 from tiltyard_engine.game import Game
 from tiltyard_engine.legality import deciders, listed_actions
-from tiltyard_engine.numbers import with_whole_numbers
+from tiltyard_engine.numbers import as_meant
 from tiltyard_engine.projection import project_outcome
 from tiltyard_engine.roster import is_campaign
 from tiltyard_engine.rules import Encounter, Rules, custom_battle, definition_key
@@ -101,9 +101,9 @@ def start_encounter(game: Game, sender: str, payload: dict[str, Any]) -> None:
             return
         raise illegal("this run's encounter has already started")
     try:
-        request = msgspec.convert(with_whole_numbers(payload), StartEncounter)
+        request = msgspec.convert(as_meant(payload), StartEncounter)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise malformed(str(error)[:200]) from None
+        raise malformed(without_patterns(error)[:200]) from None
     mode, run = game.mode.spec, game.rows[RUN]
     if sender != SYSTEM:
         _check_allowed(game, request)

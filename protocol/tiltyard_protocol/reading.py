@@ -25,6 +25,9 @@ def parse(data: bytes | bytearray, max_nesting: int = MAX_NESTING) -> Any:
 
 def shaped(value: Any, shape: type[T]) -> T:
     """Return a parsed value as `shape`. Raises a `malformed` refusal."""
+    if type(value) is dict and None in value.values():
+        # Some serialisers write a field that was never set as null.
+        value = {key: item for key, item in value.items() if item is not None}
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:

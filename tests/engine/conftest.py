@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.engine.table")
-
-from tests.engine.table import set_table  # noqa: E402
+from tests.engine.table import set_table
 
 
 @pytest.fixture

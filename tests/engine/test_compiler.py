@@ -232,3 +232,18 @@ def test_an_id_may_stand_once_in_its_kind_and_again_in_another():
     assert "relic:jab" in compile_pack(pack).definitions
     with pytest.raises(InvalidPack, match="duplicate relic id 'jab'"):
         compile_pack(type(pack)("twice", relics=pack.relics * 2))
+
+
+@pytest.mark.parametrize(
+    ("pack", "fault"),
+    [
+        (effect("DRAW", chance=25), "effects[0].chance: chance runs from 0 to 1"),
+        (effect("DRAW", repeat=-1), "effects[0].repeat: repeat is never below 0"),
+        (effect("CHOOSE", options="[1, 2]", min=2), "effects[0].min: min runs from 0 to max"),
+        (card(targeting={"from": "enemies", "min": 2}), "targeting.min: min runs from 0 to max"),
+        (card(cost={"spark": -1}), "cost.spark: a cost is never below 0"),
+    ],
+)
+def test_a_constant_that_cannot_be_meant_is_a_fault(pack, fault):
+    [found] = faults(**pack)
+    assert fault in found

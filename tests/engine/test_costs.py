@@ -54,7 +54,7 @@ def test_a_cost_is_its_amount_times_the_multiplier():
 
 
 def test_a_negative_cost_is_free():
-    assert costing({"spark": -2}).current("p1", "spark") == 3
+    assert costing({"spark": "-2"}).current("p1", "spark") == 3
 
 
 def test_parts_that_name_one_resource_add_up_first():

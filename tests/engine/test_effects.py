@@ -51,7 +51,7 @@ def test_children_aim_at_their_parents_target():
     assert cast(hit(1, target="source", children=[hit(2)])).current("p1") == 37
 
 
-@pytest.mark.parametrize(("chance", "notes"), [(0, ["no"]), (-1, ["no"]), (1, ["yes"]), (2, ["yes"])])
+@pytest.mark.parametrize(("chance", "notes"), [(0, ["no"]), ("-1", ["no"]), (1, ["yes"]), ("2", ["yes"])])
 def test_a_sure_chance_needs_no_roll(chance, notes):
     game = cast(group(note("'yes'"), chance=chance, otherwise=[note("'no'")]))
     assert (game.notes, "$random:effects" in game.state) == (notes, False)
@@ -62,7 +62,7 @@ def test_a_chance_comes_up_about_as_often_as_it_says():
 
 
 @pytest.mark.parametrize(
-    ("repeat", "times"), [(3, 3), (0, 0), (-1, 0), (2.9, 2), ("source.resources.spark.current", 3)]
+    ("repeat", "times"), [(3, 3), (0, 0), ("-1", 0), (2.9, 2), ("source.resources.spark.current", 3)]
 )
 def test_an_effect_repeats(repeat, times):
     assert cast(hit(1, repeat=repeat)).current("p2") == 40 - times

@@ -6,7 +6,9 @@ from msgspec import Meta, Struct
 
 # Letters beyond the Basic Multilingual Plane sort differently in JavaScript, which would change hashes.
 _BASIC_PLANE_ONLY = r"(?=[!-\uD7FF\uE000-\uFFFF]+$(?!\n))"
-Id = Annotated[str, Meta(pattern=rf"^{_BASIC_PLANE_ONLY}[^\s#$@/:+'\"\\]+$", max_length=80)]
+_ID_PATTERN = rf"^{_BASIC_PLANE_ONLY}[^\s#$@/:+'\"\\]+$"
+AN_ID = "an id, with no space, emoji or any of # $ @ / : + ' \" \\"
+Id = Annotated[str, Meta(pattern=_ID_PATTERN, max_length=80)]
 Count = Annotated[int, Meta(ge=0, le=1000)]
 Positive = Annotated[int, Meta(ge=1, le=100_000)]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -14,6 +16,11 @@ Number = int | float
 Formula = bool | int | float | str
 Attribute = bool | int | float | str | list[Any]
 Lifetime = Literal["Run", "Encounter"]
+
+
+def without_patterns(error: Exception) -> str:
+    """A decoder's message, with the pattern of an id put in words."""
+    return str(error).replace(f"`str` matching regex {_ID_PATTERN!r}", AN_ID)
 
 
 class Spec(Struct, rename="camel", forbid_unknown_fields=True, omit_defaults=True, frozen=True):

@@ -1,12 +1,13 @@
 """Compiles what can be played: cards, abilities and a pack's own actions."""
 
 from dataclasses import replace
+from math import inf
 
 from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.resources import CostOption
 from tiltyard_engine.calculation import COST_CHANNEL
-from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.compiler.site import MIN_TO_MAX, Site
 from tiltyard_engine.effects import compile_effects
 from tiltyard_engine.numbers import LARGEST
 from tiltyard_engine.resolution import last_step
@@ -14,6 +15,7 @@ from tiltyard_engine.resources import multiplied
 from tiltyard_engine.rules import Action, Cost, Definition, Parameter, Price, definition_key
 
 FREE = "free"
+_NEGATIVE_COST = "a cost is never below 0; gain with an effect"
 _OWN_FIELDS = ("actorId", "costOptionId")
 
 
@@ -25,6 +27,8 @@ def compile_costs(
     if cost or not options:
         usual = (usual or site).at("cost")
         usual.refer_each("resource", cost)
+        for name, amount in cost.items():
+            usual.at(name).check_within(amount, 0, inf, _NEGATIVE_COST)
         costs.append(Cost(_usual_id(cost), tuple(usual.formulas(cost)), None, _fixed_price(site, cost)))
     for index, option in enumerate(options):
         at = site.at("costOptions", index)
@@ -33,6 +37,7 @@ def compile_costs(
         parts = []
         for position, part in enumerate(option.parts):
             at.at("parts", position, "resourceId").refer("resource", part.resource_id)
+            at.at("parts", position, "amount").check_within(part.amount, 0, inf, _NEGATIVE_COST)
             parts.append((part.resource_id, at.at("parts", position, "amount").formula(part.amount)))
         costs.append(
             Cost(option.cost_option_id, tuple(parts), at.at("condition").condition(option.condition))
@@ -66,6 +71,7 @@ def compile_playable(
     effects = parts.get("effects", site).knowing("paid").at("effects")
     if targeting := spec.targeting:
         at = parts.get("targeting", site).at("targeting")
+        at.at("min").check_within(targeting.min, 0, targeting.max, MIN_TO_MAX)
         is_single = targeting.min == 1 and targeting.max == 1
         bounds = (
             None if is_single else (at.at("min").formula(targeting.min), at.at("max").formula(targeting.max))
@@ -113,6 +119,7 @@ def compile_action(site: Site, spec: schema.Action) -> None:
             parameters.append(Parameter(name, options, None))
             site = site.knowing(name)
         else:
+            at.at("min").check_within(parameter.min, 0, parameter.max, MIN_TO_MAX)
             bounds = at.at("min").formula(parameter.min), at.at("max").formula(parameter.max)
             parameters.append(Parameter(name, options, bounds))
             lists.append(name)

@@ -25,6 +25,7 @@ from tiltyard_engine.formula.translation import (
 from tiltyard_engine.numbers import Number
 from tiltyard_engine.rules import FORMULA_NAME, Formula, Rules, Step
 
+MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
 DEEPEST_FORMULA_CALLS = 12
 MOST_FORMULA_CALLS = 1000
 _ALWAYS_THERE = frozenset({"self", "source", "target"})
@@ -155,6 +156,12 @@ class Site:
             if name in seen and name is not None:
                 self.at(index).fault(f"duplicate {kind} {name!r}")
             seen.add(name)
+
+    def check_within(self, source: Source | None, least: Source, most: Source, message: str) -> None:
+        """What only a formula gives cannot be known until it is played."""
+        known = [value for value in (least, source, most) if isinstance(value, int | float)]
+        if known != sorted(known):
+            self.fault(message)
 
     def check_variable(self, name: str) -> bool:
         if name in _RESERVED or not name.isidentifier() or iskeyword(name):

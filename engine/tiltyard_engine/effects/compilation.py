@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any, TypeVar
 
 from tiltyard_content.schema import effects as schema
@@ -128,6 +129,8 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
         site.at("condition").condition(spec.condition),
         site.at("chance").optional(spec.chance),
     )
+    site.at("chance").check_within(spec.chance, 0, 1, "chance runs from 0 to 1; 25% is 0.25")
+    site.at("repeat").check_within(spec.repeat, 0, inf, "repeat is never below 0")
     if spec.otherwise and not (condition or chance):
         site.at("otherwise").fault("otherwise needs a condition or a chance")
     act = kind.build(site, spec)

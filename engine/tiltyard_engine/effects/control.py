@@ -5,7 +5,7 @@ from typing import Any
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine import choices, events, gambits
 from tiltyard_engine.calculation import calculate, settle
-from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.compiler.site import MIN_TO_MAX, Site
 from tiltyard_engine.effects.compilation import Act, ActOnAll, aimed, binding, children_block, verb
 from tiltyard_engine.errors import ContentFault, Unknowable
 from tiltyard_engine.game import Game
@@ -136,6 +136,7 @@ def _is_plainly_empty(game: Game, chooser: str, options: Formula, scope: Scope) 
 def _choose(site: Site, spec: schema.Choose) -> ActOnAll:
     options = site.at("options").selector(spec.options)
     minimum, maximum = site.at("min").formula(spec.min), site.at("max").formula(spec.max)
+    site.at("min").check_within(spec.min, 0, spec.max, MIN_TO_MAX)
     prefer = site.knowing("option").at("prefer").optional(spec.prefer)
     children = children_block(site, spec)
 

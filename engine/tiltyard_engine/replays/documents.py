@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tiltyard_engine.errors import malformed
-from tiltyard_engine.numbers import with_whole_numbers
+from tiltyard_engine.numbers import as_meant
 from tiltyard_protocol.patch import Json
 
 
@@ -40,7 +40,7 @@ class _Actions(Struct):
 def read_replay(document: Any) -> Replay:
     """Raises a `malformed` rejection."""
     try:
-        document = with_whole_numbers(document)
+        document = as_meant(document)
         replay = msgspec.convert(document, Replay)
         msgspec.convert(document, _Actions)
     except (msgspec.ValidationError, RecursionError) as error:

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from tiltyard_content.schema.base import without_patterns
 from tiltyard_engine.errors import illegal, malformed
 from tiltyard_engine.rules import Rules
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
@@ -33,7 +34,7 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
     try:
         save = msgspec.convert(fields, Save, from_attributes=True)
     except msgspec.ValidationError as error:
-        raise illegal(f"the run is past a save's limits: {error!s:.300}") from None
+        raise illegal(f"the run is past a save's limits: {without_patterns(error):.300}") from None
     return replace(save, checksum=checksum(save))
 
 
@@ -51,7 +52,7 @@ def read_save(document: Any) -> Save:
     try:
         save = msgspec.convert(document, Save)
     except msgspec.ValidationError as error:
-        raise malformed(f"the save is damaged: {error!s:.300}") from None
+        raise malformed(f"the save is damaged: {without_patterns(error):.300}") from None
     if save.engine > ENGINE_VERSION:
         raise illegal(f"the save is of engine version {save.engine}, and this release has {ENGINE_VERSION}")
     return save

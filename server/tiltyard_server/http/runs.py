@@ -2,13 +2,22 @@
 
 from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, NewCombat, NewRun
 from tiltyard_protocol.messages import Command, PassSettings, Resolution
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.reading import shaped
 from tiltyard_server import creation
 from tiltyard_server.casts import require_modest_cast
 from tiltyard_server.http.exchange import Exchange
 
 
 async def create_run(exchange: Exchange) -> CreatedRun:
-    return await creation.create_run(exchange.node, await exchange.body(NewRun), by_admin=exchange.by_admin)
+    body = await exchange.body(Json)
+    wanted = shaped(body, NewRun)
+    # A replay has its options beside its seed, so people put them there too.
+    revision = await exchange.node.library.find("modes", wanted.mode_id)
+    for option in revision.rules.modes[wanted.mode_id].spec.options:
+        if option.option_id in body and option.option_id not in NewRun.__struct_encode_fields__:
+            wanted.options.setdefault(option.option_id, str(body[option.option_id]))
+    return await creation.create_run(exchange.node, wanted, by_admin=exchange.by_admin)
 
 
 async def create_combat(exchange: Exchange) -> CreatedCombat:
