@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from threading import Thread
 
 from tiltyard_bots.arenas import Arena
 from tiltyard_bots.balance.games import Fixture, Record, play_game
@@ -53,6 +54,14 @@ def _settle_in(arena: Arena) -> None:
     _arena = arena
     # Ctrl-C reaches the workers too, and they have nothing to say about it.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    """A pool's worker would wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _play(fixture: Fixture) -> Record:
