@@ -22,7 +22,7 @@ from tests.processes import RedisProcess, ServerProcess, free_port
 from tiltyard_client import Api
 from tiltyard_server.cli.load_report import summarise
 from tiltyard_server.cli.loading import Plan, open_load, open_socket
-from tiltyard_server.open_files import allow_connections
+from tiltyard_server.edge.open_files import allow_connections
 
 ENCOUNTER = "bench-duel"
 MIB = 2**20

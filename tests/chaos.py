@@ -19,7 +19,7 @@ from tests.processes import RedisProcess, ServerProcess
 from tests.server.harness import Visitor
 from tiltyard_client import Connection
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_server.entries import decode_entry
+from tiltyard_server.runs.entries import decode_entry
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
 

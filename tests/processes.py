@@ -96,3 +96,9 @@ class ServerProcess(Process):
 
     def argv(self):
         return [*self.launcher, "serve", "--port", str(self.port), *self.arguments]
+
+
+class DoomedServer(ServerProcess):
+    """Kills itself at a chosen commit; see tests/server/doomed.py."""
+
+    launcher = (sys.executable, "-P", str(ROOT / "tests/server/doomed.py"))

@@ -3,14 +3,14 @@
 import asyncio
 from functools import partial
 
-from tiltyard_server.entries import CHECKPOINT_EVERY, decode_entry, receipt_key
-from tiltyard_server.library import PUBLISHED, REVISIONS
-from tiltyard_server.lobby import LOBBY
+from tiltyard_server.cluster.vigil import PULSES, RESTLESS
+from tiltyard_server.packs.library import PUBLISHED, REVISIONS
 from tiltyard_server.retention import PLACES
+from tiltyard_server.runs.entries import CHECKPOINT_EVERY, decode_entry, receipt_key
+from tiltyard_server.seating.lobby import LOBBY
 from tiltyard_server.settings import CannotStart
 from tiltyard_server.stores import COPYING
 from tiltyard_server.stores.base import Commit, Store, StoreUnavailable, Verdict, pages
-from tiltyard_server.vigil import PULSES, RESTLESS
 
 SHELVES = "server", REVISIONS, PUBLISHED, PULSES, PLACES
 LISTS = RESTLESS, LOBBY, PLACES

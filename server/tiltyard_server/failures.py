@@ -4,8 +4,8 @@ import logging
 
 from tiltyard_engine import Rejection
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.allowance import Allowance
-from tiltyard_server.meters import meters
+from tiltyard_server.edge.allowance import Allowance
+from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.stores.base import StoreUnavailable
 
 log = logging.getLogger("tiltyard")

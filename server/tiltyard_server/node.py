@@ -9,20 +9,20 @@ from pathlib import Path
 import anyio
 
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_server import revisions
-from tiltyard_server.actor import Actor
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.entries import encode
-from tiltyard_server.hosting import HostedRun, node_of
-from tiltyard_server.journal import Journal
+from tiltyard_server.cluster.membership import Membership
+from tiltyard_server.cluster.news import VACANT, News, Recheck, Request, decode_request
+from tiltyard_server.cluster.vigil import Vigil
 from tiltyard_server.keys import Keys
-from tiltyard_server.library import Library
-from tiltyard_server.membership import Membership
-from tiltyard_server.news import VACANT, News, Recheck, Request, decode_request
+from tiltyard_server.packs import revisions
+from tiltyard_server.packs.library import Library
 from tiltyard_server.retention import forget_the_past
+from tiltyard_server.runs.actor import Actor
+from tiltyard_server.runs.entries import encode
+from tiltyard_server.runs.hosting import HostedRun, node_of
+from tiltyard_server.runs.journal import Journal
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores.base import Store, StoreUnavailable
-from tiltyard_server.vigil import Vigil
 
 HAND_OVER_SECONDS = 1.5
 
@@ -117,7 +117,7 @@ async def open_node(settings: Settings, store: Store, ambient: Ambient | None = 
         )
         chores.start_soon(node.release_idle_actors)
         if settings.watch:
-            from tiltyard_server.watching import watch
+            from tiltyard_server.packs.watching import watch
 
             for folder in node.folders:
                 chores.start_soon(watch, node.library, folder, settings.limits)

@@ -8,8 +8,8 @@ from functools import partial
 import anyio
 
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.hosting import FINISHED
-from tiltyard_server.membership import Membership
+from tiltyard_server.cluster.membership import Membership
+from tiltyard_server.runs.hosting import FINISHED
 from tiltyard_server.stores.base import Store, StoreUnavailable, pages
 
 # The shelf of each matched ticket's run and seat, and the list of when to forget each.

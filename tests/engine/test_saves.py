@@ -13,7 +13,7 @@ from tiltyard_engine import Rejection, Views, new_run, seats, state, step
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save, schema
 from tiltyard_engine.state import OWNER, SPECTATOR, STACK, WORK
 from tiltyard_protocol.reading import parse
-from tiltyard_server.revisions import from_json
+from tiltyard_server.packs.revisions import from_json
 
 YARD = from_json(json.loads(json.dumps(yard.pack()))).rules
 

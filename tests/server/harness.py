@@ -15,7 +15,7 @@ from tests.server import yard
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.parts import Joiner
 from tiltyard_protocol.patch import merge
-from tiltyard_server.listener import listen
+from tiltyard_server.edge.listener import listen
 from tiltyard_server.node import open_node
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store

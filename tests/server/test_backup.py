@@ -6,10 +6,10 @@ from tests.processes import tiltyard
 from tests.server import timed
 from tests.server.harness import serving
 from tiltyard_server.backup import copy_store
+from tiltyard_server.cluster.vigil import RESTLESS
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
-from tiltyard_server.vigil import RESTLESS
 
 
 async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_path, redis_url):

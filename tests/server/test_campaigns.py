@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from tests.engine.random_play import PACKS, filled
+from tests.processes import DoomedServer
 from tests.server import yard
 from tests.server.harness import Visitor, serving
-from tests.server.test_crashes import DoomedServer
 
 
 def quest(folder):

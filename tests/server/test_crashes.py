@@ -2,19 +2,13 @@
 
 import asyncio
 import signal
-import sys
-from pathlib import Path
 
 import pytest
 
-from tests.processes import ServerProcess
+from tests.processes import DoomedServer
 from tests.server import yard
 from tests.server.harness import Visitor, card_payload, vigour
 from tiltyard_client import Connection
-
-
-class DoomedServer(ServerProcess):
-    launcher = (sys.executable, "-P", str(Path(__file__).with_name("doomed.py")))
 
 
 @pytest.fixture

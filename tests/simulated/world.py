@@ -16,10 +16,10 @@ from tests.server.harness import Peer, Visitor
 from tests.simulated.loop import MACHINE
 from tests.simulated.network import InstantStore, Line, Network
 from tiltyard_server.ambient import Ambient
-from tiltyard_server.callers import Callers
+from tiltyard_server.edge.callers import Callers
+from tiltyard_server.edge.session import Session
 from tiltyard_server.http import build_app
 from tiltyard_server.node import open_node
-from tiltyard_server.session import Session
 from tiltyard_server.settings import Settings
 
 EPOCH = 1_700_000_000

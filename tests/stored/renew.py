@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.server.harness import serving
-from tiltyard_server.entries import CHECKPOINT_EVERY
+from tiltyard_server.runs.entries import CHECKPOINT_EVERY
 from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite import DATABASE
 

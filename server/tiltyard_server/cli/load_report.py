@@ -13,7 +13,7 @@ from uvicorn.loops.auto import auto_loop_factory
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cli.loading import UNREACHABLE, Plan, Tally, open_load
-from tiltyard_server.open_files import allow_connections
+from tiltyard_server.edge.open_files import allow_connections
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "p99.9": 0.999, "max": 1}
 # Enough for any encounter's seats.

@@ -22,7 +22,7 @@ from tiltyard_engine.saves import make_save
 from tiltyard_engine.state import ENGINE_VERSION
 from tiltyard_protocol.patch import Json, differences
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.revisions import Revision, from_folders
+from tiltyard_server.packs.revisions import Revision, from_folders
 
 _MOST_LINES = 20
 _HASHES = {"hash": "the view's hash", "stateHash": "the whole state's hash"}

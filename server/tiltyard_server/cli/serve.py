@@ -90,8 +90,8 @@ def serve(
 ) -> None:
     """Serve combats over HTTP and WebSockets."""
     from tiltyard_server import process
-    from tiltyard_server.addresses import read_origin
     from tiltyard_server.cli.house_bot import SearchingBot
+    from tiltyard_server.edge.addresses import read_origin
     from tiltyard_server.settings import LOOPBACK, Limits, Settings
 
     if creator_key is not None and not creator_key.strip():

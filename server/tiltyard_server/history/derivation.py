@@ -9,10 +9,10 @@ from tiltyard_engine.saves import load_save, read_save
 from tiltyard_engine.state import OWNER, RUN, SPECTATOR, Frame, State
 from tiltyard_protocol.history import DerivedRun, Origin
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.creation import store_run
 from tiltyard_server.history.past import Past
 from tiltyard_server.node import Node
-from tiltyard_server.scene import Scene
+from tiltyard_server.runs.scene import Scene
+from tiltyard_server.seating.creation import store_run
 
 
 async def branch(node: Node, past: Past, sequence: int) -> DerivedRun:

@@ -11,9 +11,9 @@ from tiltyard_protocol.history import JournalItem, Page, Paging, StoredResolutio
 from tiltyard_protocol.messages import Resolution
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.entries import Entry
 from tiltyard_server.history.past import Past
-from tiltyard_server.scene import Change
+from tiltyard_server.runs.entries import Entry
+from tiltyard_server.runs.scene import Change
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from typing import Self
 
 from tiltyard_engine.state import SPECTATOR
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.delay import last_visible
-from tiltyard_server.journal import Journal
 from tiltyard_server.node import Node
-from tiltyard_server.scene import Scene
+from tiltyard_server.runs.delay import last_visible
+from tiltyard_server.runs.journal import Journal
+from tiltyard_server.runs.scene import Scene
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,10 @@ from tiltyard_engine.errors import CONTENT_ERRORS
 from tiltyard_engine.state import ENGINE_VERSION, RUN, SPECTATOR, Frame, State, apply_frames, count_steps
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.delay import last_visible
-from tiltyard_server.entries import (
+from tiltyard_server.history.lineage import origin_of
+from tiltyard_server.node import Node
+from tiltyard_server.runs.delay import last_visible
+from tiltyard_server.runs.entries import (
     BEFORE_ALL,
     CHECKPOINT_EVERY,
     Entry,
@@ -23,9 +25,7 @@ from tiltyard_server.entries import (
     fingerprint,
     origin_after,
 )
-from tiltyard_server.history.lineage import origin_of
-from tiltyard_server.journal import PAGE, Journal
-from tiltyard_server.node import Node
+from tiltyard_server.runs.journal import PAGE, Journal
 
 
 class _Differs(Exception):

@@ -8,12 +8,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from tiltyard_protocol.bodies import Error
-from tiltyard_server.callers import Callers
-from tiltyard_server.house import House
+from tiltyard_server.edge.callers import Callers
 from tiltyard_server.http import admin, content, history, lobby, probes, reads, runs, schemas, table
 from tiltyard_server.http.exchange import KEY_HEADER, answer, route
 from tiltyard_server.http.gate import Gate
 from tiltyard_server.node import Node
+from tiltyard_server.seating.house import House
 
 RUN = "/api/v1/runs/{runId}"
 COMBAT = "/api/v1/combats/{combatId}"

@@ -6,9 +6,9 @@ from tiltyard_content.faults import unknown
 from tiltyard_engine.state import OWNER, SPECTATOR
 from tiltyard_protocol.bodies import Deleted, Listing, Reissued, Revocation, Runs, RunSummary
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.hosting import FINISHED
 from tiltyard_server.http.exchange import Exchange
 from tiltyard_server.node import Node
+from tiltyard_server.runs.hosting import FINISHED
 
 
 async def list_runs(exchange: Exchange) -> Runs:

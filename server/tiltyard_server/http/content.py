@@ -14,9 +14,9 @@ from tiltyard_content.schema.base import Spec
 from tiltyard_protocol.bodies import Packs, PackSummary, Publication
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server import revisions
 from tiltyard_server.http.exchange import Exchange
-from tiltyard_server.revisions import Revision
+from tiltyard_server.packs import revisions
+from tiltyard_server.packs.revisions import Revision
 
 FIELDS = dict(zip(Pack.__struct_encode_fields__, Pack.__struct_fields__, strict=True))
 

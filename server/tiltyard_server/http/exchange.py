@@ -16,16 +16,16 @@ from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.reading import parse, shaped
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.actor import Actor
-from tiltyard_server.addresses import Headers
-from tiltyard_server.budget import OverLimit
-from tiltyard_server.callers import Caller
-from tiltyard_server.delay import delay_for, last_by
-from tiltyard_server.entries import Entry
+from tiltyard_server.edge.addresses import Headers
+from tiltyard_server.edge.budget import OverLimit
+from tiltyard_server.edge.callers import Caller
 from tiltyard_server.failures import as_refusal, note_refusal
 from tiltyard_server.node import Node
-from tiltyard_server.revocation import require_unrevoked
-from tiltyard_server.scene import Scene, parse_combat_id
+from tiltyard_server.runs.actor import Actor
+from tiltyard_server.runs.delay import delay_for, last_by
+from tiltyard_server.runs.entries import Entry
+from tiltyard_server.runs.revocation import require_unrevoked
+from tiltyard_server.runs.scene import Scene, parse_combat_id
 
 T = TypeVar("T")
 

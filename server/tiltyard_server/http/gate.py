@@ -3,10 +3,10 @@
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.addresses import Headers, joined, read_address, require_allowed_origin
-from tiltyard_server.callers import Caller, Callers
+from tiltyard_server.edge.addresses import Headers, joined, read_address, require_allowed_origin
+from tiltyard_server.edge.callers import Caller, Callers
 from tiltyard_server.http.exchange import has_key, refusing
-from tiltyard_server.meters import meters
+from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.node import Node
 
 # These mostly wait, on other players or on their own run, so they do not take turns.

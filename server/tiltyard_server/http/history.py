@@ -23,7 +23,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history import comparison, derivation, exports, lineage, listing, verification
 from tiltyard_server.history.past import Past
 from tiltyard_server.http.exchange import Exchange
-from tiltyard_server.revocation import unrevoked_holder
+from tiltyard_server.runs.revocation import unrevoked_holder
 
 
 async def history(exchange: Exchange) -> Page[Resolution]:

@@ -3,9 +3,9 @@
 from starlette.responses import Response
 
 from tiltyard_protocol.bodies import Listing, Lobby, MatchWanted, Unmatched
-from tiltyard_server import lobby
 from tiltyard_server.http.exchange import Exchange, answer
-from tiltyard_server.matchmaking import find_match
+from tiltyard_server.seating import lobby
+from tiltyard_server.seating.matchmaking import find_match
 
 
 async def public_combats(exchange: Exchange) -> Lobby:

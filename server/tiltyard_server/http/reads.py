@@ -9,7 +9,7 @@ from tiltyard_protocol.messages import Snapshot
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.http.exchange import Exchange
-from tiltyard_server.scene import Scene
+from tiltyard_server.runs.scene import Scene
 
 
 async def state(exchange: Exchange) -> bytes:

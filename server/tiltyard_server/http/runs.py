@@ -4,9 +4,9 @@ from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedR
 from tiltyard_protocol.messages import Command, PassSettings, Resolution
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.reading import shaped
-from tiltyard_server import creation
-from tiltyard_server.casts import require_modest_cast
+from tiltyard_server.edge.casts import require_modest_cast
 from tiltyard_server.http.exchange import Exchange
+from tiltyard_server.seating import creation
 
 
 async def create_run(exchange: Exchange) -> CreatedRun:

@@ -9,8 +9,8 @@ from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from tiltyard_protocol.bodies import BotWanted, SeatedBot
-from tiltyard_server.house import House
 from tiltyard_server.http.exchange import Exchange
+from tiltyard_server.seating.house import House
 from tiltyard_web import FOLDER
 
 # Stated here, since a system's own table may not know modules.

@@ -7,7 +7,7 @@ from tests.processes import ROOT
 from tests.server import yard
 from tiltyard_content.revisions import encode_pack
 from tiltyard_server.cli import app
-from tiltyard_server.revisions import from_folder
+from tiltyard_server.packs.revisions import from_folder
 
 TYPED = """\ufeff{seed: 7, encounter: "spar", actions: [
   {t: "END_TURN"}, {t: "END_TURN"}, // Nobody dares.

@@ -5,8 +5,8 @@ from msgspec import msgpack
 
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
-from tiltyard_server import matchmaking
-from tiltyard_server.matchmaking import TABLES, Table
+from tiltyard_server.seating import matchmaking
+from tiltyard_server.seating.matchmaking import TABLES, Table
 
 NOBODY = msgpack.encode(Table(""))
 

@@ -1,0 +1,1 @@
+"""What lets several nodes share one store: leases, relays and the runs that move by themselves."""

@@ -1,0 +1,1 @@
+"""What faces the network: sockets, and what each address may use."""

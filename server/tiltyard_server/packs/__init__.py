@@ -1,0 +1,1 @@
+"""The revisions of content that a server holds."""

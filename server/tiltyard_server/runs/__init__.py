@@ -1,0 +1,1 @@
+"""A run in memory: its actor, its commits, and those who follow it."""

@@ -1,0 +1,100 @@
+"""Reads a run's past from its checkpoints and entries. No rule is run."""
+
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import dataclass
+
+from tiltyard_engine import Standing, Views, standing
+from tiltyard_engine.state import State, apply_frames
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.keys import RunKeys
+from tiltyard_server.packs.library import Library
+from tiltyard_server.runs.entries import (
+    BEFORE_ALL,
+    CHECKPOINT_EVERY,
+    Entry,
+    decode_entry,
+    decode_frames,
+    decode_state,
+    receipt_key,
+)
+from tiltyard_server.runs.scene import Change, Scene
+from tiltyard_server.stores.base import Store
+
+PAGE = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Journal:
+    store: Store
+    library: Library
+    keys: RunKeys
+
+    async def entries(self, first: int, last: int) -> list[Entry]:
+        return [decode_entry(entry) for entry in await self.store.entries(self.keys.run_id, first, last)]
+
+    async def entry(self, sequence: int) -> Entry:
+        for entry in await self.entries(sequence, sequence):
+            return entry
+        raise Refusal("not_found", f"the run has no sequence {sequence}")
+
+    async def receipt(self, holder: str, command_id: str) -> Entry | None:
+        """The entry that this holder's command made."""
+        sequence = await self.store.receipt(self.keys.run_id, receipt_key(holder, command_id))
+        return await self.entry(sequence) if sequence else None
+
+    async def last_of(self, encounter: int, head: int) -> int:
+        """The last sequence, up to `head`, before the next encounter started."""
+        low, high = 1, head
+        while low < high:
+            middle = (low + high + 1) // 2
+            entry = await self.entry(middle)
+            low, high = (middle, high) if entry.encounter <= encounter else (low, middle - 1)
+        return low
+
+    async def scene(self, sequence: int) -> Scene:
+        base = sequence - sequence % CHECKPOINT_EVERY
+        entries = await self.entries(max(base, 1), sequence)
+        if not entries or entries[-1].sequence != sequence:
+            raise Refusal("not_found", f"the run has no sequence {sequence}")
+        kept = await self.store.checkpoint(self.keys.run_id, base) if base else None
+        state: State = decode_state(kept) if kept else {}
+        later = [entry for entry in entries if entry.sequence > base]
+        state = apply_frames(state, (frame for entry in later for frame in decode_frames(entry.frames)))
+        rules = await self.library.rules(entries[-1].revision)
+        return Scene(self.keys, rules, state, standing(state), Views(rules, state), entries[-1])
+
+    async def change(self, entry: Entry) -> Change:
+        if entry.sequence > 1:
+            return await self.advance(await self.scene(entry.sequence - 1), entry)
+        rules = await self.library.rules(entry.revision)
+        nothing = Scene(self.keys, rules, {}, Standing(0, None, None), Views(rules, {}), BEFORE_ALL)
+        return await self.advance(nothing, entry)
+
+    async def walk(self, after: int, until: int | None = None) -> AsyncGenerator[Entry, None]:
+        """Every entry since the sequence `after`."""
+        while until is None or after < until:
+            entries = await self.entries(after + 1, min(after + PAGE, until or after + PAGE))
+            if not entries:
+                return
+            for entry in entries:
+                yield entry
+            after += len(entries)
+
+    async def changes(self, after: int, until: int | None = None) -> AsyncIterator[Change]:
+        """Every change since the sequence `after`. Use each before taking the next."""
+        change = None
+        async for entry in self.walk(after, until):
+            change = await (self.advance(change.scene, entry) if change else self.change(entry))
+            yield change
+
+    async def advance(self, scene: Scene, entry: Entry) -> Change:
+        frames = decode_frames(entry.frames)
+        state = apply_frames(scene.state, frames)
+        if entry.revision == scene.entry.revision:
+            rules, telling = scene.rules, scene.views.advance(frames)
+        else:
+            rules = await self.library.rules(entry.revision)
+            telling = scene.views.advance(frames, rules=rules)
+        return Change(
+            scene.entry, telling, Scene(self.keys, rules, state, standing(state), scene.views, entry)
+        )

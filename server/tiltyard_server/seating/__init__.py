@@ -1,0 +1,1 @@
+"""How games are made and their seats filled."""

@@ -1,0 +1,69 @@
+"""The public combats that are not over, newest first."""
+
+import asyncio
+
+from msgspec import Struct, msgpack
+
+from tiltyard_engine.state import SPECTATOR
+from tiltyard_protocol.bodies import Lobby, PublicCombat
+from tiltyard_server.node import Node
+from tiltyard_server.runs.hosting import FINISHED
+from tiltyard_server.runs.revocation import generations_in
+
+# The list, and each listed run's note. An item is the time left until `END`, a dot and the run's id.
+LOBBY = "lobby"
+END = 10**14
+# With a seat's id, the note of who took it.
+CLAIM = "claim "
+MOST_PAGES_READ = 8
+
+
+class Poster(Struct, array_like=True):
+    combat_id: str
+    encounter_id: str
+    seats: list[str]
+    offered: list[str]
+
+
+async def post(node: Node, run_id: str, poster: Poster) -> None:
+    await node.store.put_note(run_id, LOBBY, msgpack.encode(poster))
+    await node.store.enlist(LOBBY, f"{END - int(node.ambient.now() * 1000):015}.{run_id}")
+
+
+async def page(node: Node, after: str, limit: int) -> Lobby:
+    combats: list[PublicCombat] = []
+    for _ in range(MOST_PAGES_READ):
+        wanted = limit - len(combats)
+        items = await node.store.listed(LOBBY, after, wanted)
+        combats += filter(None, await asyncio.gather(*(_describe(node, item) for item in items)))
+        if len(items) < wanted:
+            return Lobby(combats)
+        after = items[-1]
+        if len(combats) == limit:
+            break
+    return Lobby(combats, after)
+
+
+async def _describe(node: Node, item: str) -> PublicCombat | None:
+    """Whoever first finds that a combat has ended takes it off the list."""
+    countdown, _, run_id = item.partition(".")
+    head = await node.store.head(run_id)
+    if (
+        not head
+        or LOBBY not in head.notes
+        or FINISHED in head.notes
+        or SPECTATOR in generations_in(head.notes)
+    ):
+        await node.store.delist(LOBBY, item)
+        return None
+    poster, keys = msgpack.decode(head.notes[LOBBY], type=Poster), node.keys.of(run_id)
+    invites = {seat: keys.invite(seat) for seat in poster.offered if CLAIM + seat not in head.notes}
+    return PublicCombat(
+        run_id,
+        poster.combat_id,
+        poster.encounter_id,
+        END - int(countdown),
+        poster.seats,
+        invites,
+        keys.token(SPECTATOR),
+    )

@@ -1,0 +1,114 @@
+"""Three real nodes and real clients, through lost and late replies, duplicates, crashes and lapsed leases.
+
+TILTYARD_SIMULATION_SEEDS=500 tries more seeds.
+"""
+
+import asyncio
+import os
+import random
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+
+from tests.ledger import Combat, Complaints
+from tests.simulated.loop import in_virtual_time
+from tests.simulated.world import Wire, simulated
+from tiltyard_client import Connection, connection
+from tiltyard_server.cluster.vigil import RESTLESS
+from tiltyard_server.stores.base import StoreUnavailable
+
+SEEDS = range(int(os.environ.get("TILTYARD_SIMULATION_SEEDS", 8)))
+ENCOUNTERS = "bout", "bout", "joust", "hurried", "hurried", "puppets", "spar"
+FAULTS = 14
+
+
+async def upset(world, alive):
+    chance, network = world.random, world.network
+    machine = chance.choice(alive)
+    match fault := chance.choice(["crash", "stop", "freeze", "freeze", "outage", "lapse", "hang up"]):
+        case "crash" | "stop":
+            alive.remove(machine)
+            machine.crash() if fault == "crash" else await machine.stop()
+            await asyncio.sleep(chance.uniform(0, 3))
+            while len(alive) < 3:
+                with suppress(StoreUnavailable):
+                    alive.append(await world.boot())
+        case "freeze":
+            machine.freeze()
+            await asyncio.sleep(chance.uniform(0.5, 6))
+            machine.thaw()
+        case "outage":
+            network.go_down()
+            await asyncio.sleep(chance.uniform(0.1, 5))
+            network.is_down = False
+        case "lapse":
+            network.leases.pop(machine.node.vigil.membership.id, None)
+        case "hang up":
+            for link in machine.links:
+                machine.post(link.cut)
+
+
+async def simulate(folder, seed, monkeypatch):
+    """Return what each run's journal says, once everything has been audited."""
+    async with simulated(folder, 3, seed) as (world, *alive):
+
+        @asynccontextmanager
+        async def connect(url, **_):
+            wire = Wire(world.random.choice(alive), url.split("/")[-2])
+            try:
+                yield wire
+            finally:
+                await wire.close()
+
+        async def journal(run_id, last):
+            return await alive[0].node.journal(run_id).entries(1, last)
+
+        def join(run_id, token):
+            return Connection("http://127.0.0.1", run_id, token, patience=600)
+
+        monkeypatch.setattr(connection, "connect", connect)
+        monkeypatch.setattr(connection, "random", random.Random(seed))
+        games = [await world.random.choice(alive).create(name) for name in ENCOUNTERS]
+        combats = [Combat(game.run, game.tokens) for game in games]
+        untouched = await alive[0].create("hurried")
+        world.network.loss = 0.02
+        with Complaints() as complaints:
+            async with asyncio.timeout(900), asyncio.TaskGroup() as tasks:
+                for combat in combats:
+                    tasks.create_task(combat.play(join, world.random, 1, lambda: not world.network.loss))
+                for _ in range(FAULTS):
+                    await asyncio.sleep(world.random.uniform(0, 2))
+                    await upset(world, alive)
+                world.network.loss = 0
+        assert complaints == []
+        assert sum([await combat.audit(alive[0], journal) for combat in combats]) > 5
+
+        await asyncio.sleep(100)
+        assert "finished" in (await world.network.store.head(untouched.run)).notes
+        assert [machine.node.actors for machine in alive] == [{}] * 3
+        inboxes = {machine.node.vigil.membership.id for machine in alive}
+        assert {name for name, listeners in world.network.channels.items() if listeners} == inboxes
+        for machine in alive:
+            await machine.stop()
+        alive[0] = await world.boot()
+        await asyncio.sleep(20)
+        assert await world.network.store.listed(RESTLESS, "", 9) == []
+        return [[(e.milliseconds, e.fingerprint) for e in await journal(game.run, 999)] for game in games]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@in_virtual_time
+async def test_no_command_is_lost_or_doubled_and_no_viewer_has_a_gap(tmp_path, seed, monkeypatch):
+    await simulate(tmp_path, seed, monkeypatch)
+
+
+def test_a_seed_gives_the_same_history_again(tmp_path, monkeypatch):
+    histories = []
+
+    @in_virtual_time
+    async def record(name):
+        histories.append(await simulate(tmp_path / name, 0, monkeypatch))
+
+    record("first")
+    record("second")
+    assert histories[0] == histories[1]

@@ -1,0 +1,289 @@
+"""Each limit, met by a client of a real server. `STRANGER` is what a proxy on loopback would add."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+from ipaddress import ip_network
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from tests.server import yard
+from tests.server.harness import PATIENCE, eventually, serving
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.monitoring.meters import meters
+from tiltyard_server.packs.revisions import from_folder
+from tiltyard_server.settings import Limits
+
+STRANGER = {"x-forwarded-for": "203.0.113.1"}
+ANOTHER = {"x-forwarded-for": "203.0.113.2"}
+SPAR = {"encounterId": "spar"}
+
+
+async def call(server, method, path, body=None, headers=STRANGER):
+    async with httpx.AsyncClient(trust_env=False, verify=False, timeout=PATIENCE) as client:
+        return await client.request(method, f"{server.url}/api/v1/{path}", json=body, headers=headers)
+
+
+async def create(server, headers=STRANGER):
+    return (await call(server, "POST", "combats", SPAR, headers)).status_code
+
+
+async def join(server, game, name, headers=STRANGER):
+    peer = await server.open(game.run, additional_headers=headers)
+    await peer.say({"kind": "hello", "token": game.tokens[name]})
+    assert (await peer.hear())["kind"] == "snapshot"
+    return peer
+
+
+@asynccontextmanager
+async def bare(server, data=b"", source="127.0.0.1"):
+    """A connection that has sent `data`."""
+    port = int(server.url.rpartition(":")[2])
+    reader, writer = await asyncio.open_connection("127.0.0.1", port, local_addr=(source, 0))
+    writer.write(data)
+    try:
+        yield reader
+    finally:
+        writer.transport.abort()
+
+
+class Dozing:
+    """A bot that keeps its seat and never moves."""
+
+    def __init__(self, url):
+        self.awake = asyncio.Event()
+
+    async def play(self, run_id, token):
+        await self.awake.wait()
+
+    async def aclose(self):
+        self.awake.set()
+
+
+async def status_of(reader):
+    return int((await asyncio.wait_for(reader.readline(), PATIENCE)).split()[1])
+
+
+async def test_runs_are_limited_by_address_but_not_for_loopback_or_a_key(tmp_path):
+    exempt = (ip_network("198.51.100.0/24"),)
+    async with serving(tmp_path, limits=Limits(runs_per_minute=1), exempt_addresses=exempt) as server:
+        assert await create(server) == 201
+        for path in "combats", "runs", "matches", "runs/import", "runs/any/timeline/1/branches":
+            refused = await call(server, "POST", path, SPAR)
+            assert (refused.status_code, refused.json()["code"]) == (429, "busy"), path
+            assert 0 < int(refused.headers["retry-after"]) <= 60
+        assert await create(server, ANOTHER) == 201
+        keyed = STRANGER | {"authorization": f"Bearer {server.admin_key}"}
+        for headers in {}, keyed, {"x-forwarded-for": "198.51.100.7"}:
+            assert [await create(server, headers) for _ in range(2)] == [201, 201]
+
+
+async def test_proxy_on_loopback_that_names_nobody_exempts_nobody(tmp_path):
+    async with serving(tmp_path, limits=Limits(runs_per_minute=1)) as server:
+        assert [await create(server, {"host": "game.example"}) for _ in range(2)] == [201, 429]
+        async with bare(server, b"POST /api/v1/combats HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n") as reader:
+            assert await status_of(reader) == 429
+
+
+async def test_creator_key_guards_every_way_to_a_new_run_and_nothing_else(tmp_path):
+    async with serving(tmp_path, creator_key="backend") as server:
+        for path in "combats", "runs", "matches", "runs/import", "runs/any/timeline/1/branches":
+            assert await server.refusal("POST", path, SPAR) == (401, "unauthorized")
+            assert await server.refusal("POST", path, SPAR, token="guess") == (403, "forbidden")
+        await server.ok("POST", "combats", SPAR, token=server.admin_key)
+        made = await server.ok("POST", "combats", {"encounterId": "drill", "seat": "p1"}, token="backend")
+        await server.join(made["runId"], made["token"])
+        both = {"authorization": f"Bearer {made['token']}", "tiltyard-key": "backend"}
+        branched = await call(server, "POST", f"runs/{made['runId']}/timeline/2/branches", headers=both)
+        assert branched.status_code == 201
+        assert await server.refusal("GET", "runs", token="backend") == (403, "forbidden")
+
+
+async def test_address_that_has_used_its_share_is_refused_while_its_game_and_others_go_on(tmp_path):
+    async with serving(tmp_path, limits=Limits(work_milliseconds=1)) as server:
+        game = await server.create("library")
+        p1, token = await join(server, game, "p1"), {"authorization": f"Bearer {game.tokens['p1']}"}
+        previews = f"runs/{game.run}/legal-actions"
+        flood = await asyncio.gather(
+            *(call(server, "GET", previews, None, STRANGER | token) for _ in range(30))
+        )
+        statuses = [answer.status_code for answer in flood]
+        assert set(statuses) == {200, 429}
+        assert statuses.count(200) <= 2 * Limits.requests_at_once
+        await p1.do(p1.card("jab", "p2"))
+        assert (await call(server, "GET", previews, None, ANOTHER | token)).status_code == 200
+
+
+async def test_other_work_gets_a_turn_between_previews(server, monkeypatch):
+    game, loop, turns = await server.create("library"), asyncio.get_running_loop(), []
+
+    def noting(rules, state, seat, actions):
+        turns.extend("preview" for _ in actions)
+        loop.call_soon(turns.append, "other")
+        return actions
+
+    monkeypatch.setattr("tiltyard_server.http.reads.with_previews", noting)
+    for path in "legal-actions", "cards/evaluations":
+        await server.ok("GET", f"combats/{game.combat}/{path}", token=game.tokens["p1"])
+    assert turns == ["preview", "other"] * 601
+
+
+async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_stop_is_closed(tmp_path):
+    async with serving(tmp_path, limits=Limits(work_milliseconds=1)) as server:
+        game = await server.create("library")
+        p1, token = await join(server, game, "p1"), {"authorization": f"Bearer {game.tokens['p1']}"}
+        jab, path = p1.card("jab", "p2"), f"runs/{game.run}/commands"
+        async with asyncio.timeout(PATIENCE):
+            while (answer := await call(server, "POST", path, jab, ANOTHER | token)).status_code == 200:
+                pass
+        assert answer.json()["code"] == "busy"
+        with pytest.raises(ConnectionClosed) as closed:
+            for _ in range(1000):
+                await p1.ask(jab | {"padding": [0] * 10_000})
+        assert (closed.value.rcvd.code, "its share" in closed.value.rcvd.reason) == (1008, True)
+
+
+async def test_one_address_cannot_take_all_of_the_server_s_bots(tmp_path):
+    async with serving(tmp_path, limits=Limits(bot_seats_per_address=1), house_bot=Dozing) as server:
+        statuses = []
+        for headers in STRANGER, STRANGER, ANOTHER:
+            made = await server.ok("POST", "combats", SPAR)
+            wanted = {"invite": made["invites"]["p2"]}
+            statuses.append(
+                (await call(server, "POST", f"runs/{made['runId']}/bots", wanted, headers)).status_code
+            )
+        assert statuses == [200, 429, 200]
+
+
+async def test_sockets_are_limited_by_address_and_a_closed_one_frees_its_place(tmp_path):
+    async with serving(tmp_path, limits=Limits(connections_per_address=1)) as server:
+        game = await server.create("spar")
+        first = await join(server, game, "spectator")
+        with pytest.raises(InvalidStatus) as refused:
+            await join(server, game, "spectator")
+        assert refused.value.response.status_code == 429
+        assert "may have 1 connections" in json.loads(refused.value.response.body)["message"]
+        assert await create(server) == 429
+        await join(server, game, "spectator", ANOTHER)
+        sockets = meters.sockets
+        await first.socket.close()
+        await eventually(lambda: meters.sockets < sockets)
+        await join(server, game, "spectator")
+
+
+async def test_silent_connections_count_against_their_address(tmp_path, monkeypatch):
+    monkeypatch.setattr("tiltyard_server.edge.callers.Callers.is_proxy", lambda self, peer: False)
+    async with (
+        serving(tmp_path, limits=Limits(connections_per_address=1)) as server,
+        bare(server, source="127.0.0.2"),
+        bare(server, source="127.0.0.2") as second,
+        bare(server, b"GET /livez HTTP/1.1\r\nHost: a\r\n\r\n", "127.0.0.3") as other,
+    ):
+        assert (await status_of(second), await status_of(other)) == (429, 200)
+
+
+async def test_full_node_says_so_and_serves_those_it_has(tmp_path):
+    async with serving(tmp_path, limits=Limits(connections=4)) as server:
+        game = await server.table("spar")
+        async with bare(server), bare(server) as another:
+            assert await status_of(another) == 429
+        await game.p1.do(game.p1.card("jab", "p2"))
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        (b"", 400),
+        (b"GET /livez HTTP/1.1\r\nHost:", 400),
+        (b"POST /api/v1/combats HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n{", 400),
+        (b"POST /api/v1/combats HTTP/1.1\r\nHost: a\r\nContent-Length: 99999999\r\n\r\n", 413),
+        (b"GET /livez HTTP/1.1\r\nHost: a\r\nCookie: " + b"x" * 40_000 + b"\r\n\r\n", 413),
+    ],
+    ids=["silence", "half a head", "half a body", "long body", "long head"],
+)
+async def test_slow_or_long_request_is_refused_and_closed(tmp_path, sent, status):
+    limits = Limits(request_seconds=0.2 if status == 400 else 30)
+    async with serving(tmp_path, limits=limits) as server, bare(server, sent) as reader:
+        assert await status_of(reader) == status
+        if status == 400:
+            assert b"took over 0.2 s" in await asyncio.wait_for(reader.read(), PATIENCE)
+
+
+async def test_waiting_for_a_match_is_not_a_slow_request(tmp_path):
+    async with serving(tmp_path, limits=Limits(request_seconds=1), match_poll_seconds=1.2) as server:
+        assert (await call(server, "POST", "matches", SPAR | {"claimId": "me"})).status_code == 202
+
+
+@pytest.mark.parametrize(
+    ("limits", "message"),
+    [(Limits(refusals_per_second=1), "{"), (Limits(messages_per_second=5), {"kind": "heartbeat"})],
+)
+async def test_flooding_socket_is_told_and_closed_alone(tmp_path, limits, message):
+    async with serving(tmp_path, limits=limits) as server:
+        game = await server.table("spar")
+        flooder = await join(server, game, "spectator")
+        for _ in range(100):
+            await flooder.say(message)
+        assert await flooder.close_code() == 1008
+        assert len(flooder.traffic) < 50
+        assert "a socket may" in json.loads(flooder.traffic[-1])["message"]
+        await game.p1.do(game.p1.card("jab", "p2"))
+
+
+async def test_healthy_client_survives_a_burst_of_a_thousand_frames(tmp_path):
+    pack = yard.pack()
+    sting = {"type": "MODIFY_RESOURCE", "target": "source", "targetResource": "vigour"}
+    pack["cards"][0]["effects"] = [sting | {"amount": -1}, sting | {"amount": 1}] * 500
+    async with serving(tmp_path, content=(yard.write(tmp_path / "storm", pack),)) as server:
+        game = await server.table("spar")
+        watcher = await join(server, game, "spectator")
+        for _ in range(2):
+            played = await game.p1.do(game.p1.card("jab", "p2"))
+        assert len((await watcher.reach(played["sequence"]))["frames"]) > 1000
+
+
+async def test_participants_and_their_cards_are_bounded_on_both_paths(tmp_path):
+    async with serving(tmp_path, limits=Limits(participants=2, cards=400)) as server:
+        run = await server.ok("POST", "runs", {"modeId": "open"})
+        owner = await server.join(run["runId"], run["ownerToken"])
+        hoarders = [yard.seat(id, [{"cardId": "jab", "count": 201}]) for id in "ab"]
+        for cast in [yard.seat(id) for id in "abc"], hoarders:
+            start = owner.command("START_ENCOUNTER", {"participants": cast})
+            assert (await owner.ask(start))["code"] == "too_large"
+            path = f"runs/{run['runId']}/commands"
+            assert await server.refusal("POST", path, start, run["ownerToken"]) == (413, "too_large")
+        assert (await owner.ask(owner.command("START_ENCOUNTER", {"participants": [[]]})))[
+            "code"
+        ] != "internal"
+        await owner.do(owner.command("START_ENCOUNTER", {"participants": [yard.seat(id) for id in "ab"]}))
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [
+        (Limits(pack_bytes=1000), "a pack holds at most"),
+        (Limits(formula_characters=8), "a formula may be 8 characters"),
+        (Limits(participants=1), "'spar' has over 1 participants"),
+    ],
+)
+def test_pack_past_a_limit_is_refused(tmp_path, limits, cause):
+    with pytest.raises(Refusal, match=cause):
+        from_folder(yard.write(tmp_path), limits)
+
+
+async def test_only_allowed_pages_get_in_and_they_get_cors(tmp_path):
+    page, foreign = "https://game.example", "https://elsewhere.example"
+    async with serving(tmp_path, allowed_origins=(page,)) as server:
+        asking = {"access-control-request-method": "PUT", "access-control-request-headers": "authorization"}
+        preflight = await call(server, "OPTIONS", "combats", headers=asking | {"origin": page})
+        created = await call(server, "POST", "combats", SPAR, {"origin": page})
+        assert (preflight.status_code, created.status_code) == (200, 201)
+        assert {one.headers["access-control-allow-origin"] for one in (preflight, created)} == {page}
+        refused = await call(server, "POST", "combats", SPAR, {"origin": foreign})
+        assert (refused.status_code, "access-control-allow-origin" in refused.headers) == (403, False)
+        for origin in page, server.url:
+            await server.open("any", origin=origin)
+        with pytest.raises(InvalidStatus, match="403"):
+            await server.open("any", origin=foreign)
