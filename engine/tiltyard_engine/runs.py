@@ -173,15 +173,19 @@ def is_unattended(state: State) -> bool:
     return run.outcome is None and bool(run.encounters or run.stage) and not awaited(state)
 
 
+def _is_awaited(state: State, seat: str) -> bool:
+    return seat in deciders(state) and not state[seat].actor.automatic
+
+
 def legal_actions(rules: Rules, state: State, seat: str) -> list[dict[str, Any]]:
-    return listed_actions(Game(rules, state), seat) if seat in awaited(state) else []
+    return listed_actions(Game(rules, state), seat) if _is_awaited(state, seat) else []
 
 
 def prompt(rules: Rules, state: State, seat: str) -> dict[str, Any] | None:
-    actions = legal_actions(rules, state, seat)
-    if actions and WORK in state:
-        return {"legalActions": actions, "text": state[WORK].choices[seat].text}
-    return {"legalActions": actions} if actions else None
+    if not _is_awaited(state, seat):
+        return None
+    asked: dict[str, Any] = {"legalActions": listed_actions(Game(rules, state), seat)}
+    return asked | {"text": state[WORK].choices[seat].text} if WORK in state else asked
 
 
 def standing(state: State) -> Standing:

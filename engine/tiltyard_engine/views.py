@@ -19,29 +19,42 @@ _NOTHING: Entries = {}
 class Telling:
     """One command's frames, ready to be told to any viewer."""
 
-    __slots__ = ("_frames", "_patches")
+    __slots__ = ("_frames", "_patches", "_public")
 
     def __init__(self, frames: list[Frame], patches: list[dict[str, Layer]]) -> None:
         self._frames = frames
         self._patches = patches
+        self._public: dict[int, Json] = {}
 
     def frames(self, viewer: str, details: bool = False) -> list[Json]:
+        """Viewers share the frames that hold nothing of their own, so the caller must not change one."""
         told = []
-        for frame, patches in zip(self._frames, self._patches, strict=True):
-            if frame.audience != EVERYONE and frame.audience != viewer:
+        for index, frame in enumerate(self._frames):
+            patches = self._patches[index]
+            if frame.audience not in (EVERYONE, viewer):
                 continue
-            shown = project_frame(frame, viewer, details)
-            own = patches.get(viewer)
-            if own and len(own.get("entities", ())) > MOST_ENTITIES_IN_A_FRAME:
-                own = dict(own)
-                entities = sorted(own.pop("entities").items())
-                for start in range(0, len(entities), MOST_ENTITIES_IN_A_FRAME):
-                    part = dict(entities[start : start + MOST_ENTITIES_IN_A_FRAME])
-                    told.append({"type": STATE_CHANGED, "patch": {"entities": part}})
-            if patches and (patch := _overlay(patches.get(EVERYONE, {}), own)):
-                shown["patch"] = patch
-            told.append(shown)
+            if details or viewer in patches or viewer in frame.secrets:
+                told += _told(frame, patches, viewer, details)
+            else:
+                if index not in self._public:
+                    (self._public[index],) = _told(frame, patches, viewer, details)
+                told.append(self._public[index])
         return told
+
+
+def _told(frame: Frame, patches: dict[str, Layer], viewer: str, details: bool) -> list[Json]:
+    """The frame with its patch, after any that it takes to keep each one short."""
+    told, shown, own = [], project_frame(frame, viewer, details), patches.get(viewer)
+    if own and len(own.get("entities", ())) > MOST_ENTITIES_IN_A_FRAME:
+        own = dict(own)
+        entities = sorted(own.pop("entities").items())
+        for start in range(0, len(entities), MOST_ENTITIES_IN_A_FRAME):
+            part = dict(entities[start : start + MOST_ENTITIES_IN_A_FRAME])
+            told.append({"type": STATE_CHANGED, "patch": {"entities": part}})
+    if patches and (patch := _overlay(patches.get(EVERYONE, {}), own)):
+        shown["patch"] = patch
+    told.append(shown)
+    return told
 
 
 class Views:

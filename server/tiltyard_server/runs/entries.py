@@ -12,7 +12,7 @@ from tiltyard_protocol.canonical import view_hash
 # Part of the format: readers work out where the checkpoints are.
 CHECKPOINT_EVERY = 64
 # Longer frames are deflated. For shorter ones it would save too little for its time.
-MOST_PLAIN_BYTES = 1024
+MOST_PLAIN_BYTES = 1536
 WINDOW_BITS = 11
 
 
