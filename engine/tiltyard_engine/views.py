@@ -12,49 +12,55 @@ from tiltyard_protocol.canonical import canonical_json, view_hash
 from tiltyard_protocol.patch import diff
 
 Layer = dict[str, dict[str, Any]]
-"""Sections of a view, or of a patch, for one audience."""
-_NOTHING: Entries = {}
+"""Sections of a view, for one audience."""
+Patches = list[tuple[Place, Any]]
+"""What changes in each place. An actor's patch comes after everyone's of the same name, and covers it."""
 
 
 class Telling:
     """One command's frames, ready to be told to any viewer."""
 
-    __slots__ = ("_frames", "_patches", "_public")
+    __slots__ = ("_frames", "_patches")
 
-    def __init__(self, frames: list[Frame], patches: list[dict[str, Layer]]) -> None:
+    def __init__(self, frames: list[Frame], patches: list[Patches]) -> None:
         self._frames = frames
         self._patches = patches
-        self._public: dict[int, Json] = {}
 
     def frames(self, viewer: str, details: bool = False) -> list[Json]:
-        """Viewers share the frames that hold nothing of their own, so the caller must not change one."""
         told = []
-        for index, frame in enumerate(self._frames):
-            patches = self._patches[index]
-            if frame.audience not in (EVERYONE, viewer):
+        for frame, changes in zip(self._frames, self._patches, strict=True):
+            if frame.audience != EVERYONE and frame.audience != viewer:
                 continue
-            if details or viewer in patches or viewer in frame.secrets:
-                told += _told(frame, patches, viewer, details)
-            else:
-                if index not in self._public:
-                    (self._public[index],) = _told(frame, patches, viewer, details)
-                told.append(self._public[index])
+            shown = project_frame(frame, viewer, details)
+            patch: Json = {}
+            for (audience, section, name), change in changes:
+                if audience != EVERYONE and audience != viewer:
+                    continue
+                if not section:
+                    patch[name] = change
+                elif section in patch:
+                    patch[section][name] = change
+                else:
+                    patch[section] = {name: change}
+            if len(changes) > MOST_ENTITIES_IN_A_FRAME:
+                told += _take_own_entities(patch, changes, viewer)
+            if patch:
+                shown["patch"] = patch
+            told.append(shown)
         return told
 
 
-def _told(frame: Frame, patches: dict[str, Layer], viewer: str, details: bool) -> list[Json]:
-    """The frame with its patch, after any that it takes to keep each one short."""
-    told, shown, own = [], project_frame(frame, viewer, details), patches.get(viewer)
-    if own and len(own.get("entities", ())) > MOST_ENTITIES_IN_A_FRAME:
-        own = dict(own)
-        entities = sorted(own.pop("entities").items())
-        for start in range(0, len(entities), MOST_ENTITIES_IN_A_FRAME):
-            part = dict(entities[start : start + MOST_ENTITIES_IN_A_FRAME])
-            told.append({"type": STATE_CHANGED, "patch": {"entities": part}})
-    if patches and (patch := _overlay(patches.get(EVERYONE, {}), own)):
-        shown["patch"] = patch
-    told.append(shown)
-    return told
+def _take_own_entities(patch: Json, changes: Patches, viewer: str) -> list[Json]:
+    """Move a viewer's own entities to short frames of their own. Everyone's were split when recorded."""
+    own = sorted(
+        name for (audience, section, name), _ in changes if (audience, section) == (viewer, "entities")
+    )
+    size = MOST_ENTITIES_IN_A_FRAME
+    parts = [own[start : start + size] for start in range(0, len(own), size)] if len(own) > size else []
+    return [
+        {"type": STATE_CHANGED, "patch": {"entities": {name: patch["entities"].pop(name) for name in part}}}
+        for part in parts
+    ]
 
 
 class Views:
@@ -98,31 +104,29 @@ class Views:
     def advance(self, frames: list[Frame], rules: Rules | None = None) -> Telling:
         """Move past one command's frames. Pass `rules` when the command changed the revision."""
         if rules is None:
-            return Telling(frames, [self._absorb(frame.rows) if frame.rows else {} for frame in frames])
+            return Telling(frames, [self._absorb(frame.rows) if frame.rows else [] for frame in frames])
         self._rules = rules
         first = self._absorb(self._rows | frames[0].rows)
         return Telling(frames, [first, *(self._absorb(frame.rows) for frame in frames[1:])])
 
-    def _absorb(self, changes: Changes) -> dict[str, Layer]:
-        """Return the patch for each audience."""
+    def _absorb(self, changes: Changes) -> Patches:
         rules, rows, known, unencoded = self._rules, self._rows, self._entries, self._unencoded
         rows.update(changes)
-        patches: dict[str, Layer] = {}
+        patches: Patches = []
         for key, row in changes.items():
             if row is None:
                 del rows[key]
-            entries, old = project(rules, rows, key, row), known.pop(key, _NOTHING)
+            entries, old = project(rules, rows, key, row), known.pop(key, None)
             if entries:
                 known[key] = entries
-            for place in old:
-                if place not in entries:
-                    patches.setdefault(place[0], {}).setdefault(place[1], {})[place[2]] = unencoded[place] = (
-                        None
-                    )
-            for place, shown in entries.items():
-                if patch := diff(old[place], shown) if place in old else shown:
-                    patches.setdefault(place[0], {}).setdefault(place[1], {})[place[2]] = patch
-                    unencoded[place] = shown
+                for place, shown in entries.items():
+                    before = old.pop(place, None) if old else None
+                    if patch := diff(before, shown) if before else shown:
+                        patches.append((place, patch))
+                        unencoded[place] = shown
+            for place in old or ():
+                patches.append((place, None))
+                unencoded[place] = None
         return patches
 
 
