@@ -22,9 +22,10 @@ from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
 
-# A command's garbage has no cycles, so the collector need seldom look. The middle generation is kept
-# small, since every game waits while it is searched.
-GC_THRESHOLDS = (20_000, 1, 150)
+# A command's garbage has no cycles, so the collector need seldom look. Every game waits while it does, so
+# the young are searched while they are few, and the old at most every five minutes.
+GC_THRESHOLDS = (20_000, 1, 600)
+YOUNG_SECONDS = 0.5
 
 
 def run(
@@ -51,6 +52,7 @@ async def serving(settings: Settings) -> AsyncIterator[str]:
         chores = await running.enter_async_context(anyio.create_task_group())
         running.callback(chores.cancel_scope.cancel)
         chores.start_soon(_collect_after_crowds, node)
+        chores.start_soon(_collect_the_young)
         yield await running.enter_async_context(listen(node))
 
 
@@ -87,7 +89,14 @@ async def _collect_after_crowds(node: Node) -> None:
         # A collection's pause grows with what is alive, so it waits until that is little.
         if len(node.actors) * 10 < most:
             gc.collect()
-            most = 0
+            most = len(node.actors)
+
+
+async def _collect_the_young() -> None:
+    """Play replaces objects without adding any. That never sets off the collector, yet they are all young."""
+    while True:
+        await anyio.sleep(YOUNG_SECONDS)
+        gc.collect(1)
 
 
 def _explain(error: BaseException) -> str:

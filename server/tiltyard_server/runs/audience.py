@@ -9,7 +9,7 @@ from tiltyard_server.runs.scene import Change
 
 # A write to each of many sockets costs more than the command, so a crowd gets quick commits together.
 CROWD = 8
-CROWD_SECONDS = 0.02
+CROWD_SECONDS = 0.05
 
 
 class Outbox(Protocol):
