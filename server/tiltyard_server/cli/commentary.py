@@ -47,7 +47,12 @@ class Commentary:
             case "combat.reaction.fizzled":
                 action = self._name(definition, "cards", "abilities", "actions")
                 return Text(f"    {actor}'s {action} fizzles ({frame['reason']})", "magenta")
-            case "resource.changed" if frame["reason"] not in ("cost", "regeneration"):
+            case "resource.changed" if frame["reason"] == "cost":
+                resource = self._name(frame["resourceId"], "resources")
+                return Text(
+                    f"    {frame['targetId']} pays {frame['before'] - frame['after']:g} {resource}", "dim"
+                )
+            case "resource.changed" if frame["reason"] != "regeneration":
                 return self._change(frame, view)
             case "status.applied":
                 status = self._name(frame["statusId"], "statuses")
