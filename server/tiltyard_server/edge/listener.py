@@ -24,6 +24,7 @@ from tiltyard_server.node import Node
 from tiltyard_server.settings import CannotStart, Limits
 
 GRACE_SECONDS = 2
+MOST_PIPELINED = 16
 
 
 class Server(uvicorn.Server):
@@ -79,6 +80,13 @@ class Http(HttpToolsProtocol):
             self._refuse(Refusal("too_large", f"headers may have at most {self._limits.header_bytes} bytes"))
         elif len(data) > room and not self.transport.is_closing():
             cast(asyncio.Protocol, self.transport.get_protocol()).data_received(data[room:])
+
+    def on_headers_complete(self) -> None:
+        """uvicorn reads on after each answer, however many requests still wait for theirs."""
+        if len(self.pipeline) < MOST_PIPELINED:
+            super().on_headers_complete()
+        else:
+            self.transport.abort()
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0

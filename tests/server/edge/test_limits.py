@@ -287,3 +287,10 @@ async def test_only_allowed_pages_get_in_and_they_get_cors(tmp_path):
             await server.open("any", origin=origin)
         with pytest.raises(InvalidStatus, match="403"):
             await server.open("any", origin=foreign)
+
+
+@pytest.mark.parametrize(("sent", "answered"), [(10, 10), (200, 0)])
+async def test_only_a_few_requests_may_be_pipelined(server, sent, answered):
+    head = b"GET /livez HTTP/1.1\r\nHost: a\r\n"
+    async with bare(server, (head + b"\r\n") * (sent - 1) + head + b"Connection: close\r\n\r\n") as reader:
+        assert (await asyncio.wait_for(reader.read(), PATIENCE)).count(b"200 OK") == answered
