@@ -33,6 +33,8 @@ DEFLATE = ServerPerMessageDeflateFactory(server_no_context_takeover=True, client
 DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 # A message this many times over the limit is not worth reading to its end.
 HOPELESS = 32
+# How many of the longest messages may wait for the snapshot.
+MOST_UNREAD = 4
 CLOSING_SECONDS = 1
 POLICY_VIOLATION = 1008
 SERVICE_RESTART = 1012
@@ -66,6 +68,7 @@ class Socket(asyncio.Protocol):
         self._held = False
         self._fragments = bytearray()
         self._unread: list[bytes | bytearray] = []
+        self._unread_bytes = 0
         # Pending while the peer is behind with its reading.
         self._congestion: asyncio.Future[None] | None = None
         self._last_backlog = 0
@@ -140,7 +143,7 @@ class Socket(asyncio.Protocol):
             return
         self._transport.resume_reading()
         self._set_timer(self._node.settings.heartbeat_seconds, self._beat)
-        unread, self._unread = self._unread, []
+        unread, self._unread, self._unread_bytes = self._unread, [], 0
         for message in unread:
             self._deliver(message)
 
@@ -206,16 +209,23 @@ class Socket(asyncio.Protocol):
         if frame.fin and not self._fragments:
             self._deliver(cast(bytes, frame.data))
             return
-        self._fragments += frame.data
+        # One byte past the limit is enough to have it refused.
+        self._fragments += frame.data[: self._node.settings.limits.message_bytes + 1 - len(self._fragments)]
         if frame.fin:
             message, self._fragments = self._fragments, bytearray()
             self._deliver(message)
 
     def _deliver(self, message: bytes | bytearray) -> None:
-        if self._held:
-            self._unread.append(message)
-        elif self._session:
+        if not self._session:
+            return
+        if not self._held:
             self._session.receive(message)
+            return
+        self._unread.append(message)
+        self._unread_bytes += len(message)
+        if self._unread_bytes > MOST_UNREAD * self._node.settings.limits.message_bytes:
+            self._unread.clear()
+            self._expel("message_bytes", "too much was sent before the snapshot")
 
     def _flush(self) -> None:
         for data in self._wire.data_to_send():

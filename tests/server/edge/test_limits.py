@@ -294,3 +294,21 @@ async def test_only_a_few_requests_may_be_pipelined(server, sent, answered):
     head = b"GET /livez HTTP/1.1\r\nHost: a\r\n"
     async with bare(server, (head + b"\r\n") * (sent - 1) + head + b"Connection: close\r\n\r\n") as reader:
         assert (await asyncio.wait_for(reader.read(), PATIENCE)).count(b"200 OK") == answered
+
+
+async def test_socket_that_says_too_much_before_its_snapshot_is_closed(server):
+    game = await server.create("spar")
+    peer = await server.open(game.run)
+    await peer.say({"kind": "hello", "token": game.tokens["spectator"]})
+    for _ in range(5):
+        await peer.say(" " * Limits.message_bytes)
+    assert "before the snapshot" in (await peer.hear()).get("message", "")
+    assert await peer.close_code() == 1008
+
+
+async def test_fragments_past_the_limit_are_not_kept(server, monkeypatch):
+    game, lengths = await server.table("spar"), []
+    monkeypatch.setattr("tiltyard_server.edge.session.command_id_in", lambda data: lengths.append(len(data)))
+    await game.p1.socket.send([" " * 50_000] * 10)
+    assert ((await game.p1.hear())["code"], lengths) == ("too_large", [Limits.message_bytes + 1])
+    await game.p1.do(game.p1.card("jab", "p2"))
