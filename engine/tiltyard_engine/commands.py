@@ -130,9 +130,9 @@ def _travel(game: Game, type: str, payload: Payload) -> None:
 
 
 def _concede(game: Game, seat: str) -> None:
-    game.tell("seat.conceded", {"actorId": seat})
     if not game.rows[seat].actor.alive:
-        return
+        raise illegal(f"{seat} is out of the game already")
+    game.tell("seat.conceded", {"actorId": seat})
     choices.answer_by_default(game, seat)
     pools.defeat(game, seat, seat)
     if is_campaign(game):

@@ -154,6 +154,7 @@ def test_no_rule_saves_a_seat_that_concedes(table):
     ] == ["p1"]
 
 
-def test_a_fallen_seats_concession_changes_nothing():
+def test_a_fallen_seat_cannot_concede():
     game = cast(hit(40), p3={})
-    assert (game.send("p2", "CONCEDE").outcome, game.awaited) == (None, ("p1",))
+    with refused("p2 is out of the game already"):
+        game.send("p2", "CONCEDE")

@@ -93,7 +93,7 @@ def test_patches_rebuild_each_view(opening):
 def interruptions(state, dice):
     """What may come at any moment of a game, though no prompt lists it."""
     seat = dice.choice(awaited(state))
-    yield Command(dice.choice(seats(state)), "CONCEDE", {})
+    yield Command(dice.choice([one for one in seats(state) if state[one].actor.alive]), "CONCEDE", {})
     yield Command(SYSTEM, "STALL", {})
     for action in ("Pass", "HandOver", "Forfeit"):
         yield Command(SYSTEM, "EXPIRE", {"seatId": seat, "action": action})
