@@ -232,6 +232,8 @@ class HostedRun:
             raise Refusal("forbidden", "this mode keeps a run on the revision that it began with")
         if not isinstance(revision := payload.get("revision"), str):
             raise Refusal("malformed", "CHANGE_REVISION needs a `revision`")
+        if revision == self.scene.entry.revision:
+            raise Refusal("illegal", "the run has that revision already")
         rules = await self.journal.library.rules(revision)
         if rules.pack.pack_id != self.scene.rules.pack.pack_id or self.scene.mode.mode_id not in rules.modes:
             raise Refusal("illegal", "that revision is of another pack, or lacks the run's mode")

@@ -86,6 +86,7 @@ async def test_live_run_moves_to_a_revision_only_where_its_mode_allows(tmp_path)
         command = free.p1.command("CHANGE_REVISION", change)
         changed = await free.p1.do(command)
         assert changed["revision"] == change["revision"]
+        assert (await free.p1.ask(free.p1.command("CHANGE_REVISION", change))).get("code") == "illegal"
     async with serving(tmp_path) as server:
         p1 = await server.join(free.run, free.tokens["p1"])
         assert await p1.ask(command) == changed
