@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from tiltyard_engine.errors import Unknowable
+from tiltyard_engine.errors import ContentFault, Unknowable
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import KnownGame
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
@@ -11,14 +11,21 @@ from tiltyard_engine.moves import Move, bind
 from tiltyard_engine.roster import action_tags, living, scope_of
 from tiltyard_engine.rules import PLAY_CARD, Formula, GambitRow
 from tiltyard_engine.state import FLOW, Intent, Scope
+from tiltyard_engine.zones import contents
 
 OWN_GAMBIT = "gambit"
 _STREAM = "gambit"
+_LOOP_ITEMS_A_MOVE = 4
 
 
 def decide(game: Game, actor: str) -> Move | str:
     """Return a move, or the type of a command that yields."""
     moves, yields = battle_moves(game, actor), ways_to_yield(game)
+    # Listing is the cost of a decision, and it grows with the hand.
+    hand = contents(game, actor, game.mode.spec.cards.hand)
+    game.loop_items -= _LOOP_ITEMS_A_MOVE * (len(moves) + len(hand))
+    if game.loop_items < 0:
+        raise ContentFault("more moves than the AI can weigh in one command")
     in_window = bool(game.rows[FLOW].window)
     if game.definition(actor).spec.publishes_intent and not in_window:
         move: Move | str | None = _follow_intent(game, actor, moves)

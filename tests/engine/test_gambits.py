@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.table import attack, cast, hit, note, set_table, skill
+from tests.engine.table import attack, cast, hit, note, refused, set_table, skill
 
 SAY = note("[self.definitionId] + targets")
 ABILITIES = {
@@ -156,3 +156,14 @@ def test_a_fallen_actor_shows_no_intent():
         intent(cast(hit(40), p2={"ai": True, "publishesIntent": True, "gambit": [{"action": "jab"}]}, p3={}))
         is None
     )
+
+
+def test_the_moves_that_the_ai_weighs_in_one_command_are_bounded(monkeypatch):
+    def holding(count):
+        return set_table(cards={"tap": skill(note("1"))}, p2={"ai": True, "hand": ["tap"] * count})
+
+    monkeypatch.setattr("tiltyard_engine.game.MOST_LOOP_ITEMS", 1000)
+    assert len(holding(5).end_turn().notes) == 5
+    game = holding(40)
+    with refused("more moves than the AI can weigh", "content_fault"):
+        game.end_turn()
