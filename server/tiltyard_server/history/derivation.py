@@ -23,7 +23,9 @@ async def branch(node: Node, past: Past, sequence: int) -> DerivedRun:
 
 
 async def import_save(node: Node, document: Any, *, by_admin: bool) -> DerivedRun:
-    save = read_save(document)
+    save, limits = read_save(document), node.settings.limits
+    if len(save.entities) > (most := limits.cards + limits.participants) and not by_admin:
+        raise Refusal("too_large", f"a save with over {most} entities needs the admin key")
     try:
         rules = await node.library.rules(save.revision)
     except Refusal as refusal:

@@ -4,6 +4,7 @@ import json
 from tests.server import yard
 from tests.server.harness import serving
 from tests.server.history.games import branch, drilled, get, sparred
+from tiltyard_server.settings import Limits
 
 
 async def test_a_branch_goes_its_own_way_and_leaves_the_original(either_server):
@@ -115,3 +116,10 @@ async def test_a_bad_save_is_refused_with_its_cause_and_stores_nothing(server):
         found, answer = await server.http("POST", "runs/import", body)
         assert (found, cause in answer["message"]) == (status, True), answer
     assert await server.node.store.runs("", 9) == [game.run]
+
+
+async def test_a_save_with_too_many_entities_needs_the_admin(server):
+    save = await get(server, await drilled(server), "save")
+    object.__setattr__(server.node.settings, "limits", Limits(cards=1, participants=2))
+    assert await server.refusal("POST", "runs/import", save) == (413, "too_large")
+    await server.ok("POST", "runs/import", save, token=server.admin_key)
