@@ -14,6 +14,7 @@ import anyio
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.membership import RENEWALS_A_LEASE, Membership
+from tiltyard_server.edge.budget import Budget
 from tiltyard_server.stores.base import PAGE, Store, StoreUnavailable
 
 # Each item is a node's id, a run's id and a serial, so that a late removal cannot hit a later listing.
@@ -21,6 +22,8 @@ RESTLESS = "restless"
 # By node: its uptime when it was last known to serve.
 PULSES = "pulses"
 LEASES_A_SWEEP = 3
+# Of the processor, for all the games in which no seat is playing.
+UNATTENDED_SHARE = 0.25
 
 
 class Vigil:
@@ -29,6 +32,7 @@ class Vigil:
         # The item of each of this node's restless runs.
         self.kept: dict[str, str] = {}
         self.alarm = asyncio.Event()
+        self.unattended = Budget(UNATTENDED_SHARE)
         self._store = store
         self._serials = count()
         self._time = asyncio.get_running_loop().time

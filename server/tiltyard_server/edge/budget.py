@@ -36,6 +36,10 @@ class Budget:
         return not self._seconds or self._seconds.is_full
 
     @property
+    def is_spent(self) -> bool:
+        return bool(self._seconds and self._seconds.seconds_until(0))
+
+    @property
     def is_overdrawn(self) -> bool:
         """Whether spending has gone on long after it was refused."""
         return bool(self._seconds and self._seconds.seconds_until(0) > SAVED_SECONDS)

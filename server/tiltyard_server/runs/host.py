@@ -11,6 +11,7 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.followers import Followers
 from tiltyard_server.cluster.news import Aside, Attend, News, Play, Request, Revoke, SetPassing
+from tiltyard_server.edge.budget import UNLIMITED
 from tiltyard_server.runs.entries import encode
 from tiltyard_server.runs.hosting import HostedRun
 from tiltyard_server.runs.room import Room, seats_of
@@ -161,7 +162,10 @@ class Host:
     async def _move_on(self) -> None:
         self._is_due = False
         if self._run.is_unattended:
-            await self._issue(SYSTEM, "ADVANCE")
+            budget = self._run.vigil.unattended if self._pace_seconds else UNLIMITED
+            # A turn that is put off is tried again at the next ring.
+            if not budget.is_spent:
+                await budget.paying(self._issue)(SYSTEM, "ADVANCE")
         elif (deadline := self._run.deadline()) and not deadline.seconds:
             # Seats with no time at all would otherwise play the game out in an instant.
             self._not_before = asyncio.get_running_loop().time() + self._pace_seconds

@@ -8,6 +8,7 @@ from tests.server import yard
 from tests.server.harness import eventually, serving
 from tiltyard_engine.state import ENGINE_VERSION
 from tiltyard_server.ambient import Ambient
+from tiltyard_server.edge.budget import Budget
 from tiltyard_server.runs import host, hosting, scene
 from tiltyard_server.settings import Limits
 from tiltyard_server.stores.base import StoreUnavailable
@@ -209,3 +210,17 @@ async def test_games_that_differ_only_in_secrets_send_a_viewer_the_same_bytes(tm
             return [text.replace(revision, "").replace(commitment, "") for text in game.p1.traffic]
 
     assert await spectate("one", "jab") == await spectate("two", "finisher")
+
+
+async def test_combats_without_seats_wait_while_their_share_is_spent(tmp_path):
+    async with serving(tmp_path, pace_seconds=0.01) as server:
+        # The first turn puts this in debt for days.
+        server.node.vigil.unattended = Budget(1e-10)
+        game = await server.create("puppets")
+        spectator = await server.join(game.run, game.tokens["spectator"])
+        await spectator.reach(3)
+        await asyncio.sleep(0.2)
+        assert (await server.node.store.head(game.run)).sequence == 3
+        server.node.vigil.unattended = Budget(1)
+        while "outcome" not in spectator.head:
+            await spectator.hear()
