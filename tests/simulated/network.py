@@ -19,6 +19,9 @@ class InstantStore(SqliteStore):
     async def commit(self, commit):
         return await self._transact(lambda: self._append(commit))
 
+    def _write(self, work):
+        return self._transact(work)
+
     async def _call(self, work, *arguments):
         return work(*arguments)
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -55,12 +56,12 @@ class SqliteStore:
                 raise CannotStart(f"cannot keep data in {folder}: {error}") from None
             self._thread = opened.enter_context(ThreadPoolExecutor(1, "sqlite"))
             self._opened = opened.pop_all()
-        self._batcher: Batcher[Commit, Verdict] = Batcher(
-            lambda batch: self._transact(lambda: [self._append(one) for one in batch])
+        self._batcher: Batcher[Callable[[], Any], Any] = Batcher(
+            lambda batch: self._transact(lambda: [work() for work in batch])
         )
 
     def commit(self, commit: Commit) -> Awaitable[Verdict]:
-        return self._batcher.submit(commit)
+        return self._batcher.submit(partial(self._append, commit))
 
     async def take(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
         def take() -> Head | None:
@@ -70,7 +71,7 @@ class SqliteStore:
             self._database.execute("UPDATE runs SET owner = ? WHERE run = ?", (owner, run_id))
             return head._replace(owner=owner)
 
-        return await self._transact(take)
+        return await self._write(take)
 
     async def head(self, run_id: str) -> Head | None:
         return await self._call(self._head, run_id)
@@ -81,9 +82,7 @@ class SqliteStore:
 
     async def delete(self, run_id: str) -> None:
         tables = "runs", "journal", "notes"
-        await self._transact(
-            lambda: [self._rows(f"DELETE FROM {one} WHERE run = ?", run_id) for one in tables]
-        )
+        await self._write(lambda: [self._rows(f"DELETE FROM {one} WHERE run = ?", run_id) for one in tables])
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         query = "SELECT entry FROM journal WHERE run = ? AND sequence BETWEEN ? AND ? ORDER BY sequence"
@@ -106,10 +105,10 @@ class SqliteStore:
                 return None
             return self._put("notes", "run", run_id, name, value, replace)
 
-        return await self._transact(put)
+        return await self._write(put)
 
     async def put(self, shelf: str, name: str, value: bytes, *, replace: bool = True) -> bytes:
-        return await self._transact(lambda: self._put("shelves", "shelf", shelf, name, value, replace))
+        return await self._write(lambda: self._put("shelves", "shelf", shelf, name, value, replace))
 
     async def swap(self, shelf: str, name: str, expected: bytes | None, value: bytes) -> bool:
         def swap() -> bool:
@@ -117,7 +116,7 @@ class SqliteStore:
                 self._put("shelves", "shelf", shelf, name, value, replace=True)
             return unchanged
 
-        return await self._transact(swap)
+        return await self._write(swap)
 
     async def get(self, shelf: str, name: str) -> bytes | None:
         return await self._call(self._shelved, shelf, name)
@@ -126,20 +125,24 @@ class SqliteStore:
         return dict(await self._call(self._rows, "SELECT name, value FROM shelves WHERE shelf = ?", shelf))
 
     async def remove(self, shelf: str, name: str) -> None:
-        await self._call(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", shelf, name)
+        await self._write(
+            partial(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", shelf, name)
+        )
 
     async def enlist(self, list_name: str, item: str) -> None:
-        await self._call(self._rows, "INSERT OR IGNORE INTO lists VALUES (?, ?)", list_name, item)
+        await self._write(partial(self._rows, "INSERT OR IGNORE INTO lists VALUES (?, ?)", list_name, item))
 
     async def delist(self, list_name: str, item: str) -> None:
-        await self._call(self._rows, "DELETE FROM lists WHERE list = ? AND item = ?", list_name, item)
+        await self._write(
+            partial(self._rows, "DELETE FROM lists WHERE list = ? AND item = ?", list_name, item)
+        )
 
     async def listed(self, list_name: str, after: str, limit: int) -> list[str]:
         query = "SELECT item FROM lists WHERE list = ? AND item > ? ORDER BY item LIMIT ?"
         return [item for (item,) in await self._call(self._rows, query, list_name, after, limit)]
 
     async def check(self) -> None:
-        await self._transact(lambda: None)
+        await self._write(lambda: None)
 
     async def close(self) -> None:
         await self._batcher.finish()
@@ -189,6 +192,10 @@ class SqliteStore:
     def _value(self, query: str, *values: object) -> Any:
         rows = self._rows(query, *values)
         return rows[0][0] if rows else None
+
+    def _write(self, work: Callable[[], T]) -> Awaitable[T]:
+        """The writes that are ready together share a transaction, and so an fsync."""
+        return self._batcher.submit(work)
 
     async def _transact(self, work: Callable[[], T]) -> T:
         def transact() -> T:

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from tiltyard_server.settings import CannotStart, Settings
@@ -26,3 +28,17 @@ async def test_a_file_in_place_of_the_folder_is_named(tmp_path):
     with pytest.raises(CannotStart, match=r"cannot keep data in .*file"):
         async with open_store(Settings(data=tmp_path / "file")):
             pass
+
+
+async def test_writes_that_are_ready_together_share_one_transaction(tmp_path):
+    async with open_store(Settings(data=tmp_path)) as store:
+        statements = []
+        store._database.set_trace_callback(statements.append)
+        await asyncio.gather(
+            store.put("shelf", "name", b"kept"),
+            store.put_note("run", "name", b""),
+            store.take("run", "owner"),
+            store.enlist("list", "item"),
+        )
+        assert (statements.count("COMMIT"), statements[-1]) == (1, "COMMIT")
+        assert (await store.get("shelf", "name"), await store.listed("list", "", 9)) == (b"kept", ["item"])
