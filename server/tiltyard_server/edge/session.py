@@ -97,7 +97,7 @@ class Session:
                 require_modest_cast(message.payload, self._node.settings.limits)
             actor.submit(self, message, self._budget)
         elif type(message) is PassSettings:
-            actor.set_passing(self.holder, message).add_done_callback(self._report)
+            actor.set_passing(self.holder, message, self._budget).add_done_callback(self._report)
         elif type(message) is Hello:
             raise Refusal("malformed", "this socket has said `hello` already")
 

@@ -41,4 +41,4 @@ async def send_command(exchange: Exchange) -> Resolution:
 async def set_passing(exchange: Exchange) -> PassSettings | None:
     holder = exchange.holder()
     settings = await exchange.body(PassSettings)
-    return await exchange.actor().set_passing(holder, settings)
+    return await exchange.actor().set_passing(holder, settings, exchange.caller.play)

@@ -128,7 +128,9 @@ class Actor:
         if self._room.is_unreported:
             self._nudge()
 
-    def set_passing(self, holder: str, settings: PassSettings) -> asyncio.Future[PassSettings | None]:
+    def set_passing(
+        self, holder: str, settings: PassSettings, budget: Budget
+    ) -> asyncio.Future[PassSettings | None]:
         _refuse_spectator(holder)
 
         async def work(role: Role) -> PassSettings | None:
@@ -140,7 +142,7 @@ class Actor:
                 self._room.tell_passing(role.scene, seat)
             return self._room.aside.passing[seat]
 
-        return self._call(work)
+        return self._call(budget.paying(work))
 
     async def revoke(self, holder: str) -> str:
         """Void the holder's token, close its sockets on every node, and return its new token."""

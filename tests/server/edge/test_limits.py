@@ -312,3 +312,15 @@ async def test_fragments_past_the_limit_are_not_kept(server, monkeypatch):
     await game.p1.socket.send([" " * 50_000] * 10)
     assert ((await game.p1.hear())["code"], lengths) == ("too_large", [Limits.message_bytes + 1])
     await game.p1.do(game.p1.card("jab", "p2"))
+
+
+async def test_pass_settings_are_refused_to_an_address_that_has_used_its_share(server):
+    game = await server.create("joust")
+    p1, token = await join(server, game, "p1"), {"authorization": f"Bearer {game.tokens['p1']}"}
+    # Past what can be saved up, and short of what closes a socket.
+    (session,) = server.node.actors[game.run].audience.outboxes()
+    session._budget.charge(3.8)
+    await p1.say({"kind": "passSettings", "whenNoResponse": True})
+    assert (await p1.hear()).get("code") == "busy"
+    put = await call(server, "PUT", f"runs/{game.run}/pass-settings", {}, STRANGER | token)
+    assert put.status_code == 429
