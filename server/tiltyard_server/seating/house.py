@@ -32,11 +32,11 @@ class House:
         own_token = keys.token(keys.invited(invite))
         # Only a server can name this claim, so the invite does not open the bot's hand to anyone.
         claim = Claim(invite, sha256(own_token.encode()).hexdigest())
+        # Before the claim, so that a refusal leaves the invite unused; and after it, since it waits.
+        self._require_room(own_token, caller)
         seat = await claim_seat(self._node, run_id, claim)
+        self._require_room(seat.token, caller)
         if seat.token not in self._stays:
-            if len(self._stays) >= settings.limits.bot_seats:
-                raise Refusal("busy", "all of this server's bots are playing; try again in a while")
-            caller.admit_bot()
             caller.bots += 1
             stay = anyio.CancelScope()
             playing = asyncio.create_task(self._play(bot, stay, run_id, seat.token, caller))
@@ -51,6 +51,12 @@ class House:
         await asyncio.gather(*(task for _, task in stays))
         if self._bot:
             await self._bot.aclose()
+
+    def _require_room(self, token: str, caller: Caller) -> None:
+        if token not in self._stays:
+            if len(self._stays) >= self._node.settings.limits.bot_seats:
+                raise Refusal("busy", "all of this server's bots are playing; try again in a while")
+            caller.admit_bot()
 
     async def _play(
         self, bot: HouseBot, stay: anyio.CancelScope, run_id: str, token: str, caller: Caller

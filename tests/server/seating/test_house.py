@@ -72,3 +72,10 @@ async def test_the_bot_leaves_the_road_to_a_person_who_can_choose_it(server):
             await person.do(person.command("CONCEDE"))
             await bot.until(lambda: bot.head.sequence == person.head["sequence"])
             assert [action["type"] for action in bot.legal_actions] == ["START_ENCOUNTER"]
+
+
+async def test_a_refused_request_for_the_bot_leaves_the_invite_to_a_person(tmp_path):
+    async with serving(tmp_path, house_bot=SearchingBot, limits=Limits(bot_seats=0)) as server:
+        _, (method, path, body) = await challenge(server)
+        assert await server.refusal(method, path, body) == (429, "busy")
+        await server.ok(method, path.replace("bots", "seats"), body | {"claimId": "a"})
