@@ -256,7 +256,9 @@ class Actor:
         if not isinstance(error, Refusal | Rejection):
             self._roles.resign()
         refusal = as_refusal(error, self._run_id)
-        if refusal.code in TRANSIENT and not self._roles.current and not self._recovery:
+        # A bug in the server's own work would only come again, so that is not retried.
+        may_pass = refusal.code in TRANSIENT or (refuse and refusal.code == "internal")
+        if may_pass and not self._roles.current and not self._recovery:
             # Viewers may have yet to hear of a commit that landed, and nobody retries the server's own.
             self._recovery = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
         if refuse:

@@ -7,6 +7,7 @@ import pytest
 from tests.server import yard
 from tests.server.harness import eventually, serving
 from tiltyard_engine.state import ENGINE_VERSION
+from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.edge.budget import Budget
 from tiltyard_server.runs import host, hosting, scene
@@ -224,3 +225,12 @@ async def test_combats_without_seats_wait_while_their_share_is_spent(tmp_path):
         server.node.vigil.unattended = Budget(1)
         while "outcome" not in spectator.head:
             await spectator.hear()
+
+
+async def test_combat_without_seats_goes_on_after_a_bug_in_a_read(tmp_path):
+    async with serving(tmp_path, pace_seconds=0.05) as server:
+        game = await server.create("puppets")
+        with pytest.raises(Refusal):
+            await server.node.actor(game.run).read(lambda scene: 1 / 0)
+        await eventually(lambda: game.run not in server.node.vigil.kept)
+        assert hosting.FINISHED in (await server.node.store.head(game.run)).notes
