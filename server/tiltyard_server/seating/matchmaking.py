@@ -22,6 +22,8 @@ TABLES = "tables"
 POLL_SECONDS = 0.1
 # How long a player keeps a place with no request open: enough to send the next.
 HOLD_SECONDS = 4
+# A place that is older than this and has no run is taken to be that of a deleted one.
+SEATING_SECONDS = 60
 
 
 class Table(Struct, frozen=True, array_like=True):
@@ -74,14 +76,18 @@ def _joined(table: Table, ticket: str, seats: list[str], now: float, is_gone: bo
 async def _hand_out_places(node: Node, table: Table) -> None:
     async def hand_out(ticket: str, seat: str) -> None:
         await expire_place(node.store, ticket, node.ambient.now())
-        await node.store.put(PLACES, ticket, f"{table.run_id} {seat}".encode(), replace=False)
+        await node.store.put(
+            PLACES, ticket, f"{table.run_id} {seat} {node.ambient.now()}".encode(), replace=False
+        )
 
     await asyncio.gather(*map(hand_out, table.waiting, table.seats))
 
 
-async def _sit_down(node: Node, draft: Draft, run_id: str, seat: str) -> Match:
+async def _sit_down(node: Node, draft: Draft, run_id: str, seat: str, placed_at: str) -> Match:
     """The first of a table's players to get here makes the run."""
     if not await node.store.head(run_id):
+        if node.ambient.now() - float(placed_at) > SEATING_SECONDS:
+            raise Refusal("not_found", "that match is gone; ask with a new claimId")
         try:
             await store_run(node, draft.revision, draft.state, draft.frames, draft.origin, run_id)
         except StoreUnavailable:

@@ -91,3 +91,13 @@ async def test_closing_the_request_leaves_the_queue(server, monkeypatch):
 async def test_match_needs_an_encounter_with_seats(server):
     for encounter, refusal in ("none", (404, "not_found")), ("puppets", (422, "illegal")):
         assert await server.refusal("POST", "matches", {"encounterId": encounter, "claimId": "a"}) == refusal
+
+
+@in_virtual_time
+async def test_deleted_match_is_not_made_again(tmp_path):
+    async with simulated(tmp_path, lease_seconds=600) as (world, server):
+        _, first = await match(server, "same", "drill")
+        await asyncio.sleep(61)
+        await world.network.store.delete(first["runId"])
+        assert (await match(server, "same", "drill"))[0] == 404
+        assert await world.network.store.runs("", 9) == []
