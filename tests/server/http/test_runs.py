@@ -1,8 +1,10 @@
 import json
 import re
 
+import pytest
+
 from tests.server import yard
-from tests.server.harness import card_payload
+from tests.server.harness import card_payload, serving
 from tiltyard_server.http import ROUTES
 
 
@@ -143,3 +145,16 @@ async def test_earlier_combat_of_a_run_reads_as_it_ended_and_takes_no_command(se
     assert (read["hash"], read["outcome"]) == (ended["finalHash"], ended["outcome"])
     path = f"combats/{ended['combatId']}/commands"
     assert await server.refusal("POST", path, owner.command("CONCEDE"), token) == (409, "stale")
+
+
+@pytest.mark.parametrize(
+    ("path", "body"), [("runs", {"modeId": "plain"}), ("combats", {"encounterId": "spar"})]
+)
+async def test_option_beside_the_seed_counts_unless_it_is_null(tmp_path, path, body):
+    pack = yard.pack()
+    pack["modes"][0]["options"] = [{"optionId": "deck", "values": ["red", "blue"]}]
+    async with serving(tmp_path, content=(yard.write(tmp_path / "decks", pack),)) as server:
+        for given, taken in ("blue", "blue"), (None, "red"):
+            made = await server.ok("POST", path, body | {"deck": given})
+            spectator = await server.join(made["runId"], made["spectatorToken"])
+            assert spectator.view["run"]["options"] == {"deck": taken}
