@@ -13,7 +13,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from tiltyard_protocol.bodies import Error
-from tiltyard_protocol.messages import Heartbeat, Rejected
+from tiltyard_protocol.messages import RESTARTING, Heartbeat, Rejected
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.edge.addresses import joined, read_address, require_allowed_origin
@@ -37,7 +37,6 @@ HOPELESS = 32
 MOST_UNREAD = 4
 CLOSING_SECONDS = 1
 POLICY_VIOLATION = 1008
-SERVICE_RESTART = 1012
 # How many seconds' worth of messages, and of refusals, may come at once.
 MESSAGE_BURST, REFUSAL_BURST = 2, 10
 # A long read is parsed in slices, so that a flood of tiny frames is cut off early.
@@ -154,7 +153,7 @@ class Socket(asyncio.Protocol):
 
     def shutdown(self) -> None:
         """The server is stopping."""
-        self.close(SERVICE_RESTART, "the server is stopping")
+        self.close(RESTARTING, "the server is stopping")
         self._transport.close()
 
     def retire(self, within: float) -> None:

@@ -43,7 +43,7 @@ class Entry(Struct, array_like=True, gc=False):
     origin: str = ""
 
 
-# What the first entry follows, for a reader: a view with nothing in it.
+# What the first entry follows: a view with nothing in it.
 BEFORE_ALL = Entry(0, 0, 0, 0, "", "", "", "", {}, Raw(), {SPECTATOR: view_hash({})}, {}, "", 0, 0)
 
 

@@ -5,7 +5,7 @@ from logging import DEBUG
 from time import perf_counter
 from typing import Self
 
-from msgspec import Raw, msgpack
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Clock
@@ -21,6 +21,7 @@ from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.runs import clocks, revocation
 from tiltyard_server.runs.clocks import Clocks, Deadline
 from tiltyard_server.runs.entries import (
+    BEFORE_ALL,
     CHECKPOINT_EVERY,
     Entry,
     encode,
@@ -37,8 +38,6 @@ from tiltyard_server.stores.base import FORMAT, Commit, Head, StoreUnavailable, 
 # The note of a run that is over: when it ended, in milliseconds.
 FINISHED = "finished"
 NEEDS_NEWER_RELEASE = "this run needs a newer release of the server"
-# What the first entry follows.
-ORIGIN = Entry(FORMAT, 0, 0, 0, "", "", "", "", {}, Raw(), {}, {}, "", ENGINE_VERSION, 0)
 
 
 def node_of(owner: str) -> str:
@@ -79,8 +78,10 @@ class HostedRun:
         await vigil.membership.confirm()
         command = Command(ambient.new_id(), 0, 0, "CREATE_RUN", payload)
         views, stands = Views(rules, state), standing(state)
-        entry = _entry(ORIGIN, OWNER, OWNER, command, frames, state, stands, views, revision, ambient.now())
-        entry.choices = _open_choices({}, state, ORIGIN, entry)
+        entry = _entry(
+            BEFORE_ALL, OWNER, OWNER, command, frames, state, stands, views, revision, ambient.now()
+        )
+        entry.choices = _open_choices({}, state, BEFORE_ALL, entry)
         scene = Scene(journal.keys, rules, state, stands, views, entry)
         run = cls(journal, ambient, vigil, vigil.membership.new_owner(), scene, Passing({}))
         await run._commit(scene, {})
