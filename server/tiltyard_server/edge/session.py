@@ -20,6 +20,7 @@ from tiltyard_server.failures import as_refusal
 from tiltyard_server.node import Node
 from tiltyard_server.runs.actor import Actor
 from tiltyard_server.runs.delay import last_visible
+from tiltyard_server.runs.gallery import send_past
 from tiltyard_server.runs.parcels import Parcel, rejection
 from tiltyard_server.runs.revocation import require_unrevoked
 
@@ -122,7 +123,7 @@ class Session:
         await require_unrevoked(node.store, self._run_id, self.holder, self.generation)
         visible = await last_visible(journal, self.holder, node.ambient.now())
         async for change in journal.changes(after, visible):
-            self.send(Parcel(change.resolution(self.holder, details=self.details, prompted=False)))
+            send_past(self, change)
             after = change.scene.entry.sequence
             if not await self._link.drained():
                 break

@@ -11,7 +11,7 @@ from tiltyard_server.runs.delay import last_by
 from tiltyard_server.runs.entries import Entry
 from tiltyard_server.runs.journal import PAGE, Journal
 from tiltyard_server.runs.parcels import Parcel
-from tiltyard_server.runs.scene import Scene
+from tiltyard_server.runs.scene import Change, Scene
 from tiltyard_server.stores.base import StoreUnavailable
 
 RETRY_SECONDS = 0.5
@@ -20,7 +20,12 @@ RETRY_SECONDS = 0.5
 async def send_missed(journal: Journal, outbox: Outbox, after: int | None, scene: Scene) -> None:
     if after is not None and after < scene.entry.sequence:
         async for change in journal.changes(after, scene.entry.sequence):
-            outbox.send(Parcel(change.resolution(outbox.holder, details=outbox.details, prompted=False)))
+            send_past(outbox, change)
+
+
+def send_past(outbox: Outbox, change: Change) -> None:
+    """With no prompt, since the game has moved on."""
+    outbox.send(Parcel(change.resolution(outbox.holder, details=outbox.details, prompted=False)))
 
 
 class Gallery:
