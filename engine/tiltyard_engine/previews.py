@@ -63,7 +63,7 @@ def with_previews(rules: Rules, state: State, seat: str, actions: list[Json]) ->
     ]
 
 
-def evaluate_cards(rules: Rules, state: State, seat: str, *, previews: bool = True) -> list[Json]:
+def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
     """Each card in a seat's hand, with its costs, and its legal plays or why it has none."""
     game = Game(rules, state)
     if seat not in seats(state) or not game.in_battle:
@@ -87,8 +87,6 @@ def evaluate_cards(rules: Rules, state: State, seat: str, *, previews: bool = Tr
             evaluations.append(evaluation | {"playable": False, "reason": moves, "actions": []})
         else:
             actions = [listing(game, move) for move in moves]
-            if previews:
-                actions = with_previews(rules, state, seat, actions)
             evaluations.append(evaluation | {"playable": True, "actions": actions})
     return evaluations
 

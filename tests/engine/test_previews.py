@@ -21,7 +21,8 @@ def changes(frames):
 
 def evaluations(game, seat="p1"):
     return {
-        evaluation["definitionId"]: evaluation for evaluation in evaluate_cards(game.rules, game.state, seat)
+        card["definitionId"]: card | {"actions": with_previews(game.rules, game.state, seat, card["actions"])}
+        for card in evaluate_cards(game.rules, game.state, seat)
     }
 
 

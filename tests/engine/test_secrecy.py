@@ -60,7 +60,9 @@ class Spy:
         return {name: msgspec.json.encode(value) for name, value in got.items()}
 
     def evaluations(self, state):
-        return {"evaluations": msgspec.json.encode(evaluate_cards(self.rules, state, self.viewer))}
+        cards = evaluate_cards(self.rules, state, self.viewer)
+        previews = [with_previews(self.rules, state, self.viewer, card["actions"]) for card in cards]
+        return {"evaluations": msgspec.json.encode([cards, previews])}
 
 
 def entities(rows):

@@ -65,7 +65,7 @@ async def _seated(exchange: Exchange) -> tuple[Scene, str]:
 
 
 def _hand(scene: Scene, seat: str) -> list[Json]:
-    return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat, previews=False)
+    return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat)
 
 
 async def _evaluated(scene: Scene, seat: str, card: Json) -> Json:
