@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.settings import Limits
 
 
-def require_modest_cast(payload: Json, limits: Limits) -> None:
-    """`payload` is that of `START_ENCOUNTER`. Whatever is misshapen in it is the engine's to refuse."""
-    cast = _items(payload.get("participants"))
+def require_modest_cast(command: Command, limits: Limits) -> None:
+    """Whatever is misshapen in the payload is the engine's to refuse."""
+    if command.type != "START_ENCOUNTER":
+        return
+    cast = _items(command.payload.get("participants"))
     if len(cast) > limits.participants:
         raise Refusal("too_large", f"an encounter may have at most {limits.participants} participants")
     zones = [zone for one in cast for zone in _fields(_fields(one).get("zones")).values()]

@@ -94,8 +94,7 @@ class Session:
             self._link.hold(True)
             self._greeting = asyncio.create_task(self._greet(message.after))
         elif type(message) is Command:
-            if message.type == "START_ENCOUNTER":
-                require_modest_cast(message.payload, self._node.settings.limits)
+            require_modest_cast(message, self._node.settings.limits)
             actor.submit(self, message, self._budget)
         elif type(message) is PassSettings:
             actor.set_passing(self.holder, message, self._budget).add_done_callback(self._report)

@@ -34,8 +34,7 @@ async def send_command(exchange: Exchange) -> Resolution:
     holder = exchange.holder()
     command = await exchange.body(Command)
     exchange.command_id = command.command_id
-    if command.type == "START_ENCOUNTER":
-        require_modest_cast(command.payload, exchange.node.settings.limits)
+    require_modest_cast(command, exchange.node.settings.limits)
     return await exchange.actor().command(holder, command, exchange.encounter, exchange.caller.play)
 
 
