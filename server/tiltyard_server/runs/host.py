@@ -10,7 +10,7 @@ from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.followers import Followers
-from tiltyard_server.cluster.news import Aside, Attend, News, Play, Request, Revoke, SetPassing
+from tiltyard_server.cluster.news import Aside, News, Play, Request, Revoke, SetPassing
 from tiltyard_server.edge.budget import UNLIMITED
 from tiltyard_server.runs.entries import encode
 from tiltyard_server.runs.hosting import HostedRun
@@ -66,10 +66,10 @@ class Host:
             raise Refusal("conflict", "this commandId was used for another command")
         return await run.journal.change(entry)
 
-    async def request(self, errand: Attend | SetPassing | Revoke) -> None:
+    async def request(self, errand: SetPassing | Revoke) -> None:
         if isinstance(errand, SetPassing):
             await self._run.set_passing(errand.seat, errand.settings)
-        elif isinstance(errand, Revoke):
+        else:
             await self._run.revoke(errand.holder)
         await self._count_heads()
 
