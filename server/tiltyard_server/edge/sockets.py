@@ -205,11 +205,13 @@ class Socket(asyncio.Protocol):
         self.close(POLICY_VIOLATION, reason)
 
     def _collect(self, frame: Frame) -> None:
+        # The parser keeps its last frame until the next comes.
+        data, frame.data = frame.data, b""
         if frame.fin and not self._fragments:
-            self._deliver(cast(bytes, frame.data))
+            self._deliver(data)  # type: ignore[arg-type]
             return
         # One byte past the limit is enough to have it refused.
-        self._fragments += frame.data[: self._node.settings.limits.message_bytes + 1 - len(self._fragments)]
+        self._fragments += data[: self._node.settings.limits.message_bytes + 1 - len(self._fragments)]
         if frame.fin:
             message, self._fragments = self._fragments, bytearray()
             self._deliver(message)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import tracemalloc
 from contextlib import asynccontextmanager
 from ipaddress import ip_network
 
@@ -324,3 +325,19 @@ async def test_pass_settings_are_refused_to_an_address_that_has_used_its_share(s
     assert (await p1.hear()).get("code") == "busy"
     put = await call(server, "PUT", f"runs/{game.run}/pass-settings", {}, STRANGER | token)
     assert put.status_code == 429
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+async def test_socket_keeps_little_of_its_last_frame(server, is_whole):
+    game = await server.table("spar")
+    socket, frame = game.p1.socket, b" " * 2_000_000
+    tracemalloc.start()
+    try:
+        socket.protocol.send_text(frame, fin=is_whole)
+        socket.send_data()
+        # A ping would take the place of the frame in the parser.
+        await server.ok("GET", "lobby")
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < len(frame) / 2 and peak > len(frame)
