@@ -10,6 +10,7 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 MAX_BATCH = 512
+GATHERING_TURNS = 3
 
 
 class Batcher(Generic[Request, Reply]):
@@ -46,4 +47,7 @@ class Batcher(Generic[Request, Reply]):
                     future.set_exception(StoreUnavailable(str(reply)))
                 else:
                     future.set_result(reply)
+            # A lone request goes at once. In a crowd, a few turns of the loop make the next batch fuller.
+            for _ in range(GATHERING_TURNS if len(batch) > 1 else 0):
+                await asyncio.sleep(0)
         self._sender = None
