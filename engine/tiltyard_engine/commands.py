@@ -20,7 +20,7 @@ from tiltyard_engine.legality import (
     listed_actions,
     ways_to_yield,
 )
-from tiltyard_engine.moves import read_move
+from tiltyard_engine.moves import listed_in, read_move
 from tiltyard_engine.revisions import check_fit
 from tiltyard_engine.roster import is_campaign
 from tiltyard_engine.rules import ENTITY_FIELDS, TAKE_OFFER, Rules
@@ -65,7 +65,7 @@ def obey(game: Game, seat: str, type: str, payload: Payload) -> None:
     is_seat = bool(getattr(row, "actor", None) and row and row.actor.seat)
     if not is_seat and seat != SYSTEM and (seat != OWNER or type not in (START_ENCOUNTER, CHANGE_REVISION)):
         raise forbidden("only a seat can do that")
-    if is_seat and payload.get("actorId", seat) != seat:
+    if is_seat and payload.get("actorId") not in (None, seat):
         raise forbidden(f"this seat plays {seat}")
     if game.rows[RUN].outcome:
         raise illegal("the game is over")
@@ -104,7 +104,7 @@ def _carry_out(game: Game, actor: str, type: str, payload: Payload) -> None:
         choices.answer(
             game,
             actor,
-            choices.read_picks(game, "chosen", payload.get("chosen", []), list(choice.options), *bounds),
+            choices.read_picks(game, "chosen", listed_in(payload, "chosen"), list(choice.options), *bounds),
         )
         game.tell("choice.made", {"actorId": actor})
     elif game.choices:

@@ -96,9 +96,9 @@ def read_move(game: Game, actor: str, type: str, payload: dict[str, Any]) -> Mov
         field, options = parameter.field, options_of(game, parameter, scope)
         if parameter.bounds:
             bounds = _bounds(game, parameter, scope, options)
-            lists.append((parameter, read_picks(game, field, _listed(payload, field), options, *bounds)))
+            lists.append((parameter, read_picks(game, field, listed_in(payload, field), options, *bounds)))
         else:
-            given = _listed(payload, field) if parameter.is_target else [payload.get(field)]
+            given = listed_in(payload, field) if parameter.is_target else [payload.get(field)]
             bind(scope, parameter, read_picks(game, field, given, options, 1, 1))
     prices = prices_of(game, action, scope, payload.get("costOptionId"))
     if isinstance(prices, str):
@@ -108,7 +108,7 @@ def read_move(game: Game, actor: str, type: str, payload: dict[str, Any]) -> Mov
     return Move(action, scope, prices[0])
 
 
-def _listed(payload: dict[str, Any], field: str) -> Any:
+def listed_in(payload: dict[str, Any], field: str) -> Any:
     """Some serialisers write null for a list that was never set."""
     return [] if payload.get(field) is None else payload[field]
 

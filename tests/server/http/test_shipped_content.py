@@ -45,4 +45,6 @@ async def test_null_stands_for_a_field_that_is_not_set(tmp_path):
         await owner.do(owner.command("START_ENCOUNTER", start))
         ended = await owner.do(owner.command("END_TURN") | {"payload": None})
         play = next(a["payload"] for a in ended["prompt"]["legalActions"] if a["type"] == "PLAY_CARD")
-        await owner.do(owner.command("PLAY_CARD", play | {"targetIds": None, "costOptionId": None}))
+        await owner.do(
+            owner.command("PLAY_CARD", play | {"targetIds": None, "costOptionId": None, "actorId": None})
+        )
