@@ -5,10 +5,8 @@ import signal
 from pathlib import Path
 
 from tiltyard_server.cli import app
-from tiltyard_server.stores.base import Commit
-from tiltyard_server.stores.batching import Batcher
-
-submit = Batcher.submit
+from tiltyard_server.stores.redis import RedisStore
+from tiltyard_server.stores.sqlite import SqliteStore
 
 
 def die_if(marker):
@@ -17,17 +15,17 @@ def die_if(marker):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-def submit_or_die(batcher, request):
-    return commit_or_die(batcher, request) if isinstance(request, Commit) else submit(batcher, request)
+def doomed(commit):
+    async def commit_or_die(store, wanted):
+        die_if(Path("die-before"))
+        verdict = await commit(store, wanted)
+        die_if(Path("die-after"))
+        return verdict
 
-
-async def commit_or_die(batcher, commit):
-    die_if(Path("die-before"))
-    verdict = await submit(batcher, commit)
-    die_if(Path("die-after"))
-    return verdict
+    return commit_or_die
 
 
 if __name__ == "__main__":
-    Batcher.submit = submit_or_die
+    for store in RedisStore, SqliteStore:
+        store.commit = doomed(store.commit)
     app()

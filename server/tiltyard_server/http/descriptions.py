@@ -50,7 +50,11 @@ DESCRIPTIONS = {
     "POST /runs/import": _creating("Create a run from a save", history.DerivedRun, Save),
     "GET /lobby": _public("The public combats that are not over", bodies.Lobby, bodies.Listing),
     "POST /matches": Description(
-        "Find opponents", bodies.Match, bodies.MatchWanted, needs="nobody", unfinished=bodies.Unmatched
+        "Find opponents",
+        bodies.Match,
+        bodies.MatchWanted,
+        needs="admin if needed",
+        unfinished=bodies.Unmatched,
     ),
     "GET /runs": Description("List the runs", bodies.Runs, query=bodies.Listing, needs="admin"),
     f"DELETE {_RUN}": Description("Delete a run", bodies.Deleted, needs="admin"),
@@ -59,7 +63,10 @@ DESCRIPTIONS = {
     ),
     f"POST {_RUN}/seats": Description("Claim a seat", bodies.ClaimedSeat, bodies.Claim, needs="nobody"),
     f"POST {_RUN}/bots": Description(
-        "Have the server's bot take an invite's seat", bodies.SeatedBot, bodies.BotWanted, needs="nobody"
+        "Have the server's bot take an invite's seat",
+        bodies.SeatedBot,
+        bodies.BotWanted,
+        needs="admin if needed",
     ),
     f"POST {_RUN}/commands": Description("Send a command", Resolution, Command),
     f"PUT {_RUN}/pass-settings": Description("Say when to pass for this seat", PassSettings, PassSettings),
