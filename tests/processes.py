@@ -1,5 +1,6 @@
 """Real redis-server and tiltyard processes on loopback, which a test can kill and start again."""
 
+import os
 import shutil
 import signal
 import socket
@@ -7,15 +8,23 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
+from random import sample
 
 ROOT = Path(__file__).parent.parent
 TILTYARD = (sys.executable, "-m", "tiltyard_server.cli")
+# Below those that the system gives out for port 0, and apart for each worker: a child takes a second to
+# listen, and another test's server on its port would answer in its place.
+_FIRST_PORT = 12_000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 40 * 500
+_ports = cycle(sample(range(_FIRST_PORT, _FIRST_PORT + 500), 500))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    for port in islice(_ports, 500):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def tiltyard(*arguments, **options):
