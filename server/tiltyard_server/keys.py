@@ -3,11 +3,13 @@
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.stores.base import Store
+
+SHELF, SECRET, ADMIN_KEY = "server", "secret", "admin-key"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -59,12 +61,23 @@ class RunKeys:
 class Keys:
     secret: bytes
     admin_key: str
+    # The operator's own admin key is never stored.
+    is_admin_key_given: bool = False
 
     @classmethod
     async def load(cls, store: Store, admin_key: str | None = None) -> Self:
-        """The first server to start on a store generates them."""
-        secret = await store.put("server", "secret", secrets.token_bytes(32), replace=False)
-        return cls(secret, admin_key or await stored_admin_key(store))
+        """Those that the store lacks are generated, and count only once they are `saved`."""
+        secret = await stored_secret(store) or secrets.token_bytes(32)
+        stored = await store.get(SHELF, ADMIN_KEY)
+        return cls(secret, admin_key or (stored or _new_admin_key()).decode(), bool(admin_key))
+
+    async def saved(self, store: Store) -> Self:
+        """Store those that are missing, and return the store's: the first node to write them decides."""
+        keys = replace(self, secret=await _get_or_put(store, SECRET, self.secret))
+        if self.is_admin_key_given:
+            return keys
+        stored = await _get_or_put(store, ADMIN_KEY, self.admin_key.encode())
+        return replace(keys, admin_key=stored.decode())
 
     def of(self, run_id: str) -> RunKeys:
         return RunKeys(self.secret, run_id)
@@ -73,5 +86,17 @@ class Keys:
         return hmac.compare_digest(key.encode(), self.admin_key.encode())
 
 
+async def stored_secret(store: Store) -> bytes | None:
+    return await store.get(SHELF, SECRET)
+
+
 async def stored_admin_key(store: Store) -> str:
-    return (await store.put("server", "admin-key", secrets.token_hex(24).encode(), replace=False)).decode()
+    return (await _get_or_put(store, ADMIN_KEY, _new_admin_key())).decode()
+
+
+def _new_admin_key() -> bytes:
+    return secrets.token_hex(24).encode()
+
+
+async def _get_or_put(store: Store, name: str, value: bytes) -> bytes:
+    return await store.get(SHELF, name) or await store.put(SHELF, name, value, replace=False)

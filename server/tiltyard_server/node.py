@@ -22,7 +22,8 @@ from tiltyard_server.runs.entries import encode
 from tiltyard_server.runs.hosting import HostedRun, node_of
 from tiltyard_server.runs.journal import Journal
 from tiltyard_server.settings import Settings
-from tiltyard_server.stores.base import Store, StoreUnavailable
+from tiltyard_server.store_setup import StoreSetup
+from tiltyard_server.stores.base import CannotWrite, Store, StoreUnavailable
 
 HAND_OVER_SECONDS = 1.5
 
@@ -33,13 +34,21 @@ class Node:
     ambient: Ambient
     store: Store
     library: Library
-    keys: Keys
+    setup: StoreSetup
     vigil: Vigil
     actors: dict[str, Actor] = field(default_factory=dict)
 
     @property
+    def keys(self) -> Keys:
+        return self.setup.keys
+
+    @keys.setter
+    def keys(self, keys: Keys) -> None:
+        self.setup.keys = keys
+
+    @property
     def folders(self) -> list[Path]:
-        return list(self.settings.content) or shipped_packs()
+        return _folders(self.settings)
 
     def journal(self, run_id: str) -> Journal:
         return Journal(self.store, self.library, self.keys.of(run_id))
@@ -99,16 +108,23 @@ class Node:
             await self.vigil.membership.leave()
 
 
+def _folders(settings: Settings) -> list[Path]:
+    return list(settings.content) or shipped_packs()
+
+
 @asynccontextmanager
 async def open_node(settings: Settings, store: Store, ambient: Ambient | None = None) -> AsyncIterator[Node]:
+    ambient, library = ambient or Ambient(), Library(store)
     keys = await Keys.load(store, settings.admin_key)
-    ambient = ambient or Ambient()
-    membership = Membership(store.bus, ambient, settings.lease_seconds)
-    node = Node(settings, ambient, store, Library(store), keys, Vigil(store, membership))
+    setup = StoreSetup(store, library, keys, revisions.from_folders(_folders(settings), settings.limits))
+    membership = Membership(store.bus, ambient, settings.lease_seconds, setup.require)
+    node = Node(settings, ambient, store, library, setup, Vigil(store, membership))
     membership.on_message, membership.on_loss = node.hear, node.review
-    await node.library.publish_folders(revisions.from_folders(node.folders, settings.limits), at_start=True)
-    await membership.confirm()
+    await setup.start()
+    with suppress(CannotWrite):
+        await membership.confirm()
     async with anyio.create_task_group() as chores:
+        chores.start_soon(setup.keep)
         chores.start_soon(membership.keep)
         chores.start_soon(node.vigil.keep_time)
         chores.start_soon(node.vigil.adopt_orphans, lambda run_id: node.actor(run_id).read(bool))

@@ -5,7 +5,7 @@ says when to stop waiting for a host. What keeps two hosts from both committing 
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import anyio
@@ -20,7 +20,9 @@ FAREWELL = b""
 
 
 class Membership:
-    def __init__(self, bus: Bus | None, ambient: Ambient, seconds: float) -> None:
+    def __init__(
+        self, bus: Bus | None, ambient: Ambient, seconds: float, require_setup: Callable[[], Awaitable[None]]
+    ) -> None:
         self.bus = bus
         self.seconds = seconds
         # A node whose lease has lapsed goes on under a new id, so an id that is gone is gone for good.
@@ -31,6 +33,7 @@ class Membership:
         self.on_message: Callable[[bytes], None] = lambda message: None
         self.on_loss: Callable[[], None] = lambda: None
         self._ambient = ambient
+        self._require_setup = require_setup
         self._gone: set[str] = set()
         self._is_listening = False
         self._is_granted = False
@@ -42,9 +45,10 @@ class Membership:
         return f"{self.id} {self._ambient.new_id()}"
 
     async def confirm(self) -> str:
-        """Return the id of a lease that has not lapsed."""
+        """Raise unless this node may host runs now. Return the id of its lease."""
         if self.is_leaving:
             raise StoreUnavailable("this node is stopping")
+        await self._require_setup()
         if self.bus and anyio.current_time() >= self._sure_until:
             await self._renew(self.bus, unless=lambda: anyio.current_time() < self._sure_until)
         return self.id

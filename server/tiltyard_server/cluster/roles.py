@@ -75,7 +75,7 @@ class Roles:
             head = await store.take(self._run_id, owner, replacing)
             if head is None:
                 self._followers.disband()
-                self._room.dismiss(REFUSED, "the run was deleted")
+                self._room.dismiss(REFUSED, "not_found")
                 await self._vigil.release(self._run_id)
                 raise Refusal("not_found", "there is no such run")
             if head.owner == owner:

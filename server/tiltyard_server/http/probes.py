@@ -10,6 +10,8 @@ async def alive(exchange: Exchange) -> Json:
 
 
 async def ready(exchange: Exchange) -> Json:
+    """Whether this node could commit a command now."""
+    await exchange.node.vigil.membership.confirm()
     await exchange.node.store.check()
     return {"status": "ok"}
 

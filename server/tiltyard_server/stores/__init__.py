@@ -15,7 +15,7 @@ COPYING = "copying", "unfinished"
 async def open_store(
     settings: Settings, *, serving: bool = True, filling: bool = False
 ) -> AsyncIterator[Store]:
-    """A store that is not opened for `serving` may be in use by a server."""
+    """A store that is not opened for `serving` may be in use by a server. Opening writes nothing to it."""
     store: Store
     async with AsyncExitStack() as opened:
         if settings.redis:
@@ -30,9 +30,22 @@ async def open_store(
         else:
             store = SqliteStore(settings.data, serving=serving)
             opened.push_async_callback(store.close)
-        found = int(await store.put("server", "format", b"%d" % FORMAT, replace=False))
-        if found != FORMAT:
-            raise CannotStart(f"the stored data has format {found}, and this release reads format {FORMAT}")
+        await _readable_format(store)
         if not filling and await store.get(*COPYING):
             raise CannotStart("a backup or restore into this store did not finish; run it again")
         yield store
+
+
+async def mark_format(store: Store) -> None:
+    """Keep older releases out. It comes before the first commit, whose entry they could not read."""
+    while (found := await _readable_format(store)) != b"%d" % FORMAT:
+        await store.swap("server", "format", found, b"%d" % FORMAT)
+
+
+async def _readable_format(store: Store) -> bytes | None:
+    found = await store.get("server", "format")
+    if found and int(found) > FORMAT:
+        raise CannotStart(
+            f"the stored data has format {int(found)}, and this release reads up to format {FORMAT}"
+        )
+    return found

@@ -7,12 +7,16 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2
 PAGE = 256
 
 
 class StoreUnavailable(Exception):
     """The store did not answer. A write may have happened, or may still happen."""
+
+
+class CannotWrite(StoreUnavailable):
+    """The store is full or read-only. It may still be read."""
 
 
 class Commit(Struct, gc=False):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.redises import Cluster, Sentinels
 from tiltyard_server.settings import CannotStart, Settings
-from tiltyard_server.stores import open_store
+from tiltyard_server.stores import mark_format, open_store
 from tiltyard_server.stores.base import Commit, Head, Verdict
 
 EVERY_BYTE = bytes(range(256))
@@ -134,9 +134,14 @@ async def test_list_is_a_sorted_set(store):
     assert await store.listed("list", "b 1", 2) == ["b 2"]
 
 
-async def test_data_of_another_format_is_refused(store_settings):
+async def test_older_format_is_marked_as_this_one_and_a_newer_is_refused(store_settings):
     async with open_store(Settings(**store_settings)) as store:
-        await store.put("server", "format", b"2")
-    with pytest.raises(CannotStart, match="has format 2, and this release reads format 1"):
+        await store.put("server", "format", b"1")
+    async with open_store(Settings(**store_settings)) as store:
+        assert await store.get("server", "format") == b"1"
+        await mark_format(store)
+        assert await store.get("server", "format") == b"2"
+        await store.put("server", "format", b"3")
+    with pytest.raises(CannotStart, match="has format 3, and this release reads up to format 2"):
         async with open_store(Settings(**store_settings)):
             pass
