@@ -11,6 +11,7 @@ from tiltyard_content.faults import unknown
 from tiltyard_content.revisions import decode_pack, encode_pack
 from tiltyard_engine import Rules, compile_pack
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.long_jobs import LongJobs
 from tiltyard_server.packs.revisions import Revision, invalid
 from tiltyard_server.stores.base import Store
 
@@ -25,6 +26,8 @@ MOST_KEPT_COMPILED = 32
 class Library:
     def __init__(self, store: Store) -> None:
         self._store = store
+        # Shared by all that read this node's runs and revisions.
+        self.jobs = LongJobs()
         self.in_folders: dict[str, Revision] = {}
         self._compiled: dict[str, Rules] = {}
         self._publishing = Lock()

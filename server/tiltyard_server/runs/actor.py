@@ -68,12 +68,14 @@ class Actor:
         self._roles = Roles(
             self._room, self._followers, vigil, ambient, settings.pace_seconds, self._nudge, run
         )
+        self._spectator_joining = asyncio.Lock()
+        self._joining_spectators = 0
         self._is_nudged = False
         self._recovery: asyncio.TimerHandle | None = None
 
     @property
     def is_idle(self) -> bool:
-        return self._mailbox.is_idle and not self._is_awaited
+        return self._mailbox.is_idle and not (self._is_awaited or self._joining_spectators)
 
     @property
     def _is_awaited(self) -> bool:
@@ -121,7 +123,16 @@ class Actor:
         async def work(role: Role) -> None:
             await self._room.join(outbox, after, await role.refresh())
 
-        await self._call(work)
+        if outbox.holder != SPECTATOR:
+            await self._call(work)
+            return
+        # One at a time, so that a crowd neither fills the mailbox nor stands before the players.
+        self._joining_spectators += 1
+        try:
+            async with self._spectator_joining:
+                await self._call(work)
+        finally:
+            self._joining_spectators -= 1
 
     def leave(self, outbox: Outbox) -> None:
         self._room.leave(outbox)

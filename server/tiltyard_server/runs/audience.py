@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Protocol
 
-from tiltyard_server.runs.parcels import Parcel
+from tiltyard_server.runs.parcels import Bundle, Parcel
 from tiltyard_server.runs.scene import Change
 
 # A write to each of many sockets costs more than the command, so a crowd gets quick commits together.
@@ -63,7 +63,7 @@ class Group:
 
     def _take_held(self) -> Parcel:
         held, self._held = self._held, []
-        return Parcel.bundle(held)
+        return Bundle(held)
 
     def _deliver(self, parcel: Parcel) -> None:
         for outbox in tuple(self.outboxes):

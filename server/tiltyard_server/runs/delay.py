@@ -1,9 +1,9 @@
 """How far behind the game a mode keeps those who have no seat."""
 
 from tiltyard_content.schema.modes import Mode
-from tiltyard_engine.state import OWNER, RUN, SPECTATOR, apply_frames
+from tiltyard_engine.state import OWNER, RUN, SPECTATOR
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.runs.entries import Entry, decode_frames
+from tiltyard_server.runs.entries import Entry
 from tiltyard_server.runs.journal import Journal
 
 
@@ -23,12 +23,11 @@ async def last_visible(journal: Journal, holder: str, now: float) -> int:
     if not newest:
         raise Refusal("not_found", "there is no such run")
     (entry,) = newest
-    modes = (await journal.library.rules(entry.revision)).modes
+    modes = (await journal.rules(entry)).modes
     if any(mode.spec.spectator_delay_seconds for mode in modes.values()):
-        for first in await journal.entries(1, 1):
-            mode = modes[apply_frames({}, decode_frames(first.frames))[RUN].mode].spec
-            if delay := delay_for(mode, entry, holder):
-                return await last_by(journal, entry, now - delay)
+        mode = modes[(await journal.scene(1)).state[RUN].mode].spec
+        if delay := delay_for(mode, entry, holder):
+            return await last_by(journal, entry, now - delay)
     return entry.sequence
 
 

@@ -3,10 +3,12 @@
 import asyncio
 from typing import Self
 
-from tiltyard_protocol.messages import RESTARTING
+from tiltyard_protocol.messages import REFUSED, RESTARTING
 from tiltyard_server.ambient import Ambient
+from tiltyard_server.damage import DAMAGED
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.runs.audience import Audience, Outbox
+from tiltyard_server.runs.catchup import send_missed
 from tiltyard_server.runs.delay import last_by
 from tiltyard_server.runs.entries import Entry
 from tiltyard_server.runs.journal import PAGE, Journal
@@ -15,12 +17,6 @@ from tiltyard_server.runs.scene import Change, Scene
 from tiltyard_server.stores.base import StoreUnavailable
 
 RETRY_SECONDS = 0.5
-
-
-async def send_missed(journal: Journal, outbox: Outbox, after: int | None, scene: Scene) -> None:
-    if after is not None and after < scene.entry.sequence:
-        async for change in journal.changes(after, scene.entry.sequence):
-            send_past(outbox, change)
 
 
 def send_past(outbox: Outbox, change: Change) -> None:
@@ -55,7 +51,7 @@ class Gallery:
         self._is_joining = True
         try:
             async with self._still:
-                await send_missed(self._journal, outbox, after, self._scene)
+                await send_missed(self._journal, outbox, after, self._scene.entry.sequence)
                 snapshot = self._scene.snapshot(outbox.holder)
                 snapshot.reset = (after or 0) > snapshot.sequence
                 outbox.send(Parcel(snapshot))
@@ -79,7 +75,7 @@ class Gallery:
             except Exception as error:
                 code = as_refusal(error).code
                 for outbox in self.audience.outboxes():
-                    outbox.close(RESTARTING, code)
+                    outbox.close(REFUSED if code == DAMAGED else RESTARTING, code)
                 return
 
     async def _show_more(self) -> None:

@@ -30,6 +30,7 @@ from tiltyard_server.runs.entries import (
     origin_after,
     receipt_key,
 )
+from tiltyard_server.runs.integrity import UNREADABLE, Fault, with_checksums
 from tiltyard_server.runs.journal import Journal
 from tiltyard_server.runs.passing import Passing
 from tiltyard_server.runs.scene import Change, Scene
@@ -38,6 +39,18 @@ from tiltyard_server.stores.base import FORMAT, Commit, Head, StoreUnavailable, 
 # The note of a run that is over: when it ended, in milliseconds.
 FINISHED = "finished"
 NEEDS_NEWER_RELEASE = "this run needs a newer release of the server"
+
+
+def check_notes(notes: dict[str, bytes]) -> None:
+    """Raise `Fault` unless those that hosting a run needs can be read."""
+    try:
+        Passing.from_notes(notes)
+        revocation.generations_in(notes)
+        int(notes.get(FINISHED, 0))
+        if clocks.NOTE in notes:
+            msgpack.decode(notes[clocks.NOTE], type=Clocks)
+    except UNREADABLE:
+        raise Fault("its clocks, pass settings, revocations or end time cannot be read") from None
 
 
 def node_of(owner: str) -> str:
@@ -93,6 +106,8 @@ class HostedRun:
         scene = await journal.scene(head.sequence)
         if scene.entry.engine > ENGINE_VERSION:
             raise Refusal("unavailable", NEEDS_NEWER_RELEASE)
+        with journal.refusing_damage():
+            check_notes(head.notes)
         passing, generations = Passing.from_notes(head.notes), revocation.generations_in(head.notes)
         run = cls(journal, ambient, vigil, head.owner, scene, passing, generations)
         run.is_listed = journal.keys.run_id in vigil.kept
@@ -214,9 +229,8 @@ class HostedRun:
             await self._enlist()
         checkpoint = b"" if entry.sequence % CHECKPOINT_EVERY else encode(scene.state)
         receipt = receipt_key(entry.holder, entry.command_id)
-        commit = Commit(
-            scene.keys.run_id, self.owner, entry.sequence, encode(entry), receipt, checkpoint, notes
-        )
+        stored = with_checksums(scene.keys.run_id, entry, checkpoint)
+        commit = Commit(scene.keys.run_id, self.owner, entry.sequence, stored, receipt, checkpoint, notes)
         began = perf_counter()
         verdict = await self.journal.store.commit(commit)
         meters.commit.add(perf_counter() - began)

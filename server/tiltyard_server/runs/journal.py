@@ -1,13 +1,17 @@
-"""Reads a run's past from its checkpoints and entries. No rule is run."""
+"""Reads a run's past from its checkpoints and entries. No rule is run, and damage is refused."""
 
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tiltyard_engine import Standing, Views, standing
+from tiltyard_engine import Rules, Standing, Views, standing
 from tiltyard_engine.state import State, apply_frames
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.damage import damaged
 from tiltyard_server.keys import RunKeys
+from tiltyard_server.long_jobs import LongJobs
 from tiltyard_server.packs.library import Library
+from tiltyard_server.runs.checked import CheckedRun
 from tiltyard_server.runs.entries import (
     BEFORE_ALL,
     CHECKPOINT_EVERY,
@@ -17,6 +21,7 @@ from tiltyard_server.runs.entries import (
     decode_state,
     receipt_key,
 )
+from tiltyard_server.runs.integrity import Fault
 from tiltyard_server.runs.scene import Change, Scene
 from tiltyard_server.stores.base import Store
 
@@ -29,8 +34,30 @@ class Journal:
     library: Library
     keys: RunKeys
 
+    @property
+    def jobs(self) -> LongJobs:
+        return self.library.jobs
+
+    @contextmanager
+    def refusing_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except Fault as fault:
+            raise damaged(f"the run {self.keys.run_id}", fault) from None
+
     async def entries(self, first: int, last: int) -> list[Entry]:
-        return [decode_entry(entry) for entry in await self.store.entries(self.keys.run_id, first, last)]
+        with self.refusing_damage():
+            stored = await CheckedRun(self.store, self.keys.run_id).entries(first, last)
+        return [decode_entry(entry) for entry in stored]
+
+    async def rules(self, entry: Entry) -> Rules:
+        with self.refusing_damage():
+            try:
+                return await self.library.rules(entry.revision)
+            except Refusal as refusal:
+                if refusal.code != "not_found":
+                    raise
+                raise Fault(f"its revision {entry.revision} is missing") from None
 
     async def entry(self, sequence: int) -> Entry:
         for entry in await self.entries(sequence, sequence):
@@ -40,7 +67,13 @@ class Journal:
     async def receipt(self, holder: str, command_id: str) -> Entry | None:
         """The entry that this holder's command made."""
         sequence = await self.store.receipt(self.keys.run_id, receipt_key(holder, command_id))
-        return await self.entry(sequence) if sequence else None
+        if not sequence:
+            return None
+        entry = await self.entry(sequence)
+        with self.refusing_damage():
+            if receipt_key(entry.holder, entry.command_id) != receipt_key(holder, command_id):
+                raise Fault(f"a receipt names entry {sequence}, which is of another command")
+        return entry
 
     async def last_of(self, encounter: int, head: int) -> int:
         """The last sequence, up to `head`, before the next encounter started."""
@@ -53,37 +86,46 @@ class Journal:
 
     async def scene(self, sequence: int) -> Scene:
         base = sequence - sequence % CHECKPOINT_EVERY
-        entries = await self.entries(max(base, 1), sequence)
-        if not entries or entries[-1].sequence != sequence:
+        run = CheckedRun(self.store, self.keys.run_id)
+        with self.refusing_damage():
+            stored = await run.entries(max(base, 1), sequence)
+            kept = await run.checkpoint(base, stored[0]) if base and stored else b""
+        entries = [decode_entry(entry) for entry in stored]
+        if not entries or entries[-1].sequence != sequence or kept is None:
             raise Refusal("not_found", f"the run has no sequence {sequence}")
-        kept = await self.store.checkpoint(self.keys.run_id, base) if base else None
+        rules = await self.rules(entries[-1])
         state: State = decode_state(kept) if kept else {}
         later = [entry for entry in entries if entry.sequence > base]
         state = apply_frames(state, (frame for entry in later for frame in decode_frames(entry.frames)))
-        rules = await self.library.rules(entries[-1].revision)
         return Scene(self.keys, rules, state, standing(state), Views(rules, state), entries[-1])
 
     async def change(self, entry: Entry) -> Change:
         if entry.sequence > 1:
             return await self.advance(await self.scene(entry.sequence - 1), entry)
-        rules = await self.library.rules(entry.revision)
+        rules = await self.rules(entry)
         nothing = Scene(self.keys, rules, {}, Standing(0, None, None), Views(rules, {}), BEFORE_ALL)
         return await self.advance(nothing, entry)
 
-    async def walk(self, after: int, until: int | None = None) -> AsyncGenerator[Entry, None]:
-        """Every entry since the sequence `after`."""
+    async def walk(
+        self, after: int, until: int | None = None, *, urgent: bool = False
+    ) -> AsyncGenerator[Entry, None]:
+        """Every entry since the sequence `after`. It gives way to the games, unless one waits for it."""
         while until is None or after < until:
             entries = await self.entries(after + 1, min(after + PAGE, until or after + PAGE))
             if not entries:
                 return
             for entry in entries:
+                if not urgent:
+                    await self.jobs.give_way(self.keys.run_id)
                 yield entry
             after += len(entries)
 
-    async def changes(self, after: int, until: int | None = None) -> AsyncIterator[Change]:
+    async def changes(
+        self, after: int, until: int | None = None, *, urgent: bool = False
+    ) -> AsyncIterator[Change]:
         """Every change since the sequence `after`. Use each before taking the next."""
         change = None
-        async for entry in self.walk(after, until):
+        async for entry in self.walk(after, until, urgent=urgent):
             change = await (self.advance(change.scene, entry) if change else self.change(entry))
             yield change
 
@@ -93,7 +135,7 @@ class Journal:
         if entry.revision == scene.entry.revision:
             rules, telling = scene.rules, scene.views.advance(frames)
         else:
-            rules = await self.library.rules(entry.revision)
+            rules = await self.rules(entry)
             telling = scene.views.advance(frames, rules=rules)
         return Change(
             scene.entry, telling, Scene(self.keys, rules, state, standing(state), scene.views, entry)

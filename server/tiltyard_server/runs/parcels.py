@@ -23,18 +23,29 @@ class Parcel:
         self.parts = split(message) if message else []
         self._plain = self._deflated = b""
 
-    @classmethod
-    def bundle(cls, parcels: list["Parcel"]) -> "Parcel":
-        bundle = cls()
-        bundle.parts = [part for parcel in parcels for part in parcel.parts]
-        return bundle
-
     def framed(self, deflated: bool = False) -> bytes:
         if deflated and not self._deflated:
-            self._deflated = b"".join(map(_deflated_frame, self.parts))
+            self._deflated = self._frames(deflated)
         elif not deflated and not self._plain:
-            self._plain = b"".join([_frame(_TEXT, part) for part in self.parts])
+            self._plain = self._frames(deflated)
         return self._deflated if deflated else self._plain
+
+    def _frames(self, deflated: bool) -> bytes:
+        return b"".join([_deflated_frame(part) if deflated else _frame(_TEXT, part) for part in self.parts])
+
+
+class Bundle(Parcel):
+    """Several messages for one write. It uses their frames, so none is deflated twice."""
+
+    __slots__ = ("_parcels",)
+
+    def __init__(self, parcels: list[Parcel]) -> None:
+        super().__init__()
+        self.parts = [part for parcel in parcels for part in parcel.parts]
+        self._parcels = parcels
+
+    def _frames(self, deflated: bool) -> bytes:
+        return b"".join([parcel.framed(deflated) for parcel in self._parcels])
 
 
 class Rebuff(Parcel):

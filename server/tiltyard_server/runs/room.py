@@ -7,9 +7,10 @@ from tiltyard_protocol.messages import REFUSED, REPLACED, RESTARTING, Presence, 
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.cluster.news import Aside
 from tiltyard_server.runs.audience import Audience, Outbox
+from tiltyard_server.runs.catchup import send_missed
 from tiltyard_server.runs.delay import delay_for, has_seat
 from tiltyard_server.runs.entries import Entry
-from tiltyard_server.runs.gallery import Gallery, send_missed
+from tiltyard_server.runs.gallery import Gallery
 from tiltyard_server.runs.journal import Journal
 from tiltyard_server.runs.parcels import Parcel, rejection
 from tiltyard_server.runs.revocation import revoked
@@ -58,7 +59,7 @@ class Room:
         if delay := delay_for(scene.mode, scene.entry, holder):
             await self._join_gallery(outbox, after, scene.entry, delay)
             return
-        await send_missed(self.journal, outbox, after, scene)
+        await send_missed(self.journal, outbox, after, scene.entry.sequence)
         if outbox.is_gone or (has_seat(scene.mode, scene.entry, holder) and not self._seat(outbox, scene)):
             return
         outbox.send(Parcel(self._snapshot(scene, holder, reset=(after or 0) > scene.entry.sequence)))
@@ -85,7 +86,7 @@ class Room:
         if self and sent and sent.fingerprint != head.fingerprint:
             stored = await self.journal.entries(sent.sequence, min(sent.sequence, head.sequence))
             if stored and stored[0].fingerprint == sent.fingerprint:
-                async for change in self.journal.changes(sent.sequence, head.sequence):
+                async for change in self.journal.changes(sent.sequence, head.sequence, urgent=True):
                     self.publish(change)
             else:
                 # Only a store that may lose commits can do this.
@@ -99,7 +100,7 @@ class Room:
         if aside.generations != earlier.generations:
             for outbox in filter(self._is_revoked, self._outboxes()):
                 outbox.send(rejection(revoked()))
-                self._show_out(outbox, REFUSED, "the token was revoked")
+                self._show_out(outbox, REFUSED, "forbidden")
         for holder, ticket in list(self.tickets.items()):
             if aside.tickets.get(holder, 0) > ticket:
                 self._replace(holder)

@@ -11,6 +11,7 @@ from tests.server.harness import serving
 from tests.server.history.games import drilled, sparred
 from tiltyard_engine.state import Pool
 from tiltyard_server.runs.entries import decode_entry, decode_frames, decode_state, encode, fingerprint
+from tiltyard_server.runs.integrity import with_checksums
 from tiltyard_server.stores.sqlite import DATABASE
 
 
@@ -100,7 +101,7 @@ async def test_verifying_starts_again_where_a_newer_engine_took_over(tmp_path):
         for entry in await server.node.journal(game.run).entries(1, 5):
             entry.engine = 0
             chain = entry.fingerprint = fingerprint(chain, entry)
-            alter(server, entry.sequence, lambda _, entry=entry: encode(entry))
+            alter(server, entry.sequence, lambda _, entry=entry: with_checksums(game.run, entry))
     async with serving(tmp_path) as server:
         _, answer = await server.http("POST", f"runs/{game.run}/verify", token=game.tokens["p1"])
         assert "engine version 0 made this run" in answer["message"]

@@ -1,0 +1,17 @@
+"""The refusal of stored data that is missing, or is not what was written."""
+
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.edge.allowance import Allowance
+from tiltyard_server.failures import log
+
+DAMAGED = "damaged"
+# A client may ask again and again.
+_log_lines = Allowance(rate=2, most=20)
+
+
+def damaged(subject: str, fault: object) -> Refusal:
+    """Also tells the operator. `fault` must name no stored value, since a live game's may be secret."""
+    message = f"{subject} is damaged: {fault}"
+    if _log_lines.take():
+        log.error("Refused, since %s", message)
+    return Refusal(DAMAGED, message)

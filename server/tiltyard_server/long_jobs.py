@@ -1,0 +1,78 @@
+"""Work that takes longer than a command. It is done once for all who want it, and the games go first."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from time import perf_counter
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from anyio import CapacityLimiter, to_thread
+
+T = TypeVar("T")
+
+# How much of one turn of the event loop all long jobs may take together.
+SLICE_SECONDS = 0.002
+# How many jobs try for each slice, and how many of those may be of one group.
+CONTENDERS, CONTENDERS_A_GROUP = 16, 2
+# Each thread competes with the event loop for the interpreter's lock.
+THREADS = 2
+
+
+class LongJobs:
+    """One for each node."""
+
+    def __init__(self) -> None:
+        self._slice_end = 0.0
+        self._has_turn_had_slice = False
+        self._contenders = asyncio.Semaphore(CONTENDERS)
+        self._groups: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._threads = CapacityLimiter(THREADS)
+        self._running: dict[Hashable, asyncio.Future[Any]] = {}
+
+    async def give_way(self, group: Hashable) -> None:
+        """Call it before each step of a job. A crowd in one `group` does not hold up another group's jobs."""
+        if perf_counter() < self._slice_end:
+            return
+        async with self._groups.setdefault(group, asyncio.Semaphore(CONTENDERS_A_GROUP)), self._contenders:
+            while True:
+                await asyncio.sleep(0)
+                if not self._has_turn_had_slice:
+                    self._open_slice()
+                    return
+                if perf_counter() < self._slice_end:
+                    return
+
+    async def in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
+        """For work that cannot be cut into steps."""
+        return await to_thread.run_sync(work, *arguments, limiter=self._threads)
+
+    async def shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
+        """Do `work`, or wait for the caller who is doing that of the same `key`. Do not change the result.
+
+        It runs in the first caller's task, so that its time is charged to that caller's address.
+        """
+        while running := self._running.get(key):
+            await asyncio.wait([running])
+            if not running.cancelled():
+                # Otherwise all who waited would go on in the same turn of the loop.
+                await self.give_way(key)
+                found: T = running.result()
+                return found
+        running = self._running[key] = asyncio.get_running_loop().create_future()
+        try:
+            running.set_result(await work())
+        except Exception as error:
+            running.set_exception(error)
+        finally:
+            # If this caller was cancelled, the next does the work.
+            running.cancel()
+            del self._running[key]
+        done: T = running.result()
+        return done
+
+    def _open_slice(self) -> None:
+        self._slice_end, self._has_turn_had_slice = perf_counter() + SLICE_SECONDS, True
+        asyncio.get_running_loop().call_soon(self._end_turn)
+
+    def _end_turn(self) -> None:
+        self._has_turn_had_slice = False
