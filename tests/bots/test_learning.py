@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
 import tiltyard_bots
@@ -134,3 +137,27 @@ def test_one_seat_gets_the_reward_of_what_its_opponent_does():
     env = tiltyard_bots.gym_env(arena, seat="p1", opponent="greedy")
     env.reset(seed=0)
     assert env.step(env.action_names.index("END_TURN"))[1:4] == (-1, True, False)
+
+
+def test_one_seats_action_space_samples_what_is_legal_at_each_step():
+    env = tiltyard_bots.gym_env(tiny(p1={"hand": ["jab"]}), seat="p1")
+    env.reset(seed=0), env.action_space.seed(0)
+    for names in ["END_TURN", "card:jab"], ["END_TURN"]:
+        assert sorted({env.action_names[env.action_space.sample()] for _ in range(30)}) == names
+        assert [env.action_names[number] for number in np.flatnonzero(env.action_masks())] == names
+        env.step(env.action_names.index(names[-1]))
+
+
+@pytest.mark.parametrize("vector", [SyncVectorEnv, partial(AsyncVectorEnv, context="spawn")])
+def test_a_vector_of_environments_plays_masked_samples_through_several_episodes(vector):
+    make = partial(tiltyard_bots.gym_env, shipped("duel"), strict=True, max_steps=20)
+    episodes = np.zeros(2)
+    with closing(vector([make, make])) as envs:
+        observations, _ = envs.reset(seed=1)
+        envs.action_space.seed(1)
+        for _ in range(60):
+            actions = envs.action_space.sample(tuple(observations["action_mask"]))
+            observations, _, terminated, truncated, _ = envs.step(actions)
+            episodes += terminated | truncated
+            assert np.array_equal(envs.call("action_masks"), observations["action_mask"])
+    assert episodes.min() >= 2

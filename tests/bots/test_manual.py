@@ -10,9 +10,9 @@ SNIPPETS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
 def test_the_pages_python_runs():
-    assert len(SNIPPETS) == 5
+    assert len(SNIPPETS) == 6
     for snippet in SNIPPETS:
-        exec(snippet, {})
+        exec(snippet, {"__name__": "__main__"})
 
 
 def test_the_pages_policy_plays_by_the_pages_command(tmp_path):

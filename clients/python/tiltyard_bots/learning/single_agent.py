@@ -1,7 +1,6 @@
 """The Gymnasium environment."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,15 +18,18 @@ _MOST_DEALS = 100
 
 
 class _LegalActions(spaces.Discrete[np.int64]):
-    """Given no mask, it samples among the actions that are legal now."""
+    """Given no mask, it samples among the actions that are legal now.
 
-    def __init__(self, count: int, legal: Callable[[], NDArray[np.bool_]]) -> None:
+    It holds their mask and not the environment, since `AsyncVectorEnv` pickles it.
+    """
+
+    def __init__(self, count: int) -> None:
         super().__init__(count)
-        self._legal = legal
+        self.legal: NDArray[np.int8] = np.zeros(count, np.int8)
 
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
-        if mask is None and probability is None and (legal := self._legal()).any():
-            mask = legal.astype(np.int8)
+        if mask is None and probability is None and self.legal.any():
+            mask = self.legal
         return super().sample(mask, probability)
 
 
@@ -59,13 +61,11 @@ class SeatEnv(Env[Observation, np.int64]):
         self.seat, self.render_mode = self._choice_of_seats[0], self.table.render_mode
         self.action_names, self.feature_names = self.table.action_names, self.table.feature_names
         self.observation_space = self.table.observation_space(self.seat)
-        self.action_space = _LegalActions(len(self.action_names), self.action_masks)
+        self.action_space = self._actions = _LegalActions(len(self.action_names))
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Under the name that masked trainers look for."""
-        if not self._is_playing:
-            return np.zeros(len(self.action_names), np.bool_)
-        return self.table.action_mask(self.seat).astype(np.bool_)
+        return self._actions.legal.astype(np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -80,7 +80,7 @@ class SeatEnv(Env[Observation, np.int64]):
             self._others = {seat: self._opponent(rules, seat, f"{deal}/{seat}") for seat in others}
             self._let_others_play()
             if self._is_playing:
-                return self.table.observe(self.seat), {}
+                return self._observe(), {}
         raise ValueError(f"{self.seat} had nothing to decide in {_MOST_DEALS} games")
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -94,18 +94,18 @@ class SeatEnv(Env[Observation, np.int64]):
                 raise
             warnings.warn("an illegal action lost the episode; choose by the action mask", stacklevel=2)
             self._is_playing = False
-            return table.observe(seat), -1.0, True, False, {"error": str(error)}
+            return self._observe(), -1.0, True, False, {"error": str(error)}
         self._let_others_play()
-        return (
-            table.observe(seat),
-            float(table.rewards[seat]),
-            table.terminations[seat],
-            table.truncations[seat],
-            {},
-        )
+        reward = float(table.rewards[seat])
+        return self._observe(), reward, table.terminations[seat], table.truncations[seat], {}
 
     def render(self) -> Any:
         return self.table.render()
+
+    def _observe(self) -> Observation:
+        observation = self.table.observe(self.seat)
+        self._actions.legal[:] = observation["action_mask"] if self._is_playing else 0
+        return observation
 
     def _let_others_play(self) -> None:
         table = self.table
