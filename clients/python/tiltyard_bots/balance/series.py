@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from threading import Thread
@@ -11,6 +12,9 @@ from tiltyard_bots.arenas import Arena
 from tiltyard_bots.balance.games import Fixture, Record, play_game
 from tiltyard_bots.match import Match
 from tiltyard_bots.naming import find_policy
+
+# ProcessPoolExecutor refuses more.
+_MOST_WORKERS_ON_WINDOWS = 61
 
 _arena: Arena
 
@@ -39,6 +43,8 @@ def schedule(arena: Arena, bots: Sequence[str], games: int, seed: int | str) -> 
 def play_series(arena: Arena, fixtures: Sequence[Fixture], workers: int = 1) -> Iterator[Record]:
     """The records come in order, and are the same for any number of workers."""
     workers = min(workers, len(fixtures))
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_WORKERS_ON_WINDOWS)
     if workers <= 1:
         yield from (play_game(arena, fixture) for fixture in fixtures)
         return
