@@ -1,4 +1,4 @@
-PYTHON ?= python3
+export PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: bench chaos setup demo lint test
@@ -6,25 +6,25 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	test -d .venv || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev,rl]'
-	touch $@
+	scripts/make-venv
 
 demo: setup
 	.venv/bin/tiltyard demo
 
-clients/web/node_modules: clients/web/package.json
-	cd clients/web && npm install --no-audit --no-fund --silent
+# The target is a file of its own, since a failed install also leaves the folder.
+%/node_modules/.installed: %/package.json
+	cd $* && npm install --no-audit --no-fund --loglevel=error
 	touch $@
 
-lint: setup clients/web/node_modules
+lint: setup clients/web/node_modules/.installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	cd clients/web && npm run --silent lint
 
-test: setup
+# The programs come first, since `setup` needs one of them.
+test:
 	scripts/install-programs
 	$(MAKE) lint
 	.venv/bin/pytest --numprocesses auto --dist worksteal
@@ -32,11 +32,7 @@ test: setup
 chaos: setup
 	.venv/bin/python -m tests.chaos
 
-bench/node_modules: bench/package.json
-	cd bench && npm install --no-audit --no-fund --silent
-	touch $@
-
-bench: setup
+bench:
 	scripts/install-programs
-	$(MAKE) bench/node_modules
+	$(MAKE) setup bench/node_modules/.installed
 	bench/run

@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from tests.processes import ROOT
+from tests.web.node import node_command
 
 HERE = Path(__file__).parent
 ADMIN_KEY = "the-key-of-a-test-server-on-loopback"
@@ -60,6 +61,6 @@ def compile_csharp(source, folder):
 def launchers(folder):
     return {
         "python": [sys.executable, HERE / "puppet.py"],
-        "javascript": ["node", "--experimental-websocket", "--no-warnings", HERE / "puppet.mjs"],
+        "javascript": [*node_command(), HERE / "puppet.mjs"],
         "csharp": compile_csharp(HERE / "Puppet.cs", folder),
     }

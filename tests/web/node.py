@@ -2,15 +2,25 @@
 
 import asyncio
 import json
+import subprocess
+from functools import cache
+from pathlib import Path
 
 from tiltyard_web import FOLDER
 
-NODE = "node", "--experimental-websocket", "--no-warnings"
+
+@cache
+def node_command():
+    """A Node before 20.10, such as Debian 12's, is given the globals that it lacks."""
+    with_websocket = "node", "--no-warnings", "--experimental-websocket"
+    if subprocess.run([*with_websocket, "--eval", "WebSocket"], capture_output=True).returncode == 0:
+        return with_websocket
+    return "node", "--no-warnings", "--require", str(Path(__file__).with_name("node18.cjs"))
 
 
 async def run(*arguments, given=None):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
-    child = await asyncio.create_subprocess_exec(*NODE, *map(str, arguments), **pipes)
+    child = await asyncio.create_subprocess_exec(*node_command(), *map(str, arguments), **pipes)
     try:
         out, errors = await asyncio.wait_for(child.communicate(json.dumps(given).encode()), 120)
     finally:
