@@ -2,7 +2,7 @@
 name: tiltyard
 
 x-node: &node
-  image: tiltyard:0.1.0
+  # With no `image`, each service has a tag of its own. Two builds of one tag at once can fail.
   build:
     context: ..
     dockerfile: deploy/Dockerfile

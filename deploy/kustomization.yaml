@@ -8,7 +8,7 @@ resources:
   - kubernetes/redis.yaml
 configMapGenerator:
   - name: tiltyard-nginx
-    files: [nginx.conf, kubernetes/nodes.conf]
+    files: [nginx.conf, kubernetes/nodes.awk]
   - name: tiltyard-redis
     files: [redis.conf]
 images:

@@ -15,7 +15,13 @@ spec:
       containers:
         - name: nginx
           image: nginx:1.28-alpine
-          command: [nginx, -e, stderr, -c, /etc/tiltyard/nginx.conf, -g, "daemon off;"]
+          command:
+            - sh
+            - -ec
+            - |
+              cp /etc/tiltyard/nginx.conf /tmp/
+              awk -f /etc/tiltyard/nodes.awk /etc/resolv.conf > /tmp/nodes.conf
+              exec nginx -e stderr -c /tmp/nginx.conf -g "daemon off;"
           ports:
             - {name: http, containerPort: 8080}
           readinessProbe:

@@ -18,6 +18,8 @@ spec:
       automountServiceAccountToken: false
       # They would be named TILTYARD_*, like the settings.
       enableServiceLinks: false
+      # It includes the preStop hook's time.
+      terminationGracePeriodSeconds: 65
       securityContext: {runAsNonRoot: true, runAsUser: 10001}
       topologySpreadConstraints:
         - maxSkew: 1
@@ -51,10 +53,10 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 2
           lifecycle:
-            # The Service stops sending connections before the node stops taking them.
+            # The node serves until nginx has dropped it. A cluster's DNS may cache the list of nodes for 30 s.
             preStop:
               exec:
-                command: [sleep, "3"]
+                command: [sleep, "35"]
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 2Gi}
@@ -70,11 +72,13 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  name: tiltyard-nodes
+  name: tiltyard-ready-nodes
 spec:
+  # DNS then lists each ready node, and nginx chooses among them.
+  clusterIP: None
   selector: {app: tiltyard-node}
   ports:
-    - {port: 8000, targetPort: http}
+    - {name: http, port: 8000, targetPort: http}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -1,7 +1,11 @@
 """deploy/nginx.conf under a real nginx, before two nodes and a Redis with deploy/redis.conf."""
 
+import asyncio
+import json
 import os
+import re
 import shutil
+import signal
 from contextlib import ExitStack
 
 import httpx
@@ -18,15 +22,29 @@ RUNS_PER_MINUTE = 4
 class NginxProcess(ServerProcess):
     """Only the port, the scratch folder and the list of nodes differ from a deployment's."""
 
+    settings = (ROOT / "deploy/nginx.conf").read_text()
+    # One process, so that killing it leaves no worker behind.
+    directives = "daemon off; master_process off;"
+
     def argv(self):
-        settings = (ROOT / "deploy/nginx.conf").read_text().replace("/tmp/", f"{self.folder}/")
+        settings = self.settings.replace("/tmp/", f"{self.folder}/")
         (self.folder / "nginx.conf").write_text(
             settings.replace("listen 8080", f"listen 127.0.0.1:{self.port}")
         )
         (self.folder / "nodes.conf").write_text("".join(f"server 127.0.0.1:{p};\n" for p in self.arguments))
         nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-        alone = "daemon off; master_process off;"
-        return [nginx, "-e", "stderr", "-c", str(self.folder / "nginx.conf"), "-g", alone]
+        return [nginx, "-e", "stderr", "-c", str(self.folder / "nginx.conf"), "-g", self.directives]
+
+
+class NginxWithWorkers(NginxProcess):
+    """Its old workers get one second after a reload."""
+
+    settings = re.sub(r"(?m)^(worker_shutdown_timeout) \w+", r"\1 1s", NginxProcess.settings)
+    directives = "daemon off;"
+
+    def kill(self):
+        self.child.terminate()
+        self.child.wait()
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +82,37 @@ async def test_own_pages_get_in_and_others_do_not_and_metrics_are_not_served(sit
         with pytest.raises(InvalidStatus, match="403"):
             await visitor.open("any", origin="https://elsewhere.example")
         assert await visitor.refusal("GET", "/metrics") == (404, "not_found")
+
+
+def test_a_header_line_may_be_as_long_as_a_node_allows(site):
+    assert create(site, "127.0.0.5", cookie="a=" + "x" * 30_000).status_code == 201
+
+
+def test_a_request_that_fails_is_logged_without_its_path_and_query(tmp_path):
+    with (
+        ServerProcess(tmp_path) as node,
+        NginxProcess(tmp_path, node.port) as nginx,
+        httpx.Client(base_url=nginx.url, trust_env=False, timeout=30) as client,
+    ):
+        assert client.post("/secret?token=secret", content=bytes(10 << 20)).status_code == 413
+        node.kill()
+        # nginx logs a request after it answers, so the second makes sure of the first's line.
+        assert [client.get("/secret?token=secret").status_code for _ in range(2)] == [502, 502]
+    assert "secret" not in nginx.output
+    logged = [json.loads(line) for line in nginx.output.splitlines() if line.startswith("{")]
+    assert (f"127.0.0.1:{node.port}", "502") in [(line["node"], line["node_status"]) for line in logged]
+
+
+async def test_after_a_reload_an_old_worker_closes_its_sockets(site, tmp_path):
+    with NginxWithWorkers(tmp_path, site.nodes[0].port) as nginx:
+        async with Visitor(nginx.url) as visitor:
+            game = await visitor.create("spar")
+            p1 = await visitor.join(game.run, game.tokens["p1"])
+            nginx.child.send_signal(signal.SIGHUP)
+            await asyncio.wait_for(p1.socket.wait_closed(), 20)
+            p1 = await visitor.join(game.run, game.tokens["p1"])
+            await p1.do(p1.card("jab", "p2"))
+            assert p1.vigour("p2") == 19
 
 
 async def test_a_game_outlives_the_stopping_of_each_node_in_turn(site):

@@ -61,6 +61,11 @@ def test_compose_file_fits_its_schema_and_its_addresses_agree():
     assert [name for name in mounted if not (DEPLOY / name).is_file()] == list(COMPOSE["volumes"])
 
 
+def test_no_two_services_build_one_tag():
+    built = [one.get("image", name) for name, one in COMPOSE["services"].items() if "build" in one]
+    assert len(set(built)) == len(built) == 2
+
+
 @pytest.mark.parametrize("manifest", MANIFESTS, ids=lambda one: f"{one['kind']}-{one['metadata']['name']}")
 def test_manifest_fits_the_kubernetes_schema(manifest):
     kubernetes_validate.validate(manifest, kubernetes_validate.utils.latest_version(), strict=True)
@@ -75,6 +80,22 @@ def test_manifests_name_only_what_exists():
         [pod] = [pod for pod in PODS if pod["metadata"]["labels"] == service["selector"]]
         assert service["ports"][0]["targetPort"] in [p["name"] for p in pod["spec"]["containers"][0]["ports"]]
     assert all(pod["spec"]["securityContext"]["runAsNonRoot"] for pod in PODS)
+
+
+@pytest.mark.parametrize("dns, written", [("10.96.0.10", "10.96.0.10"), ("fd00::a", "[fd00::a]")])
+def test_nginx_looks_up_each_ready_node_of_its_own_namespace(dns, written):
+    resolv_conf = f"search games.svc.cluster.local svc.cluster.local\nnameserver {dns}\noptions ndots:5\n"
+    awk = "awk", "-f", DEPLOY / "kubernetes/nodes.awk"
+    resolver, server = subprocess.check_output(awk, input=resolv_conf, text=True).splitlines()
+    [service] = [
+        one
+        for one in MANIFESTS
+        if one["kind"] == "Service" and one["spec"]["selector"]["app"] == "tiltyard-node"
+    ]
+    name, port = service["metadata"]["name"], service["spec"]["ports"][0]["name"]
+    assert service["spec"]["clusterIP"] == "None"
+    assert resolver.startswith(f"resolver {written} ")
+    assert server.startswith(f"server {name}.games.svc.cluster.local service={port} resolve ")
 
 
 def test_every_variable_that_is_set_is_one_that_serve_reads():
