@@ -45,6 +45,9 @@ class Limits:
     outbox_bytes: int = _limit(4 * MIB, "That a socket may fall behind.")
     hello_seconds: float = _limit(10, "Until a socket says hello.", min=0.1)
     request_seconds: float = _limit(30, "To send a request, or to read its answer.", min=0.1)
+    silence_seconds: float = _limit(
+        30, "That a socket's peer may leave a heartbeat unacknowledged.", min=0.1, max=86_400
+    )
     messages_per_second: int = _limit(1000, "From one socket.")
     refusals_per_second: int = _limit(100, "Of one socket's messages.")
     connections: int = _limit(16_000, "To this node, HTTP and WebSocket.")
@@ -62,12 +65,12 @@ class Settings:
     host: str = "127.0.0.1"
     port: int = 8000
     data: Path = Path("tiltyard-data")
-    redis: str | None = None
+    redis: str | None = field(default=None, repr=False)
     # Folders of packs. With none, the shipped packs.
     content: tuple[Path, ...] = ()
     watch: bool = False
     allow_weak_durability: bool = False
-    admin_key: str | None = None
+    admin_key: str | None = field(default=None, repr=False)
     pace_seconds: float = 0.5
     heartbeat_seconds: float = 15
     idle_seconds: float = 30
@@ -85,7 +88,7 @@ class Settings:
     # Who is free of the limits of an address, besides programs on this machine.
     exempt_addresses: tuple[Network, ...] = ()
     # If it is set, creating a run needs it or the admin key.
-    creator_key: str | None = None
+    creator_key: str | None = field(default=None, repr=False)
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = None
     # With "json", the line that says where it is serving goes to the log too.

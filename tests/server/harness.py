@@ -29,6 +29,11 @@ async def eventually(holds):
             await asyncio.sleep(0.01)
 
 
+def claim_id(player):
+    """A UUID, the same for the same player."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, player))
+
+
 class Peer:
     """Keeps the view, and checks every sequence and hash on the way."""
 

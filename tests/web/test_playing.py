@@ -49,9 +49,8 @@ def test_two_pages_duel_with_a_counterspell_while_a_third_watches(site, visit):
     seed = seed_where(
         "duel", lambda match: "firebolt" in hand(match, "p1") and "counterspell" in hand(match, "p2")
     )
-    combat = site.call("POST", "/combats", {"encounterId": "duel", "seed": seed, "public": True})
-    watcher = visit(site.url)
-    watcher.click(f"a[href*='{combat['runId']}']:text('Watch')")
+    combat = site.call("POST", "/combats", {"encounterId": "duel", "seed": seed})
+    watcher = visit(site.link(combat["runId"], token=combat["spectatorToken"]))
     expect(watcher.locator(".hand .back").first).to_be_visible()
     p1, p2 = (visit(site.link(combat["runId"], invite=combat["invites"][seat])) for seat in ("p1", "p2"))
     whole = health(watcher, "p2").text_content()
@@ -285,6 +284,15 @@ def test_quick_match_seats_two_strangers_at_one_table(site, visit):
         expect(page.locator(".hand .title")).to_have_count(5)
     (run, seat), (other_run, other_seat) = (page.url.split("&") for page in pages)
     assert run == other_run and {seat, other_seat} == {"seat=p1", "seat=p2"}
+
+
+def test_lobby_shows_an_open_table_and_offers_strangers_no_sandbox(site, visit):
+    combat = site.call("POST", "/combats", {"encounterId": "duel", "public": True})
+    page = visit(site.url)
+    ways = page.locator(".ways", has=page.locator("[data-encounter=duel-sandbox]")).get_by_role("button")
+    expect(ways).to_have_text(["Play", "✉️"])
+    page.click(f"a[href*='{combat['runId']}']:text('Watch')")
+    expect(page.locator(".hand .back").first).to_be_visible()
 
 
 def test_a_pack_s_names_stay_text_and_one_without_presentation_is_playable(site, visit):

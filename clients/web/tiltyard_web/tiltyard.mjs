@@ -41,6 +41,7 @@ const REPLACED = 4001;
 const MAX_COMMAND_BYTES = 64 * 1024;
 const FIRST_DELAY_MS = 50;
 const LONGEST_DELAY_MS = 2000;
+const MATCH_RETRY_MS = 1000;
 // Three missed heartbeats.
 const SILENCE_MS = 45_000;
 
@@ -117,8 +118,13 @@ export class Api {
   async quickMatch(encounterId, signal) {
     const wanted = { encounterId, claimId: newId() };
     for (;;) {
-      const answer = await this.request("POST", "/matches", wanted, undefined, signal);
-      if (answer.token) return answer;
+      try {
+        const answer = await this.request("POST", "/matches", wanted, undefined, signal);
+        if (answer.token) return answer;
+      } catch (error) {
+        if (!(error instanceof Refusal && TRANSIENT.includes(error.code))) throw error;
+        await new Promise((resolve) => setTimeout(resolve, MATCH_RETRY_MS));
+      }
     }
   }
 

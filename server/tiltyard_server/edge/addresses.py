@@ -50,9 +50,13 @@ def client_address(peer: Address, headers: Headers, proxies: Iterable[Network]) 
     return address
 
 
+def is_forwarded(headers: Headers) -> bool:
+    return any(sign in headers for sign in PROXY_SIGNS)
+
+
 def is_local(peer: Address, headers: Headers) -> bool:
     """Whether a program on this machine speaks for itself, as a proxy on loopback does not."""
-    if not peer.is_loopback or any(sign in headers for sign in PROXY_SIGNS):
+    if not peer.is_loopback or is_forwarded(headers):
         return False
     if (host := headers.get("host", "").lower()).partition(":")[0] == "localhost":
         return True

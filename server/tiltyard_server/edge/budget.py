@@ -7,7 +7,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.edge.allowance import Allowance
-from tiltyard_server.monitoring.meters import meters
+from tiltyard_server.monitoring.meters import CountedLimit, meters
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -17,8 +17,7 @@ SAVED_SECONDS = 10
 
 
 class OverLimit(Refusal):
-    def __init__(self, limit: str, what: str, seconds: float = 1) -> None:
-        """`limit` is a field of `Limits`."""
+    def __init__(self, limit: CountedLimit, what: str, seconds: float = 1) -> None:
         self.seconds = ceil(seconds)
         super().__init__("busy", f"{what}; try again in {self.seconds} s")
         meters.limits[limit] += 1

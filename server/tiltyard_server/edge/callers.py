@@ -9,6 +9,7 @@ from tiltyard_server.edge.addresses import (
     Headers,
     client_address,
     is_among,
+    is_forwarded,
     is_local,
     subscriber,
 )
@@ -73,6 +74,10 @@ class Callers:
     def is_proxy(self, peer: Address) -> bool:
         """Whether its connections may be other people's, which only their requests can tell."""
         return peer.is_loopback or is_among(peer, self._settings.trusted_proxies)
+
+    def is_proxied(self, peer: Address, headers: Headers) -> bool:
+        """Whether a proxy stands between this request's client and the node."""
+        return is_forwarded(headers) or (self.is_proxy(peer) and not is_local(peer, headers))
 
     def behind(self, peer: Address, headers: Headers) -> Caller:
         if is_local(peer, headers):

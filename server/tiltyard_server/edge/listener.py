@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from functools import partial
@@ -11,19 +12,24 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from uvicorn.server import ServerState
+from websockets import http11
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.edge.addresses import read_address
 from tiltyard_server.edge.budget import OverLimit
 from tiltyard_server.edge.callers import Caller, Callers
 from tiltyard_server.edge.sockets import CLOSING_SECONDS, Socket
+from tiltyard_server.edge.stopping import Stoppable
+from tiltyard_server.failures import log
 from tiltyard_server.http import build_app
 from tiltyard_server.http.exchange import refusing
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.node import Node
 from tiltyard_server.settings import CannotStart, Limits
 
+# How long the requests under way may still take once the server is told to stop.
 GRACE_SECONDS = 2
+ACCEPT_RETRY_SECONDS = 0.05
 MOST_PIPELINED = 16
 
 
@@ -31,6 +37,35 @@ class Server(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         """Signals are the caller's: uvicorn would raise them again before the store is closed."""
         return nullcontext()
+
+
+class WindowsServer(Server):
+    """Accepts by itself, since asyncio's loop for Windows closes a listener after one failed accept.
+
+    A client that resets its connection early is enough for that. The other loop there takes 512 sockets.
+    """
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup([])
+        self._accepting = [asyncio.create_task(self._accept(listener)) for listener in sockets or ()]
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for task in self._accepting:
+            task.cancel()
+        await asyncio.wait(self._accepting)
+        await super().shutdown(sockets)
+
+    async def _accept(self, listener: socket.socket) -> None:
+        loop, own = asyncio.get_running_loop(), {"server_state": self.server_state, "app_state": {}}
+        protocol = partial(cast(Any, self.config.http_protocol_class), config=self.config, **own)
+        listener.setblocking(False)
+        while True:
+            try:
+                connection, _ = await loop.sock_accept(listener)
+                await loop.connect_accepted_socket(protocol, connection)
+            except OSError as error:
+                log.debug("A connection could not be accepted: %s", error)
+                await asyncio.sleep(ACCEPT_RETRY_SECONDS)
 
 
 class Http(HttpToolsProtocol):
@@ -107,6 +142,11 @@ class Http(HttpToolsProtocol):
             self._set_timer(self._limits.request_seconds, self._time_out)
         super().on_response_complete()
 
+    def shutdown(self) -> None:
+        """A peer that does not read its answer must not hold up the stop."""
+        super().shutdown()
+        self.loop.call_later(GRACE_SECONDS + CLOSING_SECONDS, self.transport.abort)
+
     def _time_out(self) -> None:
         meters.limits["request_seconds"] += 1
         self._refuse(Refusal("malformed", f"the request took over {self._limits.request_seconds:g} s"))
@@ -152,12 +192,16 @@ async def listen(node: Node) -> AsyncIterator[str]:
     def upgrade(server_state: ServerState, **_: object) -> Socket:
         return Socket(node, server_state.connections, callers)
 
+    # `Http` has bounded a handshake's head before websockets reads it again, with lower limits of its own.
+    http11.MAX_LINE_LENGTH = max(http11.MAX_LINE_LENGTH, settings.limits.header_bytes)
+    http11.MAX_NUM_HEADERS = max(http11.MAX_NUM_HEADERS, settings.limits.header_bytes)
     protocols = {"ws": upgrade, "http": partial(Http, settings.limits, callers)}
     app = build_app(node, callers)
     async with _serving(app, settings.host, settings.port, **protocols) as url:
         try:
             yield url
         finally:
+            app.state.stopping.set()
             await app.state.house.close()
 
 
@@ -177,8 +221,9 @@ async def listen_for_metrics(node: Node, port: int) -> AsyncIterator[str]:
 
 @asynccontextmanager
 async def _serving(app: ASGIApp, host: str, port: int, **protocols: Any) -> AsyncIterator[str]:
+    stoppable = Stoppable(app)
     config = uvicorn.Config(
-        app,
+        stoppable,
         **protocols,
         proxy_headers=False,
         lifespan="off",
@@ -186,14 +231,15 @@ async def _serving(app: ASGIApp, host: str, port: int, **protocols: Any) -> Asyn
         log_level="warning",
         access_log=False,
         server_header=False,
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_graceful_shutdown=2 * GRACE_SECONDS,
     )
-    server = Server(config)
+    server = WindowsServer(config) if sys.platform == "win32" else Server(config)
     with bind(host, port) as listener:
         host, port = listener.getsockname()[:2]
         serving = asyncio.create_task(server.serve([listener]))
         try:
             yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         finally:
+            stoppable.stop_within(GRACE_SECONDS)
             server.should_exit = True
             await serving

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import socket
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -23,7 +24,7 @@ from tiltyard_server.edge.callers import Caller, Callers
 from tiltyard_server.edge.session import Session, too_large
 from tiltyard_server.failures import note_refusal
 from tiltyard_server.http.exchange import STATUSES
-from tiltyard_server.monitoring.meters import meters
+from tiltyard_server.monitoring.meters import CountedLimit, meters
 from tiltyard_server.node import Node
 from tiltyard_server.runs.parcels import WINDOW_BITS, Parcel, Rebuff, rejection
 
@@ -43,6 +44,8 @@ MESSAGE_BURST, REFUSAL_BURST = 2, 10
 SLICE = 4096
 # What a handshake and a snapshot are taken to cost.
 JOINING_SECONDS = 0.001
+# Only Linux has it.
+TCP_USER_TIMEOUT: int | None = getattr(socket, "TCP_USER_TIMEOUT", None)
 
 
 class Socket(asyncio.Protocol):
@@ -71,6 +74,9 @@ class Socket(asyncio.Protocol):
         # Pending while the peer is behind with its reading.
         self._congestion: asyncio.Future[None] | None = None
         self._last_backlog = 0
+        self._is_pinged = False
+        # Since anything last came from the peer.
+        self._pings = 0
         self._timer = self._loop.call_later(node.settings.limits.hello_seconds, self._require_hello)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -81,12 +87,15 @@ class Socket(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._sockets.discard(self)
         meters.sockets -= 1
+        if isinstance(exc, TimeoutError):
+            meters.limits["silence_seconds"] += 1
         if self._caller:
             self._caller.disconnect()
         self._end()
         self._timer.cancel()
 
     def data_received(self, data: bytes) -> None:
+        self._pings = 0
         if not (self._messages and self._caller):
             self._read(data)
             return
@@ -185,11 +194,25 @@ class Socket(asyncio.Protocol):
             raise Refusal("not_found", "a run's socket is /api/v1/runs/{runId}/ws")
         self._run_id, headers = route[1], joined(request.headers.raw_items())
         require_allowed_origin(headers, self._node.settings)
-        caller = self._callers.behind(read_address(self._transport.get_extra_info("peername")[0]), headers)
+        peer = read_address(self._transport.get_extra_info("peername")[0])
+        caller = self._callers.behind(peer, headers)
         caller.play.admit()
         caller.connect()
         self._caller = caller
+        self._watch_for_silence(self._callers.is_proxied(peer, headers))
         return caller
+
+    def _watch_for_silence(self, is_proxied: bool) -> None:
+        """TCP tells a vanished peer from a paused program, so it is preferred to pings.
+
+        A proxy acknowledges packets whether or not its client is still there.
+        """
+        if TCP_USER_TIMEOUT is None or is_proxied:
+            self._is_pinged = True
+        else:
+            milliseconds = int(self._node.settings.limits.silence_seconds * 1000)
+            link = self._transport.get_extra_info("socket")
+            link.setsockopt(socket.IPPROTO_TCP, TCP_USER_TIMEOUT, milliseconds)
 
     def _count(self, rejected: Rejected) -> None:
         note_refusal(rejected.code, self._run_id, rejected.command_id)
@@ -199,10 +222,10 @@ class Socket(asyncio.Protocol):
         if rejected.code != "unavailable" and not self._refusals.take():
             self._expel("refusals_per_second", f"a socket may have {most} messages a second refused")
 
-    def _expel(self, limit: str, reason: str) -> None:
+    def _expel(self, limit: CountedLimit, reason: str) -> None:
         refusal = OverLimit(limit, reason)
         self._write(rejection(refusal).framed())
-        self.close(POLICY_VIOLATION, reason)
+        self.close(POLICY_VIOLATION, refusal.code)
 
     def _collect(self, frame: Frame) -> None:
         # The parser keeps its last frame until the next comes.
@@ -278,6 +301,20 @@ class Socket(asyncio.Protocol):
             self._transport.abort()
         self._last_backlog = backlog
         self._set_timer(self._node.settings.heartbeat_seconds, self._beat)
+        # While it is held nothing is read, so no pong could be seen.
+        if self._is_pinged and self._open and not self._held:
+            self._ping()
+
+    def _ping(self) -> None:
+        """Silence is counted in beats, so that a stall of this node is not blamed on its peers."""
+        settings = self._node.settings
+        if self._pings * settings.heartbeat_seconds >= settings.limits.silence_seconds:
+            meters.limits["silence_seconds"] += 1
+            self._transport.abort()
+        else:
+            self._pings += 1
+            self._wire.send_ping(b"")
+            self._flush()
 
     def _set_timer(self, seconds: float, action: Callable[[], None]) -> None:
         self._timer.cancel()

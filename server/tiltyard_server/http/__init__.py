@@ -1,5 +1,7 @@
 """The HTTP API."""
 
+import asyncio
+
 from anyio import Semaphore
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -65,6 +67,7 @@ ROUTES = [
 def build_app(node: Node, callers: Callers | None = None) -> Starlette:
     app = Starlette(routes=ROUTES, exception_handlers={HTTPException: _no_such_route})
     app.state.node = node
+    app.state.stopping = asyncio.Event()
     app.state.house = House(node)
     app.state.long_reads = Semaphore(node.settings.limits.long_reads)
     app.add_middleware(Gate, node, callers or Callers(node.settings))

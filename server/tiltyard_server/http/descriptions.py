@@ -100,3 +100,9 @@ DESCRIPTIONS = {
     "POST /content/reload": Description("Read the content folders", bodies.Packs, needs="admin"),
     "POST /content/publish": Description("Publish packs", bodies.Packs, bodies.Publication, needs="admin"),
 }
+
+
+def description_key(method: str, path: str) -> str:
+    """A combat's route that is not described on its own is described as the run's."""
+    key = f"{method} {path.removeprefix('/api/v1')}"
+    return key if key in DESCRIPTIONS else key.replace(_COMBAT, _RUN)

@@ -10,7 +10,7 @@ import msgspec
 from anyio import to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Route, compile_path
 
 from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.parts import encode
@@ -20,6 +20,8 @@ from tiltyard_server.edge.addresses import Headers
 from tiltyard_server.edge.budget import OverLimit
 from tiltyard_server.edge.callers import Caller
 from tiltyard_server.failures import as_refusal, note_refusal
+from tiltyard_server.fields import field_names, require_known_fields
+from tiltyard_server.http.descriptions import DESCRIPTIONS, description_key
 from tiltyard_server.node import Node
 from tiltyard_server.runs.actor import Actor
 from tiltyard_server.runs.delay import delay_for, last_by
@@ -45,6 +47,7 @@ STATUSES = {
     "content_fault": 422,
     "invalid_content": 422,
     "busy": 429,
+    "internal": 500,
     "unavailable": 503,
 }
 
@@ -120,6 +123,13 @@ class Exchange:
             raise Refusal("malformed", str(error)) from None
 
     async def body(self, shape: type[T], limit: int | None = None) -> T:
+        """If `shape` is a struct, a field that it lacks is refused."""
+        value = await self._json(limit)
+        if isinstance(shape, msgspec.StructMeta):
+            require_known_fields(value, field_names(shape))
+        return shaped(value, shape)
+
+    async def _json(self, limit: int | None) -> Any:
         limits = self.node.settings.limits
         limit, data = limit or limits.message_bytes, bytearray()
         too_large = Refusal("too_large", f"this body may have at most {limit} bytes")
@@ -133,10 +143,10 @@ class Exchange:
         except ClientDisconnect:
             raise Refusal("malformed", "the body was cut short") from None
         if len(data) <= limits.message_bytes:
-            return shaped(parse(data or b"{}", limits.nesting), shape)
+            return parse(data or b"{}", limits.nesting)
         # Reading this much would hold up the games, and a thread's time is not metered.
         self.caller.requests.charge(len(data) * PARSING_SECONDS_A_BYTE)
-        return shaped(await to_thread.run_sync(parse, data, limits.nesting), shape)
+        return await to_thread.run_sync(parse, data, limits.nesting)
 
     async def look(self, see: Callable[[Scene, str], Any]) -> bytes:
         return await self.find(lambda scene, holder: encode(see(scene, holder)))
@@ -167,6 +177,8 @@ class Exchange:
 
 def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], status: int = 200) -> Route:
     """`handle` returns a value to encode, JSON's bytes, or a whole response. A 201 creates a run."""
+    description = DESCRIPTIONS.get(description_key(method, compile_path(path)[1]))
+    takes_body = bool(description and description.body)
 
     async def endpoint(request: Request) -> Response:
         exchange = Exchange(request.app.state.node, request)
@@ -174,6 +186,8 @@ def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], 
             if status == 201:
                 exchange.admit_creation()
             await exchange.refuse_revoked()
+            if not takes_body:
+                require_known_fields(await exchange.body(object), ())
             body = await handle(exchange)
             return body if isinstance(body, Response) else answer(body, status)
         except Exception as error:

@@ -16,5 +16,6 @@ async def public_combats(exchange: Exchange) -> Lobby:
 async def quick_match(exchange: Exchange) -> Response:
     exchange.admit_creation()
     wanted = await exchange.body(MatchWanted)
-    match = await find_match(exchange.node, wanted, exchange.request.is_disconnected)
+    request = exchange.request
+    match = await find_match(exchange.node, wanted, request.is_disconnected, request.app.state.stopping)
     return answer(match, 200) if match else answer(Unmatched("waiting"), 202)

@@ -12,9 +12,9 @@ from starlette.routing import BaseRoute, Route
 from tiltyard_engine.saves import Save
 from tiltyard_protocol import shapes
 from tiltyard_protocol.bodies import Error
-from tiltyard_protocol.messages import ClientMessage, Message, ServerMessage
+from tiltyard_protocol.messages import ClientMessage, Command, PassSettings, ServerMessage
 from tiltyard_protocol.patch import Json
-from tiltyard_server.http.descriptions import DESCRIPTIONS, Description
+from tiltyard_server.http.descriptions import DESCRIPTIONS, Description, description_key
 from tiltyard_server.http.exchange import Exchange
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -58,12 +58,6 @@ def operations(routes: Iterable[BaseRoute]) -> list[tuple[str, str]]:
     ]
 
 
-def description_key(method: str, path: str) -> str:
-    """A combat's route that is not described on its own is described as the run's."""
-    key = f"{method} {path.removeprefix('/api/v1')}"
-    return key if key in DESCRIPTIONS else key.replace("/combats/{combatId}", "/runs/{runId}")
-
-
 @cache
 def openapi_document(routes: tuple[tuple[str, str], ...]) -> Json:
     described = {route: DESCRIPTIONS.get(description_key(*route), Description("")) for route in routes}
@@ -72,9 +66,12 @@ def openapi_document(routes: tuple[tuple[str, str], ...]) -> Json:
         *(shape for one in described.values() for shape in (one.answer, one.body, one.unfinished) if shape),
     ]
     schemas, components = _generate(types, "#/components/schemas/{name}")
+    for message in Command, PassSettings:
+        # Over HTTP the route tells the kind.
+        components[message.__name__]["required"].remove("kind")
     paths: Json = {}
     for (method, path), description in described.items():
-        operation = _operation(path, description, schemas, components)
+        operation = _operation(path, description, schemas)
         name = "_".join([method.lower(), *re.findall(r"\w+", path.removeprefix("/api/v1"))])
         paths.setdefault(path, {})[method.lower()] = {"operationId": name} | operation
     bearer = {"type": "http", "scheme": "bearer"}
@@ -112,6 +109,7 @@ def _generate(types: list[Any], reference: str) -> tuple[dict[Any, Json], Json]:
     types = list(dict.fromkeys([*types, *_SHAPES.values()]))
     generated, components = msgspec.json.schema_components(types, ref_template=reference)
     schemas = dict(zip(types, generated, strict=True))
+    _spell_out_arrays(components)
     for component in components.values():
         fields = component.get("properties", {})
         if fields.get("kind", {}).get("enum") in (["snapshot"], ["resolution"]):
@@ -119,7 +117,21 @@ def _generate(types: list[Any], reference: str) -> tuple[dict[Any, Json], Json]:
     return schemas, components
 
 
-def _operation(path: str, description: Description, schemas: dict[Any, Json], components: Json) -> Json:
+def _spell_out_arrays(schema: Any) -> None:
+    """Client generators fail on an array whose `items` are missing, or false as they are for a tuple.
+
+    A tuple's `maxItems` already forbids further items.
+    """
+    if isinstance(schema, list):
+        for part in schema:
+            _spell_out_arrays(part)
+    elif isinstance(schema, dict):
+        if schema.get("type") == "array" and not schema.get("items"):
+            schema["items"] = {}
+        _spell_out_arrays(list(schema.values()))
+
+
+def _operation(path: str, description: Description, schemas: dict[Any, Json]) -> Json:
     def content(schema: Json, media_type: str = "application/json") -> Json:
         return {"content": {media_type: {"schema": schema}}}
 
@@ -150,11 +162,6 @@ def _operation(path: str, description: Description, schemas: dict[Any, Json], co
     if description.unfinished:
         again = {"description": "Send the same request again"}
         operation["responses"]["202"] = again | content(schemas[description.unfinished])
-    if body := description.body:
-        schema = schemas[body]
-        if issubclass(body, Message):
-            # The route tells the kind.
-            schema = components[body.__name__]
-            schema = schema | {"required": [name for name in schema["required"] if name != "kind"]}
-        operation["requestBody"] = content(schema)
+    if description.body:
+        operation["requestBody"] = content(schemas[description.body])
     return operation

@@ -3,9 +3,27 @@
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
 # The buckets' upper bounds.
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
+# The fields of `Limits` whose hits are counted.
+CountedLimit = Literal[
+    "bot_seats_per_address",
+    "connections",
+    "connections_per_address",
+    "header_bytes",
+    "hello_seconds",
+    "mailbox",
+    "message_bytes",
+    "messages_per_second",
+    "outbox_bytes",
+    "refusals_per_second",
+    "request_seconds",
+    "runs_per_minute",
+    "silence_seconds",
+    "work_milliseconds",
+]
 
 
 class Latencies:
@@ -28,7 +46,7 @@ class Meters:
     # By error code, by HTTP status, and by the field of `Limits` that was exceeded.
     rejections: Counter[str] = field(default_factory=Counter)
     responses: Counter[str] = field(default_factory=Counter)
-    limits: Counter[str] = field(default_factory=Counter)
+    limits: Counter[CountedLimit] = field(default_factory=Counter)
     commit: Latencies = field(default_factory=Latencies)
     mailbox: Latencies = field(default_factory=Latencies)
     loop_lag: Latencies = field(default_factory=Latencies)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from itertools import accumulate
 from time import perf_counter
+from typing import get_args
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -15,10 +16,17 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from tiltyard_server.http import probes
-from tiltyard_server.monitoring.meters import SECONDS, meters
+from tiltyard_server.http.exchange import STATUSES
+from tiltyard_server.monitoring.meters import SECONDS, CountedLimit, meters
 from tiltyard_server.node import Node
 
 LAG_SAMPLE_SECONDS = 0.1
+# Each series is there from the start, since `rate` and `increase` miss a counter's first appearance.
+LABEL_VALUES = {
+    "code": list(STATUSES),
+    "status": [str(status) for status in (200, 201, 202, 206, 304, 307, 405, 416, *STATUSES.values())],
+    "limit": list(get_args(CountedLimit)),
+}
 
 
 class NodeCollector(Collector):
@@ -37,7 +45,7 @@ class NodeCollector(Collector):
             ("limits_exceeded", "Refusals and disconnections by a limit", "limit", meters.limits),
         ):
             counter = CounterMetricFamily(f"tiltyard_{name}", text, labels=[label])
-            for key, count in counts.items():
+            for key, count in (dict.fromkeys(LABEL_VALUES[label], 0) | dict(counts.items())).items():
                 counter.add_metric([key], count)
             yield counter
         for name, text, latencies in (

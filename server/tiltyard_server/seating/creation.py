@@ -1,27 +1,30 @@
-"""New runs and combats, and the claiming of their seats."""
+"""New runs and combats."""
 
 from typing import NamedTuple
 
 from tiltyard_content.faults import unknown
+from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import new_run, seats, step
 from tiltyard_engine.state import FLOW, OWNER, SPECTATOR, Frame, State, count_steps
-from tiltyard_protocol.bodies import Claim, ClaimedSeat, CreatedCombat, CreatedRun, NewCombat, NewRun
+from tiltyard_protocol.bodies import CreatedCombat, CreatedRun, NewCombat, NewRun
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.fields import field_names, require_known_fields
 from tiltyard_server.node import Node
-from tiltyard_server.packs.revisions import Revision
 from tiltyard_server.runs.actor import Actor
 from tiltyard_server.runs.hosting import HostedRun
 from tiltyard_server.runs.scene import Scene
 from tiltyard_server.seating import lobby
 
 
-async def create_run(node: Node, wanted: NewRun, *, by_admin: bool) -> CreatedRun:
+async def create_run(node: Node, wanted: NewRun, beside: Json | None = None, *, by_admin: bool) -> CreatedRun:
+    """`beside` holds the request's other fields, each of which must be an option of the mode."""
     revision = await node.library.find("modes", wanted.mode_id)
-    seed = _seed(node, revision, wanted.mode_id, wanted.seed, by_admin)
-    state, frames = new_run(revision.rules, wanted.mode_id, seed, wanted.options)
-    origin = {"modeId": wanted.mode_id, "options": wanted.options}
+    mode = revision.rules.modes[wanted.mode_id].spec
+    options = _options(wanted, beside or {}, mode)
+    state, frames = new_run(revision.rules, mode.mode_id, _seed(node, mode, wanted.seed, by_admin), options)
+    origin = {"modeId": mode.mode_id, "options": options}
     return await start_run(node, revision.id, state, frames, origin)
 
 
@@ -43,20 +46,23 @@ class Draft(NamedTuple):
     state: State
     frames: list[Frame]
     origin: Json
+    mode: Mode
     seats: list[str]
 
 
-async def draft_combat(node: Node, wanted: NewCombat, *, by_admin: bool = False) -> Draft:
+async def draft_combat(
+    node: Node, wanted: NewCombat, beside: Json | None = None, *, by_admin: bool = False
+) -> Draft:
     revision = await node.library.find("encounters", wanted.encounter_id)
-    mode_id = revision.rules.encounters[wanted.encounter_id].spec.mode_id
-    seed = _seed(node, revision, mode_id, wanted.seed, by_admin)
-    state, frames = new_run(revision.rules, mode_id, seed, wanted.options, wanted.encounter_id)
+    mode = revision.rules.modes[revision.rules.encounters[wanted.encounter_id].spec.mode_id].spec
+    options, seed = _options(wanted, beside or {}, mode), _seed(node, mode, wanted.seed, by_admin)
+    state, frames = new_run(revision.rules, mode.mode_id, seed, options, wanted.encounter_id)
     # A trial start, so that a request which is refused stores nothing.
     started = state if FLOW in state else step(revision.rules, state, OWNER, "START_ENCOUNTER", {}, False)[0]
     if wanted.seat is not None and wanted.seat not in seats(started):
         raise Refusal("illegal", unknown("seat", wanted.seat, seats(started)))
-    origin = {"modeId": mode_id, "options": wanted.options, "encounterId": wanted.encounter_id}
-    return Draft(revision.id, state, frames, origin, seats(started))
+    origin = {"modeId": mode.mode_id, "options": options, "encounterId": wanted.encounter_id}
+    return Draft(revision.id, state, frames, origin, mode, seats(started))
 
 
 async def start_combat(node: Node, run_id: str, draft: Draft) -> str:
@@ -67,33 +73,44 @@ async def start_combat(node: Node, run_id: str, draft: Draft) -> str:
     return await node.actor(run_id).read(lambda scene: scene.combat_id or "")
 
 
-async def create_combat(node: Node, wanted: NewCombat, *, by_admin: bool) -> CreatedCombat:
-    draft = await draft_combat(node, wanted, by_admin=by_admin)
+async def create_combat(
+    node: Node, wanted: NewCombat, beside: Json | None = None, *, by_admin: bool
+) -> CreatedCombat:
+    draft = await draft_combat(node, wanted, beside, by_admin=by_admin)
+    offered = [seat for seat in draft.seats if seat != wanted.seat]
+    if wanted.public and offered:
+        require_fair_to_strangers(draft)
+        if wanted.seed is not None:
+            raise Refusal("forbidden", "whoever chose a seed knows every draw, so its game is by invite only")
     keys = (await store_run(node, draft.revision, draft.state, draft.frames, draft.origin)).journal.keys
     combat_id = await start_combat(node, keys.run_id, draft)
-    invites = {seat: keys.invite(seat) for seat in draft.seats if seat != wanted.seat}
+    invites = {seat: keys.invite(seat) for seat in offered}
     if wanted.public:
-        posted = lobby.Poster(combat_id, wanted.encounter_id, draft.seats, list(invites))
+        posted = lobby.Poster(combat_id, wanted.encounter_id, draft.seats, offered)
         await lobby.post(node, keys.run_id, posted)
     token = wanted.seat and keys.token(wanted.seat)
     return CreatedCombat(keys.run_id, combat_id, invites, keys.token(SPECTATOR), token)
 
 
-async def claim_seat(node: Node, run_id: str, claim: Claim) -> ClaimedSeat:
-    keys = node.keys.of(run_id)
-    seat = keys.invited(claim.invite)
-    claimant = await node.store.put_note(run_id, lobby.CLAIM + seat, claim.claim_id.encode(), replace=False)
-    if claimant is None:
-        raise Refusal("not_found", "there is no such run")
-    if claimant != claim.claim_id.encode():
-        raise Refusal("conflict", "this invite has been used")
-    return ClaimedSeat(seat, keys.token(seat))
+def require_fair_to_strangers(draft: Draft) -> None:
+    if draft.mode.sandbox and len(draft.seats) > 1:
+        cause = f"in the sandbox mode {draft.mode.mode_id!r} each seat can read every hand and the seed"
+        raise Refusal("forbidden", f"{cause}, so its games are by invite only")
 
 
-def _seed(node: Node, revision: Revision, mode_id: str, chosen: str | int | None, by_admin: bool) -> str:
+def _options(wanted: NewRun | NewCombat, beside: Json, mode: Mode) -> dict[str, str]:
+    """A replay has its options beside its seed, so a request may have them there too."""
+    require_known_fields(beside, [*field_names(type(wanted)), *(one.option_id for one in mode.options)])
+    options = dict(wanted.options)
+    for id, value in beside.items():
+        if options.setdefault(id, str(value)) != str(value):
+            raise Refusal("malformed", f"the option {id!r} has one value in `options` and another beside it")
+    return options
+
+
+def _seed(node: Node, mode: Mode, chosen: str | int | None, by_admin: bool) -> str:
     if chosen is None:
         return node.ambient.new_seed()
-    mode = revision.rules.modes[mode_id].spec
     if not (mode.solo or mode.sandbox or by_admin):
         raise Refusal("forbidden", "a chosen seed needs a solo or sandbox mode, or the admin key")
     return str(chosen)
@@ -102,6 +119,7 @@ def _seed(node: Node, revision: Revision, mode_id: str, chosen: str | int | None
 async def store_run(
     node: Node, revision: str, state: State, frames: list[Frame], origin: Json, run_id: str | None = None
 ) -> Actor:
+    await node.setup.verify()
     journal = node.journal(run_id or node.ambient.new_id())
     run = await HostedRun.create(journal, node.ambient, node.vigil, revision, state, frames, origin)
     # Another node may know a given id, and have taken the run already.

@@ -10,7 +10,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.edge.callers import Caller
 from tiltyard_server.failures import log
 from tiltyard_server.node import Node
-from tiltyard_server.seating.creation import claim_seat
+from tiltyard_server.seating.claims import claim_seat
 from tiltyard_server.settings import HouseBot
 
 

@@ -14,7 +14,14 @@ from tiltyard_protocol.bodies import Match, MatchWanted, NewCombat
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.node import Node
 from tiltyard_server.retention import PLACES, expire_place
-from tiltyard_server.seating.creation import Draft, draft_combat, start_combat, store_run
+from tiltyard_server.seating.claims import require_unguessable
+from tiltyard_server.seating.creation import (
+    Draft,
+    draft_combat,
+    require_fair_to_strangers,
+    start_combat,
+    store_run,
+)
 from tiltyard_server.stores.base import StoreUnavailable
 
 # By encounter id.
@@ -35,12 +42,14 @@ class Table(Struct, frozen=True, array_like=True):
 
 
 async def find_match(
-    node: Node, wanted: MatchWanted, has_left: Callable[[], Awaitable[bool]]
+    node: Node, wanted: MatchWanted, has_left: Callable[[], Awaitable[bool]], stopping: asyncio.Event
 ) -> Match | None:
-    """Return None if nobody came in time."""
+    """Return None if nobody came in time, or before the server was `stopping`."""
+    require_unguessable("claimId", wanted.claim_id)
     draft = await draft_combat(node, NewCombat(wanted.encounter_id))
     if not draft.seats:
         raise Refusal("illegal", f"the encounter {wanted.encounter_id!r} has no seat")
+    require_fair_to_strangers(draft)
     ticket = sha256(msgpack.encode((wanted.encounter_id, wanted.claim_id))).hexdigest()
     give_up = anyio.current_time() + node.settings.match_poll_seconds
     while True:
@@ -59,7 +68,7 @@ async def find_match(
             swapped = await node.store.swap(TABLES, wanted.encounter_id, stored, msgpack.encode(following))
             if not swapped or table.seats or following.seats:
                 continue
-        if is_gone or anyio.current_time() >= give_up:
+        if is_gone or stopping.is_set() or anyio.current_time() >= give_up:
             return None
         await anyio.sleep(POLL_SECONDS)
 

@@ -11,7 +11,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.server import yard
-from tests.server.harness import PATIENCE, eventually, serving
+from tests.server.harness import PATIENCE, claim_id, eventually, serving
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.packs.revisions import from_folder
@@ -143,7 +143,7 @@ async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_st
         with pytest.raises(ConnectionClosed) as closed:
             for _ in range(1000):
                 await p1.ask(jab | {"padding": [0] * 10_000})
-        assert (closed.value.rcvd.code, "its share" in closed.value.rcvd.reason) == (1008, True)
+        assert (closed.value.rcvd.code, closed.value.rcvd.reason) == (1008, "busy")
 
 
 async def test_one_address_cannot_take_all_of_the_server_s_bots(tmp_path):
@@ -214,7 +214,7 @@ async def test_slow_or_long_request_is_refused_and_closed(tmp_path, sent, status
 
 async def test_waiting_for_a_match_is_not_a_slow_request(tmp_path):
     async with serving(tmp_path, limits=Limits(request_seconds=1), match_poll_seconds=1.2) as server:
-        assert (await call(server, "POST", "matches", SPAR | {"claimId": "me"})).status_code == 202
+        assert (await call(server, "POST", "matches", SPAR | {"claimId": claim_id("me")})).status_code == 202
 
 
 @pytest.mark.parametrize(
@@ -304,7 +304,7 @@ async def test_socket_that_says_too_much_before_its_snapshot_is_closed(server):
     for _ in range(5):
         await peer.say(" " * Limits.message_bytes)
     assert "before the snapshot" in (await peer.hear()).get("message", "")
-    assert await peer.close_code() == 1008
+    assert (await peer.close_code(), peer.socket.close_reason) == (1008, "busy")
 
 
 async def test_fragments_past_the_limit_are_not_kept(server, monkeypatch):

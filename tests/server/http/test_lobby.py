@@ -3,6 +3,7 @@ import asyncio
 import pytest
 from msgspec import msgpack
 
+from tests.server.harness import claim_id
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
 from tiltyard_server.seating import matchmaking
@@ -12,7 +13,7 @@ NOBODY = msgpack.encode(Table(""))
 
 
 def match(server, claim, encounter="spar"):
-    return server.http("POST", "matches", {"encounterId": encounter, "claimId": claim})
+    return server.http("POST", "matches", {"encounterId": encounter, "claimId": claim_id(claim)})
 
 
 @in_virtual_time
@@ -28,7 +29,7 @@ async def test_lobby_has_the_public_combats_and_their_free_seats_until_they_end(
             "runId"
         ]
 
-        claim = {"invite": listed["invites"]["p2"], "claimId": "stranger"}
+        claim = {"invite": listed["invites"]["p2"], "claimId": claim_id("stranger")}
         seat = await second.ok("POST", f"runs/{listed['runId']}/seats", claim)
         await second.join(listed["runId"], listed["spectatorToken"])
         assert [list(one["invites"]) for one in (await first.ok("GET", "lobby"))["combats"]] == [[], ["p2"]]
@@ -90,7 +91,8 @@ async def test_closing_the_request_leaves_the_queue(server, monkeypatch):
 
 async def test_match_needs_an_encounter_with_seats(server):
     for encounter, refusal in ("none", (404, "not_found")), ("puppets", (422, "illegal")):
-        assert await server.refusal("POST", "matches", {"encounterId": encounter, "claimId": "a"}) == refusal
+        status, error = await match(server, "a", encounter)
+        assert (status, error["code"]) == refusal
 
 
 @in_virtual_time

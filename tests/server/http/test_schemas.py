@@ -5,10 +5,11 @@ import re
 import pytest
 from jsonschema import Draft202012Validator, ValidationError
 
+from tests.server.harness import claim_id
 from tests.server.history.games import branch, get, sparred
 from tiltyard_server.http import ROUTES
-from tiltyard_server.http.descriptions import DESCRIPTIONS
-from tiltyard_server.http.schemas import description_key, operations
+from tiltyard_server.http.descriptions import DESCRIPTIONS, description_key
+from tiltyard_server.http.schemas import operations
 
 # These have further fields by their kind, type or mode.
 OPEN = {"Frame", "EntityView", "Replay"}
@@ -25,6 +26,13 @@ def closed(components):
 def test_every_route_is_described_and_every_description_has_its_route():
     keys = {description_key(*operation) for operation in operations(ROUTES)}
     assert keys == DESCRIPTIONS.keys(), "give each route one line in http/descriptions.py"
+
+
+async def test_every_array_has_a_schema_for_its_items_as_client_generators_need(server):
+    objects = []
+    text = json.dumps(await server.ok("GET", "openapi.json"))
+    json.loads(text, object_hook=lambda one: objects.append(one) or one)
+    assert {type(one.get("items")) for one in objects if one.get("type") == "array"} == {dict}
 
 
 async def tour(server):
@@ -53,7 +61,7 @@ async def tour(server):
     await server.ok("POST", "combats", {"encounterId": "spar", "public": True})
     await server.ok("GET", "lobby")
     await asyncio.gather(
-        *(server.ok("POST", "matches", {"encounterId": "spar", "claimId": id}) for id in "ab")
+        *(server.ok("POST", "matches", {"encounterId": "spar", "claimId": claim_id(id)}) for id in "ab")
     )
     await server.ok("POST", f"{run}/revocations", {}, token)
     await server.ok("GET", "runs", token=admin)

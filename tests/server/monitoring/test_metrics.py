@@ -52,6 +52,10 @@ async def test_metrics_and_log_tell_what_happened_and_no_token(tmp_path):
         ("tiltyard_commit_seconds_bucket", "+Inf"): 3,
         ("tiltyard_rejections_total", "stale"): 1,
         ("tiltyard_http_responses_total", "201"): 1,
+        # An alert on an increase sees the first hit only if the series was there before it.
+        ("tiltyard_rejections_total", "internal"): 0,
+        ("tiltyard_http_responses_total", "500"): 0,
+        ("tiltyard_limits_exceeded_total", "mailbox"): 0,
         ("tiltyard_actors",): 1,
         ("tiltyard_sockets",): 3,
     }

@@ -9,6 +9,7 @@
  * @property {Look} look
  * @property {string[]} seats
  * @property {Json[]} options
+ * @property {boolean} isSandbox Its seats can read each other's hands, so the server lets no strangers in.
  */
 
 /** Campaigns first. @param {Catalogue} catalogue @returns {Offer[]} */
@@ -20,6 +21,7 @@ export function offersOf(catalogue) {
     id,
     look: catalogue.look(kind, id),
     options: mode.options ?? [],
+    isSandbox: Boolean(mode.sandbox),
     seats: [...(mode.party ?? []), ...cast]
       .filter((participant) => participant.controllerBinding?.kind === "Player")
       .map((participant) => participant.instanceId),

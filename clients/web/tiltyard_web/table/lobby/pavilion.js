@@ -117,6 +117,7 @@ function ways(lobby, catalogue, offer, isLead) {
     ),
     isShared && way("✉️", "Invite", "Get a link for each other seat.", begin("friends")),
     isShared &&
+      !offer.isSandbox &&
       offer.kind === "encounter" && [
         way("⚡", "Quick match", "Play whoever else is waiting.", () => lobby.match(offer)),
         way("📯", "Open table", "List it in the lobby, where anyone can join or watch.", begin("anyone")),
