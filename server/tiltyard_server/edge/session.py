@@ -19,10 +19,8 @@ from tiltyard_server.edge.casts import require_modest_cast
 from tiltyard_server.failures import as_refusal
 from tiltyard_server.node import Node
 from tiltyard_server.runs.actor import Actor
-from tiltyard_server.runs.delay import last_visible
-from tiltyard_server.runs.gallery import send_past
+from tiltyard_server.runs.catchup import catch_up
 from tiltyard_server.runs.parcels import Parcel, rejection
-from tiltyard_server.runs.revocation import require_unrevoked
 
 TRY_AGAIN_LATER = 1013
 
@@ -104,7 +102,9 @@ class Session:
     async def _greet(self, after: int | None) -> None:
         try:
             if after is not None:
-                after = await self._budget.paying(self._catch_up)(max(after, 1))
+                journal, now = self._node.journal(self._run_id), self._node.ambient.now
+                paid = self._budget.paying(catch_up)
+                after = await paid(journal, self, max(after, 1), now, self._link.drained)
             if await self._link.drained():
                 actor = self._node.actor(self._run_id)
                 await actor.join(self, after)
@@ -115,18 +115,6 @@ class Session:
         if not await self._link.drained():
             self.end()
         self._greeting = None
-
-    async def _catch_up(self, after: int) -> int:
-        """Send what is stored, at the reader's pace and without holding up the actor."""
-        node, journal = self._node, self._node.journal(self._run_id)
-        await require_unrevoked(node.store, self._run_id, self.holder, self.generation)
-        visible = await last_visible(journal, self.holder, node.ambient.now())
-        async for change in journal.changes(after, visible):
-            send_past(self, change)
-            after = change.scene.entry.sequence
-            if not await self._link.drained():
-                break
-        return after
 
     def _report(self, done: asyncio.Future[PassSettings | None]) -> None:
         if isinstance(refusal := done.exception(), Refusal):

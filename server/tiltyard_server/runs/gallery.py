@@ -13,15 +13,10 @@ from tiltyard_server.runs.delay import last_by
 from tiltyard_server.runs.entries import Entry
 from tiltyard_server.runs.journal import PAGE, Journal
 from tiltyard_server.runs.parcels import Parcel
-from tiltyard_server.runs.scene import Change, Scene
+from tiltyard_server.runs.scene import Scene
 from tiltyard_server.stores.base import StoreUnavailable
 
 RETRY_SECONDS = 0.5
-
-
-def send_past(outbox: Outbox, change: Change) -> None:
-    """With no prompt, since the game has moved on."""
-    outbox.send(Parcel(change.resolution(outbox.holder, details=outbox.details, prompted=False)))
 
 
 class Gallery:
