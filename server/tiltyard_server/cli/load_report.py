@@ -26,11 +26,14 @@ def run_and_report(plan: Plan, *, as_json: bool) -> None:
         with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
             report = summarise(plan, runner.run(_run(plan)))
     except* Refusal as refused:
-        sys.exit(f"tiltyard: the server refused: {refused.exceptions[0]}")
+        reason = f"the server refused: {refused.exceptions[0]}"
     except* UNREACHABLE as failed:
-        sys.exit(f"tiltyard: cannot reach {plan.url}: {failed.exceptions[0]!r}")
-    print(json.dumps(report) if as_json else _in_words(report))
-    sys.exit(1 if report["failures"] else 0)
+        reason = f"cannot reach {plan.url}: {failed.exceptions[0]!r}"
+    else:
+        print(json.dumps(report) if as_json else _in_words(report))
+        sys.exit(1 if report["failures"] else 0)
+    # Outside `except*`, where Python 3.11.2 would wrap it in a group and print a traceback.
+    sys.exit(f"tiltyard: {reason}")
 
 
 def summarise(plan: Plan, tally: Tally) -> Json:
