@@ -105,6 +105,8 @@ class Revocation(Wire):
     """Whose token to void: a seat's id, "$spectator" or "$owner". With none, the sender's own."""
 
     holder: Name | None = None
+    # Random and secret. With it the request can be repeated, if its answer is lost.
+    request_id: Name | None = None
 
 
 class Reissued(Wire):
@@ -119,6 +121,10 @@ class RunSummary(Wire):
     # Of the last commit, in milliseconds since the epoch.
     updated_at: int
     finished: bool
+    # The run that it was branched from, which may have been deleted.
+    branch_of: str | None = None
+    # An entry that this summary needs is damaged, so `revision` may be empty and `updatedAt` 0.
+    damaged: bool = False
 
 
 class Runs(Wire):

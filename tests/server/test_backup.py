@@ -32,7 +32,7 @@ async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_pat
         open_store(Settings(redis=redis_url)) as full,
         open_store(Settings(data=tmp_path / "back")) as empty,
     ):
-        assert await copy_store(full, empty) == 2
+        assert (await copy_store(full, empty)).runs == 2
 
     for store in {"redis": redis_url}, {"data": tmp_path / "back"}:
         async with serving(tmp_path / "new", **store) as server:
@@ -68,4 +68,4 @@ async def test_copy_that_was_cut_short_cannot_be_served_and_can_be_run_again(tmp
             async with open_store(target):
                 pass
         async with open_store(target, filling=True) as partial:
-            assert await copy_store(server.node.store, partial) == 1
+            assert (await copy_store(server.node.store, partial)).runs == 1

@@ -31,6 +31,8 @@ class SetPassing(Errand):
 
 class Revoke(Errand):
     holder: str
+    # See `request_digest`.
+    digest: str = ""
 
 
 class Leave(Errand):

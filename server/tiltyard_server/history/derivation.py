@@ -3,7 +3,6 @@
 from typing import Any
 
 import msgspec
-from anyio import to_thread
 
 from tiltyard_engine.saves import load_save, read_save
 from tiltyard_engine.state import OWNER, RUN, SPECTATOR, Frame, State
@@ -23,7 +22,7 @@ async def branch(node: Node, past: Past, sequence: int) -> DerivedRun:
 
 
 async def import_save(node: Node, document: Any, *, by_admin: bool) -> DerivedRun:
-    save, limits = read_save(document), node.settings.limits
+    save, limits = await node.library.jobs.in_thread(read_save, document), node.settings.limits
     if len(save.entities) > (most := limits.cards + limits.participants) and not by_admin:
         raise Refusal("too_large", f"a save with over {most} entities needs the admin key")
     try:
@@ -33,7 +32,7 @@ async def import_save(node: Node, document: Any, *, by_admin: bool) -> DerivedRu
             raise
         cause = f"this server lacks the save's revision of {save.pack!r}, {save.revision}; publish it first"
         raise Refusal("illegal", cause) from None
-    state = await to_thread.run_sync(load_save, rules, save)
+    state = await node.library.jobs.in_thread(load_save, rules, save)
     mode = rules.modes[state[RUN].mode].spec
     # Whoever has the save knows every hand, as with a chosen seed.
     if not (mode.solo or mode.sandbox or state[RUN].outcome or by_admin):

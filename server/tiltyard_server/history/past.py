@@ -24,6 +24,7 @@ class Past:
     @classmethod
     async def open(cls, node: Node, run_id: str, holder: str, encounter: int | None = None) -> Self:
         journal = node.journal(run_id)
+        await journal.jobs.give_way(run_id)
         last = horizon = await last_visible(journal, holder, node.ambient.now())
         if encounter and (await journal.entry(last)).encounter != encounter:
             last = await journal.last_of(encounter, horizon)

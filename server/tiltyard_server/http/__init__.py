@@ -34,7 +34,8 @@ ROUTES = [
     route("GET", "/api/v1/runs", admin.list_runs),
     route("GET", RUN, reads.state),
     route("DELETE", RUN, admin.delete_run),
-    route("POST", f"{RUN}/revocations", admin.revoke),
+    # A repeat comes with the token that was revoked.
+    route("POST", f"{RUN}/revocations", admin.revoke, checks_revocation=False),
     route("POST", f"{RUN}/commands", runs.send_command),
     route("POST", f"{RUN}/seats", runs.claim_seat),
     route("POST", f"{RUN}/bots", table.seat_bot),

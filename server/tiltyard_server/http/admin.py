@@ -6,9 +6,13 @@ from tiltyard_content.faults import unknown
 from tiltyard_engine.state import OWNER, SPECTATOR
 from tiltyard_protocol.bodies import Deleted, Listing, Reissued, Revocation, Runs, RunSummary
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.damage import DAMAGED
+from tiltyard_server.history.lineage import origin_of
 from tiltyard_server.http.exchange import Exchange
 from tiltyard_server.node import Node
 from tiltyard_server.runs.hosting import FINISHED
+from tiltyard_server.runs.revocation import generation_made_by, request_digest
+from tiltyard_server.seating.claims import require_unguessable
 
 
 async def list_runs(exchange: Exchange) -> Runs:
@@ -29,19 +33,40 @@ async def delete_run(exchange: Exchange) -> Deleted:
 async def revoke(exchange: Exchange) -> Reissued:
     """The answer is a token, so nobody but the admin may revoke one that shows more than their own."""
     sender = None if exchange.by_admin else exchange.holder()
-    holder = (await exchange.body(Revocation)).holder or sender
+    wanted = await exchange.body(Revocation)
+    holder = wanted.holder or sender
+    if wanted.request_id is not None:
+        require_unguessable("requestId", wanted.request_id)
+    node, digest = exchange.node, request_digest(exchange.bearer, wanted.request_id)
+    head = await node.store.head(exchange.run_id)
+    if head and holder and (generation := generation_made_by(head.notes, holder, digest)):
+        return Reissued(holder, node.keys.of(exchange.run_id).token(holder, generation))
+    await exchange.refuse_revoked()
     if not holder:
         raise Refusal("malformed", "with the admin key, name the `holder`")
     if sender == SPECTATOR or not (sender in (None, holder) or (sender, holder) == (OWNER, SPECTATOR)):
         raise Refusal("forbidden", "a seat may revoke its own token, and the owner also the spectators'")
-    holders = await exchange.node.actor(exchange.run_id).read(lambda scene: [*scene.entry.hashes, OWNER])
+    holders = await node.actor(exchange.run_id).read(lambda scene: [*scene.entry.hashes, OWNER])
     if holder not in holders:
         raise Refusal("not_found", unknown("holder", holder, holders))
-    return Reissued(holder, await exchange.node.actor(exchange.run_id).revoke(holder))
+    return Reissued(holder, await node.actor(exchange.run_id).revoke(holder, digest))
 
 
 async def _summary(node: Node, run_id: str) -> RunSummary | None:
-    if head := await node.store.head(run_id):
-        for last in await node.journal(run_id).entries(head.sequence, head.sequence):
-            return RunSummary(run_id, head.sequence, last.revision, last.milliseconds, FINISHED in head.notes)
+    head, journal = await node.store.head(run_id), node.journal(run_id)
+    if not head:
+        return None
+    summary = RunSummary(run_id, head.sequence, "", 0, FINISHED in head.notes)
+    try:
+        for last in await journal.entries(head.sequence, head.sequence):
+            summary.revision, summary.updated_at = last.revision, last.milliseconds
+            for first in await journal.entries(1, 1) if last.origin == "branch" else ():
+                origin = origin_of(first)
+                summary.branch_of = origin.run_id if origin else None
+            return summary
+    except Refusal as refusal:
+        if refusal.code != DAMAGED:
+            raise
+        summary.damaged = True
+        return summary
     return None

@@ -1,20 +1,22 @@
 """Reading any revision's definitions, and publishing new revisions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from anyio import to_thread
+from msgspec import Raw
 from msgspec.structs import astuple
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.folders import KINDS
-from tiltyard_content.revisions import encode_pack
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.base import Spec
 from tiltyard_protocol.bodies import Packs, PackSummary, Publication
+from tiltyard_protocol.parts import encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.http.exchange import Exchange
+from tiltyard_server.long_jobs import LongJobs
 from tiltyard_server.packs import revisions
 from tiltyard_server.packs.revisions import Revision
 
@@ -26,15 +28,20 @@ async def packs(exchange: Exchange) -> Packs:
 
 
 async def whole_revision(exchange: Exchange) -> bytes:
-    return encode_pack((await exchange.node.library.rules(exchange.request.path_params["revision"])).pack)
+    stored, id = exchange.node.library.stored, exchange.request.path_params["revision"]
+    return await (stored.whole(id) if exchange.by_admin else stored.without_scenarios(id))
 
 
-async def definitions(exchange: Exchange) -> Json:
-    return {"items": [_spelled_out(*found) for found in await _of_kind(exchange)]}
+async def definitions(exchange: Exchange) -> bytes:
+    kind, chosen, jobs = _kind(exchange), await _chosen(exchange), exchange.node.library.jobs
+    key = "definitions", kind, *(revision.id for revision in chosen)
+    return await jobs.shared(key, partial(_encoded, jobs, _of_kind(kind, chosen)))
 
 
 async def definition(exchange: Exchange) -> Json:
-    id, of_kind = exchange.request.path_params["id"], await _of_kind(exchange)
+    id, kind, chosen = exchange.request.path_params["id"], _kind(exchange), await _chosen(exchange)
+    await exchange.node.library.jobs.give_way("definitions")
+    of_kind = list(_of_kind(kind, chosen))
     found = [(revision, spec) for revision, spec in of_kind if id_of(spec) == id]
     if not found:
         raise Refusal("not_found", unknown("id", id, (id_of(spec) for _, spec in of_kind)))
@@ -49,7 +56,7 @@ async def reload(exchange: Exchange) -> Packs:
     library = exchange.node.library
     # A reload that fails leaves no candidate.
     await library.propose([])
-    found = await to_thread.run_sync(
+    found = await library.jobs.in_thread(
         revisions.from_folders, exchange.node.folders, exchange.node.settings.limits
     )
     await library.propose(found)
@@ -61,8 +68,11 @@ async def publish(exchange: Exchange) -> Packs:
     library = exchange.node.library
     wanted = await exchange.body(Publication, exchange.node.settings.limits.pack_bytes)
     if wanted.pack is not None:
-        uploaded = await to_thread.run_sync(revisions.from_json, wanted.pack, exchange.node.settings.limits)
+        uploaded = await library.jobs.in_thread(
+            revisions.from_json, wanted.pack, exchange.node.settings.limits
+        )
         await library.publish_upload(uploaded)
+        await library.stored.save_bytes(await library.jobs.in_thread(revisions.as_sent, wanted.pack))
         return _summarise([uploaded])
     chosen = [one for one in await library.candidates() if wanted.revision in (None, one.id)]
     if not chosen:
@@ -81,11 +91,26 @@ async def _chosen(exchange: Exchange) -> list[Revision]:
     return [current[pack_id]] if pack_id else list(current.values())
 
 
-async def _of_kind(exchange: Exchange) -> list[tuple[Revision, Spec]]:
-    if (kind := exchange.request.path_params["kind"]) not in KINDS:
+def _kind(exchange: Exchange) -> str:
+    kind: str = exchange.request.path_params["kind"]
+    if kind not in KINDS:
         raise Refusal("not_found", unknown("kind", kind, KINDS))
-    chosen = await _chosen(exchange)
-    return [(revision, spec) for revision in chosen for spec in getattr(revision.rules.pack, FIELDS[kind])]
+    # A pack's tests can give away the solutions of its puzzles, and no player needs them.
+    if kind == "scenarios":
+        exchange.require_admin()
+    return kind
+
+
+def _of_kind(kind: str, chosen: list[Revision]) -> Iterator[tuple[Revision, Spec]]:
+    return ((revision, spec) for revision in chosen for spec in getattr(revision.rules.pack, FIELDS[kind]))
+
+
+async def _encoded(jobs: LongJobs, found: Iterable[tuple[Revision, Spec]]) -> bytes:
+    items = []
+    for revision, spec in found:
+        await jobs.give_way("definitions")
+        items.append(Raw(encode(_spelled_out(revision, spec))))
+    return encode({"items": items})
 
 
 def _spelled_out(revision: Revision, spec: Spec) -> Json:
@@ -114,6 +139,6 @@ def _summarise(chosen: Iterable[Revision]) -> Packs:
                 list(rules.modes),
                 list(rules.encounters),
             )
-            for id, rules in chosen
+            for id, rules, *_ in chosen
         ]
     )

@@ -96,7 +96,9 @@ DESCRIPTIONS = {
     "GET /content": _public("The current packs", bodies.Packs, _OfContent),
     "GET /content/{kind}": _public("The definitions of a kind", shapes.Definitions, _OfContent),
     "GET /content/{kind}/{id}": _public("One definition", query=_OfContent),
-    "GET /content/revisions/{revision}": _public("A whole pack"),
+    "GET /content/revisions/{revision}": Description(
+        "A whole pack; its scenarios only with the admin key", needs="admin if needed"
+    ),
     "POST /content/reload": Description("Read the content folders", bodies.Packs, needs="admin"),
     "POST /content/publish": Description("Publish packs", bodies.Packs, bodies.Publication, needs="admin"),
 }

@@ -48,6 +48,7 @@ STATUSES = {
     "invalid_content": 422,
     "busy": 429,
     "internal": 500,
+    "damaged": 500,
     "unavailable": 503,
 }
 
@@ -175,7 +176,14 @@ class Exchange:
         return see(scene, holder)
 
 
-def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], status: int = 200) -> Route:
+def route(
+    method: str,
+    path: str,
+    handle: Callable[[Exchange], Awaitable[Any]],
+    status: int = 200,
+    *,
+    checks_revocation: bool = True,
+) -> Route:
     """`handle` returns a value to encode, JSON's bytes, or a whole response. A 201 creates a run."""
     description = DESCRIPTIONS.get(description_key(method, compile_path(path)[1]))
     takes_body = bool(description and description.body)
@@ -185,7 +193,8 @@ def route(method: str, path: str, handle: Callable[[Exchange], Awaitable[Any]], 
         try:
             if status == 201:
                 exchange.admit_creation()
-            await exchange.refuse_revoked()
+            if checks_revocation:
+                await exchange.refuse_revoked()
             if not takes_body:
                 require_known_fields(await exchange.body(object), ())
             body = await handle(exchange)

@@ -1,7 +1,8 @@
 """The routes that read, fork, export and prove a run's past."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
+from typing import Any, TypeVar
 
 from tiltyard_engine.replays import write_replay
 from tiltyard_engine.saves import Save
@@ -10,32 +11,33 @@ from tiltyard_protocol.history import (
     Comparing,
     Comparison,
     DerivedRun,
-    JournalItem,
-    Page,
     Paging,
     Provenance,
     StoredResolution,
-    TimelineItem,
     Verification,
 )
-from tiltyard_protocol.messages import Resolution, Snapshot
+from tiltyard_protocol.messages import Snapshot
+from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history import comparison, derivation, exports, lineage, listing, verification
 from tiltyard_server.history.past import Past
 from tiltyard_server.http.exchange import Exchange
 from tiltyard_server.runs.revocation import unrevoked_holder
+from tiltyard_server.runs.scene import Change
+
+T = TypeVar("T")
 
 
-async def history(exchange: Exchange) -> Page[Resolution]:
-    return await listing.page(await _past(exchange), exchange.query(Paging), listing.history_item)
+async def history(exchange: Exchange) -> bytes:
+    return await _page(exchange, listing.history_item)
 
 
-async def journal(exchange: Exchange) -> Page[JournalItem]:
-    return await listing.page(await _past(exchange), exchange.query(Paging), listing.journal_item)
+async def journal(exchange: Exchange) -> bytes:
+    return await _page(exchange, listing.journal_item)
 
 
-async def timeline(exchange: Exchange) -> Page[TimelineItem]:
-    return await listing.page(await _past(exchange), exchange.query(Paging), listing.timeline_item)
+async def timeline(exchange: Exchange) -> bytes:
+    return await _page(exchange, listing.timeline_item)
 
 
 async def state_at(exchange: Exchange) -> Snapshot:
@@ -60,20 +62,26 @@ async def compare(exchange: Exchange) -> Comparison:
     node, this, asked = exchange.node, await _past(exchange), await exchange.body(Comparing)
     holder = await unrevoked_holder(node.store, node.keys.of(asked.run_id), asked.token)
     other = await Past.open(node, asked.run_id, holder)
-    async with exchange.request.app.state.long_reads:
-        return await comparison.compare(node, this, other, asked.sequence, asked.other_sequence)
+    points = this, other, asked.sequence, asked.other_sequence
+    return await _long_read(exchange, ("compare", *points), partial(comparison.compare, node, *points))
 
 
 async def verify(exchange: Exchange) -> Verification:
-    holder = exchange.holder()
-    async with exchange.request.app.state.long_reads:
-        return await verification.verify(exchange.node, exchange.run_id, holder, exchange.encounter)
+    asked = exchange.run_id, exchange.holder(), exchange.encounter
+    # Nobody joins a proof that began before the last commit.
+    head = await exchange.node.store.head(exchange.run_id)
+    key = "verify", *asked, head and head.sequence
+    return await _long_read(exchange, key, partial(verification.verify, exchange.node, *asked))
 
 
 async def replay(exchange: Exchange) -> bytes:
-    past, sequence = await _past(exchange), exchange.query(AtSequence).sequence
-    async with exchange.request.app.state.long_reads:
-        return write_replay(await exports.export_replay(exchange.node, past, sequence)).encode()
+    node, past, sequence = exchange.node, await _past(exchange), exchange.query(AtSequence).sequence
+
+    async def export() -> bytes:
+        exported = await exports.export_replay(node, past, sequence)
+        return (await node.library.jobs.in_thread(write_replay, exported)).encode()
+
+    return await _long_read(exchange, ("replay", past, sequence), export)
 
 
 async def save(exchange: Exchange) -> Save:
@@ -103,6 +111,25 @@ OF_A_RUN_OR_COMBAT: list[tuple[str, str, Callable[[Exchange], Awaitable[Any]], i
 
 async def _past(exchange: Exchange) -> Past:
     return await Past.open(exchange.node, exchange.run_id, exchange.holder(), exchange.encounter)
+
+
+async def _page(exchange: Exchange, item: Callable[[Change, str], object]) -> bytes:
+    past, paging = await _past(exchange), exchange.query(Paging)
+
+    async def encoded() -> bytes:
+        return encode(await listing.page(past, paging, item))
+
+    return await past.journal.jobs.shared((item, past, paging.after, paging.limit), encoded)
+
+
+async def _long_read(exchange: Exchange, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
+    """`key` must hold all that the answer depends on, and so also who may see it."""
+
+    async def limited() -> T:
+        async with exchange.request.app.state.long_reads:
+            return await work()
+
+    return await exchange.node.library.jobs.shared(key, limited)
 
 
 def _sequence(exchange: Exchange) -> int:

@@ -1,13 +1,20 @@
 """Makes revisions, validated and compiled, from folders and from JSON. It is slow: use a thread."""
 
+import os
 from collections.abc import Iterable
+from hashlib import sha256
 from pathlib import Path
+from socket import gethostname
 from typing import NamedTuple
+from unicodedata import normalize
+
+import msgspec
+from msgspec.structs import asdict, replace
 
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.loader import UnreadablePack, load_pack
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
-from tiltyard_content.schema import Pack
+from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.shapes import convert
 from tiltyard_engine import Rules, compile_pack
 from tiltyard_protocol.patch import Json
@@ -20,6 +27,10 @@ USUAL = Limits()
 class Revision(NamedTuple):
     id: str
     rules: Rules
+    # The bytes whose hash is `id`, where it was made from a folder or a body.
+    data: bytes = b""
+    # Stands for the machine and the path of the folder that it was read from.
+    source: str = ""
 
     @property
     def pack_id(self) -> str:
@@ -33,7 +44,8 @@ def invalid(faults: Iterable[str]) -> Refusal:
 def from_folder(folder: Path, limits: Limits = USUAL) -> Revision:
     try:
         loaded = load_pack(folder, limits.pack_bytes)
-        return _compiled(loaded.pack, limits)
+        source = sha256(os.fsencode(f"{gethostname()} {folder.absolute()}")).hexdigest()
+        return _compiled(loaded.pack, limits)._replace(source=source)
     except UnreadablePack as error:
         raise invalid(error.problems) from None
     except InvalidPack as error:
@@ -59,8 +71,25 @@ def from_folders(folders: Iterable[Path], limits: Limits = USUAL) -> list[Revisi
 
 
 def from_json(document: Json, limits: Limits = USUAL) -> Revision:
+    """The revision that a folder of the same definitions has."""
     try:
-        return _compiled(convert(document, Pack), limits)
+        pack = convert(msgspec.json.decode(normalize("NFC", msgspec.json.encode(document).decode())), Pack)
+        lists = {name: value for name, value in asdict(pack).items() if isinstance(value, tuple)}
+        by_id = replace(pack, **{name: tuple(sorted(value, key=id_of)) for name, value in lists.items()})
+        try:
+            return _compiled(by_id, limits)
+        except InvalidPack:
+            # For faults whose paths are those of the document.
+            _compiled(pack, limits)
+            raise
+    except InvalidPack as error:
+        raise invalid(map(str, error.faults)) from None
+
+
+def as_sent(document: Json) -> bytes:
+    """The revision that format 1 made of a body, unsorted. Its saves and replays name that one."""
+    try:
+        return encode_pack(convert(document, Pack))
     except InvalidPack as error:
         raise invalid(map(str, error.faults)) from None
 
@@ -72,4 +101,4 @@ def _compiled(pack: Pack, limits: Limits) -> Revision:
     ]:
         raise invalid(f"the encounter {id!r} has over {limits.participants} participants" for id in crowded)
     data = encode_pack(pack)
-    return Revision(revision_id(data), compile_pack(decode_pack(data), limits.formula_characters))
+    return Revision(revision_id(data), compile_pack(decode_pack(data), limits.formula_characters), data)

@@ -1,9 +1,9 @@
 """Publishes a pack whenever its files are saved."""
 
+from functools import partial
 from pathlib import Path
 
-from anyio import to_thread
-from watchfiles import awatch
+from watchfiles import Change, awatch
 
 from tiltyard_server.failures import as_refusal, log
 from tiltyard_server.packs import revisions
@@ -12,7 +12,13 @@ from tiltyard_server.settings import Limits
 
 
 async def watch(library: Library, folder: Path, limits: Limits) -> None:
-    changes = awatch(folder, step=50, rust_timeout=200, yield_on_timeout=True)
+    changes = awatch(
+        folder.resolve(),
+        watch_filter=partial(_may_matter, folder.resolve()),
+        step=50,
+        rust_timeout=200,
+        yield_on_timeout=True,
+    )
     # The first pass catches a save made before the watching began.
     first = True
     async for changed in changes:
@@ -21,9 +27,14 @@ async def watch(library: Library, folder: Path, limits: Limits) -> None:
             await _publish(library, folder, limits)
 
 
+def _may_matter(folder: Path, change: Change, path: str) -> bool:
+    """The loader skips hidden files. The default filter would also skip a pack that lies under `.venv`."""
+    return not any(name.startswith(".") for name in Path(path).parts[len(folder.parts) :])
+
+
 async def _publish(library: Library, folder: Path, limits: Limits) -> None:
     try:
-        revision = await to_thread.run_sync(revisions.from_folder, folder, limits)
+        revision = await library.jobs.in_thread(revisions.from_folder, folder, limits)
         if library.in_folders.get(revision.pack_id, (None,))[0] != revision.id:
             await library.publish_folders([revision])
             log.info("Published %s as %s", revision.pack_id, revision.id)

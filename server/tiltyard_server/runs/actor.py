@@ -155,11 +155,11 @@ class Actor:
 
         return self._call(budget.paying(work))
 
-    async def revoke(self, holder: str) -> str:
+    async def revoke(self, holder: str, digest: str) -> str:
         """Void the holder's token, close its sockets on every node, and return its new token."""
 
         async def work(role: Role) -> str:
-            await role.request(Revoke(holder))
+            await role.request(Revoke(holder, digest))
             return self.journal.keys.token(holder, self._room.aside.generations[holder])
 
         return await self._call(work)

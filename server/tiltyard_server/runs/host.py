@@ -70,7 +70,7 @@ class Host:
         if isinstance(errand, SetPassing):
             await self._run.set_passing(errand.seat, errand.settings)
         else:
-            await self._run.revoke(errand.holder)
+            await self._run.revoke(errand.holder, errand.digest)
         await self._count_heads()
 
     async def serve(self, request: Request) -> None:

@@ -184,8 +184,14 @@ class HostedRun:
             await self._put_note(name, value)
         self.passing = passing
 
-    async def revoke(self, holder: str) -> None:
+    async def revoke(self, holder: str, digest: str) -> None:
+        """A request that is repeated, as its `digest` shows, changes nothing."""
+        head = await self.journal.store.head(self.scene.keys.run_id)
+        if head and head.owner == self.owner and revocation.generation_made_by(head.notes, holder, digest):
+            return
         generation = self.generations.get(holder, 0) + 1
+        # This goes first, so that no token is void without it. Alone it counts for nothing.
+        await self._put_note(revocation.REQUEST_NOTE + holder, revocation.request_note(generation, digest))
         await self._put_note(revocation.NOTE + holder, b"%d" % generation)
         self.generations = self.generations | {holder: generation}
 

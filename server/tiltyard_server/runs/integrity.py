@@ -25,7 +25,7 @@ class Fault(Exception):
 
 
 class Header(Struct, array_like=True, gc=False):
-    """The first fields of an entry."""
+    """The fields of an entry that every format has. What its fingerprint covers stays as it is stored."""
 
     format: int
     sequence: int
@@ -34,15 +34,15 @@ class Header(Struct, array_like=True, gc=False):
     holder: str
     seat: str
     command_id: str
-
-
-class _Format1(Header, array_like=True):
     type: str
     payload: Raw
     frames: Raw
     hashes: dict[str, str]
     choices: dict[str, tuple[int, int]]
     revision: str
+
+
+class _Format1(Header, array_like=True):
     engine: int
     milliseconds: int
     fingerprint: bytes

@@ -1,7 +1,10 @@
 import asyncio
+from uuid import uuid4
 
 import pytest
 
+from tests.server.harness import serving
+from tests.server.history.games import branch, drilled
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
 
@@ -66,6 +69,49 @@ async def test_revoked_token_is_dead_on_every_node_and_after_a_crash(tmp_path):
             assert await third.refusal(method, path + route, token=old) == (403, "forbidden")
         p1 = await third.join(game.run, new)
         await p1.do(p1.card("jab", "p2"))
+
+
+async def test_a_revocation_whose_answer_was_lost_is_repeated_by_its_sender_alone(tmp_path, store_settings):
+    body = {"requestId": str(uuid4())}
+    async with serving(tmp_path, **store_settings) as server:
+        game = await server.create("spar")
+        old, path = game.tokens["p1"], f"runs/{game.run}/revocations"
+        first, *others = await asyncio.gather(*(server.ok("POST", path, body, old) for _ in range(4)))
+        assert others == [first] * 3
+    async with serving(tmp_path, **store_settings) as server:
+        assert await server.ok("POST", path, body, old) == first
+        for token, other in (old, {}), (old, {"requestId": str(uuid4())}), (game.tokens["p2"], body):
+            assert await server.refusal("POST", path, other | {"holder": "p1"}, token) == (403, "forbidden")
+        assert await server.refusal("POST", path, {"requestId": "7"}, first["token"]) == (400, "malformed")
+        await server.join(game.run, first["token"])
+        await server.ok("POST", path, {"holder": "p1"}, server.admin_key)
+        assert await server.refusal("POST", path, body, old) == (403, "forbidden")
+
+
+@in_virtual_time
+async def test_a_revocation_is_repeated_on_any_node(tmp_path):
+    async with simulated(tmp_path, 3) as (_, host, second, third):
+        game = await host.create("spar")
+        request = "POST", f"runs/{game.run}/revocations", {"requestId": str(uuid4())}, game.tokens["p1"]
+        first = await second.ok(*request)
+        host.crash()
+        assert await third.ok(*request) == first
+        await third.join(game.run, first["token"])
+
+
+async def test_the_admin_finds_the_branches_of_a_deleted_run(server):
+    game = await drilled(server)
+    child = await branch(server, game.run, game.tokens["p1"], 2)
+    await child["peer"].do(child["peer"].command("END_TURN"))
+    grandchild = await branch(server, child["runId"], child["token"], 2)
+    other = await server.create("spar")
+    await server.ok("DELETE", f"runs/{game.run}", token=server.admin_key)
+    listed = (await server.ok("GET", "runs", token=server.admin_key))["runs"]
+    assert {run["runId"]: run.get("branchOf") for run in listed} == {
+        child["runId"]: game.run,
+        grandchild["runId"]: child["runId"],
+        other.run: None,
+    }
 
 
 async def test_nobody_but_the_admin_gets_a_token_that_shows_more_than_their_own(server):

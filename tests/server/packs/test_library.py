@@ -1,8 +1,16 @@
+import asyncio
+import json
+
 import pytest
 
+from tests.processes import ServerProcess
 from tests.server import yard
-from tests.server.harness import eventually, serving
+from tests.server.harness import Visitor, eventually, serving
+from tiltyard_content.revisions import revision_id
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.packs import revisions, stored
+
+KEY = "an-admin-key-for-this-test-only"
 
 
 async def jab_deals(server, game=None):
@@ -47,16 +55,109 @@ async def test_publishing_needs_the_admin_key_and_a_valid_pack(server):
     assert await jab_deals(server) == 1
 
 
-async def test_upload_outlives_a_restart_until_its_folder_changes(tmp_path):
-    async with serving(tmp_path) as server:
+async def test_upload_outlives_a_restart_until_its_folder_changes(tmp_path, store_settings):
+    async with serving(tmp_path, **store_settings) as server:
         await upload(server, yard.pack(jab=7))
     for in_folder, dealt in (1, 7), (5, 5), (1, 1):
         yard.write(tmp_path / "yard", yard.pack(jab=in_folder))
-        async with serving(tmp_path) as server:
+        async with serving(tmp_path, **store_settings) as server:
             assert await jab_deals(server) == dealt
 
 
-async def test_watch_publishes_a_save_and_keeps_the_last_good_revision(tmp_path, caplog):
+async def test_a_restarted_node_undoes_no_publication(tmp_path, redis_url):
+    def node(name, jab):
+        folder = yard.write(tmp_path / name / "yard", yard.pack(jab=jab))
+        return ServerProcess(tmp_path / name, "--redis", redis_url, "--content", folder, "--admin-key", KEY)
+
+    with node("a", 1) as a, node("b", 2) as b:
+        async with Visitor(b.url) as visitor:
+            visitor.admin_key = KEY
+            assert await jab_deals(visitor) == 2
+            await upload(visitor, yard.pack(jab=3))
+            a.kill()
+            a.start()
+            async with Visitor(a.url) as restarted:
+                assert (await jab_deals(restarted), await jab_deals(visitor)) == (3, 3)
+
+
+async def test_a_start_publishes_only_a_folder_that_has_changed(tmp_path, redis_url):
+    for machine, in_folder, dealt in [
+        ("a", 1, 1),
+        ("b", 2, 2),
+        ("a", 1, 2),
+        ("new with an old copy", 1, 2),
+        ("a", 3, 3),
+        ("b", 2, 3),
+        ("b", 1, 1),
+    ]:
+        yard.write(tmp_path / machine / "yard", yard.pack(jab=in_folder))
+        async with serving(tmp_path / machine, redis=redis_url) as server:
+            assert await jab_deals(server) == dealt, (machine, in_folder)
+
+
+async def test_a_folder_that_was_published_by_a_reload_is_not_published_again(tmp_path, redis_url):
+    async with serving(tmp_path / "a", redis=redis_url) as server:
+        yard.write(tmp_path / "a/yard", yard.pack(jab=2))
+        for path in "reload", "publish":
+            await server.ok("POST", f"content/{path}", token=server.admin_key)
+    yard.write(tmp_path / "b/yard", yard.pack(jab=3))
+    for machine in "ba":
+        async with serving(tmp_path / machine, redis=redis_url) as server:
+            assert await jab_deals(server) == 3
+
+
+async def test_a_pack_has_the_same_revision_from_a_body_as_from_a_folder(server, tmp_path):
+    document = yard.pack(jab=4)
+    document["cards"][0]["displayName"] = "Pique\u0301"
+    folder = yard.write(tmp_path / "same", document)
+    (folder / "cards/all.json").write_text(json.dumps(document["cards"], ensure_ascii=False), "utf-8")
+    assert (await upload(server, document))["revision"] == revisions.from_folder(folder).id
+
+
+async def test_a_body_also_brings_the_unsorted_revision_that_an_older_save_names(server):
+    document = json.loads(json.dumps(yard.pack(jab=4)))
+    unsorted = revision_id(revisions.as_sent(document))
+    assert (await upload(server, document))["revision"] != unsorted
+    assert (await server.ok("GET", f"content/cards?revision={unsorted}"))["items"][0]["cardId"] == "jab"
+
+
+async def test_a_fault_of_a_body_is_named_by_its_place_in_the_body(server):
+    _, error = await server.http("POST", "content/publish", {"pack": yard.pack(jab="x")}, server.admin_key)
+    assert error["message"].startswith("$.cards[0].effects[0].amount")
+
+
+async def test_scenarios_are_served_only_with_the_admin_key(server):
+    scenario = {"scenarioId": "solution", "encounterId": "spar"}
+    id = (await upload(server, yard.pack() | {"scenarios": [scenario]}))["revision"]
+    for path in "scenarios", "scenarios/solution", "scenarios/solutio", f"scenarios?revision={id}":
+        assert await server.refusal("GET", f"content/{path}") == (401, "unauthorized")
+    assert await server.ok("GET", "content/scenarios/solution", token=server.admin_key)
+    public = await server.ok("GET", f"content/revisions/{id}")
+    whole = await server.ok("GET", f"content/revisions/{id}", token=server.admin_key)
+    assert revision_id(json.dumps(whole, separators=(",", ":")).encode()) == id
+    assert "scenarios" not in public
+    assert public | {"scenarios": [scenario]} == whole
+
+
+async def test_a_revision_is_compiled_once_however_many_ask(tmp_path, store_settings, monkeypatch):
+    async with serving(tmp_path, **store_settings) as server:
+        games = [await server.create("spar") for _ in range(5)]
+        old = server.node.library.in_folders["yard"].id
+    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    compiled, compile_pack = [], stored.compile_pack
+    monkeypatch.setattr(stored, "compile_pack", lambda pack: compiled.append(pack) or compile_pack(pack))
+    async with serving(tmp_path, **store_settings) as server:
+        await asyncio.gather(
+            *(server.node.library.rules(old) for _ in range(20)),
+            *(server.ok("GET", f"content/revisions/{old}") for _ in range(20)),
+            *(server.ok("GET", f"runs/{game.run}", token=game.tokens["p1"]) for game in games),
+        )
+    assert len(compiled) == 1
+
+
+@pytest.mark.parametrize("below", ["", ".venv", "node_modules"])
+async def test_watch_publishes_a_save_and_keeps_the_last_good_revision(tmp_path, caplog, below):
+    tmp_path /= below
     async with serving(tmp_path, watch=True) as server:
         first = server.node.library.in_folders["yard"].id
         yard.write(tmp_path / "yard", yard.pack(jab=5))

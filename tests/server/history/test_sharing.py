@@ -1,0 +1,62 @@
+import asyncio
+
+from tests.server.harness import eventually
+from tests.server.history.games import drilled
+from tiltyard_server.history import verification
+from tiltyard_server.runs.journal import Journal
+
+CROWD = 20
+
+
+async def test_a_crowd_shares_a_proof_but_never_across_a_commit(server, monkeypatch):
+    game, proofs, go_on, verify = await drilled(server), [], asyncio.Event(), verification.verify
+
+    async def held(*arguments):
+        proofs.append(await verify(*arguments))
+        proof = proofs[-1]
+        await go_on.wait()
+        return proof
+
+    def ask():
+        return asyncio.ensure_future(server.ok("POST", f"runs/{game.run}/verify", token=game.tokens["p1"]))
+
+    monkeypatch.setattr(verification, "verify", held)
+    asked = count_callers(server, monkeypatch)
+    crowd = [ask() for _ in range(CROWD)]
+    await eventually(lambda: len(asked) == CROWD and proofs)
+    await game.p1.do(game.p1.command("END_TURN"))
+    late = ask()
+    await eventually(lambda: len(asked) > CROWD)
+    go_on.set()
+    assert [proof["sequence"] for proof in await asyncio.gather(*crowd, late)] == [3] * CROWD + [4]
+    assert len(proofs) == 2
+
+
+async def test_a_page_is_shared_only_by_the_same_holder(server, monkeypatch):
+    game, go_on, walks, walk = await server.table("spar"), asyncio.Event(), [], Journal.walk
+    holders = ["p1", "p2", "spectator"]
+
+    def history(holder):
+        return server.ok("GET", f"runs/{game.run}/history", token=game.tokens[holder])
+
+    async def held(*arguments, **options):
+        walks.append(arguments)
+        await go_on.wait()
+        async for entry in walk(*arguments, **options):
+            yield entry
+
+    alone = [await history(holder) for holder in holders]
+    monkeypatch.setattr(Journal, "walk", held)
+    asked = count_callers(server, monkeypatch)
+    together = asyncio.gather(*map(history, holders * 3))
+    await eventually(lambda: len(asked) == 9)
+    go_on.set()
+    assert (await together, len(walks)) == (alone * 3, 3)
+    assert alone[0] != alone[1] != alone[2]
+
+
+def count_callers(server, monkeypatch):
+    jobs, keys = server.node.library.jobs, []
+    shared = jobs.shared
+    monkeypatch.setattr(jobs, "shared", lambda key, work: keys.append(key) or shared(key, work))
+    return keys
