@@ -1,4 +1,4 @@
-"""Kills and freezes real nodes and a real Redis under live combats, then audits every combat.
+"""Injects faults into real nodes and real Redis deployments under live combats, then audits every combat.
 
 `make chaos` is the full run. tests/test_chaos.py is its short form.
 """
@@ -9,13 +9,15 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import httpx
 
 from tests.ledger import Combat, Complaints
-from tests.processes import RedisProcess, ServerProcess
+from tests.processes import ServerProcess
+from tests.redises import Cluster, Managed, ask
 from tests.server.harness import Visitor
 from tiltyard_client import Connection
 from tiltyard_content.shipped import shipped_packs
@@ -24,7 +26,10 @@ from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
 
 ENCOUNTER = "bench-duel"
-FAULTS = [("kill", "node"), ("freeze", "node"), ("kill", "Redis"), ("freeze", "Redis")]
+EVERYWHERE = ["kill node", "freeze node", "kill Redis", "freeze Redis", "fill Redis", "demote primary"]
+FAULTS = {Managed: [*EVERYWHERE, "cut link"], Cluster: [*EVERYWHERE, "move slots"]}
+# The hash tags of keys that every run depends on.
+SHARED_TAGS = ["leases", "runs", "server", "published", "revisions", "restless"]
 
 
 class Balanced(Connection):
@@ -40,25 +45,84 @@ class Balanced(Connection):
         await super()._converse(resume)
 
 
-async def upset(action, process, seconds):
-    if action == "kill":
+class Faults:
+    """Each method is a fault of `FAULTS`. It blocks for about `seconds`, and leaves everything running."""
+
+    def __init__(self, redises, nodes, endpoints, live_runs, random):
+        self.redises = redises
+        self.nodes = nodes
+        self.endpoints = endpoints
+        self.live_runs = live_runs
+        self.random = random
+
+    def inject(self, fault, seconds):
+        getattr(self, fault.lower().replace(" ", "_"))(seconds)
+        self.redises.settle()
+
+    def kill_node(self, seconds):
+        self._kill(self.random.choice(self.nodes), seconds)
+
+    def freeze_node(self, seconds):
+        self._freeze(self.random.choice(self.nodes), seconds)
+
+    def kill_redis(self, seconds):
+        self._kill(self._primary(), seconds)
+
+    def freeze_redis(self, seconds):
+        self._freeze(self._primary(), seconds)
+
+    def fill_redis(self, seconds):
+        primary = self._primary()
+        ask(primary, "CONFIG", "SET", "maxmemory", 1)
+        time.sleep(seconds)
+        ask(primary, "CONFIG", "SET", "maxmemory", 0)
+
+    def demote_primary(self, seconds):
+        self.redises.demote(self._primary())
+
+    def cut_link(self, seconds):
+        """If Redis sees the connections close, the other nodes take runs from a host that is alive."""
+        with self.random.choice(self.endpoints).cut(is_seen_by_redis=self.random.random() < 0.5):
+            time.sleep(seconds)
+
+    def move_slots(self, seconds):
+        runs = self.live_runs()
+        for tag in self.random.choice(SHARED_TAGS), *self.random.sample(runs, min(2, len(runs))):
+            for _ in self.redises.migration(tag):
+                time.sleep(seconds / 9)
+
+    def _primary(self):
+        return self.random.choice(self.redises.primaries())
+
+    def _kill(self, process, seconds):
         process.kill()
-        await asyncio.sleep(seconds / 3)
-        await asyncio.to_thread(process.start)
-    else:
+        time.sleep(seconds / 3)
+        process.start()
+
+    def _freeze(self, process, seconds):
         process.freeze()
-        await asyncio.sleep(seconds)
+        time.sleep(seconds)
         process.thaw()
 
 
-async def chaos(folder, combats, faults, seed, lease, think_seconds, say=lambda text: None):
+async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=lambda text: None):
     """Keep `combats` live through `faults`. Return counts; raise for anything lost, doubled or missed."""
     random, played, counts = Random(seed), [], Counter()
     content = next(pack for pack in shipped_packs() if pack.name == ENCOUNTER)
     with ExitStack() as running, Complaints() as complaints:
-        redis = running.enter_context(RedisProcess(folder / "redis"))
-        options = "--redis", redis.url, "--content", content, "--lease", lease
-        nodes = [running.enter_context(ServerProcess(folder / f"node-{n}", *options)) for n in range(3)]
+        redises = running.enter_context(kind(folder / "redis", patience=15_000))
+        # Each node has a link of its own, so that one can be cut.
+        endpoints = [redises.new_endpoint() for _ in range(3)] if kind is Managed else []
+        options = "--content", content, "--lease", lease
+        nodes = [
+            running.enter_context(ServerProcess(folder / f"node-{number}", "--redis", way.url, *options))
+            for number, way in enumerate(endpoints or [redises] * 3)
+        ]
+
+        def live_runs():
+            return [combat.run_id for combat in played if not combat.hashes]
+
+        trouble = Faults(redises, nodes, endpoints, live_runs, Random(seed))
         calm = asyncio.Event()
 
         async def keep_a_combat_live():
@@ -81,16 +145,15 @@ async def chaos(folder, combats, faults, seed, lease, think_seconds, say=lambda 
                 await asyncio.sleep(0.02)
             while sum(len(combat.acknowledged) > 0 for combat in played) < combats:
                 await asyncio.sleep(0.1)
-            schedule = [FAULTS[number % len(FAULTS)] for number in range(faults)]
-            for number, (action, target) in enumerate(random.sample(schedule, faults), 1):
+            schedule = [FAULTS[kind][number % len(FAULTS[kind])] for number in range(faults)]
+            for number, fault in enumerate(trouble.random.sample(schedule, faults), 1):
                 await asyncio.sleep(random.uniform(0.3, 1) * lease)
-                say(f"{number}/{faults}: {action} {target}, after {_acknowledged(played)} commands")
-                victim = redis if target == "Redis" else random.choice(nodes)
-                await upset(action, victim, random.uniform(0.5, 1.7) * lease)
-                counts[f"{action} {target}"] += 1
+                say(f"{kind.__name__} {number}/{faults}: {fault}, after {_acknowledged(played)} commands")
+                await asyncio.to_thread(trouble.inject, fault, random.uniform(0.5, 1.7) * lease)
+                counts[fault] += 1
             calm.set()
 
-        async with open_store(Settings(redis=redis.url)) as store, Visitor(nodes[0].url) as server:
+        async with open_store(Settings(redis=redises.url)) as store, Visitor(nodes[0].url) as server:
 
             async def journal(run_id, last):
                 return [decode_entry(entry) for entry in await store.entries(run_id, 1, last)]
@@ -112,10 +175,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in ("combats", 200), ("faults", 50), ("seed", 0):
         parser.add_argument(f"--{name}", type=int, default=default)
-    with tempfile.TemporaryDirectory() as scratch:
-        start, given = time.monotonic(), vars(parser.parse_args())
-        run = chaos(
-            Path(scratch), **given, lease=3, think_seconds=2, say=lambda text: print(text, flush=True)
-        )
-        print(", ".join(f"{name}: {count}" for name, count in sorted(asyncio.run(run).items())))
-        print(f"Nothing lost, doubled or missed, in {time.monotonic() - start:.0f} s.")
+    start, given, totals = time.monotonic(), parser.parse_args(), Counter()
+    for kind, share in (Managed, (given.faults + 1) // 2), (Cluster, given.faults // 2):
+        with tempfile.TemporaryDirectory() as scratch:
+            say = partial(print, flush=True)
+            totals += asyncio.run(chaos(Path(scratch), kind, given.combats, share, given.seed, 3, 2, say))
+    print(", ".join(f"{name}: {count}" for name, count in sorted(totals.items())))
+    print(f"Nothing lost, doubled or missed, in {time.monotonic() - start:.0f} s.")

@@ -107,6 +107,12 @@ class ServerProcess(Process):
         return [*self.launcher, "serve", "--port", str(self.port), *self.arguments]
 
 
+class UnhealthyServer(ServerProcess):
+    """Counts as started even if it cannot commit."""
+
+    QUESTION = ServerProcess.QUESTION.replace(b"healthz", b"livez")
+
+
 class DoomedServer(ServerProcess):
     """Kills itself at a chosen commit; see tests/server/doomed.py."""
 

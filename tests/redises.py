@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 import redis
 from redis.crc import key_slot
 
+from tests.endpoint import Endpoint
 from tests.processes import RedisProcess, free_port
 
 PROMPT = "--repl-diskless-sync-delay", "0"
@@ -63,6 +64,16 @@ class Single(ExitStack):
     def primaries(self):
         return [member for member in self.members if ask(member, "ROLE")[0] == "master"]
 
+    def settle(self):
+        """Wait until every replica follows its primary, and has its own copy on disk."""
+
+        def is_settled(member):
+            info = ask(member, "INFO", "replication", "persistence")
+            is_linked = "master_link_status:up" in info or "state=online" in info
+            return is_linked and "aof_rewrite_in_progress:0" in info and "aof_rewrite_scheduled:0" in info
+
+        wait_until(lambda: all(map(is_settled, self.members)))
+
     def empty(self):
         for primary in self.primaries():
             ask(primary, "FLUSHALL")
@@ -71,6 +82,28 @@ class Single(ExitStack):
         """Kill the primary that holds the run, and return once there is one again."""
         self.members[0].kill()
         self.members[0].start()
+
+
+class Managed(Single):
+    """A primary and a replica behind one address, which sends new connections to the primary."""
+
+    def start(self):
+        primary = self.enter_context(RedisProcess(self.folder / "0", *PROMPT))
+        self.members = [primary, self.enter_context(replica_of(primary, self.folder / "1"))]
+        self.settle()
+        self.url = self.new_endpoint().url
+
+    def new_endpoint(self):
+        return self.enter_context(Endpoint(lambda: self.members[0].port))
+
+    def demote(self, primary):
+        """Swap the roles, and leave the old connections open."""
+        replica = self.members[1]
+        ask(replica, "REPLICAOF", "NO", "ONE")
+        ask(primary, "REPLICAOF", "127.0.0.1", replica.port)
+        replica.arguments = [*PROMPT]
+        primary.arguments = [*PROMPT, "--replicaof", "127.0.0.1", str(replica.port)]
+        self.members.reverse()
 
 
 class SentinelProcess(RedisProcess):
@@ -138,3 +171,35 @@ class Cluster(Single):
         wait_until(lambda: ask(self.members[shard + 3], "ROLE")[0] == "master")
         # It comes back as the replica, without which the new primary's commits are not acknowledged.
         self.members[shard].start()
+
+    def owner(self, slot):
+        ranges = ask(self.primaries()[0], "CLUSTER", "SLOTS")
+        port = next(primary[1] for first, last, primary, *_ in ranges if first <= slot <= last)
+        return next(member for member in self.members if member.port == port)
+
+    def demote(self, primary):
+        (replica,) = (
+            one for one in self.members if ask(one, "ROLE")[:3] == ["slave", "127.0.0.1", primary.port]
+        )
+        wait_until(
+            lambda: (
+                ask(replica, "ROLE")[0] == "master" or (ask(replica, "CLUSTER", "FAILOVER") and time.sleep(1))
+            )
+        )
+        wait_until(lambda: ask(primary, "ROLE")[0] == "slave")
+
+    def migration(self, tag):
+        """Move the tag's slot as `redis-cli --cluster reshard` does. Pause before and after its keys move."""
+        slot = key_slot(tag.encode())
+        source = self.owner(slot)
+        target = next(primary for primary in self.primaries() if primary is not source)
+        source_id, target_id = (ask(member, "CLUSTER", "MYID") for member in (source, target))
+        wait_until(lambda: ask(target, "CLUSTER", "SETSLOT", slot, "IMPORTING", source_id))
+        wait_until(lambda: ask(source, "CLUSTER", "SETSLOT", slot, "MIGRATING", target_id))
+        yield "begun"
+        while keys := ask(source, "CLUSTER", "GETKEYSINSLOT", slot, 100):
+            ask(source, "MIGRATE", "127.0.0.1", target.port, "", 0, 30_000, "REPLACE", "KEYS", *keys)
+        yield "keys moved"
+        for primary in dict.fromkeys([target, source, *self.primaries()]):
+            ask(primary, "CLUSTER", "SETSLOT", slot, "NODE", target_id)
+        yield "done"

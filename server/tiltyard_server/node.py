@@ -126,6 +126,7 @@ async def open_node(settings: Settings, store: Store, ambient: Ambient | None = 
     async with anyio.create_task_group() as chores:
         chores.start_soon(setup.keep)
         chores.start_soon(membership.keep)
+        chores.start_soon(membership.watch_others)
         chores.start_soon(node.vigil.keep_time)
         chores.start_soon(node.vigil.adopt_orphans, lambda run_id: node.actor(run_id).read(bool))
         chores.start_soon(

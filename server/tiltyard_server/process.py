@@ -5,7 +5,7 @@ import gc
 import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ from tiltyard_server.monitoring.logs import start_log
 from tiltyard_server.node import Node, open_node
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
-from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.base import CannotWrite, StoreUnavailable
 
 # A command's garbage has no cycles, so the collector need seldom look. Every game waits while it does, so
 # the young are searched while they are few, and the old at most every five minutes.
@@ -69,7 +69,9 @@ async def serve(settings: Settings) -> None:
         if settings.log_format == "json":
             log.info("%s", started)
         else:
-            print(started, flush=True)
+            # The output may be a file on a disk that is full.
+            with suppress(OSError):
+                print(started, flush=True)
         await stop.wait()
 
 
@@ -103,6 +105,8 @@ def _explain(error: BaseException) -> str:
     match error:
         case BaseExceptionGroup():
             return _explain(error.exceptions[0])
+        case CannotWrite():
+            return f"the store cannot be written: {error}"
         case StoreUnavailable():
             return f"the store did not answer: {error}"
         case Refusal():

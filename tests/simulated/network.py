@@ -92,7 +92,7 @@ class Line:
             if not network.mishap():
                 line.machine.post(self._deliver, line, channel, hear, message)
         # A message that arrived may be reported as lost, and then be sent twice.
-        heard.set_result(bool(listeners) and not network.mishap())
+        heard.set_result(None if self._is_cut else bool(listeners) and not network.mishap())
         return heard
 
     def _deliver(self, line, channel, hear, message):

@@ -53,7 +53,7 @@ class Followers:
         self.send_back()
         self.nodes.clear()
 
-    def _check(self, heard: asyncio.Future[bool]) -> None:
+    def _check(self, heard: asyncio.Future[bool | None]) -> None:
         if not heard.result() and self.nodes and not self._is_retrying:
             self._is_retrying = True
             asyncio.get_running_loop().call_later(RETRY_SECONDS, self.send_back)

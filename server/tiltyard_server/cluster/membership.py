@@ -1,22 +1,34 @@
 """This node's lease, and which other nodes hold one.
 
 One lease covers all the runs that a node hosts: a run's owner token starts with the node's id. A lease only
-says when to stop waiting for a host. What keeps two hosts from both committing is the token.
+says when to stop waiting for a host. What keeps two hosts from both committing is the token. So
+it is safe to end a lease early, which the other nodes do when a node's connection to the store has closed.
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from copy import copy
 
 import anyio
+from msgspec import msgpack
 
 from tiltyard_server.ambient import Ambient
+from tiltyard_server.cluster.news import Leave, Request
 from tiltyard_server.failures import log
-from tiltyard_server.stores.base import Bus, StoreUnavailable
+from tiltyard_server.stores.base import Bus, CannotWrite, StoreUnavailable
 
 RENEWALS_A_LEASE = 6
 # Sent to every node by one that has given up its lease.
 FAREWELL = b""
+# A request that changes nothing. Publishing it tells whether a node is still subscribed to its channel.
+PROBE = msgpack.encode(Request("", "", Leave()))
+PROBE_SECONDS = 0.15
+# A live node whose connection broke has this many turns to subscribe again.
+PROBES_MISSED = 3
+# Trouble with the store breaks every node's subscription, so for this long afterwards none counts as dead.
+SETTLING_SECONDS = 2
 
 
 class Membership:
@@ -38,7 +50,9 @@ class Membership:
         self._is_listening = False
         self._is_granted = False
         self._sure_until = 0.0
+        self._settled_at = 0.0
         self._renewing = asyncio.Lock()
+        self._failure: StoreUnavailable | None = None
         self._hurry = asyncio.Event()
 
     def new_owner(self) -> str:
@@ -68,11 +82,28 @@ class Membership:
 
     async def keep(self) -> None:
         while self.bus and not self.is_leaving:
-            with suppress(StoreUnavailable):
-                await self._renew(self.bus, unless=lambda: self.is_leaving)
-            with anyio.move_on_after(self.seconds / RENEWALS_A_LEASE):
-                await self._hurry.wait()
             self._hurry.clear()
+            try:
+                await self._renew(self.bus, unless=lambda: self.is_leaving)
+            except CannotWrite:
+                await anyio.sleep(min(self.seconds / RENEWALS_A_LEASE, SETTLING_SECONDS / 2))
+            except StoreUnavailable:
+                await anyio.sleep(PROBE_SECONDS)
+            else:
+                with anyio.move_on_after(self.seconds / RENEWALS_A_LEASE):
+                    await self._hurry.wait()
+
+    async def watch_others(self) -> None:
+        """End the lease of a node whose process has died. A frozen one stays subscribed, and keeps it."""
+        missed: Counter[str] = Counter()
+        while self.bus and not self.is_leaving:
+            await anyio.sleep(PROBE_SECONDS)
+            missed = Counter({node: missed[node] + 1 for node in await self._unsubscribed(self.bus)})
+            for node in [node for node, times in missed.items() if times >= PROBES_MISSED]:
+                with suppress(StoreUnavailable):
+                    await self.bus.lease(node, 0)
+                    log.warning("Node %s has no connection to the store; its runs go to the others", node)
+                    self._hurry.set()
 
     async def leave(self) -> None:
         """Let the others take this node's runs now."""
@@ -80,21 +111,39 @@ class Membership:
             others = await self.bus.lease(self.id, 0)
             await asyncio.gather(*(self.bus.publish(node, FAREWELL) for node in others))
 
+    async def _unsubscribed(self, bus: Bus) -> list[str]:
+        if self.live <= {self.id}:
+            return []
+        # This node is probed too: if it is not heard, the fault is not with the others.
+        nodes = [self.id, *sorted(self.live - {self.id})]
+        heard = await asyncio.gather(*(bus.publish(node, PROBE) for node in nodes))
+        if not heard[0] or None in heard:
+            self._settled_at = anyio.current_time() + SETTLING_SECONDS
+        if anyio.current_time() < self._settled_at:
+            return []
+        return [node for node, is_heard in zip(nodes, heard, strict=True) if not is_heard]
+
     async def _renew(self, bus: Bus, unless: Callable[[], bool]) -> None:
-        if self._renewing.locked():
-            # Many actors may ask at once. If the renewal under way fails, they need not each try in turn.
-            sure_until = self._sure_until
-            async with self._renewing:
-                pass
-            if sure_until == self._sure_until:
-                raise StoreUnavailable("the lease could not be renewed")
+        earlier_failure = self._failure
         async with self._renewing:
-            while not unless() and not await self._lease(bus):
-                log.warning("The lease of node %s lapsed; it lets go of its runs", self.id)
-                bus.unsubscribe(self.id)
-                self.id, self._is_granted, self._is_listening = self._ambient.new_id(), False, False
-                self._sure_until = 0
-                self.on_loss()
+            if self._failure and self._failure is not earlier_failure:
+                # Many actors may ask at once. If one's renewal failed, the rest need not each try in turn.
+                raise copy(self._failure)
+            try:
+                while not unless() and not await self._lease(bus):
+                    self._start_afresh(bus)
+            except StoreUnavailable as error:
+                self._failure = (CannotWrite if isinstance(error, CannotWrite) else StoreUnavailable)(
+                    str(error)
+                )
+                raise
+
+    def _start_afresh(self, bus: Bus) -> None:
+        log.warning("The lease of node %s lapsed; it lets go of its runs", self.id)
+        bus.unsubscribe(self.id)
+        self.id, self._is_granted, self._is_listening = self._ambient.new_id(), False, False
+        self._sure_until = 0
+        self.on_loss()
 
     async def _lease(self, bus: Bus) -> bool:
         """Return False if it had lapsed."""
@@ -119,7 +168,9 @@ class Membership:
     def _hear(self, message: bytes | None) -> None:
         if message:
             self.on_message(message)
-        elif message is None:
-            self._is_listening = False
-        else:
-            self._hurry.set()
+            return
+        if message is None:
+            # The others may take this node for dead, so its lease is in doubt until it is renewed.
+            self._is_listening, self._sure_until = False, 0
+            self._settled_at = asyncio.get_running_loop().time() + SETTLING_SECONDS
+        self._hurry.set()

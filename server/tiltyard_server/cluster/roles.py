@@ -1,4 +1,4 @@
-"""Finds out whether this node is to host a run or relay it."""
+"""Finds out whether this node is to host a run, relay it, or only read it."""
 
 from collections.abc import Callable
 
@@ -8,15 +8,16 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.cluster.followers import Followers
 from tiltyard_server.cluster.news import Recheck, Request
+from tiltyard_server.cluster.reader import Reader
 from tiltyard_server.cluster.relay import Relay, Vacant
 from tiltyard_server.cluster.vigil import Vigil
 from tiltyard_server.runs.entries import encode
 from tiltyard_server.runs.host import Host
 from tiltyard_server.runs.hosting import HostedRun, node_of
 from tiltyard_server.runs.room import Room
-from tiltyard_server.stores.base import Head, StoreUnavailable
+from tiltyard_server.stores.base import CannotWrite, Head, StoreUnavailable
 
-Role = Host | Relay
+Role = Host | Relay | Reader
 
 MOST_RIVALS = 4
 
@@ -58,13 +59,32 @@ class Roles:
         self.resign()
         created, self._created = self._created, None
         try:
-            role = await self._host(created) if created else await self._take_or_follow()
+            role = await self._host(created) if created else await self._take_follow_or_read()
         except Exception:
             self.resign()
             raise
         if role.scene.clocks:
             self._room.tell_clocks(role.scene)
         return role
+
+    async def _take_follow_or_read(self) -> Role:
+        try:
+            return await self._take_or_follow()
+        except CannotWrite as error:
+            self.resign()
+            cause, journal = str(error), self._room.journal
+        head = await journal.store.head(self._run_id)
+        if head is None:
+            raise await self._deleted()
+        reader = self.current = Reader(self._room, await journal.scene(head.sequence), cause, self._nudge)
+        await reader.start(head)
+        return reader
+
+    async def _deleted(self) -> Refusal:
+        self._followers.disband()
+        self._room.dismiss(REFUSED, "not_found")
+        await self._vigil.release(self._run_id)
+        return Refusal("not_found", "there is no such run")
 
     async def _take_or_follow(self) -> Role:
         membership, store = self._vigil.membership, self._room.journal.store
@@ -74,10 +94,7 @@ class Roles:
             owner = membership.new_owner()
             head = await store.take(self._run_id, owner, replacing)
             if head is None:
-                self._followers.disband()
-                self._room.dismiss(REFUSED, "not_found")
-                await self._vigil.release(self._run_id)
-                raise Refusal("not_found", "there is no such run")
+                raise await self._deleted()
             if head.owner == owner:
                 self._tell_displaced(node_of(replacing))
                 return await self._host(
@@ -111,6 +128,8 @@ class Roles:
             self.resign()
             if isinstance(error, Vacant) or membership.is_gone(host):
                 return None
+            # The host may have failed for want of room, and then the run can still be read.
+            await self._room.journal.store.check()
             raise
         # Only now is the new host known to have listed the run under its own name.
         await self._vigil.release(self._run_id)

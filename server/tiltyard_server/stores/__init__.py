@@ -24,11 +24,12 @@ async def open_store(
 
             store = redis = RedisStore(settings.redis)
             opened.push_async_callback(store.close)
-            await redis.connect(settings.replicas)
-            if serving and not settings.allow_weak_durability:
-                await redis.require_durability()
+            # A backup must not depend on the replicas, and needs no write to wait for them.
+            await redis.connect(settings.replicas if serving else 0)
+            if serving:
+                await redis.require_fitness(durable=not settings.allow_weak_durability)
         else:
-            store = SqliteStore(settings.data, serving=serving)
+            store = SqliteStore(settings.data, serving=serving, reserving=serving and not filling)
             opened.push_async_callback(store.close)
         await _readable_format(store)
         if not filling and await store.get(*COPYING):

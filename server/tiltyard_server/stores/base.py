@@ -56,8 +56,9 @@ class Bus(Protocol):
 
     def unsubscribe(self, channel: str) -> None: ...
 
-    def publish(self, channel: str, message: bytes) -> "Future[bool]":
-        """Messages go in the order of the calls. The future never fails: it says whether anyone heard."""
+    def publish(self, channel: str, message: bytes) -> "Future[bool | None]":
+        """Messages go in the order of the calls. The future never fails: it says whether anyone was
+        subscribed, or is None if the store did not tell."""
 
 
 class Store(Protocol):

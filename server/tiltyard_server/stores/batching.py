@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
-from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.base import CannotWrite, StoreUnavailable
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
@@ -39,12 +39,13 @@ class Batcher(Generic[Request, Reply]):
             except Exception as error:
                 # Those behind would only wait as long again, and nothing may overtake what is in doubt.
                 batch, self._waiting = batch + self._waiting, []
-                replies = [error] * len(batch)
+                kind = CannotWrite if isinstance(error, CannotWrite) else StoreUnavailable
+                replies = [kind(str(error)) for _ in batch]
             for (_, future), reply in zip(batch, replies, strict=True):
                 if future.done():
                     continue
                 if isinstance(reply, Exception):
-                    future.set_exception(StoreUnavailable(str(reply)))
+                    future.set_exception(reply)
                 else:
                     future.set_result(reply)
             # A lone request goes at once. In a crowd, a few turns of the loop make the next batch fuller.

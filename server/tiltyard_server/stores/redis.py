@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from tiltyard_server.settings import CannotStart
 from tiltyard_server.stores.base import Commit, Head, Verdict
 from tiltyard_server.stores.redis_bus import RedisBus
-from tiltyard_server.stores.redis_primary import TIMEOUT_SECONDS, evaluation, exchange
+from tiltyard_server.stores.redis_primary import evaluation
+from tiltyard_server.stores.redis_requirements import require_durability, require_permissions
 from tiltyard_server.stores.redis_scripts import (
     COMMIT,
     HEAD,
@@ -15,17 +15,12 @@ from tiltyard_server.stores.redis_scripts import (
     SWAP,
     TAKE,
     list_key,
+    pairs,
     run_keys,
     shelf_key,
 )
 from tiltyard_server.stores.redis_topology import Topology
 
-DURABLE = {
-    "appendonly": "yes",
-    "appendfsync": "always",
-    "no-appendfsync-on-rewrite": "no",
-    "maxmemory-policy": "noeviction",
-}
 RUNS = "runs"
 
 
@@ -38,25 +33,12 @@ class RedisStore:
         """`replicas` must have whatever the store returns. None is one, if the Redis has any."""
         await self._topology.connect(replicas)
 
-    async def require_durability(self) -> None:
-        """Raise `CannotStart` unless every primary confirms that it keeps every commit."""
-        way_out = "or accept that commits may be lost with --allow-weak-durability"
+    async def require_fitness(self, *, durable: bool) -> None:
+        """Raise `CannotStart` unless every primary can serve a node."""
         for primary in list(self._topology.primaries.values()):
-            connection = primary.connect()
-            (reply,) = await exchange(connection, [("CONFIG", "GET", *DURABLE)], TIMEOUT_SECONDS)
-            await connection.disconnect()
-            if isinstance(reply, Exception):
-                wanted = ", ".join(f"`{name} {value}`" for name, value in DURABLE.items())
-                raise CannotStart(
-                    f"cannot confirm that Redis has {wanted} ({reply}). Allow CONFIG GET, {way_out}."
-                )
-            found = _pairs(reply)
-            if wrong := [
-                f"`{name} {value}`" for name, value in DURABLE.items() if found.get(name) != value.encode()
-            ]:
-                raise CannotStart(
-                    f"this Redis may lose commits. Set {', '.join(wrong)} in redis.conf, {way_out}."
-                )
+            await require_permissions(primary)
+            if durable:
+                await require_durability(primary)
 
     def commit(self, commit: Commit) -> Awaitable[Verdict]:
         if commit.sequence == 1:
@@ -106,7 +88,7 @@ class RedisStore:
         return await self._bytes(shelf, "HGET", shelf_key(shelf), name)
 
     async def get_all(self, shelf: str) -> dict[str, bytes]:
-        return _pairs(await self._ask(shelf, "HGETALL", shelf_key(shelf)))
+        return pairs(await self._ask(shelf, "HGETALL", shelf_key(shelf)))
 
     async def remove(self, shelf: str, name: str) -> None:
         await self._ask(shelf, "HDEL", shelf_key(shelf), name)
@@ -134,15 +116,11 @@ class RedisStore:
         return await self._topology.primary(commit.run_id).commits.submit(commit)
 
     def _ask(self, tag: str, *command: object) -> Awaitable[Any]:
-        return self._topology.primary(tag).requests.submit(command)
+        return self._topology.ask(tag, command)
 
     def _bytes(self, tag: str, *command: object) -> Awaitable[bytes | None]:
         return self._ask(tag, *command)
 
 
 def _head(reply: list[Any] | None) -> Head | None:
-    return Head(int(reply[0]), _pairs(reply[1]), reply[2].decode()) if reply else None
-
-
-def _pairs(flat: list[bytes]) -> dict[str, bytes]:
-    return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
+    return Head(int(reply[0]), pairs(reply[1]), reply[2].decode()) if reply else None

@@ -5,11 +5,13 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from redis.exceptions import RedisError
+from redis.crc import key_slot
+from redis.exceptions import MovedError, RedisError
 
 from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.redis_errors import as_store_error
 from tiltyard_server.stores.redis_primary import TIMEOUT_SECONDS, Command, Primary, evaluation
-from tiltyard_server.stores.redis_scripts import LEASE, list_key
+from tiltyard_server.stores.redis_scripts import LEASE, channel_key, list_key
 from tiltyard_server.stores.redis_topology import Topology
 
 LEASES = "leases"
@@ -19,11 +21,11 @@ Hear = Callable[[bytes | None], None]
 
 
 def _channel(name: str) -> bytes:
-    return f"tiltyard:{{{name}}}:channel".encode()
+    return channel_key(name).encode()
 
 
 class Subscriber:
-    """The subscriptions at one primary. When anything is amiss it ends them all, and is not used again."""
+    """The subscriptions at one primary. When its connection fails it ends them all, and is not used again."""
 
     def __init__(self, primary: Primary, topology: Topology) -> None:
         self.listeners: dict[bytes, Hear] = {}
@@ -31,29 +33,29 @@ class Subscriber:
         self._primary = primary
         self._topology = topology
         self._connection = primary.connect()
-        self._unconfirmed: deque[tuple[Hear, asyncio.Future[bool]]] = deque()
+        self._unconfirmed: deque[tuple[bytes, Hear, asyncio.Future[StoreUnavailable | None]]] = deque()
         self._unsent: asyncio.Queue[Command | None] = asyncio.Queue()
         self._loop = asyncio.get_running_loop()
         self._heard_at = self._loop.time()
         self.task = self._loop.create_task(self._run())
 
     async def subscribe(self, channel: bytes, hear: Hear) -> None:
-        confirmed: asyncio.Future[bool] = self._loop.create_future()
-        self._unconfirmed.append((hear, confirmed))
+        answer: asyncio.Future[StoreUnavailable | None] = self._loop.create_future()
+        self._unconfirmed.append((channel, hear, answer))
         self._unsent.put_nowait(("SSUBSCRIBE", channel))
-        if not await asyncio.shield(confirmed):
-            raise StoreUnavailable("Redis did not confirm a subscription")
+        if failure := await asyncio.shield(answer):
+            raise failure
 
     def unsubscribe(self, channel: bytes) -> None:
         if self.listeners.pop(channel, None):
             self._unsent.put_nowait(("SUNSUBSCRIBE", channel))
 
-    def end(self) -> None:
+    def end(self, cause: str = "Redis did not confirm a subscription") -> None:
         self.is_over = True
         self._unsent.put_nowait(None)
         listeners, self.listeners = self.listeners, {}
         while self._unconfirmed:
-            self._unconfirmed.pop()[1].set_result(False)
+            self._unconfirmed.pop()[2].set_result(StoreUnavailable(cause))
         for hear in listeners.values():
             hear(None)
 
@@ -74,22 +76,28 @@ class Subscriber:
         await self._connection.disconnect(nowait=True)
 
     async def _read(self) -> None:
-        with suppress(RedisError, OSError):
-            while not self.is_over:
+        while not self.is_over:
+            try:
                 reply = await self._connection.read_response()
+            except MovedError as moved:
+                if self._unconfirmed and key_slot(self._unconfirmed[0][0]) == moved.slot_id:
+                    self._unconfirmed.popleft()[2].set_result(as_store_error(moved))
+            except (RedisError, OSError) as error:
+                self.end(str(as_store_error(error)))
+            else:
                 self._heard_at = self._loop.time()
-                if type(reply) is not list or self.is_over:
-                    continue
-                kind, channel = reply[:2]
-                if kind == b"ssubscribe":
-                    self.listeners[channel], confirmed = self._unconfirmed.popleft()
-                    confirmed.set_result(True)
-                elif kind == b"smessage" and (hear := self.listeners.get(channel)):
-                    hear(reply[2])
-                elif kind == b"sunsubscribe" and channel in self.listeners:
-                    # The channel's slot has moved.
-                    break
-        self.end()
+                if type(reply) is list and not self.is_over:
+                    self._take(*reply)
+
+    def _take(self, kind: bytes, channel: bytes, message: bytes | None = None) -> None:
+        if kind == b"ssubscribe":
+            _, self.listeners[channel], answer = self._unconfirmed.popleft()
+            answer.set_result(None)
+        elif kind == b"smessage" and (hear := self.listeners.get(channel)):
+            hear(message)
+        elif kind == b"sunsubscribe" and (hear := self.listeners.pop(channel, None)):
+            # The channel's slot has moved.
+            hear(None)
 
     def _ping(self) -> None:
         is_silent = self._loop.time() - self._heard_at > TIMEOUT_SECONDS
@@ -107,32 +115,36 @@ class RedisBus:
 
     async def lease(self, node: str, seconds: float, *, new: bool = False) -> set[str]:
         command = evaluation(LEASE, [list_key(LEASES)], node, round(seconds * 1000), int(new))
-        return {holder.decode() for holder in await self._topology.primary(LEASES).signals.submit(command)}
+        return {holder.decode() for holder in await self._topology.ask(LEASES, command, durably=False)}
 
     async def subscribe(self, channel: str, hear: Hear) -> None:
-        primary = self._topology.primary(channel)
-        subscriber = self._subscribers.get(primary)
-        if not subscriber or subscriber.is_over:
-            subscriber = self._subscribers[primary] = Subscriber(primary, self._topology)
-        await subscriber.subscribe(_channel(channel), hear)
+        await self._topology.at_primary(
+            channel, lambda primary: self._subscriber(primary).subscribe(_channel(channel), hear)
+        )
 
     def unsubscribe(self, channel: str) -> None:
         for subscriber in self._subscribers.values():
             subscriber.unsubscribe(_channel(channel))
 
-    def publish(self, channel: str, message: bytes) -> asyncio.Future[bool]:
-        heard: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+    def publish(self, channel: str, message: bytes) -> asyncio.Future[bool | None]:
+        heard: asyncio.Future[bool | None] = asyncio.get_running_loop().create_future()
+        try:
+            primary, name = self._topology.primary(channel), _channel(channel)
+        except StoreUnavailable:
+            heard.set_result(None)
+            return heard
+        own = self._subscribers.get(primary)
+        own_listener = own.listeners.get(name) if own else None
 
         def report(sent: asyncio.Future[int]) -> None:
-            reached = not sent.exception() and sent.result() > 0
+            reached = None if sent.exception() else sent.result() > 0
+            if reached is False and own and own_listener and own.listeners.get(name) is own_listener:
+                # This node should have heard it, so the address has led its subscriber to another server.
+                own.end()
             if not heard.done():
                 heard.set_result(reached)
 
-        try:
-            signals = self._topology.primary(channel).signals
-            signals.submit(("SPUBLISH", _channel(channel), message)).add_done_callback(report)
-        except StoreUnavailable:
-            heard.set_result(False)
+        primary.signals.submit(("SPUBLISH", name, message)).add_done_callback(report)
         return heard
 
     async def close(self) -> None:
@@ -140,3 +152,10 @@ class RedisBus:
             subscriber.listeners.clear()
             subscriber.end()
         await asyncio.gather(*(subscriber.task for subscriber in self._subscribers.values()))
+
+    def _subscriber(self, primary: Primary) -> Subscriber:
+        subscriber = self._subscribers.get(primary)
+        if not subscriber or subscriber.is_over:
+            subscriber = self._subscribers[primary] = Subscriber(primary, self._topology)
+            primary.on_demotion = subscriber.end
+        return subscriber

@@ -26,6 +26,19 @@ def list_key(name: str) -> str:
     return f"tiltyard:{{{name}}}:list"
 
 
+def mark_key(tag: str) -> str:
+    return f"tiltyard:{{{tag}}}:mark"
+
+
+def channel_key(name: str) -> str:
+    return f"tiltyard:{{{name}}}:channel"
+
+
+def pairs(flat: list[bytes]) -> dict[str, bytes]:
+    """A reply of names and values in turn."""
+    return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
+
+
 # For each commit: its run's keys; and owner, sequence, receipt, entry, checkpoint, the number of
 # notes, and their names and values. Returns each commit's `Verdict`.
 COMMIT = Script("""
@@ -98,4 +111,18 @@ return redis.call('ZRANGE', KEYS[1], 0, -1)
 # WAIT covers only a connection's own writes. After this one, it covers all that the connection has read.
 MARK = Script("return redis.call('SET', KEYS[1], '', 'PX', 1000)", "allow-oom")
 
-SCRIPTS = COMMIT, HEAD, TAKE, PUT, SWAP, LEASE, MARK
+# Takes commands, each as one line, and returns those that the user's ACL refuses.
+DENIED = Script(
+    """
+local denied = {}
+for _, line in ipairs(ARGV) do
+    local words = {}
+    for word in line:gmatch('%S+') do words[#words + 1] = word end
+    if not redis.acl_check_cmd(unpack(words)) then denied[#denied + 1] = line end
+end
+return denied
+""",
+    "no-writes",
+)
+
+SCRIPTS = COMMIT, HEAD, TAKE, PUT, SWAP, LEASE, MARK, DENIED

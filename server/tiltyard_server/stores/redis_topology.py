@@ -1,69 +1,105 @@
-"""Which primary holds a key: the one Redis, the one that Sentinel names, or a shard of a cluster."""
+"""Which primary holds a key: the one Redis, the one that Sentinel names, or a shard of a cluster.
+
+redis-py's `Sentinel` finds the primary. Its `RedisCluster` is not used: it sends a command again after a
+lost reply unless all its retries are off, its map of slots drops the hostnames that TLS needs, and it
+rebuilds that map slot by slot at each look, which is too slow to do twice a second on the games' loop.
+Commands go over its plain connections, since a pool would not keep a batch's `WAIT` or its order.
+"""
 
 import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from itertools import count
-from typing import Any
-from urllib.parse import urlsplit
+from itertools import count, islice
+from typing import Any, TypeVar
 
-from redis.asyncio.connection import AbstractConnection, Connection, parse_url
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
+from redis.asyncio import ConnectionPool, Redis, Sentinel
+from redis.asyncio.connection import AbstractConnection
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
+from redis.exceptions import RedisError
 
-from tiltyard_server.settings import CannotStart
 from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.redis_errors import Redirected, as_store_error
 from tiltyard_server.stores.redis_primary import TIMEOUT_SECONDS, Command, Primary, exchange
+from tiltyard_server.stores.redis_url import Address, RedisUrl
+
+T = TypeVar("T")
 
 SURVEY_SECONDS = 0.5
 INFORMANT_SECONDS = 1
-FORMS = "redis://HOST:PORT, redis+sentinel://HOST:PORT,HOST:PORT/NAME or redis+cluster://HOST:PORT,HOST:PORT"
+TAGS_A_PRIMARY = 4
+LAST_SLOT = REDIS_CLUSTER_HASH_SLOTS - 1
 
-Address = tuple[str, int]
 # The first slot, the last, and their primary.
 Shard = tuple[int, int, Address]
 
 
 class Topology:
-    # The name that Sentinel knows the primary by, if it is asked.
-    _service: str
-    _clustered: bool
-
     def __init__(self, url: str) -> None:
-        try:
-            self._read(url)
-        except (ValueError, TypeError) as error:
-            raise CannotStart(f"--redis takes a URL such as {FORMS}: {error}") from None
         self.primaries: dict[Address, Primary] = {}
-        self.replicas = 0
+        self._url = RedisUrl(url)
+        self._is_cluster = self._url.is_cluster
+        self._replicas: int | None = None
         self._shards: list[Shard] = []
         self._slots: list[Primary | None] = []
-        self._has_replicas = False
+        self._sentinel = _sentinel(self._url) if self._url.service else None
+        # The servers that can be asked about the cluster, best first, and the connection to the first.
+        self._members = list(self._url.addresses)
         self._informant: AbstractConnection | None = None
+        self._hostnames: dict[Address, str] = {}
+        self._importers: dict[Address, Primary] = {}
         self._retired: list[Primary] = []
+        self._surveying = asyncio.Lock()
         self._watcher: asyncio.Task[None] | None = None
 
     async def connect(self, replicas: int | None) -> None:
-        if not (self._service or self._clustered):
-            info = await self._consult("INFO", "cluster", "replication", seconds=TIMEOUT_SECONDS)
-            self._clustered = b"cluster_enabled:1" in info
-            self._has_replicas = b"connected_slaves:0" not in info
-        if self._clustered:
-            self._has_replicas = b"slave" in await self._consult("CLUSTER", "NODES", seconds=TIMEOUT_SECONDS)
-        self.replicas = int(self._has_replicas or bool(self._service)) if replicas is None else replicas
-        if self._service or self._clustered:
+        if not (self._sentinel or self._is_cluster):
+            info = await self._consult("INFO", "cluster", seconds=TIMEOUT_SECONDS)
+            self._is_cluster = b"cluster_enabled:1" in info
+        if replicas is None and self._is_cluster:
+            replicas = int(b"slave" in await self._consult("CLUSTER", "NODES", seconds=TIMEOUT_SECONDS))
+        self._replicas = 1 if replicas is None and self._sentinel else replicas
+        if self._sentinel or self._is_cluster:
             await self._survey()
             self._watcher = asyncio.create_task(self._watch())
         else:
-            self._adopt([(0, REDIS_CLUSTER_HASH_SLOTS - 1, self._informants[0])])
+            self._adopt([(0, LAST_SLOT, self._members[0])])
             await self._dismiss()
 
     def primary(self, tag: str) -> Primary:
         """The primary of the keys and channels that have this hash tag."""
-        if primary := self._slots[key_slot(f"{{{tag}}}".encode()) if self._clustered else 0]:
+        if primary := self._slots[key_slot(f"{{{tag}}}".encode()) if self._is_cluster else 0]:
             return primary
         raise StoreUnavailable("the cluster has slots that no primary serves")
+
+    async def at_primary(self, tag: str, send: Callable[[Primary], Awaitable[T]]) -> T:
+        """Send to the tag's primary and, if the slot turns out to have moved, to its new one."""
+        primary = self.primary(tag)
+        try:
+            return await send(primary)
+        except Redirected as redirected:
+            if not redirected.has_moved:
+                raise
+            async with self._surveying:
+                if self.primary(tag) is primary:
+                    # The new primary knows of the move before the other members do.
+                    await self._dismiss()
+                    self._members = [*dict.fromkeys([self._reachable(redirected.address), *self._members])]
+                    await self._survey()
+        return await send(self.primary(tag))
+
+    async def ask(self, tag: str, command: Command, *, durably: bool = True) -> Any:
+        """Run a command on the tag's keys, even while their slot is being moved."""
+        try:
+            return await self.at_primary(
+                tag, lambda primary: (primary.requests if durably else primary.signals).submit(command)
+            )
+        except Redirected as redirected:
+            address = self._reachable(redirected.address)
+        if address not in self._importers:
+            self._importers[address] = self._new_primary(address)
+        return await self._importers[address].imports.submit((tag, command))
 
     async def close(self) -> None:
         if self._watcher:
@@ -72,59 +108,51 @@ class Topology:
                 self._watcher.cancel()
                 await asyncio.wait([self._watcher], timeout=0.1)
         await self._dismiss()
-        await asyncio.gather(*(primary.close() for primary in (*self.primaries.values(), *self._retired)))
-
-    def _read(self, url: str) -> None:
-        parts = urlsplit(url)
-        scheme, _, kind = parts.scheme.partition("+")
-        if kind not in ("", "sentinel", "cluster"):
-            raise ValueError(f"there is no scheme {parts.scheme}")
-        credentials, at, hosts = parts.netloc.rpartition("@")
-        self._clustered, self._service, path = kind == "cluster", "", parts.path
-        if kind == "sentinel":
-            self._service, _, database = path.lstrip("/").partition("/")
-            path = f"/{database}"
-            if not self._service:
-                raise ValueError("the name that Sentinel knows the primary by is missing")
-        self._informants: list[Address] = []
-        for host in hosts.split(","):
-            options: dict[str, Any] = dict(
-                parse_url(f"{scheme}://{credentials}{at}{host}{path}?{parts.query}")
-            )
-            port = options.pop("port", 26379 if self._service else 6379)
-            self._informants.append((options.pop("host", "localhost"), port))
-        self._sentinel_login = {"username": None, "password": options.pop("sentinel_password", None), "db": 0}
-        self._connection_class = options.pop("connection_class", Connection)
-        self._options = options | {"protocol": 2, "retry": Retry(NoBackoff(), 0), "socket_timeout": None}
-        self._connection(self._informants[0])
-
-    def _connection(self, address: Address, **overrides: Any) -> AbstractConnection:
-        place = {} if "path" in self._options else {"host": address[0], "port": address[1]}
-        connection: AbstractConnection = self._connection_class(**self._options | place | overrides)
-        return connection
+        if self._sentinel:
+            await self._sentinel.aclose()
+        known = *self.primaries.values(), *self._importers.values(), *self._retired
+        await asyncio.gather(*(primary.close() for primary in known))
 
     async def _watch(self) -> None:
         while True:
             await asyncio.sleep(SURVEY_SECONDS)
             with suppress(StoreUnavailable):
-                await self._survey()
+                async with self._surveying:
+                    await self._survey()
             while self._retired:
-                await self._retired[-1].close()
-                self._retired.pop()
+                await self._retired[0].close()
+                del self._retired[0]
 
     async def _survey(self) -> None:
-        if self._service:
-            host, port = await self._consult("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._service)
-            self._adopt([(0, REDIS_CLUSTER_HASH_SLOTS - 1, (host.decode(), int(port)))])
+        if self._sentinel:
+            try:
+                self._adopt([(0, LAST_SLOT, await self._sentinel.discover_master(self._url.service))])
+            except RedisError as error:
+                raise as_store_error(error) from None
             return
         shards = []
         for first, last, *members in await self._consult("CLUSTER", "SLOTS"):
-            addresses = [
-                ((host or b"").decode() or self._informants[0][0], port) for host, port, *_ in members
-            ]
-            self._informants += [address for address in addresses if address not in self._informants]
+            addresses = [self._note_member(*member) for member in members]
             shards.append((first, last, addresses[0]))
         self._adopt(sorted(shards))
+
+    def _note_member(self, host: bytes | None, port: int, _id: bytes, details: Any = ()) -> Address:
+        address = self._reachable(((host or b"").decode(), port))
+        if address not in self._members:
+            self._members.append(address)
+        named = dict(zip(details[::2], details[1::2], strict=True))
+        self._hostnames[address] = named.get(b"hostname", b"").decode()
+        return address
+
+    def _reachable(self, address: Address) -> Address:
+        """A member that gives no host is at the one that was asked."""
+        return address[0] or self._members[0][0], address[1]
+
+    def _new_primary(self, address: Address) -> Primary:
+        return Primary(partial(self._connection, address), self._replicas)
+
+    def _connection(self, address: Address) -> AbstractConnection:
+        return self._url.connection(address, self._hostnames.get(address, ""))
 
     def _adopt(self, shards: list[Shard]) -> None:
         if shards == self._shards:
@@ -133,31 +161,39 @@ class Topology:
         self._shards, self._slots = shards, [None] * REDIS_CLUSTER_HASH_SLOTS
         for first, last, address in shards:
             if address not in self.primaries:
-                connect = partial(self._connection, address)
-                primary = earlier.pop(address, None) or Primary(connect, self.replicas, None)
-                if self._clustered:
-                    primary.tag = next(str(n) for n in count() if first <= key_slot(b"%d" % n) <= last)
-                self.primaries[address] = primary
+                known = earlier.pop(address, None)
+                self.primaries[address] = known or self._new_primary(address)
             self._slots[first : last + 1] = [self.primaries[address]] * (last + 1 - first)
         self._retired += earlier.values()
+        for primary in self.primaries.values() if self._is_cluster else ():
+            tags = (str(n) for n in count() if self._slots[key_slot(b"%d" % n)] is primary)
+            primary.tags = deque(islice(tags, TAGS_A_PRIMARY))
 
     async def _consult(self, *command: object, seconds: float = INFORMANT_SECONDS) -> Any:
         """Ask the server that answered last, or else each of the others."""
-        question: Command = command
-        for _ in tuple(self._informants):
-            login = self._sentinel_login if self._service else {}
-            self._informant = self._informant or self._connection(self._informants[0], **login)
+        for _ in tuple(self._members):
+            self._informant = self._informant or self._connection(self._members[0])
             try:
-                (reply,) = await exchange(self._informant, [question], seconds)
+                (reply,) = await exchange(self._informant, [command], seconds)
             except StoreUnavailable as error:
-                reply = error
-            if reply and not isinstance(reply, Exception):
-                return reply
+                failure = error
+            else:
+                if reply and not isinstance(reply, Exception):
+                    return reply
+                failure = as_store_error(reply) if reply else StoreUnavailable("the cluster has no slots")
             await self._dismiss()
-            self._informants.append(self._informants.pop(0))
-        raise StoreUnavailable(str(reply or f"no server knows of the primary {self._service}".strip()))
+            self._members.append(self._members.pop(0))
+        raise failure
 
     async def _dismiss(self) -> None:
         informant, self._informant = self._informant, None
         if informant:
             await informant.disconnect(nowait=True)
+
+
+def _sentinel(url: RedisUrl) -> Sentinel:
+    patience: dict[str, Any] = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), INFORMANT_SECONDS)
+    sentinel = Sentinel([])
+    pools = (ConnectionPool(**url.sentinel_options(address) | patience) for address in url.addresses)
+    sentinel.sentinels = [Redis.from_pool(pool) for pool in pools]
+    return sentinel

@@ -1,64 +1,44 @@
 """The embedded store: one SQLite file, used from one thread."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import Commit, Head, StoreUnavailable, Verdict
+from tiltyard_server.settings import KIB
+from tiltyard_server.stores.base import CannotWrite, Commit, Head, StoreUnavailable, Verdict
 from tiltyard_server.stores.batching import Batcher
+from tiltyard_server.stores.sqlite_file import UNWRITABLE, SqliteFile, primary_code
 
 T = TypeVar("T")
 
 DATABASE = "tiltyard.sqlite"
-SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
-PRAGMA fullfsync = ON;
-CREATE TABLE IF NOT EXISTS runs (
-    run TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS journal (
-    run TEXT, sequence INTEGER, receipt TEXT NOT NULL, entry BLOB NOT NULL, checkpoint BLOB,
-    PRIMARY KEY (run, sequence), UNIQUE (run, receipt));
-CREATE TABLE IF NOT EXISTS notes (
-    run TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (run, name)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS shelves (shelf TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (shelf, name));
-CREATE TABLE IF NOT EXISTS lists (list TEXT, item TEXT, PRIMARY KEY (list, item)) WITHOUT ROWID;
-"""
+# More than a usual commit adds to the log.
+PROBE_BYTES = 128 * KIB
+TRANSACTIONS_A_RESERVE_CHECK = 64
 
 
 class SqliteStore:
     bus = None
 
-    def __init__(self, folder: Path, *, serving: bool = True) -> None:
-        """Only one store that is `serving` can have a folder open. One that is not creates nothing."""
-        if not serving and not (folder / DATABASE).exists():
-            raise CannotStart(
-                f"no server has kept its data in {folder}; name the store with --data or --redis"
-            )
-        with ExitStack() as opened:
-            try:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                if serving:
-                    _lock(opened.enter_context(closing(sqlite3.connect(folder / "lock", timeout=0))), folder)
-                # It holds every hand and the token secret, and the folder may have been there before.
-                if not (folder / DATABASE).exists():
-                    (folder / DATABASE).touch(mode=0o600)
-                database = sqlite3.connect(folder / DATABASE, isolation_level=None, check_same_thread=False)
-                self._database = opened.enter_context(closing(database))
-                database.executescript(SCHEMA)
-            except (OSError, sqlite3.Error) as error:
-                raise CannotStart(f"cannot keep data in {folder}: {error}") from None
-            self._thread = opened.enter_context(ThreadPoolExecutor(1, "sqlite"))
-            self._opened = opened.pop_all()
+    def __init__(self, folder: Path, *, serving: bool = True, reserving: bool = False) -> None:
+        """One that is `reserving` keeps room on the disk, so that runs can be deleted when it is full."""
+        self._file = SqliteFile(folder / DATABASE, serving=serving)
+        self._is_reserving = reserving
+        self._transactions = 0
+        self._has_failed = False
+        self._thread = ThreadPoolExecutor(1, "sqlite")
         self._batcher: Batcher[Callable[[], Any], Any] = Batcher(
             lambda batch: self._transact(lambda: [work() for work in batch])
         )
+
+    @property
+    def _database(self) -> sqlite3.Connection:
+        return self._file.connection
 
     def commit(self, commit: Commit) -> Awaitable[Verdict]:
         return self._batcher.submit(partial(self._append, commit))
@@ -81,8 +61,25 @@ class SqliteStore:
         return [run_id for (run_id,) in await self._call(self._rows, query, after, limit)]
 
     async def delete(self, run_id: str) -> None:
-        tables = "runs", "journal", "notes"
-        await self._write(lambda: [self._rows(f"DELETE FROM {one} WHERE run = ?", run_id) for one in tables])
+        def delete() -> None:
+            for table in "runs", "journal", "notes":
+                self._rows(f"DELETE FROM {table} WHERE run = ?", run_id)
+
+        def delete_with_reserve() -> None:
+            # In one go on the store's thread, so that no commit takes the room first.
+            self._file.spend_reserve()
+            try:
+                self._transaction(delete)
+                self._file.checkpoint()
+            finally:
+                self._file.keep_reserve()
+
+        try:
+            await self._write(delete)
+        except CannotWrite:
+            if not self._is_reserving:
+                raise
+            await self._call(delete_with_reserve)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         query = "SELECT entry FROM journal WHERE run = ? AND sequence BETWEEN ? AND ? ORDER BY sequence"
@@ -142,11 +139,18 @@ class SqliteStore:
         return [item for (item,) in await self._call(self._rows, query, list_name, after, limit)]
 
     async def check(self) -> None:
-        await self._write(lambda: None)
+        def probe() -> None:
+            # A small write may still fit where a commit did not.
+            value = os.urandom(PROBE_BYTES if self._has_failed else 16)
+            self._put("shelves", "shelf", "probe", "probe", value, replace=True)
+
+        await self._write(probe)
+        self._has_failed = False
 
     async def close(self) -> None:
         await self._batcher.finish()
-        self._opened.close()
+        self._thread.shutdown()
+        self._file.close()
 
     def _append(self, commit: Commit) -> Verdict:
         run_id, owner, sequence = commit.run_id, commit.owner, commit.sequence
@@ -198,25 +202,41 @@ class SqliteStore:
         return self._batcher.submit(work)
 
     async def _transact(self, work: Callable[[], T]) -> T:
-        def transact() -> T:
-            with self._database:
-                self._database.execute("BEGIN IMMEDIATE")
-                return work()
+        return await self._call(self._transaction, work)
 
-        return await self._call(transact)
+    def _transaction(self, work: Callable[[], T]) -> T:
+        try:
+            if self._file.write_error:
+                self._file.open()
+            if error := self._file.write_error:
+                raise CannotWrite(str(error))
+            try:
+                result = self._attempt(work)
+            except sqlite3.Error as error:
+                if primary_code(error) != sqlite3.SQLITE_FULL:
+                    raise
+                self._file.checkpoint()
+                result = self._attempt(work)
+        except sqlite3.Error as error:
+            if primary_code(error) not in UNWRITABLE:
+                raise
+            self._has_failed = True
+            if primary_code(error) == sqlite3.SQLITE_READONLY:
+                # SQLite opens a read-only file as such without a word, and keeps it so.
+                self._file.write_error = error
+            raise CannotWrite(str(error)) from error
+        if self._is_reserving and self._transactions % TRANSACTIONS_A_RESERVE_CHECK == 0:
+            self._file.keep_reserve()
+        self._transactions += 1
+        return result
+
+    def _attempt(self, work: Callable[[], T]) -> T:
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            return work()
 
     async def _call(self, work: Callable[..., T], *arguments: object) -> T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
         except sqlite3.Error as error:
             raise StoreUnavailable(str(error)) from error
-
-
-def _lock(lock: sqlite3.Connection, folder: Path) -> None:
-    """An open transaction is a file lock on every system, and ends with the process."""
-    try:
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        raise CannotStart(f"another server is using {folder}; stop it, or choose another --data") from None

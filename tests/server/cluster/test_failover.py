@@ -53,6 +53,21 @@ async def test_play_goes_on_through_the_loss_of_the_primary_and_then_of_the_host
     assert "Traceback" not in first.output + second.output
 
 
+@pytest.mark.parametrize("kind", [Single, Sentinels, Cluster])
+async def test_dead_host_is_replaced_without_waiting_for_its_lease_but_a_frozen_one_is_not(tmp_path, kind):
+    with kind(tmp_path / "redis", 15_000) as redises, ExitStack() as running:
+        host, other = nodes(running, tmp_path, redises.url, "--lease", 3600)
+        async with asyncio.timeout(60), Visitor(host.url) as near, Visitor(other.url) as far:
+            game = await near.table("spar")
+            p1 = await far.join(game.run, game.tokens["p1"])
+            host.freeze()
+            jabbing = asyncio.create_task(p1.do(p1.card("jab", "p2")))
+            await asyncio.wait([jabbing], timeout=1.5)
+            assert not jabbing.done()
+            host.kill()
+            await jabbing
+
+
 async def test_sigterm_hands_a_run_over_without_waiting_for_the_lease_or_the_clients(tmp_path, redis_url):
     with ExitStack() as running:
         host, other = nodes(running, tmp_path, redis_url, "--lease", 3600)

@@ -77,7 +77,7 @@ async def test_subscriber_hears_messages_in_order_and_then_that_redis_is_gone(tm
             assert await asyncio.gather(*sent) == [True, False, True]
             assert [await heard.get(), await heard.get()] == [b"0", b"2"]
             process.kill()
-            assert (await heard.get(), await store.bus.publish("channel", b"late")) == (None, False)
+            assert (await heard.get(), await store.bus.publish("channel", b"late")) == (None, None)
 
 
 async def test_nothing_is_acknowledged_or_read_until_a_replica_has_it(tmp_path, monkeypatch):
@@ -114,6 +114,7 @@ async def test_url_carries_the_password_and_the_database(tmp_path):
                 pass
         async with open_store(Settings(redis=f"redis://:p%40ss@127.0.0.1:{process.port}/3")) as store:
             await store.bus.subscribe("channel", lambda message: None)
+            await store.put("shelf", "name", b"value")
         assert operator.dbsize() == 1
 
 
