@@ -37,7 +37,11 @@ def run(
         with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
             runner.run(main)
     except* (CannotStart, Refusal, StoreUnavailable) as failures:
-        sys.exit(f"tiltyard: {_explain(failures)}")
+        reason = _explain(failures)
+    else:
+        return
+    # Outside `except*`, where Python 3.11.2 would wrap it in a group and print a traceback.
+    sys.exit(f"tiltyard: {reason}")
 
 
 @asynccontextmanager
