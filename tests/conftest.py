@@ -1,9 +1,24 @@
+import asyncio
+from time import perf_counter
+
 import pytest
 import redis
 
 from tests.processes import RedisProcess
+from tests.simulated.loop import VirtualLoop
 
 pytest.register_assert_rewrite("tests.engine.table")
+
+
+@pytest.fixture(autouse=True)
+def long_jobs_follow_virtual_time(monkeypatch):
+    """Otherwise this machine's speed would decide the order of a simulation."""
+
+    def now():
+        loop = asyncio.get_running_loop()
+        return loop.time() if isinstance(loop, VirtualLoop) else perf_counter()
+
+    monkeypatch.setattr("tiltyard_server.long_jobs.perf_counter", now)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Work that takes longer than a command. It is done once for all who want it, and the games go first."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Hashable
 from time import perf_counter
 from typing import Any, TypeVar
@@ -12,10 +13,15 @@ T = TypeVar("T")
 
 # How much of one turn of the event loop all long jobs may take together.
 SLICE_SECONDS = 0.002
+# Between two slices. The embedded store's thread needs the interpreter's lock again for each row that it
+# reads, and beside a loop that never rests it would wait a slice for each.
+REST_SECONDS = 0.001
 # How many jobs try for each slice, and how many of those may be of one group.
 CONTENDERS, CONTENDERS_A_GROUP = 16, 2
 # Each thread competes with the event loop for the interpreter's lock.
 THREADS = 2
+# How long the loop waits for that lock after each system call while a thread works. Python's default is 5 ms.
+SWITCH_SECONDS = 0.0005
 
 
 class LongJobs:
@@ -35,8 +41,9 @@ class LongJobs:
             return
         async with self._groups.setdefault(group, asyncio.Semaphore(CONTENDERS_A_GROUP)), self._contenders:
             while True:
-                await asyncio.sleep(0)
-                if not self._has_turn_had_slice:
+                is_resting = self._slice_end <= perf_counter() < self._slice_end + REST_SECONDS
+                await asyncio.sleep(REST_SECONDS if is_resting else 0)
+                if not self._has_turn_had_slice and perf_counter() >= self._slice_end + REST_SECONDS:
                     self._open_slice()
                     return
                 if perf_counter() < self._slice_end:
@@ -44,6 +51,7 @@ class LongJobs:
 
     async def in_thread(self, work: Callable[..., T], *arguments: Any) -> T:
         """For work that cannot be cut into steps."""
+        sys.setswitchinterval(SWITCH_SECONDS)
         return await to_thread.run_sync(work, *arguments, limiter=self._threads)
 
     async def shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:

@@ -7,11 +7,12 @@ from tiltyard_server.long_jobs import SLICE_SECONDS, LongJobs
 
 
 class Work:
-    """Each step takes a quarter of a slice, on a clock that nothing else moves."""
+    """Each step takes a quarter of a slice, and nothing else takes any time."""
 
     def __init__(self, monkeypatch):
         self.jobs, self.steps = LongJobs(), []
         monkeypatch.setattr(long_jobs, "perf_counter", lambda: len(self.steps) * SLICE_SECONDS / 4)
+        monkeypatch.setattr(long_jobs, "REST_SECONDS", 0)
 
     async def job(self, group, steps):
         for _ in range(steps):

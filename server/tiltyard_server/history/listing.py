@@ -73,7 +73,7 @@ async def resolution(past: Past, command_id: str, sequence: int | None) -> Store
     for entry in entries:
         is_within = entry.sequence <= past.last and past.encounter in (None, entry.encounter)
         if entry.command_id == command_id and is_within:
-            told = (await past.journal.change(entry)).resolution(past.holder, details=True)
+            told = (await past.journal.change(entry, urgent=False)).resolution(past.holder, details=True)
             fingerprint = view_hash([told.initial_hash, told.frames, told.final_hash])
             return StoredResolution(**asdict(told), fingerprint=fingerprint)
     raise Refusal("not_found", "no command with that id was accepted here")

@@ -46,11 +46,11 @@ class Past:
         return sequence or self.last
 
     async def scene(self, sequence: int | None = None) -> Scene:
-        return await self.journal.scene(self.reach(sequence))
+        return await self.journal.scene(self.reach(sequence), urgent=False)
 
     async def why_secret(self) -> str | None:
         """Why the holder may not learn the seed and all that is hidden, if that is so."""
-        latest = await self.journal.scene(self.horizon)
+        latest = await self.journal.scene(self.horizon, urgent=False)
         if latest.standing.run_outcome:
             return None
         if not (latest.mode.solo or latest.mode.sandbox):

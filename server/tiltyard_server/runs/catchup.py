@@ -53,10 +53,15 @@ async def catch_up(
     `drained` waits until the reader has taken most of what it was sent, and is false once it has gone.
     """
     group = journal.keys.run_id, outbox.holder
+
+    async def newest() -> int:
+        await require_unrevoked(journal.store, journal.keys.run_id, outbox.holder, outbox.generation)
+        return await last_visible(journal, outbox.holder, now())
+
     for _ in range(MOST_ROUNDS):
         await journal.jobs.give_way(group)
-        await require_unrevoked(journal.store, journal.keys.run_id, outbox.holder, outbox.generation)
-        last = await last_visible(journal, outbox.holder, now())
+        # A crowd's reads would otherwise stand before the games' commits in the store's queue.
+        last = await journal.jobs.shared(("newest", *group, outbox.generation), newest)
         for page, wanted in _pages_for(journal, outbox, after, last):
             async with page.filling:
                 parcels = await page.parcels(wanted, urgent=False)

@@ -84,12 +84,15 @@ class Journal:
             low, high = (middle, high) if entry.encounter <= encounter else (low, middle - 1)
         return low
 
-    async def scene(self, sequence: int) -> Scene:
+    async def scene(self, sequence: int, *, urgent: bool = True) -> Scene:
+        """Unless it is `urgent`, it gives way to the games."""
         base = sequence - sequence % CHECKPOINT_EVERY
         run = CheckedRun(self.store, self.keys.run_id)
         with self.refusing_damage():
             stored = await run.entries(max(base, 1), sequence)
             kept = await run.checkpoint(base, stored[0]) if base and stored else b""
+        if not urgent:
+            await self.jobs.give_way(self.keys.run_id)
         entries = [decode_entry(entry) for entry in stored]
         if not entries or entries[-1].sequence != sequence or kept is None:
             raise Refusal("not_found", f"the run has no sequence {sequence}")
@@ -99,9 +102,9 @@ class Journal:
         state = apply_frames(state, (frame for entry in later for frame in decode_frames(entry.frames)))
         return Scene(self.keys, rules, state, standing(state), Views(rules, state), entries[-1])
 
-    async def change(self, entry: Entry) -> Change:
+    async def change(self, entry: Entry, *, urgent: bool = True) -> Change:
         if entry.sequence > 1:
-            return await self.advance(await self.scene(entry.sequence - 1), entry)
+            return await self.advance(await self.scene(entry.sequence - 1, urgent=urgent), entry)
         rules = await self.rules(entry)
         nothing = Scene(self.keys, rules, {}, Standing(0, None, None), Views(rules, {}), BEFORE_ALL)
         return await self.advance(nothing, entry)
@@ -126,7 +129,9 @@ class Journal:
         """Every change since the sequence `after`. Use each before taking the next."""
         change = None
         async for entry in self.walk(after, until, urgent=urgent):
-            change = await (self.advance(change.scene, entry) if change else self.change(entry))
+            change = await (
+                self.advance(change.scene, entry) if change else self.change(entry, urgent=urgent)
+            )
             yield change
 
     async def advance(self, scene: Scene, entry: Entry) -> Change:

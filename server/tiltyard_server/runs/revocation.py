@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.damage import damaged
 from tiltyard_server.keys import RunKeys
 from tiltyard_server.stores.base import Store
 
@@ -46,5 +47,9 @@ async def unrevoked_holder(store: Store, keys: RunKeys, token: str) -> str:
 
 async def require_unrevoked(store: Store, run_id: str, holder: str, generation: int) -> None:
     head = await store.head(run_id)
-    if head and generation < generations_in(head.notes).get(holder, 0):
+    try:
+        current = generations_in(head.notes).get(holder, 0) if head else 0
+    except ValueError:
+        raise damaged(f"the run {run_id}", "its revocations cannot be read") from None
+    if generation < current:
         raise revoked()

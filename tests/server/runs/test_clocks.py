@@ -151,7 +151,7 @@ async def test_seat_whose_socket_died_with_the_host_gets_its_whole_grace(tmp_pat
         game = await host.table("graced")
         await asyncio.sleep(60)
         host.crash()
-        await asyncio.sleep(10)
+        await asyncio.sleep(8)
         assert await commands(other, game) == []
         await asyncio.sleep(2)
         assert await commands(other, game) == [("EXPIRE", "p1", "Forfeit")]
