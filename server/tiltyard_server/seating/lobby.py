@@ -1,14 +1,16 @@
 """The public combats that are not over, newest first."""
 
 import asyncio
+from contextlib import suppress
 
-from msgspec import Struct, msgpack
+from msgspec import DecodeError, Struct, msgpack
 
 from tiltyard_engine.state import SPECTATOR
 from tiltyard_protocol.bodies import Lobby, PublicCombat
 from tiltyard_server.node import Node
 from tiltyard_server.runs.hosting import FINISHED
 from tiltyard_server.runs.revocation import generations_in
+from tiltyard_server.stores.base import CannotWrite
 
 # The list, and each listed run's note. An item is the time left until `END`, a dot and the run's id.
 LOBBY = "lobby"
@@ -48,15 +50,17 @@ async def _describe(node: Node, item: str) -> PublicCombat | None:
     """Whoever first finds that a combat has ended takes it off the list."""
     countdown, _, run_id = item.partition(".")
     head = await node.store.head(run_id)
-    if (
-        not head
-        or LOBBY not in head.notes
-        or FINISHED in head.notes
-        or SPECTATOR in generations_in(head.notes)
-    ):
-        await node.store.delist(LOBBY, item)
+    try:
+        poster = _live_poster(head.notes) if head else None
+    except (DecodeError, ValueError):
+        # One run's damaged notes must not take the lobby down.
         return None
-    poster, keys = msgpack.decode(head.notes[LOBBY], type=Poster), node.keys.of(run_id)
+    if not (head and poster):
+        # A store that is read-only can still show its lobby.
+        with suppress(CannotWrite):
+            await node.store.delist(LOBBY, item)
+        return None
+    keys = node.keys.of(run_id)
     invites = {seat: keys.invite(seat) for seat in poster.offered if CLAIM + seat not in head.notes}
     return PublicCombat(
         run_id,
@@ -67,3 +71,9 @@ async def _describe(node: Node, item: str) -> PublicCombat | None:
         invites,
         keys.token(SPECTATOR),
     )
+
+
+def _live_poster(notes: dict[str, bytes]) -> Poster | None:
+    if LOBBY not in notes or FINISHED in notes or SPECTATOR in generations_in(notes):
+        return None
+    return msgpack.decode(notes[LOBBY], type=Poster)

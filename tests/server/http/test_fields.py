@@ -93,7 +93,7 @@ async def test_no_field_outside_a_payload_takes_long_text(server):
         ("POST", f"{run}/seats", {"invite": made["invites"]["p2"], "claimId": claim_id("bob")}),
         ("PUT", f"{run}/pass-settings", {"whenNoResponse": True, "untilEndOfTurn": False}),
         ("POST", f"{run}/commands", turn),
-        ("POST", f"{run}/revocations", {"holder": "p1"}),
+        ("POST", f"{run}/revocations", {"holder": "p1", "requestId": claim_id("ann")}),
     ]:
         for field in body:
             for value in junk, {junk: "foul"}, {"weather": junk}:

@@ -3,7 +3,9 @@ import asyncio
 import pytest
 from msgspec import msgpack
 
-from tests.server.harness import claim_id
+from tests.processes import RedisProcess
+from tests.redises import ask
+from tests.server.harness import claim_id, serving
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
 from tiltyard_server.seating import matchmaking
@@ -39,6 +41,25 @@ async def test_lobby_has_the_public_combats_and_their_free_seats_until_they_end(
             older["runId"]
         ]
         assert await first.refusal("GET", "lobby?limit=0") == (400, "malformed")
+
+
+async def test_lobby_with_an_ended_combat_can_be_read_on_a_read_only_store(tmp_path):
+    with RedisProcess(tmp_path) as redis:
+        async with serving(tmp_path, redis=redis.url) as server:
+            body = {"encounterId": "spar", "seat": "p1", "public": True}
+            ended, live = [await server.ok("POST", "combats", body) for _ in range(2)]
+            p1 = await server.join(ended["runId"], ended["token"])
+            await p1.do(p1.command("CONCEDE"))
+            ask(redis, "CONFIG", "SET", "min-replicas-to-write", 1)
+            assert [one["runId"] for one in (await server.ok("GET", "lobby"))["combats"]] == [live["runId"]]
+
+
+@pytest.mark.parametrize("note", ["lobby", "generation p1"])
+async def test_lobby_leaves_out_a_run_whose_notes_are_damaged(server, note):
+    body = {"encounterId": "spar", "public": True}
+    damaged, whole = [await server.ok("POST", "combats", body) for _ in range(2)]
+    await server.node.store.put_note(damaged["runId"], note, b"\xc1")
+    assert [one["runId"] for one in (await server.ok("GET", "lobby"))["combats"]] == [whole["runId"]]
 
 
 @pytest.mark.parametrize(("encounter", "seats"), [("drill", 1), ("spar", 2), ("pact", 3)])
