@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 from redis.asyncio.connection import AbstractConnection
@@ -16,6 +17,8 @@ from tiltyard_server.stores.redis_scripts import COMMIT, MARK, SCRIPTS, Script, 
 
 TIMEOUT_SECONDS = 4
 REPLICA_MILLISECONDS = 2000
+# Redis's shortest `timeout` is a second.
+IDLE_SECONDS = 0.5
 VERDICTS = tuple(Verdict)
 
 Command = tuple[Any, ...]
@@ -55,8 +58,9 @@ class Primary:
         self.on_demotion: Callable[[], None] = lambda: None
         self._has_been_primary = False
         self._lines = committing, asking, signalling, importing = [connect() for _ in range(4)]
-        # The lines that have connected, and loaded the scripts, since any line last had trouble.
-        self._fresh: set[AbstractConnection] = set()
+        # The lines that have connected, and loaded the scripts, since any line last had trouble, and
+        # when each was last used.
+        self._fresh: dict[AbstractConnection, float] = {}
         self.commits: Batcher[Commit, Verdict] = Batcher(lambda batch: self._commit(committing, batch))
         self.requests: Batcher[Command, Any] = Batcher(lambda batch: self._send_durably(asking, batch))
         # What need not outlive the primary.
@@ -90,12 +94,12 @@ class Primary:
         if not self._has_been_primary:
             return await self._send_and_learn_role(line, commands)
         *replies, marked, confirmed = await self._send(line, commands + self._waiting())
-        for _ in range(1, len(self.tags)):
-            if not isinstance(marked, Redirected):
-                break
+        for _ in range(1, len(self.tags)) if isinstance(marked, Redirected) else ():
             # The mark's own slot is moving, and any other slot of this primary's serves as well.
             self.tags.rotate()
             marked, confirmed = self._checked(await exchange(line, self._waiting(), TIMEOUT_SECONDS))
+            if not isinstance(marked, Redirected):
+                break
         self._require_replicas(marked, confirmed)
         return replies
 
@@ -134,19 +138,23 @@ class Primary:
             raise StoreUnavailable(f"{confirmed} of the {self.replicas} replicas needed have answered")
 
     async def _send(self, line: AbstractConnection, commands: list[Command]) -> list[Any]:
-        loads: list[Command] = []
-        if line not in self._fresh or not await _is_open(line):
-            await line.disconnect(nowait=True)
-            self._fresh.add(line)
-            loads = [("SCRIPT", "LOAD", script.text) for script in SCRIPTS]
+        now = monotonic()
+        used_at, self._fresh[line] = self._fresh.get(line), now
         try:
-            replies = self._checked(await exchange(line, loads + commands, TIMEOUT_SECONDS))
-            for loaded in replies[: len(loads)]:
-                if isinstance(loaded, Exception):
-                    raise loaded
+            if used_at is None or (now - used_at > IDLE_SECONDS and not await _is_open(line)):
+                return await self._reconnect_and_send(line, commands)
+            return self._checked(await exchange(line, commands, TIMEOUT_SECONDS))
         except StoreUnavailable:
             self._fresh.clear()
             raise
+
+    async def _reconnect_and_send(self, line: AbstractConnection, commands: list[Command]) -> list[Any]:
+        await line.disconnect(nowait=True)
+        loads: list[Command] = [("SCRIPT", "LOAD", script.text) for script in SCRIPTS]
+        replies = self._checked(await exchange(line, loads + commands, TIMEOUT_SECONDS))
+        for loaded in replies[: len(loads)]:
+            if isinstance(loaded, Exception):
+                raise loaded
         return replies[len(loads) :]
 
     def _checked(self, replies: list[Any]) -> list[Any]:

@@ -1,9 +1,9 @@
 """Which primary holds a key: the one Redis, the one that Sentinel names, or a shard of a cluster.
 
-redis-py's `Sentinel` finds the primary. Its `RedisCluster` is not used: it sends a command again after a
-lost reply unless all its retries are off, its map of slots drops the hostnames that TLS needs, and it
-rebuilds that map slot by slot at each look, which is too slow to do twice a second on the games' loop.
-Commands go over its plain connections, since a pool would not keep a batch's `WAIT` or its order.
+redis-py's `Sentinel` finds the primary. Its `RedisCluster` cannot do the same job for a cluster:
+- Its pipeline follows a redirect after the batch's `WAIT`, so no replica would be known to have that write.
+- Its map of slots drops the hostnames that TLS needs, and each refresh stops every game for some 4 ms.
+- It sends a command again after a lost reply, unless all its retries are off.
 """
 
 import asyncio
