@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.base import Store, get_or_put
 
 SHELF, SECRET, ADMIN_KEY = "server", "secret", "admin-key"
 
@@ -67,16 +67,16 @@ class Keys:
     @classmethod
     async def load(cls, store: Store, admin_key: str | None = None) -> Self:
         """Those that the store lacks are generated, and count only once they are `saved`."""
-        secret = await stored_secret(store) or secrets.token_bytes(32)
+        secret = await store.get(SHELF, SECRET) or secrets.token_bytes(32)
         stored = await store.get(SHELF, ADMIN_KEY)
         return cls(secret, admin_key or (stored or _new_admin_key()).decode(), bool(admin_key))
 
     async def saved(self, store: Store) -> Self:
         """Store those that are missing, and return the store's: the first node to write them decides."""
-        keys = replace(self, secret=await _get_or_put(store, SECRET, self.secret))
+        keys = replace(self, secret=await get_or_put(store, SHELF, SECRET, self.secret))
         if self.is_admin_key_given:
             return keys
-        stored = await _get_or_put(store, ADMIN_KEY, self.admin_key.encode())
+        stored = await get_or_put(store, SHELF, ADMIN_KEY, self.admin_key.encode())
         return replace(keys, admin_key=stored.decode())
 
     def of(self, run_id: str) -> RunKeys:
@@ -86,17 +86,9 @@ class Keys:
         return hmac.compare_digest(key.encode(), self.admin_key.encode())
 
 
-async def stored_secret(store: Store) -> bytes | None:
-    return await store.get(SHELF, SECRET)
-
-
 async def stored_admin_key(store: Store) -> str:
-    return (await _get_or_put(store, ADMIN_KEY, _new_admin_key())).decode()
+    return (await get_or_put(store, SHELF, ADMIN_KEY, _new_admin_key())).decode()
 
 
 def _new_admin_key() -> bytes:
     return secrets.token_hex(24).encode()
-
-
-async def _get_or_put(store: Store, name: str, value: bytes) -> bytes:
-    return await store.get(SHELF, name) or await store.put(SHELF, name, value, replace=False)

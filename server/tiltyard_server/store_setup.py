@@ -4,18 +4,21 @@ A node starts without them if the store is full or read-only, and a Redis can be
 node. So they are written whenever they are found missing, not only at the start.
 """
 
+import secrets
 from contextlib import suppress
 
 import anyio
 
 from tiltyard_server.failures import log
-from tiltyard_server.keys import Keys, stored_secret
+from tiltyard_server.keys import Keys
 from tiltyard_server.packs.library import Library
 from tiltyard_server.packs.revisions import Revision
 from tiltyard_server.stores import mark_format
-from tiltyard_server.stores.base import CannotWrite, Store, StoreUnavailable
+from tiltyard_server.stores.base import CannotWrite, Store, StoreUnavailable, get_or_put
 
 CHECK_SECONDS = 0.5
+# A random value. An emptied store gets a new one, so every node notices, whichever writes to it first.
+IDENTITY = "server", "identity"
 
 
 class StoreSetup:
@@ -24,8 +27,8 @@ class StoreSetup:
         self._store = store
         self._library = library
         self._revisions = revisions
-        # The token secret that the store holds. None while anything is still to be written.
-        self._stored_secret: bytes | None = None
+        # What the store's `IDENTITY` was when this node wrote to it. None while anything is missing.
+        self._identity: bytes | None = None
         self._writing = anyio.Lock()
 
     async def start(self) -> None:
@@ -37,18 +40,18 @@ class StoreSetup:
 
     async def require(self) -> None:
         """Write what is known to be missing. If nothing is, the store is not asked."""
-        if not self._stored_secret:
+        if not self._identity:
             await self._store.check()
             async with self._writing:
-                if not self._stored_secret:
+                if not self._identity:
                     await self._write()
 
     async def verify(self) -> None:
         """As `require`, after asking the store. Call it before a new run's tokens are signed."""
-        known = self._stored_secret
-        if known and await stored_secret(self._store) != known and self._stored_secret is known:
+        known = self._identity
+        if known and await self._store.get(*IDENTITY) != known and self._identity is known:
             log.warning("The store has been emptied or replaced; writing this node's keys and packs again")
-            self._stored_secret, self._revisions = None, list(self._library.in_folders.values())
+            self._identity, self._revisions = None, list(self._library.in_folders.values())
         await self.require()
 
     async def keep(self) -> None:
@@ -59,6 +62,7 @@ class StoreSetup:
 
     async def _write(self) -> None:
         await mark_format(self._store)
+        identity = await get_or_put(self._store, *IDENTITY, secrets.token_bytes(16))
         self.keys = await self.keys.saved(self._store)
         await self._library.publish_folders(self._revisions, at_start=True)
-        self._stored_secret = self.keys.secret
+        self._identity = identity

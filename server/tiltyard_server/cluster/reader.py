@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Never
 
 from tiltyard_server.cluster.news import Aside
+from tiltyard_server.runs.hosting import check_notes
 from tiltyard_server.runs.passing import Passing
 from tiltyard_server.runs.revocation import generations_in
 from tiltyard_server.runs.room import Room
@@ -25,6 +26,8 @@ class Reader:
         self._timer = asyncio.get_running_loop().call_later(READER_SECONDS, self._expire)
 
     async def start(self, head: Head) -> None:
+        with self._room.journal.refusing_damage():
+            check_notes(head.notes)
         await self._room.catch_up(self.scene)
         aside = Aside({}, Passing.from_notes(head.notes).settings(), generations_in(head.notes))
         self._room.show(aside, self.scene)

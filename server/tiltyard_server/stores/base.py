@@ -122,6 +122,11 @@ class Store(Protocol):
     async def close(self) -> None: ...
 
 
+async def get_or_put(store: Store, shelf: str, name: str, value: bytes) -> bytes:
+    """Write nothing if the shelf has that name, so that it works on a store that cannot be written."""
+    return await store.get(shelf, name) or await store.put(shelf, name, value, replace=False)
+
+
 async def pages(
     read: Callable[[str, int], Awaitable[list[str]]], after: str = ""
 ) -> AsyncIterator[list[str]]:

@@ -44,10 +44,12 @@ async def test_host_publishes_nothing_while_no_other_node_listens(tmp_path, monk
         game = await host.table("bout")
         await (await other.join(game.run, game.tokens["spectator"])).socket.close()
         await asyncio.sleep(50)
-        published = []
-        monkeypatch.setattr(host.node.store, "publish", lambda *message: published.append(message))
+        channels, publish = [], host.node.store.publish
+        monkeypatch.setattr(
+            host.node.store, "publish", lambda name, data: channels.append(name) or publish(name, data)
+        )
         await game.p1.do(game.p1.card("jab", "p2"))
-        assert (published, other.node.actors) == ([], {})
+        assert (game.run in channels, other.node.actors) == (False, {})
         monkeypatch.undo()
 
 

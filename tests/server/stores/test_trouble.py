@@ -16,6 +16,7 @@ from tests.redises import PROMPT, ask, replica_of, wait_for_replicas
 from tests.server import yard
 from tests.server.harness import PATIENCE, Visitor, serving
 from tests.stored.renew import FIXTURES
+from tiltyard_server.packs.stored import REVISIONS
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.sqlite import DATABASE
@@ -87,6 +88,7 @@ async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_p
             primary, redis = redis, running.enter_context(replica_of(redis, tmp_path / "replica"))
             wait_for_replicas(primary, 1)
         assert tiltyard("admin-key", "--redis", redis.url).stdout == f"{admin_key}\n"
+        assert tiltyard("doctor", "--redis", redis.url).returncode == 0
         assert tiltyard("backup", tmp_path / "copy", "--redis", redis.url).stdout.startswith("Copied 2 runs")
         # The folder has changed, so the node has a revision that it cannot store yet.
         content = yard.write(tmp_path / "newer", yard.pack(jab=5))
@@ -235,3 +237,15 @@ async def test_tokens_work_everywhere_after_redis_was_emptied(tmp_path, redis_ur
                 await server.ok("GET", "runs", token=admin_key)
                 for game in games:
                     await server.ok("GET", f"runs/{game.run}", token=game.tokens["p1"])
+
+
+async def test_every_node_stores_its_packs_again_after_redis_was_emptied(tmp_path, redis_url, shared_redis):
+    newer = (yard.write(tmp_path / "newer", yard.pack(jab=5)),)
+    async with (
+        serving(tmp_path, redis=redis_url) as first,
+        serving(tmp_path, redis=redis_url, content=newer) as second,
+    ):
+        ask(shared_redis, "FLUSHALL")
+        await first.create("spar")
+        await second.create("spar")
+        assert len(await first.node.store.get_all(REVISIONS)) == 2
