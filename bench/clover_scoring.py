@@ -25,7 +25,7 @@ REPEATS = 5
 
 
 def after(rules: Rules, state: State, *effects: dict[str, object]) -> State:
-    return arrange(rules, state, msgspec.convert(effects, list[Effect]))
+    return arrange(rules, state, msgspec.convert(effects, list[Effect]))[1]
 
 
 def deal(rules: Rules, number: int) -> State:

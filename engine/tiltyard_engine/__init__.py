@@ -1,7 +1,7 @@
 """Pure rules: compile a pack, step a state, and show it to a viewer."""
 
 from tiltyard_engine.commands import step
-from tiltyard_engine.compiler.packs import compile_pack
+from tiltyard_engine.compiler.packs import check_pack, compile_pack
 from tiltyard_engine.errors import Rejection
 from tiltyard_engine.previews import evaluate_cards, preview, with_previews
 from tiltyard_engine.rules import Rules
@@ -26,6 +26,7 @@ __all__ = [
     "Telling",
     "Views",
     "awaited",
+    "check_pack",
     "compile_pack",
     "evaluate_cards",
     "is_unattended",

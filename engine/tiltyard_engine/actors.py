@@ -5,11 +5,12 @@ from msgspec.structs import replace
 from tiltyard_content.schema.entities import Entity as ActorSpec
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine import statuses, zones
+from tiltyard_engine.budget import SCAN, STEP
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import plain
 from tiltyard_engine.roster import scope_of
 from tiltyard_engine.rules import ABILITIES, RELICS, definition_key
 from tiltyard_engine.state import ACTORS, EVERYONE, FLOW, Actor, Entity, Zone
+from tiltyard_engine.values import plain
 
 
 def seat(game: Game, participant: Participant, is_hero: bool = False) -> str:
@@ -24,6 +25,8 @@ def seat(game: Game, participant: Participant, is_hero: bool = False) -> str:
     attributes = plain(participant.attributes)
     game.put(actor, Entity(key, ACTORS, actor, EVERYONE, actor, is_hero, pools, attributes, place))
     game.put(ACTORS, Zone((*game.members(ACTORS), actor)))
+    game.charge(STEP * len(game.members(ACTORS)) // 2 + len(spec.abilities) + len(spec.relics))
+    game.count_seats()
     for kind, zone, ids in [
         ("ability", ABILITIES, spec.abilities + participant.abilities),
         ("relic", RELICS, spec.relics + participant.relics),
@@ -55,12 +58,13 @@ def deal(game: Game, participant: Participant) -> None:
         zones.create(game, deck, actor, cards.deck)
         zones.shuffle(game, actor, cards.deck)
     hand = game.mode.opening_hand(game, scope_of(actor)) if participant.hand is None else participant.hand
-    zones.draw(game, actor, int(hand))
+    zones.draw(game, actor, hand)
 
 
 def has_room_for(game: Game, actor: str) -> bool:
     """A seat stays taken when its actor falls, and an encounter keeps seats for those it has planned."""
     reserved = game.rules.battles[game.rows[FLOW].encounter].reserved
+    game.charge(2 * SCAN * (len(reserved) + len(game.members(ACTORS))))
     return len(reserved.union(game.members(ACTORS), [actor])) <= game.mode.spec.max_seats
 
 

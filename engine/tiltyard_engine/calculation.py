@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from tiltyard_content.schema import resources as schema
 from tiltyard_engine import pools
+from tiltyard_engine.budget import STEP, TARGET
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import Number, round_half_away, stored
+from tiltyard_engine.references import Key
 from tiltyard_engine.resources import field_of
-from tiltyard_engine.roster import in_force, living
+from tiltyard_engine.roster import in_force, living, row_of
 from tiltyard_engine.rules import Pipeline
 from tiltyard_engine.state import TABLE, Calculation, Contribution, Mutation, Scope
+from tiltyard_engine.values import Number, round_half_away, stored
 
 DEFAULT_CHANNEL = "effect_amount"
 COST_CHANNEL = "cost"
@@ -30,7 +33,7 @@ _ROUNDINGS: dict[str, Callable[[Number], int]] = {
     "Round": round_half_away,
 }
 
-Settlements = list[tuple[str, Mutation]]
+Settlements = list[tuple[Key, Mutation]]
 
 
 class Feed(Struct, gc=False):
@@ -39,19 +42,21 @@ class Feed(Struct, gc=False):
     priority: int
     kind: str
     id: str
-    entity: str
+    entity: Key
     value: Number
     binding: schema.ResourceBinding | None = None
 
 
 def calculate(
-    game: Game, pipeline: Pipeline, base: Number, tags: frozenset[str], scope: Scope
+    game: Game, pipeline: Pipeline, base: Number, tags: frozenset[str], scope: Scope, required_tag: str = ""
 ) -> tuple[Calculation, Settlements]:
-    """Changes nothing. The caller passes the settlements to `settle` if the value is used."""
-    feeds = _gather(game, pipeline, tags, scope)
+    """Changes nothing. The caller passes the settlements to `settle` if the value is used.
+    With `required_tag`, only what requires that tag contributes."""
+    feeds = _gather(game, pipeline, _Filter(tags, required_tag), scope)
     value = base = stored(base)
     if not feeds and type(base) is int and not pipeline.has_bounds:
         return Calculation(pipeline.id, base, base, (), ()), []
+    game.charge(STEP * len(pipeline.buckets) + TARGET * sum(map(len, feeds.values())))
     contributions, results = [], []
     settlements: Settlements = []
     for bucket in pipeline.buckets:
@@ -61,6 +66,8 @@ def calculate(
                 fed.sort(key=_precedence)
             result, used = _operate(bucket, value, [feed.value for feed in fed])
             for feed, effective in zip(fed, used, strict=True):
+                if feed.binding and feed.binding.settlement and pipeline.spends_whole_amounts:
+                    effective = _whole_part(feed.value, effective)
                 row = game.rows[feed.entity]
                 source = feed.kind, feed.id, row.handle, row.seen_by
                 contributions.append(Contribution(bucket.bucket_id, *source, feed.value, stored(effective)))
@@ -89,40 +96,58 @@ def _precedence(feed: Feed) -> tuple[int, int, str]:
     return -feed.priority, kind, feed.id
 
 
-def _applies(spec: schema.Contribution, tags: frozenset[str]) -> bool:
-    return tags.issuperset(spec.required_tags) and tags.isdisjoint(spec.excluded_tags)
+def _whole_part(offered: Number, used: Number) -> Number:
+    """The result will be rounded, so a shield that stops 2.5 has stopped 3."""
+    return min(offered, round_half_away(used)) if 0 < used < offered else used
 
 
-def _gather(game: Game, pipeline: Pipeline, tags: frozenset[str], scope: Scope) -> dict[str, list[Feed]]:
+class _Filter(NamedTuple):
+    """Which influences and bindings take part in a calculation."""
+
+    tags: frozenset[str]
+    required_tag: str
+
+    def admits(self, spec: schema.Contribution) -> bool:
+        if self.required_tag and self.required_tag not in spec.required_tags:
+            return False
+        return self.tags.issuperset(spec.required_tags) and self.tags.isdisjoint(spec.excluded_tags)
+
+
+def _work_of(spec: schema.Contribution) -> int:
+    return STEP + len(spec.required_tags) + len(spec.excluded_tags)
+
+
+def _gather(game: Game, pipeline: Pipeline, filter: _Filter, scope: Scope) -> dict[str, list[Feed]]:
     feeds: dict[str, list[Feed]] = {}
     for binding in pipeline.bindings:
-        if _applies(binding, tags):
+        game.charge(_work_of(binding))
+        if filter.admits(binding):
             entity = scope["target" if binding.scope == "Target" else "source"]
-            if pool := game.rows[entity].resources.get(binding.resource_id):
+            if pool := row_of(game, entity).resources.get(binding.resource_id):
                 value = stored(field_of(pool, binding.field) * binding.scale + binding.offset)
                 # An empty pool that would add nothing is left out of the trace.
                 if value or binding.bucket not in pipeline.additive_buckets:
                     feed = Feed(binding.priority, "resource", binding.binding_id, entity, value, binding)
                     feeds.setdefault(binding.bucket, []).append(feed)
     if pipeline.scopes:
-        _gather_influences(game, pipeline, tags, scope, feeds)
+        _gather_influences(game, pipeline, filter, scope, feeds)
     return feeds
 
 
 def _gather_influences(
-    game: Game, pipeline: Pipeline, tags: frozenset[str], scope: Scope, feeds: dict[str, list[Feed]]
+    game: Game, pipeline: Pipeline, filter: _Filter, scope: Scope, feeds: dict[str, list[Feed]]
 ) -> None:
     rows = game.rows
-    parties = {"Source": scope["source"], "Target": rows[scope["target"]].owner}
-    holders = in_force(game, living(game) if "Any" in pipeline.scopes else list(parties.values()))
-    if scope["self"] not in holders:
-        holders.append(scope["self"])
-    for holder in holders:
-        definition = game.definition(holder)
+    parties = {"Source": scope["source"], "Target": row_of(game, scope["target"]).owner}
+    actors = living(game) if "Any" in pipeline.scopes else list(parties.values())
+    for holder in in_force(game, actors, scope["self"]):
+        row = rows[holder]
+        definition = game.rules.definitions[row.definition]
         for influence in definition.influences.get(pipeline.channel, ()):
             spec = influence.spec
-            owner = scope["source"] if holder == scope["self"] else rows[holder].owner
-            if _applies(spec, tags) and owner in (TABLE, parties.get(spec.scope, owner)):
+            game.charge(_work_of(spec))
+            owner = scope["source"] if scope["self"] in (holder, row.bearer) else row.owner
+            if filter.admits(spec) and owner in (TABLE, parties.get(spec.scope, owner)):
                 own = {
                     "self": holder,
                     "source": scope["source"],

@@ -7,7 +7,7 @@ from tiltyard_engine import actors, costs, encounters, offers, outcome, pools, z
 from tiltyard_engine.errors import illegal
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
-from tiltyard_engine.moves import Move, listing, moves_of, sources
+from tiltyard_engine.moves import Move, list_actions, listing
 from tiltyard_engine.roster import heroes, scope_of
 from tiltyard_engine.rules import TAKE_OFFER, Node, definition_key
 from tiltyard_engine.settlement import clear_battle
@@ -42,10 +42,11 @@ def listed_actions(game: Game, hero: str) -> list[dict[str, Any]]:
             for node in _ahead(game)
         ]
     listed = [listing(game, move) for move in _offer_moves(game, hero)]
-    return listed + ([{"type": LEAVE_NODE, "payload": {"actorId": hero}}] if _may_leave(game, hero) else [])
+    must_take = listed and _must_answer(game)
+    return listed if must_take else [*listed, {"type": LEAVE_NODE, "payload": {"actorId": hero}}]
 
 
-def enter(game: Game, type: str, node_id: Any) -> None:
+def enter(game: Game, type: str, node_id: str | None) -> None:
     """`node_id` may be None when only one node ahead is entered by this type of command."""
     reachable = [node for node in _ahead(game) if _way_in(game, node) == type]
     if game.rows[RUN].stage != ON_MAP or not reachable:
@@ -88,7 +89,7 @@ def take(game: Game, move: Move) -> None:
 
 
 def leave(game: Game, hero: str) -> None:
-    if game.rows[RUN].stage != AT_NODE or not _may_leave(game, hero):
+    if game.rows[RUN].stage != AT_NODE or (_must_answer(game) and _offer_moves(game, hero)):
         raise illegal(f"{LEAVE_NODE} is not possible now")
     offers.withdraw(game, offers.held(game, hero))
     game.tell("node.left", {"actorId": hero})
@@ -112,14 +113,13 @@ def _way_in(game: Game, node_id: str) -> str:
 
 
 def _offer_moves(game: Game, hero: str) -> list[Move]:
-    each = (moves_of(game, hero, *source) for source in sources(game, hero, TAKE_OFFER))
-    return [move for moves in each if not isinstance(moves, str) for move in moves]
+    return [move for listed in list_actions(game, hero, [TAKE_OFFER]) for move in listed.moves]
 
 
-def _may_leave(game: Game, hero: str) -> bool:
+def _must_answer(game: Game) -> bool:
     """A story must be answered, if it can be."""
-    must_answer = _current(game).spec.kind == "Story" and not game.rows[RUN].choice
-    return not (must_answer and _current(game).spec.choices and _offer_moves(game, hero))
+    spec = _current(game).spec
+    return spec.kind == "Story" and bool(spec.choices) and not game.rows[RUN].choice
 
 
 def _arrive(game: Game, scope: Scope) -> None:

@@ -1,18 +1,20 @@
 """Prices: all the parts of a cost option are checked together and paid together."""
 
 from tiltyard_engine import pools
+from tiltyard_engine.budget import STEP
 from tiltyard_engine.calculation import COST_CHANNEL, Settlements, calculate, settle
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import Number
 from tiltyard_engine.resources import multiplied, shortfall
 from tiltyard_engine.roster import action_tags
 from tiltyard_engine.rules import Action, Cost, Price
 from tiltyard_engine.state import FLOW, Mutation, Scope
+from tiltyard_engine.values import Number
 
 
 def quote(game: Game, action: Action, cost: Cost, scope: Scope, budgeted: bool = True) -> Price:
     if cost.fixed:
         return cost.fixed
+    game.charge(2 * STEP * (1 + len(cost.parts) + len(cost.unnamed)))
     amounts: dict[str, Number] = {}
     settlements: Settlements = []
     for resource, formula in cost.parts:
@@ -22,10 +24,15 @@ def quote(game: Game, action: Action, cost: Cost, scope: Scope, budgeted: bool =
         if budget and budget.resource_id:
             amounts[budget.resource_id] = amounts.get(budget.resource_id, 0) + game.mode.budget(game, scope)
     pipeline = game.rules.pipelines.get(COST_CHANNEL)
-    for resource, amount in amounts.items():
+    pools = game.rows[scope["source"]].resources
+    unnamed = {name: tag for name, tag in cost.unnamed.items() if name in pools and name not in amounts}
+    for resource in [*amounts, *unnamed]:
+        amount = amounts.get(resource, 0)
         if pipeline:
             tags = action_tags(game, action, scope["self"]) | {f"resource.{resource}"}
-            calculation, spent = calculate(game, pipeline, amount, tags, scope)
+            calculation, spent = calculate(game, pipeline, amount, tags, scope, unnamed.get(resource, ""))
+            if resource in unnamed and not (calculation.contributions and calculation.value > 0):
+                continue
             amount = calculation.value
             settlements += spent
         amounts[resource] = multiplied(game.rules.resources[resource], amount)

@@ -1,9 +1,10 @@
 """Carries a game on until it needs a seat's decision."""
 
 from tiltyard_engine import gambits, outcome, stack, turns
+from tiltyard_engine.budget import SCAN
 from tiltyard_engine.game import Game
-from tiltyard_engine.legality import END_TURN, PASS_PRIORITY, action_types, ways_to_yield
-from tiltyard_engine.moves import Move, moves_of, sources
+from tiltyard_engine.legality import END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
+from tiltyard_engine.moves import Move
 from tiltyard_engine.state import ACTORS, FLOW, STACK
 
 
@@ -60,15 +61,12 @@ def act(game: Game, decision: Move | str) -> None:
 
 
 def _has_any_action(game: Game, actor: str) -> bool:
-    return bool(ways_to_yield(game)) or any(
-        not isinstance(moves_of(game, actor, *source), str)
-        for type in action_types(game)
-        for source in sources(game, actor, type)
-    )
+    return bool(ways_to_yield(game) or battle_moves(game, actor))
 
 
 def _is_attended(game: Game) -> bool:
     rows = game.rows
+    game.charge(SCAN * len(rows[ACTORS].members))
     for member in rows[ACTORS].members:
         actor = rows[member].actor
         if actor.alive and not actor.automatic:

@@ -1,14 +1,24 @@
-"""The ways in which a command fails."""
+"""The ways in which a command fails. Any other exception is a bug of the engine."""
+
+from typing import Any
+
+WRONG_TYPE = "a value of the wrong type"
+NOT_THERE = "a read of an entity, key or position that is not there"
+NOT_FINITE = "a number that is not finite"
 
 
 class Rejection(Exception):
-    """A refused command. With `stalls` the game cannot go on, and the caller must commit STALL."""
+    """A refused command. With `stalls` the game cannot go on, and the caller must commit STALL.
 
-    def __init__(self, code: str, message: str, stalls: bool = False) -> None:
-        super().__init__(code, message, stalls)
+    `detail` is the message with no secret left out, for a pack's designer and the server's log.
+    """
+
+    def __init__(self, code: str, message: str, stalls: bool = False, detail: str = "") -> None:
+        super().__init__(code, message, stalls, detail)
         self.code = code
         self.message = message
         self.stalls = stalls
+        self.detail = detail or message
 
     def __str__(self) -> str:
         return self.message
@@ -17,13 +27,17 @@ class Rejection(Exception):
 class ContentFault(Exception):
     """Content asked for the impossible. The message may reach any player, so it holds no game value."""
 
+    # The label of the formula or effect at fault, and the entity that it ran for.
+    place: tuple[str, Any] | None = None
+
+
+class OverBudget(ContentFault):
+    def __init__(self) -> None:
+        super().__init__("more work than one command may do")
+
 
 class Unknowable(Exception):
     """A game played on one viewer's knowledge needed more. The argument is "hidden" or "random"."""
-
-
-# What a formula raises when it meets values that its author did not expect.
-CONTENT_ERRORS = (ContentFault, ArithmeticError, LookupError, TypeError, ValueError, AttributeError)
 
 
 def illegal(message: str) -> Rejection:
@@ -36,17 +50,3 @@ def malformed(message: str) -> Rejection:
 
 def forbidden(message: str) -> Rejection:
     return Rejection("forbidden", message)
-
-
-def cause_of(error: Exception) -> str:
-    """Describe one of `CONTENT_ERRORS` without Python's text, which may quote a hidden value."""
-    match error:
-        case ContentFault():
-            return str(error)
-        case ZeroDivisionError():
-            return "a division by zero"
-        case OverflowError():
-            return "a number that is not finite"
-        case LookupError():
-            return "a read of an entity, key or position that is not there"
-    return "a value of the wrong type"

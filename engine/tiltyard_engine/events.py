@@ -4,7 +4,9 @@ from typing import Any
 
 from tiltyard_content.schema.entities import Limit, Rule
 from tiltyard_engine import limits
+from tiltyard_engine.budget import BYTE, STEP, TARGET
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.roster import holdings, relation, side_of
 from tiltyard_engine.rules import Formula, Step, Trigger
 from tiltyard_engine.state import ACTORS, TABLE, Scope
@@ -45,14 +47,15 @@ EVENTS: dict[str, tuple[str, ...]] = {
 ONCE = Limit(per="Encounter")
 
 
-def emit(game: Game, name: str, actor: str = "", entity: str = "", **fields: Any) -> None:
+def emit(game: Game, name: str, actor: str = "", entity: Key = "", **fields: Any) -> None:
     """Schedule the rules that listen, by priority, seat, zone, position and rule index."""
     audience = game.listeners.get(name)
     if audience is None:
         return
     everyone = audience.beyond_owner or actor in ("", TABLE)
     zones = game.mode.active_zones
-    zones += tuple([zone for zone in audience.inactive_zones if zone not in zones])
+    if audience.inactive_zones:
+        zones = tuple(dict.fromkeys(zones + audience.inactive_zones))
     hearers = holdings(game, TABLE, zones)
     for holder in game.members(ACTORS) if everyone else (actor,):
         hearers += holdings(game, holder, zones)
@@ -62,19 +65,18 @@ def emit(game: Game, name: str, actor: str = "", entity: str = "", **fields: Any
     _schedule(game, event, hearers, addressed=False)
 
 
-def address(game: Game, event: dict[str, Any], hearers: list[str]) -> None:
+def address(game: Game, event: dict[str, Any], hearers: list[Key]) -> None:
     """Raise an event that exactly these entities hear, wherever they are and whomever it concerns."""
     _schedule(game, event, hearers, addressed=True)
 
 
-def _schedule(game: Game, event: dict[str, Any], hearers: list[str], addressed: bool) -> None:
+def _schedule(game: Game, event: dict[str, Any], hearers: list[Key], addressed: bool) -> None:
     rows, definitions, name = game.rows, game.rules.definitions, event["name"]
-    fired: list[tuple[Trigger, str]] = [
-        (trigger, holder)
-        for holder in hearers
-        for trigger in definitions[rows[holder].definition].triggers.get(name, ())
-        if addressed or _hears(game, holder, trigger.spec, event)
-    ]
+    fired: list[tuple[Trigger, Key]] = []
+    for holder in hearers:
+        if triggers := definitions[rows[holder].definition].triggers.get(name):
+            game.charge(STEP * len(triggers))
+            fired += [(one, holder) for one in triggers if addressed or _hears(game, holder, one.spec, event)]
     if len(fired) > 1:
         fired.sort(key=lambda pair: -pair[0].spec.priority)
     for trigger, holder in fired:
@@ -84,12 +86,13 @@ def _schedule(game: Game, event: dict[str, Any], hearers: list[str], addressed: 
         game.then(trigger.block, scope)
 
 
-def _hears(game: Game, holder: str, rule: Rule, event: dict[str, Any]) -> bool:
+def _hears(game: Game, holder: Key, rule: Rule, event: dict[str, Any]) -> bool:
     if rule.of == "Self":
         return bool(holder == event["entity"])
     row, actor = game.rows[holder], event["actor"]
     if row.actor is None and holder != TABLE:
-        zone = row.zone.partition("/")[2]
+        zone = (game.rows[row.bearer] if row.bearer else row).zone.partition("/")[2]
+        game.charge(len(rule.zones or game.mode.active_zones))
         if zone not in (rule.zones or game.mode.active_zones):
             return False
     if rule.of == "Anyone" or row.owner == TABLE or not actor:
@@ -125,6 +128,7 @@ def guard(rule: Rule, block: str, condition: Formula | None) -> Step:
             limits.use(game, holder, block, limit)
         game.outcome_in_doubt |= rule.blocks_victory
         if facts or not (row.owner == TABLE or game.mode.spec.quiet_rules):
+            game.charge(TARGET + BYTE * len(rule.name))
             game.tell("rule.triggered", dict(facts), {"entityId": row}, row)
         return False
 

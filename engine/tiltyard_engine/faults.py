@@ -1,28 +1,32 @@
 """Reporting a fault of content in the middle of a game."""
 
-from traceback import walk_tb
-
-from tiltyard_engine.errors import Rejection, cause_of
+from tiltyard_engine.errors import ContentFault, Rejection
 from tiltyard_engine.game import Game
 from tiltyard_engine.projection import sees
-from tiltyard_engine.rules import FORMULA_NAME
 from tiltyard_engine.state import State
 
 
-def rejection_for(
-    game: Game, viewer: str, error: Exception, stalls: bool, before: State | None = None
-) -> Rejection:
-    """Name the content that was running. The command is undone, so a card that it had brought to light
-    is hidden again."""
+def describe(game: Game, fault: ContentFault, viewer: str | None = None, before: State | None = None) -> str:
+    """Name the content that was running, unless it is hidden from the `viewer`, if there is one.
+    The command is undone, so a card that it had brought to light since `before` is hidden again."""
     culprit = f"mode:{game.mode.spec.mode_id}"
-    formulas = [frame for frame, _ in walk_tb(error.__traceback__) if frame.f_code.co_name == FORMULA_NAME]
-    place = (formulas[-1].f_code.co_filename, 0, formulas[-1].f_locals["s"]) if formulas else game.task
-    if place:
-        block, _, scope = place
-        entity = scope.get("self")
-        row = (before or {}).get(entity or "") or game.rows.get(entity or "")
-        if row and not sees(viewer, row.seen_by):
+    if place := fault.place or (game.task and (game.task[0], game.task[2].get("self"))):
+        label, entity = place
+        row = entity and ((before or {}).get(entity) or game.rows.get(entity))
+        if viewer is not None and row and not sees(viewer, row.seen_by):
             culprit = "a hidden card"
-        elif not block.startswith("$"):
-            culprit = block
-    return Rejection("content_fault", f"{culprit} caused {cause_of(error)}", stalls)
+        elif not label.startswith("$"):
+            culprit = label
+    return f"{culprit} caused {fault}"
+
+
+def rejection_for(
+    game: Game, viewer: str, fault: ContentFault, stalls: bool = False, before: State | None = None
+) -> Rejection:
+    return Rejection("content_fault", describe(game, fault, viewer, before), stalls, describe(game, fault))
+
+
+def pass_over(game: Game, fault: ContentFault) -> None:
+    """Report a fault that refuses no command."""
+    if game.on_fault:
+        game.on_fault(describe(game, fault))

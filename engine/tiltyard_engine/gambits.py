@@ -3,29 +3,23 @@
 from contextlib import suppress
 from typing import Any
 
-from tiltyard_engine.errors import ContentFault, Unknowable
+from tiltyard_engine.budget import SCAN, STEP
+from tiltyard_engine.errors import Unknowable
 from tiltyard_engine.game import Game
-from tiltyard_engine.knowledge import KnownGame
+from tiltyard_engine.knowledge import Knowledge
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
 from tiltyard_engine.moves import Move, bind
 from tiltyard_engine.roster import action_tags, living, scope_of
 from tiltyard_engine.rules import PLAY_CARD, Formula, GambitRow
-from tiltyard_engine.state import FLOW, Intent, Scope
-from tiltyard_engine.zones import contents
+from tiltyard_engine.state import ACTORS, FLOW, Intent, Scope
 
 OWN_GAMBIT = "gambit"
 _STREAM = "gambit"
-_LOOP_ITEMS_A_MOVE = 4
 
 
 def decide(game: Game, actor: str) -> Move | str:
     """Return a move, or the type of a command that yields."""
     moves, yields = battle_moves(game, actor), ways_to_yield(game)
-    # Listing is the cost of a decision, and it grows with the hand.
-    hand = contents(game, actor, game.mode.spec.cards.hand)
-    game.loop_items -= _LOOP_ITEMS_A_MOVE * (len(moves) + len(hand))
-    if game.loop_items < 0:
-        raise ContentFault("more moves than the AI can weigh in one command")
     in_window = bool(game.rows[FLOW].window)
     if game.definition(actor).spec.publishes_intent and not in_window:
         move: Move | str | None = _follow_intent(game, actor, moves)
@@ -47,9 +41,10 @@ def choose(game: Game, actor: str, prefer: Formula | None, scope: Scope) -> list
     """Answer a choice: with the most preferred options, or else with as few of the first as will do."""
     choice = game.choices[actor]
     if prefer:
-        known = KnownGame(game.rules, game.rows, actor)
+        known = Knowledge(game, actor)
+        game.charge(len(scope) * len(choice.options))
         with suppress(Unknowable):
-            ranked = sorted(choice.options, key=lambda option: -prefer(known, {**scope, "option": option}))
+            ranked = sorted(choice.options, key=lambda one: -known.evaluate(prefer, {**scope, "option": one}))
             return ranked[: choice.maximum]
     return list(choice.options[: max(choice.minimum, min(1, choice.maximum))])
 
@@ -57,10 +52,12 @@ def choose(game: Game, actor: str, prefer: Formula | None, scope: Scope) -> list
 def publish_intents(game: Game) -> None:
     for actor in living(game):
         if game.definition(actor).spec.publishes_intent and game.rows[actor].actor.intent is None:
-            known = KnownGame(game.rules, game.rows, actor)
+            known = Knowledge(game, actor)
             for row in _rows(game, actor):
                 if row.spec.action and (targets := _consult(game, known, actor, row)) is not None:
-                    intent = Intent(row.spec.action, tuple([t for t in targets if game.rows[t].actor][:1]))
+                    actors = [target for target in targets if target in game.members(ACTORS)]
+                    game.charge(len(targets) * len(game.members(ACTORS)))
+                    intent = Intent(row.spec.action, tuple(actors[:1]))
                     game.update_actor(actor, intent=intent)
                     game.tell("intent.published", {"actorId": actor, "actionId": intent.action_id})
                     break
@@ -68,7 +65,9 @@ def publish_intents(game: Game) -> None:
 
 def _rows(game: Game, actor: str) -> tuple[GambitRow, ...]:
     policy = game.rows[actor].actor.policy
-    return game.definition(actor).gambit if policy == OWN_GAMBIT else game.rules.gambits[policy]
+    rows = game.definition(actor).gambit if policy == OWN_GAMBIT else game.rules.gambits[policy]
+    game.charge(STEP * len(rows))
+    return rows
 
 
 def _follow_intent(game: Game, actor: str, moves: list[Move]) -> Move | None:
@@ -78,7 +77,7 @@ def _follow_intent(game: Game, actor: str, moves: list[Move]) -> Move | None:
         return None
     game.update_actor(actor, intent=None)
     intended = [move for move in moves if move.action.id == intent.action_id]
-    return _reaching(intended, list(intent.targets)) or _reaching(intended, [])
+    return _reaching(game, intended, list(intent.targets)) or _reaching(game, intended, [])
 
 
 def _first_that_applies(
@@ -86,8 +85,9 @@ def _first_that_applies(
 ) -> Move | str | None:
     if not moves and not any(row.spec.action in yields for row in rows):
         return None
-    known = KnownGame(game.rules, game.rows, actor)
+    known = Knowledge(game, actor)
     for row in rows:
+        game.charge(2 * SCAN * len(moves))
         wanted, tag = row.spec.action, row.spec.tag
         fitting = [
             move
@@ -98,29 +98,30 @@ def _first_that_applies(
         if (fitting or wanted in yields) and (targets := _consult(game, known, actor, row)) is not None:
             if wanted in yields:
                 return wanted
-            if move := _reaching(fitting, targets):
+            if move := _reaching(game, fitting, targets):
                 return move
     return None
 
 
-def _consult(game: Game, known: Game, actor: str, row: GambitRow) -> list[Any] | None:
+def _consult(game: Game, known: Knowledge, actor: str, row: GambitRow) -> list[Any] | None:
     """The row's targets if it applies. A row that would read what the actor cannot see does not."""
     scope = scope_of(actor)
     game.task = f"{game.rows[actor].definition}.gambit", 0, scope
     try:
-        if row.condition and not row.condition(known, scope):
+        if row.condition and not known.evaluate(row.condition, scope):
             return None
-        targets = row.target(known, scope) if row.target else []
-        chance = row.chance(known, scope) if row.chance else 1
+        targets = known.evaluate(row.target, scope) if row.target else []
+        chance = known.evaluate(row.chance, scope) if row.chance else 1
     except Unknowable:
         return None
     return targets if (targets or not row.target) and game.happens(_STREAM, chance) else None
 
 
-def _reaching(moves: list[Move], targets: list[Any]) -> Move | None:
+def _reaching(game: Game, moves: list[Move], targets: list[Any]) -> Move | None:
     """The first move that reaches the earliest of `targets`. One that takes no target always will do."""
     for target in targets:
         for move in moves:
+            game.charge(STEP + sum([len(opening.options) for opening in move.openings]))
             aims = [move.scope["target"], *[move.scope.get(p.field) for p in move.action.parameters]]
             if target in aims or any(target in opening.options for opening in move.openings):
                 return _aimed(move, targets)
@@ -131,7 +132,8 @@ def _aimed(move: Move, preferred: list[Any]) -> Move:
     """Fill the move's lists: with all that are preferred or, with no preference, as full as they may be."""
     scope = dict(move.scope)
     for parameter, options, minimum, maximum in move.openings:
-        wanted = [option for option in dict.fromkeys(preferred) if option in options]
+        offered = {option: option for option in options}
+        wanted = [offered.pop(option) for option in preferred if option in offered]
         count = max(minimum, min(len(wanted), maximum)) if wanted else maximum
-        bind(scope, parameter, [*wanted, *[option for option in options if option not in wanted]][:count])
+        bind(scope, parameter, [*wanted, *offered][:count])
     return Move(move.action, scope, move.price)

@@ -5,13 +5,14 @@ from typing import Any
 from tiltyard_engine import campaign
 from tiltyard_engine.choices import wire_form
 from tiltyard_engine.game import Game
-from tiltyard_engine.moves import Move, listing, moves_of, sources
+from tiltyard_engine.moves import Move, list_actions, listing
 from tiltyard_engine.state import ACTORS, FLOW, RUN, WORK, State
 
 END_TURN = "END_TURN"
 END_PHASE = "END_PHASE"
 PASS_PRIORITY = "PASS_PRIORITY"
 CHOOSE = "CHOOSE"
+YIELDS = (END_TURN, END_PHASE, PASS_PRIORITY)
 
 
 def deciders(state: State) -> tuple[str, ...]:
@@ -42,18 +43,17 @@ def action_types(game: Game) -> tuple[str, ...]:
     return allowed
 
 
+def move_types(game: Game) -> list[str]:
+    """Those of `action_types` that name a card, an ability or an action of the pack."""
+    return [type for type in dict.fromkeys(action_types(game)) if type not in YIELDS]
+
+
 def battle_moves(game: Game, actor: str) -> list[Move]:
-    found: list[Move] = []
-    for type in action_types(game):
-        for entity, action in sources(game, actor, type):
-            moves = moves_of(game, actor, entity, action)
-            if not isinstance(moves, str):
-                found += moves
-    return found
+    return [move for listed in list_actions(game, actor, move_types(game)) for move in listed.moves]
 
 
 def ways_to_yield(game: Game) -> list[str]:
-    return [type for type in action_types(game) if type in (END_TURN, END_PHASE, PASS_PRIORITY)]
+    return [type for type in action_types(game) if type in YIELDS]
 
 
 def listed_actions(game: Game, actor: str) -> list[dict[str, Any]]:

@@ -2,16 +2,18 @@
 
 from tiltyard_content.schema.entities import Limit
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.state import FLOW, RUN
 
 
-def times_used(game: Game, entity: str, key: str, limit: Limit) -> int:
+def times_used(game: Game, entity: Key, key: str, limit: Limit) -> int:
     period, times = game.rows[entity].uses.get(key, (None, 0))
     return times if period == _period(game, limit) else 0
 
 
-def use(game: Game, entity: str, key: str, limit: Limit, times: int = 1) -> None:
+def use(game: Game, entity: Key, key: str, limit: Limit, times: int = 1) -> None:
     used = _period(game, limit), max(0, times_used(game, entity, key, limit) + times)
+    game.has_grown |= key not in game.rows[entity].uses
     game.update(entity, uses={**game.rows[entity].uses, key: used})
 
 

@@ -1,19 +1,23 @@
 """What a node holds out to a hero: rewards, wares and choices. Each is an entity with an action."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from tiltyard_content.schema.campaigns import Reward
 from tiltyard_engine import costs, supports, zones
-from tiltyard_engine.errors import CONTENT_ERRORS
+from tiltyard_engine.budget import SCAN, STEP
+from tiltyard_engine.errors import ContentFault, OverBudget
+from tiltyard_engine.faults import pass_over
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.roster import scope_of
 from tiltyard_engine.rules import OFFERS, RELICS, Formula, Step, definition_key
 from tiltyard_engine.state import Entity, Scope
 
 
-def held(game: Game, hero: str) -> tuple[str, ...]:
-    return game.members(f"{hero}/{OFFERS}")
+def held(game: Game, hero: str) -> tuple[Key, ...]:
+    offers = game.members(f"{hero}/{OFFERS}")
+    game.charge(2 * SCAN * len(offers))
+    return offers
 
 
 def drawn_from(game: Game, hero: str, pools: Iterable[str], for_sale: bool) -> list[Entity]:
@@ -24,9 +28,11 @@ def drawn_from(game: Game, hero: str, pools: Iterable[str], for_sale: bool) -> l
     for lot, pool_id in enumerate(pools, last_lot + 1):
         pool = game.rules.reward_pools[pool_id]
         keys = [definition_key("ware" if for_sale else "reward", id) for id in dict.fromkeys(pool.rewards)]
+        game.charge(STEP * len(pool.rewards))
         left = [key for key in keys if _is_open_to(game, hero, key)]
         attributes = {"poolId": pool_id} if for_sale else {"poolId": pool_id, "lot": lot, "picks": pool.picks}
         for _ in range(min(pool.offers, len(left))):
+            game.charge(2 * SCAN * len(left))
             weights = [game.rules.definitions[key].spec.weight for key in left]
             (ticket,) = game.draw_below("shops" if for_sale else "rewards", [sum(weights)])
             index = 0
@@ -45,6 +51,7 @@ def unless_held(relic_id: str | None, condition: Formula | None) -> Formula | No
     """A reward's condition, and that the hero lacks its relic: two pools may hold out the same one."""
 
     def holds(game: Game, scope: Scope) -> bool:
+        game.charge(SCAN * len(game.members(f"{scope['source']}/{RELICS}")))
         relics = [game.definition(relic).id for relic in game.members(f"{scope['source']}/{RELICS}")]
         return relic_id not in relics and (not condition or bool(condition(game, scope)))
 
@@ -63,18 +70,23 @@ def show_prices(game: Game, hero: str) -> None:
     for offer in held(game, hero):
         row = game.rows[offer]
         action = game.rules.actions[row.definition]
-        with suppress(*CONTENT_ERRORS):
+        try:
             price = costs.quote(game, action, action.costs[0], scope_of(hero) | {"self": offer}).amounts
-            if price != row.attributes.get("price", {}):
-                game.update(offer, attributes=row.attributes | {"price": price})
+        except OverBudget:
+            raise
+        except ContentFault as fault:
+            pass_over(game, fault)
+            continue
+        if price != row.attributes.get("price", {}):
+            game.update(offer, attributes=row.attributes | {"price": price})
 
 
-def withdraw(game: Game, offers: Iterable[str]) -> None:
+def withdraw(game: Game, offers: Iterable[Key]) -> None:
     for offer in list(offers):
         zones.take_away(game, offer)
 
 
-def use_up(game: Game, hero: str, offer: str) -> None:
+def use_up(game: Game, hero: str, offer: Key) -> None:
     """Take an offer away, and with its lot's last pick the rest of that lot."""
     attributes = game.rows[offer].attributes
     withdraw(game, [offer])

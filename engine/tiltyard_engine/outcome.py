@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
-from tiltyard_engine import limits
+from tiltyard_engine import choices, limits
+from tiltyard_engine.budget import SCAN, STEP
 from tiltyard_engine.events import ONCE, emit
 from tiltyard_engine.game import Game, routine
 from tiltyard_engine.projection import project_outcome
+from tiltyard_engine.resolution import put_unresolved_cards_away
 from tiltyard_engine.roster import is_campaign, relation
 from tiltyard_engine.rules import ENCOUNTER_RULES
 from tiltyard_engine.state import ACTORS, FLOW, RUN, TABLE, Outcome, Scope
@@ -18,6 +20,7 @@ def check(game: Game, reason: str = "defeat") -> None:
     """End the encounter if no two sides that still stand are enemies."""
     game.outcome_in_doubt = False
     actors = [game.rows[actor].actor for actor in game.members(ACTORS)]
+    game.charge(STEP * len(actors) + 2 * SCAN * len(_sides(game)) ** 2)
     with_players = {actor.side for actor in actors if actor.seat}
     falls_with_players = game.mode.spec.side_falls_with == "Players"
     standing = {
@@ -45,9 +48,10 @@ def stall(game: Game, reason: str) -> None:
 
 
 def finish(game: Game, outcome: Outcome) -> None:
+    choices.collect(game)
+    put_unresolved_cards_away(game, game.agenda)
     game.agenda.clear()
     game.upcoming.clear()
-    game.choices = {}
     game.update(FLOW, outcome=outcome, window=(), next_phase="")
     _count_statistics(game, outcome)
     game.tell("combat.ended", project_outcome(outcome))
@@ -82,11 +86,16 @@ def _outcome(game: Game, victors: Iterable[str], reason: str, losers: Iterable[s
 
 
 def _victory_must_wait(game: Game) -> bool:
-    return any(
-        trigger.spec.blocks_victory and not limits.times_used(game, holder, trigger.block, ONCE)
+    rules = [
+        (holder, trigger)
         for holder in game.members(f"{TABLE}/{ENCOUNTER_RULES}")
         for triggers in game.definition(holder).triggers.values()
         for trigger in triggers
+    ]
+    game.charge(STEP * len(rules))
+    return any(
+        trigger.spec.blocks_victory and not limits.times_used(game, holder, trigger.block, ONCE)
+        for holder, trigger in rules
     )
 
 

@@ -5,17 +5,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tiltyard_content.schema.resources import Resource
+from tiltyard_engine.budget import SCAN, STEP, TARGET
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
-from tiltyard_engine.numbers import stored
+from tiltyard_engine.references import Key
 from tiltyard_engine.resources import defeats, field_of, reduce
 from tiltyard_engine.roster import holdings, scope_of
-from tiltyard_engine.state import Calculation, Mutation, Record, Scope, Workings
+from tiltyard_engine.state import Calculation, Mutation, Pool, Record, Scope, Workings
+from tiltyard_engine.values import stored
 
 
 def change(
     game: Game,
-    entity: str,
+    entity: Key,
     batch: Sequence[Mutation],
     reason: str,
     scope: Scope,
@@ -24,7 +27,8 @@ def change(
     """Apply a batch to one entity for the scope's `source` and `self`. The caller checks thresholds."""
     row = game.rows[entity]
     pools, records = reduce(game.rules.resources, row.resources, batch)
-    game.rows[entity] = game.changed[entity] = replace(row, resources=pools)
+    game.put(entity, replace(row, resources=pools))
+    game.charge(TARGET * len(records) * game.viewer_groups)
     if game.recording is None and "resource.changed" not in game.listeners:
         return records
     for record in records:
@@ -44,7 +48,7 @@ def change(
     return records
 
 
-def _tell(game: Game, entity: str, facts: dict[str, Any], scope: Scope, workings: Workings) -> None:
+def _tell(game: Game, entity: Key, facts: dict[str, Any], scope: Scope, workings: Workings) -> None:
     row, cause, extra = game.rows[entity], game.rows[scope["self"]], {}
     if workings.record.mutation.field != "Current":
         extra["field"] = workings.record.mutation.field
@@ -61,6 +65,7 @@ def regenerate(game: Game, actor: str, timing: str) -> None:
         return
     batches = []
     for entity in holdings(game, actor, game.mode.active_zones):
+        game.charge(SCAN * len(regenerations))
         pools, scope = game.rows[entity].resources, scope_of(entity)
         batch = [
             Mutation("regeneration", resource, "Current", "Add", stored(amount))
@@ -74,12 +79,16 @@ def regenerate(game: Game, actor: str, timing: str) -> None:
         check_thresholds(game, entity, records, actor)
 
 
-def check_thresholds(game: Game, entity: str, records: list[Record], source: str) -> None:
+def check_thresholds(game: Game, entity: Key, records: list[Record], source: str) -> None:
     """Schedule an actor's defeat if a policy calls for it. Rules get one chance to save it first."""
     for record in records:
         resource = game.rules.resources[record.mutation.resource]
-        if resource.threshold_policies and defeats(resource, record.after) and _is_falling(game, entity):
-            _let_fall(game, entity, source)
+        if (
+            resource.threshold_policies
+            and _defeats(game, resource, record.after)
+            and _is_falling(game, entity)
+        ):
+            _let_fall(game, str(entity), source)
             return
 
 
@@ -94,11 +103,16 @@ def _let_fall(game: Game, actor: str, source: str) -> None:
     game.then(_FALL, {"self": actor, "source": source})
 
 
-def _is_falling(game: Game, entity: str) -> bool:
+def _is_falling(game: Game, entity: Key) -> bool:
     row, resources = game.rows[entity], game.rules.resources
     if row.actor is None or not row.actor.alive:
         return False
-    return any(defeats(resources[name], pool) for name, pool in row.resources.items())
+    return any(_defeats(game, resources[name], pool) for name, pool in row.resources.items())
+
+
+def _defeats(game: Game, resource: Resource, pool: Pool) -> bool:
+    game.charge(STEP * len(resource.threshold_policies) + SCAN)
+    return defeats(resource, pool)
 
 
 def _fall(game: Game, scope: Scope) -> None:

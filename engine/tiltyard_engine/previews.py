@@ -3,30 +3,37 @@
 from typing import Any
 
 from tiltyard_engine import stack
+from tiltyard_engine.budget import MOST_WORK, STEP
 from tiltyard_engine.commands import obey
 from tiltyard_engine.costs import quote
 from tiltyard_engine.driver import run_to_decision
-from tiltyard_engine.errors import CONTENT_ERRORS, Rejection, Unknowable
+from tiltyard_engine.errors import ContentFault, OverBudget, Rejection, Unknowable
+from tiltyard_engine.faults import describe
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import KnownGame
-from tiltyard_engine.legality import action_types
-from tiltyard_engine.moves import listing, moves_of, sources
+from tiltyard_engine.legality import action_types, move_types
+from tiltyard_engine.moves import Listed, list_actions, listing, sources
 from tiltyard_engine.projection import Json, project_frame, sees
 from tiltyard_engine.recording import STATE_CHANGED
+from tiltyard_engine.references import Key
 from tiltyard_engine.rules import PLAY_CARD, Action, Rules
 from tiltyard_engine.runs import awaited, seats
-from tiltyard_engine.state import FLOW, WORK, State
+from tiltyard_engine.state import FLOW, WORK, Scope, State
 
 _AT_A_CHOICE: Json = {"frames": [], "complete": False, "stoppedAt": "choice"}
+_AT_THE_LIMIT: Json = {"frames": [], "complete": False, "stoppedAt": "limit"}
 
 
 def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str, Any]) -> Json:
     """The frames that follow if nobody responds. `stoppedAt` says why they end early, if they do:
-    "random", "hidden", "choice", "opponent" (the AI moves next), "fault" or "rejected"."""
+    "random", "hidden", "choice", "opponent" (the AI moves next), "fault", "limit" or "rejected"."""
     if WORK in state:
         # What follows a choice depends on the others' answers, and on values read from hidden cards.
         return _AT_A_CHOICE
-    game = KnownGame(rules, state, seat, record=True)
+    return _preview(KnownGame(rules, state, seat, record=True), seat, type, payload)
+
+
+def _preview(game: Game, seat: str, type: str, payload: dict[str, Any]) -> Json:
     recording = game.recording
     assert recording is not None
     try:
@@ -40,8 +47,8 @@ def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str,
         stopped_at = unknowable.args[0]
     except Rejection as rejection:
         return {"frames": [], "complete": False, "stoppedAt": "rejected", "message": rejection.message}
-    except CONTENT_ERRORS:
-        stopped_at = "fault"
+    except ContentFault as fault:
+        stopped_at = "limit" if isinstance(fault, OverBudget) else "fault"
     frames = [f for f in recording.frames if sees(seat, f.audience) and f.type != STATE_CHANGED]
     shown = {
         "frames": [project_frame(frame, seat, details=True) for frame in frames],
@@ -51,16 +58,20 @@ def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str,
 
 
 def with_previews(rules: Rules, state: State, seat: str, actions: list[Json]) -> list[Json]:
-    """Legal actions, each with its preview. One that has yet to be filled in stops at that choice."""
-    return [
-        action
-        | {
-            "preview": _AT_A_CHOICE
-            if "choose" in action
-            else preview(rules, state, seat, action["type"], action["payload"])
-        }
-        for action in actions
-    ]
+    """Legal actions, each with its preview. One that has yet to be filled in stops at that choice.
+    Together they have the budget of one command."""
+    previewed, work_left = [], MOST_WORK
+    for action in actions:
+        if "choose" in action or WORK in state:
+            shown = _AT_A_CHOICE
+        elif work_left <= 0:
+            shown = _AT_THE_LIMIT
+        else:
+            game = KnownGame(rules, state, seat, record=True)
+            game.work_left = work_left - STEP * len(state)
+            shown, work_left = _preview(game, seat, action["type"], action["payload"]), game.work_left
+        previewed.append(action | {"preview": shown})
+    return previewed
 
 
 def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
@@ -68,32 +79,37 @@ def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
     game = Game(rules, state)
     if seat not in seats(state) or not game.in_battle:
         return []
-    blocker = None
     if seat not in awaited(state):
-        blocker = "the game is not waiting for this seat"
+        cards = _all_blocked(game, seat, "the game is not waiting for this seat")
     elif game.choices or PLAY_CARD not in action_types(game):
-        blocker = "no card can be played now"
-    evaluations = []
-    for card, action in sources(game, seat, PLAY_CARD):
-        if not sees(seat, state[card].seen_by):
-            continue
-        moves = blocker or moves_of(game, seat, card, action)
-        evaluation = {
-            "cardInstanceId": state[card].handle,
-            "definitionId": action.id,
-            "costs": _costs(game, seat, card, action),
-        }
-        if isinstance(moves, str):
-            evaluations.append(evaluation | {"playable": False, "reason": moves, "actions": []})
-        else:
-            actions = [listing(game, move) for move in moves]
-            evaluations.append(evaluation | {"playable": True, "actions": actions})
-    return evaluations
+        cards = _all_blocked(game, seat, "no card can be played now")
+    else:
+        cards = [one for one in list_actions(game, seat, move_types(game)) if one.action.type == PLAY_CARD]
+    return [_evaluation(game, seat, card) for card in cards if sees(seat, state[card.entity].seen_by)]
 
 
-def _costs(game: Game, seat: str, card: str, action: Action) -> Json:
-    scope = {"self": card, "source": seat, "target": seat, "targets": []}
+def _all_blocked(game: Game, seat: str, reason: str) -> list[Listed]:
+    return [Listed(card, action, [], reason) for card, action in sources(game, seat, PLAY_CARD)]
+
+
+def _evaluation(game: Game, seat: str, card: Listed) -> Json:
+    evaluation: Json = {
+        "cardInstanceId": game.rows[card.entity].handle,
+        "definitionId": card.action.id,
+        "costs": _costs(game, seat, card.entity, card.action),
+        "playable": bool(card.moves),
+        "actions": [listing(game, move) for move in card.moves],
+    }
+    if not card.moves:
+        obstacle = card.obstacle
+        evaluation["reason"] = obstacle if isinstance(obstacle, str) else describe(game, obstacle, seat)
+    return evaluation
+
+
+def _costs(game: Game, seat: str, card: Key, action: Action) -> Json:
+    scope: Scope = {"self": card, "source": seat, "target": seat, "targets": []}
     try:
+        game.charge(STEP * len(action.costs))
         return {cost.id: quote(game, action, cost, scope).amounts for cost in action.costs}
-    except CONTENT_ERRORS:
+    except ContentFault:
         return {}

@@ -4,9 +4,11 @@ from functools import lru_cache
 from typing import Any
 
 from tiltyard_content.schema.modes import Zone as ZoneSpec
+from tiltyard_engine.references import Key, Ref, holds_reference
 from tiltyard_engine.resources import field_of
-from tiltyard_engine.rules import Mode, Rules
+from tiltyard_engine.rules import STATUSES, Mode, Rules
 from tiltyard_engine.state import (
+    ATTACHED,
     EVERYONE,
     NOBODY,
     REOPENING,
@@ -33,11 +35,6 @@ Place = tuple[str, str, str]
 Entries = dict[Place, Json]
 
 
-def is_internal(value: Any) -> bool:
-    """Whether this is an entity's key, which would let a viewer follow a card through hidden zones."""
-    return type(value) is str and value[:1] == "#"
-
-
 def sees(viewer: str, seen_by: str) -> bool:
     return seen_by in (EVERYONE, viewer)
 
@@ -55,14 +52,16 @@ def visibility(mode: Mode, zone_key: str, viewer: str) -> str:
     return spec.owner if holder == viewer else spec.others
 
 
-def project(rules: Rules, rows: State, key: str, row: Row | None) -> Entries:
+def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
     """What a row shows to whom. An actor's entry takes the place of everyone's of the same name."""
     if type(row) is Entity:
         if row.seen_by == NOBODY or not row.zone:
             return {}
-        return {(row.seen_by, "entities", row.handle): _entity(rules, row)}
+        return {(row.seen_by, "entities", row.handle): _entity(rules, rows, row)}
     if type(row) is Zone:
-        return _zone(rules.modes[rows[RUN].mode], rows, key, row)
+        if key == ATTACHED:
+            return _attached_statuses(rows, row)
+        return _zone(rules.modes[rows[RUN].mode], rows, str(key), row)
     if type(row) is Flow:
         return {(EVERYONE, "", "flow"): _flow(row)}
     if type(row) is Run:
@@ -72,18 +71,20 @@ def project(rules: Rules, rows: State, key: str, row: Row | None) -> Entries:
     return {}
 
 
-def _entity(rules: Rules, row: Entity) -> Json:
+def _entity(rules: Rules, rows: State, row: Entity) -> Json:
     definition = rules.definitions[row.definition]
     shown: Json = {
         "kind": "pending" if row.pending else definition.kind,
         "definitionId": definition.id,
-        "zone": row.zone,
+        "zone": f"{rows[row.bearer].handle}/{STATUSES}" if row.bearer else row.zone,
     }
     if row.resources:
         shown["resources"] = dict(zip(row.resources, map(_pool, row.resources.values()), strict=True))
     if row.attributes or definition.attributes:
         attributes = definition.attributes | row.attributes
-        shown["attributes"] = {name: value for name, value in attributes.items() if not names_entities(value)}
+        shown["attributes"] = {
+            name: value for name, value in attributes.items() if not holds_reference(value)
+        }
     if actor := row.actor:
         shown["sideId"] = actor.side
         shown["controller"] = "AI" if actor.automatic else "Player"
@@ -119,12 +120,6 @@ def _pool(pool: Pool) -> Json:
     return {"current": pool.current, "minimum": pool.minimum, "maximum": pool.maximum}
 
 
-def names_entities(value: Any) -> bool:
-    if isinstance(value, list | dict):
-        return any(map(names_entities, value.values() if isinstance(value, dict) else value))
-    return is_internal(value)
-
-
 def _zone(mode: Mode, rows: State, key: str, row: Zone) -> Entries:
     holder, _, zone = key.partition("/")
     spec = mode.zones[zone]
@@ -135,6 +130,16 @@ def _zone(mode: Mode, rows: State, key: str, row: Zone) -> Entries:
     if spec.owner != spec.others and holder != TABLE:
         entries[holder, "zones", key] = public | _listing(rows, row, spec.owner)
     return entries
+
+
+def _attached_statuses(rows: State, attached: Zone) -> Entries:
+    """Each card that has statuses holds a zone of them, for those who see the card."""
+    ids: dict[Place, list[str]] = {}
+    for status in [rows[member] for member in attached.members]:
+        if status.seen_by != NOBODY:
+            zone = f"{rows[status.bearer].handle}/{STATUSES}"
+            ids.setdefault((status.seen_by, "zones", zone), []).append(status.handle)
+    return {place: {"count": len(listed), "ids": listed} for place, listed in ids.items()}
 
 
 def _listing(rows: State, zone: Zone, how: str) -> Json:
@@ -195,7 +200,7 @@ def _work(rows: State, row: Work) -> Entries:
     entries: Entries = {(EVERYONE, "", "choosers"): answered}
     for chooser, choice in row.choices.items():
         if choice.answer is None:
-            options = [rows[option].handle if is_internal(option) else option for option in choice.options]
+            options = [rows[option].handle if type(option) is Ref else option for option in choice.options]
             tasks = [known for task in row.agenda if (known := _task(rows, task, chooser))]
             shown = {
                 "actorId": chooser,
@@ -215,11 +220,11 @@ def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
     """What follows a choice, so that a bot can search past it. Any variable may have been read from a
     hidden card, so only the entities that a task is for are kept, and a task for a hidden one is dropped."""
     block, index, scope = task
-    if block.startswith("$") and not names_entities(scope):
+    if block.startswith("$") and not holds_reference(scope):
         return [block, index, dict(scope)]
     shown = {}
     for name in ("self", "source", "target"):
-        entity = rows.get(scope[name]) if isinstance(scope.get(name), str) else None
+        entity = rows.get(scope[name]) if isinstance(scope.get(name), str | Ref) else None
         if isinstance(entity, Entity):
             if not sees(viewer, entity.seen_by):
                 return None

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tiltyard_engine.references import Key
 from tiltyard_engine.state import EVERYONE, NOBODY, Entity, Frame, Row, Workings
 
-Changes = dict[str, Row | None]
+Changes = dict[Key, Row | None]
 Named = Mapping[str, Entity | list[Entity]]
 
 STATE_CHANGED = "state.changed"
@@ -78,15 +79,17 @@ def _name_all(
 
 
 def _split(frame: Frame) -> list[Frame]:
-    """Only entities that everyone sees count, since spectators can count the frames."""
-    public = sorted(
-        (row.handle, key)
+    """Only entities that everyone sees count, since spectators can count the frames.
+    A status on a card stays in the last part, because its view names the card."""
+    by_handle = {
+        row.handle: key
         for key, row in frame.rows.items()
-        if isinstance(row, Entity) and row.seen_by == EVERYONE
-    )
+        if isinstance(row, Entity) and row.seen_by == EVERYONE and not row.bearer
+    }
+    public = sorted(by_handle)
     rows = dict(frame.rows)
     parts = []
     for start in range(MOST_ENTITIES_IN_A_FRAME, len(public), MOST_ENTITIES_IN_A_FRAME):
         part = public[start : start + MOST_ENTITIES_IN_A_FRAME]
-        parts.append(Frame(STATE_CHANGED, {}, {key: rows.pop(key) for _, key in part}))
+        parts.append(Frame(STATE_CHANGED, {}, {by_handle[id]: rows.pop(by_handle[id]) for id in part}))
     return [*parts, replace(frame, rows=rows)]

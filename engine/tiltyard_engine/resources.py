@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tiltyard_content.schema.resources import PoolValues, Resource, ThresholdPolicy
 from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.numbers import Number, stored
 from tiltyard_engine.state import Mutation, Pool, Record
+from tiltyard_engine.values import Number, stored
 
 Pools = dict[str, Pool]
 NO_POOL = Pool(0, 0, 0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tiltyard_engine.errors import illegal
 from tiltyard_engine.projection import audience
 from tiltyard_engine.rules import Rules
-from tiltyard_engine.state import EVERYONE, FLOW, RUN, STACK, WORK, Entity, State, Zone
+from tiltyard_engine.state import ATTACHED, EVERYONE, FLOW, RUN, STACK, WORK, Entity, State, Zone
 
 
 def check_fit(rules: Rules, state: State) -> None:
@@ -30,14 +30,14 @@ def misfits(rules: Rules, state: State) -> Iterator[str]:
         yield f"the encounter {flow.encounter!r}"
     if flow and flow.phase and flow.phase not in mode.phases:
         yield f"the phase {flow.phase!r}"
-    for key, row in sorted(state.items()):
+    for key, row in sorted(state.items(), key=lambda item: str(item[0])):
         if isinstance(row, Entity):
             if row.definition not in rules.definitions or row.resources.keys() - rules.resources.keys():
                 yield f"{row.definition} or its resources" if row.seen_by == EVERYONE else "a hidden card"
             elif row.actor and row.actor.policy not in rules.names["gambit"]:
                 yield f"the gambit {row.actor.policy!r}"
-        elif isinstance(row, Zone):
-            holder, _, zone_id = key.partition("/")
+        elif isinstance(row, Zone) and key != ATTACHED:
+            holder, _, zone_id = str(key).partition("/")
             zone = mode.zones.get(zone_id)
             if zone is None:
                 yield f"the zone {zone_id!r}"

@@ -1,14 +1,39 @@
 """Reading the table: who is there, on whose side, and what they hold."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
+from tiltyard_engine.budget import SCAN
+from tiltyard_engine.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key, Ref
 from tiltyard_engine.rules import ENTITY_FIELDS, Action
-from tiltyard_engine.state import ACTORS, FLOW, RUN, TABLE, Scope
+from tiltyard_engine.state import ACTORS, ATTACHED, FLOW, RUN, TABLE, Actor, Entity, Scope
+
+K = TypeVar("K", bound=Key)
 
 
-def scope_of(actor: str) -> Scope:
+def row_of(game: Game, value: Any) -> Entity:
+    """The entity that a pack's value names. An actor is named by its id, and no other entity by any text."""
+    if type(value) is not Ref and type(value) is not str:
+        raise ContentFault(WRONG_TYPE)
+    try:
+        row = game.rows[value]
+    except KeyError:
+        raise ContentFault(NOT_THERE) from None
+    if type(row) is not Entity:
+        raise ContentFault(NOT_THERE)
+    return row
+
+
+def actor_of(game: Game, value: Any) -> Actor:
+    actor = row_of(game, value).actor
+    if actor is None:
+        raise ContentFault("a use of something that is not an actor where one is needed")
+    return actor
+
+
+def scope_of(actor: Key) -> Scope:
     return {"self": actor, "source": actor, "target": actor}
 
 
@@ -20,12 +45,16 @@ def heroes(game: Game) -> list[str]:
     return [actor for actor in living(game) if game.rows[actor].lasts_the_run]
 
 
-def is_present(game: Game, entity: str) -> bool:
-    return bool(present(game, [entity]))
+def is_present(game: Game, value: Any) -> bool:
+    if type(value) is Ref and game.is_gone(value):
+        return False
+    row = row_of(game, value)
+    return bool(row.zone) and (row.actor is None or row.actor.alive)
 
 
-def present(game: Game, entities: Iterable[str]) -> list[str]:
+def present(game: Game, entities: Sequence[K]) -> list[K]:
     """Those that effects can still reach: neither destroyed nor defeated."""
+    game.charge(SCAN * len(entities))
     rows, found = game.rows, []
     for entity in entities:
         row = rows[entity]
@@ -34,7 +63,7 @@ def present(game: Game, entities: Iterable[str]) -> list[str]:
     return found
 
 
-def side_of(game: Game, entity: str) -> str:
+def side_of(game: Game, entity: Key) -> str:
     actor = game.rows[game.rows[entity].owner].actor
     return actor.side if actor else ""
 
@@ -48,9 +77,10 @@ def _relations(game: Game) -> dict[tuple[str, str], str]:
     return game.rules.battles[flow.encounter].relations if flow else game.mode.relations
 
 
-def related(game: Game, entity: str, wanted: str) -> list[str]:
+def related(game: Game, entity: Key, wanted: str) -> list[str]:
     """The living actors whose side is an "Ally" or an "Enemy" of the entity's, in seat order."""
     rows, side, relations = game.rows, side_of(game, entity), _relations(game)
+    game.charge(2 * SCAN * len(rows[ACTORS].members))
     found = []
     for other in rows[ACTORS].members:
         actor = rows[other].actor
@@ -61,35 +91,42 @@ def related(game: Game, entity: str, wanted: str) -> list[str]:
     return found
 
 
-def holdings(game: Game, holder: str, zones: tuple[str, ...]) -> list[str]:
-    """An actor or the table, then what lies in these zones of its own."""
-    rows, held = game.rows, [holder]
+def holdings(game: Game, holder: str, zones: tuple[str, ...]) -> list[Key]:
+    """An actor or the table, then what lies in these zones of its own, then the statuses on those."""
+    rows = game.rows
+    held: list[Key] = [holder]
     for zone in zones:
         if row := rows.get(f"{holder}/{zone}"):
             held += row.members
+    game.charge(SCAN * (len(zones) + 2 * len(held)))
+    return with_statuses(game, held) if ATTACHED in rows else held
+
+
+def with_statuses(game: Game, entities: list[Key]) -> list[Key]:
+    """The entities, and then the statuses that are on the cards, relics and abilities among them."""
+    attached, bearers = game.members(ATTACHED), set(entities)
+    game.charge(SCAN * len(attached))
+    return entities + [status for status in attached if game.rows[status].bearer in bearers]
+
+
+def in_force(game: Game, actors: list[str], acting: Key) -> list[Key]:
+    """The entities whose influences and constraints bear on these actors, while `acting` is used."""
+    zones = game.mode.active_zones
+    held = [entity for holder in dict.fromkeys([TABLE, *actors]) for entity in holdings(game, holder, zones)]
+    if acting not in held:
+        held += with_statuses(game, [acting]) if ATTACHED in game.rows else [acting]
     return held
 
 
-def in_force(game: Game, actors: list[str]) -> list[str]:
-    """The entities whose influences and constraints bear on these actors."""
-    zones = game.mode.active_zones
-    return [entity for holder in dict.fromkeys([TABLE, *actors]) for entity in holdings(game, holder, zones)]
-
-
-def tags_of(game: Game, entity: str) -> frozenset[str]:
+def tags_of(game: Game, entity: Key) -> frozenset[str]:
     row = game.rows[entity]
-    return game.rules.definitions[row.definition].tags if row.tags is None else frozenset(row.tags)
+    tags = game.rules.definitions[row.definition].tags if row.tags is None else frozenset(row.tags)
+    game.charge(SCAN * len(tags))
+    return tags
 
 
-def action_tags(game: Game, action: Action, entity: str) -> frozenset[str]:
+def action_tags(game: Game, action: Action, entity: Key) -> frozenset[str]:
     return tags_of(game, entity) if action.type in ENTITY_FIELDS else action.tags
-
-
-def attribute(game: Game, entity: str, name: str) -> Any:
-    row = game.rows[entity]
-    if name in row.attributes:
-        return row.attributes[name]
-    return game.rules.definitions[row.definition].attributes.get(name, 0)
 
 
 def is_campaign(game: Game) -> bool:

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from tiltyard_content import schema
+from tiltyard_content.faults import Fault
 from tiltyard_content.schema import campaigns, entities, modes, resources
-from tiltyard_engine.numbers import Number
+from tiltyard_engine.references import Key
 from tiltyard_engine.state import Mutation, Pool, Scope
+from tiltyard_engine.values import Number
 
 if TYPE_CHECKING:
+    from tiltyard_engine.formula.library import FormulaLibrary
     from tiltyard_engine.game import Game
 
 Formula = Callable[["Game", Scope], Any]
-FORMULA_NAME = "<formula>"
 Step = Callable[["Game", Scope], bool | None]
 """One effect. It returns True to skip the rest of its block."""
 
@@ -72,6 +74,8 @@ class Pipeline:
     bindings: list[resources.ResourceBinding] = field(default_factory=list)
     # The scopes of the influences that any definition has on this channel.
     scopes: set[str] = field(default_factory=set)
+    # Whether a settlement spends a whole amount, where the bucket used a fraction of what it offered.
+    spends_whole_amounts: bool = False
     has_bounds: bool = field(init=False)
     additive_buckets: set[str] = field(init=False)
 
@@ -83,7 +87,7 @@ class Pipeline:
 class Price(Struct, frozen=True, gc=False):
     option: str
     amounts: dict[str, Number]
-    settlements: list[tuple[str, Mutation]]
+    settlements: list[tuple[Key, Mutation]]
 
 
 @dataclass(slots=True, frozen=True)
@@ -93,6 +97,9 @@ class Cost:
     condition: Formula | None
     # The price, where the parts are numbers and the pack has nothing that could change it.
     fixed: Price | None = None
+    # The resources that it does not name, and that influences can add to it all the same.
+    # Each has the tag that such an influence must require, or "" if any will do.
+    unnamed: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True, frozen=True)
@@ -103,6 +110,8 @@ class Parameter:
     options: Formula
     bounds: tuple[Formula, Formula] | None
     is_target: bool = False
+    # Whether a target may be a defeated actor.
+    admits_fallen: bool = False
 
 
 @dataclass(slots=True)
@@ -120,10 +129,13 @@ class Action:
     limit: entities.Limit | None = None
     destination: str | None = None
     payload_fields: frozenset[str] = field(init=False)
+    # Whether checking one move runs every formula that listing them all does.
+    is_simple: bool = field(init=False)
 
     def __post_init__(self) -> None:
         fields = ["actorId", "costOptionId", ENTITY_FIELDS.get(self.type, "actorId")]
         self.payload_fields = frozenset(fields + [parameter.field for parameter in self.parameters])
+        self.is_simple = len(self.parameters) < 2 and not self.condition and all(c.fixed for c in self.costs)
 
 
 @dataclass(slots=True, frozen=True)
@@ -153,6 +165,8 @@ class Definition:
     influences: dict[str, list[Influence]] = field(default_factory=dict)
     constraints: list[Constraint] = field(default_factory=list)
     gambit: tuple[GambitRow, ...] = ()
+    # What its attributes add to each of its entities in a view.
+    shown_bytes: int = 0
 
 
 def definition_key(kind: str, definition_id: str, upgrade: int = 0) -> str:
@@ -212,6 +226,7 @@ class Mode:
 @dataclass(slots=True)
 class Rules:
     pack: schema.Pack
+    formulas: FormulaLibrary
     resources: dict[str, resources.Resource] = field(default_factory=dict)
     regenerations: dict[str, list[tuple[str, Formula]]] = field(default_factory=dict)
     pipelines: dict[str, Pipeline] = field(default_factory=dict)
@@ -228,5 +243,7 @@ class Rules:
     listeners: dict[str, Audience] = field(default_factory=dict)
     # Every name that content may refer to, by what it names.
     names: dict[str, set[str]] = field(default_factory=dict)
+    # The formulas whose types cannot be right. They fault in play, so such a pack is not published.
+    type_faults: list[Fault] = field(default_factory=list)
     has_constraints: bool = False
     has_intents: bool = False

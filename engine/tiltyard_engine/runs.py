@@ -2,21 +2,18 @@
 
 from typing import Any, NamedTuple
 
-import msgspec
-
 from tiltyard_content.faults import unknown
-from tiltyard_content.schema.base import Spec, without_patterns
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine import campaign, encounters
 from tiltyard_engine.compiler.participants import check_cast
 from tiltyard_engine.compiler.site import Compiler, Site
 from tiltyard_engine.driver import drive
-from tiltyard_engine.errors import CONTENT_ERRORS, forbidden, illegal, malformed
+from tiltyard_engine.errors import ContentFault, forbidden, illegal
 from tiltyard_engine.events import emit
 from tiltyard_engine.faults import rejection_for
-from tiltyard_engine.game import Game
+from tiltyard_engine.game import FaultListener, Game
 from tiltyard_engine.legality import deciders, listed_actions
-from tiltyard_engine.numbers import as_meant
+from tiltyard_engine.payloads import StartEncounter
 from tiltyard_engine.projection import project_outcome
 from tiltyard_engine.roster import is_campaign
 from tiltyard_engine.rules import Encounter, Rules, custom_battle, definition_key
@@ -37,13 +34,6 @@ from tiltyard_engine.state import (
 )
 
 
-class StartEncounter(Spec, frozen=True):
-    actor_id: str | None = None
-    encounter_id: str | None = None
-    participants: tuple[Participant, ...] | None = None
-    initial_resource_values: dict[str, dict[str, float]] = {}
-
-
 class Standing(NamedTuple):
     encounters: int
     outcome: dict[str, Any] | None
@@ -56,6 +46,7 @@ def new_run(
     seed: str,
     options: dict[str, str] | None = None,
     encounter_id: str | None = None,
+    on_fault: FaultListener | None = None,
 ) -> tuple[State, list[Frame]]:
     """With `encounter_id` the run is that one encounter, and waits for START_ENCOUNTER."""
     if mode_id not in rules.modes:
@@ -66,7 +57,7 @@ def new_run(
         TABLE: Entity(key, TABLE, TABLE, EVERYONE, TABLE, True, rules.definitions[key].pools),
         ACTORS: Zone(()),
     }
-    game = Game(rules, state)
+    game = Game(rules, state, on_fault=on_fault)
     try:
         if encounter_id:
             _encounter(game, encounter_id)
@@ -75,11 +66,11 @@ def new_run(
         emit(game, "run.started")
         game.work()
         if mode.opening_encounter_id and not encounter_id:
-            start_encounter(game, SYSTEM, {})
+            start_encounter(game, SYSTEM, StartEncounter())
         drive(game)
-    except CONTENT_ERRORS as error:
-        raise rejection_for(game, SPECTATOR, error, stalls=False) from error
-    state = game.close()
+        state = game.close(state)
+    except ContentFault as fault:
+        raise rejection_for(game, SPECTATOR, fault) from fault
     return state, [Frame("run.started", {"modeId": mode_id}, dict(state))]
 
 
@@ -93,17 +84,14 @@ def _options(rules: Rules, mode_id: str, given: dict[str, str]) -> dict[str, str
     return {name: given.get(name, values[0]) for name, values in offered.items()}
 
 
-def start_encounter(game: Game, sender: str, payload: dict[str, Any]) -> None:
+def start_encounter(game: Game, sender: str, request: StartEncounter) -> None:
     """Start the one encounter of a run that has no map."""
     if FLOW in game.rows:
         # A client need not know that this mode opens its encounter by itself.
-        if game.mode.spec.opening_encounter_id and not game.rows[RUN].only_encounter and not payload:
+        opens_by_itself = game.mode.spec.opening_encounter_id and not game.rows[RUN].only_encounter
+        if opens_by_itself and request == StartEncounter():
             return
         raise illegal("this run's encounter has already started")
-    try:
-        request = msgspec.convert(as_meant(payload), StartEncounter)
-    except (msgspec.ValidationError, RecursionError) as error:
-        raise malformed(without_patterns(error)[:200]) from None
     mode, run = game.mode.spec, game.rows[RUN]
     if sender != SYSTEM:
         _check_allowed(game, request)
@@ -177,14 +165,18 @@ def _is_awaited(state: State, seat: str) -> bool:
     return seat in deciders(state) and not state[seat].actor.automatic
 
 
-def legal_actions(rules: Rules, state: State, seat: str) -> list[dict[str, Any]]:
-    return listed_actions(Game(rules, state), seat) if _is_awaited(state, seat) else []
+def legal_actions(
+    rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None
+) -> list[dict[str, Any]]:
+    return listed_actions(Game(rules, state, on_fault=on_fault), seat) if _is_awaited(state, seat) else []
 
 
-def prompt(rules: Rules, state: State, seat: str) -> dict[str, Any] | None:
+def prompt(
+    rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None
+) -> dict[str, Any] | None:
     if not _is_awaited(state, seat):
         return None
-    asked: dict[str, Any] = {"legalActions": listed_actions(Game(rules, state), seat)}
+    asked: dict[str, Any] = {"legalActions": listed_actions(Game(rules, state, on_fault=on_fault), seat)}
     return asked | {"text": state[WORK].choices[seat].text} if WORK in state else asked
 
 

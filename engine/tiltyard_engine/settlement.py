@@ -1,7 +1,9 @@
 """Clearing the table after a campaign's battle."""
 
 from tiltyard_engine import supports
+from tiltyard_engine.budget import STEP
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.resources import Pools
 from tiltyard_engine.roster import holdings
 from tiltyard_engine.rules import ABILITIES, RELICS
@@ -12,14 +14,15 @@ def clear_battle(game: Game) -> None:
     """Remove all that lasted for the battle only, and give the heroes back what it only lent or took."""
     rows, library = game.rows, game.mode.spec.cards.library
     staying = {TABLE, *[actor for actor in game.members(ACTORS) if rows[actor].lasts_the_run]}
+    game.charge(STEP * len(rows))
     leaving = {
-        key
+        key: row.handle
         for key, row in rows.items()
         if isinstance(row, Entity) and row.zone and not (row.lasts_the_run and row.owner in staying)
     }
-    for key in sorted(leaving, key=lambda key: rows[key].handle):
+    for key in sorted(leaving, key=leaving.__getitem__):
         game.remove(key)
-    for key in sorted(key for key, row in rows.items() if isinstance(row, Zone)):
+    for key in sorted(str(key) for key, row in rows.items() if isinstance(row, Zone)):
         members = tuple([member for member in rows[key].members if member not in leaving])
         # A hero with no library would be dealt its starting deck again.
         if not members and not key.endswith(f"/{library}"):
@@ -46,7 +49,7 @@ def _restore(game: Game, hero: str, before: Entity) -> None:
     )
 
 
-def _reset_resources(game: Game, entity: str, before: Pools) -> None:
+def _reset_resources(game: Game, entity: Key, before: Pools) -> None:
     resources = game.rules.resources
     if reset := {name: pool for name, pool in before.items() if resources[name].lifetime == "Encounter"}:
         game.update(entity, resources=game.rows[entity].resources | reset)

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Priority
 from tiltyard_engine import costs, limits, zones
-from tiltyard_engine.errors import ContentFault
+from tiltyard_engine.budget import SCAN
 from tiltyard_engine.game import Game
+from tiltyard_engine.knowledge import on_the_wire
 from tiltyard_engine.moves import Move, bind, options_of
-from tiltyard_engine.projection import is_internal
-from tiltyard_engine.resolution import put_card_away, raise_event, send_card
+from tiltyard_engine.references import Key, Ref
+from tiltyard_engine.resolution import put_card_away, raise_event, take_from_hand
 from tiltyard_engine.roster import action_tags, is_present, related
 from tiltyard_engine.rules import ENTITY_FIELDS, PLAY_CARD, Action, Parameter
 from tiltyard_engine.state import ACTORS, EVERYONE, FLOW, REOPENING, STACK, TABLE, Entity, Pending, Scope
@@ -42,7 +43,7 @@ def perform(game: Game, move: Move) -> None:
     if policy is None or policy.cost_timing == "Proposal":
         costs.pay(game, move.price, scope)
     if action.type == PLAY_CARD:
-        send_card(game, action, scope, mode.spec.cards.play)
+        take_from_hand(game, action, scope)
     raise_event(game, "action.played", action, scope)
     if policy:
         _propose(game, action, scope, move.price.option)
@@ -78,12 +79,12 @@ def _shown(game: Game, action: Action, scope: Scope, cost_option: str) -> dict[s
 
     def public(values: list[Any]) -> list[Any]:
         known = [
-            v for v in values if not is_internal(v) or (v in game.rows and game.rows[v].seen_by == EVERYONE)
+            v for v in values if type(v) is not Ref or (v in game.rows and game.rows[v].seen_by == EVERYONE)
         ]
-        return [game.rows[value].handle if is_internal(value) else value for value in known]
+        return [on_the_wire(game, value) for value in known]
 
     shown = {"type": action.type, "actorId": scope["source"], "costOptionId": cost_option}
-    if game.rows[scope["self"]].seen_by == EVERYONE:
+    if scope["self"] in game.rows and game.rows[scope["self"]].seen_by == EVERYONE:
         shown["entityId"] = game.rows[scope["self"]].handle
     for parameter in action.parameters:
         value = scope["targets" if parameter.is_target else parameter.field]
@@ -96,11 +97,12 @@ def _policy(game: Game) -> Priority:
     return game.mode.spec.priority
 
 
-def _next_to_resolve(game: Game) -> str:
-    return game.members(STACK)[-1 if _policy(game).order == "LastInFirstOut" else 0]
+def _next_to_resolve(game: Game) -> Key:
+    pending: tuple[Key, ...] = game.members(STACK)
+    return pending[-1 if _policy(game).order == "LastInFirstOut" else 0]
 
 
-def open_window(game: Game, entity: str) -> None:
+def open_window(game: Game, entity: Key) -> None:
     """Priority goes round the table, starting after the one whose action it is."""
     row, eligible = game.rows[entity], _policy(game).eligible
     seats = game.members(ACTORS)
@@ -113,7 +115,9 @@ def open_window(game: Game, entity: str) -> None:
         allowed = [game.rows[target].owner for target in targets if target in game.rows]
     else:
         allowed = order
-    game.update(FLOW, window=tuple([actor for actor in order if actor in allowed]))
+    game.charge(2 * SCAN * (len(seats) + len(allowed)))
+    eligible_actors = set(allowed)
+    game.update(FLOW, window=tuple([actor for actor in order if actor in eligible_actors]))
 
 
 def pass_priority(game: Game) -> None:
@@ -137,16 +141,14 @@ def tend(game: Game) -> bool:
     return True
 
 
-def _take_off(game: Game, entity: str) -> tuple[Entity, Action, Scope]:
+def _take_off(game: Game, entity: Key) -> tuple[Entity, Action, Scope]:
     row = game.rows[entity]
-    if row.pending is None:
-        raise ContentFault("COUNTER of something that is not a pending action")
     zones.take_away(game, entity)
     game.update(FLOW, window=REOPENING if game.members(STACK) else ())
     return row, game.rules.actions[row.pending.action], dict(row.pending.scope)
 
 
-def _resolve(game: Game, entity: str) -> None:
+def _resolve(game: Game, entity: Key) -> None:
     pending = game.rows[entity].pending
     action, scope, policy = game.rules.actions[pending.action], dict(pending.scope), _policy(game)
     game.task = action.block, 0, scope
@@ -179,7 +181,7 @@ def _recheck(game: Game, action: Action, scope: Scope) -> str | None:
         if picks := value if isinstance(value, list) else [value]:
             standing = [pick for pick in picks if _still_stands(game, parameter, pick)]
             if _policy(game).targets == "Rechecked":
-                options = options_of(game, parameter, {**scope, "target": scope["source"]})
+                options = set(options_of(game, parameter, {**scope, "target": scope["source"]}))
                 standing = [pick for pick in standing if pick in options]
             if not standing:
                 return "no_target"
@@ -188,11 +190,11 @@ def _recheck(game: Game, action: Action, scope: Scope) -> str | None:
 
 
 def _still_stands(game: Game, parameter: Parameter, pick: Any) -> bool:
-    is_entity = parameter.is_target or is_internal(pick)
+    is_entity = type(pick) is Ref or (parameter.is_target and not parameter.admits_fallen)
     return not is_entity or (pick in game.rows and is_present(game, pick))
 
 
-def fizzle(game: Game, entity: str, reason: str, policy: str = "Fizzle") -> None:
+def fizzle(game: Game, entity: Key, reason: str, policy: str = "Fizzle") -> None:
     row, action, scope = _take_off(game, entity)
     game.tell(
         "combat.reaction.fizzled",
@@ -210,10 +212,11 @@ def fizzle(game: Game, entity: str, reason: str, policy: str = "Fizzle") -> None
     raise_event(game, "action.fizzled", action, scope, reason=reason)
 
 
-def spare(game: Game, entity: str, spared: list[str]) -> None:
+def spare(game: Game, entity: Key, spared: list[Key]) -> None:
     """Take targets off a pending action. With none left it is countered."""
     pending = game.rows[entity].pending
-    targets = [target for target in pending.scope.get("targets", ()) if target not in spared]
+    left_out = set(spared)
+    targets = [target for target in pending.scope.get("targets", ()) if target not in left_out]
     if not targets:
         fizzle(game, entity, "countered")
         return

@@ -1,6 +1,6 @@
 """A run's state: a flat mapping of immutable rows. Stores keep these rows, so their shape is a format.
 
-Keys: an actor's own id, "#12" for any other entity, "holder/zone" for a zone, and "$..." for the rest.
+Keys: an actor's own id, a `Ref` for any other entity, "holder/zone" for a zone, and "$..." for the rest.
 """
 
 from collections.abc import Iterable
@@ -8,7 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-ENGINE_VERSION = 1
+from tiltyard_engine.references import Key
+
+ENGINE_VERSION = 2
 
 # Who sends a command or looks at a view, when it is not a seat.
 OWNER = "$owner"
@@ -23,8 +25,11 @@ TABLE = "table"
 RUN = "$run"
 FLOW = "$flow"
 WORK = "$work"
+ENTITY_COUNTER = "$ids"
 ACTORS = "table/actors"
 STACK = "table/stack"
+# The statuses that are on cards, relics and abilities, in the order in which they came.
+ATTACHED = "$attached/statuses"
 # A priority window that will open once the last action's effects are done, since they may change the stack.
 REOPENING = (TABLE,)
 
@@ -90,10 +95,12 @@ class Entity(Value, frozen=True, tag=0):
     stacks: int = 0
     duration: int | None = None
     pending: Pending | None = None
+    # Of a status in `ATTACHED`: the entity that it is on.
+    bearer: Key | None = None
 
 
 class Zone(Value, frozen=True, tag=1):
-    members: tuple[str, ...]
+    members: tuple[Key, ...]
 
 
 class Outcome(Value, frozen=True):
@@ -163,15 +170,15 @@ class Work(Value, frozen=True, tag=4):
 
     agenda: tuple[Task, ...]
     choices: dict[str, Choice]
-    destroyed: tuple[str, ...]
+    destroyed: tuple[Key, ...]
     # The statuses that the current boundary will age.
-    ageing: tuple[str, ...]
+    ageing: tuple[Key, ...]
     outcome_in_doubt: bool
 
 
 # An int is a counter: of a random stream, or of the ids given out.
 Row = Entity | Zone | Flow | Run | Work | int
-State = dict[str, Any]
+State = dict[Key, Any]
 """Holds `Row`s. Never change one: `step` returns a new mapping that shares the rows that stayed."""
 
 
@@ -225,7 +232,7 @@ class Frame(Value, frozen=True):
     type: str
     facts: dict[str, Any]
     # The rows that changed since the last frame for everyone; None for one that is gone.
-    rows: dict[str, Row | None] = {}
+    rows: dict[Key, Row | None] = {}
     # Further facts, by the one actor who may know them.
     secrets: dict[str, dict[str, Any]] = {}
     audience: str = EVERYONE

@@ -5,6 +5,7 @@ from tiltyard_content.schema.plans import Support
 from tiltyard_engine import actors, zones
 from tiltyard_engine.compiler.plans import participant_of
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.rules import SUPPORTS, definition_key
 from tiltyard_engine.state import TABLE
 
@@ -24,7 +25,7 @@ def grant(game: Game, reward_id: str) -> None:
     _tell(game, "support.gained", support)
 
 
-def muster(game: Game) -> tuple[list[Participant], list[str]]:
+def muster(game: Game) -> tuple[list[Participant], list[Key]]:
     """Seat the supports that find room, oldest first. Return their units, and the supports that do not."""
     joined, benched = [], []
     for support in game.members(_ZONE):
@@ -55,7 +56,7 @@ def spend_charges(game: Game) -> None:
             zones.destroy(game, support)
 
 
-def _tell(game: Game, frame_type: str, support: str) -> None:
+def _tell(game: Game, frame_type: str, support: Key) -> None:
     row = game.rows[support]
     facts = {"definitionId": game.definition(support).id, "battles": row.attributes["battles"]}
     game.tell(frame_type, facts, {"entityId": row})

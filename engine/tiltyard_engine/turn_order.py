@@ -1,11 +1,12 @@
 """Who acts when."""
 
+from tiltyard_engine.budget import STEP
 from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import Number, stored
 from tiltyard_engine.resources import NO_POOL
 from tiltyard_engine.roster import living, scope_of
 from tiltyard_engine.state import FLOW
+from tiltyard_engine.values import Number, stored
 
 _STREAM = "turn order"
 
@@ -71,7 +72,7 @@ def _arranged(game: Game, actors: list[str]) -> tuple[str, ...]:
     flow = game.rows[FLOW]
     if game.mode.spec.turn_order.kind != "Gauge":
         place = {actor: index for index, actor in enumerate(flow.ties)}
-        return tuple(sorted(actors, key=lambda actor: (-flow.scores.get(actor, 0), place[actor])))
+        return tuple(sorted(actors, key=lambda actor: (-flow.scores.get(actor, 0), place.get(actor, 0))))
     gauges, forecast = flow.gauges, []
     for _ in actors:
         actor, gauges = _run_gauges(game, gauges)
@@ -82,7 +83,9 @@ def _arranged(game: Game, actors: list[str]) -> tuple[str, ...]:
 def _run_gauges(game: Game, gauges: dict[str, Number]) -> tuple[str, dict[str, Number]]:
     """Fill the gauges by whole ticks until one is full. Return whose it is, and the gauges after its turn."""
     flow, threshold = game.rows[FLOW], game.mode.spec.turn_order.threshold
-    speeds = {a: flow.scores[a] for a in flow.ties if game.rows[a].actor.alive and flow.scores[a] > 0}
+    game.charge(STEP * len(flow.ties))
+    # A change of revision can leave actors with no score.
+    speeds = {a: flow.scores[a] for a in flow.ties if game.rows[a].actor.alive and flow.scores.get(a, 0) > 0}
     if not speeds:
         raise ContentFault("time gauges with no actor whose speed is above 0")
     ticks = max(0, min(-((gauges.get(actor, 0) - threshold) // speed) for actor, speed in speeds.items()))

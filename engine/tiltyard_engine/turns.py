@@ -2,6 +2,8 @@
 be checked between any two."""
 
 from tiltyard_engine import outcome, pools, statuses, turn_order, zones
+from tiltyard_engine.budget import SCAN
+from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game, routine
 from tiltyard_engine.roster import present, scope_of
@@ -9,9 +11,9 @@ from tiltyard_engine.state import FLOW, Scope
 
 NEW_ROUND = "$round"
 NEW_TURN = "$turn"
-_LEAVE_PHASE = "$leave"
+LEAVE_PHASE = "$leave"
 _END_OF_TURN = "$end"
-BOUNDARIES = (NEW_ROUND, NEW_TURN, _LEAVE_PHASE, _END_OF_TURN)
+BOUNDARIES = (NEW_ROUND, NEW_TURN, LEAVE_PHASE, _END_OF_TURN)
 
 
 def advance(game: Game) -> None:
@@ -25,16 +27,18 @@ def advance(game: Game) -> None:
     elif due == _END_OF_TURN or not game.rows[flow.active].actor.alive:
         _end_turn(game)
     else:
-        _enter(game, _following(game) if due == _LEAVE_PHASE else due)
+        _enter(game, _following(game) if due == LEAVE_PHASE else due)
 
 
 def go_to(game: Game, phase: str) -> None:
     if game.in_battle and game.rows[FLOW].next_phase not in (NEW_ROUND, NEW_TURN):
-        game.update(FLOW, next_phase=game.mode.phases[phase].spec.phase_id)
+        if phase not in game.mode.phases:
+            raise ContentFault("a GOTO_PHASE to a phase that this mode lacks")
+        game.update(FLOW, next_phase=phase)
 
 
 def end_phase(game: Game) -> None:
-    game.update(FLOW, next_phase=_LEAVE_PHASE)
+    game.update(FLOW, next_phase=LEAVE_PHASE)
 
 
 def end_turn(game: Game) -> None:
@@ -93,7 +97,7 @@ def _end_turn(game: Game) -> None:
 
 def _draw_for_turn(game: Game, scope: Scope) -> None:
     if game.mode.draw_per_turn and game.rows[scope["source"]].actor.alive:
-        zones.draw(game, scope["source"], int(game.mode.draw_per_turn(game, scope)))
+        zones.draw(game, scope["source"], game.mode.draw_per_turn(game, scope))
 
 
 def _following(game: Game) -> str:
@@ -108,6 +112,7 @@ def _enter(game: Game, phase_id: str) -> None:
     """Phases in which nothing can happen are passed through at once."""
     actor, is_heard = game.rows[FLOW].active, "phase.started" in game.listeners
     while phase_id != _END_OF_TURN:
+        game.charge(2 * SCAN)
         phase = game.mode.phases[phase_id]
         if phase.spec.actions or phase.block or is_heard or phase.spec.next:
             break
@@ -115,7 +120,7 @@ def _enter(game: Game, phase_id: str) -> None:
     else:
         _end_turn(game)
         return
-    game.update(FLOW, phase=phase_id, next_phase="" if phase.spec.actions else _LEAVE_PHASE)
+    game.update(FLOW, phase=phase_id, next_phase="" if phase.spec.actions else LEAVE_PHASE)
     if phase.spec.actions or phase.block:
         game.tell("phase.started", {"phaseId": phase_id})
     emit(game, "phase.started", actor, phaseId=phase_id)

@@ -6,6 +6,7 @@ from msgspec import Raw
 
 from tiltyard_engine.projection import Entries, Json, Place, project, project_frame
 from tiltyard_engine.recording import MOST_ENTITIES_IN_A_FRAME, STATE_CHANGED, Changes
+from tiltyard_engine.references import Key
 from tiltyard_engine.rules import Rules
 from tiltyard_engine.state import EVERYONE, Frame, State
 from tiltyard_protocol.canonical import canonical_json, view_hash
@@ -71,7 +72,7 @@ class Views:
     def __init__(self, rules: Rules, state: State) -> None:
         self._rules = rules
         self._rows: State = {}
-        self._entries: dict[str, Entries] = {}
+        self._entries: dict[Key, Entries] = {}
         # Each entry is encoded once for all the hashes that cover it, and only when one is asked for.
         self._encoded: dict[str, Layer] = {}
         self._unencoded: dict[Place, Json | None] = {}

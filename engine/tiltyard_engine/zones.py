@@ -7,25 +7,30 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.entities import Cards, Copies
 from tiltyard_content.schema.resources import PoolValues
+from tiltyard_engine.budget import SCAN, STEP
+from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.events import emit
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import plain
 from tiltyard_engine.projection import audience
+from tiltyard_engine.references import Key, Ref
 from tiltyard_engine.resources import Pools, starting_pool
-from tiltyard_engine.roster import is_campaign, scope_of
+from tiltyard_engine.roster import is_campaign, scope_of, with_statuses
 from tiltyard_engine.rules import ABILITIES, RELICS, definition_key
-from tiltyard_engine.state import EVERYONE, NOBODY, TABLE, Entity, Zone
+from tiltyard_engine.state import ATTACHED, ENTITY_COUNTER, EVERYONE, NOBODY, TABLE, Entity, Zone
+from tiltyard_engine.values import plain
 
 
 def holder_of(game: Game, actor: str, zone: str) -> str:
     """The actor, or the table if the actor shares this zone."""
+    if zone not in game.mode.zones:
+        raise ContentFault("a use of a zone that this mode lacks")
     shared_by = game.mode.zones[zone].shared_by
     if shared_by == "Nobody" or actor == TABLE:
         return actor
     return TABLE if shared_by == "Everyone" or not game.rows[actor].actor.seat else actor
 
 
-def contents(game: Game, actor: str, zone: str) -> tuple[str, ...]:
+def contents(game: Game, actor: str, zone: str) -> tuple[Key, ...]:
     row = game.rows.get(f"{holder_of(game, actor, zone)}/{zone}")
     return row.members if row else ()
 
@@ -57,6 +62,7 @@ def blank(game: Game, definition: str, **fields: Any) -> Entity:
 
 
 def blank_cards(game: Game, cards: Cards, lasts_the_run: bool = False) -> list[Entity]:
+    game.charge(2 * STEP * len(cards))
     blanks = []
     for entry in cards:
         copies = Copies(entry) if isinstance(entry, str) else entry
@@ -70,12 +76,12 @@ def blank_cards(game: Game, cards: Cards, lasts_the_run: bool = False) -> list[E
 
 def create(
     game: Game, blanks: Sequence[Entity], actor: str, zone: str, placement: str = "Bottom"
-) -> list[str]:
+) -> list[Key]:
     """Put new entities in a zone and return those that found room. The caller tells of it."""
     holder = holder_of(game, actor, zone)
     room = _room(game, holder, zone, len(blanks))
     seen_by, key = audience(game.mode.zones[zone], holder), f"{holder}/{zone}"
-    made = [f"#{number}" for number in game.count_off("$ids", room)]
+    made: list[Key] = [Ref.numbered(number) for number in game.count_off(ENTITY_COUNTER, room)]
     for entity, row, handle in zip(made, blanks, new_handles(game, seen_by, room), strict=False):
         game.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
     _insert(game, key, made, placement)
@@ -87,9 +93,21 @@ def create(
     return made
 
 
+def attach(game: Game, status: Entity, bearer: Key) -> Key:
+    """Put a new status on a card, a relic or an ability. Whoever sees that entity sees the status."""
+    row, key = game.rows[bearer], Ref.numbered(game.count_off(ENTITY_COUNTER, 1)[0])
+    (handle,) = new_handles(game, row.seen_by, 1)
+    game.put(
+        key,
+        replace(status, zone=ATTACHED, owner=row.owner, seen_by=row.seen_by, handle=handle, bearer=bearer),
+    )
+    _insert(game, ATTACHED, [key], "Bottom")
+    return key
+
+
 def give(
     game: Game, blanks: list[Entity], actor: str, zone: str | None = None, placement: str = "Bottom"
-) -> list[str]:
+) -> list[Key]:
     """Create entities of one kind, by default where that kind belongs, and tell of it."""
     if not blanks:
         return []
@@ -105,38 +123,52 @@ def give(
 
 
 def move(
-    game: Game, entities: Sequence[str], actor: str, zone: str, placement: str = "Bottom", event: str = ""
-) -> list[str]:
+    game: Game,
+    entities: Sequence[Key],
+    actor: str,
+    zone: str,
+    placement: str = "Bottom",
+    event: str = "",
+    ignores_capacity: bool = False,
+) -> list[Key]:
     """Move entities to an actor's zone, and return those that found room. `event` is raised for each."""
     rows = game.rows
     holder = holder_of(game, actor, zone)
     surplus = []
-    if zone in game.mode.capacities:
+    if zone in game.mode.capacities and not ignores_capacity:
+        game.charge(2 * SCAN * len(entities))
         arriving = [entity for entity in entities if rows[entity].zone != f"{holder}/{zone}"]
         surplus = arriving[_room(game, holder, zone, len(arriving)) :]
-        entities = [entity for entity in entities if entity not in surplus]
-    by_origin: dict[str, list[str]] = {}
+        left_behind = set(surplus)
+        entities = [entity for entity in entities if entity not in left_behind]
+    by_origin: dict[tuple[str, str], list[Key]] = {}
     for entity in entities:
-        by_origin.setdefault(rows[entity].zone, []).append(entity)
-    for origin, group in by_origin.items():
+        by_origin.setdefault((rows[entity].zone, rows[entity].seen_by), []).append(entity)
+    for (origin, _), group in by_origin.items():
         _transfer(game, group, origin, holder, zone, placement, event)
     if surplus and (overflow := game.mode.zones[zone].overflow_to):
         move(game, surplus, actor, overflow)
     return list(entities)
 
 
+def is_over_capacity(game: Game, holder: str, zone: str) -> bool:
+    capacity = game.mode.capacities.get(zone)
+    return capacity is not None and len(game.members(f"{holder}/{zone}")) > capacity(game, scope_of(holder))
+
+
 def _transfer(
-    game: Game, entities: list[str], origin: str, holder: str, zone: str, placement: str, event: str
+    game: Game, entities: list[Key], origin: str, holder: str, zone: str, placement: str, event: str
 ) -> None:
-    rows, changed, key = game.rows, game.changed, f"{holder}/{zone}"
+    """The entities have one origin and one audience."""
+    rows, key = game.rows, f"{holder}/{zone}"
     seen_by = audience(game.mode.zones[zone], holder)
     before = [rows[entity] for entity in entities]
-    # All that lies in one zone has one audience, since no effect runs while a choice reveals some of it.
     handles = None if before[0].seen_by == seen_by else new_handles(game, seen_by, len(before))
     for index, row in enumerate(before):
         handle = handles[index] if handles else row.handle
-        entity = entities[index]
-        rows[entity] = changed[entity] = replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle)
+        game.put(entities[index], replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
+    if ATTACHED in rows:
+        _carry_statuses(game, entities)
     _take_out(game, origin, entities)
     _insert(game, key, entities, placement)
     if game.recording is not None:
@@ -152,13 +184,28 @@ def _transfer(
         emit(game, "zone.changed", holder, zoneId=zone)
 
 
-def show_to(game: Game, entities: list[str], seen_by: str) -> None:
+def show_to(game: Game, entities: list[Key], seen_by: str) -> None:
     """Change who sees entities that stay where they are."""
     for entity, handle in zip(entities, new_handles(game, seen_by, len(entities)), strict=True):
         game.update(entity, seen_by=seen_by, handle=handle)
-        zone = game.rows[entity].zone
-        # A zone's view lists its members' ids.
+    # A zone's view lists its members' ids.
+    for zone in dict.fromkeys([game.rows[entity].zone for entity in entities]):
         game.put(zone, game.rows[zone])
+    _carry_statuses(game, entities)
+
+
+def _carry_statuses(game: Game, bearers: list[Key]) -> None:
+    """Give the statuses on these entities the owners and the audiences that the entities now have."""
+    rows, places = game.rows, {bearer: index for index, bearer in enumerate(bearers)}
+    # In the bearers' order: that of their own would tell when each came on a hidden card.
+    carried = sorted(with_statuses(game, bearers)[len(bearers) :], key=lambda s: places[rows[s].bearer])
+    for status in carried:
+        row, bearer = rows[status], rows[rows[status].bearer]
+        handle = row.handle if row.seen_by == bearer.seen_by else new_handles(game, bearer.seen_by, 1)[0]
+        game.update(status, owner=bearer.owner, seen_by=bearer.seen_by, handle=handle)
+    if carried:
+        _take_out(game, ATTACHED, carried)
+        _insert(game, ATTACHED, carried, "Bottom")
 
 
 def shuffle(game: Game, actor: str, zone: str) -> None:
@@ -170,9 +217,9 @@ def shuffle(game: Game, actor: str, zone: str) -> None:
     emit(game, "zone.shuffled", holder, zoneId=zone)
 
 
-def draw(game: Game, actor: str, count: int) -> list[str]:
+def draw(game: Game, actor: str, count: int) -> list[Key]:
     cards = game.mode.spec.cards
-    drawn: list[str] = []
+    drawn: list[Key] = []
     if game.mode.zones[cards.hand].overflow_to is None:
         count = _room(game, holder_of(game, actor, cards.hand), cards.hand, count)
     while count > 0 and (
@@ -184,21 +231,22 @@ def draw(game: Game, actor: str, count: int) -> list[str]:
     return drawn
 
 
-def _refill(game: Game, actor: str, zone: str) -> tuple[str, ...]:
+def _refill(game: Game, actor: str, zone: str) -> tuple[Key, ...]:
     source = game.mode.zones[zone].refill_from
     if source and move(game, contents(game, actor, source), actor, zone):
         shuffle(game, actor, zone)
     return contents(game, actor, zone)
 
 
-def take_away(game: Game, entity: str) -> None:
-    """Take an entity out of the game in silence. Effects under way can still read it."""
-    _take_out(game, game.rows[entity].zone, [entity])
-    game.update(entity, zone="")
-    game.destroyed.append(entity)
+def take_away(game: Game, entity: Key) -> None:
+    """Take an entity out of the game in silence, with its statuses. Effects under way can still read it."""
+    for leaving in with_statuses(game, [entity]) if ATTACHED in game.rows else [entity]:
+        _take_out(game, game.rows[leaving].zone, [leaving])
+        game.update(leaving, zone="")
+        game.destroyed.append(leaving)
 
 
-def destroy(game: Game, entity: str) -> None:
+def destroy(game: Game, entity: Key) -> None:
     row = game.rows[entity]
     take_away(game, entity)
     game.tell("entity.destroyed", {"from": row.zone}, {"entityId": row})
@@ -211,23 +259,23 @@ def _room(game: Game, holder: str, zone: str, wanted: int) -> int:
     capacity = game.mode.capacities.get(zone)
     if capacity is None:
         return wanted
-    free = int(capacity(game, scope_of(holder))) - len(game.members(f"{holder}/{zone}"))
+    free: int = capacity(game, scope_of(holder)) - len(game.members(f"{holder}/{zone}"))
     return max(0, min(wanted, free))
 
 
-def _take_out(game: Game, key: str, entities: list[str]) -> None:
-    members = list(game.rows[key].members)
-    if members[: len(entities)] == entities:
-        del members[: len(entities)]
+def _take_out(game: Game, key: str, entities: list[Key]) -> None:
+    members = game.rows[key].members
+    if members[: len(entities)] == tuple(entities):
+        game.put(key, Zone(members[len(entities) :]))
     else:
-        for entity in entities:
-            members.remove(entity)
-    game.put(key, Zone(tuple(members)))
+        leaving = set(entities)
+        game.put(key, Zone(tuple([member for member in members if member not in leaving])))
 
 
-def _insert(game: Game, key: str, entities: list[str], placement: str) -> None:
+def _insert(game: Game, key: str, entities: list[Key], placement: str) -> None:
     members = game.members(key)
     if placement == "Random":
+        game.charge(len(entities) * (len(members) + len(entities)) // 100)
         mixed = list(members)
         bounds = range(len(members) + 1, len(members) + len(entities) + 1)
         for entity, index in zip(entities, game.draw_below(f"shuffle:{key}", bounds), strict=True):

@@ -41,6 +41,8 @@ class Limits:
     nesting: int = _limit(64, "Depth of a client's JSON.", min=8, max=256)
     participants: int = _limit(128, "In an encounter of a pack, or in START_ENCOUNTER.")
     cards: int = _limit(2000, "That the participants of START_ENCOUNTER bring in all.")
+    cast_bytes: int = _limit(256 * KIB, "Of the attributes and resources that they bring in all.")
+    row_bytes: int = _limit(16 * KIB, "Of those of one entity, and of one row of an imported save.")
     mailbox: int = _limit(256, "Jobs waiting for one run.")
     outbox_bytes: int = _limit(4 * MIB, "That a socket may fall behind.")
     hello_seconds: float = _limit(10, "Until a socket says hello.", min=0.1)

@@ -89,6 +89,14 @@ def life(actor):
 
 PASSING = {
     "first legal": f"steps: [{{play: 'jab'}}], expect: {{{life('p2')}: 18, {life('p1')}: 15}}",
+    "not in the hand": """actors: {p1: {zones: {hand: [], deck: ['jab']}}},
+        steps: [{play: 'jab', refused: "jab is not in p1's hand"}, {play: 'jab', refused: 'illegal'}]""",
+    "a choice of the set-up": """effects: [{type: 'CHOOSE', options: '[1, 2]', children: [
+          {type: 'HEAL', targetResource: 'coin', amount: 'chosen[0]'}]}],
+        steps: [{set: {p1: {coin: 10}}}, {set: {p1: {life: 1}}, choose: 2}],
+        expect: {'p1.resources.coin.current': 12}""",
+    "options taken away": """steps: [{play: 'peek'}, {effects: [{type: 'DESTROY', target: 'p1.zones.deck[:2]'}]},
+        {choose: ['dear', 'jab'], refused: true}, {choose: 'dear'}], expect: {'p1.zones.exhaust': ['dear']}""",
     "by upgrade": f"steps: [{{play: 'jab+1', target: 'p2'}}], expect: {{{life('p2')}: 15}}",
     "by place": "steps: [{play: 'hand[-3]'}], expect: {'p1.zones.discard': ['jab+1']}",
     "by definition": "steps: [{play: 'jab', target: 'rat'}], expect: {'pest.alive': false}",
@@ -144,6 +152,10 @@ def test_a_true_scenario_passes(name):
         ("expect: {'p1.rw': 0}", ".expect: p1.rw: unknown property 'rw'; did you mean 'row'?"),
         ("expect: {'1 / p1.row': 0}", ".expect: 1 / p1.row: the formula caused a division by zero"),
         ("steps: [{play: 'jab', refused: true}]", ".steps[0].refused: PLAY_CARD by p1 was accepted"),
+        (
+            "steps: [{play: 'peek'}, {effects: [{type: 'CHOOSE', options: '[1]'}]}]",
+            ".steps[1].effects: these effects open a choice while another is open",
+        ),
         ("steps: [{play: 'jabb', refused: true}]", ".steps[0]: unknown name 'jabb'; did you mean 'jab'?"),
         ("steps: [{play: 'jab', target: 'p3', refused: true}]", ".steps[0]: unknown name 'p3'"),
         (

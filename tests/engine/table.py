@@ -22,16 +22,19 @@ from tiltyard_engine import (
     Rejection,
     Views,
     awaited,
-    compile_pack,
+    check_pack,
     legal_actions,
     new_run,
     seats,
     standing,
     step,
 )
+from tiltyard_engine.references import Key, encode_rows, row_decoder
 from tiltyard_engine.staging import arrange, evaluate
 from tiltyard_engine.state import OWNER, SPECTATOR, SYSTEM, Frame, Row, apply_frames
 from tiltyard_protocol.patch import merge
+
+decode_frames, decode_state = row_decoder(list[Frame]), row_decoder(dict[Key, Row])
 
 ID_FIELDS = {
     "resources": "resourceId",
@@ -150,7 +153,7 @@ def _actor(actor, fields, resource_ids, zone_ids):
 
 
 def rules_of(**keywords):
-    return compile_pack(pack_of(**keywords))
+    return check_pack(pack_of(**keywords))
 
 
 def set_table(*, seed="seed", options=None, start=True, **keywords):
@@ -195,13 +198,13 @@ class Table:
         """`rules` is the revision that a CHANGE_REVISION moves to."""
         viewers = [SPECTATOR, *seats(self.state)]
         replicas = {viewer: copy.deepcopy(self.view(viewer)) for viewer in viewers}
-        stored = msgspec.msgpack.encode(self.state)
+        stored = encode_rows(self.state)
         try:
             state, frames = step(rules or self.rules, self.state, seat, type, payload)
         finally:
-            assert msgspec.msgpack.encode(self.state) == stored, "a step changed the state that it was given"
-        assert msgspec.msgpack.decode(msgspec.msgpack.encode(frames), type=list[Frame]) == frames
-        assert msgspec.msgpack.decode(msgspec.msgpack.encode(state), type=dict[str, Row]) == state
+            assert encode_rows(self.state) == stored, "a step changed the state that it was given"
+        assert decode_frames(encode_rows(frames)) == frames
+        assert decode_state(encode_rows(state)) == state
         assert apply_frames(self.state, frames) == state
         self.rules, self.state = rules or self.rules, state
         self.telling = self.views.advance(frames, rules)
@@ -250,7 +253,7 @@ class Table:
 
     def arrange(self, *effects):
         """Run effects outside any command. Each actor's id is a variable."""
-        self.state = arrange(self.rules, self.state, msgspec.convert(effects, tuple[Effect, ...]))
+        self.rules, self.state = arrange(self.rules, self.state, msgspec.convert(effects, tuple[Effect, ...]))
         self._watch()
         return self
 

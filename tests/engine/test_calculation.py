@@ -290,3 +290,19 @@ def test_a_trace_leaves_out_a_card_that_the_viewer_cannot_see():
     )
     assert [line["sourceId"] for line in trace(game, "p2")["contributions"]] == ["net"]
     assert (trace(game, "p1")["contributions"], trace(game, "p1")["buckets"]) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("influence", "ward", "left"),
+    [
+        ({"bucket": "more", "value": 0.5}, 7, (40, 4)),
+        ({"bucket": "more", "value": 0.5}, 2, (39, 0)),
+        ({"bucket": "increased", "value": -55}, 7, (40, 5)),
+        ({"bucket": "mitigation", "value": 1.5, "priority": 1}, 7, (40, 3)),
+    ],
+)
+def test_the_default_buckets_spend_whole_amounts_of_a_shield(influence, ward, left):
+    shield = {"bindingId": "ward", "resourceId": "ward", "bucket": "mitigation", "settlement": {}}
+    pipelines = {"amounts": {"resourceInfluenceBindings": [shield]}}
+    game = cast(hit(5), pipelines=pipelines, mode={"influences": [influence]}, p2={"ward": ward})
+    assert (game.current("p2"), game.current("p2", "ward")) == left

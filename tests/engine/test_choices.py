@@ -78,7 +78,7 @@ def test_there_is_no_answering_without_a_choice(table):
         ([1, 1], "illegal", "distinct"),
         ([4], "illegal", "among the options"),
         ([{}], "illegal", "among the options"),
-        (1, "malformed", "chosen must be a list"),
+        (1, "malformed", "Expected `array`, got `int` - at `$.chosen`"),
     ],
 )
 def test_a_bad_answer_is_refused(chosen, code, words):

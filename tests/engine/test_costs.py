@@ -139,3 +139,39 @@ def test_a_binding_on_the_cost_channel_is_spent_only_when_the_card_is_played(tab
     )
     assert len(game.legal("p1")) == 2
     assert game.play("p1", "jab", "p2").resources("p1") == {"vigor": 40, "spark": 2, "ward": 0}
+
+
+def taxed(table, influence, **keywords):
+    mode = {"influences": [{"channel": "cost", "bucket": "flat", "value": 1, **influence}]}
+    cards = {"sparky": {"cost": {"spark": 1}}, "bloody": {"costOptions": [BLOOD]}}
+    hand = {"hand": ["apple", "bloody"]} | keywords.pop("p1", {})
+    return table(pipelines={"costs": {"channel": "cost"}}, mode=mode, cards=cards, p1=hand, **keywords)
+
+
+BLOOD = {"costOptionId": "blood", "parts": [{"resourceId": "vigor", "amount": 4}]}
+
+
+@pytest.mark.parametrize(
+    ("influence", "card", "left"),
+    [
+        ({"requiredTags": ["resource.spark"]}, "apple", (2, 40)),
+        ({"requiredTags": ["resource.spark"]}, "bloody", (2, 36)),
+        ({}, "apple", (2, 40)),
+        ({}, "bloody", (3, 35)),
+        ({"requiredTags": ["resource.spark"], "value": -1}, "apple", (3, 40)),
+    ],
+)
+def test_a_cost_that_does_not_name_a_resource_is_a_cost_of_none_of_it(table, influence, card, left):
+    game = taxed(table, influence).play("p1", card)
+    assert (game.current("p1", "spark"), game.current("p1")) == left
+
+
+def test_an_actor_without_the_pool_is_not_taxed_in_it(table):
+    game = taxed(table, {"requiredTags": ["resource.spark"]}, p1={"spark": None})
+    assert game.play("p1", "apple").zone("p1", "discard") == ["apple"]
+
+
+def test_a_tax_on_a_shop_s_money_does_not_fall_on_cards(table):
+    wares = {"ware": {"cardId": "apple", "price": {"ward": 5}}}
+    game = taxed(table, {"requiredTags": ["resource.ward"]}, rewards=wares, p1={"ward": 9})
+    assert game.play("p1", "apple").current("p1", "ward") == 9

@@ -156,3 +156,45 @@ def test_a_pass_a_timeout_and_a_choice_are_unavoidable_too(first, command):
 def test_copying_a_hand_again_and_again_stops():
     with refused(TOO_LONG, "content_fault"):
         cast({"type": "CREATE", "copyOf": "source.zones.hand", "repeat": 12}, p1={"hand": ["apple"]})
+
+
+def test_a_stall_whose_rewards_fault_ends_the_run(table):
+    hero = {
+        "instanceId": "hero",
+        "definitionId": "p1_kind",
+        "sideId": "a",
+        "controllerBinding": {"kind": "Player"},
+    }
+    nodes = [{"nodeId": "ford", "kind": "Encounter", "encounterId": "bout", "rewardPools": ["loot"]}]
+    game = table(
+        mode={"mapId": "road", "party": [hero], "stallWinner": "a", "rules": [on("turn.ended", hit(BROKEN))]},
+        maps={"road": {"start": ["ford"], "nodes": nodes}},
+        rewards={"odd": {"cardId": "apple", "condition": BROKEN}},
+        reward_pools={"loot": {"rewards": ["odd"]}},
+    )
+    with refused("a division by zero", "content_fault"):
+        game.end_turn()
+    assert game.system("STALL").view()["run"]["outcome"]["reason"] == "stall"
+
+
+def test_a_party_that_falls_as_the_run_starts_has_lost(table):
+    hero = {
+        "instanceId": "hero",
+        "definitionId": "p1_kind",
+        "sideId": "a",
+        "controllerBinding": {"kind": "Player"},
+    }
+    game = table(
+        mode={
+            "mapId": "road",
+            "party": [hero],
+            "rules": [on("run.started", {"type": "DESTROY", "target": "actors"})],
+        },
+        maps={"road": {"start": ["inn"], "nodes": [{"nodeId": "inn", "kind": "Reward"}]}},
+        start=False,
+    )
+    assert game.system("ADVANCE").view()["run"]["outcome"] == {
+        "winners": [],
+        "losers": ["a"],
+        "reason": "defeat",
+    }

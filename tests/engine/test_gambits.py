@@ -162,8 +162,8 @@ def test_the_moves_that_the_ai_weighs_in_one_command_are_bounded(monkeypatch):
     def holding(count):
         return set_table(cards={"tap": skill(note("1"))}, p2={"ai": True, "hand": ["tap"] * count})
 
-    monkeypatch.setattr("tiltyard_engine.game.MOST_LOOP_ITEMS", 1000)
+    monkeypatch.setattr("tiltyard_engine.game.MOST_WORK", 200_000)
     assert len(holding(5).end_turn().notes) == 5
     game = holding(40)
-    with refused("more moves than the AI can weigh", "content_fault"):
+    with refused("more work than one command may do", "content_fault"):
         game.end_turn()

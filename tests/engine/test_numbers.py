@@ -2,7 +2,7 @@ import pytest
 
 from tests.engine.table import cast, gain, note, refused
 from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.numbers import stored
+from tiltyard_engine.values import stored
 
 LARGEST = 2**53 - 1
 

@@ -21,6 +21,7 @@ from tests.engine.random_play import (
     shipped_openings,
     shipped_rules,
 )
+from tests.engine.table import decode_frames, decode_state
 from tiltyard_engine import (
     Rejection,
     Views,
@@ -33,14 +34,14 @@ from tiltyard_engine import (
     standing,
     step,
 )
+from tiltyard_engine.references import encode_rows
+from tiltyard_engine.replays import state_hash
 from tiltyard_engine.state import (
     FLOW,
     OWNER,
     SPECTATOR,
     SYSTEM,
     WORK,
-    Frame,
-    Row,
     apply_frames,
     count_steps,
 )
@@ -185,7 +186,7 @@ def test_a_rejection_changes_nothing(opening):
     rules, dice = opening.rules, Random(0)
     for moment in moments(opening, every=3):
         state = moment.before
-        saved = msgspec.msgpack.encode(state)
+        saved = encode_rows(state)
         for command in wrong_senders(moment):
             with pytest.raises(Rejection) as refusal:
                 step(rules, state, *command)
@@ -197,26 +198,33 @@ def test_a_rejection_changes_nothing(opening):
             except Rejection as rejection:
                 assert rejection.code != "content_fault" and not rejection.stalls, command
             assert command.payload == sent
-        assert msgspec.msgpack.encode(state) == saved
+        assert encode_rows(state) == saved
         assert step(rules, state, *moment.command) == (moment.after, moment.frames)
 
 
-@pytest.mark.parametrize("order", [None, "sorted"])
+def with_keys(order, value):
+    """A copy of rows or frames with each mapping's keys in an order, as a save or a store may give them."""
+    if isinstance(value, msgspec.Struct):
+        return type(value)(*[with_keys(order, field) for field in msgspec.structs.astuple(value)])
+    if isinstance(value, dict):
+        return {key: with_keys(order, value[key]) for key in order(value)}
+    return type(value)(with_keys(order, item) for item in value) if type(value) in (list, tuple) else value
+
+
+def by_name(keys):
+    return sorted(keys, key=str)
+
+
+@pytest.mark.parametrize("order", [list, by_name])
 def test_saving_and_restoring_after_each_command_changes_nothing(opening, order):
-    def restored(value, type):
-        return msgspec.msgpack.decode(msgspec.msgpack.encode(value, order=order), type=type)
-
-    def stored(value):
-        return msgspec.msgpack.encode(value, order="sorted")
-
     for game in sample_games(opening):
         state = game[0].before
         for moment in game:
-            before = restored(state, dict[str, Row])
+            before = decode_state(encode_rows(state if order is list else with_keys(order, state)))
             state, frames = step(opening.rules, before, *moment.command)
-            assert stored(state) == stored(moment.after), moment.command
-            assert stored(frames) == stored(moment.frames), moment.command
-            assert stored(apply_frames(before, restored(frames, list[Frame]))) == stored(state)
+            assert (state, frames) == (moment.after, moment.frames), moment.command
+            assert state_hash(state) == state_hash(moment.after), moment.command
+            assert apply_frames(before, decode_frames(encode_rows(frames))) == state
 
 
 def test_play_without_recording_gives_the_same_states(opening):
@@ -278,5 +286,5 @@ def test_renaming_every_resource_changes_only_names(opening):
     assert rules.resources.keys().isdisjoint(opening.rules.resources)
     twin = Opening(opening.pack, renamed(opening.mode, pattern), renamed(opening.encounter, pattern))
     for moment, same in zip(sample_games(opening)[0], play(rules, twin.begin(1, rules), 1), strict=False):
-        text = msgspec.json.encode(same.frames, order="sorted").replace(SUFFIX.encode(), b"")
-        assert text == msgspec.json.encode(moment.frames, order="sorted"), moment.command
+        text = repr(with_keys(by_name, same.frames)).replace(SUFFIX, "")
+        assert text == repr(with_keys(by_name, moment.frames)), moment.command

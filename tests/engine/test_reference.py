@@ -153,3 +153,7 @@ def test_a_mulligan_draws_as_many_as_it_discards(ambush):
 
 def test_wildfire_spreads_to_a_neighbour(ambush):
     assert 12 <= health(given(ambush, "wildfire").play("hero", "wildfire", "gob"))[2] <= 17
+
+
+def test_a_loop_s_child_tests_its_condition_before_each_hit(ambush):
+    assert health(given(ambush, "flurry").play("hero", "flurry", "nob")) == [40, 20, 12]

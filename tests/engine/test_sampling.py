@@ -2,13 +2,13 @@ import json
 from collections import Counter
 from itertools import islice
 
-import msgspec
 import pytest
 
 from tests.engine.random_play import play, sample_games, shipped_openings
-from tests.engine.table import attack, hit, on, skill
+from tests.engine.table import attack, decode_state, hit, on, skill
 from tiltyard_engine import Sampler, Views, awaited, legal_actions, sample, seats, step
-from tiltyard_engine.state import RUN, SPECTATOR, WORK, Row
+from tiltyard_engine.references import encode_rows
+from tiltyard_engine.state import RUN, SPECTATOR, WORK
 
 
 def assert_agrees(rules, state, viewer):
@@ -19,7 +19,7 @@ def assert_agrees(rules, state, viewer):
     assert Views(rules, drawn).hash(viewer) == views.hash(viewer)
     assert awaited(drawn) == awaited(state)
     assert legal_actions(rules, drawn, viewer) == legal_actions(rules, state, viewer)
-    assert msgspec.msgpack.decode(msgspec.msgpack.encode(drawn), type=dict[str, Row]) == drawn
+    assert decode_state(encode_rows(drawn)) == drawn
     return drawn
 
 

@@ -8,8 +8,10 @@ import msgspec
 import pytest
 
 from tests.engine.random_play import Opening, play, shipped_openings
+from tests.fuzz.saves import places, put
 from tests.server import yard
 from tiltyard_engine import Rejection, Views, new_run, seats, state, step
+from tiltyard_engine.references import Ref
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save, schema
 from tiltyard_engine.state import OWNER, SPECTATOR, STACK, WORK
 from tiltyard_protocol.reading import parse
@@ -53,19 +55,9 @@ def test_a_game_goes_on_from_its_save_as_it_would_have(opening):
 
 
 def test_a_state_that_no_server_would_import_is_not_saved():
-    crowded = CHOOSING | {f"#{number}": CHOOSING["#1"] for number in range(schema.MOST_ENTITIES)}
+    crowded = CHOOSING | {Ref.numbered(n + 1): CHOOSING[Ref.numbered(1)] for n in range(schema.MOST_ENTITIES)}
     with pytest.raises(Rejection, match="past a save's limits"):
         document_of(YARD, crowded)
-
-
-def put(document, path, value):
-    *way, last = path
-    for key in way:
-        document = document[key]
-    if value is ...:
-        del document[last]
-    else:
-        document[last] = value
 
 
 VIGOUR = ("entities", "p1", "resources", "vigour")
@@ -74,7 +66,7 @@ VIGOUR = ("entities", "p1", "resources", "vigour")
 @pytest.mark.parametrize(
     ("rows", "path", "value", "cause"),
     [
-        (CHOOSING, ("format",), 2, "has format 2"),
+        (CHOOSING, ("format",), 3, "has format 3"),
         (CHOOSING, ("engine",), 99, "engine version 99"),
         (CHOOSING, ("pack",), "other", "of the pack 'other'"),
         (CHOOSING, ("run",), ..., "missing required field `run`"),
@@ -85,7 +77,6 @@ VIGOUR = ("entities", "p1", "resources", "vigour")
         (CHOOSING, (*VIGOUR, "current"), 21, "vigour outside its bounds"),
         (CHOOSING, (*VIGOUR, "current"), 1e-9, "too small or too large"),
         (CHOOSING, ("entities", "p1", "attributes"), {"a": [None]}, r"attributes.a\[0\] is null"),
-        (CHOOSING, ("entities", "p1", "attributes"), {"a": [{"🙂": 1}]}, "Basic Multilingual Plane"),
         (CHOOSING, ("entities", "p1", "actor"), ..., "an actor only in part"),
         (CHOOSING, ("entities", "#1", "definition"), "card:nope", "lacks 'card:nope'"),
         (CHOOSING, ("entities", "#1", "seenBy"), "p2", "cannot be seen by 'p2'"),
@@ -98,8 +89,17 @@ VIGOUR = ("entities", "p1", "resources", "vigour")
         (CHOOSING, ("flow", "active"), "p3", "'p3', which is no actor"),
         (CHOOSING, ("work", "agenda", 0, 0), "nope", "the effects 'nope'"),
         (CHOOSING, ("work", "choices", "p1", "minimum"), 3, "does not fit its options"),
+        (CHOOSING, ("work", "agenda", 0, 2, "source"), "#1", "wrong value for 'source'"),
+        (CHOOSING, ("work", "agenda", 0, 2, "self"), "#1", "wrong value for 'self'"),
+        (CHOOSING, ("work", "agenda", -1, 2, "$by"), ..., "lack the variable"),
+        (CHOOSING, ("entities", "#1", "bearer"), "#2", "is on a card only in part"),
         (STACKED, ("flow", "window"), [], "does not fit the stack"),
-        (STACKED, ("entities", STACKED[STACK].members[0], "pending", "costOption"), "x", "no way to pay"),
+        (
+            STACKED,
+            ("entities", str(STACKED[STACK].members[0]), "pending", "costOption"),
+            "x",
+            "no way to pay",
+        ),
     ],
 )
 def test_a_damaged_save_is_refused_with_the_cause(rows, path, value, cause):
@@ -107,13 +107,6 @@ def test_a_damaged_save_is_refused_with_the_cause(rows, path, value, cause):
     put(document, path, value)
     with pytest.raises(Rejection, match=cause):
         load_save(YARD, read_save(document))
-
-
-def places(value, path=()):
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        yield (*path, key), item
-        if isinstance(item, dict | list):
-            yield from places(item, (*path, key))
 
 
 def hold_against_forgeries(rules, rows, count, seed=0):

@@ -26,8 +26,10 @@ from tiltyard_engine import (
     with_previews,
 )
 from tiltyard_engine.legality import battle_moves
+from tiltyard_engine.references import Ref
+from tiltyard_engine.row_mapping import RowMapping
 from tiltyard_engine.staging import arrange, stage
-from tiltyard_engine.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Row, Zone
+from tiltyard_engine.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Zone
 
 every_opening = pytest.mark.parametrize("opening", shipped_openings(), ids=str)
 DUEL = Opening("duel", "duel", "duel")
@@ -66,7 +68,7 @@ class Spy:
 
 
 def entities(rows):
-    return {key: row for key, row in rows.items() if isinstance(row, Entity) and key.startswith("#")}
+    return {key: row for key, row in rows.items() if isinstance(row, Entity) and type(key) is Ref}
 
 
 def seen(viewer, *all_rows):
@@ -84,7 +86,7 @@ def with_seed(state, seed):
 
 
 def draws_randomness(moment):
-    return any(key.startswith("$random:") for frame in moment.frames for key in frame.rows)
+    return any(str(key).startswith("$random:") for frame in moment.frames for key in frame.rows)
 
 
 def rekeyed(value, keys):
@@ -92,7 +94,7 @@ def rekeyed(value, keys):
         return {keys.get(key, key): rekeyed(item, keys) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [rekeyed(item, keys) for item in value]
-    return keys.get(value, value) if isinstance(value, str) else value
+    return keys.get(value, value) if isinstance(value, str | Ref) else value
 
 
 def twin_of(state, secrets, dice):
@@ -104,7 +106,7 @@ def twin_of(state, secrets, dice):
         twin[place] = replace(state[card], zone=at.zone, owner=at.owner, seen_by=at.seen_by, handle=at.handle)
     old = list(entities(state))
     keys = dict(zip(old, dice.sample(old, len(old)), strict=True))
-    twin = msgspec.convert(rekeyed(msgspec.to_builtins(twin), keys), dict[str, Row])
+    twin = RowMapping(lambda key: keys.get(key, key), lambda value: rekeyed(value, keys)).rows(twin)
     return {key: twin[key] for key in state}, keys
 
 
@@ -267,7 +269,9 @@ def test_a_hidden_id_is_refused_like_an_invented_one(opening):
         state, (seat, type, payload) = moment.before, moment.command
         rows = entities(state)
         guesses = [row.handle for row in rows.values() if row.handle and row.seen_by not in (EVERYONE, seat)]
-        guesses = dice.sample(guesses, min(len(guesses), 2)) + dice.sample(list(rows), min(len(rows), 2))
+        guesses = dice.sample(guesses, min(len(guesses), 2)) + dice.sample(
+            list(map(str, rows)), min(len(rows), 2)
+        )
         for field, value in payload.items():
             if field == "actorId" or not value:
                 continue
@@ -296,5 +300,5 @@ def test_a_choice_waits_whether_or_not_a_hidden_hand_has_an_option(hand, waits_f
     player = ControllerBinding("Player")
     cast = [Participant(seat, "duelist", seat, player, zones={"hand": tuple(hand)}) for seat in ("p1", "p2")]
     choice = Choose(target="p2", options="[c for c in p2.zones.hand if 'attack' in c.tags]", min=0)
-    state = arrange(DUEL.rules, stage(DUEL.rules, encounter_id="duel", participants=cast), [choice])
+    _, state = arrange(DUEL.rules, stage(DUEL.rules, encounter_id="duel", participants=cast), [choice])
     assert awaited(state) == (waits_for,)

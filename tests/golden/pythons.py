@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.processes import ROOT
 
-OLDEST = 11
+MINORS = range(11, 15)
 LIBRARIES = ("msgspec", "pyjson5")
 _ASK = "import sys; print(sys.version_info[1] if sys.version_info[3] == 'final' else 0)"
 
@@ -25,7 +25,7 @@ def other_pythons():
     found = {sys.version_info.minor: None}
     for program in (program for folder in folders for program in sorted(folder.glob("python3.*"))):
         named = re.fullmatch(r"python3\.(\d+)", program.name)
-        if named and (minor := int(named[1])) >= OLDEST and minor not in found:
+        if named and (minor := int(named[1])) in MINORS and minor not in found:
             # A shim may stand for a version that is not there.
             answer = subprocess.run([program, "-c", _ASK], capture_output=True, text=True)
             if answer.stdout.strip() == named[1]:

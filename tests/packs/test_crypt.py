@@ -49,7 +49,7 @@ def begun(party, seed):
 
 @cache
 def boosted_runs(party):
-    return [played_out(arrange(RULES, begun(party, seed), BOOST), seed) for seed in range(16)]
+    return [played_out(arrange(RULES, begun(party, seed), BOOST)[1], seed) for seed in range(16)]
 
 
 def is_won(state):

@@ -2,7 +2,12 @@ from collections import Counter
 from itertools import pairwise
 
 from tests.engine.random_play import Opening, play
+from tiltyard_content.schema.effects import Effect
+from tiltyard_content.schema.scenarios import Scenario
+from tiltyard_content.shapes import convert
 from tiltyard_engine import Views, awaited, legal_actions, new_run, seats, standing, step
+from tiltyard_engine.scenarios.setups import set_up
+from tiltyard_engine.staging import arrange
 from tiltyard_engine.state import OWNER, SYSTEM
 
 GOBLINS = Opening("goblins", "goblins", "goblins")
@@ -89,3 +94,17 @@ def test_initial_energy_holds_for_the_first_turn_and_is_refilled_for_the_second(
     first, _ = step(rules, new_run(rules, "goblins", "2")[0], OWNER, "START_ENCOUNTER", start)
     second, _ = step(rules, first, "player", "END_TURN", {})
     assert [state["player"].resources["energy"].current for state in (first, second)] == [1, 3]
+
+
+def test_half_of_a_stab_takes_whole_block():
+    start = {"scenarioId": "it", "encounterId": "goblins", "actors": {"player": {"hand": ["trip"]}}}
+    rules, state = set_up(GOBLINS.rules, convert(start, Scenario), {}, print)
+    block = {"type": "MODIFY_RESOURCE", "targetResource": "block", "amount": 7, "channel": None}
+    rules, state = arrange(
+        rules, state, convert([block, {"type": "DESTROY", "target": "enemy_2"}], tuple[Effect, ...])
+    )
+    state, _ = step(
+        rules, state, "player", "PLAY_CARD", {"cardInstanceId": "player@1", "targetIds": ["enemy_1"]}
+    )
+    _, frames = step(rules, state, "player", "END_TURN", {})
+    assert [frame.facts["after"] for frame in frames if frame.facts.get("reason") == "settlement"] == [4]

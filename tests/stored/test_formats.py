@@ -6,25 +6,35 @@ import pytest
 from tests.server import yard
 from tests.server.harness import in_own_task, serving
 from tests.stored.renew import FIXTURES
+from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite import DATABASE
 
-FOLDER = FIXTURES / "format-1"
-RUNS = json.loads((FOLDER / "runs.json").read_bytes())
+NAMES = ["solo", "stacked", "choosing"]
+
+
+@pytest.fixture(params=range(1, FORMAT + 1), ids="format {}".format)
+def folder(request):
+    return FIXTURES / f"format-{request.param}"
 
 
 @pytest.fixture
-async def server(tmp_path):
+def runs(folder):
+    return json.loads((folder / "runs.json").read_bytes())
+
+
+@pytest.fixture
+async def server(tmp_path, folder):
     """Its folder has a jab of 5, so a jab of 1 can only come from the stored revision."""
     (tmp_path / "data").mkdir()
-    shutil.copy(FOLDER / DATABASE, tmp_path / "data")
+    shutil.copy(folder / DATABASE, tmp_path / "data")
     yard.write(tmp_path / "yard", yard.pack(jab=5))
     async with in_own_task(serving(tmp_path)) as visitor:
         yield visitor
 
 
-@pytest.mark.parametrize("name", RUNS)
-async def test_a_run_of_format_1_is_read_and_played_on(server, name):
-    run = RUNS[name]
+@pytest.mark.parametrize("name", NAMES)
+async def test_a_stored_run_is_read_and_played_on(server, runs, name):
+    run = runs[name]
     place, token = f"runs/{run['runId']}", run["tokens"]["p1"]
     stored = await server.ok("GET", f"{place}/resolutions/{run['commandId']}", token=token)
     state = await server.ok("GET", f"{place}/timeline/{run['sequence']}/state", token=token)
@@ -37,9 +47,9 @@ async def test_a_run_of_format_1_is_read_and_played_on(server, name):
     assert (await server.ok("POST", f"{place}/verify", token=token))["valid"]
 
 
-async def test_a_save_of_format_1_is_imported_and_played_on(server):
-    made = await server.ok("POST", "runs/import", (FOLDER / "save.json").read_bytes())
+async def test_a_save_is_imported_and_played_on(server, folder, runs):
+    made = await server.ok("POST", "runs/import", (folder / "save.json").read_bytes())
     peer = await server.join(made["runId"], made["ownerToken"])
-    assert peer.head["hash"] == RUNS["solo"]["finalHash"]
+    assert peer.head["hash"] == runs["solo"]["finalHash"]
     await peer.do(peer.card("jab", "dummy"))
     assert peer.vigour("dummy") == 18

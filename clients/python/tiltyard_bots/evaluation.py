@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tiltyard_engine import Rules
-from tiltyard_engine.errors import CONTENT_ERRORS
+from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.game import Game
 from tiltyard_engine.roster import living, relation, scope_of, side_of
 from tiltyard_engine.rules import RELICS, SUPPORTS
@@ -53,7 +53,7 @@ def evaluator(rules: Rules, seat: str) -> Callable[[State], float]:
         if game.mode.bot_score:
             try:
                 return float(game.mode.bot_score(game, scope_of(seat)))
-            except CONTENT_ERRORS:
+            except ContentFault:
                 # A formula for battles need not make sense on the map.
                 if game.in_battle:
                     raise ValueError(

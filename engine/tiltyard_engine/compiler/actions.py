@@ -9,13 +9,27 @@ from tiltyard_content.schema.resources import CostOption
 from tiltyard_engine.calculation import COST_CHANNEL
 from tiltyard_engine.compiler.site import MIN_TO_MAX, Site
 from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.numbers import LARGEST
+from tiltyard_engine.formula import results, types
 from tiltyard_engine.resolution import last_step
 from tiltyard_engine.resources import multiplied
-from tiltyard_engine.rules import Action, Cost, Definition, Parameter, Price, definition_key
+from tiltyard_engine.rules import (
+    PLAY_CARD,
+    TAKE_OFFER,
+    Action,
+    Cost,
+    Definition,
+    Formula,
+    Parameter,
+    Price,
+    Rules,
+    definition_key,
+)
+from tiltyard_engine.values import LARGEST
 
 FREE = "free"
 _NEGATIVE_COST = "a cost is never below 0; gain with an effect"
+# It is only read as `paid.id`.
+_PAID = {"paid": types.ANY}
 _OWN_FIELDS = ("actorId", "costOptionId")
 
 
@@ -68,18 +82,19 @@ def compile_playable(
     """`parts` says where the cost, the targeting and the effects are written, if not at `site`."""
     spec: schema.Playable = definition.spec
     parameters: tuple[Parameter, ...] = ()
-    effects = parts.get("effects", site).knowing("paid").at("effects")
+    effects = parts.get("effects", site).knowing(_PAID).at("effects")
     if targeting := spec.targeting:
         at = parts.get("targeting", site).at("targeting")
         at.at("min").check_within(targeting.min, 0, targeting.max, MIN_TO_MAX)
         is_single = targeting.min == 1 and targeting.max == 1
-        bounds = (
-            None if is_single else (at.at("min").formula(targeting.min), at.at("max").formula(targeting.max))
-        )
-        parameters = (
-            Parameter("targetIds", at.at("from").selector(targeting.options), bounds, is_target=True),
-        )
-        effects = replace(effects.knowing("targets"), default_target="targets")
+        options = at.at("from").compile(targeting.options, results.ENTITIES)
+        bounds = None if is_single else _bounds(at, targeting.min, targeting.max)
+        parameters = (Parameter("targetIds", options.run, bounds, True, options.asks_for_fallen),)
+        # With no pick, and in a formula that runs before the picks, `target` is the source.
+        aimed = {"target": types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))}
+        site, parts = site.knowing(aimed), {name: part.knowing(aimed) for name, part in parts.items()}
+        effects = effects.knowing(aimed | {"targets": types.list_of(aimed["target"])})
+        effects = replace(effects, default_target="targets")
     costs = compile_costs(site, spec.cost, spec.cost_options, parts.get("cost"))
     block = effects.block([*compile_effects(effects, spec.effects), last_step(definition.key)])
     condition = site.at("condition").condition(spec.condition)
@@ -99,12 +114,16 @@ def compile_playable(
     site.declare("action", [definition.id])
 
 
+def _bounds(site: Site, minimum: Source, maximum: Source) -> tuple[Formula, Formula]:
+    return site.at("min").formula(minimum, results.COUNT), site.at("max").formula(maximum, results.COUNT)
+
+
 def compile_action(site: Site, spec: schema.Action) -> None:
     key = definition_key("action", spec.action_id)
     site = replace(site, label=key)
     site.declare("tag", spec.tags)
     site.at("parameters").check_unique("field", [parameter.payload_field for parameter in spec.parameters])
-    parameters, lists = [], []
+    parameters, lists = [], {}
     for index, parameter in enumerate(spec.parameters):
         at, name = site.at("parameters", index), parameter.payload_field
         if name in _OWN_FIELDS:
@@ -112,18 +131,17 @@ def compile_action(site: Site, spec: schema.Action) -> None:
         # A list by this name is the action's targets, as a card has them.
         if name != "targets" or parameter.max is None:
             at.at("field").check_variable(name)
-        options = at.at("from").selector(parameter.options)
+        options = at.at("from").compile(parameter.options, results.OPTIONS)
         if parameter.max is None:
             if parameter.min != 1:
                 at.at("min").fault("min needs max")
-            parameters.append(Parameter(name, options, None))
-            site = site.knowing(name)
+            parameters.append(Parameter(name, options.run, None))
+            site = site.knowing({name: options.type})
         else:
             at.at("min").check_within(parameter.min, 0, parameter.max, MIN_TO_MAX)
-            bounds = at.at("min").formula(parameter.min), at.at("max").formula(parameter.max)
-            parameters.append(Parameter(name, options, bounds))
-            lists.append(name)
-    effects = site.knowing("paid", *lists).at("effects")
+            parameters.append(Parameter(name, options.run, _bounds(at, parameter.min, parameter.max)))
+            lists[name] = types.list_of(options.type)
+    effects = site.knowing(_PAID | lists).at("effects")
     block = effects.block([*compile_effects(effects, spec.effects), last_step(key)])
     costs, condition = (
         compile_costs(site, spec.cost, spec.cost_options),
@@ -134,3 +152,32 @@ def compile_action(site: Site, spec: schema.Action) -> None:
         key, spec.action_id, spec.action_id, tags, tuple(parameters), costs, condition, block
     )
     rules.definitions[key] = Definition(key, "action", spec.action_id, spec, tags=tags)
+
+
+def add_unnamed_costs(rules: Rules) -> None:
+    """A cost that does not name a resource is a cost of 0 of it, which an influence can raise.
+
+    That holds for an influence that requires the resource's tag. One that names no resource raises a free
+    card's cost only where all cards cost the same resource. Offers, and their money, are left out of it.
+    """
+    pipeline = rules.pipelines.get(COST_CHANNEL)
+    if pipeline is None:
+        return
+    influences = [
+        one.spec for each in rules.definitions.values() for one in each.influences.get(COST_CHANNEL, ())
+    ]
+    required = {tag for spec in (*influences, *pipeline.bindings) for tag in spec.required_tags}
+    offers = [action for action in rules.actions.values() if action.type == TAKE_OFFER]
+    moves = [action for action in rules.actions.values() if action.type != TAKE_OFFER]
+    money = _resources_paid(offers) - _resources_paid(moves)
+    taxed = {name: f"resource.{name}" for name in sorted(rules.resources.keys() - money)}
+    taxed = {name: tag for name, tag in taxed.items() if tag in required}
+    card_resources = {name for card in rules.pack.cards for name in card.cost}
+    for action in moves:
+        is_free_card = action.type == PLAY_CARD and not _resources_paid([action])
+        usual = dict.fromkeys(card_resources, "") if is_free_card and len(card_resources) == 1 else {}
+        action.costs = tuple([replace(cost, unnamed=taxed | usual) for cost in action.costs])
+
+
+def _resources_paid(actions: list[Action]) -> set[str]:
+    return {name for action in actions for cost in action.costs for name, _ in cost.parts}

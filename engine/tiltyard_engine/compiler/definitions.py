@@ -12,7 +12,9 @@ from tiltyard_engine.compiler.participants import check_cards, checked_attribute
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects import compile_effects
 from tiltyard_engine.errors import ContentFault
+from tiltyard_engine.formula import results, types
 from tiltyard_engine.legality import END_PHASE, END_TURN
+from tiltyard_engine.references import encode_rows
 from tiltyard_engine.resources import starting_pool
 from tiltyard_engine.rules import (
     EXECUTE_ACTION,
@@ -45,11 +47,12 @@ def define(site: Site, kind: str, id: str, spec: schema.Passive, upgrade: int = 
     definition.tags |= set(spec.tags)
     definition.values |= spec.values
     definition.attributes |= checked_attributes(site.at("attributes"), spec.attributes)
+    definition.shown_bytes = len(encode_rows(definition.attributes))
     _add_pools(site.at("resources"), definition, spec)
     site = inside(site, definition)
     add_rules(site.at("rules"), definition, spec.rules)
     for index, influence in enumerate(spec.influences):
-        at = site.knowing("cause").at("influences", index)
+        at = site.knowing({"cause": types.ENTITY, "target": types.ENTITY}).at("influences", index)
         if pipeline := feed(at, influence, influence.channel):
             pipeline.scopes.add(influence.scope)
         compiled = Influence(
@@ -59,7 +62,7 @@ def define(site: Site, kind: str, id: str, spec: schema.Passive, upgrade: int = 
         )
         definition.influences.setdefault(influence.channel, []).append(compiled)
     for index, constraint in enumerate(spec.constraints):
-        at = site.knowing("card").at("constraints", index)
+        at = site.knowing({"card": types.ENTITY}).at("constraints", index)
         at.at("actionTypes").refer_each("action type", constraint.action_types)
         if {END_TURN, END_PHASE}.intersection(constraint.action_types):
             at.at("actionTypes").fault("nothing can forbid ending a turn or a phase")
@@ -184,7 +187,7 @@ def compile_gambit(site: Site, rows: tuple[schema.GambitRow, ...]) -> tuple[Gamb
         at = site.at(index)
         at.at("action").refer("action", row.action)
         at.at("tag").refer("tag", row.tag)
-        target = None if row.target is None else at.at("target").selector(row.target)
+        target = at.at("target").optional(row.target, results.OPTIONS)
         compiled.append(
             GambitRow(
                 row, at.at("condition").condition(row.condition), target, at.at("chance").optional(row.chance)

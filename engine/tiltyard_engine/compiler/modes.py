@@ -12,6 +12,7 @@ from tiltyard_engine.compiler.plans import Plan
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects import compile_effects
 from tiltyard_engine.encounters import RANDOM_ENEMY
+from tiltyard_engine.formula import results, types
 from tiltyard_engine.rules import (
     ABILITIES,
     ENCOUNTER_RULES,
@@ -44,7 +45,7 @@ def compile_mode(site: Site, spec: schema.Mode) -> None:
         zones,
         active_zones=tuple(name for name, zone in zones.items() if zone.active),
         capacities={
-            zone.zone_id: site.at("zones", index, "capacity").formula(zone.capacity)
+            zone.zone_id: site.at("zones", index, "capacity").formula(zone.capacity, results.COUNT)
             for index, zone in enumerate(spec.zones)
             if zone.capacity is not None
         },
@@ -52,9 +53,13 @@ def compile_mode(site: Site, spec: schema.Mode) -> None:
             phase.phase_id: _phase(site.at("phases", index), spec, index)
             for index, phase in enumerate(spec.phases)
         },
-        opening_hand=site.at("cards", "openingHand").formula(spec.cards.opening_hand),
-        draw_per_turn=site.at("cards", "drawPerTurn").optional(spec.cards.draw_per_turn or None),
-        budget=site.at("actionBudget", "amount").formula(spec.action_budget.amount)
+        opening_hand=site.at("cards", "openingHand").formula(spec.cards.opening_hand, results.COUNT),
+        draw_per_turn=site.at("cards", "drawPerTurn").optional(
+            spec.cards.draw_per_turn or None, results.COUNT
+        ),
+        budget=site.knowing({"target": types.ENTITY})
+        .at("actionBudget", "amount")
+        .formula(spec.action_budget.amount)
         if spec.action_budget
         else None,
         turn_score=site.at("turnOrder", "formula").optional(spec.turn_order.formula),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tiltyard_content.schema import resources as schema
 from tiltyard_engine.calculation import DEFAULT_BUCKETS, DEFAULT_CHANNEL
 from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.formula import types
 from tiltyard_engine.rules import Pipeline
 
 
@@ -25,7 +26,10 @@ def compile_resource(site: Site, spec: schema.Resource) -> None:
             )
     if regeneration := spec.regeneration:
         amount = regeneration.amount_per_turn if regeneration.formula is None else regeneration.formula
-        formula = replace(site, pool=spec.resource_id).at("regeneration", "formula").formula(amount)
+        holder = dict.fromkeys(["source", "target"], types.ENTITY)
+        formula = (
+            replace(site.knowing(holder), pool=spec.resource_id).at("regeneration", "formula").formula(amount)
+        )
         if regeneration.enabled:
             of_timing = rules.regenerations.setdefault(regeneration.timing, [])
             of_timing.append((spec.resource_id, formula))
@@ -38,8 +42,9 @@ def compile_pipelines(root: Site) -> None:
     for index, spec in sorted(enumerate(specs), key=lambda pair: (not pair[1].buckets, pair[1].pipeline_id)):
         site = root.at("pipelines", index)
         if spec.channel not in pipelines:
+            buckets = spec.buckets or DEFAULT_BUCKETS
             pipelines[spec.channel] = Pipeline(
-                spec.pipeline_id, spec.channel, spec.buckets or DEFAULT_BUCKETS
+                spec.pipeline_id, spec.channel, buckets, spends_whole_amounts=not spec.buckets
             )
         elif spec.buckets:
             site.at("buckets").fault(
@@ -49,7 +54,9 @@ def compile_pipelines(root: Site) -> None:
         for position, bucket in enumerate(spec.buckets):
             if bucket.minimum is not None and bucket.maximum is not None and bucket.minimum > bucket.maximum:
                 site.at("buckets", position).fault("minimum is above maximum")
-    pipelines.setdefault(DEFAULT_CHANNEL, Pipeline("default", DEFAULT_CHANNEL, DEFAULT_BUCKETS))
+    pipelines.setdefault(
+        DEFAULT_CHANNEL, Pipeline("default", DEFAULT_CHANNEL, DEFAULT_BUCKETS, spends_whole_amounts=True)
+    )
     root.declare("channel", pipelines)
     for channel, pipeline in pipelines.items():
         root.declare(f"bucket of {channel}", [bucket.bucket_id for bucket in pipeline.buckets])

@@ -8,15 +8,17 @@ from msgspec import structs
 
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack, entities, id_of
-from tiltyard_engine.commands import BUILT_IN_TYPES
+from tiltyard_engine.commands import COMMANDS
 from tiltyard_engine.compiler import actions, campaigns, definitions, modes, numeric
+from tiltyard_engine.compiler.actions import add_unnamed_costs
 from tiltyard_engine.compiler.site import Compiler, Site
 from tiltyard_engine.effects import compile_effects
 from tiltyard_engine.effects.control import macro_label
 from tiltyard_engine.effects.numeric import EFFECT_TAGS
 from tiltyard_engine.events import EVENTS
-from tiltyard_engine.formula import vocabulary
-from tiltyard_engine.formula.translation import LONGEST_FORMULA, BadFormula
+from tiltyard_engine.formula import types, vocabulary
+from tiltyard_engine.formula.library import FormulaLibrary
+from tiltyard_engine.formula.parsing import LONGEST_FORMULA
 from tiltyard_engine.gambits import OWN_GAMBIT
 from tiltyard_engine.game import ROUTINES
 from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY
@@ -28,16 +30,22 @@ def _formula(site: Site, spec: entities.NamedFormula) -> None:
     if not spec.formula_id.isidentifier() or spec.formula_id in vocabulary.FUNCTIONS | vocabulary.RANKINGS:
         site.at("formulaId").fault(f"{spec.formula_id!r} is a built-in function, or not one word")
     site.at("parameters").check_unique("parameter", spec.parameters)
-    try:
-        site.compiler.named_formula(spec.formula_id)
-    except BadFormula as error:
-        site.at("formula").fault(str(error))
+    for parameter in spec.parameters:
+        site.at("parameters").check_variable(parameter)
+    library, site = site.compiler.rules.formulas, site.at("formula")
+    site.check_length(spec.formula)
+    translation, named = library.define(spec.formula_id), library.named[spec.formula_id]
+    site.report(named.references, translation)
+    if fault := named.fault or library.excess_of(spec.formula_id):
+        site.fault(fault)
 
 
 def _macro(site: Site, spec: entities.Macro) -> None:
     for index, parameter in enumerate(spec.parameters):
         site.at("parameters", index).check_variable(parameter)
-    site = replace(site, label=macro_label(spec.macro_id)).knowing(*spec.parameters)
+    site = replace(site, label=macro_label(spec.macro_id)).knowing(
+        {"target": types.ENTITY} | dict.fromkeys(spec.parameters, types.ANY)
+    )
     site.block(compile_effects(site.at("effects"), spec.effects))
 
 
@@ -48,7 +56,7 @@ def _gambit(site: Site, spec: entities.Gambit) -> None:
 
 
 def _action(site: Site, spec: entities.Action) -> None:
-    if spec.action_id in BUILT_IN_TYPES:
+    if spec.action_id in COMMANDS:
         site.at("actionId").fault(f"{spec.action_id!r} is a command of the engine; choose another id")
     site.declare("action", [spec.action_id])
     actions.compile_action(site, spec)
@@ -76,11 +84,19 @@ _KINDS: list[tuple[str, str, Callable[[Site, Any], object]]] = [
 ]
 
 
+def check_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
+    """Compile a pack that is about to be published. Raises `InvalidPack` with every fault."""
+    rules = compile_pack(pack, longest_formula)
+    if rules.type_faults:
+        raise InvalidPack(rules.type_faults)
+    return rules
+
+
 def compile_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
-    """Raises `InvalidPack` with every fault."""
-    rules = Rules(
-        pack, {resource.resource_id: resource for resource in pack.resources}, blocks=dict(ROUTINES)
-    )
+    """Raises `InvalidPack` with every fault, unless they are all of formulas' types. A revision with those
+    may have been published before types were checked, and its games must go on."""
+    resources = {resource.resource_id: resource for resource in pack.resources}
+    rules = Rules(pack, FormulaLibrary(pack), resources, blocks=dict(ROUTINES))
     compiler = Compiler(rules, longest_formula)
     root = Site(compiler, (), "")
     _declare_engine_words(root)
@@ -91,8 +107,10 @@ def compile_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
         root.declare(kind, map(id_of, lists[name]))
         for index, spec in enumerate(lists[name]):
             compile_one(replace(root.at(name, index), label=f"{kind}:{id_of(spec)}"), spec)
+    rules.type_faults = list(dict.fromkeys(compiler.type_faults))
     if faults := compiler.all_faults():
-        raise InvalidPack(faults)
+        raise InvalidPack(faults + rules.type_faults)
+    add_unnamed_costs(rules)
     rules.names = dict(compiler.names)
     return rules
 

@@ -8,10 +8,10 @@ from tiltyard_content.schema.modes import Mode, Participant
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.numbers import plain
 from tiltyard_engine.resources import starting_pool
 from tiltyard_engine.rules import OPEN_ZONE, definition_key
 from tiltyard_engine.state import TABLE
+from tiltyard_engine.values import plain
 
 MOST_CARDS_IN_A_LIST = 5000
 

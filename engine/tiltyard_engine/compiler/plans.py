@@ -9,7 +9,7 @@ from tiltyard_content.schema.modes import Mode, Participant
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.compiler.participants import check_actor_id
 from tiltyard_engine.compiler.site import Site
-from tiltyard_engine.formula.translation import LONGEST_FORMULA
+from tiltyard_engine.formula.parsing import LONGEST_FORMULA
 from tiltyard_engine.rules import Rules, definition_key
 from tiltyard_engine.state import TABLE
 

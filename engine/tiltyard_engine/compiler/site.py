@@ -6,29 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from keyword import iskeyword
-from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from tiltyard_content import schema
 from tiltyard_content.faults import Fault, JsonPath, path_text, unknown
 from tiltyard_content.schema.base import Formula as Source
-from tiltyard_engine.formula import vocabulary
-from tiltyard_engine.formula.runtime import NAMESPACE
-from tiltyard_engine.formula.translation import (
-    LONGEST_FORMULA,
-    BadFormula,
-    Context,
-    constant,
-    listed_texts,
-    translate,
-)
-from tiltyard_engine.numbers import Number
-from tiltyard_engine.rules import FORMULA_NAME, Formula, Rules, Step
+from tiltyard_engine.formula import results, types, vocabulary
+from tiltyard_engine.formula.parsing import LONGEST_FORMULA, BadFormula, listed_texts
+from tiltyard_engine.formula.results import Result
+from tiltyard_engine.formula.running import runnable
+from tiltyard_engine.formula.translation import Context, Expression, Translation, Translator
+from tiltyard_engine.formula.types import Type
+from tiltyard_engine.rules import Formula, Rules, Step
+from tiltyard_engine.values import LARGEST, Number
 
 MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
-DEEPEST_FORMULA_CALLS = 12
-MOST_FORMULA_CALLS = 1000
-_ALWAYS_THERE = frozenset({"self", "source", "target"})
+_ALWAYS_THERE = {"self": types.ENTITY, "source": types.ACTOR, "target": types.ACTOR}
 _RESERVED = {
     *_ALWAYS_THERE,
     *vocabulary.NAMES,
@@ -39,6 +32,14 @@ _RESERVED = {
     "values",
     "resources",
 }
+_UNREADABLE = Translation(Expression("0", types.NEVER), [], False)
+
+
+class Compiled(NamedTuple):
+    run: Formula
+    # Of its value; for a selector, of its items.
+    type: Type
+    asks_for_fallen: bool
 
 
 class Compiler:
@@ -49,23 +50,15 @@ class Compiler:
         self.longest_formula = longest_formula
         self.names: defaultdict[str, set[str]] = defaultdict(set, rules.names)
         self.faults: list[Fault] = []
+        self.type_faults: list[Fault] = []
         self.references: list[tuple[JsonPath, str, str]] = []
-        self._namespace = NAMESPACE | {"tables": {table.table_id: table.rows for table in rules.pack.tables}}
-        self._code: dict[str, CodeType] = {}
-        self._named = {named.formula_id: index for index, named in enumerate(rules.pack.formulas)}
-        self.formula_names = frozenset(self._named)
-        # How deep the calls of each named formula go; None while it is being translated.
-        self._depths: dict[str, int | None] = {}
-        self._deepest_call = 0
-        # How many calls each named formula unfolds to, and the one being translated so far.
-        self._sizes: dict[str, int] = {}
-        self._calls = 0
 
     @property
     def pack(self) -> schema.Pack:
         return self.rules.pack
 
     def all_faults(self) -> list[Fault]:
+        """But for `type_faults`, with which a pack can still be played."""
         dangling = [
             Fault(path, unknown(kind, name, self.names[kind]))
             for path, kind, name in self.references
@@ -74,39 +67,6 @@ class Compiler:
         ]
         return list(dict.fromkeys(self.faults + dangling))
 
-    def function(self, python: str, label: str) -> Formula:
-        """The label goes where a traceback shows a file, so that a failure can name its content."""
-        if python not in self._code:
-            self._code[python] = eval(f"lambda g, s: {python}", self._namespace).__code__
-        code = self._code[python].replace(co_name=FORMULA_NAME, co_filename=label)
-        return FunctionType(code, self._namespace)
-
-    def named_formula(self, name: str) -> tuple[str, int] | None:
-        if name not in self._named:
-            return None
-        index = self._named[name]
-        spec = self.pack.formulas[index]
-        if name not in self._depths:
-            self._depths[name], outer = None, self._deepest_call
-            outer_calls, self._calls, self._deepest_call = self._calls, 0, 0
-            site = Site(self, ("formulas", index), name, variables=frozenset({"source"}))
-            parameters = [p for p in spec.parameters if site.at("parameters").check_variable(p)]
-            python = site.at("formula").python(spec.formula, frozenset(parameters))
-            signature = ", ".join(f"v_{parameter}" for parameter in dict.fromkeys(parameters))
-            self._namespace[f"named_{index}"] = eval(f"lambda g, s, {signature}: {python}", self._namespace)
-            self._depths[name], self._deepest_call = self._deepest_call + 1, outer
-            self._sizes[name], self._calls = self._calls + 1, outer_calls
-        depth = self._depths[name]
-        if depth is None:
-            raise BadFormula(f"{name} calls itself, and a formula cannot recurse")
-        if depth > DEEPEST_FORMULA_CALLS:
-            raise BadFormula(f"formulas may call one another {DEEPEST_FORMULA_CALLS} deep")
-        if self._sizes[name] > MOST_FORMULA_CALLS:
-            raise BadFormula(f"{name} unfolds to more than {MOST_FORMULA_CALLS} calls of formulas")
-        self._calls += self._sizes[name]
-        self._deepest_call = max(self._deepest_call, depth)
-        return f"named_{index}", len(spec.parameters)
-
 
 @dataclass(frozen=True, slots=True)
 class Site:
@@ -114,7 +74,7 @@ class Site:
     path: JsonPath
     # Names this place in stored states and in errors, as in "card:fireball.effects[0]".
     label: str
-    variables: frozenset[str] = _ALWAYS_THERE
+    variables: Mapping[str, Type] = field(default_factory=_ALWAYS_THERE.copy)
     values: Mapping[str, Number] = field(default_factory=dict)
     events: tuple[str, ...] = ()
     pool: str | None = None
@@ -127,8 +87,8 @@ class Site:
         fields = self.variables, self.values, self.events, self.pool, self.default_target, self.silent
         return Site(self.compiler, self.path + parts, label, *fields)
 
-    def knowing(self, *variables: str) -> Site:
-        return replace(self, variables=self.variables.union(variables))
+    def knowing(self, variables: Mapping[str, Type]) -> Site:
+        return replace(self, variables={**self.variables, **variables})
 
     def fault(self, message: str) -> None:
         if not self.silent:
@@ -171,40 +131,70 @@ class Site:
             return False
         return True
 
-    def python(self, source: Source, local_names: frozenset[str] = frozenset()) -> str:
-        compiler = self.compiler
-        known = self.variables, self.values, self.events, self.pool, local_names, compiler.formula_names
+    def mistyped(self, message: str) -> None:
+        if not self.silent:
+            self.compiler.type_faults.append(Fault(self.path, f"wrong type: {message}"))
+
+    def check_length(self, source: Source) -> bool:
+        if isinstance(source, str) and len(source) > (most := self.compiler.longest_formula):
+            self.fault(f"a formula may be {most} characters long; name its parts in formulas/")
+            return False
+        return True
+
+    def compile(self, source: Source, result: Result) -> Compiled:
+        if result.is_selector and not isinstance(source, str):
+            self.fault("this must be a formula that gives an entity or a list")
+        elif result in (results.NUMBER, results.COUNT) and type(source) is int and abs(source) <= LARGEST:
+            return Compiled(lambda game, scope: source, types.NUMBER, False)
+        library = self.compiler.rules.formulas
         try:
-            if not isinstance(source, str):
-                return constant(source)
-            if len(source) > (most := compiler.longest_formula):
-                raise BadFormula(f"a formula may be {most} characters long; name its parts in formulas/")
-            return translate(source, Context(self.refer, compiler.named_formula, *known))
+            translation = self._translate(source)
+            function = library.function(translation.expression.python)
         except BadFormula as error:
             self.fault(str(error))
-            return "0"
+            translation, function = _UNREADABLE, library.function("0")
+        expression = translation.expression
+        given = expression.type.selected if result.is_selector else expression.type
+        if isinstance(source, str) and not translation.mistakes and not given.fits(result.wanted):
+            wanted = types.wanted_noun(result.wanted) + (", or a list of them," if result.is_selector else "")
+            holding = (
+                "a list that holds " if result.is_selector and expression.type.kinds == types.IS_LIST else ""
+            )
+            self.mistyped(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here")
+            given = types.NEVER
+        return Compiled(
+            runnable(function, expression.work, result, self.label), given, translation.asks_for_fallen
+        )
 
-    def formula(self, source: Source, wrapper: str = "{}") -> Formula:
-        try:
-            return self.compiler.function(wrapper.format(self.python(source)), self.label)
-        except (SyntaxError, RecursionError, MemoryError):
-            self.fault("the formula is nested too deeply")
-            return self.formula(0)
+    def _translate(self, source: Source) -> Translation:
+        if not self.check_length(source):
+            return _UNREADABLE
+        translator = Translator(self.compiler.rules.formulas)
+        translation = translator.translate(
+            source, Context(self.variables, self.values, self.events, self.pool)
+        )
+        self.report(translator.references, translation)
+        return translation
 
-    def optional(self, source: Source | None) -> Formula | None:
-        return None if source is None else self.formula(source)
+    def report(self, references: Iterable[tuple[str, str]], translation: Translation) -> None:
+        for kind, name in references:
+            self.refer(kind, name)
+        for mistake, _ in translation.mistakes[:1]:
+            self.mistyped(mistake)
+
+    def formula(self, source: Source, result: Result = results.NUMBER) -> Formula:
+        return self.compile(source, result).run
+
+    def optional(self, source: Source | None, result: Result = results.NUMBER) -> Formula | None:
+        return None if source is None else self.formula(source, result)
 
     def condition(self, source: Source) -> Formula | None:
-        return None if source is True else self.formula(source)
+        return None if source is True else self.formula(source, results.CONDITION)
 
-    def selector(self, source: Source) -> Formula:
-        """A formula whose result is a list, be it of one."""
-        if not isinstance(source, str):
-            self.fault("this must be a formula that gives an entity or a list")
-        return self.formula(source, "as_list({})")
-
-    def formulas(self, sources: Mapping[str, Any]) -> list[tuple[str, Formula]]:
-        return [(name, self.at(name).formula(source)) for name, source in sorted(sources.items())]
+    def formulas(
+        self, sources: Mapping[str, Any], result: Result = results.NUMBER
+    ) -> list[tuple[str, Formula]]:
+        return [(name, self.at(name).formula(source, result)) for name, source in sorted(sources.items())]
 
     def block(self, steps: Iterable[Step]) -> str:
         self.compiler.rules.blocks[self.label] = tuple(steps)

@@ -6,17 +6,21 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine import pools, statuses, zones
+from tiltyard_engine.budget import STEP
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects.compilation import Act, ActOnAll, verb
 from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.events import emit
+from tiltyard_engine.formula import results, types
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import plain, stored
-from tiltyard_engine.roster import tags_of
-from tiltyard_engine.rules import OPEN_ZONE, definition_key
+from tiltyard_engine.references import Key
+from tiltyard_engine.roster import actor_of, is_present, tags_of
+from tiltyard_engine.rules import OPEN_ZONE, Definition, definition_key
 from tiltyard_engine.state import TABLE, Entity, Scope
 
 _MOVABLE = ("card", "relic", "ability")
+_TRANSFORMABLE = (*_MOVABLE, "status", "actor", "encounter")
+_GIVES_ENTITIES = {"result": types.list_of(types.REFERENCE)}
 
 
 def _actor(game: Game, scope: Scope) -> str:
@@ -24,17 +28,17 @@ def _actor(game: Game, scope: Scope) -> str:
     return str(game.rows[scope["target"]].owner)
 
 
-@verb(schema.Draw, aims_at_source=True, gives=("result",))
+@verb(schema.Draw, aims_at_source=True, gives=_GIVES_ENTITIES)
 def _draw(site: Site, spec: schema.Draw) -> Act:
-    amount = site.at("amount").formula(spec.amount)
-    return lambda game, scope: zones.draw(game, _actor(game, scope), int(amount(game, scope)))
+    amount = site.at("amount").formula(spec.amount, results.COUNT)
+    return lambda game, scope: zones.draw(game, _actor(game, scope), amount(game, scope))
 
 
-@verb(schema.Discard, schema.Exhaust, all_at_once=True)
+@verb(schema.Discard, schema.Exhaust, all_at_once=True, targets=results.REFERENCES)
 def _put_away(site: Site, spec: schema.Discard | schema.Exhaust) -> ActOnAll:
     discards = isinstance(spec, schema.Discard)
 
-    def act(game: Game, scope: Scope, cards: list[str]) -> None:
+    def act(game: Game, scope: Scope, cards: list[Key]) -> None:
         flow = game.mode.spec.cards
         zone, event = (flow.discard, "card.discarded") if discards else (flow.exhaust, "card.exhausted")
         for owner, owned in _by_owner(game, scope, cards).items():
@@ -43,12 +47,13 @@ def _put_away(site: Site, spec: schema.Discard | schema.Exhaust) -> ActOnAll:
     return act
 
 
-@verb(schema.Move, all_at_once=True)
+@verb(schema.Move, all_at_once=True, targets=results.REFERENCES)
 def _move(site: Site, spec: schema.Move) -> ActOnAll:
     site.at("zone").refer(OPEN_ZONE, spec.zone)
-    holder = None if spec.holder is None else site.at("holder").selector(spec.holder)
+    # It runs once for all the cards, so its `target` is not one of them.
+    holder = site.knowing({"target": types.ANY}).at("holder").optional(spec.holder, results.ENTITIES)
 
-    def act(game: Game, scope: Scope, entities: list[str]) -> None:
+    def act(game: Game, scope: Scope, entities: list[Key]) -> None:
         for owner, owned in _by_owner(game, scope, entities).items():
             for receiver in holder(game, scope)[:1] if holder else [owner]:
                 zones.move(game, owned, game.rows[receiver].owner, spec.zone, spec.placement)
@@ -56,9 +61,9 @@ def _move(site: Site, spec: schema.Move) -> ActOnAll:
     return act
 
 
-def _by_owner(game: Game, scope: Scope, entities: list[str]) -> dict[str, list[str]]:
+def _by_owner(game: Game, scope: Scope, entities: list[Key]) -> dict[str, list[Key]]:
     """What lies in a shared zone counts as the source's."""
-    groups: dict[str, list[str]] = {}
+    groups: dict[str, list[Key]] = {}
     for entity in dict.fromkeys(entities):
         row = game.rows[entity]
         if row.pending or game.definition(entity).kind not in _MOVABLE:
@@ -73,7 +78,7 @@ def _shuffle(site: Site, spec: schema.Shuffle) -> Act:
     return lambda game, scope: zones.shuffle(game, _actor(game, scope), spec.zone)
 
 
-@verb(schema.Create, aims_at_source=True, gives=("result",))
+@verb(schema.Create, aims_at_source=True, gives=_GIVES_ENTITIES)
 def _create(site: Site, spec: schema.Create) -> Act:
     kind = spec.kind.lower()
     if [spec.id, spec.one_of, spec.copy_of].count(None) != 2:
@@ -81,10 +86,11 @@ def _create(site: Site, spec: schema.Create) -> Act:
     site.at("id").refer(kind, spec.id)
     site.at("zone").refer(OPEN_ZONE, spec.zone)
     site.declare("attribute", spec.attributes)
-    one_of = None if spec.one_of is None else site.at("oneOf").selector(spec.one_of)
+    one_of = site.at("oneOf").optional(spec.one_of, results.TEXTS)
     site.at("oneOf").refer_to_listed(kind, spec.one_of)
-    copy_of = None if spec.copy_of is None else site.at("copyOf").selector(spec.copy_of)
-    count, attributes = site.at("count").formula(spec.count), site.at("attributes").formulas(spec.attributes)
+    copy_of = site.at("copyOf").optional(spec.copy_of, results.REFERENCES)
+    count = site.at("count").formula(spec.count, results.COUNT)
+    attributes = site.at("attributes").formulas(spec.attributes, results.KEPT)
 
     def models(game: Game, scope: Scope, wanted: int) -> list[Entity]:
         if copy_of:
@@ -97,20 +103,27 @@ def _create(site: Site, spec: schema.Create) -> Act:
             game.spend(len(originals) * wanted)
             return [replace(row, uses={}) for row in originals] * wanted
         ids = game.sample(spec.stream, one_of(game, scope), wanted) if one_of else [spec.id] * wanted
-        return [zones.blank(game, definition_key(kind, str(id))) for id in ids]
+        return [zones.blank(game, _definition(game, kind, id).key) for id in ids]
 
-    def act(game: Game, scope: Scope) -> list[str]:
-        wanted = max(0, int(count(game, scope)))
+    def act(game: Game, scope: Scope) -> list[Key]:
+        wanted = max(0, count(game, scope))
         game.spend(wanted)
         lasting = spec.lifetime == "Run" if spec.lifetime else not game.in_battle
-        own = {name: plain(formula(game, scope)) for name, formula in attributes}
-        blanks = [
-            replace(row, attributes=row.attributes | own, lasts_the_run=lasting)
-            for row in models(game, scope, wanted)
-        ]
+        own = {name: formula(game, scope) for name, formula in attributes}
+        blanks = []
+        for row in models(game, scope, wanted):
+            game.charge(STEP + len(row.attributes) + len(own))
+            blanks.append(replace(row, attributes=row.attributes | own, lasts_the_run=lasting))
         return zones.give(game, blanks, _actor(game, scope), spec.zone, spec.placement)
 
     return act
+
+
+def _definition(game: Game, kind: str, id: Any) -> Definition:
+    definition = game.rules.definitions.get(definition_key(kind, str(id)))
+    if definition is None:
+        raise ContentFault(f"a use of an id that no {kind} has")
+    return definition
 
 
 @verb(schema.Alter)
@@ -119,35 +132,39 @@ def _alter(site: Site, spec: schema.Alter) -> Act:
     site.declare("tag", spec.add_tags)
     site.declare("side", [spec.side_id] if spec.side_id else [])
     site.at("removeTags").refer_each("tag", spec.remove_tags)
-    attributes, upgrade = (
-        site.at("attributes").formulas(spec.attributes),
-        site.at("upgrade").optional(spec.upgrade),
-    )
-    become = site.at("become").optional(spec.become)
-    place = site.formulas(
-        {name: f for name, f in [("row", spec.row), ("column", spec.column)] if f is not None}
-    )
+    attributes = site.at("attributes").formulas(spec.attributes, results.KEPT)
+    upgrade = site.at("upgrade").optional(spec.upgrade, results.COUNT)
+    become = site.at("become").optional(spec.become, results.TEXT)
+    given = {
+        name: source for name, source in [("row", spec.row), ("column", spec.column)] if source is not None
+    }
+    place = site.formulas(given, results.COUNT)
 
     def act(game: Game, scope: Scope) -> None:
         entity = scope["target"]
         row, definition = game.rows[entity], game.definition(entity)
         changes: dict[str, Any] = {}
         if attributes:
-            changes["attributes"] = row.attributes | {name: plain(f(game, scope)) for name, f in attributes}
+            changes["attributes"] = row.attributes | {name: f(game, scope) for name, f in attributes}
         if spec.add_tags or spec.remove_tags:
             changes["tags"] = tuple(
                 sorted(tags_of(game, entity).union(spec.add_tags).difference(spec.remove_tags))
             )
         if become:
-            definition = game.rules.definitions[definition_key(definition.kind, become(game, scope))]
+            if row.pending or definition.kind not in _TRANSFORMABLE:
+                raise ContentFault("`become` on something that is not a card, a status, an actor or the like")
+            definition = _definition(game, definition.kind, become(game, scope))
             changes |= {"definition": definition.key, "resources": definition.pools | row.resources}
+            if row.stacks:
+                changes["stacks"] = min(row.stacks, definition.spec.max_stacks)
         if upgrade:
-            level = max(0, min(definition.upgrade + int(upgrade(game, scope)), definition.highest_upgrade))
+            level = max(0, min(definition.upgrade + upgrade(game, scope), definition.highest_upgrade))
             changes["definition"] = definition_key(definition.kind, definition.id, level)
         if place or spec.side_id:
-            moved = {name: int(stored(formula(game, scope))) for name, formula in place}
-            changes["actor"] = replace(row.actor, side=spec.side_id or row.actor.side, **moved)
-            game.outcome_in_doubt |= changes["actor"].side != row.actor.side
+            actor, moved = actor_of(game, entity), {name: formula(game, scope) for name, formula in place}
+            changes["actor"] = replace(actor, side=spec.side_id or actor.side, **moved)
+            game.outcome_in_doubt |= changes["actor"].side != actor.side
+        game.has_grown = True
         game.update(entity, **changes)
         game.tell("entity.altered", {}, {"targetId": row}, row)
         emit(game, "entity.altered", row.owner, entity)
@@ -162,11 +179,14 @@ def _destroy(site: Site, spec: schema.Destroy) -> Act:
         row = game.rows[entity]
         if row.pending or entity == TABLE:
             raise ContentFault("DESTROY of the table or a pending action")
+        if not is_present(game, entity):
+            # The same selector gave it twice.
+            return
         if row.actor:
             pools.defeat(game, entity, scope["source"])
         elif game.definition(entity).kind == "status":
             statuses.weaken(game, entity, row.stacks)
-        elif row.zone:
+        else:
             zones.destroy(game, entity)
 
     return act

@@ -1,14 +1,18 @@
 """What all verbs share: selecting targets, conditions, chance, repeats and children."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, TypeVar
 
 from tiltyard_content.schema import effects as schema
+from tiltyard_engine.budget import SCAN, TARGET
 from tiltyard_engine.compiler.site import Site
+from tiltyard_engine.formula import results, types
+from tiltyard_engine.formula.results import Result
+from tiltyard_engine.formula.types import Type
 from tiltyard_engine.game import Game
-from tiltyard_engine.roster import present
+from tiltyard_engine.roster import is_present, present
 from tiltyard_engine.rules import Step
 from tiltyard_engine.state import EVERYONE, Scope
 
@@ -23,34 +27,34 @@ class _Verb:
     build: Callable[..., Any]
     aims_at_source: bool
     takes_all_at_once: bool
-    takes_anything: bool
-    gives: tuple[str, ...]
+    targets: Result
+    gives: Mapping[str, Type]
 
 
 _VERBS: dict[type, _Verb] = {}
-_BINDINGS: dict[type, Callable[[Site, Any], Step]] = {}
+_BINDINGS: dict[type, Callable[[Site, Any], tuple[Step, Type]]] = {}
 
 
 def verb(
     *specs: type,
     aims_at_source: bool = False,
     all_at_once: bool = False,
-    anything: bool = False,
-    gives: tuple[str, ...] = (),
+    targets: Result = results.ENTITIES,
+    gives: Mapping[str, Type] | None = None,
 ) -> Callable[[Builder], Builder]:
     """Register a builder of an `Act`, or with `all_at_once` of an `ActOnAll`. `gives` names the
     variable that children get. One that acts on all and gives a variable schedules its own children.
-    With `anything` a target need not be an entity that is present."""
+    With the `targets` `ITEMS`, a target need not be an entity that is present."""
 
     def register(build: Builder) -> Builder:
-        _VERBS.update(dict.fromkeys(specs, _Verb(build, aims_at_source, all_at_once, anything, gives)))
+        _VERBS.update(dict.fromkeys(specs, _Verb(build, aims_at_source, all_at_once, targets, gives or {})))
         return build
 
     return register
 
 
 def binding(spec: type) -> Callable[[Builder], Builder]:
-    """Register a builder of a step that sets the variable `name` for the steps after it."""
+    """Register a builder of a step that sets the variable `name` for the steps after it, and of its type."""
 
     def register(build: Builder) -> Builder:
         _BINDINGS[spec] = build
@@ -65,14 +69,15 @@ def compile_effects(site: Site, effects: Sequence[schema.Effect]) -> list[Step]:
         if isinstance(spec, schema.Verb):
             steps.append(_repeated(site.at(index), spec))
         else:
-            steps.append(_BINDINGS[type(spec)](site.at(index), spec))
+            step, gives = _BINDINGS[type(spec)](site.at(index), spec)
+            steps.append(step)
             site.at(index, "name").check_variable(spec.name)
-            site = site.knowing(spec.name)
+            site = site.knowing({spec.name: gives})
     return steps
 
 
-def children_block(site: Site, spec: schema.Verb) -> str | None:
-    site = _inner(site, spec).knowing(*_VERBS[type(spec)].gives).at("children")
+def children_block(site: Site, spec: schema.Verb, gives: Mapping[str, Type]) -> str | None:
+    site = _inner(site, spec).knowing(gives).at("children")
     return site.block(compile_effects(site, spec.children)) if spec.children else None
 
 
@@ -89,10 +94,10 @@ def _repeated(site: Site, spec: schema.Verb) -> Step:
     once = _tagging(_selecting(site, spec), spec.tags) if spec.tags else _selecting(site, spec)
     if spec.repeat == 1:
         return once
-    block, times = site.block([once]), site.at("repeat").formula(spec.repeat)
+    block, times = site.block([once]), site.at("repeat").formula(spec.repeat, results.COUNT)
 
     def repeat(game: Game, scope: Scope) -> None:
-        count = max(0, int(times(game, scope)))
+        count = max(0, times(game, scope))
         # Refuses a huge count before it is laid out. Each round pays for itself when it runs.
         game.spend(count)
         game.steps += count
@@ -119,12 +124,15 @@ def _tagging(step: Step, tags: tuple[str, ...]) -> Step:
 def _selecting(site: Site, spec: schema.Verb) -> Step:
     kind = _VERBS[type(spec)]
     default = "source" if kind.aims_at_source else site.default_target
-    select = site.at("target").selector(default if spec.target is None else spec.target)
-    pick = site.at("pick").optional(spec.pick)
+    selector = site.at("target").compile(default if spec.target is None else spec.target, kind.targets)
+    select, pick = selector.run, site.at("pick").optional(spec.pick, results.COUNT)
+    anything, all_at_once = kind.targets is results.ITEMS, kind.takes_all_at_once
+    if not _is_an_if(spec):
+        site = site.knowing({"target": selector.type if anything else _as_entity(selector.type)})
     site.declare("tag", spec.tags)
     alias = spec.name
     if alias and site.at("as").check_variable(alias):
-        site = site.knowing(alias)
+        site = site.knowing({alias: site.variables["target"]})
     condition, chance = (
         site.at("condition").condition(spec.condition),
         site.at("chance").optional(spec.chance),
@@ -134,13 +142,15 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
     if spec.otherwise and not (condition or chance):
         site.at("otherwise").fault("otherwise needs a condition or a chance")
     act = kind.build(site, spec)
-    children = None if kind.takes_all_at_once and kind.gives else children_block(site, spec)
+    children = None if kind.takes_all_at_once and kind.gives else children_block(site, spec, kind.gives)
     other = _inner(site, spec).at("otherwise")
     otherwise = other.block(compile_effects(other, spec.otherwise)) if spec.otherwise else None
-    anything, all_at_once = kind.takes_anything, kind.takes_all_at_once
+    # Each frame that it makes may carry its tags.
+    work_each = TARGET + 8 * SCAN * len(spec.tags)
 
     def on_one(game: Game, scope: Scope) -> bool:
         """Return whether a verb that takes all its targets at once should take this one."""
+        game.charge(work_each * game.viewer_groups + len(scope))
         if (condition and not condition(game, scope)) or (
             chance and not game.happens(spec.stream, chance(game, scope))
         ):
@@ -156,11 +166,11 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
     def on_each(game: Game, scope: Scope) -> None:
         targets = select(game, scope) if anything else present(game, select(game, scope))
         if pick:
-            targets = game.sample(spec.stream, targets, int(pick(game, scope)))
+            targets = game.sample(spec.stream, targets, pick(game, scope))
         taken = []
         for target in targets:
             if on_one(
-                game, scope if target == scope["target"] and not alias else aimed(scope, target, alias)
+                game, scope if target is scope["target"] and not alias else aimed(scope, target, alias)
             ):
                 taken.append(target)
         if taken:
@@ -170,11 +180,17 @@ def _selecting(site: Site, spec: schema.Verb) -> Step:
                     game.then(children, aimed(scope, target, alias))
 
     def on_own_target(game: Game, scope: Scope) -> None:
-        if anything or present(game, [scope["target"]]):
+        if anything or is_present(game, scope["target"]):
             on_one(game, scope)
 
     selects_nothing = spec.target is None and default == "target" and not (pick or alias or all_at_once)
     return on_own_target if selects_nothing or _is_an_if(spec) else on_each
+
+
+def _as_entity(selected: Type) -> Type:
+    """What is left of a selector's type once each target is known to be an entity."""
+    may_be_actor = types.IS_ACTOR if selected.kinds & types.FOR_ACTOR else 0
+    return Type(may_be_actor | selected.kinds & types.IS_REFERENCE)
 
 
 def _is_an_if(spec: schema.Verb) -> bool:

@@ -6,12 +6,13 @@ from tiltyard_engine.calculation import Settlements, calculate, settle
 from tiltyard_engine.compiler.site import Site
 from tiltyard_engine.effects.compilation import Act, verb
 from tiltyard_engine.events import emit
+from tiltyard_engine.formula import results, types
 from tiltyard_engine.game import Game
-from tiltyard_engine.numbers import Number, stored
+from tiltyard_engine.references import Key
 from tiltyard_engine.resources import field_of
 from tiltyard_engine.roster import tags_of
-from tiltyard_engine.rules import STATUSES
 from tiltyard_engine.state import Mutation, Scope
+from tiltyard_engine.values import Number, stored
 
 # The frame's reason, the operation, and the events for the target and for the source.
 _FORMS: dict[type, tuple[str, str, str, str]] = {
@@ -22,7 +23,7 @@ _FORMS: dict[type, tuple[str, str, str, str]] = {
 EFFECT_TAGS = [f"effect.{reason}" for reason, *_ in _FORMS.values()]
 
 
-@verb(*_FORMS, gives=("result",))
+@verb(*_FORMS, gives={"result": types.NUMBER})
 def _change_resource(site: Site, spec: schema.Amount) -> Act:
     reason, operation, target_event, source_event = _FORMS[type(spec)]
     field, is_signed = "Current", isinstance(spec, schema.ModifyResource)
@@ -65,20 +66,15 @@ def _change_resource(site: Site, spec: schema.Amount) -> Act:
     return act
 
 
-@verb(schema.ApplyStatus, gives=("result",))
+@verb(schema.ApplyStatus, gives={"result": types.REFERENCE})
 def _apply_status(site: Site, spec: schema.ApplyStatus) -> Act:
     site.at("statusId").refer("status", spec.status_id)
-    stacks, duration = site.at("stacks").formula(spec.stacks), site.at("duration").optional(spec.duration)
+    stacks = site.at("stacks").formula(spec.stacks, results.COUNT)
+    duration = site.at("duration").optional(spec.duration, results.COUNT)
 
-    def act(game: Game, scope: Scope) -> str | bool:
-        turns = int(stored(duration(game, scope))) if duration else None
-        actor = game.rows[scope["target"]].owner
-        return (
-            statuses.apply(
-                game, actor, spec.status_id, int(stored(stacks(game, scope))), turns, scope["source"]
-            )
-            or False
-        )
+    def act(game: Game, scope: Scope) -> Key | bool:
+        turns, count = duration(game, scope) if duration else None, stacks(game, scope)
+        return statuses.apply(game, scope["target"], spec.status_id, count, turns, scope["source"]) or False
 
     return act
 
@@ -86,12 +82,12 @@ def _apply_status(site: Site, spec: schema.ApplyStatus) -> Act:
 @verb(schema.RemoveStatus)
 def _remove_status(site: Site, spec: schema.RemoveStatus) -> Act:
     site.at("statusId").refer("status", spec.status_id)
-    stacks = site.at("stacks").optional(spec.stacks)
+    stacks = site.at("stacks").optional(spec.stacks, results.COUNT)
 
     def act(game: Game, scope: Scope) -> None:
-        actor = scope["target"]
-        left = int(stacks(game, scope)) if stacks else statuses.stacks_of(game, actor, spec.status_id)
-        for status in statuses.held(game, actor, spec.status_id):
+        target = scope["target"]
+        left = stacks(game, scope) if stacks else statuses.stacks_of(game, target, spec.status_id)
+        for status in statuses.held(game, target, spec.status_id):
             taken = max(0, min(left, game.rows[status].stacks))
             statuses.weaken(game, status, taken)
             left -= taken
@@ -99,17 +95,18 @@ def _remove_status(site: Site, spec: schema.RemoveStatus) -> Act:
     return act
 
 
-@verb(schema.Dispel, gives=("result",))
+@verb(schema.Dispel, gives={"result": types.NUMBER})
 def _dispel(site: Site, spec: schema.Dispel) -> Act:
     site.at("statusTags").refer_each("tag", spec.status_tags)
-    count = site.at("count").optional(spec.count)
+    wanted = frozenset(spec.status_tags)
+    count = site.at("count").optional(spec.count, results.COUNT)
 
     def act(game: Game, scope: Scope) -> int:
         found = [
             status
-            for status in game.members(f"{scope['target']}/{STATUSES}")
-            if game.definition(status).spec.dispellable and tags_of(game, status).issuperset(spec.status_tags)
-        ][: max(0, int(count(game, scope))) if count else None]
+            for status in statuses.borne_by(game, scope["target"])
+            if game.definition(status).spec.dispellable and wanted <= tags_of(game, status)
+        ][: max(0, count(game, scope)) if count else None]
         for status in found:
             statuses.weaken(game, status, game.rows[status].stacks)
         return len(found)

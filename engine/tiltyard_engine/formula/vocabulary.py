@@ -1,66 +1,126 @@
-"""The words of the formula language, each with the Python that it stands for.
+"""The words of the formula language, each with the Python that it stands for and the type that it gives.
 
-`g` is the game and `s` the scope. In a property, `{0}` is the entity.
+In the Python, `g` is the game and `s` the scope. In a property, `{row}` is the entity's row, `{entity}` is
+its key and `{key}` the id that follows.
 """
 
+import math
+from collections.abc import Callable
+from inspect import getmembers, isfunction
+from typing import Any, NamedTuple
+
+from tiltyard_engine import resources, roster
+from tiltyard_engine.formula import operations, readers
+from tiltyard_engine.formula.types import (
+    ACTOR,
+    ANY,
+    ANY_TEXT,
+    EMPTY,
+    ENTITY,
+    FOR_ACTOR,
+    FOR_ANYTHING,
+    FOR_COLLECTION,
+    FOR_COUNT,
+    FOR_ENTITY,
+    FOR_OPTION,
+    FOR_SEQUENCE,
+    FOR_TEXT,
+    IS_NUMBER,
+    IS_OBJECT,
+    IS_REFERENCE,
+    NUMBER,
+    REFERENCE,
+    WORD,
+    Type,
+    list_of,
+    union,
+)
+
+NAMESPACE: dict[str, Any] = {
+    "__builtins__": {},
+    **dict(getmembers(operations, isfunction)),
+    **dict(getmembers(readers, isfunction)),
+    **{
+        function.__name__: function
+        for function in (
+            *(abs, all, any, len, list, max, min, math.floor, math.ceil, resources.percent),
+            *(roster.living, roster.related, roster.relation, roster.side_of, roster.row_of),
+        )
+    },
+    "NO_POOL": resources.NO_POOL,
+}
+
+ACTORS = list_of(ACTOR)
+ACTOR_OR_NONE = union(ACTOR, EMPTY)
+WORD_OR_NONE = union(WORD, EMPTY)
+
+
+class Word(NamedTuple):
+    python: str
+    gives: Type
+    # What a property's entity must be.
+    of: int = FOR_ENTITY
+
+
 NAMES = {
-    "true": "True",
-    "false": "False",
-    "table": "'table'",
-    "owner": "g.rows[s['self']].owner",
-    "actors": "living(g)",
-    "fallen": "[a for a in g.members(ACTORS) if not g.rows[a].actor.alive]",
-    "players": "[a for a in living(g) if g.rows[a].actor.seat]",
-    "enemies": "related(g, s['source'], 'Enemy')",
-    "allies": "related(g, s['source'], 'Ally')",
-    "stack": "list(g.members('table/stack'))",
-    "active": "flow(g).active",
-    "queue": "list(flow(g).queue)",
-    "round": "flow(g).round",
-    "turn": "flow(g).turn",
-    "phase": "flow(g).phase",
-    "isExtraTurn": "flow(g).is_extra_turn",
-    "encounterId": "flow(g).encounter",
-    "inBattle": "g.in_battle",
-    "path": "list(g.rows['$run'].path)",
+    "true": Word("True", NUMBER),
+    "false": Word("False", NUMBER),
+    "table": Word("'table'", ACTOR),
+    "owner": Word("g.rows[s['self']].owner", ACTOR),
+    "actors": Word("living(g)", ACTORS),
+    "fallen": Word("fallen(g)", ACTORS),
+    "players": Word("players(g)", ACTORS),
+    "enemies": Word("related(g, entity(g, s['source']), 'Enemy')", ACTORS),
+    "allies": Word("related(g, entity(g, s['source']), 'Ally')", ACTORS),
+    "stack": Word("list(scanned(g, g.members('table/stack')))", list_of(REFERENCE)),
+    "active": Word("flow(g).active", ACTOR_OR_NONE),
+    "queue": Word("list(scanned(g, flow(g).queue))", ACTORS),
+    "round": Word("flow(g).round", NUMBER),
+    "turn": Word("flow(g).turn", NUMBER),
+    "phase": Word("flow(g).phase", WORD_OR_NONE),
+    "isExtraTurn": Word("flow(g).is_extra_turn", NUMBER),
+    "encounterId": Word("flow(g).encounter", WORD_OR_NONE),
+    "inBattle": Word("g.in_battle", NUMBER),
+    "path": Word("list(scanned(g, g.rows['$run'].path))", list_of(ANY_TEXT)),
 }
 
 PROPERTIES = {
-    "kind": "g.definition({0}).kind",
-    "definitionId": "g.definition({0}).id",
-    "tags": "sorted(tags_of(g, {0}))",
-    "upgrade": "g.definition({0}).upgrade",
-    "upgradable": "(g.definition({0}).upgrade < g.definition({0}).highest_upgrade)",
-    "owner": "g.rows[{0}].owner",
-    "zone": "g.rows[{0}].zone.partition('/')[2]",
-    "index": "g.members(g.rows[{0}].zone).index({0})",
-    "stacks": "g.rows[{0}].stacks",
-    "duration": "(g.rows[{0}].duration or 0)",
-    "side": "side_of(g, {0})",
-    "enemies": "related(g, {0}, 'Enemy')",
-    "allies": "related(g, {0}, 'Ally')",
-    "alive": "g.rows[{0}].actor.alive",
-    "isPlayer": "g.rows[{0}].actor.seat",
-    "row": "g.rows[{0}].actor.row",
-    "column": "g.rows[{0}].actor.column",
-    "lastAction": "g.rows[{0}].actor.last_action",
-    "intent": "first([i.action_id for i in [g.rows[{0}].actor.intent] if i])",
-    "targets": "g.rows[{0}].pending.scope.get('targets', [])",
-    "card": "g.rows[{0}].pending.scope['self']",
+    "kind": Word("g.rules.definitions[{row}.definition].kind", WORD),
+    "definitionId": Word("g.rules.definitions[{row}.definition].id", ANY_TEXT),
+    "tags": Word("tags(g, {entity})", list_of(ANY_TEXT)),
+    "upgrade": Word("g.rules.definitions[{row}.definition].upgrade", NUMBER),
+    "upgradable": Word("is_upgradable(g, {row})", NUMBER),
+    "owner": Word("{row}.owner", ACTOR),
+    "zone": Word("{row}.zone.partition('/')[2]", WORD_OR_NONE),
+    "index": Word("index(g, {entity})", NUMBER),
+    "stacks": Word("{row}.stacks", NUMBER),
+    "duration": Word("({row}.duration or 0)", NUMBER),
+    "bearer": Word("bearer({row})", ENTITY),
+    "side": Word("side_of(g, {entity})", union(ANY_TEXT, EMPTY)),
+    "enemies": Word("related(g, {entity}, 'Enemy')", ACTORS),
+    "allies": Word("related(g, {entity}, 'Ally')", ACTORS),
+    "alive": Word("{row}.actor.alive", NUMBER, FOR_ACTOR),
+    "isPlayer": Word("{row}.actor.seat", NUMBER, FOR_ACTOR),
+    "row": Word("{row}.actor.row", NUMBER, FOR_ACTOR),
+    "column": Word("{row}.actor.column", NUMBER, FOR_ACTOR),
+    "lastAction": Word("{row}.actor.last_action", WORD_OR_NONE, FOR_ACTOR),
+    "intent": Word("first([i.action_id for i in [{row}.actor.intent] if i])", WORD_OR_NONE, FOR_ACTOR),
+    "targets": Word("{row}.pending.scope.get('targets', [])", list_of(ANY), IS_REFERENCE),
+    "card": Word("{row}.pending.scope['self']", ENTITY, IS_REFERENCE),
 }
 
-# A property that takes a name, with what that name must be.
+# A property that takes an id, with what that id must name.
 KEYED_PROPERTIES = {
-    "attributes": ("attribute", "attribute(g, {0}, {1})"),
-    "zones": ("zone", "list(contents(g, {0}, {1}))"),
-    "statuses": ("status", "stacks_of(g, {0}, {1})"),
-    "values": ("value", "g.definition({0}).values.get({1}, 0)"),
+    "attributes": ("attribute", Word("attribute(g, {row}, {key})", ANY)),
+    "zones": ("zone", Word("zone_contents(g, {entity}, {key})", list_of(ENTITY))),
+    "statuses": ("status", Word("stacks_of(g, {entity}, {key})", NUMBER)),
+    "values": ("value", Word("g.rules.definitions[{row}.definition].values.get({key}, 0)", NUMBER)),
 }
 
 KEYED_NAMES = {
-    "tables": ("table", "tables[{0}]"),
-    "options": ("option", "g.rows['$run'].options.get({0}, '')"),
-    "statistics": ("statistic", "g.rows['$run'].statistics.get({0}, 0)"),
+    "tables": ("table", Word("tables[{key}]", ANY)),
+    "options": ("option", Word("g.rows['$run'].options.get({key}, '')", union(ANY_TEXT, EMPTY))),
+    "statistics": ("statistic", Word("g.rows['$run'].statistics.get({key}, 0)", NUMBER)),
 }
 
 # What the texts that these are compared with must name.
@@ -81,41 +141,80 @@ POOL_FIELDS = {
     "percent": "percent({0})",
 }
 
-# The least and the most arguments, and the Python, in which `{all}` stands for all of them.
-FUNCTIONS = {
-    "min": (1, 99, "min({all})"),
-    "max": (1, 99, "max({all})"),
-    "abs": (1, 1, "abs({0})"),
-    "floor": (1, 1, "floor({0})"),
-    "ceil": (1, 1, "ceil({0})"),
-    "round": (1, 1, "round_half_away({0})"),
-    "clamp": (3, 3, "min(max({0}, {1}), {2})"),
-    "count": (1, 1, "len({0})"),
-    "sum": (1, 1, "total({0})"),
-    "any": (1, 1, "any({0})"),
-    "all": (1, 1, "all({0})"),
-    "first": (1, 1, "first({0})"),
-    "last": (1, 1, "first({0}[-1:])"),
-    "range": (1, 2, "span({all})"),
-    "sorted": (1, 1, "sorted({0})"),
-    "reversed": (1, 1, "{0}[::-1]"),
-    "unique": (1, 1, "unique({0})"),
-    "position": (2, 2, "{0}.index({1})"),
-    "occurrences": (2, 2, "{0}.count({1})"),
-    "keys": (1, 1, "sorted({0}.keys())"),
-    "exists": (1, 1, "exists(g, {0})"),
-    "actor": (1, 1, "({0} if exists(g, {0}) else '')"),
-    "relation": (2, 2, "relation(g, side_of(g, {0}), side_of(g, {1}))"),
-    "front": (1, 1, "outermost_row(g, {0}, True)"),
-    "back": (1, 1, "outermost_row(g, {0}, False)"),
-    "neighbours": (1, 1, "neighbours(g, {0})"),
-    "definitions": (1, 99, "definitions(g, {all})"),
+# The fields of every event, and then those of the engine's own.
+COMMON_EVENT_FIELDS = {"name": WORD, "actor": ACTOR_OR_NONE, "entity": union(ENTITY, EMPTY)}
+EVENT_FIELDS = {
+    **dict.fromkeys(["amount", "absorbed", "before", "after", "stacks"], NUMBER),
+    **dict.fromkeys(["nodeKind", "phaseId", "reason", "field", "zoneId", "fromZoneId"], WORD),
+    **dict.fromkeys(["nodeId", "actionId", "resourceId", "statusId"], ANY_TEXT),
+    **dict.fromkeys(["winners", "tags"], list_of(ANY_TEXT)),
+    **dict.fromkeys(["target", "cause"], ENTITY),
+    "source": ACTOR,
+    "targets": list_of(ANY),
 }
 
-# These take `key for item in items`, and give items.
+
+class Function(NamedTuple):
+    """In `python`, `{all}` stands for all the arguments. The last of `takes` stands for any further ones."""
+
+    python: str
+    takes: tuple[int, ...]
+    # A type, or how to tell it from the first argument's.
+    gives: Type | Callable[[Type], Type]
+    # The most arguments, if there may be more than `takes` has.
+    most: int = 0
+    # What the items of the first argument must be.
+    of_items: int = FOR_ANYTHING
+
+
+ANY_NUMBER = 99
+
+
+def _item_or_none(items: Type) -> Type:
+    return union(items.item, EMPTY)
+
+
+def _as_list(items: Type) -> Type:
+    return list_of(ANY_TEXT if items.kinds == IS_OBJECT else items.item)
+
+
+FUNCTIONS = {
+    # With several arguments, these two are given one list of them.
+    "min": Function("min(listed(g, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER),
+    "max": Function("max(listed(g, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER),
+    "abs": Function("abs({0})", (IS_NUMBER,), NUMBER),
+    "floor": Function("floor({0})", (IS_NUMBER,), NUMBER),
+    "ceil": Function("ceil({0})", (IS_NUMBER,), NUMBER),
+    "round": Function("rounded({0})", (IS_NUMBER,), NUMBER),
+    "clamp": Function("min(max(+{0}, +{1}), +{2})", (IS_NUMBER,) * 3, NUMBER),
+    "count": Function("len({0})", (FOR_COLLECTION,), NUMBER),
+    "sum": Function("total(g, {0})", (FOR_COLLECTION,), NUMBER, of_items=IS_NUMBER),
+    "any": Function("any(scanned(g, {0}))", (FOR_COLLECTION,), NUMBER),
+    "all": Function("all(scanned(g, {0}))", (FOR_COLLECTION,), NUMBER),
+    "first": Function("first({0})", (FOR_SEQUENCE,), _item_or_none),
+    "last": Function("first(sliced(g, {0}, -1, None))", (FOR_SEQUENCE,), _item_or_none),
+    "range": Function("span(g, {all})", (FOR_COUNT,), list_of(NUMBER), 2),
+    "sorted": Function("in_order(g, {0})", (FOR_COLLECTION,), _as_list),
+    "reversed": Function("scanned(g, {0})[::-1]", (FOR_SEQUENCE,), lambda items: items),
+    "unique": Function("unique(g, {0})", (FOR_COLLECTION,), _as_list),
+    "position": Function("position(searched(g, {0}, False), {1})", (FOR_SEQUENCE, FOR_ANYTHING), NUMBER),
+    "occurrences": Function("searched(g, {0}, False).count({1})", (FOR_SEQUENCE, FOR_ANYTHING), NUMBER),
+    "keys": Function("in_order(g, ({0}).keys())", (IS_OBJECT,), list_of(ANY_TEXT)),
+    "exists": Function("exists(g, {0})", (FOR_OPTION,), NUMBER),
+    "actor": Function("actor_named(g, {0})", (FOR_OPTION,), union(ENTITY, EMPTY)),
+    "relation": Function(
+        "relation(g, side_of(g, entity(g, {0})), side_of(g, entity(g, {1})))", (FOR_ENTITY,) * 2, WORD
+    ),
+    "front": Function("outermost_row(g, {0}, True)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
+    "back": Function("outermost_row(g, {0}, False)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
+    "neighbours": Function("neighbours(g, entity(g, {0}))", (FOR_ENTITY,), list_of(ENTITY)),
+    "definitions": Function("definitions(g, {all})", (FOR_TEXT,), list_of(ANY_TEXT), ANY_NUMBER),
+}
+
+# These take `key for item in items`. Each says whether it is descending, and whether it gives only the first.
 RANKINGS = {
-    "lowest": "first(ordered({0}))",
-    "highest": "first(ordered({0}, True))",
-    "ascending": "ordered({0})",
-    "descending": "ordered({0}, True)",
+    "lowest": (False, True),
+    "highest": (True, True),
+    "ascending": (False, False),
+    "descending": (True, False),
 }

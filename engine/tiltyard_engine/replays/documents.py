@@ -6,7 +6,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tiltyard_engine.errors import malformed
-from tiltyard_engine.numbers import as_meant
 from tiltyard_protocol.patch import Json
 
 
@@ -40,7 +39,7 @@ class _Actions(Struct):
 def read_replay(document: Any) -> Replay:
     """Raises a `malformed` rejection."""
     try:
-        document = as_meant(document)
+        document = _as_meant(document)
         replay = msgspec.convert(document, Replay)
         msgspec.convert(document, _Actions)
     except (msgspec.ValidationError, RecursionError) as error:
@@ -51,6 +50,15 @@ def read_replay(document: Any) -> Replay:
                 raise malformed(f"the option {key!r:.80} must be text")
             replay.options[key] = value
     return replay
+
+
+def _as_meant(value: Any) -> Any:
+    """Some clients can only write 3 as 3.0, and write a field that they have not set as null."""
+    if isinstance(value, dict):
+        return {key: _as_meant(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_as_meant(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def replay_document(replay: Replay) -> Json:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec import Raw
+
 from tiltyard_engine.campaign import START_ENCOUNTER
 from tiltyard_engine.commands import step
 from tiltyard_engine.errors import Rejection
@@ -11,9 +13,11 @@ from tiltyard_engine.rules import Rules
 from tiltyard_engine.runs import new_run, prompt, seats
 from tiltyard_engine.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
 from tiltyard_engine.views import Views
-from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.canonical import canonical_encoder, view_hash
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.replays import action_for
+
+_encode_state = canonical_encoder(lambda reference: {"$ref": str(reference)})
 
 
 class Point(NamedTuple):
@@ -40,7 +44,7 @@ class Point(NamedTuple):
 
 def state_hash(state: State) -> str:
     """Covers what is hidden too, so no player of a live game with an opponent may get it."""
-    return view_hash(state)
+    return view_hash(Raw(_encode_state({str(key): row for key, row in state.items()})))
 
 
 def begin_replay(rules: Rules, state: State, revision: str | None, engine: int = ENGINE_VERSION) -> Replay:

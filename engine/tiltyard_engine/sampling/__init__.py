@@ -5,45 +5,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tiltyard_engine import choices as choices
 from tiltyard_engine import randomness
-from tiltyard_engine import zones as zones
 from tiltyard_engine.commands import step
 from tiltyard_engine.errors import Rejection
 from tiltyard_engine.game import Game
-from tiltyard_engine.game import routine as routine
-from tiltyard_engine.projection import Json, is_internal
-from tiltyard_engine.projection import audience as audience
-from tiltyard_engine.roster import heroes as heroes
-from tiltyard_engine.rules import EXECUTE_ACTION as EXECUTE_ACTION
-from tiltyard_engine.rules import PLAY_CARD as PLAY_CARD
-from tiltyard_engine.rules import Definition as Definition
+from tiltyard_engine.projection import Json
+from tiltyard_engine.references import Ref
 from tiltyard_engine.rules import Rules
-from tiltyard_engine.rules import definition_key as definition_key
 from tiltyard_engine.sampling.reading import Reading
 from tiltyard_engine.sampling.stocks import stocks_of
-from tiltyard_engine.state import EVERYONE as EVERYONE
-from tiltyard_engine.state import FLOW as FLOW
-from tiltyard_engine.state import NOBODY as NOBODY
-from tiltyard_engine.state import (
-    RUN,
-    WORK,
-    Scope,
-    State,
-    Task,
-    Work,
-    Zone,
-)
-from tiltyard_engine.state import TABLE as TABLE
-from tiltyard_engine.state import Actor as Actor
-from tiltyard_engine.state import Choice as Choice
-from tiltyard_engine.state import Entity as Entity
-from tiltyard_engine.state import Flow as Flow
-from tiltyard_engine.state import Intent as Intent
-from tiltyard_engine.state import Outcome as Outcome
-from tiltyard_engine.state import Pending as Pending
-from tiltyard_engine.state import Pool as Pool
-from tiltyard_engine.state import Run as Run
+from tiltyard_engine.state import RUN, WORK, Scope, State, Task, Work, Zone
 
 _MOST_GUESSES = 8
 
@@ -105,7 +76,8 @@ class Sampler:
             try:
                 step(rules, state, chooser, "CHOOSE", answer, record=False)
             except Rejection as rejection:
-                return rejection.__cause__
+                # The fault of content, and behind it the formula's own error.
+                return rejection.__cause__ and (rejection.__cause__.__cause__ or rejection.__cause__)
             return None
 
         agenda, error = work.agenda, stumble(work.agenda)
@@ -130,4 +102,4 @@ def _with_guess(scope: Scope, name: str, guess: Any) -> Scope:
 
 
 def _on_the_wire(rows: State, option: Any) -> Any:
-    return rows[option].handle if is_internal(option) else option
+    return rows[option].handle if type(option) is Ref else option

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from tiltyard_engine import choices
 from tiltyard_engine.game import Game, routine
-from tiltyard_engine.projection import Json, audience, is_internal
+from tiltyard_engine.projection import Json, audience
+from tiltyard_engine.references import Key, Ref
 from tiltyard_engine.roster import heroes
 from tiltyard_engine.rules import EXECUTE_ACTION, PLAY_CARD, Definition, Rules, definition_key
 from tiltyard_engine.state import (
+    ATTACHED,
     EVERYONE,
     FLOW,
     NOBODY,
@@ -40,11 +42,11 @@ class Reading:
     def __init__(self, rules: Rules, view: Json) -> None:
         self._rules = rules
         self.rows: State = {RUN: _run(view["run"])}
-        self.blind_spots: list[str] = []
+        self.blind_spots: list[Key] = []
         self.unordered: list[str] = []
         self._mode = rules.modes[view["run"]["modeId"]]
-        self._keys = {handle: handle for handle in view["entities"] if "@" not in handle}
-        self._placed: dict[str, list[str]] = {}
+        self._keys: dict[str, Key] = {handle: handle for handle in view["entities"] if "@" not in handle}
+        self._placed: dict[str, list[Key]] = {}
         entities = sorted(view["entities"].items())
         for handle, shown in entities:
             if "@" in handle:
@@ -55,7 +57,15 @@ class Reading:
         if "flow" in view:
             self.rows[FLOW] = _flow(view["flow"])
         for key, shown in sorted(view["zones"].items()):
-            self.rows[key] = Zone(tuple(self._members(key, shown)))
+            members = tuple(self._members(key, shown))
+            if "@" in key:
+                key, members = ATTACHED, (*self.rows.get(ATTACHED, Zone(())).members, *members)
+            self.rows[key] = Zone(members)
+        for status in self.rows.get(ATTACHED, Zone(())).members:
+            bearer = self._keys[self.rows[status].zone.partition("/")[0]]
+            self.rows[status] = replace(
+                self.rows[status], zone=ATTACHED, owner=self.rows[bearer].owner, bearer=bearer
+            )
         if "choosers" in view:
             self.rows[WORK] = self._work(view["choosers"], view.get("choice"))
         game = Game(rules, self.rows)
@@ -68,13 +78,13 @@ class Reading:
         self.rows[counter] = number
         return number
 
-    def _new_key(self, handle: str = "") -> str:
+    def _new_key(self, handle: str = "") -> Key:
         if handle:
             counter = f"$ids:{_seen_by(handle)}"
             self.rows[counter] = max(self.rows.get(counter, 0), int(handle.partition("@")[2]))
-        return f"#{self._count('$ids')}"
+        return Ref.numbered(self._count("$ids"))
 
-    def _ghost(self, handle: str = "", definition: str = "") -> str:
+    def _ghost(self, handle: str = "", definition: str = "") -> Key:
         """Stands for an entity that the view names but does not hold."""
         key, seen_by = self._new_key(handle), _seen_by(handle) if handle else NOBODY
         self.rows[key] = Entity(
@@ -147,7 +157,7 @@ class Reading:
             scope["paid"] = shown["paid"]
         return Pending(shown["type"], key, scope, shown["costOptionId"], shown)
 
-    def _members(self, key: str, shown: Json) -> list[str]:
+    def _members(self, key: str, shown: Json) -> list[Key]:
         if "ids" in shown:
             return [self._keys[handle] for handle in shown["ids"]]
         # What a choice has revealed of a pile is most likely its top.
@@ -168,7 +178,8 @@ class Reading:
         own, chooser, agenda = Choice("", (), 0, 0), "", []
         if shown:
             chooser = shown["actorId"]
-            own = Choice(shown["text"], tuple(map(self._named, shown["options"])), shown["min"], shown["max"])
+            options = tuple([self._keys.get(option, option) for option in shown["options"]])
+            own = Choice(shown["text"], options, shown["min"], shown["max"])
             agenda = [self._task(task, chooser, sorted(choosers)) for task in shown["then"]]
         if not agenda or not agenda[-1][0].endswith(".answers"):
             agenda.append((_CLOSE_CHOICES, 0, {"self": self._ghost()}))
@@ -182,8 +193,8 @@ class Reading:
 
     def _like(self, choice: Choice, chooser: str, other: str) -> Choice:
         """Another actor's choice, taken to be the viewer's with that actor's own zones."""
-        options = [option for option in choice.options if not is_internal(option)]
-        for zone in dict.fromkeys(self.rows[option].zone for option in choice.options if is_internal(option)):
+        options = [option for option in choice.options if type(option) is not Ref]
+        for zone in dict.fromkeys(self.rows[option].zone for option in choice.options if type(option) is Ref):
             if (
                 theirs := self.rows.get(zone.replace(f"{chooser}/", f"{other}/", 1))
             ) and theirs is not self.rows[zone]:
@@ -204,6 +215,7 @@ class Reading:
         }
         source, holder = scope.get("source", chooser), self.rows[scope.get("self", TABLE)]
         event = {"name": "", "actor": source, "entity": source, "source": source}
+        scope = {"self": TABLE, "source": source, "target": source} | scope
         return block, index, scope | {"$by": choosers, "$zone": holder.zone, "event": event, "paid": {}}
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tiltyard_engine import zones
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.state import (
     FLOW,
     TABLE,
@@ -16,16 +17,16 @@ from tiltyard_engine.state import (
 class Stock(NamedTuple):
     """A deck, and the blind spots that are filled from it."""
 
-    spots: list[str]
+    spots: list[Key]
     out_of_sight: list[Entity]
     # Drawn from when there are more spots than that.
     spares: list[Entity]
 
 
-def stocks_of(game: Game, blind_spots: list[str]) -> dict[str, Stock]:
+def stocks_of(game: Game, blind_spots: list[Key]) -> dict[str, Stock]:
     """By the deck's holder."""
     rows, cards = game.rows, game.mode.spec.cards
-    spots: dict[str, list[str]] = {}
+    spots: dict[str, list[Key]] = {}
     for spot in blind_spots:
         spots.setdefault(zones.holder_of(game, rows[spot].owner, cards.deck), []).append(spot)
     in_sight: dict[str, list[Entity]] = {}

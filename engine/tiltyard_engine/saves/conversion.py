@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.base import without_patterns
 from tiltyard_engine.errors import illegal, malformed
+from tiltyard_engine.format_1 import upgrade_rows
 from tiltyard_engine.rules import Rules
+from tiltyard_engine.saves.references import FROM_JSON, TO_JSON
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
 from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
 from tiltyard_engine.state import ENGINE_VERSION, FLOW, RUN, WORK, Entity, Flow, Run, State, Work, Zone
@@ -18,6 +20,7 @@ _HEADING = ("format", "engine", "pack", "revision", "checksum")
 
 
 def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VERSION) -> Save:
+    state = TO_JSON.rows(state)
     fields = {
         "format": SAVE_FORMAT,
         "engine": engine,
@@ -41,14 +44,18 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
 def checksum(save: Save) -> str:
     """The same however a client spaces the JSON, orders its keys or writes its whole numbers."""
     document = parse(msgspec.json.encode(save))
-    return view_hash({key: value for key, value in document.items() if key not in _HEADING})
+    contents = {key: value for key, value in document.items() if key not in _HEADING}
+    # Format 1 sorted keys by code point.
+    return view_hash(
+        msgspec.Raw(msgspec.json.encode(contents, order="sorted")) if save.format == 1 else contents
+    )
 
 
 def read_save(document: Any) -> Save:
     """Check the shape of parsed JSON. Raises `Rejection`."""
     format = document.get("format") if isinstance(document, dict) else None
-    if type(format) is int and format != SAVE_FORMAT:
-        raise illegal(f"the save has format {format}, and this release reads format {SAVE_FORMAT}")
+    if type(format) is int and not 1 <= format <= SAVE_FORMAT:
+        raise illegal(f"the save has format {format}, and this release reads formats 1 to {SAVE_FORMAT}")
     try:
         save = msgspec.convert(document, Save)
     except msgspec.ValidationError as error:
@@ -73,9 +80,9 @@ def load_save(rules: Rules, save: Save) -> State:
 
 
 def _state_of(save: Save) -> State:
-    state: State = msgspec.convert(save.entities, dict[str, Entity], from_attributes=True)
-    state |= {key: Zone(members) for key, members in save.zones.items()} | save.counters
+    state: State = msgspec.convert(save.entities, dict[Any, Entity], from_attributes=True)
+    state.update([*[(key, Zone(members)) for key, members in save.zones.items()], *save.counters.items()])
     for key, row, shape in (RUN, save.run, Run), (FLOW, save.flow, Flow), (WORK, save.work, Work):
         if row:
             state[key] = msgspec.convert(row, shape, from_attributes=True)
-    return state
+    return upgrade_rows(state) if save.format == 1 else FROM_JSON.rows(state)

@@ -6,12 +6,14 @@ from msgspec import Meta
 
 from tiltyard_content.schema.base import Id, Number, Spec
 
-SAVE_FORMAT = 1
+SAVE_FORMAT = 2
 MOST_ENTITIES = 10_000
 
 Whole = Annotated[int, Meta(ge=0)]
 # With room to count on, since ids are made of them.
 Counter = Annotated[int, Meta(ge=0, le=2**48)]
+# An object is a reference.
+Option = bool | int | float | str | dict[Literal["$ref"], str]
 
 
 class SavedPool(Spec, frozen=True):
@@ -60,6 +62,7 @@ class SavedEntity(Spec, frozen=True):
     stacks: Whole = 0
     duration: Annotated[int, Meta(ge=1)] | None = None
     pending: SavedPending | None = None
+    bearer: str | None = None
 
 
 class SavedOutcome(Spec, frozen=True):
@@ -104,10 +107,10 @@ class SavedRun(Spec, frozen=True):
 
 class SavedChoice(Spec, frozen=True):
     text: str
-    options: tuple[bool | int | float | str, ...]
+    options: tuple[Option, ...]
     minimum: Whole
     maximum: Whole
-    answer: tuple[bool | int | float | str, ...] | None = None
+    answer: tuple[Option, ...] | None = None
 
 
 class SavedWork(Spec, frozen=True):

@@ -6,16 +6,18 @@ from typing import Any
 
 from tiltyard_content.schema.base import Id
 from tiltyard_engine.campaign import AT_NODE, IN_BATTLE
-from tiltyard_engine.errors import CONTENT_ERRORS
-from tiltyard_engine.numbers import stored
-from tiltyard_engine.projection import audience, is_internal, sees
+from tiltyard_engine.projection import audience, sees
+from tiltyard_engine.references import Key, Ref, parse_key
 from tiltyard_engine.resources import materialize
 from tiltyard_engine.revisions import misfits
 from tiltyard_engine.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
 from tiltyard_engine.runs import awaited, legal_actions
 from tiltyard_engine.saves.schema import Save
+from tiltyard_engine.saves.tasks import scope_flaws, task_flaws
 from tiltyard_engine.state import (
     ACTORS,
+    ATTACHED,
+    ENTITY_COUNTER,
     EVERYONE,
     FLOW,
     NOBODY,
@@ -27,12 +29,14 @@ from tiltyard_engine.state import (
     State,
     Zone,
 )
-from tiltyard_engine.turns import BOUNDARIES
-from tiltyard_engine.views import Views
+from tiltyard_engine.statuses import BEARER_KINDS
+from tiltyard_engine.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW_TURN
+from tiltyard_engine.values import DEEPEST_VALUE, stored
 
 _ID = re.compile(Id.__metadata__[0].pattern)  # type: ignore[attr-defined]
 _NUMBER = "[1-9][0-9]{0,14}"
-_DEEPEST = 32
+# A value's own depth, below the levels of the save that hold it.
+_DEEPEST = DEEPEST_VALUE + 8
 # The kinds of definition that alone can be in a zone of the engine's own.
 _KINDS = {
     "actors": {"actor"},
@@ -45,11 +49,13 @@ _KINDS = {
 def key_flaws(save: Save) -> Iterator[str]:
     """The rows share one mapping, so no key may pass for another kind's."""
     for key in save.entities:
-        if not (re.fullmatch(f"#{_NUMBER}", key) or _ID.match(key)) or key == EVERYONE:
+        if not (type(parse_key(key)) is Ref or _ID.match(key)) or key == EVERYONE:
             yield f"{key!r} cannot name an entity"
-    yield from (f"{key!r} cannot name a zone" for key in save.zones if not re.fullmatch("[^$#]+/.+", key))
+    for key in save.zones:
+        if key != ATTACHED and not re.fullmatch("[^$#/]+/.+", key):
+            yield f"{key!r} cannot name a zone"
     for key in save.counters:
-        if key != "$ids" and not key.startswith(("$ids:", "$random:")):
+        if key != ENTITY_COUNTER and not key.startswith(("$ids:", "$random:")):
             yield f"{key!r} cannot name a counter"
 
 
@@ -63,8 +69,6 @@ def value_flaws(value: Any, path: str, depth: int = 0) -> Iterator[str]:
         yield f"{path} is nested too deep"
     elif isinstance(value, dict):
         for key, item in value.items():
-            if max(key, default="") > "\uffff":
-                yield f"{path} has a key beyond the Basic Multilingual Plane"
             yield from value_flaws(item, f"{path}.{key}", depth + 1)
     elif isinstance(value, list | tuple):
         for index, item in enumerate(value):
@@ -87,17 +91,17 @@ def flaws(rules: Rules, state: State) -> Iterator[str]:
         yield from check(rules, state)
 
 
-def _places(state: State, entities: dict[str, Entity]) -> Iterator[str]:
+def _places(state: State, entities: dict[Key, Entity]) -> Iterator[str]:
     if TABLE not in entities or ACTORS not in state:
         yield f"it needs the entity {TABLE} and the zone {ACTORS}"
-    lying = {TABLE: TABLE}
+    lying: dict[Key, Key] = {TABLE: TABLE}
     for key, zone in state.items():
         for member in zone.members if isinstance(zone, Zone) else ():
             if member not in entities or member in lying:
                 yield f"the zone {key} lists {member}, which is no entity or is listed twice"
             lying[member] = key
     destroyed = state[WORK].destroyed if WORK in state else ()
-    if sorted(destroyed) != sorted(key for key in entities if key not in lying):
+    if sorted(map(str, destroyed)) != sorted(str(key) for key in entities if key not in lying):
         missing = [key for key in entities if key not in lying and key not in destroyed]
         yield f"entity {missing[0]} is in no zone" if missing else "work.destroyed does not fit the zones"
     for key, row in entities.items():
@@ -109,7 +113,7 @@ def _zones(rules: Rules, state: State) -> Iterator[str]:
     if state[RUN].mode not in rules.modes:
         yield f"the revision lacks the mode {state[RUN].mode!r}"
     holders = {TABLE, *state[ACTORS].members}
-    for key in (key for key, row in state.items() if isinstance(row, Zone)):
+    for key in (str(key) for key, row in state.items() if isinstance(row, Zone) and key != ATTACHED):
         holder, _, zone = key.partition("/")
         if holder not in holders or (zone in ("actors", "stack") and holder != TABLE):
             yield f"the zone {key} has no such holder"
@@ -117,7 +121,7 @@ def _zones(rules: Rules, state: State) -> Iterator[str]:
         yield "it has more actors than the mode has seats"
 
 
-def _entity(rules: Rules, state: State, key: str, row: Entity) -> Iterator[str]:
+def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
     definition, (holder, _, zone) = rules.definitions[row.definition], row.zone.partition("/")
     if (key == TABLE) != (definition.kind == "mode") or (
         key == TABLE and row.definition != definition_key("mode", state[RUN].mode)
@@ -125,15 +129,17 @@ def _entity(rules: Rules, state: State, key: str, row: Entity) -> Iterator[str]:
         yield f"cannot be {row.definition}"
     if not (definition.kind == "actor") == (row.actor is not None) == (row.zone == ACTORS):
         yield "is an actor only in part"
-    if is_internal(key) == (key == TABLE or row.zone == ACTORS):
+    if (type(key) is Ref) == (key == TABLE or row.zone == ACTORS):
         yield "has a key of the wrong kind"
-    if is_internal(key) and int(key[1:]) > state.get("$ids", 0):
+    if type(key) is Ref and key.number > state.get(ENTITY_COUNTER, 0):
         yield "is past the counter $ids"
     if definition.kind not in _KINDS.get(zone, {definition.kind}):
         yield f"is a {definition.kind} in {row.zone}"
     if row.owner != TABLE and row.owner not in state[ACTORS].members:
         yield "has no such owner"
-    if row.zone and row.zone != STACK and row.owner != (key if row.actor else holder):
+    if row.bearer or row.zone == ATTACHED:
+        yield from _attached(rules, state, row)
+    elif row.zone and row.zone != STACK and row.owner != (key if row.actor else holder):
         yield "is not owned by its zone's holder"
     if row.actor and not (row.actor.seat or row.actor.automatic):
         yield "is neither a seat nor the AI's"
@@ -144,6 +150,16 @@ def _entity(rules: Rules, state: State, key: str, row: Entity) -> Iterator[str]:
     yield from _resources(rules, row)
     if row.pending:
         yield from _pending(rules, state, row)
+
+
+def _attached(rules: Rules, state: State, status: Entity) -> Iterator[str]:
+    bearer = state.get(status.bearer) if type(status.bearer) is Ref else None
+    if bearer is None or bearer.pending or rules.definitions[bearer.definition].kind not in BEARER_KINDS:
+        yield "is not on a card, a relic or an ability"
+    elif status.zone and (status.zone != ATTACHED or not bearer.zone):
+        yield "is on a card only in part"
+    elif status.zone and (status.owner, status.seen_by) != (bearer.owner, bearer.seen_by):
+        yield "does not have the owner and the audience of what it is on"
 
 
 def _resources(rules: Rules, row: Entity) -> Iterator[str]:
@@ -167,22 +183,30 @@ def _pending(rules: Rules, state: State, row: Entity) -> Iterator[str]:
     else:
         needed = {"self", "target", *("targets" if p.is_target else p.field for p in action.parameters)}
         yield from (f"lacks the variable {name!r}" for name in sorted(needed - pending.scope.keys()))
+        yield from scope_flaws(rules, state, pending.scope, may_be_gone=True)
+        for parameter in action.parameters:
+            value = pending.scope["targets" if parameter.is_target else parameter.field]
+            is_list = bool(parameter.is_target or parameter.bounds)
+            if (type(value) is list) != is_list or any(
+                type(v) in (list, dict) for v in (value if is_list else [value])
+            ):
+                yield f"has a wrong value for {parameter.field!r}"
 
 
-def _sight(rules: Rules, state: State, entities: dict[str, Entity]) -> Iterator[str]:
+def _sight(rules: Rules, state: State, entities: dict[Key, Entity]) -> Iterator[str]:
     """Who sees each entity, and by what id."""
     zones = rules.modes[state[RUN].mode].zones
     choices = state[WORK].choices.values() if WORK in state else ()
-    revealed = {option for choice in choices for option in choice.options}
+    revealed = {option for choice in choices for option in choice.options if type(option) is Ref}
     handles = set()
     for key, row in entities.items():
         holder, _, zone = row.zone.partition("/")
         viewers = [EVERYONE, NOBODY, *state[ACTORS].members]
-        if is_internal(key) and zone:
+        if type(key) is Ref and zone and not row.bearer:
             due = audience(zones[zone], holder)
             viewers = [due, EVERYONE] if key in revealed else [due]
             viewers += state[WORK].choices if key in revealed and due == NOBODY else ()
-        if row.seen_by not in (viewers if is_internal(key) else [EVERYONE]):
+        if row.seen_by not in (viewers if type(key) is Ref else [EVERYONE]):
             yield f"entity {key} cannot be seen by {row.seen_by!r} where it lies"
         if not _has_fitting_handle(state, key, row) or row.handle in handles:
             yield f"entity {key} cannot have the handle {row.handle!r}"
@@ -190,9 +214,9 @@ def _sight(rules: Rules, state: State, entities: dict[str, Entity]) -> Iterator[
             handles.add(row.handle)
 
 
-def _has_fitting_handle(state: State, key: str, row: Entity) -> bool:
-    if not is_internal(key) or row.seen_by == NOBODY:
-        return row.handle == ("" if is_internal(key) else key)
+def _has_fitting_handle(state: State, key: Key, row: Entity) -> bool:
+    if type(key) is not Ref or row.seen_by == NOBODY:
+        return row.handle == ("" if type(key) is Ref else key)
     prefix = "" if row.seen_by == EVERYONE else re.escape(row.seen_by)
     match = re.fullmatch(f"{prefix}@({_NUMBER})", row.handle)
     return match is not None and int(match[1]) <= state.get(f"$ids:{row.seen_by}", 0)
@@ -257,7 +281,10 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
         yield "the mode has no stack"
     if WORK not in state and (is_stacked != bool(flow.window) or TABLE in flow.window):
         yield "flow.window does not fit the stack"
-    if (flow.window or not flow.next_phase) and not (flow.active and flow.phase):
+    is_in_turn = flow.next_phase not in (NEW_ROUND, NEW_TURN)
+    if (is_in_turn and not flow.active) or (
+        (flow.window or flow.next_phase in ("", LEAVE_PHASE)) and not (flow.active and flow.phase)
+    ):
         yield "the flow has no active actor or no phase"
 
 
@@ -269,17 +296,17 @@ def _work(rules: Rules, state: State) -> Iterator[str]:
     if state[RUN].outcome or all(choice.answer is not None for choice in work.choices.values()):
         yield "work has no open choice"
     for chooser, choice in work.choices.items():
+        if any(type(option) is dict for option in (*choice.options, *(choice.answer or ()))):
+            yield f"the choice of {chooser} has an option that is no reference"
         options, answer = set(choice.options), set(choice.answer or ())
         if not choice.minimum <= choice.maximum <= len(options) == len(choice.options) or answer - options:
             yield f"the choice of {chooser} does not fit its options"
         if choice.answer is None and state[chooser].actor.automatic:
             yield f"the AI plays {chooser}, and leaves no choice open"
-        for option in filter(is_internal, choice.options):
+        for option in [option for option in choice.options if type(option) is Ref]:
             if option not in state or not sees(chooser, state[option].seen_by):
                 yield f"{chooser} cannot see the option {option}"
-    for block, index, _ in work.agenda:
-        if block not in rules.blocks or index > len(rules.blocks[block]):
-            yield f"the revision lacks step {index} of the effects {block!r}"
+    yield from task_flaws(rules, state)
     for status in work.ageing:
         row = state.get(status)
         if not isinstance(row, Entity) or rules.definitions[row.definition].kind != "status":
@@ -287,14 +314,8 @@ def _work(rules: Rules, state: State) -> Iterator[str]:
 
 
 def _trial(rules: Rules, state: State) -> Iterator[str]:
-    """Do what a server does first with any state."""
-    try:
-        Views(rules, state)
-        stuck = [seat for seat in awaited(state) if not legal_actions(rules, state, seat)]
-    except CONTENT_ERRORS:
-        yield "the rules cannot show it"
-    else:
-        yield from (f"the game waits for {seat}, who has no legal action" for seat in stuck)
+    stuck = [seat for seat in awaited(state) if not legal_actions(rules, state, seat)]
+    yield from (f"the game waits for {seat}, who has no legal action" for seat in stuck)
 
 
 def _strangers(state: State, place: str, names: Iterable[str]) -> Iterator[str]:

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
 from tiltyard_content.shapes import fold
-from tiltyard_engine.campaign import ENTER_NODE, LEAVE_NODE, START_ENCOUNTER
-from tiltyard_engine.commands import ADVANCE, BUILT_IN_TYPES, CONCEDE
-from tiltyard_engine.errors import CONTENT_ERRORS
+from tiltyard_engine.campaign import ENTER_NODE, START_ENCOUNTER
+from tiltyard_engine.commands import ADVANCE, COMMANDS
+from tiltyard_engine.errors import ContentFault
 from tiltyard_engine.game import Game
 from tiltyard_engine.knowledge import on_the_wire
-from tiltyard_engine.legality import CHOOSE, END_PHASE, END_TURN, PASS_PRIORITY
+from tiltyard_engine.legality import CHOOSE
 from tiltyard_engine.moves import bind, options_of, sources
+from tiltyard_engine.payloads import Payload
 from tiltyard_engine.rules import ENTITY_FIELDS, EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_engine.runs import awaited, legal_actions, seats
 from tiltyard_engine.scenarios.failure import failure
@@ -20,7 +21,6 @@ from tiltyard_engine.scenarios.naming import all_names, entities_named
 from tiltyard_engine.state import SYSTEM
 
 _FROM_THE_SERVER = (ADVANCE, "EXPIRE", "SET_CONTROLLER", "STALL")
-_BARE = (END_TURN, END_PHASE, PASS_PRIORITY, LEAVE_NODE, CONCEDE, ADVANCE)
 _ALWAYS_ENTITIES = {"targetIds", *ENTITY_FIELDS.values()}
 _ALWAYS_LISTS = ("targetIds", "chosen")
 
@@ -45,7 +45,7 @@ def command_of(game: Game, step: Step) -> Command | None:
         for field, names in fields.items()
     }
     cost = {} if step.cost is None else {"costOptionId": step.cost}
-    for action in legal_actions(game.rules, game.rows, seat):
+    for action in legal_actions(game.rules, game.rows, seat, game.on_fault):
         is_paid_so = step.cost in (None, action["payload"].get("costOptionId", step.cost))
         if action["type"] == type and is_paid_so and (payload := _fit(action, meanings)):
             return Command(seat, type, payload | cost)
@@ -79,17 +79,16 @@ def _read(game: Game, step: Step) -> tuple[str | None, dict[str, Names]]:
         return None, {}
     type, fields = given[0]
     fields |= step.payload | ({} if step.target is None else {"targetIds": step.target})
-    # The engine overlooks what is sent with these.
-    if type in _BARE and fields:
+    if type in COMMANDS and COMMANDS[type].payload is Payload and fields:
         raise failure(f"{type} has no field {min(fields)!r}")
     return type, fields
 
 
 def _type_named(game: Game, word: str) -> str:
     own = [action.action_id for action in game.rules.pack.actions]
-    type = word if word in own else next((t for t in BUILT_IN_TYPES if fold(t) == fold(word)), None)
+    type = word if word in own else next((t for t in COMMANDS if fold(t) == fold(word)), None)
     if type is None:
-        raise failure(unknown("command", word, [*own, *BUILT_IN_TYPES]), "do")
+        raise failure(unknown("command", word, [*own, *COMMANDS]), "do")
     return type
 
 
@@ -114,7 +113,8 @@ def _meanings(game: Game, seat: str, field: str, name: Name) -> list[Any]:
         raise failure(unknown("name", word, all_names(game)))
     if field == ENTITY_FIELDS[EXECUTE_ACTION]:
         return [*(game.definition(entity).id for entity in entities), name]
-    return [*(on_the_wire(game, entity) for entity in entities), name]
+    # A card that nobody sees has no id.
+    return [*filter(None, [on_the_wire(game, entity) for entity in entities]), name]
 
 
 def _fit(action: dict[str, Any], meanings: Meanings) -> dict[str, Any] | None:
@@ -155,9 +155,10 @@ def _completed(game: Game, seat: str, type: str, payload: dict[str, Any]) -> dic
         if field and payload.get(field) not in (action.id, game.rows[entity].handle):
             continue
         scope = {"self": entity, "source": seat, "target": seat}
-        with suppress(*CONTENT_ERRORS):
+        with suppress(ContentFault):
             for parameter in action.parameters:
-                picks = options_of(game, parameter, scope)[:1]
+                if not (picks := options_of(game, parameter, scope)[:1]) and not parameter.bounds:
+                    break
                 value = payload.get(parameter.field, [on_the_wire(game, pick) for pick in picks])
                 values = value if isinstance(value, list) else [value]
                 payload[parameter.field] = values if parameter.bounds or parameter.is_target else values[0]

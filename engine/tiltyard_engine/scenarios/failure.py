@@ -19,4 +19,4 @@ def within(*path: str | int) -> Iterator[None]:
     except InvalidPack as error:
         raise InvalidPack([Fault(path + fault.path, fault.message) for fault in error.faults]) from None
     except Rejection as rejection:
-        raise failure(rejection.message, *path) from None
+        raise failure(rejection.detail, *path) from None

@@ -6,7 +6,8 @@ from typing import Any
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name
 from tiltyard_engine.game import Game
-from tiltyard_engine.projection import is_internal, sees
+from tiltyard_engine.projection import sees
+from tiltyard_engine.references import Key, Ref
 from tiltyard_engine.scenarios.failure import failure
 from tiltyard_engine.state import ACTORS, TABLE, Zone
 from tiltyard_engine.zones import contents
@@ -14,7 +15,7 @@ from tiltyard_engine.zones import contents
 _PLACE = re.compile(r"(.+)\[(-?\d{1,9})\]")
 
 
-def entities_named(game: Game, seat: str, name: Name) -> list[str]:
+def entities_named(game: Game, seat: str, name: Name) -> list[Key]:
     """Every entity that the name may mean, those in the seat's hand and its own first."""
     if not isinstance(name, str):
         return []
@@ -39,7 +40,7 @@ def entities_named(game: Game, seat: str, name: Name) -> list[str]:
     )
 
 
-def _at(game: Game, holder: str, zone: str, index: int) -> str:
+def _at(game: Game, holder: str, zone: str, index: int) -> Key:
     if zone not in game.mode.zones:
         raise failure(unknown("zone", zone, game.mode.zones))
     members = game.members(f"{TABLE}/{zone}") if zone in ("actors", "stack") else contents(game, holder, zone)
@@ -48,7 +49,7 @@ def _at(game: Game, holder: str, zone: str, index: int) -> str:
     return members[index]
 
 
-def names_of(game: Game, entity: str) -> tuple[str, str]:
+def names_of(game: Game, entity: Key) -> tuple[str, str]:
     """Without and with its upgrade level. A node's choice goes by the last part of its id."""
     definition = game.definition(entity)
     name = definition.id.rpartition("/")[2]
@@ -63,6 +64,8 @@ def shown(game: Game, value: Any) -> Any:
     """A value with names in place of the keys of entities."""
     if isinstance(value, list):
         return [shown(game, item) for item in value]
-    if is_internal(value) and value in game.rows:
-        return names_of(game, value)[bool(game.definition(value).upgrade)]
+    if isinstance(value, dict):
+        return {key: shown(game, item) for key, item in value.items()}
+    if type(value) is Ref:
+        return names_of(game, value)[bool(game.definition(value).upgrade)] if value in game.rows else "(gone)"
     return value

@@ -11,53 +11,75 @@ from tiltyard_content.schema.effects import ModifyResource
 from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
 from tiltyard_engine.commands import step as send
 from tiltyard_engine.errors import Rejection
-from tiltyard_engine.game import Game
+from tiltyard_engine.game import FaultListener, Game
 from tiltyard_engine.moves import sources
+from tiltyard_engine.references import Ref
 from tiltyard_engine.rules import ENTITY_FIELDS, Rules
 from tiltyard_engine.scenarios.commands import Command, command_of
 from tiltyard_engine.scenarios.failure import failure, within
-from tiltyard_engine.scenarios.naming import names_of, shown
+from tiltyard_engine.scenarios.naming import entities_named, names_of, shown
 from tiltyard_engine.scenarios.setups import set_up
 from tiltyard_engine.staging import arrange, evaluate
 from tiltyard_engine.state import ACTORS, SYSTEM, TABLE, Entity, State
 
 # A fault of content or a malformed command counts as the expected refusal only when it is named.
 _ORDINARY_REFUSALS = ("illegal", "forbidden")
+_MOST_CAUSES = 3
 
 
-def run_scenarios(rules: Rules, only: str = "") -> dict[str, list[Fault]]:
+def run_scenarios(
+    rules: Rules, only: str = "", on_fault: FaultListener | None = None
+) -> dict[str, list[Fault]]:
     """The faults of each scenario whose id holds `only`: none if it passed. Paths start at the `Pack`."""
     by_id = {scenario.scenario_id: scenario for scenario in rules.pack.scenarios}
     models = {scenario.like for scenario in rules.pack.scenarios}
     results: dict[str, list[Fault]] = {}
     for index, scenario in enumerate(rules.pack.scenarios):
         if only in scenario.scenario_id:
-            results[scenario.scenario_id] = []
-            try:
-                with within("scenarios", index):
-                    _play(*set_up(rules, scenario, by_id), scenario)
-                    if not _expects_something(scenario) and scenario.scenario_id not in models:
-                        raise failure("this scenario expects nothing")
-            except InvalidPack as error:
-                results[scenario.scenario_id] = error.faults
+            results[scenario.scenario_id] = _faults_of(
+                rules, index, by_id, scenario.scenario_id in models, on_fault
+            )
     return results
+
+
+def _faults_of(
+    rules: Rules, index: int, by_id: dict[str, Scenario], is_model: bool, on_fault: FaultListener | None
+) -> list[Fault]:
+    scenario = rules.pack.scenarios[index]
+    passed_over: list[str] = []
+    try:
+        with within("scenarios", index):
+            _play(*set_up(rules, scenario, by_id, passed_over.append), scenario, passed_over.append)
+            if not _expects_something(scenario) and not is_model:
+                raise failure("this scenario expects nothing")
+    except InvalidPack as error:
+        # A move that a fault kept off the list is the likeliest cause of whatever went wrong.
+        said = " ".join(fault.message for fault in error.faults)
+        causes = [cause for cause in dict.fromkeys(passed_over) if cause not in said][:_MOST_CAUSES]
+        note = "".join(f"; a move was not offered, since {cause}" for cause in causes)
+        return [Fault(fault.path, fault.message + note) for fault in error.faults]
+    if on_fault and not any(step.refused for step in scenario.steps):
+        for fault in passed_over:
+            on_fault(fault)
+    return []
 
 
 def _expects_something(scenario: Scenario) -> bool:
     return bool(scenario.expect) or any(step.expect or step.refused for step in scenario.steps)
 
 
-def _play(rules: Rules, state: State, scenario: Scenario) -> None:
+def _play(rules: Rules, state: State, scenario: Scenario, on_fault: FaultListener) -> None:
     for index, step in enumerate(scenario.steps):
         with within("steps", index):
             if step.set:
-                state = arrange(rules, state, list(_settings(state, step)))
+                rules, state = arrange(rules, state, list(_settings(state, step)), on_fault)
             if step.effects:
                 with within("effects"):
-                    state = arrange(rules, state, step.effects)
+                    rules, state = arrange(rules, state, step.effects, on_fault)
             for _ in range(step.times):
-                if command := command_of(Game(rules, state), step):
-                    state = _send(rules, state, command, step)
+                game = Game(rules, state, on_fault=on_fault)
+                if command := command_of(game, step):
+                    state = _send(game, command, step)
             _compare(rules, state, step.expect)
     _compare(rules, state, scenario.expect)
 
@@ -73,35 +95,40 @@ def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
                     unknown(f"resource of {actor}", name, state[actor].resources), "set", actor, name
                 )
             yield ModifyResource(
-                target=repr(actor), target_resource=name, amount=value, operation="Set", channel=None
+                target=f"actor({actor!r})", target_resource=name, amount=value, operation="Set", channel=None
             )
 
 
-def _send(rules: Rules, state: State, command: Command, step: Step) -> State:
-    what = f"{command.type} by {command.seat.lstrip('$')}"
+def _send(game: Game, command: Command, step: Step) -> State:
+    what, rules, state = f"{command.type} by {command.seat.lstrip('$')}", game.rules, game.rows
     try:
-        after, _ = send(rules, state, *command, record=False)
+        after, _ = send(rules, state, *command, record=False, on_fault=game.on_fault)
     except Rejection as rejection:
-        if not _is_expected(rejection, step.refused):
+        reason = f"{rejection.detail}{_holdings(game, command, step)}"
+        if not _is_expected(rejection, reason, step.refused):
             wanted = f", not for {step.refused!r}" if isinstance(step.refused, str) else ""
-            reason = f"{rejection.code}: {rejection.message}{_holdings(Game(rules, state), command)}"
-            raise failure(f"{what} was refused as {reason}{wanted}") from None
+            raise failure(f"{what} was refused as {rejection.code}: {reason}{wanted}") from None
         return send(rules, state, SYSTEM, "STALL", {}, record=False)[0] if rejection.stalls else state
     if step.refused:
         raise failure(f"{what} was accepted", "refused")
     return after
 
 
-def _holdings(game: Game, command: Command) -> str:
+def _holdings(game: Game, command: Command, step: Step) -> str:
     if command.type not in ENTITY_FIELDS:
         return ""
     held = [entity for entity, _ in sources(game, command.seat, command.type)]
-    return f" (it has {_text(shown(game, held))})"
+    is_elsewhere = step.play is not None and set(held).isdisjoint(
+        entities_named(game, command.seat, step.play)
+    )
+    lack = f"; {step.play} is not in {command.seat}'s hand" if is_elsewhere else ""
+    return f"{lack} (it has {_text(shown(game, held))})"
 
 
-def _is_expected(rejection: Rejection, refused: bool | str) -> bool:
+def _is_expected(rejection: Rejection, reason: str, refused: bool | str) -> bool:
     if refused and isinstance(refused, str):
-        return refused == rejection.code or refused.casefold() in rejection.message.casefold()
+        said = f"{rejection.message}\n{reason.partition(' (it has ')[0]}"
+        return refused == rejection.code or refused.casefold() in said.casefold()
     return bool(refused) and rejection.code in _ORDINARY_REFUSALS
 
 
@@ -113,7 +140,7 @@ def _compare(rules: Rules, state: State, expectations: Expectations) -> None:
         except InvalidPack as error:
             messages += [f"{formula}: {fault.message}" for fault in error.faults]
         except Rejection as rejection:
-            messages.append(f"{formula}: {rejection.message}")
+            messages.append(f"{formula}: {rejection.detail}")
         else:
             if not _matches(game, actual, expected):
                 messages.append(f"{formula} is {_text(shown(game, actual))}, expected {_text(expected)}")
@@ -126,7 +153,7 @@ def _matches(game: Game, actual: Any, expected: Any) -> bool:
         return len(actual) == len(expected) and all(map(_matches, [game] * len(actual), actual, expected))
     if isinstance(actual, float) and isinstance(expected, int | float):
         return isclose(actual, expected, rel_tol=0, abs_tol=1e-9)
-    is_entity = isinstance(actual, str) and isinstance(game.rows.get(actual), Entity)
+    is_entity = isinstance(actual, str | Ref) and isinstance(game.rows.get(actual), Entity)
     return bool(actual == expected) or (is_entity and expected in names_of(game, actual))
 
 

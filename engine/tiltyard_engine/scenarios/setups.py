@@ -10,23 +10,26 @@ from tiltyard_content.schema.resources import PoolValues
 from tiltyard_content.schema.scenarios import ActorChanges, Scenario
 from tiltyard_engine.compiler.participants import check_cast
 from tiltyard_engine.compiler.site import Compiler, Site
+from tiltyard_engine.game import FaultListener
 from tiltyard_engine.rules import Encounter, Rules, custom_battle
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.staging import arrange, stage
 from tiltyard_engine.state import State
 
 
-def set_up(rules: Rules, scenario: Scenario, by_id: dict[str, Scenario]) -> tuple[Rules, State]:
+def set_up(
+    rules: Rules, scenario: Scenario, by_id: dict[str, Scenario], on_fault: FaultListener
+) -> tuple[Rules, State]:
     layers = _lineage(scenario, by_id)
     mode_id, encounter_id = _venue(rules, layers)
     rules = _recast(rules, mode_id, encounter_id, layers)
     seed = next((layer.seed for layer in reversed(layers) if layer.seed is not None), "scenario")
     options = {name: value for layer in layers for name, value in layer.options.items()}
-    state = stage(rules, mode_id, encounter_id, seed=str(seed), options=options)
+    state = stage(rules, mode_id, encounter_id, seed=str(seed), options=options, on_fault=on_fault)
     for layer in layers:
         if layer.effects:
             with within("effects" if layer is scenario else "like"):
-                state = arrange(rules, state, layer.effects)
+                rules, state = arrange(rules, state, layer.effects, on_fault)
     return rules, state
 
 

@@ -15,9 +15,14 @@ def check(
     """List every fault of a pack, or with none run its scenarios."""
     from tiltyard_content.revisions import encode_pack, revision_id
     from tiltyard_engine.scenarios import run_scenarios
+    from tiltyard_engine.trials import try_encounters
 
     loaded, rules = _compile(folder)
-    results = run_scenarios(rules, only)
+    passed_over = [] if only else try_encounters(rules)
+    results = run_scenarios(rules, only, passed_over.append)
+    # A fault may come only in some states, or for some targets, so the pack can be sound all the same.
+    for fault in dict.fromkeys(passed_over):
+        echo(f"{folder}: warning: {fault} in play, so a move is not offered")
     if only and not results:
         _fail([], f"No scenario's id holds {only!r}.")
     failed = {id: faults for id, faults in results.items() if faults}
@@ -25,7 +30,7 @@ def check(
         lines = [f"{loaded.locate(fault)} [{id}]" for id, faults in failed.items() for fault in faults]
         _fail(lines, f"{len(failed)} of {_counted(len(results), 'scenario')} failed.")
     revision = revision_id(encode_pack(loaded.pack))
-    _say(
+    echo(
         f"{loaded.pack.pack_id}: no faults, {_counted(len(results), 'scenario')} passed. Revision {revision}"
     )
 
@@ -34,12 +39,12 @@ def _compile(folder: Path) -> "tuple[LoadedPack, Rules]":
     """Compiles what is well formed, so that faults of shape and of meaning come in one list."""
     from tiltyard_content.faults import InvalidPack
     from tiltyard_content.loader import UnreadablePack, salvage_pack
-    from tiltyard_engine import compile_pack
+    from tiltyard_engine import check_pack
 
     try:
         loaded = salvage_pack(folder)
         problems = loaded.problems
-        rules = compile_pack(loaded.pack)
+        rules = check_pack(loaded.pack)
     except UnreadablePack as error:
         problems = error.problems
     except InvalidPack as error:
@@ -52,13 +57,8 @@ def _compile(folder: Path) -> "tuple[LoadedPack, Rules]":
 
 
 def _fail(lines: list[str], summary: str) -> NoReturn:
-    _say("\n".join([*lines, summary]))
+    echo("\n".join([*lines, summary]))
     raise Exit(1)
-
-
-def _say(text: str) -> None:
-    """As UTF-8, like the pack's files, since a pipe's own encoding may not hold their names."""
-    echo(text.encode(errors="surrogateescape"))
 
 
 def _counted(count: int, noun: str) -> str:

@@ -72,8 +72,8 @@ class Replaying:
     def check(self, unpinned: bool) -> str:
         last = None
         for index, last in enumerate(self._play()):
-            if last.differing:
-                raise Failure("\n".join([*self._difference(index, last), *self._causes("Cause: ")]))
+            if self._differing(last, unpinned):
+                raise Failure("\n".join([*self._difference(index, last, unpinned), *self._causes("Cause: ")]))
         hashed = sum(not _HASHES.keys().isdisjoint(action) for action in self.replay.actions)
         summary = f"{len(self.replay.actions)} actions played, {hashed} with hashes, and none differs."
         if not unpinned and (causes := list(self._causes(""))):
@@ -105,13 +105,18 @@ class Replaying:
             what = "the run cannot begin" if error.index is None else f"{self._name(error.index)} is illegal"
             raise Failure("\n".join([f"{what}: {error.message}", *self._causes("Cause: ")])) from None
 
+    def _differing(self, played: Played, unpinned: bool) -> list[str]:
+        """Another engine lays its state out otherwise, so only the views can be compared with it."""
+        skipped = "stateHash" if unpinned and self.replay.engine not in (None, ENGINE_VERSION) else None
+        return [name for name in played.differing if name != skipped]
+
     def _name(self, index: int) -> str:
         action = {key: value for key, value in self.replay.actions[index].items() if key not in _HASHES}
         return f"action {index + 1} (actions[{index}]), {_text(action)},"
 
-    def _difference(self, index: int, played: Played) -> Iterator[str]:
+    def _difference(self, index: int, played: Played, unpinned: bool) -> Iterator[str]:
         yield f"{self._name(index)} differs:"
-        for name in played.differing:
+        for name in self._differing(played, unpinned):
             yield f"  {_HASHES[name]} is {played.hashes[name]}, and the replay has {played.action[name]}"
         if "hash" in played.action and "hash" not in played.differing:
             yield "  The view is the same, so the difference is in what is hidden."
@@ -130,6 +135,11 @@ class Replaying:
         if revision and revision != self.revision.id:
             lack = "is not the one given" if revision in self.known else "is missing"
             yield f"{prefix}the replay's revision {revision} {lack}; it was played on {self.revision.id}."
+        if prefix and self.revision.data and revision_id(self.revision.data) != self.revision.id:
+            yield (
+                f"{prefix}{self.revision.id}.json has no scenarios, so it could not be checked against its id; "
+                "download it with the admin key."
+            )
         if engine not in (None, ENGINE_VERSION):
             yield f"{prefix}engine version {engine} recorded it, and this is engine version {ENGINE_VERSION}."
 
@@ -156,9 +166,11 @@ def _beside(file: Path, id: str) -> Revision | None:
         return None
     try:
         data = path.read_bytes()
-        if revision_id(data) != id:
+        pack = decode_pack(data)
+        # Without the admin key a server leaves the scenarios out, and the id covers them.
+        if revision_id(data) != id and pack.scenarios:
             raise Failure(f"{path} is not that revision, byte for byte")
-        return Revision(id, compile_pack(decode_pack(data)))
+        return Revision(id, compile_pack(pack), data)
     except (OSError, msgspec.DecodeError, InvalidPack) as error:
         raise Failure(f"cannot read the revision {path}: {error}") from None
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tiltyard_protocol.messages import Command
+from tiltyard_protocol.parts import encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.settings import Limits
@@ -12,13 +13,36 @@ def require_modest_cast(command: Command, limits: Limits) -> None:
     """Whatever is misshapen in the payload is the engine's to refuse."""
     if command.type != "START_ENCOUNTER":
         return
-    cast = _items(command.payload.get("participants"))
+    cast = [_fields(one) for one in _items(command.payload.get("participants"))]
     if len(cast) > limits.participants:
         raise Refusal("too_large", f"an encounter may have at most {limits.participants} participants")
-    zones = [zone for one in cast for zone in _fields(_fields(one).get("zones")).values()]
-    counts = [_fields(entry).get("count") for zone in zones for entry in _items(zone)]
-    if sum(max(count, 1) if type(count) is int else 1 for count in counts) > limits.cards:
+    cards = [
+        _fields(card) for one in cast for zone in _fields(one.get("zones")).values() for card in _items(zone)
+    ]
+    if sum(map(_count, cards)) > limits.cards:
         raise Refusal("too_large", f"the participants may bring at most {limits.cards} cards")
+    # An entity is stored whole each time that it changes, and each copy of a card is stored apart.
+    if any(_own_bytes(one) > limits.row_bytes for one in cast + cards):
+        raise Refusal(
+            "too_large", f"the attributes and resources of one entity may take {limits.row_bytes} bytes"
+        )
+    if (
+        sum(map(_own_bytes, cast)) + sum(_own_bytes(card) * _count(card) for card in cards)
+        > limits.cast_bytes
+    ):
+        raise Refusal(
+            "too_large",
+            f"attributes and resources may take {limits.cast_bytes} bytes in all, counting each copy of a card",
+        )
+
+
+def _count(card: Json) -> int:
+    count = card.get("count")
+    return max(count, 1) if type(count) is int else 1
+
+
+def _own_bytes(entity: Json) -> int:
+    return sum(len(encode(entity[field])) for field in ("attributes", "resources") if field in entity)
 
 
 def _items(value: Any) -> list[Any]:

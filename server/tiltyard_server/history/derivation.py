@@ -4,8 +4,9 @@ from typing import Any
 
 import msgspec
 
+from tiltyard_engine.references import encode_rows
 from tiltyard_engine.saves import load_save, read_save
-from tiltyard_engine.state import OWNER, RUN, SPECTATOR, Frame, State
+from tiltyard_engine.state import OWNER, RUN, SPECTATOR, Frame, State, Zone
 from tiltyard_protocol.history import DerivedRun, Origin
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.past import Past
@@ -33,11 +34,22 @@ async def import_save(node: Node, document: Any, *, by_admin: bool) -> DerivedRu
         cause = f"this server lacks the save's revision of {save.pack!r}, {save.revision}; publish it first"
         raise Refusal("illegal", cause) from None
     state = await node.library.jobs.in_thread(load_save, rules, save)
+    if not by_admin:
+        _require_small_rows(state, limits.row_bytes)
     mode = rules.modes[state[RUN].mode].spec
     # Whoever has the save knows every hand, as with a chosen seed.
     if not (mode.solo or mode.sandbox or state[RUN].outcome or by_admin):
         raise Refusal("forbidden", "a live game's save needs a solo or sandbox mode, or the admin key")
     return await _derive(node, save.revision, state, Origin("import"), OWNER)
+
+
+def _require_small_rows(state: State, most: int) -> None:
+    """A row is stored whole each time that it changes. A zone is bounded by the limit on entities."""
+    for key, row in state.items():
+        if type(row) is not Zone and len(encode_rows((key, row))) > most:
+            raise Refusal(
+                "too_large", f"a save needs the admin key if a row, as {key!s:.80}, has over {most} bytes"
+            )
 
 
 async def _derive(node: Node, revision: str, state: State, origin: Origin, holder: str) -> DerivedRun:

@@ -1,7 +1,5 @@
 """A run as a save, or as a replay."""
 
-from anyio.lowlevel import checkpoint
-
 from tiltyard_engine.replays import Point, Replay, begin_replay, note_command, state_hash
 from tiltyard_engine.saves import Save, make_save
 from tiltyard_protocol.refusal import Refusal
@@ -42,4 +40,3 @@ async def _note(replay: Replay, stretch: Stretch) -> None:
         scene = (await stretch.journal.advance(scene, entry)).scene
         viewer = Point(scene.rules, scene.state, scene.views).viewer(entry.seat)
         action |= {"hash": entry.hashes[viewer], "stateHash": state_hash(scene.state)}
-        await checkpoint()

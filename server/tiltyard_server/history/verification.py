@@ -3,11 +3,9 @@
 import zlib
 from dataclasses import dataclass, field
 
-from anyio.lowlevel import checkpoint
 from msgspec import DecodeError
 
 from tiltyard_engine import Rejection, Rules, Views, new_run, seats, standing, step
-from tiltyard_engine.errors import CONTENT_ERRORS
 from tiltyard_engine.state import ENGINE_VERSION, RUN, SPECTATOR, Frame, State, apply_frames, count_steps
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
@@ -20,11 +18,13 @@ from tiltyard_server.runs.entries import (
     Entry,
     decode_entry,
     decode_frames,
-    decode_state,
     encode,
     fingerprint,
+    frames_of,
     origin_after,
+    state_of,
 )
+from tiltyard_server.runs.integrity import has_valid_checksum
 from tiltyard_server.runs.journal import PAGE, Journal
 
 
@@ -44,15 +44,11 @@ async def verify(node: Node, run_id: str, holder: str, encounter: int | None) ->
             stored = await journal.store.entries(run_id, first, min(first + PAGE - 1, last))
             for data in stored or [b""]:
                 await proof.check(data)
-                await checkpoint()
+                await journal.jobs.give_way(run_id)
     except _Differs as differs:
         return Verification(False, proof.previous.sequence + 1, proof.executed, differs.row, differs.message)
     if encounter and encounter > proof.previous.encounter:
         raise Refusal("not_found", "there is no such combat")
-    if (engine := proof.previous.engine) != ENGINE_VERSION:
-        raise Refusal(
-            "illegal", f"engine version {engine} made this run, and the server has {ENGINE_VERSION}"
-        )
     return Verification(True, last, proof.executed)
 
 
@@ -72,62 +68,98 @@ class _Proof:
     journal: Journal
     previous: Entry = field(default_factory=lambda: BEFORE_ALL)
     state: State = field(default_factory=dict)
+    # What this engine has made of an earlier one's commands. Only its views are held against the journal.
+    state_made: State = field(default_factory=dict)
     views: Views | None = None
     executed: int = 0
 
     async def check(self, data: bytes) -> None:
         try:
             entry = decode_entry(data)
-            frames = decode_frames(entry.frames)
+            frames = frames_of(entry, self.state)
         except (DecodeError, UnicodeDecodeError, zlib.error):
             raise _Differs("the entry is missing or cannot be read") from None
         if entry.sequence != self.previous.sequence + 1:
             raise _Differs("the entry is missing or out of its place")
         state = apply_frames(self.state, frames)
-        # What another engine did cannot be done again, so the proof starts over from the state that it left.
-        if entry.engine == ENGINE_VERSION:
-            await self._execute(entry, frames, state)
+        if entry.engine > ENGINE_VERSION:
+            raise Refusal(
+                "illegal", f"engine version {entry.engine} made this run, and the server has {ENGINE_VERSION}"
+            )
+        if entry.engine < self.previous.engine:
+            raise _Differs("the entry has an older engine than the one before it")
+        execute = self._execute if entry.engine == ENGINE_VERSION else self._execute_older
+        await execute(entry, frames, state)
         if entry.fingerprint != fingerprint(self.previous.fingerprint, entry):
             raise _Differs("the entry does not have the fingerprint that it was committed with")
         if entry.origin != origin_after(self.previous, entry.payload):
             raise _Differs("the entry hides or misstates the run's origin")
         if entry.sequence % CHECKPOINT_EVERY == 0:
-            await self._check_checkpoint(entry.sequence, state)
+            await self._check_checkpoint(entry, state)
+        if entry.format > 1 and not has_valid_checksum(self.journal.keys.run_id, data):
+            raise _Differs("the entry is not as it was committed")
         self.previous, self.state = entry, state
 
     async def _execute(self, entry: Entry, frames: list[Frame], stored: State) -> None:
         rules = await self._rules(entry.revision)
-        try:
-            if entry.sequence == 1:
-                state, made = await self._start(entry, rules, frames, stored)
-            else:
-                state, made = step(rules, self.state, entry.seat, entry.type, entry.payload)
-        except (Rejection, *CONTENT_ERRORS):
-            raise _Differs(f"the rules refuse this {entry.type:.80}") from None
-        self.executed += 1
+        if self.views and self.previous.engine != ENGINE_VERSION:
+            # The run went on from what the earlier engine had stored.
+            self.views = None
+        state, made = await self._step(entry, rules, self.state, frames, stored)
         # As stored, since a tuple among the variables comes back as a list.
         made = decode_frames(encode(made))
         _require_same_rows(apply_frames(self.state, made), stored, "the rules make this row otherwise")
         if made != frames:
             rows = (_first_difference(a.rows, b.rows) for a, b in zip(made, frames, strict=False))
             raise _Differs("the rules make other frames", next(filter(None, rows), None))
-        if self.views and entry.revision == self.previous.revision:
-            self.views.advance(frames)
-        else:
-            self.views = Views(rules, state)
-        if entry.hashes != {viewer: self.views.hash(viewer) for viewer in (SPECTATOR, *seats(state))}:
-            raise _Differs("the views have other hashes")
+        self._check_hashes(entry, rules, state, frames)
         if (entry.step, entry.encounter) != (
             self.previous.step + count_steps(made),
             standing(state).encounters,
         ):
             raise _Differs("the entry has another step or combat")
 
+    async def _execute_older(self, entry: Entry, frames: list[Frame], stored: State) -> None:
+        """An earlier engine wrote rows and traces otherwise, so only the views are compared."""
+        rules = await self._rules(entry.revision)
+        try:
+            self.state_made, made = await self._step(entry, rules, self.state_made, frames, stored)
+            self._check_hashes(entry, rules, self.state_made, made)
+        except _Differs as differs:
+            raise _Differs(
+                f"{differs.message}: the engine has changed, from version {entry.engine}, which played this "
+                f"command, to version {ENGINE_VERSION}",
+                differs.row or _first_difference(self.state_made, stored),
+            ) from None
+
+    async def _step(
+        self, entry: Entry, rules: Rules, before: State, frames: list[Frame], stored: State
+    ) -> tuple[State, list[Frame]]:
+        try:
+            if entry.sequence == 1:
+                made = await self._start(entry, rules, frames, stored)
+            else:
+                made = step(rules, before, entry.seat, entry.type, entry.payload)
+        except Rejection:
+            raise _Differs(f"the rules refuse this {entry.type:.80}") from None
+        self.executed += 1
+        return made
+
+    def _check_hashes(self, entry: Entry, rules: Rules, state: State, frames: list[Frame]) -> None:
+        if self.views and entry.revision == self.previous.revision:
+            self.views.advance(frames)
+        else:
+            self.views = Views(rules, state)
+        if entry.hashes != {viewer: self.views.hash(viewer) for viewer in (SPECTATOR, *seats(state))}:
+            raise _Differs("the views have other hashes")
+
     async def _start(
         self, entry: Entry, rules: Rules, frames: list[Frame], stored: State
     ) -> tuple[State, list[Frame]]:
         origin, asked = origin_of(entry), entry.payload
         if origin is None:
+            if RUN not in stored or not asked.keys() >= {"modeId", "options"}:
+                raise _Differs("the first entry does not say how the run began")
             return new_run(
                 rules, asked["modeId"], stored[RUN].seed, asked["options"], asked.get("encounterId")
             )
@@ -145,11 +177,10 @@ class _Proof:
                 raise
             raise _Differs(f"the revision {revision:.80} is missing") from None
 
-    async def _check_checkpoint(self, sequence: int, state: State) -> None:
+    async def _check_checkpoint(self, entry: Entry, state: State) -> None:
         try:
-            kept = decode_state(
-                await self.journal.store.checkpoint(self.journal.keys.run_id, sequence) or b""
-            )
+            data = await self.journal.store.checkpoint(self.journal.keys.run_id, entry.sequence)
+            kept = state_of(data or b"", entry)
         except (DecodeError, UnicodeDecodeError):
             raise _Differs("the checkpoint is missing or cannot be read") from None
         _require_same_rows(kept, state, "the checkpoint has this row otherwise")
@@ -161,4 +192,4 @@ def _require_same_rows(a: State, b: State, message: str) -> None:
 
 
 def _first_difference(a: State, b: State) -> str | None:
-    return min((key for key in a.keys() | b.keys() if a.get(key) != b.get(key)), default=None)
+    return min((str(key) for key in a.keys() | b.keys() if a.get(key) != b.get(key)), default=None)

@@ -16,7 +16,7 @@ from tiltyard_content.loader import UnreadablePack, load_pack
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.shapes import convert
-from tiltyard_engine import Rules, compile_pack
+from tiltyard_engine import Rules, check_pack
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.settings import Limits
@@ -101,4 +101,4 @@ def _compiled(pack: Pack, limits: Limits) -> Revision:
     ]:
         raise invalid(f"the encounter {id!r} has over {limits.participants} participants" for id in crowded)
     data = encode_pack(pack)
-    return Revision(revision_id(data), compile_pack(decode_pack(data), limits.formula_characters), data)
+    return Revision(revision_id(data), check_pack(decode_pack(data), limits.formula_characters), data)

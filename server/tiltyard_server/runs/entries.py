@@ -4,9 +4,13 @@ from hashlib import sha256
 from typing import Any
 
 from msgspec import Raw, Struct, msgpack
+from msgspec.structs import replace
 from zlib_ng import zlib_ng
 
-from tiltyard_engine.state import SPECTATOR, Frame, Row
+from tiltyard_engine import Views
+from tiltyard_engine.format_1 import upgrade_frames, upgrade_rows
+from tiltyard_engine.references import Key, encode_rows, row_decoder
+from tiltyard_engine.state import ENGINE_VERSION, SPECTATOR, Frame, Row, State
 from tiltyard_protocol.canonical import view_hash
 
 # Part of the format: readers work out where the checkpoints are.
@@ -47,10 +51,10 @@ class Entry(Struct, array_like=True, gc=False):
 BEFORE_ALL = Entry(0, 0, 0, 0, "", "", "", "", {}, Raw(), {SPECTATOR: view_hash({})}, {}, "", 0, 0)
 
 
-encode = msgpack.Encoder().encode
+encode = encode_rows
 decode_entry = msgpack.Decoder(Entry).decode
-_decode_frames = msgpack.Decoder(list[Frame] | bytes).decode
-decode_state = msgpack.Decoder(dict[str, Row]).decode
+_decode_frames = row_decoder(list[Frame] | bytes)
+_decode_state = row_decoder(dict[Key, Row])
 
 
 def encode_frames(frames: list[Frame]) -> Raw:
@@ -62,6 +66,25 @@ def encode_frames(frames: list[Frame]) -> Raw:
 def decode_frames(stored: Raw | bytes) -> list[Frame]:
     frames: list[Frame] | bytes = _decode_frames(stored)
     return decode_frames(zlib_ng.decompress(frames)) if isinstance(frames, bytes) else frames
+
+
+def frames_of(entry: Entry, before: State) -> list[Frame]:
+    """An entry's frames in today's format. `before` is the state that it followed."""
+    frames = decode_frames(entry.frames)
+    return upgrade_frames(frames, before) if entry.format == 1 else frames
+
+
+def state_of(checkpoint: bytes, entry: Entry) -> State:
+    """A checkpoint in today's format. `entry` is the one that it was committed with."""
+    state: State = _decode_state(checkpoint)
+    return upgrade_rows(state) if entry.format == 1 else state
+
+
+def with_current_hashes(entry: Entry, views: Views) -> Entry:
+    """A client checks the views that it is sent, and an earlier engine may have made other ones."""
+    if entry.engine >= ENGINE_VERSION:
+        return entry
+    return replace(entry, hashes={viewer: views.hash(viewer) for viewer in entry.hashes})
 
 
 def fingerprint(previous: bytes, entry: Entry) -> bytes:

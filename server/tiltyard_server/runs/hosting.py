@@ -16,7 +16,7 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.cluster.vigil import Vigil
-from tiltyard_server.failures import log
+from tiltyard_server.failures import fault_logger, log
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.runs import clocks, revocation
 from tiltyard_server.runs.clocks import Clocks, Deadline
@@ -161,7 +161,8 @@ class HostedRun:
         revision, rules = before.entry.revision, before.rules
         if command.type == "CHANGE_REVISION":
             revision, rules = await self._next_revision(command.payload)
-        state, frames = step(rules, before.state, seat, command.type, command.payload)
+        on_fault = fault_logger(before.keys.run_id, revision)
+        state, frames = step(rules, before.state, seat, command.type, command.payload, on_fault=on_fault)
 
         views, stands, previous = before.views, standing(state), before.entry
         telling = views.advance(frames) if rules is before.rules else views.advance(frames, rules=rules)

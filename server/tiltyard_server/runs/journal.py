@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tiltyard_engine import Rules, Standing, Views, standing
-from tiltyard_engine.state import State, apply_frames
+from tiltyard_engine.state import apply_frames
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import damaged
 from tiltyard_server.keys import RunKeys
@@ -17,9 +17,10 @@ from tiltyard_server.runs.entries import (
     CHECKPOINT_EVERY,
     Entry,
     decode_entry,
-    decode_frames,
-    decode_state,
+    frames_of,
     receipt_key,
+    state_of,
+    with_current_hashes,
 )
 from tiltyard_server.runs.integrity import Fault
 from tiltyard_server.runs.scene import Change, Scene
@@ -97,10 +98,11 @@ class Journal:
         if not entries or entries[-1].sequence != sequence or kept is None:
             raise Refusal("not_found", f"the run has no sequence {sequence}")
         rules = await self.rules(entries[-1])
-        state: State = decode_state(kept) if kept else {}
-        later = [entry for entry in entries if entry.sequence > base]
-        state = apply_frames(state, (frame for entry in later for frame in decode_frames(entry.frames)))
-        return Scene(self.keys, rules, state, standing(state), Views(rules, state), entries[-1])
+        state = state_of(kept, entries[0]) if kept else {}
+        for entry in entries[bool(kept) :]:
+            state = apply_frames(state, frames_of(entry, state))
+        views = Views(rules, state)
+        return Scene(self.keys, rules, state, standing(state), views, with_current_hashes(entries[-1], views))
 
     async def change(self, entry: Entry, *, urgent: bool = True) -> Change:
         if entry.sequence > 1:
@@ -135,13 +137,14 @@ class Journal:
             yield change
 
     async def advance(self, scene: Scene, entry: Entry) -> Change:
-        frames = decode_frames(entry.frames)
+        frames = frames_of(entry, scene.state)
         state = apply_frames(scene.state, frames)
         if entry.revision == scene.entry.revision:
             rules, telling = scene.rules, scene.views.advance(frames)
         else:
             rules = await self.rules(entry)
             telling = scene.views.advance(frames, rules=rules)
+        entry = with_current_hashes(entry, scene.views)
         return Change(
             scene.entry, telling, Scene(self.keys, rules, state, standing(state), scene.views, entry)
         )

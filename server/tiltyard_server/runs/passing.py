@@ -7,7 +7,7 @@ from msgspec import Struct, msgpack
 from tiltyard_engine import Rules, awaited, legal_actions
 from tiltyard_engine.game import Game
 from tiltyard_engine.roster import relation
-from tiltyard_engine.state import FLOW, RUN, WORK, Frame, State
+from tiltyard_engine.state import ACTORS, FLOW, RUN, WORK, Frame, State
 from tiltyard_protocol.messages import PassSettings
 
 NOTE = "pass "
@@ -47,7 +47,9 @@ class Passing(NamedTuple):
         """Passing until the end of the turn stops there, or at an enemy's new action."""
         if not self.wishes:
             return self
-        proposers = [frame.facts["actorId"] for frame in frames if frame.type == "combat.reaction.proposed"]
+        proposers = [
+            frame.facts.get("actorId") for frame in frames if frame.type == "combat.reaction.proposed"
+        ]
         ended = {
             seat: Wish(wish.when_no_response)
             for seat, wish in self.wishes.items()
@@ -81,7 +83,8 @@ def _turn(state: State) -> tuple[int, int] | None:
     return (state[RUN].encounters, state[FLOW].activation) if FLOW in state else None
 
 
-def _opposed(rules: Rules, state: State, seat: str, other: str) -> bool:
-    if seat not in state or other not in state:
+def _opposed(rules: Rules, state: State, seat: str, other: object) -> bool:
+    """A pack can announce an event of any name, so `other` may be anything."""
+    if seat not in state or not isinstance(other, str) or other not in state[ACTORS].members:
         return True
     return relation(Game(rules, state), state[seat].actor.side, state[other].actor.side) == "Enemy"

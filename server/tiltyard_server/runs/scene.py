@@ -9,6 +9,7 @@ from tiltyard_engine.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
 from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.failures import fault_logger
 from tiltyard_server.keys import RunKeys
 from tiltyard_server.runs.entries import Entry
 
@@ -75,7 +76,7 @@ class Scene(NamedTuple):
         # What an earlier engine allowed is not for this one to say.
         if viewer == SPECTATOR or self.entry.engine != ENGINE_VERSION:
             return None
-        asked = prompt(self.rules, self.state, viewer)
+        asked = prompt(self.rules, self.state, viewer, fault_logger(self.keys.run_id, self.entry.revision))
         return asked | {"clock": self.clocks[viewer]} if asked and self.clocks else asked
 
     def snapshot(self, holder: str) -> Snapshot:

@@ -20,7 +20,7 @@ def tagged(tag):
 
 
 def after_effects(state, *effects):
-    return arrange(rules(), state, msgspec.convert(effects, list[Effect]))
+    return arrange(rules(), state, msgspec.convert(effects, list[Effect]))[1]
 
 
 def setting(resource, amount, target="source"):

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from tests.processes import ROOT
@@ -75,6 +76,18 @@ def test_a_missing_revision_is_the_cause_and_one_beside_the_file_shows_the_rows(
     (tmp_path / f"{pinned.id}.json").write_bytes(encode_pack(pinned.rules.pack))
     assert "entities.p2.resources.vigour.current: 19 -> 15" in replay(pack=yard.pack(jab=5))[1]
     assert CliRunner().invoke(app, ["replay", str(replay.file)]).exit_code == 0
+
+
+def test_a_revision_that_was_downloaded_without_its_scenarios_will_do(replay, tmp_path):
+    replay("--rewrite", pack=yard.pack() | {"scenarios": [{"scenarioId": "secret", "encounterId": "spar"}]})
+    pinned = from_folder(tmp_path / "pack")
+    beside = tmp_path / f"{pinned.id}.json"
+    beside.write_bytes(encode_pack(replace(pinned.rules.pack, scenarios=())))
+    assert CliRunner().invoke(app, ["replay", str(replay.file)]).exit_code == 0
+
+    beside.write_bytes(beside.read_bytes().replace(b'"amount":1,', b'"amount":2,'))
+    result = CliRunner().invoke(app, ["replay", str(replay.file)])
+    assert (result.exit_code, "could not be checked against its id" in result.output) == (1, True)
 
 
 def test_another_engine_version_is_named_and_can_be_accepted(replay):

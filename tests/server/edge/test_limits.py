@@ -12,6 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.server import yard
 from tests.server.harness import PATIENCE, claim_id, eventually, serving
+from tiltyard_engine.saves import checksum, read_save
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.packs.revisions import from_folder
@@ -341,3 +342,33 @@ async def test_socket_keeps_little_of_its_last_frame(server, is_whole):
     finally:
         tracemalloc.stop()
     assert kept < len(frame) / 2 and peak > len(frame)
+
+
+@pytest.mark.parametrize(
+    ("count", "value", "cause"),
+    [
+        (1000, ["x" * 1000] * 60, "of one entity"),
+        (1000, ["x" * 1000], "counting each copy"),
+        (1000, [[1] * 200], "counting each copy"),
+        (1000, [{"k" * 1000: 1}], "counting each copy"),
+    ],
+)
+async def test_a_cast_cannot_be_multiplied_into_the_store(server, count, value, cause):
+    run = await server.ok("POST", "runs", {"modeId": "open"})
+    owner = await server.join(run["runId"], run["ownerToken"])
+    cast = [
+        yard.seat("a", [{"cardId": "jab", "count": count, "attributes": {"mark": value}}]),
+        yard.seat("b"),
+    ]
+    answer = await owner.ask(owner.command("START_ENCOUNTER", {"participants": cast}))
+    assert (answer["code"], cause in answer["message"]) == ("too_large", True)
+
+
+@pytest.mark.parametrize("path", [("attributes", "mark"), ("actor", "lastAction")])
+async def test_an_imported_save_cannot_bring_a_large_row_without_the_admin_key(server, path):
+    game = await server.create("drill")
+    document = await server.ok("GET", f"runs/{game.run}/save", token=game.tokens["p1"])
+    document["entities"]["dummy"].setdefault(path[0], {})[path[1]] = "x" * 400_000
+    document["checksum"] = checksum(read_save(document))
+    assert await server.refusal("POST", "runs/import", document) == (413, "too_large")
+    await server.ok("POST", "runs/import", document, server.admin_key)

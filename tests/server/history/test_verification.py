@@ -6,11 +6,12 @@ import pytest
 from msgspec import Raw
 from msgspec.structs import replace
 
+from tests.engine.table import decode_state
 from tests.server import yard
 from tests.server.harness import serving
 from tests.server.history.games import drilled, sparred
 from tiltyard_engine.state import Pool
-from tiltyard_server.runs.entries import decode_entry, decode_frames, decode_state, encode, fingerprint
+from tiltyard_server.runs.entries import decode_entry, decode_frames, encode, fingerprint
 from tiltyard_server.runs.integrity import with_checksums
 from tiltyard_server.stores.sqlite import DATABASE
 
@@ -62,7 +63,8 @@ async def test_a_journal_verifies_across_a_change_of_revision(server):
         (lambda e: replace(e, hashes=e.hashes | {"p1": "0"}), None, "other hashes"),
         (lambda e: replace(e, step=1), None, "another step"),
         (lambda e: replace(e, revision="gone"), None, "the revision gone is missing"),
-        (lambda e: replace(e, engine=0), None, "fingerprint"),
+        (lambda e: replace(e, engine=0), None, "an older engine than the one before"),
+        (lambda e: replace(e, command_id="other"), None, "not as it was committed"),
         (lambda e: replace(e, origin="branch"), None, "origin"),
         (lambda e: "no entry", None, "cannot be read"),
     ],
@@ -95,7 +97,7 @@ async def test_an_altered_checkpoint_is_named(server):
     assert (told["valid"], told["sequence"], told["row"]) == (False, 64, "dummy")
 
 
-async def test_verifying_starts_again_where_a_newer_engine_took_over(tmp_path):
+async def test_a_game_of_an_older_engine_verifies_before_and_after_this_one_takes_it_over(tmp_path):
     async with serving(tmp_path) as server:
         game, chain = await sparred(server), b""
         for entry in await server.node.journal(game.run).entries(1, 5):
@@ -103,7 +105,6 @@ async def test_verifying_starts_again_where_a_newer_engine_took_over(tmp_path):
             chain = entry.fingerprint = fingerprint(chain, entry)
             alter(server, entry.sequence, lambda _, entry=entry: with_checksums(game.run, entry))
     async with serving(tmp_path) as server:
-        _, answer = await server.http("POST", f"runs/{game.run}/verify", token=game.tokens["p1"])
-        assert "engine version 0 made this run" in answer["message"]
+        assert await verify(server, game) == {"valid": True, "sequence": 5, "executed": 5}
         await server.join(game.run, game.tokens["p1"])
-        assert await verify(server, game) == {"valid": True, "sequence": 6, "executed": 1}
+        assert await verify(server, game) == {"valid": True, "sequence": 6, "executed": 6}

@@ -13,6 +13,7 @@ from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rejection
 from tiltyard_engine.game import Game
+from tiltyard_engine.references import Key
 from tiltyard_engine.rules import RELICS
 from tiltyard_engine.state import FLOW, RUN, Entity
 from tiltyard_engine.zones import contents
@@ -128,7 +129,7 @@ class _Scribe:
         self._record = record
         self._battles = self._turns_before = 0
         self._showings: dict[str, Showing] = {}
-        self._hands: dict[str, tuple[str, ...]] = {}
+        self._hands: dict[str, tuple[Key, ...]] = {}
 
     def note_command(self, match: Match, command: Command) -> None:
         """A card that a pack's own action names counts as played."""

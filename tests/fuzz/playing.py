@@ -1,0 +1,243 @@
+"""Checks a random pack, mends what the check names, and plays it against all that the engine promises."""
+
+import json
+import re
+from hashlib import sha256
+from random import Random
+from time import process_time
+
+import msgspec
+import rfc8785
+from msgspec.structs import replace
+
+from tests.engine.random_play import Command, filled
+from tests.engine.table import decode_frames, decode_state
+from tests.fuzz.packs import SECRETS, VAULT, random_pack
+from tiltyard_content.faults import InvalidPack
+from tiltyard_content.schema import Pack
+from tiltyard_content.shapes import convert
+from tiltyard_engine import (
+    Rejection,
+    Views,
+    awaited,
+    check_pack,
+    evaluate_cards,
+    is_unattended,
+    legal_actions,
+    new_run,
+    sample,
+    standing,
+    step,
+    with_previews,
+)
+from tiltyard_engine.budget import MOST_STATE_BYTES
+from tiltyard_engine.game import state_bytes
+from tiltyard_engine.references import Ref, encode_rows
+from tiltyard_engine.saves import load_save, make_save, read_save
+from tiltyard_engine.state import OWNER, SPECTATOR, STACK, SYSTEM, WORK, Entity, apply_frames
+from tiltyard_protocol.patch import merge
+from tiltyard_protocol.reading import parse
+
+VIEWERS = [SPECTATOR, "p1", "p2"]
+MOST_COMMANDS = 25
+MOST_MENDINGS = 10
+# What a designer can take out of a definition and leave it whole.
+LISTS = ("effects", "children", "otherwise", "rules", "influences", "constraints", "gambit", "costOptions")
+FIELDS = ("targeting", "condition", "cost", "price", "capacity", "regeneration", "turnOrder", "priority")
+FIELDS += ("drawPerTurn", "refillFrom", "play")
+
+
+def checked(document, counts):
+    """The pack's rules once all that the check names is taken out, or None if that does not mend it."""
+    for _ in range(MOST_MENDINGS):
+        try:
+            return check_pack(convert(document, Pack))
+        except InvalidPack as error:
+            counts["faults named"] += len(error.faults)
+            cuts = {removable_part(document, fault) for fault in error.faults} - {None}
+        for *way, last in sorted(cuts, reverse=True):
+            holder = document
+            for key in way:
+                holder = holder[key]
+            del holder[last]
+    return None
+
+
+def removable_part(document, fault):
+    assert fault.message and len(fault.path) > 1, fault
+    holder, cut = document, None
+    for depth, key in enumerate(fault.path):
+        if isinstance(holder, dict) and key not in holder:
+            assert depth > 1, f"{fault} is not in a definition"
+            break
+        holder = holder[key]
+        if (key in FIELDS and cut is None) or (depth and fault.path[depth - 1] in LISTS):
+            cut = fault.path[: depth + 1]
+    return cut
+
+
+def with_other_secrets(state):
+    vault = state[f"p2/{VAULT}"].members if f"p2/{VAULT}" in state else ()
+    return state | {card: replace(state[card], definition=f"card:{SECRETS[1]}") for card in vault}
+
+
+def on_the_wire(value):
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+class Referee:
+    """Follows one game as each viewer's client would."""
+
+    def __init__(self, rules, state, counts):
+        self.rules, self.state, self.counts = rules, state, counts
+        self.views = Views(rules, state)
+        self.copies = {viewer: on_the_wire(self.views.view(viewer)) for viewer in VIEWERS}
+        self.slowest = 0
+
+    def timed(self, work, *arguments):
+        began = process_time()
+        try:
+            return work(self.rules, *arguments)
+        finally:
+            self.slowest = max(self.slowest, process_time() - began)
+
+    def send(self, command):
+        """Return the rejection, if there is one."""
+        before = self.state
+        try:
+            after, frames = self.timed(step, before, *command)
+        except Rejection as rejection:
+            assert command.seat == "p2" or "secret_" not in rejection.message
+            return rejection
+        assert step(self.rules, before, *command, record=False)[0] == after
+        assert (
+            decode_state(encode_rows(after))
+            == after
+            == apply_frames(before, decode_frames(encode_rows(frames)))
+        )
+        assert state_bytes(self.rules, after) < 2 * MOST_STATE_BYTES
+        self.state = after
+        self.follow(before, command, frames)
+        if WORK not in after and (standing(after).outcome or not (STACK in after and after[STACK].members)):
+            assert not any(row.zone.endswith("/play") for row in after.values() if isinstance(row, Entity))
+        self.counts["commands"] += 1
+        self.counts.update({frame.type for frame in frames})
+        return None
+
+    def follow(self, before, command, frames):
+        telling, fresh = self.views.advance(frames), Views(self.rules, self.state)
+        twin = with_other_secrets(before)
+        twin_telling = Views(self.rules, twin).advance(step(self.rules, twin, *command)[1])
+        for viewer in VIEWERS:
+            told = on_the_wire(telling.frames(viewer, details=True))
+            for frame in told:
+                self.copies[viewer] = merge(self.copies[viewer], frame.get("patch", {}))
+            view = self.copies[viewer]
+            assert view == fresh.view(viewer) == self.views.view(viewer), viewer
+            assert self.views.hash(viewer) == sha256(rfc8785.dumps(view)).hexdigest()[:16], viewer
+            self.expect_no_secret(viewer, [told, view])
+            if viewer != "p2":
+                assert told == on_the_wire(twin_telling.frames(viewer, details=True))
+
+    def expect_no_secret(self, viewer, received):
+        text = msgspec.json.encode(received).decode()
+        assert viewer == "p2" or "secret_" not in text, viewer
+        assert set(re.findall(r'"(p\d|imp_\d+)@\d', text)) <= {viewer}
+        if WORK not in self.state:
+            for entity in self.copies[viewer]["entities"].values():
+                holder, _, zone = entity["zone"].partition("/")
+                spec = self.rules.modes["mode"].zones.get(zone)
+                assert not spec or (spec.owner if holder == viewer else spec.others) != "Count", (
+                    viewer,
+                    entity,
+                )
+
+    def prompt(self, seat):
+        actions = on_the_wire(self.timed(legal_actions, self.state, seat))
+        assert actions, "the game waits for a seat that can do nothing"
+        previewed = self.timed(with_previews, self.state, seat, actions[:6])
+        self.expect_no_secret(seat, [previewed, self.timed(evaluate_cards, self.state, seat)])
+        return actions
+
+    def expect_only_the_listed_to_be_accepted(self, seat, actions, dice):
+        """Each card of the hand at one target, which may be any entity that the seat sees."""
+        view = self.copies[seat]
+        hand = [id for id, entity in view["entities"].items() if entity["zone"] == f"{seat}/hand"]
+        listed = [action for action in actions if action["type"] == "PLAY_CARD"]
+        for card in hand[:5]:
+            own = [action for action in listed if action["payload"]["cardInstanceId"] == card]
+            for targets in [[], [dice.choice(sorted(view["entities"]))], ["p1"], ["p2"]]:
+                if not any(
+                    "choose" in action or action["payload"].get("targetIds", []) == targets for action in own
+                ):
+                    try:
+                        step(
+                            self.rules,
+                            self.state,
+                            seat,
+                            "PLAY_CARD",
+                            {"cardInstanceId": card, "targetIds": targets},
+                        )
+                    except Rejection:
+                        continue
+                    raise AssertionError(f"{card} at {targets} is accepted, and is not listed")
+
+    def expect_to_be_saved_and_sampled(self, seat):
+        if sum(type(key) is Ref for key in self.state) < 500:
+            document = parse(msgspec.json.encode(make_save(self.rules, "0" * 64, self.state)))
+            assert load_save(self.rules, read_save(document)) == self.state
+        drawn = sample(self.rules, self.copies[seat])
+        for action in legal_actions(self.rules, drawn, seat)[:2]:
+            try:
+                step(self.rules, drawn, seat, action["type"], filled(action, Random(0)))
+            except Rejection as rejection:
+                assert rejection.code == "content_fault", rejection
+
+
+def play_random_pack(seed, counts):
+    """Return the CPU seconds of the slowest command or prompt. `counts` gathers what happened."""
+    dice = Random(seed)
+    rules = checked(json.loads(json.dumps(random_pack(seed))), counts)
+    counts["packs played" if rules else "packs refused"] += 1
+    try:
+        referee = rules and Referee(rules, new_run(rules, "mode", "seed")[0], counts)
+    except Rejection as rejection:
+        assert rejection.code == "content_fault"
+        return 0
+    for _ in range(MOST_COMMANDS if referee else 0):
+        if standing(referee.state).run_outcome or not play_one_command(referee, dice):
+            break
+    return referee.slowest if referee else 0
+
+
+def play_one_command(referee, dice):
+    """Return whether the game can go on."""
+    if seats := awaited(referee.state):
+        seat = dice.choice(seats)
+        actions = referee.prompt(seat)
+        if dice.random() < 0.3:
+            referee.expect_only_the_listed_to_be_accepted(seat, actions, dice)
+            referee.expect_to_be_saved_and_sampled(seat)
+        type = dice.choice([action["type"] for action in actions[-3:]] + [dice.choice(actions)["type"]] * 3)
+        action = dice.choice([action for action in actions if action["type"] == type])
+        command = Command(seat, type, filled(action, dice))
+        if dice.random() < 0.04:
+            command = Command(
+                SYSTEM, "EXPIRE", {"seatId": seat, "action": dice.choice(["Pass", "HandOver", "Forfeit"])}
+            )
+    else:
+        command = (
+            Command(SYSTEM, "ADVANCE", {})
+            if is_unattended(referee.state)
+            else Command(OWNER, "START_ENCOUNTER", {})
+        )
+    rejection = referee.send(command)
+    if rejection and not (
+        command.payload.get("action") == "Forfeit" and "out of the game" in rejection.message
+    ):
+        assert rejection.code == "content_fault", (command, rejection)
+        referee.counts["faults in play"] += 1
+        if rejection.stalls:
+            refused = referee.send(Command(SYSTEM, "STALL", {}))
+            assert refused is None, (command, rejection, refused)
+    return not (rejection and command.seat == OWNER)

@@ -1,0 +1,44 @@
+from collections import Counter
+
+import pytest
+
+from tests.fuzz.parsing import try_formula
+from tests.fuzz.playing import play_random_pack
+from tests.fuzz.saves import FORGERIES_OF_A_SAVE, try_save
+from tiltyard_engine import projection
+from tiltyard_engine.state import EVERYONE
+
+
+@pytest.mark.parametrize("first", range(0, 80, 20))
+def test_a_random_pack_is_refused_at_a_place_or_plays_soundly(first):
+    counts = Counter()
+    for seed in range(first, first + 20):
+        play_random_pack(seed, counts)
+    assert (
+        min(counts["faults named"], counts["faults in play"], counts["card.played"], counts["choice.made"])
+        > 0
+    )
+
+
+def test_a_random_pack_finds_a_hidden_card_in_a_view(monkeypatch):
+    monkeypatch.setattr("tiltyard_engine.zones.audience", lambda zone, holder: EVERYONE)
+    monkeypatch.setattr(projection, "audience", lambda zone, holder: EVERYONE)
+    with pytest.raises(AssertionError):
+        for seed in range(5):
+            play_random_pack(seed, Counter())
+
+
+# Python warns of `1if`, and then reads it.
+@pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")
+def test_a_damaged_formula_is_refused_or_runs():
+    counts = Counter()
+    for seed in range(1500):
+        try_formula(seed, counts)
+    assert 150 < counts["formulas with a value"] < 1000
+
+
+def test_a_forged_save_is_refused_or_plays_on():
+    counts = Counter()
+    for seed in range(0, 6 * FORGERIES_OF_A_SAVE, 3):
+        try_save(seed, counts)
+    assert min(counts["saves refused"], counts["saves loaded"]) > 20
