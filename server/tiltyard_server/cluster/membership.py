@@ -2,11 +2,10 @@
 
 One lease covers all the runs that a node hosts: a run's owner token starts with the node's id. A lease only
 says when to stop waiting for a host. What keeps two hosts from both committing is the token. So
-it is safe to end a lease early, which the other nodes do when a node's connection to the store has closed.
+it is safe to cut a lease short, which the other nodes do when a node's connection to the store has closed.
 """
 
 import asyncio
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from copy import copy
@@ -20,13 +19,14 @@ from tiltyard_server.failures import log
 from tiltyard_server.stores.base import Bus, CannotWrite, StoreUnavailable
 
 RENEWALS_A_LEASE = 6
-# Sent to every node by one that has given up its lease.
-FAREWELL = b""
+# Has a node renew its lease at once, and so learn which leases have ended.
+RENEW = b""
 # A request that changes nothing. Publishing it tells whether a node is still subscribed to its channel.
 PROBE = msgpack.encode(Request("", "", Leave()))
 PROBE_SECONDS = 0.15
-# A live node whose connection broke has this many turns to subscribe again.
-PROBES_MISSED = 3
+# What is left of a lease that is cut short: time for a live node to connect again and renew it. So a node
+# is sure of its lease only for this long after a renewal.
+GRACE_SECONDS = 0.3
 # Trouble with the store breaks every node's subscription, so for this long afterwards none counts as dead.
 SETTLING_SECONDS = 2
 
@@ -63,8 +63,13 @@ class Membership:
         if self.is_leaving:
             raise StoreUnavailable("this node is stopping")
         await self._require_setup()
-        if self.bus and anyio.current_time() >= self._sure_until:
-            await self._renew(self.bus, unless=lambda: anyio.current_time() < self._sure_until)
+        if self.bus:
+            now = anyio.current_time()
+            if now >= self._sure_until:
+                await self._renew(self.bus, unless=lambda: now < self._sure_until)
+            elif now >= self._sure_until - GRACE_SECONDS / 2:
+                # Ahead of time, so that a busy node never waits for it.
+                self._hurry.set()
         return self.id
 
     def is_gone(self, node: str) -> bool:
@@ -94,22 +99,26 @@ class Membership:
                     await self._hurry.wait()
 
     async def watch_others(self) -> None:
-        """End the lease of a node whose process has died. A frozen one stays subscribed, and keeps it."""
-        missed: Counter[str] = Counter()
+        """Cut short the lease of a node whose process has died. A frozen one stays subscribed."""
+        shortened: set[str] = set()
         while self.bus and not self.is_leaving:
             await anyio.sleep(PROBE_SECONDS)
-            missed = Counter({node: missed[node] + 1 for node in await self._unsubscribed(self.bus)})
-            for node in [node for node, times in missed.items() if times >= PROBES_MISSED]:
-                with suppress(StoreUnavailable):
-                    await self.bus.lease(node, 0)
-                    log.warning("Node %s has no connection to the store; its runs go to the others", node)
-                    self._hurry.set()
+            absent = await self._unsubscribed(self.bus)
+            shortened.intersection_update(absent)
+            for node in absent:
+                if node not in shortened:
+                    with suppress(StoreUnavailable):
+                        await self.bus.lease(node, GRACE_SECONDS)
+                        shortened.add(node)
+                        log.warning("Node %s has no connection to the store; its lease is cut short", node)
+                        self.bus.publish(node, RENEW)
+                self._hurry.set()
 
     async def leave(self) -> None:
         """Let the others take this node's runs now."""
         if self.bus:
             others = await self.bus.lease(self.id, 0)
-            await asyncio.gather(*(self.bus.publish(node, FAREWELL) for node in others))
+            await asyncio.gather(*(self.bus.publish(node, RENEW) for node in others))
 
     async def _unsubscribed(self, bus: Bus) -> list[str]:
         if self.live <= {self.id}:
@@ -160,7 +169,7 @@ class Membership:
         self._gone = (self._gone | lost) - live
         if self.id not in live:
             return False
-        self._is_granted, self._sure_until = True, asked + self.seconds
+        self._is_granted, self._sure_until = True, asked + min(self.seconds, GRACE_SECONDS)
         if lost:
             self.on_loss()
         return True
@@ -170,7 +179,6 @@ class Membership:
             self.on_message(message)
             return
         if message is None:
-            # The others may take this node for dead, so its lease is in doubt until it is renewed.
-            self._is_listening, self._sure_until = False, 0
+            self._is_listening = False
             self._settled_at = asyncio.get_running_loop().time() + SETTLING_SECONDS
         self._hurry.set()

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.endpoint import Endpoint
 from tests.processes import ServerProcess
 from tests.redises import Cluster, Sentinels, Single
 from tests.server import yard
@@ -66,6 +67,24 @@ async def test_dead_host_is_replaced_without_waiting_for_its_lease_but_a_frozen_
             assert not jabbing.done()
             host.kill()
             await jabbing
+
+
+async def test_live_host_that_was_taken_for_dead_shows_no_old_state(tmp_path, shared_redis, redis_url):
+    options = "--content", yard.write(tmp_path / "yard"), "--lease", 3600
+    with (
+        Endpoint(lambda: shared_redis.port) as link,
+        ServerProcess(tmp_path, "--redis", link.url, *options) as host,
+        ServerProcess(tmp_path, "--redis", redis_url, *options) as other,
+    ):
+        async with asyncio.timeout(60), Visitor(host.url) as near, Visitor(other.url) as far:
+            game = await near.table("spar")
+            p1 = await far.join(game.run, game.tokens["p1"])
+            with link.cut(is_seen_by_redis=True):
+                played = await p1.do(p1.card("jab", "p2"))
+                late = await near.open(game.run)
+                await late.say({"kind": "hello", "token": game.tokens["spectator"]})
+                assert (await late.hear()).get("code") == "unavailable"
+            await game.p2.reach(played["sequence"])
 
 
 async def test_sigterm_hands_a_run_over_without_waiting_for_the_lease_or_the_clients(tmp_path, redis_url):
