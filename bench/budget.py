@@ -50,9 +50,21 @@ def each_of(items: str, body: str, **more: object) -> dict:
 
 def often(*effects: dict, **more: object) -> dict:
     """As often as the step limit allows."""
-    return {"effects": [{"type": "GROUP", "target": THOUSAND, "children": [
-        {"type": "GROUP", "target": "range(40)", "children": [{"target": "source"} | effect for effect in effects]}
-    ]}]} | more  # fmt: skip
+    return {
+        "effects": [
+            {
+                "type": "GROUP",
+                "target": THOUSAND,
+                "children": [
+                    {
+                        "type": "GROUP",
+                        "target": "range(40)",
+                        "children": [{"target": "source"} | effect for effect in effects],
+                    }
+                ],
+            }
+        ]
+    } | more
 
 
 def parameters(*options: str, **more: object) -> dict:
@@ -97,28 +109,49 @@ CASES: dict[str, dict] = {
     "damage to a crowd": often(HIT | {"target": "actors"}, actors=100),
     "damage before many seats": often(HIT, seats=120),
     "statuses applied": often({"type": "APPLY_STATUS", "statusId": "hex"}),
-    "statuses on cards": often({"type": "APPLY_STATUS", "statusId": "hex", "target": "source.zones.hand"}, hand=300),
+    "statuses on cards": often(
+        {"type": "APPLY_STATUS", "statusId": "hex", "target": "source.zones.hand"}, hand=300
+    ),
     "events": often({"type": "EMIT", "event": "echo", "announce": True}, relics=50),
-    "long announcements": often({"type": "EMIT", "event": "echo", "announce": True, "values": {"v": THOUSAND}}),
+    "long announcements": often(
+        {"type": "EMIT", "event": "echo", "announce": True, "values": {"v": THOUSAND}}
+    ),
     "large attributes": often({"type": "ALTER", "attributes": {"mark": f"[n + turn for n in {THOUSAND}]"}}),
     "long texts": often({"type": "CREATE", "id": "blank", "count": 9, "attributes": {"mark": LONG_TEXTS}}),
-    "cards made": {"effects": [{"type": "CREATE", "id": "blank", "count": 1000, "zone": "discard", "repeat": 15}]},
+    "cards made": {
+        "effects": [{"type": "CREATE", "id": "blank", "count": 1000, "zone": "discard", "repeat": 15}]
+    },
     "cards made one by one": often({"type": "CREATE", "id": "blank", "zone": "discard"}),
-    "cards moved": often({"type": "MOVE", "target": "source.zones.hand", "zone": "discard"},
-                         {"type": "MOVE", "target": "source.zones.discard", "zone": "hand"}, hand=1000),
+    "cards moved": often(
+        {"type": "MOVE", "target": "source.zones.hand", "zone": "discard"},
+        {"type": "MOVE", "target": "source.zones.discard", "zone": "hand"},
+        hand=1000,
+    ),
     "one card moved": often({"type": "MOVE", "target": "last(source.zones.hand)", "zone": "hand"}, hand=4000),
     "shuffles": often({"type": "SHUFFLE", "zone": "hand"}, hand=4000),
     "rolls": often({"type": "GROUP", "chance": 0.5}),
-    "choices of the AI": often({"type": "CHOOSE", "target": "enemies", "options": "range(9)", "prefer": "option"}),
-    "a choice of many": {"effects": [{"type": "CHOOSE", "target": "players", "options": f"x16({THOUSAND})"}], "seats": 8},
-    "a long agenda": {"effects": [{"type": "LET", "name": "big", "value": LONG_TEXTS}, {
-        "type": "GROUP", "target": THOUSAND, "children": [{"type": "CHOOSE", "options": "[1]"}]}]},
+    "choices of the AI": often(
+        {"type": "CHOOSE", "target": "enemies", "options": "range(9)", "prefer": "option"}
+    ),
+    "a choice of many": {
+        "effects": [{"type": "CHOOSE", "target": "players", "options": f"x16({THOUSAND})"}],
+        "seats": 8,
+    },
+    "a long agenda": {
+        "effects": [
+            {"type": "LET", "name": "big", "value": LONG_TEXTS},
+            {"type": "GROUP", "target": THOUSAND, "children": [{"type": "CHOOSE", "options": "[1]"}]},
+        ]
+    },
     "10,000 combinations": parameters("range(100)", "range(100)"),
     "160,000 combinations": parameters(*["range(20)"] * 4),
     "faulty combinations": parameters("range(100)", "range(100)", condition="1 / 0"),
     "a hand of 4,000": {"hand": 4000},
-    "dear conditions": {"hand": 500, "blank": {"condition": f"count([1 for a in {THOUSAND} for b in {THOUSAND}])"}},
-}  # fmt: skip
+    "dear conditions": {
+        "hand": 500,
+        "blank": {"condition": f"count([1 for a in {THOUSAND} for b in {THOUSAND}])"},
+    },
+}
 
 
 def pack_of(case: dict) -> Pack:

@@ -1,4 +1,4 @@
-"""Packs as a new designer writes them, each the smallest that shows one rule. Their scenarios have the values."""
+"""Small packs as a new designer writes them. Each shows one rule, and its scenarios have the values."""
 
 from pathlib import Path
 

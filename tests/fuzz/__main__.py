@@ -1,4 +1,4 @@
-"""A long run of one of the seeded tests: `python -m tests.fuzz {packs,formulas,saves} MINUTES [FIRST_SEED]`."""
+"""A long run of a seeded test: `python -m tests.fuzz {packs,formulas,saves} MINUTES [FIRST_SEED]`."""
 
 import sys
 import traceback
@@ -29,9 +29,8 @@ def run(trial, minutes, first_seed):
             failures[place.filename, place.lineno] += 1
             if failures[place.filename, place.lineno] == 1:
                 print(f"Seed {seed}:", "".join(traceback.format_exception(error, limit=-4)), flush=True)
-    print(
-        f"{seed - first_seed} seeds, {failures.total()} failed. The slowest took {slowest[0]:.3f} s (seed {slowest[1]})."
-    )
+    print(f"{seed - first_seed} seeds, {failures.total()} failed.")
+    print(f"The slowest took {slowest[0]:.3f} s (seed {slowest[1]}).")
     print(dict(counts.most_common()))
     return not failures
 

@@ -409,7 +409,8 @@ class Translator:
         python, work = "", element.work
         for item, items, tests in reversed(clauses):
             ifs = "".join(f" if {test.python}" for test in tests)
-            python = f" for {item.python} in loop(g, {items.python}, {work + _work(tests) + len(tests)}){ifs}{python}"
+            price = work + _work(tests) + len(tests)
+            python = f" for {item.python} in loop(g, {items.python}, {price}){ifs}{python}"
             work = items.work + _CALL
         return Expression(f"[{element.python}{python}]", list_of(element.type), work + _CALL)
 

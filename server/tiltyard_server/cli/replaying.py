@@ -137,7 +137,7 @@ class Replaying:
             yield f"{prefix}the replay's revision {revision} {lack}; it was played on {self.revision.id}."
         if prefix and self.revision.data and revision_id(self.revision.data) != self.revision.id:
             yield (
-                f"{prefix}{self.revision.id}.json has no scenarios, so it could not be checked against its id; "
+                f"{prefix}{self.revision.id}.json has no scenarios, so it cannot be checked against its id; "
                 "download it with the admin key."
             )
         if engine not in (None, ENGINE_VERSION):

@@ -32,7 +32,7 @@ def require_modest_cast(command: Command, limits: Limits) -> None:
     ):
         raise Refusal(
             "too_large",
-            f"attributes and resources may take {limits.cast_bytes} bytes in all, counting each copy of a card",
+            f"attributes and resources may take {limits.cast_bytes} bytes in all, counting each copy",
         )
 
 

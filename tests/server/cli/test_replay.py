@@ -87,7 +87,7 @@ def test_a_revision_that_was_downloaded_without_its_scenarios_will_do(replay, tm
 
     beside.write_bytes(beside.read_bytes().replace(b'"amount":1,', b'"amount":2,'))
     result = CliRunner().invoke(app, ["replay", str(replay.file)])
-    assert (result.exit_code, "could not be checked against its id" in result.output) == (1, True)
+    assert (result.exit_code, "cannot be checked against its id" in result.output) == (1, True)
 
 
 def test_another_engine_version_is_named_and_can_be_accepted(replay):
