@@ -14,7 +14,7 @@ import msgspec
 
 from tiltyard_content.schema import Pack
 from tiltyard_engine import Rejection, Views, check_pack, legal_actions, new_run, seats, step, with_previews
-from tiltyard_engine.state import OWNER, SPECTATOR
+from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.parts import encode
 from tiltyard_server.runs.entries import encode_frames
 

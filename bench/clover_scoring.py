@@ -13,11 +13,11 @@ from tiltyard_content.loader import load_pack
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import Rules, compile_pack, new_run, step
-from tiltyard_engine.effects.control import macro_label
-from tiltyard_engine.game import Game
-from tiltyard_engine.roster import scope_of
-from tiltyard_engine.staging import arrange
-from tiltyard_engine.state import State
+from tiltyard_engine.compiler.effects.control import macro_label
+from tiltyard_engine.kernel.queries import scope_of
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.model.state import State
+from tiltyard_engine.scenarios.staging import arrange
 
 SEAT = "player"
 DEALS = 200

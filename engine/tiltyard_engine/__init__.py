@@ -1,11 +1,10 @@
 """Pure rules: compile a pack, step a state, and show it to a viewer."""
 
-from tiltyard_engine.commands import step
 from tiltyard_engine.compiler.packs import check_pack, compile_pack
-from tiltyard_engine.errors import Rejection
-from tiltyard_engine.previews import evaluate_cards, preview, with_previews
-from tiltyard_engine.rules import Rules
-from tiltyard_engine.runs import (
+from tiltyard_engine.model.errors import Rejection
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.play.commands import step
+from tiltyard_engine.play.runs import (
     Standing,
     awaited,
     is_unattended,
@@ -15,8 +14,9 @@ from tiltyard_engine.runs import (
     seats,
     standing,
 )
-from tiltyard_engine.sampling import Sampler, sample
-from tiltyard_engine.views import Telling, Views
+from tiltyard_engine.previews import evaluate_cards, preview, with_previews
+from tiltyard_engine.sampling.sampler import Sampler, sample
+from tiltyard_engine.visibility.views import Telling, Views
 
 __all__ = [
     "Rejection",

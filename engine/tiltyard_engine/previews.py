@@ -2,23 +2,23 @@
 
 from typing import Any
 
-from tiltyard_engine import stack
-from tiltyard_engine.budget import MOST_WORK, STEP
-from tiltyard_engine.commands import obey
-from tiltyard_engine.costs import quote
-from tiltyard_engine.driver import run_to_decision
-from tiltyard_engine.errors import ContentFault, OverBudget, Rejection, Unknowable
-from tiltyard_engine.faults import describe
-from tiltyard_engine.game import Game
-from tiltyard_engine.knowledge import KnownGame
-from tiltyard_engine.legality import action_types, move_types
-from tiltyard_engine.moves import Listed, list_actions, listing, sources
-from tiltyard_engine.projection import Json, project_frame, sees
-from tiltyard_engine.recording import STATE_CHANGED
-from tiltyard_engine.references import Key
-from tiltyard_engine.rules import PLAY_CARD, Action, Rules
-from tiltyard_engine.runs import awaited, seats
-from tiltyard_engine.state import FLOW, WORK, Scope, State
+from tiltyard_engine.battle import stack
+from tiltyard_engine.battle.moves import Listed, list_actions, listing, sources
+from tiltyard_engine.kernel.recording import STATE_CHANGED
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics.costs import quote
+from tiltyard_engine.model.budget import MOST_WORK, STEP
+from tiltyard_engine.model.errors import ContentFault, OverBudget, Rejection, Unknowable
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rules import PLAY_CARD, Action, Rules
+from tiltyard_engine.model.state import FLOW, WORK, Scope, State
+from tiltyard_engine.play.commands import obey
+from tiltyard_engine.play.driver import run_to_decision
+from tiltyard_engine.play.legality import action_types, move_types
+from tiltyard_engine.play.runs import awaited, seats
+from tiltyard_engine.visibility.fault_messages import describe
+from tiltyard_engine.visibility.knowledge import KnownGame
+from tiltyard_engine.visibility.projection import Json, project_frame, sees
 
 _AT_A_CHOICE: Json = {"frames": [], "complete": False, "stoppedAt": "choice"}
 _AT_THE_LIMIT: Json = {"frames": [], "complete": False, "stoppedAt": "limit"}

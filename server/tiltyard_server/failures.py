@@ -3,7 +3,7 @@
 import logging
 
 from tiltyard_engine import Rejection
-from tiltyard_engine.game import FaultListener
+from tiltyard_engine.kernel.transaction import FaultListener
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.edge.allowance import Allowance
 from tiltyard_server.monitoring.meters import meters

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tiltyard_content.loader import load_pack
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import awaited, compile_pack, is_unattended, legal_actions, new_run, standing, step
-from tiltyard_engine.state import OWNER, SYSTEM, Frame, State
+from tiltyard_engine.model.state import OWNER, SYSTEM, Frame, State
 
 PACKS = {folder.name: folder for folder in shipped_packs()}
 COMMANDS_OF_AN_ENCOUNTER = 150

@@ -29,9 +29,9 @@ from tiltyard_engine import (
     standing,
     step,
 )
-from tiltyard_engine.references import Key, encode_rows, row_decoder
-from tiltyard_engine.staging import arrange, evaluate
-from tiltyard_engine.state import OWNER, SPECTATOR, SYSTEM, Frame, Row, apply_frames
+from tiltyard_engine.model.references import Key, encode_rows, row_decoder
+from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM, Frame, Row, apply_frames
+from tiltyard_engine.scenarios.staging import arrange, evaluate
 from tiltyard_protocol.patch import merge
 
 decode_frames, decode_state = row_decoder(list[Frame]), row_decoder(dict[Key, Row])

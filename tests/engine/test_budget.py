@@ -4,8 +4,8 @@ import pytest
 
 from tests.engine.table import cast, gain, hit, note, refused, skill
 from tiltyard_engine import with_previews
-from tiltyard_engine.budget import MOST_COMBINATIONS, MOST_STATE_BYTES
-from tiltyard_engine.game import state_bytes
+from tiltyard_engine.kernel.transaction import state_bytes
+from tiltyard_engine.model.budget import MOST_COMBINATIONS, MOST_STATE_BYTES
 
 TOO_MUCH = "more work than one command may do"
 FORMULAS = {

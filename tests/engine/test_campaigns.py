@@ -5,7 +5,7 @@ import pytest
 from tests.engine.campaigning import choice, faults, march, node, plan
 from tests.engine.table import gain, heal, hit, note, on, refused
 from tiltyard_engine import is_unattended
-from tiltyard_engine.state import OWNER
+from tiltyard_engine.model.state import OWNER
 
 PAIR = ("player", "mate")
 CARDS = {id: {"cardId": id} for id in ("apple", "bean", "corn", "jab")}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.table import attack, cast, hit, note, refused, skill
-from tiltyard_engine.state import OWNER, SPECTATOR
+from tiltyard_engine.model.state import OWNER, SPECTATOR
 
 UPGRADE = {"type": "ALTER", "target": "source.zones.hand[:1]", "upgrade": 1}
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.engine.table import cast, gain, hit, note, on, refused
 from tiltyard_engine import prompt
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 
 THREE = ["apple", "bean", "corn"]
 EACH_DISCARDS = {

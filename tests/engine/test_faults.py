@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.table import cast, gain, hit, note, on, refused, skill
-from tiltyard_engine.game import Game
+from tiltyard_engine.kernel.transaction import Game
 
 BROKEN = "1 / 0"
 TOO_LONG = "more than 2000 steps in one command"

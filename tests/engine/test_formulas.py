@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.table import cast, gain, hit, note, refused, set_table, skill
 from tiltyard_content.faults import InvalidPack
-from tiltyard_engine.formula import vocabulary
+from tiltyard_engine.compiler.formula import vocabulary
 
 ARITHMETIC = {
     "1 + 2 * 3 - 4": 3,

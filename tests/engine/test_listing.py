@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.table import attack, hit, note, refused, skill
 from tiltyard_engine import evaluate_cards, legal_actions, step
-from tiltyard_engine.trials import try_encounters
+from tiltyard_engine.scenarios.trials import try_encounters
 
 BY_WARD = "6 / target.resources.ward.current"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.engine.table import cast, gain, note, refused
-from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.values import stored
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.values import stored
 
 LARGEST = 2**53 - 1
 

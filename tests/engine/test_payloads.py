@@ -5,8 +5,8 @@ import pytest
 from tests.engine.random_play import Opening, sample_games, shipped_openings
 from tests.engine.table import cast, refused
 from tiltyard_engine import step
-from tiltyard_engine.commands import COMMANDS
-from tiltyard_engine.state import OWNER, SYSTEM
+from tiltyard_engine.model.state import OWNER, SYSTEM
+from tiltyard_engine.play.commands import COMMANDS
 
 JUNK = ["x" * 500, None]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.table import attack, gain, hit, note, on, refused, set_table, skill
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 
 REACTION = {"tags": ["reaction"]}
 CARDS = {

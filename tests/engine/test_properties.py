@@ -34,17 +34,9 @@ from tiltyard_engine import (
     standing,
     step,
 )
-from tiltyard_engine.references import encode_rows
+from tiltyard_engine.model.references import encode_rows
+from tiltyard_engine.model.state import FLOW, OWNER, SPECTATOR, SYSTEM, WORK, apply_frames, count_steps
 from tiltyard_engine.replays import state_hash
-from tiltyard_engine.state import (
-    FLOW,
-    OWNER,
-    SPECTATOR,
-    SYSTEM,
-    WORK,
-    apply_frames,
-    count_steps,
-)
 from tiltyard_protocol.patch import merge
 
 pytestmark = pytest.mark.parametrize("opening", shipped_openings(), ids=str)

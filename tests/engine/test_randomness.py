@@ -2,7 +2,7 @@ from collections import Counter
 from itertools import permutations, product
 
 from tests.engine.table import cast, note
-from tiltyard_engine.randomness import draw_below, take
+from tiltyard_engine.model.randomness import draw_below, take
 
 DECK = {"shuffled": ["apple", "bean", "corn", "jab"] * 3}
 

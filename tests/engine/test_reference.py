@@ -11,8 +11,8 @@ from tests.content.packs import load
 from tests.engine.table import Table
 from tiltyard_content.schema import Pack
 from tiltyard_engine import compile_pack
-from tiltyard_engine.events import EVENTS
-from tiltyard_engine.formula import vocabulary
+from tiltyard_engine.compiler.formula import vocabulary
+from tiltyard_engine.kernel.events import EVENTS
 
 DOCS = Path(__file__).parents[2] / "docs"
 CONTENT, EFFECTS, FORMULAS = [

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from tests.engine.table import cast, hit, note, on, refused
-from tiltyard_engine.references import Ref
+from tiltyard_engine.model.references import Ref
 from tiltyard_engine.saves import load_save, make_save, read_save
 from tiltyard_protocol.reading import parse
 

@@ -6,8 +6,8 @@ import pytest
 from tests.engine.random_play import shipped_openings
 from tests.server import yard
 from tiltyard_engine import Rejection, standing
+from tiltyard_engine.model.state import OWNER, RUN
 from tiltyard_engine.replays import Replay, Unplayable, play_replay, read_replay, record_replay, write_replay
-from tiltyard_engine.state import OWNER, RUN
 from tiltyard_server.packs.revisions import from_json
 
 YARD = from_json(json.loads(json.dumps(yard.pack()))).rules

@@ -2,9 +2,9 @@ import pytest
 
 from tests.engine.table import cast, gain, heal, hit, note, on, refused
 from tiltyard_content.schema.resources import PoolValues, Resource
-from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.resources import percent, reduce, starting_pool
-from tiltyard_engine.state import Mutation, Pool, Record
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.resources import percent, reduce, starting_pool
+from tiltyard_engine.model.state import Mutation, Pool, Record
 
 POISE = Resource("poise", default_max=12, default_current=8)
 RESOURCES = {"poise": POISE}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.table import attack, cast, hit, refused, rules_of
-from tiltyard_engine.state import OWNER
+from tiltyard_engine.model.state import OWNER
 
 LIVE = {"allowsRevisionChange": True}
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.table import Table, refused, rules_of
 from tiltyard_engine import is_unattended, new_run, seats, standing
-from tiltyard_engine.state import SPECTATOR, apply_frames
+from tiltyard_engine.model.state import SPECTATOR, apply_frames
 
 OPEN = {"allowsParticipants": True}
 HERO = {

@@ -7,8 +7,8 @@ import pytest
 from tests.engine.random_play import play, sample_games, shipped_openings
 from tests.engine.table import attack, decode_state, hit, on, skill
 from tiltyard_engine import Sampler, Views, awaited, legal_actions, sample, seats, step
-from tiltyard_engine.references import encode_rows
-from tiltyard_engine.state import RUN, SPECTATOR, WORK
+from tiltyard_engine.model.references import encode_rows
+from tiltyard_engine.model.state import RUN, SPECTATOR, WORK
 
 
 def assert_agrees(rules, state, viewer):

@@ -10,10 +10,11 @@ import pytest
 from tests.engine.random_play import Opening, play, shipped_openings
 from tests.fuzz.saves import places, put
 from tests.server import yard
-from tiltyard_engine import Rejection, Views, new_run, seats, state, step
-from tiltyard_engine.references import Ref
+from tiltyard_engine import Rejection, Views, new_run, seats, step
+from tiltyard_engine.model import state
+from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.state import OWNER, SPECTATOR, STACK, WORK
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save, schema
-from tiltyard_engine.state import OWNER, SPECTATOR, STACK, WORK
 from tiltyard_protocol.reading import parse
 from tiltyard_server.packs.revisions import from_json
 

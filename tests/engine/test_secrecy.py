@@ -16,20 +16,19 @@ from tiltyard_engine import (
     Views,
     awaited,
     evaluate_cards,
-    knowledge,
     legal_actions,
-    projection,
     prompt,
     seats,
-    stack,
     step,
     with_previews,
 )
-from tiltyard_engine.legality import battle_moves
-from tiltyard_engine.references import Ref
-from tiltyard_engine.row_mapping import RowMapping
-from tiltyard_engine.staging import arrange, stage
-from tiltyard_engine.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Zone
+from tiltyard_engine.battle import stack
+from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.row_mapping import RowMapping
+from tiltyard_engine.model.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Zone
+from tiltyard_engine.play.legality import battle_moves
+from tiltyard_engine.scenarios.staging import arrange, stage
+from tiltyard_engine.visibility import knowledge, projection
 
 every_opening = pytest.mark.parametrize("opening", shipped_openings(), ids=str)
 DUEL = Opening("duel", "duel", "duel")

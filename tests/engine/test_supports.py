@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.campaigning import faults, march, node, plan, rule, spawn, support
-from tiltyard_engine.state import OWNER, Entity
+from tiltyard_engine.model.state import OWNER, Entity
 
 
 def gift(id, *rewards):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.table import cast, gain, heal, hit, note, on
-from tiltyard_engine.events import EVENTS
+from tiltyard_engine.kernel.events import EVENTS
 
 FIELD = {"zones": [{"zoneId": "field", "owner": "Order", "others": "Order", "active": True}]}
 

@@ -7,7 +7,7 @@ viewer gets may depend on them.
 from random import Random
 
 from tests.fuzz.formulas import ATTRIBUTES, CARDS, RESOURCES, STATUSES, TAGS, TEXTS, ZONES, formula
-from tiltyard_engine.events import EVENTS
+from tiltyard_engine.kernel.events import EVENTS
 
 VAULT = "vault"
 # Declares the event, whatever else is taken out of the pack.

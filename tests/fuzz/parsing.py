@@ -9,12 +9,12 @@ from tests.engine.table import set_table
 from tests.fuzz.formulas import ATTRIBUTES, CARDS, FORMS, RESOURCES, STATUSES, TAGS, formula
 from tiltyard_content.faults import InvalidPack
 from tiltyard_engine import Rejection
-from tiltyard_engine.compiler.site import Compiler, Site
-from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.formula import results, vocabulary
-from tiltyard_engine.game import Game
-from tiltyard_engine.references import encode_rows
-from tiltyard_engine.roster import scope_of
+from tiltyard_engine.compiler.context import Compiler, Site
+from tiltyard_engine.compiler.formula import results, vocabulary
+from tiltyard_engine.kernel.queries import scope_of
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.references import encode_rows
 
 WORDS = [*vocabulary.NAMES, *vocabulary.PROPERTIES, *vocabulary.FUNCTIONS, *vocabulary.RANKINGS]
 WORDS += [

@@ -30,11 +30,11 @@ from tiltyard_engine import (
     step,
     with_previews,
 )
-from tiltyard_engine.budget import MOST_STATE_BYTES
-from tiltyard_engine.game import state_bytes
-from tiltyard_engine.references import Ref, encode_rows
+from tiltyard_engine.kernel.transaction import state_bytes
+from tiltyard_engine.model.budget import MOST_STATE_BYTES
+from tiltyard_engine.model.references import Ref, encode_rows
+from tiltyard_engine.model.state import OWNER, SPECTATOR, STACK, SYSTEM, WORK, Entity, apply_frames
 from tiltyard_engine.saves import load_save, make_save, read_save
-from tiltyard_engine.state import OWNER, SPECTATOR, STACK, SYSTEM, WORK, Entity, apply_frames
 from tiltyard_protocol.patch import merge
 from tiltyard_protocol.reading import parse
 

@@ -15,8 +15,8 @@ from tests.fuzz.formulas import TEXTS
 from tests.fuzz.packs import random_pack
 from tests.fuzz.playing import checked
 from tiltyard_engine import Rejection, Views, new_run, seats
+from tiltyard_engine.model.state import SPECTATOR, STACK, WORK
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save
-from tiltyard_engine.state import SPECTATOR, STACK, WORK
 from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import Refusal
 

@@ -5,8 +5,8 @@ import pytest
 from tests.fuzz.parsing import try_formula
 from tests.fuzz.playing import play_random_pack
 from tests.fuzz.saves import FORGERIES_OF_A_SAVE, try_save
-from tiltyard_engine import projection
-from tiltyard_engine.state import EVERYONE
+from tiltyard_engine.model.state import EVERYONE
+from tiltyard_engine.visibility import projection
 
 
 @pytest.mark.parametrize("first", range(0, 80, 20))

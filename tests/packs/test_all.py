@@ -15,7 +15,7 @@ from tests.engine.random_play import PACKS, shipped_rules
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.modes import TurnOrder
-from tiltyard_engine.formula import vocabulary
+from tiltyard_engine.compiler.formula import vocabulary
 from tiltyard_server.cli import app
 
 

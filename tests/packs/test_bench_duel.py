@@ -8,7 +8,7 @@ import pytest
 
 from tests.engine.random_play import Opening
 from tiltyard_engine import Views, awaited, legal_actions, standing, step
-from tiltyard_engine.state import OWNER, SPECTATOR
+from tiltyard_engine.model.state import OWNER, SPECTATOR
 
 BENCH = Opening("bench-duel", "bench-duel", "bench-duel")
 OTHER = {"p1": "p2", "p2": "p1"}

@@ -11,9 +11,9 @@ import pytest
 from tests.engine.random_play import random_command, shipped_rules
 from tiltyard_content.schema.effects import Call, Effect, ModifyResource
 from tiltyard_engine import Views, awaited, new_run, standing, step
+from tiltyard_engine.model.state import RUN, SPECTATOR
 from tiltyard_engine.scenarios.playing import run_scenarios
-from tiltyard_engine.staging import arrange, evaluate, stage
-from tiltyard_engine.state import RUN, SPECTATOR
+from tiltyard_engine.scenarios.staging import arrange, evaluate, stage
 
 RULES = shipped_rules("crypt")
 PACK = RULES.pack

@@ -7,8 +7,8 @@ import pytest
 
 from tests.engine.random_play import Opening, filled, play, shipped_openings
 from tiltyard_engine import awaited, legal_actions, seats, standing, step
-from tiltyard_engine.staging import evaluate
-from tiltyard_engine.state import FLOW, OWNER, STACK, SYSTEM
+from tiltyard_engine.model.state import FLOW, OWNER, STACK, SYSTEM
+from tiltyard_engine.scenarios.staging import evaluate
 
 DUEL = Opening("duel", "duel", "duel")
 OPENINGS = [opening for opening in shipped_openings() if opening.pack == "duel"]

@@ -6,9 +6,9 @@ from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.scenarios import Scenario
 from tiltyard_content.shapes import convert
 from tiltyard_engine import Views, awaited, legal_actions, new_run, seats, standing, step
+from tiltyard_engine.model.state import OWNER, SYSTEM
 from tiltyard_engine.scenarios.setups import set_up
-from tiltyard_engine.staging import arrange
-from tiltyard_engine.state import OWNER, SYSTEM
+from tiltyard_engine.scenarios.staging import arrange
 
 GOBLINS = Opening("goblins", "goblins", "goblins")
 START = {

@@ -11,8 +11,8 @@ from tests.processes import tiltyard
 from tiltyard_content.loader import load_pack
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine import compile_pack, new_run, seats, standing
+from tiltyard_engine.model.state import RUN
 from tiltyard_engine.scenarios import run_scenarios
-from tiltyard_engine.state import RUN
 
 # A plan and a reward as a designer pastes them: bare keys, comments, trailing commas and names in Chinese.
 PASTED = Path(__file__).with_name("warlords")

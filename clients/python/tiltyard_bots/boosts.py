@@ -11,7 +11,7 @@ from tiltyard_content.faults import InvalidPack, unknown
 from tiltyard_content.revisions import encode_pack
 from tiltyard_content.schema.modes import Participant
 from tiltyard_content.schema.resources import PoolValues
-from tiltyard_engine.state import ACTORS, TABLE
+from tiltyard_engine.model.state import ACTORS, TABLE
 
 
 def boosted(arena: Arena, boosts: Mapping[str, float]) -> Arena:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from tiltyard_engine import Rules
-from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.game import Game
-from tiltyard_engine.roster import living, relation, scope_of, side_of
-from tiltyard_engine.rules import RELICS, SUPPORTS
-from tiltyard_engine.state import RUN, TABLE, State
-from tiltyard_engine.zones import contents
+from tiltyard_engine.kernel.queries import living, relation, scope_of, side_of
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics.zones import contents
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.rules import RELICS, SUPPORTS
+from tiltyard_engine.model.state import RUN, TABLE, State
 
 # In full bars of a vital resource.
 _BEING_ALIVE = 0.3

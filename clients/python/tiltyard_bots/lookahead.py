@@ -6,8 +6,8 @@ from typing import NamedTuple
 from tiltyard_bots.evaluation import evaluator
 from tiltyard_client import complete
 from tiltyard_engine import Rejection, Rules, Sampler, awaited, legal_actions, step
-from tiltyard_engine.campaign import ON_MAP
-from tiltyard_engine.state import FLOW, RUN, WORK, State
+from tiltyard_engine.campaign.nodes import ON_MAP
+from tiltyard_engine.model.state import FLOW, RUN, WORK, State
 from tiltyard_protocol.patch import Json
 
 PASS: Json = {"type": "PASS_PRIORITY", "payload": {}}

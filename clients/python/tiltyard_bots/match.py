@@ -18,7 +18,7 @@ from tiltyard_engine import (
     standing,
     step,
 )
-from tiltyard_engine.state import FLOW, OWNER, RUN, SPECTATOR, SYSTEM, Frame, State
+from tiltyard_engine.model.state import FLOW, OWNER, RUN, SPECTATOR, SYSTEM, Frame, State
 from tiltyard_protocol.patch import Json
 
 

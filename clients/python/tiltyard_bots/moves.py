@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from tiltyard_client import complete
-from tiltyard_engine.state import Entity, State
+from tiltyard_engine.model.state import Entity, State
 from tiltyard_protocol.patch import Json
 
 YIELDS = frozenset({"END_TURN", "END_PHASE", "PASS_PRIORITY", "LEAVE_NODE"})

@@ -19,7 +19,7 @@ from tiltyard_bots.moves import YIELDS, count_completions, distinct_moves, gist_
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rules, awaited, legal_actions
-from tiltyard_engine.state import FLOW, WORK, State
+from tiltyard_engine.model.state import FLOW, WORK, State
 from tiltyard_protocol.patch import Json
 
 DEFAULT_BUDGET = 500

@@ -6,13 +6,13 @@ from math import inf
 from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.resources import CostOption
-from tiltyard_engine.calculation import COST_CHANNEL
-from tiltyard_engine.compiler.site import MIN_TO_MAX, Site
-from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.formula import results, types
-from tiltyard_engine.resolution import last_step
-from tiltyard_engine.resources import multiplied
-from tiltyard_engine.rules import (
+from tiltyard_engine.battle.resolution import last_step
+from tiltyard_engine.compiler.context import MIN_TO_MAX, Site
+from tiltyard_engine.compiler.effects import compile_effects
+from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.mechanics.calculation import COST_CHANNEL
+from tiltyard_engine.model.resources import multiplied
+from tiltyard_engine.model.rules import (
     PLAY_CARD,
     TAKE_OFFER,
     Action,
@@ -24,7 +24,7 @@ from tiltyard_engine.rules import (
     Rules,
     definition_key,
 )
-from tiltyard_engine.values import LARGEST
+from tiltyard_engine.model.values import LARGEST
 
 FREE = "free"
 _NEGATIVE_COST = "a cost is never below 0; gain with an effect"

@@ -9,14 +9,14 @@ from msgspec import structs
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema import campaigns as schema
 from tiltyard_content.schema.modes import Encounter
-from tiltyard_engine import offers
-from tiltyard_engine.campaign import choice_id
+from tiltyard_engine.campaign import offers
+from tiltyard_engine.campaign.nodes import choice_id
 from tiltyard_engine.compiler.actions import compile_costs
+from tiltyard_engine.compiler.context import Site
+from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.modes import compile_battle
 from tiltyard_engine.compiler.plans import check_recruit
-from tiltyard_engine.compiler.site import Site
-from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.rules import TAKE_OFFER, Action, Cost, Definition, Mode, Node, Step, definition_key
+from tiltyard_engine.model.rules import TAKE_OFFER, Action, Cost, Definition, Mode, Node, Step, definition_key
 
 
 def _define_offer(

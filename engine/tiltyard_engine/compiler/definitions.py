@@ -5,18 +5,17 @@ from dataclasses import replace
 from msgspec import structs
 
 from tiltyard_content.schema import entities as schema
-from tiltyard_engine import events
+from tiltyard_engine.battle.participants import check_cards, checked_attributes
 from tiltyard_engine.compiler.actions import compile_playable
+from tiltyard_engine.compiler.context import Site
+from tiltyard_engine.compiler.effects import compile_effects
+from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.numeric import feed
-from tiltyard_engine.compiler.participants import check_cards, checked_attributes
-from tiltyard_engine.compiler.site import Site
-from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.formula import results, types
-from tiltyard_engine.legality import END_PHASE, END_TURN
-from tiltyard_engine.references import encode_rows
-from tiltyard_engine.resources import starting_pool
-from tiltyard_engine.rules import (
+from tiltyard_engine.kernel import events
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.references import encode_rows
+from tiltyard_engine.model.resources import starting_pool
+from tiltyard_engine.model.rules import (
     EXECUTE_ACTION,
     OPEN_ZONE,
     PLAY_CARD,
@@ -28,6 +27,7 @@ from tiltyard_engine.rules import (
     Trigger,
     definition_key,
 )
+from tiltyard_engine.play.legality import END_PHASE, END_TURN
 
 
 def define(site: Site, kind: str, id: str, spec: schema.Passive, upgrade: int = 0) -> Definition:

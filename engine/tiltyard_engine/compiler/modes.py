@@ -6,14 +6,14 @@ from msgspec import structs
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema import modes as schema
+from tiltyard_engine.battle.encounters import RANDOM_ENEMY
+from tiltyard_engine.battle.participants import check_cards, check_cast
+from tiltyard_engine.compiler.context import Site
 from tiltyard_engine.compiler.definitions import add_rules, define, inside
-from tiltyard_engine.compiler.participants import check_cards, check_cast
+from tiltyard_engine.compiler.effects import compile_effects
+from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.plans import Plan
-from tiltyard_engine.compiler.site import Site
-from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.encounters import RANDOM_ENEMY
-from tiltyard_engine.formula import results, types
-from tiltyard_engine.rules import (
+from tiltyard_engine.model.rules import (
     ABILITIES,
     ENCOUNTER_RULES,
     OFFERS,

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from tiltyard_content.schema import resources as schema
-from tiltyard_engine.calculation import DEFAULT_BUCKETS, DEFAULT_CHANNEL
-from tiltyard_engine.compiler.site import Site
-from tiltyard_engine.formula import types
-from tiltyard_engine.rules import Pipeline
+from tiltyard_engine.compiler.context import Site
+from tiltyard_engine.compiler.formula import types
+from tiltyard_engine.mechanics.calculation import DEFAULT_BUCKETS, DEFAULT_CHANNEL
+from tiltyard_engine.model.rules import Pipeline
 
 
 def compile_resource(site: Site, spec: schema.Resource) -> None:

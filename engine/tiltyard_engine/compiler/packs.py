@@ -8,22 +8,22 @@ from msgspec import structs
 
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack, entities, id_of
-from tiltyard_engine.commands import COMMANDS
+from tiltyard_engine.battle.outcome import STATISTICS
 from tiltyard_engine.compiler import actions, campaigns, definitions, modes, numeric
 from tiltyard_engine.compiler.actions import add_unnamed_costs
-from tiltyard_engine.compiler.site import Compiler, Site
-from tiltyard_engine.effects import compile_effects
-from tiltyard_engine.effects.control import macro_label
-from tiltyard_engine.effects.numeric import EFFECT_TAGS
-from tiltyard_engine.events import EVENTS
-from tiltyard_engine.formula import types, vocabulary
-from tiltyard_engine.formula.library import FormulaLibrary
-from tiltyard_engine.formula.parsing import LONGEST_FORMULA
-from tiltyard_engine.gambits import OWN_GAMBIT
-from tiltyard_engine.game import ROUTINES
-from tiltyard_engine.legality import END_PHASE, END_TURN, PASS_PRIORITY
-from tiltyard_engine.outcome import STATISTICS
-from tiltyard_engine.rules import EXECUTE_ACTION, PLAY_CARD, Rules
+from tiltyard_engine.compiler.context import Compiler, Site
+from tiltyard_engine.compiler.effects import compile_effects
+from tiltyard_engine.compiler.effects.control import macro_label
+from tiltyard_engine.compiler.effects.numeric import EFFECT_TAGS
+from tiltyard_engine.compiler.formula import types, vocabulary
+from tiltyard_engine.compiler.formula.library import FormulaLibrary
+from tiltyard_engine.compiler.formula.parsing import LONGEST_FORMULA
+from tiltyard_engine.kernel.events import EVENTS
+from tiltyard_engine.kernel.transaction import ROUTINES
+from tiltyard_engine.model.rules import EXECUTE_ACTION, PLAY_CARD, Rules
+from tiltyard_engine.play.commands import COMMANDS
+from tiltyard_engine.play.gambits import OWN_GAMBIT
+from tiltyard_engine.play.legality import END_PHASE, END_TURN, PASS_PRIORITY
 
 
 def _formula(site: Site, spec: entities.NamedFormula) -> None:
@@ -32,7 +32,7 @@ def _formula(site: Site, spec: entities.NamedFormula) -> None:
     site.at("parameters").check_unique("parameter", spec.parameters)
     for parameter in spec.parameters:
         site.at("parameters").check_variable(parameter)
-    library, site = site.compiler.rules.formulas, site.at("formula")
+    library, site = site.compiler.formulas, site.at("formula")
     site.check_length(spec.formula)
     translation, named = library.define(spec.formula_id), library.named[spec.formula_id]
     site.report(named.references, translation)

@@ -5,13 +5,12 @@ from msgspec.structs import replace
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema import effects, plans
 from tiltyard_content.schema.entities import Limit, Rule
-from tiltyard_content.schema.modes import Mode, Participant
-from tiltyard_content.schema.resources import PoolValues
-from tiltyard_engine.compiler.participants import check_actor_id
-from tiltyard_engine.compiler.site import Site
-from tiltyard_engine.formula.parsing import LONGEST_FORMULA
-from tiltyard_engine.rules import Rules, definition_key
-from tiltyard_engine.state import TABLE
+from tiltyard_content.schema.modes import Mode
+from tiltyard_engine.battle.participants import check_actor_id
+from tiltyard_engine.battle.recruits import participant_of, side_of_camp
+from tiltyard_engine.compiler.context import Site
+from tiltyard_engine.compiler.formula.parsing import LONGEST_FORMULA
+from tiltyard_engine.model.state import TABLE
 
 _EVENTS = {
     "battleStart": ("encounter.started",),
@@ -23,25 +22,6 @@ _EVENTS = {
     ),
 }
 _OPERATORS = {"eq": "==", "gte": ">=", "lte": "<="}
-
-
-def side_of_camp(mode: Mode, camp: object) -> str:
-    assert mode.plan_words is not None
-    return mode.party[0].side_id if camp == "ally" else mode.plan_words.enemy_side_id
-
-
-def participant_of(rules: Rules, mode: Mode, actor: str, unit: plans.Recruit) -> Participant:
-    assert mode.plan_words is not None
-    resources = {}
-    if unit.hp or unit.max_hp:
-        character = rules.definitions.get(definition_key("actor", unit.character))
-        pool = character.pools.get(mode.plan_words.hp) if character else None
-        maximum = unit.max_hp or max(unit.hp or 0, pool.maximum if pool else 0)
-        resources[mode.plan_words.hp] = PoolValues(current=unit.hp or maximum, max=maximum)
-    side = side_of_camp(mode, unit.camp)
-    return Participant(
-        actor, unit.character, side, resources=resources, hand=unit.hand, abilities=unit.skills
-    )
 
 
 def check_recruit(site: Site, unit: plans.Recruit) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from tiltyard_engine.errors import malformed
+from tiltyard_engine.model.errors import malformed
 from tiltyard_protocol.patch import Json
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from tiltyard_engine.campaign import START_ENCOUNTER
-from tiltyard_engine.commands import ADVANCE, CHANGE_REVISION, CONCEDE
-from tiltyard_engine.errors import Rejection, illegal
+from tiltyard_engine.campaign.nodes import START_ENCOUNTER
+from tiltyard_engine.model.errors import Rejection, illegal
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.state import FLOW, OWNER, RUN, SYSTEM
+from tiltyard_engine.play.commands import ADVANCE, CHANGE_REVISION, CONCEDE
+from tiltyard_engine.play.runs import awaited, is_unattended, new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
 from tiltyard_engine.replays.recording import Point
-from tiltyard_engine.rules import Rules
-from tiltyard_engine.runs import awaited, is_unattended, new_run, prompt, seats
-from tiltyard_engine.state import FLOW, OWNER, RUN, SYSTEM
-from tiltyard_engine.views import Views
+from tiltyard_engine.visibility.views import Views
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.replays import payload_for

@@ -4,13 +4,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tiltyard_engine import choices
-from tiltyard_engine.game import Game, routine
-from tiltyard_engine.projection import Json, audience
-from tiltyard_engine.references import Key, Ref
-from tiltyard_engine.roster import heroes
-from tiltyard_engine.rules import EXECUTE_ACTION, PLAY_CARD, Definition, Rules, definition_key
-from tiltyard_engine.state import (
+from tiltyard_engine.kernel.queries import heroes
+from tiltyard_engine.kernel.transaction import Game, routine
+from tiltyard_engine.mechanics import choices
+from tiltyard_engine.model.references import Key, Ref
+from tiltyard_engine.model.rules import EXECUTE_ACTION, PLAY_CARD, Definition, Rules, definition_key
+from tiltyard_engine.model.state import (
     ATTACHED,
     EVERYONE,
     FLOW,
@@ -34,6 +33,7 @@ from tiltyard_engine.state import (
     Work,
     Zone,
 )
+from tiltyard_engine.visibility.projection import Json, audience
 
 
 class Reading:

@@ -4,14 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tiltyard_engine import zones
-from tiltyard_engine.game import Game
-from tiltyard_engine.references import Key
-from tiltyard_engine.state import (
-    FLOW,
-    TABLE,
-    Entity,
-)
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics import zones
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.state import FLOW, TABLE, Entity
 
 
 class Stock(NamedTuple):

@@ -6,13 +6,13 @@ import msgspec
 from msgspec.structs import replace
 
 from tiltyard_content.schema.base import without_patterns
-from tiltyard_engine.errors import illegal, malformed
-from tiltyard_engine.format_1 import upgrade_rows
-from tiltyard_engine.rules import Rules
+from tiltyard_engine.model.errors import illegal, malformed
+from tiltyard_engine.model.format_1 import upgrade_rows
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.state import ENGINE_VERSION, FLOW, RUN, WORK, Entity, Flow, Run, State, Work, Zone
 from tiltyard_engine.saves.references import FROM_JSON, TO_JSON
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
 from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
-from tiltyard_engine.state import ENGINE_VERSION, FLOW, RUN, WORK, Entity, Flow, Run, State, Work, Zone
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.reading import parse
 

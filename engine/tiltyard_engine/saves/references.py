@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tiltyard_engine.references import Ref, parse_key
-from tiltyard_engine.row_mapping import RowMapping
+from tiltyard_engine.model.references import Ref, parse_key
+from tiltyard_engine.model.row_mapping import RowMapping
 
 _REFERENCE = "$ref"
 # Wraps an object of the pack's own that has one of these two keys.

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tiltyard_engine.references import Ref
-from tiltyard_engine.rules import Rules
-from tiltyard_engine.state import ACTORS, FLOW, RUN, TABLE, WORK, Entity, Scope, State
+from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.state import ACTORS, FLOW, RUN, TABLE, WORK, Entity, Scope, State
 
 # The variables that each of the engine's own blocks needs. Those of a pack need `_OF_A_PACK`.
 _OF_A_PACK = ("self", "source", "target")

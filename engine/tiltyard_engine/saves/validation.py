@@ -5,16 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tiltyard_content.schema.base import Id
-from tiltyard_engine.campaign import AT_NODE, IN_BATTLE
-from tiltyard_engine.projection import audience, sees
-from tiltyard_engine.references import Key, Ref, parse_key
-from tiltyard_engine.resources import materialize
-from tiltyard_engine.revisions import misfits
-from tiltyard_engine.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
-from tiltyard_engine.runs import awaited, legal_actions
-from tiltyard_engine.saves.schema import Save
-from tiltyard_engine.saves.tasks import scope_flaws, task_flaws
-from tiltyard_engine.state import (
+from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW_TURN
+from tiltyard_engine.campaign.nodes import AT_NODE, IN_BATTLE
+from tiltyard_engine.mechanics.statuses import BEARER_KINDS
+from tiltyard_engine.model.references import Key, Ref, parse_key
+from tiltyard_engine.model.resources import materialize
+from tiltyard_engine.model.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
+from tiltyard_engine.model.state import (
     ACTORS,
     ATTACHED,
     ENTITY_COUNTER,
@@ -29,9 +26,12 @@ from tiltyard_engine.state import (
     State,
     Zone,
 )
-from tiltyard_engine.statuses import BEARER_KINDS
-from tiltyard_engine.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW_TURN
-from tiltyard_engine.values import DEEPEST_VALUE, stored
+from tiltyard_engine.model.values import DEEPEST_VALUE, stored
+from tiltyard_engine.play.revisions import misfits
+from tiltyard_engine.play.runs import awaited, legal_actions
+from tiltyard_engine.saves.schema import Save
+from tiltyard_engine.saves.tasks import scope_flaws, task_flaws
+from tiltyard_engine.visibility.projection import audience, sees
 
 _ID = re.compile(Id.__metadata__[0].pattern)  # type: ignore[attr-defined]
 _NUMBER = "[1-9][0-9]{0,14}"

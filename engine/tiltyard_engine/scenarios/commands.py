@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
 from tiltyard_content.shapes import fold
-from tiltyard_engine.campaign import ENTER_NODE, START_ENCOUNTER
-from tiltyard_engine.commands import ADVANCE, COMMANDS
-from tiltyard_engine.errors import ContentFault
-from tiltyard_engine.game import Game
-from tiltyard_engine.knowledge import on_the_wire
-from tiltyard_engine.legality import CHOOSE
-from tiltyard_engine.moves import bind, options_of, sources
-from tiltyard_engine.payloads import Payload
-from tiltyard_engine.rules import ENTITY_FIELDS, EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
-from tiltyard_engine.runs import awaited, legal_actions, seats
+from tiltyard_engine.battle.moves import bind, options_of, sources
+from tiltyard_engine.campaign.nodes import ENTER_NODE, START_ENCOUNTER
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.rules import ENTITY_FIELDS, EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
+from tiltyard_engine.model.state import SYSTEM
+from tiltyard_engine.play.commands import ADVANCE, COMMANDS
+from tiltyard_engine.play.legality import CHOOSE
+from tiltyard_engine.play.payloads import Payload
+from tiltyard_engine.play.runs import awaited, legal_actions, seats
 from tiltyard_engine.scenarios.failure import failure
 from tiltyard_engine.scenarios.naming import all_names, entities_named
-from tiltyard_engine.state import SYSTEM
+from tiltyard_engine.visibility.knowledge import on_the_wire
 
 _FROM_THE_SERVER = (ADVANCE, "EXPIRE", "SET_CONTROLLER", "STALL")
 _ALWAYS_ENTITIES = {"targetIds", *ENTITY_FIELDS.values()}

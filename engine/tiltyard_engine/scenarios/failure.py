@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tiltyard_content.faults import Fault, InvalidPack
-from tiltyard_engine.errors import Rejection
+from tiltyard_engine.model.errors import Rejection
 
 
 def failure(message: str, *path: str | int) -> InvalidPack:

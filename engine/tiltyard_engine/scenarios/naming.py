@@ -5,12 +5,12 @@ from typing import Any
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name
-from tiltyard_engine.game import Game
-from tiltyard_engine.projection import sees
-from tiltyard_engine.references import Key, Ref
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics.zones import contents
+from tiltyard_engine.model.references import Key, Ref
+from tiltyard_engine.model.state import ACTORS, TABLE, Zone
 from tiltyard_engine.scenarios.failure import failure
-from tiltyard_engine.state import ACTORS, TABLE, Zone
-from tiltyard_engine.zones import contents
+from tiltyard_engine.visibility.projection import sees
 
 _PLACE = re.compile(r"(.+)\[(-?\d{1,9})\]")
 

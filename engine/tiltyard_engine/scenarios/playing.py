@@ -9,18 +9,18 @@ import msgspec
 from tiltyard_content.faults import Fault, InvalidPack, unknown
 from tiltyard_content.schema.effects import ModifyResource
 from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
-from tiltyard_engine.commands import step as send
-from tiltyard_engine.errors import Rejection
-from tiltyard_engine.game import FaultListener, Game
-from tiltyard_engine.moves import sources
-from tiltyard_engine.references import Ref
-from tiltyard_engine.rules import ENTITY_FIELDS, Rules
+from tiltyard_engine.battle.moves import sources
+from tiltyard_engine.kernel.transaction import FaultListener, Game
+from tiltyard_engine.model.errors import Rejection
+from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.rules import ENTITY_FIELDS, Rules
+from tiltyard_engine.model.state import ACTORS, SYSTEM, TABLE, Entity, State
+from tiltyard_engine.play.commands import step as send
 from tiltyard_engine.scenarios.commands import Command, command_of
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import entities_named, names_of, shown
 from tiltyard_engine.scenarios.setups import set_up
-from tiltyard_engine.staging import arrange, evaluate
-from tiltyard_engine.state import ACTORS, SYSTEM, TABLE, Entity, State
+from tiltyard_engine.scenarios.staging import arrange, evaluate
 
 # A fault of content or a malformed command counts as the expected refusal only when it is named.
 _ORDINARY_REFUSALS = ("illegal", "forbidden")

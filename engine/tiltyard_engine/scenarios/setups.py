@@ -8,13 +8,13 @@ from tiltyard_content.faults import Fault, InvalidPack, unknown
 from tiltyard_content.schema.modes import Mode, Participant, Zone
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_content.schema.scenarios import ActorChanges, Scenario
-from tiltyard_engine.compiler.participants import check_cast
-from tiltyard_engine.compiler.site import Compiler, Site
-from tiltyard_engine.game import FaultListener
-from tiltyard_engine.rules import Encounter, Rules, custom_battle
+from tiltyard_engine.battle.participants import check_cast
+from tiltyard_engine.kernel.transaction import FaultListener
+from tiltyard_engine.model.checking import CheckContext, Checker
+from tiltyard_engine.model.rules import Encounter, Rules, custom_battle
+from tiltyard_engine.model.state import State
 from tiltyard_engine.scenarios.failure import failure, within
-from tiltyard_engine.staging import arrange, stage
-from tiltyard_engine.state import State
+from tiltyard_engine.scenarios.staging import arrange, stage
 
 
 def set_up(
@@ -159,9 +159,9 @@ def _check_changes(rules: Rules, mode: Mode, layers: list[Scenario], cast: list[
 
 
 def _check(rules: Rules, mode: Mode, cast: tuple[Participant, ...], *place: str) -> None:
-    compiler = Compiler(rules)
+    checker = Checker(rules)
     # A test may play both sides of a solo game.
-    check_cast(Site(compiler, (), ""), structs.replace(mode, solo=False), cast)
-    if faults := compiler.all_faults():
+    check_cast(CheckContext(checker, ()), structs.replace(mode, solo=False), cast)
+    if faults := checker.all_faults():
         is_as_written = place == ("participants",)
         raise InvalidPack([Fault(place + (f.path if is_as_written else ()), f.message) for f in faults])

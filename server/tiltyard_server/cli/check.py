@@ -15,7 +15,7 @@ def check(
     """List every fault of a pack, or with none run its scenarios."""
     from tiltyard_content.revisions import encode_pack, revision_id
     from tiltyard_engine.scenarios import run_scenarios
-    from tiltyard_engine.trials import try_encounters
+    from tiltyard_engine.scenarios.trials import try_encounters
 
     loaded, rules = _compile(folder)
     passed_over = [] if only else try_encounters(rules)

@@ -17,9 +17,9 @@ from tiltyard_content.revisions import decode_pack, revision_id
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_content.syntax import BadSyntax, duplicate_keys, parse
 from tiltyard_engine import Rejection, compile_pack, standing
+from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_engine.replays import Played, Replay, Unplayable, fits, play_replay, read_replay, write_replay
 from tiltyard_engine.saves import make_save
-from tiltyard_engine.state import ENGINE_VERSION
 from tiltyard_protocol.patch import Json, differences
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.packs.revisions import Revision, from_folders

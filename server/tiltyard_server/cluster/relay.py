@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
-from tiltyard_engine.state import ENGINE_VERSION
+from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.messages import RESTARTING, Command
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.followers import LEASES_A_REMINDER, RETRY_SECONDS

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tiltyard_engine.state import ENGINE_VERSION
+from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.messages import REFUSED
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.ambient import Ambient

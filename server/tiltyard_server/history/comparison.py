@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.history import Comparison, Difference, Parting, Place
 from tiltyard_protocol.patch import differences
 from tiltyard_protocol.refusal import Refusal

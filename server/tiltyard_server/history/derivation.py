@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
-from tiltyard_engine.references import encode_rows
+from tiltyard_engine.model.references import encode_rows
+from tiltyard_engine.model.state import OWNER, RUN, SPECTATOR, Frame, State, Zone
 from tiltyard_engine.saves import load_save, read_save
-from tiltyard_engine.state import OWNER, RUN, SPECTATOR, Frame, State, Zone
 from tiltyard_protocol.history import DerivedRun, Origin
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.past import Past

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from tiltyard_engine.state import RUN
+from tiltyard_engine.model.state import RUN
 from tiltyard_protocol.history import Origin, Provenance
 from tiltyard_server.history.past import Past
 from tiltyard_server.node import Node

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import asdict
 
-from tiltyard_engine.state import OWNER, SPECTATOR, SYSTEM
+from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.history import JournalItem, Page, Paging, StoredResolution, TimelineItem
 from tiltyard_protocol.messages import Resolution

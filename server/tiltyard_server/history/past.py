@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.node import Node
 from tiltyard_server.runs.delay import last_visible

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from msgspec import DecodeError
 
 from tiltyard_engine import Rejection, Rules, Views, new_run, seats, standing, step
-from tiltyard_engine.state import ENGINE_VERSION, RUN, SPECTATOR, Frame, State, apply_frames, count_steps
+from tiltyard_engine.model.state import (
+    ENGINE_VERSION,
+    RUN,
+    SPECTATOR,
+    Frame,
+    State,
+    apply_frames,
+    count_steps,
+)
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import origin_of

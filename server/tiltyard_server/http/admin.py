@@ -3,7 +3,7 @@
 import asyncio
 
 from tiltyard_content.faults import unknown
-from tiltyard_engine.state import OWNER, SPECTATOR
+from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.bodies import Deleted, Listing, Reissued, Revocation, Runs, RunSummary
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import DAMAGED

@@ -3,7 +3,7 @@
 from anyio.lowlevel import checkpoint
 
 from tiltyard_engine import evaluate_cards, legal_actions, preview, with_previews
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.bodies import Action
 from tiltyard_protocol.messages import Snapshot
 from tiltyard_protocol.patch import Json

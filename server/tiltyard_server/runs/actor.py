@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from tiltyard_engine import Rejection
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.messages import RESTARTING, Command, PassSettings, Resolution
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 from tiltyard_server.ambient import Ambient

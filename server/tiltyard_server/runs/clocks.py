@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Clock
 from tiltyard_engine import awaited, seats
-from tiltyard_engine.state import FLOW, RUN, WORK, State
+from tiltyard_engine.model.state import FLOW, RUN, WORK, State
 from tiltyard_protocol.patch import Json
 from tiltyard_server.runs.entries import Entry
 

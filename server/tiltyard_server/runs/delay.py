@@ -1,7 +1,7 @@
 """How far behind the game a mode keeps those who have no seat."""
 
 from tiltyard_content.schema.modes import Mode
-from tiltyard_engine.state import OWNER, RUN, SPECTATOR
+from tiltyard_engine.model.state import OWNER, RUN, SPECTATOR
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.runs.entries import Entry
 from tiltyard_server.runs.journal import Journal

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from zlib_ng import zlib_ng
 
 from tiltyard_engine import Views
-from tiltyard_engine.format_1 import upgrade_frames, upgrade_rows
-from tiltyard_engine.references import Key, encode_rows, row_decoder
-from tiltyard_engine.state import ENGINE_VERSION, SPECTATOR, Frame, Row, State
+from tiltyard_engine.model.format_1 import upgrade_frames, upgrade_rows
+from tiltyard_engine.model.references import Key, encode_rows, row_decoder
+from tiltyard_engine.model.state import ENGINE_VERSION, SPECTATOR, Frame, Row, State
 from tiltyard_protocol.canonical import view_hash
 
 # Part of the format: readers work out where the checkpoints are.

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from tiltyard_engine import Rejection
-from tiltyard_engine.state import ENGINE_VERSION, SYSTEM
+from tiltyard_engine.model.state import ENGINE_VERSION, SYSTEM
 from tiltyard_protocol.canonical import canonical_json
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Clock
 from tiltyard_engine import Rules, Standing, Views, is_unattended, seats, standing, step
-from tiltyard_engine.state import ENGINE_VERSION, OWNER, SPECTATOR, WORK, Frame, State, count_steps
+from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, SPECTATOR, WORK, Frame, State, count_steps
 from tiltyard_protocol.messages import Command, PassSettings
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tiltyard_engine import Rules, Standing, Views, standing
-from tiltyard_engine.state import apply_frames
+from tiltyard_engine.model.state import apply_frames
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import damaged
 from tiltyard_server.keys import RunKeys

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 
 from tiltyard_engine import Rules, awaited, legal_actions
-from tiltyard_engine.game import Game
-from tiltyard_engine.roster import relation
-from tiltyard_engine.state import ACTORS, FLOW, RUN, WORK, Frame, State
+from tiltyard_engine.kernel.queries import relation
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.model.state import ACTORS, FLOW, RUN, WORK, Frame, State
 from tiltyard_protocol.messages import PassSettings
 
 NOTE = "pass "

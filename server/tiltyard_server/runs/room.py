@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.messages import REFUSED, REPLACED, RESTARTING, Presence, Snapshot
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.cluster.news import Aside

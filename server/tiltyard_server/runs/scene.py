@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, Standing, Telling, Views, prompt
-from tiltyard_engine.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
+from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
 from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal

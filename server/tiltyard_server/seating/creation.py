@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import new_run, seats, step
-from tiltyard_engine.state import FLOW, OWNER, SPECTATOR, Frame, State, count_steps
+from tiltyard_engine.model.state import FLOW, OWNER, SPECTATOR, Frame, State, count_steps
 from tiltyard_protocol.bodies import CreatedCombat, CreatedRun, NewCombat, NewRun
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json

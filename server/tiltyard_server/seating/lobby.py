@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec import DecodeError, Struct, msgpack
 
-from tiltyard_engine.state import SPECTATOR
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.bodies import Lobby, PublicCombat
 from tiltyard_server.node import Node
 from tiltyard_server.runs.hosting import FINISHED

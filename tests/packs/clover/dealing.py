@@ -6,7 +6,7 @@ from tests.engine.random_play import shipped_rules
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine import step
-from tiltyard_engine.staging import arrange, stage
+from tiltyard_engine.scenarios.staging import arrange, stage
 
 SEAT = "player"
 

@@ -4,7 +4,7 @@ from random import Random
 from tests.engine.random_play import Opening, filled
 from tests.packs.clover.dealing import SEAT, after_effects, handles, rules, setting, tagged
 from tiltyard_engine import legal_actions, new_run, standing, step
-from tiltyard_engine.game import Game
+from tiltyard_engine.kernel.transaction import Game
 
 # The full check is CLOVER_RUNS=1000.
 RUNS = int(os.environ.get("CLOVER_RUNS", "40"))

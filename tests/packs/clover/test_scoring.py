@@ -6,8 +6,8 @@ from math import comb, prod
 from pathlib import Path
 
 from tests.packs.clover.dealing import SEAT, handles, play_first, round_with, rules, score_case, scored
-from tiltyard_engine import zones
-from tiltyard_engine.game import Game
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics import zones
 
 RANKS, SUITS = "23456789TJQKA", "SHCD"
 

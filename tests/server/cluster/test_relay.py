@@ -7,7 +7,7 @@ import pytest
 from tests.server import yard
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
-from tiltyard_engine.state import ENGINE_VERSION
+from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_server.cluster import roles
 
 

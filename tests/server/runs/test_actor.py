@@ -6,7 +6,7 @@ import pytest
 
 from tests.server import yard
 from tests.server.harness import eventually, serving
-from tiltyard_engine.state import ENGINE_VERSION
+from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.edge.budget import Budget

@@ -4,8 +4,9 @@ import pytest
 
 from tests.server import yard
 from tests.server.harness import serving
-from tiltyard_engine import pools, turns
-from tiltyard_engine.formula import vocabulary
+from tiltyard_engine.battle import turns
+from tiltyard_engine.compiler.formula import vocabulary
+from tiltyard_engine.mechanics import pools
 
 
 @pytest.mark.parametrize("error", [AttributeError, TypeError, KeyError])

@@ -14,7 +14,7 @@ from msgspec import Struct
 from tiltyard_bots.balance.estimates import Estimate, slope
 from tiltyard_bots.balance.games import Record, Showing
 from tiltyard_engine import Rules
-from tiltyard_engine.rules import definition_key
+from tiltyard_engine.model.rules import definition_key
 
 Groups = list[list[tuple[str, Showing]]]
 """Showings that are alike but for luck, each with its seed."""

@@ -12,11 +12,11 @@ from tiltyard_bots.naming import find_policy
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rejection
-from tiltyard_engine.game import Game
-from tiltyard_engine.references import Key
-from tiltyard_engine.rules import RELICS
-from tiltyard_engine.state import FLOW, RUN, Entity
-from tiltyard_engine.zones import contents
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics.zones import contents
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rules import RELICS
+from tiltyard_engine.model.state import FLOW, RUN, Entity
 
 MOST_COMMANDS = 100_000
 # A turn that takes more is going round in circles.

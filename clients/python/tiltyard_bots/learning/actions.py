@@ -4,7 +4,7 @@ from typing import Any
 
 from tiltyard_bots.moves import YIELDS
 from tiltyard_engine import Rules
-from tiltyard_engine.rules import definition_key
+from tiltyard_engine.model.rules import definition_key
 from tiltyard_protocol.patch import Json
 
 OPTION_SLOTS = 16

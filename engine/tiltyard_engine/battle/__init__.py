@@ -1,0 +1,1 @@
+"""An encounter, from its set-up to its outcome."""

@@ -1,0 +1,169 @@
+"""A place in a pack while it is compiled, and what a formula can read there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from keyword import iskeyword
+from typing import Any, NamedTuple
+
+from tiltyard_content import schema
+from tiltyard_content.faults import Fault, path_text
+from tiltyard_content.schema.base import Formula as Source
+from tiltyard_engine.compiler.formula import results, types, vocabulary
+from tiltyard_engine.compiler.formula.library import FormulaLibrary
+from tiltyard_engine.compiler.formula.parsing import LONGEST_FORMULA, BadFormula, listed_texts
+from tiltyard_engine.compiler.formula.results import Result
+from tiltyard_engine.compiler.formula.running import runnable
+from tiltyard_engine.compiler.formula.translation import Context, Expression, Translation, Translator
+from tiltyard_engine.compiler.formula.types import Type
+from tiltyard_engine.model.checking import CheckContext, Checker
+from tiltyard_engine.model.rules import Formula, Rules, Step
+from tiltyard_engine.model.values import LARGEST, Number
+
+MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
+_ALWAYS_THERE = {"self": types.ENTITY, "source": types.ACTOR, "target": types.ACTOR}
+_RESERVED = {
+    *_ALWAYS_THERE,
+    *vocabulary.NAMES,
+    *vocabulary.KEYED_NAMES,
+    "event",
+    "targets",
+    "paid",
+    "values",
+    "resources",
+}
+_UNREADABLE = Translation(Expression("0", types.NEVER), [], False)
+
+
+class Compiled(NamedTuple):
+    run: Formula
+    # Of its value; for a selector, of its items.
+    type: Type
+    asks_for_fallen: bool
+
+
+class Compiler(Checker):
+    def __init__(self, rules: Rules, longest_formula: int = LONGEST_FORMULA) -> None:
+        super().__init__(rules)
+        assert isinstance(rules.formulas, FormulaLibrary)
+        self.formulas = rules.formulas
+        self.longest_formula = longest_formula
+        # A pack with only these can still be played, so they are not among `all_faults`.
+        self.type_faults: list[Fault] = []
+
+    @property
+    def pack(self) -> schema.Pack:
+        return self.rules.pack
+
+
+@dataclass(frozen=True, slots=True)
+class Site(CheckContext):
+    checker: Compiler
+    # Names this place in stored states and in errors, as in "card:fireball.effects[0]".
+    label: str = ""
+    variables: Mapping[str, Type] = field(default_factory=_ALWAYS_THERE.copy)
+    values: Mapping[str, Number] = field(default_factory=dict)
+    events: tuple[str, ...] = ()
+    pool: str | None = None
+    default_target: str = "target"
+
+    @property
+    def compiler(self) -> Compiler:
+        return self.checker
+
+    def at(self, *parts: str | int) -> Site:
+        label = self.label + path_text(parts)[1:]
+        fields = self.variables, self.values, self.events, self.pool, self.default_target
+        return Site(self.checker, self.path + parts, label, *fields, silent=self.silent)
+
+    def knowing(self, variables: Mapping[str, Type]) -> Site:
+        return replace(self, variables={**self.variables, **variables})
+
+    def refer_to_listed(self, kind: str, source: Source | None) -> None:
+        """Check the ids of a formula that is only a list of them."""
+        for name in listed_texts(source) if isinstance(source, str) else ():
+            self.refer(kind, name)
+
+    def check_within(self, source: Source | None, least: Source, most: Source, message: str) -> None:
+        """What only a formula gives cannot be known until it is played."""
+        known = [value for value in (least, source, most) if isinstance(value, int | float)]
+        if known != sorted(known):
+            self.fault(message)
+
+    def check_variable(self, name: str) -> bool:
+        if name in _RESERVED or not name.isidentifier() or iskeyword(name):
+            self.fault(
+                f"{name!r} cannot name a variable: it is a word of the formula language, or not one word"
+            )
+            return False
+        return True
+
+    def mistyped(self, message: str) -> None:
+        if not self.silent:
+            self.compiler.type_faults.append(Fault(self.path, f"wrong type: {message}"))
+
+    def check_length(self, source: Source) -> bool:
+        if isinstance(source, str) and len(source) > (most := self.compiler.longest_formula):
+            self.fault(f"a formula may be {most} characters long; name its parts in formulas/")
+            return False
+        return True
+
+    def compile(self, source: Source, result: Result) -> Compiled:
+        if result.is_selector and not isinstance(source, str):
+            self.fault("this must be a formula that gives an entity or a list")
+        elif result in (results.NUMBER, results.COUNT) and type(source) is int and abs(source) <= LARGEST:
+            return Compiled(lambda game, scope: source, types.NUMBER, False)
+        library = self.compiler.formulas
+        try:
+            translation = self._translate(source)
+            function = library.function(translation.expression.python)
+        except BadFormula as error:
+            self.fault(str(error))
+            translation, function = _UNREADABLE, library.function("0")
+        expression = translation.expression
+        given = expression.type.selected if result.is_selector else expression.type
+        if isinstance(source, str) and not translation.mistakes and not given.fits(result.wanted):
+            wanted = types.wanted_noun(result.wanted) + (", or a list of them," if result.is_selector else "")
+            holding = (
+                "a list that holds " if result.is_selector and expression.type.kinds == types.IS_LIST else ""
+            )
+            self.mistyped(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here")
+            given = types.NEVER
+        return Compiled(
+            runnable(function, expression.work, result, self.label), given, translation.asks_for_fallen
+        )
+
+    def _translate(self, source: Source) -> Translation:
+        if not self.check_length(source):
+            return _UNREADABLE
+        translator = Translator(self.compiler.formulas)
+        translation = translator.translate(
+            source, Context(self.variables, self.values, self.events, self.pool)
+        )
+        self.report(translator.references, translation)
+        return translation
+
+    def report(self, references: Iterable[tuple[str, str]], translation: Translation) -> None:
+        for kind, name in references:
+            self.refer(kind, name)
+        for mistake, _ in translation.mistakes[:1]:
+            self.mistyped(mistake)
+
+    def formula(self, source: Source, result: Result = results.NUMBER) -> Formula:
+        return self.compile(source, result).run
+
+    def optional(self, source: Source | None, result: Result = results.NUMBER) -> Formula | None:
+        return None if source is None else self.formula(source, result)
+
+    def condition(self, source: Source) -> Formula | None:
+        return None if source is True else self.formula(source, results.CONDITION)
+
+    def formulas(
+        self, sources: Mapping[str, Any], result: Result = results.NUMBER
+    ) -> list[tuple[str, Formula]]:
+        return [(name, self.at(name).formula(source, result)) for name, source in sorted(sources.items())]
+
+    def block(self, steps: Iterable[Step]) -> str:
+        self.compiler.rules.blocks[self.label] = tuple(steps)
+        return self.label

@@ -1,0 +1,466 @@
+"""Checks a formula, infers its type and writes it as a Python expression. Only what is listed here gets
+through, and nothing of the author's text is copied but as a quoted constant or a prefixed local name."""
+
+import ast
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
+
+from tiltyard_content.faults import unknown
+from tiltyard_engine.compiler.formula import types
+from tiltyard_engine.compiler.formula import vocabulary as words
+from tiltyard_engine.compiler.formula.parsing import TOO_DEEP, BadFormula, parse, quoted, texts_in
+from tiltyard_engine.compiler.formula.types import ANY, NEVER, NUMBER, Type, list_of, union
+from tiltyard_engine.kernel.events import EVENTS
+from tiltyard_engine.model.values import LARGEST, Number
+
+# The work of a word that calls a function, beside what that function charges for its arguments' size.
+_CALL = 6
+_LIST = 4
+_ARITHMETIC: dict[type, str] = {
+    ast.Sub: "({0} - {1})",
+    # Doubles, so that whole numbers do not grow without bound and lists are not repeated.
+    ast.Mult: "(1.0 * {0} * {1})",
+    ast.Div: "({0} / {1})",
+    ast.Mod: "(1.0 * {0} % {1})",
+    ast.USub: "(-{0})",
+    ast.UAdd: "(+{0})",
+}
+_COMPARISONS: dict[type, str] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+}
+# Comparing one of these with anything takes constant time.
+_SMALL = types.IS_NUMBER | types.IS_EMPTY | types.IS_ACTOR | types.IS_REFERENCE
+_ORDERED = (types.IS_NUMBER, types.FOR_TEXT, types.IS_LIST, types.IS_REFERENCE)
+
+
+class Expression(NamedTuple):
+    python: str
+    type: Type
+    # What one evaluation costs, beside what its loops and functions charge as they run.
+    work: int = 1
+
+
+class Translation(NamedTuple):
+    expression: Expression
+    # Each part whose type cannot be right, and whether every evaluation gets there.
+    mistakes: list[tuple[str, bool]]
+    # Whether it asks who is defeated, itself or in a formula that it calls.
+    asks_for_fallen: bool
+
+
+class Declarations(Protocol):
+    """What a translation needs to know of the whole pack."""
+
+    formula_arities: dict[str, int]
+
+    def call(self, name: str, arguments: Sequence[Type]) -> Translation:
+        """A named formula for arguments of these types. Its Python is the name of its function."""
+
+    def type_of_table(self, table_id: str) -> Type: ...
+
+    def type_of_text(self, text: str) -> Type: ...
+
+    def type_of_property(self, name: str) -> Type | None: ...
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a formula can read where it stands."""
+
+    variables: Mapping[str, Type] = field(default_factory=dict)
+    values: Mapping[str, Number] = field(default_factory=dict)
+    events: tuple[str, ...] = ()
+    # The resource that `current`, `minimum`, `maximum` and `percent` stand for.
+    pool: str | None = None
+    locals: Mapping[str, Type] = field(default_factory=dict)
+    # False in a branch that an evaluation may skip.
+    is_certain: bool = True
+
+
+def constant(value: bool | Number | str) -> str:
+    if isinstance(value, str):
+        if any("\ud800" <= character <= "\udfff" for character in value):
+            raise BadFormula("a text holds half of a surrogate pair; write the character itself")
+    elif abs(value) > 1e308 or math.isnan(value):
+        raise BadFormula("the number is not finite")
+    elif abs(value) > LARGEST:
+        value = float(value)
+    return repr(value)
+
+
+class Translator:
+    """Translates one formula. `references` gathers the names that must exist, with what each names."""
+
+    def __init__(self, declarations: Declarations) -> None:
+        self.references: list[tuple[str, str]] = []
+        self._declarations = declarations
+        self._mistakes: list[tuple[str, bool]] = []
+        self._asks_for_fallen = False
+
+    def translate(self, source: bool | Number | str, context: Context) -> Translation:
+        """Raises `BadFormula`."""
+        try:
+            expression = self._expression(
+                parse(source) if isinstance(source, str) else ast.Constant(source), context
+            )
+        except RecursionError:
+            raise BadFormula(TOO_DEEP) from None
+        return Translation(expression, self._mistakes, self._asks_for_fallen)
+
+    def _expression(self, node: ast.expr, context: Context) -> Expression:
+        match node:
+            case ast.Constant(value=str() as text):
+                return Expression(constant(text), self._declarations.type_of_text(text))
+            case ast.Constant(value=bool() | int() | float() as number):
+                return Expression(constant(number), NUMBER, 0)
+            case ast.Name(id=name):
+                return self._name(name, context)
+            case ast.BinOp(left, ast.Add(), right):
+                return self._sum(
+                    node, self._expression(left, context), self._expression(right, context), context
+                )
+            case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
+                operands = [self._needing(types.IS_NUMBER, operand, context) for operand in (left, right)]
+                return _combined(_ARITHMETIC[type(op)], NUMBER, operands)
+            case ast.UnaryOp(ast.Not(), operand):
+                return _combined("(not {0})", NUMBER, [self._expression(operand, context)])
+            case ast.UnaryOp(op, operand) if type(op) in _ARITHMETIC:
+                return _combined(
+                    _ARITHMETIC[type(op)], NUMBER, [self._needing(types.IS_NUMBER, operand, context)]
+                )
+            case ast.BoolOp(op, [first, *rest]):
+                branch = replace(context, is_certain=False)
+                operands = [
+                    self._expression(first, context),
+                    *[self._expression(one, branch) for one in rest],
+                ]
+                python = (" and " if isinstance(op, ast.And) else " or ").join(one.python for one in operands)
+                return Expression(
+                    f"({python})", union(*[one.type for one in operands]), _work(operands) + len(rest)
+                )
+            case ast.Compare(_, ops, _) if all(type(op) in _COMPARISONS for op in ops):
+                return self._comparison(node, context)
+            case ast.IfExp(test, body, orelse):
+                branch = replace(context, is_certain=False)
+                condition = self._expression(test, context)
+                yes, no = self._expression(body, branch), self._expression(orelse, branch)
+                python = f"({yes.python} if {condition.python} else {no.python})"
+                return Expression(
+                    python, union(yes.type, no.type), 1 + condition.work + max(yes.work, no.work)
+                )
+            case ast.List(items) | ast.Tuple(items):
+                return _list([self._expression(item, context) for item in items])
+            case ast.ListComp() | ast.GeneratorExp():
+                return self._comprehension(node, context, keyed=False)
+            case ast.Call(ast.Name(id=name), arguments, []):
+                return self._call(name, arguments, context)
+            case ast.Attribute(base, name):
+                return self._attribute(base, name, context)
+            case ast.Subscript(base, ast.Slice(lower, upper, None)):
+                whole = self._needing(types.FOR_SEQUENCE, base, context)
+                bounds = [self._bound(bound, context) for bound in (lower, upper)]
+                return _combined("sliced(g, {0}, {1}, {2})", whole.type, [whole, *bounds], 2 * _CALL)
+            case ast.Subscript(base, key):
+                return self._subscript(base, key, context)
+        raise BadFormula(f"{ast.unparse(node)!r} is not part of the formula language")
+
+    def _needing(self, wanted: int, node: ast.expr, context: Context, user: str = "") -> Expression:
+        expression = self._expression(node, context)
+        if expression.type.fits(wanted):
+            return expression
+        noun = types.wanted_noun(wanted)
+        need = f"{user} needs {noun}" if user else f"{noun} is needed there"
+        self._note(f"{quoted(node)} is {expression.type}, and {need}", context)
+        return expression._replace(type=NEVER)
+
+    def _note(self, mistake: str, context: Context) -> None:
+        self._mistakes.append((mistake, context.is_certain))
+
+    def _bound(self, node: ast.expr | None, context: Context) -> Expression:
+        if node is None:
+            return Expression("None", NUMBER)
+        return _combined("whole({0})", NUMBER, [self._needing(types.FOR_COUNT, node, context)], _CALL)
+
+    def _sum(self, node: ast.expr, left: Expression, right: Expression, context: Context) -> Expression:
+        results = [
+            gives
+            for kinds, gives in (
+                (types.IS_NUMBER, NUMBER),
+                (types.FOR_TEXT, types.ANY_TEXT),
+                (types.IS_LIST, list_of(union(left.type.item, right.type.item))),
+            )
+            if left.type.fits(kinds) and right.type.fits(kinds)
+        ]
+        if not results:
+            self._note(f"{quoted(node)} adds {right.type} to {left.type}", context)
+        if left.type.is_only(types.IS_NUMBER) or right.type.is_only(types.IS_NUMBER):
+            return _combined("({0} + {1})", union(*results), [left, right])
+        return _combined("add(g, {0}, {1})", union(*results), [left, right], _CALL)
+
+    def _comparison(self, node: ast.Compare, context: Context) -> Expression:
+        self._refer_to_compared_ids(node, context)
+        left = self._expression(node.left, context)
+        python, work, is_small = left.python, left.work, _is_small(node.left, left)
+        for op, operand in zip(node.ops, node.comparators, strict=True):
+            if isinstance(op, ast.In | ast.NotIn):
+                right = self._needing(types.FOR_COLLECTION, operand, context, "`in`")
+                paid = f"searched(g, {right.python}, {is_small})"
+            else:
+                right = self._expression(operand, context)
+                paid = (
+                    right.python if is_small or _is_small(operand, right) else f"compared(g, {right.python})"
+                )
+                is_ordered = any(left.type.fits(kinds) and right.type.fits(kinds) for kinds in _ORDERED)
+                if not (is_ordered or isinstance(op, ast.Eq | ast.NotEq)):
+                    self._note(f"{quoted(node)} compares {left.type} with {right.type}", context)
+            python += f" {_COMPARISONS[type(op)]} {paid}"
+            work += right.work + (1 if paid == right.python else _CALL)
+            left, is_small = right, _is_small(operand, right)
+        return Expression(f"({python})", NUMBER, work)
+
+    def _refer_to_compared_ids(self, node: ast.Compare, context: Context) -> None:
+        """A misspelt tag or id would otherwise just never match."""
+        sides = node.left, node.comparators[0]
+        for read, texts in (sides, sides[::-1]):
+            match read:
+                case ast.Name(word) if word in words.NAMES and word not in context.locals:
+                    kind = words.KINDS_OF_ID.get(word)
+                case ast.Attribute(base, word) if not _is_in_table(base):
+                    kind = words.KINDS_OF_ID.get(word)
+                case _:
+                    kind = None
+            self.references += [(kind, text) for text in texts_in(texts)] if kind else []
+
+    def _name(self, name: str, context: Context) -> Expression:
+        if name in context.locals:
+            return Expression(f"v_{name}", context.locals[name], 0)
+        if name in context.variables:
+            return Expression(f"s[{name!r}]", context.variables[name])
+        if context.pool and name in words.POOL_FIELDS:
+            return _pool_field(_source(context), Expression(repr(context.pool), types.WORD), name)
+        if name in words.NAMES:
+            self._asks_for_fallen |= name == "fallen"
+            word = words.NAMES[name]
+            return Expression(word.python, word.gives, _CALL * (1 + word.python.count("(")))
+        raise BadFormula(unknown("variable", name, [*context.locals, *context.variables, *words.NAMES]))
+
+    def _id(self, kind: str, node: ast.expr, context: Context) -> Expression:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            self.references.append((kind, node.value))
+        return self._needing(types.FOR_TEXT, node, context)
+
+    def _attribute(self, base: ast.expr, name: str, context: Context) -> Expression:
+        match base:
+            case ast.Subscript(ast.Attribute(holder, "resources"), key):
+                entity = self._needing(types.FOR_ENTITY, holder, context, "`.resources`")
+                return _pool_field(entity, self._id("resource", key, context), name)
+            case ast.Subscript(ast.Name("resources"), key):
+                return _pool_field(_source(context), self._id("resource", key, context), name)
+            case ast.Attribute(_, "resources") | ast.Name("resources"):
+                fields = ", ".join(words.POOL_FIELDS)
+                raise BadFormula(f"resources.{name} must be followed by a field: {fields}")
+            case ast.Name("event") if context.events:
+                return self._event_field(name, context)
+            case ast.Name("statistics"):
+                return self._subscript(base, ast.Constant(name), context)
+        if _is_in_table(base):
+            return self._item(base, ast.Constant(name), context)
+        if name in words.PROPERTIES:
+            self._asks_for_fallen |= name == "alive"
+            word = words.PROPERTIES[name]
+            read = _property(word, self._needing(word.of, base, context, f"`.{name}`"))
+            return read._replace(type=self._declarations.type_of_property(name) or word.gives)
+        if name == "resources" or name in words.KEYED_PROPERTIES:
+            rest = " and a field" if name == "resources" else ""
+            raise BadFormula(f"{name} must be followed by an id{rest}")
+        raise BadFormula(unknown("property", name, [*words.PROPERTIES, *words.KEYED_PROPERTIES, "resources"]))
+
+    def _event_field(self, name: str, context: Context) -> Expression:
+        self.references += [(f"field of {event}", name) for event in context.events]
+        is_built_in = all(event in EVENTS for event in context.events)
+        known = words.COMMON_EVENT_FIELDS | (words.EVENT_FIELDS if is_built_in else {})
+        return Expression(f"s['event'][{name!r}]", known.get(name, ANY), 2)
+
+    def _subscript(self, base: ast.expr, key: ast.expr, context: Context) -> Expression:
+        match base, key:
+            case ast.Name("values"), ast.Constant(str(name)):
+                if name not in context.values:
+                    raise BadFormula(unknown("value", name, context.values))
+                return Expression(constant(context.values[name]), NUMBER)
+            case ast.Name("paid"), _ if "paid" in context.variables:
+                return _combined("s['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
+            case ast.Name(name), _ if name in words.KEYED_NAMES:
+                kind, word = words.KEYED_NAMES[name]
+                id, gives = self._id(kind, key, context), word.gives
+                if name == "tables" and isinstance(key, ast.Constant):
+                    gives = self._declarations.type_of_table(str(key.value))
+                return Expression(word.python.format(key=id.python), gives, id.work + 3)
+            case ast.Attribute(holder, name), _ if name in words.KEYED_PROPERTIES and not _is_in_table(base):
+                kind, word = words.KEYED_PROPERTIES[name]
+                read = _property(
+                    word, self._needing(word.of, holder, context, f"`.{name}`"), self._id(kind, key, context)
+                )
+                holds_no_actor = name == "zones" and isinstance(key, ast.Constant) and key.value != "actors"
+                return read._replace(type=list_of(types.REFERENCE)) if holds_no_actor else read
+        return self._item(base, key, context)
+
+    def _item(self, base: ast.expr, key: ast.expr, context: Context) -> Expression:
+        collection = self._needing(types.FOR_COLLECTION, base, context)
+        whole, gives = collection.type, collection.type.item
+        if whole.kinds == types.IS_OBJECT:
+            index = self._needing(types.FOR_TEXT, key, context)
+            if whole.fields is not None and isinstance(key, ast.Constant) and isinstance(key.value, str):
+                gives = whole.fields.get(key.value, NEVER)
+                # A key that no row has yet may be read where the formula has first asked for it.
+                if key.value not in whole.fields and context.is_certain:
+                    self._note(unknown(f"key of {quoted(base)}", key.value, whole.fields), context)
+        else:
+            wanted = types.FOR_ANYTHING if whole.fits(types.IS_OBJECT) else types.FOR_COUNT
+            index = self._needing(wanted, key, context)
+        return _combined("at({0}, {1})", gives, [collection, index], 2 * _CALL)
+
+    def _call(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+        if name in words.RANKINGS:
+            return self._ranking(name, arguments, context)
+        if name in words.FUNCTIONS:
+            return self._function(name, arguments, context)
+        arities = self._declarations.formula_arities
+        if name not in arities:
+            raise BadFormula(unknown("function", name, [*words.FUNCTIONS, *words.RANKINGS, *arities]))
+        _check_arity(name, len(arguments), arities[name], arities[name])
+        given = [self._expression(argument, context) for argument in arguments]
+        callee, mistakes, asks_for_fallen = self._declarations.call(name, [one.type for one in given])
+        self._asks_for_fallen |= asks_for_fallen
+        for mistake, _ in mistakes:
+            self._note(f"{name} cannot take these arguments: {mistake}", context)
+        python = f"{callee.python}(g, s, {', '.join(one.python for one in given)})"
+        return Expression(python, callee.type, callee.work + _work(given) + len(given) + _CALL)
+
+    def _function(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+        function = words.FUNCTIONS[name]
+        _check_arity(name, len(arguments), len(function.takes), function.most or len(function.takes))
+        if name in ("min", "max") and len(arguments) > 1:
+            return self._extreme(name, arguments, context)
+        if name == "definitions":
+            given = [
+                self._id("tag" if i else "kind", argument, context) for i, argument in enumerate(arguments)
+            ]
+        else:
+            takes = [*function.takes, *function.takes[-1:] * len(arguments)]
+            given = [self._needing(*pair, context, name) for pair in zip(takes, arguments, strict=False)]
+        if not (item := given[0].type.item).fits(function.of_items):
+            wanted = types.wanted_noun(function.of_items)
+            self._note(f"each item of {quoted(arguments[0])} is {item}, and {name} needs {wanted}", context)
+        gives = function.gives if isinstance(function.gives, Type) else function.gives(given[0].type)
+        python = function.python.format(
+            *[one.python for one in given], all=", ".join(one.python for one in given)
+        )
+        return Expression(python, gives, _work(given) + len(given) + _CALL * function.python.count("("))
+
+    def _extreme(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+        """The least or the greatest of several arguments."""
+        given = [self._expression(argument, context) for argument in arguments]
+        if not any(all(one.type.fits(kinds) for one in given) for kinds in _ORDERED):
+            sorts = " with ".join(dict.fromkeys(str(one.type) for one in given))
+            self._note(f"{name} compares {sorts}", context)
+        items = _list(given)
+        # Only numbers can be compared with a number.
+        if any(one.type.kinds == types.IS_NUMBER for one in given[:2]):
+            return _combined(name + "({0})", NUMBER, [items], _CALL)
+        return _combined(name + "(listed(g, {0}))", items.type.item, [items], 4 * _CALL)
+
+    def _ranking(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+        if len(arguments) != 1 or not isinstance(arguments[0], ast.GeneratorExp):
+            raise BadFormula(f"{name} takes `key for item in items`")
+        descending, is_single = words.RANKINGS[name]
+        keyed = self._comprehension(arguments[0], context, keyed=True)
+        ranked = _combined(f"ranked(g, {{0}}, {descending})", keyed.type, [keyed], 8 * _CALL)
+        return _combined("first({0})", union(keyed.type.item, types.EMPTY), [ranked]) if is_single else ranked
+
+    def _comprehension(
+        self, node: ast.ListComp | ast.GeneratorExp, context: Context, keyed: bool
+    ) -> Expression:
+        """With `keyed` it makes pairs of the element and the item, but is typed as a list of the items."""
+        clauses = []
+        for clause in node.generators:
+            if not isinstance(clause.target, ast.Name) or clause.is_async:
+                raise BadFormula("`for` takes one name")
+            items, name = self._needing(types.IS_LIST, clause.iter, context, "`for`"), clause.target.id
+            item = Expression(f"v_{name}", (items.type.inner or ANY) if items.type.kinds else NEVER)
+            context = replace(context, locals={**context.locals, name: item.type})
+            tests = []
+            for test in clause.ifs:
+                tests.append(self._expression(test, context))
+                context = replace(context, is_certain=False)
+            clauses.append((item, items, tests))
+        element = self._expression(node.elt, context)
+        if keyed:
+            element = _combined("({0}, {1})", item.type, [element, item], _LIST)
+        # Each loop pays, for each of its items, for all that lies inside it.
+        python, work = "", element.work
+        for item, items, tests in reversed(clauses):
+            ifs = "".join(f" if {test.python}" for test in tests)
+            price = work + _work(tests) + len(tests)
+            python = f" for {item.python} in loop(g, {items.python}, {price}){ifs}{python}"
+            work = items.work + _CALL
+        return Expression(f"[{element.python}{python}]", list_of(element.type), work + _CALL)
+
+
+def _work(parts: Sequence[Expression]) -> int:
+    return 1 + sum([part.work for part in parts])
+
+
+def _combined(python: str, gives: Type, parts: Sequence[Expression], work: int = 0) -> Expression:
+    return Expression(python.format(*[part.python for part in parts]), gives, _work(parts) + work)
+
+
+def _list(items: Sequence[Expression]) -> Expression:
+    python = f"[{', '.join(item.python for item in items)}]"
+    return Expression(
+        python, list_of(union(*[item.type for item in items])), _work(items) + len(items) + _LIST
+    )
+
+
+def _source(context: Context) -> Expression:
+    return Expression("s['source']", context.variables["source"])
+
+
+def _property(word: words.Word, entity: Expression, key: Expression | None = None) -> Expression:
+    is_actor = entity.type.kinds == types.IS_ACTOR
+    row = f"g.rows[{entity.python}]" if is_actor else f"row_of(g, {entity.python})"
+    python = word.python.format(row=row, entity=f"entity(g, {entity.python})", key=key and key.python)
+    calls = word.python.count("(") + word.python.count("{entity}") + (not is_actor)
+    return Expression(python, word.gives, _work([entity, key] if key else [entity]) + 2 + _CALL * calls)
+
+
+def _pool_field(entity: Expression, resource: Expression, name: str) -> Expression:
+    if name not in words.POOL_FIELDS:
+        raise BadFormula(unknown("field of a resource", name, words.POOL_FIELDS))
+    python = words.POOL_FIELDS[name].format("{row}.resources.get({key}, NO_POOL)")
+    return _property(words.Word(python, NUMBER), entity, resource)
+
+
+def _is_small(node: ast.expr, expression: Expression) -> bool:
+    is_short_text = isinstance(node, ast.Constant) and len(expression.python) < 100
+    return is_short_text or (bool(expression.type.kinds) and expression.type.is_only(_SMALL))
+
+
+def _is_in_table(node: ast.expr) -> bool:
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return isinstance(node, ast.Name) and node.id == "tables"
+
+
+def _check_arity(name: str, given: int, least: int, most: int) -> None:
+    if not least <= given <= most:
+        more = "" if least == most else " or more" if most == words.ANY_NUMBER else f" or {most}"
+        raise BadFormula(f"{name} takes {least}{more} arguments, not {given}")

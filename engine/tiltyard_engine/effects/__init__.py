@@ -1,6 +1,0 @@
-"""Compiles effects to steps. Importing a module of verbs registers them."""
-
-from tiltyard_engine.effects import actors, cards, control, numeric
-from tiltyard_engine.effects.compilation import compile_effects
-
-__all__ = ["actors", "cards", "compile_effects", "control", "numeric"]

@@ -1,0 +1,1 @@
+"""One command's transaction, with its frames, tasks and events."""

@@ -1,0 +1,95 @@
+"""Turns what happens in a command into frames, each marked with who may know what."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.state import EVERYONE, NOBODY, Entity, Frame, Row, Workings
+
+Changes = dict[Key, Row | None]
+Named = Mapping[str, Entity | list[Entity]]
+
+STATE_CHANGED = "state.changed"
+# Keeps a frame well inside the size of one message.
+MOST_ENTITIES_IN_A_FRAME = 16
+
+
+class Recording:
+    """Rows ride only on frames for everyone, so that the place of a patch betrays no hidden frame."""
+
+    __slots__ = ("frames",)
+
+    def __init__(self) -> None:
+        self.frames: list[Frame] = []
+
+    def add(
+        self,
+        changed: Changes,
+        frame_type: str,
+        facts: dict[str, Any],
+        entities: Named | None,
+        about: Entity | None,
+        workings: Workings | None,
+    ) -> None:
+        secrets: dict[str, dict[str, Any]] = {}
+        for name, named in entities.items() if entities else ():
+            if isinstance(named, list):
+                _name_all(name, named, facts, secrets)
+            elif named.seen_by == EVERYONE:
+                facts[name] = named.handle
+            elif named.seen_by != NOBODY:
+                secrets.setdefault(named.seen_by, {})[name] = named.handle
+        if about is None or about.seen_by == EVERYONE:
+            self.frames.append(Frame(frame_type, facts, changed.copy(), secrets, EVERYONE, workings))
+            changed.clear()
+        elif about.seen_by != NOBODY:
+            self.frames.append(Frame(frame_type, facts, {}, secrets, about.seen_by, workings))
+
+    def close(self, changed: Changes) -> None:
+        """Put the rows that no frame has yet on the last one for everyone."""
+        for frame in reversed(self.frames):
+            if frame.audience == EVERYONE:
+                frame.rows.update(changed)
+                break
+        else:
+            self.frames.append(Frame(STATE_CHANGED, {}, changed))
+        for frame in self.frames:
+            if len(frame.rows) > MOST_ENTITIES_IN_A_FRAME:
+                self.frames = [part for frame in self.frames for part in _split(frame)]
+                break
+
+
+def _name_all(
+    name: str, entities: list[Entity], facts: dict[str, Any], secrets: dict[str, dict[str, Any]]
+) -> None:
+    public: list[str] = []
+    private: dict[str, list[str]] = {}
+    for entity in entities:
+        if entity.seen_by == EVERYONE:
+            for handles in (public, *private.values()):
+                handles.append(entity.handle)
+        elif entity.seen_by != NOBODY:
+            private.setdefault(entity.seen_by, public.copy()).append(entity.handle)
+    if public:
+        facts[name] = public
+    for actor, handles in private.items():
+        secrets.setdefault(actor, {})[name] = handles
+
+
+def _split(frame: Frame) -> list[Frame]:
+    """Only entities that everyone sees count, since spectators can count the frames.
+    A status on a card stays in the last part, because its view names the card."""
+    by_handle = {
+        row.handle: key
+        for key, row in frame.rows.items()
+        if isinstance(row, Entity) and row.seen_by == EVERYONE and not row.bearer
+    }
+    public = sorted(by_handle)
+    rows = dict(frame.rows)
+    parts = []
+    for start in range(MOST_ENTITIES_IN_A_FRAME, len(public), MOST_ENTITIES_IN_A_FRAME):
+        part = public[start : start + MOST_ENTITIES_IN_A_FRAME]
+        parts.append(Frame(STATE_CHANGED, {}, {by_handle[id]: rows.pop(by_handle[id]) for id in part}))
+    return [*parts, replace(frame, rows=rows)]

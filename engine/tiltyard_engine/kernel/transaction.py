@@ -1,0 +1,279 @@
+"""One command's transaction: a private copy of the rows, the work left to do, and the frames so far."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from tiltyard_engine.kernel.recording import Named, Recording
+from tiltyard_engine.model import randomness
+from tiltyard_engine.model.budget import BYTE, MOST_STATE_BYTES, MOST_WORK, SCAN, STEP, USUAL_SEATS
+from tiltyard_engine.model.errors import ContentFault, OverBudget
+from tiltyard_engine.model.references import Key, Ref, encode_rows
+from tiltyard_engine.model.rules import Definition, Rules, Step
+from tiltyard_engine.model.state import (
+    ACTORS,
+    FLOW,
+    RUN,
+    WORK,
+    Choice,
+    Entity,
+    Row,
+    Scope,
+    State,
+    Task,
+    Work,
+    Workings,
+    Zone,
+)
+
+T = TypeVar("T")
+FaultListener = Callable[[str], None]
+"""Is told of each fault of content that the engine passes over, such as one that makes a card unplayable.
+The message may name a hidden card, so it is not for players."""
+# A state of fewer rows than this, none of them larger, is too small to be worth measuring.
+_FEW_ROWS = 512
+_LARGE_ROW_BYTES = 2048
+
+ROUTINES: dict[str, tuple[Step, ...]] = {}
+
+
+def routine(name: str, *steps: Step) -> str:
+    """Register engine steps as a block. Stored states hold the name."""
+    ROUTINES[name] = steps
+    return name
+
+
+class Game:
+    """Effects never call one another: they schedule blocks with `then`. So whatever is left to do is
+    plain data at any moment, and a choice can wait in the state."""
+
+    __slots__ = (
+        "ageing",
+        "agenda",
+        "changed",
+        "choices",
+        "destroyed",
+        "has_grown",
+        "largest_row",
+        "listeners",
+        "mode",
+        "most_bytes",
+        "on_fault",
+        "outcome_in_doubt",
+        "recording",
+        "rows",
+        "rules",
+        "steps",
+        "task",
+        "upcoming",
+        "viewer_groups",
+        "work_left",
+    )
+
+    # Whether the rows are all of the game, and not only what one viewer knows.
+    is_whole = True
+
+    def __init__(
+        self, rules: Rules, state: State, record: bool = False, on_fault: FaultListener | None = None
+    ) -> None:
+        self.rules = rules
+        self.on_fault = on_fault
+        self.rows = state.copy()
+        self.mode = rules.modes[state[RUN].mode]
+        self.listeners = rules.listeners
+        self.changed: dict[Key, Row | None] = {}
+        self.recording = Recording() if record else None
+        self.steps = self.mode.spec.max_automatic_steps
+        self.work_left = MOST_WORK
+        self.most_bytes = MOST_STATE_BYTES
+        self.viewer_groups = 1
+        if len(state[ACTORS].members) > USUAL_SEATS:
+            self.count_seats()
+        # Whether something was added to a row, and the bytes of the largest that was written.
+        self.has_grown = False
+        self.largest_row = 0
+        self.task: Task | None = None
+        self.upcoming: list[Task] = []
+        self.agenda: list[Task] = []
+        self.choices: dict[str, Choice] = {}
+        self.destroyed: list[Key] = []
+        self.ageing: tuple[Key, ...] = ()
+        self.outcome_in_doubt = False
+        if WORK in state:
+            work: Work = state[WORK]
+            self.agenda = [(block, index, dict(scope)) for block, index, scope in work.agenda]
+            self.choices = dict(work.choices)
+            self.destroyed = list(work.destroyed)
+            self.ageing = work.ageing
+            self.outcome_in_doubt = work.outcome_in_doubt
+
+    def count_seats(self) -> None:
+        seats = sum([self.rows[actor].actor.seat for actor in self.members(ACTORS)])
+        self.viewer_groups = max(1, -(-seats // USUAL_SEATS))
+
+    def charge(self, work: int) -> None:
+        self.work_left -= work
+        if self.work_left < 0:
+            raise OverBudget
+
+    def lift_limits(self) -> None:
+        """For the engine's own work, where no content runs."""
+        self.steps = self.work_left = self.most_bytes = sys.maxsize
+
+    def put(self, key: Key, row: Row) -> None:
+        self.rows[key] = self.changed[key] = row
+        if type(row) is int:
+            return
+        if type(row) is Zone:
+            size = 8 + 3 * len(row.members) // 2
+        else:
+            size = len(encode_rows(row))
+            if type(row) is Entity:
+                size += self.rules.definitions[row.definition].shown_bytes
+            if size > self.largest_row:
+                self.largest_row = size
+        self.work_left -= BYTE * size * self.viewer_groups
+        if self.work_left < 0:
+            raise OverBudget
+
+    def update(self, key: Key, **changes: Any) -> None:
+        self.put(key, replace(self.rows[key], **changes))
+
+    def update_actor(self, actor: Key, **changes: Any) -> None:
+        self.update(actor, actor=replace(self.rows[actor].actor, **changes))
+
+    def remove(self, key: Key) -> None:
+        del self.rows[key]
+        self.changed[key] = None
+
+    def is_gone(self, reference: Ref) -> bool:
+        """Whether the entity left the game in an earlier command or battle."""
+        return reference not in self.rows
+
+    def members(self, zone: str) -> tuple[Any, ...]:
+        row = self.rows.get(zone)
+        return row.members if row else ()
+
+    def definition(self, entity: Key) -> Definition:
+        return self.rules.definitions[self.rows[entity].definition]
+
+    def count_off(self, counter: str, count: int) -> range:
+        """The next `count` numbers of a counter."""
+        last = self.rows.get(counter, 0)
+        self.put(counter, last + count)
+        return range(last + 1, last + count + 1)
+
+    @property
+    def in_battle(self) -> bool:
+        return FLOW in self.rows and self.rows[FLOW].outcome is None
+
+    def draw_below(self, stream: str, bounds: Sequence[int]) -> list[int]:
+        self.charge(4 * STEP + 3 * SCAN * len(bounds))
+        key = f"$random:{stream}"
+        draws, counter = randomness.draw_below(self.rows[RUN].seed, stream, self.rows.get(key, 0), bounds)
+        self.put(key, counter)
+        return draws
+
+    def sample(self, stream: str, items: Sequence[T], count: int) -> list[T]:
+        self.charge(len(items))
+        if len(items) < 2 or count < 1:
+            return list(items[: max(count, 0)])
+        bounds = range(len(items), max(len(items) - count, 0), -1)
+        return randomness.take(items, self.draw_below(stream, bounds))
+
+    def happens(self, stream: str, chance: float) -> bool:
+        if not 0 < chance < 1:
+            return chance >= 1
+        return self.draw_below(stream, [2**53])[0] < chance * 2**53
+
+    def tell(
+        self,
+        frame_type: str,
+        facts: dict[str, Any],
+        named: Named | None = None,
+        about: Entity | None = None,
+        workings: Workings | None = None,
+    ) -> None:
+        """Add a frame for those who see `about`. Each of `named` is named only to those who see it."""
+        if self.recording is not None:
+            self.recording.add(self.changed, frame_type, facts, named, about, workings)
+
+    def then(self, block: str, scope: Scope) -> None:
+        """Run a block when the current step is done, before the next one. It becomes the scope's owner."""
+        self.charge(STEP + len(scope))
+        self.upcoming.append((block, 0, scope))
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise ContentFault(f"more than {self.mode.spec.max_automatic_steps} steps in one command")
+        self.charge(STEP * steps)
+
+    @property
+    def is_waiting(self) -> bool:
+        return any(choice.answer is None for choice in self.choices.values())
+
+    def work(self) -> None:
+        """Run what is scheduled until nothing is left, or a choice is open."""
+        agenda, upcoming, blocks = self.agenda, self.upcoming, self.rules.blocks
+        while True:
+            while upcoming:
+                agenda.append(upcoming.pop())
+            if not agenda or (self.choices and self.is_waiting):
+                return
+            block, index, scope = self.task = agenda.pop()
+            steps = blocks[block]
+            # Each waiting task will cost a step, so a trigger that doubles is stopped long before they run.
+            self.spend(1 if len(agenda) < self.steps else len(agenda) + 1)
+            while index < len(steps):
+                self.work_left -= STEP
+                if steps[index](self, scope):
+                    break
+                index += 1
+                if upcoming:
+                    if index < len(steps):
+                        agenda.append((block, index, scope))
+                    break
+
+    def close(self, before: State) -> State:
+        """Return the new state. `before` is the one that the game was made from."""
+        if self.choices:
+            for task in self.agenda:
+                # One at a time, since tasks can share a large value that each will store.
+                self.charge(len(encode_rows(task)))
+            pending = tuple(self.agenda), self.choices, tuple(self.destroyed), self.ageing
+            self.charge(STEP * len(self.choices) * len(self.agenda))
+            self.put(WORK, Work(*pending, self.outcome_in_doubt))
+            self.has_grown = True
+        else:
+            for key in self.destroyed:
+                self.remove(key)
+            if WORK in self.rows:
+                self.remove(WORK)
+        if self.has_grown or len(self.rows) > len(before):
+            self._check_size(before)
+        if self.recording is not None:
+            self.recording.close(self.changed)
+        return self.rows
+
+    def _check_size(self, before: State) -> None:
+        """Measuring takes as long as the state is large, so a few more small rows do not set it off."""
+        rows, earlier_rows = len(self.rows) * self.viewer_groups, len(before) * self.viewer_groups
+        if (
+            self.largest_row * self.viewer_groups > _LARGE_ROW_BYTES
+            or rows // _FEW_ROWS > earlier_rows // _FEW_ROWS
+            or (self.has_grown and rows > _FEW_ROWS)
+        ):
+            most, size = self.most_bytes // self.viewer_groups, state_bytes(self.rules, self.rows)
+            # A game that an earlier release let grow past the limit may go on, if it grows no more.
+            if size > most and size > state_bytes(self.rules, before):
+                raise ContentFault(f"a state of more than {most} bytes")
+
+
+def state_bytes(rules: Rules, state: State) -> int:
+    """As it is stored, with the attributes that its entities take from their definitions."""
+    definitions = rules.definitions
+    shown = [definitions[row.definition].shown_bytes for row in state.values() if type(row) is Entity]
+    return len(encode_rows(state)) + sum(shown)

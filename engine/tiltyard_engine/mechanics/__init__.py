@@ -1,0 +1,1 @@
+"""What verbs are made of: zones, pools, costs, statuses and choices."""

@@ -1,0 +1,228 @@
+"""Pipelines: from a base value and the influences on it to a value, a trace and settlements."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tiltyard_content.schema import resources as schema
+from tiltyard_engine.kernel.queries import in_force, living, row_of
+from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.mechanics import pools
+from tiltyard_engine.model.budget import STEP, TARGET
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.resources import field_of
+from tiltyard_engine.model.rules import Pipeline
+from tiltyard_engine.model.state import TABLE, Calculation, Contribution, Mutation, Scope
+from tiltyard_engine.model.values import Number, round_half_away, stored
+
+DEFAULT_CHANNEL = "effect_amount"
+COST_CHANNEL = "cost"
+DEFAULT_BUCKETS = (
+    schema.Bucket("flat", "Add"),
+    schema.Bucket("increased", "AddPercent"),
+    schema.Bucket("more", "Multiply"),
+    schema.Bucket("mitigation", "Subtract"),
+    schema.Bucket("final", "Add", rounding="Round"),
+)
+_SOURCE_KINDS = ("card", "ability", "status", "relic", "actor", "resource", "mode", "encounter")
+_ROUNDINGS: dict[str, Callable[[Number], int]] = {
+    "Floor": math.floor,
+    "Ceil": math.ceil,
+    "Round": round_half_away,
+}
+
+Settlements = list[tuple[Key, Mutation]]
+
+
+class Feed(Struct, gc=False):
+    """One influence or resource binding, on its way into a bucket."""
+
+    priority: int
+    kind: str
+    id: str
+    entity: Key
+    value: Number
+    binding: schema.ResourceBinding | None = None
+
+
+def calculate(
+    game: Game, pipeline: Pipeline, base: Number, tags: frozenset[str], scope: Scope, required_tag: str = ""
+) -> tuple[Calculation, Settlements]:
+    """Changes nothing. The caller passes the settlements to `settle` if the value is used.
+    With `required_tag`, only what requires that tag contributes."""
+    feeds = _gather(game, pipeline, _Filter(tags, required_tag), scope)
+    value = base = stored(base)
+    if not feeds and type(base) is int and not pipeline.has_bounds:
+        return Calculation(pipeline.id, base, base, (), ()), []
+    game.charge(STEP * len(pipeline.buckets) + TARGET * sum(map(len, feeds.values())))
+    contributions, results = [], []
+    settlements: Settlements = []
+    for bucket in pipeline.buckets:
+        fed = feeds.get(bucket.bucket_id)
+        if fed:
+            if len(fed) > 1:
+                fed.sort(key=_precedence)
+            result, used = _operate(bucket, value, [feed.value for feed in fed])
+            for feed, effective in zip(fed, used, strict=True):
+                if feed.binding and feed.binding.settlement and pipeline.spends_whole_amounts:
+                    effective = _whole_part(feed.value, effective)
+                row = game.rows[feed.entity]
+                source = feed.kind, feed.id, row.handle, row.seen_by
+                contributions.append(Contribution(bucket.bucket_id, *source, feed.value, stored(effective)))
+                if feed.binding and feed.binding.settlement and effective:
+                    settlements.append((feed.entity, _settlement(feed.binding, feed.value, effective)))
+        elif bucket.minimum is None and bucket.maximum is None and type(value) is int:
+            continue
+        else:
+            result = _bounded(bucket, value)
+        if bucket.rounding != "None":
+            result = _ROUNDINGS[bucket.rounding](result)
+        if fed or result != value:
+            value = stored(result)
+            results.append((bucket.bucket_id, bucket.operation, value))
+    return Calculation(pipeline.id, base, value, tuple(contributions), tuple(results)), settlements
+
+
+def settle(game: Game, settlements: Settlements, scope: Scope) -> None:
+    for entity, mutation in settlements:
+        records = pools.change(game, entity, [mutation], "settlement", scope)
+        pools.check_thresholds(game, entity, records, scope["source"])
+
+
+def _precedence(feed: Feed) -> tuple[int, int, str]:
+    kind = _SOURCE_KINDS.index(feed.kind) if feed.kind in _SOURCE_KINDS else len(_SOURCE_KINDS)
+    return -feed.priority, kind, feed.id
+
+
+def _whole_part(offered: Number, used: Number) -> Number:
+    """The result will be rounded, so a shield that stops 2.5 has stopped 3."""
+    return min(offered, round_half_away(used)) if 0 < used < offered else used
+
+
+class _Filter(NamedTuple):
+    """Which influences and bindings take part in a calculation."""
+
+    tags: frozenset[str]
+    required_tag: str
+
+    def admits(self, spec: schema.Contribution) -> bool:
+        if self.required_tag and self.required_tag not in spec.required_tags:
+            return False
+        return self.tags.issuperset(spec.required_tags) and self.tags.isdisjoint(spec.excluded_tags)
+
+
+def _work_of(spec: schema.Contribution) -> int:
+    return STEP + len(spec.required_tags) + len(spec.excluded_tags)
+
+
+def _gather(game: Game, pipeline: Pipeline, filter: _Filter, scope: Scope) -> dict[str, list[Feed]]:
+    feeds: dict[str, list[Feed]] = {}
+    for binding in pipeline.bindings:
+        game.charge(_work_of(binding))
+        if filter.admits(binding):
+            entity = scope["target" if binding.scope == "Target" else "source"]
+            if pool := row_of(game, entity).resources.get(binding.resource_id):
+                value = stored(field_of(pool, binding.field) * binding.scale + binding.offset)
+                # An empty pool that would add nothing is left out of the trace.
+                if value or binding.bucket not in pipeline.additive_buckets:
+                    feed = Feed(binding.priority, "resource", binding.binding_id, entity, value, binding)
+                    feeds.setdefault(binding.bucket, []).append(feed)
+    if pipeline.scopes:
+        _gather_influences(game, pipeline, filter, scope, feeds)
+    return feeds
+
+
+def _gather_influences(
+    game: Game, pipeline: Pipeline, filter: _Filter, scope: Scope, feeds: dict[str, list[Feed]]
+) -> None:
+    rows = game.rows
+    parties = {"Source": scope["source"], "Target": row_of(game, scope["target"]).owner}
+    actors = living(game) if "Any" in pipeline.scopes else list(parties.values())
+    for holder in in_force(game, actors, scope["self"]):
+        row = rows[holder]
+        definition = game.rules.definitions[row.definition]
+        for influence in definition.influences.get(pipeline.channel, ()):
+            spec = influence.spec
+            game.charge(_work_of(spec))
+            owner = scope["source"] if scope["self"] in (holder, row.bearer) else row.owner
+            if filter.admits(spec) and owner in (TABLE, parties.get(spec.scope, owner)):
+                own = {
+                    "self": holder,
+                    "source": scope["source"],
+                    "target": scope["target"],
+                    "cause": scope["self"],
+                }
+                if influence.condition is None or influence.condition(game, own):
+                    feed = Feed(
+                        spec.priority,
+                        definition.kind,
+                        definition.id,
+                        holder,
+                        stored(influence.value(game, own)),
+                    )
+                    feeds.setdefault(spec.bucket, []).append(feed)
+
+
+def _operate(bucket: schema.Bucket, value: Number, amounts: list[Number]) -> tuple[Number, list[Number]]:
+    """Return the bucket's result, and how much of each amount it used."""
+    match bucket.operation:
+        case "Add" | "Subtract":
+            return _add(bucket, value, amounts)
+        case "AddPercent":
+            total: Number = 100
+            for amount in amounts:
+                total += amount
+            return _bounded(bucket, float(value) * total / 100), amounts
+        case "Multiply":
+            for amount in amounts:
+                value = float(value) * amount
+            return _bounded(bucket, value), amounts
+        case "Set":
+            result = amounts[0]
+        case "Minimum":
+            result = min(value, *amounts)
+        case "Maximum":
+            result = max(value, *amounts)
+    used: list[Number] = [0] * len(amounts)
+    if result != value or bucket.operation == "Set":
+        used[amounts.index(result)] = result
+    return _bounded(bucket, result), used
+
+
+def _add(bucket: schema.Bucket, value: Number, amounts: list[Number]) -> tuple[Number, list[Number]]:
+    """What a bound cuts off is unused, starting with the last amount."""
+    sign = 1 if bucket.operation == "Add" else -1
+    total = value
+    for amount in amounts:
+        total += sign * amount
+    result = total
+    if sign < 0 and bucket.minimum is None:
+        result = max(total, min(value, 0))
+    result = _bounded(bucket, result)
+    unused = sign * (total - result)
+    used = list(amounts)
+    for index in reversed(range(len(used))):
+        if unused * used[index] > 0:
+            cut = unused if abs(unused) < abs(used[index]) else used[index]
+            used[index] -= cut
+            unused -= cut
+    return result, used
+
+
+def _bounded(bucket: schema.Bucket, value: Number) -> Number:
+    if bucket.minimum is not None and value < bucket.minimum:
+        return bucket.minimum
+    if bucket.maximum is not None and value > bucket.maximum:
+        return bucket.maximum
+    return value
+
+
+def _settlement(binding: schema.ResourceBinding, offered: Number, effective: Number) -> Mutation:
+    settlement = binding.settlement
+    assert settlement is not None
+    amount = (effective if settlement.use_effective_value else offered) * settlement.scale + settlement.offset
+    return Mutation(
+        binding.binding_id, binding.resource_id, settlement.field, settlement.operation, stored(amount)
+    )

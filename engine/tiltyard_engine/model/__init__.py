@@ -1,0 +1,1 @@
+"""Rows, references, compiled rules and the resource reducer: data and pure functions."""

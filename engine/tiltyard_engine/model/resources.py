@@ -1,0 +1,111 @@
+"""Pools and the one reducer that changes them. Pure: nothing here knows of a game."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+
+from tiltyard_content.schema.resources import PoolValues, Resource, ThresholdPolicy
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.state import Mutation, Pool, Record
+from tiltyard_engine.model.values import Number, stored
+
+Pools = dict[str, Pool]
+NO_POOL = Pool(0, 0, 0)
+
+_ORDERINGS: dict[str, Callable[[Number, Number], bool]] = {
+    "LessThan": operator.lt,
+    "LessThanOrEqual": operator.le,
+    "GreaterThanOrEqual": operator.ge,
+    "GreaterThan": operator.gt,
+}
+
+
+def materialize(resource: Resource, current: Number, minimum: Number, maximum: Number) -> Pool:
+    """The only constructor of pools. The bounds must be stored numbers."""
+    if minimum > maximum:
+        raise ContentFault(f"a minimum of {resource.resource_id!r} above its maximum")
+    current = stored(current)
+    if current < minimum and not resource.can_be_negative:
+        current = minimum
+    elif current > maximum and not resource.can_exceed_max:
+        current = maximum
+    return Pool(current, minimum, maximum)
+
+
+def starting_pool(resource: Resource, *overrides: PoolValues) -> Pool:
+    """The resource's defaults under each of `overrides`, the last on top."""
+    current, minimum, maximum = resource.default_current, resource.default_min, resource.default_max
+    for values in overrides:
+        current = current if values.current is None else values.current
+        minimum = minimum if values.min is None else values.min
+        maximum = maximum if values.max is None else values.max
+    return materialize(resource, current, stored(minimum), stored(maximum))
+
+
+def reduce(
+    resources: Mapping[str, Resource], pools: Pools, batch: Iterable[Mutation]
+) -> tuple[Pools, list[Record]]:
+    """Apply the whole batch to a copy of `pools`, or raise `ContentFault`."""
+    pools = pools.copy()
+    records = []
+    for mutation in batch:
+        before = pools.get(mutation.resource)
+        if before is None:
+            raise ContentFault(f"a change to {mutation.resource!r}, which its target lacks")
+        resource, field, value = resources[mutation.resource], mutation.field, mutation.value
+        if mutation.operation != "Set":
+            old = before.current if field == "Current" else field_of(before, field)
+            value = old + value if mutation.operation == "Add" else old - value
+        if field == "Current":
+            after = materialize(resource, value, before.minimum, before.maximum)
+        elif field == "Minimum":
+            after = materialize(resource, before.current, stored(value), before.maximum)
+        else:
+            after = materialize(resource, before.current, before.minimum, stored(value))
+        pools[mutation.resource] = after
+        records.append(Record(mutation, before, after))
+    return pools, records
+
+
+def field_of(pool: Pool, field: str) -> Number:
+    return pool.current if field == "Current" else pool.minimum if field == "Minimum" else pool.maximum
+
+
+def percent(pool: Pool) -> Number:
+    span = pool.maximum - pool.minimum
+    return min(100, max(0, 100 * (pool.current - pool.minimum) / span)) if span else 0
+
+
+def multiplied(resource: Resource, cost: Number) -> Number:
+    return stored(max(cost, 0) * resource.cost_multiplier)
+
+
+def shortfall(pools: Pools, amounts: Mapping[str, Number]) -> str | None:
+    """The first resource that cannot pay its amount."""
+    for resource, amount in amounts.items():
+        pool = pools.get(resource, NO_POOL)
+        if amount and pool.current - amount < pool.minimum:
+            return resource
+    return None
+
+
+def defeats(resource: Resource, pool: Pool) -> bool:
+    """Whether the foremost policy that the pool has reached defeats its owner."""
+    foremost = None
+    for policy in resource.threshold_policies:
+        if _is_reached(policy, pool) and (
+            foremost is None
+            or (-policy.priority, policy.policy_id) < (-foremost.priority, foremost.policy_id)
+        ):
+            foremost = policy
+    return foremost is not None and foremost.consequence == "DefeatOwner"
+
+
+def _is_reached(policy: ThresholdPolicy, pool: Pool) -> bool:
+    if policy.threshold_source == "Constant":
+        threshold = policy.threshold_value or 0
+    else:
+        threshold = field_of(pool, policy.threshold_source)
+    equal = abs(pool.current - threshold) <= policy.tolerance
+    if policy.comparison in _ORDERINGS:
+        return _ORDERINGS[policy.comparison](threshold if equal else pool.current, threshold)
+    return equal == (policy.comparison == "Equal")

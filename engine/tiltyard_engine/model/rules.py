@@ -1,0 +1,245 @@
+"""A pack once compiled. Nothing here changes while games are played."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import Struct
+
+from tiltyard_content import schema
+from tiltyard_content.faults import Fault
+from tiltyard_content.schema import campaigns, entities, modes, resources
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.state import Mutation, Pool, Scope
+from tiltyard_engine.model.values import Number
+
+# The first argument of these is the `Transaction`, which belongs to the layer above.
+Formula = Callable[[Any, Scope], Any]
+Step = Callable[[Any, Scope], bool | None]
+"""One effect. It returns True to skip the rest of its block."""
+
+PLAY_CARD = "PLAY_CARD"
+EXECUTE_ACTION = "EXECUTE_ACTION"
+TAKE_OFFER = "TAKE_OFFER"
+# The field that names the entity, for the types whose actions belong to one.
+ENTITY_FIELDS = {PLAY_CARD: "cardInstanceId", EXECUTE_ACTION: "actionId", TAKE_OFFER: "offerId"}
+
+STATUSES = "statuses"
+RELICS = "relics"
+ABILITIES = "abilities"
+OFFERS = "offers"
+SUPPORTS = "supports"
+ENCOUNTER_RULES = "rules"
+# The kind of name for the zones that content may put things in. The engine fills the others.
+OPEN_ZONE = "zone for cards"
+
+
+@dataclass(slots=True, frozen=True)
+class Trigger:
+    spec: entities.Rule
+    block: str
+
+
+@dataclass(slots=True, frozen=True)
+class Audience:
+    """Where the rules that listen to one event can be."""
+
+    beyond_owner: bool = False
+    inactive_zones: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, frozen=True)
+class Influence:
+    spec: resources.Influence
+    value: Formula
+    condition: Formula | None
+
+
+@dataclass(slots=True, frozen=True)
+class Constraint:
+    spec: entities.Constraint
+    condition: Formula | None
+
+
+@dataclass(slots=True)
+class Pipeline:
+    id: str
+    channel: str
+    buckets: tuple[resources.Bucket, ...]
+    bindings: list[resources.ResourceBinding] = field(default_factory=list)
+    # The scopes of the influences that any definition has on this channel.
+    scopes: set[str] = field(default_factory=set)
+    # Whether a settlement spends a whole amount, where the bucket used a fraction of what it offered.
+    spends_whole_amounts: bool = False
+    has_bounds: bool = field(init=False)
+    additive_buckets: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.has_bounds = any(b.minimum is not None or b.maximum is not None for b in self.buckets)
+        self.additive_buckets = {b.bucket_id for b in self.buckets if b.operation in ("Add", "Subtract")}
+
+
+class Price(Struct, frozen=True, gc=False):
+    option: str
+    amounts: dict[str, Number]
+    settlements: list[tuple[Key, Mutation]]
+
+
+@dataclass(slots=True, frozen=True)
+class Cost:
+    id: str
+    parts: tuple[tuple[str, Formula], ...]
+    condition: Formula | None
+    # The price, where the parts are numbers and the pack has nothing that could change it.
+    fixed: Price | None = None
+    # The resources that it does not name, and that influences can add to it all the same.
+    # Each has the tag that such an influence must require, or "" if any will do.
+    unnamed: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True, frozen=True)
+class Parameter:
+    """`bounds` is None for exactly one value. `is_target` is for the `targetIds` of a card or ability."""
+
+    field: str
+    options: Formula
+    bounds: tuple[Formula, Formula] | None
+    is_target: bool = False
+    # Whether a target may be a defeated actor.
+    admits_fallen: bool = False
+
+
+@dataclass(slots=True)
+class Action:
+    """What playing a card, using an ability, taking an offer or a pack's own command comes to."""
+
+    key: str
+    id: str
+    type: str
+    tags: frozenset[str]
+    parameters: tuple[Parameter, ...]
+    costs: tuple[Cost, ...]
+    condition: Formula | None
+    block: str
+    limit: entities.Limit | None = None
+    destination: str | None = None
+    payload_fields: frozenset[str] = field(init=False)
+    # Whether checking one move runs every formula that listing them all does.
+    is_simple: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        fields = ["actorId", "costOptionId", ENTITY_FIELDS.get(self.type, "actorId")]
+        self.payload_fields = frozenset(fields + [parameter.field for parameter in self.parameters])
+        self.is_simple = len(self.parameters) < 2 and not self.condition and all(c.fixed for c in self.costs)
+
+
+@dataclass(slots=True, frozen=True)
+class GambitRow:
+    spec: entities.GambitRow
+    condition: Formula | None
+    target: Formula | None
+    chance: Formula | None
+
+
+@dataclass(slots=True)
+class Definition:
+    """What entities of one kind, id and upgrade level share. Its key is "card:strike+1"."""
+
+    key: str
+    kind: str
+    id: str
+    spec: Any
+    upgrade: int = 0
+    highest_upgrade: int = 0
+    tags: frozenset[str] = frozenset()
+    attributes: dict[str, Any] = field(default_factory=dict)
+    values: dict[str, Number] = field(default_factory=dict)
+    pool_values: dict[str, tuple[resources.PoolValues, ...]] = field(default_factory=dict)
+    pools: dict[str, Pool] = field(default_factory=dict)
+    triggers: dict[str, list[Trigger]] = field(default_factory=dict)
+    influences: dict[str, list[Influence]] = field(default_factory=dict)
+    constraints: list[Constraint] = field(default_factory=list)
+    gambit: tuple[GambitRow, ...] = ()
+    # What its attributes add to each of its entities in a view.
+    shown_bytes: int = 0
+
+
+def definition_key(kind: str, definition_id: str, upgrade: int = 0) -> str:
+    return f"{kind}:{definition_id}+{upgrade}" if upgrade else f"{kind}:{definition_id}"
+
+
+@dataclass(slots=True, frozen=True)
+class Phase:
+    spec: modes.Phase
+    block: str | None
+    # The last one always holds.
+    transitions: tuple[tuple[Formula | None, str], ...]
+
+
+@dataclass(slots=True, frozen=True)
+class Encounter:
+    """`spec` has its battle plan written out as participants and rules."""
+
+    spec: modes.Encounter
+    definition: Definition
+    relations: dict[tuple[str, str], str]
+    # Every actor that the encounter counts on having a seat for.
+    reserved: frozenset[str]
+    has_random_enemy: bool
+
+
+def custom_battle(mode_id: str) -> str:
+    """The id of the encounter whose participants come with START_ENCOUNTER."""
+    return f"{mode_id}:custom"
+
+
+@dataclass(slots=True, frozen=True)
+class Node:
+    spec: campaigns.Node
+    block: str
+    # The encounter of the node itself under "", and those of its choices under their ids.
+    battles: dict[str, str]
+
+
+@dataclass(slots=True)
+class Mode:
+    spec: modes.Mode
+    zones: dict[str, modes.Zone]
+    active_zones: tuple[str, ...]
+    capacities: dict[str, Formula]
+    phases: dict[str, Phase]
+    opening_hand: Formula
+    draw_per_turn: Formula | None
+    budget: Formula | None
+    turn_score: Formula | None
+    bot_score: Formula | None
+    relations: dict[tuple[str, str], str]
+    start: tuple[str, ...] = ()
+    nodes: dict[str, Node] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Rules:
+    pack: schema.Pack
+    # The compiler's `FormulaLibrary`, kept so that a scenario's formulas can be compiled later.
+    formulas: object
+    resources: dict[str, resources.Resource] = field(default_factory=dict)
+    regenerations: dict[str, list[tuple[str, Formula]]] = field(default_factory=dict)
+    pipelines: dict[str, Pipeline] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    # All actions by key: a definition's, or "action:" and the id.
+    actions: dict[str, Action] = field(default_factory=dict)
+    gambits: dict[str, tuple[GambitRow, ...]] = field(default_factory=dict)
+    modes: dict[str, Mode] = field(default_factory=dict)
+    encounters: dict[str, Encounter] = field(default_factory=dict)
+    # The encounters, and also those that only a map or a START_ENCOUNTER describes.
+    battles: dict[str, Encounter] = field(default_factory=dict)
+    reward_pools: dict[str, campaigns.RewardPool] = field(default_factory=dict)
+    blocks: dict[str, tuple[Step, ...]] = field(default_factory=dict)
+    listeners: dict[str, Audience] = field(default_factory=dict)
+    # Every name that content may refer to, by what it names.
+    names: dict[str, set[str]] = field(default_factory=dict)
+    # The formulas whose types cannot be right. They fault in play, so such a pack is not published.
+    type_faults: list[Fault] = field(default_factory=list)
+    has_constraints: bool = False
+    has_intents: bool = False

@@ -1,0 +1,99 @@
+"""Numbers and other values as a state may hold them."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from tiltyard_engine.model.errors import NOT_FINITE, WRONG_TYPE, ContentFault
+from tiltyard_engine.model.references import Ref
+
+Number = int | float
+
+LARGEST = 2**53 - 1
+SMALLEST = 1e-5
+LONGEST_VALUE = 1000
+DEEPEST_VALUE = 64
+# Comparing this many characters takes as long as comparing two numbers.
+_CHARACTERS_A_UNIT = 32
+
+
+class Budget(Protocol):
+    def charge(self, work: int) -> None: ...
+
+
+def stored(value: Number) -> Number:
+    """Bring a number into the range in which Python and JavaScript print the same text."""
+    if type(value) is int and -LARGEST <= value <= LARGEST:
+        return value
+    value = bounded(value)
+    if abs(value) < SMALLEST:
+        return 0
+    return int(value) if value == int(value) else value
+
+
+def bounded(value: Number) -> Number:
+    if -LARGEST <= value <= LARGEST:
+        return value
+    if type(value) is float and not math.isfinite(value):
+        raise ContentFault(NOT_FINITE)
+    return LARGEST if value > 0 else -LARGEST
+
+
+def round_half_away(value: Number) -> int:
+    whole = int(bounded(value))
+    if abs(bounded(value) - whole) >= 0.5:
+        return whole + (1 if value > 0 else -1)
+    return whole
+
+
+def measure(budget: Budget, value: Any) -> int:
+    """How many items a value has at all depths. Measuring is paid for as it goes, since a list that holds
+    one list twice, over and over, is far larger than the memory that it takes."""
+    if type(value) is not list and type(value) is not dict:
+        return 1 + len(value) // _CHARACTERS_A_UNIT if type(value) is str else 1
+    size, level = 1, [value]
+    for _ in range(DEEPEST_VALUE):
+        inner = []
+        for collection in level:
+            budget.charge(4 + 2 * len(collection))
+            size += len(collection)
+            for item in [*collection, *collection.values()] if type(collection) is dict else collection:
+                if type(item) is str:
+                    size += len(item) // _CHARACTERS_A_UNIT
+                elif type(item) is list or type(item) is dict:
+                    inner.append(item)
+        if not inner:
+            return size
+        level = inner
+    raise ContentFault(f"a value that is nested more than {DEEPEST_VALUE} deep")
+
+
+def plain(value: Any) -> Any:
+    """Make a value fit to be kept. The bound stops a value that doubles in a loop."""
+    if type(value) is str:
+        if len(value) > LONGEST_VALUE:
+            raise ContentFault(f"a value of more than {LONGEST_VALUE} items")
+        return value
+    if type(value) is int or type(value) is float:
+        return stored(value)
+    if type(value) is bool or type(value) is Ref:
+        return value
+    if type(value) is not list and type(value) is not dict:
+        raise ContentFault(WRONG_TYPE)
+    if _count_items(value) > LONGEST_VALUE:
+        raise ContentFault(f"a value of more than {LONGEST_VALUE} items")
+    return map_leaves(plain, value)
+
+
+def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
+    """A copy of a value, with all that is not a list or an object changed."""
+    if type(value) is list:
+        return [map_leaves(change, item) for item in value]
+    if type(value) is dict:
+        return {key: map_leaves(change, item) for key, item in value.items()}
+    return change(value)
+
+
+def _count_items(value: Any) -> int:
+    items = value.values() if type(value) is dict else value
+    return sum([1 + _count_items(item) if type(item) in (list, dict) else 1 for item in items])

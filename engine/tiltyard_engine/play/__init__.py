@@ -1,0 +1,1 @@
+"""`step`, legal actions and the built-in AI."""

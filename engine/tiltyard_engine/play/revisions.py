@@ -1,0 +1,45 @@
+"""Whether a state can go on under other rules."""
+
+from collections.abc import Iterator
+
+from tiltyard_engine.model.errors import illegal
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.state import ATTACHED, EVERYONE, FLOW, RUN, STACK, WORK, Entity, State, Zone
+from tiltyard_engine.visibility.projection import audience
+
+
+def check_fit(rules: Rules, state: State) -> None:
+    if WORK in state or (STACK in state and state[STACK].members):
+        raise illegal("the revision cannot change while a choice or an action is pending")
+    for lack in misfits(rules, state):
+        raise illegal(f"the revision lacks {lack}")
+
+
+def misfits(rules: Rules, state: State) -> Iterator[str]:
+    """What the state needs and the rules do not have. Nothing hidden is named."""
+    run, flow = state[RUN], state.get(FLOW)
+    mode = rules.modes.get(run.mode)
+    if mode is None:
+        yield f"the mode {run.mode!r}"
+        return
+    yield from (f"the node {node!r}" for node in run.path if node not in mode.nodes)
+    yield from (
+        f"a value for the option {o.option_id!r}" for o in mode.spec.options if o.option_id not in run.options
+    )
+    if flow and flow.encounter not in rules.battles:
+        yield f"the encounter {flow.encounter!r}"
+    if flow and flow.phase and flow.phase not in mode.phases:
+        yield f"the phase {flow.phase!r}"
+    for key, row in sorted(state.items(), key=lambda item: str(item[0])):
+        if isinstance(row, Entity):
+            if row.definition not in rules.definitions or row.resources.keys() - rules.resources.keys():
+                yield f"{row.definition} or its resources" if row.seen_by == EVERYONE else "a hidden card"
+            elif row.actor and row.actor.policy not in rules.names["gambit"]:
+                yield f"the gambit {row.actor.policy!r}"
+        elif isinstance(row, Zone) and key != ATTACHED:
+            holder, _, zone_id = str(key).partition("/")
+            zone = mode.zones.get(zone_id)
+            if zone is None:
+                yield f"the zone {zone_id!r}"
+            elif WORK not in state and any(state[m].seen_by != audience(zone, holder) for m in row.members):
+                yield f"the same visibility for the zone {zone_id!r}"

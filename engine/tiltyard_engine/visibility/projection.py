@@ -1,0 +1,289 @@
+"""The allow-list: everything of a state or a frame that a viewer may know is written out here."""
+
+from functools import lru_cache
+from typing import Any
+
+from tiltyard_content.schema.modes import Zone as ZoneSpec
+from tiltyard_engine.model.references import Key, Ref, holds_reference
+from tiltyard_engine.model.resources import field_of
+from tiltyard_engine.model.rules import STATUSES, Mode, Rules
+from tiltyard_engine.model.state import (
+    ATTACHED,
+    EVERYONE,
+    NOBODY,
+    REOPENING,
+    RUN,
+    TABLE,
+    Calculation,
+    Entity,
+    Flow,
+    Frame,
+    Outcome,
+    Pool,
+    Row,
+    Run,
+    State,
+    Task,
+    Work,
+    Workings,
+    Zone,
+)
+
+Json = dict[str, Any]
+Place = tuple[str, str, str]
+"""An audience, a section of the view ("" for its top level) and a name in it."""
+Entries = dict[Place, Json]
+
+
+def sees(viewer: str, seen_by: str) -> bool:
+    return seen_by in (EVERYONE, viewer)
+
+
+def audience(zone: ZoneSpec, holder: str) -> str:
+    """Who sees the entities in a zone."""
+    if zone.others != "Count":
+        return EVERYONE
+    return holder if zone.owner != "Count" and holder != TABLE else NOBODY
+
+
+def visibility(mode: Mode, zone_key: str, viewer: str) -> str:
+    holder, _, zone = zone_key.partition("/")
+    spec = mode.zones[zone]
+    return spec.owner if holder == viewer else spec.others
+
+
+def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
+    """What a row shows to whom. An actor's entry takes the place of everyone's of the same name."""
+    if type(row) is Entity:
+        if row.seen_by == NOBODY or not row.zone:
+            return {}
+        return {(row.seen_by, "entities", row.handle): _entity(rules, rows, row)}
+    if type(row) is Zone:
+        if key == ATTACHED:
+            return _attached_statuses(rows, row)
+        return _zone(rules.modes[rows[RUN].mode], rows, str(key), row)
+    if type(row) is Flow:
+        return {(EVERYONE, "", "flow"): _flow(row)}
+    if type(row) is Run:
+        return {(EVERYONE, "", "run"): _run(row)}
+    if type(row) is Work:
+        return _work(rows, row)
+    return {}
+
+
+def _entity(rules: Rules, rows: State, row: Entity) -> Json:
+    definition = rules.definitions[row.definition]
+    shown: Json = {
+        "kind": "pending" if row.pending else definition.kind,
+        "definitionId": definition.id,
+        "zone": f"{rows[row.bearer].handle}/{STATUSES}" if row.bearer else row.zone,
+    }
+    if row.resources:
+        shown["resources"] = dict(zip(row.resources, map(_pool, row.resources.values()), strict=True))
+    if row.attributes or definition.attributes:
+        attributes = definition.attributes | row.attributes
+        shown["attributes"] = {
+            name: value for name, value in attributes.items() if not holds_reference(value)
+        }
+    if actor := row.actor:
+        shown["sideId"] = actor.side
+        shown["controller"] = "AI" if actor.automatic else "Player"
+        shown["alive"] = actor.alive
+        shown["row"] = actor.row
+        shown["column"] = actor.column
+        if actor.automatic:
+            shown |= _truthy(policyId=actor.policy, seat=actor.seat, lastAction=actor.last_action)
+        if actor.intent:
+            shown["intent"] = {"actionId": actor.intent.action_id, "targetIds": list(actor.intent.targets)}
+    elif definition.kind == "status":
+        resources = shown.setdefault("resources", {})
+        resources["stacks"] = {"current": row.stacks, "minimum": 0, "maximum": definition.spec.max_stacks}
+        if row.duration is not None:
+            longest = max(row.duration, definition.spec.duration or 0)
+            resources["duration"] = {"current": row.duration, "minimum": 0, "maximum": longest}
+    if definition.upgrade:
+        shown["upgrade"] = definition.upgrade
+    if row.tags is not None:
+        shown["tags"] = list(row.tags)
+    if row.lasts_the_run:
+        shown["lifetime"] = "Run"
+    if row.uses:
+        shown["uses"] = {key: list(used) for key, used in row.uses.items()}
+    if row.pending:
+        shown["pending"] = row.pending.shown
+    return shown
+
+
+@lru_cache(maxsize=4096)
+def _pool(pool: Pool) -> Json:
+    """Equal pools share one object, which lets a diff skip them at a glance."""
+    return {"current": pool.current, "minimum": pool.minimum, "maximum": pool.maximum}
+
+
+def _zone(mode: Mode, rows: State, key: str, row: Zone) -> Entries:
+    holder, _, zone = key.partition("/")
+    spec = mode.zones[zone]
+    public: Json = {"count": len(row.members)}
+    if spec.others != "Count":
+        public |= _listing(rows, row, spec.others)
+    entries = {(EVERYONE, "zones", key): public}
+    if spec.owner != spec.others and holder != TABLE:
+        entries[holder, "zones", key] = public | _listing(rows, row, spec.owner)
+    return entries
+
+
+def _attached_statuses(rows: State, attached: Zone) -> Entries:
+    """Each card that has statuses holds a zone of them, for those who see the card."""
+    ids: dict[Place, list[str]] = {}
+    for status in [rows[member] for member in attached.members]:
+        if status.seen_by != NOBODY:
+            zone = f"{rows[status.bearer].handle}/{STATUSES}"
+            ids.setdefault((status.seen_by, "zones", zone), []).append(status.handle)
+    return {place: {"count": len(listed), "ids": listed} for place, listed in ids.items()}
+
+
+def _listing(rows: State, zone: Zone, how: str) -> Json:
+    ids = [rows[member].handle for member in zone.members]
+    return {"ids": ids} if how == "Order" else {"unorderedIds": sorted(ids)}
+
+
+def _flow(row: Flow) -> Json:
+    shown: Json = {
+        "encounterId": row.encounter,
+        "round": row.round,
+        "turn": row.turn,
+        "queue": list(row.queue),
+    }
+    if row.active:
+        shown["activeId"] = row.active
+    if row.phase:
+        shown["phase"] = row.phase
+    if row.window == REOPENING:
+        shown["windowReopens"] = True
+    elif row.window:
+        shown["window"] = list(row.window)
+    if row.next_phase:
+        shown["nextPhase"] = row.next_phase
+    if row.actions_taken:
+        shown["actionsTaken"] = row.actions_taken
+    if row.ties:
+        shown |= _truthy(scores=row.scores, gauges=row.gauges, ties=list(row.ties))
+    if row.extra_turns or row.activation != row.turn:
+        shown |= _truthy(
+            activation=row.activation, extraTurns=list(row.extra_turns), isExtraTurn=row.is_extra_turn
+        )
+    if row.outcome:
+        shown["outcome"] = project_outcome(row.outcome)
+    return shown
+
+
+def _run(row: Run) -> Json:
+    return {"modeId": row.mode} | _truthy(
+        options=row.options,
+        onlyEncounterId=row.only_encounter,
+        encounters=row.encounters,
+        stage=row.stage,
+        path=list(row.path),
+        choiceId=row.choice,
+        lingering=list(row.lingering),
+        statistics=row.statistics,
+        outcome=row.outcome and project_outcome(row.outcome),
+    )
+
+
+def project_outcome(outcome: Outcome) -> Json:
+    return {"winners": list(outcome.winners), "losers": list(outcome.losers), "reason": outcome.reason}
+
+
+def _work(rows: State, row: Work) -> Entries:
+    answered = {chooser: {"answered": choice.answer is not None} for chooser, choice in row.choices.items()}
+    entries: Entries = {(EVERYONE, "", "choosers"): answered}
+    for chooser, choice in row.choices.items():
+        if choice.answer is None:
+            options = [rows[option].handle if type(option) is Ref else option for option in choice.options]
+            tasks = [known for task in row.agenda if (known := _task(rows, task, chooser))]
+            shown = {
+                "actorId": chooser,
+                "text": choice.text,
+                "options": options,
+                "min": choice.minimum,
+                "max": choice.maximum,
+            }
+            entries[chooser, "", "choice"] = shown | {"then": tasks[-_MOST_TASKS_SHOWN:]}
+    return entries
+
+
+_MOST_TASKS_SHOWN = 16
+
+
+def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
+    """What follows a choice, so that a bot can search past it. Any variable may have been read from a
+    hidden card, so only the entities that a task is for are kept, and a task for a hidden one is dropped."""
+    block, index, scope = task
+    if block.startswith("$") and not holds_reference(scope):
+        return [block, index, dict(scope)]
+    shown = {}
+    for name in ("self", "source", "target"):
+        entity = rows.get(scope[name]) if isinstance(scope.get(name), str | Ref) else None
+        if isinstance(entity, Entity):
+            if not sees(viewer, entity.seen_by):
+                return None
+            shown[name] = entity.handle
+    return [block, index, shown]
+
+
+def _truthy(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+def project_frame(frame: Frame, viewer: str, details: bool = False) -> Json:
+    """A frame without its patch. The caller has checked that the viewer is in its audience."""
+    shown = {"type": frame.type, **frame.facts}
+    if viewer in frame.secrets:
+        shown |= frame.secrets[viewer]
+    if details and frame.workings:
+        shown |= _workings(frame.workings, viewer)
+    return shown
+
+
+def _workings(workings: Workings, viewer: str) -> Json:
+    record, mutation = workings.record, workings.record.mutation
+    knows_cause = sees(viewer, workings.seen_by)
+    application = {
+        "mutationId": mutation.mutation_id if knows_cause else "hidden",
+        "resourceId": mutation.resource,
+        "field": mutation.field,
+        "operation": mutation.operation,
+        "value": mutation.value,
+        "before": field_of(record.before, mutation.field),
+        "after": field_of(record.after, mutation.field),
+    }
+    calculations = [_calculation(workings.calculation, viewer)] if workings.calculation else []
+    return {
+        "effectSteps": [application["mutationId"]],
+        "calculations": calculations,
+        "applications": [application],
+    }
+
+
+def _calculation(calculation: Calculation, viewer: str) -> Json:
+    known = [line for line in calculation.contributions if sees(viewer, line.seen_by)]
+    shown: Json = {"pipelineId": calculation.pipeline, "base": calculation.base, "value": calculation.value}
+    shown["contributions"] = [
+        {
+            "bucket": line.bucket,
+            "sourceKind": line.source_kind,
+            "sourceId": line.source_id,
+            "entityId": line.handle,
+            "value": line.value,
+            "effectiveValue": line.effective,
+        }
+        for line in known
+    ]
+    secret = {line.bucket for line in calculation.contributions} - {line.bucket for line in known}
+    shown["buckets"] = [
+        {"bucket": bucket, "operation": operation, "value": value}
+        for bucket, operation, value in calculation.buckets
+        if bucket not in secret
+    ]
+    return shown

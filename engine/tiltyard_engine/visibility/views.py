@@ -1,0 +1,141 @@
+"""Every viewer's view of a run, kept up to date by projecting and comparing only the rows that change."""
+
+from typing import Any
+
+from msgspec import Raw
+
+from tiltyard_engine.kernel.recording import MOST_ENTITIES_IN_A_FRAME, STATE_CHANGED, Changes
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.state import EVERYONE, Frame, State
+from tiltyard_engine.visibility.projection import Entries, Json, Place, project, project_frame
+from tiltyard_protocol.canonical import canonical_json, view_hash
+from tiltyard_protocol.patch import diff
+
+Layer = dict[str, dict[str, Any]]
+"""Sections of a view, for one audience."""
+Patches = list[tuple[Place, Any]]
+"""What changes in each place. An actor's patch comes after everyone's of the same name, and covers it."""
+
+
+class Telling:
+    """One command's frames, ready to be told to any viewer."""
+
+    __slots__ = ("_frames", "_patches")
+
+    def __init__(self, frames: list[Frame], patches: list[Patches]) -> None:
+        self._frames = frames
+        self._patches = patches
+
+    def frames(self, viewer: str, details: bool = False) -> list[Json]:
+        told = []
+        for frame, changes in zip(self._frames, self._patches, strict=True):
+            if frame.audience != EVERYONE and frame.audience != viewer:
+                continue
+            shown = project_frame(frame, viewer, details)
+            patch: Json = {}
+            for (audience, section, name), change in changes:
+                if audience != EVERYONE and audience != viewer:
+                    continue
+                if not section:
+                    patch[name] = change
+                elif section in patch:
+                    patch[section][name] = change
+                else:
+                    patch[section] = {name: change}
+            if len(changes) > MOST_ENTITIES_IN_A_FRAME:
+                told += _take_own_entities(patch, changes, viewer)
+            if patch:
+                shown["patch"] = patch
+            told.append(shown)
+        return told
+
+
+def _take_own_entities(patch: Json, changes: Patches, viewer: str) -> list[Json]:
+    """Move a viewer's own entities to short frames of their own. Everyone's were split when recorded."""
+    own = sorted(
+        name for (audience, section, name), _ in changes if (audience, section) == (viewer, "entities")
+    )
+    size = MOST_ENTITIES_IN_A_FRAME
+    parts = [own[start : start + size] for start in range(0, len(own), size)] if len(own) > size else []
+    return [
+        {"type": STATE_CHANGED, "patch": {"entities": {name: patch["entities"].pop(name) for name in part}}}
+        for part in parts
+    ]
+
+
+class Views:
+    """An actor's view is everyone's with the actor's own layer on top."""
+
+    __slots__ = ("_encoded", "_entries", "_rows", "_rules", "_unencoded")
+
+    def __init__(self, rules: Rules, state: State) -> None:
+        self._rules = rules
+        self._rows: State = {}
+        self._entries: dict[Key, Entries] = {}
+        # Each entry is encoded once for all the hashes that cover it, and only when one is asked for.
+        self._encoded: dict[str, Layer] = {}
+        self._unencoded: dict[Place, Json | None] = {}
+        self._absorb(state)
+
+    def view(self, viewer: str) -> Json:
+        """Later commands leave it as it is. The caller must not change it.
+
+        It is sorted because the order of the rows would let a viewer tell one copy of a card from another.
+        """
+        layers: dict[str, Layer] = {EVERYONE: {}, viewer: {}}
+        for entries in self._entries.values():
+            for (audience, section, name), shown in entries.items():
+                if audience in layers:
+                    layers[audience].setdefault(section, {})[name] = shown
+        view = _overlay(layers[EVERYONE], layers[viewer])
+        return {name: dict(sorted(part.items())) for name, part in sorted(view.items())}
+
+    def hash(self, viewer: str) -> str:
+        encoded = self._encoded
+        while self._unencoded:
+            (audience, section, name), shown = self._unencoded.popitem()
+            names = encoded.setdefault(audience, {}).setdefault(section, {})
+            if shown is None:
+                names.pop(name, None)
+            else:
+                names[name] = Raw(canonical_json(shown))
+        return view_hash(_overlay(encoded[EVERYONE], encoded.get(viewer)))
+
+    def advance(self, frames: list[Frame], rules: Rules | None = None) -> Telling:
+        """Move past one command's frames. Pass `rules` when the command changed the revision."""
+        if rules is None:
+            return Telling(frames, [self._absorb(frame.rows) if frame.rows else [] for frame in frames])
+        self._rules = rules
+        first = self._absorb(self._rows | frames[0].rows)
+        return Telling(frames, [first, *(self._absorb(frame.rows) for frame in frames[1:])])
+
+    def _absorb(self, changes: Changes) -> Patches:
+        rules, rows, known, unencoded = self._rules, self._rows, self._entries, self._unencoded
+        rows.update(changes)
+        patches: Patches = []
+        for key, row in changes.items():
+            if row is None:
+                del rows[key]
+            entries, old = project(rules, rows, key, row), known.pop(key, None)
+            if entries:
+                known[key] = entries
+                for place, shown in entries.items():
+                    before = old.pop(place, None) if old else None
+                    if patch := diff(before, shown) if before else shown:
+                        patches.append((place, patch))
+                        unencoded[place] = shown
+            for place in old or ():
+                patches.append((place, None))
+                unencoded[place] = None
+        return patches
+
+
+def _overlay(public: Layer, own: Layer | None) -> Json:
+    merged: Json = public.copy()
+    if own:
+        for section, names in own.items():
+            merged[section] = merged[section] | names if section in merged else names
+    if "" in merged:
+        merged.update(merged.pop(""))
+    return merged
