@@ -15,9 +15,9 @@ from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import Rules, compile_pack, new_run, step
 from tiltyard_engine.compiler.effects.control import macro_label
 from tiltyard_engine.kernel.queries import scope_of
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.state import State
-from tiltyard_engine.scenarios.staging import arrange
+from tiltyard_engine.scenarios.staging import run_effects
 
 SEAT = "player"
 DEALS = 200
@@ -25,7 +25,7 @@ REPEATS = 5
 
 
 def after(rules: Rules, state: State, *effects: dict[str, object]) -> State:
-    return arrange(rules, state, msgspec.convert(effects, list[Effect]))[1]
+    return run_effects(rules, state, msgspec.convert(effects, list[Effect]))[1]
 
 
 def deal(rules: Rules, number: int) -> State:
@@ -54,7 +54,7 @@ def time_scoring(rules: Rules, dealt: State) -> float:
     state = after(rules, dealt, {"type": "MOVE", "target": "held()[:5]", "zone": "play"})
     start = process_time()
     for _ in range(REPEATS):
-        game = Game(rules, state, record=True)
+        game = Transaction(rules, state, record=True)
         game.then(macro_label("score_hand"), scope_of(SEAT))
         game.work()
         game.close()

@@ -16,7 +16,7 @@ from tiltyard_content.revisions import encode_pack
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.effects import Heal
 from tiltyard_content.schema.entities import Copies, Relic, Rule
-from tiltyard_engine import Views, awaited, prompt, seats, step
+from tiltyard_engine import Views, awaited_seats, prompt, seats, step
 
 COMMANDS = 2000
 REPEATS = 7
@@ -55,7 +55,7 @@ def served(arena: Arena, seed: int, commands: list) -> None:
         for seat in seats(state):
             telling.frames(seat)
             views.hash(seat)
-        for seat in awaited(state):
+        for seat in awaited_seats(state):
             prompt(rules, state, seat)
 
 

@@ -20,7 +20,7 @@ from time import perf_counter
 from redis import Redis
 
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_engine import awaited, legal_actions
+from tiltyard_engine import awaited_seats, legal_actions
 from tiltyard_protocol.bodies import NewCombat
 from tiltyard_protocol.messages import Command
 from tiltyard_server.history.past import Past
@@ -39,7 +39,7 @@ MOST_BYTES = 2048
 
 def decide(scene: Scene) -> tuple[str, str, dict[str, object]]:
     """Play whatever cannot bring the game nearer to its end, once the first blows have landed."""
-    (seat,) = awaited(scene.state)
+    (seat,) = awaited_seats(scene.state)
     foe = scene.state["p2" if seat == "p1" else "p1"].resources
     may_strike = foe["health"].current > 12 or foe["block"].current >= 6
     actions = legal_actions(scene.rules, scene.state, seat)

@@ -5,27 +5,27 @@ from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.play.commands import step
 from tiltyard_engine.play.runs import (
-    Standing,
-    awaited,
+    RunStatus,
+    awaited_seats,
     is_unattended,
     legal_actions,
     new_run,
     prompt,
+    run_status,
     seats,
-    standing,
 )
 from tiltyard_engine.previews import evaluate_cards, preview, with_previews
 from tiltyard_engine.sampling.sampler import Sampler, sample
-from tiltyard_engine.visibility.views import Telling, Views
+from tiltyard_engine.visibility.views import Views, ViewUpdate
 
 __all__ = [
     "Rejection",
     "Rules",
+    "RunStatus",
     "Sampler",
-    "Standing",
-    "Telling",
+    "ViewUpdate",
     "Views",
-    "awaited",
+    "awaited_seats",
     "check_pack",
     "compile_pack",
     "evaluate_cards",
@@ -34,9 +34,9 @@ __all__ = [
     "new_run",
     "preview",
     "prompt",
+    "run_status",
     "sample",
     "seats",
-    "standing",
     "step",
     "with_previews",
 ]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.table import Table, attack, hit, rules_of, skill
 from tiltyard_content.faults import InvalidPack
-from tiltyard_engine import standing
+from tiltyard_engine import run_status
 
 SHARED_ZONES = [
     {"zoneId": "deck", "sharedBy": "AI", "cards": [{"cardId": "bean", "count": 60}]},
@@ -147,7 +147,7 @@ class Campaign(Table):
 
     @property
     def run_outcome(self):
-        return standing(self.state).run_outcome
+        return run_status(self.state).run_outcome
 
 
 def _name(offer):

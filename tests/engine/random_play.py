@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from tiltyard_content.loader import load_pack
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_engine import awaited, compile_pack, is_unattended, legal_actions, new_run, standing, step
+from tiltyard_engine import (
+    awaited_seats,
+    compile_pack,
+    is_unattended,
+    legal_actions,
+    new_run,
+    run_status,
+    step,
+)
 from tiltyard_engine.model.state import OWNER, SYSTEM, Frame, State
 
 PACKS = {folder.name: folder for folder in shipped_packs()}
@@ -79,9 +87,9 @@ def filled(action, dice):
 
 def random_command(rules, state, dice):
     """Any legal action with equal chance, or what the server or the owner would send. None at the end."""
-    if standing(state).run_outcome:
+    if run_status(state).run_outcome:
         return None
-    if waiting := awaited(state):
+    if waiting := awaited_seats(state):
         seat = dice.choice(waiting)
         action = dice.choice(legal_actions(rules, state, seat))
         return Command(seat, action["type"], filled(action, dice))

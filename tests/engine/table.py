@@ -21,17 +21,17 @@ from tiltyard_content.schema.modes import DEFAULT_ZONES
 from tiltyard_engine import (
     Rejection,
     Views,
-    awaited,
+    awaited_seats,
     check_pack,
     legal_actions,
     new_run,
+    run_status,
     seats,
-    standing,
     step,
 )
 from tiltyard_engine.model.references import Key, encode_rows, row_decoder
 from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM, Frame, Row, apply_frames
-from tiltyard_engine.scenarios.staging import arrange, evaluate
+from tiltyard_engine.scenarios.staging import evaluate, run_effects
 from tiltyard_protocol.patch import merge
 
 decode_frames, decode_state = row_decoder(list[Frame]), row_decoder(dict[Key, Row])
@@ -159,7 +159,7 @@ def rules_of(**keywords):
 def set_table(*, seed="seed", options=None, start=True, **keywords):
     """With `start=False` the run waits for START_ENCOUNTER."""
     game = Table(rules_of(**keywords), seed=seed, options=options)
-    if start and not standing(game.state).encounters:
+    if start and not run_status(game.state).encounters:
         game.start()
     return game
 
@@ -253,7 +253,9 @@ class Table:
 
     def arrange(self, *effects):
         """Run effects outside any command. Each actor's id is a variable."""
-        self.rules, self.state = arrange(self.rules, self.state, msgspec.convert(effects, tuple[Effect, ...]))
+        self.rules, self.state = run_effects(
+            self.rules, self.state, msgspec.convert(effects, tuple[Effect, ...])
+        )
         self._watch()
         return self
 
@@ -311,7 +313,7 @@ class Table:
 
     @property
     def awaited(self):
-        return awaited(self.state)
+        return awaited_seats(self.state)
 
     @property
     def flow(self):
@@ -319,7 +321,7 @@ class Table:
 
     @property
     def outcome(self):
-        return standing(self.state).outcome
+        return run_status(self.state).outcome
 
 
 def _aim(target, cost):

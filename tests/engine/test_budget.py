@@ -5,7 +5,7 @@ import pytest
 from tests.engine.table import cast, gain, hit, note, refused, skill
 from tiltyard_engine import with_previews
 from tiltyard_engine.kernel.transaction import state_bytes
-from tiltyard_engine.model.budget import MOST_COMBINATIONS, MOST_STATE_BYTES
+from tiltyard_engine.model.budget import MAX_COMBINATIONS, MAX_STATE_BYTES
 
 TOO_MUCH = "more work than one command may do"
 FORMULAS = {
@@ -83,10 +83,10 @@ def test_a_state_stops_growing_at_its_limit(table):
         {"type": "CREATE", "id": "apple", "count": 5, "zone": "exhaust", "attributes": {"a": LONG_TEXTS}}
     )
     game = table(formulas=FORMULAS, cards={"hoard": hoard | {"destination": "hand"}}, p1={"hand": ["hoard"]})
-    with refused(f"a state of more than {MOST_STATE_BYTES} bytes", "content_fault"):
+    with refused(f"a state of more than {MAX_STATE_BYTES} bytes", "content_fault"):
         for _ in range(10):
             game.play("p1", "hoard")
-    assert MOST_STATE_BYTES / 2 < state_bytes(game.rules, game.state) <= MOST_STATE_BYTES
+    assert MAX_STATE_BYTES / 2 < state_bytes(game.rules, game.state) <= MAX_STATE_BYTES
     assert game.end_turn().awaited == ("p2",)
 
 
@@ -100,7 +100,7 @@ def test_an_action_may_have_as_many_combinations_as_the_limit(table):
     game = with_action(
         table, "range(100)", "range(100)", condition="p0 + p1 >= 0", effects=[note("[p0, p1]")]
     )
-    assert len(game.legal("p1")) == MOST_COMBINATIONS + 2
+    assert len(game.legal("p1")) == MAX_COMBINATIONS + 2
     assert game.send("p1", "dial", p0=99, p1=98).notes == [[99, 98]]
 
 

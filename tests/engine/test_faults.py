@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.table import cast, gain, hit, note, on, refused, skill
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 
 BROKEN = "1 / 0"
 TOO_LONG = "more than 2000 steps in one command"
@@ -29,8 +29,8 @@ def test_two_rules_that_feed_each_other_stop_and_are_named():
     ],
 )
 def test_a_rule_that_doubles_stops_before_it_has_laid_out_much_work(monkeypatch, event, effect):
-    scheduled, then = [], Game.then
-    monkeypatch.setattr(Game, "then", lambda game, *task: (scheduled.append(None), then(game, *task)))
+    scheduled, then = [], Transaction.then
+    monkeypatch.setattr(Transaction, "then", lambda game, *task: (scheduled.append(None), then(game, *task)))
     statuses = {"hex": {"reapply": "Independent", "rules": [on(event, effect)]}}
     with refused(TOO_LONG, "content_fault") as caught:
         cast({"type": "APPLY_STATUS", "statusId": "hex"}, emit("echo"), statuses=statuses)

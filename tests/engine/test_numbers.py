@@ -2,7 +2,7 @@ import pytest
 
 from tests.engine.table import cast, gain, note, refused
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.values import stored
+from tiltyard_engine.model.values import normalize_number
 
 LARGEST = 2**53 - 1
 
@@ -22,13 +22,13 @@ LARGEST = 2**53 - 1
     ],
 )
 def test_a_stored_number_prints_alike_in_python_and_javascript(value, expected):
-    assert repr(stored(value)) == repr(expected)
+    assert repr(normalize_number(value)) == repr(expected)
 
 
 @pytest.mark.parametrize("value", [float("inf"), float("-inf"), float("nan")])
 def test_a_number_that_is_not_finite_cannot_be_stored(value):
     with pytest.raises(ContentFault):
-        stored(value)
+        normalize_number(value)
 
 
 def test_a_whole_result_is_an_integer_in_pools_and_attributes():

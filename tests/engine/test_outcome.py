@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.table import cast, hit, note, on, refused
-from tiltyard_engine import is_unattended, standing
+from tiltyard_engine import is_unattended, run_status
 
 
 def result(game):
@@ -17,7 +17,7 @@ def relations(relation, *sides):
 def test_the_last_side_standing_wins_and_the_run_is_over():
     game = cast(hit(40))
     assert (
-        standing(game.state).run_outcome
+        run_status(game.state).run_outcome
         == game.outcome
         == {"winners": ["p1"], "losers": ["p2"], "reason": "defeat"}
     )

@@ -25,17 +25,25 @@ from tests.engine.table import decode_frames, decode_state
 from tiltyard_engine import (
     Rejection,
     Views,
-    awaited,
+    awaited_seats,
     compile_pack,
     legal_actions,
     preview,
     prompt,
+    run_status,
     seats,
-    standing,
     step,
 )
 from tiltyard_engine.model.references import encode_rows
-from tiltyard_engine.model.state import FLOW, OWNER, SPECTATOR, SYSTEM, WORK, apply_frames, count_steps
+from tiltyard_engine.model.state import (
+    FLOW,
+    OWNER,
+    PENDING_EFFECTS,
+    SPECTATOR,
+    SYSTEM,
+    apply_frames,
+    count_steps,
+)
 from tiltyard_engine.replays import state_hash
 from tiltyard_protocol.patch import merge
 
@@ -85,7 +93,7 @@ def test_patches_rebuild_each_view(opening):
 
 def interruptions(state, dice):
     """What may come at any moment of a game, though no prompt lists it."""
-    seat = dice.choice(awaited(state))
+    seat = dice.choice(awaited_seats(state))
     yield Command(dice.choice([one for one in seats(state) if state[one].actor.alive]), "CONCEDE", {})
     yield Command(SYSTEM, "STALL", {})
     for action in ("Pass", "HandOver", "Forfeit"):
@@ -94,17 +102,17 @@ def interruptions(state, dice):
 
 def test_a_game_goes_on_or_ends_after_any_interruption(opening):
     rules, dice = opening.rules, Random(0)
-    states = [moment.before for moment in moments(opening) if awaited(moment.before)]
-    choosing = [state for state in states if WORK in state]
+    states = [moment.before for moment in moments(opening) if awaited_seats(moment.before)]
+    choosing = [state for state in states if PENDING_EFFECTS in state]
     for state in states[::INTERRUPT_EVERY] + choosing[:: INTERRUPT_EVERY // 5]:
         for command in interruptions(state, dice):
             first = Moment(state, command, *step(rules, state, *command))
             game = [first, *islice(play(rules, first.after, 0), 3)]
             expect_patches_to_rebuild_views(rules, game)
             if command.type == "STALL":
-                assert standing(first.after).run_outcome
+                assert run_status(first.after).run_outcome
             elif command.payload.get("action") != "Pass":
-                assert command.payload.get("seatId", command.seat) not in awaited(first.after), command
+                assert command.payload.get("seatId", command.seat) not in awaited_seats(first.after), command
 
 
 def test_views_that_followed_the_game_equal_fresh_ones_and_hash_by_rfc_8785(opening):
@@ -133,7 +141,7 @@ def test_frames_are_small_and_steps_count_a_spectators(opening):
 def test_every_listed_action_is_accepted(opening):
     dice = Random(0)
     for moment in moments(opening, every=2):
-        for seat in awaited(moment.before):
+        for seat in awaited_seats(moment.before):
             for action in over_the_wire(legal_actions(opening.rules, moment.before, seat)):
                 assert all(f["min"] <= f["max"] <= len(f["options"]) for f in action.get("choose", ()))
                 _, frames = step(opening.rules, moment.before, seat, action["type"], filled(action, dice))
@@ -144,7 +152,7 @@ def test_exactly_the_awaited_seats_are_prompted(opening):
     for moment in moments(opening, every=2):
         everyone = [SPECTATOR, OWNER, *seats(moment.after)]
         prompted = {viewer for viewer in everyone if prompt(opening.rules, moment.after, viewer)}
-        assert prompted == set(awaited(moment.after))
+        assert prompted == set(awaited_seats(moment.after))
 
 
 def wrong_senders(moment):
@@ -159,7 +167,7 @@ def wrong_senders(moment):
         for other in seats(moment.before):
             if other != seat:
                 yield Command(other, type, payload)
-            if other not in awaited(moment.before):
+            if other not in awaited_seats(moment.before):
                 yield Command(other, type, payload | {"actorId": other})
 
 
@@ -227,8 +235,8 @@ def test_play_without_recording_gives_the_same_states(opening):
 def unanswered(rules, moment):
     """The frames that a command's sender gets if every seat then passes, until the stack is empty."""
     state, frames = moment.after, list(moment.frames)
-    while WORK not in state and FLOW in state and state[FLOW].window and awaited(state):
-        state, more = step(rules, state, awaited(state)[0], "PASS_PRIORITY", {})
+    while PENDING_EFFECTS not in state and FLOW in state and state[FLOW].window and awaited_seats(state):
+        state, more = step(rules, state, awaited_seats(state)[0], "PASS_PRIORITY", {})
         frames += more
     told = Views(rules, moment.before).advance(frames).frames(moment.command.seat, details=True)
     return [{k: v for k, v in f.items() if k != "patch"} for f in told if f["type"] != "state.changed"]

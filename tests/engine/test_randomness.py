@@ -2,7 +2,7 @@ from collections import Counter
 from itertools import permutations, product
 
 from tests.engine.table import cast, note
-from tiltyard_engine.model.randomness import draw_below, take
+from tiltyard_engine.model.randomness import draw_below, pick_by_draws
 
 DECK = {"shuffled": ["apple", "bean", "corn", "jab"] * 3}
 
@@ -37,7 +37,9 @@ def test_a_chance_and_a_pick_roll_on_their_own_stream():
 
 
 def test_each_order_comes_from_exactly_one_list_of_draws():
-    orders = [tuple(take("abcd", draws)) for draws in product(range(4), range(3), range(2), range(1))]
+    orders = [
+        tuple(pick_by_draws("abcd", draws)) for draws in product(range(4), range(3), range(2), range(1))
+    ]
     assert sorted(orders) == list(permutations("abcd"))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.engine.random_play import shipped_openings
 from tests.server import yard
-from tiltyard_engine import Rejection, standing
+from tiltyard_engine import Rejection, run_status
 from tiltyard_engine.model.state import OWNER, RUN
 from tiltyard_engine.replays import Replay, Unplayable, play_replay, read_replay, record_replay, write_replay
 from tiltyard_server.packs.revisions import from_json
@@ -35,7 +35,7 @@ def test_a_recorded_game_is_played_again_to_the_same_state(opening):
 
 def test_a_typed_replay_needs_no_seat_start_or_only_target():
     *_, last = typed("spar", {"t": "END_TURN"}, {"t": "END_TURN"}, {"t": "PLAY_CARD", "cardInstanceId": 2})
-    assert standing(last.point.state).run_outcome["winners"] == ["p1"]
+    assert run_status(last.point.state).run_outcome["winners"] == ["p1"]
 
 
 def test_an_illegal_action_is_named_with_what_could_be_done():

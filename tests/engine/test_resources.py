@@ -3,8 +3,8 @@ import pytest
 from tests.engine.table import cast, gain, heal, hit, note, on, refused
 from tiltyard_content.schema.resources import PoolValues, Resource
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.resources import percent, reduce, starting_pool
-from tiltyard_engine.model.state import Mutation, Pool, Record
+from tiltyard_engine.model.resources import apply_mutations, percent, starting_pool
+from tiltyard_engine.model.state import AppliedMutation, Mutation, Pool
 
 POISE = Resource("poise", default_max=12, default_current=8)
 RESOURCES = {"poise": POISE}
@@ -31,17 +31,17 @@ def mutation(field, operation, value, resource="poise"):
     ],
 )
 def test_the_reducer_changes_a_field_and_normalises_the_pool(field, operation, value, expected):
-    pools, _ = reduce(RESOURCES, {"poise": Pool(8, 0, 12)}, [mutation(field, operation, value)])
+    pools, _ = apply_mutations(RESOURCES, {"poise": Pool(8, 0, 12)}, [mutation(field, operation, value)])
     assert pools == {"poise": expected}
 
 
 def test_the_reducer_records_each_mutation_and_leaves_its_input_alone():
     before = {"poise": Pool(8, 0, 12)}
     first, second = mutation("Current", "Add", 9), mutation("Current", "Subtract", 1)
-    _, records = reduce(RESOURCES, before, [first, second])
+    _, records = apply_mutations(RESOURCES, before, [first, second])
     assert records == [
-        Record(first, Pool(8, 0, 12), Pool(12, 0, 12)),
-        Record(second, Pool(12, 0, 12), Pool(11, 0, 12)),
+        AppliedMutation(first, Pool(8, 0, 12), Pool(12, 0, 12)),
+        AppliedMutation(second, Pool(12, 0, 12), Pool(11, 0, 12)),
     ]
     assert before == {"poise": Pool(8, 0, 12)}
 
@@ -59,7 +59,7 @@ def test_the_reducer_records_each_mutation_and_leaves_its_input_alone():
 def test_one_invalid_mutation_fails_the_whole_batch(invalid):
     before = {"poise": Pool(8, 0, 12)}
     with pytest.raises(ContentFault):
-        reduce(RESOURCES, before, [mutation("Current", "Add", 1), invalid])
+        apply_mutations(RESOURCES, before, [mutation("Current", "Add", 1), invalid])
     assert before == {"poise": Pool(8, 0, 12)}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.table import Table, refused, rules_of
-from tiltyard_engine import is_unattended, new_run, seats, standing
+from tiltyard_engine import is_unattended, new_run, run_status, seats
 from tiltyard_engine.model.state import SPECTATOR, apply_frames
 
 OPEN = {"allowsParticipants": True}
@@ -24,7 +24,7 @@ IMP = {
 def test_a_new_run_is_one_frame_and_waits_for_its_encounter():
     state, frames = new_run(rules_of(), "tiny", "seed")
     assert (len(frames), apply_frames({}, frames)) == (1, state)
-    assert (standing(state), seats(state), is_unattended(state)) == ((0, None, None), [], False)
+    assert (run_status(state), seats(state), is_unattended(state)) == ((0, None, None), [], False)
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 
 from tests.engine.random_play import play, sample_games, shipped_openings
 from tests.engine.table import attack, decode_state, hit, on, skill
-from tiltyard_engine import Sampler, Views, awaited, legal_actions, sample, seats, step
+from tiltyard_engine import Sampler, Views, awaited_seats, legal_actions, sample, seats, step
 from tiltyard_engine.model.references import encode_rows
-from tiltyard_engine.model.state import RUN, SPECTATOR, WORK
+from tiltyard_engine.model.state import PENDING_EFFECTS, RUN, SPECTATOR
 
 
 def assert_agrees(rules, state, viewer):
@@ -17,7 +17,7 @@ def assert_agrees(rules, state, viewer):
     drawn = sample(rules, json.loads(json.dumps(views.view(viewer), sort_keys=True)), seed=7)
     assert Views(rules, drawn).view(viewer) == views.view(viewer)
     assert Views(rules, drawn).hash(viewer) == views.hash(viewer)
-    assert awaited(drawn) == awaited(state)
+    assert awaited_seats(drawn) == awaited_seats(state)
     assert legal_actions(rules, drawn, viewer) == legal_actions(rules, state, viewer)
     assert decode_state(encode_rows(drawn)) == drawn
     return drawn
@@ -30,9 +30,9 @@ def cards_in(state, zone):
 @pytest.mark.parametrize("opening", shipped_openings(), ids=str)
 def test_a_sample_shows_the_same_view_and_plays_on(opening):
     states = [moment.after for game in sample_games(opening) for moment in game]
-    unusual = [state for state in states if WORK in state or state[RUN].stage in ("map", "offers")]
+    unusual = [state for state in states if PENDING_EFFECTS in state or state[RUN].stage in ("map", "offers")]
     for number, state in enumerate(states[::13] + unusual[:12]):
-        viewers = [*awaited(state)[:1], [SPECTATOR, *seats(state)][number % (len(seats(state)) + 1)]]
+        viewers = [*awaited_seats(state)[:1], [SPECTATOR, *seats(state)][number % (len(seats(state)) + 1)]]
         for viewer in dict.fromkeys(viewers):
             drawn = assert_agrees(opening.rules, state, viewer)
             moments = list(islice(play(opening.rules, drawn, number), 3))
@@ -95,7 +95,7 @@ def test_a_choice_of_several_seats_closes_in_anyones_sample(table, viewer, p1_ha
         game.choose("p1", "apple")
     drawn = assert_agrees(game.rules, game.state, viewer)
     *_, last = islice(play(game.rules, drawn, 0), 2 - p1_has_answered)
-    assert WORK not in last.after
+    assert PENDING_EFFECTS not in last.after
 
 
 def test_a_choice_set_off_by_a_hidden_card_closes(table):
@@ -104,7 +104,7 @@ def test_a_choice_set_off_by_a_hidden_card_closes(table):
     game = table(cards={"trap": trap, "poke": attack(hit(1))}, p1={"hand": ["poke"]}, p2={"hand": ["trap"]})
     game.play("p1", "poke", target="p2")
     drawn = assert_agrees(game.rules, game.state, "p1")
-    assert WORK not in step(game.rules, drawn, "p1", "CHOOSE", {"chosen": [2]})[0]
+    assert PENDING_EFFECTS not in step(game.rules, drawn, "p1", "CHOOSE", {"chosen": [2]})[0]
 
 
 @pytest.mark.parametrize("declared", [{}, {"mark": ""}, {"mark": [], "other": 1}])

@@ -13,7 +13,7 @@ from tests.server import yard
 from tiltyard_engine import Rejection, Views, new_run, seats, step
 from tiltyard_engine.model import state
 from tiltyard_engine.model.references import Ref
-from tiltyard_engine.model.state import OWNER, SPECTATOR, STACK, WORK
+from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save, schema
 from tiltyard_protocol.reading import parse
 from tiltyard_server.packs.revisions import from_json
@@ -46,7 +46,7 @@ def test_a_save_has_every_field_of_a_row(row):
 @pytest.mark.parametrize("opening", shipped_openings(), ids=str)
 def test_a_game_goes_on_from_its_save_as_it_would_have(opening):
     moments = list(islice(opening.play(1), 60))
-    choosing = [moment for moment in moments if WORK in moment.before]
+    choosing = [moment for moment in moments if PENDING_EFFECTS in moment.before]
     for moment in [*moments[::12], *choosing[:2]]:
         loaded = load_save(opening.rules, read_save(document_of(opening.rules, moment.before)))
         after, _ = step(opening.rules, loaded, *moment.command)
@@ -56,7 +56,7 @@ def test_a_game_goes_on_from_its_save_as_it_would_have(opening):
 
 
 def test_a_state_that_no_server_would_import_is_not_saved():
-    crowded = CHOOSING | {Ref.numbered(n + 1): CHOOSING[Ref.numbered(1)] for n in range(schema.MOST_ENTITIES)}
+    crowded = CHOOSING | {Ref.numbered(n + 1): CHOOSING[Ref.numbered(1)] for n in range(schema.MAX_ENTITIES)}
     with pytest.raises(Rejection, match="past a save's limits"):
         document_of(YARD, crowded)
 

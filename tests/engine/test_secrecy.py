@@ -14,7 +14,7 @@ from tiltyard_content.schema.modes import ControllerBinding, Participant
 from tiltyard_engine import (
     Rejection,
     Views,
-    awaited,
+    awaited_seats,
     evaluate_cards,
     legal_actions,
     prompt,
@@ -25,9 +25,9 @@ from tiltyard_engine import (
 from tiltyard_engine.battle import stack
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.row_mapping import RowMapping
-from tiltyard_engine.model.state import EVERYONE, FLOW, RUN, SPECTATOR, WORK, Entity, Zone
+from tiltyard_engine.model.state import EVERYONE, FLOW, PENDING_EFFECTS, RUN, SPECTATOR, Entity, Zone
 from tiltyard_engine.play.legality import battle_moves
-from tiltyard_engine.scenarios.staging import arrange, stage
+from tiltyard_engine.scenarios.staging import run_effects, start_game
 from tiltyard_engine.visibility import knowledge, projection
 
 every_opening = pytest.mark.parametrize("opening", shipped_openings(), ids=str)
@@ -180,7 +180,9 @@ def hunt(opening):
     dice, compared, offered = Random(0), 0, 0
     for game in sample_games(opening):
         viewers = [*seats(game[-1].after), SPECTATOR]
-        starts = [index for index in range(0, len(game), STRETCH // 2) if WORK not in game[index].before]
+        starts = [
+            index for index in range(0, len(game), STRETCH // 2) if PENDING_EFFECTS not in game[index].before
+        ]
         for turn, start in enumerate(starts):
             stretch = game[start : start + STRETCH]
             compared += play_twins(opening.rules, stretch, viewers[turn % len(viewers)], dice)
@@ -215,18 +217,18 @@ def test_the_hunt_finds_a_window_that_skips_a_player_with_no_answer(monkeypatch)
 
     def hunt_each_command():
         for index, moment in enumerate(DUEL.play(1)):
-            if WORK not in moment.before:
+            if PENDING_EFFECTS not in moment.before:
                 play_twins(DUEL.rules, [moment], SPECTATOR, Random(index))
 
     hunt_each_command()
-    honest = stack.tend
+    honest = stack.advance
     monkeypatch.setattr(stack, "tend", skipping)
     with pytest.raises(Leak):
         hunt_each_command()
 
 
 def test_the_hunt_finds_a_preview_that_rolls(monkeypatch):
-    monkeypatch.delattr(knowledge.KnownGame, "draw_below")
+    monkeypatch.delattr(knowledge.ViewerTransaction, "draw_below")
     with pytest.raises(Leak):
         hunt(Opening("duel", "duel-teams", "duel-teams"))
 
@@ -249,7 +251,7 @@ def test_only_those_whom_a_zone_allows_see_its_cards(opening):
         views = Views(opening.rules, game[0].before)
         for moment in game:
             views.advance(moment.frames)
-            for viewer in [*seats(moment.after), SPECTATOR] if WORK not in moment.after else ():
+            for viewer in [*seats(moment.after), SPECTATOR] if PENDING_EFFECTS not in moment.after else ():
                 for key in {row["zone"] for row in views.view(viewer)["entities"].values()} - {"table"}:
                     holder, _, zone = key.partition("/")
                     assert (zones[zone].owner if holder == viewer else zones[zone].others) != "Count"
@@ -283,7 +285,7 @@ def test_an_answer_stays_secret_while_others_still_choose():
     opening, dice, compared = Opening("duel", "duel-melee", "duel-melee"), Random(0), 0
     for moment in chain.from_iterable(opening.play(seed) for seed in range(1, 6)):
         state, seat = moment.before, moment.command.seat
-        if WORK in state and len(awaited(state)) > 1:
+        if PENDING_EFFECTS in state and len(awaited_seats(state)) > 1:
             (action,) = legal_actions(opening.rules, state, seat)
             payload = filled(action, dice)
             other = step(opening.rules, state, seat, "CHOOSE", payload)
@@ -299,5 +301,7 @@ def test_a_choice_waits_whether_or_not_a_hidden_hand_has_an_option(hand, waits_f
     player = ControllerBinding("Player")
     cast = [Participant(seat, "duelist", seat, player, zones={"hand": tuple(hand)}) for seat in ("p1", "p2")]
     choice = Choose(target="p2", options="[c for c in p2.zones.hand if 'attack' in c.tags]", min=0)
-    _, state = arrange(DUEL.rules, stage(DUEL.rules, encounter_id="duel", participants=cast), [choice])
-    assert awaited(state) == (waits_for,)
+    _, state = run_effects(
+        DUEL.rules, start_game(DUEL.rules, encounter_id="duel", participants=cast), [choice]
+    )
+    assert awaited_seats(state) == (waits_for,)

@@ -9,10 +9,10 @@ from tests.engine.table import set_table
 from tests.fuzz.formulas import ATTRIBUTES, CARDS, FORMS, RESOURCES, STATUSES, TAGS, formula
 from tiltyard_content.faults import InvalidPack
 from tiltyard_engine import Rejection
-from tiltyard_engine.compiler.context import Compiler, Site
+from tiltyard_engine.compiler.context import CompileContext, Compiler
 from tiltyard_engine.compiler.formula import results, vocabulary
 from tiltyard_engine.kernel.queries import scope_of
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import encode_rows
 
@@ -109,7 +109,7 @@ def try_formula(seed, counts):
         encode_rows(game.read(text))
         counts["formulas with a value"] += 1
     # A published revision runs even the formulas that the check now refuses for their types.
-    compiled = Site(Compiler(game.rules), (), "fuzzed").formula(text, dice.choice(RESULTS))
+    compiled = CompileContext(Compiler(game.rules), (), "fuzzed").formula(text, dice.choice(RESULTS))
     with suppress(ContentFault):
-        compiled(Game(game.rules, game.state), scope_of("p1"))
+        compiled(Transaction(game.rules, game.state), scope_of("p1"))
     counts["formulas"] += 1

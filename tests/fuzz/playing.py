@@ -19,21 +19,21 @@ from tiltyard_content.shapes import convert
 from tiltyard_engine import (
     Rejection,
     Views,
-    awaited,
+    awaited_seats,
     check_pack,
     evaluate_cards,
     is_unattended,
     legal_actions,
     new_run,
+    run_status,
     sample,
-    standing,
     step,
     with_previews,
 )
 from tiltyard_engine.kernel.transaction import state_bytes
-from tiltyard_engine.model.budget import MOST_STATE_BYTES
+from tiltyard_engine.model.budget import MAX_STATE_BYTES
 from tiltyard_engine.model.references import Ref, encode_rows
-from tiltyard_engine.model.state import OWNER, SPECTATOR, STACK, SYSTEM, WORK, Entity, apply_frames
+from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK, SYSTEM, Entity, apply_frames
 from tiltyard_engine.saves import load_save, make_save, read_save
 from tiltyard_protocol.patch import merge
 from tiltyard_protocol.reading import parse
@@ -115,10 +115,12 @@ class Referee:
             == after
             == apply_frames(before, decode_frames(encode_rows(frames)))
         )
-        assert state_bytes(self.rules, after) < 2 * MOST_STATE_BYTES
+        assert state_bytes(self.rules, after) < 2 * MAX_STATE_BYTES
         self.state = after
         self.follow(before, command, frames)
-        if WORK not in after and (standing(after).outcome or not (STACK in after and after[STACK].members)):
+        if PENDING_EFFECTS not in after and (
+            run_status(after).outcome or not (STACK in after and after[STACK].members)
+        ):
             assert not any(row.zone.endswith("/play") for row in after.values() if isinstance(row, Entity))
         self.counts["commands"] += 1
         self.counts.update({frame.type for frame in frames})
@@ -143,7 +145,7 @@ class Referee:
         text = msgspec.json.encode(received).decode()
         assert viewer == "p2" or "secret_" not in text, viewer
         assert set(re.findall(r'"(p\d|imp_\d+)@\d', text)) <= {viewer}
-        if WORK not in self.state:
+        if PENDING_EFFECTS not in self.state:
             for entity in self.copies[viewer]["entities"].values():
                 holder, _, zone = entity["zone"].partition("/")
                 spec = self.rules.modes["mode"].zones.get(zone)
@@ -205,14 +207,14 @@ def play_random_pack(seed, counts):
         assert rejection.code == "content_fault"
         return 0
     for _ in range(MOST_COMMANDS if referee else 0):
-        if standing(referee.state).run_outcome or not play_one_command(referee, dice):
+        if run_status(referee.state).run_outcome or not play_one_command(referee, dice):
             break
     return referee.slowest if referee else 0
 
 
 def play_one_command(referee, dice):
     """Return whether the game can go on."""
-    if seats := awaited(referee.state):
+    if seats := awaited_seats(referee.state):
         seat = dice.choice(seats)
         actions = referee.prompt(seat)
         if dice.random() < 0.3:

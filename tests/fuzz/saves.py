@@ -15,7 +15,7 @@ from tests.fuzz.formulas import TEXTS
 from tests.fuzz.packs import random_pack
 from tests.fuzz.playing import checked
 from tiltyard_engine import Rejection, Views, new_run, seats
-from tiltyard_engine.model.state import SPECTATOR, STACK, WORK
+from tiltyard_engine.model.state import PENDING_EFFECTS, SPECTATOR, STACK
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save
 from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import Refusal
@@ -48,7 +48,9 @@ def original(seed):
         states += [new_run(rules, "mode", "seed")[0]] if rules else []
         for moment in islice(play(rules, states[0], seed), 15) if states else ():
             states.append(moment.after)
-    waiting = [state for state in states if WORK in state or (STACK in state and state[STACK].members)]
+    waiting = [
+        state for state in states if PENDING_EFFECTS in state or (STACK in state and state[STACK].members)
+    ]
     for state in reversed(waiting or states[:-1] or states):
         if len(state) < 300:
             return rules, msgspec.json.encode(make_save(rules, "0" * 64, state))

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from tests.engine.random_play import Opening
-from tiltyard_engine import Views, awaited, legal_actions, standing, step
+from tiltyard_engine import Views, awaited_seats, legal_actions, run_status, step
 from tiltyard_engine.model.state import OWNER, SPECTATOR
 
 BENCH = Opening("bench-duel", "bench-duel", "bench-duel")
@@ -79,7 +79,7 @@ def test_pack_plays_the_benchmarks_game(seed):
         fighter.draw(list(hand(state, seat).values()))
     while all(fighter.health for fighter in fighters.values()):
         me, foe = fighters[active], fighters[OTHER[active]]
-        assert awaited(state) == (active,)
+        assert awaited_seats(state) == (active,)
         *plays, end = legal_actions(BENCH.rules, state, active)
         assert [p["payload"]["cardInstanceId"] for p in plays] == (
             list(hand(state, active)) if me.energy else []
@@ -92,7 +92,7 @@ def test_pack_plays_the_benchmarks_game(seed):
         else:
             me.play(plays.index(action), foe)
         expect_table(state, fighters)
-    assert standing(state).outcome["winners"] == [active]
+    assert run_status(state).outcome["winners"] == [active]
 
 
 def test_it_has_no_stack_and_no_clock():

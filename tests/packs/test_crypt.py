@@ -10,10 +10,10 @@ import pytest
 
 from tests.engine.random_play import random_command, shipped_rules
 from tiltyard_content.schema.effects import Call, Effect, ModifyResource
-from tiltyard_engine import Views, awaited, new_run, standing, step
+from tiltyard_engine import Views, awaited_seats, new_run, run_status, step
 from tiltyard_engine.model.state import RUN, SPECTATOR
 from tiltyard_engine.scenarios.playing import run_scenarios
-from tiltyard_engine.scenarios.staging import arrange, evaluate, stage
+from tiltyard_engine.scenarios.staging import evaluate, run_effects, start_game
 
 RULES = shipped_rules("crypt")
 PACK = RULES.pack
@@ -49,11 +49,11 @@ def begun(party, seed):
 
 @cache
 def boosted_runs(party):
-    return [played_out(arrange(RULES, begun(party, seed), BOOST)[1], seed) for seed in range(16)]
+    return [played_out(run_effects(RULES, begun(party, seed), BOOST)[1], seed) for seed in range(16)]
 
 
 def is_won(state):
-    return "living" in standing(state).run_outcome["winners"]
+    return "living" in run_status(state).run_outcome["winners"]
 
 
 def test_every_scenario_passes():
@@ -97,7 +97,7 @@ def test_the_pack_uses_every_verb_that_needs_no_stack():
 
 
 def test_the_hero_alone_sees_what_is_in_the_draw_pile():
-    state = stage(RULES, encounter_id="crypt-gate")
+    state = start_game(RULES, encounter_id="crypt-gate")
     views = Views(RULES, state)
 
     def seen(viewer):
@@ -112,8 +112,8 @@ def test_the_hero_alone_sees_what_is_in_the_draw_pile():
 @pytest.mark.parametrize("hero", ["sexton", "chandler"])
 @pytest.mark.parametrize("encounter", sorted(RULES.encounters))
 def test_each_battle_plays_on_its_own_with_intents_shown(encounter, hero):
-    state = stage(RULES, encounter_id=encounter, options={"hero": hero})
-    assert awaited(state) == ("player",)
+    state = start_game(RULES, encounter_id=encounter, options={"hero": hero})
+    assert awaited_seats(state) == ("player",)
     assert evaluate(RULES, state, "all(e.intent for e in enemies)")
     played_out(state, seed=1)
 

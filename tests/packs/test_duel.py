@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 
 from tests.engine.random_play import Opening, filled, play, shipped_openings
-from tiltyard_engine import awaited, legal_actions, seats, standing, step
+from tiltyard_engine import awaited_seats, legal_actions, run_status, seats, step
 from tiltyard_engine.model.state import FLOW, OWNER, STACK, SYSTEM
 from tiltyard_engine.scenarios.staging import evaluate
 
@@ -31,13 +31,13 @@ def wins(automatic, games):
         for seat in automatic:
             state, _ = step(DUEL.rules, state, SYSTEM, "SET_CONTROLLER", {"seatId": seat, "automatic": True})
         *_, last = play(DUEL.rules, state, seed)
-        counted.update(standing(last.after).outcome["winners"])
+        counted.update(run_status(last.after).outcome["winners"])
     return counted
 
 
 def test_p1_starts_against_p2():
     state = started(DUEL, 1)
-    assert (seats(state), awaited(state)) == (["p1", "p2"], ("p1",))
+    assert (seats(state), awaited_seats(state)) == (["p1", "p2"], ("p1",))
 
 
 def test_random_games_mostly_take_60_to_120_commands():
@@ -73,7 +73,7 @@ def test_bot_score_favours_the_eventual_winner():
     score = DUEL.rules.modes["duel"].spec.bot_score
     agreed = [
         (evaluate(DUEL.rules, game[-15].after, score) > 0)
-        == (standing(game[-1].after).outcome["winners"] == ["p1"])
+        == (run_status(game[-1].after).outcome["winners"] == ["p1"])
         for game in random_games()
     ]
     assert sum(agreed) >= 28
@@ -89,15 +89,15 @@ def test_random_games_end_long_before_the_turn_cap(opening):
 @pytest.mark.parametrize("opening", OPENINGS, ids=str)
 def test_dusk_ends_a_game_in_which_the_players_only_wait(opening):
     state = started(opening, 1)
-    while waiting := awaited(state):
+    while waiting := awaited_seats(state):
         action = legal_actions(opening.rules, state, waiting[0])[-1]
         state, _ = step(opening.rules, state, waiting[0], action["type"], filled(action, Random(0)))
-    assert standing(state).outcome["reason"] != "turn_cap"
+    assert run_status(state).outcome["reason"] != "turn_cap"
 
 
 def test_a_team_wins_together():
     *_, last = Opening("duel", "duel-teams", "duel-teams").play(1)
-    outcome = standing(last.after).outcome
+    outcome = run_status(last.after).outcome
     assert sorted(outcome["winners"] + outcome["losers"]) == ["moon", "sun"]
     assert [last.after[seat].actor.side for seat in seats(last.after)] == ["sun", "moon", "sun", "moon"]
 

@@ -5,10 +5,10 @@ from tests.engine.random_play import Opening, play
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.scenarios import Scenario
 from tiltyard_content.shapes import convert
-from tiltyard_engine import Views, awaited, legal_actions, new_run, seats, standing, step
+from tiltyard_engine import Views, awaited_seats, legal_actions, new_run, run_status, seats, step
 from tiltyard_engine.model.state import OWNER, SYSTEM
 from tiltyard_engine.scenarios.setups import set_up
-from tiltyard_engine.scenarios.staging import arrange
+from tiltyard_engine.scenarios.staging import run_effects
 
 GOBLINS = Opening("goblins", "goblins", "goblins")
 START = {
@@ -33,7 +33,7 @@ START = {
 def test_a_run_starts_with_the_callers_participants_and_takes_energy_as_a_cost_option():
     rules = GOBLINS.rules
     state, _ = step(rules, new_run(rules, "goblins", "2")[0], OWNER, "START_ENCOUNTER", START)
-    assert seats(state) == list(awaited(state)) == ["player"]
+    assert seats(state) == list(awaited_seats(state)) == ["player"]
     entities = Views(rules, state).view("player")["entities"]
     assert "enemy_2" not in entities
     strike = next(id for id, row in entities.items() if row["definitionId"] == "strike")
@@ -80,7 +80,7 @@ def winners(automatic):
                 GOBLINS.rules, state, SYSTEM, "SET_CONTROLLER", {"seatId": "player", "automatic": True}
             )
         *_, last = play(GOBLINS.rules, state, seed)
-        counted.update(standing(last.after).outcome["winners"])
+        counted.update(run_status(last.after).outcome["winners"])
     return counted
 
 
@@ -100,7 +100,7 @@ def test_half_of_a_stab_takes_whole_block():
     start = {"scenarioId": "it", "encounterId": "goblins", "actors": {"player": {"hand": ["trip"]}}}
     rules, state = set_up(GOBLINS.rules, convert(start, Scenario), {}, print)
     block = {"type": "MODIFY_RESOURCE", "targetResource": "block", "amount": 7, "channel": None}
-    rules, state = arrange(
+    rules, state = run_effects(
         rules, state, convert([block, {"type": "DESTROY", "target": "enemy_2"}], tuple[Effect, ...])
     )
     state, _ = step(

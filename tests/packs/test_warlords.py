@@ -10,7 +10,7 @@ from tests.engine.random_play import play, shipped_rules
 from tests.processes import tiltyard
 from tiltyard_content.loader import load_pack
 from tiltyard_content.schema.resources import PoolValues
-from tiltyard_engine import compile_pack, new_run, seats, standing
+from tiltyard_engine import compile_pack, new_run, run_status, seats
 from tiltyard_engine.model.state import RUN
 from tiltyard_engine.scenarios import run_scenarios
 
@@ -127,7 +127,7 @@ def random_run(rules, seed):
     heroes = rules.modes["warlords"].spec.options[0].values
     state, _ = new_run(rules, "warlords", str(seed), {"hero": heroes[seed % len(heroes)]})
     moments = list(play(rules, state, seed))
-    assert standing(moments[-1].after).run_outcome["reason"] in ("defeat", "map_completed")
+    assert run_status(moments[-1].after).run_outcome["reason"] in ("defeat", "map_completed")
     return moments
 
 

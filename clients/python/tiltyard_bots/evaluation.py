@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tiltyard_engine import Rules
 from tiltyard_engine.kernel.queries import living, relation, scope_of, side_of
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rules import RELICS, SUPPORTS
@@ -32,7 +32,7 @@ def evaluator(rules: Rules, seat: str) -> Callable[[State], float]:
         if binding.scope == "Target" and binding.settlement
     }
 
-    def strength(game: Game, actor: str) -> float:
+    def strength(game: Transaction, actor: str) -> float:
         pools, cards = game.rows[actor].resources, game.mode.spec.cards
         total = _BEING_ALIVE + _CARD_IN_HAND * len(contents(game, actor, cards.hand))
         shield = _SHIELD * sum([pools[name].current for name in shields if name in pools])
@@ -43,13 +43,13 @@ def evaluator(rules: Rules, seat: str) -> Callable[[State], float]:
                 ) / span
         return total
 
-    def belongings(game: Game) -> float:
+    def belongings(game: Transaction) -> float:
         library = game.members(f"{seat}/{game.mode.spec.cards.library}")
         upgrades = sum([game.definition(card).upgrade for card in library])
         return upgrades + len(game.members(f"{seat}/{RELICS}") + game.members(f"{TABLE}/{SUPPORTS}"))
 
     def evaluate(state: State) -> float:
-        game = Game(rules, state)
+        game = Transaction(rules, state)
         if game.mode.bot_score:
             try:
                 return float(game.mode.bot_score(game, scope_of(seat)))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from tiltyard_bots.evaluation import evaluator
 from tiltyard_client import complete
-from tiltyard_engine import Rejection, Rules, Sampler, awaited, legal_actions, step
+from tiltyard_engine import Rejection, Rules, Sampler, awaited_seats, legal_actions, step
 from tiltyard_engine.campaign.nodes import ON_MAP
-from tiltyard_engine.model.state import FLOW, RUN, WORK, State
+from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_protocol.patch import Json
 
 PASS: Json = {"type": "PASS_PRIORITY", "payload": {}}
@@ -68,9 +68,9 @@ class Lookahead:
         if state is None:
             return Verdict(-1, 0)
         for _ in range(_LONGEST_SETTLING):
-            if self.is_over(state) or not (waiting := awaited(state)):
+            if self.is_over(state) or not (waiting := awaited_seats(state)):
                 break
-            if WORK in state:
+            if PENDING_EFFECTS in state:
                 answer = complete(legal_actions(self.rules, state, waiting[0])[0], self.random)
             elif FLOW in state and state[FLOW].window:
                 answer = PASS

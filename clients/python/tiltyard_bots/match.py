@@ -10,12 +10,12 @@ from tiltyard_bots.arenas import Arena
 from tiltyard_engine import (
     Rules,
     Views,
-    awaited,
+    awaited_seats,
     is_unattended,
     legal_actions,
     new_run,
+    run_status,
     seats,
-    standing,
     step,
 )
 from tiltyard_engine.model.state import FLOW, OWNER, RUN, SPECTATOR, SYSTEM, Frame, State
@@ -65,12 +65,12 @@ class Match:
     @property
     def awaited(self) -> tuple[str, ...]:
         """The seats that the game waits for. Empty once it is over."""
-        return awaited(self.state)
+        return awaited_seats(self.state)
 
     @property
     def outcome(self) -> Json | None:
         """The winning and losing sides and the reason, once the run is over."""
-        return standing(self.state).run_outcome
+        return run_status(self.state).run_outcome
 
     @property
     def commands(self) -> list[Command]:

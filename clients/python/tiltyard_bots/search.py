@@ -18,8 +18,8 @@ from tiltyard_bots.lookahead import Lookahead, Verdict
 from tiltyard_bots.moves import YIELDS, count_completions, distinct_moves, gist_in, is_forced
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
-from tiltyard_engine import Rules, awaited, legal_actions
-from tiltyard_engine.model.state import FLOW, WORK, State
+from tiltyard_engine import Rules, awaited_seats, legal_actions
+from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, State
 from tiltyard_protocol.patch import Json
 
 DEFAULT_BUDGET = 500
@@ -105,14 +105,14 @@ class _Tree:
         # The others have dice of their own, so that they play alike whatever the seat does.
         own_dice, other_dice = Random(luck), Random(luck + 1)
         for _ in range(_LONGEST_PLAYOUT):
-            if self._is_far_enough(state) or not (waiting := awaited(state)):
+            if self._is_far_enough(state) or not (waiting := awaited_seats(state)):
                 break
             seat = waiting[0]
             actions, dice = (
                 legal_actions(ahead.rules, state, seat),
                 own_dice if seat == ahead.seat else other_dice,
             )
-            if WORK not in state and _needs_a_blind_guess(actions):
+            if PENDING_EFFECTS not in state and _needs_a_blind_guess(actions):
                 break
             if is_forced(actions):
                 move = actions[0]

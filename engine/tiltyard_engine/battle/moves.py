@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from tiltyard_engine.kernel import use_limits
-from tiltyard_engine.kernel.queries import action_tags, in_force, present
-from tiltyard_engine.kernel.transaction import Game
-from tiltyard_engine.mechanics.choices import charge_for_options, wire_form
-from tiltyard_engine.mechanics.costs import quote, why_unaffordable
+from tiltyard_engine.kernel.queries import action_tags, entities_in_force, present
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics.choices import charge_for_options, list_to_choose
+from tiltyard_engine.mechanics.costs import price_of, why_unaffordable
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.budget import (
     LISTING_RESERVE,
     LISTING_SHARED,
-    MOST_COMBINATIONS,
-    OPTION,
-    SCAN,
-    STEP,
+    MAX_COMBINATIONS,
+    OPTION_WORK,
+    SCAN_WORK,
+    STEP_WORK,
 )
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
@@ -34,16 +34,16 @@ from tiltyard_engine.model.rules import (
     Price,
 )
 from tiltyard_engine.model.state import FLOW, STACK, Scope
-from tiltyard_engine.visibility.fault_messages import pass_over
-from tiltyard_engine.visibility.knowledge import on_the_wire, presentable
-from tiltyard_engine.visibility.projection import sees
+from tiltyard_engine.visibility.fault_messages import report_fault
+from tiltyard_engine.visibility.knowledge import to_wire_value, visible_options
+from tiltyard_engine.visibility.projection import can_see
 
 # What it costs to look at one action, whatever its formulas do.
-_EACH_ACTION = 2 * OPTION
+_EACH_ACTION = 2 * OPTION_WORK
 _NO_TARGET = "it has no target"
 
 
-class Opening(NamedTuple):
+class UnfilledList(NamedTuple):
     """A list that the player has yet to fill."""
 
     parameter: Parameter
@@ -56,10 +56,10 @@ class Move(Struct, gc=False):
     action: Action
     scope: Scope
     price: Price
-    openings: tuple[Opening, ...] = ()
+    unfilled_lists: tuple[UnfilledList, ...] = ()
 
 
-class Listed(Struct, gc=False):
+class ActionMoves(Struct, gc=False):
     """One action of one entity, with every way to take it now."""
 
     entity: Key
@@ -69,122 +69,124 @@ class Listed(Struct, gc=False):
     obstacle: str | ContentFault = ""
 
 
-def held_for(game: Game, actor: str, type: str) -> tuple[Key, ...]:
+def entities_for(tx: Transaction, actor: str, type: str) -> tuple[Key, ...]:
     """The entities that commands of this type can name. A pack's own action belongs to the actor."""
     if type not in ENTITY_FIELDS:
         return (actor,)
-    zone = game.mode.spec.cards.hand if type == PLAY_CARD else ABILITIES if type == EXECUTE_ACTION else OFFERS
-    return contents(game, actor, zone)
+    zone = tx.mode.spec.cards.hand if type == PLAY_CARD else ABILITIES if type == EXECUTE_ACTION else OFFERS
+    return contents(tx, actor, zone)
 
 
-def action_of(game: Game, actor: str, entity: Key, type: str) -> Action | None:
+def action_of(tx: Transaction, actor: str, entity: Key, type: str) -> Action | None:
     """A player has no id by which to play a card that it cannot see. The AI needs none."""
     if type not in ENTITY_FIELDS:
-        return game.rules.actions.get(f"action:{type}")
-    row = game.rows[entity]
-    action = game.rules.actions.get(row.definition)
-    if action and action.type == type and (sees(actor, row.seen_by) or game.rows[actor].actor.automatic):
+        return tx.rules.actions.get(f"action:{type}")
+    row = tx.rows[entity]
+    action = tx.rules.actions.get(row.definition)
+    if action and action.type == type and (can_see(actor, row.seen_by) or tx.rows[actor].actor.automatic):
         return action
     return None
 
 
-def sources(game: Game, actor: str, type: str) -> list[tuple[Key, Action]]:
+def actions_of_type(tx: Transaction, actor: str, type: str) -> list[tuple[Key, Action]]:
     """The actions of a type that an actor has, each with the entity that it belongs to."""
-    held = held_for(game, actor, type)
-    return [(entity, action) for entity in held if (action := action_of(game, actor, entity, type))]
+    held = entities_for(tx, actor, type)
+    return [(entity, action) for entity in held if (action := action_of(tx, actor, entity, type))]
 
 
-def share_of_work(game: Game, actor: str, types: Sequence[str]) -> int:
+def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
     """The work that each of an actor's actions may take to list, whatever the others take."""
-    return LISTING_SHARED // (sum([len(held_for(game, actor, type)) for type in types]) or 1)
+    return LISTING_SHARED // (sum([len(entities_for(tx, actor, type)) for type in types]) or 1)
 
 
-def list_actions(game: Game, actor: str, types: Sequence[str]) -> list[Listed]:
+def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:
     """An action that needs more than its share of the work draws on a common reserve. So a dear action
     cannot keep a cheap one from being listed, and a cheap one can be checked without listing the rest."""
-    share, reserve, found = share_of_work(game, actor, types), LISTING_RESERVE, []
+    share, reserve, found = share_of_work(tx, actor, types), LISTING_RESERVE, []
     for type in types:
-        for entity, action in sources(game, actor, type):
-            before = game.work_left
-            found.append(list_action(game, actor, entity, action, share + reserve))
-            reserve -= max(0, before - game.work_left - share)
+        for entity, action in actions_of_type(tx, actor, type):
+            before = tx.work_left
+            found.append(list_action(tx, actor, entity, action, share + reserve))
+            reserve -= max(0, before - tx.work_left - share)
     return found
 
 
-def list_action(game: Game, actor: str, entity: Key, action: Action, allowance: int) -> Listed:
-    listed, work_left = Listed(entity, action, []), game.work_left
-    game.work_left = allowance
+def list_action(tx: Transaction, actor: str, entity: Key, action: Action, allowance: int) -> ActionMoves:
+    listed, work_left = ActionMoves(entity, action, []), tx.work_left
+    tx.work_left = allowance
     try:
-        _find_moves(game, listed, start_checking(game, actor, entity))
+        _find_moves(tx, listed, new_move_scope(tx, actor, entity))
     except ContentFault as fault:
         listed.moves = []
-        _note_fault(game, listed, fault)
-    spent, game.work_left = allowance - max(game.work_left, 0), work_left
-    game.charge(spent)
+        _note_fault(tx, listed, fault)
+    spent, tx.work_left = allowance - max(tx.work_left, 0), work_left
+    tx.charge(spent)
     return listed
 
 
-def start_checking(game: Game, actor: str, entity: Key) -> Scope:
-    game.charge(_EACH_ACTION)
+def new_move_scope(tx: Transaction, actor: str, entity: Key) -> Scope:
+    tx.charge(_EACH_ACTION)
     return {"self": entity, "source": actor, "target": actor}
 
 
-def _find_moves(game: Game, listed: Listed, scope: Scope) -> None:
+def _find_moves(tx: Transaction, listed: ActionMoves, scope: Scope) -> None:
     """A fault that only some targets or ways to pay run into leaves the others."""
     action = listed.action
-    if reason := obstacle_to(game, action, scope):
+    if reason := obstacle_to(tx, action, scope):
         listed.obstacle = reason
         return
     listed.obstacle = _NO_TARGET
-    for bound, openings in _bindings(game, listed, scope):
-        for price in prices_of(game, action, bound, action.costs):
+    for bound, unfilled_lists in _bindings(tx, listed, scope):
+        for price in prices_of(tx, action, bound, action.costs):
             if isinstance(price, Price):
-                listed.moves.append(Move(action, bound, price, openings))
+                listed.moves.append(Move(action, bound, price, unfilled_lists))
             elif isinstance(price, ContentFault):
-                _note_fault(game, listed, price)
+                _note_fault(tx, listed, price)
             elif listed.obstacle == _NO_TARGET:
                 listed.obstacle = price
-    if len(listed.moves) > MOST_COMBINATIONS:
+    if len(listed.moves) > MAX_COMBINATIONS:
         raise _too_many()
     if not action.is_simple:
         for move in listed.moves:
-            game.charge(OPTION // 2 + SCAN * len(move.scope))
-            for opening in move.openings:
-                charge_for_options(game, opening.options)
+            tx.charge(OPTION_WORK // 2 + SCAN_WORK * len(move.scope))
+            for unfilled in move.unfilled_lists:
+                charge_for_options(tx, unfilled.options)
 
 
-def _note_fault(game: Game, listed: Listed, fault: ContentFault) -> None:
+def _note_fault(tx: Transaction, listed: ActionMoves, fault: ContentFault) -> None:
     fault.place = fault.place or (listed.action.key, listed.entity)
     # Without its traceback, which would keep the game's rows alive.
     listed.obstacle = fault.with_traceback(None)
-    pass_over(game, fault)
+    report_fault(tx, fault)
 
 
 def _too_many() -> ContentFault:
-    return ContentFault(f"more than {MOST_COMBINATIONS} combinations of parameters")
+    return ContentFault(f"more than {MAX_COMBINATIONS} combinations of parameters")
 
 
-def _bindings(game: Game, listed: Listed, scope: Scope) -> list[tuple[Scope, tuple[Opening, ...]]]:
+def _bindings(
+    tx: Transaction, listed: ActionMoves, scope: Scope
+) -> list[tuple[Scope, tuple[UnfilledList, ...]]]:
     """A scope for each combination of the single parameters, with the lists that are left open."""
-    bindings: list[tuple[Scope, tuple[Opening, ...]]] = [(scope, ())]
+    bindings: list[tuple[Scope, tuple[UnfilledList, ...]]] = [(scope, ())]
     for parameter in listed.action.parameters:
         so_far, bindings = bindings, []
-        for scope, openings in so_far:
-            opening = _attempt(game, opening_of, game, parameter, scope)
-            if isinstance(opening, ContentFault):
-                _note_fault(game, listed, opening)
+        for scope, unfilled_lists in so_far:
+            unfilled = _attempt(tx, options_and_bounds, tx, parameter, scope)
+            if isinstance(unfilled, ContentFault):
+                _note_fault(tx, listed, unfilled)
                 continue
-            options = opening.options
+            options = unfilled.options
             if parameter.bounds:
-                if opening.minimum <= opening.maximum:
-                    bindings.append((scope, (*openings, opening)))
+                if unfilled.minimum <= unfilled.maximum:
+                    bindings.append((scope, (*unfilled_lists, unfilled)))
                 continue
-            if len(bindings) + len(options) > MOST_COMBINATIONS:
+            if len(bindings) + len(options) > MAX_COMBINATIONS:
                 raise _too_many()
             for option in options:
                 bound = scope.copy()
                 bind(bound, parameter, [option])
-                bindings.append((bound, openings))
+                bindings.append((bound, unfilled_lists))
     return bindings
 
 
@@ -196,115 +198,115 @@ def bind(scope: Scope, parameter: Parameter, picks: list[Any]) -> None:
         scope[parameter.field] = picks if parameter.bounds else picks[0]
 
 
-def options_of(game: Game, parameter: Parameter, scope: Scope) -> list[Any]:
-    options = parameter.options(game, scope)
-    charge_for_options(game, options, len(scope))
-    options = presentable(game, scope["source"], options)
+def options_of(tx: Transaction, parameter: Parameter, scope: Scope) -> list[Any]:
+    options = parameter.options(tx, scope)
+    charge_for_options(tx, options, len(scope))
+    options = visible_options(tx, scope["source"], options)
     if not parameter.is_target:
         return options
     # A card is never its own target, since playing it moves it.
     if scope["self"] in options:
         options.remove(scope["self"])
-    return options if parameter.admits_fallen else present(game, options)
+    return options if parameter.admits_fallen else present(tx, options)
 
 
-def opening_of(game: Game, parameter: Parameter, scope: Scope) -> Opening:
-    options = options_of(game, parameter, scope)
+def options_and_bounds(tx: Transaction, parameter: Parameter, scope: Scope) -> UnfilledList:
+    options = options_of(tx, parameter, scope)
     if parameter.bounds is None:
-        return Opening(parameter, options, 1, 1)
+        return UnfilledList(parameter, options, 1, 1)
     minimum, maximum = parameter.bounds
-    return Opening(parameter, options, max(0, minimum(game, scope)), min(maximum(game, scope), len(options)))
+    return UnfilledList(parameter, options, max(0, minimum(tx, scope)), min(maximum(tx, scope), len(options)))
 
 
 def prices_of(
-    game: Game, action: Action, scope: Scope, costs: Sequence[Cost]
+    tx: Transaction, action: Action, scope: Scope, costs: Sequence[Cost]
 ) -> list[Price | str | ContentFault]:
     """For each of these ways to pay: its price, or why the action cannot be paid for in that way."""
-    if action.condition and (holds := _attempt(game, action.condition, game, scope)) is not True:
+    if action.condition and (holds := _attempt(tx, action.condition, tx, scope)) is not True:
         return [holds or "its condition does not hold"]
-    return [_attempt(game, _price, game, action, cost, scope) for cost in costs]
+    return [_attempt(tx, _price, tx, action, cost, scope) for cost in costs]
 
 
-def _attempt(game: Game, work: Callable[..., Any], *arguments: Any) -> Any:
+def _attempt(tx: Transaction, work: Callable[..., Any], *arguments: Any) -> Any:
     """The work's result, or the fault that it ran into. With the budget spent, nothing more can be tried."""
     try:
         return work(*arguments)
     except OverBudget:
         raise
     except ContentFault as fault:
-        game.charge(4 * OPTION)
+        tx.charge(4 * OPTION_WORK)
         return fault
 
 
-def _price(game: Game, action: Action, cost: Cost, scope: Scope) -> Price | str:
-    if cost.condition and not cost.condition(game, scope):
+def _price(tx: Transaction, action: Action, cost: Cost, scope: Scope) -> Price | str:
+    if cost.condition and not cost.condition(tx, scope):
         return "that way to pay is not open"
-    price = quote(game, action, cost, scope)
-    return why_unaffordable(game, price, scope["source"]) or price
+    price = price_of(tx, action, cost, scope)
+    return why_unaffordable(tx, price, scope["source"]) or price
 
 
-def obstacle_to(game: Game, action: Action, scope: Scope) -> str | None:
+def obstacle_to(tx: Transaction, action: Action, scope: Scope) -> str | None:
     """What rules an action out whatever its parameters."""
-    entity, mode = scope["self"], game.mode
+    entity, mode = scope["self"], tx.mode
     if action.type == TAKE_OFFER:
         return None
-    flow, priority, budget = game.rows[FLOW], mode.spec.priority, mode.spec.action_budget
+    flow, priority, budget = tx.rows[FLOW], mode.spec.priority, mode.spec.action_budget
     if priority and flow.window:
-        game.charge(len(priority.response_tags))
-        if priority.response_tags and action_tags(game, action, entity).isdisjoint(priority.response_tags):
+        tx.charge(len(priority.response_tags))
+        if priority.response_tags and action_tags(tx, action, entity).isdisjoint(priority.response_tags):
             return "it cannot answer a pending action"
-        if len(game.members(STACK)) >= priority.max_depth:
+        if len(tx.members(STACK)) >= priority.max_depth:
             return "the stack is full"
-    elif budget and budget.kind == "Count" and mode.budget and flow.actions_taken >= mode.budget(game, scope):
+    elif budget and budget.kind == "Count" and mode.budget and flow.actions_taken >= mode.budget(tx, scope):
         return "no action is left this turn"
-    if action.limit and use_limits.times_used(game, entity, action.id, action.limit) >= action.limit.times:
+    if action.limit and use_limits.times_used(tx, entity, action.id, action.limit) >= action.limit.times:
         return f"it is used up for this {action.limit.per.lower()}"
-    return _constraint(game, action, scope) if game.rules.has_constraints else None
+    return _constraint(tx, action, scope) if tx.rules.has_constraints else None
 
 
-def _constraint(game: Game, action: Action, scope: Scope) -> str | None:
-    tags, actor = action_tags(game, action, scope["self"]), scope["source"]
-    for holder in in_force(game, [actor], scope["self"]):
-        definition = game.definition(holder)
+def _constraint(tx: Transaction, action: Action, scope: Scope) -> str | None:
+    tags, actor = action_tags(tx, action, scope["self"]), scope["source"]
+    for holder in entities_in_force(tx, [actor], scope["self"]):
+        definition = tx.definition(holder)
         for constraint in definition.constraints:
             spec, condition = constraint.spec, constraint.condition
-            game.charge(STEP + len(spec.tags) + len(spec.action_types))
+            tx.charge(STEP_WORK + len(spec.tags) + len(spec.action_types))
             if (
                 (not spec.action_types or action.type in spec.action_types)
                 and not (spec.tags and tags.isdisjoint(spec.tags))
-                and (not condition or condition(game, {**scope, "self": holder, "card": scope["self"]}))
+                and (not condition or condition(tx, {**scope, "self": holder, "card": scope["self"]}))
             ):
-                if not sees(actor, game.rows[holder].seen_by):
+                if not can_see(actor, tx.rows[holder].seen_by):
                     return "a hidden card forbids it"
                 reason = spec.reason or f"{definition.spec.display_name or definition.id} forbids it"
-                game.charge(len(reason))
+                tx.charge(len(reason))
                 return reason
     return None
 
 
-def payload_of(game: Game, action: Action, scope: Scope, cost_option: str) -> dict[str, Any]:
+def payload_of(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> dict[str, Any]:
     """The fields of the parameters that are bound in `scope`."""
     payload = {"actorId": scope["source"]}
     if field := ENTITY_FIELDS.get(action.type):
-        payload[field] = action.id if action.type == EXECUTE_ACTION else game.rows[scope["self"]].handle
+        payload[field] = action.id if action.type == EXECUTE_ACTION else tx.rows[scope["self"]].handle
     for parameter in action.parameters:
         value = scope.get("targets" if parameter.is_target else parameter.field)
         if isinstance(value, list):
-            payload[parameter.field] = [on_the_wire(game, item) for item in value]
+            payload[parameter.field] = [to_wire_value(tx, item) for item in value]
         elif value is not None:
-            payload[parameter.field] = on_the_wire(game, value)
+            payload[parameter.field] = to_wire_value(tx, value)
     if len(action.costs) > 1:
         payload["costOptionId"] = cost_option
     return payload
 
 
-def listing(game: Game, move: Move) -> dict[str, Any]:
+def to_legal_action(tx: Transaction, move: Move) -> dict[str, Any]:
     listed: dict[str, Any] = {
         "type": move.action.type,
-        "payload": payload_of(game, move.action, move.scope, move.price.option),
+        "payload": payload_of(tx, move.action, move.scope, move.price.option),
     }
-    if move.openings:
+    if move.unfilled_lists:
         listed["choose"] = [
-            wire_form(game, opening.parameter.field, *opening[1:]) for opening in move.openings
+            list_to_choose(tx, unfilled.parameter.field, *unfilled[1:]) for unfilled in move.unfilled_lists
         ]
     return listed

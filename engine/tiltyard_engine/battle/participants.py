@@ -11,83 +11,88 @@ from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.resources import starting_pool
 from tiltyard_engine.model.rules import OPEN_ZONE, definition_key
 from tiltyard_engine.model.state import TABLE
-from tiltyard_engine.model.values import plain
+from tiltyard_engine.model.values import to_storable
 
-MOST_CARDS_IN_A_LIST = 5000
+MAX_LISTED_CARDS = 5000
 
 
-def check_pools(site: CheckContext, values: dict[str, PoolValues]) -> None:
-    site.refer_each("resource", values)
+def check_pools(context: CheckContext, values: dict[str, PoolValues]) -> None:
+    context.refer_each("resource", values)
     for name, own in values.items():
         try:
-            if resource := site.checker.rules.resources.get(name):
+            if resource := context.checker.rules.resources.get(name):
                 starting_pool(resource, own)
         except ContentFault as fault:
-            site.at(name).fault(f"this gives {fault}")
+            context.at(name).fault(f"this gives {fault}")
 
 
-def checked_attributes(site: CheckContext, attributes: dict[str, Any]) -> dict[str, Any]:
+def checked_attributes(context: CheckContext, attributes: dict[str, Any]) -> dict[str, Any]:
     try:
-        return dict(plain(attributes))
+        return dict(to_storable(attributes))
     except ContentFault as fault:
-        site.fault(f"this holds {fault}")
+        context.fault(f"this holds {fault}")
         return {}
 
 
-def check_cards(site: CheckContext, cards: Cards) -> None:
-    if sum(entry.count if isinstance(entry, Copies) else 1 for entry in cards) > MOST_CARDS_IN_A_LIST:
-        site.fault(f"a list may hold {MOST_CARDS_IN_A_LIST} cards")
+def check_cards(context: CheckContext, cards: Cards) -> None:
+    if sum(entry.count if isinstance(entry, Copies) else 1 for entry in cards) > MAX_LISTED_CARDS:
+        context.fault(f"a list may hold {MAX_LISTED_CARDS} cards")
     for index, entry in enumerate(cards):
         if isinstance(entry, str):
-            site.at(index).refer("card", entry)
+            context.at(index).refer("card", entry)
             continue
-        site.at(index, "cardId").refer("card", entry.card_id)
+        context.at(index, "cardId").refer("card", entry.card_id)
         if entry.upgrade:
-            site.at(index, "upgrade").refer("upgrade", definition_key("card", entry.card_id, entry.upgrade))
-        check_pools(site.at(index, "resources"), entry.resources)
-        _check_own_attributes(site.at(index, "attributes"), entry.attributes)
+            context.at(index, "upgrade").refer(
+                "upgrade", definition_key("card", entry.card_id, entry.upgrade)
+            )
+        check_pools(context.at(index, "resources"), entry.resources)
+        _check_own_attributes(context.at(index, "attributes"), entry.attributes)
 
 
-def _check_own_attributes(site: CheckContext, attributes: dict[str, Any]) -> None:
-    _introduce(site, "attribute", attributes)
-    site.refer_each("attribute", checked_attributes(site, attributes))
+def _check_own_attributes(context: CheckContext, attributes: dict[str, Any]) -> None:
+    _declare_if_in_pack(context, "attribute", attributes)
+    context.refer_each("attribute", checked_attributes(context, attributes))
 
 
-def _introduce(site: CheckContext, kind: str, names: Iterable[str]) -> None:
+def _declare_if_in_pack(context: CheckContext, kind: str, names: Iterable[str]) -> None:
     """A command's participants are checked against the compiled pack, and add nothing to it."""
-    if not site.checker.rules.names:
-        site.declare(kind, names)
+    if not context.checker.rules.names:
+        context.declare(kind, names)
 
 
-def check_cast(site: CheckContext, mode: Mode, cast: Sequence[Participant], others: int = 0) -> None:
+def check_participants(
+    context: CheckContext, mode: Mode, participants: Sequence[Participant], others: int = 0
+) -> None:
     """`others` counts the seats that the encounter needs beside these."""
-    if not 0 < len(cast) + others <= mode.max_seats:
-        site.fault(
-            f"an encounter of mode {mode.mode_id!r} has 1 to {mode.max_seats} seats, not {len(cast) + others}"
+    seats = len(participants) + others
+    if not 0 < seats <= mode.max_seats:
+        context.fault(
+            f"an encounter of mode {mode.mode_id!r} has 1 to {mode.max_seats} seats, not {seats}"
         )
         return
-    site.check_unique("instanceId", [participant.instance_id for participant in cast])
-    if mode.solo and sum(participant.controller_binding.kind == "Player" for participant in cast) > 1:
-        site.fault(f"mode {mode.mode_id!r} is solo, so it has one Player")
-    for index, participant in enumerate(cast):
-        _check_participant(site.at(index), participant)
+    context.check_unique("instanceId", [participant.instance_id for participant in participants])
+    if mode.solo and sum(participant.controller_binding.kind == "Player" for participant in participants) > 1:
+        context.fault(f"mode {mode.mode_id!r} is solo, so it has one Player")
+    for index, participant in enumerate(participants):
+        _check_participant(context.at(index), participant)
 
 
-def check_actor_id(site: CheckContext, actor: str | None) -> None:
+def check_actor_id(context: CheckContext, actor: str | None) -> None:
     if actor in (TABLE, "*"):
-        site.fault(f"{actor!r} cannot name an actor")
+        context.fault(f"{actor!r} cannot name an actor")
 
 
-def _check_participant(site: CheckContext, participant: Participant) -> None:
-    check_actor_id(site.at("instanceId"), participant.instance_id)
-    _introduce(site, "side", [participant.side_id])
-    site.at("definitionId").refer("actor", participant.definition_id)
-    site.at("controllerBinding", "policyId").refer("gambit", participant.controller_binding.policy_id)
-    check_pools(site.at("resources"), participant.resources)
-    _check_own_attributes(site.at("attributes"), participant.attributes)
-    site.at("statuses").refer_each("status", participant.statuses)
-    site.at("relics").refer_each("relic", participant.relics)
-    site.at("abilities").refer_each("ability", participant.abilities)
+def _check_participant(context: CheckContext, participant: Participant) -> None:
+    check_actor_id(context.at("instanceId"), participant.instance_id)
+    _declare_if_in_pack(context, "side", [participant.side_id])
+    context.at("definitionId").refer("actor", participant.definition_id)
+    context.at("controllerBinding", "policyId").refer("gambit", participant.controller_binding.policy_id)
+    check_pools(context.at("resources"), participant.resources)
+    _check_own_attributes(context.at("attributes"), participant.attributes)
+    context.at("statuses").refer_each("status", participant.statuses)
+    context.at("relics").refer_each("relic", participant.relics)
+    context.at("abilities").refer_each("ability", participant.abilities)
     for zone, cards in (participant.zones or {}).items():
-        site.at("zones", zone).refer(OPEN_ZONE, zone)
-        check_cards(site.at("zones", zone), cards)
+        context.at("zones", zone).refer(OPEN_ZONE, zone)
+        check_cards(context.at("zones", zone), cards)

@@ -4,15 +4,15 @@ from typing import Any
 
 from tiltyard_content.schema.campaigns import NodeChoice
 from tiltyard_engine.battle import encounters, outcome
-from tiltyard_engine.battle.moves import Move, list_actions, listing
+from tiltyard_engine.battle.moves import Move, list_actions, to_legal_action
 from tiltyard_engine.campaign import offers
 from tiltyard_engine.campaign.cleanup import clear_battle
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import heroes, scope_of
-from tiltyard_engine.kernel.transaction import Game, routine
+from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import actors, costs, pools, zones
 from tiltyard_engine.model.errors import illegal
-from tiltyard_engine.model.rules import TAKE_OFFER, Node, definition_key
+from tiltyard_engine.model.rules import TAKE_OFFER, MapNode, definition_key
 from tiltyard_engine.model.state import ACTORS, FLOW, RUN, Outcome, Scope
 
 START_ENCOUNTER = "START_ENCOUNTER"
@@ -24,190 +24,188 @@ IN_BATTLE = "battle"
 AT_NODE = "offers"
 
 
-def choice_id(map_id: str | None, node_id: str, choice: NodeChoice) -> str:
+def choice_definition_id(map_id: str | None, node_id: str, choice: NodeChoice) -> str:
     return f"{map_id}/{node_id}/{choice.choice_id}"
 
 
-def set_out(game: Game) -> None:
-    for hero in encounters.party_of(game):
-        actor = actors.seat(game, hero, is_hero=True)
-        deck = zones.blank_cards(game, game.definition(actor).spec.deck, lasts_the_run=True)
+def start_campaign(tx: Transaction) -> None:
+    for hero in encounters.party_of(tx):
+        actor = actors.add_actor(tx, hero, is_hero=True)
+        deck = zones.new_cards(tx, tx.definition(actor).spec.deck, lasts_the_run=True)
         if deck:
-            zones.create(game, deck, actor, game.mode.spec.cards.library)
-    game.update(RUN, stage=ON_MAP)
+            zones.create(tx, deck, actor, tx.mode.spec.cards.library)
+    tx.update(RUN, stage=ON_MAP)
 
 
-def listed_actions(game: Game, hero: str) -> list[dict[str, Any]]:
-    if game.rows[RUN].stage == ON_MAP:
+def listed_actions(tx: Transaction, hero: str) -> list[dict[str, Any]]:
+    if tx.rows[RUN].stage == ON_MAP:
         return [
-            {"type": _way_in(game, node), "payload": {"actorId": hero, "nodeId": node}}
-            for node in _ahead(game)
+            {"type": _entry_command(tx, node), "payload": {"actorId": hero, "nodeId": node}}
+            for node in _next_nodes(tx)
         ]
-    listed = [listing(game, move) for move in _offer_moves(game, hero)]
-    must_take = listed and _must_answer(game)
+    listed = [to_legal_action(tx, move) for move in _offer_moves(tx, hero)]
+    must_take = listed and _must_answer(tx)
     return listed if must_take else [*listed, {"type": LEAVE_NODE, "payload": {"actorId": hero}}]
 
 
-def enter(game: Game, type: str, node_id: str | None) -> None:
+def enter(tx: Transaction, type: str, node_id: str | None) -> None:
     """`node_id` may be None when only one node ahead is entered by this type of command."""
-    reachable = [node for node in _ahead(game) if _way_in(game, node) == type]
-    if game.rows[RUN].stage != ON_MAP or not reachable:
+    reachable = [node for node in _next_nodes(tx) if _entry_command(tx, node) == type]
+    if tx.rows[RUN].stage != ON_MAP or not reachable:
         raise illegal(f"{type} is not possible now")
     if node_id is None and len(reachable) == 1:
         node_id = reachable[0]
     if node_id not in reachable:
         raise illegal(f"nodeId must be one of {reachable}")
-    game.update(RUN, path=(*game.rows[RUN].path, node_id), stage=AT_NODE, choice="")
-    node = _current(game)
-    game.tell("node.entered", {"nodeId": node_id, "kind": node.spec.kind})
-    emit(game, "node.entered", nodeId=node_id, nodeKind=node.spec.kind)
-    for hero in heroes(game):
-        game.then(node.block, scope_of(hero))
-    game.then(_ARRIVE, {})
+    tx.update(RUN, path=(*tx.rows[RUN].path, node_id), stage=AT_NODE, choice="")
+    node = _current(tx)
+    tx.tell("node.entered", {"nodeId": node_id, "kind": node.spec.kind})
+    emit(tx, "node.entered", nodeId=node_id, nodeKind=node.spec.kind)
+    for hero in heroes(tx):
+        tx.schedule(node.block, scope_of(hero))
+    tx.schedule(_ARRIVE, {})
 
 
-def take(game: Game, move: Move) -> None:
-    scope, node = dict(move.scope), _current(game)
+def take_offer(tx: Transaction, move: Move) -> None:
+    scope, node = dict(move.scope), _current(tx)
     hero, offer = scope["source"], scope["self"]
-    definition = game.definition(offer)
-    game.tell("offer.taken", {"actorId": hero, "definitionId": definition.id}, {"entityId": game.rows[offer]})
-    costs.pay(game, move.price, scope)
-    offers.use_up(game, hero, offer)
+    definition = tx.definition(offer)
+    tx.tell("offer.taken", {"actorId": hero, "definitionId": definition.id}, {"entityId": tx.rows[offer]})
+    costs.pay(tx, move.price, scope)
+    offers.consume(tx, hero, offer)
     takers = [hero]
     if definition.kind == "choice" and node.spec.kind != "Shop":
         # A story is the whole party's; each hero prepares alone.
-        takers = heroes(game) if node.spec.kind == "Story" else takers
+        takers = heroes(tx) if node.spec.kind == "Story" else takers
         for taker in takers:
-            offers.withdraw(
-                game, [o for o in offers.held(game, taker) if game.definition(o).kind == "choice"]
-            )
+            offers.withdraw(tx, [o for o in offers.offers_of(tx, taker) if tx.definition(o).kind == "choice"])
     for taker in takers:
-        game.then(move.action.block, {**scope, "source": taker, "target": taker})
+        tx.schedule(move.action.block, {**scope, "source": taker, "target": taker})
     if definition.kind == "choice":
         if node.spec.kind == "Story":
-            game.update(RUN, choice=definition.spec.choice_id)
-        game.then(_FOLLOW_CHOICE, {"choice": definition.key, "takers": takers})
-    game.then(_MOVE_ON, {})
+            tx.update(RUN, choice=definition.spec.choice_id)
+        tx.schedule(_FOLLOW_CHOICE, {"choice": definition.key, "takers": takers})
+    tx.schedule(_PROGRESS, {})
 
 
-def leave(game: Game, hero: str) -> None:
-    if game.rows[RUN].stage != AT_NODE or (_must_answer(game) and _offer_moves(game, hero)):
+def leave(tx: Transaction, hero: str) -> None:
+    if tx.rows[RUN].stage != AT_NODE or (_must_answer(tx) and _offer_moves(tx, hero)):
         raise illegal(f"{LEAVE_NODE} is not possible now")
-    offers.withdraw(game, offers.held(game, hero))
-    game.tell("node.left", {"actorId": hero})
-    carry_on(game)
+    offers.withdraw(tx, offers.offers_of(tx, hero))
+    tx.tell("node.left", {"actorId": hero})
+    schedule_progress(tx)
 
 
-def carry_on(game: Game) -> None:
-    game.then(_MOVE_ON, {})
+def schedule_progress(tx: Transaction) -> None:
+    tx.schedule(_PROGRESS, {})
 
 
-def _current(game: Game) -> Node:
-    return game.mode.nodes[game.rows[RUN].path[-1]]
+def _current(tx: Transaction) -> MapNode:
+    return tx.mode.nodes[tx.rows[RUN].path[-1]]
 
 
-def _ahead(game: Game) -> tuple[str, ...]:
-    return _current(game).spec.next if game.rows[RUN].path else game.mode.start
+def _next_nodes(tx: Transaction) -> tuple[str, ...]:
+    return _current(tx).spec.next if tx.rows[RUN].path else tx.mode.start
 
 
-def _way_in(game: Game, node_id: str) -> str:
-    return START_ENCOUNTER if "" in game.mode.nodes[node_id].battles else ENTER_NODE
+def _entry_command(tx: Transaction, node_id: str) -> str:
+    return START_ENCOUNTER if "" in tx.mode.nodes[node_id].battles else ENTER_NODE
 
 
-def _offer_moves(game: Game, hero: str) -> list[Move]:
-    return [move for listed in list_actions(game, hero, [TAKE_OFFER]) for move in listed.moves]
+def _offer_moves(tx: Transaction, hero: str) -> list[Move]:
+    return [move for listed in list_actions(tx, hero, [TAKE_OFFER]) for move in listed.moves]
 
 
-def _must_answer(game: Game) -> bool:
+def _must_answer(tx: Transaction) -> bool:
     """A story must be answered, if it can be."""
-    spec = _current(game).spec
-    return spec.kind == "Story" and bool(spec.choices) and not game.rows[RUN].choice
+    spec = _current(tx).spec
+    return spec.kind == "Story" and bool(spec.choices) and not tx.rows[RUN].choice
 
 
-def _arrive(game: Game, scope: Scope) -> None:
-    if not _fight(game, ""):
-        _hold_out_node(game)
-    carry_on(game)
+def _arrive(tx: Transaction, scope: Scope) -> None:
+    if not _start_battle(tx, ""):
+        _make_node_offers(tx)
+    schedule_progress(tx)
 
 
-def _fight(game: Game, choice: str) -> bool:
-    battle = _current(game).battles.get(choice)
-    if battle and heroes(game):
-        encounter = game.rules.battles[battle]
-        game.update(RUN, stage=IN_BATTLE, lingering=())
-        encounters.begin(game, encounter, encounters.cast_of(game, encounter))
+def _start_battle(tx: Transaction, choice: str) -> bool:
+    battle = _current(tx).battles.get(choice)
+    if battle and heroes(tx):
+        encounter = tx.rules.battles[battle]
+        tx.update(RUN, stage=IN_BATTLE, lingering=())
+        encounters.begin(tx, encounter, encounters.participants_of(tx, encounter))
     return battle is not None
 
 
-def _hold_out_node(game: Game) -> None:
+def _make_node_offers(tx: Transaction) -> None:
     """A story keeps its rewards until it is answered."""
-    spec, map_id = _current(game).spec, game.mode.spec.map_id
+    spec, map_id = _current(tx).spec, tx.mode.spec.map_id
     pools = () if spec.kind == "Story" and spec.choices else spec.reward_pools
-    for hero in heroes(game):
+    for hero in heroes(tx):
         choices = [
-            zones.blank(game, definition_key("choice", choice_id(map_id, spec.node_id, c)))
+            zones.new_entity(tx, definition_key("choice", choice_definition_id(map_id, spec.node_id, c)))
             for c in spec.choices
         ]
-        offers.hold_out(game, hero, offers.drawn_from(game, hero, pools, spec.kind == "Shop") + choices)
+        offers.make_offers(tx, hero, offers.draw_rewards(tx, hero, pools, spec.kind == "Shop") + choices)
 
 
-def _follow_choice(game: Game, scope: Scope) -> None:
-    choice: NodeChoice = game.rules.definitions[scope["choice"]].spec
-    if not _fight(game, choice.choice_id):
-        _reward_choice(game, choice, scope["takers"])
+def _follow_choice(tx: Transaction, scope: Scope) -> None:
+    choice: NodeChoice = tx.rules.definitions[scope["choice"]].spec
+    if not _start_battle(tx, choice.choice_id):
+        _reward_choice(tx, choice, scope["takers"])
 
 
-def _reward_choice(game: Game, choice: NodeChoice, takers: list[str]) -> None:
-    spec = _current(game).spec
+def _reward_choice(tx: Transaction, choice: NodeChoice, takers: list[str]) -> None:
+    spec = _current(tx).spec
     pools = choice.outcome.reward_pools + (spec.reward_pools if spec.kind == "Story" else ())
-    for hero in heroes(game):
+    for hero in heroes(tx):
         if hero in takers:
-            offers.hold_out(game, hero, offers.drawn_from(game, hero, pools, for_sale=False))
+            offers.make_offers(tx, hero, offers.draw_rewards(tx, hero, pools, for_sale=False))
 
 
-def _settle(game: Game, scope: Scope) -> None:
+def _settle_battle(tx: Transaction, scope: Scope) -> None:
     """Runs in the command that ended the battle, so it happens exactly once."""
-    result = game.rows[FLOW].outcome
-    if game.mode.spec.party[0].side_id not in result.winners or not heroes(game):
-        outcome.end_run(game, result)
+    result = tx.rows[FLOW].outcome
+    if tx.mode.spec.party[0].side_id not in result.winners or not heroes(tx):
+        outcome.end_run(tx, result)
         return
-    clear_battle(game)
-    game.update(RUN, stage=AT_NODE)
-    game.tell("combat.settled", {})
-    taken = [choice for choice in _current(game).spec.choices if choice.choice_id == game.rows[RUN].choice]
+    clear_battle(tx)
+    tx.update(RUN, stage=AT_NODE)
+    tx.tell("combat.settled", {})
+    taken = [choice for choice in _current(tx).spec.choices if choice.choice_id == tx.rows[RUN].choice]
     if taken:
-        _reward_choice(game, taken[0], heroes(game))
+        _reward_choice(tx, taken[0], heroes(tx))
     else:
-        _hold_out_node(game)
-    carry_on(game)
+        _make_node_offers(tx)
+    schedule_progress(tx)
 
 
-def _move_on(game: Game, scope: Scope) -> None:
+def _progress(tx: Transaction, scope: Scope) -> None:
     """The party stays at a node while any hero has an offer."""
-    run, party = game.rows[RUN], (game.mode.spec.party[0].side_id,)
-    if game.in_battle or run.outcome:
+    run, party = tx.rows[RUN], (tx.mode.spec.party[0].side_id,)
+    if tx.in_battle or run.outcome:
         return
-    for hero in game.members(ACTORS):
-        if game.rows[hero].actor.alive:
-            offers.show_prices(game, hero)
+    for hero in tx.members(ACTORS):
+        if tx.rows[hero].actor.alive:
+            offers.show_prices(tx, hero)
         else:
-            offers.withdraw(game, offers.held(game, hero))
-    lingering = tuple([hero for hero in heroes(game) if offers.held(game, hero)])
-    if not heroes(game):
-        outcome.end_run(game, Outcome((), party, "defeat"))
+            offers.withdraw(tx, offers.offers_of(tx, hero))
+    lingering = tuple([hero for hero in heroes(tx) if offers.offers_of(tx, hero)])
+    if not heroes(tx):
+        outcome.end_run(tx, Outcome((), party, "defeat"))
     elif run.stage != AT_NODE or lingering:
-        game.update(RUN, lingering=lingering)
-    elif not _ahead(game):
-        outcome.end_run(game, Outcome(party, (), "map_completed"))
+        tx.update(RUN, lingering=lingering)
+    elif not _next_nodes(tx):
+        outcome.end_run(tx, Outcome(party, (), "map_completed"))
     else:
-        game.update(RUN, lingering=(), stage=ON_MAP)
-        for hero in heroes(game):
-            pools.regenerate(game, hero, "OUT_OF_COMBAT")
-        game.tell("node.completed", {"nodeId": run.path[-1]})
-        carry_on(game)
+        tx.update(RUN, lingering=(), stage=ON_MAP)
+        for hero in heroes(tx):
+            pools.regenerate(tx, hero, "OUT_OF_COMBAT")
+        tx.tell("node.completed", {"nodeId": run.path[-1]})
+        schedule_progress(tx)
 
 
-_ARRIVE = routine("$arrive", _arrive)
-_FOLLOW_CHOICE = routine("$follow_choice", _follow_choice)
-_MOVE_ON = routine("$move_on", _move_on)
-routine(outcome.SETTLEMENT, _settle)
+_ARRIVE = engine_block("$arrive", _arrive)
+_FOLLOW_CHOICE = engine_block("$follow_choice", _follow_choice)
+_PROGRESS = engine_block("$move_on", _progress)
+engine_block(outcome.AFTER_BATTLE_BLOCK, _settle_battle)

@@ -7,11 +7,11 @@ from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.resources import CostOption
 from tiltyard_engine.battle.resolution import last_step
-from tiltyard_engine.compiler.context import MIN_TO_MAX, Site
+from tiltyard_engine.compiler.context import MIN_TO_MAX, CompileContext
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL
-from tiltyard_engine.model.resources import multiplied
+from tiltyard_engine.model.resources import apply_cost_multiplier
 from tiltyard_engine.model.rules import (
     PLAY_CARD,
     TAKE_OFFER,
@@ -24,7 +24,7 @@ from tiltyard_engine.model.rules import (
     Rules,
     definition_key,
 )
-from tiltyard_engine.model.values import LARGEST
+from tiltyard_engine.model.values import MAX_NUMBER
 
 FREE = "free"
 _NEGATIVE_COST = "a cost is never below 0; gain with an effect"
@@ -34,27 +34,30 @@ _OWN_FIELDS = ("actorId", "costOptionId")
 
 
 def compile_costs(
-    site: Site, cost: dict[str, Source], options: tuple[CostOption, ...] = (), usual: Site | None = None
+    context: CompileContext,
+    cost: dict[str, Source],
+    options: tuple[CostOption, ...] = (),
+    usual: CompileContext | None = None,
 ) -> tuple[Cost, ...]:
-    """`usual` is where `cost` is written, if not at `site`."""
+    """`usual` is where `cost` is written, if not at `context`."""
     costs = []
     if cost or not options:
-        usual = (usual or site).at("cost")
+        usual = (usual or context).at("cost")
         usual.refer_each("resource", cost)
         for name, amount in cost.items():
             usual.at(name).check_within(amount, 0, inf, _NEGATIVE_COST)
-        costs.append(Cost(_usual_id(cost), tuple(usual.formulas(cost)), None, _fixed_price(site, cost)))
+        costs.append(Cost(_usual_id(cost), tuple(usual.formulas(cost)), None, _fixed_price(context, cost)))
     for index, option in enumerate(options):
-        at = site.at("costOptions", index)
+        here = context.at("costOptions", index)
         if any(other.id == option.cost_option_id for other in costs):
-            at.fault(f"duplicate costOptionId {option.cost_option_id!r}")
+            here.fault(f"duplicate costOptionId {option.cost_option_id!r}")
         parts = []
         for position, part in enumerate(option.parts):
-            at.at("parts", position, "resourceId").refer("resource", part.resource_id)
-            at.at("parts", position, "amount").check_within(part.amount, 0, inf, _NEGATIVE_COST)
-            parts.append((part.resource_id, at.at("parts", position, "amount").formula(part.amount)))
+            here.at("parts", position, "resourceId").refer("resource", part.resource_id)
+            here.at("parts", position, "amount").check_within(part.amount, 0, inf, _NEGATIVE_COST)
+            parts.append((part.resource_id, here.at("parts", position, "amount").formula(part.amount)))
         costs.append(
-            Cost(option.cost_option_id, tuple(parts), at.at("condition").condition(option.condition))
+            Cost(option.cost_option_id, tuple(parts), here.at("condition").condition(option.condition))
         )
     return tuple(costs)
 
@@ -63,41 +66,48 @@ def _usual_id(cost: dict[str, Source]) -> str:
     return "+".join(sorted(cost)) or FREE
 
 
-def _fixed_price(site: Site, cost: dict[str, Source]) -> Price | None:
-    rules = site.compiler.rules
+def _fixed_price(context: CompileContext, cost: dict[str, Source]) -> Price | None:
+    rules = context.compiler.rules
     budgets = [mode.action_budget for mode in rules.pack.modes]
     if COST_CHANNEL in rules.pipelines or any(budget and budget.resource_id for budget in budgets):
         return None
     amounts = {
-        name: multiplied(rules.resources[name], amount)
+        name: apply_cost_multiplier(rules.resources[name], amount)
         for name, amount in sorted(cost.items())
-        if name in rules.resources and not isinstance(amount, str) and abs(amount) <= LARGEST
+        if name in rules.resources and not isinstance(amount, str) and abs(amount) <= MAX_NUMBER
     }
     return Price(_usual_id(cost), amounts, []) if len(amounts) == len(cost) else None
 
 
 def compile_playable(
-    site: Site, definition: Definition, type: str, destination: str | None, parts: dict[str, Site]
+    context: CompileContext,
+    definition: Definition,
+    type: str,
+    destination: str | None,
+    parts: dict[str, CompileContext],
 ) -> None:
-    """`parts` says where the cost, the targeting and the effects are written, if not at `site`."""
+    """`parts` says where the cost, the targeting and the effects are written, if not at `context`."""
     spec: schema.Playable = definition.spec
     parameters: tuple[Parameter, ...] = ()
-    effects = parts.get("effects", site).knowing(_PAID).at("effects")
+    effects = parts.get("effects", context).with_variables(_PAID).at("effects")
     if targeting := spec.targeting:
-        at = parts.get("targeting", site).at("targeting")
-        at.at("min").check_within(targeting.min, 0, targeting.max, MIN_TO_MAX)
+        here = parts.get("targeting", context).at("targeting")
+        here.at("min").check_within(targeting.min, 0, targeting.max, MIN_TO_MAX)
         is_single = targeting.min == 1 and targeting.max == 1
-        options = at.at("from").compile(targeting.options, results.ENTITIES)
-        bounds = None if is_single else _bounds(at, targeting.min, targeting.max)
+        options = here.at("from").compile(targeting.options, results.ENTITIES)
+        bounds = None if is_single else _bounds(here, targeting.min, targeting.max)
         parameters = (Parameter("targetIds", options.run, bounds, True, options.asks_for_fallen),)
         # With no pick, and in a formula that runs before the picks, `target` is the source.
         aimed = {"target": types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))}
-        site, parts = site.knowing(aimed), {name: part.knowing(aimed) for name, part in parts.items()}
-        effects = effects.knowing(aimed | {"targets": types.list_of(aimed["target"])})
+        context, parts = (
+            context.with_variables(aimed),
+            {name: part.with_variables(aimed) for name, part in parts.items()},
+        )
+        effects = effects.with_variables(aimed | {"targets": types.list_of(aimed["target"])})
         effects = replace(effects, default_target="targets")
-    costs = compile_costs(site, spec.cost, spec.cost_options, parts.get("cost"))
+    costs = compile_costs(context, spec.cost, spec.cost_options, parts.get("cost"))
     block = effects.block([*compile_effects(effects, spec.effects), last_step(definition.key)])
-    condition = site.at("condition").condition(spec.condition)
+    condition = context.at("condition").condition(spec.condition)
     action = Action(
         definition.key,
         definition.id,
@@ -110,44 +120,46 @@ def compile_playable(
         spec.limit,
         destination,
     )
-    site.compiler.rules.actions[definition.key] = action
-    site.declare("action", [definition.id])
+    context.compiler.rules.actions[definition.key] = action
+    context.declare("action", [definition.id])
 
 
-def _bounds(site: Site, minimum: Source, maximum: Source) -> tuple[Formula, Formula]:
-    return site.at("min").formula(minimum, results.COUNT), site.at("max").formula(maximum, results.COUNT)
+def _bounds(context: CompileContext, minimum: Source, maximum: Source) -> tuple[Formula, Formula]:
+    return context.at("min").formula(minimum, results.COUNT), context.at("max").formula(
+        maximum, results.COUNT
+    )
 
 
-def compile_action(site: Site, spec: schema.Action) -> None:
+def compile_action(context: CompileContext, spec: schema.Action) -> None:
     key = definition_key("action", spec.action_id)
-    site = replace(site, label=key)
-    site.declare("tag", spec.tags)
-    site.at("parameters").check_unique("field", [parameter.payload_field for parameter in spec.parameters])
+    context = replace(context, label=key)
+    context.declare("tag", spec.tags)
+    context.at("parameters").check_unique("field", [parameter.payload_field for parameter in spec.parameters])
     parameters, lists = [], {}
     for index, parameter in enumerate(spec.parameters):
-        at, name = site.at("parameters", index), parameter.payload_field
+        here, name = context.at("parameters", index), parameter.payload_field
         if name in _OWN_FIELDS:
-            at.at("field").fault(f"{name!r} is a field of every action")
+            here.at("field").fault(f"{name!r} is a field of every action")
         # A list by this name is the action's targets, as a card has them.
         if name != "targets" or parameter.max is None:
-            at.at("field").check_variable(name)
-        options = at.at("from").compile(parameter.options, results.OPTIONS)
+            here.at("field").check_variable(name)
+        options = here.at("from").compile(parameter.options, results.OPTIONS)
         if parameter.max is None:
             if parameter.min != 1:
-                at.at("min").fault("min needs max")
+                here.at("min").fault("min needs max")
             parameters.append(Parameter(name, options.run, None))
-            site = site.knowing({name: options.type})
+            context = context.with_variables({name: options.type})
         else:
-            at.at("min").check_within(parameter.min, 0, parameter.max, MIN_TO_MAX)
-            parameters.append(Parameter(name, options.run, _bounds(at, parameter.min, parameter.max)))
+            here.at("min").check_within(parameter.min, 0, parameter.max, MIN_TO_MAX)
+            parameters.append(Parameter(name, options.run, _bounds(here, parameter.min, parameter.max)))
             lists[name] = types.list_of(options.type)
-    effects = site.knowing(_PAID | lists).at("effects")
+    effects = context.with_variables(_PAID | lists).at("effects")
     block = effects.block([*compile_effects(effects, spec.effects), last_step(key)])
     costs, condition = (
-        compile_costs(site, spec.cost, spec.cost_options),
-        site.at("condition").condition(spec.condition),
+        compile_costs(context, spec.cost, spec.cost_options),
+        context.at("condition").condition(spec.condition),
     )
-    rules, tags = site.compiler.rules, frozenset(spec.tags)
+    rules, tags = context.compiler.rules, frozenset(spec.tags)
     rules.actions[key] = Action(
         key, spec.action_id, spec.action_id, tags, tuple(parameters), costs, condition, block
     )

@@ -12,14 +12,14 @@ from tiltyard_content.faults import Fault, path_text
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.compiler.formula import results, types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
-from tiltyard_engine.compiler.formula.parsing import LONGEST_FORMULA, BadFormula, listed_texts
+from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH, BadFormula, listed_texts
 from tiltyard_engine.compiler.formula.results import Result
-from tiltyard_engine.compiler.formula.running import runnable
-from tiltyard_engine.compiler.formula.translation import Context, Expression, Translation, Translator
+from tiltyard_engine.compiler.formula.running import with_checks
+from tiltyard_engine.compiler.formula.translation import Expression, FormulaContext, Translation, Translator
 from tiltyard_engine.compiler.formula.types import Type
 from tiltyard_engine.model.checking import CheckContext, Checker
 from tiltyard_engine.model.rules import Formula, Rules, Step
-from tiltyard_engine.model.values import LARGEST, Number
+from tiltyard_engine.model.values import MAX_NUMBER, Number
 
 MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
 _ALWAYS_THERE = {"self": types.ENTITY, "source": types.ACTOR, "target": types.ACTOR}
@@ -36,7 +36,7 @@ _RESERVED = {
 _UNREADABLE = Translation(Expression("0", types.NEVER), [], False)
 
 
-class Compiled(NamedTuple):
+class CompiledFormula(NamedTuple):
     run: Formula
     # Of its value; for a selector, of its items.
     type: Type
@@ -44,11 +44,11 @@ class Compiled(NamedTuple):
 
 
 class Compiler(Checker):
-    def __init__(self, rules: Rules, longest_formula: int = LONGEST_FORMULA) -> None:
+    def __init__(self, rules: Rules, max_formula_length: int = MAX_FORMULA_LENGTH) -> None:
         super().__init__(rules)
         assert isinstance(rules.formulas, FormulaLibrary)
         self.formulas = rules.formulas
-        self.longest_formula = longest_formula
+        self.max_formula_length = max_formula_length
         # A pack with only these can still be played, so they are not among `all_faults`.
         self.type_faults: list[Fault] = []
 
@@ -58,7 +58,7 @@ class Compiler(Checker):
 
 
 @dataclass(frozen=True, slots=True)
-class Site(CheckContext):
+class CompileContext(CheckContext):
     checker: Compiler
     # Names this place in stored states and in errors, as in "card:fireball.effects[0]".
     label: str = ""
@@ -72,12 +72,12 @@ class Site(CheckContext):
     def compiler(self) -> Compiler:
         return self.checker
 
-    def at(self, *parts: str | int) -> Site:
+    def at(self, *parts: str | int) -> CompileContext:
         label = self.label + path_text(parts)[1:]
         fields = self.variables, self.values, self.events, self.pool, self.default_target
-        return Site(self.checker, self.path + parts, label, *fields, silent=self.silent)
+        return CompileContext(self.checker, self.path + parts, label, *fields, silent=self.silent)
 
-    def knowing(self, variables: Mapping[str, Type]) -> Site:
+    def with_variables(self, variables: Mapping[str, Type]) -> CompileContext:
         return replace(self, variables={**self.variables, **variables})
 
     def refer_to_listed(self, kind: str, source: Source | None) -> None:
@@ -99,21 +99,21 @@ class Site(CheckContext):
             return False
         return True
 
-    def mistyped(self, message: str) -> None:
+    def type_fault(self, message: str) -> None:
         if not self.silent:
             self.compiler.type_faults.append(Fault(self.path, f"wrong type: {message}"))
 
     def check_length(self, source: Source) -> bool:
-        if isinstance(source, str) and len(source) > (most := self.compiler.longest_formula):
+        if isinstance(source, str) and len(source) > (most := self.compiler.max_formula_length):
             self.fault(f"a formula may be {most} characters long; name its parts in formulas/")
             return False
         return True
 
-    def compile(self, source: Source, result: Result) -> Compiled:
+    def compile(self, source: Source, result: Result) -> CompiledFormula:
         if result.is_selector and not isinstance(source, str):
             self.fault("this must be a formula that gives an entity or a list")
-        elif result in (results.NUMBER, results.COUNT) and type(source) is int and abs(source) <= LARGEST:
-            return Compiled(lambda game, scope: source, types.NUMBER, False)
+        elif result in (results.NUMBER, results.COUNT) and type(source) is int and abs(source) <= MAX_NUMBER:
+            return CompiledFormula(lambda tx, scope: source, types.NUMBER, False)
         library = self.compiler.formulas
         try:
             translation = self._translate(source)
@@ -128,10 +128,10 @@ class Site(CheckContext):
             holding = (
                 "a list that holds " if result.is_selector and expression.type.kinds == types.IS_LIST else ""
             )
-            self.mistyped(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here")
+            self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here")
             given = types.NEVER
-        return Compiled(
-            runnable(function, expression.work, result, self.label), given, translation.asks_for_fallen
+        return CompiledFormula(
+            with_checks(function, expression.work, result, self.label), given, translation.asks_for_fallen
         )
 
     def _translate(self, source: Source) -> Translation:
@@ -139,7 +139,7 @@ class Site(CheckContext):
             return _UNREADABLE
         translator = Translator(self.compiler.formulas)
         translation = translator.translate(
-            source, Context(self.variables, self.values, self.events, self.pool)
+            source, FormulaContext(self.variables, self.values, self.events, self.pool)
         )
         self.report(translator.references, translation)
         return translation
@@ -148,7 +148,7 @@ class Site(CheckContext):
         for kind, name in references:
             self.refer(kind, name)
         for mistake, _ in translation.mistakes[:1]:
-            self.mistyped(mistake)
+            self.type_fault(mistake)
 
     def formula(self, source: Source, result: Result = results.NUMBER) -> Formula:
         return self.compile(source, result).run

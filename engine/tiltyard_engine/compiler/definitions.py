@@ -7,10 +7,10 @@ from msgspec import structs
 from tiltyard_content.schema import entities as schema
 from tiltyard_engine.battle.participants import check_cards, checked_attributes
 from tiltyard_engine.compiler.actions import compile_playable
-from tiltyard_engine.compiler.context import Site
+from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
-from tiltyard_engine.compiler.numeric import feed
+from tiltyard_engine.compiler.numeric import check_contribution
 from tiltyard_engine.kernel import events
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import encode_rows
@@ -19,63 +19,63 @@ from tiltyard_engine.model.rules import (
     EXECUTE_ACTION,
     OPEN_ZONE,
     PLAY_CARD,
-    Audience,
     Constraint,
     Definition,
     GambitRow,
     Influence,
+    ListenerPlaces,
     Trigger,
     definition_key,
 )
 from tiltyard_engine.play.legality import END_PHASE, END_TURN
 
 
-def define(site: Site, kind: str, id: str, spec: schema.Passive, upgrade: int = 0) -> Definition:
+def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, upgrade: int = 0) -> Definition:
     """Compile and register a definition's passive parts, after those of its traits."""
-    rules = site.compiler.rules
+    rules = context.compiler.rules
     definition = Definition(definition_key(kind, id, upgrade), kind, id, spec, upgrade)
     rules.definitions[definition.key] = definition
-    site.declare("definition", [id])
+    context.declare("definition", [id])
     if isinstance(spec, schema.Holder):
-        site.at("traits").refer_each("trait", spec.traits)
+        context.at("traits").refer_each("trait", spec.traits)
         for trait in spec.traits:
             if shared := rules.definitions.get(definition_key("trait", trait)):
                 _inherit(definition, shared)
-    site.declare("tag", spec.tags)
-    site.declare("attribute", spec.attributes)
-    site.declare("value", spec.values)
+    context.declare("tag", spec.tags)
+    context.declare("attribute", spec.attributes)
+    context.declare("value", spec.values)
     definition.tags |= set(spec.tags)
     definition.values |= spec.values
-    definition.attributes |= checked_attributes(site.at("attributes"), spec.attributes)
+    definition.attributes |= checked_attributes(context.at("attributes"), spec.attributes)
     definition.shown_bytes = len(encode_rows(definition.attributes))
-    _add_pools(site.at("resources"), definition, spec)
-    site = inside(site, definition)
-    add_rules(site.at("rules"), definition, spec.rules)
+    _add_pools(context.at("resources"), definition, spec)
+    context = inside_definition(context, definition)
+    add_rules(context.at("rules"), definition, spec.rules)
     for index, influence in enumerate(spec.influences):
-        at = site.knowing({"cause": types.ENTITY, "target": types.ENTITY}).at("influences", index)
-        if pipeline := feed(at, influence, influence.channel):
+        here = context.with_variables({"cause": types.ENTITY, "target": types.ENTITY}).at("influences", index)
+        if pipeline := check_contribution(here, influence, influence.channel):
             pipeline.scopes.add(influence.scope)
         compiled = Influence(
             influence,
-            at.at("value").formula(influence.value),
-            at.at("condition").condition(influence.condition),
+            here.at("value").formula(influence.value),
+            here.at("condition").condition(influence.condition),
         )
         definition.influences.setdefault(influence.channel, []).append(compiled)
     for index, constraint in enumerate(spec.constraints):
-        at = site.knowing({"card": types.ENTITY}).at("constraints", index)
-        at.at("actionTypes").refer_each("action type", constraint.action_types)
+        here = context.with_variables({"card": types.ENTITY}).at("constraints", index)
+        here.at("actionTypes").refer_each("action type", constraint.action_types)
         if {END_TURN, END_PHASE}.intersection(constraint.action_types):
-            at.at("actionTypes").fault("nothing can forbid ending a turn or a phase")
-        at.at("tags").refer_each("tag", constraint.tags)
+            here.at("actionTypes").fault("nothing can forbid ending a turn or a phase")
+        here.at("tags").refer_each("tag", constraint.tags)
         definition.constraints.append(
-            Constraint(constraint, at.at("condition").condition(constraint.condition))
+            Constraint(constraint, here.at("condition").condition(constraint.condition))
         )
         rules.has_constraints = True
     return definition
 
 
-def inside(site: Site, definition: Definition) -> Site:
-    return replace(site, label=definition.key, values=definition.values)
+def inside_definition(context: CompileContext, definition: Definition) -> CompileContext:
+    return replace(context, label=definition.key, values=definition.values)
 
 
 def _inherit(definition: Definition, trait: Definition) -> None:
@@ -92,105 +92,114 @@ def _inherit(definition: Definition, trait: Definition) -> None:
         definition.influences.setdefault(channel, []).extend(influences)
 
 
-def _add_pools(site: Site, definition: Definition, spec: schema.Passive) -> None:
-    site.refer_each("resource", spec.resources)
+def _add_pools(context: CompileContext, definition: Definition, spec: schema.Passive) -> None:
+    context.refer_each("resource", spec.resources)
     for name, values in spec.resources.items():
         definition.pool_values[name] = (*definition.pool_values.get(name, ()), values)
     for name, layers in sorted(definition.pool_values.items()):
         try:
-            if resource := site.compiler.rules.resources.get(name):
+            if resource := context.compiler.rules.resources.get(name):
                 definition.pools[name] = starting_pool(resource, *layers)
         except ContentFault as fault:
-            site.at(name).fault(f"this gives {fault}")
+            context.at(name).fault(f"this gives {fault}")
 
 
-def add_rules(site: Site, definition: Definition, specs: tuple[schema.Rule, ...]) -> None:
-    listeners = site.compiler.rules.listeners
-    site.check_unique("ruleId", [rule.rule_id for rule in specs])
+def add_rules(context: CompileContext, definition: Definition, specs: tuple[schema.Rule, ...]) -> None:
+    listeners = context.compiler.rules.listeners
+    context.check_unique("ruleId", [rule.rule_id for rule in specs])
     for index, rule in enumerate(specs):
         names = (rule.on,) if isinstance(rule.on, str) else tuple(dict.fromkeys(rule.on))
-        at = replace(site, events=names).at(index)
+        here = replace(context, events=names).at(index)
         if not names:
-            at.at("on").fault("a rule needs an event")
+            here.at("on").fault("a rule needs an event")
         if rule.blocks_victory and definition.kind != "encounter":
-            at.at("blocksVictory").fault("only an encounter's rule can block victory")
+            here.at("blocksVictory").fault("only an encounter's rule can block victory")
         if rule.of in ("Allies", "Enemies") and definition.kind in ("mode", "encounter"):
-            at.at("of").fault("the table is on no side, so it has no allies or enemies")
-        at.at("zones").refer_each("zone", rule.zones)
-        guard = events.guard(rule, at.label, at.at("condition").condition(rule.condition))
-        trigger = Trigger(rule, at.block([guard, *compile_effects(at.at("effects"), rule.effects)]))
+            here.at("of").fault("the table is on no side, so it has no allies or enemies")
+        here.at("zones").refer_each("zone", rule.zones)
+        guard = events.rule_guard(rule, here.label, here.at("condition").condition(rule.condition))
+        trigger = Trigger(rule, here.block([guard, *compile_effects(here.at("effects"), rule.effects)]))
         for name in names:
-            at.at("on").refer("event", name)
+            here.at("on").refer("event", name)
             definition.triggers.setdefault(name, []).append(trigger)
-            known = listeners.get(name, Audience())
+            known = listeners.get(name, ListenerPlaces())
             beyond_owner = known.beyond_owner or rule.of not in ("Owner", "Self")
-            listeners[name] = Audience(beyond_owner, tuple(sorted({*known.inactive_zones, *rule.zones})))
+            listeners[name] = ListenerPlaces(
+                beyond_owner, tuple(sorted({*known.inactive_zones, *rule.zones}))
+            )
 
 
-def compile_card(site: Site, spec: schema.Card) -> None:
+def compile_card(context: CompileContext, spec: schema.Card) -> None:
     """Each upgrade level is a definition of its own, with its values folded into its formulas."""
-    level, sites = spec, dict.fromkeys(["cost", "targeting", "effects"], site)
+    level, contexts = spec, dict.fromkeys(["cost", "targeting", "effects"], context)
     for number in range(len(spec.upgrades) + 1):
         if number:
-            upgrade, at = spec.upgrades[number - 1], site.at("upgrades", number - 1)
+            upgrade, here = spec.upgrades[number - 1], context.at("upgrades", number - 1)
             changes = {name: getattr(upgrade, name) for name in upgrade.__struct_fields__}
             changes = {name: value for name, value in changes.items() if value is not None}
             level = structs.replace(level, **changes | {"values": level.values | upgrade.values})
-            sites |= {name: at for name in sites if name in changes}
-            at.at("destination").refer(OPEN_ZONE, upgrade.destination)
-        definition = define(site, "card", spec.card_id, level, number)
+            contexts |= {name: here for name in contexts if name in changes}
+            here.at("destination").refer(OPEN_ZONE, upgrade.destination)
+        definition = define(context, "card", spec.card_id, level, number)
         definition.highest_upgrade = len(spec.upgrades)
-        site.declare("upgrade", [definition.key])
-        parts = {name: inside(part, definition) for name, part in sites.items()}
-        compile_playable(inside(site, definition), definition, PLAY_CARD, level.destination, parts)
-    site.at("destination").refer(OPEN_ZONE, spec.destination)
+        context.declare("upgrade", [definition.key])
+        parts = {name: inside_definition(part, definition) for name, part in contexts.items()}
+        compile_playable(
+            inside_definition(context, definition), definition, PLAY_CARD, level.destination, parts
+        )
+    context.at("destination").refer(OPEN_ZONE, spec.destination)
 
 
-def compile_ability(site: Site, spec: schema.Ability) -> None:
-    definition = define(site, "ability", spec.ability_id, spec)
+def compile_ability(context: CompileContext, spec: schema.Ability) -> None:
+    definition = define(context, "ability", spec.ability_id, spec)
     if spec.effects:
-        compile_playable(inside(site, definition), definition, EXECUTE_ACTION, None, {})
+        compile_playable(inside_definition(context, definition), definition, EXECUTE_ACTION, None, {})
     elif spec.cost or spec.cost_options or spec.targeting or spec.limit or spec.condition is not True:
-        site.fault("an ability with a cost, targeting, condition or limit needs effects")
+        context.fault("an ability with a cost, targeting, condition or limit needs effects")
 
 
-def compile_status(site: Site, spec: schema.Status) -> None:
-    define(site, "status", spec.status_id, spec)
+def compile_status(context: CompileContext, spec: schema.Status) -> None:
+    define(context, "status", spec.status_id, spec)
     for name in {"stacks", "duration"}.intersection(spec.resources):
-        site.at("resources", name).fault(f"a view shows a status's own {name} under this name")
+        context.at("resources", name).fault(f"a view shows a status's own {name} under this name")
 
 
-def compile_actor(site: Site, spec: schema.Entity) -> None:
-    definition = define(site, "actor", spec.entity_id, spec)
-    check_cards(site.at("deck"), spec.deck)
-    site.at("abilities").refer_each("ability", spec.abilities)
-    site.at("relics").refer_each("relic", spec.relics)
-    site.at("statuses").refer_each("status", spec.statuses)
-    _add_gambit(site, definition, spec.gambit)
-    site.compiler.rules.has_intents |= spec.publishes_intent
+def compile_actor(context: CompileContext, spec: schema.Entity) -> None:
+    definition = define(context, "actor", spec.entity_id, spec)
+    check_cards(context.at("deck"), spec.deck)
+    context.at("abilities").refer_each("ability", spec.abilities)
+    context.at("relics").refer_each("relic", spec.relics)
+    context.at("statuses").refer_each("status", spec.statuses)
+    _add_gambit(context, definition, spec.gambit)
+    context.compiler.rules.has_intents |= spec.publishes_intent
     for index, row in enumerate(spec.gambit):
         if spec.publishes_intent and row.action is None:
-            site.at("gambit", index).fault("an intent names its action, so this row needs `action`")
+            context.at("gambit", index).fault("an intent names its action, so this row needs `action`")
 
 
-def compile_trait(site: Site, spec: schema.Trait) -> None:
-    _add_gambit(site, define(site, "trait", spec.trait_id, spec), spec.gambit)
+def compile_trait(context: CompileContext, spec: schema.Trait) -> None:
+    _add_gambit(context, define(context, "trait", spec.trait_id, spec), spec.gambit)
 
 
-def _add_gambit(site: Site, definition: Definition, rows: tuple[schema.GambitRow, ...]) -> None:
-    definition.gambit = compile_gambit(inside(site, definition).at("gambit"), rows) + definition.gambit
+def _add_gambit(context: CompileContext, definition: Definition, rows: tuple[schema.GambitRow, ...]) -> None:
+    definition.gambit = (
+        compile_gambit(inside_definition(context, definition).at("gambit"), rows) + definition.gambit
+    )
 
 
-def compile_gambit(site: Site, rows: tuple[schema.GambitRow, ...]) -> tuple[GambitRow, ...]:
+def compile_gambit(context: CompileContext, rows: tuple[schema.GambitRow, ...]) -> tuple[GambitRow, ...]:
     compiled = []
     for index, row in enumerate(rows):
-        at = site.at(index)
-        at.at("action").refer("action", row.action)
-        at.at("tag").refer("tag", row.tag)
-        target = at.at("target").optional(row.target, results.OPTIONS)
+        here = context.at(index)
+        here.at("action").refer("action", row.action)
+        here.at("tag").refer("tag", row.tag)
+        target = here.at("target").optional(row.target, results.OPTIONS)
         compiled.append(
             GambitRow(
-                row, at.at("condition").condition(row.condition), target, at.at("chance").optional(row.chance)
+                row,
+                here.at("condition").condition(row.condition),
+                target,
+                here.at("chance").optional(row.chance),
             )
         )
     return tuple(compiled)

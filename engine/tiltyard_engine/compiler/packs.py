@@ -11,68 +11,68 @@ from tiltyard_content.schema import Pack, entities, id_of
 from tiltyard_engine.battle.outcome import STATISTICS
 from tiltyard_engine.compiler import actions, campaigns, definitions, modes, numeric
 from tiltyard_engine.compiler.actions import add_unnamed_costs
-from tiltyard_engine.compiler.context import Compiler, Site
+from tiltyard_engine.compiler.context import CompileContext, Compiler
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.effects.control import macro_label
 from tiltyard_engine.compiler.effects.numeric import EFFECT_TAGS
 from tiltyard_engine.compiler.formula import types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
-from tiltyard_engine.compiler.formula.parsing import LONGEST_FORMULA
+from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH
 from tiltyard_engine.kernel.events import EVENTS
-from tiltyard_engine.kernel.transaction import ROUTINES
+from tiltyard_engine.kernel.transaction import ENGINE_BLOCKS
 from tiltyard_engine.model.rules import EXECUTE_ACTION, PLAY_CARD, Rules
 from tiltyard_engine.play.commands import COMMANDS
 from tiltyard_engine.play.gambits import OWN_GAMBIT
 from tiltyard_engine.play.legality import END_PHASE, END_TURN, PASS_PRIORITY
 
 
-def _formula(site: Site, spec: entities.NamedFormula) -> None:
+def _formula(context: CompileContext, spec: entities.NamedFormula) -> None:
     if not spec.formula_id.isidentifier() or spec.formula_id in vocabulary.FUNCTIONS | vocabulary.RANKINGS:
-        site.at("formulaId").fault(f"{spec.formula_id!r} is a built-in function, or not one word")
-    site.at("parameters").check_unique("parameter", spec.parameters)
+        context.at("formulaId").fault(f"{spec.formula_id!r} is a built-in function, or not one word")
+    context.at("parameters").check_unique("parameter", spec.parameters)
     for parameter in spec.parameters:
-        site.at("parameters").check_variable(parameter)
-    library, site = site.compiler.formulas, site.at("formula")
-    site.check_length(spec.formula)
+        context.at("parameters").check_variable(parameter)
+    library, context = context.compiler.formulas, context.at("formula")
+    context.check_length(spec.formula)
     translation, named = library.define(spec.formula_id), library.named[spec.formula_id]
-    site.report(named.references, translation)
+    context.report(named.references, translation)
     if fault := named.fault or library.excess_of(spec.formula_id):
-        site.fault(fault)
+        context.fault(fault)
 
 
-def _macro(site: Site, spec: entities.Macro) -> None:
+def _macro(context: CompileContext, spec: entities.Macro) -> None:
     for index, parameter in enumerate(spec.parameters):
-        site.at("parameters", index).check_variable(parameter)
-    site = replace(site, label=macro_label(spec.macro_id)).knowing(
+        context.at("parameters", index).check_variable(parameter)
+    context = replace(context, label=macro_label(spec.macro_id)).with_variables(
         {"target": types.ENTITY} | dict.fromkeys(spec.parameters, types.ANY)
     )
-    site.block(compile_effects(site.at("effects"), spec.effects))
+    context.block(compile_effects(context.at("effects"), spec.effects))
 
 
-def _gambit(site: Site, spec: entities.Gambit) -> None:
+def _gambit(context: CompileContext, spec: entities.Gambit) -> None:
     if spec.policy_id == OWN_GAMBIT:
-        site.at("policyId").fault(f"{OWN_GAMBIT!r} stands for an actor's own rows; choose another id")
-    site.compiler.rules.gambits[spec.policy_id] = definitions.compile_gambit(site.at("rows"), spec.rows)
+        context.at("policyId").fault(f"{OWN_GAMBIT!r} stands for an actor's own rows; choose another id")
+    context.compiler.rules.gambits[spec.policy_id] = definitions.compile_gambit(context.at("rows"), spec.rows)
 
 
-def _action(site: Site, spec: entities.Action) -> None:
+def _action(context: CompileContext, spec: entities.Action) -> None:
     if spec.action_id in COMMANDS:
-        site.at("actionId").fault(f"{spec.action_id!r} is a command of the engine; choose another id")
-    site.declare("action", [spec.action_id])
-    actions.compile_action(site, spec)
+        context.at("actionId").fault(f"{spec.action_id!r} is a command of the engine; choose another id")
+    context.declare("action", [spec.action_id])
+    actions.compile_action(context, spec)
 
 
 # Each list of a pack, with what its ids name. A kind needs those before it to be compiled.
-_KINDS: list[tuple[str, str, Callable[[Site, Any], object]]] = [
+_KINDS: list[tuple[str, str, Callable[[CompileContext, Any], object]]] = [
     ("resources", "resource", numeric.compile_resource),
-    ("tables", "table", lambda site, spec: None),
+    ("tables", "table", lambda context, spec: None),
     ("formulas", "formula", _formula),
     ("macros", "macro", _macro),
     ("traits", "trait", definitions.compile_trait),
     ("cards", "card", definitions.compile_card),
     ("abilities", "ability", definitions.compile_ability),
     ("statuses", "status", definitions.compile_status),
-    ("relics", "relic", lambda site, spec: definitions.define(site, "relic", spec.relic_id, spec)),
+    ("relics", "relic", lambda context, spec: definitions.define(context, "relic", spec.relic_id, spec)),
     ("entities", "actor", definitions.compile_actor),
     ("actions", "action type", _action),
     ("gambits", "gambit", _gambit),
@@ -84,21 +84,21 @@ _KINDS: list[tuple[str, str, Callable[[Site, Any], object]]] = [
 ]
 
 
-def check_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
+def check_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rules:
     """Compile a pack that is about to be published. Raises `InvalidPack` with every fault."""
-    rules = compile_pack(pack, longest_formula)
+    rules = compile_pack(pack, max_formula_length)
     if rules.type_faults:
         raise InvalidPack(rules.type_faults)
     return rules
 
 
-def compile_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
+def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rules:
     """Raises `InvalidPack` with every fault, unless they are all of formulas' types. A revision with those
     may have been published before types were checked, and its games must go on."""
     resources = {resource.resource_id: resource for resource in pack.resources}
-    rules = Rules(pack, FormulaLibrary(pack), resources, blocks=dict(ROUTINES))
-    compiler = Compiler(rules, longest_formula)
-    root = Site(compiler, (), "")
+    rules = Rules(pack, FormulaLibrary(pack), resources, blocks=dict(ENGINE_BLOCKS))
+    compiler = Compiler(rules, max_formula_length)
+    root = CompileContext(compiler, (), "")
     _declare_engine_words(root)
     numeric.compile_pipelines(root)
     lists = dict(zip(pack.__struct_encode_fields__, structs.astuple(pack), strict=True))
@@ -115,7 +115,7 @@ def compile_pack(pack: Pack, longest_formula: int = LONGEST_FORMULA) -> Rules:
     return rules
 
 
-def _declare_engine_words(root: Site) -> None:
+def _declare_engine_words(root: CompileContext) -> None:
     root.declare("event", EVENTS)
     for event, fields in EVENTS.items():
         root.declare(f"field of {event}", ["name", "actor", "entity", *fields])

@@ -8,8 +8,8 @@ from tiltyard_content.schema.entities import Limit, Rule
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine.battle.participants import check_actor_id
 from tiltyard_engine.battle.recruits import participant_of, side_of_camp
-from tiltyard_engine.compiler.context import Site
-from tiltyard_engine.compiler.formula.parsing import LONGEST_FORMULA
+from tiltyard_engine.compiler.context import CompileContext
+from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH
 from tiltyard_engine.model.state import TABLE
 
 _EVENTS = {
@@ -24,17 +24,17 @@ _EVENTS = {
 _OPERATORS = {"eq": "==", "gte": ">=", "lte": "<="}
 
 
-def check_recruit(site: Site, unit: plans.Recruit) -> None:
-    site.at("character").refer("actor", unit.character)
-    site.at("skills").refer_each("ability", unit.skills)
-    _check_camp(site.at("camp"), unit.camp)
+def check_recruit(context: CompileContext, unit: plans.Recruit) -> None:
+    context.at("character").refer("actor", unit.character)
+    context.at("skills").refer_each("ability", unit.skills)
+    _check_camp(context.at("camp"), unit.camp)
     if unit.hp and unit.max_hp and unit.hp > unit.max_hp:
-        site.at("hp").fault("hp is above maxHp")
+        context.at("hp").fault("hp is above maxHp")
 
 
-def _check_camp(site: Site, camp: object) -> None:
+def _check_camp(context: CompileContext, camp: object) -> None:
     if camp not in ("ally", "enemy"):
-        site.fault(
+        context.fault(
             "neutral is reserved; use ally or enemy" if camp == "neutral" else "a camp is ally or enemy"
         )
 
@@ -47,44 +47,51 @@ def _has_enemy(plan: plans.BattlePlan) -> bool:
     return any(camp != "ally" for camp in camps)
 
 
-class Plan:
+class ExpandedPlan:
     """`unit_ids` has the reinforcements too."""
 
     def __init__(
-        self, site: Site, mode: Mode, words: plans.PlanWords, plan: plans.BattlePlan, others: list[str]
+        self,
+        context: CompileContext,
+        mode: Mode,
+        words: plans.PlanWords,
+        plan: plans.BattlePlan,
+        others: list[str],
     ) -> None:
-        self._mode, self._words, self._rules = mode, words, site.compiler.rules
+        self._mode, self._words, self._rules = mode, words, context.compiler.rules
         self.unit_ids = list(others)
         for index, unit in enumerate(plan.units):
-            self._declare(site.at("units", index), unit)
+            self._declare(context.at("units", index), unit)
         for index, rule in enumerate(plan.rules):
             for position, effect in enumerate(rule.effects):
                 if isinstance(effect, plans.SpawnUnit):
-                    self._declare(site.at("rules", index, "effects", position, "unit"), effect.unit)
+                    self._declare(context.at("rules", index, "effects", position, "unit"), effect.unit)
         if len(self.unit_ids) > mode.max_seats:
-            site.fault(
+            context.fault(
                 f"this plan needs {len(self.unit_ids)} seats in all, and the mode has {mode.max_seats}"
             )
         if len(others) == len(mode.party) and not _has_enemy(plan):
-            site.fault("this plan has no enemy, so it would be won before it began")
-        site.at("rules").check_unique("rule id", [rule.id for rule in plan.rules])
+            context.fault("this plan has no enemy, so it would be won before it began")
+        context.at("rules").check_unique("rule id", [rule.id for rule in plan.rules])
         self.participants = tuple(participant_of(self._rules, mode, unit.id, unit) for unit in plan.units)
-        self.rules = tuple(self._rule(site.at("rules", index), rule) for index, rule in enumerate(plan.rules))
+        self.rules = tuple(
+            self._rule(context.at("rules", index), rule) for index, rule in enumerate(plan.rules)
+        )
 
-    def _declare(self, site: Site, unit: plans.Unit) -> None:
-        check_recruit(site, unit)
-        check_actor_id(site.at("id"), unit.id)
+    def _declare(self, context: CompileContext, unit: plans.Unit) -> None:
+        check_recruit(context, unit)
+        check_actor_id(context.at("id"), unit.id)
         if unit.id in self.unit_ids:
-            site.at("id").fault(f"duplicate unit id {unit.id!r}")
+            context.at("id").fault(f"duplicate unit id {unit.id!r}")
         self.unit_ids.append(unit.id)
 
-    def _unit(self, site: Site, unit_id: str) -> str:
+    def _unit(self, context: CompileContext, unit_id: str) -> str:
         if unit_id not in self.unit_ids:
-            site.fault(unknown("unit", unit_id, self.unit_ids))
+            context.fault(unknown("unit", unit_id, self.unit_ids))
         return repr(unit_id)
 
-    def _rule(self, site: Site, rule: plans.PlanRule) -> Rule:
-        when, at = rule.when, site.at("when")
+    def _rule(self, context: CompileContext, rule: plans.PlanRule) -> Rule:
+        when, here = rule.when, context.at("when")
         # The rules of `encounter.ended` can still change hands and health.
         tests = ["inBattle"]
         if when.round:
@@ -95,20 +102,21 @@ class Plan:
         if when.event == "turnStart":
             tests.append("not isExtraTurn")
         if when.event == "battleStart" and (when.round or when.turn):
-            at.fault("a battle starts before its first round and turn, so this rule would never fire")
+            here.fault("a battle starts before its first round and turn, so this rule would never fire")
         if when.actor:
             if when.event not in ("turnStart", "roundStart"):
-                at.at("actor").fault("actor goes with turnStart or roundStart")
+                here.at("actor").fault("actor goes with turnStart or roundStart")
             acting = "first(queue)" if when.event == "roundStart" else "active"
-            tests.append(f"{acting} == {self._unit(at.at('actor'), when.actor)}")
-        tests += [self._test(at.at("all", index), check) for index, check in enumerate(when.all)]
+            tests.append(f"{acting} == {self._unit(here.at('actor'), when.actor)}")
+        tests += [self._test(here.at("all", index), check) for index, check in enumerate(when.all)]
         condition = " and ".join(tests)
-        if len(condition) > LONGEST_FORMULA:
-            at.at("all").fault("these are too many conditions for one rule")
+        if len(condition) > MAX_FORMULA_LENGTH:
+            here.at("all").fault("these are too many conditions for one rule")
         return Rule(
             _EVENTS[when.event],
             tuple(
-                self._effect(site.at("effects", index), effect) for index, effect in enumerate(rule.effects)
+                self._effect(context.at("effects", index), effect)
+                for index, effect in enumerate(rule.effects)
             ),
             rule.id,
             rule.name,
@@ -117,31 +125,31 @@ class Plan:
             blocks_victory=rule.blocks_victory,
         )
 
-    def _test(self, site: Site, check: plans.UnitCheck) -> str:
+    def _test(self, context: CompileContext, check: plans.UnitCheck) -> str:
         """A unit that has not yet appeared meets no condition."""
-        unit, value = self._unit(site.at("unit"), check.unit), check.value
+        unit, value = self._unit(context.at("unit"), check.unit), check.value
         if check.field in ("hp", "hand"):
             if isinstance(value, bool | str):
-                site.at("value").fault(f"{check.field} is compared with a number")
+                context.at("value").fault(f"{check.field} is compared with a number")
             hand = f"count({unit}.zones[{self._mode.cards.hand!r}])"
             amount = f"{unit}.resources[{self._words.hp!r}].current" if check.field == "hp" else hand
             return f"(exists({unit}) and {amount} {_OPERATORS[check.op]} {value!r})"
         if check.op != "eq":
-            site.at("op").fault(f"{check.field} is compared with eq only")
+            context.at("op").fault(f"{check.field} is compared with eq only")
         if check.field == "camp":
-            _check_camp(site.at("value"), value)
+            _check_camp(context.at("value"), value)
             return f"(exists({unit}) and {unit}.side == {side_of_camp(self._mode, value)!r})"
         if not isinstance(value, bool):
-            site.at("value").fault(f"{check.field} is compared with true or false")
+            context.at("value").fault(f"{check.field} is compared with true or false")
         flag = {"alive": "", "linked": self._words.linked, "turnedOver": self._words.turned_over}[check.field]
         if flag is None:
-            site.at("field").fault(
+            context.at("field").fault(
                 f"the planWords of mode {self._mode.mode_id!r} do not say what {check.field} is"
             )
         reading = f"{unit}.attributes[{flag!r}]" if flag else f"{unit}.alive"
         return f"(exists({unit}) and {'' if value else 'not '}{reading})"
 
-    def _effect(self, site: Site, effect: plans.PlanEffect) -> effects.Effect:
+    def _effect(self, context: CompileContext, effect: plans.PlanEffect) -> effects.Effect:
         if isinstance(effect, plans.SpawnUnit):
             unit = participant_of(self._rules, self._mode, effect.unit.id, effect.unit)
             spawn = effects.Spawn(
@@ -151,7 +159,7 @@ class Plan:
             return replace(
                 spawn, abilities=unit.abilities, hand=unit.hand, acts_this_round=True, target=TABLE
             )
-        target, hp = f"actor({self._unit(site.at('target'), effect.target)})", self._words.hp
+        target, hp = f"actor({self._unit(context.at('target'), effect.target)})", self._words.hp
         match effect:
             case plans.DrawCards():
                 return effects.Draw(effect.amount, target=target)
@@ -164,12 +172,12 @@ class Plan:
                     "Add", "Maximum", target_resource=hp, amount=amount, target=target, channel=None
                 )
             case plans.GrantSkill():
-                site.at("skill").refer("ability", effect.skill)
+                context.at("skill").refer("ability", effect.skill)
                 lacks_it = f"{effect.skill!r} not in [skill.definitionId for skill in target.zones.abilities]"
                 return effects.Create(
                     "Ability", effect.skill, lifetime="Encounter", target=target, condition=lacks_it
                 )
-        _check_camp(site.at("camp"), effect.camp)
+        _check_camp(context.at("camp"), effect.camp)
         if any(hero.instance_id == effect.target for hero in self._mode.party):
-            site.at("target").fault("a hero's camp cannot change")
+            context.at("target").fault("a hero's camp cannot change")
         return effects.Alter(side_id=side_of_camp(self._mode, effect.camp), target=target)

@@ -6,14 +6,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.state import EVERYONE, NOBODY, Entity, Frame, Row, Workings
+from tiltyard_engine.model.state import EVERYONE, NOBODY, Entity, Frame, Row, Trace
 
 Changes = dict[Key, Row | None]
-Named = Mapping[str, Entity | list[Entity]]
+NamedEntities = Mapping[str, Entity | list[Entity]]
 
 STATE_CHANGED = "state.changed"
 # Keeps a frame well inside the size of one message.
-MOST_ENTITIES_IN_A_FRAME = 16
+MAX_FRAME_ENTITIES = 16
 
 
 class Recording:
@@ -29,9 +29,9 @@ class Recording:
         changed: Changes,
         frame_type: str,
         facts: dict[str, Any],
-        entities: Named | None,
+        entities: NamedEntities | None,
         about: Entity | None,
-        workings: Workings | None,
+        trace: Trace | None,
     ) -> None:
         secrets: dict[str, dict[str, Any]] = {}
         for name, named in entities.items() if entities else ():
@@ -42,10 +42,10 @@ class Recording:
             elif named.seen_by != NOBODY:
                 secrets.setdefault(named.seen_by, {})[name] = named.handle
         if about is None or about.seen_by == EVERYONE:
-            self.frames.append(Frame(frame_type, facts, changed.copy(), secrets, EVERYONE, workings))
+            self.frames.append(Frame(frame_type, facts, changed.copy(), secrets, EVERYONE, trace))
             changed.clear()
         elif about.seen_by != NOBODY:
-            self.frames.append(Frame(frame_type, facts, {}, secrets, about.seen_by, workings))
+            self.frames.append(Frame(frame_type, facts, {}, secrets, about.seen_by, trace))
 
     def close(self, changed: Changes) -> None:
         """Put the rows that no frame has yet on the last one for everyone."""
@@ -56,7 +56,7 @@ class Recording:
         else:
             self.frames.append(Frame(STATE_CHANGED, {}, changed))
         for frame in self.frames:
-            if len(frame.rows) > MOST_ENTITIES_IN_A_FRAME:
+            if len(frame.rows) > MAX_FRAME_ENTITIES:
                 self.frames = [part for frame in self.frames for part in _split(frame)]
                 break
 
@@ -89,7 +89,7 @@ def _split(frame: Frame) -> list[Frame]:
     public = sorted(by_handle)
     rows = dict(frame.rows)
     parts = []
-    for start in range(MOST_ENTITIES_IN_A_FRAME, len(public), MOST_ENTITIES_IN_A_FRAME):
-        part = public[start : start + MOST_ENTITIES_IN_A_FRAME]
+    for start in range(MAX_FRAME_ENTITIES, len(public), MAX_FRAME_ENTITIES):
+        part = public[start : start + MAX_FRAME_ENTITIES]
         parts.append(Frame(STATE_CHANGED, {}, {by_handle[id]: rows.pop(by_handle[id]) for id in part}))
     return [*parts, replace(frame, rows=rows)]

@@ -6,25 +6,32 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from tiltyard_engine.kernel.recording import Named, Recording
+from tiltyard_engine.kernel.recording import NamedEntities, Recording
 from tiltyard_engine.model import randomness
-from tiltyard_engine.model.budget import BYTE, MOST_STATE_BYTES, MOST_WORK, SCAN, STEP, USUAL_SEATS
+from tiltyard_engine.model.budget import (
+    BYTE_WORK,
+    MAX_STATE_BYTES,
+    MAX_WORK,
+    SCAN_WORK,
+    SEATS_PER_GROUP,
+    STEP_WORK,
+)
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key, Ref, encode_rows
 from tiltyard_engine.model.rules import Definition, Rules, Step
 from tiltyard_engine.model.state import (
     ACTORS,
     FLOW,
+    PENDING_EFFECTS,
     RUN,
-    WORK,
     Choice,
     Entity,
+    PendingEffects,
     Row,
     Scope,
     State,
     Task,
-    Work,
-    Workings,
+    Trace,
     Zone,
 )
 
@@ -36,17 +43,17 @@ The message may name a hidden card, so it is not for players."""
 _FEW_ROWS = 512
 _LARGE_ROW_BYTES = 2048
 
-ROUTINES: dict[str, tuple[Step, ...]] = {}
+ENGINE_BLOCKS: dict[str, tuple[Step, ...]] = {}
 
 
-def routine(name: str, *steps: Step) -> str:
+def engine_block(name: str, *steps: Step) -> str:
     """Register engine steps as a block. Stored states hold the name."""
-    ROUTINES[name] = steps
+    ENGINE_BLOCKS[name] = steps
     return name
 
 
-class Game:
-    """Effects never call one another: they schedule blocks with `then`. So whatever is left to do is
+class Transaction:
+    """Effects never call one another: they schedule blocks with `schedule`. So whatever is left to do is
     plain data at any moment, and a choice can wait in the state."""
 
     __slots__ = (
@@ -56,24 +63,24 @@ class Game:
         "choices",
         "destroyed",
         "has_grown",
+        "just_scheduled",
         "largest_row",
         "listeners",
+        "max_bytes",
         "mode",
-        "most_bytes",
         "on_fault",
         "outcome_in_doubt",
         "recording",
         "rows",
         "rules",
-        "steps",
+        "steps_left",
         "task",
-        "upcoming",
         "viewer_groups",
         "work_left",
     )
 
     # Whether the rows are all of the game, and not only what one viewer knows.
-    is_whole = True
+    has_all_rows = True
 
     def __init__(
         self, rules: Rules, state: State, record: bool = False, on_fault: FaultListener | None = None
@@ -85,24 +92,24 @@ class Game:
         self.listeners = rules.listeners
         self.changed: dict[Key, Row | None] = {}
         self.recording = Recording() if record else None
-        self.steps = self.mode.spec.max_automatic_steps
-        self.work_left = MOST_WORK
-        self.most_bytes = MOST_STATE_BYTES
+        self.steps_left = self.mode.spec.max_automatic_steps
+        self.work_left = MAX_WORK
+        self.max_bytes = MAX_STATE_BYTES
         self.viewer_groups = 1
-        if len(state[ACTORS].members) > USUAL_SEATS:
+        if len(state[ACTORS].members) > SEATS_PER_GROUP:
             self.count_seats()
         # Whether something was added to a row, and the bytes of the largest that was written.
         self.has_grown = False
         self.largest_row = 0
         self.task: Task | None = None
-        self.upcoming: list[Task] = []
+        self.just_scheduled: list[Task] = []
         self.agenda: list[Task] = []
         self.choices: dict[str, Choice] = {}
         self.destroyed: list[Key] = []
         self.ageing: tuple[Key, ...] = ()
         self.outcome_in_doubt = False
-        if WORK in state:
-            work: Work = state[WORK]
+        if PENDING_EFFECTS in state:
+            work: PendingEffects = state[PENDING_EFFECTS]
             self.agenda = [(block, index, dict(scope)) for block, index, scope in work.agenda]
             self.choices = dict(work.choices)
             self.destroyed = list(work.destroyed)
@@ -111,7 +118,7 @@ class Game:
 
     def count_seats(self) -> None:
         seats = sum([self.rows[actor].actor.seat for actor in self.members(ACTORS)])
-        self.viewer_groups = max(1, -(-seats // USUAL_SEATS))
+        self.viewer_groups = max(1, -(-seats // SEATS_PER_GROUP))
 
     def charge(self, work: int) -> None:
         self.work_left -= work
@@ -120,7 +127,7 @@ class Game:
 
     def lift_limits(self) -> None:
         """For the engine's own work, where no content runs."""
-        self.steps = self.work_left = self.most_bytes = sys.maxsize
+        self.steps_left = self.work_left = self.max_bytes = sys.maxsize
 
     def put(self, key: Key, row: Row) -> None:
         self.rows[key] = self.changed[key] = row
@@ -134,7 +141,7 @@ class Game:
                 size += self.rules.definitions[row.definition].shown_bytes
             if size > self.largest_row:
                 self.largest_row = size
-        self.work_left -= BYTE * size * self.viewer_groups
+        self.work_left -= BYTE_WORK * size * self.viewer_groups
         if self.work_left < 0:
             raise OverBudget
 
@@ -159,7 +166,7 @@ class Game:
     def definition(self, entity: Key) -> Definition:
         return self.rules.definitions[self.rows[entity].definition]
 
-    def count_off(self, counter: str, count: int) -> range:
+    def take_numbers(self, counter: str, count: int) -> range:
         """The next `count` numbers of a counter."""
         last = self.rows.get(counter, 0)
         self.put(counter, last + count)
@@ -170,7 +177,7 @@ class Game:
         return FLOW in self.rows and self.rows[FLOW].outcome is None
 
     def draw_below(self, stream: str, bounds: Sequence[int]) -> list[int]:
-        self.charge(4 * STEP + 3 * SCAN * len(bounds))
+        self.charge(4 * STEP_WORK + 3 * SCAN_WORK * len(bounds))
         key = f"$random:{stream}"
         draws, counter = randomness.draw_below(self.rows[RUN].seed, stream, self.rows.get(key, 0), bounds)
         self.put(key, counter)
@@ -181,9 +188,9 @@ class Game:
         if len(items) < 2 or count < 1:
             return list(items[: max(count, 0)])
         bounds = range(len(items), max(len(items) - count, 0), -1)
-        return randomness.take(items, self.draw_below(stream, bounds))
+        return randomness.pick_by_draws(items, self.draw_below(stream, bounds))
 
-    def happens(self, stream: str, chance: float) -> bool:
+    def roll_chance(self, stream: str, chance: float) -> bool:
         if not 0 < chance < 1:
             return chance >= 1
         return self.draw_below(stream, [2**53])[0] < chance * 2**53
@@ -192,47 +199,47 @@ class Game:
         self,
         frame_type: str,
         facts: dict[str, Any],
-        named: Named | None = None,
+        named: NamedEntities | None = None,
         about: Entity | None = None,
-        workings: Workings | None = None,
+        trace: Trace | None = None,
     ) -> None:
         """Add a frame for those who see `about`. Each of `named` is named only to those who see it."""
         if self.recording is not None:
-            self.recording.add(self.changed, frame_type, facts, named, about, workings)
+            self.recording.add(self.changed, frame_type, facts, named, about, trace)
 
-    def then(self, block: str, scope: Scope) -> None:
+    def schedule(self, block: str, scope: Scope) -> None:
         """Run a block when the current step is done, before the next one. It becomes the scope's owner."""
-        self.charge(STEP + len(scope))
-        self.upcoming.append((block, 0, scope))
+        self.charge(STEP_WORK + len(scope))
+        self.just_scheduled.append((block, 0, scope))
 
-    def spend(self, steps: int) -> None:
-        self.steps -= steps
-        if self.steps < 0:
+    def spend_steps(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
             raise ContentFault(f"more than {self.mode.spec.max_automatic_steps} steps in one command")
-        self.charge(STEP * steps)
+        self.charge(STEP_WORK * steps)
 
     @property
     def is_waiting(self) -> bool:
         return any(choice.answer is None for choice in self.choices.values())
 
-    def work(self) -> None:
+    def run_tasks(self) -> None:
         """Run what is scheduled until nothing is left, or a choice is open."""
-        agenda, upcoming, blocks = self.agenda, self.upcoming, self.rules.blocks
+        agenda, just_scheduled, blocks = self.agenda, self.just_scheduled, self.rules.blocks
         while True:
-            while upcoming:
-                agenda.append(upcoming.pop())
+            while just_scheduled:
+                agenda.append(just_scheduled.pop())
             if not agenda or (self.choices and self.is_waiting):
                 return
             block, index, scope = self.task = agenda.pop()
             steps = blocks[block]
             # Each waiting task will cost a step, so a trigger that doubles is stopped long before they run.
-            self.spend(1 if len(agenda) < self.steps else len(agenda) + 1)
+            self.spend_steps(1 if len(agenda) < self.steps_left else len(agenda) + 1)
             while index < len(steps):
-                self.work_left -= STEP
+                self.work_left -= STEP_WORK
                 if steps[index](self, scope):
                     break
                 index += 1
-                if upcoming:
+                if just_scheduled:
                     if index < len(steps):
                         agenda.append((block, index, scope))
                     break
@@ -244,14 +251,14 @@ class Game:
                 # One at a time, since tasks can share a large value that each will store.
                 self.charge(len(encode_rows(task)))
             pending = tuple(self.agenda), self.choices, tuple(self.destroyed), self.ageing
-            self.charge(STEP * len(self.choices) * len(self.agenda))
-            self.put(WORK, Work(*pending, self.outcome_in_doubt))
+            self.charge(STEP_WORK * len(self.choices) * len(self.agenda))
+            self.put(PENDING_EFFECTS, PendingEffects(*pending, self.outcome_in_doubt))
             self.has_grown = True
         else:
             for key in self.destroyed:
                 self.remove(key)
-            if WORK in self.rows:
-                self.remove(WORK)
+            if PENDING_EFFECTS in self.rows:
+                self.remove(PENDING_EFFECTS)
         if self.has_grown or len(self.rows) > len(before):
             self._check_size(before)
         if self.recording is not None:
@@ -266,7 +273,7 @@ class Game:
             or rows // _FEW_ROWS > earlier_rows // _FEW_ROWS
             or (self.has_grown and rows > _FEW_ROWS)
         ):
-            most, size = self.most_bytes // self.viewer_groups, state_bytes(self.rules, self.rows)
+            most, size = self.max_bytes // self.viewer_groups, state_bytes(self.rules, self.rows)
             # A game that an earlier release let grow past the limit may go on, if it grows no more.
             if size > most and size > state_bytes(self.rules, before):
                 raise ContentFault(f"a state of more than {most} bytes")

@@ -5,79 +5,79 @@ from msgspec.structs import replace
 from tiltyard_content.schema.entities import Entity as ActorSpec
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.kernel.queries import scope_of
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import statuses, zones
-from tiltyard_engine.model.budget import SCAN, STEP
+from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
 from tiltyard_engine.model.state import ACTORS, EVERYONE, FLOW, Actor, Entity, Zone
-from tiltyard_engine.model.values import plain
+from tiltyard_engine.model.values import to_storable
 
 
-def seat(game: Game, participant: Participant, is_hero: bool = False) -> str:
+def add_actor(tx: Transaction, participant: Participant, is_hero: bool = False) -> str:
     """Add an actor with its abilities and relics. A hero, and what it has, lasts the run."""
     actor, binding = participant.instance_id, participant.controller_binding
     key = definition_key("actor", participant.definition_id)
-    spec: ActorSpec = game.rules.definitions[key].spec
-    column = _free_column(game, participant) if participant.column is None else participant.column
+    spec: ActorSpec = tx.rules.definitions[key].spec
+    column = _free_column(tx, participant) if participant.column is None else participant.column
     is_seat = binding.kind == "Player"
     place = Actor(participant.side_id, is_seat, not is_seat, binding.policy_id, participant.row, column)
-    pools = zones.starting_pools(game, key, participant.resources)
-    attributes = plain(participant.attributes)
-    game.put(actor, Entity(key, ACTORS, actor, EVERYONE, actor, is_hero, pools, attributes, place))
-    game.put(ACTORS, Zone((*game.members(ACTORS), actor)))
-    game.charge(STEP * len(game.members(ACTORS)) // 2 + len(spec.abilities) + len(spec.relics))
-    game.count_seats()
+    pools = zones.starting_pools(tx, key, participant.resources)
+    attributes = to_storable(participant.attributes)
+    tx.put(actor, Entity(key, ACTORS, actor, EVERYONE, actor, is_hero, pools, attributes, place))
+    tx.put(ACTORS, Zone((*tx.members(ACTORS), actor)))
+    tx.charge(STEP_WORK * len(tx.members(ACTORS)) // 2 + len(spec.abilities) + len(spec.relics))
+    tx.count_seats()
     for kind, zone, ids in [
         ("ability", ABILITIES, spec.abilities + participant.abilities),
         ("relic", RELICS, spec.relics + participant.relics),
     ]:
         if ids:
-            blanks = [
-                zones.blank(game, definition_key(kind, id), lasts_the_run=is_hero)
+            unplaced = [
+                zones.new_entity(tx, definition_key(kind, id), lasts_the_run=is_hero)
                 for id in dict.fromkeys(ids)
             ]
-            zones.create(game, blanks, actor, zone)
+            zones.create(tx, unplaced, actor, zone)
     return actor
 
 
-def deal(game: Game, participant: Participant) -> None:
+def deal(tx: Transaction, participant: Participant) -> None:
     """Give a seated actor what it starts a battle with: statuses, a shuffled deck and a hand."""
-    actor, cards = participant.instance_id, game.mode.spec.cards
-    spec: ActorSpec = game.definition(actor).spec
+    actor, cards = participant.instance_id, tx.mode.spec.cards
+    spec: ActorSpec = tx.definition(actor).spec
     for status_id, stacks in sorted((spec.statuses | participant.statuses).items()):
-        statuses.apply(game, actor, status_id, stacks, None, actor)
+        statuses.apply(tx, actor, status_id, stacks, None, actor)
     if participant.zones is not None:
         for zone, listed in sorted(participant.zones.items()):
-            zones.create(game, zones.blank_cards(game, listed), actor, zone)
+            zones.create(tx, zones.new_cards(tx, listed), actor, zone)
         return
-    if library := game.rows.get(f"{actor}/{cards.library}"):
-        deck = [replace(game.rows[card], lasts_the_run=False) for card in library.members]
+    if library := tx.rows.get(f"{actor}/{cards.library}"):
+        deck = [replace(tx.rows[card], lasts_the_run=False) for card in library.members]
     else:
-        deck = zones.blank_cards(game, spec.deck) if zones.holder_of(game, actor, cards.deck) == actor else []
+        deck = zones.new_cards(tx, spec.deck) if zones.holder_of(tx, actor, cards.deck) == actor else []
     if deck:
-        zones.create(game, deck, actor, cards.deck)
-        zones.shuffle(game, actor, cards.deck)
-    hand = game.mode.opening_hand(game, scope_of(actor)) if participant.hand is None else participant.hand
-    zones.draw(game, actor, hand)
+        zones.create(tx, deck, actor, cards.deck)
+        zones.shuffle(tx, actor, cards.deck)
+    hand = tx.mode.opening_hand(tx, scope_of(actor)) if participant.hand is None else participant.hand
+    zones.draw(tx, actor, hand)
 
 
-def has_room_for(game: Game, actor: str) -> bool:
+def has_room_for(tx: Transaction, actor: str) -> bool:
     """A seat stays taken when its actor falls, and an encounter keeps seats for those it has planned."""
-    reserved = game.rules.battles[game.rows[FLOW].encounter].reserved
-    game.charge(2 * SCAN * (len(reserved) + len(game.members(ACTORS))))
-    return len(reserved.union(game.members(ACTORS), [actor])) <= game.mode.spec.max_seats
+    reserved = tx.rules.battles[tx.rows[FLOW].encounter].reserved
+    tx.charge(2 * SCAN_WORK * (len(reserved) + len(tx.members(ACTORS))))
+    return len(reserved.union(tx.members(ACTORS), [actor])) <= tx.mode.spec.max_seats
 
 
-def free_id(game: Game, stem: str) -> str:
-    reserved = game.rules.battles[game.rows[FLOW].encounter].reserved
+def free_id(tx: Transaction, stem: str) -> str:
+    reserved = tx.rules.battles[tx.rows[FLOW].encounter].reserved
     number = 1
-    while f"{stem}_{number}" in game.rows or f"{stem}_{number}" in reserved:
+    while f"{stem}_{number}" in tx.rows or f"{stem}_{number}" in reserved:
         number += 1
     return f"{stem}_{number}"
 
 
-def _free_column(game: Game, participant: Participant) -> int:
-    others = (game.rows[other].actor for other in game.members(ACTORS))
+def _free_column(tx: Transaction, participant: Participant) -> int:
+    others = (tx.rows[other].actor for other in tx.members(ACTORS))
     taken = {
         a.column for a in others if a.alive and (a.side, a.row) == (participant.side_id, participant.row)
     }

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tiltyard_content.schema import resources as schema
-from tiltyard_engine.kernel.queries import in_force, living, row_of
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.queries import entities_in_force, living, row_of
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import pools
-from tiltyard_engine.model.budget import STEP, TARGET
+from tiltyard_engine.model.budget import STEP_WORK, TARGET_WORK
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import field_of
 from tiltyard_engine.model.rules import Pipeline
 from tiltyard_engine.model.state import TABLE, Calculation, Contribution, Mutation, Scope
-from tiltyard_engine.model.values import Number, round_half_away, stored
+from tiltyard_engine.model.values import Number, normalize_number, round_half_away
 
 DEFAULT_CHANNEL = "effect_amount"
 COST_CHANNEL = "cost"
@@ -36,7 +36,7 @@ _ROUNDINGS: dict[str, Callable[[Number], int]] = {
 Settlements = list[tuple[Key, Mutation]]
 
 
-class Feed(Struct, gc=False):
+class BucketInput(Struct, gc=False):
     """One influence or resource binding, on its way into a bucket."""
 
     priority: int
@@ -48,52 +48,59 @@ class Feed(Struct, gc=False):
 
 
 def calculate(
-    game: Game, pipeline: Pipeline, base: Number, tags: frozenset[str], scope: Scope, required_tag: str = ""
+    tx: Transaction,
+    pipeline: Pipeline,
+    base: Number,
+    tags: frozenset[str],
+    scope: Scope,
+    required_tag: str = "",
 ) -> tuple[Calculation, Settlements]:
     """Changes nothing. The caller passes the settlements to `settle` if the value is used.
     With `required_tag`, only what requires that tag contributes."""
-    feeds = _gather(game, pipeline, _Filter(tags, required_tag), scope)
-    value = base = stored(base)
-    if not feeds and type(base) is int and not pipeline.has_bounds:
+    by_bucket = _gather(tx, pipeline, _Filter(tags, required_tag), scope)
+    value = base = normalize_number(base)
+    if not by_bucket and type(base) is int and not pipeline.has_bounds:
         return Calculation(pipeline.id, base, base, (), ()), []
-    game.charge(STEP * len(pipeline.buckets) + TARGET * sum(map(len, feeds.values())))
+    tx.charge(STEP_WORK * len(pipeline.buckets) + TARGET_WORK * sum(map(len, by_bucket.values())))
     contributions, results = [], []
     settlements: Settlements = []
     for bucket in pipeline.buckets:
-        fed = feeds.get(bucket.bucket_id)
-        if fed:
-            if len(fed) > 1:
-                fed.sort(key=_precedence)
-            result, used = _operate(bucket, value, [feed.value for feed in fed])
-            for feed, effective in zip(fed, used, strict=True):
-                if feed.binding and feed.binding.settlement and pipeline.spends_whole_amounts:
-                    effective = _whole_part(feed.value, effective)
-                row = game.rows[feed.entity]
-                source = feed.kind, feed.id, row.handle, row.seen_by
-                contributions.append(Contribution(bucket.bucket_id, *source, feed.value, stored(effective)))
-                if feed.binding and feed.binding.settlement and effective:
-                    settlements.append((feed.entity, _settlement(feed.binding, feed.value, effective)))
+        inputs = by_bucket.get(bucket.bucket_id)
+        if inputs:
+            if len(inputs) > 1:
+                inputs.sort(key=_precedence)
+            result, used = _run_bucket(bucket, value, [one.value for one in inputs])
+            for one, effective in zip(inputs, used, strict=True):
+                if one.binding and one.binding.settlement and pipeline.spends_whole_amounts:
+                    effective = _whole_part(one.value, effective)
+                row = tx.rows[one.entity]
+                source = one.kind, one.id, row.handle, row.seen_by
+                contributions.append(
+                    Contribution(bucket.bucket_id, *source, one.value, normalize_number(effective))
+                )
+                if one.binding and one.binding.settlement and effective:
+                    settlements.append((one.entity, _settlement(one.binding, one.value, effective)))
         elif bucket.minimum is None and bucket.maximum is None and type(value) is int:
             continue
         else:
             result = _bounded(bucket, value)
         if bucket.rounding != "None":
             result = _ROUNDINGS[bucket.rounding](result)
-        if fed or result != value:
-            value = stored(result)
+        if inputs or result != value:
+            value = normalize_number(result)
             results.append((bucket.bucket_id, bucket.operation, value))
     return Calculation(pipeline.id, base, value, tuple(contributions), tuple(results)), settlements
 
 
-def settle(game: Game, settlements: Settlements, scope: Scope) -> None:
+def apply_settlements(tx: Transaction, settlements: Settlements, scope: Scope) -> None:
     for entity, mutation in settlements:
-        records = pools.change(game, entity, [mutation], "settlement", scope)
-        pools.check_thresholds(game, entity, records, scope["source"])
+        records = pools.change_pools(tx, entity, [mutation], "settlement", scope)
+        pools.check_thresholds(tx, entity, records, scope["source"])
 
 
-def _precedence(feed: Feed) -> tuple[int, int, str]:
-    kind = _SOURCE_KINDS.index(feed.kind) if feed.kind in _SOURCE_KINDS else len(_SOURCE_KINDS)
-    return -feed.priority, kind, feed.id
+def _precedence(one: BucketInput) -> tuple[int, int, str]:
+    kind = _SOURCE_KINDS.index(one.kind) if one.kind in _SOURCE_KINDS else len(_SOURCE_KINDS)
+    return -one.priority, kind, one.id
 
 
 def _whole_part(offered: Number, used: Number) -> Number:
@@ -114,38 +121,46 @@ class _Filter(NamedTuple):
 
 
 def _work_of(spec: schema.Contribution) -> int:
-    return STEP + len(spec.required_tags) + len(spec.excluded_tags)
+    return STEP_WORK + len(spec.required_tags) + len(spec.excluded_tags)
 
 
-def _gather(game: Game, pipeline: Pipeline, filter: _Filter, scope: Scope) -> dict[str, list[Feed]]:
-    feeds: dict[str, list[Feed]] = {}
+def _gather(
+    tx: Transaction, pipeline: Pipeline, filter: _Filter, scope: Scope
+) -> dict[str, list[BucketInput]]:
+    by_bucket: dict[str, list[BucketInput]] = {}
     for binding in pipeline.bindings:
-        game.charge(_work_of(binding))
+        tx.charge(_work_of(binding))
         if filter.admits(binding):
             entity = scope["target" if binding.scope == "Target" else "source"]
-            if pool := row_of(game, entity).resources.get(binding.resource_id):
-                value = stored(field_of(pool, binding.field) * binding.scale + binding.offset)
+            if pool := row_of(tx, entity).resources.get(binding.resource_id):
+                value = normalize_number(field_of(pool, binding.field) * binding.scale + binding.offset)
                 # An empty pool that would add nothing is left out of the trace.
                 if value or binding.bucket not in pipeline.additive_buckets:
-                    feed = Feed(binding.priority, "resource", binding.binding_id, entity, value, binding)
-                    feeds.setdefault(binding.bucket, []).append(feed)
+                    one = BucketInput(
+                        binding.priority, "resource", binding.binding_id, entity, value, binding
+                    )
+                    by_bucket.setdefault(binding.bucket, []).append(one)
     if pipeline.scopes:
-        _gather_influences(game, pipeline, filter, scope, feeds)
-    return feeds
+        _gather_influences(tx, pipeline, filter, scope, by_bucket)
+    return by_bucket
 
 
 def _gather_influences(
-    game: Game, pipeline: Pipeline, filter: _Filter, scope: Scope, feeds: dict[str, list[Feed]]
+    tx: Transaction,
+    pipeline: Pipeline,
+    filter: _Filter,
+    scope: Scope,
+    by_bucket: dict[str, list[BucketInput]],
 ) -> None:
-    rows = game.rows
-    parties = {"Source": scope["source"], "Target": row_of(game, scope["target"]).owner}
-    actors = living(game) if "Any" in pipeline.scopes else list(parties.values())
-    for holder in in_force(game, actors, scope["self"]):
+    rows = tx.rows
+    parties = {"Source": scope["source"], "Target": row_of(tx, scope["target"]).owner}
+    actors = living(tx) if "Any" in pipeline.scopes else list(parties.values())
+    for holder in entities_in_force(tx, actors, scope["self"]):
         row = rows[holder]
-        definition = game.rules.definitions[row.definition]
+        definition = tx.rules.definitions[row.definition]
         for influence in definition.influences.get(pipeline.channel, ()):
             spec = influence.spec
-            game.charge(_work_of(spec))
+            tx.charge(_work_of(spec))
             owner = scope["source"] if scope["self"] in (holder, row.bearer) else row.owner
             if filter.admits(spec) and owner in (TABLE, parties.get(spec.scope, owner)):
                 own = {
@@ -154,18 +169,18 @@ def _gather_influences(
                     "target": scope["target"],
                     "cause": scope["self"],
                 }
-                if influence.condition is None or influence.condition(game, own):
-                    feed = Feed(
+                if influence.condition is None or influence.condition(tx, own):
+                    one = BucketInput(
                         spec.priority,
                         definition.kind,
                         definition.id,
                         holder,
-                        stored(influence.value(game, own)),
+                        normalize_number(influence.value(tx, own)),
                     )
-                    feeds.setdefault(spec.bucket, []).append(feed)
+                    by_bucket.setdefault(spec.bucket, []).append(one)
 
 
-def _operate(bucket: schema.Bucket, value: Number, amounts: list[Number]) -> tuple[Number, list[Number]]:
+def _run_bucket(bucket: schema.Bucket, value: Number, amounts: list[Number]) -> tuple[Number, list[Number]]:
     """Return the bucket's result, and how much of each amount it used."""
     match bucket.operation:
         case "Add" | "Subtract":
@@ -224,5 +239,9 @@ def _settlement(binding: schema.ResourceBinding, offered: Number, effective: Num
     assert settlement is not None
     amount = (effective if settlement.use_effective_value else offered) * settlement.scale + settlement.offset
     return Mutation(
-        binding.binding_id, binding.resource_id, settlement.field, settlement.operation, stored(amount)
+        binding.binding_id,
+        binding.resource_id,
+        settlement.field,
+        settlement.operation,
+        normalize_number(amount),
     )

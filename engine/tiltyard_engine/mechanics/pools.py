@@ -7,29 +7,29 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.resources import Resource
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import holdings, scope_of
-from tiltyard_engine.kernel.transaction import Game, routine
-from tiltyard_engine.model.budget import SCAN, STEP, TARGET
+from tiltyard_engine.kernel.queries import held_entities, scope_of
+from tiltyard_engine.kernel.transaction import Transaction, engine_block
+from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK, TARGET_WORK
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.resources import defeats, field_of, reduce
-from tiltyard_engine.model.state import Calculation, Mutation, Pool, Record, Scope, Workings
-from tiltyard_engine.model.values import stored
+from tiltyard_engine.model.resources import apply_mutations, defeats_owner, field_of
+from tiltyard_engine.model.state import AppliedMutation, Calculation, Mutation, Pool, Scope, Trace
+from tiltyard_engine.model.values import normalize_number
 
 
-def change(
-    game: Game,
+def change_pools(
+    tx: Transaction,
     entity: Key,
     batch: Sequence[Mutation],
     reason: str,
     scope: Scope,
     calculation: Calculation | None = None,
-) -> list[Record]:
+) -> list[AppliedMutation]:
     """Apply a batch to one entity for the scope's `source` and `self`. The caller checks thresholds."""
-    row = game.rows[entity]
-    pools, records = reduce(game.rules.resources, row.resources, batch)
-    game.put(entity, replace(row, resources=pools))
-    game.charge(TARGET * len(records) * game.viewer_groups)
-    if game.recording is None and "resource.changed" not in game.listeners:
+    row = tx.rows[entity]
+    pools, records = apply_mutations(tx.rules.resources, row.resources, batch)
+    tx.put(entity, replace(row, resources=pools))
+    tx.charge(TARGET_WORK * len(records) * tx.viewer_groups)
+    if tx.recording is None and "resource.changed" not in tx.listeners:
         return records
     for record in records:
         field = record.mutation.field
@@ -41,90 +41,90 @@ def change(
                 "before": before,
                 "after": after,
             }
-            _tell(game, entity, facts, scope, Workings(record, game.rows[scope["self"]].seen_by, calculation))
-        if before != after and "resource.changed" in game.listeners:
+            _add_change_frame(
+                tx, entity, facts, scope, Trace(record, tx.rows[scope["self"]].seen_by, calculation)
+            )
+        if before != after and "resource.changed" in tx.listeners:
             event = {"field": field, "source": scope["source"], **facts}
-            emit(game, "resource.changed", row.owner, entity, **event)
+            emit(tx, "resource.changed", row.owner, entity, **event)
     return records
 
 
-def _tell(game: Game, entity: Key, facts: dict[str, Any], scope: Scope, workings: Workings) -> None:
-    row, cause, extra = game.rows[entity], game.rows[scope["self"]], {}
-    if workings.record.mutation.field != "Current":
-        extra["field"] = workings.record.mutation.field
+def _add_change_frame(
+    tx: Transaction, entity: Key, facts: dict[str, Any], scope: Scope, trace: Trace
+) -> None:
+    row, cause, extra = tx.rows[entity], tx.rows[scope["self"]], {}
+    if trace.record.mutation.field != "Current":
+        extra["field"] = trace.record.mutation.field
     if scope["source"] != entity:
         extra["sourceId"] = scope["source"]
     named = {"targetId": row} if cause.actor else {"targetId": row, "causeId": cause}
-    game.tell("resource.changed", facts | extra, named, row, workings)
+    tx.tell("resource.changed", facts | extra, named, row, trace)
 
 
-def regenerate(game: Game, actor: str, timing: str) -> None:
+def regenerate(tx: Transaction, actor: str, timing: str) -> None:
     """The pools of an actor and of what it has in force. All amounts are read before the first is applied."""
-    regenerations = game.rules.regenerations.get(timing)
+    regenerations = tx.rules.regenerations.get(timing)
     if not regenerations:
         return
     batches = []
-    for entity in holdings(game, actor, game.mode.active_zones):
-        game.charge(SCAN * len(regenerations))
-        pools, scope = game.rows[entity].resources, scope_of(entity)
+    for entity in held_entities(tx, actor, tx.mode.active_zones):
+        tx.charge(SCAN_WORK * len(regenerations))
+        pools, scope = tx.rows[entity].resources, scope_of(entity)
         batch = [
-            Mutation("regeneration", resource, "Current", "Add", stored(amount))
+            Mutation("regeneration", resource, "Current", "Add", normalize_number(amount))
             for resource, formula in regenerations
-            if resource in pools and (amount := formula(game, scope))
+            if resource in pools and (amount := formula(tx, scope))
         ]
         if batch:
             batches.append((entity, batch))
     for entity, batch in batches:
-        records = change(game, entity, batch, "regeneration", {"self": entity, "source": actor})
-        check_thresholds(game, entity, records, actor)
+        records = change_pools(tx, entity, batch, "regeneration", {"self": entity, "source": actor})
+        check_thresholds(tx, entity, records, actor)
 
 
-def check_thresholds(game: Game, entity: Key, records: list[Record], source: str) -> None:
+def check_thresholds(tx: Transaction, entity: Key, records: list[AppliedMutation], source: str) -> None:
     """Schedule an actor's defeat if a policy calls for it. Rules get one chance to save it first."""
     for record in records:
-        resource = game.rules.resources[record.mutation.resource]
-        if (
-            resource.threshold_policies
-            and _defeats(game, resource, record.after)
-            and _is_falling(game, entity)
-        ):
-            _let_fall(game, str(entity), source)
+        resource = tx.rules.resources[record.mutation.resource]
+        if resource.threshold_policies and _defeats(tx, resource, record.after) and _is_falling(tx, entity):
+            _schedule_defeat(tx, str(entity), source)
             return
 
 
-def check_newcomer(game: Game, actor: str) -> None:
+def check_new_actor(tx: Transaction, actor: str) -> None:
     """An actor can arrive with a threshold already reached."""
-    if _is_falling(game, actor):
-        _let_fall(game, actor, actor)
+    if _is_falling(tx, actor):
+        _schedule_defeat(tx, actor, actor)
 
 
-def _let_fall(game: Game, actor: str, source: str) -> None:
-    emit(game, "actor.falling", actor, source=source)
-    game.then(_FALL, {"self": actor, "source": source})
+def _schedule_defeat(tx: Transaction, actor: str, source: str) -> None:
+    emit(tx, "actor.falling", actor, source=source)
+    tx.schedule(_DEFEAT_BLOCK, {"self": actor, "source": source})
 
 
-def _is_falling(game: Game, entity: Key) -> bool:
-    row, resources = game.rows[entity], game.rules.resources
+def _is_falling(tx: Transaction, entity: Key) -> bool:
+    row, resources = tx.rows[entity], tx.rules.resources
     if row.actor is None or not row.actor.alive:
         return False
-    return any(_defeats(game, resources[name], pool) for name, pool in row.resources.items())
+    return any(_defeats(tx, resources[name], pool) for name, pool in row.resources.items())
 
 
-def _defeats(game: Game, resource: Resource, pool: Pool) -> bool:
-    game.charge(STEP * len(resource.threshold_policies) + SCAN)
-    return defeats(resource, pool)
+def _defeats(tx: Transaction, resource: Resource, pool: Pool) -> bool:
+    tx.charge(STEP_WORK * len(resource.threshold_policies) + SCAN_WORK)
+    return defeats_owner(resource, pool)
 
 
-def _fall(game: Game, scope: Scope) -> None:
-    if _is_falling(game, scope["self"]):
-        defeat(game, scope["self"], scope["source"])
+def _defeat_if_still_falling(tx: Transaction, scope: Scope) -> None:
+    if _is_falling(tx, scope["self"]):
+        defeat(tx, scope["self"], scope["source"])
 
 
-def defeat(game: Game, actor: str, source: str) -> None:
-    game.update_actor(actor, alive=False, intent=None)
-    game.outcome_in_doubt = True
-    game.tell("actor.defeated", {"actorId": actor, "sourceId": source})
-    emit(game, "actor.defeated", actor, source=source)
+def defeat(tx: Transaction, actor: str, source: str) -> None:
+    tx.update_actor(actor, alive=False, intent=None)
+    tx.outcome_in_doubt = True
+    tx.tell("actor.defeated", {"actorId": actor, "sourceId": source})
+    emit(tx, "actor.defeated", actor, source=source)
 
 
-_FALL = routine("$fall", _fall)
+_DEFEAT_BLOCK = engine_block("$fall", _defeat_if_still_falling)

@@ -5,22 +5,22 @@ of a formula. The prices cover what the server then does with the result: views,
 `bench/budget.py` times the dearest packs that we know of.
 """
 
-MOST_WORK = 5_000_000
+MAX_WORK = 5_000_000
 # Listing an actor's actions may take this much in equal shares, and the reserve beside.
 LISTING_SHARED = 500_000
 LISTING_RESERVE = 3_000_000
-MOST_COMBINATIONS = 10_000
-MOST_STATE_BYTES = 2 * 2**20
+MAX_COMBINATIONS = 10_000
+MAX_STATE_BYTES = 2 * 2**20
 # A game with more seats has more views to keep, so its rows cost more and its state must be smaller.
-USUAL_SEATS = 8
+SEATS_PER_GROUP = 8
 
 # One turn of a plain loop in the engine, such as over the actors, or the entities that may hear an event.
-SCAN = 4
+SCAN_WORK = 4
 # One effect, or one pass through a loop that does more.
-STEP = 30
+STEP_WORK = 30
 # One target of a verb, with the frame that it may make.
-TARGET = 150
+TARGET_WORK = 150
 # One option of a choice or of an action's parameter, with its place in the prompt.
-OPTION = 120
+OPTION_WORK = 120
 # Each byte of a row that is written.
-BYTE = 4
+BYTE_WORK = 4

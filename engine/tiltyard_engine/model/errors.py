@@ -36,7 +36,7 @@ class OverBudget(ContentFault):
         super().__init__("more work than one command may do")
 
 
-class Unknowable(Exception):
+class UnknownToViewer(Exception):
     """A game played on one viewer's knowledge needed more. The argument is "hidden" or "random"."""
 
 

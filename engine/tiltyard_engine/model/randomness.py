@@ -22,7 +22,7 @@ def draw_below(seed: str, stream: str, counter: int, bounds: Sequence[int]) -> t
             return draws, counter
 
 
-def take(items: Sequence[T], draws: Sequence[int]) -> list[T]:
+def pick_by_draws(items: Sequence[T], draws: Sequence[int]) -> list[T]:
     """A Fisher-Yates sample. Each draw must be below the number of items that are left."""
     left = list(items)
     taken = []

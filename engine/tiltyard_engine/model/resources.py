@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tiltyard_content.schema.resources import PoolValues, Resource, ThresholdPolicy
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.state import Mutation, Pool, Record
-from tiltyard_engine.model.values import Number, stored
+from tiltyard_engine.model.state import AppliedMutation, Mutation, Pool
+from tiltyard_engine.model.values import Number, normalize_number
 
 Pools = dict[str, Pool]
 NO_POOL = Pool(0, 0, 0)
@@ -19,11 +19,11 @@ _ORDERINGS: dict[str, Callable[[Number, Number], bool]] = {
 }
 
 
-def materialize(resource: Resource, current: Number, minimum: Number, maximum: Number) -> Pool:
+def make_pool(resource: Resource, current: Number, minimum: Number, maximum: Number) -> Pool:
     """The only constructor of pools. The bounds must be stored numbers."""
     if minimum > maximum:
         raise ContentFault(f"a minimum of {resource.resource_id!r} above its maximum")
-    current = stored(current)
+    current = normalize_number(current)
     if current < minimum and not resource.can_be_negative:
         current = minimum
     elif current > maximum and not resource.can_exceed_max:
@@ -38,12 +38,12 @@ def starting_pool(resource: Resource, *overrides: PoolValues) -> Pool:
         current = current if values.current is None else values.current
         minimum = minimum if values.min is None else values.min
         maximum = maximum if values.max is None else values.max
-    return materialize(resource, current, stored(minimum), stored(maximum))
+    return make_pool(resource, current, normalize_number(minimum), normalize_number(maximum))
 
 
-def reduce(
+def apply_mutations(
     resources: Mapping[str, Resource], pools: Pools, batch: Iterable[Mutation]
-) -> tuple[Pools, list[Record]]:
+) -> tuple[Pools, list[AppliedMutation]]:
     """Apply the whole batch to a copy of `pools`, or raise `ContentFault`."""
     pools = pools.copy()
     records = []
@@ -56,13 +56,13 @@ def reduce(
             old = before.current if field == "Current" else field_of(before, field)
             value = old + value if mutation.operation == "Add" else old - value
         if field == "Current":
-            after = materialize(resource, value, before.minimum, before.maximum)
+            after = make_pool(resource, value, before.minimum, before.maximum)
         elif field == "Minimum":
-            after = materialize(resource, before.current, stored(value), before.maximum)
+            after = make_pool(resource, before.current, normalize_number(value), before.maximum)
         else:
-            after = materialize(resource, before.current, before.minimum, stored(value))
+            after = make_pool(resource, before.current, before.minimum, normalize_number(value))
         pools[mutation.resource] = after
-        records.append(Record(mutation, before, after))
+        records.append(AppliedMutation(mutation, before, after))
     return pools, records
 
 
@@ -75,11 +75,11 @@ def percent(pool: Pool) -> Number:
     return min(100, max(0, 100 * (pool.current - pool.minimum) / span)) if span else 0
 
 
-def multiplied(resource: Resource, cost: Number) -> Number:
-    return stored(max(cost, 0) * resource.cost_multiplier)
+def apply_cost_multiplier(resource: Resource, cost: Number) -> Number:
+    return normalize_number(max(cost, 0) * resource.cost_multiplier)
 
 
-def shortfall(pools: Pools, amounts: Mapping[str, Number]) -> str | None:
+def first_unaffordable(pools: Pools, amounts: Mapping[str, Number]) -> str | None:
     """The first resource that cannot pay its amount."""
     for resource, amount in amounts.items():
         pool = pools.get(resource, NO_POOL)
@@ -88,7 +88,7 @@ def shortfall(pools: Pools, amounts: Mapping[str, Number]) -> str | None:
     return None
 
 
-def defeats(resource: Resource, pool: Pool) -> bool:
+def defeats_owner(resource: Resource, pool: Pool) -> bool:
     """Whether the foremost policy that the pool has reached defeats its owner."""
     foremost = None
     for policy in resource.threshold_policies:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.state import Choice, Entity, Run, Work, Zone
+from tiltyard_engine.model.state import Choice, Entity, PendingEffects, Run, Zone
 
 
 class RowMapping(NamedTuple):
@@ -28,10 +28,10 @@ class RowMapping(NamedTuple):
                 return replace(row, attributes=self._values(row.attributes), pending=pending, bearer=bearer)
             case Run():
                 return replace(row, heroes={hero: self._row(before) for hero, before in row.heroes.items()})
-            case Work():
+            case PendingEffects():
                 agenda = tuple([(block, index, self._values(scope)) for block, index, scope in row.agenda])
                 choices = {chooser: self._choice(choice) for chooser, choice in row.choices.items()}
-                return Work(
+                return PendingEffects(
                     agenda, choices, self._keys(row.destroyed), self._keys(row.ageing), row.outcome_in_doubt
                 )
         return row

@@ -41,7 +41,7 @@ class Trigger:
 
 
 @dataclass(slots=True, frozen=True)
-class Audience:
+class ListenerPlaces:
     """Where the rules that listen to one event can be."""
 
     beyond_owner: bool = False
@@ -188,13 +188,13 @@ class Encounter:
     has_random_enemy: bool
 
 
-def custom_battle(mode_id: str) -> str:
+def custom_battle_id(mode_id: str) -> str:
     """The id of the encounter whose participants come with START_ENCOUNTER."""
     return f"{mode_id}:custom"
 
 
 @dataclass(slots=True, frozen=True)
-class Node:
+class MapNode:
     spec: campaigns.Node
     block: str
     # The encounter of the node itself under "", and those of its choices under their ids.
@@ -215,7 +215,7 @@ class Mode:
     bot_score: Formula | None
     relations: dict[tuple[str, str], str]
     start: tuple[str, ...] = ()
-    nodes: dict[str, Node] = field(default_factory=dict)
+    nodes: dict[str, MapNode] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -236,7 +236,7 @@ class Rules:
     battles: dict[str, Encounter] = field(default_factory=dict)
     reward_pools: dict[str, campaigns.RewardPool] = field(default_factory=dict)
     blocks: dict[str, tuple[Step, ...]] = field(default_factory=dict)
-    listeners: dict[str, Audience] = field(default_factory=dict)
+    listeners: dict[str, ListenerPlaces] = field(default_factory=dict)
     # Every name that content may refer to, by what it names.
     names: dict[str, set[str]] = field(default_factory=dict)
     # The formulas whose types cannot be right. They fault in play, so such a pack is not published.

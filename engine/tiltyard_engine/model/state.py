@@ -24,36 +24,36 @@ NOBODY = ""
 TABLE = "table"
 RUN = "$run"
 FLOW = "$flow"
-WORK = "$work"
+PENDING_EFFECTS = "$work"
 ENTITY_COUNTER = "$ids"
 ACTORS = "table/actors"
 STACK = "table/stack"
 # The statuses that are on cards, relics and abilities, in the order in which they came.
-ATTACHED = "$attached/statuses"
+CARD_STATUSES = "$attached/statuses"
 # A priority window that will open once the last action's effects are done, since they may change the stack.
-REOPENING = (TABLE,)
+WINDOW_REOPENS = (TABLE,)
 
 Scope = dict[str, Any]
 Task = tuple[str, int, Scope]
 """A block of effects, the index to go on from, and the variables."""
 
 
-class Value(Struct, frozen=True, array_like=True, gc=False):
+class StoredStruct(Struct, frozen=True, array_like=True, gc=False):
     pass
 
 
-class Pool(Value, frozen=True):
+class Pool(StoredStruct, frozen=True):
     current: int | float
     minimum: int | float
     maximum: int | float
 
 
-class Intent(Value, frozen=True):
+class Intent(StoredStruct, frozen=True):
     action_id: str
     targets: tuple[str, ...]
 
 
-class Actor(Value, frozen=True):
+class Actor(StoredStruct, frozen=True):
     side: str
     # A seat stays one while the AI plays it.
     seat: bool
@@ -66,7 +66,7 @@ class Actor(Value, frozen=True):
     last_action: str = ""
 
 
-class Pending(Value, frozen=True):
+class PendingAction(StoredStruct, frozen=True):
     """An action on the stack. `shown` holds the ids that everyone saw when it was proposed."""
 
     type: str
@@ -76,7 +76,7 @@ class Pending(Value, frozen=True):
     shown: dict[str, Any]
 
 
-class Entity(Value, frozen=True, tag=0):
+class Entity(StoredStruct, frozen=True, tag=0):
     definition: str
     # "" once destroyed. The row stays until the effects that may name it are done.
     zone: str
@@ -94,16 +94,16 @@ class Entity(Value, frozen=True, tag=0):
     uses: dict[str, tuple[str, int]] = {}
     stacks: int = 0
     duration: int | None = None
-    pending: Pending | None = None
-    # Of a status in `ATTACHED`: the entity that it is on.
+    pending: PendingAction | None = None
+    # Of a status in `CARD_STATUSES`: the entity that it is on.
     bearer: Key | None = None
 
 
-class Zone(Value, frozen=True, tag=1):
+class Zone(StoredStruct, frozen=True, tag=1):
     members: tuple[Key, ...]
 
 
-class Outcome(Value, frozen=True):
+class Outcome(StoredStruct, frozen=True):
     """Sides. A draw has neither winners nor losers."""
 
     winners: tuple[str, ...]
@@ -111,7 +111,7 @@ class Outcome(Value, frozen=True):
     reason: str
 
 
-class Flow(Value, frozen=True, tag=2):
+class Flow(StoredStruct, frozen=True, tag=2):
     """The current or last encounter."""
 
     encounter: str
@@ -137,7 +137,7 @@ class Flow(Value, frozen=True, tag=2):
     outcome: Outcome | None = None
 
 
-class Run(Value, frozen=True, tag=3):
+class Run(StoredStruct, frozen=True, tag=3):
     mode: str
     seed: str
     options: dict[str, str]
@@ -157,7 +157,7 @@ class Run(Value, frozen=True, tag=3):
     outcome: Outcome | None = None
 
 
-class Choice(Value, frozen=True):
+class Choice(StoredStruct, frozen=True):
     text: str
     options: tuple[Any, ...]
     minimum: int
@@ -165,7 +165,7 @@ class Choice(Value, frozen=True):
     answer: tuple[Any, ...] | None = None
 
 
-class Work(Value, frozen=True, tag=4):
+class PendingEffects(StoredStruct, frozen=True, tag=4):
     """What is left to do once the open choices are answered. It exists only while there are some."""
 
     agenda: tuple[Task, ...]
@@ -177,12 +177,12 @@ class Work(Value, frozen=True, tag=4):
 
 
 # An int is a counter: of a random stream, or of the ids given out.
-Row = Entity | Zone | Flow | Run | Work | int
+Row = Entity | Zone | Flow | Run | PendingEffects | int
 State = dict[Key, Any]
 """Holds `Row`s. Never change one: `step` returns a new mapping that shares the rows that stayed."""
 
 
-class Mutation(Value, frozen=True):
+class Mutation(StoredStruct, frozen=True):
     mutation_id: str
     resource: str
     field: str
@@ -190,7 +190,7 @@ class Mutation(Value, frozen=True):
     value: int | float
 
 
-class Record(Value, frozen=True):
+class AppliedMutation(StoredStruct, frozen=True):
     """An accepted mutation."""
 
     mutation: Mutation
@@ -198,7 +198,7 @@ class Record(Value, frozen=True):
     after: Pool
 
 
-class Contribution(Value, frozen=True):
+class Contribution(StoredStruct, frozen=True):
     bucket: str
     source_kind: str
     source_id: str
@@ -209,7 +209,7 @@ class Contribution(Value, frozen=True):
     effective: int | float
 
 
-class Calculation(Value, frozen=True):
+class Calculation(StoredStruct, frozen=True):
     pipeline: str
     base: int | float
     value: int | float
@@ -218,15 +218,15 @@ class Calculation(Value, frozen=True):
     buckets: tuple[tuple[str, str, int | float], ...]
 
 
-class Workings(Value, frozen=True):
+class Trace(StoredStruct, frozen=True):
     """How a number came about. The mutation's id names content, so only `seen_by` may read it."""
 
-    record: Record
+    record: AppliedMutation
     seen_by: str
     calculation: Calculation | None = None
 
 
-class Frame(Value, frozen=True):
+class Frame(StoredStruct, frozen=True):
     """One thing that happened, with its audiences. Only `Views` may turn it into what a viewer gets."""
 
     type: str
@@ -236,7 +236,7 @@ class Frame(Value, frozen=True):
     # Further facts, by the one actor who may know them.
     secrets: dict[str, dict[str, Any]] = {}
     audience: str = EVERYONE
-    workings: Workings | None = None
+    trace: Trace | None = None
 
 
 def apply_frames(state: State, frames: Iterable[Frame]) -> State:

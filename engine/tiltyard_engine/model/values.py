@@ -9,10 +9,10 @@ from tiltyard_engine.model.references import Ref
 
 Number = int | float
 
-LARGEST = 2**53 - 1
-SMALLEST = 1e-5
-LONGEST_VALUE = 1000
-DEEPEST_VALUE = 64
+MAX_NUMBER = 2**53 - 1
+MIN_MAGNITUDE = 1e-5
+MAX_VALUE_ITEMS = 1000
+MAX_VALUE_DEPTH = 64
 # Comparing this many characters takes as long as comparing two numbers.
 _CHARACTERS_A_UNIT = 32
 
@@ -21,38 +21,38 @@ class Budget(Protocol):
     def charge(self, work: int) -> None: ...
 
 
-def stored(value: Number) -> Number:
+def normalize_number(value: Number) -> Number:
     """Bring a number into the range in which Python and JavaScript print the same text."""
-    if type(value) is int and -LARGEST <= value <= LARGEST:
+    if type(value) is int and -MAX_NUMBER <= value <= MAX_NUMBER:
         return value
-    value = bounded(value)
-    if abs(value) < SMALLEST:
+    value = clamp_number(value)
+    if abs(value) < MIN_MAGNITUDE:
         return 0
     return int(value) if value == int(value) else value
 
 
-def bounded(value: Number) -> Number:
-    if -LARGEST <= value <= LARGEST:
+def clamp_number(value: Number) -> Number:
+    if -MAX_NUMBER <= value <= MAX_NUMBER:
         return value
     if type(value) is float and not math.isfinite(value):
         raise ContentFault(NOT_FINITE)
-    return LARGEST if value > 0 else -LARGEST
+    return MAX_NUMBER if value > 0 else -MAX_NUMBER
 
 
 def round_half_away(value: Number) -> int:
-    whole = int(bounded(value))
-    if abs(bounded(value) - whole) >= 0.5:
+    whole = int(clamp_number(value))
+    if abs(clamp_number(value) - whole) >= 0.5:
         return whole + (1 if value > 0 else -1)
     return whole
 
 
-def measure(budget: Budget, value: Any) -> int:
+def measure_size(budget: Budget, value: Any) -> int:
     """How many items a value has at all depths. Measuring is paid for as it goes, since a list that holds
     one list twice, over and over, is far larger than the memory that it takes."""
     if type(value) is not list and type(value) is not dict:
         return 1 + len(value) // _CHARACTERS_A_UNIT if type(value) is str else 1
     size, level = 1, [value]
-    for _ in range(DEEPEST_VALUE):
+    for _ in range(MAX_VALUE_DEPTH):
         inner = []
         for collection in level:
             budget.charge(4 + 2 * len(collection))
@@ -65,24 +65,24 @@ def measure(budget: Budget, value: Any) -> int:
         if not inner:
             return size
         level = inner
-    raise ContentFault(f"a value that is nested more than {DEEPEST_VALUE} deep")
+    raise ContentFault(f"a value that is nested more than {MAX_VALUE_DEPTH} deep")
 
 
-def plain(value: Any) -> Any:
+def to_storable(value: Any) -> Any:
     """Make a value fit to be kept. The bound stops a value that doubles in a loop."""
     if type(value) is str:
-        if len(value) > LONGEST_VALUE:
-            raise ContentFault(f"a value of more than {LONGEST_VALUE} items")
+        if len(value) > MAX_VALUE_ITEMS:
+            raise ContentFault(f"a value of more than {MAX_VALUE_ITEMS} items")
         return value
     if type(value) is int or type(value) is float:
-        return stored(value)
+        return normalize_number(value)
     if type(value) is bool or type(value) is Ref:
         return value
     if type(value) is not list and type(value) is not dict:
         raise ContentFault(WRONG_TYPE)
-    if _count_items(value) > LONGEST_VALUE:
-        raise ContentFault(f"a value of more than {LONGEST_VALUE} items")
-    return map_leaves(plain, value)
+    if _count_items(value) > MAX_VALUE_ITEMS:
+        raise ContentFault(f"a value of more than {MAX_VALUE_ITEMS} items")
+    return map_leaves(to_storable, value)
 
 
 def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:

@@ -5,133 +5,144 @@ from typing import Any
 
 from tiltyard_engine.battle.moves import Move, bind
 from tiltyard_engine.kernel.queries import action_tags, living, scope_of
-from tiltyard_engine.kernel.transaction import Game
-from tiltyard_engine.model.budget import SCAN, STEP
-from tiltyard_engine.model.errors import Unknowable
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
+from tiltyard_engine.model.errors import UnknownToViewer
 from tiltyard_engine.model.rules import PLAY_CARD, Formula, GambitRow
 from tiltyard_engine.model.state import ACTORS, FLOW, Intent, Scope
-from tiltyard_engine.play.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, ways_to_yield
-from tiltyard_engine.visibility.knowledge import Knowledge
+from tiltyard_engine.play.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, passing_commands
+from tiltyard_engine.visibility.knowledge import ViewerEvaluator
 
 OWN_GAMBIT = "gambit"
 _STREAM = "gambit"
 
 
-def decide(game: Game, actor: str) -> Move | str:
+def decide(tx: Transaction, actor: str) -> Move | str:
     """Return a move, or the type of a command that yields."""
-    moves, yields = battle_moves(game, actor), ways_to_yield(game)
-    in_window = bool(game.rows[FLOW].window)
-    if game.definition(actor).spec.publishes_intent and not in_window:
-        move: Move | str | None = _follow_intent(game, actor, moves)
-    elif rows := _rows(game, actor):
-        move = _first_that_applies(game, actor, rows, moves, yields)
+    moves, passes = battle_moves(tx, actor), passing_commands(tx)
+    in_window = bool(tx.rows[FLOW].window)
+    if tx.definition(actor).spec.publishes_intent and not in_window:
+        move: Move | str | None = _follow_intent(tx, actor, moves)
+    elif rows := _rows(tx, actor):
+        move = _first_that_applies(tx, actor, rows, moves, passes)
     else:
-        move = next((_aimed(m, []) for m in moves if m.action.type == PLAY_CARD and not in_window), None)
-    return move or fall_back(game, moves, yields)
+        move = next(
+            (_with_lists_filled(m, []) for m in moves if m.action.type == PLAY_CARD and not in_window), None
+        )
+    return move or default_decision(tx, moves, passes)
 
 
-def fall_back(game: Game, moves: list[Move], yields: list[str]) -> Move | str:
+def default_decision(tx: Transaction, moves: list[Move], passes: list[str]) -> Move | str:
     """What happens when nobody decides."""
-    if yields or not moves:
-        return next((type for type in (PASS_PRIORITY, END_TURN) if type in yields), END_PHASE)
-    return _aimed(game.sample(_STREAM, moves, 1)[0], [])
+    if passes or not moves:
+        return next((type for type in (PASS_PRIORITY, END_TURN) if type in passes), END_PHASE)
+    return _with_lists_filled(tx.sample(_STREAM, moves, 1)[0], [])
 
 
-def choose(game: Game, actor: str, prefer: Formula | None, scope: Scope) -> list[Any]:
+def choose(tx: Transaction, actor: str, prefer: Formula | None, scope: Scope) -> list[Any]:
     """Answer a choice: with the most preferred options, or else with as few of the first as will do."""
-    choice = game.choices[actor]
+    choice = tx.choices[actor]
     if prefer:
-        known = Knowledge(game, actor)
-        game.charge(len(scope) * len(choice.options))
-        with suppress(Unknowable):
+        known = ViewerEvaluator(tx, actor)
+        tx.charge(len(scope) * len(choice.options))
+        with suppress(UnknownToViewer):
             ranked = sorted(choice.options, key=lambda one: -known.evaluate(prefer, {**scope, "option": one}))
             return ranked[: choice.maximum]
     return list(choice.options[: max(choice.minimum, min(1, choice.maximum))])
 
 
-def publish_intents(game: Game) -> None:
-    for actor in living(game):
-        if game.definition(actor).spec.publishes_intent and game.rows[actor].actor.intent is None:
-            known = Knowledge(game, actor)
-            for row in _rows(game, actor):
-                if row.spec.action and (targets := _consult(game, known, actor, row)) is not None:
-                    actors = [target for target in targets if target in game.members(ACTORS)]
-                    game.charge(len(targets) * len(game.members(ACTORS)))
+def publish_intents(tx: Transaction) -> None:
+    for actor in living(tx):
+        if tx.definition(actor).spec.publishes_intent and tx.rows[actor].actor.intent is None:
+            known = ViewerEvaluator(tx, actor)
+            for row in _rows(tx, actor):
+                if (
+                    row.spec.action
+                    and (targets := _targets_if_row_applies(tx, known, actor, row)) is not None
+                ):
+                    actors = [target for target in targets if target in tx.members(ACTORS)]
+                    tx.charge(len(targets) * len(tx.members(ACTORS)))
                     intent = Intent(row.spec.action, tuple(actors[:1]))
-                    game.update_actor(actor, intent=intent)
-                    game.tell("intent.published", {"actorId": actor, "actionId": intent.action_id})
+                    tx.update_actor(actor, intent=intent)
+                    tx.tell("intent.published", {"actorId": actor, "actionId": intent.action_id})
                     break
 
 
-def _rows(game: Game, actor: str) -> tuple[GambitRow, ...]:
-    policy = game.rows[actor].actor.policy
-    rows = game.definition(actor).gambit if policy == OWN_GAMBIT else game.rules.gambits[policy]
-    game.charge(STEP * len(rows))
+def _rows(tx: Transaction, actor: str) -> tuple[GambitRow, ...]:
+    policy = tx.rows[actor].actor.policy
+    rows = tx.definition(actor).gambit if policy == OWN_GAMBIT else tx.rules.gambits[policy]
+    tx.charge(STEP_WORK * len(rows))
     return rows
 
 
-def _follow_intent(game: Game, actor: str, moves: list[Move]) -> Move | None:
+def _follow_intent(tx: Transaction, actor: str, moves: list[Move]) -> Move | None:
     """An actor that shows its intent does that and nothing else, or the intent would lie."""
-    intent = game.rows[actor].actor.intent
+    intent = tx.rows[actor].actor.intent
     if intent is None:
         return None
-    game.update_actor(actor, intent=None)
+    tx.update_actor(actor, intent=None)
     intended = [move for move in moves if move.action.id == intent.action_id]
-    return _reaching(game, intended, list(intent.targets)) or _reaching(game, intended, [])
+    return _move_reaching(tx, intended, list(intent.targets)) or _move_reaching(tx, intended, [])
 
 
 def _first_that_applies(
-    game: Game, actor: str, rows: tuple[GambitRow, ...], moves: list[Move], yields: list[str]
+    tx: Transaction, actor: str, rows: tuple[GambitRow, ...], moves: list[Move], passes: list[str]
 ) -> Move | str | None:
-    if not moves and not any(row.spec.action in yields for row in rows):
+    if not moves and not any(row.spec.action in passes for row in rows):
         return None
-    known = Knowledge(game, actor)
+    known = ViewerEvaluator(tx, actor)
     for row in rows:
-        game.charge(2 * SCAN * len(moves))
+        tx.charge(2 * SCAN_WORK * len(moves))
         wanted, tag = row.spec.action, row.spec.tag
         fitting = [
             move
             for move in moves
             if wanted in (None, move.action.id)
-            and (tag is None or tag in action_tags(game, move.action, move.scope["self"]))
+            and (tag is None or tag in action_tags(tx, move.action, move.scope["self"]))
         ]
-        if (fitting or wanted in yields) and (targets := _consult(game, known, actor, row)) is not None:
-            if wanted in yields:
+        if (fitting or wanted in passes) and (
+            targets := _targets_if_row_applies(tx, known, actor, row)
+        ) is not None:
+            if wanted in passes:
                 return wanted
-            if move := _reaching(game, fitting, targets):
+            if move := _move_reaching(tx, fitting, targets):
                 return move
     return None
 
 
-def _consult(game: Game, known: Knowledge, actor: str, row: GambitRow) -> list[Any] | None:
+def _targets_if_row_applies(
+    tx: Transaction, known: ViewerEvaluator, actor: str, row: GambitRow
+) -> list[Any] | None:
     """The row's targets if it applies. A row that would read what the actor cannot see does not."""
     scope = scope_of(actor)
-    game.task = f"{game.rows[actor].definition}.gambit", 0, scope
+    tx.task = f"{tx.rows[actor].definition}.gambit", 0, scope
     try:
         if row.condition and not known.evaluate(row.condition, scope):
             return None
         targets = known.evaluate(row.target, scope) if row.target else []
         chance = known.evaluate(row.chance, scope) if row.chance else 1
-    except Unknowable:
+    except UnknownToViewer:
         return None
-    return targets if (targets or not row.target) and game.happens(_STREAM, chance) else None
+    return targets if (targets or not row.target) and tx.roll_chance(_STREAM, chance) else None
 
 
-def _reaching(game: Game, moves: list[Move], targets: list[Any]) -> Move | None:
+def _move_reaching(tx: Transaction, moves: list[Move], targets: list[Any]) -> Move | None:
     """The first move that reaches the earliest of `targets`. One that takes no target always will do."""
     for target in targets:
         for move in moves:
-            game.charge(STEP + sum([len(opening.options) for opening in move.openings]))
+            tx.charge(STEP_WORK + sum([len(unfilled.options) for unfilled in move.unfilled_lists]))
             aims = [move.scope["target"], *[move.scope.get(p.field) for p in move.action.parameters]]
-            if target in aims or any(target in opening.options for opening in move.openings):
-                return _aimed(move, targets)
-    return next((_aimed(move, []) for move in moves if not targets or not move.action.parameters), None)
+            if target in aims or any(target in unfilled.options for unfilled in move.unfilled_lists):
+                return _with_lists_filled(move, targets)
+    return next(
+        (_with_lists_filled(move, []) for move in moves if not targets or not move.action.parameters), None
+    )
 
 
-def _aimed(move: Move, preferred: list[Any]) -> Move:
+def _with_lists_filled(move: Move, preferred: list[Any]) -> Move:
     """Fill the move's lists: with all that are preferred or, with no preference, as full as they may be."""
     scope = dict(move.scope)
-    for parameter, options, minimum, maximum in move.openings:
+    for parameter, options, minimum, maximum in move.unfilled_lists:
         offered = {option: option for option in options}
         wanted = [offered.pop(option) for option in preferred if option in offered]
         count = max(minimum, min(len(wanted), maximum)) if wanted else maximum

@@ -4,18 +4,28 @@ from collections.abc import Iterator
 
 from tiltyard_engine.model.errors import illegal
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ATTACHED, EVERYONE, FLOW, RUN, STACK, WORK, Entity, State, Zone
-from tiltyard_engine.visibility.projection import audience
+from tiltyard_engine.model.state import (
+    CARD_STATUSES,
+    EVERYONE,
+    FLOW,
+    PENDING_EFFECTS,
+    RUN,
+    STACK,
+    Entity,
+    State,
+    Zone,
+)
+from tiltyard_engine.visibility.projection import zone_audience
 
 
-def check_fit(rules: Rules, state: State) -> None:
-    if WORK in state or (STACK in state and state[STACK].members):
+def require_compatible(rules: Rules, state: State) -> None:
+    if PENDING_EFFECTS in state or (STACK in state and state[STACK].members):
         raise illegal("the revision cannot change while a choice or an action is pending")
-    for lack in misfits(rules, state):
+    for lack in missing_from_rules(rules, state):
         raise illegal(f"the revision lacks {lack}")
 
 
-def misfits(rules: Rules, state: State) -> Iterator[str]:
+def missing_from_rules(rules: Rules, state: State) -> Iterator[str]:
     """What the state needs and the rules do not have. Nothing hidden is named."""
     run, flow = state[RUN], state.get(FLOW)
     mode = rules.modes.get(run.mode)
@@ -36,10 +46,12 @@ def misfits(rules: Rules, state: State) -> Iterator[str]:
                 yield f"{row.definition} or its resources" if row.seen_by == EVERYONE else "a hidden card"
             elif row.actor and row.actor.policy not in rules.names["gambit"]:
                 yield f"the gambit {row.actor.policy!r}"
-        elif isinstance(row, Zone) and key != ATTACHED:
+        elif isinstance(row, Zone) and key != CARD_STATUSES:
             holder, _, zone_id = str(key).partition("/")
             zone = mode.zones.get(zone_id)
             if zone is None:
                 yield f"the zone {zone_id!r}"
-            elif WORK not in state and any(state[m].seen_by != audience(zone, holder) for m in row.members):
+            elif PENDING_EFFECTS not in state and any(
+                state[m].seen_by != zone_audience(zone, holder) for m in row.members
+            ):
                 yield f"the same visibility for the zone {zone_id!r}"

@@ -1,18 +1,24 @@
 """Replays: a seed and actions, from which the rules make the same game again."""
 
 from tiltyard_engine.replays.documents import Replay, read_replay, replay_document, write_replay
-from tiltyard_engine.replays.playing import Played, Unplayable, fits, play_replay
-from tiltyard_engine.replays.recording import Point, begin_replay, note_command, record_replay, state_hash
+from tiltyard_engine.replays.playing import PlayedAction, Unplayable, play_replay, possible_modes
+from tiltyard_engine.replays.recording import (
+    Position,
+    append_command,
+    begin_replay,
+    record_replay,
+    state_hash,
+)
 
 __all__ = [
-    "Played",
-    "Point",
+    "PlayedAction",
+    "Position",
     "Replay",
     "Unplayable",
+    "append_command",
     "begin_replay",
-    "fits",
-    "note_command",
     "play_replay",
+    "possible_modes",
     "read_replay",
     "record_replay",
     "replay_document",

@@ -8,9 +8,9 @@ from tiltyard_engine.model.errors import Rejection, illegal
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import FLOW, OWNER, RUN, SYSTEM
 from tiltyard_engine.play.commands import ADVANCE, CHANGE_REVISION, CONCEDE
-from tiltyard_engine.play.runs import awaited, is_unattended, new_run, prompt, seats
+from tiltyard_engine.play.runs import awaited_seats, is_unattended, new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
-from tiltyard_engine.replays.recording import Point
+from tiltyard_engine.replays.recording import Position
 from tiltyard_engine.visibility.views import Views
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -26,14 +26,14 @@ class Unplayable(Exception):
         self.message = message
 
 
-class Played(NamedTuple):
+class PlayedAction(NamedTuple):
     """One action, with the hashes that it came to, and the hashed view before and after it."""
 
     action: Json
     hashes: Json
     before: Json
     after: Json
-    point: Point
+    position: Position
 
     @property
     def differing(self) -> list[str]:
@@ -41,7 +41,7 @@ class Played(NamedTuple):
         return [name for name, reached in self.hashes.items() if self.action.get(name, reached) != reached]
 
 
-def fits(replay: Replay, rules: Rules) -> list[str]:
+def possible_modes(replay: Replay, rules: Rules) -> list[str]:
     """The modes of a pack that a replay could be of. The values of its options are not looked at."""
     if replay.pack not in (None, rules.pack.pack_id):
         return []
@@ -57,44 +57,46 @@ def fits(replay: Replay, rules: Rules) -> list[str]:
 
 def play_replay(
     replay: Replay, rules: Rules, mode_id: str, revisions: Mapping[str, Rules] | None = None
-) -> Iterator[Played]:
+) -> Iterator[PlayedAction]:
     """Raises `Unplayable`. `revisions` are those that CHANGE_REVISION may name."""
     try:
         state, _ = new_run(rules, mode_id, str(replay.seed), replay.options, replay.encounter)
-        point = Point(rules, state, Views(rules, state))
+        position = Position(rules, state, Views(rules, state))
         is_started = FLOW in state or state[RUN].stage or state[RUN].outcome
         if not is_started and all(action["t"] != START_ENCOUNTER for action in replay.actions):
-            point = point.after(OWNER, START_ENCOUNTER, {})
+            position = position.after(OWNER, START_ENCOUNTER, {})
     except Rejection as rejected:
         raise Unplayable(None, rejected.message) from None
     for index, action in enumerate(replay.actions):
         try:
-            played = _play(point, action, revisions or {})
+            played = _play(position, action, revisions or {})
         except (Rejection, Refusal) as refused:
             raise Unplayable(index, refused.message) from None
-        point = played.point
+        position = played.position
         yield played
 
 
-def _play(point: Point, action: Json, revisions: Mapping[str, Rules]) -> Played:
+def _play(position: Position, action: Json, revisions: Mapping[str, Rules]) -> PlayedAction:
     type = action["t"]
     if action.get("seat") not in (OWNER, SYSTEM) and type not in (CONCEDE, "RESUME_CONTROL", CHANGE_REVISION):
         # A typed replay need not list what the server does while it waits for nobody.
-        while is_unattended(point.state):
-            point = point.after(SYSTEM, ADVANCE, {})
-    seat = action.get("seat") or (*awaited(point.state), *seats(point.state), OWNER)[0]
-    asked = prompt(point.rules, point.state, seat)
-    payload = payload_for(action, point.views.view(seat), asked)
+        while is_unattended(position.state):
+            position = position.after(SYSTEM, ADVANCE, {})
+    seat = action.get("seat") or (*awaited_seats(position.state), *seats(position.state), OWNER)[0]
+    asked = prompt(position.rules, position.state, seat)
+    payload = payload_for(action, position.views.view(seat), asked)
     rules = _revision(payload, revisions) if type == CHANGE_REVISION else None
-    before = point.views.view(point.viewer(seat))
+    before = position.views.view(position.viewer(seat))
     try:
-        point = point.after(seat, type, payload, rules)
+        position = position.after(seat, type, payload, rules)
     except Rejection as rejected:
         offered = dict.fromkeys(legal["type"] for legal in asked["legalActions"]) if asked else {}
         if offered and type not in offered:
             raise illegal(f"{rejected.message}; {seat} can now do: {', '.join(offered)}") from None
         raise
-    return Played(action, point.hashes(seat), before, point.views.view(point.viewer(seat)), point)
+    return PlayedAction(
+        action, position.hashes(seat), before, position.views.view(position.viewer(seat)), position
+    )
 
 
 def _revision(payload: Json, revisions: Mapping[str, Rules]) -> Rules:

@@ -20,18 +20,18 @@ from tiltyard_protocol.replays import action_for
 _encode_state = canonical_encoder(lambda reference: {"$ref": str(reference)})
 
 
-class Point(NamedTuple):
+class Position(NamedTuple):
     """A moment of a game. It shares `views` with the next, so it is good only until that is made."""
 
     rules: Rules
     state: State
     views: Views
 
-    def after(self, seat: str, type: str, payload: Json, rules: Rules | None = None) -> "Point":
+    def after(self, seat: str, type: str, payload: Json, rules: Rules | None = None) -> "Position":
         """`rules` are those of the new revision, for CHANGE_REVISION. Raises `Rejection`."""
         state, frames = step(rules or self.rules, self.state, seat, type, payload)
         self.views.advance(frames, rules)
-        return Point(rules or self.rules, state, self.views)
+        return Position(rules or self.rules, state, self.views)
 
     def viewer(self, sender: str) -> str:
         """Whose view is hashed after a command: the sender's, else the only seat's, else a spectator's."""
@@ -62,7 +62,7 @@ def begin_replay(rules: Rules, state: State, revision: str | None, engine: int =
     )
 
 
-def note_command(replay: Replay, before: Point, seat: str, type: str, payload: Json) -> Json:
+def append_command(replay: Replay, before: Position, seat: str, type: str, payload: Json) -> Json:
     """Add a command's action, and return it for the caller to add the hashes."""
     rules, state, views = before
     if replay.encounter and not replay.actions and (seat, type, payload) == (OWNER, START_ENCOUNTER, {}):
@@ -85,12 +85,12 @@ def record_replay(
 ) -> Replay:
     """`commands` are each (seat, type, payload) since `new_run`. One that is refused ends the replay."""
     state, _ = new_run(rules, mode_id, seed, options, encounter_id)
-    point, replay = Point(rules, state, Views(rules, state)), begin_replay(rules, state, revision)
+    position, replay = Position(rules, state, Views(rules, state)), begin_replay(rules, state, revision)
     for seat, type, payload in commands:
-        action = note_command(replay, point, seat, type, payload)
+        action = append_command(replay, position, seat, type, payload)
         try:
-            point = point.after(seat, type, payload)
+            position = position.after(seat, type, payload)
         except Rejection:
             break
-        action |= point.hashes(seat)
+        action |= position.hashes(seat)
     return replay

@@ -5,18 +5,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model import randomness
 from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import RUN, WORK, Scope, State, Task, Work, Zone
+from tiltyard_engine.model.state import PENDING_EFFECTS, RUN, PendingEffects, Scope, State, Task, Zone
 from tiltyard_engine.play.commands import step
-from tiltyard_engine.sampling.reading import Reading
-from tiltyard_engine.sampling.stocks import stocks_of
+from tiltyard_engine.sampling.hidden_decks import hidden_decks
+from tiltyard_engine.sampling.view_reader import ViewReader
 from tiltyard_engine.visibility.projection import Json
 
-_MOST_GUESSES = 8
+_MAX_GUESSES = 8
 
 
 def sample(rules: Rules, view: Json, seed: int | str = 0) -> State:
@@ -28,10 +28,10 @@ class Sampler:
     """Reads a view once, for any number of draws."""
 
     def __init__(self, rules: Rules, view: Json) -> None:
-        reading = Reading(rules, view)
+        reading = ViewReader(rules, view)
         self._rows = reading.rows
         self._unordered = reading.unordered
-        self._stocks = stocks_of(Game(rules, self._rows), reading.blind_spots)
+        self._decks = hidden_decks(Transaction(rules, self._rows), reading.hidden_slots)
         if "choice" in view:
             self._guess_variables(rules, view["choice"]["actorId"])
 
@@ -40,19 +40,19 @@ class Sampler:
         rows[RUN] = replace(rows[RUN], seed=secret)
 
         def shuffled(stream: str, items: Any) -> list[Any]:
-            return randomness.take(
+            return randomness.pick_by_draws(
                 items, randomness.draw_below(secret, stream, 0, range(len(items), 0, -1))[0]
             )
 
-        for holder, (spots, unseen, every_card) in self._stocks.items():
+        for holder, (slots, unseen, every_card) in self._decks.items():
             cards = shuffled(holder, unseen)
-            if (lacking := len(spots) - len(cards)) > 0:
+            if (lacking := len(slots) - len(cards)) > 0:
                 picks, _ = randomness.draw_below(secret, holder, 1, [len(every_card)] * lacking)
                 cards = shuffled(f"{holder}+", cards + [every_card[pick] for pick in picks])
-            for key, card in zip(spots, cards, strict=False):
-                spot = rows[key]
+            for key, card in zip(slots, cards, strict=False):
+                slot = rows[key]
                 rows[key] = replace(
-                    spot,
+                    slot,
                     definition=card.definition,
                     resources=card.resources,
                     attributes=card.attributes,
@@ -64,15 +64,17 @@ class Sampler:
 
     def _guess_variables(self, rules: Rules, chooser: str) -> None:
         """A view keeps back the variables of what follows a choice. Find those that it stumbles on."""
-        work: Work = self._rows[WORK]
+        work: PendingEffects = self._rows[PENDING_EFFECTS]
         own = work.choices[chooser]
-        answer = {"chosen": [_on_the_wire(self._rows, option) for option in own.options[: own.maximum]]}
+        answer = {"chosen": [_to_wire_value(self._rows, option) for option in own.options[: own.maximum]]}
         others = {
             actor: replace(choice, answer=choice.answer or ()) for actor, choice in work.choices.items()
         }
 
-        def stumble(agenda: tuple[Task, ...]) -> BaseException | None:
-            state = self.draw(0) | {WORK: replace(work, agenda=agenda, choices=others | {chooser: own})}
+        def error_after(agenda: tuple[Task, ...]) -> BaseException | None:
+            state = self.draw(0) | {
+                PENDING_EFFECTS: replace(work, agenda=agenda, choices=others | {chooser: own})
+            }
             try:
                 step(rules, state, chooser, "CHOOSE", answer, record=False)
             except Rejection as rejection:
@@ -80,8 +82,8 @@ class Sampler:
                 return rejection.__cause__ and (rejection.__cause__.__cause__ or rejection.__cause__)
             return None
 
-        agenda, error = work.agenda, stumble(work.agenda)
-        for _ in range(_MOST_GUESSES):
+        agenda, error = work.agenda, error_after(work.agenda)
+        for _ in range(_MAX_GUESSES):
             if not isinstance(error, KeyError):
                 break
             name = error.args[0]
@@ -89,11 +91,11 @@ class Sampler:
                 guessed = tuple(
                     (block, index, _with_guess(scope, name, guess)) for block, index, scope in agenda
                 )
-                error = stumble(guessed)
+                error = error_after(guessed)
                 if error is None or (isinstance(error, KeyError) and str(error.args[0]).isidentifier()):
                     agenda = guessed
                     break
-        self._rows[WORK] = replace(work, agenda=agenda)
+        self._rows[PENDING_EFFECTS] = replace(work, agenda=agenda)
 
 
 def _with_guess(scope: Scope, name: str, guess: Any) -> Scope:
@@ -101,5 +103,5 @@ def _with_guess(scope: Scope, name: str, guess: Any) -> Scope:
     return {name: guess, **scope, "event": {name: guess, **scope["event"]}} if "event" in scope else scope
 
 
-def _on_the_wire(rows: State, option: Any) -> Any:
+def _to_wire_value(rows: State, option: Any) -> Any:
     return rows[option].handle if type(option) is Ref else option

@@ -9,7 +9,18 @@ from tiltyard_content.schema.base import without_patterns
 from tiltyard_engine.model.errors import illegal, malformed
 from tiltyard_engine.model.format_1 import upgrade_rows
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ENGINE_VERSION, FLOW, RUN, WORK, Entity, Flow, Run, State, Work, Zone
+from tiltyard_engine.model.state import (
+    ENGINE_VERSION,
+    FLOW,
+    PENDING_EFFECTS,
+    RUN,
+    Entity,
+    Flow,
+    PendingEffects,
+    Run,
+    State,
+    Zone,
+)
 from tiltyard_engine.saves.references import FROM_JSON, TO_JSON
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
 from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
@@ -29,7 +40,7 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
         "checksum": "",
         "run": state[RUN],
         "flow": state.get(FLOW),
-        "work": state.get(WORK),
+        "work": state.get(PENDING_EFFECTS),
         "entities": {key: row for key, row in state.items() if type(row) is Entity},
         "zones": {key: row.members for key, row in state.items() if type(row) is Zone},
         "counters": {key: row for key, row in state.items() if type(row) is int},
@@ -82,7 +93,11 @@ def load_save(rules: Rules, save: Save) -> State:
 def _state_of(save: Save) -> State:
     state: State = msgspec.convert(save.entities, dict[Any, Entity], from_attributes=True)
     state.update([*[(key, Zone(members)) for key, members in save.zones.items()], *save.counters.items()])
-    for key, row, shape in (RUN, save.run, Run), (FLOW, save.flow, Flow), (WORK, save.work, Work):
+    for key, row, shape in (
+        (RUN, save.run, Run),
+        (FLOW, save.flow, Flow),
+        (PENDING_EFFECTS, save.work, PendingEffects),
+    ):
         if row:
             state[key] = msgspec.convert(row, shape, from_attributes=True)
     return upgrade_rows(state) if save.format == 1 else FROM_JSON.rows(state)

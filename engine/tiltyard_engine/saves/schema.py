@@ -7,7 +7,7 @@ from msgspec import Meta
 from tiltyard_content.schema.base import Id, Number, Spec
 
 SAVE_FORMAT = 2
-MOST_ENTITIES = 10_000
+MAX_ENTITIES = 10_000
 
 Whole = Annotated[int, Meta(ge=0)]
 # With room to count on, since ids are made of them.
@@ -134,7 +134,7 @@ class Save(Spec, frozen=True, kw_only=True):
     run: SavedRun
     flow: SavedFlow | None = None
     work: SavedWork | None = None
-    entities: Annotated[dict[str, SavedEntity], Meta(max_length=MOST_ENTITIES)]
+    entities: Annotated[dict[str, SavedEntity], Meta(max_length=MAX_ENTITIES)]
     zones: dict[str, tuple[str, ...]]
     # Of the random streams, and of the ids given out.
     counters: dict[str, Counter]

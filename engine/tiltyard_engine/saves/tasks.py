@@ -5,7 +5,7 @@ from typing import Any
 
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ACTORS, FLOW, RUN, TABLE, WORK, Entity, Scope, State
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, TABLE, Entity, Scope, State
 
 # The variables that each of the engine's own blocks needs. Those of a pack need `_OF_A_PACK`.
 _OF_A_PACK = ("self", "source", "target")
@@ -22,7 +22,7 @@ _AT_A_NODE = ("$arrive", "$follow_choice", "$settlement")
 
 
 def task_flaws(rules: Rules, state: State) -> Iterator[str]:
-    work, flow = state[WORK], state.get(FLOW)
+    work, flow = state[PENDING_EFFECTS], state.get(FLOW)
     guarded = {
         one.block for each in rules.definitions.values() for ones in each.triggers.values() for one in ones
     }

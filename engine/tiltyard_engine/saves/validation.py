@@ -9,34 +9,34 @@ from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW
 from tiltyard_engine.campaign.nodes import AT_NODE, IN_BATTLE
 from tiltyard_engine.mechanics.statuses import BEARER_KINDS
 from tiltyard_engine.model.references import Key, Ref, parse_key
-from tiltyard_engine.model.resources import materialize
+from tiltyard_engine.model.resources import make_pool
 from tiltyard_engine.model.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
 from tiltyard_engine.model.state import (
     ACTORS,
-    ATTACHED,
+    CARD_STATUSES,
     ENTITY_COUNTER,
     EVERYONE,
     FLOW,
     NOBODY,
+    PENDING_EFFECTS,
     RUN,
     STACK,
     TABLE,
-    WORK,
     Entity,
     State,
     Zone,
 )
-from tiltyard_engine.model.values import DEEPEST_VALUE, stored
-from tiltyard_engine.play.revisions import misfits
-from tiltyard_engine.play.runs import awaited, legal_actions
+from tiltyard_engine.model.values import MAX_VALUE_DEPTH, normalize_number
+from tiltyard_engine.play.revisions import missing_from_rules
+from tiltyard_engine.play.runs import awaited_seats, legal_actions
 from tiltyard_engine.saves.schema import Save
 from tiltyard_engine.saves.tasks import scope_flaws, task_flaws
-from tiltyard_engine.visibility.projection import audience, sees
+from tiltyard_engine.visibility.projection import can_see, zone_audience
 
 _ID = re.compile(Id.__metadata__[0].pattern)  # type: ignore[attr-defined]
 _NUMBER = "[1-9][0-9]{0,14}"
 # A value's own depth, below the levels of the save that hold it.
-_DEEPEST = DEEPEST_VALUE + 8
+_MAX_DEPTH = MAX_VALUE_DEPTH + 8
 # The kinds of definition that alone can be in a zone of the engine's own.
 _KINDS = {
     "actors": {"actor"},
@@ -52,7 +52,7 @@ def key_flaws(save: Save) -> Iterator[str]:
         if not (type(parse_key(key)) is Ref or _ID.match(key)) or key == EVERYONE:
             yield f"{key!r} cannot name an entity"
     for key in save.zones:
-        if key != ATTACHED and not re.fullmatch("[^$#/]+/.+", key):
+        if key != CARD_STATUSES and not re.fullmatch("[^$#/]+/.+", key):
             yield f"{key!r} cannot name a zone"
     for key in save.counters:
         if key != ENTITY_COUNTER and not key.startswith(("$ids:", "$random:")):
@@ -63,9 +63,9 @@ def value_flaws(value: Any, path: str, depth: int = 0) -> Iterator[str]:
     """What a view cannot hold, or what clients in other languages would hash otherwise."""
     if value is None:
         yield f"{path} is null"
-    elif type(value) in (int, float) and stored(value) != value:
+    elif type(value) in (int, float) and normalize_number(value) != value:
         yield f"{path} is too small or too large a number"
-    elif depth > _DEEPEST:
+    elif depth > _MAX_DEPTH:
         yield f"{path} is nested too deep"
     elif isinstance(value, dict):
         for key, item in value.items():
@@ -83,11 +83,11 @@ def flaws(rules: Rules, state: State) -> Iterator[str]:
         if row.definition not in rules.definitions:
             yield f"the revision lacks {row.definition!r}, the definition of {key}"
     yield from _zones(rules, state)
-    yield from (f"the revision lacks {lack}" for lack in misfits(rules, state))
+    yield from (f"the revision lacks {lack}" for lack in missing_from_rules(rules, state))
     for key, row in entities.items():
         yield from (f"entity {key} {flaw}" for flaw in _entity(rules, state, key, row))
-    yield from _sight(rules, state, entities)
-    for check in _run, _flow, _work, _trial:
+    yield from _visibility(rules, state, entities)
+    for check in _run, _flow, _work, _stuck_seats:
         yield from check(rules, state)
 
 
@@ -100,7 +100,7 @@ def _places(state: State, entities: dict[Key, Entity]) -> Iterator[str]:
             if member not in entities or member in lying:
                 yield f"the zone {key} lists {member}, which is no entity or is listed twice"
             lying[member] = key
-    destroyed = state[WORK].destroyed if WORK in state else ()
+    destroyed = state[PENDING_EFFECTS].destroyed if PENDING_EFFECTS in state else ()
     if sorted(map(str, destroyed)) != sorted(str(key) for key in entities if key not in lying):
         missing = [key for key in entities if key not in lying and key not in destroyed]
         yield f"entity {missing[0]} is in no zone" if missing else "work.destroyed does not fit the zones"
@@ -113,7 +113,7 @@ def _zones(rules: Rules, state: State) -> Iterator[str]:
     if state[RUN].mode not in rules.modes:
         yield f"the revision lacks the mode {state[RUN].mode!r}"
     holders = {TABLE, *state[ACTORS].members}
-    for key in (str(key) for key, row in state.items() if isinstance(row, Zone) and key != ATTACHED):
+    for key in (str(key) for key, row in state.items() if isinstance(row, Zone) and key != CARD_STATUSES):
         holder, _, zone = key.partition("/")
         if holder not in holders or (zone in ("actors", "stack") and holder != TABLE):
             yield f"the zone {key} has no such holder"
@@ -137,8 +137,8 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield f"is a {definition.kind} in {row.zone}"
     if row.owner != TABLE and row.owner not in state[ACTORS].members:
         yield "has no such owner"
-    if row.bearer or row.zone == ATTACHED:
-        yield from _attached(rules, state, row)
+    if row.bearer or row.zone == CARD_STATUSES:
+        yield from _card_status(rules, state, row)
     elif row.zone and row.zone != STACK and row.owner != (key if row.actor else holder):
         yield "is not owned by its zone's holder"
     if row.actor and not (row.actor.seat or row.actor.automatic):
@@ -152,11 +152,11 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield from _pending(rules, state, row)
 
 
-def _attached(rules: Rules, state: State, status: Entity) -> Iterator[str]:
+def _card_status(rules: Rules, state: State, status: Entity) -> Iterator[str]:
     bearer = state.get(status.bearer) if type(status.bearer) is Ref else None
     if bearer is None or bearer.pending or rules.definitions[bearer.definition].kind not in BEARER_KINDS:
         yield "is not on a card, a relic or an ability"
-    elif status.zone and (status.zone != ATTACHED or not bearer.zone):
+    elif status.zone and (status.zone != CARD_STATUSES or not bearer.zone):
         yield "is on a card only in part"
     elif status.zone and (status.owner, status.seen_by) != (bearer.owner, bearer.seen_by):
         yield "does not have the owner and the audience of what it is on"
@@ -168,7 +168,7 @@ def _resources(rules: Rules, row: Entity) -> Iterator[str]:
             yield f"has the unknown resource {name!r}"
         if (
             pool.minimum > pool.maximum
-            or materialize(rules.resources[name], pool.current, pool.minimum, pool.maximum) != pool
+            or make_pool(rules.resources[name], pool.current, pool.minimum, pool.maximum) != pool
         ):
             yield f"has {name} outside its bounds"
 
@@ -193,19 +193,19 @@ def _pending(rules: Rules, state: State, row: Entity) -> Iterator[str]:
                 yield f"has a wrong value for {parameter.field!r}"
 
 
-def _sight(rules: Rules, state: State, entities: dict[Key, Entity]) -> Iterator[str]:
+def _visibility(rules: Rules, state: State, entities: dict[Key, Entity]) -> Iterator[str]:
     """Who sees each entity, and by what id."""
     zones = rules.modes[state[RUN].mode].zones
-    choices = state[WORK].choices.values() if WORK in state else ()
+    choices = state[PENDING_EFFECTS].choices.values() if PENDING_EFFECTS in state else ()
     revealed = {option for choice in choices for option in choice.options if type(option) is Ref}
     handles = set()
     for key, row in entities.items():
         holder, _, zone = row.zone.partition("/")
         viewers = [EVERYONE, NOBODY, *state[ACTORS].members]
         if type(key) is Ref and zone and not row.bearer:
-            due = audience(zones[zone], holder)
+            due = zone_audience(zones[zone], holder)
             viewers = [due, EVERYONE] if key in revealed else [due]
-            viewers += state[WORK].choices if key in revealed and due == NOBODY else ()
+            viewers += state[PENDING_EFFECTS].choices if key in revealed and due == NOBODY else ()
         if row.seen_by not in (viewers if type(key) is Ref else [EVERYONE]):
             yield f"entity {key} cannot be seen by {row.seen_by!r} where it lies"
         if not _has_fitting_handle(state, key, row) or row.handle in handles:
@@ -244,7 +244,7 @@ def _run(rules: Rules, state: State) -> Iterator[str]:
         run.path and run.choice in [choice.choice_id for choice in mode.nodes[run.path[-1]].spec.choices]
     ):
         yield f"the node has no choice {run.choice!r}"
-    yield from _strangers(state, "run", (*run.lingering, *run.heroes))
+    yield from _unknown_actors(state, "run", (*run.lingering, *run.heroes))
     for hero, before in run.heroes.items():
         if before.actor is None:
             yield f"run.heroes.{hero} is no actor"
@@ -261,7 +261,7 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
     # A choice may be open between a combat's end and what follows from it.
     if (
         not run.outcome
-        and WORK not in state
+        and PENDING_EFFECTS not in state
         and is_live != (run.stage == IN_BATTLE if run.stage else bool(flow))
     ):
         yield "run.stage does not fit the flow"
@@ -272,14 +272,14 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
     if not is_live:
         return
     named = (*flow.queue, *flow.scores, *flow.gauges, *flow.ties, *flow.extra_turns)
-    yield from _strangers(state, "flow", (*named, *filter(None, [flow.active])))
-    yield from _strangers(state, "flow.window", (actor for actor in flow.window if actor != TABLE))
+    yield from _unknown_actors(state, "flow", (*named, *filter(None, [flow.active])))
+    yield from _unknown_actors(state, "flow.window", (actor for actor in flow.window if actor != TABLE))
     if flow.next_phase not in ("", *BOUNDARIES, *mode.phases):
         yield f"the revision lacks the phase {flow.next_phase!r}"
     is_stacked = bool(STACK in state and state[STACK].members)
     if is_stacked and not mode.spec.priority:
         yield "the mode has no stack"
-    if WORK not in state and (is_stacked != bool(flow.window) or TABLE in flow.window):
+    if PENDING_EFFECTS not in state and (is_stacked != bool(flow.window) or TABLE in flow.window):
         yield "flow.window does not fit the stack"
     is_in_turn = flow.next_phase not in (NEW_ROUND, NEW_TURN)
     if (is_in_turn and not flow.active) or (
@@ -289,10 +289,10 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
 
 
 def _work(rules: Rules, state: State) -> Iterator[str]:
-    if WORK not in state:
+    if PENDING_EFFECTS not in state:
         return
-    work = state[WORK]
-    yield from _strangers(state, "work.choices", work.choices)
+    work = state[PENDING_EFFECTS]
+    yield from _unknown_actors(state, "work.choices", work.choices)
     if state[RUN].outcome or all(choice.answer is not None for choice in work.choices.values()):
         yield "work has no open choice"
     for chooser, choice in work.choices.items():
@@ -304,7 +304,7 @@ def _work(rules: Rules, state: State) -> Iterator[str]:
         if choice.answer is None and state[chooser].actor.automatic:
             yield f"the AI plays {chooser}, and leaves no choice open"
         for option in [option for option in choice.options if type(option) is Ref]:
-            if option not in state or not sees(chooser, state[option].seen_by):
+            if option not in state or not can_see(chooser, state[option].seen_by):
                 yield f"{chooser} cannot see the option {option}"
     yield from task_flaws(rules, state)
     for status in work.ageing:
@@ -313,11 +313,11 @@ def _work(rules: Rules, state: State) -> Iterator[str]:
             yield f"work.ageing names {status}, which is no status"
 
 
-def _trial(rules: Rules, state: State) -> Iterator[str]:
-    stuck = [seat for seat in awaited(state) if not legal_actions(rules, state, seat)]
+def _stuck_seats(rules: Rules, state: State) -> Iterator[str]:
+    stuck = [seat for seat in awaited_seats(state) if not legal_actions(rules, state, seat)]
     yield from (f"the game waits for {seat}, who has no legal action" for seat in stuck)
 
 
-def _strangers(state: State, place: str, names: Iterable[str]) -> Iterator[str]:
+def _unknown_actors(state: State, place: str, names: Iterable[str]) -> Iterator[str]:
     actors = state[ACTORS].members
     return (f"{place} names {name!r}, which is no actor" for name in names if name not in actors)

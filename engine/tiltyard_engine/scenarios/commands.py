@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
 from tiltyard_content.shapes import fold
-from tiltyard_engine.battle.moves import bind, options_of, sources
+from tiltyard_engine.battle.moves import actions_of_type, bind, options_of
 from tiltyard_engine.campaign.nodes import ENTER_NODE, START_ENCOUNTER
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rules import ENTITY_FIELDS, EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_engine.model.state import SYSTEM
 from tiltyard_engine.play.commands import ADVANCE, COMMANDS
 from tiltyard_engine.play.legality import CHOOSE
 from tiltyard_engine.play.payloads import Payload
-from tiltyard_engine.play.runs import awaited, legal_actions, seats
+from tiltyard_engine.play.runs import awaited_seats, legal_actions, seats
 from tiltyard_engine.scenarios.failure import failure
 from tiltyard_engine.scenarios.naming import all_names, entities_named
-from tiltyard_engine.visibility.knowledge import on_the_wire
+from tiltyard_engine.visibility.knowledge import to_wire_value
 
 _FROM_THE_SERVER = (ADVANCE, "EXPIRE", "SET_CONTROLLER", "STALL")
 _ALWAYS_ENTITIES = {"targetIds", *ENTITY_FIELDS.values()}
@@ -34,18 +34,18 @@ class Command(NamedTuple):
     payload: dict[str, Any]
 
 
-def command_of(game: Game, step: Step) -> Command | None:
+def command_of(tx: Transaction, step: Step) -> Command | None:
     """The first legal action that fits the step; or else the step as it stands, for the engine to judge."""
-    type, fields = _read(game, step)
+    type, fields = _read(tx, step)
     if type is None:
         return None
-    seat = SYSTEM if type in _FROM_THE_SERVER else _sender(game, step.by)
+    seat = SYSTEM if type in _FROM_THE_SERVER else _sender(tx, step.by)
     meanings = {
-        field: [_meanings(game, seat, field, name) for name in _listed(names)]
+        field: [_meanings(tx, seat, field, name) for name in _listed(names)]
         for field, names in fields.items()
     }
     cost = {} if step.cost is None else {"costOptionId": step.cost}
-    for action in legal_actions(game.rules, game.rows, seat, game.on_fault):
+    for action in legal_actions(tx.rules, tx.rows, seat, tx.on_fault):
         is_paid_so = step.cost in (None, action["payload"].get("costOptionId", step.cost))
         if action["type"] == type and is_paid_so and (payload := _fit(action, meanings)):
             return Command(seat, type, payload | cost)
@@ -54,13 +54,13 @@ def command_of(game: Game, step: Step) -> Command | None:
         for field, each in meanings.items()
         for picks in [_first_meanings(each)]
     }
-    return Command(seat, type, _completed(game, seat, type, payload) | cost)
+    return Command(seat, type, _completed(tx, seat, type, payload) | cost)
 
 
-def _read(game: Game, step: Step) -> tuple[str | None, dict[str, Names]]:
-    node = game.mode.nodes.get(step.enter or "")
+def _read(tx: Transaction, step: Step) -> tuple[str | None, dict[str, Names]]:
+    node = tx.mode.nodes.get(step.enter or "")
     if step.enter is not None and node is None:
-        raise failure(unknown("node", step.enter, game.mode.nodes), "enter")
+        raise failure(unknown("node", step.enter, tx.mode.nodes), "enter")
     shorthands = [
         (PLAY_CARD, ENTITY_FIELDS[PLAY_CARD], step.play),
         (EXECUTE_ACTION, ENTITY_FIELDS[EXECUTE_ACTION], step.use),
@@ -70,7 +70,7 @@ def _read(game: Game, step: Step) -> tuple[str | None, dict[str, Names]]:
     ]
     given = [(type, {field: names}) for type, field, names in shorthands if names is not None]
     if step.do is not None:
-        given.append((_type_named(game, step.do), {}))
+        given.append((_type_named(tx, step.do), {}))
     if len(given) > 1:
         raise failure("a step has one of play, use, choose, take, enter and do")
     if not given:
@@ -84,19 +84,19 @@ def _read(game: Game, step: Step) -> tuple[str | None, dict[str, Names]]:
     return type, fields
 
 
-def _type_named(game: Game, word: str) -> str:
-    own = [action.action_id for action in game.rules.pack.actions]
+def _type_named(tx: Transaction, word: str) -> str:
+    own = [action.action_id for action in tx.rules.pack.actions]
     type = word if word in own else next((t for t in COMMANDS if fold(t) == fold(word)), None)
     if type is None:
         raise failure(unknown("command", word, [*own, *COMMANDS]), "do")
     return type
 
 
-def _sender(game: Game, by: str | None) -> str:
-    players = [*awaited(game.rows), *seats(game.rows)]
+def _sender(tx: Transaction, by: str | None) -> str:
+    players = [*awaited_seats(tx.rows), *seats(tx.rows)]
     if by in players or (by is None and players):
         return by or players[0]
-    if by is None or by in game.rows:
+    if by is None or by in tx.rows:
         raise failure(f"the AI plays {by or 'everyone'}; under actors, give it the controller Player", "by")
     raise failure(unknown("seat", by, players), "by")
 
@@ -105,16 +105,16 @@ def _listed(names: Names) -> tuple[Name, ...]:
     return names if isinstance(names, tuple) else (names,)
 
 
-def _meanings(game: Game, seat: str, field: str, name: Name) -> list[Any]:
-    entities = entities_named(game, seat, name)
+def _meanings(tx: Transaction, seat: str, field: str, name: Name) -> list[Any]:
+    entities = entities_named(tx, seat, name)
     word = str(name).rpartition(":")[2].partition("+")[0]
     # A misspelt name must not pass for the refusal that a scenario expects.
-    if field in _ALWAYS_ENTITIES and not entities and word not in all_names(game):
-        raise failure(unknown("name", word, all_names(game)))
+    if field in _ALWAYS_ENTITIES and not entities and word not in all_names(tx):
+        raise failure(unknown("name", word, all_names(tx)))
     if field == ENTITY_FIELDS[EXECUTE_ACTION]:
-        return [*(game.definition(entity).id for entity in entities), name]
+        return [*(tx.definition(entity).id for entity in entities), name]
     # A card that nobody sees has no id.
-    return [*filter(None, [on_the_wire(game, entity) for entity in entities]), name]
+    return [*filter(None, [to_wire_value(tx, entity) for entity in entities]), name]
 
 
 def _fit(action: dict[str, Any], meanings: Meanings) -> dict[str, Any] | None:
@@ -148,18 +148,18 @@ def _first_meanings(each: list[list[Any]]) -> list[Any]:
     return _pick(each, everything) or [meanings[0] for meanings in each]
 
 
-def _completed(game: Game, seat: str, type: str, payload: dict[str, Any]) -> dict[str, Any]:
+def _completed(tx: Transaction, seat: str, type: str, payload: dict[str, Any]) -> dict[str, Any]:
     """Fills in what the step left out, so that the refusal gives the real reason."""
     field = ENTITY_FIELDS.get(type)
-    for entity, action in sources(game, seat, type) if seat != SYSTEM else ():
-        if field and payload.get(field) not in (action.id, game.rows[entity].handle):
+    for entity, action in actions_of_type(tx, seat, type) if seat != SYSTEM else ():
+        if field and payload.get(field) not in (action.id, tx.rows[entity].handle):
             continue
         scope = {"self": entity, "source": seat, "target": seat}
         with suppress(ContentFault):
             for parameter in action.parameters:
-                if not (picks := options_of(game, parameter, scope)[:1]) and not parameter.bounds:
+                if not (picks := options_of(tx, parameter, scope)[:1]) and not parameter.bounds:
                     break
-                value = payload.get(parameter.field, [on_the_wire(game, pick) for pick in picks])
+                value = payload.get(parameter.field, [to_wire_value(tx, pick) for pick in picks])
                 values = value if isinstance(value, list) else [value]
                 payload[parameter.field] = values if parameter.bounds or parameter.is_target else values[0]
                 bind(scope, parameter, picks)

@@ -9,8 +9,8 @@ import msgspec
 from tiltyard_content.faults import Fault, InvalidPack, unknown
 from tiltyard_content.schema.effects import ModifyResource
 from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
-from tiltyard_engine.battle.moves import sources
-from tiltyard_engine.kernel.transaction import FaultListener, Game
+from tiltyard_engine.battle.moves import actions_of_type
+from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Rules
@@ -18,13 +18,13 @@ from tiltyard_engine.model.state import ACTORS, SYSTEM, TABLE, Entity, State
 from tiltyard_engine.play.commands import step as send
 from tiltyard_engine.scenarios.commands import Command, command_of
 from tiltyard_engine.scenarios.failure import failure, within
-from tiltyard_engine.scenarios.naming import entities_named, names_of, shown
+from tiltyard_engine.scenarios.naming import entities_named, names_of, with_names
 from tiltyard_engine.scenarios.setups import set_up
-from tiltyard_engine.scenarios.staging import arrange, evaluate
+from tiltyard_engine.scenarios.staging import evaluate, run_effects
 
 # A fault of content or a malformed command counts as the expected refusal only when it is named.
 _ORDINARY_REFUSALS = ("illegal", "forbidden")
-_MOST_CAUSES = 3
+_MAX_CAUSES = 3
 
 
 def run_scenarios(
@@ -55,7 +55,7 @@ def _faults_of(
     except InvalidPack as error:
         # A move that a fault kept off the list is the likeliest cause of whatever went wrong.
         said = " ".join(fault.message for fault in error.faults)
-        causes = [cause for cause in dict.fromkeys(passed_over) if cause not in said][:_MOST_CAUSES]
+        causes = [cause for cause in dict.fromkeys(passed_over) if cause not in said][:_MAX_CAUSES]
         note = "".join(f"; a move was not offered, since {cause}" for cause in causes)
         return [Fault(fault.path, fault.message + note) for fault in error.faults]
     if on_fault and not any(step.refused for step in scenario.steps):
@@ -72,14 +72,14 @@ def _play(rules: Rules, state: State, scenario: Scenario, on_fault: FaultListene
     for index, step in enumerate(scenario.steps):
         with within("steps", index):
             if step.set:
-                rules, state = arrange(rules, state, list(_settings(state, step)), on_fault)
+                rules, state = run_effects(rules, state, list(_settings(state, step)), on_fault)
             if step.effects:
                 with within("effects"):
-                    rules, state = arrange(rules, state, step.effects, on_fault)
+                    rules, state = run_effects(rules, state, step.effects, on_fault)
             for _ in range(step.times):
-                game = Game(rules, state, on_fault=on_fault)
-                if command := command_of(game, step):
-                    state = _send(game, command, step)
+                tx = Transaction(rules, state, on_fault=on_fault)
+                if command := command_of(tx, step):
+                    state = _send(tx, command, step)
             _compare(rules, state, step.expect)
     _compare(rules, state, scenario.expect)
 
@@ -99,12 +99,12 @@ def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
             )
 
 
-def _send(game: Game, command: Command, step: Step) -> State:
-    what, rules, state = f"{command.type} by {command.seat.lstrip('$')}", game.rules, game.rows
+def _send(tx: Transaction, command: Command, step: Step) -> State:
+    what, rules, state = f"{command.type} by {command.seat.lstrip('$')}", tx.rules, tx.rows
     try:
-        after, _ = send(rules, state, *command, record=False, on_fault=game.on_fault)
+        after, _ = send(rules, state, *command, record=False, on_fault=tx.on_fault)
     except Rejection as rejection:
-        reason = f"{rejection.detail}{_holdings(game, command, step)}"
+        reason = f"{rejection.detail}{_what_sender_holds(tx, command, step)}"
         if not _is_expected(rejection, reason, step.refused):
             wanted = f", not for {step.refused!r}" if isinstance(step.refused, str) else ""
             raise failure(f"{what} was refused as {rejection.code}: {reason}{wanted}") from None
@@ -114,15 +114,13 @@ def _send(game: Game, command: Command, step: Step) -> State:
     return after
 
 
-def _holdings(game: Game, command: Command, step: Step) -> str:
+def _what_sender_holds(tx: Transaction, command: Command, step: Step) -> str:
     if command.type not in ENTITY_FIELDS:
         return ""
-    held = [entity for entity, _ in sources(game, command.seat, command.type)]
-    is_elsewhere = step.play is not None and set(held).isdisjoint(
-        entities_named(game, command.seat, step.play)
-    )
+    held = [entity for entity, _ in actions_of_type(tx, command.seat, command.type)]
+    is_elsewhere = step.play is not None and set(held).isdisjoint(entities_named(tx, command.seat, step.play))
     lack = f"; {step.play} is not in {command.seat}'s hand" if is_elsewhere else ""
-    return f"{lack} (it has {_text(shown(game, held))})"
+    return f"{lack} (it has {_text(with_names(tx, held))})"
 
 
 def _is_expected(rejection: Rejection, reason: str, refused: bool | str) -> bool:
@@ -133,7 +131,7 @@ def _is_expected(rejection: Rejection, reason: str, refused: bool | str) -> bool
 
 
 def _compare(rules: Rules, state: State, expectations: Expectations) -> None:
-    game, messages = Game(rules, state), []
+    tx, messages = Transaction(rules, state), []
     for formula, expected in expectations.items():
         try:
             actual = evaluate(rules, state, formula)
@@ -142,19 +140,19 @@ def _compare(rules: Rules, state: State, expectations: Expectations) -> None:
         except Rejection as rejection:
             messages.append(f"{formula}: {rejection.detail}")
         else:
-            if not _matches(game, actual, expected):
-                messages.append(f"{formula} is {_text(shown(game, actual))}, expected {_text(expected)}")
+            if not _matches(tx, actual, expected):
+                messages.append(f"{formula} is {_text(with_names(tx, actual))}, expected {_text(expected)}")
     if messages:
         raise InvalidPack([Fault(("expect",), message) for message in messages])
 
 
-def _matches(game: Game, actual: Any, expected: Any) -> bool:
+def _matches(tx: Transaction, actual: Any, expected: Any) -> bool:
     if isinstance(actual, list) and isinstance(expected, list):
-        return len(actual) == len(expected) and all(map(_matches, [game] * len(actual), actual, expected))
+        return len(actual) == len(expected) and all(map(_matches, [tx] * len(actual), actual, expected))
     if isinstance(actual, float) and isinstance(expected, int | float):
         return isclose(actual, expected, rel_tol=0, abs_tol=1e-9)
-    is_entity = isinstance(actual, str | Ref) and isinstance(game.rows.get(actual), Entity)
-    return bool(actual == expected) or (is_entity and expected in names_of(game, actual))
+    is_entity = isinstance(actual, str | Ref) and isinstance(tx.rows.get(actual), Entity)
+    return bool(actual == expected) or (is_entity and expected in names_of(tx, actual))
 
 
 def _text(value: Any) -> str:

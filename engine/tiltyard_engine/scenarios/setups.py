@@ -8,32 +8,32 @@ from tiltyard_content.faults import Fault, InvalidPack, unknown
 from tiltyard_content.schema.modes import Mode, Participant, Zone
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_content.schema.scenarios import ActorChanges, Scenario
-from tiltyard_engine.battle.participants import check_cast
+from tiltyard_engine.battle.participants import check_participants
 from tiltyard_engine.kernel.transaction import FaultListener
 from tiltyard_engine.model.checking import CheckContext, Checker
-from tiltyard_engine.model.rules import Encounter, Rules, custom_battle
+from tiltyard_engine.model.rules import Encounter, Rules, custom_battle_id
 from tiltyard_engine.model.state import State
 from tiltyard_engine.scenarios.failure import failure, within
-from tiltyard_engine.scenarios.staging import arrange, stage
+from tiltyard_engine.scenarios.staging import run_effects, start_game
 
 
 def set_up(
     rules: Rules, scenario: Scenario, by_id: dict[str, Scenario], on_fault: FaultListener
 ) -> tuple[Rules, State]:
-    layers = _lineage(scenario, by_id)
-    mode_id, encounter_id = _venue(rules, layers)
-    rules = _recast(rules, mode_id, encounter_id, layers)
+    layers = _like_chain(scenario, by_id)
+    mode_id, encounter_id = _mode_and_encounter(rules, layers)
+    rules = _with_scenario_actors(rules, mode_id, encounter_id, layers)
     seed = next((layer.seed for layer in reversed(layers) if layer.seed is not None), "scenario")
     options = {name: value for layer in layers for name, value in layer.options.items()}
-    state = stage(rules, mode_id, encounter_id, seed=str(seed), options=options, on_fault=on_fault)
+    state = start_game(rules, mode_id, encounter_id, seed=str(seed), options=options, on_fault=on_fault)
     for layer in layers:
         if layer.effects:
             with within("effects" if layer is scenario else "like"):
-                rules, state = arrange(rules, state, layer.effects, on_fault)
+                rules, state = run_effects(rules, state, layer.effects, on_fault)
     return rules, state
 
 
-def _lineage(scenario: Scenario, by_id: dict[str, Scenario]) -> list[Scenario]:
+def _like_chain(scenario: Scenario, by_id: dict[str, Scenario]) -> list[Scenario]:
     """The scenarios that it is like, the farthest first, and then itself."""
     line = {scenario.scenario_id: scenario}
     while scenario.like is not None:
@@ -46,7 +46,7 @@ def _lineage(scenario: Scenario, by_id: dict[str, Scenario]) -> list[Scenario]:
     return list(reversed(line.values()))
 
 
-def _venue(rules: Rules, layers: list[Scenario]) -> tuple[str, str | None]:
+def _mode_and_encounter(rules: Rules, layers: list[Scenario]) -> tuple[str, str | None]:
     """The mode, and the encounter unless the scenario plays a campaign."""
     placed = next((layer for layer in reversed(layers) if layer.mode_id or layer.encounter_id), layers[-1])
     mode_id, encounter_id = placed.mode_id, placed.encounter_id
@@ -65,11 +65,13 @@ def _venue(rules: Rules, layers: list[Scenario]) -> tuple[str, str | None]:
         raise failure(unknown("mode", mode_id, rules.modes), "modeId")
     mode = rules.modes[mode_id].spec
     if any(layer.participants for layer in layers):
-        return mode_id, mode.opening_encounter_id or custom_battle(mode_id)
+        return mode_id, mode.opening_encounter_id or custom_battle_id(mode_id)
     return mode_id, None
 
 
-def _recast(rules: Rules, mode_id: str, encounter_id: str | None, layers: list[Scenario]) -> Rules:
+def _with_scenario_actors(
+    rules: Rules, mode_id: str, encounter_id: str | None, layers: list[Scenario]
+) -> Rules:
     mode = rules.modes[mode_id].spec
     given = next((layer.participants for layer in reversed(layers) if layer.participants), None)
     stand_ins = {participant.instance_id: participant for participant in given or ()}
@@ -77,11 +79,11 @@ def _recast(rules: Rules, mode_id: str, encounter_id: str | None, layers: list[S
     battles: dict[str, Encounter] = {}
     for id, battle in rules.battles.items():
         if battle.spec.mode_id == mode_id and encounter_id in (None, id):
-            cast = stand_ins.values() if given else battle.spec.participants
+            participants = stand_ins.values() if given else battle.spec.participants
             battles[id] = replace(
                 battle,
                 spec=structs.replace(
-                    battle.spec, participants=tuple(_changed(p, layers, mode) for p in cast)
+                    battle.spec, participants=tuple(_changed(p, layers, mode) for p in participants)
                 ),
                 reserved=battle.reserved.union(stand_ins),
                 has_random_enemy=battle.has_random_enemy and not stand_ins,
@@ -90,14 +92,15 @@ def _recast(rules: Rules, mode_id: str, encounter_id: str | None, layers: list[S
         _check(rules, mode, given, "participants")
     everyone = [*party, *(p for battle in battles.values() for p in battle.spec.participants)]
     _check_changes(rules, mode, layers, everyone)
-    recast = {p.instance_id for p in given or ()}
-    recast |= {id for layer in layers for id, changes in layer.actors.items() if changes.definition_id}
+    redefined = {p.instance_id for p in given or ()}
+    redefined |= {id for layer in layers for id, changes in layer.actors.items() if changes.definition_id}
     spec = structs.replace(
         mode,
         party=party,
         zones=tuple(structs.replace(z, cards=()) if _is_laid_out(z, everyone) else z for z in mode.zones),
         options=tuple(
-            structs.replace(o, definition_of=None) if o.definition_of in recast else o for o in mode.options
+            structs.replace(o, definition_of=None) if o.definition_of in redefined else o
+            for o in mode.options
         ),
     )
     return replace(
@@ -143,14 +146,14 @@ def _pool(old: PoolValues | None, new: float | PoolValues) -> PoolValues:
     return structs.replace(old or PoolValues(), **{k: v for k, v in given.items() if v is not None})
 
 
-def _is_laid_out(zone: Zone, cast: list[Participant]) -> bool:
+def _is_laid_out(zone: Zone, participants: list[Participant]) -> bool:
     """Whether an actor who shares the zone says exactly what is in it."""
-    sharers = [p for p in cast if zone.shared_by == "Everyone" or p.controller_binding.kind == "AI"]
+    sharers = [p for p in participants if zone.shared_by == "Everyone" or p.controller_binding.kind == "AI"]
     return any(zone.zone_id in (participant.zones or ()) for participant in sharers)
 
 
-def _check_changes(rules: Rules, mode: Mode, layers: list[Scenario], cast: list[Participant]) -> None:
-    by_id = {participant.instance_id: participant for participant in cast}
+def _check_changes(rules: Rules, mode: Mode, layers: list[Scenario], participants: list[Participant]) -> None:
+    by_id = {participant.instance_id: participant for participant in participants}
     for id in dict.fromkeys(id for layer in layers for id in layer.actors):
         place = ("actors", id) if id in layers[-1].actors else ("like",)
         if id not in by_id:
@@ -158,10 +161,10 @@ def _check_changes(rules: Rules, mode: Mode, layers: list[Scenario], cast: list[
         _check(rules, mode, (by_id[id],), *place)
 
 
-def _check(rules: Rules, mode: Mode, cast: tuple[Participant, ...], *place: str) -> None:
+def _check(rules: Rules, mode: Mode, participants: tuple[Participant, ...], *place: str) -> None:
     checker = Checker(rules)
     # A test may play both sides of a solo game.
-    check_cast(CheckContext(checker, ()), structs.replace(mode, solo=False), cast)
+    check_participants(CheckContext(checker, ()), structs.replace(mode, solo=False), participants)
     if faults := checker.all_faults():
         is_as_written = place == ("participants",)
         raise InvalidPack([Fault(place + (f.path if is_as_written else ()), f.message) for f in faults])

@@ -10,23 +10,23 @@ from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle.resolution import put_unresolved_cards_away
-from tiltyard_engine.compiler.context import Compiler, Site
+from tiltyard_engine.compiler.context import CompileContext, Compiler
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
-from tiltyard_engine.kernel.transaction import FaultListener, Game
+from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.errors import ContentFault, illegal
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ACTORS, FLOW, RUN, SYSTEM, TABLE, WORK, Scope, State
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, SYSTEM, TABLE, Scope, State
 from tiltyard_engine.play.commands import step
-from tiltyard_engine.play.driver import drive
+from tiltyard_engine.play.driver import run_until_player_decides
 from tiltyard_engine.play.runs import new_run, seats
 from tiltyard_engine.visibility.fault_messages import rejection_for
 
 _SET_UP = "set-up"
 
 
-def stage(
+def start_game(
     rules: Rules,
     mode_id: str | None = None,
     encounter_id: str | None = None,
@@ -49,64 +49,66 @@ def stage(
 
 def evaluate(rules: Rules, state: State, formula: str) -> Any:
     """Each actor's id is a variable, and `source` is the first seat. A bad formula is an `InvalidPack`."""
-    site, scope = _site(rules, state, "the formula")
-    compiled = site.formula(formula, results.KEPT)
-    _check(site)
-    game = Game(rules, state)
+    context, scope = _context_and_scope(rules, state, "the formula")
+    compiled = context.formula(formula, results.STORABLE)
+    _check(context)
+    tx = Transaction(rules, state)
     try:
-        return compiled(game, scope)
+        return compiled(tx, scope)
     except ContentFault as fault:
-        raise rejection_for(game, SYSTEM, fault) from fault
+        raise rejection_for(tx, SYSTEM, fault) from fault
 
 
-def arrange(
+def run_effects(
     rules: Rules, state: State, effects: Sequence[Effect], on_fault: FaultListener | None = None
 ) -> tuple[Rules, State]:
     """Run effects, and the rules that they trigger, with the variables of `evaluate`. Go on with the rules
     that are returned: they have these effects too, which may be waiting for a choice."""
     earlier = sum(block.startswith(_SET_UP) for block in rules.blocks)
-    site, scope = _site(rules, state, f"{_SET_UP} {earlier}" if WORK in state else _SET_UP)
-    block = site.block(compile_effects(site, effects))
-    _check(site)
-    game = Game(site.compiler.rules, state, on_fault=on_fault)
+    context, scope = _context_and_scope(
+        rules, state, f"{_SET_UP} {earlier}" if PENDING_EFFECTS in state else _SET_UP
+    )
+    block = context.block(compile_effects(context, effects))
+    _check(context)
+    tx = Transaction(context.compiler.rules, state, on_fault=on_fault)
     try:
-        _run_at_once(game, block, scope)
-        drive(game)
-        return game.rules, game.close(state)
+        _run_at_once(tx, block, scope)
+        run_until_player_decides(tx)
+        return tx.rules, tx.close(state)
     except ContentFault as fault:
-        raise rejection_for(game, scope["source"], fault) from fault
+        raise rejection_for(tx, scope["source"], fault) from fault
 
 
-def _run_at_once(game: Game, block: str, scope: Scope) -> None:
+def _run_at_once(tx: Transaction, block: str, scope: Scope) -> None:
     """An open choice, and what follows it, is put aside meanwhile."""
-    open_choices, agenda, was_in_battle = game.choices, game.agenda[:], game.in_battle
-    game.choices = {}
-    game.agenda.clear()
-    game.then(block, scope)
-    game.work()
+    open_choices, agenda, was_in_battle = tx.choices, tx.agenda[:], tx.in_battle
+    tx.choices = {}
+    tx.agenda.clear()
+    tx.schedule(block, scope)
+    tx.run_tasks()
     if not open_choices:
         return
-    if game.choices:
+    if tx.choices:
         raise illegal("these effects open a choice while another is open; answer that one first")
-    game.choices = open_choices
-    if game.in_battle == was_in_battle:
-        game.agenda[:] = agenda
-        choices.drop_lost_options(game)
+    tx.choices = open_choices
+    if tx.in_battle == was_in_battle:
+        tx.agenda[:] = agenda
+        choices.drop_lost_options(tx)
     else:
-        choices.collect(game)
-        put_unresolved_cards_away(game, agenda)
+        choices.close_choices(tx)
+        put_unresolved_cards_away(tx, agenda)
 
 
-def _site(rules: Rules, state: State, label: str) -> tuple[Site, Scope]:
+def _context_and_scope(rules: Rules, state: State, label: str) -> tuple[CompileContext, Scope]:
     actors = state[ACTORS].members
     first = next(iter([*seats(state), *actors]), TABLE)
     scope = {actor: actor for actor in actors} | {"self": first, "source": first, "target": first}
     own = replace(
         rules, blocks=dict(rules.blocks), names={kind: set(names) for kind, names in rules.names.items()}
     )
-    return Site(Compiler(own), (), label, dict.fromkeys(scope, types.ACTOR)), scope
+    return CompileContext(Compiler(own), (), label, dict.fromkeys(scope, types.ACTOR)), scope
 
 
-def _check(site: Site) -> None:
-    if faults := site.compiler.all_faults() or site.compiler.type_faults:
+def _check(context: CompileContext) -> None:
+    if faults := context.compiler.all_faults() or context.compiler.type_faults:
         raise InvalidPack(faults)

@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from tiltyard_engine.kernel.transaction import Game
-from tiltyard_engine.model.budget import STEP
-from tiltyard_engine.model.errors import Unknowable
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.model.budget import STEP_WORK
+from tiltyard_engine.model.errors import UnknownToViewer
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rules import Formula, Rules
-from tiltyard_engine.model.state import ATTACHED, WORK, Entity, Scope, State, Zone
-from tiltyard_engine.visibility.projection import sees, visibility
+from tiltyard_engine.model.state import CARD_STATUSES, PENDING_EFFECTS, Entity, Scope, State, Zone
+from tiltyard_engine.visibility.projection import can_see, zone_visibility
 
 
-def on_the_wire(game: Game, value: Any) -> Any:
-    return game.rows[value].handle if type(value) is Ref else value
+def to_wire_value(tx: Transaction, value: Any) -> Any:
+    return tx.rows[value].handle if type(value) is Ref else value
 
 
-def presentable(game: Game, viewer: str, options: list[Any]) -> list[Any]:
+def visible_options(tx: Transaction, viewer: str, options: list[Any]) -> list[Any]:
     """The distinct options that the viewer sees, in an order that tells nothing of a zone's."""
     by_wire_form: dict[Any, Any] = {}
     unordered = False
     for option in options:
         if type(option) is not Ref:
             by_wire_form.setdefault(option, option)
-        elif not game.is_gone(option) and (row := game.rows[option]).zone and sees(viewer, row.seen_by):
-            unordered = unordered or visibility(game.mode, row.zone, viewer) != "Order"
+        elif not tx.is_gone(option) and (row := tx.rows[option]).zone and can_see(viewer, row.seen_by):
+            unordered = unordered or zone_visibility(tx.mode, row.zone, viewer) != "Order"
             by_wire_form.setdefault(row.handle, option)
     if unordered:
         return [by_wire_form[name] for name in sorted(by_wire_form, key=str)]
@@ -33,14 +33,14 @@ def presentable(game: Game, viewer: str, options: list[Any]) -> list[Any]:
 
 class _KnownRows(dict[Key, Any]):
     def __missing__(self, key: Key) -> NoReturn:
-        raise Unknowable("hidden") if type(key) is Ref else KeyError(key)
+        raise UnknownToViewer("hidden") if type(key) is Ref else KeyError(key)
 
 
-class KnownGame(Game):
-    """A game without what is hidden from the viewer. Reading that, or rolling, raises `Unknowable`."""
+class ViewerTransaction(Transaction):
+    """A game without what is hidden from the viewer. Reading that, or rolling, raises `UnknownToViewer`."""
 
     __slots__ = ()
-    is_whole = False
+    has_all_rows = False
 
     def __init__(self, rules: Rules, state: State, viewer: str, record: bool = False) -> None:
         super().__init__(rules, state, record)
@@ -48,15 +48,15 @@ class KnownGame(Game):
         for key, row in state.items():
             if isinstance(row, Zone):
                 self.rows[key] = self._known_zone(state, str(key), viewer)
-            elif not isinstance(row, Entity) or sees(viewer, row.seen_by):
+            elif not isinstance(row, Entity) or can_see(viewer, row.seen_by):
                 self.rows[key] = row
         self.destroyed = [entity for entity in self.destroyed if entity in self.rows]
 
     def _known_zone(self, state: State, key: str, viewer: str) -> Zone:
         zone: Zone = state[key]
-        if key == ATTACHED:
-            return Zone(tuple([status for status in zone.members if sees(viewer, state[status].seen_by)]))
-        seen = visibility(self.mode, key, viewer)
+        if key == CARD_STATUSES:
+            return Zone(tuple([status for status in zone.members if can_see(viewer, state[status].seen_by)]))
+        seen = zone_visibility(self.mode, key, viewer)
         if seen == "Order":
             return zone
         # Cards are taken from a hand by name. From another zone they are taken by its unknown order.
@@ -66,25 +66,28 @@ class KnownGame(Game):
 
     def is_gone(self, reference: Ref) -> bool:
         if reference not in self.rows:
-            raise Unknowable("hidden")
+            raise UnknownToViewer("hidden")
         return False
 
     def draw_below(self, stream: str, bounds: Sequence[int]) -> NoReturn:
-        raise Unknowable("random")
+        raise UnknownToViewer("random")
 
 
-class Knowledge:
+class ViewerEvaluator:
     """Runs formulas on what one viewer knows of a game, and has that game pay for them."""
 
-    def __init__(self, game: Game, viewer: str) -> None:
-        game.charge(STEP * (len(game.rows) + len(game.rows[WORK].agenda if WORK in game.rows else ())))
-        self._game = game
-        self._known = KnownGame(game.rules, game.rows, viewer)
+    def __init__(self, tx: Transaction, viewer: str) -> None:
+        tx.charge(
+            STEP_WORK
+            * (len(tx.rows) + len(tx.rows[PENDING_EFFECTS].agenda if PENDING_EFFECTS in tx.rows else ()))
+        )
+        self._tx = tx
+        self._known = ViewerTransaction(tx.rules, tx.rows, viewer)
 
     def evaluate(self, formula: Formula, scope: Scope) -> Any:
-        """Raises `Unknowable` if the formula needs more."""
-        self._known.work_left = self._game.work_left
+        """Raises `UnknownToViewer` if the formula needs more."""
+        self._known.work_left = self._tx.work_left
         try:
             return formula(self._known, scope)
         finally:
-            self._game.work_left = self._known.work_left
+            self._tx.work_left = self._known.work_left

@@ -8,24 +8,24 @@ from tiltyard_engine.model.references import Key, Ref, holds_reference
 from tiltyard_engine.model.resources import field_of
 from tiltyard_engine.model.rules import STATUSES, Mode, Rules
 from tiltyard_engine.model.state import (
-    ATTACHED,
+    CARD_STATUSES,
     EVERYONE,
     NOBODY,
-    REOPENING,
     RUN,
     TABLE,
+    WINDOW_REOPENS,
     Calculation,
     Entity,
     Flow,
     Frame,
     Outcome,
+    PendingEffects,
     Pool,
     Row,
     Run,
     State,
     Task,
-    Work,
-    Workings,
+    Trace,
     Zone,
 )
 
@@ -35,18 +35,18 @@ Place = tuple[str, str, str]
 Entries = dict[Place, Json]
 
 
-def sees(viewer: str, seen_by: str) -> bool:
+def can_see(viewer: str, seen_by: str) -> bool:
     return seen_by in (EVERYONE, viewer)
 
 
-def audience(zone: ZoneSpec, holder: str) -> str:
+def zone_audience(zone: ZoneSpec, holder: str) -> str:
     """Who sees the entities in a zone."""
     if zone.others != "Count":
         return EVERYONE
     return holder if zone.owner != "Count" and holder != TABLE else NOBODY
 
 
-def visibility(mode: Mode, zone_key: str, viewer: str) -> str:
+def zone_visibility(mode: Mode, zone_key: str, viewer: str) -> str:
     holder, _, zone = zone_key.partition("/")
     spec = mode.zones[zone]
     return spec.owner if holder == viewer else spec.others
@@ -59,14 +59,14 @@ def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
             return {}
         return {(row.seen_by, "entities", row.handle): _entity(rules, rows, row)}
     if type(row) is Zone:
-        if key == ATTACHED:
+        if key == CARD_STATUSES:
             return _attached_statuses(rows, row)
         return _zone(rules.modes[rows[RUN].mode], rows, str(key), row)
     if type(row) is Flow:
         return {(EVERYONE, "", "flow"): _flow(row)}
     if type(row) is Run:
         return {(EVERYONE, "", "run"): _run(row)}
-    if type(row) is Work:
+    if type(row) is PendingEffects:
         return _work(rows, row)
     return {}
 
@@ -158,7 +158,7 @@ def _flow(row: Flow) -> Json:
         shown["activeId"] = row.active
     if row.phase:
         shown["phase"] = row.phase
-    if row.window == REOPENING:
+    if row.window == WINDOW_REOPENS:
         shown["windowReopens"] = True
     elif row.window:
         shown["window"] = list(row.window)
@@ -195,7 +195,7 @@ def project_outcome(outcome: Outcome) -> Json:
     return {"winners": list(outcome.winners), "losers": list(outcome.losers), "reason": outcome.reason}
 
 
-def _work(rows: State, row: Work) -> Entries:
+def _work(rows: State, row: PendingEffects) -> Entries:
     answered = {chooser: {"answered": choice.answer is not None} for chooser, choice in row.choices.items()}
     entries: Entries = {(EVERYONE, "", "choosers"): answered}
     for chooser, choice in row.choices.items():
@@ -209,11 +209,11 @@ def _work(rows: State, row: Work) -> Entries:
                 "min": choice.minimum,
                 "max": choice.maximum,
             }
-            entries[chooser, "", "choice"] = shown | {"then": tasks[-_MOST_TASKS_SHOWN:]}
+            entries[chooser, "", "choice"] = shown | {"then": tasks[-_MAX_TASKS_SHOWN:]}
     return entries
 
 
-_MOST_TASKS_SHOWN = 16
+_MAX_TASKS_SHOWN = 16
 
 
 def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
@@ -226,7 +226,7 @@ def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
     for name in ("self", "source", "target"):
         entity = rows.get(scope[name]) if isinstance(scope.get(name), str | Ref) else None
         if isinstance(entity, Entity):
-            if not sees(viewer, entity.seen_by):
+            if not can_see(viewer, entity.seen_by):
                 return None
             shown[name] = entity.handle
     return [block, index, shown]
@@ -241,14 +241,14 @@ def project_frame(frame: Frame, viewer: str, details: bool = False) -> Json:
     shown = {"type": frame.type, **frame.facts}
     if viewer in frame.secrets:
         shown |= frame.secrets[viewer]
-    if details and frame.workings:
-        shown |= _workings(frame.workings, viewer)
+    if details and frame.trace:
+        shown |= _trace(frame.trace, viewer)
     return shown
 
 
-def _workings(workings: Workings, viewer: str) -> Json:
-    record, mutation = workings.record, workings.record.mutation
-    knows_cause = sees(viewer, workings.seen_by)
+def _trace(trace: Trace, viewer: str) -> Json:
+    record, mutation = trace.record, trace.record.mutation
+    knows_cause = can_see(viewer, trace.seen_by)
     application = {
         "mutationId": mutation.mutation_id if knows_cause else "hidden",
         "resourceId": mutation.resource,
@@ -258,7 +258,7 @@ def _workings(workings: Workings, viewer: str) -> Json:
         "before": field_of(record.before, mutation.field),
         "after": field_of(record.after, mutation.field),
     }
-    calculations = [_calculation(workings.calculation, viewer)] if workings.calculation else []
+    calculations = [_calculation(trace.calculation, viewer)] if trace.calculation else []
     return {
         "effectSteps": [application["mutationId"]],
         "calculations": calculations,
@@ -267,7 +267,7 @@ def _workings(workings: Workings, viewer: str) -> Json:
 
 
 def _calculation(calculation: Calculation, viewer: str) -> Json:
-    known = [line for line in calculation.contributions if sees(viewer, line.seen_by)]
+    known = [line for line in calculation.contributions if can_see(viewer, line.seen_by)]
     shown: Json = {"pipelineId": calculation.pipeline, "base": calculation.base, "value": calculation.value}
     shown["contributions"] = [
         {

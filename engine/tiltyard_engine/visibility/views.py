@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from tiltyard_engine.kernel.recording import MOST_ENTITIES_IN_A_FRAME, STATE_CHANGED, Changes
+from tiltyard_engine.kernel.recording import MAX_FRAME_ENTITIES, STATE_CHANGED, Changes
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import EVERYONE, Frame, State
@@ -18,7 +18,7 @@ Patches = list[tuple[Place, Any]]
 """What changes in each place. An actor's patch comes after everyone's of the same name, and covers it."""
 
 
-class Telling:
+class ViewUpdate:
     """One command's frames, ready to be told to any viewer."""
 
     __slots__ = ("_frames", "_patches")
@@ -28,7 +28,7 @@ class Telling:
         self._patches = patches
 
     def frames(self, viewer: str, details: bool = False) -> list[Json]:
-        told = []
+        frames = []
         for frame, changes in zip(self._frames, self._patches, strict=True):
             if frame.audience != EVERYONE and frame.audience != viewer:
                 continue
@@ -43,12 +43,12 @@ class Telling:
                     patch[section][name] = change
                 else:
                     patch[section] = {name: change}
-            if len(changes) > MOST_ENTITIES_IN_A_FRAME:
-                told += _take_own_entities(patch, changes, viewer)
+            if len(changes) > MAX_FRAME_ENTITIES:
+                frames += _take_own_entities(patch, changes, viewer)
             if patch:
                 shown["patch"] = patch
-            told.append(shown)
-        return told
+            frames.append(shown)
+        return frames
 
 
 def _take_own_entities(patch: Json, changes: Patches, viewer: str) -> list[Json]:
@@ -56,7 +56,7 @@ def _take_own_entities(patch: Json, changes: Patches, viewer: str) -> list[Json]
     own = sorted(
         name for (audience, section, name), _ in changes if (audience, section) == (viewer, "entities")
     )
-    size = MOST_ENTITIES_IN_A_FRAME
+    size = MAX_FRAME_ENTITIES
     parts = [own[start : start + size] for start in range(0, len(own), size)] if len(own) > size else []
     return [
         {"type": STATE_CHANGED, "patch": {"entities": {name: patch["entities"].pop(name) for name in part}}}
@@ -76,7 +76,7 @@ class Views:
         # Each entry is encoded once for all the hashes that cover it, and only when one is asked for.
         self._encoded: dict[str, Layer] = {}
         self._unencoded: dict[Place, Json | None] = {}
-        self._absorb(state)
+        self._apply_changes(state)
 
     def view(self, viewer: str) -> Json:
         """Later commands leave it as it is. The caller must not change it.
@@ -102,15 +102,17 @@ class Views:
                 names[name] = Raw(canonical_json(shown))
         return view_hash(_overlay(encoded[EVERYONE], encoded.get(viewer)))
 
-    def advance(self, frames: list[Frame], rules: Rules | None = None) -> Telling:
+    def advance(self, frames: list[Frame], rules: Rules | None = None) -> ViewUpdate:
         """Move past one command's frames. Pass `rules` when the command changed the revision."""
         if rules is None:
-            return Telling(frames, [self._absorb(frame.rows) if frame.rows else [] for frame in frames])
+            return ViewUpdate(
+                frames, [self._apply_changes(frame.rows) if frame.rows else [] for frame in frames]
+            )
         self._rules = rules
-        first = self._absorb(self._rows | frames[0].rows)
-        return Telling(frames, [first, *(self._absorb(frame.rows) for frame in frames[1:])])
+        first = self._apply_changes(self._rows | frames[0].rows)
+        return ViewUpdate(frames, [first, *(self._apply_changes(frame.rows) for frame in frames[1:])])
 
-    def _absorb(self, changes: Changes) -> Patches:
+    def _apply_changes(self, changes: Changes) -> Patches:
         rules, rows, known, unencoded = self._rules, self._rows, self._entries, self._unencoded
         rows.update(changes)
         patches: Patches = []

@@ -15,10 +15,10 @@ def check(
     """List every fault of a pack, or with none run its scenarios."""
     from tiltyard_content.revisions import encode_pack, revision_id
     from tiltyard_engine.scenarios import run_scenarios
-    from tiltyard_engine.scenarios.trials import try_encounters
+    from tiltyard_engine.scenarios.unplayable import find_unplayable_moves
 
     loaded, rules = _compile(folder)
-    passed_over = [] if only else try_encounters(rules)
+    passed_over = [] if only else find_unplayable_moves(rules)
     results = run_scenarios(rules, only, passed_over.append)
     # A fault may come only in some states, or for some targets, so the pack can be sound all the same.
     for fault in dict.fromkeys(passed_over):

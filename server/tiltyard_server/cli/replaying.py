@@ -16,9 +16,17 @@ from tiltyard_content.faults import InvalidPack
 from tiltyard_content.revisions import decode_pack, revision_id
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_content.syntax import BadSyntax, duplicate_keys, parse
-from tiltyard_engine import Rejection, compile_pack, standing
+from tiltyard_engine import Rejection, compile_pack, run_status
 from tiltyard_engine.model.state import ENGINE_VERSION
-from tiltyard_engine.replays import Played, Replay, Unplayable, fits, play_replay, read_replay, write_replay
+from tiltyard_engine.replays import (
+    PlayedAction,
+    Replay,
+    Unplayable,
+    play_replay,
+    possible_modes,
+    read_replay,
+    write_replay,
+)
 from tiltyard_engine.saves import make_save
 from tiltyard_protocol.patch import Json, differences
 from tiltyard_protocol.refusal import Refusal
@@ -57,7 +65,7 @@ class Replaying:
         known = {revision.id: revision for revision in (*beside, *offered, *others)}
         if not content and replay.revision in known:
             offered = [known[replay.revision]]
-        found = [(revision, mode) for revision in offered for mode in fits(replay, revision.rules)]
+        found = [(revision, mode) for revision in offered for mode in possible_modes(replay, revision.rules)]
         if len(found) > 1:
             modes = ", ".join(mode for _, mode in found)
             raise Failure(f'it could be of any of the modes {modes}; add "mode" or "encounter"')
@@ -97,7 +105,7 @@ class Replaying:
             raise Failure(f"cannot write it: {error.strerror}") from None
         return f"Wrote the hashes of {len(actions)} actions into {self.file}.{note}"
 
-    def _play(self, revision: Revision | None = None) -> Iterator[Played]:
+    def _play(self, revision: Revision | None = None) -> Iterator[PlayedAction]:
         rules = {id: known.rules for id, known in self.known.items()}
         try:
             yield from play_replay(self.replay, (revision or self.revision).rules, self.mode_id, rules)
@@ -105,7 +113,7 @@ class Replaying:
             what = "the run cannot begin" if error.index is None else f"{self._name(error.index)} is illegal"
             raise Failure("\n".join([f"{what}: {error.message}", *self._causes("Cause: ")])) from None
 
-    def _differing(self, played: Played, unpinned: bool) -> list[str]:
+    def _differing(self, played: PlayedAction, unpinned: bool) -> list[str]:
         """Another engine lays its state out otherwise, so only the views can be compared with it."""
         skipped = "stateHash" if unpinned and self.replay.engine not in (None, ENGINE_VERSION) else None
         return [name for name in played.differing if name != skipped]
@@ -114,7 +122,7 @@ class Replaying:
         action = {key: value for key, value in self.replay.actions[index].items() if key not in _HASHES}
         return f"action {index + 1} (actions[{index}]), {_text(action)},"
 
-    def _difference(self, index: int, played: Played, unpinned: bool) -> Iterator[str]:
+    def _difference(self, index: int, played: PlayedAction, unpinned: bool) -> Iterator[str]:
         yield f"{self._name(index)} differs:"
         for name in self._differing(played, unpinned):
             yield f"  {_HASHES[name]} is {played.hashes[name]}, and the replay has {played.action[name]}"
@@ -175,8 +183,8 @@ def _beside(file: Path, id: str) -> Revision | None:
         raise Failure(f"cannot read the revision {path}: {error}") from None
 
 
-def _rows(played: Played) -> Json:
-    save = msgspec.to_builtins(make_save(played.point.rules, "0" * 64, played.point.state))
+def _rows(played: PlayedAction) -> Json:
+    save = msgspec.to_builtins(make_save(played.position.rules, "0" * 64, played.position.state))
     return {key: value for key, value in save.items() if key != "checksum"}
 
 
@@ -193,8 +201,8 @@ def _text(value: Any) -> str:
     return text if len(text) <= 160 else f"{text[:157]}..."
 
 
-def _ending(last: Played) -> str:
-    outcome = standing(last.point.state).run_outcome
+def _ending(last: PlayedAction) -> str:
+    outcome = run_status(last.position.state).run_outcome
     return f"The last hash is {last.hashes['hash']}; " + (
         f"the run ended: {_text(outcome)}" if outcome else "the run goes on."
     )

@@ -1,6 +1,6 @@
 """A run as a save, or as a replay."""
 
-from tiltyard_engine.replays import Point, Replay, begin_replay, note_command, state_hash
+from tiltyard_engine.replays import Position, Replay, append_command, begin_replay, state_hash
 from tiltyard_engine.saves import Save, make_save
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import Stretch, lineage
@@ -35,8 +35,8 @@ async def export_replay(node: Node, past: Past, sequence: int | None) -> Replay:
 async def _note(replay: Replay, stretch: Stretch) -> None:
     scene = await stretch.journal.scene(1)
     async for entry in stretch.journal.walk(1, stretch.last):
-        before = Point(scene.rules, scene.state, scene.views)
-        action = note_command(replay, before, entry.seat, entry.type, entry.payload)
+        before = Position(scene.rules, scene.state, scene.views)
+        action = append_command(replay, before, entry.seat, entry.type, entry.payload)
         scene = (await stretch.journal.advance(scene, entry)).scene
-        viewer = Point(scene.rules, scene.state, scene.views).viewer(entry.seat)
+        viewer = Position(scene.rules, scene.state, scene.views).viewer(entry.seat)
         action |= {"hash": entry.hashes[viewer], "stateHash": state_hash(scene.state)}

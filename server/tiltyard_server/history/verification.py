@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec import DecodeError
 
-from tiltyard_engine import Rejection, Rules, Views, new_run, seats, standing, step
+from tiltyard_engine import Rejection, Rules, Views, new_run, run_status, seats, step
 from tiltyard_engine.model.state import (
     ENGINE_VERSION,
     RUN,
@@ -123,7 +123,7 @@ class _Proof:
         self._check_hashes(entry, rules, state, frames)
         if (entry.step, entry.encounter) != (
             self.previous.step + count_steps(made),
-            standing(state).encounters,
+            run_status(state).encounters,
         ):
             raise _Differs("the entry has another step or combat")
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Clock
-from tiltyard_engine import awaited, seats
-from tiltyard_engine.model.state import FLOW, RUN, WORK, State
+from tiltyard_engine import awaited_seats, seats
+from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_protocol.patch import Json
 from tiltyard_server.runs.entries import Entry
 
@@ -61,10 +61,12 @@ class Clocks(Struct, frozen=True, array_like=True, gc=False):
 
     def after(self, spec: Clock, state: State, entry: Entry) -> "Clocks":
         """Refill what the entry has earned, and start the clocks of those who are now awaited."""
-        run, flow, waiting = state[RUN], state.get(FLOW), awaited(state)
+        run, flow, waiting = state[RUN], state.get(FLOW), awaited_seats(state)
         turn = flow.activation if flow else 0, len(run.path), run.stage
         is_new_encounter = entry.encounter != self.encounter
-        is_window = spec.window_seconds and (WORK in state or (flow and flow.window and not flow.outcome))
+        is_window = spec.window_seconds and (
+            PENDING_EFFECTS in state or (flow and flow.window and not flow.outcome)
+        )
         mover = entry.payload.get("seatId") if entry.type == "EXPIRE" else entry.seat
         full = Time(
             spec.turn_seconds or (0 if spec.bank_seconds else inf),

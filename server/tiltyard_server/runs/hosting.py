@@ -9,8 +9,16 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Clock
-from tiltyard_engine import Rules, Standing, Views, is_unattended, seats, standing, step
-from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, SPECTATOR, WORK, Frame, State, count_steps
+from tiltyard_engine import Rules, RunStatus, Views, is_unattended, run_status, seats, step
+from tiltyard_engine.model.state import (
+    ENGINE_VERSION,
+    OWNER,
+    PENDING_EFFECTS,
+    SPECTATOR,
+    Frame,
+    State,
+    count_steps,
+)
 from tiltyard_protocol.messages import Command, PassSettings
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -90,7 +98,7 @@ class HostedRun:
         rules = await journal.library.rules(revision)
         await vigil.membership.confirm()
         command = Command(ambient.new_id(), 0, 0, "CREATE_RUN", payload)
-        views, stands = Views(rules, state), standing(state)
+        views, stands = Views(rules, state), run_status(state)
         entry = _entry(
             BEFORE_ALL, OWNER, OWNER, command, frames, state, stands, views, revision, ambient.now()
         )
@@ -164,12 +172,12 @@ class HostedRun:
         on_fault = fault_logger(before.keys.run_id, revision)
         state, frames = step(rules, before.state, seat, command.type, command.payload, on_fault=on_fault)
 
-        views, stands, previous = before.views, standing(state), before.entry
+        views, stands, previous = before.views, run_status(state), before.entry
         telling = views.advance(frames) if rules is before.rules else views.advance(frames, rules=rules)
         entry = _entry(
             previous, holder, seat, command, frames, state, stands, views, revision, self.ambient.now()
         )
-        if WORK in state:
+        if PENDING_EFFECTS in state:
             entry.choices = _open_choices(before.state, state, previous, entry)
         scene = Scene(before.keys, rules, state, stands, views, entry)
         passing = self.passing.after(rules, state, frames)
@@ -279,7 +287,7 @@ def _entry(
     command: Command,
     frames: list[Frame],
     state: State,
-    stands: Standing,
+    stands: RunStatus,
     views: Views,
     revision: str,
     now: float,
@@ -310,10 +318,12 @@ def _open_choices(before: State, after: State, previous: Entry, entry: Entry) ->
     """When each unanswered choice opened. One that follows its seat's answer is new, however alike."""
     opened = {}
     answering = (entry.seat, entry.payload.get("seatId") if entry.type == "EXPIRE" else None)
-    for seat, choice in after[WORK].choices.items() if WORK in after else ():
+    for seat, choice in after[PENDING_EFFECTS].choices.items() if PENDING_EFFECTS in after else ():
         if choice.answer is None:
             stayed = (
-                seat in previous.choices and seat not in answering and before[WORK].choices[seat] == choice
+                seat in previous.choices
+                and seat not in answering
+                and before[PENDING_EFFECTS].choices[seat] == choice
             )
             opened[seat] = previous.choices[seat] if stayed else (entry.sequence, entry.step)
     return opened

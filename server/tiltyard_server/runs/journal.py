@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from tiltyard_engine import Rules, Standing, Views, standing
+from tiltyard_engine import Rules, RunStatus, Views, run_status
 from tiltyard_engine.model.state import apply_frames
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import damaged
@@ -102,13 +102,15 @@ class Journal:
         for entry in entries[bool(kept) :]:
             state = apply_frames(state, frames_of(entry, state))
         views = Views(rules, state)
-        return Scene(self.keys, rules, state, standing(state), views, with_current_hashes(entries[-1], views))
+        return Scene(
+            self.keys, rules, state, run_status(state), views, with_current_hashes(entries[-1], views)
+        )
 
     async def change(self, entry: Entry, *, urgent: bool = True) -> Change:
         if entry.sequence > 1:
             return await self.advance(await self.scene(entry.sequence - 1, urgent=urgent), entry)
         rules = await self.rules(entry)
-        nothing = Scene(self.keys, rules, {}, Standing(0, None, None), Views(rules, {}), BEFORE_ALL)
+        nothing = Scene(self.keys, rules, {}, RunStatus(0, None, None), Views(rules, {}), BEFORE_ALL)
         return await self.advance(nothing, entry)
 
     async def walk(
@@ -146,5 +148,5 @@ class Journal:
             telling = scene.views.advance(frames, rules=rules)
         entry = with_current_hashes(entry, scene.views)
         return Change(
-            scene.entry, telling, Scene(self.keys, rules, state, standing(state), scene.views, entry)
+            scene.entry, telling, Scene(self.keys, rules, state, run_status(state), scene.views, entry)
         )

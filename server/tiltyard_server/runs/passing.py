@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
-from tiltyard_engine import Rules, awaited, legal_actions
+from tiltyard_engine import Rules, awaited_seats, legal_actions
 from tiltyard_engine.kernel.queries import relation
-from tiltyard_engine.kernel.transaction import Game
-from tiltyard_engine.model.state import ACTORS, FLOW, RUN, WORK, Frame, State
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, Frame, State
 from tiltyard_protocol.messages import PassSettings
 
 NOTE = "pass "
@@ -64,11 +64,11 @@ class Passing(NamedTuple):
     def passer(self, rules: Rules, state: State) -> str | None:
         """The seat that holds priority, if the server is to pass for it."""
         flow = state.get(FLOW)
-        if not (self.wishes and flow and flow.window) or WORK in state:
+        if not (self.wishes and flow and flow.window) or PENDING_EFFECTS in state:
             return None
         seat: str = flow.window[0]
         wish = self.wishes.get(seat)
-        if not wish or seat not in awaited(state):
+        if not wish or seat not in awaited_seats(state):
             return None
         if wish.through:
             return seat
@@ -87,4 +87,4 @@ def _opposed(rules: Rules, state: State, seat: str, other: object) -> bool:
     """A pack can announce an event of any name, so `other` may be anything."""
     if seat not in state or not isinstance(other, str) or other not in state[ACTORS].members:
         return True
-    return relation(Game(rules, state), state[seat].actor.side, state[other].actor.side) == "Enemy"
+    return relation(Transaction(rules, state), state[seat].actor.side, state[other].actor.side) == "Enemy"

@@ -4,7 +4,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from tiltyard_content.schema.modes import Mode
-from tiltyard_engine import Rules, Standing, Telling, Views, prompt
+from tiltyard_engine import Rules, RunStatus, Views, ViewUpdate, prompt
 from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
 from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.patch import Json
@@ -32,7 +32,7 @@ class Scene(NamedTuple):
     keys: RunKeys
     rules: Rules
     state: State
-    standing: Standing
+    standing: RunStatus
     views: Views
     entry: Entry
     # As the host read them, in a live scene of a mode with a clock.
@@ -104,7 +104,7 @@ class Change(NamedTuple):
     """The way from the `previous` entry to a scene."""
 
     previous: Entry
-    telling: Telling
+    telling: ViewUpdate
     scene: Scene
 
     def hashes(self, holder: str) -> tuple[str, str]:

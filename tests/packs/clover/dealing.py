@@ -6,7 +6,7 @@ from tests.engine.random_play import shipped_rules
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine import step
-from tiltyard_engine.scenarios.staging import arrange, stage
+from tiltyard_engine.scenarios.staging import run_effects, start_game
 
 SEAT = "player"
 
@@ -20,7 +20,7 @@ def tagged(tag):
 
 
 def after_effects(state, *effects):
-    return arrange(rules(), state, msgspec.convert(effects, list[Effect]))[1]
+    return run_effects(rules(), state, msgspec.convert(effects, list[Effect]))[1]
 
 
 def setting(resource, amount, target="source"):
@@ -45,7 +45,7 @@ def round_with(hand, jokers=(), level=1):
         "resources": {"hands": {"current": 1}},
         "zones": {"hand": list(map(_copies, hand)), "jokers": list(map(_copies, jokers))},
     }
-    state = stage(rules(), "clover", participants=[msgspec.convert(player, Participant)])
+    state = start_game(rules(), "clover", participants=[msgspec.convert(player, Participant)])
     levels = setting("level", level, "source.zones.levels")
     return after_effects(state, levels, {"type": "GOTO_PHASE", "phaseId": "play"})
 

@@ -3,8 +3,8 @@ from random import Random
 
 from tests.engine.random_play import Opening, filled
 from tests.packs.clover.dealing import SEAT, after_effects, handles, rules, setting, tagged
-from tiltyard_engine import legal_actions, new_run, standing, step
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine import legal_actions, new_run, run_status, step
+from tiltyard_engine.kernel.transaction import Transaction
 
 # The full check is CLOVER_RUNS=1000.
 RUNS = int(os.environ.get("CLOVER_RUNS", "40"))
@@ -16,7 +16,7 @@ def ids_of(tag):
 
 
 def held_ids(state, zone):
-    game = Game(rules(), state)
+    game = Transaction(rules(), state)
     return [game.definition(entity).id for entity in game.members(f"{SEAT}/{zone}")]
 
 
@@ -57,7 +57,7 @@ def test_random_runs_end_and_meet_every_joker_boss_and_action():
             if action["type"] == "play":
                 met.update(held_ids(state, "jokers"), held_ids(state, "boss"))
             state, _ = step(rules(), state, SEAT, action["type"], filled(action, dice))
-            if outcome := standing(state).run_outcome:
+            if outcome := run_status(state).run_outcome:
                 break
         assert outcome, f"run {number} does not end"
         endings.add((outcome["reason"], bool(outcome["winners"])))
@@ -103,7 +103,7 @@ def greedy_move(state):
 
 def greedy_gets_past_ante_two(seed):
     state, _ = new_run(rules(), "clover", seed)
-    while not standing(state).run_outcome and resource(state, "ante") <= 2:
+    while not run_status(state).run_outcome and resource(state, "ante") <= 2:
         state, _ = step(rules(), state, SEAT, *greedy_move(state))
     return resource(state, "ante") > 2
 

@@ -6,7 +6,7 @@ from math import comb, prod
 from pathlib import Path
 
 from tests.packs.clover.dealing import SEAT, handles, play_first, round_with, rules, score_case, scored
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
 
 RANKS, SUITS = "23456789TJQKA", "SHCD"
@@ -38,13 +38,13 @@ def patterns():
 
 def test_all_patterns_give_the_known_count_of_each_hand():
     start = round_with([{"card": rank + suit} for rank in RANKS for suit in SUITS])
-    game = Game(rules(), start)
+    game = Transaction(rules(), start)
     cards = {game.definition(card).id: card for card in game.members(f"{SEAT}/hand")}
     zones.move(game, list(cards.values()), SEAT, "exhaust")
     empty_handed = game.close()
     counts, hands = Counter(), list(patterns())
     for hand, ways in hands:
-        game = Game(rules(), empty_handed)
+        game = Transaction(rules(), empty_handed)
         zones.move(game, [cards[card] for card in hand], SEAT, "hand")
         counts[scored(play_first(game.close(), 5))["hand"]] += ways
     assert len(hands) == 7462

@@ -12,7 +12,7 @@ from tiltyard_bots.naming import find_policy
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rejection
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rules import RELICS
@@ -144,7 +144,7 @@ class _Scribe:
         record.nodes = list(state[RUN].path)
         if FLOW not in state:
             return
-        flow, game = state[FLOW], Game(match.rules, state)
+        flow, game = state[FLOW], Transaction(match.rules, state)
         if state[RUN].encounters != self._battles:
             self._battles, self._turns_before = state[RUN].encounters, record.turns
             self._showings = {seat: Showing(seat, flow.encounter) for seat in record.fixture.bots}

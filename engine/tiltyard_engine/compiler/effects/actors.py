@@ -6,91 +6,91 @@ from tiltyard_content.schema import effects as schema
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import outcome, stack, turn_order, turns
 from tiltyard_engine.battle.participants import check_actor_id, check_pools
-from tiltyard_engine.compiler.context import Site
-from tiltyard_engine.compiler.effects.compilation import Act, verb
+from tiltyard_engine.compiler.context import CompileContext
+from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import row_of, side_of
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, pools
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.state import FLOW, TABLE, Scope
 
 
 @verb(schema.Spawn, aims_at_source=True, targets=results.ITEMS, gives={"result": types.ACTOR})
-def _spawn(site: Site, spec: schema.Spawn) -> Act:
-    site.at("definitionId").refer("actor", spec.definition_id)
-    site.at("abilities").refer_each("ability", spec.abilities)
-    check_pools(site.at("resources"), spec.resources)
-    site.declare("side", [spec.side_id] if spec.side_id else [])
-    check_actor_id(site.at("instanceId"), spec.instance_id)
+def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
+    context.at("definitionId").refer("actor", spec.definition_id)
+    context.at("abilities").refer_each("ability", spec.abilities)
+    check_pools(context.at("resources"), spec.resources)
+    context.declare("side", [spec.side_id] if spec.side_id else [])
+    check_actor_id(context.at("instanceId"), spec.instance_id)
     if not spec.side_id:
-        _require_entity(site)
+        _require_entity(context)
     model = Participant("", spec.definition_id, "", row=spec.row, resources=spec.resources, hand=spec.hand)
 
-    def act(game: Game, scope: Scope) -> str | bool:
-        if not game.in_battle:
+    def act(tx: Transaction, scope: Scope) -> str | bool:
+        if not tx.in_battle:
             return False
-        actor = spec.instance_id or actors.free_id(game, spec.definition_id)
-        if actor in game.rows or not actors.has_room_for(game, actor):
+        actor = spec.instance_id or actors.free_id(tx, spec.definition_id)
+        if actor in tx.rows or not actors.has_room_for(tx, actor):
             return False
-        side = spec.side_id or _side_of_target(game, scope)
+        side = spec.side_id or _side_of_target(tx, scope)
         participant = replace(model, instance_id=actor, side_id=side, abilities=spec.abilities)
-        actors.seat(game, participant)
-        turn_order.join(game, actor, spec.acts_this_round)
-        game.tell("actor.spawned", {"actorId": actor, "sourceId": scope["source"]})
-        actors.deal(game, participant)
-        emit(game, "actor.spawned", actor)
-        pools.check_newcomer(game, actor)
+        actors.add_actor(tx, participant)
+        turn_order.join(tx, actor, spec.acts_this_round)
+        tx.tell("actor.spawned", {"actorId": actor, "sourceId": scope["source"]})
+        actors.deal(tx, participant)
+        emit(tx, "actor.spawned", actor)
+        pools.check_new_actor(tx, actor)
         return actor
 
     return act
 
 
 @verb(schema.Counter, targets=results.REFERENCES)
-def _counter(site: Site, spec: schema.Counter) -> Act:
-    spare = site.at("spare").optional(spec.spare, results.OPTIONS)
+def _counter(context: CompileContext, spec: schema.Counter) -> VerbAction:
+    spare = context.at("spare").optional(spec.spare, results.OPTIONS)
 
-    def act(game: Game, scope: Scope) -> None:
-        if game.rows[scope["target"]].pending is None:
+    def act(tx: Transaction, scope: Scope) -> None:
+        if tx.rows[scope["target"]].pending is None:
             raise ContentFault("COUNTER of something that is not a pending action")
         if spare is None:
-            stack.fizzle(game, scope["target"], "countered")
+            stack.fizzle(tx, scope["target"], "countered")
         else:
-            stack.spare(game, scope["target"], spare(game, scope))
+            stack.remove_targets(tx, scope["target"], spare(tx, scope))
 
     return act
 
 
 @verb(schema.GotoPhase, aims_at_source=True, targets=results.ITEMS)
-def _goto_phase(site: Site, spec: schema.GotoPhase) -> Act:
-    site.at("phaseId").refer("phase", spec.phase_id)
-    return lambda game, scope: turns.go_to(game, spec.phase_id)
+def _goto_phase(context: CompileContext, spec: schema.GotoPhase) -> VerbAction:
+    context.at("phaseId").refer("phase", spec.phase_id)
+    return lambda tx, scope: turns.go_to(tx, spec.phase_id)
 
 
 @verb(schema.ExtraTurn, aims_at_source=True)
-def _extra_turn(site: Site, spec: schema.ExtraTurn) -> Act:
-    def act(game: Game, scope: Scope) -> None:
-        actor = game.rows[scope["target"]].owner
-        if game.in_battle and actor != TABLE:
-            game.has_grown = True
-            game.update(FLOW, extra_turns=(*game.rows[FLOW].extra_turns, actor))
-            game.tell("turn.granted", {"actorId": actor})
+def _extra_turn(context: CompileContext, spec: schema.ExtraTurn) -> VerbAction:
+    def act(tx: Transaction, scope: Scope) -> None:
+        actor = tx.rows[scope["target"]].owner
+        if tx.in_battle and actor != TABLE:
+            tx.has_grown = True
+            tx.update(FLOW, extra_turns=(*tx.rows[FLOW].extra_turns, actor))
+            tx.tell("turn.granted", {"actorId": actor})
 
     return act
 
 
 @verb(schema.EndEncounter, aims_at_source=True, targets=results.ITEMS)
-def _end_encounter(site: Site, spec: schema.EndEncounter) -> Act:
-    _require_entity(site)
-    return lambda game, scope: outcome.declare(game, _side_of_target(game, scope), spec.result)
+def _end_encounter(context: CompileContext, spec: schema.EndEncounter) -> VerbAction:
+    _require_entity(context)
+    return lambda tx, scope: outcome.declare(tx, _side_of_target(tx, scope), spec.result)
 
 
-def _require_entity(site: Site) -> None:
-    if not (target := site.variables["target"]).fits(types.FOR_ENTITY):
-        site.at("target").mistyped(f"the target is {target}, and an entity is needed here")
+def _require_entity(context: CompileContext) -> None:
+    if not (target := context.variables["target"]).fits(types.FOR_ENTITY):
+        context.at("target").type_fault(f"the target is {target}, and an entity is needed here")
 
 
-def _side_of_target(game: Game, scope: Scope) -> str:
+def _side_of_target(tx: Transaction, scope: Scope) -> str:
     """A defeated target will do."""
-    return side_of(game, row_of(game, scope["target"]).owner)
+    return side_of(tx, row_of(tx, scope["target"]).owner)

@@ -11,16 +11,16 @@ from tiltyard_content.schema import entities
 from tiltyard_engine.compiler.formula import types
 from tiltyard_engine.compiler.formula.parsing import TOO_DEEP, BadFormula
 from tiltyard_engine.compiler.formula.running import to_function
-from tiltyard_engine.compiler.formula.translation import Context, Expression, Translation, Translator
+from tiltyard_engine.compiler.formula.translation import Expression, FormulaContext, Translation, Translator
 from tiltyard_engine.compiler.formula.types import Type
 from tiltyard_engine.compiler.formula.vocabulary import NAMESPACE
 from tiltyard_engine.model.rules import Formula
 from tiltyard_engine.model.state import TABLE
 
-DEEPEST_FORMULA_CALLS = 12
-MOST_FORMULA_CALLS = 1000
+MAX_CALL_DEPTH = 12
+MAX_CALLS = 1000
 # Past this many sets of argument types, a named formula's further calls are checked only as they run.
-_MOST_SIGNATURES = 32
+_MAX_SIGNATURES = 32
 
 
 class NamedFormula:
@@ -52,7 +52,7 @@ class FormulaLibrary:
 
     def function(self, python: str) -> Formula:
         if python not in self._functions:
-            self._functions[python] = self._compiled("g, s", python)
+            self._functions[python] = self._compiled("tx, scope", python)
         return self._functions[python]
 
     def define(self, name: str) -> Translation:
@@ -68,7 +68,7 @@ class FormulaLibrary:
                     named.spec.formula, _inside(named, [types.ANY] * len(parameters))
                 )
                 signature = ", ".join(
-                    ["g", "s", *[f"v_{one}" for one in dict.fromkeys(parameters) if one.isidentifier()]]
+                    ["tx", "scope", *[f"v_{one}" for one in dict.fromkeys(parameters) if one.isidentifier()]]
                 )
                 self._namespace[named.function_name] = self._compiled(
                     signature, named.general.expression.python
@@ -94,10 +94,10 @@ class FormulaLibrary:
 
     def excess_of(self, name: str) -> str:
         """Which limit a named formula that is defined goes past, if any."""
-        if self.named[name].depth > DEEPEST_FORMULA_CALLS:
-            return f"formulas may call one another {DEEPEST_FORMULA_CALLS} deep"
-        if self.named[name].calls > MOST_FORMULA_CALLS:
-            return f"{name} unfolds to more than {MOST_FORMULA_CALLS} calls of formulas"
+        if self.named[name].depth > MAX_CALL_DEPTH:
+            return f"formulas may call one another {MAX_CALL_DEPTH} deep"
+        if self.named[name].calls > MAX_CALLS:
+            return f"{name} unfolds to more than {MAX_CALLS} calls of formulas"
         return ""
 
     def type_of_table(self, table_id: str) -> Type:
@@ -114,7 +114,7 @@ class FormulaLibrary:
     def _specialised(self, named: NamedFormula, signature: tuple[Type, ...]) -> Translation:
         assert named.general is not None
         if signature and not named.fault and signature not in named.by_signature:
-            if len(named.by_signature) >= _MOST_SIGNATURES:
+            if len(named.by_signature) >= _MAX_SIGNATURES:
                 return named.general
             self._callers.append(named)
             try:
@@ -165,5 +165,7 @@ class FormulaLibrary:
 _DEFINITION_FIELDS = {"entityId", "cardId", "abilityId", "statusId", "relicId", "modeId", "encounterId"}
 
 
-def _inside(named: NamedFormula, arguments: Sequence[Type]) -> Context:
-    return Context({"source": types.ENTITY}, locals=dict(zip(named.spec.parameters, arguments, strict=True)))
+def _inside(named: NamedFormula, arguments: Sequence[Type]) -> FormulaContext:
+    return FormulaContext(
+        {"source": types.ENTITY}, locals=dict(zip(named.spec.parameters, arguments, strict=True))
+    )

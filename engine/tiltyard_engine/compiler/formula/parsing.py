@@ -3,7 +3,7 @@
 import ast
 import re
 
-LONGEST_FORMULA = 2000
+MAX_FORMULA_LENGTH = 2000
 TOO_DEEP = "the formula is nested too deeply"
 
 # Ids may be keywords or hold hyphens, which Python would misread. Only a resource's id is always

@@ -4,77 +4,77 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tiltyard_engine.compiler.formula import types
-from tiltyard_engine.compiler.formula.operations import whole
+from tiltyard_engine.compiler.formula.operations import to_count
 from tiltyard_engine.kernel.queries import row_of
-from tiltyard_engine.kernel.transaction import Game
-from tiltyard_engine.model.budget import SCAN
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Ref
-from tiltyard_engine.model.values import bounded, map_leaves, measure, plain
+from tiltyard_engine.model.values import clamp_number, map_leaves, measure_size, to_storable
 
 
 class Result(NamedTuple):
     # The kinds of value that will do; for a selector, those of its items.
     wanted: int
     # Turns the formula's value into what the engine takes, or raises `ContentFault`.
-    convert: Callable[[Game, Any], Any]
+    convert: Callable[[Transaction, Any], Any]
     is_selector: bool = False
 
 
-def _number(game: Game, value: Any) -> Any:
+def _number(tx: Transaction, value: Any) -> Any:
     if type(value) not in (int, float, bool):
         raise ContentFault(WRONG_TYPE)
-    return bounded(value)
+    return clamp_number(value)
 
 
-def _text(game: Game, value: Any) -> Any:
+def _text(tx: Transaction, value: Any) -> Any:
     if type(value) is not str:
         raise ContentFault(WRONG_TYPE)
-    return plain(value)
+    return to_storable(value)
 
 
-def _kept(game: Game, value: Any) -> Any:
+def _storable(tx: Transaction, value: Any) -> Any:
     if type(value) is list or type(value) is dict:
-        game.charge(4 * SCAN * measure(game, value))
-    return plain(value)
+        tx.charge(4 * SCAN_WORK * measure_size(tx, value))
+    return to_storable(value)
 
 
-def _as_list(game: Game, value: Any) -> list[Any]:
+def _as_list(tx: Transaction, value: Any) -> list[Any]:
     items = value if type(value) is list else [value] if value != "" else []
-    game.charge(2 * SCAN * len(items))
+    tx.charge(2 * SCAN_WORK * len(items))
     return items
 
 
-def _entities(game: Game, value: Any) -> list[Any]:
+def _entities(tx: Transaction, value: Any) -> list[Any]:
     """'' and what has left the game are passed over."""
     found = []
-    for item in _as_list(game, value):
-        if not (game.is_gone(item) if type(item) is Ref else item == ""):
-            row_of(game, item)
+    for item in _as_list(tx, value):
+        if not (tx.is_gone(item) if type(item) is Ref else item == ""):
+            row_of(tx, item)
             found.append(item)
     return found
 
 
-def _options(game: Game, value: Any) -> list[Any]:
-    items = _as_list(game, value)
+def _options(tx: Transaction, value: Any) -> list[Any]:
+    items = _as_list(tx, value)
     if not {list, dict}.isdisjoint(map(type, items)):
         raise ContentFault(WRONG_TYPE)
-    return [plain(item) for item in items]
+    return [to_storable(item) for item in items]
 
 
-def _items(game: Game, value: Any) -> Any:
+def _items(tx: Transaction, value: Any) -> Any:
     """A loop's items may be whole rows of a table, so they have no limit but the budget."""
-    items = _as_list(game, value)
-    game.charge(2 * SCAN * measure(game, items))
-    return map_leaves(lambda leaf: bounded(leaf) if type(leaf) in (int, float) else leaf, items)
+    items = _as_list(tx, value)
+    tx.charge(2 * SCAN_WORK * measure_size(tx, items))
+    return map_leaves(lambda leaf: clamp_number(leaf) if type(leaf) in (int, float) else leaf, items)
 
 
 NUMBER = Result(types.IS_NUMBER, _number)
-COUNT = Result(types.FOR_COUNT, lambda game, value: whole(value))
-CONDITION = Result(types.FOR_ANYTHING, lambda game, value: bool(value))
+COUNT = Result(types.FOR_COUNT, lambda tx, value: to_count(value))
+CONDITION = Result(types.FOR_ANYTHING, lambda tx, value: bool(value))
 TEXT = Result(types.FOR_TEXT, _text)
 # What goes into a variable, an attribute or an event.
-KEPT = Result(types.FOR_ANYTHING, _kept)
+STORABLE = Result(types.FOR_ANYTHING, _storable)
 
 ENTITIES = Result(types.FOR_ENTITY, _entities, is_selector=True)
 ACTORS = Result(types.FOR_ACTOR, _entities, is_selector=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tiltyard_engine.compiler.formula import operations
 from tiltyard_engine.compiler.formula.results import Result
-from tiltyard_engine.kernel.transaction import Game
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import NOT_FINITE, NOT_THERE, WRONG_TYPE, ContentFault, OverBudget
 from tiltyard_engine.model.rules import Formula
 from tiltyard_engine.model.state import Scope
@@ -31,15 +31,15 @@ def to_function(parameters: str, python: str, namespace: dict[str, Any]) -> Call
     return function
 
 
-def runnable(expression: Formula, work: int, result: Result, label: str) -> Formula:
+def with_checks(expression: Formula, work: int, result: Result, label: str) -> Formula:
     convert = result.convert
 
-    def run(game: Game, scope: Scope) -> Any:
+    def run(tx: Transaction, scope: Scope) -> Any:
         try:
-            game.work_left -= work
-            if game.work_left < 0:
+            tx.work_left -= work
+            if tx.work_left < 0:
                 raise OverBudget
-            return convert(game, expression(game, scope))
+            return convert(tx, expression(tx, scope))
         except ContentFault as fault:
             fault.place = label, scope.get("self")
             raise

@@ -13,7 +13,7 @@ from tiltyard_engine.compiler.formula import vocabulary as words
 from tiltyard_engine.compiler.formula.parsing import TOO_DEEP, BadFormula, parse, quoted, texts_in
 from tiltyard_engine.compiler.formula.types import ANY, NEVER, NUMBER, Type, list_of, union
 from tiltyard_engine.kernel.events import EVENTS
-from tiltyard_engine.model.values import LARGEST, Number
+from tiltyard_engine.model.values import MAX_NUMBER, Number
 
 # The work of a word that calls a function, beside what that function charges for its arguments' size.
 _CALL = 6
@@ -73,7 +73,7 @@ class Declarations(Protocol):
 
 
 @dataclass(frozen=True)
-class Context:
+class FormulaContext:
     """What a formula can read where it stands."""
 
     variables: Mapping[str, Type] = field(default_factory=dict)
@@ -92,7 +92,7 @@ def constant(value: bool | Number | str) -> str:
             raise BadFormula("a text holds half of a surrogate pair; write the character itself")
     elif abs(value) > 1e308 or math.isnan(value):
         raise BadFormula("the number is not finite")
-    elif abs(value) > LARGEST:
+    elif abs(value) > MAX_NUMBER:
         value = float(value)
     return repr(value)
 
@@ -106,7 +106,7 @@ class Translator:
         self._mistakes: list[tuple[str, bool]] = []
         self._asks_for_fallen = False
 
-    def translate(self, source: bool | Number | str, context: Context) -> Translation:
+    def translate(self, source: bool | Number | str, context: FormulaContext) -> Translation:
         """Raises `BadFormula`."""
         try:
             expression = self._expression(
@@ -116,7 +116,7 @@ class Translator:
             raise BadFormula(TOO_DEEP) from None
         return Translation(expression, self._mistakes, self._asks_for_fallen)
 
-    def _expression(self, node: ast.expr, context: Context) -> Expression:
+    def _expression(self, node: ast.expr, context: FormulaContext) -> Expression:
         match node:
             case ast.Constant(value=str() as text):
                 return Expression(constant(text), self._declarations.type_of_text(text))
@@ -168,12 +168,12 @@ class Translator:
             case ast.Subscript(base, ast.Slice(lower, upper, None)):
                 whole = self._needing(types.FOR_SEQUENCE, base, context)
                 bounds = [self._bound(bound, context) for bound in (lower, upper)]
-                return _combined("sliced(g, {0}, {1}, {2})", whole.type, [whole, *bounds], 2 * _CALL)
+                return _combined("sliced(tx, {0}, {1}, {2})", whole.type, [whole, *bounds], 2 * _CALL)
             case ast.Subscript(base, key):
                 return self._subscript(base, key, context)
         raise BadFormula(f"{ast.unparse(node)!r} is not part of the formula language")
 
-    def _needing(self, wanted: int, node: ast.expr, context: Context, user: str = "") -> Expression:
+    def _needing(self, wanted: int, node: ast.expr, context: FormulaContext, user: str = "") -> Expression:
         expression = self._expression(node, context)
         if expression.type.fits(wanted):
             return expression
@@ -182,15 +182,17 @@ class Translator:
         self._note(f"{quoted(node)} is {expression.type}, and {need}", context)
         return expression._replace(type=NEVER)
 
-    def _note(self, mistake: str, context: Context) -> None:
+    def _note(self, mistake: str, context: FormulaContext) -> None:
         self._mistakes.append((mistake, context.is_certain))
 
-    def _bound(self, node: ast.expr | None, context: Context) -> Expression:
+    def _bound(self, node: ast.expr | None, context: FormulaContext) -> Expression:
         if node is None:
             return Expression("None", NUMBER)
-        return _combined("whole({0})", NUMBER, [self._needing(types.FOR_COUNT, node, context)], _CALL)
+        return _combined("to_count({0})", NUMBER, [self._needing(types.FOR_COUNT, node, context)], _CALL)
 
-    def _sum(self, node: ast.expr, left: Expression, right: Expression, context: Context) -> Expression:
+    def _sum(
+        self, node: ast.expr, left: Expression, right: Expression, context: FormulaContext
+    ) -> Expression:
         results = [
             gives
             for kinds, gives in (
@@ -204,20 +206,22 @@ class Translator:
             self._note(f"{quoted(node)} adds {right.type} to {left.type}", context)
         if left.type.is_only(types.IS_NUMBER) or right.type.is_only(types.IS_NUMBER):
             return _combined("({0} + {1})", union(*results), [left, right])
-        return _combined("add(g, {0}, {1})", union(*results), [left, right], _CALL)
+        return _combined("add(tx, {0}, {1})", union(*results), [left, right], _CALL)
 
-    def _comparison(self, node: ast.Compare, context: Context) -> Expression:
+    def _comparison(self, node: ast.Compare, context: FormulaContext) -> Expression:
         self._refer_to_compared_ids(node, context)
         left = self._expression(node.left, context)
         python, work, is_small = left.python, left.work, _is_small(node.left, left)
         for op, operand in zip(node.ops, node.comparators, strict=True):
             if isinstance(op, ast.In | ast.NotIn):
                 right = self._needing(types.FOR_COLLECTION, operand, context, "`in`")
-                paid = f"searched(g, {right.python}, {is_small})"
+                paid = f"charge_search(tx, {right.python}, {is_small})"
             else:
                 right = self._expression(operand, context)
                 paid = (
-                    right.python if is_small or _is_small(operand, right) else f"compared(g, {right.python})"
+                    right.python
+                    if is_small or _is_small(operand, right)
+                    else f"charge_comparison(tx, {right.python})"
                 )
                 is_ordered = any(left.type.fits(kinds) and right.type.fits(kinds) for kinds in _ORDERED)
                 if not (is_ordered or isinstance(op, ast.Eq | ast.NotEq)):
@@ -227,7 +231,7 @@ class Translator:
             left, is_small = right, _is_small(operand, right)
         return Expression(f"({python})", NUMBER, work)
 
-    def _refer_to_compared_ids(self, node: ast.Compare, context: Context) -> None:
+    def _refer_to_compared_ids(self, node: ast.Compare, context: FormulaContext) -> None:
         """A misspelt tag or id would otherwise just never match."""
         sides = node.left, node.comparators[0]
         for read, texts in (sides, sides[::-1]):
@@ -240,11 +244,11 @@ class Translator:
                     kind = None
             self.references += [(kind, text) for text in texts_in(texts)] if kind else []
 
-    def _name(self, name: str, context: Context) -> Expression:
+    def _name(self, name: str, context: FormulaContext) -> Expression:
         if name in context.locals:
             return Expression(f"v_{name}", context.locals[name], 0)
         if name in context.variables:
-            return Expression(f"s[{name!r}]", context.variables[name])
+            return Expression(f"scope[{name!r}]", context.variables[name])
         if context.pool and name in words.POOL_FIELDS:
             return _pool_field(_source(context), Expression(repr(context.pool), types.WORD), name)
         if name in words.NAMES:
@@ -253,12 +257,12 @@ class Translator:
             return Expression(word.python, word.gives, _CALL * (1 + word.python.count("(")))
         raise BadFormula(unknown("variable", name, [*context.locals, *context.variables, *words.NAMES]))
 
-    def _id(self, kind: str, node: ast.expr, context: Context) -> Expression:
+    def _id(self, kind: str, node: ast.expr, context: FormulaContext) -> Expression:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             self.references.append((kind, node.value))
         return self._needing(types.FOR_TEXT, node, context)
 
-    def _attribute(self, base: ast.expr, name: str, context: Context) -> Expression:
+    def _attribute(self, base: ast.expr, name: str, context: FormulaContext) -> Expression:
         match base:
             case ast.Subscript(ast.Attribute(holder, "resources"), key):
                 entity = self._needing(types.FOR_ENTITY, holder, context, "`.resources`")
@@ -284,20 +288,20 @@ class Translator:
             raise BadFormula(f"{name} must be followed by an id{rest}")
         raise BadFormula(unknown("property", name, [*words.PROPERTIES, *words.KEYED_PROPERTIES, "resources"]))
 
-    def _event_field(self, name: str, context: Context) -> Expression:
+    def _event_field(self, name: str, context: FormulaContext) -> Expression:
         self.references += [(f"field of {event}", name) for event in context.events]
         is_built_in = all(event in EVENTS for event in context.events)
         known = words.COMMON_EVENT_FIELDS | (words.EVENT_FIELDS if is_built_in else {})
-        return Expression(f"s['event'][{name!r}]", known.get(name, ANY), 2)
+        return Expression(f"scope['event'][{name!r}]", known.get(name, ANY), 2)
 
-    def _subscript(self, base: ast.expr, key: ast.expr, context: Context) -> Expression:
+    def _subscript(self, base: ast.expr, key: ast.expr, context: FormulaContext) -> Expression:
         match base, key:
             case ast.Name("values"), ast.Constant(str(name)):
                 if name not in context.values:
                     raise BadFormula(unknown("value", name, context.values))
                 return Expression(constant(context.values[name]), NUMBER)
             case ast.Name("paid"), _ if "paid" in context.variables:
-                return _combined("s['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
+                return _combined("scope['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
             case ast.Name(name), _ if name in words.KEYED_NAMES:
                 kind, word = words.KEYED_NAMES[name]
                 id, gives = self._id(kind, key, context), word.gives
@@ -313,7 +317,7 @@ class Translator:
                 return read._replace(type=list_of(types.REFERENCE)) if holds_no_actor else read
         return self._item(base, key, context)
 
-    def _item(self, base: ast.expr, key: ast.expr, context: Context) -> Expression:
+    def _item(self, base: ast.expr, key: ast.expr, context: FormulaContext) -> Expression:
         collection = self._needing(types.FOR_COLLECTION, base, context)
         whole, gives = collection.type, collection.type.item
         if whole.kinds == types.IS_OBJECT:
@@ -328,7 +332,7 @@ class Translator:
             index = self._needing(wanted, key, context)
         return _combined("at({0}, {1})", gives, [collection, index], 2 * _CALL)
 
-    def _call(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+    def _call(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
         if name in words.RANKINGS:
             return self._ranking(name, arguments, context)
         if name in words.FUNCTIONS:
@@ -342,10 +346,10 @@ class Translator:
         self._asks_for_fallen |= asks_for_fallen
         for mistake, _ in mistakes:
             self._note(f"{name} cannot take these arguments: {mistake}", context)
-        python = f"{callee.python}(g, s, {', '.join(one.python for one in given)})"
+        python = f"{callee.python}(tx, scope, {', '.join(one.python for one in given)})"
         return Expression(python, callee.type, callee.work + _work(given) + len(given) + _CALL)
 
-    def _function(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+    def _function(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
         function = words.FUNCTIONS[name]
         _check_arity(name, len(arguments), len(function.takes), function.most or len(function.takes))
         if name in ("min", "max") and len(arguments) > 1:
@@ -366,7 +370,7 @@ class Translator:
         )
         return Expression(python, gives, _work(given) + len(given) + _CALL * function.python.count("("))
 
-    def _extreme(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+    def _extreme(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
         """The least or the greatest of several arguments."""
         given = [self._expression(argument, context) for argument in arguments]
         if not any(all(one.type.fits(kinds) for one in given) for kinds in _ORDERED):
@@ -376,18 +380,18 @@ class Translator:
         # Only numbers can be compared with a number.
         if any(one.type.kinds == types.IS_NUMBER for one in given[:2]):
             return _combined(name + "({0})", NUMBER, [items], _CALL)
-        return _combined(name + "(listed(g, {0}))", items.type.item, [items], 4 * _CALL)
+        return _combined(name + "(to_list(tx, {0}))", items.type.item, [items], 4 * _CALL)
 
-    def _ranking(self, name: str, arguments: list[ast.expr], context: Context) -> Expression:
+    def _ranking(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
         if len(arguments) != 1 or not isinstance(arguments[0], ast.GeneratorExp):
             raise BadFormula(f"{name} takes `key for item in items`")
         descending, is_single = words.RANKINGS[name]
         keyed = self._comprehension(arguments[0], context, keyed=True)
-        ranked = _combined(f"ranked(g, {{0}}, {descending})", keyed.type, [keyed], 8 * _CALL)
+        ranked = _combined(f"ranked(tx, {{0}}, {descending})", keyed.type, [keyed], 8 * _CALL)
         return _combined("first({0})", union(keyed.type.item, types.EMPTY), [ranked]) if is_single else ranked
 
     def _comprehension(
-        self, node: ast.ListComp | ast.GeneratorExp, context: Context, keyed: bool
+        self, node: ast.ListComp | ast.GeneratorExp, context: FormulaContext, keyed: bool
     ) -> Expression:
         """With `keyed` it makes pairs of the element and the item, but is typed as a list of the items."""
         clauses = []
@@ -410,7 +414,7 @@ class Translator:
         for item, items, tests in reversed(clauses):
             ifs = "".join(f" if {test.python}" for test in tests)
             price = work + _work(tests) + len(tests)
-            python = f" for {item.python} in loop(g, {items.python}, {price}){ifs}{python}"
+            python = f" for {item.python} in loop(tx, {items.python}, {price}){ifs}{python}"
             work = items.work + _CALL
         return Expression(f"[{element.python}{python}]", list_of(element.type), work + _CALL)
 
@@ -430,14 +434,14 @@ def _list(items: Sequence[Expression]) -> Expression:
     )
 
 
-def _source(context: Context) -> Expression:
-    return Expression("s['source']", context.variables["source"])
+def _source(context: FormulaContext) -> Expression:
+    return Expression("scope['source']", context.variables["source"])
 
 
-def _property(word: words.Word, entity: Expression, key: Expression | None = None) -> Expression:
+def _property(word: words.Builtin, entity: Expression, key: Expression | None = None) -> Expression:
     is_actor = entity.type.kinds == types.IS_ACTOR
-    row = f"g.rows[{entity.python}]" if is_actor else f"row_of(g, {entity.python})"
-    python = word.python.format(row=row, entity=f"entity(g, {entity.python})", key=key and key.python)
+    row = f"tx.rows[{entity.python}]" if is_actor else f"row_of(tx, {entity.python})"
+    python = word.python.format(row=row, entity=f"entity(tx, {entity.python})", key=key and key.python)
     calls = word.python.count("(") + word.python.count("{entity}") + (not is_actor)
     return Expression(python, word.gives, _work([entity, key] if key else [entity]) + 2 + _CALL * calls)
 
@@ -446,7 +450,7 @@ def _pool_field(entity: Expression, resource: Expression, name: str) -> Expressi
     if name not in words.POOL_FIELDS:
         raise BadFormula(unknown("field of a resource", name, words.POOL_FIELDS))
     python = words.POOL_FIELDS[name].format("{row}.resources.get({key}, NO_POOL)")
-    return _property(words.Word(python, NUMBER), entity, resource)
+    return _property(words.Builtin(python, NUMBER), entity, resource)
 
 
 def _is_small(node: ast.expr, expression: Expression) -> bool:

@@ -1,7 +1,7 @@
 """The words of the formula language, each with the Python that it stands for and the type that it gives.
 
-In the Python, `g` is the game and `s` the scope. In a property, `{row}` is the entity's row, `{entity}` is
-its key and `{key}` the id that follows.
+In the Python, `tx` is the transaction and `scope` holds the variables. In a property, `{row}` is the entity's
+row, `{entity}` is its key and `{key}` the id that follows.
 """
 
 import math
@@ -56,7 +56,7 @@ ACTOR_OR_NONE = union(ACTOR, EMPTY)
 WORD_OR_NONE = union(WORD, EMPTY)
 
 
-class Word(NamedTuple):
+class Builtin(NamedTuple):
     python: str
     gives: Type
     # What a property's entity must be.
@@ -64,64 +64,64 @@ class Word(NamedTuple):
 
 
 NAMES = {
-    "true": Word("True", NUMBER),
-    "false": Word("False", NUMBER),
-    "table": Word("'table'", ACTOR),
-    "owner": Word("g.rows[s['self']].owner", ACTOR),
-    "actors": Word("living(g)", ACTORS),
-    "fallen": Word("fallen(g)", ACTORS),
-    "players": Word("players(g)", ACTORS),
-    "enemies": Word("related(g, entity(g, s['source']), 'Enemy')", ACTORS),
-    "allies": Word("related(g, entity(g, s['source']), 'Ally')", ACTORS),
-    "stack": Word("list(scanned(g, g.members('table/stack')))", list_of(REFERENCE)),
-    "active": Word("flow(g).active", ACTOR_OR_NONE),
-    "queue": Word("list(scanned(g, flow(g).queue))", ACTORS),
-    "round": Word("flow(g).round", NUMBER),
-    "turn": Word("flow(g).turn", NUMBER),
-    "phase": Word("flow(g).phase", WORD_OR_NONE),
-    "isExtraTurn": Word("flow(g).is_extra_turn", NUMBER),
-    "encounterId": Word("flow(g).encounter", WORD_OR_NONE),
-    "inBattle": Word("g.in_battle", NUMBER),
-    "path": Word("list(scanned(g, g.rows['$run'].path))", list_of(ANY_TEXT)),
+    "true": Builtin("True", NUMBER),
+    "false": Builtin("False", NUMBER),
+    "table": Builtin("'table'", ACTOR),
+    "owner": Builtin("tx.rows[scope['self']].owner", ACTOR),
+    "actors": Builtin("living(tx)", ACTORS),
+    "fallen": Builtin("fallen(tx)", ACTORS),
+    "players": Builtin("players(tx)", ACTORS),
+    "enemies": Builtin("related(tx, entity(tx, scope['source']), 'Enemy')", ACTORS),
+    "allies": Builtin("related(tx, entity(tx, scope['source']), 'Ally')", ACTORS),
+    "stack": Builtin("list(charge_scan(tx, tx.members('table/stack')))", list_of(REFERENCE)),
+    "active": Builtin("flow(tx).active", ACTOR_OR_NONE),
+    "queue": Builtin("list(charge_scan(tx, flow(tx).queue))", ACTORS),
+    "round": Builtin("flow(tx).round", NUMBER),
+    "turn": Builtin("flow(tx).turn", NUMBER),
+    "phase": Builtin("flow(tx).phase", WORD_OR_NONE),
+    "isExtraTurn": Builtin("flow(tx).is_extra_turn", NUMBER),
+    "encounterId": Builtin("flow(tx).encounter", WORD_OR_NONE),
+    "inBattle": Builtin("tx.in_battle", NUMBER),
+    "path": Builtin("list(charge_scan(tx, tx.rows['$run'].path))", list_of(ANY_TEXT)),
 }
 
 PROPERTIES = {
-    "kind": Word("g.rules.definitions[{row}.definition].kind", WORD),
-    "definitionId": Word("g.rules.definitions[{row}.definition].id", ANY_TEXT),
-    "tags": Word("tags(g, {entity})", list_of(ANY_TEXT)),
-    "upgrade": Word("g.rules.definitions[{row}.definition].upgrade", NUMBER),
-    "upgradable": Word("is_upgradable(g, {row})", NUMBER),
-    "owner": Word("{row}.owner", ACTOR),
-    "zone": Word("{row}.zone.partition('/')[2]", WORD_OR_NONE),
-    "index": Word("index(g, {entity})", NUMBER),
-    "stacks": Word("{row}.stacks", NUMBER),
-    "duration": Word("({row}.duration or 0)", NUMBER),
-    "bearer": Word("bearer({row})", ENTITY),
-    "side": Word("side_of(g, {entity})", union(ANY_TEXT, EMPTY)),
-    "enemies": Word("related(g, {entity}, 'Enemy')", ACTORS),
-    "allies": Word("related(g, {entity}, 'Ally')", ACTORS),
-    "alive": Word("{row}.actor.alive", NUMBER, FOR_ACTOR),
-    "isPlayer": Word("{row}.actor.seat", NUMBER, FOR_ACTOR),
-    "row": Word("{row}.actor.row", NUMBER, FOR_ACTOR),
-    "column": Word("{row}.actor.column", NUMBER, FOR_ACTOR),
-    "lastAction": Word("{row}.actor.last_action", WORD_OR_NONE, FOR_ACTOR),
-    "intent": Word("first([i.action_id for i in [{row}.actor.intent] if i])", WORD_OR_NONE, FOR_ACTOR),
-    "targets": Word("{row}.pending.scope.get('targets', [])", list_of(ANY), IS_REFERENCE),
-    "card": Word("{row}.pending.scope['self']", ENTITY, IS_REFERENCE),
+    "kind": Builtin("tx.rules.definitions[{row}.definition].kind", WORD),
+    "definitionId": Builtin("tx.rules.definitions[{row}.definition].id", ANY_TEXT),
+    "tags": Builtin("tags(tx, {entity})", list_of(ANY_TEXT)),
+    "upgrade": Builtin("tx.rules.definitions[{row}.definition].upgrade", NUMBER),
+    "upgradable": Builtin("is_upgradable(tx, {row})", NUMBER),
+    "owner": Builtin("{row}.owner", ACTOR),
+    "zone": Builtin("{row}.zone.partition('/')[2]", WORD_OR_NONE),
+    "index": Builtin("index(tx, {entity})", NUMBER),
+    "stacks": Builtin("{row}.stacks", NUMBER),
+    "duration": Builtin("({row}.duration or 0)", NUMBER),
+    "bearer": Builtin("bearer({row})", ENTITY),
+    "side": Builtin("side_of(tx, {entity})", union(ANY_TEXT, EMPTY)),
+    "enemies": Builtin("related(tx, {entity}, 'Enemy')", ACTORS),
+    "allies": Builtin("related(tx, {entity}, 'Ally')", ACTORS),
+    "alive": Builtin("{row}.actor.alive", NUMBER, FOR_ACTOR),
+    "isPlayer": Builtin("{row}.actor.seat", NUMBER, FOR_ACTOR),
+    "row": Builtin("{row}.actor.row", NUMBER, FOR_ACTOR),
+    "column": Builtin("{row}.actor.column", NUMBER, FOR_ACTOR),
+    "lastAction": Builtin("{row}.actor.last_action", WORD_OR_NONE, FOR_ACTOR),
+    "intent": Builtin("first([i.action_id for i in [{row}.actor.intent] if i])", WORD_OR_NONE, FOR_ACTOR),
+    "targets": Builtin("{row}.pending.scope.get('targets', [])", list_of(ANY), IS_REFERENCE),
+    "card": Builtin("{row}.pending.scope['self']", ENTITY, IS_REFERENCE),
 }
 
 # A property that takes an id, with what that id must name.
 KEYED_PROPERTIES = {
-    "attributes": ("attribute", Word("attribute(g, {row}, {key})", ANY)),
-    "zones": ("zone", Word("zone_contents(g, {entity}, {key})", list_of(ENTITY))),
-    "statuses": ("status", Word("stacks_of(g, {entity}, {key})", NUMBER)),
-    "values": ("value", Word("g.rules.definitions[{row}.definition].values.get({key}, 0)", NUMBER)),
+    "attributes": ("attribute", Builtin("attribute(tx, {row}, {key})", ANY)),
+    "zones": ("zone", Builtin("zone_contents(tx, {entity}, {key})", list_of(ENTITY))),
+    "statuses": ("status", Builtin("stacks_of(tx, {entity}, {key})", NUMBER)),
+    "values": ("value", Builtin("tx.rules.definitions[{row}.definition].values.get({key}, 0)", NUMBER)),
 }
 
 KEYED_NAMES = {
-    "tables": ("table", Word("tables[{key}]", ANY)),
-    "options": ("option", Word("g.rows['$run'].options.get({key}, '')", union(ANY_TEXT, EMPTY))),
-    "statistics": ("statistic", Word("g.rows['$run'].statistics.get({key}, 0)", NUMBER)),
+    "tables": ("table", Builtin("tables[{key}]", ANY)),
+    "options": ("option", Builtin("tx.rows['$run'].options.get({key}, '')", union(ANY_TEXT, EMPTY))),
+    "statistics": ("statistic", Builtin("tx.rows['$run'].statistics.get({key}, 0)", NUMBER)),
 }
 
 # What the texts that these are compared with must name.
@@ -181,35 +181,41 @@ def _as_list(items: Type) -> Type:
 
 FUNCTIONS = {
     # With several arguments, these two are given one list of them.
-    "min": Function("min(listed(g, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER),
-    "max": Function("max(listed(g, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER),
+    "min": Function(
+        "min(to_list(tx, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER
+    ),
+    "max": Function(
+        "max(to_list(tx, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER
+    ),
     "abs": Function("abs({0})", (IS_NUMBER,), NUMBER),
     "floor": Function("floor({0})", (IS_NUMBER,), NUMBER),
     "ceil": Function("ceil({0})", (IS_NUMBER,), NUMBER),
     "round": Function("rounded({0})", (IS_NUMBER,), NUMBER),
     "clamp": Function("min(max(+{0}, +{1}), +{2})", (IS_NUMBER,) * 3, NUMBER),
     "count": Function("len({0})", (FOR_COLLECTION,), NUMBER),
-    "sum": Function("total(g, {0})", (FOR_COLLECTION,), NUMBER, of_items=IS_NUMBER),
-    "any": Function("any(scanned(g, {0}))", (FOR_COLLECTION,), NUMBER),
-    "all": Function("all(scanned(g, {0}))", (FOR_COLLECTION,), NUMBER),
+    "sum": Function("total(tx, {0})", (FOR_COLLECTION,), NUMBER, of_items=IS_NUMBER),
+    "any": Function("any(charge_scan(tx, {0}))", (FOR_COLLECTION,), NUMBER),
+    "all": Function("all(charge_scan(tx, {0}))", (FOR_COLLECTION,), NUMBER),
     "first": Function("first({0})", (FOR_SEQUENCE,), _item_or_none),
-    "last": Function("first(sliced(g, {0}, -1, None))", (FOR_SEQUENCE,), _item_or_none),
-    "range": Function("span(g, {all})", (FOR_COUNT,), list_of(NUMBER), 2),
-    "sorted": Function("in_order(g, {0})", (FOR_COLLECTION,), _as_list),
-    "reversed": Function("scanned(g, {0})[::-1]", (FOR_SEQUENCE,), lambda items: items),
-    "unique": Function("unique(g, {0})", (FOR_COLLECTION,), _as_list),
-    "position": Function("position(searched(g, {0}, False), {1})", (FOR_SEQUENCE, FOR_ANYTHING), NUMBER),
-    "occurrences": Function("searched(g, {0}, False).count({1})", (FOR_SEQUENCE, FOR_ANYTHING), NUMBER),
-    "keys": Function("in_order(g, ({0}).keys())", (IS_OBJECT,), list_of(ANY_TEXT)),
-    "exists": Function("exists(g, {0})", (FOR_OPTION,), NUMBER),
-    "actor": Function("actor_named(g, {0})", (FOR_OPTION,), union(ENTITY, EMPTY)),
-    "relation": Function(
-        "relation(g, side_of(g, entity(g, {0})), side_of(g, entity(g, {1})))", (FOR_ENTITY,) * 2, WORD
+    "last": Function("first(sliced(tx, {0}, -1, None))", (FOR_SEQUENCE,), _item_or_none),
+    "range": Function("to_range(tx, {all})", (FOR_COUNT,), list_of(NUMBER), 2),
+    "sorted": Function("sort_items(tx, {0})", (FOR_COLLECTION,), _as_list),
+    "reversed": Function("charge_scan(tx, {0})[::-1]", (FOR_SEQUENCE,), lambda items: items),
+    "unique": Function("unique(tx, {0})", (FOR_COLLECTION,), _as_list),
+    "position": Function(
+        "position(charge_search(tx, {0}, False), {1})", (FOR_SEQUENCE, FOR_ANYTHING), NUMBER
     ),
-    "front": Function("outermost_row(g, {0}, True)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
-    "back": Function("outermost_row(g, {0}, False)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
-    "neighbours": Function("neighbours(g, entity(g, {0}))", (FOR_ENTITY,), list_of(ENTITY)),
-    "definitions": Function("definitions(g, {all})", (FOR_TEXT,), list_of(ANY_TEXT), ANY_NUMBER),
+    "occurrences": Function("charge_search(tx, {0}, False).count({1})", (FOR_SEQUENCE, FOR_ANYTHING), NUMBER),
+    "keys": Function("sort_items(tx, ({0}).keys())", (IS_OBJECT,), list_of(ANY_TEXT)),
+    "exists": Function("exists(tx, {0})", (FOR_OPTION,), NUMBER),
+    "actor": Function("actor_named(tx, {0})", (FOR_OPTION,), union(ENTITY, EMPTY)),
+    "relation": Function(
+        "relation(tx, side_of(tx, entity(tx, {0})), side_of(tx, entity(tx, {1})))", (FOR_ENTITY,) * 2, WORD
+    ),
+    "front": Function("outermost_row(tx, {0}, True)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
+    "back": Function("outermost_row(tx, {0}, False)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
+    "neighbours": Function("neighbours(tx, entity(tx, {0}))", (FOR_ENTITY,), list_of(ENTITY)),
+    "definitions": Function("definitions(tx, {all})", (FOR_TEXT,), list_of(ANY_TEXT), ANY_NUMBER),
 }
 
 # These take `key for item in items`. Each says whether it is descending, and whether it gives only the first.

@@ -5,44 +5,44 @@ from typing import Any
 from msgspec.structs import replace
 
 from tiltyard_engine.kernel.queries import heroes
-from tiltyard_engine.kernel.transaction import Game, routine
+from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rules import EXECUTE_ACTION, PLAY_CARD, Definition, Rules, definition_key
 from tiltyard_engine.model.state import (
-    ATTACHED,
+    CARD_STATUSES,
     EVERYONE,
     FLOW,
     NOBODY,
-    REOPENING,
+    PENDING_EFFECTS,
     RUN,
     TABLE,
-    WORK,
+    WINDOW_REOPENS,
     Actor,
     Choice,
     Entity,
     Flow,
     Intent,
     Outcome,
-    Pending,
+    PendingAction,
+    PendingEffects,
     Pool,
     Run,
     Scope,
     State,
     Task,
-    Work,
     Zone,
 )
-from tiltyard_engine.visibility.projection import Json, audience
+from tiltyard_engine.visibility.projection import Json, zone_audience
 
 
-class Reading:
+class ViewReader:
     """The rows that a view fixes. Each hidden entity is a blind spot: a row that has only its place."""
 
     def __init__(self, rules: Rules, view: Json) -> None:
         self._rules = rules
         self.rows: State = {RUN: _run(view["run"])}
-        self.blind_spots: list[Key] = []
+        self.hidden_slots: list[Key] = []
         self.unordered: list[str] = []
         self._mode = rules.modes[view["run"]["modeId"]]
         self._keys: dict[str, Key] = {handle: handle for handle in view["entities"] if "@" not in handle}
@@ -59,18 +59,18 @@ class Reading:
         for key, shown in sorted(view["zones"].items()):
             members = tuple(self._members(key, shown))
             if "@" in key:
-                key, members = ATTACHED, (*self.rows.get(ATTACHED, Zone(())).members, *members)
+                key, members = CARD_STATUSES, (*self.rows.get(CARD_STATUSES, Zone(())).members, *members)
             self.rows[key] = Zone(members)
-        for status in self.rows.get(ATTACHED, Zone(())).members:
+        for status in self.rows.get(CARD_STATUSES, Zone(())).members:
             bearer = self._keys[self.rows[status].zone.partition("/")[0]]
             self.rows[status] = replace(
-                self.rows[status], zone=ATTACHED, owner=self.rows[bearer].owner, bearer=bearer
+                self.rows[status], zone=CARD_STATUSES, owner=self.rows[bearer].owner, bearer=bearer
             )
         if "choosers" in view:
-            self.rows[WORK] = self._work(view["choosers"], view.get("choice"))
-        game = Game(rules, self.rows)
-        if game.in_battle:
-            rested = {hero: _as_before_battle(game, hero) for hero in heroes(game)}
+            self.rows[PENDING_EFFECTS] = self._work(view["choosers"], view.get("choice"))
+        tx = Transaction(rules, self.rows)
+        if tx.in_battle:
+            rested = {hero: _as_before_battle(tx, hero) for hero in heroes(tx)}
             self.rows[RUN] = replace(self.rows[RUN], heroes=rested)
 
     def _count(self, counter: str) -> int:
@@ -84,7 +84,7 @@ class Reading:
             self.rows[counter] = max(self.rows.get(counter, 0), int(handle.partition("@")[2]))
         return Ref.numbered(self._count("$ids"))
 
-    def _ghost(self, handle: str = "", definition: str = "") -> Key:
+    def _placeholder(self, handle: str = "", definition: str = "") -> Key:
         """Stands for an entity that the view names but does not hold."""
         key, seen_by = self._new_key(handle), _seen_by(handle) if handle else NOBODY
         self.rows[key] = Entity(
@@ -97,7 +97,7 @@ class Reading:
         if type(value) is not str:
             return value
         if value not in self._keys and "@" in value and value.partition("@")[2].isdecimal():
-            self._keys[value] = self._ghost(value, definition)
+            self._keys[value] = self._placeholder(value, definition)
         return self._keys.get(value, value)
 
     def _entity(self, handle: str, shown: Json) -> Entity:
@@ -140,22 +140,25 @@ class Reading:
         }
         withheld = [name for name in usual if name not in shown] if shown or usual else ["$withheld"]
         return own | {
-            name: [self._ghost()] if type(usual.get(name)) is list else self._ghost() for name in withheld
+            name: [self._placeholder()] if type(usual.get(name)) is list else self._placeholder()
+            for name in withheld
         }
 
-    def _pending(self, key: str, shown: Json) -> Pending:
+    def _pending(self, key: str, shown: Json) -> PendingAction:
         actor = shown["actorId"]
-        entity = self._named(shown["entityId"], key) if "entityId" in shown else self._ghost("", key)
+        entity = self._named(shown["entityId"], key) if "entityId" in shown else self._placeholder("", key)
         scope: Scope = {"self": entity, "source": actor, "target": actor}
         for parameter in self._rules.actions[key].parameters:
             picks = [self._named(value) for value in shown[parameter.field]]
             if parameter.is_target:
                 scope |= {"targets": picks, "target": picks[0] if picks else actor}
             else:
-                scope[parameter.field] = picks if parameter.bounds else picks[0] if picks else self._ghost()
+                scope[parameter.field] = (
+                    picks if parameter.bounds else picks[0] if picks else self._placeholder()
+                )
         if "paid" in shown:
             scope["paid"] = shown["paid"]
-        return Pending(shown["type"], key, scope, shown["costOptionId"], shown)
+        return PendingAction(shown["type"], key, scope, shown["costOptionId"], shown)
 
     def _members(self, key: str, shown: Json) -> list[Key]:
         if "ids" in shown:
@@ -165,16 +168,16 @@ class Reading:
         if "unorderedIds" in shown:
             self.unordered.append(key)
         holder, _, zone = key.partition("/")
-        seen_by = audience(self._mode.zones[zone], holder)
+        seen_by = zone_audience(self._mode.zones[zone], holder)
         while len(members) < shown["count"]:
             handle = f"{seen_by}@{self._count(f'$ids:{seen_by}')}" if seen_by else ""
-            spot = self._new_key()
-            self.rows[spot] = Entity("", key, holder, seen_by, handle, zone == self._mode.spec.cards.library)
-            self.blind_spots.append(spot)
-            members.append(spot)
+            slot = self._new_key()
+            self.rows[slot] = Entity("", key, holder, seen_by, handle, zone == self._mode.spec.cards.library)
+            self.hidden_slots.append(slot)
+            members.append(slot)
         return members
 
-    def _work(self, choosers: Json, shown: Json | None) -> Work:
+    def _work(self, choosers: Json, shown: Json | None) -> PendingEffects:
         own, chooser, agenda = Choice("", (), 0, 0), "", []
         if shown:
             chooser = shown["actorId"]
@@ -182,14 +185,14 @@ class Reading:
             own = Choice(shown["text"], options, shown["min"], shown["max"])
             agenda = [self._task(task, chooser, sorted(choosers)) for task in shown["then"]]
         if not agenda or not agenda[-1][0].endswith(".answers"):
-            agenda.append((_CLOSE_CHOICES, 0, {"self": self._ghost()}))
+            agenda.append((_CLOSE_CHOICES, 0, {"self": self._placeholder()}))
         open_choices = {}
         for actor, status in sorted(choosers.items()):
             choice = own if actor == chooser else self._like(own, chooser, actor)
             open_choices[actor] = (
                 replace(choice, answer=choice.options[: choice.minimum]) if status["answered"] else choice
             )
-        return Work(tuple(agenda), open_choices, (), (), True)
+        return PendingEffects(tuple(agenda), open_choices, (), (), True)
 
     def _like(self, choice: Choice, chooser: str, other: str) -> Choice:
         """Another actor's choice, taken to be the viewer's with that actor's own zones."""
@@ -219,12 +222,12 @@ class Reading:
         return block, index, scope | {"$by": choosers, "$zone": holder.zone, "event": event, "paid": {}}
 
 
-def _close_choices(game: Game, scope: Scope) -> None:
+def _close_choices(tx: Transaction, scope: Scope) -> None:
     """Takes the place of what follows a choice when the view does not show that."""
-    choices.collect(game)
+    choices.close_choices(tx)
 
 
-_CLOSE_CHOICES = routine("$close_choices", _close_choices)
+_CLOSE_CHOICES = engine_block("$close_choices", _close_choices)
 
 
 def _seen_by(handle: str) -> str:
@@ -261,7 +264,7 @@ def _flow(shown: Json) -> Flow:
         phase=shown.get("phase", ""),
         queue=tuple(shown["queue"]),
         actions_taken=shown.get("actionsTaken", 0),
-        window=REOPENING if "windowReopens" in shown else tuple(shown.get("window", ())),
+        window=WINDOW_REOPENS if "windowReopens" in shown else tuple(shown.get("window", ())),
         scores=shown.get("scores", {}),
         gauges=shown.get("gauges", {}),
         ties=tuple(shown.get("ties", ())),
@@ -287,7 +290,7 @@ def _actor(shown: Json) -> Actor:
     )
 
 
-def _as_before_battle(game: Game, hero: str) -> Entity:
-    row: Entity = game.rows[hero]
-    pools = game.definition(hero).pools
+def _as_before_battle(tx: Transaction, hero: str) -> Entity:
+    row: Entity = tx.rows[hero]
+    pools = tx.definition(hero).pools
     return replace(row, resources={name: pools.get(name, pool) for name, pool in row.resources.items()})
