@@ -55,8 +55,8 @@ def time_scoring(rules: Rules, dealt: State) -> float:
     start = process_time()
     for _ in range(REPEATS):
         game = Transaction(rules, state, record=True)
-        game.then(macro_label("score_hand"), scope_of(SEAT))
-        game.work()
+        game.schedule(macro_label("score_hand"), scope_of(SEAT))
+        game.run_tasks()
         game.close()
     return (process_time() - start) / REPEATS
 

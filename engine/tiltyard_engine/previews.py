@@ -1,7 +1,5 @@
 """What an action would do, worked out by the real rules on what its seat knows."""
 
-from typing import Any
-
 from tiltyard_engine.battle import stack
 from tiltyard_engine.battle.moves import ActionMoves, actions_of_type, list_actions, to_legal_action
 from tiltyard_engine.kernel.recording import STATE_CHANGED
@@ -10,21 +8,26 @@ from tiltyard_engine.mechanics.costs import price_of
 from tiltyard_engine.model.budget import MAX_WORK, STEP_WORK
 from tiltyard_engine.model.errors import ContentFault, OverBudget, Rejection, UnknownToViewer
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rules import PLAY_CARD, Action, Rules
-from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, Scope, State
+from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rules import Action, Rules
+from tiltyard_engine.model.state import PENDING_EFFECTS, State
+from tiltyard_engine.model.values import Number
 from tiltyard_engine.play.commands import apply_command
 from tiltyard_engine.play.driver import run_to_decision
 from tiltyard_engine.play.legality import action_types, move_types
 from tiltyard_engine.play.runs import awaited_seats, seats
 from tiltyard_engine.visibility.fault_messages import describe_fault
 from tiltyard_engine.visibility.knowledge import ViewerTransaction
-from tiltyard_engine.visibility.projection import Json, can_see, project_frame
+from tiltyard_engine.visibility.projection import can_see, project_frame
+from tiltyard_protocol.commands import PLAY_CARD
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import Evaluation, LegalAction, Preview, PreviewStop
 
-_AT_A_CHOICE: Json = {"frames": [], "complete": False, "stoppedAt": "choice"}
-_AT_THE_LIMIT: Json = {"frames": [], "complete": False, "stoppedAt": "limit"}
+_AT_A_CHOICE: Preview = {"frames": [], "complete": False, "stoppedAt": "choice"}
+_AT_THE_LIMIT: Preview = {"frames": [], "complete": False, "stoppedAt": "limit"}
 
 
-def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str, Any]) -> Json:
+def preview(rules: Rules, state: State, seat: str, type: str, payload: Json) -> Preview:
     """The frames that follow if nobody responds. `stoppedAt` says why they end early, if they do:
     "random", "hidden", "choice", "opponent" (the AI moves next), "fault", "limit" or "rejected"."""
     if PENDING_EFFECTS in state:
@@ -33,31 +36,32 @@ def preview(rules: Rules, state: State, seat: str, type: str, payload: dict[str,
     return _preview(ViewerTransaction(rules, state, seat, record=True), seat, type, payload)
 
 
-def _preview(tx: Transaction, seat: str, type: str, payload: dict[str, Any]) -> Json:
+def _preview(tx: Transaction, seat: str, type: str, payload: Json) -> Preview:
     recording = tx.recording
     assert recording is not None
+    stopped_at: PreviewStop | None
     try:
         apply_command(tx, seat, type, payload)
-        while (actor := run_to_decision(tx)) and tx.rows[FLOW].window:
+        while (actor := run_to_decision(tx)) and tx.flow.window:
             stack.pass_priority(tx)
         stopped_at = (
             "choice" if tx.choices else "opponent" if actor and tx.rows[actor].actor.automatic else None
         )
-    except UnknownToViewer:
-        stopped_at = unknown.args[0]
+    except UnknownToViewer as unknown:
+        stopped_at = unknown.reason
     except Rejection as rejection:
         return {"frames": [], "complete": False, "stoppedAt": "rejected", "message": rejection.message}
     except ContentFault as fault:
         stopped_at = "limit" if isinstance(fault, OverBudget) else "fault"
     frames = [f for f in recording.frames if can_see(seat, f.audience) and f.type != STATE_CHANGED]
-    shown = {
+    shown: Preview = {
         "frames": [project_frame(frame, seat, details=True) for frame in frames],
         "complete": not stopped_at,
     }
-    return shown | ({"stoppedAt": stopped_at} if stopped_at else {})
+    return shown | {"stoppedAt": stopped_at} if stopped_at else shown
 
 
-def with_previews(rules: Rules, state: State, seat: str, actions: list[Json]) -> list[Json]:
+def with_previews(rules: Rules, state: State, seat: str, actions: list[LegalAction]) -> list[LegalAction]:
     """Legal actions, each with its preview. One that has yet to be filled in stops at that choice.
     Together they have the budget of one command."""
     previewed, work_left = [], MAX_WORK
@@ -74,7 +78,7 @@ def with_previews(rules: Rules, state: State, seat: str, actions: list[Json]) ->
     return previewed
 
 
-def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Json]:
+def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Evaluation]:
     """Each card in a seat's hand, with its costs, and its legal plays or why it has none."""
     tx = Transaction(rules, state)
     if seat not in seats(state) or not tx.in_battle:
@@ -92,8 +96,8 @@ def _all_blocked(tx: Transaction, seat: str, reason: str) -> list[ActionMoves]:
     return [ActionMoves(card, action, [], reason) for card, action in actions_of_type(tx, seat, PLAY_CARD)]
 
 
-def _evaluation(tx: Transaction, seat: str, card: ActionMoves) -> Json:
-    evaluation: Json = {
+def _evaluation(tx: Transaction, seat: str, card: ActionMoves) -> Evaluation:
+    evaluation: Evaluation = {
         "cardInstanceId": tx.rows[card.entity].handle,
         "definitionId": card.action.id,
         "costs": _costs(tx, seat, card.entity, card.action),
@@ -106,7 +110,7 @@ def _evaluation(tx: Transaction, seat: str, card: ActionMoves) -> Json:
     return evaluation
 
 
-def _costs(tx: Transaction, seat: str, card: Key, action: Action) -> Json:
+def _costs(tx: Transaction, seat: str, card: Key, action: Action) -> dict[str, dict[str, Number]]:
     scope: Scope = {"self": card, "source": seat, "target": seat, "targets": []}
     try:
         tx.charge(STEP_WORK * len(action.costs))

@@ -6,12 +6,13 @@ from msgspec import Meta, field
 
 from tiltyard_protocol.messages import Name, Wire
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import ErrorCode
 
 Seed = Annotated[str, Meta(min_length=1, max_length=256)] | int
 
 
 class Error(Wire):
-    code: str
+    code: ErrorCode
     message: str
 
 

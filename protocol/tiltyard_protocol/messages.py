@@ -1,12 +1,20 @@
 """The messages of a socket. Each is one JSON object, told apart by `kind`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import DecodeError, Meta, Struct, json
 
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.reading import shaped
-from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.refusal import ErrorCode, Refusal
+
+if TYPE_CHECKING:
+    from tiltyard_protocol.frames import Frame
+    from tiltyard_protocol.prompts import Prompt
+    from tiltyard_protocol.views import Outcome, View
+else:
+    # Decoding to these types would drop or refuse what a newer server adds.
+    Frame = Prompt = Outcome = View = Json
 
 # Close codes.
 RESTARTING = 1012
@@ -61,9 +69,9 @@ class Update(Message, kw_only=True):
     """What snapshots and resolutions both say of where the run stands."""
 
     combat_id: str | None = None
-    prompt: Json | None = None
-    outcome: Json | None = None
-    run_outcome: Json | None = None
+    prompt: Prompt | None = None
+    outcome: Outcome | None = None
+    run_outcome: Outcome | None = None
     # By seat, in a mode with a clock.
     clocks: dict[str, Json] | None = None
     # In every snapshot, and in a resolution that changes it.
@@ -76,7 +84,7 @@ class Update(Message, kw_only=True):
 class Snapshot(Update, tag="snapshot"):
     sequence: int
     step: int
-    view: Json
+    view: View
     hash: str
     run_id: str | None = None
     seat_id: str | None = None
@@ -94,14 +102,14 @@ class Resolution(Update, tag="resolution"):
     command_id: str
     sequence: int
     step: int
-    frames: list[Json]
+    frames: list[Frame]
     initial_hash: str
     final_hash: str
     invites: dict[str, str] | None = None
 
 
 class Rejected(Message, tag="rejected"):
-    code: str
+    code: ErrorCode
     message: str
     command_id: str | None = None
 

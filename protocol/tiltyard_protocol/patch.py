@@ -1,6 +1,6 @@
 """JSON merge patches (RFC 7386)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tiltyard_protocol.canonical import canonical_json
@@ -21,7 +21,7 @@ def merge(target: Any, patch: Any) -> Any:
     return merged
 
 
-def diff(before: Json, after: Json) -> Json:
+def diff(before: Mapping[str, object], after: Mapping[str, object]) -> Json:
     """Return the patch that turns `before` into `after`. Neither may hold a null."""
     patch: Json = {}
     added = 0

@@ -8,18 +8,20 @@ from contextlib import suppress
 from typing import Any
 
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction, Prompt
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.views import View
 
 # The keys of an action that are not fields of its payload.
 RESERVED = frozenset({"t", "seat", "payload", "hash", "stateHash"})
 
 
-def payload_for(action: Json, view: Json, prompt: Json | None) -> Json:
+def payload_for(action: Json, view: View, prompt: Prompt | None) -> Json:
     """The payload to send with the type `action["t"]`. Raises an `illegal` refusal."""
     if "payload" in action:
         return dict(action["payload"])
     fields = {field: value for field, value in action.items() if field not in RESERVED}
-    listed = [legal for legal in (prompt or {}).get("legalActions", ()) if legal["type"] == action["t"]]
+    listed = [legal for legal in (prompt["legalActions"] if prompt else ()) if legal["type"] == action["t"]]
     if not listed:
         return fields
     for field, given in fields.items():
@@ -37,7 +39,7 @@ def payload_for(action: Json, view: Json, prompt: Json | None) -> Json:
     return {**first, **unfilled, **{f: _meant(listed[0], f, given, view) for f, given in fields.items()}}
 
 
-def action_for(type: str, payload: Json, view: Json, prompt: Json | None) -> Json:
+def action_for(type: str, payload: Json, view: View, prompt: Prompt | None) -> Json:
     """The plainest action that `payload_for` turns back into this command."""
     fields = {field: value for field, value in payload.items() if field != "actorId"}
     if RESERVED.isdisjoint(fields):
@@ -50,24 +52,25 @@ def action_for(type: str, payload: Json, view: Json, prompt: Json | None) -> Jso
     return {"t": type, "payload": payload}
 
 
-def _spelled(value: Any, view: Json, form: int) -> Any:
+def _spelled(value: Any, view: View, form: int) -> Any:
     if isinstance(value, list):
         return [_spelled(item, view, form) for item in value]
     names = _names(value, view)
     return names[form] if len(names) > 1 else value
 
 
-def _names(value: Any, view: Json) -> list[Any]:
+def _names(value: Any, view: View) -> list[Any]:
     """The ways to write an option, the plainest first. An actor, like any plain value, has only itself."""
     entity = view["entities"].get(value) if isinstance(value, str) and "@" in value else None
-    zone = view["zones"][entity["zone"]] if entity else {}
-    # A card that a choice reveals in a hidden zone has no position.
-    if entity and value in (ids := zone.get("ids") or zone.get("unorderedIds", ())):
-        return [ids.index(value), f"{entity['zone']}[{ids.index(value)}]", value]
+    if entity:
+        zone = view["zones"][entity["zone"]]
+        # A card that a choice reveals in a hidden zone has no position.
+        if value in (ids := zone.get("ids") or zone.get("unorderedIds", [])):
+            return [ids.index(value), f"{entity['zone']}[{ids.index(value)}]", value]
     return [value]
 
 
-def _options(legal: Json, field: str) -> list[Any]:
+def _options(legal: LegalAction, field: str) -> list[Any]:
     for form in legal.get("choose", ()):
         if form["field"] == field:
             return list(form["options"])
@@ -75,7 +78,7 @@ def _options(legal: Json, field: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _meant(legal: Json, field: str, given: Any, view: Json) -> Any:
+def _meant(legal: LegalAction, field: str, given: Any, view: View) -> Any:
     """What `given` stands for in this legal action, or None. A field that it lacks is the rules' to judge."""
     is_open = any(form["field"] == field for form in legal.get("choose", ()))
     if not is_open and field not in legal["payload"]:
@@ -88,7 +91,7 @@ def _meant(legal: Json, field: str, given: Any, view: Json) -> Any:
     return picks if is_list else picks[0]
 
 
-def _pick(name: Any, options: Iterable[Any], view: Json) -> Any:
+def _pick(name: Any, options: Iterable[Any], view: View) -> Any:
     fitting = [
         option
         for option in options

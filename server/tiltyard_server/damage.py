@@ -1,10 +1,12 @@
 """The refusal of stored data that is missing, or is not what was written."""
 
+from typing import Final
+
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.edge.allowance import Allowance
 from tiltyard_server.failures import log
 
-DAMAGED = "damaged"
+DAMAGED: Final = "damaged"
 # A client may ask again and again.
 _log_lines = Allowance(rate=2, most=20)
 

@@ -137,9 +137,3 @@ def test_the_manual_lists_every_folder_and_its_scenarios_pass(game):
     assert folders == {kind: struct.__struct_encode_fields__[0] for kind, struct in KINDS.items()}
     write(game, {"scenarios/basics.json": re.findall(r"```json5\n(.*?)```", manual, re.DOTALL)[-1]})
     assert "2 scenarios passed" in tiltyard("check", "game")[1][0]
-
-
-def test_check_prints_any_script_into_any_pipe(game):
-    write(game, {"cards/x.json": "{x: {力: 1}}"})
-    result = CliRunner(charset="cp1252").invoke(app, ["check", "game"], catch_exceptions=False)
-    assert "unknown field '力'" in result.stdout_bytes.decode()

@@ -100,7 +100,7 @@ class Campaign(Table):
     def send(self, *command, **payload):
         flow = self.view().get("flow", {})
         super().send(*command, **payload)
-        for frame in self.telling.frames("$spectator"):
+        for frame in self.update.frames("$spectator"):
             flow = flow | (frame.get("patch", {}).get("flow") or {})
             if frame["type"] == "rule.triggered" and "ruleId" in frame:
                 self.fired += ((frame["ruleId"], flow.get("round"), flow.get("turn")),)

@@ -16,7 +16,8 @@ from tiltyard_engine import (
     run_status,
     step,
 )
-from tiltyard_engine.model.state import OWNER, SYSTEM, Frame, State
+from tiltyard_engine.model.frames import Frame
+from tiltyard_engine.model.state import OWNER, SYSTEM, State
 
 PACKS = {folder.name: folder for folder in shipped_packs()}
 COMMANDS_OF_AN_ENCOUNTER = 150

@@ -29,8 +29,10 @@ from tiltyard_engine import (
     seats,
     step,
 )
+from tiltyard_engine.model.frames import Frame, apply_frames
 from tiltyard_engine.model.references import Key, encode_rows, row_decoder
-from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM, Frame, Row, apply_frames
+from tiltyard_engine.model.rows import Row
+from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM
 from tiltyard_engine.scenarios.staging import evaluate, run_effects
 from tiltyard_protocol.patch import merge
 
@@ -192,7 +194,7 @@ class Table:
         self._watch()
 
     def _watch(self):
-        self.views, self.telling = Views(self.rules, self.state), None
+        self.views, self.update = Views(self.rules, self.state), None
 
     def send(self, seat, type, rules=None, **payload):
         """`rules` is the revision that a CHANGE_REVISION moves to."""
@@ -207,10 +209,10 @@ class Table:
         assert decode_state(encode_rows(state)) == state
         assert apply_frames(self.state, frames) == state
         self.rules, self.state = rules or self.rules, state
-        self.telling = self.views.advance(frames, rules)
+        self.update = self.views.advance(frames, rules)
         fresh = Views(self.rules, state)
         for viewer, replica in replicas.items():
-            for frame in self.telling.frames(viewer):
+            for frame in self.update.frames(viewer):
                 replica = merge(replica, copy.deepcopy(frame.get("patch", {})))
             assert replica == self.view(viewer) == fresh.view(viewer)
         return self
@@ -268,7 +270,7 @@ class Table:
 
     def frames(self, type=None, viewer=SPECTATOR, details=False):
         """The last command's frames, without their patches."""
-        told = self.telling.frames(viewer, details)
+        told = self.update.frames(viewer, details)
         return [{k: v for k, v in f.items() if k != "patch"} for f in told if type in (None, f["type"])]
 
     def legal(self, seat):

@@ -34,16 +34,9 @@ from tiltyard_engine import (
     seats,
     step,
 )
+from tiltyard_engine.model.frames import apply_frames, count_steps
 from tiltyard_engine.model.references import encode_rows
-from tiltyard_engine.model.state import (
-    FLOW,
-    OWNER,
-    PENDING_EFFECTS,
-    SPECTATOR,
-    SYSTEM,
-    apply_frames,
-    count_steps,
-)
+from tiltyard_engine.model.state import FLOW, OWNER, PENDING_EFFECTS, SPECTATOR, SYSTEM
 from tiltyard_engine.replays import state_hash
 from tiltyard_protocol.patch import merge
 

@@ -32,8 +32,10 @@ from tiltyard_engine import (
 )
 from tiltyard_engine.kernel.transaction import state_bytes
 from tiltyard_engine.model.budget import MAX_STATE_BYTES
+from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.references import Ref, encode_rows
-from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK, SYSTEM, Entity, apply_frames
+from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK, SYSTEM
 from tiltyard_engine.saves import load_save, make_save, read_save
 from tiltyard_protocol.patch import merge
 from tiltyard_protocol.reading import parse

@@ -21,8 +21,8 @@ def test_a_random_pack_is_refused_at_a_place_or_plays_soundly(first):
 
 
 def test_a_random_pack_finds_a_hidden_card_in_a_view(monkeypatch):
-    monkeypatch.setattr("tiltyard_engine.zones.audience", lambda zone, holder: EVERYONE)
-    monkeypatch.setattr(projection, "audience", lambda zone, holder: EVERYONE)
+    monkeypatch.setattr("tiltyard_engine.mechanics.zones.zone_audience", lambda zone, holder: EVERYONE)
+    monkeypatch.setattr(projection, "zone_audience", lambda zone, holder: EVERYONE)
     with pytest.raises(AssertionError):
         for seed in range(5):
             play_random_pack(seed, Counter())

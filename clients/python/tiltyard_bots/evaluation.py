@@ -8,7 +8,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rules import RELICS, SUPPORTS
-from tiltyard_engine.model.state import RUN, TABLE, State
+from tiltyard_engine.model.state import RUN, TABLE, State, zone_key
 
 # In full bars of a vital resource.
 _BEING_ALIVE = 0.3
@@ -44,9 +44,9 @@ def evaluator(rules: Rules, seat: str) -> Callable[[State], float]:
         return total
 
     def belongings(game: Transaction) -> float:
-        library = game.members(f"{seat}/{game.mode.spec.cards.library}")
+        library = game.members(zone_key(seat, game.mode.spec.cards.library))
         upgrades = sum([game.definition(card).upgrade for card in library])
-        return upgrades + len(game.members(f"{seat}/{RELICS}") + game.members(f"{TABLE}/{SUPPORTS}"))
+        return upgrades + len(game.members(zone_key(seat, RELICS)) + game.members(zone_key(TABLE, SUPPORTS)))
 
     def evaluate(state: State) -> float:
         game = Transaction(rules, state)

@@ -8,12 +8,21 @@ from tiltyard_client import complete
 from tiltyard_engine import Rejection, Rules, Sampler, awaited_seats, legal_actions, step
 from tiltyard_engine.campaign.nodes import ON_MAP
 from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, RUN, State
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.commands import (
+    END_PHASE,
+    END_TURN,
+    ENTER_NODE,
+    LEAVE_NODE,
+    PASS_PRIORITY,
+    START_ENCOUNTER,
+)
+from tiltyard_protocol.prompts import LegalAction
+from tiltyard_protocol.views import View
 
-PASS: Json = {"type": "PASS_PRIORITY", "payload": {}}
+PASS: LegalAction = {"type": PASS_PRIORITY, "payload": {}}
 _LONGEST_SETTLING = 32
 # What follows a turn's end would follow any other move too, and one move says nothing of a path.
-_UNJUDGED = ("END_TURN", "END_PHASE", "LEAVE_NODE", "START_ENCOUNTER", "ENTER_NODE")
+_UNJUDGED = (END_TURN, END_PHASE, LEAVE_NODE, START_ENCOUNTER, ENTER_NODE)
 
 
 class Verdict(NamedTuple):
@@ -26,7 +35,7 @@ class Verdict(NamedTuple):
 class Lookahead:
     """Serves one decision, and counts the steps that it takes."""
 
-    def __init__(self, rules: Rules, seat: str, view: Json, random: Random) -> None:
+    def __init__(self, rules: Rules, seat: str, view: View, random: Random) -> None:
         self.rules, self.seat, self.random = rules, seat, random
         self.steps = 0
         self._sampler = Sampler(rules, view)
@@ -38,7 +47,7 @@ class Lookahead:
     def imagine(self) -> State:
         return self._sampler.draw(self.random.getrandbits(64))
 
-    def after(self, state: State, seat: str, move: Json) -> State | None:
+    def after(self, state: State, seat: str, move: LegalAction) -> State | None:
         """None if the move fails, as it may where a guess at something hidden makes no sense."""
         self.steps += 1
         try:
@@ -60,7 +69,7 @@ class Lookahead:
         result = (side in outcome.winners) - (side in outcome.losers) if outcome else 0
         return Verdict(result, self._evaluate(state) - self._score)
 
-    def at_once(self, move: Json) -> Verdict:
+    def at_once(self, move: LegalAction) -> Verdict:
         """What a move comes to if nobody answers it."""
         if move["type"] in _UNJUDGED:
             return Verdict(0, 0)

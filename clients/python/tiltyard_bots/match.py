@@ -18,8 +18,13 @@ from tiltyard_engine import (
     seats,
     step,
 )
-from tiltyard_engine.model.state import FLOW, OWNER, RUN, SPECTATOR, SYSTEM, Frame, State
+from tiltyard_engine.model.frames import Frame
+from tiltyard_engine.model.state import FLOW, OWNER, RUN, SPECTATOR, SYSTEM, State
+from tiltyard_protocol.commands import ADVANCE, START_ENCOUNTER
+from tiltyard_protocol.frames import Frame as WireFrame
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
+from tiltyard_protocol.views import Outcome, View
 
 
 class Command(NamedTuple):
@@ -68,7 +73,7 @@ class Match:
         return awaited_seats(self.state)
 
     @property
-    def outcome(self) -> Json | None:
+    def outcome(self) -> Outcome | None:
         """The winning and losing sides and the reason, once the run is over."""
         return run_status(self.state).run_outcome
 
@@ -84,31 +89,31 @@ class Match:
     def due(self) -> Command | None:
         """The command that a server or the run's owner would send now."""
         if FLOW not in self.state and not self.state[RUN].stage and not self.state[RUN].outcome:
-            return Command(OWNER, "START_ENCOUNTER", {})
-        return Command(SYSTEM, "ADVANCE", {}) if is_unattended(self.state) else None
+            return Command(OWNER, START_ENCOUNTER, {})
+        return Command(SYSTEM, ADVANCE, {}) if is_unattended(self.state) else None
 
     def reward(self, seat: str) -> int:
         """1 once the seat has won, -1 once it has lost, and 0 otherwise."""
         outcome, side = self.state[RUN].outcome, self.state[seat].actor.side
         return int(side in outcome.winners) - int(side in outcome.losers) if outcome else 0
 
-    def view(self, viewer: str = SPECTATOR) -> Json:
+    def view(self, viewer: str = SPECTATOR) -> View:
         """What a socket of this seat would hold. Do not change it."""
         return self._views.view(viewer)
 
     def hash(self, viewer: str = SPECTATOR) -> str:
         return self._views.hash(viewer)
 
-    def legal_actions(self, seat: str) -> list[Json]:
+    def legal_actions(self, seat: str) -> list[LegalAction]:
         return legal_actions(self.rules, self.state, seat)
 
-    def frames(self, viewer: str = SPECTATOR) -> list[Json]:
+    def frames(self, viewer: str = SPECTATOR) -> list[WireFrame]:
         """What the last step would have sent this viewer."""
         if not self._records:
             raise ValueError("this match keeps no frames; start it with frames=True")
         return Views(self.rules, self._before).advance(self.recorded).frames(viewer)
 
-    def step(self, seat: str, action: Json) -> Match:
+    def step(self, seat: str, action: LegalAction) -> Match:
         """Take an action, and play on until a seat must decide. Raises `Rejection`."""
         return self.obey(Command(seat, action["type"], action.get("payload", {}))).proceed()
 

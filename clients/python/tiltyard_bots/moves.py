@@ -7,21 +7,23 @@ from random import Random
 from typing import Any
 
 from tiltyard_client import complete
-from tiltyard_engine.model.state import Entity, State
-from tiltyard_protocol.patch import Json
+from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.state import State
+from tiltyard_protocol.commands import END_PHASE, END_TURN, LEAVE_NODE, PASS_PRIORITY
+from tiltyard_protocol.prompts import Choose, LegalAction
 
-YIELDS = frozenset({"END_TURN", "END_PHASE", "PASS_PRIORITY", "LEAVE_NODE"})
+YIELDS = frozenset({END_TURN, END_PHASE, PASS_PRIORITY, LEAVE_NODE})
 # Enough for every way to pick one to five of eight cards.
 MOST_COMPLETIONS = 256
-Moves = dict[Hashable, Json]
+Moves = dict[Hashable, LegalAction]
 """By `gist`."""
 
 
-def is_forced(actions: list[Json]) -> bool:
+def is_forced(actions: list[LegalAction]) -> bool:
     return len(actions) == 1 and "choose" not in actions[0]
 
 
-def gist_in(state: State) -> Callable[[Json], Hashable]:
+def gist_in(state: State) -> Callable[[LegalAction], Hashable]:
     """What a move comes to, which is the same in every state that its seat cannot tell apart."""
     entities = {row.handle: row for row in state.values() if type(row) is Entity}
 
@@ -37,7 +39,9 @@ def gist_in(state: State) -> Callable[[Json], Hashable]:
     return lambda move: (move["type"], *map(likeness, move["payload"].values()))
 
 
-def distinct_moves(state: State, actions: list[Json], random: Random, most: int = MOST_COMPLETIONS) -> Moves:
+def distinct_moves(
+    state: State, actions: list[LegalAction], random: Random, most: int = MOST_COMPLETIONS
+) -> Moves:
     """An action that can be completed in more than `most` ways is completed in that many, at random."""
     gist, moves = gist_in(state), Moves()
     for action in actions:
@@ -46,17 +50,17 @@ def distinct_moves(state: State, actions: list[Json], random: Random, most: int 
     return moves
 
 
-def count_completions(action: Json) -> int:
+def count_completions(action: LegalAction) -> int:
     return prod(
         sum(comb(len(one["options"]), size) for size in _sizes(one)) for one in action.get("choose", ())
     )
 
 
-def _sizes(form: Json) -> range:
+def _sizes(form: Choose) -> range:
     return range(form["min"], form["max"] + 1)
 
 
-def _completions(action: Json, most: int, random: Random) -> list[Json]:
+def _completions(action: LegalAction, most: int, random: Random) -> list[LegalAction]:
     if count_completions(action) > most:
         return [complete(action, random) for _ in range(most)]
     forms = action["choose"]

@@ -2,11 +2,15 @@
 
 from abc import ABC, abstractmethod
 from random import Random
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from tiltyard_client import complete
 from tiltyard_engine import Rules
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
+from tiltyard_protocol.views import View
+
+# What a policy that does not read views is given, to save making one.
+NO_VIEW = cast(View, {})
 
 
 class Policy(ABC):
@@ -21,7 +25,7 @@ class Policy(ABC):
         self.random = Random(seed)
 
     @abstractmethod
-    def act(self, view: Json, actions: list[Json]) -> Json:
+    def act(self, view: View, actions: list[LegalAction]) -> LegalAction:
         """Return one of `actions`. A `choose` list that its payload leaves out gets the fewest options."""
 
 
@@ -30,5 +34,5 @@ class RandomPolicy(Policy):
 
     reads_view = False
 
-    def act(self, view: Json, actions: list[Json]) -> Json:
+    def act(self, view: View, actions: list[LegalAction]) -> LegalAction:
         return complete(self.random.choice(actions), self.random)

@@ -20,7 +20,8 @@ from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rules, awaited_seats, legal_actions
 from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, State
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
+from tiltyard_protocol.views import View
 
 DEFAULT_BUDGET = 500
 _MOST_ROOT_MOVES = 6
@@ -42,7 +43,7 @@ class Search(Policy):
         super().__init__(rules, seat, seed)
         self.budget = budget
 
-    def act(self, view: Json, actions: list[Json]) -> Json:
+    def act(self, view: View, actions: list[LegalAction]) -> LegalAction:
         if is_forced(actions):
             return actions[0]
         return _Tree(Lookahead(self.rules, self.seat, view, self.random), actions).best(self.budget)
@@ -63,13 +64,13 @@ class _Node:
 class _Rival:
     """A move at the root. Its first verdict is what it comes to at once."""
 
-    move: Json
+    move: LegalAction
     verdicts: list[Verdict]
     node: _Node = field(default_factory=_Node)
 
 
 class _Tree:
-    def __init__(self, ahead: Lookahead, actions: list[Json]) -> None:
+    def __init__(self, ahead: Lookahead, actions: list[LegalAction]) -> None:
         self._ahead = ahead
         self._side = ahead.start[ahead.seat].actor.side
         self._swings, self._playouts = 0.0, 0
@@ -80,7 +81,7 @@ class _Tree:
         self._leanings = {_name(a): gains[gist(a)] / usual for a in actions if "choose" not in a}
         self._rivals = _shortlist(list(rivals.values()), ahead.random)
 
-    def best(self, budget: int) -> Json:
+    def best(self, budget: int) -> LegalAction:
         ahead, rivals = self._ahead, self._rivals
         while len(rivals) > 1 and ahead.steps < budget:
             until = ahead.steps + (budget - ahead.steps) / ceil(log2(len(rivals)))
@@ -135,7 +136,9 @@ class _Tree:
             node.total += sign * value
         return verdict
 
-    def _descend(self, node: _Node, state: State, actions: list[Json], dice: Random) -> tuple[Json, _Node]:
+    def _descend(
+        self, node: _Node, state: State, actions: list[LegalAction], dice: Random
+    ) -> tuple[LegalAction, _Node]:
         def promise(gist: Hashable) -> float:
             reply = node.replies.setdefault(gist, _Node())
             reply.chances += 1
@@ -148,7 +151,7 @@ class _Tree:
         gist = max(ranked[: 1 + isqrt(node.visits) // 2], key=promise)
         return moves[gist], node.replies[gist]
 
-    def _leaning(self, action: Json, dice: Random) -> float:
+    def _leaning(self, action: LegalAction, dice: Random) -> float:
         return (
             0
             if action["type"] in YIELDS
@@ -164,7 +167,7 @@ class _Tree:
         return bool(flow.active == ahead.seat and flow.activation > ahead.start[FLOW].activation)
 
 
-def _name(action: Json) -> str:
+def _name(action: LegalAction) -> str:
     return f"{action['type']}{action['payload']}"
 
 
@@ -176,7 +179,7 @@ def _shortlist(rivals: list[_Rival], random: Random) -> list[_Rival]:
     return [r for place, r in enumerate(rivals) if place < _MOST_ROOT_MOVES or firsts[r.move["type"]] is r]
 
 
-def _needs_a_blind_guess(actions: list[Json]) -> bool:
+def _needs_a_blind_guess(actions: list[LegalAction]) -> bool:
     """Playing on would tell nothing where the seat cannot pass, and must pick a few out of many."""
     if any(action["type"] in YIELDS for action in actions):
         return False

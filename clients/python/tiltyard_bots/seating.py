@@ -11,6 +11,8 @@ from tiltyard_bots.naming import find_policy
 from tiltyard_bots.policy import Policy
 from tiltyard_client import Api, Connection, play
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
+from tiltyard_protocol.views import Outcome, View
 
 
 class Stable:
@@ -34,14 +36,14 @@ class Stable:
         seeds, policies = Random(seed), dict[str, Policy]()
         async with self._api.connect(run_id, token) as connection:
 
-            async def decide(view: Json, actions: list[Json]) -> Json:
+            async def decide(view: View, actions: list[LegalAction]) -> LegalAction:
                 id, seat = connection.revision or "", actions[0]["payload"]["actorId"]
                 revision, luck = await self._revision(id), seeds.getrandbits(64)
                 if self._in_processes:
                     task = bot, revision, seat, luck, view, actions
                     return await to_process.run_sync(_decide, *task, cancellable=True, limiter=self._limiter)
 
-                def act() -> Json:
+                def act() -> LegalAction:
                     if id not in policies:
                         policies[id] = find_policy(bot)(rules_of(revision), seat, luck)
                     return policies[id].act(view, actions)
@@ -57,10 +59,15 @@ class Stable:
         return self._revisions[id]
 
 
-def _decide(bot: str, revision: bytes, seat: str, seed: int, view: Json, actions: list[Json]) -> Json:
+def _decide(
+    bot: str, revision: bytes, seat: str, seed: int, view: View, actions: list[LegalAction]
+) -> LegalAction:
     return find_policy(bot)(rules_of(revision), seat, seed).act(view, actions)
 
 
-def _result(connection: Connection, outcome: Json) -> Json:
-    actor = connection.view["entities"].get(connection.seat_id, {})
-    return outcome | {"seatId": connection.seat_id, "won": actor.get("sideId") in outcome["winners"]}
+def _result(connection: Connection, outcome: Outcome) -> Json:
+    actor = connection.view["entities"].get(connection.seat_id or "")
+    return outcome | {
+        "seatId": connection.seat_id,
+        "won": actor is not None and actor["sideId"] in outcome["winners"],
+    }

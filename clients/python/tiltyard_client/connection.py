@@ -27,6 +27,7 @@ from tiltyard_protocol.messages import (
 )
 from tiltyard_protocol.parts import Joiner, encode
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.refusal import TRANSIENT, Refusal
 
 log = logging.getLogger("tiltyard.client")
@@ -84,10 +85,9 @@ class Connection(Replica):
         self._fail(Disconnected("the connection was closed"))
 
     @property
-    def legal_actions(self) -> list[Json]:
+    def legal_actions(self) -> list[LegalAction]:
         """Empty unless the game waits for this seat."""
-        actions: list[Json] = (self.head.prompt or {}).get("legalActions", [])
-        return actions
+        return self.head.prompt["legalActions"] if self.head.prompt else []
 
     async def until(self, holds: Callable[[], object]) -> None:
         while not holds():

@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable
 from random import Random
 
 from tiltyard_client.connection import Connection
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.views import Outcome, View
 
-Bot = Callable[[Json, list[Json]], Json | Awaitable[Json]]
+Bot = Callable[[View, list[LegalAction]], LegalAction | Awaitable[LegalAction]]
 
 
-def complete(action: Json, random: Random | None = None) -> Json:
+def complete(action: LegalAction, random: Random | None = None) -> LegalAction:
     """Fill in what a legal action leaves to choose: at random, or else with the fewest, first options."""
     payload = dict(action.get("payload", {}))
     for choice in action.get("choose", ()):
@@ -29,7 +30,7 @@ def random_bot(random: Random | None = None) -> Bot:
     return lambda view, actions: complete(chance.choice(actions), chance)
 
 
-async def play(connection: Connection, bot: Bot) -> Json:
+async def play(connection: Connection, bot: Bot) -> Outcome:
     """Answer every prompt until the run is over, and return its outcome."""
     while not (outcome := connection.head.run_outcome):
         if connection.legal_actions:
@@ -64,7 +65,7 @@ async def _answer(connection: Connection, bot: Bot) -> None:
     await connection.until(lambda: connection.head is not head)
 
 
-def _is_filled_in(action: Json, legal: Json) -> bool:
+def _is_filled_in(action: LegalAction, legal: LegalAction) -> bool:
     open_fields = {choice["field"] for choice in legal.get("choose", ())}
     fixed = {field: value for field, value in legal.get("payload", {}).items() if field not in open_fields}
     return bool(action["type"] == legal["type"] and fixed.items() <= action["payload"].items())

@@ -1,8 +1,11 @@
 """A viewer's copy of a run, checked against every hash."""
 
+from typing import cast
+
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.messages import Resolution, Snapshot
-from tiltyard_protocol.patch import Json, merge
+from tiltyard_protocol.patch import merge
+from tiltyard_protocol.views import View
 
 
 class OutOfStep(Exception):
@@ -12,8 +15,8 @@ class OutOfStep(Exception):
 class Replica:
     def __init__(self) -> None:
         # Replaced at each update, never changed.
-        self.view: Json = {}
-        self.head: Snapshot | Resolution = Snapshot(0, 0, {}, "")
+        self.view = cast(View, {})
+        self.head: Snapshot | Resolution = Snapshot(0, 0, self.view, "")
         self.seat_id: str | None = None
         self.revision: str | None = None
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from tiltyard_content.schema.modes import Participant
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.battle import supports, turns
@@ -11,13 +9,14 @@ from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import heroes, is_campaign
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, pools, zones
+from tiltyard_engine.model.rows import Flow, Zone, replace
 from tiltyard_engine.model.rules import ENCOUNTER_RULES, Encounter
-from tiltyard_engine.model.state import ACTORS, FLOW, RUN, TABLE, Flow, Zone
+from tiltyard_engine.model.state import FLOW, TABLE, zone_key
 
 
 def party_of(tx: Transaction) -> list[Participant]:
     """The mode's heroes, as the run's options have them."""
-    chosen = {o.definition_of: tx.rows[RUN].options[o.option_id] for o in tx.mode.spec.options}
+    chosen = {o.definition_of: tx.run.options[o.option_id] for o in tx.mode.spec.options}
     return [
         replace(hero, definition_id=chosen.get(hero.instance_id, hero.definition_id))
         for hero in tx.mode.spec.party
@@ -40,9 +39,11 @@ def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Particip
     """The set-up raises no events and makes no frames: its first frame shows the finished table."""
     listeners, recording = tx.listeners, tx.recording
     tx.listeners, tx.recording = {}, None
-    run = tx.rows[RUN]
+    run = tx.run
     tx.put(FLOW, Flow(encounter.spec.encounter_id, next_phase=turns.NEW_ROUND))
-    tx.update(RUN, encounters=run.encounters + 1, heroes={hero: tx.rows[hero] for hero in heroes(tx)})
+    tx.run = replace(
+        tx.run, encounters=run.encounters + 1, heroes={hero: tx.rows[hero] for hero in heroes(tx)}
+    )
     for participant in participants:
         if participant.instance_id not in tx.rows:
             actors.add_actor(tx, participant)
@@ -62,12 +63,13 @@ def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Particip
             actors.deal(tx, participant)
     tx.listeners, tx.recording = listeners, recording
     tx.outcome_in_doubt = encounter.spec.battle_plan is not None
-    tx.tell("combat.started", {"encounterId": encounter.spec.encounter_id})
+    tx.add_frame({"type": "combat.started", "encounterId": encounter.spec.encounter_id})
     for support in benched:
-        tx.tell(
-            "support.benched", {"definitionId": tx.definition(support).id}, {"entityId": tx.rows[support]}
+        tx.add_frame(
+            {"type": "support.benched", "definitionId": tx.definition(support).id},
+            {"entityId": tx.rows[support]},
         )
-    for actor in tx.members(ACTORS):
+    for actor in tx.actors:
         pools.check_new_actor(tx, actor)
     emit(tx, "encounter.started")
 
@@ -85,8 +87,8 @@ def _lay_out_zones(tx: Transaction) -> None:
         if zone.cards:
             zones.create(tx, zones.new_cards(tx, zone.cards), TABLE, zone.zone_id)
             zones.shuffle(tx, TABLE, zone.zone_id)
-    for actor in tx.members(ACTORS):
+    for actor in tx.actors:
         for zone_id in dict.fromkeys([cards.deck, cards.hand, cards.discard]):
-            key = f"{zones.holder_of(tx, actor, zone_id)}/{zone_id}"
+            key = zone_key(zones.holder_of(tx, actor, zone_id), zone_id)
             if key not in tx.rows:
                 tx.put(key, Zone(()))

@@ -1,7 +1,6 @@
 """From a command's payload to the move that it describes. A move is accepted exactly if it is listed."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tiltyard_engine.battle.moves import (
     Move,
@@ -20,10 +19,12 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.choices import read_picks
 from tiltyard_engine.model.errors import ContentFault, OverBudget, Rejection, illegal, malformed
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rules import ENTITY_FIELDS, EXECUTE_ACTION, Action, Price
+from tiltyard_engine.model.rules import ENTITY_FIELDS, Action, Price
+from tiltyard_protocol.commands import EXECUTE_ACTION
+from tiltyard_protocol.patch import Json
 
 
-def read_move(tx: Transaction, actor: str, type: str, payload: dict[str, Any], types: Sequence[str]) -> Move:
+def read_move(tx: Transaction, actor: str, type: str, payload: Json, types: Sequence[str]) -> Move:
     """`types` are all that the actor may send now. Raises a `Rejection`, or the fault that is in the way."""
     *others, (entity, action) = _named_actions(tx, actor, type, payload)
     for other in others:
@@ -36,14 +37,12 @@ def read_move(tx: Transaction, actor: str, type: str, payload: dict[str, Any], t
     return _read(tx, actor, entity, action, payload, types)
 
 
-def _list_in(payload: dict[str, Any], field: str) -> Any:
+def _list_in(payload: Json, field: str) -> object:
     """Some serialisers write null for a list that was never set."""
     return [] if payload.get(field) is None else payload[field]
 
 
-def _named_actions(
-    tx: Transaction, actor: str, type: str, payload: dict[str, Any]
-) -> list[tuple[Key, Action]]:
+def _named_actions(tx: Transaction, actor: str, type: str, payload: Json) -> list[tuple[Key, Action]]:
     """An ability is named by its definition's id, and an actor can have two of one definition."""
     field = ENTITY_FIELDS.get(type)
     if field is None:
@@ -63,7 +62,7 @@ def _named_actions(
 
 
 def _read(
-    tx: Transaction, actor: str, entity: Key, action: Action, payload: dict[str, Any], types: Sequence[str]
+    tx: Transaction, actor: str, entity: Key, action: Action, payload: Json, types: Sequence[str]
 ) -> Move:
     if not action.payload_fields.issuperset(payload):
         _refuse_other_fields(action, payload)
@@ -79,9 +78,7 @@ def _read(
     return move
 
 
-def _move_in_payload(
-    tx: Transaction, actor: str, entity: Key, action: Action, payload: dict[str, Any]
-) -> Move:
+def _move_in_payload(tx: Transaction, actor: str, entity: Key, action: Action, payload: Json) -> Move:
     scope = new_move_scope(tx, actor, entity)
     if reason := obstacle_to(tx, action, scope):
         raise illegal(reason)
@@ -100,7 +97,7 @@ def _move_in_payload(
     return Move(action, scope, price)
 
 
-def _chosen_price(tx: Transaction, action: Action, scope: dict[str, Any], wanted: Any) -> Price:
+def _chosen_price(tx: Transaction, action: Action, scope: Json, wanted: object) -> Price:
     """The way to pay that is wanted, or else the first that can be paid."""
     costs = action.costs if wanted is None else [cost for cost in action.costs if cost.id == wanted]
     if not costs:
@@ -125,7 +122,7 @@ def _require_listed(
         raise listed.obstacle
 
 
-def _refuse_other_fields(action: Action, payload: dict[str, Any]) -> None:
+def _refuse_other_fields(action: Action, payload: Json) -> None:
     for field in sorted(payload.keys() - action.payload_fields):
         if field != "targetIds":
             raise malformed(f"{action.type} has no field {field!r:.60}")

@@ -1,7 +1,7 @@
 """The moves that an actor has with its cards, abilities, offers and a pack's own actions."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
@@ -21,23 +21,18 @@ from tiltyard_engine.model.budget import (
 )
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rules import (
-    ABILITIES,
-    ENTITY_FIELDS,
-    EXECUTE_ACTION,
-    OFFERS,
-    PLAY_CARD,
-    TAKE_OFFER,
-    Action,
-    Cost,
-    Parameter,
-    Price,
-)
-from tiltyard_engine.model.state import FLOW, STACK, Scope
+from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rules import ABILITIES, ENTITY_FIELDS, OFFERS, Action, Cost, Parameter, Price
+from tiltyard_engine.model.state import FLOW, STACK
 from tiltyard_engine.visibility.fault_messages import report_fault
 from tiltyard_engine.visibility.knowledge import to_wire_value, visible_options
 from tiltyard_engine.visibility.projection import can_see
+from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
 
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 # What it costs to look at one action, whatever its formulas do.
 _EACH_ACTION = 2 * OPTION_WORK
 _NO_TARGET = "it has no target"
@@ -47,7 +42,7 @@ class UnfilledList(NamedTuple):
     """A list that the player has yet to fill."""
 
     parameter: Parameter
-    options: list[Any]
+    options: list[object]
     minimum: int
     maximum: int
 
@@ -190,7 +185,7 @@ def _bindings(
     return bindings
 
 
-def bind(scope: Scope, parameter: Parameter, picks: list[Any]) -> None:
+def bind(scope: Scope, parameter: Parameter, picks: list[object]) -> None:
     if parameter.is_target:
         scope["targets"] = picks
         scope["target"] = picks[0] if picks else scope["source"]
@@ -198,7 +193,7 @@ def bind(scope: Scope, parameter: Parameter, picks: list[Any]) -> None:
         scope[parameter.field] = picks if parameter.bounds else picks[0]
 
 
-def options_of(tx: Transaction, parameter: Parameter, scope: Scope) -> list[Any]:
+def options_of(tx: Transaction, parameter: Parameter, scope: Scope) -> list[object]:
     options = parameter.options(tx, scope)
     charge_for_options(tx, options, len(scope))
     options = visible_options(tx, scope["source"], options)
@@ -227,7 +222,7 @@ def prices_of(
     return [_attempt(tx, _price, tx, action, cost, scope) for cost in costs]
 
 
-def _attempt(tx: Transaction, work: Callable[..., Any], *arguments: Any) -> Any:
+def _attempt(tx: Transaction, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T | ContentFault:
     """The work's result, or the fault that it ran into. With the budget spent, nothing more can be tried."""
     try:
         return work(*arguments)
@@ -278,13 +273,13 @@ def _constraint(tx: Transaction, action: Action, scope: Scope) -> str | None:
             ):
                 if not can_see(actor, tx.rows[holder].seen_by):
                     return "a hidden card forbids it"
-                reason = spec.reason or f"{definition.spec.display_name or definition.id} forbids it"
+                reason = spec.reason or f"{definition.display_name} forbids it"
                 tx.charge(len(reason))
                 return reason
     return None
 
 
-def payload_of(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> dict[str, Any]:
+def payload_of(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> Json:
     """The fields of the parameters that are bound in `scope`."""
     payload = {"actorId": scope["source"]}
     if field := ENTITY_FIELDS.get(action.type):
@@ -300,13 +295,13 @@ def payload_of(tx: Transaction, action: Action, scope: Scope, cost_option: str) 
     return payload
 
 
-def to_legal_action(tx: Transaction, move: Move) -> dict[str, Any]:
-    listed: dict[str, Any] = {
+def to_legal_action(tx: Transaction, move: Move) -> LegalAction:
+    legal: LegalAction = {
         "type": move.action.type,
         "payload": payload_of(tx, move.action, move.scope, move.price.option),
     }
     if move.unfilled_lists:
-        listed["choose"] = [
+        legal["choose"] = [
             list_to_choose(tx, unfilled.parameter.field, *unfilled[1:]) for unfilled in move.unfilled_lists
         ]
-    return listed
+    return legal

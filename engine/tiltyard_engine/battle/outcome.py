@@ -1,6 +1,7 @@
 """How an encounter ends."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from tiltyard_engine.battle.resolution import put_unresolved_cards_away
 from tiltyard_engine.kernel import use_limits
@@ -9,9 +10,10 @@ from tiltyard_engine.kernel.queries import is_campaign, relation
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
+from tiltyard_engine.model.rows import Outcome, Scope, replace
 from tiltyard_engine.model.rules import ENCOUNTER_RULES
-from tiltyard_engine.model.state import ACTORS, FLOW, RUN, TABLE, Outcome, Scope
-from tiltyard_engine.visibility.projection import project_outcome
+from tiltyard_engine.model.state import TABLE, zone_key
+from tiltyard_protocol.frames import Ended
 
 # The campaign registers this block.
 AFTER_BATTLE_BLOCK = "$settlement"
@@ -20,7 +22,7 @@ AFTER_BATTLE_BLOCK = "$settlement"
 def end_if_decided(tx: Transaction, reason: str = "defeat") -> None:
     """End the encounter if no two sides that still stand are enemies."""
     tx.outcome_in_doubt = False
-    actors = [tx.rows[actor].actor for actor in tx.members(ACTORS)]
+    actors = [tx.rows[actor].actor for actor in tx.actors]
     tx.charge(STEP_WORK * len(actors) + 2 * SCAN_WORK * len(_sides(tx)) ** 2)
     with_players = {actor.side for actor in actors if actor.seat}
     falls_with_players = tx.mode.spec.side_falls_with == "Players"
@@ -53,16 +55,30 @@ def end_encounter(tx: Transaction, outcome: Outcome) -> None:
     put_unresolved_cards_away(tx, tx.agenda)
     tx.agenda.clear()
     tx.just_scheduled.clear()
-    tx.update(FLOW, outcome=outcome, window=(), next_phase="")
+    tx.flow = replace(tx.flow, outcome=outcome, window=(), next_phase="")
     _count_statistics(tx, outcome)
-    tx.tell("combat.ended", project_outcome(outcome))
+    tx.add_frame(_ended("combat.ended", outcome))
     emit(tx, "encounter.ended", winners=list(outcome.winners))
     tx.schedule(AFTER_BATTLE_BLOCK if is_campaign(tx) else _END_RUN, {})
 
 
+def of_last_encounter(tx: Transaction) -> Outcome:
+    assert tx.flow.outcome is not None
+    return tx.flow.outcome
+
+
 def end_run(tx: Transaction, outcome: Outcome) -> None:
-    tx.update(RUN, outcome=outcome, stage="", lingering=())
-    tx.tell("run.ended", project_outcome(outcome))
+    tx.run = replace(tx.run, outcome=outcome, stage="", lingering=())
+    tx.add_frame(_ended("run.ended", outcome))
+
+
+def _ended(type: Literal["combat.ended", "run.ended"], outcome: Outcome) -> Ended:
+    return {
+        "type": type,
+        "winners": list(outcome.winners),
+        "losers": list(outcome.losers),
+        "reason": outcome.reason,
+    }
 
 
 def _declare(tx: Transaction, scope: Scope) -> bool:
@@ -74,7 +90,7 @@ def _declare(tx: Transaction, scope: Scope) -> bool:
 
 
 def _sides(tx: Transaction) -> set[str]:
-    return {tx.rows[actor].actor.side for actor in tx.members(ACTORS)}
+    return {tx.rows[actor].actor.side for actor in tx.actors}
 
 
 def _outcome(tx: Transaction, victors: Iterable[str], reason: str, losers: Iterable[str] = ()) -> Outcome:
@@ -87,7 +103,7 @@ def _outcome(tx: Transaction, victors: Iterable[str], reason: str, losers: Itera
 def _victory_must_wait(tx: Transaction) -> bool:
     rules = [
         (holder, trigger)
-        for holder in tx.members(f"{TABLE}/{ENCOUNTER_RULES}")
+        for holder in tx.members(zone_key(TABLE, ENCOUNTER_RULES))
         for triggers in tx.definition(holder).triggers.values()
         for trigger in triggers
     ]
@@ -101,15 +117,15 @@ def _victory_must_wait(tx: Transaction) -> bool:
 def _count_statistics(tx: Transaction, outcome: Outcome) -> None:
     if not tx.mode.spec.party:
         return
-    side, counts = tx.mode.spec.party[0].side_id, tx.rows[RUN].statistics
-    actors = (tx.rows[actor].actor for actor in tx.members(ACTORS))
+    side, counts = tx.mode.spec.party[0].side_id, tx.run.statistics
+    actors = (tx.rows[actor].actor for actor in tx.actors)
     gains = {
         "enemiesDefeated": sum(not a.alive and relation(tx, side, a.side) == "Enemy" for a in actors),
         "battlesWon": side in outcome.winners,
     }
-    tx.update(RUN, statistics={name: counts.get(name, 0) + gain for name, gain in gains.items()})
+    tx.run = replace(tx.run, statistics={name: counts.get(name, 0) + gain for name, gain in gains.items()})
 
 
 STATISTICS = ("enemiesDefeated", "battlesWon")
 _DECLARE = engine_block("$declare", _declare)
-_END_RUN = engine_block("$run.ended", lambda tx, scope: end_run(tx, tx.rows[FLOW].outcome))
+_END_RUN = engine_block("$run.ended", lambda tx, scope: end_run(tx, of_last_encounter(tx)))

@@ -1,7 +1,6 @@
 """Checks of participants and what they start with, be they from a pack or from a command."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from tiltyard_content.schema.entities import Cards, Copies
 from tiltyard_content.schema.modes import Mode, Participant
@@ -12,6 +11,7 @@ from tiltyard_engine.model.resources import starting_pool
 from tiltyard_engine.model.rules import OPEN_ZONE, definition_key
 from tiltyard_engine.model.state import TABLE
 from tiltyard_engine.model.values import to_storable
+from tiltyard_protocol.patch import Json
 
 MAX_LISTED_CARDS = 5000
 
@@ -26,7 +26,7 @@ def check_pools(context: CheckContext, values: dict[str, PoolValues]) -> None:
             context.at(name).fault(f"this gives {fault}")
 
 
-def checked_attributes(context: CheckContext, attributes: dict[str, Any]) -> dict[str, Any]:
+def checked_attributes(context: CheckContext, attributes: Json) -> Json:
     try:
         return dict(to_storable(attributes))
     except ContentFault as fault:
@@ -50,7 +50,7 @@ def check_cards(context: CheckContext, cards: Cards) -> None:
         _check_own_attributes(context.at(index, "attributes"), entry.attributes)
 
 
-def _check_own_attributes(context: CheckContext, attributes: dict[str, Any]) -> None:
+def _check_own_attributes(context: CheckContext, attributes: Json) -> None:
     _declare_if_in_pack(context, "attribute", attributes)
     context.refer_each("attribute", checked_attributes(context, attributes))
 
@@ -67,9 +67,7 @@ def check_participants(
     """`others` counts the seats that the encounter needs beside these."""
     seats = len(participants) + others
     if not 0 < seats <= mode.max_seats:
-        context.fault(
-            f"an encounter of mode {mode.mode_id!r} has 1 to {mode.max_seats} seats, not {seats}"
-        )
+        context.fault(f"an encounter of mode {mode.mode_id!r} has 1 to {mode.max_seats} seats, not {seats}")
         return
     context.check_unique("instanceId", [participant.instance_id for participant in participants])
     if mode.solo and sum(participant.controller_binding.kind == "Player" for participant in participants) > 1:

@@ -1,31 +1,21 @@
 """Taking an action: at once, or through the stack and its priority windows."""
 
-from typing import Any
-
-from msgspec.structs import replace
-
 from tiltyard_content.schema.modes import Priority
 from tiltyard_engine.battle.moves import Move, bind, options_of
 from tiltyard_engine.battle.resolution import emit_action_event, put_card_away, take_from_hand
 from tiltyard_engine.kernel import use_limits
-from tiltyard_engine.kernel.queries import action_tags, is_present, related
+from tiltyard_engine.kernel.queries import action_tags, is_present, pending_of, related
+from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import costs, zones
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rules import ENTITY_FIELDS, PLAY_CARD, Action, Parameter
-from tiltyard_engine.model.state import (
-    ACTORS,
-    EVERYONE,
-    FLOW,
-    STACK,
-    TABLE,
-    WINDOW_REOPENS,
-    Entity,
-    PendingAction,
-    Scope,
-)
+from tiltyard_engine.model.rows import Entity, PendingAction, Scope, replace
+from tiltyard_engine.model.rules import ENTITY_FIELDS, Action, Parameter
+from tiltyard_engine.model.state import EVERYONE, STACK, TABLE, WINDOW_REOPENS
 from tiltyard_engine.visibility.knowledge import to_wire_value
+from tiltyard_protocol.commands import PLAY_CARD
+from tiltyard_protocol.patch import Json
 
 # An answer takes nothing from the action budget.
 _IS_ANSWER = "$answer"
@@ -33,7 +23,7 @@ _IS_ANSWER = "$answer"
 
 def take_action(tx: Transaction, move: Move) -> None:
     action, scope = move.action, dict(move.scope)
-    entity, actor, mode, flow = scope["self"], scope["source"], tx.mode, tx.rows[FLOW]
+    entity, actor, mode, flow = scope["self"], scope["source"], tx.mode, tx.flow
     policy = mode.spec.priority
     if policy and not (
         mode.phases[flow.phase].spec.allows_priority
@@ -44,13 +34,19 @@ def take_action(tx: Transaction, move: Move) -> None:
         scope[_IS_ANSWER] = True
     _count_use(tx, action, scope)
     if tx.rows[actor].actor.automatic:
-        tx.update_actor(actor, last_action=action.id)
+        tx.put_actor(actor, replace(tx.rows[actor].actor, last_action=action.id))
     if tx.recording is not None:
-        facts = {"actorId": actor, "definitionId": action.id}
-        named: dict[str, Any] = {"entityId": tx.rows[entity]} if action.type in ENTITY_FIELDS else {}
+        named: NamedEntities = {"entityId": tx.rows[entity]} if action.type in ENTITY_FIELDS else {}
         if "targets" in scope:
             named["targetIds"] = [tx.rows[target] for target in scope["targets"] if target in tx.rows]
-        tx.tell("card.played" if action.type == PLAY_CARD else "action.taken", facts, named)
+        tx.add_frame(
+            {
+                "type": "card.played" if action.type == PLAY_CARD else "action.taken",
+                "actorId": actor,
+                "definitionId": action.id,
+            },
+            named,
+        )
     if policy is None or policy.cost_timing == "Proposal":
         costs.pay(tx, move.price, scope)
     if action.type == PLAY_CARD:
@@ -60,14 +56,14 @@ def take_action(tx: Transaction, move: Move) -> None:
         _propose(tx, action, scope, move.price.option)
     else:
         if flow.window:
-            tx.update(FLOW, window=WINDOW_REOPENS)
+            tx.flow = replace(tx.flow, window=WINDOW_REOPENS)
         tx.schedule(action.block, scope)
 
 
 def _count_use(tx: Transaction, action: Action, scope: Scope, times: int = 1) -> None:
     budget = tx.mode.spec.action_budget
     if budget and budget.kind == "Count" and not scope.get(_IS_ANSWER):
-        tx.update(FLOW, actions_taken=max(0, tx.rows[FLOW].actions_taken + times))
+        tx.flow = replace(tx.flow, actions_taken=max(0, tx.flow.actions_taken + times))
     if action.limit:
         use_limits.count_use(tx, scope["self"], action.id, action.limit, times)
 
@@ -79,18 +75,23 @@ def _propose(tx: Transaction, action: Action, scope: Scope, cost_option: str) ->
         action.type, action.key, scope, cost_option, _public_form(tx, action, scope, cost_option)
     )
     (entity,) = zones.create(
-        tx, [zones.new_entity(tx, action.key, resources={}, tags=tags, pending=pending)], TABLE, "stack"
+        tx,
+        [replace(zones.new_entity(tx, action.key), resources={}, tags=tags, pending=pending)],
+        TABLE,
+        "stack",
     )
-    tx.update(entity, owner=actor)
+    tx.put(entity, replace(tx.rows[entity], owner=actor))
     open_window(tx, entity)
     row = tx.rows[entity]
-    tx.tell("combat.reaction.proposed", {"actorId": actor, "definitionId": action.id}, {"pendingId": row})
+    tx.add_frame(
+        {"type": "combat.reaction.proposed", "actorId": actor, "definitionId": action.id}, {"pendingId": row}
+    )
 
 
-def _public_form(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> dict[str, Any]:
+def _public_form(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> Json:
     """The action as everyone sees it: whatever it names that is hidden from anyone is left out."""
 
-    def public(values: list[Any]) -> list[Any]:
+    def public(values: list[object]) -> list[object]:
         known = [v for v in values if type(v) is not Ref or (v in tx.rows and tx.rows[v].seen_by == EVERYONE)]
         return [to_wire_value(tx, value) for value in known]
 
@@ -109,44 +110,43 @@ def _policy(tx: Transaction) -> Priority:
 
 
 def _next_to_resolve(tx: Transaction) -> Key:
-    pending: tuple[Key, ...] = tx.members(STACK)
-    return pending[-1 if _policy(tx).order == "LastInFirstOut" else 0]
+    return tx.members(STACK)[-1 if _policy(tx).order == "LastInFirstOut" else 0]
 
 
 def open_window(tx: Transaction, entity: Key) -> None:
     """Priority goes round the table, starting after the one whose action it is."""
     row, eligible = tx.rows[entity], _policy(tx).eligible
-    seats = tx.members(ACTORS)
+    seats = tx.actors
     after = seats.index(row.owner) + 1
     order = [actor for actor in seats[after:] + seats[:after] if tx.rows[actor].actor.alive]
     if eligible == "Opponents":
         allowed = related(tx, row.owner, "Enemy")
     elif eligible == "Targets":
-        targets = row.pending.scope.get("targets", ())
+        targets = pending_of(row).scope.get("targets", ())
         allowed = [tx.rows[target].owner for target in targets if target in tx.rows]
     else:
         allowed = order
     tx.charge(2 * SCAN_WORK * (len(seats) + len(allowed)))
     eligible_actors = set(allowed)
-    tx.update(FLOW, window=tuple([actor for actor in order if actor in eligible_actors]))
+    tx.flow = replace(tx.flow, window=tuple([actor for actor in order if actor in eligible_actors]))
 
 
 def pass_priority(tx: Transaction) -> None:
-    holder, *rest = tx.rows[FLOW].window
-    tx.update(FLOW, window=tuple(rest))
-    tx.tell("combat.priority.passed", {"actorId": holder})
+    holder, *rest = tx.flow.window
+    tx.flow = replace(tx.flow, window=tuple(rest))
+    tx.add_frame({"type": "combat.priority.passed", "actorId": holder})
 
 
 def advance(tx: Transaction) -> bool:
     """With an action pending, do what needs no decision. Return False if a holder must decide."""
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     if flow.window == WINDOW_REOPENS:
         open_window(tx, _next_to_resolve(tx))
-        tx.tell("combat.priority.opened", {}, {"pendingId": tx.rows[_next_to_resolve(tx)]})
+        tx.add_frame({"type": "combat.priority.opened"}, {"pendingId": tx.rows[_next_to_resolve(tx)]})
     elif not flow.window:
         _resolve(tx, _next_to_resolve(tx))
     elif not tx.rows[flow.window[0]].actor.alive:
-        tx.update(FLOW, window=flow.window[1:])
+        tx.flow = replace(tx.flow, window=flow.window[1:])
     else:
         return False
     return True
@@ -155,12 +155,12 @@ def advance(tx: Transaction) -> bool:
 def _remove_from_stack(tx: Transaction, entity: Key) -> tuple[Entity, Action, Scope]:
     row = tx.rows[entity]
     zones.remove_silently(tx, entity)
-    tx.update(FLOW, window=WINDOW_REOPENS if tx.members(STACK) else ())
-    return row, tx.rules.actions[row.pending.action], dict(row.pending.scope)
+    tx.flow = replace(tx.flow, window=WINDOW_REOPENS if tx.members(STACK) else ())
+    return row, tx.rules.actions[pending_of(row).action], dict(pending_of(row).scope)
 
 
 def _resolve(tx: Transaction, entity: Key) -> None:
-    pending = tx.rows[entity].pending
+    pending = pending_of(tx.rows[entity])
     action, scope, policy = tx.rules.actions[pending.action], dict(pending.scope), _policy(tx)
     tx.task = action.block, 0, scope
     failure = _recheck(tx, action, scope)
@@ -173,7 +173,10 @@ def _resolve(tx: Transaction, entity: Key) -> None:
         fizzle(tx, entity, failure, policy.on_failure)
         return
     row, _, _ = _remove_from_stack(tx, entity)
-    tx.tell("combat.reaction.resolved", {"actorId": row.owner, "definitionId": action.id}, {"pendingId": row})
+    tx.add_frame(
+        {"type": "combat.reaction.resolved", "actorId": row.owner, "definitionId": action.id},
+        {"pendingId": row},
+    )
     if price:
         costs.pay(tx, price, scope)
     tx.schedule(action.block, scope)
@@ -198,16 +201,20 @@ def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
     return None
 
 
-def _is_still_valid(tx: Transaction, parameter: Parameter, pick: Any) -> bool:
+def _is_still_valid(tx: Transaction, parameter: Parameter, pick: object) -> bool:
     is_entity = type(pick) is Ref or (parameter.is_target and not parameter.admits_fallen)
     return not is_entity or (pick in tx.rows and is_present(tx, pick))
 
 
 def fizzle(tx: Transaction, entity: Key, reason: str, policy: str = "Fizzle") -> None:
     row, action, scope = _remove_from_stack(tx, entity)
-    tx.tell(
-        "combat.reaction.fizzled",
-        {"actorId": row.owner, "definitionId": action.id, "reason": reason},
+    tx.add_frame(
+        {
+            "type": "combat.reaction.fizzled",
+            "actorId": row.owner,
+            "definitionId": action.id,
+            "reason": reason,
+        },
         {"pendingId": row},
     )
     if scope["self"] not in tx.rows:
@@ -223,7 +230,7 @@ def fizzle(tx: Transaction, entity: Key, reason: str, policy: str = "Fizzle") ->
 
 def remove_targets(tx: Transaction, entity: Key, spared: list[Key]) -> None:
     """Take targets off a pending action. With none left it is countered."""
-    pending = tx.rows[entity].pending
+    pending = pending_of(tx.rows[entity])
     left_out = set(spared)
     targets = [target for target in pending.scope.get("targets", ()) if target not in left_out]
     if not targets:
@@ -231,5 +238,5 @@ def remove_targets(tx: Transaction, entity: Key, spared: list[Key]) -> None:
         return
     scope = {**pending.scope, "targets": targets, "target": targets[0]}
     shown = _public_form(tx, tx.rules.actions[pending.action], scope, pending.cost_option)
-    tx.update(entity, pending=replace(pending, scope=scope, shown=shown))
-    tx.tell("combat.reaction.narrowed", {}, {"pendingId": tx.rows[entity]})
+    tx.put(entity, replace(tx.rows[entity], pending=replace(pending, scope=scope, shown=shown)))
+    tx.add_frame({"type": "combat.reaction.narrowed"}, {"pendingId": tx.rows[entity]})

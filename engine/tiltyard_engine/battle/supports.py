@@ -1,27 +1,31 @@
 """Supports: units that a reward sends into the run's next battles."""
 
+from typing import Literal
+
 from tiltyard_content.schema.modes import Participant
-from tiltyard_content.schema.plans import Support
 from tiltyard_engine.battle.recruits import participant_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, zones
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import replace
 from tiltyard_engine.model.rules import SUPPORTS, definition_key
-from tiltyard_engine.model.state import TABLE
+from tiltyard_engine.model.state import TABLE, zone_key
 
 PERMANENT = -1
-_ZONE = f"{TABLE}/{SUPPORTS}"
+_ZONE = zone_key(TABLE, SUPPORTS)
 
 
 def grant(tx: Transaction, reward_id: str) -> None:
     """One reward is one unit however often it is won: its battles add up."""
     key = definition_key("support", reward_id)
-    spec: Support = tx.rules.definitions[key].spec.support
+    spec = tx.rules.definitions[key].support
     held = [support for support in tx.members(_ZONE) if tx.rows[support].definition == key]
-    (support,) = held or zones.create(tx, [zones.new_entity(tx, key, lasts_the_run=True)], TABLE, SUPPORTS)
+    (support,) = held or zones.create(
+        tx, [replace(zones.new_entity(tx, key), lasts_the_run=True)], TABLE, SUPPORTS
+    )
     battles = tx.rows[support].attributes.get("battles", 0)
     battles = PERMANENT if PERMANENT in (battles, spec.battles) else battles + spec.battles
-    tx.update(support, attributes={"battles": battles})
+    tx.put(support, replace(tx.rows[support], attributes={"battles": battles}))
     _add_frame(tx, "support.gained", support)
 
 
@@ -31,15 +35,13 @@ def add_to_battle(tx: Transaction) -> tuple[list[Participant], list[Key]]:
     for support in tx.members(_ZONE):
         actor = actors.free_id(tx, "support")
         if actors.has_room_for(tx, actor):
-            joined.append(
-                participant_of(tx.rules, tx.mode.spec, actor, tx.definition(support).spec.support.unit)
-            )
+            joined.append(participant_of(tx.rules, tx.mode.spec, actor, tx.definition(support).support.unit))
             actors.add_actor(tx, joined[-1])
             status = {"actorId": actor}
         else:
             benched.append(support)
             status = {"benched": "no free seat"}
-        tx.update(support, attributes=tx.rows[support].attributes | status)
+        tx.put(support, replace(tx.rows[support], attributes=tx.rows[support].attributes | status))
     return joined, benched
 
 
@@ -49,14 +51,16 @@ def spend_charges(tx: Transaction) -> None:
         battles = attributes["battles"]
         is_spent = "actorId" in attributes and battles != PERMANENT
         battles -= is_spent
-        tx.update(support, attributes={"battles": battles})
+        tx.put(support, replace(tx.rows[support], attributes={"battles": battles}))
         if is_spent:
             _add_frame(tx, "support.spent", support)
         if battles == 0:
             zones.destroy(tx, support)
 
 
-def _add_frame(tx: Transaction, frame_type: str, support: Key) -> None:
+def _add_frame(tx: Transaction, type: Literal["support.gained", "support.spent"], support: Key) -> None:
     row = tx.rows[support]
-    facts = {"definitionId": tx.definition(support).id, "battles": row.attributes["battles"]}
-    tx.tell(frame_type, facts, {"entityId": row})
+    tx.add_frame(
+        {"type": type, "definitionId": tx.definition(support).id, "battles": row.attributes["battles"]},
+        {"entityId": row},
+    )

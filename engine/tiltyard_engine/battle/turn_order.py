@@ -5,7 +5,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.resources import NO_POOL
-from tiltyard_engine.model.state import FLOW
+from tiltyard_engine.model.rows import replace
 from tiltyard_engine.model.values import Number, normalize_number
 
 _STREAM = "turn order"
@@ -16,7 +16,7 @@ def for_new_round(tx: Transaction) -> tuple[str, ...]:
     order, actors = tx.mode.spec.turn_order, living(tx)
     if order.kind == "Fixed" and order.tie_break == "Seat":
         return tuple(actors)
-    if order.recompute != "Encounter" or not tx.rows[FLOW].ties:
+    if order.recompute != "Encounter" or not tx.flow.ties:
         _score(tx, actors)
     return _in_acting_order(tx, actors)
 
@@ -25,29 +25,29 @@ def take_next(tx: Transaction, queue: tuple[str, ...]) -> tuple[str, ...]:
     """The living of `queue` in the order in which they now act. The first is about to."""
     order = tx.mode.spec.turn_order
     # A change of revision can bring gauges that have no speeds yet.
-    is_scored = bool(tx.rows[FLOW].ties)
+    is_scored = bool(tx.flow.ties)
     if (is_scored and order.recompute == "Turn") or (not is_scored and order.kind == "Gauge"):
         _score(tx, living(tx))
         queue = _in_acting_order(tx, list(queue))
     if order.kind == "Gauge":
         queue = _in_acting_order(tx, list(queue))
-        tx.update(FLOW, gauges=_run_gauges(tx, tx.rows[FLOW].gauges)[1])
+        tx.flow = replace(tx.flow, gauges=_run_gauges(tx, tx.flow.gauges)[1])
     return queue
 
 
 def join(tx: Transaction, actor: str, acts_this_round: bool) -> None:
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     if flow.ties:
-        tx.update(FLOW, scores=flow.scores | _scores(tx, [actor]), ties=(*flow.ties, actor))
+        tx.flow = replace(tx.flow, scores=flow.scores | _scores(tx, [actor]), ties=(*flow.ties, actor))
     if acts_this_round and flow.round:
-        tx.update(FLOW, queue=(*flow.queue, actor))
+        tx.flow = replace(tx.flow, queue=(*flow.queue, actor))
 
 
 def _score(tx: Transaction, actors: list[str]) -> None:
     tie_break = tx.mode.spec.turn_order.tie_break
     ties = tx.sample(_STREAM, actors, len(actors)) if tie_break == "Random" else actors
-    tx.update(
-        FLOW, scores=_scores(tx, actors), ties=tuple(ties[::-1] if tie_break == "ReverseSeat" else ties)
+    tx.flow = replace(
+        tx.flow, scores=_scores(tx, actors), ties=tuple(ties[::-1] if tie_break == "ReverseSeat" else ties)
     )
 
 
@@ -63,13 +63,15 @@ def _scores(tx: Transaction, actors: list[str]) -> dict[str, Number]:
         else [-1] * len(actors)
     )
     return {
-        actor: normalize_number(tx.rows[actor].resources.get(order.resource_id, NO_POOL).current + roll + 1)
+        actor: normalize_number(
+            tx.rows[actor].resources.get(order.resource_id or "", NO_POOL).current + roll + 1
+        )
         for actor, roll in zip(actors, rolls, strict=True)
     }
 
 
 def _in_acting_order(tx: Transaction, actors: list[str]) -> tuple[str, ...]:
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     if tx.mode.spec.turn_order.kind != "Gauge":
         place = {actor: index for index, actor in enumerate(flow.ties)}
         return tuple(sorted(actors, key=lambda actor: (-flow.scores.get(actor, 0), place.get(actor, 0))))
@@ -82,7 +84,7 @@ def _in_acting_order(tx: Transaction, actors: list[str]) -> tuple[str, ...]:
 
 def _run_gauges(tx: Transaction, gauges: dict[str, Number]) -> tuple[str, dict[str, Number]]:
     """Fill the gauges by whole ticks until one is full. Return whose it is, and the gauges after its turn."""
-    flow, threshold = tx.rows[FLOW], tx.mode.spec.turn_order.threshold
+    flow, threshold = tx.flow, tx.mode.spec.turn_order.threshold
     tx.charge(STEP_WORK * len(flow.ties))
     # A change of revision can leave actors with no score.
     speeds = {a: flow.scores[a] for a in flow.ties if tx.rows[a].actor.alive and flow.scores.get(a, 0) > 0}

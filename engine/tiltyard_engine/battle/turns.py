@@ -8,7 +8,8 @@ from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import pools, statuses, zones
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.state import FLOW, Scope
+from tiltyard_engine.model.rows import Scope, replace
+from tiltyard_protocol.commands import END_TURN
 
 NEW_ROUND = "$round"
 NEW_TURN = "$turn"
@@ -19,7 +20,7 @@ BOUNDARIES = (NEW_ROUND, NEW_TURN, LEAVE_PHASE, _END_OF_TURN)
 
 def advance(tx: Transaction) -> None:
     """Cross the boundary that is due."""
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     due = flow.next_phase
     if due == NEW_ROUND:
         _begin_round(tx)
@@ -32,44 +33,44 @@ def advance(tx: Transaction) -> None:
 
 
 def go_to(tx: Transaction, phase: str) -> None:
-    if tx.in_battle and tx.rows[FLOW].next_phase not in (NEW_ROUND, NEW_TURN):
+    if tx.in_battle and tx.flow.next_phase not in (NEW_ROUND, NEW_TURN):
         if phase not in tx.mode.phases:
             raise ContentFault("a GOTO_PHASE to a phase that this mode lacks")
-        tx.update(FLOW, next_phase=phase)
+        tx.flow = replace(tx.flow, next_phase=phase)
 
 
 def end_phase(tx: Transaction) -> None:
-    tx.update(FLOW, next_phase=LEAVE_PHASE)
+    tx.flow = replace(tx.flow, next_phase=LEAVE_PHASE)
 
 
 def end_turn(tx: Transaction) -> None:
     last = tx.mode.spec.phases[-1].phase_id
-    tx.update(FLOW, next_phase=_END_OF_TURN if tx.rows[FLOW].phase == last else last)
+    tx.flow = replace(tx.flow, next_phase=_END_OF_TURN if tx.flow.phase == last else last)
 
 
 def _begin_round(tx: Transaction) -> None:
     queue = turn_order.for_new_round(tx)
-    number = tx.rows[FLOW].round + 1
-    tx.update(FLOW, round=number, queue=queue, next_phase=NEW_TURN)
-    tx.tell("round.started", {"round": number})
+    number = tx.flow.round + 1
+    tx.flow = replace(tx.flow, round=number, queue=queue, next_phase=NEW_TURN)
+    tx.add_frame({"type": "round.started", "round": number})
     emit(tx, "round.started")
 
 
 def _begin_turn(tx: Transaction) -> None:
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     if flow.activation >= tx.mode.spec.turn_cap:
         outcome.stall(tx, "turn_cap")
         return
     extra, queue = tuple(present(tx, flow.extra_turns)), tuple(present(tx, flow.queue))
     if not extra and not queue:
-        tx.update(FLOW, queue=(), next_phase=NEW_ROUND)
+        tx.flow = replace(tx.flow, queue=(), next_phase=NEW_ROUND)
         emit(tx, "round.ended")
         return
     if not extra:
         queue = turn_order.take_next(tx, queue)
     actor = (extra or queue)[0]
-    tx.update(
-        FLOW,
+    tx.flow = replace(
+        tx.flow,
         active=actor,
         activation=flow.activation + 1,
         turn=flow.turn + (not extra),
@@ -79,7 +80,7 @@ def _begin_turn(tx: Transaction) -> None:
         actions_taken=0,
         next_phase=tx.mode.spec.phases[0].phase_id,
     )
-    tx.tell("turn.started", {"actorId": actor})
+    tx.add_frame({"type": "turn.started", "actorId": actor})
     statuses.mark_for_ageing(tx, actor, "START_TURN")
     pools.regenerate(tx, actor, "START_TURN")
     if tx.ageing or tx.mode.draw_per_turn or "turn.started" in tx.listeners:
@@ -87,22 +88,23 @@ def _begin_turn(tx: Transaction) -> None:
 
 
 def _end_turn(tx: Transaction) -> None:
-    actor = tx.rows[FLOW].active
-    tx.update(FLOW, next_phase=NEW_TURN, phase="")
+    actor = tx.flow.active
+    tx.flow = replace(tx.flow, next_phase=NEW_TURN, phase="")
     if tx.rows[actor].actor.alive:
-        statuses.mark_for_ageing(tx, actor, "END_TURN")
-        pools.regenerate(tx, actor, "END_TURN")
+        statuses.mark_for_ageing(tx, actor, END_TURN)
+        pools.regenerate(tx, actor, END_TURN)
         if tx.ageing or "turn.ended" in tx.listeners:
             tx.schedule(_END_TRIGGERS, scope_of(actor))
 
 
 def _draw_for_turn(tx: Transaction, scope: Scope) -> None:
-    if tx.mode.draw_per_turn and tx.rows[scope["source"]].actor.alive:
-        zones.draw(tx, scope["source"], tx.mode.draw_per_turn(tx, scope))
+    actor: str = scope["source"]
+    if tx.mode.draw_per_turn and tx.rows[actor].actor.alive:
+        zones.draw(tx, actor, tx.mode.draw_per_turn(tx, scope))
 
 
 def _following(tx: Transaction) -> str:
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     for when, phase in tx.mode.phases[flow.phase].transitions:
         if phase and (when is None or when(tx, scope_of(flow.active))):
             return phase
@@ -111,7 +113,7 @@ def _following(tx: Transaction) -> str:
 
 def _enter(tx: Transaction, phase_id: str) -> None:
     """Phases in which nothing can happen are passed through at once."""
-    actor, is_heard = tx.rows[FLOW].active, "phase.started" in tx.listeners
+    actor, is_heard = tx.flow.active, "phase.started" in tx.listeners
     while phase_id != _END_OF_TURN:
         tx.charge(2 * SCAN_WORK)
         phase = tx.mode.phases[phase_id]
@@ -121,9 +123,9 @@ def _enter(tx: Transaction, phase_id: str) -> None:
     else:
         _end_turn(tx)
         return
-    tx.update(FLOW, phase=phase_id, next_phase="" if phase.spec.actions else LEAVE_PHASE)
+    tx.flow = replace(tx.flow, phase=phase_id, next_phase="" if phase.spec.actions else LEAVE_PHASE)
     if phase.spec.actions or phase.block:
-        tx.tell("phase.started", {"phaseId": phase_id})
+        tx.add_frame({"type": "phase.started", "phaseId": phase_id})
     emit(tx, "phase.started", actor, phaseId=phase_id)
     if phase.block:
         tx.schedule(phase.block, scope_of(actor))

@@ -6,14 +6,15 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import Pools
+from tiltyard_engine.model.rows import Entity, Zone, ZoneKey, replace
 from tiltyard_engine.model.rules import ABILITIES, RELICS
-from tiltyard_engine.model.state import ACTORS, RUN, TABLE, Entity, Zone
+from tiltyard_engine.model.state import RUN, TABLE
 
 
 def clear_battle(tx: Transaction) -> None:
     """Remove all that lasted for the battle only, and give the heroes back what it only lent or took."""
     rows, library = tx.rows, tx.mode.spec.cards.library
-    staying = {TABLE, *[actor for actor in tx.members(ACTORS) if rows[actor].lasts_the_run]}
+    staying = {TABLE, *[actor for actor in tx.actors if rows[actor].lasts_the_run]}
     tx.charge(STEP_WORK * len(rows))
     leaving = {
         key: row.handle
@@ -22,7 +23,7 @@ def clear_battle(tx: Transaction) -> None:
     }
     for key in sorted(leaving, key=leaving.__getitem__):
         tx.remove(key)
-    for key in sorted(str(key) for key, row in rows.items() if isinstance(row, Zone)):
+    for key in sorted(ZoneKey(str(key)) for key, row in rows.items() if isinstance(row, Zone)):
         members = tuple([member for member in rows[key].members if member not in leaving])
         # A hero with no library would be dealt its starting deck again.
         if not members and not key.endswith(f"/{library}"):
@@ -35,7 +36,7 @@ def clear_battle(tx: Transaction) -> None:
         for entity in held_entities(tx, holder, (ABILITIES, RELICS)):
             if rows[entity].actor is None:
                 _reset_resources(tx, entity, tx.definition(entity).pools)
-    tx.update(RUN, heroes={})
+    tx.run = replace(tx.run, heroes={})
     # Last, since the battle's own rules must not hear of a support that leaves.
     supports.spend_charges(tx)
 
@@ -43,13 +44,20 @@ def clear_battle(tx: Transaction) -> None:
 def _restore(tx: Transaction, hero: str, before: Entity) -> None:
     assert before.actor is not None
     _reset_resources(tx, hero, before.resources)
-    tx.update(hero, attributes=before.attributes, tags=before.tags)
-    tx.update_actor(
-        hero, side=before.actor.side, row=before.actor.row, column=before.actor.column, intent=None
+    tx.put(hero, replace(tx.rows[hero], attributes=before.attributes, tags=before.tags))
+    tx.put_actor(
+        hero,
+        replace(
+            tx.rows[hero].actor,
+            side=before.actor.side,
+            row=before.actor.row,
+            column=before.actor.column,
+            intent=None,
+        ),
     )
 
 
 def _reset_resources(tx: Transaction, entity: Key, before: Pools) -> None:
     resources = tx.rules.resources
     if reset := {name: pool for name, pool in before.items() if resources[name].lifetime == "Encounter"}:
-        tx.update(entity, resources=tx.rows[entity].resources | reset)
+        tx.put(entity, replace(tx.rows[entity], resources=tx.rows[entity].resources | reset))

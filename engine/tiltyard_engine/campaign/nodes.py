@@ -1,6 +1,6 @@
 """A run over a map: entering nodes, their battles and offers, and moving on."""
 
-from typing import Any
+from typing import Final
 
 from tiltyard_content.schema.campaigns import NodeChoice
 from tiltyard_engine.battle import encounters, outcome
@@ -12,16 +12,14 @@ from tiltyard_engine.kernel.queries import heroes, scope_of
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import actors, costs, pools, zones
 from tiltyard_engine.model.errors import illegal
-from tiltyard_engine.model.rules import TAKE_OFFER, MapNode, definition_key
-from tiltyard_engine.model.state import ACTORS, FLOW, RUN, Outcome, Scope
+from tiltyard_engine.model.rows import Outcome, Scope, replace
+from tiltyard_engine.model.rules import MapNode, definition_key
+from tiltyard_protocol.commands import ENTER_NODE, LEAVE_NODE, START_ENCOUNTER, TAKE_OFFER
+from tiltyard_protocol.prompts import LegalAction
 
-START_ENCOUNTER = "START_ENCOUNTER"
-ENTER_NODE = "ENTER_NODE"
-LEAVE_NODE = "LEAVE_NODE"
-
-ON_MAP = "map"
-IN_BATTLE = "battle"
-AT_NODE = "offers"
+ON_MAP: Final = "map"
+IN_BATTLE: Final = "battle"
+AT_NODE: Final = "offers"
 
 
 def choice_definition_id(map_id: str | None, node_id: str, choice: NodeChoice) -> str:
@@ -31,14 +29,14 @@ def choice_definition_id(map_id: str | None, node_id: str, choice: NodeChoice) -
 def start_campaign(tx: Transaction) -> None:
     for hero in encounters.party_of(tx):
         actor = actors.add_actor(tx, hero, is_hero=True)
-        deck = zones.new_cards(tx, tx.definition(actor).spec.deck, lasts_the_run=True)
+        deck = zones.new_cards(tx, tx.definition(actor).actor.deck, lasts_the_run=True)
         if deck:
             zones.create(tx, deck, actor, tx.mode.spec.cards.library)
-    tx.update(RUN, stage=ON_MAP)
+    tx.run = replace(tx.run, stage=ON_MAP)
 
 
-def listed_actions(tx: Transaction, hero: str) -> list[dict[str, Any]]:
-    if tx.rows[RUN].stage == ON_MAP:
+def listed_actions(tx: Transaction, hero: str) -> list[LegalAction]:
+    if tx.run.stage == ON_MAP:
         return [
             {"type": _entry_command(tx, node), "payload": {"actorId": hero, "nodeId": node}}
             for node in _next_nodes(tx)
@@ -51,15 +49,15 @@ def listed_actions(tx: Transaction, hero: str) -> list[dict[str, Any]]:
 def enter(tx: Transaction, type: str, node_id: str | None) -> None:
     """`node_id` may be None when only one node ahead is entered by this type of command."""
     reachable = [node for node in _next_nodes(tx) if _entry_command(tx, node) == type]
-    if tx.rows[RUN].stage != ON_MAP or not reachable:
+    if tx.run.stage != ON_MAP or not reachable:
         raise illegal(f"{type} is not possible now")
     if node_id is None and len(reachable) == 1:
         node_id = reachable[0]
     if node_id not in reachable:
         raise illegal(f"nodeId must be one of {reachable}")
-    tx.update(RUN, path=(*tx.rows[RUN].path, node_id), stage=AT_NODE, choice="")
+    tx.run = replace(tx.run, path=(*tx.run.path, node_id), stage=AT_NODE, choice="")
     node = _current(tx)
-    tx.tell("node.entered", {"nodeId": node_id, "kind": node.spec.kind})
+    tx.add_frame({"type": "node.entered", "nodeId": node_id, "kind": node.spec.kind})
     emit(tx, "node.entered", nodeId=node_id, nodeKind=node.spec.kind)
     for hero in heroes(tx):
         tx.schedule(node.block, scope_of(hero))
@@ -70,7 +68,9 @@ def take_offer(tx: Transaction, move: Move) -> None:
     scope, node = dict(move.scope), _current(tx)
     hero, offer = scope["source"], scope["self"]
     definition = tx.definition(offer)
-    tx.tell("offer.taken", {"actorId": hero, "definitionId": definition.id}, {"entityId": tx.rows[offer]})
+    tx.add_frame(
+        {"type": "offer.taken", "actorId": hero, "definitionId": definition.id}, {"entityId": tx.rows[offer]}
+    )
     costs.pay(tx, move.price, scope)
     offers.consume(tx, hero, offer)
     takers = [hero]
@@ -83,16 +83,16 @@ def take_offer(tx: Transaction, move: Move) -> None:
         tx.schedule(move.action.block, {**scope, "source": taker, "target": taker})
     if definition.kind == "choice":
         if node.spec.kind == "Story":
-            tx.update(RUN, choice=definition.spec.choice_id)
+            tx.run = replace(tx.run, choice=definition.choice.choice_id)
         tx.schedule(_FOLLOW_CHOICE, {"choice": definition.key, "takers": takers})
     tx.schedule(_PROGRESS, {})
 
 
 def leave(tx: Transaction, hero: str) -> None:
-    if tx.rows[RUN].stage != AT_NODE or (_must_answer(tx) and _offer_moves(tx, hero)):
+    if tx.run.stage != AT_NODE or (_must_answer(tx) and _offer_moves(tx, hero)):
         raise illegal(f"{LEAVE_NODE} is not possible now")
     offers.withdraw(tx, offers.offers_of(tx, hero))
-    tx.tell("node.left", {"actorId": hero})
+    tx.add_frame({"type": "node.left", "actorId": hero})
     schedule_progress(tx)
 
 
@@ -101,11 +101,11 @@ def schedule_progress(tx: Transaction) -> None:
 
 
 def _current(tx: Transaction) -> MapNode:
-    return tx.mode.nodes[tx.rows[RUN].path[-1]]
+    return tx.mode.nodes[tx.run.path[-1]]
 
 
 def _next_nodes(tx: Transaction) -> tuple[str, ...]:
-    return _current(tx).spec.next if tx.rows[RUN].path else tx.mode.start
+    return _current(tx).spec.next if tx.run.path else tx.mode.start
 
 
 def _entry_command(tx: Transaction, node_id: str) -> str:
@@ -119,7 +119,7 @@ def _offer_moves(tx: Transaction, hero: str) -> list[Move]:
 def _must_answer(tx: Transaction) -> bool:
     """A story must be answered, if it can be."""
     spec = _current(tx).spec
-    return spec.kind == "Story" and bool(spec.choices) and not tx.rows[RUN].choice
+    return spec.kind == "Story" and bool(spec.choices) and not tx.run.choice
 
 
 def _arrive(tx: Transaction, scope: Scope) -> None:
@@ -132,7 +132,7 @@ def _start_battle(tx: Transaction, choice: str) -> bool:
     battle = _current(tx).battles.get(choice)
     if battle and heroes(tx):
         encounter = tx.rules.battles[battle]
-        tx.update(RUN, stage=IN_BATTLE, lingering=())
+        tx.run = replace(tx.run, stage=IN_BATTLE, lingering=())
         encounters.begin(tx, encounter, encounters.participants_of(tx, encounter))
     return battle is not None
 
@@ -150,7 +150,7 @@ def _make_node_offers(tx: Transaction) -> None:
 
 
 def _follow_choice(tx: Transaction, scope: Scope) -> None:
-    choice: NodeChoice = tx.rules.definitions[scope["choice"]].spec
+    choice = tx.rules.definitions[scope["choice"]].choice
     if not _start_battle(tx, choice.choice_id):
         _reward_choice(tx, choice, scope["takers"])
 
@@ -165,14 +165,14 @@ def _reward_choice(tx: Transaction, choice: NodeChoice, takers: list[str]) -> No
 
 def _settle_battle(tx: Transaction, scope: Scope) -> None:
     """Runs in the command that ended the battle, so it happens exactly once."""
-    result = tx.rows[FLOW].outcome
+    result = outcome.of_last_encounter(tx)
     if tx.mode.spec.party[0].side_id not in result.winners or not heroes(tx):
         outcome.end_run(tx, result)
         return
     clear_battle(tx)
-    tx.update(RUN, stage=AT_NODE)
-    tx.tell("combat.settled", {})
-    taken = [choice for choice in _current(tx).spec.choices if choice.choice_id == tx.rows[RUN].choice]
+    tx.run = replace(tx.run, stage=AT_NODE)
+    tx.add_frame({"type": "combat.settled"})
+    taken = [choice for choice in _current(tx).spec.choices if choice.choice_id == tx.run.choice]
     if taken:
         _reward_choice(tx, taken[0], heroes(tx))
     else:
@@ -182,10 +182,10 @@ def _settle_battle(tx: Transaction, scope: Scope) -> None:
 
 def _progress(tx: Transaction, scope: Scope) -> None:
     """The party stays at a node while any hero has an offer."""
-    run, party = tx.rows[RUN], (tx.mode.spec.party[0].side_id,)
+    run, party = tx.run, (tx.mode.spec.party[0].side_id,)
     if tx.in_battle or run.outcome:
         return
-    for hero in tx.members(ACTORS):
+    for hero in tx.actors:
         if tx.rows[hero].actor.alive:
             offers.show_prices(tx, hero)
         else:
@@ -194,14 +194,14 @@ def _progress(tx: Transaction, scope: Scope) -> None:
     if not heroes(tx):
         outcome.end_run(tx, Outcome((), party, "defeat"))
     elif run.stage != AT_NODE or lingering:
-        tx.update(RUN, lingering=lingering)
+        tx.run = replace(tx.run, lingering=lingering)
     elif not _next_nodes(tx):
         outcome.end_run(tx, Outcome(party, (), "map_completed"))
     else:
-        tx.update(RUN, lingering=(), stage=ON_MAP)
+        tx.run = replace(tx.run, lingering=(), stage=ON_MAP)
         for hero in heroes(tx):
             pools.regenerate(tx, hero, "OUT_OF_COMBAT")
-        tx.tell("node.completed", {"nodeId": run.path[-1]})
+        tx.add_frame({"type": "node.completed", "nodeId": run.path[-1]})
         schedule_progress(tx)
 
 

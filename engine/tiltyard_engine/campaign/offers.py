@@ -10,13 +10,14 @@ from tiltyard_engine.mechanics import costs, zones
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Entity, Scope, replace
 from tiltyard_engine.model.rules import OFFERS, RELICS, Formula, Step, definition_key
-from tiltyard_engine.model.state import Entity, Scope
+from tiltyard_engine.model.state import zone_key
 from tiltyard_engine.visibility.fault_messages import report_fault
 
 
 def offers_of(tx: Transaction, hero: str) -> tuple[Key, ...]:
-    offers = tx.members(f"{hero}/{OFFERS}")
+    offers = tx.members(zone_key(hero, OFFERS))
     tx.charge(2 * SCAN_WORK * len(offers))
     return offers
 
@@ -34,12 +35,12 @@ def draw_rewards(tx: Transaction, hero: str, pools: Iterable[str], for_sale: boo
         attributes = {"poolId": pool_id} if for_sale else {"poolId": pool_id, "lot": lot, "picks": pool.picks}
         for _ in range(min(pool.offers, len(left))):
             tx.charge(2 * SCAN_WORK * len(left))
-            weights = [tx.rules.definitions[key].spec.weight for key in left]
+            weights = [tx.rules.definitions[key].reward.weight for key in left]
             (ticket,) = tx.draw_below("shops" if for_sale else "rewards", [sum(weights)])
             index = 0
             while (ticket := ticket - weights[index]) >= 0:
                 index += 1
-            unplaced.append(zones.new_entity(tx, left.pop(index), attributes=attributes))
+            unplaced.append(replace(zones.new_entity(tx, left.pop(index)), attributes=attributes))
     return unplaced
 
 
@@ -52,8 +53,8 @@ def reward_condition(relic_id: str | None, condition: Formula | None) -> Formula
     """A reward's condition, and that the hero lacks its relic: two pools may hold out the same one."""
 
     def holds(tx: Transaction, scope: Scope) -> bool:
-        tx.charge(SCAN_WORK * len(tx.members(f"{scope['source']}/{RELICS}")))
-        relics = [tx.definition(relic).id for relic in tx.members(f"{scope['source']}/{RELICS}")]
+        tx.charge(SCAN_WORK * len(tx.members(zone_key(scope["source"], RELICS))))
+        relics = [tx.definition(relic).id for relic in tx.members(zone_key(scope["source"], RELICS))]
         return relic_id not in relics and (not condition or bool(condition(tx, scope)))
 
     return holds if relic_id else condition
@@ -62,7 +63,7 @@ def reward_condition(relic_id: str | None, condition: Formula | None) -> Formula
 def make_offers(tx: Transaction, hero: str, unplaced: list[Entity]) -> None:
     if unplaced:
         made = zones.create(tx, unplaced, hero, OFFERS)
-        tx.tell("offers.made", {"actorId": hero}, {"ids": [tx.rows[offer] for offer in made]})
+        tx.add_frame({"type": "offers.made", "actorId": hero}, {"ids": [tx.rows[offer] for offer in made]})
 
 
 def show_prices(tx: Transaction, hero: str) -> None:
@@ -79,7 +80,7 @@ def show_prices(tx: Transaction, hero: str) -> None:
             report_fault(tx, fault)
             continue
         if price != row.attributes.get("price", {}):
-            tx.update(offer, attributes=row.attributes | {"price": price})
+            tx.put(offer, replace(tx.rows[offer], attributes=row.attributes | {"price": price}))
 
 
 def withdraw(tx: Transaction, offers: Iterable[Key]) -> None:
@@ -94,7 +95,7 @@ def consume(tx: Transaction, hero: str, offer: Key) -> None:
     if lot := attributes.get("lot"):
         rivals = [other for other in offers_of(tx, hero) if tx.rows[other].attributes.get("lot") == lot]
         for rival in rivals:
-            tx.update(rival, attributes=attributes | {"picks": attributes["picks"] - 1})
+            tx.put(rival, replace(tx.rows[rival], attributes=attributes | {"picks": attributes["picks"] - 1}))
         withdraw(tx, rivals if attributes["picks"] == 1 else ())
 
 
@@ -103,7 +104,9 @@ def grant_step(reward: Reward) -> Step:
         for kind, id in [("card", reward.card_id), ("relic", reward.relic_id)]:
             if id:
                 zones.give(
-                    tx, [zones.new_entity(tx, definition_key(kind, id), lasts_the_run=True)], scope["source"]
+                    tx,
+                    [replace(zones.new_entity(tx, definition_key(kind, id)), lasts_the_run=True)],
+                    scope["source"],
                 )
         if reward.support:
             supports.grant(tx, reward.reward_id)

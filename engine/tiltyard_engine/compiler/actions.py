@@ -13,8 +13,6 @@ from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL
 from tiltyard_engine.model.resources import apply_cost_multiplier
 from tiltyard_engine.model.rules import (
-    PLAY_CARD,
-    TAKE_OFFER,
     Action,
     Cost,
     Definition,
@@ -25,6 +23,7 @@ from tiltyard_engine.model.rules import (
     definition_key,
 )
 from tiltyard_engine.model.values import MAX_NUMBER
+from tiltyard_protocol.commands import PLAY_CARD, TAKE_OFFER
 
 FREE = "free"
 _NEGATIVE_COST = "a cost is never below 0; gain with an effect"
@@ -87,7 +86,7 @@ def compile_playable(
     parts: dict[str, CompileContext],
 ) -> None:
     """`parts` says where the cost, the targeting and the effects are written, if not at `context`."""
-    spec: schema.Playable = definition.spec
+    spec = definition.playable
     parameters: tuple[Parameter, ...] = ()
     effects = parts.get("effects", context).with_variables(_PAID).at("effects")
     if targeting := spec.targeting:

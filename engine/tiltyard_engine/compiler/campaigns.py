@@ -16,16 +16,8 @@ from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.modes import compile_battle
 from tiltyard_engine.compiler.plans import check_recruit
-from tiltyard_engine.model.rules import (
-    TAKE_OFFER,
-    Action,
-    Cost,
-    Definition,
-    MapNode,
-    Mode,
-    Step,
-    definition_key,
-)
+from tiltyard_engine.model.rules import Action, Cost, Definition, MapNode, Mode, Step, definition_key
+from tiltyard_protocol.commands import TAKE_OFFER
 
 
 def _define_offer(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from keyword import iskeyword
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiltyard_content import schema
 from tiltyard_content.faults import Fault, path_text
@@ -160,7 +160,7 @@ class CompileContext(CheckContext):
         return None if source is True else self.formula(source, results.CONDITION)
 
     def formulas(
-        self, sources: Mapping[str, Any], result: Result = results.NUMBER
+        self, sources: Mapping[str, Source], result: Result = results.NUMBER
     ) -> list[tuple[str, Formula]]:
         return [(name, self.at(name).formula(source, result)) for name, source in sorted(sources.items())]
 

@@ -16,9 +16,7 @@ from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import encode_rows
 from tiltyard_engine.model.resources import starting_pool
 from tiltyard_engine.model.rules import (
-    EXECUTE_ACTION,
     OPEN_ZONE,
-    PLAY_CARD,
     Constraint,
     Definition,
     GambitRow,
@@ -27,7 +25,7 @@ from tiltyard_engine.model.rules import (
     Trigger,
     definition_key,
 )
-from tiltyard_engine.play.legality import END_PHASE, END_TURN
+from tiltyard_protocol.commands import END_PHASE, END_TURN, EXECUTE_ACTION, PLAY_CARD
 
 
 def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, upgrade: int = 0) -> Definition:

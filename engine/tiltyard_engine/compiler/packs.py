@@ -20,10 +20,10 @@ from tiltyard_engine.compiler.formula.library import FormulaLibrary
 from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH
 from tiltyard_engine.kernel.events import EVENTS
 from tiltyard_engine.kernel.transaction import ENGINE_BLOCKS
-from tiltyard_engine.model.rules import EXECUTE_ACTION, PLAY_CARD, Rules
+from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.play.commands import COMMANDS
 from tiltyard_engine.play.gambits import OWN_GAMBIT
-from tiltyard_engine.play.legality import END_PHASE, END_TURN, PASS_PRIORITY
+from tiltyard_protocol.commands import END_PHASE, END_TURN, EXECUTE_ACTION, PASS_PRIORITY, PLAY_CARD
 
 
 def _formula(context: CompileContext, spec: entities.NamedFormula) -> None:

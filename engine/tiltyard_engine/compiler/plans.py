@@ -1,7 +1,5 @@
 """Checks a battle plan and writes it out as ordinary participants and rules."""
 
-from msgspec.structs import replace
-
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema import effects, plans
 from tiltyard_content.schema.entities import Limit, Rule
@@ -10,6 +8,7 @@ from tiltyard_engine.battle.participants import check_actor_id
 from tiltyard_engine.battle.recruits import participant_of, side_of_camp
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH
+from tiltyard_engine.model.rows import replace
 from tiltyard_engine.model.state import TABLE
 
 _EVENTS = {

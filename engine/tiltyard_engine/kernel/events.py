@@ -1,15 +1,16 @@
 """Events, and the rules that they trigger."""
 
-from typing import Any
-
 from tiltyard_content.schema.entities import Limit, Rule
 from tiltyard_engine.kernel import use_limits
 from tiltyard_engine.kernel.queries import held_entities, relation, side_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import BYTE_WORK, STEP_WORK, TARGET_WORK
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Formula, Step, Trigger
-from tiltyard_engine.model.state import ACTORS, TABLE, Scope
+from tiltyard_engine.model.state import TABLE
+from tiltyard_protocol.frames import RuleTriggered
+from tiltyard_protocol.patch import Json
 
 # The fields of each event, beside `name`, `actor` (whom it concerns) and `entity` (what it is about).
 EVENTS: dict[str, tuple[str, ...]] = {
@@ -47,7 +48,7 @@ EVENTS: dict[str, tuple[str, ...]] = {
 ONCE = Limit(per="Encounter")
 
 
-def emit(tx: Transaction, name: str, actor: str = "", entity: Key = "", **fields: Any) -> None:
+def emit(tx: Transaction, name: str, actor: str = "", entity: Key = "", **fields: object) -> None:
     """Schedule the rules that listen, by priority, seat, zone, position and rule index."""
     audience = tx.listeners.get(name)
     if audience is None:
@@ -57,7 +58,7 @@ def emit(tx: Transaction, name: str, actor: str = "", entity: Key = "", **fields
     if audience.inactive_zones:
         zones = tuple(dict.fromkeys(zones + audience.inactive_zones))
     entities = held_entities(tx, TABLE, zones)
-    for holder in tx.members(ACTORS) if everyone else (actor,):
+    for holder in tx.actors if everyone else (actor,):
         entities += held_entities(tx, holder, zones)
     if entity and entity not in entities:
         entities.append(entity)
@@ -65,12 +66,12 @@ def emit(tx: Transaction, name: str, actor: str = "", entity: Key = "", **fields
     _schedule(tx, event, entities, addressed=False)
 
 
-def emit_to(tx: Transaction, event: dict[str, Any], entities: list[Key]) -> None:
+def emit_to(tx: Transaction, event: Json, entities: list[Key]) -> None:
     """Raise an event that exactly these entities hear, wherever they are and whomever it concerns."""
     _schedule(tx, event, entities, addressed=True)
 
 
-def _schedule(tx: Transaction, event: dict[str, Any], entities: list[Key], addressed: bool) -> None:
+def _schedule(tx: Transaction, event: Json, entities: list[Key], addressed: bool) -> None:
     rows, definitions, name = tx.rows, tx.rules.definitions, event["name"]
     fired: list[tuple[Trigger, Key]] = []
     for holder in entities:
@@ -86,7 +87,7 @@ def _schedule(tx: Transaction, event: dict[str, Any], entities: list[Key], addre
         tx.schedule(trigger.block, scope)
 
 
-def _hears(tx: Transaction, holder: Key, rule: Rule, event: dict[str, Any]) -> bool:
+def _hears(tx: Transaction, holder: Key, rule: Rule, event: Json) -> bool:
     if rule.of == "Self":
         return bool(holder == event["entity"])
     row, actor = tx.rows[holder], event["actor"]
@@ -110,7 +111,11 @@ def limit_of(rule: Rule) -> Limit | None:
 def rule_guard(rule: Rule, block: str, condition: Formula | None) -> Step:
     """The first step of a rule. Earlier rules may have changed what held when the event was raised."""
     limit = limit_of(rule)
-    facts = {key: text for key, text in [("ruleId", rule.rule_id), ("name", rule.name)] if text}
+    frame: RuleTriggered = {"type": "rule.triggered"}
+    if rule.rule_id:
+        frame["ruleId"] = rule.rule_id
+    if rule.name:
+        frame["name"] = rule.name
 
     def is_skipped(tx: Transaction, scope: Scope) -> bool:
         holder, event = scope["self"], scope["event"]
@@ -127,9 +132,9 @@ def rule_guard(rule: Rule, block: str, condition: Formula | None) -> Step:
         if limit:
             use_limits.count_use(tx, holder, block, limit)
         tx.outcome_in_doubt |= rule.blocks_victory
-        if facts or not (row.owner == TABLE or tx.mode.spec.quiet_rules):
+        if rule.rule_id or rule.name or not (row.owner == TABLE or tx.mode.spec.quiet_rules):
             tx.charge(TARGET_WORK + BYTE_WORK * len(rule.name))
-            tx.tell("rule.triggered", dict(facts), {"entityId": row}, row)
+            tx.add_frame(frame.copy(), {"entityId": row}, row)
         return False
 
     return is_skipped

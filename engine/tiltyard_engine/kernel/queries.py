@@ -1,19 +1,20 @@
-"""Reading the table: who is there, on whose side, and what they hold."""
+"""Questions about a game: who is in it, on whose side, and what they hold."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
+from tiltyard_engine.model.rows import Actor, Entity, PendingAction, Scope
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Action
-from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, FLOW, RUN, TABLE, Actor, Entity, Scope
+from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, FLOW, TABLE, zone_key
 
 K = TypeVar("K", bound=Key)
 
 
-def row_of(tx: Transaction, value: Any) -> Entity:
+def row_of(tx: Transaction, value: object) -> Entity:
     """The entity that a pack's value names. An actor is named by its id, and no other entity by any text."""
     if type(value) is not Ref and type(value) is not str:
         raise ContentFault(WRONG_TYPE)
@@ -26,11 +27,22 @@ def row_of(tx: Transaction, value: Any) -> Entity:
     return row
 
 
-def actor_of(tx: Transaction, value: Any) -> Actor:
+def actor_of(tx: Transaction, value: object) -> Actor:
     actor = row_of(tx, value).actor
     if actor is None:
         raise ContentFault("a use of something that is not an actor where one is needed")
     return actor
+
+
+def bearer_of(status: Entity) -> Key:
+    """The card or the actor that a status is on."""
+    return status.bearer or status.owner
+
+
+def pending_of(row: Entity) -> PendingAction:
+    """The action of an entity that is, or was, on the stack."""
+    assert row.pending is not None
+    return row.pending
 
 
 def scope_of(actor: Key) -> Scope:
@@ -45,7 +57,7 @@ def heroes(tx: Transaction) -> list[str]:
     return [actor for actor in living(tx) if tx.rows[actor].lasts_the_run]
 
 
-def is_present(tx: Transaction, value: Any) -> bool:
+def is_present(tx: Transaction, value: object) -> bool:
     if type(value) is Ref and tx.is_gone(value):
         return False
     row = row_of(tx, value)
@@ -96,7 +108,7 @@ def held_entities(tx: Transaction, holder: str, zones: tuple[str, ...]) -> list[
     rows = tx.rows
     held: list[Key] = [holder]
     for zone in zones:
-        if row := rows.get(f"{holder}/{zone}"):
+        if row := rows.get(zone_key(holder, zone)):
             held += row.members
     tx.charge(SCAN_WORK * (len(zones) + 2 * len(held)))
     return with_statuses(tx, held) if CARD_STATUSES in rows else held
@@ -132,4 +144,4 @@ def action_tags(tx: Transaction, action: Action, entity: Key) -> frozenset[str]:
 
 
 def is_campaign(tx: Transaction) -> bool:
-    return tx.mode.spec.map_id is not None and not tx.rows[RUN].only_encounter
+    return tx.mode.spec.map_id is not None and not tx.run.only_encounter

@@ -1,15 +1,25 @@
 """Turns what happens in a command into frames, each marked with who may know what."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict
 
-from msgspec.structs import replace
+from tiltyard_engine.model.frames import Changes, Frame, Trace
+from tiltyard_engine.model.rows import Entity, replace
+from tiltyard_engine.model.state import EVERYONE, NOBODY
+from tiltyard_protocol.patch import Json
 
-from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.state import EVERYONE, NOBODY, Entity, Frame, Row, Trace
 
-Changes = dict[Key, Row | None]
-NamedEntities = Mapping[str, Entity | list[Entity]]
+class NamedEntities(TypedDict, total=False):
+    """The facts of a frame that name entities."""
+
+    entityId: Entity
+    targetId: Entity
+    causeId: Entity
+    pendingId: Entity
+    ids: list[Entity]
+    previousIds: list[Entity]
+    targetIds: list[Entity]
+
 
 STATE_CHANGED = "state.changed"
 # Keeps a frame well inside the size of one message.
@@ -28,12 +38,12 @@ class Recording:
         self,
         changed: Changes,
         frame_type: str,
-        facts: dict[str, Any],
-        entities: NamedEntities | None,
+        facts: Json,
+        entities: Mapping[str, Any] | None,
         about: Entity | None,
         trace: Trace | None,
     ) -> None:
-        secrets: dict[str, dict[str, Any]] = {}
+        secrets: dict[str, Json] = {}
         for name, named in entities.items() if entities else ():
             if isinstance(named, list):
                 _name_all(name, named, facts, secrets)
@@ -61,9 +71,7 @@ class Recording:
                 break
 
 
-def _name_all(
-    name: str, entities: list[Entity], facts: dict[str, Any], secrets: dict[str, dict[str, Any]]
-) -> None:
+def _name_all(name: str, entities: list[Entity], facts: Json, secrets: dict[str, Json]) -> None:
     public: list[str] = []
     private: dict[str, list[str]] = {}
     for entity in entities:

@@ -2,9 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
-
-from msgspec.structs import replace
+from typing import TypeVar
 
 from tiltyard_engine.kernel.recording import NamedEntities, Recording
 from tiltyard_engine.model import randomness
@@ -17,23 +15,26 @@ from tiltyard_engine.model.budget import (
     STEP_WORK,
 )
 from tiltyard_engine.model.errors import ContentFault, OverBudget
+from tiltyard_engine.model.frames import Changes, Trace
 from tiltyard_engine.model.references import Key, Ref, encode_rows
-from tiltyard_engine.model.rules import Definition, Rules, Step
-from tiltyard_engine.model.state import (
-    ACTORS,
-    FLOW,
-    PENDING_EFFECTS,
-    RUN,
+from tiltyard_engine.model.rows import (
+    Actor,
     Choice,
     Entity,
+    Flow,
     PendingEffects,
     Row,
+    Run,
     Scope,
-    State,
     Task,
-    Trace,
     Zone,
+    ZoneKey,
+    replace,
 )
+from tiltyard_engine.model.rules import Definition, Rules, Step
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, CounterKey, State
+from tiltyard_protocol.frames import EngineFrame
+from tiltyard_protocol.patch import Json
 
 T = TypeVar("T")
 FaultListener = Callable[[str], None]
@@ -90,7 +91,7 @@ class Transaction:
         self.rows = state.copy()
         self.mode = rules.modes[state[RUN].mode]
         self.listeners = rules.listeners
-        self.changed: dict[Key, Row | None] = {}
+        self.changed: Changes = {}
         self.recording = Recording() if record else None
         self.steps_left = self.mode.spec.max_automatic_steps
         self.work_left = MAX_WORK
@@ -109,7 +110,7 @@ class Transaction:
         self.ageing: tuple[Key, ...] = ()
         self.outcome_in_doubt = False
         if PENDING_EFFECTS in state:
-            work: PendingEffects = state[PENDING_EFFECTS]
+            work = state[PENDING_EFFECTS]
             self.agenda = [(block, index, dict(scope)) for block, index, scope in work.agenda]
             self.choices = dict(work.choices)
             self.destroyed = list(work.destroyed)
@@ -117,7 +118,7 @@ class Transaction:
             self.outcome_in_doubt = work.outcome_in_doubt
 
     def count_seats(self) -> None:
-        seats = sum([self.rows[actor].actor.seat for actor in self.members(ACTORS)])
+        seats = sum([self.rows[actor].actor.seat for actor in self.actors])
         self.viewer_groups = max(1, -(-seats // SEATS_PER_GROUP))
 
     def charge(self, work: int) -> None:
@@ -145,11 +146,24 @@ class Transaction:
         if self.work_left < 0:
             raise OverBudget
 
-    def update(self, key: Key, **changes: Any) -> None:
-        self.put(key, replace(self.rows[key], **changes))
+    def put_actor(self, key: str, actor: Actor) -> None:
+        self.put(key, replace(self.rows[key], actor=actor))
 
-    def update_actor(self, actor: Key, **changes: Any) -> None:
-        self.update(actor, actor=replace(self.rows[actor].actor, **changes))
+    @property
+    def flow(self) -> Flow:
+        return self.rows[FLOW]
+
+    @flow.setter
+    def flow(self, flow: Flow) -> None:
+        self.put(FLOW, flow)
+
+    @property
+    def run(self) -> Run:
+        return self.rows[RUN]
+
+    @run.setter
+    def run(self, run: Run) -> None:
+        self.put(RUN, run)
 
     def remove(self, key: Key) -> None:
         del self.rows[key]
@@ -159,14 +173,19 @@ class Transaction:
         """Whether the entity left the game in an earlier command or battle."""
         return reference not in self.rows
 
-    def members(self, zone: str) -> tuple[Any, ...]:
+    @property
+    def actors(self) -> tuple[str, ...]:
+        """In seat order, the defeated too."""
+        return self.rows[ACTORS].members
+
+    def members(self, zone: ZoneKey) -> tuple[Key, ...]:
         row = self.rows.get(zone)
         return row.members if row else ()
 
     def definition(self, entity: Key) -> Definition:
         return self.rules.definitions[self.rows[entity].definition]
 
-    def take_numbers(self, counter: str, count: int) -> range:
+    def take_numbers(self, counter: CounterKey, count: int) -> range:
         """The next `count` numbers of a counter."""
         last = self.rows.get(counter, 0)
         self.put(counter, last + count)
@@ -178,7 +197,7 @@ class Transaction:
 
     def draw_below(self, stream: str, bounds: Sequence[int]) -> list[int]:
         self.charge(4 * STEP_WORK + 3 * SCAN_WORK * len(bounds))
-        key = f"$random:{stream}"
+        key = CounterKey(f"$random:{stream}")
         draws, counter = randomness.draw_below(self.rows[RUN].seed, stream, self.rows.get(key, 0), bounds)
         self.put(key, counter)
         return draws
@@ -195,17 +214,17 @@ class Transaction:
             return chance >= 1
         return self.draw_below(stream, [2**53])[0] < chance * 2**53
 
-    def tell(
+    def add_frame(
         self,
-        frame_type: str,
-        facts: dict[str, Any],
+        frame: EngineFrame,
         named: NamedEntities | None = None,
         about: Entity | None = None,
         trace: Trace | None = None,
     ) -> None:
         """Add a frame for those who see `about`. Each of `named` is named only to those who see it."""
         if self.recording is not None:
-            self.recording.add(self.changed, frame_type, facts, named, about, trace)
+            facts: Json = frame  # type: ignore[assignment]
+            self.recording.add(self.changed, facts.pop("type"), facts, named, about, trace)
 
     def schedule(self, block: str, scope: Scope) -> None:
         """Run a block when the current step is done, before the next one. It becomes the scope's owner."""

@@ -11,10 +11,12 @@ from tiltyard_engine.kernel.queries import entities_in_force, living, row_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import pools
 from tiltyard_engine.model.budget import STEP_WORK, TARGET_WORK
+from tiltyard_engine.model.frames import Calculation, Contribution, Mutation
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import field_of
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Pipeline
-from tiltyard_engine.model.state import TABLE, Calculation, Contribution, Mutation, Scope
+from tiltyard_engine.model.state import TABLE
 from tiltyard_engine.model.values import Number, normalize_number, round_half_away
 
 DEFAULT_CHANNEL = "effect_amount"

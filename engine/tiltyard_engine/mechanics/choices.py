@@ -1,8 +1,6 @@
 """Choices in the middle of an effect."""
 
-from typing import Any
-
-from msgspec.structs import replace
+from collections.abc import Sequence
 
 from tiltyard_engine.kernel.queries import with_statuses
 from tiltyard_engine.kernel.transaction import Transaction
@@ -10,18 +8,22 @@ from tiltyard_engine.mechanics import zones
 from tiltyard_engine.model.budget import OPTION_WORK
 from tiltyard_engine.model.errors import illegal, malformed
 from tiltyard_engine.model.references import Key, Ref, holds_reference
-from tiltyard_engine.model.state import EVERYONE, NOBODY, Choice
+from tiltyard_engine.model.rows import Choice, replace
+from tiltyard_engine.model.state import EVERYONE, NOBODY
 from tiltyard_engine.visibility.knowledge import to_wire_value, visible_options
 from tiltyard_engine.visibility.projection import can_see, zone_audience
 from tiltyard_protocol.canonical import canonical_json
+from tiltyard_protocol.prompts import Choose
 
 
-def reveal(tx: Transaction, chooser: str, options: list[Any]) -> None:
+def reveal(tx: Transaction, chooser: str, options: Sequence[object]) -> None:
     """Let a chooser see its options. What another actor alone could see is shown to everyone."""
-    hidden = [
+    hidden: list[Key] = [
         option
         for option in dict.fromkeys(options)
-        if _can_be_revealed(tx, option) and not can_see(chooser, tx.rows[option].seen_by)
+        if type(option) is Ref
+        and _can_be_revealed(tx, option)
+        and not can_see(chooser, tx.rows[option].seen_by)
     ]
     # New ids in the zone's order would give that order away.
     hidden.sort(key=lambda entity: _appearance(tx, entity))
@@ -32,9 +34,9 @@ def reveal(tx: Transaction, chooser: str, options: list[Any]) -> None:
             zones.change_audience(tx, entities, seen_by)
 
 
-def _can_be_revealed(tx: Transaction, option: Any) -> bool:
+def _can_be_revealed(tx: Transaction, option: Ref) -> bool:
     """A status is seen only with the card that it is on."""
-    if type(option) is not Ref or tx.is_gone(option):
+    if tx.is_gone(option):
         return False
     return bool(tx.rows[option].zone) and not tx.rows[option].bearer
 
@@ -52,7 +54,7 @@ def _appearance(tx: Transaction, entity: Key) -> bytes:
     return appearance
 
 
-def charge_for_options(tx: Transaction, options: list[Any], work_each: int = 0) -> None:
+def charge_for_options(tx: Transaction, options: Sequence[object], work_each: int = 0) -> None:
     work = (OPTION_WORK + work_each) * len(options)
     for option in options:
         if type(option) is str:
@@ -61,7 +63,7 @@ def charge_for_options(tx: Transaction, options: list[Any], work_each: int = 0) 
 
 
 def open_choice(
-    tx: Transaction, chooser: str, text: str, options: list[Any], minimum: int, maximum: int
+    tx: Transaction, chooser: str, text: str, options: Sequence[object], minimum: int, maximum: int
 ) -> None:
     """A choice with only one possible answer still waits, since going on would tell the others so."""
     options = visible_options(tx, chooser, options)
@@ -69,7 +71,7 @@ def open_choice(
     tx.choices[chooser] = Choice(text, tuple(options), max(0, min(minimum, maximum)), maximum)
 
 
-def answer(tx: Transaction, chooser: str, chosen: list[Any]) -> None:
+def answer(tx: Transaction, chooser: str, chosen: list[object]) -> None:
     tx.choices[chooser] = replace(tx.choices[chooser], answer=tuple(chosen))
 
 
@@ -86,11 +88,13 @@ def drop_lost_options(tx: Transaction) -> None:
             open_choice(tx, chooser, choice.text, list(choice.options), choice.minimum, choice.maximum)
 
 
-def close_choices(tx: Transaction) -> dict[str, list[Any]]:
+def close_choices(tx: Transaction) -> dict[str, list[object]]:
     """Close the choices, hide again what they revealed, and return the answers."""
     choices, tx.choices = tx.choices, {}
     for choice in choices.values():
-        for entity in [option for option in choice.options if _can_be_revealed(tx, option)]:
+        for entity in [
+            option for option in choice.options if type(option) is Ref and _can_be_revealed(tx, option)
+        ]:
             row = tx.rows[entity]
             holder, _, zone = row.zone.partition("/")
             if row.seen_by != (seen_by := zone_audience(tx.mode.zones[zone], holder)):
@@ -99,8 +103,8 @@ def close_choices(tx: Transaction) -> dict[str, list[Any]]:
 
 
 def list_to_choose(
-    tx: Transaction, field: str, options: list[Any], minimum: int, maximum: int
-) -> dict[str, Any]:
+    tx: Transaction, field: str, options: Sequence[object], minimum: int, maximum: int
+) -> Choose:
     return {
         "field": field,
         "options": [to_wire_value(tx, o) for o in options],
@@ -110,8 +114,8 @@ def list_to_choose(
 
 
 def read_picks(
-    tx: Transaction, field: str, picks: Any, options: list[Any], minimum: int, maximum: int
-) -> list[Any]:
+    tx: Transaction, field: str, picks: object, options: Sequence[object], minimum: int, maximum: int
+) -> list[object]:
     """Turn a payload's list into the options that it names."""
     if not isinstance(picks, list):
         raise malformed(f"{field} must be a list")

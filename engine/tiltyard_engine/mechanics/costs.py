@@ -5,9 +5,10 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import pools
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL, Settlements, apply_settlements, calculate
 from tiltyard_engine.model.budget import STEP_WORK
+from tiltyard_engine.model.frames import Mutation
 from tiltyard_engine.model.resources import apply_cost_multiplier, first_unaffordable
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Action, Cost, Price
-from tiltyard_engine.model.state import FLOW, Mutation, Scope
 from tiltyard_engine.model.values import Number
 
 
@@ -19,7 +20,7 @@ def price_of(tx: Transaction, action: Action, cost: Cost, scope: Scope, budgeted
     settlements: Settlements = []
     for resource, formula in cost.parts:
         amounts[resource] = amounts.get(resource, 0) + formula(tx, scope)
-    if tx.mode.budget and budgeted and tx.in_battle and not tx.rows[FLOW].window:
+    if tx.mode.budget and budgeted and tx.in_battle and not tx.flow.window:
         budget = tx.mode.spec.action_budget
         if budget and budget.resource_id:
             amounts[budget.resource_id] = amounts.get(budget.resource_id, 0) + tx.mode.budget(tx, scope)

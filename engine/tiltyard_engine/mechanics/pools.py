@@ -1,19 +1,18 @@
 """Changing an entity's resources in a game: mutations, regeneration, and defeat by a threshold."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from msgspec.structs import replace
 
 from tiltyard_content.schema.resources import Resource
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import held_entities, scope_of
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK, TARGET_WORK
+from tiltyard_engine.model.frames import AppliedMutation, Calculation, Mutation, Trace
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import apply_mutations, defeats_owner, field_of
-from tiltyard_engine.model.state import AppliedMutation, Calculation, Mutation, Pool, Scope, Trace
+from tiltyard_engine.model.rows import Pool, Scope, replace
 from tiltyard_engine.model.values import normalize_number
+from tiltyard_protocol.frames import ResourceChanged
 
 
 def change_pools(
@@ -31,35 +30,35 @@ def change_pools(
     tx.charge(TARGET_WORK * len(records) * tx.viewer_groups)
     if tx.recording is None and "resource.changed" not in tx.listeners:
         return records
-    for record in records:
-        field = record.mutation.field
-        before, after = field_of(record.before, field), field_of(record.after, field)
+    for applied in records:
+        field, resource = applied.mutation.field, applied.mutation.resource
+        before, after = field_of(applied.before, field), field_of(applied.after, field)
         if before != after or calculation:
-            facts = {
+            frame: ResourceChanged = {
+                "type": "resource.changed",
                 "reason": reason,
-                "resourceId": record.mutation.resource,
+                "resourceId": resource,
                 "before": before,
                 "after": after,
             }
             _add_change_frame(
-                tx, entity, facts, scope, Trace(record, tx.rows[scope["self"]].seen_by, calculation)
+                tx, entity, frame, scope, Trace(applied, tx.rows[scope["self"]].seen_by, calculation)
             )
         if before != after and "resource.changed" in tx.listeners:
-            event = {"field": field, "source": scope["source"], **facts}
-            emit(tx, "resource.changed", row.owner, entity, **event)
+            event = {"field": field, "source": scope["source"], "reason": reason, "resourceId": resource}
+            emit(tx, "resource.changed", row.owner, entity, **event, before=before, after=after)
     return records
 
 
 def _add_change_frame(
-    tx: Transaction, entity: Key, facts: dict[str, Any], scope: Scope, trace: Trace
+    tx: Transaction, entity: Key, frame: ResourceChanged, scope: Scope, trace: Trace
 ) -> None:
-    row, cause, extra = tx.rows[entity], tx.rows[scope["self"]], {}
-    if trace.record.mutation.field != "Current":
-        extra["field"] = trace.record.mutation.field
+    row, cause = tx.rows[entity], tx.rows[scope["self"]]
+    if trace.applied.mutation.field != "Current":
+        frame["field"] = trace.applied.mutation.field
     if scope["source"] != entity:
-        extra["sourceId"] = scope["source"]
-    named = {"targetId": row} if cause.actor else {"targetId": row, "causeId": cause}
-    tx.tell("resource.changed", facts | extra, named, row, trace)
+        frame["sourceId"] = scope["source"]
+    tx.add_frame(frame, {"targetId": row} if cause.actor else {"targetId": row, "causeId": cause}, row, trace)
 
 
 def regenerate(tx: Transaction, actor: str, timing: str) -> None:
@@ -121,9 +120,9 @@ def _defeat_if_still_falling(tx: Transaction, scope: Scope) -> None:
 
 
 def defeat(tx: Transaction, actor: str, source: str) -> None:
-    tx.update_actor(actor, alive=False, intent=None)
+    tx.put_actor(actor, replace(tx.rows[actor].actor, alive=False, intent=None))
     tx.outcome_in_doubt = True
-    tx.tell("actor.defeated", {"actorId": actor, "sourceId": source})
+    tx.add_frame({"type": "actor.defeated", "actorId": actor, "sourceId": source})
     emit(tx, "actor.defeated", actor, source=source)
 
 

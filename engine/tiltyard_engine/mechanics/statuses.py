@@ -1,17 +1,16 @@
 """Statuses: applying, removing and ageing them."""
 
-from typing import Any
-
-from tiltyard_content.schema.entities import Status
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import with_statuses
+from tiltyard_engine.kernel.queries import bearer_of, with_statuses
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Entity, replace
 from tiltyard_engine.model.rules import STATUSES, definition_key
-from tiltyard_engine.model.state import CARD_STATUSES, Entity
+from tiltyard_engine.model.state import CARD_STATUSES, zone_key
 from tiltyard_engine.model.values import MAX_NUMBER
+from tiltyard_protocol.frames import StatusChanged
 
 BEARER_KINDS = ("card", "relic", "ability")
 
@@ -22,15 +21,14 @@ def bearer_for(tx: Transaction, target: Key) -> Key:
     row = tx.rows[target]
     if row.actor or (tx.definition(target).kind in BEARER_KINDS and not row.pending):
         return target
-    bearer: Key = row.bearer or row.owner
-    return bearer
+    return bearer_of(row)
 
 
 def statuses_on(tx: Transaction, target: Key) -> tuple[Key, ...]:
     bearer = bearer_for(tx, target)
     if type(bearer) is not str:
         return tuple(with_statuses(tx, [bearer])[1:])
-    statuses = tx.members(f"{bearer}/{STATUSES}")
+    statuses = tx.members(zone_key(bearer, STATUSES))
     tx.charge(SCAN_WORK * (4 + len(statuses)))
     return statuses
 
@@ -49,7 +47,7 @@ def apply(
 ) -> Key:
     """Return the status, or "" if nothing was applied."""
     key, bearer = definition_key("status", status_id), bearer_for(tx, target)
-    spec: Status = tx.rules.definitions[key].spec
+    spec = tx.rules.definitions[key].status
     duration = spec.duration if duration is None else duration
     existing = [] if spec.reapply == "Independent" else copies_on(tx, bearer, status_id)
     if not tx.rows[bearer].zone:
@@ -63,26 +61,34 @@ def apply(
         if spec.reapply != "Replace" and duration is not None:
             combine = sum if spec.reapply == "Extend" else max
             duration = None if old.duration is None else min(combine((old.duration, duration)), MAX_NUMBER)
-        tx.update(status, stacks=min(total, spec.max_stacks), duration=duration)
+        tx.put(status, replace(tx.rows[status], stacks=min(total, spec.max_stacks), duration=duration))
         tx.charge(SCAN_WORK * len(tx.ageing))
         tx.ageing = tuple(other for other in tx.ageing if other != status)
     else:
-        unplaced = zones.new_entity(tx, key, stacks=min(stacks, spec.max_stacks), duration=duration)
+        unplaced = replace(zones.new_entity(tx, key), stacks=min(stacks, spec.max_stacks), duration=duration)
         if type(bearer) is str:
             (status,) = zones.create(tx, [unplaced], bearer, STATUSES)
         else:
             status = zones.attach(tx, unplaced, bearer)
     before = old.stacks if existing else 0
-    facts = {"sourceId": source, "statusId": status_id, "before": before, "after": tx.rows[status].stacks}
-    _named_in_frame(tx, "status.applied", facts, tx.rows[status])
+    _add_frame(
+        tx,
+        {
+            "type": "status.applied",
+            "sourceId": source,
+            "statusId": status_id,
+            "before": before,
+            "after": tx.rows[status].stacks,
+        },
+        tx.rows[status],
+    )
     owner = tx.rows[status].owner
     emit(tx, "status.applied", owner, status, statusId=status_id, stacks=stacks, source=source)
     return status
 
 
-def _named_in_frame(tx: Transaction, frame_type: str, facts: dict[str, Any], status: Entity) -> None:
-    bearer = tx.rows[status.bearer or status.owner]
-    tx.tell(frame_type, facts, {"targetId": bearer, "entityId": status}, status)
+def _add_frame(tx: Transaction, frame: StatusChanged, status: Entity) -> None:
+    tx.add_frame(frame, {"targetId": tx.rows[bearer_of(status)], "entityId": status}, status)
 
 
 def reduce_status(tx: Transaction, status: Key, stacks: int, turns: int = 0) -> None:
@@ -90,28 +96,31 @@ def reduce_status(tx: Transaction, status: Key, stacks: int, turns: int = 0) -> 
     row, status_id = tx.rows[status], tx.definition(status).id
     left = max(0, row.stacks - stacks)
     duration = None if row.duration is None else row.duration - turns
-    facts = {"statusId": status_id, "before": row.stacks}
     if left == 0 or duration == 0:
         zones.remove_silently(tx, status)
-        _named_in_frame(tx, "status.removed", facts | {"after": 0}, row)
+        _add_frame(
+            tx, {"type": "status.removed", "statusId": status_id, "before": row.stacks, "after": 0}, row
+        )
         emit(tx, "status.removed", row.owner, status, statusId=status_id)
     elif (left, duration) != (row.stacks, row.duration):
-        tx.update(status, stacks=left, duration=duration)
-        _named_in_frame(tx, "status.changed", facts | {"after": left}, row)
+        tx.put(status, replace(tx.rows[status], stacks=left, duration=duration))
+        _add_frame(
+            tx, {"type": "status.changed", "statusId": status_id, "before": row.stacks, "after": left}, row
+        )
 
 
 def mark_for_ageing(tx: Transaction, actor: str, timing: str) -> None:
     """Call before a boundary's triggers, so that what they apply does not age at once."""
-    statuses = tx.members(f"{actor}/{STATUSES}")
+    statuses = tx.members(zone_key(actor, STATUSES))
     if attached := tx.members(CARD_STATUSES):
         statuses += tuple([status for status in attached if tx.rows[status].owner == actor])
     if statuses:
         tx.charge(2 * SCAN_WORK * (len(statuses) + len(attached)))
-    tx.ageing = statuses and tuple([s for s in statuses if tx.definition(s).spec.tick == timing])
+    tx.ageing = statuses and tuple([s for s in statuses if tx.definition(s).status.tick == timing])
 
 
 def age(tx: Transaction) -> None:
     for status in tx.ageing:
         if tx.rows[status].zone:
-            reduce_status(tx, status, tx.definition(status).spec.decay, turns=1)
+            reduce_status(tx, status, tx.definition(status).status.decay, turns=1)
     tx.ageing = ()

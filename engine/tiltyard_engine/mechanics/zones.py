@@ -1,23 +1,32 @@
 """Entities in zones: making, moving, shuffling, drawing and destroying them."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from msgspec.structs import replace
 
 from tiltyard_content.schema.entities import Cards, Copies
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import is_campaign, scope_of, with_statuses
+from tiltyard_engine.kernel.queries import bearer_of, is_campaign, scope_of, with_statuses
+from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.resources import Pools, starting_pool
+from tiltyard_engine.model.rows import Entity, Zone, ZoneKey, replace
 from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
-from tiltyard_engine.model.state import CARD_STATUSES, ENTITY_COUNTER, EVERYONE, NOBODY, TABLE, Entity, Zone
+from tiltyard_engine.model.state import (
+    CARD_STATUSES,
+    ENTITY_COUNTER,
+    EVERYONE,
+    NOBODY,
+    NOWHERE,
+    TABLE,
+    handle_counter,
+    zone_key,
+)
 from tiltyard_engine.model.values import to_storable
 from tiltyard_engine.visibility.projection import zone_audience
+from tiltyard_protocol.frames import MoveType
 
 
 def holder_of(tx: Transaction, actor: str, zone: str) -> str:
@@ -31,7 +40,7 @@ def holder_of(tx: Transaction, actor: str, zone: str) -> str:
 
 
 def contents(tx: Transaction, actor: str, zone: str) -> tuple[Key, ...]:
-    row = tx.rows.get(f"{holder_of(tx, actor, zone)}/{zone}")
+    row = tx.rows.get(zone_key(holder_of(tx, actor, zone), zone))
     return row.members if row else ()
 
 
@@ -40,7 +49,7 @@ def new_handles(tx: Transaction, seen_by: str, count: int) -> list[str]:
     if seen_by == NOBODY:
         return [""] * count
     prefix = "@" if seen_by == EVERYONE else f"{seen_by}@"
-    return [f"{prefix}{number}" for number in tx.take_numbers(f"$ids:{seen_by}", count)]
+    return [f"{prefix}{number}" for number in tx.take_numbers(handle_counter(seen_by), count)]
 
 
 def starting_pools(tx: Transaction, definition: str, overrides: dict[str, PoolValues]) -> Pools:
@@ -53,10 +62,9 @@ def starting_pools(tx: Transaction, definition: str, overrides: dict[str, PoolVa
     }
 
 
-def new_entity(tx: Transaction, definition: str, **fields: Any) -> Entity:
+def new_entity(tx: Transaction, definition: str) -> Entity:
     """An entity that is nowhere yet, for `create`."""
-    fields.setdefault("resources", tx.rules.definitions[definition].pools)
-    return Entity(definition, "", "", NOBODY, "", **fields)
+    return Entity(definition, NOWHERE, "", NOBODY, "", resources=tx.rules.definitions[definition].pools)
 
 
 def new_cards(tx: Transaction, cards: Cards, lasts_the_run: bool = False) -> list[Entity]:
@@ -67,7 +75,7 @@ def new_cards(tx: Transaction, cards: Cards, lasts_the_run: bool = False) -> lis
         key = definition_key("card", copies.card_id, copies.upgrade)
         pools, attributes = starting_pools(tx, key, copies.resources), to_storable(copies.attributes)
         unplaced += [
-            new_entity(tx, key, resources=pools, attributes=attributes, lasts_the_run=lasts_the_run)
+            replace(new_entity(tx, key), resources=pools, attributes=attributes, lasts_the_run=lasts_the_run)
         ] * copies.count
     return unplaced
 
@@ -75,10 +83,10 @@ def new_cards(tx: Transaction, cards: Cards, lasts_the_run: bool = False) -> lis
 def create(
     tx: Transaction, unplaced: Sequence[Entity], actor: str, zone: str, placement: str = "Bottom"
 ) -> list[Key]:
-    """Put new entities in a zone and return those that found room. The caller tells of it."""
+    """Put new entities in a zone and return those that found room. The caller adds a frame."""
     holder = holder_of(tx, actor, zone)
     room = _free_space(tx, holder, zone, len(unplaced))
-    seen_by, key = zone_audience(tx.mode.zones[zone], holder), f"{holder}/{zone}"
+    seen_by, key = zone_audience(tx.mode.zones[zone], holder), zone_key(holder, zone)
     made: list[Key] = [Ref.numbered(number) for number in tx.take_numbers(ENTITY_COUNTER, room)]
     for entity, row, handle in zip(made, unplaced, new_handles(tx, seen_by, room), strict=False):
         tx.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
@@ -108,7 +116,7 @@ def attach(tx: Transaction, status: Entity, bearer: Key) -> Key:
 def give(
     tx: Transaction, unplaced: list[Entity], actor: str, zone: str | None = None, placement: str = "Bottom"
 ) -> list[Key]:
-    """Create entities of one kind, by default where that kind belongs, and tell of it."""
+    """Create entities of one kind, by default where that kind belongs, and add a frame."""
     if not unplaced:
         return []
     cards = tx.mode.spec.cards
@@ -117,8 +125,11 @@ def give(
         tx.rules.definitions[unplaced[0].definition].kind, home
     )
     made = create(tx, unplaced, actor, zone, placement)
-    facts = {"to": f"{holder_of(tx, actor, zone)}/{zone}", "count": len(made)}
-    tx.tell("entity.created", facts, {"ids": [tx.rows[entity] for entity in made]})
+    key = zone_key(holder_of(tx, actor, zone), zone)
+    tx.add_frame(
+        {"type": "entity.created", "to": key, "count": len(made)},
+        {"ids": [tx.rows[entity] for entity in made]},
+    )
     return made
 
 
@@ -128,7 +139,7 @@ def move(
     actor: str,
     zone: str,
     placement: str = "Bottom",
-    event: str = "",
+    event: MoveType | None = None,
     ignores_capacity: bool = False,
 ) -> list[Key]:
     """Move entities to an actor's zone, and return those that found room. `event` is raised for each."""
@@ -137,11 +148,11 @@ def move(
     surplus = []
     if zone in tx.mode.capacities and not ignores_capacity:
         tx.charge(2 * SCAN_WORK * len(entities))
-        arriving = [entity for entity in entities if rows[entity].zone != f"{holder}/{zone}"]
+        arriving = [entity for entity in entities if rows[entity].zone != zone_key(holder, zone)]
         surplus = arriving[_free_space(tx, holder, zone, len(arriving)) :]
         left_behind = set(surplus)
         entities = [entity for entity in entities if entity not in left_behind]
-    by_origin: dict[tuple[str, str], list[Key]] = {}
+    by_origin: dict[tuple[ZoneKey, str], list[Key]] = {}
     for entity in entities:
         by_origin.setdefault((rows[entity].zone, rows[entity].seen_by), []).append(entity)
     for (origin, _), group in by_origin.items():
@@ -153,14 +164,20 @@ def move(
 
 def is_over_capacity(tx: Transaction, holder: str, zone: str) -> bool:
     capacity = tx.mode.capacities.get(zone)
-    return capacity is not None and len(tx.members(f"{holder}/{zone}")) > capacity(tx, scope_of(holder))
+    return capacity is not None and len(tx.members(zone_key(holder, zone))) > capacity(tx, scope_of(holder))
 
 
 def _transfer(
-    tx: Transaction, entities: list[Key], origin: str, holder: str, zone: str, placement: str, event: str
+    tx: Transaction,
+    entities: list[Key],
+    origin: ZoneKey,
+    holder: str,
+    zone: str,
+    placement: str,
+    event: MoveType | None,
 ) -> None:
     """The entities have one origin and one audience."""
-    rows, key = tx.rows, f"{holder}/{zone}"
+    rows, key = tx.rows, zone_key(holder, zone)
     seen_by = zone_audience(tx.mode.zones[zone], holder)
     before = [rows[entity] for entity in entities]
     handles = None if before[0].seen_by == seen_by else new_handles(tx, seen_by, len(before))
@@ -172,8 +189,13 @@ def _transfer(
     _take_out(tx, origin, entities)
     _insert(tx, key, entities, placement)
     if tx.recording is not None:
-        named = {"ids": [rows[entity] for entity in entities], "previousIds": before if handles else []}
-        tx.tell(event or "entity.moved", {"from": origin, "to": key, "count": len(entities)}, named)
+        named: NamedEntities = {
+            "ids": [rows[entity] for entity in entities],
+            "previousIds": before if handles else [],
+        }
+        tx.add_frame(
+            {"type": event or "entity.moved", "from": origin, "to": key, "count": len(entities)}, named
+        )
     if tx.listeners:
         previous_holder, _, previous_zone = origin.partition("/")
         for entity in entities:
@@ -187,7 +209,7 @@ def _transfer(
 def change_audience(tx: Transaction, entities: list[Key], seen_by: str) -> None:
     """Change who sees entities that stay where they are."""
     for entity, handle in zip(entities, new_handles(tx, seen_by, len(entities)), strict=True):
-        tx.update(entity, seen_by=seen_by, handle=handle)
+        tx.put(entity, replace(tx.rows[entity], seen_by=seen_by, handle=handle))
     # A zone's view lists its members' ids.
     for zone in dict.fromkeys([tx.rows[entity].zone for entity in entities]):
         tx.put(zone, tx.rows[zone])
@@ -198,11 +220,13 @@ def _carry_statuses(tx: Transaction, bearers: list[Key]) -> None:
     """Give the statuses on these entities the owners and the audiences that the entities now have."""
     rows, places = tx.rows, {bearer: index for index, bearer in enumerate(bearers)}
     # In the bearers' order: that of their own would tell when each came on a hidden card.
-    carried = sorted(with_statuses(tx, bearers)[len(bearers) :], key=lambda s: places[rows[s].bearer])
+    carried = sorted(
+        with_statuses(tx, bearers)[len(bearers) :], key=lambda status: places[bearer_of(rows[status])]
+    )
     for status in carried:
-        row, bearer = rows[status], rows[rows[status].bearer]
+        row, bearer = rows[status], rows[bearer_of(rows[status])]
         handle = row.handle if row.seen_by == bearer.seen_by else new_handles(tx, bearer.seen_by, 1)[0]
-        tx.update(status, owner=bearer.owner, seen_by=bearer.seen_by, handle=handle)
+        tx.put(status, replace(tx.rows[status], owner=bearer.owner, seen_by=bearer.seen_by, handle=handle))
     if carried:
         _take_out(tx, CARD_STATUSES, carried)
         _insert(tx, CARD_STATUSES, carried, "Bottom")
@@ -210,10 +234,10 @@ def _carry_statuses(tx: Transaction, bearers: list[Key]) -> None:
 
 def shuffle(tx: Transaction, actor: str, zone: str) -> None:
     holder = holder_of(tx, actor, zone)
-    key = f"{holder}/{zone}"
+    key = zone_key(holder, zone)
     members = tx.members(key)
     tx.put(key, Zone(tuple(tx.sample(f"shuffle:{key}", members, len(members)))))
-    tx.tell("zone.shuffled", {"zone": key})
+    tx.add_frame({"type": "zone.shuffled", "zone": key})
     emit(tx, "zone.shuffled", holder, zoneId=zone)
 
 
@@ -237,17 +261,18 @@ def _refill(tx: Transaction, actor: str, zone: str) -> tuple[Key, ...]:
 
 
 def remove_silently(tx: Transaction, entity: Key) -> None:
-    """Take an entity out of the game in silence, with its statuses. Effects under way can still read it."""
+    """Take an entity out of the game with no frame or event, with its statuses.
+    Effects under way can still read it."""
     for leaving in with_statuses(tx, [entity]) if CARD_STATUSES in tx.rows else [entity]:
         _take_out(tx, tx.rows[leaving].zone, [leaving])
-        tx.update(leaving, zone="")
+        tx.put(leaving, replace(tx.rows[leaving], zone=NOWHERE))
         tx.destroyed.append(leaving)
 
 
 def destroy(tx: Transaction, entity: Key) -> None:
     row = tx.rows[entity]
     remove_silently(tx, entity)
-    tx.tell("entity.destroyed", {"from": row.zone}, {"entityId": row})
+    tx.add_frame({"type": "entity.destroyed", "from": row.zone}, {"entityId": row})
     zone = row.zone.partition("/")[2]
     emit(tx, "entity.destroyed", row.owner, entity, zoneId=zone)
     emit(tx, "zone.changed", row.owner, zoneId=zone)
@@ -257,11 +282,11 @@ def _free_space(tx: Transaction, holder: str, zone: str, wanted: int) -> int:
     capacity = tx.mode.capacities.get(zone)
     if capacity is None:
         return wanted
-    free: int = capacity(tx, scope_of(holder)) - len(tx.members(f"{holder}/{zone}"))
+    free: int = capacity(tx, scope_of(holder)) - len(tx.members(zone_key(holder, zone)))
     return max(0, min(wanted, free))
 
 
-def _take_out(tx: Transaction, key: str, entities: list[Key]) -> None:
+def _take_out(tx: Transaction, key: ZoneKey, entities: list[Key]) -> None:
     members = tx.rows[key].members
     if members[: len(entities)] == tuple(entities):
         tx.put(key, Zone(members[len(entities) :]))
@@ -270,7 +295,7 @@ def _take_out(tx: Transaction, key: str, entities: list[Key]) -> None:
         tx.put(key, Zone(tuple([member for member in members if member not in leaving])))
 
 
-def _insert(tx: Transaction, key: str, entities: list[Key], placement: str) -> None:
+def _insert(tx: Transaction, key: ZoneKey, entities: list[Key], placement: str) -> None:
     members = tx.members(key)
     if placement == "Random":
         tx.charge(len(entities) * (len(members) + len(entities)) // 100)

@@ -1,6 +1,9 @@
 """The ways in which a command fails. Any other exception is a bug of the engine."""
 
-from typing import Any
+from typing import Literal
+
+from tiltyard_engine.model.references import Key
+from tiltyard_protocol.refusal import ErrorCode
 
 WRONG_TYPE = "a value of the wrong type"
 NOT_THERE = "a read of an entity, key or position that is not there"
@@ -13,9 +16,9 @@ class Rejection(Exception):
     `detail` is the message with no secret left out, for a pack's designer and the server's log.
     """
 
-    def __init__(self, code: str, message: str, stalls: bool = False, detail: str = "") -> None:
+    def __init__(self, code: ErrorCode, message: str, stalls: bool = False, detail: str = "") -> None:
         super().__init__(code, message, stalls, detail)
-        self.code = code
+        self.code: ErrorCode = code
         self.message = message
         self.stalls = stalls
         self.detail = detail or message
@@ -28,7 +31,7 @@ class ContentFault(Exception):
     """Content asked for the impossible. The message may reach any player, so it holds no game value."""
 
     # The label of the formula or effect at fault, and the entity that it ran for.
-    place: tuple[str, Any] | None = None
+    place: tuple[str, Key | None] | None = None
 
 
 class OverBudget(ContentFault):
@@ -37,7 +40,11 @@ class OverBudget(ContentFault):
 
 
 class UnknownToViewer(Exception):
-    """A game played on one viewer's knowledge needed more. The argument is "hidden" or "random"."""
+    """A transaction that holds only what one viewer knows has needed more."""
+
+    def __init__(self, reason: Literal["hidden", "random"]) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 def illegal(message: str) -> Rejection:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from msgspec import msgpack
+from msgspec import Raw, msgpack
 
 _EXTENSION_TYPE = 1
 _WRITTEN_REFERENCE = re.compile("#[1-9][0-9]{0,14}")
@@ -38,18 +38,24 @@ class Ref(bytes):
     __str__ = __repr__
 
 
+class InSave(NamedTuple):
+    """Annotates a row's field with the type, and the limits, that it has in a save."""
+
+    shape: object
+
+
 # A row's key. An actor, and the table, go by their ids, which everyone knows.
 if TYPE_CHECKING:
     Key = str | Ref
 else:
     # msgspec cannot decode a union that holds a custom type.
-    Key = Any
+    Key = Annotated[Any, InSave(str)]
 
 encode_rows = msgpack.Encoder(enc_hook=partial(msgpack.Ext, _EXTENSION_TYPE)).encode
 """MessagePack in which a reference is an extension type."""
 
 
-def row_decoder(shape: Any) -> Callable[[Any], Any]:
+def row_decoder(shape: object) -> Callable[[bytes | Raw], Any]:
     """Reads what `encode_rows` wrote."""
     return msgpack.Decoder(shape, ext_hook=lambda code, data: Ref(data)).decode
 
@@ -59,7 +65,7 @@ def parse_key(text: str) -> Key:
     return Ref(text[1:].encode()) if _WRITTEN_REFERENCE.fullmatch(text) else text
 
 
-def holds_reference(value: Any) -> bool:
+def holds_reference(value: object) -> bool:
     if type(value) is list:
         return any(map(holds_reference, value))
     if type(value) is dict:

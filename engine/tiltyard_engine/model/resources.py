@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tiltyard_content.schema.resources import PoolValues, Resource, ThresholdPolicy
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.state import AppliedMutation, Mutation, Pool
+from tiltyard_engine.model.frames import AppliedMutation, Mutation
+from tiltyard_engine.model.rows import Pool
 from tiltyard_engine.model.values import Number, normalize_number
 
 Pools = dict[str, Pool]

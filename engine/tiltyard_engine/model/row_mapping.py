@@ -3,38 +3,48 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
+from tiltyard_engine.model.frames import Changes
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.state import Choice, Entity, PendingEffects, Run, Zone
+from tiltyard_engine.model.rows import Choice, Entity, PendingEffects, Row, Run, Scope, Zone, replace
+from tiltyard_engine.model.state import State
 
 
 class RowMapping(NamedTuple):
     # For a place that always holds an entity's key.
-    key: Callable[[Any], Any]
+    key: Callable[[Any], Key]
     # For one that holds whatever the pack put there.
-    value: Callable[[Any], Any]
+    value: Callable[[Any], object]
 
-    def rows(self, rows: dict[Key, Any]) -> dict[Key, Any]:
-        return {self.key(key): self._row(row) for key, row in rows.items()}
+    def state(self, state: State) -> State:
+        return State({self.key(key): self._row(row) for key, row in state.items()})
 
-    def _row(self, row: Any) -> Any:
+    def changes(self, changes: Changes) -> Changes:
+        return {self.key(key): row and self._row(row) for key, row in changes.items()}
+
+    def _row(self, row: Row) -> Row:
         match row:
             case Zone():
                 return Zone(self._keys(row.members))
             case Entity():
-                pending = row.pending and replace(row.pending, scope=self._values(row.pending.scope))
-                bearer = row.bearer and self.key(row.bearer)
-                return replace(row, attributes=self._values(row.attributes), pending=pending, bearer=bearer)
+                return self._entity(row)
             case Run():
-                return replace(row, heroes={hero: self._row(before) for hero, before in row.heroes.items()})
+                return replace(
+                    row, heroes={hero: self._entity(before) for hero, before in row.heroes.items()}
+                )
             case PendingEffects():
-                agenda = tuple([(block, index, self._values(scope)) for block, index, scope in row.agenda])
-                choices = {chooser: self._choice(choice) for chooser, choice in row.choices.items()}
-                return PendingEffects(
-                    agenda, choices, self._keys(row.destroyed), self._keys(row.ageing), row.outcome_in_doubt
+                return replace(
+                    row,
+                    agenda=tuple([(block, index, self._values(scope)) for block, index, scope in row.agenda]),
+                    choices={chooser: self._choice(choice) for chooser, choice in row.choices.items()},
+                    destroyed=self._keys(row.destroyed),
+                    ageing=self._keys(row.ageing),
                 )
         return row
+
+    def _entity(self, row: Entity) -> Entity:
+        pending = row.pending and replace(row.pending, scope=self._values(row.pending.scope))
+        bearer = row.bearer and self.key(row.bearer)
+        return replace(row, attributes=self._values(row.attributes), pending=pending, bearer=bearer)
 
     def _choice(self, choice: Choice) -> Choice:
         answer = choice.answer and tuple(map(self.value, choice.answer))
@@ -43,5 +53,5 @@ class RowMapping(NamedTuple):
     def _keys(self, keys: tuple[Key, ...]) -> tuple[Key, ...]:
         return tuple(map(self.key, keys))
 
-    def _values(self, named: dict[str, Any]) -> dict[str, Any]:
+    def _values(self, named: Scope) -> Scope:
         return {name: self.value(value) for name, value in named.items()}

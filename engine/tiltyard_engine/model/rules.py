@@ -1,5 +1,7 @@
 """A pack once compiled. Nothing here changes while games are played."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,19 +10,20 @@ from msgspec import Struct
 
 from tiltyard_content import schema
 from tiltyard_content.faults import Fault
-from tiltyard_content.schema import campaigns, entities, modes, resources
+from tiltyard_content.schema import campaigns, entities, modes, plans, resources
+from tiltyard_content.schema.base import Described
+from tiltyard_engine.model.frames import Mutation
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.state import Mutation, Pool, Scope
+from tiltyard_engine.model.rows import Pool, Scope
 from tiltyard_engine.model.values import Number
+from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
+from tiltyard_protocol.patch import Json
 
 # The first argument of these is the `Transaction`, which belongs to the layer above.
 Formula = Callable[[Any, Scope], Any]
 Step = Callable[[Any, Scope], bool | None]
 """One effect. It returns True to skip the rest of its block."""
 
-PLAY_CARD = "PLAY_CARD"
-EXECUTE_ACTION = "EXECUTE_ACTION"
-TAKE_OFFER = "TAKE_OFFER"
 # The field that names the entity, for the types whose actions belong to one.
 ENTITY_FIELDS = {PLAY_CARD: "cardInstanceId", EXECUTE_ACTION: "actionId", TAKE_OFFER: "offerId"}
 
@@ -148,11 +151,11 @@ class Definition:
     key: str
     kind: str
     id: str
-    spec: Any
+    spec: entities.Passive | entities.Action | campaigns.Reward | campaigns.NodeChoice
     upgrade: int = 0
     highest_upgrade: int = 0
     tags: frozenset[str] = frozenset()
-    attributes: dict[str, Any] = field(default_factory=dict)
+    attributes: Json = field(default_factory=dict)
     values: dict[str, Number] = field(default_factory=dict)
     pool_values: dict[str, tuple[resources.PoolValues, ...]] = field(default_factory=dict)
     pools: dict[str, Pool] = field(default_factory=dict)
@@ -162,6 +165,41 @@ class Definition:
     gambit: tuple[GambitRow, ...] = ()
     # What its attributes add to each of its entities in a view.
     shown_bytes: int = 0
+
+    @property
+    def display_name(self) -> str:
+        return (self.spec.display_name if isinstance(self.spec, Described) else "") or self.id
+
+    # `spec` with its type, for a caller that knows the definition's kind.
+    @property
+    def actor(self) -> entities.Entity:
+        assert isinstance(self.spec, entities.Entity)
+        return self.spec
+
+    @property
+    def status(self) -> entities.Status:
+        assert isinstance(self.spec, entities.Status)
+        return self.spec
+
+    @property
+    def playable(self) -> entities.Playable:
+        assert isinstance(self.spec, entities.Playable)
+        return self.spec
+
+    @property
+    def reward(self) -> campaigns.Reward:
+        assert isinstance(self.spec, campaigns.Reward)
+        return self.spec
+
+    @property
+    def choice(self) -> campaigns.NodeChoice:
+        assert isinstance(self.spec, campaigns.NodeChoice)
+        return self.spec
+
+    @property
+    def support(self) -> plans.Support:
+        assert self.reward.support is not None
+        return self.reward.support
 
 
 def definition_key(kind: str, definition_id: str, upgrade: int = 0) -> str:

@@ -1,7 +1,7 @@
 """Numbers and other values as a state may hold them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, Protocol
 
 from tiltyard_engine.model.errors import NOT_FINITE, WRONG_TYPE, ContentFault
@@ -46,7 +46,7 @@ def round_half_away(value: Number) -> int:
     return whole
 
 
-def measure_size(budget: Budget, value: Any) -> int:
+def measure_size(budget: Budget, value: object) -> int:
     """How many items a value has at all depths. Measuring is paid for as it goes, since a list that holds
     one list twice, over and over, is far larger than the memory that it takes."""
     if type(value) is not list and type(value) is not dict:
@@ -68,7 +68,7 @@ def measure_size(budget: Budget, value: Any) -> int:
     raise ContentFault(f"a value that is nested more than {MAX_VALUE_DEPTH} deep")
 
 
-def to_storable(value: Any) -> Any:
+def to_storable(value: object) -> Any:
     """Make a value fit to be kept. The bound stops a value that doubles in a loop."""
     if type(value) is str:
         if len(value) > MAX_VALUE_ITEMS:
@@ -85,7 +85,7 @@ def to_storable(value: Any) -> Any:
     return map_leaves(to_storable, value)
 
 
-def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
+def map_leaves(change: Callable[[object], object], value: object) -> object:
     """A copy of a value, with all that is not a list or an object changed."""
     if type(value) is list:
         return [map_leaves(change, item) for item in value]
@@ -94,6 +94,20 @@ def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
     return change(value)
 
 
-def _count_items(value: Any) -> int:
-    items = value.values() if type(value) is dict else value
-    return sum([1 + _count_items(item) if type(item) in (list, dict) else 1 for item in items])
+def normalize_json(value: object, optional_fields: Container[str] | None = None) -> object:
+    """Some clients can only write 3 as 3.0, and write a field that they have not set as null. Such a field is
+    dropped if it is one of `optional_fields`, or if those are not given."""
+    if isinstance(value, dict):
+        return {
+            key: normalize_json(item, optional_fields)
+            for key, item in value.items()
+            if item is not None or (optional_fields is not None and key not in optional_fields)
+        }
+    if isinstance(value, list):
+        return [normalize_json(item, optional_fields) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _count_items(value: list[object] | dict[str, object]) -> int:
+    items = value.values() if isinstance(value, dict) else value
+    return sum([1 + _count_items(item) if isinstance(item, list | dict) else 1 for item in items])

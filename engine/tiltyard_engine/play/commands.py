@@ -1,24 +1,24 @@
 """`step`: one command from a state to the next."""
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import replace
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, Generic, TypeVar
 
 from tiltyard_engine.battle import outcome
 from tiltyard_engine.battle.move_payloads import read_move
 from tiltyard_engine.campaign import nodes
-from tiltyard_engine.campaign.nodes import ENTER_NODE, LEAVE_NODE, START_ENCOUNTER
 from tiltyard_engine.kernel.queries import is_campaign
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.mechanics import choices, pools
 from tiltyard_engine.model.errors import ContentFault, forbidden, illegal, malformed
-from tiltyard_engine.model.rules import ENTITY_FIELDS, TAKE_OFFER, Rules
-from tiltyard_engine.model.state import FLOW, OWNER, RUN, SYSTEM, Frame, Outcome, State
+from tiltyard_engine.model.frames import Frame
+from tiltyard_engine.model.rows import Entity, Outcome, replace
+from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.state import OWNER, SYSTEM, State
 from tiltyard_engine.play import gambits, payloads
 from tiltyard_engine.play.driver import apply_decision, run_until_player_decides
 from tiltyard_engine.play.legality import (
-    CHOOSE,
     PASSING_COMMANDS,
     action_types,
     battle_moves,
@@ -27,33 +27,49 @@ from tiltyard_engine.play.legality import (
     move_types,
     passing_commands,
 )
-from tiltyard_engine.play.payloads import Payload, read_payload
+from tiltyard_engine.play.payloads import PackPayload, Payload, PayloadReader
 from tiltyard_engine.play.revisions import require_compatible
 from tiltyard_engine.play.runs import is_unattended, seats, start_encounter
 from tiltyard_engine.visibility.fault_messages import rejection_for
-
-CONCEDE = "CONCEDE"
-ADVANCE = "ADVANCE"
-CHANGE_REVISION = "CHANGE_REVISION"
-STALL = "STALL"
+from tiltyard_protocol.commands import (
+    ADVANCE,
+    CHANGE_ENGINE,
+    CHANGE_REVISION,
+    CHOOSE,
+    CONCEDE,
+    ENTER_NODE,
+    EXECUTE_ACTION,
+    EXPIRE,
+    LEAVE_NODE,
+    PLAY_CARD,
+    RESUME_CONTROL,
+    SET_CONTROLLER,
+    STALL,
+    START_ENCOUNTER,
+    TAKE_OFFER,
+)
+from tiltyard_protocol.patch import Json
 
 
 class Sender(Enum):
     # A seat that the game waits for.
-    DECIDER = auto()
+    AWAITED_SEAT = auto()
     ANY_SEAT = auto()
     SERVER = auto()
     # A seat, the run's owner or the server: the command's handler decides.
     ANYONE = auto()
 
 
-class Command(NamedTuple):
+P = TypeVar("P")
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Command(Generic[P]):
     sender: Sender
-    # Takes the game, the sender, the type and the payload.
-    handle: Callable[[Transaction, str, str, Any], None]
-    # None where the pack decides the fields, and the handler reads them.
-    payload: type[Payload] | None = Payload
-    # With it refused for a fault of content, the game could not go on.
+    # Takes the transaction, the sender, the command's type and its payload.
+    handle: Callable[[Transaction, str, str, P], None]
+    payload: PayloadReader[P]
+    # Whether the game could not go on, were this command refused for a fault of content.
     is_unavoidable: bool = True
 
 
@@ -62,7 +78,7 @@ def step(
     state: State,
     seat: str,
     type: str,
-    payload: dict[str, Any],
+    payload: Json,
     record: bool = True,
     on_fault: FaultListener | None = None,
 ) -> tuple[State, list[Frame]]:
@@ -84,36 +100,34 @@ def step(
 
 def _is_only_way_forward(tx: Transaction, type: str) -> bool:
     if type == TAKE_OFFER and is_campaign(tx):
-        return tx.mode.nodes[tx.rows[RUN].path[-1]].spec.kind == "Story"
+        return tx.mode.nodes[tx.run.path[-1]].spec.kind == "Story"
     return type == START_ENCOUNTER and is_campaign(tx)
 
 
-def apply_command(tx: Transaction, seat: str, type: str, payload: dict[str, Any]) -> None:
+def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     """Check a command and do its first part. The caller drives the game on."""
     command = COMMANDS.get(type) or (_PACK_ACTION if f"action:{type}" in tx.rules.actions else None)
     row = tx.rows.get(seat)
-    is_seat = bool(getattr(row, "actor", None) and row and row.actor.seat)
+    is_seat = isinstance(row, Entity) and row.actor is not None and row.actor.seat
     if not is_seat and seat != SYSTEM and (seat != OWNER or not command or command.sender != Sender.ANYONE):
         raise forbidden("only a seat can do that")
     if is_seat and payload.get("actorId") not in (None, seat):
         raise forbidden(f"this seat plays {seat}")
-    if tx.rows[RUN].outcome:
+    if tx.run.outcome:
         raise illegal("the game is over")
     if not command or (seat == SYSTEM and command.sender not in (Sender.SERVER, Sender.ANYONE)):
         raise malformed(f"unknown type of command {type!r:.60}")
     if command.sender == Sender.SERVER and seat != SYSTEM:
         raise forbidden("only the server can do that")
-    if command.sender == Sender.DECIDER:
+    if command.sender == Sender.AWAITED_SEAT:
         _require_awaited(tx, seat)
     _handle(tx, command, seat, type, payload)
 
 
-def _handle(tx: Transaction, command: Command, seat: str, type: str, payload: dict[str, Any]) -> None:
-    if command.sender == Sender.DECIDER and tx.choices and type != CHOOSE:
+def _handle(tx: Transaction, command: Command[P], seat: str, type: str, payload: Json) -> None:
+    if command.sender == Sender.AWAITED_SEAT and tx.choices and type != CHOOSE:
         raise illegal("a choice must be made first")
-    command.handle(
-        tx, seat, type, read_payload(type, payload, command.payload) if command.payload else payload
-    )
+    command.handle(tx, seat, type, command.payload.read(type, payload))
 
 
 def _require_awaited(tx: Transaction, seat: str) -> None:
@@ -128,7 +142,7 @@ def _require(is_possible: bool, type: str) -> None:
         raise illegal(f"{type} is not possible now")
 
 
-def _move(tx: Transaction, seat: str, type: str, payload: dict[str, Any]) -> None:
+def _move(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     _require(tx.in_battle and type in action_types(tx), type)
     apply_decision(tx, read_move(tx, seat, type, payload, move_types(tx)))
 
@@ -143,10 +157,10 @@ def _choose(tx: Transaction, seat: str, type: str, payload: payloads.Choose) -> 
     choice = tx.choices[seat]
     bounds = choice.minimum, choice.maximum
     choices.answer(tx, seat, choices.read_picks(tx, "chosen", payload.chosen, list(choice.options), *bounds))
-    tx.tell("choice.made", {"actorId": seat})
+    tx.add_frame({"type": "choice.made", "actorId": seat})
 
 
-def _take_offer(tx: Transaction, seat: str, type: str, payload: dict[str, Any]) -> None:
+def _take_offer(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     _require(not tx.in_battle, type)
     nodes.take_offer(tx, read_move(tx, seat, type, payload, [TAKE_OFFER]))
 
@@ -159,9 +173,9 @@ def _leave_node(tx: Transaction, seat: str, type: str, payload: Payload) -> None
     nodes.leave(tx, seat)
 
 
-def _start_encounter(tx: Transaction, sender: str, type: str, payload: dict[str, Any]) -> None:
+def _start_encounter(tx: Transaction, sender: str, type: str, payload: Json) -> None:
     if not is_campaign(tx):
-        start_encounter(tx, sender, read_payload(type, payload, payloads.StartEncounter))
+        start_encounter(tx, sender, payloads.StartEncounter.read(type, payload))
         return
     if sender not in (OWNER, SYSTEM):
         _require_awaited(tx, sender)
@@ -173,7 +187,7 @@ def _start_encounter(tx: Transaction, sender: str, type: str, payload: dict[str,
 def _concede(tx: Transaction, seat: str, type: str = CONCEDE, payload: Payload | None = None) -> None:
     if not tx.rows[seat].actor.alive:
         raise illegal(f"{seat} is out of the game already")
-    tx.tell("seat.conceded", {"actorId": seat})
+    tx.add_frame({"type": "seat.conceded", "actorId": seat})
     choices.answer_by_default(tx, seat)
     pools.defeat(tx, seat, seat)
     if is_campaign(tx):
@@ -194,7 +208,7 @@ def _change_revision(tx: Transaction, sender: str, type: str, payload: payloads.
     mode = tx.mode.spec
     if not mode.allows_revision_change or not (sender in (OWNER, SYSTEM) or mode.solo):
         raise forbidden(f"mode {mode.mode_id!r} does not let this sender change the revision")
-    tx.tell("revision.changed", {})
+    tx.add_frame({"type": "revision.changed"})
 
 
 def _set_controller(tx: Transaction, sender: str, type: str, payload: payloads.SetController) -> None:
@@ -203,7 +217,7 @@ def _set_controller(tx: Transaction, sender: str, type: str, payload: payloads.S
 
 def _expire(tx: Transaction, sender: str, type: str, payload: payloads.Expire) -> None:
     seat = _seat_named(tx, payload.seat_id)
-    tx.tell("seat.expired", {"actorId": seat, "action": payload.action})
+    tx.add_frame({"type": "seat.expired", "actorId": seat, "action": payload.action})
     if payload.action == "Forfeit":
         _concede(tx, seat)
     elif payload.action == "HandOver":
@@ -239,16 +253,16 @@ def _stall(tx: Transaction, sender: str, type: str, payload: Payload | None) -> 
 
 def _end_run_outright(tx: Transaction, before: State) -> tuple[State, list[Frame]]:
     """When even a stall meets a fault, as in the rewards that follow a battle, no formula at all is run."""
-    tx.mode = replace(tx.mode, capacities={})
+    tx.mode = dataclasses.replace(tx.mode, capacities={})
     tx.lift_limits()
     _stall(tx, SYSTEM, STALL, None)
-    if not tx.rows[RUN].outcome:
-        outcome.end_run(tx, Outcome((), (), "stall") if is_campaign(tx) else tx.rows[FLOW].outcome)
+    if not tx.run.outcome:
+        outcome.end_run(tx, Outcome((), (), "stall") if is_campaign(tx) else outcome.of_last_encounter(tx))
     return tx.close(before), tx.recording.frames if tx.recording else []
 
 
 def _change_engine(tx: Transaction, sender: str, type: str, payload: Payload) -> None:
-    tx.tell("engine.changed", {})
+    tx.add_frame({"type": "engine.changed"})
 
 
 def _seat_named(tx: Transaction, seat: str) -> str:
@@ -260,8 +274,10 @@ def _seat_named(tx: Transaction, seat: str) -> str:
 def _set_automatic(tx: Transaction, seat: str, automatic: bool) -> None:
     if tx.rows[seat].actor.automatic == automatic:
         raise illegal(f"{'the AI' if automatic else 'its player'} already plays {seat}")
-    tx.update_actor(seat, automatic=automatic, last_action="")
-    tx.tell("seat.controller_changed", {"actorId": seat, "controller": "AI" if automatic else "Player"})
+    tx.put_actor(seat, replace(tx.rows[seat].actor, automatic=automatic, last_action=""))
+    tx.add_frame(
+        {"type": "seat.controller_changed", "actorId": seat, "controller": "AI" if automatic else "Player"}
+    )
     if automatic:
         choices.answer_by_default(tx, seat)
 
@@ -269,7 +285,7 @@ def _set_automatic(tx: Transaction, seat: str, automatic: bool) -> None:
 def _decide_by_default(tx: Transaction, actor: str) -> None:
     if tx.choices:
         choices.answer_by_default(tx, actor)
-        tx.tell("choice.made", {"actorId": actor})
+        tx.add_frame({"type": "choice.made", "actorId": actor})
     elif tx.in_battle:
         passes = passing_commands(tx)
         apply_decision(tx, gambits.default_decision(tx, [] if passes else battle_moves(tx, actor), passes))
@@ -279,21 +295,22 @@ def _decide_by_default(tx: Transaction, actor: str) -> None:
         _handle(tx, COMMANDS[ENTER_NODE if type == START_ENCOUNTER else type], actor, type, action["payload"])
 
 
-_PACK_ACTION = Command(Sender.DECIDER, _move, None, is_unavoidable=False)
-COMMANDS: dict[str, Command] = {
-    **dict.fromkeys(ENTITY_FIELDS, _PACK_ACTION),
-    **dict.fromkeys(PASSING_COMMANDS, Command(Sender.DECIDER, _end_or_pass)),
-    CHOOSE: Command(Sender.DECIDER, _choose, payloads.Choose),
-    TAKE_OFFER: Command(Sender.DECIDER, _take_offer, None, is_unavoidable=False),
-    ENTER_NODE: Command(Sender.DECIDER, _enter_node, payloads.EnterNode),
-    LEAVE_NODE: Command(Sender.DECIDER, _leave_node),
-    CONCEDE: Command(Sender.ANY_SEAT, _concede),
-    "RESUME_CONTROL": Command(Sender.ANY_SEAT, _resume_control, is_unavoidable=False),
-    START_ENCOUNTER: Command(Sender.ANYONE, _start_encounter, None, is_unavoidable=False),
+_PACK_ACTION = Command(Sender.AWAITED_SEAT, _move, PackPayload, is_unavoidable=False)
+COMMANDS: dict[str, Command[Any]] = {
+    PLAY_CARD: _PACK_ACTION,
+    EXECUTE_ACTION: _PACK_ACTION,
+    **dict.fromkeys(PASSING_COMMANDS, Command(Sender.AWAITED_SEAT, _end_or_pass, Payload)),
+    CHOOSE: Command(Sender.AWAITED_SEAT, _choose, payloads.Choose),
+    TAKE_OFFER: Command(Sender.AWAITED_SEAT, _take_offer, PackPayload, is_unavoidable=False),
+    ENTER_NODE: Command(Sender.AWAITED_SEAT, _enter_node, payloads.EnterNode),
+    LEAVE_NODE: Command(Sender.AWAITED_SEAT, _leave_node, Payload),
+    CONCEDE: Command(Sender.ANY_SEAT, _concede, Payload),
+    RESUME_CONTROL: Command(Sender.ANY_SEAT, _resume_control, Payload, is_unavoidable=False),
+    START_ENCOUNTER: Command(Sender.ANYONE, _start_encounter, PackPayload, is_unavoidable=False),
     CHANGE_REVISION: Command(Sender.ANYONE, _change_revision, payloads.ChangeRevision, is_unavoidable=False),
-    ADVANCE: Command(Sender.SERVER, _advance),
-    "EXPIRE": Command(Sender.SERVER, _expire, payloads.Expire),
-    "SET_CONTROLLER": Command(Sender.SERVER, _set_controller, payloads.SetController),
-    STALL: Command(Sender.SERVER, _stall, is_unavoidable=False),
-    "CHANGE_ENGINE": Command(Sender.SERVER, _change_engine),
+    ADVANCE: Command(Sender.SERVER, _advance, Payload),
+    EXPIRE: Command(Sender.SERVER, _expire, payloads.Expire),
+    SET_CONTROLLER: Command(Sender.SERVER, _set_controller, payloads.SetController),
+    STALL: Command(Sender.SERVER, _stall, Payload, is_unavoidable=False),
+    CHANGE_ENGINE: Command(Sender.SERVER, _change_engine, Payload),
 }

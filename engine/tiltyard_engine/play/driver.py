@@ -6,7 +6,8 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.state import ACTORS, FLOW, STACK
 from tiltyard_engine.play import gambits
-from tiltyard_engine.play.legality import END_TURN, PASS_PRIORITY, battle_moves, passing_commands
+from tiltyard_engine.play.legality import battle_moves, passing_commands
+from tiltyard_protocol.commands import END_TURN, PASS_PRIORITY
 
 
 def run_until_player_decides(tx: Transaction, unattended_turns: int = 0) -> None:

@@ -1,17 +1,17 @@
 """The built-in AI: ordered rows of condition, action and target, over the legal moves of a player."""
 
 from contextlib import suppress
-from typing import Any
 
 from tiltyard_engine.battle.moves import Move, bind
 from tiltyard_engine.kernel.queries import action_tags, living, scope_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import UnknownToViewer
-from tiltyard_engine.model.rules import PLAY_CARD, Formula, GambitRow
-from tiltyard_engine.model.state import ACTORS, FLOW, Intent, Scope
-from tiltyard_engine.play.legality import END_PHASE, END_TURN, PASS_PRIORITY, battle_moves, passing_commands
+from tiltyard_engine.model.rows import Intent, Scope, replace
+from tiltyard_engine.model.rules import Formula, GambitRow
+from tiltyard_engine.play.legality import battle_moves, passing_commands
 from tiltyard_engine.visibility.knowledge import ViewerEvaluator
+from tiltyard_protocol.commands import END_PHASE, END_TURN, PASS_PRIORITY, PLAY_CARD
 
 OWN_GAMBIT = "gambit"
 _STREAM = "gambit"
@@ -20,8 +20,8 @@ _STREAM = "gambit"
 def decide(tx: Transaction, actor: str) -> Move | str:
     """Return a move, or the type of a command that yields."""
     moves, passes = battle_moves(tx, actor), passing_commands(tx)
-    in_window = bool(tx.rows[FLOW].window)
-    if tx.definition(actor).spec.publishes_intent and not in_window:
+    in_window = bool(tx.flow.window)
+    if tx.definition(actor).actor.publishes_intent and not in_window:
         move: Move | str | None = _follow_intent(tx, actor, moves)
     elif rows := _rows(tx, actor):
         move = _first_that_applies(tx, actor, rows, moves, passes)
@@ -39,7 +39,7 @@ def default_decision(tx: Transaction, moves: list[Move], passes: list[str]) -> M
     return _with_lists_filled(tx.sample(_STREAM, moves, 1)[0], [])
 
 
-def choose(tx: Transaction, actor: str, prefer: Formula | None, scope: Scope) -> list[Any]:
+def choose(tx: Transaction, actor: str, prefer: Formula | None, scope: Scope) -> list[object]:
     """Answer a choice: with the most preferred options, or else with as few of the first as will do."""
     choice = tx.choices[actor]
     if prefer:
@@ -53,18 +53,18 @@ def choose(tx: Transaction, actor: str, prefer: Formula | None, scope: Scope) ->
 
 def publish_intents(tx: Transaction) -> None:
     for actor in living(tx):
-        if tx.definition(actor).spec.publishes_intent and tx.rows[actor].actor.intent is None:
+        if tx.definition(actor).actor.publishes_intent and tx.rows[actor].actor.intent is None:
             known = ViewerEvaluator(tx, actor)
             for row in _rows(tx, actor):
                 if (
                     row.spec.action
                     and (targets := _targets_if_row_applies(tx, known, actor, row)) is not None
                 ):
-                    actors = [target for target in targets if target in tx.members(ACTORS)]
-                    tx.charge(len(targets) * len(tx.members(ACTORS)))
+                    actors = [target for target in targets if target in tx.actors]
+                    tx.charge(len(targets) * len(tx.actors))
                     intent = Intent(row.spec.action, tuple(actors[:1]))
-                    tx.update_actor(actor, intent=intent)
-                    tx.tell("intent.published", {"actorId": actor, "actionId": intent.action_id})
+                    tx.put_actor(actor, replace(tx.rows[actor].actor, intent=intent))
+                    tx.add_frame({"type": "intent.published", "actorId": actor, "actionId": intent.action_id})
                     break
 
 
@@ -80,7 +80,7 @@ def _follow_intent(tx: Transaction, actor: str, moves: list[Move]) -> Move | Non
     intent = tx.rows[actor].actor.intent
     if intent is None:
         return None
-    tx.update_actor(actor, intent=None)
+    tx.put_actor(actor, replace(tx.rows[actor].actor, intent=None))
     intended = [move for move in moves if move.action.id == intent.action_id]
     return _move_reaching(tx, intended, list(intent.targets)) or _move_reaching(tx, intended, [])
 
@@ -112,7 +112,7 @@ def _first_that_applies(
 
 def _targets_if_row_applies(
     tx: Transaction, known: ViewerEvaluator, actor: str, row: GambitRow
-) -> list[Any] | None:
+) -> list[object] | None:
     """The row's targets if it applies. A row that would read what the actor cannot see does not."""
     scope = scope_of(actor)
     tx.task = f"{tx.rows[actor].definition}.gambit", 0, scope
@@ -126,7 +126,7 @@ def _targets_if_row_applies(
     return targets if (targets or not row.target) and tx.roll_chance(_STREAM, chance) else None
 
 
-def _move_reaching(tx: Transaction, moves: list[Move], targets: list[Any]) -> Move | None:
+def _move_reaching(tx: Transaction, moves: list[Move], targets: list[object]) -> Move | None:
     """The first move that reaches the earliest of `targets`. One that takes no target always will do."""
     for target in targets:
         for move in moves:
@@ -139,7 +139,7 @@ def _move_reaching(tx: Transaction, moves: list[Move], targets: list[Any]) -> Mo
     )
 
 
-def _with_lists_filled(move: Move, preferred: list[Any]) -> Move:
+def _with_lists_filled(move: Move, preferred: list[object]) -> Move:
     """Fill the move's lists: with all that are preferred or, with no preference, as full as they may be."""
     scope = dict(move.scope)
     for parameter, options, minimum, maximum in move.unfilled_lists:

@@ -1,17 +1,13 @@
 """Who the game waits for, and what that actor may do."""
 
-from typing import Any
-
 from tiltyard_engine.battle.moves import Move, list_actions, to_legal_action
 from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.choices import list_to_choose
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
+from tiltyard_protocol.commands import CHOOSE, END_PHASE, END_TURN, PASS_PRIORITY
+from tiltyard_protocol.prompts import LegalAction
 
-END_TURN = "END_TURN"
-END_PHASE = "END_PHASE"
-PASS_PRIORITY = "PASS_PRIORITY"
-CHOOSE = "CHOOSE"
 PASSING_COMMANDS = (END_TURN, END_PHASE, PASS_PRIORITY)
 
 
@@ -36,7 +32,7 @@ def _must_choose(state: State, actor: str) -> bool:
 
 def action_types(tx: Transaction) -> tuple[str, ...]:
     """The types of command that the current phase or window allows."""
-    flow = tx.rows[FLOW]
+    flow = tx.flow
     allowed = tx.mode.phases[flow.phase].spec.actions
     if flow.window:
         return (*[type for type in allowed if type not in (END_TURN, END_PHASE)], PASS_PRIORITY)
@@ -56,7 +52,7 @@ def passing_commands(tx: Transaction) -> list[str]:
     return [type for type in action_types(tx) if type in PASSING_COMMANDS]
 
 
-def listed_actions(tx: Transaction, actor: str) -> list[dict[str, Any]]:
+def listed_actions(tx: Transaction, actor: str) -> list[LegalAction]:
     """The legal actions of one of the `deciders`, as they go on the wire."""
     if choice := tx.choices.get(actor):
         form = list_to_choose(tx, "chosen", list(choice.options), choice.minimum, choice.maximum)
@@ -64,4 +60,4 @@ def listed_actions(tx: Transaction, actor: str) -> list[dict[str, Any]]:
     if not tx.in_battle:
         return nodes.listed_actions(tx, actor)
     listed = [to_legal_action(tx, move) for move in battle_moves(tx, actor)]
-    return listed + [{"type": type, "payload": {"actorId": actor}} for type in passing_commands(tx)]
+    return listed + [LegalAction(type=type, payload={"actorId": actor}) for type in passing_commands(tx)]

@@ -3,18 +3,9 @@
 from collections.abc import Iterator
 
 from tiltyard_engine.model.errors import illegal
+from tiltyard_engine.model.rows import Entity, Zone
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import (
-    CARD_STATUSES,
-    EVERYONE,
-    FLOW,
-    PENDING_EFFECTS,
-    RUN,
-    STACK,
-    Entity,
-    State,
-    Zone,
-)
+from tiltyard_engine.model.state import CARD_STATUSES, EVERYONE, FLOW, PENDING_EFFECTS, RUN, STACK, State
 from tiltyard_engine.visibility.projection import zone_audience
 
 

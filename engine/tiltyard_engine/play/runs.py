@@ -1,6 +1,6 @@
 """Starting a run and its encounters, and where a run stands."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.modes import Participant
@@ -12,6 +12,8 @@ from tiltyard_engine.kernel.queries import is_campaign
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.model.checking import CheckContext, Checker
 from tiltyard_engine.model.errors import ContentFault, forbidden, illegal
+from tiltyard_engine.model.frames import Frame
+from tiltyard_engine.model.rows import Entity, Run, Zone, ZoneKey
 from tiltyard_engine.model.rules import Encounter, Rules, custom_battle_id, definition_key
 from tiltyard_engine.model.state import (
     ACTORS,
@@ -22,23 +24,21 @@ from tiltyard_engine.model.state import (
     SPECTATOR,
     SYSTEM,
     TABLE,
-    Entity,
-    Frame,
-    Run,
     State,
-    Zone,
 )
 from tiltyard_engine.play.driver import run_until_player_decides
 from tiltyard_engine.play.legality import deciding_actors, listed_actions
 from tiltyard_engine.play.payloads import StartEncounter
 from tiltyard_engine.visibility.fault_messages import rejection_for
 from tiltyard_engine.visibility.projection import project_outcome
+from tiltyard_protocol.prompts import LegalAction, Prompt
+from tiltyard_protocol.views import Outcome
 
 
 class RunStatus(NamedTuple):
     encounters: int
-    outcome: dict[str, Any] | None
-    run_outcome: dict[str, Any] | None
+    outcome: Outcome | None
+    run_outcome: Outcome | None
 
 
 def new_run(
@@ -53,11 +53,13 @@ def new_run(
     if mode_id not in rules.modes:
         raise illegal(unknown("mode", mode_id, rules.modes))
     mode, key = rules.modes[mode_id].spec, definition_key("mode", mode_id)
-    state: State = {
-        RUN: Run(mode_id, seed, _options(rules, mode_id, options or {}), encounter_id or ""),
-        TABLE: Entity(key, TABLE, TABLE, EVERYONE, TABLE, True, rules.definitions[key].pools),
-        ACTORS: Zone(()),
-    }
+    state = State(
+        {
+            RUN: Run(mode_id, seed, _options(rules, mode_id, options or {}), encounter_id or ""),
+            TABLE: Entity(key, ZoneKey(TABLE), TABLE, EVERYONE, TABLE, True, rules.definitions[key].pools),
+            ACTORS: Zone(()),
+        }
+    )
     tx = Transaction(rules, state, on_fault=on_fault)
     try:
         if encounter_id:
@@ -89,11 +91,11 @@ def start_encounter(tx: Transaction, sender: str, request: StartEncounter) -> No
     """Start the one encounter of a run that has no map."""
     if FLOW in tx.rows:
         # A client need not know that this mode opens its encounter by itself.
-        opens_by_itself = tx.mode.spec.opening_encounter_id and not tx.rows[RUN].only_encounter
+        opens_by_itself = tx.mode.spec.opening_encounter_id and not tx.run.only_encounter
         if opens_by_itself and request == StartEncounter():
             return
         raise illegal("this run's encounter has already started")
-    mode, run = tx.mode.spec, tx.rows[RUN]
+    mode, run = tx.mode.spec, tx.run
     if sender != SYSTEM:
         _check_allowed(tx, request)
     encounter_id = run.only_encounter or request.encounter_id or mode.opening_encounter_id
@@ -172,20 +174,16 @@ def _is_awaited(state: State, seat: str) -> bool:
 
 def legal_actions(
     rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None
-) -> list[dict[str, Any]]:
+) -> list[LegalAction]:
     return (
         listed_actions(Transaction(rules, state, on_fault=on_fault), seat) if _is_awaited(state, seat) else []
     )
 
 
-def prompt(
-    rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None
-) -> dict[str, Any] | None:
+def prompt(rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None) -> Prompt | None:
     if not _is_awaited(state, seat):
         return None
-    asked: dict[str, Any] = {
-        "legalActions": listed_actions(Transaction(rules, state, on_fault=on_fault), seat)
-    }
+    asked: Prompt = {"legalActions": listed_actions(Transaction(rules, state, on_fault=on_fault), seat)}
     return asked | {"text": state[PENDING_EFFECTS].choices[seat].text} if PENDING_EFFECTS in state else asked
 
 

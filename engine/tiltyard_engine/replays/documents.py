@@ -1,11 +1,12 @@
 """A replay as JSON, where the run's options stand at the top level."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from tiltyard_engine.model.errors import malformed
+from tiltyard_engine.model.values import normalize_json
 from tiltyard_protocol.patch import Json
 
 
@@ -36,29 +37,20 @@ class _Actions(Struct):
     actions: list[_Action]
 
 
-def read_replay(document: Any) -> Replay:
+def read_replay(document: object) -> Replay:
     """Raises a `malformed` rejection."""
     try:
-        document = _as_meant(document)
-        replay = msgspec.convert(document, Replay)
-        msgspec.convert(document, _Actions)
+        fields = msgspec.convert(normalize_json(document), Json)
+        replay = msgspec.convert(fields, Replay)
+        msgspec.convert(fields, _Actions)
     except (msgspec.ValidationError, RecursionError) as error:
         raise malformed(str(error)) from None
-    for key, value in document.items():
+    for key, value in fields.items():
         if key not in Replay.__struct_fields__:
             if not isinstance(value, str):
                 raise malformed(f"the option {key!r:.80} must be text")
             replay.options[key] = value
     return replay
-
-
-def _as_meant(value: Any) -> Any:
-    """Some clients can only write 3 as 3.0, and write a field that they have not set as null."""
-    if isinstance(value, dict):
-        return {key: _as_meant(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [_as_meant(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def replay_document(replay: Replay) -> Json:
@@ -77,5 +69,5 @@ def write_replay(replay: Replay) -> str:
     return f'{{\n{heading}  "actions": [\n{actions}\n  ]\n}}\n'
 
 
-def _one_line(value: Any) -> str:
+def _one_line(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()

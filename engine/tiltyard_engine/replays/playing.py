@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from tiltyard_engine.campaign.nodes import START_ENCOUNTER
 from tiltyard_engine.model.errors import Rejection, illegal
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import FLOW, OWNER, RUN, SYSTEM
-from tiltyard_engine.play.commands import ADVANCE, CHANGE_REVISION, CONCEDE
 from tiltyard_engine.play.runs import awaited_seats, is_unattended, new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
 from tiltyard_engine.replays.recording import Position
 from tiltyard_engine.visibility.views import Views
+from tiltyard_protocol.commands import ADVANCE, CHANGE_REVISION, CONCEDE, RESUME_CONTROL, START_ENCOUNTER
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.replays import payload_for
+from tiltyard_protocol.views import View
 
 
 class Unplayable(Exception):
@@ -31,8 +31,8 @@ class PlayedAction(NamedTuple):
 
     action: Json
     hashes: Json
-    before: Json
-    after: Json
+    before: View
+    after: View
     position: Position
 
     @property
@@ -78,7 +78,7 @@ def play_replay(
 
 def _play(position: Position, action: Json, revisions: Mapping[str, Rules]) -> PlayedAction:
     type = action["t"]
-    if action.get("seat") not in (OWNER, SYSTEM) and type not in (CONCEDE, "RESUME_CONTROL", CHANGE_REVISION):
+    if action.get("seat") not in (OWNER, SYSTEM) and type not in (CONCEDE, RESUME_CONTROL, CHANGE_REVISION):
         # A typed replay need not list what the server does while it waits for nobody.
         while is_unattended(position.state):
             position = position.after(SYSTEM, ADVANCE, {})

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec import Raw
 
-from tiltyard_engine.campaign.nodes import START_ENCOUNTER
 from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
@@ -14,6 +13,7 @@ from tiltyard_engine.play.runs import new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
 from tiltyard_engine.visibility.views import Views
 from tiltyard_protocol.canonical import canonical_encoder, view_hash
+from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.replays import action_for
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.state import FLOW, TABLE, Entity
+from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.state import FLOW, TABLE, zone_key
 
 
 class HiddenDeck(NamedTuple):
-    """A deck, and the blind spots that are filled from it."""
+    """A deck, and the hidden slots that are filled from it."""
 
     slots: list[Key]
     out_of_sight: list[Entity]
-    # Drawn from when there are more spots than that.
+    # Drawn from when there are more slots than that.
     spares: list[Entity]
 
 
@@ -27,8 +28,9 @@ def hidden_decks(tx: Transaction, hidden_slots: list[Key]) -> dict[str, HiddenDe
         slots.setdefault(zones.holder_of(tx, rows[slot].owner, cards.deck), []).append(slot)
     in_sight: dict[str, list[Entity]] = {}
     for row in rows.values():
-        is_card = type(row) is Entity and row.definition.startswith("card:") and not row.pending
-        if is_card and row.zone and not (tx.in_battle and row.zone.endswith(f"/{cards.library}")):
+        if type(row) is not Entity or not row.definition.startswith("card:") or row.pending:
+            continue
+        if row.zone and not (tx.in_battle and row.zone.endswith(f"/{cards.library}")):
             in_sight.setdefault(zones.holder_of(tx, row.owner, cards.deck), []).append(row)
     decks = {}
     for holder, own_slots in slots.items():
@@ -47,14 +49,14 @@ def _deck_of(tx: Transaction, holder: str) -> list[Entity]:
     spec, rows = tx.mode.spec, tx.rows
     if holder == TABLE:
         return [card for zone in spec.zones for card in zones.new_cards(tx, zone.cards)]
-    library = [rows[card] for card in tx.members(f"{holder}/{spec.cards.library}")]
+    library = [rows[card] for card in tx.members(zone_key(holder, spec.cards.library))]
     if library and all(card.definition for card in library):
         return library
     participants = tx.rules.battles[rows[FLOW].encounter].spec.participants if FLOW in rows else ()
     for participant in (*spec.party, *participants):
         if participant.instance_id == holder and participant.zones is not None:
             return [card for listed in participant.zones.values() for card in zones.new_cards(tx, listed)]
-    return zones.new_cards(tx, tx.definition(holder).spec.deck)
+    return zones.new_cards(tx, tx.definition(holder).actor.deck)
 
 
 def _without(tx: Transaction, deck: list[Entity], seen: list[Entity]) -> list[Entity]:

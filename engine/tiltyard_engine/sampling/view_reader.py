@@ -2,22 +2,11 @@
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from tiltyard_engine.kernel.queries import heroes
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rules import EXECUTE_ACTION, PLAY_CARD, Definition, Rules, definition_key
-from tiltyard_engine.model.state import (
-    CARD_STATUSES,
-    EVERYONE,
-    FLOW,
-    NOBODY,
-    PENDING_EFFECTS,
-    RUN,
-    TABLE,
-    WINDOW_REOPENS,
+from tiltyard_engine.model.rows import (
     Actor,
     Choice,
     Entity,
@@ -29,21 +18,41 @@ from tiltyard_engine.model.state import (
     Pool,
     Run,
     Scope,
-    State,
     Task,
     Zone,
+    ZoneKey,
+    replace,
 )
-from tiltyard_engine.visibility.projection import Json, zone_audience
+from tiltyard_engine.model.rules import Definition, Rules, definition_key
+from tiltyard_engine.model.state import (
+    CARD_STATUSES,
+    ENTITY_COUNTER,
+    EVERYONE,
+    FLOW,
+    NOBODY,
+    NOWHERE,
+    PENDING_EFFECTS,
+    RUN,
+    TABLE,
+    WINDOW_REOPENS,
+    CounterKey,
+    State,
+    handle_counter,
+)
+from tiltyard_engine.visibility.projection import zone_audience
+from tiltyard_protocol import views
+from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD
+from tiltyard_protocol.patch import Json
 
 
 class ViewReader:
-    """The rows that a view fixes. Each hidden entity is a blind spot: a row that has only its place."""
+    """The rows that a view fixes. Each hidden entity gets a slot: a row that has only its place."""
 
-    def __init__(self, rules: Rules, view: Json) -> None:
+    def __init__(self, rules: Rules, view: views.View) -> None:
         self._rules = rules
-        self.rows: State = {RUN: _run(view["run"])}
+        self.rows = State({RUN: _run(view["run"])})
         self.hidden_slots: list[Key] = []
-        self.unordered: list[str] = []
+        self.unordered: list[ZoneKey] = []
         self._mode = rules.modes[view["run"]["modeId"]]
         self._keys: dict[str, Key] = {handle: handle for handle in view["entities"] if "@" not in handle}
         self._placed: dict[str, list[Key]] = {}
@@ -56,43 +65,47 @@ class ViewReader:
             self.rows[self._keys[handle]] = self._entity(handle, shown)
         if "flow" in view:
             self.rows[FLOW] = _flow(view["flow"])
-        for key, shown in sorted(view["zones"].items()):
-            members = tuple(self._members(key, shown))
+        card_statuses: list[Key] = []
+        for key, zone in sorted(view["zones"].items()):
+            members = self._members(ZoneKey(key), zone)
             if "@" in key:
-                key, members = CARD_STATUSES, (*self.rows.get(CARD_STATUSES, Zone(())).members, *members)
-            self.rows[key] = Zone(members)
-        for status in self.rows.get(CARD_STATUSES, Zone(())).members:
+                card_statuses += members
+            else:
+                self.rows[key] = Zone(tuple(members))
+        if card_statuses:
+            self.rows[CARD_STATUSES] = Zone(tuple(card_statuses))
+        for status in card_statuses:
             bearer = self._keys[self.rows[status].zone.partition("/")[0]]
             self.rows[status] = replace(
                 self.rows[status], zone=CARD_STATUSES, owner=self.rows[bearer].owner, bearer=bearer
             )
         if "choosers" in view:
-            self.rows[PENDING_EFFECTS] = self._work(view["choosers"], view.get("choice"))
+            self.rows[PENDING_EFFECTS] = self._pending_effects(view["choosers"], view.get("choice"))
         tx = Transaction(rules, self.rows)
         if tx.in_battle:
             rested = {hero: _as_before_battle(tx, hero) for hero in heroes(tx)}
             self.rows[RUN] = replace(self.rows[RUN], heroes=rested)
 
-    def _count(self, counter: str) -> int:
-        number: int = self.rows.get(counter, 0) + 1
+    def _count(self, counter: CounterKey) -> int:
+        number = self.rows.get(counter, 0) + 1
         self.rows[counter] = number
         return number
 
     def _new_key(self, handle: str = "") -> Key:
         if handle:
-            counter = f"$ids:{_seen_by(handle)}"
+            counter = handle_counter(_seen_by(handle))
             self.rows[counter] = max(self.rows.get(counter, 0), int(handle.partition("@")[2]))
-        return Ref.numbered(self._count("$ids"))
+        return Ref.numbered(self._count(ENTITY_COUNTER))
 
     def _placeholder(self, handle: str = "", definition: str = "") -> Key:
         """Stands for an entity that the view names but does not hold."""
         key, seen_by = self._new_key(handle), _seen_by(handle) if handle else NOBODY
         self.rows[key] = Entity(
-            definition or definition_key("mode", self._mode.spec.mode_id), "", TABLE, seen_by, handle
+            definition or definition_key("mode", self._mode.spec.mode_id), NOWHERE, TABLE, seen_by, handle
         )
         return key
 
-    def _named(self, value: Any, definition: str = "") -> Any:
+    def _named(self, value: object, definition: str = "") -> object:
         """The key of the entity that a value names, or else the value."""
         if type(value) is not str:
             return value
@@ -100,7 +113,7 @@ class ViewReader:
             self._keys[value] = self._placeholder(value, definition)
         return self._keys.get(value, value)
 
-    def _entity(self, handle: str, shown: Json) -> Entity:
+    def _entity(self, handle: str, shown: views.EntityView) -> Entity:
         kind, pending = shown["kind"], shown.get("pending")
         if pending:
             kind = {PLAY_CARD: "card", EXECUTE_ACTION: "ability"}.get(pending["type"], "action")
@@ -115,7 +128,7 @@ class ViewReader:
         holder = pending["actorId"] if pending else shown["zone"].partition("/")[0]
         return Entity(
             key,
-            shown["zone"],
+            ZoneKey(shown["zone"]),
             holder if "@" in handle else handle,
             _seen_by(handle),
             handle,
@@ -160,7 +173,7 @@ class ViewReader:
             scope["paid"] = shown["paid"]
         return PendingAction(shown["type"], key, scope, shown["costOptionId"], shown)
 
-    def _members(self, key: str, shown: Json) -> list[Key]:
+    def _members(self, key: ZoneKey, shown: views.ZoneView) -> list[Key]:
         if "ids" in shown:
             return [self._keys[handle] for handle in shown["ids"]]
         # What a choice has revealed of a pile is most likely its top.
@@ -170,14 +183,16 @@ class ViewReader:
         holder, _, zone = key.partition("/")
         seen_by = zone_audience(self._mode.zones[zone], holder)
         while len(members) < shown["count"]:
-            handle = f"{seen_by}@{self._count(f'$ids:{seen_by}')}" if seen_by else ""
+            handle = f"{seen_by}@{self._count(handle_counter(seen_by))}" if seen_by else ""
             slot = self._new_key()
             self.rows[slot] = Entity("", key, holder, seen_by, handle, zone == self._mode.spec.cards.library)
             self.hidden_slots.append(slot)
             members.append(slot)
         return members
 
-    def _work(self, choosers: Json, shown: Json | None) -> PendingEffects:
+    def _pending_effects(
+        self, choosers: dict[str, views.ChooserView], shown: views.ChoiceView | None
+    ) -> PendingEffects:
         own, chooser, agenda = Choice("", (), 0, 0), "", []
         if shown:
             chooser = shown["actorId"]
@@ -188,18 +203,18 @@ class ViewReader:
             agenda.append((_CLOSE_CHOICES, 0, {"self": self._placeholder()}))
         open_choices = {}
         for actor, status in sorted(choosers.items()):
-            choice = own if actor == chooser else self._like(own, chooser, actor)
+            choice = own if actor == chooser else self._guess_choice(own, chooser, actor)
             open_choices[actor] = (
                 replace(choice, answer=choice.options[: choice.minimum]) if status["answered"] else choice
             )
         return PendingEffects(tuple(agenda), open_choices, (), (), True)
 
-    def _like(self, choice: Choice, chooser: str, other: str) -> Choice:
+    def _guess_choice(self, choice: Choice, chooser: str, other: str) -> Choice:
         """Another actor's choice, taken to be the viewer's with that actor's own zones."""
         options = [option for option in choice.options if type(option) is not Ref]
         for zone in dict.fromkeys(self.rows[option].zone for option in choice.options if type(option) is Ref):
             if (
-                theirs := self.rows.get(zone.replace(f"{chooser}/", f"{other}/", 1))
+                theirs := self.rows.get(ZoneKey(zone.replace(f"{chooser}/", f"{other}/", 1)))
             ) and theirs is not self.rows[zone]:
                 options += [member for member in theirs.members if self.rows[member].seen_by != NOBODY]
         return Choice(
@@ -213,7 +228,7 @@ class ViewReader:
         definition = max(
             (key for key in self._rules.definitions if block.startswith(key)), key=len, default=""
         )
-        scope = {
+        scope: Scope = {
             name: self._named(handle, definition if name == "self" else "") for name, handle in known.items()
         }
         source, holder = scope.get("source", chooser), self.rows[scope.get("self", TABLE)]
@@ -234,11 +249,11 @@ def _seen_by(handle: str) -> str:
     return (handle.partition("@")[0] if "@" in handle else "") or EVERYONE
 
 
-def _outcome(shown: Json | None) -> Outcome | None:
+def _outcome(shown: views.Outcome | None) -> Outcome | None:
     return Outcome(tuple(shown["winners"]), tuple(shown["losers"]), shown["reason"]) if shown else None
 
 
-def _run(shown: Json) -> Run:
+def _run(shown: views.RunView) -> Run:
     return Run(
         shown["modeId"],
         "",
@@ -254,7 +269,7 @@ def _run(shown: Json) -> Run:
     )
 
 
-def _flow(shown: Json) -> Flow:
+def _flow(shown: views.FlowView) -> Flow:
     return Flow(
         shown["encounterId"],
         round=shown["round"],
@@ -275,7 +290,7 @@ def _flow(shown: Json) -> Flow:
     )
 
 
-def _actor(shown: Json) -> Actor:
+def _actor(shown: views.EntityView) -> Actor:
     automatic, intent = shown["controller"] == "AI", shown.get("intent")
     return Actor(
         shown["sideId"],

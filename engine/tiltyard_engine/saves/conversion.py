@@ -3,24 +3,13 @@
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from tiltyard_content.schema.base import without_patterns
 from tiltyard_engine.model.errors import illegal, malformed
-from tiltyard_engine.model.format_1 import upgrade_rows
+from tiltyard_engine.model.format_1 import upgrade_state
+from tiltyard_engine.model.rows import Entity, Flow, PendingEffects, Run, Zone, replace
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import (
-    ENGINE_VERSION,
-    FLOW,
-    PENDING_EFFECTS,
-    RUN,
-    Entity,
-    Flow,
-    PendingEffects,
-    Run,
-    State,
-    Zone,
-)
+from tiltyard_engine.model.state import ENGINE_VERSION, FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_engine.saves.references import FROM_JSON, TO_JSON
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
 from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
@@ -31,7 +20,7 @@ _HEADING = ("format", "engine", "pack", "revision", "checksum")
 
 
 def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VERSION) -> Save:
-    state = TO_JSON.rows(state)
+    state = TO_JSON.state(state)
     fields = {
         "format": SAVE_FORMAT,
         "engine": engine,
@@ -62,7 +51,7 @@ def checksum(save: Save) -> str:
     )
 
 
-def read_save(document: Any) -> Save:
+def read_save(document: object) -> Save:
     """Check the shape of parsed JSON. Raises `Rejection`."""
     format = document.get("format") if isinstance(document, dict) else None
     if type(format) is int and not 1 <= format <= SAVE_FORMAT:
@@ -91,13 +80,11 @@ def load_save(rules: Rules, save: Save) -> State:
 
 
 def _state_of(save: Save) -> State:
-    state: State = msgspec.convert(save.entities, dict[Any, Entity], from_attributes=True)
+    state = State(msgspec.convert(save.entities, dict[Any, Entity], from_attributes=True))
     state.update([*[(key, Zone(members)) for key, members in save.zones.items()], *save.counters.items()])
-    for key, row, shape in (
-        (RUN, save.run, Run),
-        (FLOW, save.flow, Flow),
-        (PENDING_EFFECTS, save.work, PendingEffects),
-    ):
-        if row:
-            state[key] = msgspec.convert(row, shape, from_attributes=True)
-    return upgrade_rows(state) if save.format == 1 else FROM_JSON.rows(state)
+    state[RUN] = msgspec.convert(save.run, Run, from_attributes=True)
+    if save.flow:
+        state[FLOW] = msgspec.convert(save.flow, Flow, from_attributes=True)
+    if save.work:
+        state[PENDING_EFFECTS] = msgspec.convert(save.work, PendingEffects, from_attributes=True)
+    return upgrade_state(state) if save.format == 1 else FROM_JSON.state(state)

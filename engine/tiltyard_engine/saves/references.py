@@ -1,7 +1,5 @@
 """References in a save's JSON: `{"$ref": "#12"}`, which no text or object of a pack can be taken for."""
 
-from typing import Any
-
 from tiltyard_engine.model.references import Ref, parse_key
 from tiltyard_engine.model.row_mapping import RowMapping
 
@@ -10,7 +8,7 @@ _REFERENCE = "$ref"
 _OBJECT = "$object"
 
 
-def _written(value: Any) -> Any:
+def _written(value: object) -> object:
     if type(value) is list:
         return [_written(item) for item in value]
     if type(value) is dict:
@@ -19,17 +17,17 @@ def _written(value: Any) -> Any:
     return {_REFERENCE: str(value)} if type(value) is Ref else value
 
 
-def _read(value: Any) -> Any:
-    match value:
-        case list():
-            return [_read(item) for item in value]
-        case {"$ref": str(text)} if len(value) == 1 and type(key := parse_key(text)) is Ref:
+def _read(value: object) -> object:
+    if type(value) is list:
+        return [_read(item) for item in value]
+    if type(value) is not dict:
+        return value
+    match list(value.items()):
+        case [("$ref", str(text))] if type(key := parse_key(text)) is Ref:
             return key
-        case {"$object": dict(fields)} if len(value) == 1:
-            return {key: _read(item) for key, item in fields.items()}
-        case dict():
-            return {key: _read(item) for key, item in value.items()}
-    return value
+        case [("$object", dict(fields))]:
+            value = fields
+    return {name: _read(item) for name, item in value.items()}
 
 
 TO_JSON = RowMapping(str, _written)

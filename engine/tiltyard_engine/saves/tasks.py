@@ -1,11 +1,11 @@
 """Checks the effects that a save has left to run, and the variables that the engine itself will read."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, TABLE, Entity, Scope, State
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, TABLE, State
 
 # The variables that each of the engine's own blocks needs. Those of a pack need `_OF_A_PACK`.
 _OF_A_PACK = ("self", "source", "target")
@@ -54,18 +54,18 @@ def scope_flaws(rules: Rules, state: State, scope: Scope, may_be_gone: bool = Fa
     """With `may_be_gone`, `self` may have left the game, as the card of a pending action can."""
     actors = (TABLE, *state[ACTORS].members)
 
-    def is_entity(value: Any) -> bool:
+    def is_entity(value: object) -> bool:
         return value in actors or (
             type(value) is Ref and (may_be_gone or isinstance(state.get(value), Entity))
         )
 
-    def are_actors(value: Any) -> bool:
+    def are_actors(value: object) -> bool:
         return type(value) is list and all(item in actors for item in value)
 
-    def are_amounts(value: Any) -> bool:
+    def are_amounts(value: object) -> bool:
         return type(value) is dict and all(type(amount) in (int, float) for amount in value.values())
 
-    checks: dict[str, Callable[[Any], bool]] = {
+    checks: dict[str, Callable[[object], bool]] = {
         "self": is_entity,
         "source": lambda value: value in actors,
         "targets": lambda value: (

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from tiltyard_content.schema.base import Id
 from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW_TURN
@@ -10,6 +9,7 @@ from tiltyard_engine.campaign.nodes import AT_NODE, IN_BATTLE
 from tiltyard_engine.mechanics.statuses import BEARER_KINDS
 from tiltyard_engine.model.references import Key, Ref, parse_key
 from tiltyard_engine.model.resources import make_pool
+from tiltyard_engine.model.rows import Entity, Zone
 from tiltyard_engine.model.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
 from tiltyard_engine.model.state import (
     ACTORS,
@@ -22,9 +22,8 @@ from tiltyard_engine.model.state import (
     RUN,
     STACK,
     TABLE,
-    Entity,
     State,
-    Zone,
+    handle_counter,
 )
 from tiltyard_engine.model.values import MAX_VALUE_DEPTH, normalize_number
 from tiltyard_engine.play.revisions import missing_from_rules
@@ -59,11 +58,11 @@ def key_flaws(save: Save) -> Iterator[str]:
             yield f"{key!r} cannot name a counter"
 
 
-def value_flaws(value: Any, path: str, depth: int = 0) -> Iterator[str]:
+def value_flaws(value: object, path: str, depth: int = 0) -> Iterator[str]:
     """What a view cannot hold, or what clients in other languages would hash otherwise."""
     if value is None:
         yield f"{path} is null"
-    elif type(value) in (int, float) and normalize_number(value) != value:
+    elif isinstance(value, int | float) and normalize_number(value) != value:
         yield f"{path} is too small or too large a number"
     elif depth > _MAX_DEPTH:
         yield f"{path} is nested too deep"
@@ -145,7 +144,7 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield "is neither a seat nor the AI's"
     if row.zone and (row.pending is not None) != (row.zone == STACK):
         yield "is a pending action only in part"
-    if row.zone and definition.kind == "status" and not 1 <= row.stacks <= definition.spec.max_stacks:
+    if row.zone and definition.kind == "status" and not 1 <= row.stacks <= definition.status.max_stacks:
         yield f"cannot have {row.stacks} stacks"
     yield from _resources(rules, row)
     if row.pending:
@@ -219,7 +218,7 @@ def _has_fitting_handle(state: State, key: Key, row: Entity) -> bool:
         return row.handle == ("" if type(key) is Ref else key)
     prefix = "" if row.seen_by == EVERYONE else re.escape(row.seen_by)
     match = re.fullmatch(f"{prefix}@({_NUMBER})", row.handle)
-    return match is not None and int(match[1]) <= state.get(f"$ids:{row.seen_by}", 0)
+    return match is not None and int(match[1]) <= state.get(handle_counter(row.seen_by), 0)
 
 
 def _run(rules: Rules, state: State) -> Iterator[str]:

@@ -1,37 +1,44 @@
 """Turns a step into the command that a client would send."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
 from tiltyard_content.shapes import fold
 from tiltyard_engine.battle.moves import actions_of_type, bind, options_of
-from tiltyard_engine.campaign.nodes import ENTER_NODE, START_ENCOUNTER
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.rules import ENTITY_FIELDS, EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
+from tiltyard_engine.model.rules import ENTITY_FIELDS
 from tiltyard_engine.model.state import SYSTEM
-from tiltyard_engine.play.commands import ADVANCE, COMMANDS
-from tiltyard_engine.play.legality import CHOOSE
+from tiltyard_engine.play.commands import COMMANDS, Sender
 from tiltyard_engine.play.payloads import Payload
 from tiltyard_engine.play.runs import awaited_seats, legal_actions, seats
 from tiltyard_engine.scenarios.failure import failure
 from tiltyard_engine.scenarios.naming import all_names, entities_named
 from tiltyard_engine.visibility.knowledge import to_wire_value
+from tiltyard_protocol.commands import (
+    CHOOSE,
+    ENTER_NODE,
+    EXECUTE_ACTION,
+    PLAY_CARD,
+    START_ENCOUNTER,
+    TAKE_OFFER,
+)
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
 
-_FROM_THE_SERVER = (ADVANCE, "EXPIRE", "SET_CONTROLLER", "STALL")
 _ALWAYS_ENTITIES = {"targetIds", *ENTITY_FIELDS.values()}
 _ALWAYS_LISTS = ("targetIds", "chosen")
 
 # For each field of a payload and each name given for it, the values that the name may mean.
-Meanings = dict[str, list[list[Any]]]
+Meanings = dict[str, list[list[object]]]
 
 
 class Command(NamedTuple):
     seat: str
     type: str
-    payload: dict[str, Any]
+    payload: Json
 
 
 def command_of(tx: Transaction, step: Step) -> Command | None:
@@ -39,7 +46,7 @@ def command_of(tx: Transaction, step: Step) -> Command | None:
     type, fields = _read(tx, step)
     if type is None:
         return None
-    seat = SYSTEM if type in _FROM_THE_SERVER else _sender(tx, step.by)
+    seat = SYSTEM if type in COMMANDS and COMMANDS[type].sender == Sender.SERVER else _sender(tx, step.by)
     meanings = {
         field: [_meanings(tx, seat, field, name) for name in _listed(names)]
         for field, names in fields.items()
@@ -105,7 +112,7 @@ def _listed(names: Names) -> tuple[Name, ...]:
     return names if isinstance(names, tuple) else (names,)
 
 
-def _meanings(tx: Transaction, seat: str, field: str, name: Name) -> list[Any]:
+def _meanings(tx: Transaction, seat: str, field: str, name: Name) -> list[object]:
     entities = entities_named(tx, seat, name)
     word = str(name).rpartition(":")[2].partition("+")[0]
     # A misspelt name must not pass for the refusal that a scenario expects.
@@ -117,7 +124,7 @@ def _meanings(tx: Transaction, seat: str, field: str, name: Name) -> list[Any]:
     return [*filter(None, [to_wire_value(tx, entity) for entity in entities]), name]
 
 
-def _fit(action: dict[str, Any], meanings: Meanings) -> dict[str, Any] | None:
+def _fit(action: LegalAction, meanings: Meanings) -> Json | None:
     """The payload of a legal action, if it can be read as the step."""
     payload, lists = dict(action["payload"]), {form["field"]: form for form in action.get("choose", ())}
     for field, form in lists.items():
@@ -132,7 +139,7 @@ def _fit(action: dict[str, Any], meanings: Meanings) -> dict[str, Any] | None:
     return payload
 
 
-def _pick(each: list[list[Any]], options: list[Any]) -> list[Any] | None:
+def _pick(each: list[list[object]], options: list[object]) -> list[object] | None:
     """A different option for each name. Those with the fewest meanings choose first."""
     left, picks = list(options), {}
     for index in sorted(range(len(each)), key=lambda index: len(each[index])):
@@ -143,12 +150,12 @@ def _pick(each: list[list[Any]], options: list[Any]) -> list[Any] | None:
     return [picks[index] for index in range(len(each))]
 
 
-def _first_meanings(each: list[list[Any]]) -> list[Any]:
+def _first_meanings(each: list[list[object]]) -> list[object]:
     everything = list(dict.fromkeys(meaning for meanings in each for meaning in meanings))
     return _pick(each, everything) or [meanings[0] for meanings in each]
 
 
-def _completed(tx: Transaction, seat: str, type: str, payload: dict[str, Any]) -> dict[str, Any]:
+def _completed(tx: Transaction, seat: str, type: str, payload: Json) -> Json:
     """Fills in what the step left out, so that the refusal gives the real reason."""
     field = ENTITY_FIELDS.get(type)
     for entity, action in actions_of_type(tx, seat, type) if seat != SYSTEM else ():

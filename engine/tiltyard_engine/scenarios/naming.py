@@ -1,14 +1,14 @@
 """Entities as a designer names them: "p2", "strike", "strike+1", "hand[0]", "p2:discard[-1]"."""
 
 import re
-from typing import Any
 
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.scenarios import Name
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.state import ACTORS, TABLE, Zone
+from tiltyard_engine.model.rows import Zone
+from tiltyard_engine.model.state import TABLE, zone_key
 from tiltyard_engine.scenarios.failure import failure
 from tiltyard_engine.visibility.projection import can_see
 
@@ -19,7 +19,7 @@ def entities_named(tx: Transaction, seat: str, name: Name) -> list[Key]:
     """Every entity that the name may mean, those in the seat's hand and its own first."""
     if not isinstance(name, str):
         return []
-    holders = [*tx.members(ACTORS), TABLE]
+    holders = [*tx.actors, TABLE]
     if name in holders:
         return [name]
     holder, _, own_name = name.rpartition(":")
@@ -43,7 +43,7 @@ def entities_named(tx: Transaction, seat: str, name: Name) -> list[Key]:
 def _at(tx: Transaction, holder: str, zone: str, index: int) -> Key:
     if zone not in tx.mode.zones:
         raise failure(unknown("zone", zone, tx.mode.zones))
-    members = tx.members(f"{TABLE}/{zone}") if zone in ("actors", "stack") else contents(tx, holder, zone)
+    members = tx.members(zone_key(TABLE, zone)) if zone in ("actors", "stack") else contents(tx, holder, zone)
     if not -len(members) <= index < len(members):
         raise failure(f"there is no {zone}[{index}]: it holds {with_names(tx, list(members))}")
     return members[index]
@@ -57,10 +57,10 @@ def names_of(tx: Transaction, entity: Key) -> tuple[str, str]:
 
 
 def all_names(tx: Transaction) -> list[str]:
-    return [*tx.members(ACTORS), *(d.id.rpartition("/")[2] for d in tx.rules.definitions.values())]
+    return [*tx.actors, *(d.id.rpartition("/")[2] for d in tx.rules.definitions.values())]
 
 
-def with_names(tx: Transaction, value: Any) -> Any:
+def with_names(tx: Transaction, value: object) -> object:
     """A value with names in place of the keys of entities."""
     if isinstance(value, list):
         return [with_names(tx, item) for item in value]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from math import isclose
-from typing import Any
 
 import msgspec
 
@@ -13,14 +12,16 @@ from tiltyard_engine.battle.moves import actions_of_type
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Rules
-from tiltyard_engine.model.state import ACTORS, SYSTEM, TABLE, Entity, State
+from tiltyard_engine.model.state import ACTORS, SYSTEM, TABLE, State
 from tiltyard_engine.play.commands import step as send
 from tiltyard_engine.scenarios.commands import Command, command_of
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import entities_named, names_of, with_names
 from tiltyard_engine.scenarios.setups import set_up
 from tiltyard_engine.scenarios.staging import evaluate, run_effects
+from tiltyard_protocol.commands import STALL
 
 # A fault of content or a malformed command counts as the expected refusal only when it is named.
 _ORDINARY_REFUSALS = ("illegal", "forbidden")
@@ -108,7 +109,7 @@ def _send(tx: Transaction, command: Command, step: Step) -> State:
         if not _is_expected(rejection, reason, step.refused):
             wanted = f", not for {step.refused!r}" if isinstance(step.refused, str) else ""
             raise failure(f"{what} was refused as {rejection.code}: {reason}{wanted}") from None
-        return send(rules, state, SYSTEM, "STALL", {}, record=False)[0] if rejection.stalls else state
+        return send(rules, state, SYSTEM, STALL, {}, record=False)[0] if rejection.stalls else state
     if step.refused:
         raise failure(f"{what} was accepted", "refused")
     return after
@@ -146,14 +147,15 @@ def _compare(rules: Rules, state: State, expectations: Expectations) -> None:
         raise InvalidPack([Fault(("expect",), message) for message in messages])
 
 
-def _matches(tx: Transaction, actual: Any, expected: Any) -> bool:
+def _matches(tx: Transaction, actual: object, expected: object) -> bool:
     if isinstance(actual, list) and isinstance(expected, list):
         return len(actual) == len(expected) and all(map(_matches, [tx] * len(actual), actual, expected))
     if isinstance(actual, float) and isinstance(expected, int | float):
         return isclose(actual, expected, rel_tol=0, abs_tol=1e-9)
-    is_entity = isinstance(actual, str | Ref) and isinstance(tx.rows.get(actual), Entity)
-    return bool(actual == expected) or (is_entity and expected in names_of(tx, actual))
+    if isinstance(actual, str | Ref) and isinstance(tx.rows.get(actual), Entity):
+        return actual == expected or expected in names_of(tx, actual)
+    return actual == expected
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     return msgspec.json.encode(value).decode()

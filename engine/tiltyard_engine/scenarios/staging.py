@@ -16,12 +16,14 @@ from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.errors import ContentFault, illegal
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, SYSTEM, TABLE, Scope, State
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, SYSTEM, TABLE, State
 from tiltyard_engine.play.commands import step
 from tiltyard_engine.play.driver import run_until_player_decides
 from tiltyard_engine.play.runs import new_run, seats
 from tiltyard_engine.visibility.fault_messages import rejection_for
+from tiltyard_protocol.commands import START_ENCOUNTER
 
 _SET_UP = "set-up"
 
@@ -44,7 +46,7 @@ def start_game(
     if FLOW in state or state[RUN].stage:
         return state
     payload = {"participants": msgspec.json.decode(msgspec.json.encode(participants))} if participants else {}
-    return step(rules, state, SYSTEM, "START_ENCOUNTER", payload, False, on_fault)[0]
+    return step(rules, state, SYSTEM, START_ENCOUNTER, payload, False, on_fault)[0]
 
 
 def evaluate(rules: Rules, state: State, formula: str) -> Any:

@@ -2,6 +2,7 @@
 
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault, Rejection
+from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.state import State
 from tiltyard_engine.visibility.projection import can_see
 
@@ -14,8 +15,8 @@ def describe_fault(
     culprit = f"mode:{tx.mode.spec.mode_id}"
     if place := fault.place or (tx.task and (tx.task[0], tx.task[2].get("self"))):
         label, entity = place
-        row = entity and ((before or {}).get(entity) or tx.rows.get(entity))
-        if viewer is not None and row and not can_see(viewer, row.seen_by):
+        row = (before and before.get(entity)) or tx.rows.get(entity)
+        if viewer is not None and isinstance(row, Entity) and not can_see(viewer, row.seen_by):
             culprit = "a hidden card"
         elif not label.startswith("$"):
             culprit = label

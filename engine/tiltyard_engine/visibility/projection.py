@@ -1,38 +1,33 @@
 """The allow-list: everything of a state or a frame that a viewer may know is written out here."""
 
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any
+from typing import cast
 
 from tiltyard_content.schema.modes import Zone as ZoneSpec
+from tiltyard_engine.model.frames import Calculation, Frame, Trace
 from tiltyard_engine.model.references import Key, Ref, holds_reference
 from tiltyard_engine.model.resources import field_of
-from tiltyard_engine.model.rules import STATUSES, Mode, Rules
-from tiltyard_engine.model.state import (
-    CARD_STATUSES,
-    EVERYONE,
-    NOBODY,
-    RUN,
-    TABLE,
-    WINDOW_REOPENS,
-    Calculation,
+from tiltyard_engine.model.rows import (
     Entity,
     Flow,
-    Frame,
     Outcome,
     PendingEffects,
     Pool,
     Row,
     Run,
-    State,
     Task,
-    Trace,
     Zone,
 )
+from tiltyard_engine.model.rules import STATUSES, Mode, Rules
+from tiltyard_engine.model.state import CARD_STATUSES, EVERYONE, NOBODY, RUN, TABLE, WINDOW_REOPENS, State
+from tiltyard_protocol import views
+from tiltyard_protocol.frames import CalculationTrace, MutationTrace
+from tiltyard_protocol.frames import Frame as WireFrame
 
-Json = dict[str, Any]
 Place = tuple[str, str, str]
 """An audience, a section of the view ("" for its top level) and a name in it."""
-Entries = dict[Place, Json]
+Entries = dict[Place, Mapping[str, object]]
 
 
 def can_see(viewer: str, seen_by: str) -> bool:
@@ -46,8 +41,8 @@ def zone_audience(zone: ZoneSpec, holder: str) -> str:
     return holder if zone.owner != "Count" and holder != TABLE else NOBODY
 
 
-def zone_visibility(mode: Mode, zone_key: str, viewer: str) -> str:
-    holder, _, zone = zone_key.partition("/")
+def zone_visibility(mode: Mode, key: str, viewer: str) -> str:
+    holder, _, zone = key.partition("/")
     spec = mode.zones[zone]
     return spec.owner if holder == viewer else spec.others
 
@@ -60,20 +55,20 @@ def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
         return {(row.seen_by, "entities", row.handle): _entity(rules, rows, row)}
     if type(row) is Zone:
         if key == CARD_STATUSES:
-            return _attached_statuses(rows, row)
+            return _card_statuses(rows, row)
         return _zone(rules.modes[rows[RUN].mode], rows, str(key), row)
     if type(row) is Flow:
         return {(EVERYONE, "", "flow"): _flow(row)}
     if type(row) is Run:
         return {(EVERYONE, "", "run"): _run(row)}
     if type(row) is PendingEffects:
-        return _work(rows, row)
+        return _choices(rows, row)
     return {}
 
 
-def _entity(rules: Rules, rows: State, row: Entity) -> Json:
+def _entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
     definition = rules.definitions[row.definition]
-    shown: Json = {
+    shown: views.EntityView = {
         "kind": "pending" if row.pending else definition.kind,
         "definitionId": definition.id,
         "zone": f"{rows[row.bearer].handle}/{STATUSES}" if row.bearer else row.zone,
@@ -92,14 +87,18 @@ def _entity(rules: Rules, rows: State, row: Entity) -> Json:
         shown["row"] = actor.row
         shown["column"] = actor.column
         if actor.automatic:
-            shown |= _truthy(policyId=actor.policy, seat=actor.seat, lastAction=actor.last_action)
+            shown["policyId"] = actor.policy
+            if actor.seat:
+                shown["seat"] = True
+            if actor.last_action:
+                shown["lastAction"] = actor.last_action
         if actor.intent:
             shown["intent"] = {"actionId": actor.intent.action_id, "targetIds": list(actor.intent.targets)}
     elif definition.kind == "status":
         resources = shown.setdefault("resources", {})
-        resources["stacks"] = {"current": row.stacks, "minimum": 0, "maximum": definition.spec.max_stacks}
+        resources["stacks"] = {"current": row.stacks, "minimum": 0, "maximum": definition.status.max_stacks}
         if row.duration is not None:
-            longest = max(row.duration, definition.spec.duration or 0)
+            longest = max(row.duration, definition.status.duration or 0)
             resources["duration"] = {"current": row.duration, "minimum": 0, "maximum": longest}
     if definition.upgrade:
         shown["upgrade"] = definition.upgrade
@@ -115,7 +114,7 @@ def _entity(rules: Rules, rows: State, row: Entity) -> Json:
 
 
 @lru_cache(maxsize=4096)
-def _pool(pool: Pool) -> Json:
+def _pool(pool: Pool) -> views.PoolView:
     """Equal pools share one object, which lets a diff skip them at a glance."""
     return {"current": pool.current, "minimum": pool.minimum, "maximum": pool.maximum}
 
@@ -123,32 +122,36 @@ def _pool(pool: Pool) -> Json:
 def _zone(mode: Mode, rows: State, key: str, row: Zone) -> Entries:
     holder, _, zone = key.partition("/")
     spec = mode.zones[zone]
-    public: Json = {"count": len(row.members)}
-    if spec.others != "Count":
-        public |= _listing(rows, row, spec.others)
-    entries = {(EVERYONE, "zones", key): public}
+    public = _zone_as_seen(rows, row, spec.others)
+    entries: Entries = {(EVERYONE, "zones", key): public}
     if spec.owner != spec.others and holder != TABLE:
-        entries[holder, "zones", key] = public | _listing(rows, row, spec.owner)
+        entries[holder, "zones", key] = public | _zone_as_seen(rows, row, spec.owner)
     return entries
 
 
-def _attached_statuses(rows: State, attached: Zone) -> Entries:
+def _zone_as_seen(rows: State, zone: Zone, visibility: str) -> views.ZoneView:
+    if visibility == "Count":
+        return {"count": len(zone.members)}
+    ids = [rows[member].handle for member in zone.members]
+    return (
+        {"count": len(ids), "ids": ids}
+        if visibility == "Order"
+        else {"count": len(ids), "unorderedIds": sorted(ids)}
+    )
+
+
+def _card_statuses(rows: State, attached: Zone) -> Entries:
     """Each card that has statuses holds a zone of them, for those who see the card."""
     ids: dict[Place, list[str]] = {}
     for status in [rows[member] for member in attached.members]:
-        if status.seen_by != NOBODY:
+        if status.bearer and status.seen_by != NOBODY:
             zone = f"{rows[status.bearer].handle}/{STATUSES}"
             ids.setdefault((status.seen_by, "zones", zone), []).append(status.handle)
-    return {place: {"count": len(listed), "ids": listed} for place, listed in ids.items()}
+    return {place: views.ZoneView(count=len(listed), ids=listed) for place, listed in ids.items()}
 
 
-def _listing(rows: State, zone: Zone, how: str) -> Json:
-    ids = [rows[member].handle for member in zone.members]
-    return {"ids": ids} if how == "Order" else {"unorderedIds": sorted(ids)}
-
-
-def _flow(row: Flow) -> Json:
-    shown: Json = {
+def _flow(row: Flow) -> views.FlowView:
+    shown: views.FlowView = {
         "encounterId": row.encounter,
         "round": row.round,
         "turn": row.turn,
@@ -167,56 +170,71 @@ def _flow(row: Flow) -> Json:
     if row.actions_taken:
         shown["actionsTaken"] = row.actions_taken
     if row.ties:
-        shown |= _truthy(scores=row.scores, gauges=row.gauges, ties=list(row.ties))
+        shown["ties"] = list(row.ties)
+        if row.scores:
+            shown["scores"] = row.scores
+        if row.gauges:
+            shown["gauges"] = row.gauges
     if row.extra_turns or row.activation != row.turn:
-        shown |= _truthy(
-            activation=row.activation, extraTurns=list(row.extra_turns), isExtraTurn=row.is_extra_turn
-        )
+        if row.activation:
+            shown["activation"] = row.activation
+        if row.extra_turns:
+            shown["extraTurns"] = list(row.extra_turns)
+        if row.is_extra_turn:
+            shown["isExtraTurn"] = True
     if row.outcome:
         shown["outcome"] = project_outcome(row.outcome)
     return shown
 
 
-def _run(row: Run) -> Json:
-    return {"modeId": row.mode} | _truthy(
-        options=row.options,
-        onlyEncounterId=row.only_encounter,
-        encounters=row.encounters,
-        stage=row.stage,
-        path=list(row.path),
-        choiceId=row.choice,
-        lingering=list(row.lingering),
-        statistics=row.statistics,
-        outcome=row.outcome and project_outcome(row.outcome),
-    )
+def _run(row: Run) -> Mapping[str, object]:
+    shown: views.RunView = {
+        "modeId": row.mode,
+        "options": row.options,
+        "onlyEncounterId": row.only_encounter,
+        "encounters": row.encounters,
+        "path": list(row.path),
+        "choiceId": row.choice,
+        "lingering": list(row.lingering),
+        "statistics": row.statistics,
+    }
+    if row.stage:
+        shown["stage"] = row.stage
+    if row.outcome:
+        shown["outcome"] = project_outcome(row.outcome)
+    return {name: value for name, value in shown.items() if value}
 
 
-def project_outcome(outcome: Outcome) -> Json:
+def project_outcome(outcome: Outcome) -> views.Outcome:
     return {"winners": list(outcome.winners), "losers": list(outcome.losers), "reason": outcome.reason}
 
 
-def _work(rows: State, row: PendingEffects) -> Entries:
-    answered = {chooser: {"answered": choice.answer is not None} for chooser, choice in row.choices.items()}
+def _choices(rows: State, row: PendingEffects) -> Entries:
+    answered = {
+        chooser: views.ChooserView(answered=choice.answer is not None)
+        for chooser, choice in row.choices.items()
+    }
     entries: Entries = {(EVERYONE, "", "choosers"): answered}
     for chooser, choice in row.choices.items():
         if choice.answer is None:
             options = [rows[option].handle if type(option) is Ref else option for option in choice.options]
             tasks = [known for task in row.agenda if (known := _task(rows, task, chooser))]
-            shown = {
+            shown: views.ChoiceView = {
                 "actorId": chooser,
                 "text": choice.text,
                 "options": options,
                 "min": choice.minimum,
                 "max": choice.maximum,
+                "then": tasks[-_MAX_TASKS_SHOWN:],
             }
-            entries[chooser, "", "choice"] = shown | {"then": tasks[-_MAX_TASKS_SHOWN:]}
+            entries[chooser, "", "choice"] = shown
     return entries
 
 
 _MAX_TASKS_SHOWN = 16
 
 
-def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
+def _task(rows: State, task: Task, viewer: str) -> list[object] | None:
     """What follows a choice, so that a bot can search past it. Any variable may have been read from a
     hidden card, so only the entities that a task is for are kept, and a task for a hidden one is dropped."""
     block, index, scope = task
@@ -232,58 +250,54 @@ def _task(rows: State, task: Task, viewer: str) -> list[Any] | None:
     return [block, index, shown]
 
 
-def _truthy(**fields: Any) -> Json:
-    return {name: value for name, value in fields.items() if value}
-
-
-def project_frame(frame: Frame, viewer: str, details: bool = False) -> Json:
+def project_frame(frame: Frame, viewer: str, details: bool = False) -> WireFrame:
     """A frame without its patch. The caller has checked that the viewer is in its audience."""
-    shown = {"type": frame.type, **frame.facts}
+    # Its facts were checked against its type when it was made.
+    shown: WireFrame = {"type": frame.type, **frame.facts}  # type: ignore[typeddict-item]
     if viewer in frame.secrets:
-        shown |= frame.secrets[viewer]
-    if details and frame.trace:
-        shown |= _trace(frame.trace, viewer)
+        shown.update(cast(WireFrame, frame.secrets[viewer]))
+    if details and (trace := frame.trace):
+        mutation = _mutation(trace, viewer)
+        shown["effectSteps"] = [mutation["mutationId"]]
+        shown["calculations"] = [_calculation(trace.calculation, viewer)] if trace.calculation else []
+        shown["applications"] = [mutation]
     return shown
 
 
-def _trace(trace: Trace, viewer: str) -> Json:
-    record, mutation = trace.record, trace.record.mutation
-    knows_cause = can_see(viewer, trace.seen_by)
-    application = {
-        "mutationId": mutation.mutation_id if knows_cause else "hidden",
+def _mutation(trace: Trace, viewer: str) -> MutationTrace:
+    applied, mutation = trace.applied, trace.applied.mutation
+    return {
+        "mutationId": mutation.mutation_id if can_see(viewer, trace.seen_by) else "hidden",
         "resourceId": mutation.resource,
         "field": mutation.field,
         "operation": mutation.operation,
         "value": mutation.value,
-        "before": field_of(record.before, mutation.field),
-        "after": field_of(record.after, mutation.field),
-    }
-    calculations = [_calculation(trace.calculation, viewer)] if trace.calculation else []
-    return {
-        "effectSteps": [application["mutationId"]],
-        "calculations": calculations,
-        "applications": [application],
+        "before": field_of(applied.before, mutation.field),
+        "after": field_of(applied.after, mutation.field),
     }
 
 
-def _calculation(calculation: Calculation, viewer: str) -> Json:
+def _calculation(calculation: Calculation, viewer: str) -> CalculationTrace:
     known = [line for line in calculation.contributions if can_see(viewer, line.seen_by)]
-    shown: Json = {"pipelineId": calculation.pipeline, "base": calculation.base, "value": calculation.value}
-    shown["contributions"] = [
-        {
-            "bucket": line.bucket,
-            "sourceKind": line.source_kind,
-            "sourceId": line.source_id,
-            "entityId": line.handle,
-            "value": line.value,
-            "effectiveValue": line.effective,
-        }
-        for line in known
-    ]
-    secret = {line.bucket for line in calculation.contributions} - {line.bucket for line in known}
-    shown["buckets"] = [
-        {"bucket": bucket, "operation": operation, "value": value}
-        for bucket, operation, value in calculation.buckets
-        if bucket not in secret
-    ]
-    return shown
+    secret_buckets = {line.bucket for line in calculation.contributions} - {line.bucket for line in known}
+    return {
+        "pipelineId": calculation.pipeline,
+        "base": calculation.base,
+        "value": calculation.value,
+        "contributions": [
+            {
+                "bucket": line.bucket,
+                "sourceKind": line.source_kind,
+                "sourceId": line.source_id,
+                "entityId": line.handle,
+                "value": line.value,
+                "effectiveValue": line.effective,
+            }
+            for line in known
+        ],
+        "buckets": [
+            {"bucket": bucket, "operation": operation, "value": value}
+            for bucket, operation, value in calculation.buckets
+            if bucket not in secret_buckets
+        ],
+    }

@@ -1,25 +1,30 @@
 """Every viewer's view of a run, kept up to date by projecting and comparing only the rows that change."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import cast
 
 from msgspec import Raw
 
-from tiltyard_engine.kernel.recording import MAX_FRAME_ENTITIES, STATE_CHANGED, Changes
+from tiltyard_engine.kernel.recording import MAX_FRAME_ENTITIES, STATE_CHANGED
+from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Row
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import EVERYONE, Frame, State
-from tiltyard_engine.visibility.projection import Entries, Json, Place, project, project_frame
+from tiltyard_engine.model.state import EVERYONE, State
+from tiltyard_engine.visibility.projection import Entries, Place, project, project_frame
 from tiltyard_protocol.canonical import canonical_json, view_hash
-from tiltyard_protocol.patch import diff
+from tiltyard_protocol.frames import Frame as WireFrame
+from tiltyard_protocol.patch import Json, diff
+from tiltyard_protocol.views import View
 
-Layer = dict[str, dict[str, Any]]
+Layer = dict[str, dict[str, object]]
 """Sections of a view, for one audience."""
-Patches = list[tuple[Place, Any]]
+Patches = list[tuple[Place, object]]
 """What changes in each place. An actor's patch comes after everyone's of the same name, and covers it."""
 
 
 class ViewUpdate:
-    """One command's frames, ready to be told to any viewer."""
+    """One command's frames, from which each viewer's own are made."""
 
     __slots__ = ("_frames", "_patches")
 
@@ -27,8 +32,8 @@ class ViewUpdate:
         self._frames = frames
         self._patches = patches
 
-    def frames(self, viewer: str, details: bool = False) -> list[Json]:
-        frames = []
+    def frames(self, viewer: str, details: bool = False) -> list[WireFrame]:
+        frames: list[WireFrame] = []
         for frame, changes in zip(self._frames, self._patches, strict=True):
             if frame.audience != EVERYONE and frame.audience != viewer:
                 continue
@@ -51,7 +56,7 @@ class ViewUpdate:
         return frames
 
 
-def _take_own_entities(patch: Json, changes: Patches, viewer: str) -> list[Json]:
+def _take_own_entities(patch: Json, changes: Patches, viewer: str) -> list[WireFrame]:
     """Move a viewer's own entities to short frames of their own. Everyone's were split when recorded."""
     own = sorted(
         name for (audience, section, name), _ in changes if (audience, section) == (viewer, "entities")
@@ -71,14 +76,14 @@ class Views:
 
     def __init__(self, rules: Rules, state: State) -> None:
         self._rules = rules
-        self._rows: State = {}
+        self._rows = State()
         self._entries: dict[Key, Entries] = {}
         # Each entry is encoded once for all the hashes that cover it, and only when one is asked for.
         self._encoded: dict[str, Layer] = {}
-        self._unencoded: dict[Place, Json | None] = {}
+        self._unencoded: dict[Place, object] = {}
         self._apply_changes(state)
 
-    def view(self, viewer: str) -> Json:
+    def view(self, viewer: str) -> View:
         """Later commands leave it as it is. The caller must not change it.
 
         It is sorted because the order of the rows would let a viewer tell one copy of a card from another.
@@ -89,7 +94,7 @@ class Views:
                 if audience in layers:
                     layers[audience].setdefault(section, {})[name] = shown
         view = _overlay(layers[EVERYONE], layers[viewer])
-        return {name: dict(sorted(part.items())) for name, part in sorted(view.items())}
+        return cast(View, {name: dict(sorted(part.items())) for name, part in sorted(view.items())})
 
     def hash(self, viewer: str) -> str:
         encoded = self._encoded
@@ -112,9 +117,10 @@ class Views:
         first = self._apply_changes(self._rows | frames[0].rows)
         return ViewUpdate(frames, [first, *(self._apply_changes(frame.rows) for frame in frames[1:])])
 
-    def _apply_changes(self, changes: Changes) -> Patches:
+    def _apply_changes(self, changes: Mapping[Key, Row | None]) -> Patches:
         rules, rows, known, unencoded = self._rules, self._rows, self._entries, self._unencoded
-        rows.update(changes)
+        # The rows that are gone are deleted below.
+        rows.update(changes)  # type: ignore[arg-type]
         patches: Patches = []
         for key, row in changes.items():
             if row is None:

@@ -2,7 +2,9 @@
 
 from rich.text import Text
 
+from tiltyard_protocol.frames import ActionTaken, EngineFrame, ResourceChanged
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.views import EntityView, Outcome, View
 
 # The kinds of definition that frames name, and the field that holds each one's id.
 NAMED = {
@@ -23,7 +25,7 @@ class Commentary:
             for definition in pack.get(kind, ())
         }
 
-    def introduce(self, view: Json) -> list[Text]:
+    def introduce(self, view: View) -> list[Text]:
         actors = {id: row for id, row in view["entities"].items() if "sideId" in row}
         lines = [
             Text(f"{id} is {self._name(row['definitionId'], 'entities')}: {self._pools(row)}")
@@ -31,22 +33,20 @@ class Commentary:
         ]
         return [*lines, _turn(view)] if "activeId" in view["flow"] else lines
 
-    def tell(self, frame: Json, view: Json) -> Text | None:
+    def tell(self, frame: EngineFrame, view: View) -> Text | None:
         """`view` has the frame's patch. Frames that only move things about get no line."""
-        actor, definition = frame.get("actorId"), frame.get("definitionId", "")
         match frame["type"]:
             case "turn.started":
                 return _turn(view)
             case "card.played":
-                return Text(
-                    f"  {actor} plays {self._name(definition, 'cards')}{self._aim(frame, view)}", "cyan"
-                )
+                card = self._name(frame["definitionId"], "cards")
+                return Text(f"  {frame['actorId']} plays {card}{self._aim(frame, view)}", "cyan")
             case "action.taken":
-                action = self._name(definition, "abilities", "actions")
-                return Text(f"  {actor} uses {action}{self._aim(frame, view)}", "cyan")
+                action = self._name(frame["definitionId"], "abilities", "actions")
+                return Text(f"  {frame['actorId']} uses {action}{self._aim(frame, view)}", "cyan")
             case "combat.reaction.fizzled":
-                action = self._name(definition, "cards", "abilities", "actions")
-                return Text(f"    {actor}'s {action} fizzles ({frame['reason']})", "magenta")
+                action = self._name(frame["definitionId"], "cards", "abilities", "actions")
+                return Text(f"    {frame['actorId']}'s {action} fizzles ({frame['reason']})", "magenta")
             case "resource.changed" if frame["reason"] == "cost":
                 resource = self._name(frame["resourceId"], "resources")
                 return Text(
@@ -58,16 +58,16 @@ class Commentary:
                 status = self._name(frame["statusId"], "statuses")
                 return Text(f"    {frame['targetId']} has {status} {frame['after']}")
             case "actor.spawned":
-                return Text(f"    {actor} joins the fight")
+                return Text(f"    {frame['actorId']} joins the fight")
             case "actor.defeated":
-                return Text(f"    {actor} falls", "bold red")
+                return Text(f"    {frame['actorId']} falls", "bold red")
         return None
 
-    def conclude(self, outcome: Json) -> Text:
+    def conclude(self, outcome: Outcome) -> Text:
         verdict = f"{' and '.join(outcome['winners'])} wins" if outcome["winners"] else "It is a draw"
         return Text(f"\n{verdict} ({outcome['reason']}).", "bold")
 
-    def _change(self, frame: Json, view: Json) -> Text | None:
+    def _change(self, frame: ResourceChanged, view: View) -> Text | None:
         before, after = frame["before"], frame["after"]
         if before == after:
             return None
@@ -75,15 +75,15 @@ class Commentary:
         whose = self._entity(frame["targetId"], view)
         return Text(f"    {whose}'s {what}: {before} -> {after}", "red" if after < before else "green")
 
-    def _aim(self, frame: Json, view: Json) -> str:
+    def _aim(self, frame: ActionTaken, view: View) -> str:
         targets = [self._entity(id, view) for id in frame.get("targetIds", ()) if id != frame["actorId"]]
         return f" at {', '.join(targets)}" if targets else ""
 
-    def _entity(self, id: str, view: Json) -> str:
+    def _entity(self, id: str, view: View) -> str:
         row = view["entities"].get(id)
         return id if not row or "sideId" in row else self._name(row["definitionId"], *NAMED)
 
-    def _pools(self, row: Json) -> str:
+    def _pools(self, row: EntityView) -> str:
         pools = row.get("resources", {}).items()
         return ", ".join(f"{self._name(id, 'resources')} {pool['current']}" for id, pool in pools)
 
@@ -91,5 +91,5 @@ class Commentary:
         return next((str(self._names[kind, id]) for kind in kinds if (kind, id) in self._names), id)
 
 
-def _turn(view: Json) -> Text:
+def _turn(view: View) -> Text:
     return Text(f"\nTurn {view['flow']['turn']}: {view['flow']['activeId']}", "bold")

@@ -3,7 +3,8 @@
 from weakref import WeakSet
 
 from tiltyard_client import Api, Connection
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.commands import TAKE_OFFER
+from tiltyard_protocol.prompts import LegalAction
 
 
 class Companion(Connection):
@@ -11,12 +12,12 @@ class Companion(Connection):
     run_id: str
 
     @property
-    def legal_actions(self) -> list[Json]:
+    def legal_actions(self) -> list[LegalAction]:
         """Empty while a person can choose the road or answer a story, which one does for all."""
         actions, run = super().legal_actions, self.view.get("run", {})
         if run.get("stage") == "map":
             deciders = self.view["zones"]["table/actors"]["ids"]
-        elif {action["type"] for action in actions} == {"TAKE_OFFER"}:
+        elif {action["type"] for action in actions} == {TAKE_OFFER}:
             deciders = run["lingering"]
         else:
             return actions

@@ -4,12 +4,17 @@ import asyncio
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from typing import cast
 
 from rich.console import Console
 
 from tiltyard_client import Api, Connection, complete, play
+from tiltyard_protocol.commands import END_TURN, PASS_PRIORITY
+from tiltyard_protocol.frames import EngineFrame
 from tiltyard_protocol.messages import Resolution
-from tiltyard_protocol.patch import Json, merge
+from tiltyard_protocol.patch import merge
+from tiltyard_protocol.prompts import LegalAction
+from tiltyard_protocol.views import View
 from tiltyard_server.cli.commentary import Commentary
 from tiltyard_server.cli.house_bot import SearchingBot
 from tiltyard_server.process import serving
@@ -44,9 +49,9 @@ async def exhibit(encounter_id: str, content: tuple[Path, ...], pace: float, por
 async def _fight(seat: Connection, pace: float) -> None:
     chance = Random()
 
-    async def eager(view: Json, actions: list[Json]) -> Json:
+    async def eager(view: View, actions: list[LegalAction]) -> LegalAction:
         """Does something whenever it can."""
-        moves = [action for action in actions if action["type"] not in ("END_TURN", "PASS_PRIORITY")]
+        moves = [action for action in actions if action["type"] not in (END_TURN, PASS_PRIORITY)]
         if moves:
             await asyncio.sleep(pace)
         return complete(chance.choice(moves or actions), chance)
@@ -65,7 +70,7 @@ async def _follow(spectator: Connection, commentary: Commentary, console: Consol
         if isinstance(update, Resolution):
             for frame in update.frames:
                 view = merge(view, frame.get("patch", {}))
-                if told := commentary.tell(frame, view):
+                if told := commentary.tell(cast(EngineFrame, frame), view):
                     console.print(told)
         else:
             view = update.view

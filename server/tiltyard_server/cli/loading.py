@@ -168,7 +168,9 @@ class Load:
         for socket, head in table.prompted.items():
             if head["sequence"] == table.sequence and not table.is_over:
                 action = complete(self._random.choice(head["prompt"]["legalActions"]), self._random)
-                command = Command(str(uuid.uuid4()), head["sequence"], head["step"], **action)
+                command = Command(
+                    str(uuid.uuid4()), head["sequence"], head["step"], action["type"], action["payload"]
+                )
                 table.pending = command.command_id, due
                 with suppress(ConnectionClosed):
                     await socket.send(encode(command), text=True)

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -28,6 +28,7 @@ from tiltyard_engine.replays import (
     write_replay,
 )
 from tiltyard_engine.saves import make_save
+from tiltyard_protocol.commands import CHANGE_REVISION
 from tiltyard_protocol.patch import Json, differences
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.packs.revisions import Revision, from_folders
@@ -53,7 +54,7 @@ class Replaying:
     def open(cls, file: Path, content: list[Path]) -> Self:
         """Play on `content` if there is any, else on the replay's own revision, else on a shipped pack."""
         replay = _read(file)
-        named = [replay.revision, *(a.get("revision") for a in replay.actions if a["t"] == "CHANGE_REVISION")]
+        named = [replay.revision, *(a.get("revision") for a in replay.actions if a["t"] == CHANGE_REVISION)]
         beside = [kept for id in dict.fromkeys(map(str, named)) if (kept := _beside(file, id))]
         # Only the pack of that name, to spare reading the others.
         shipped = [folder for folder in shipped_packs() if replay.pack in (None, folder.name)]
@@ -188,7 +189,7 @@ def _rows(played: PlayedAction) -> Json:
     return {key: value for key, value in save.items() if key != "checksum"}
 
 
-def _changes(before: Json, after: Json) -> Iterator[str]:
+def _changes(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
     found = list(differences(before, after))
     for path, old, new in found[:_MOST_LINES]:
         yield f"  {'.'.join(path)}: {_text(old)} -> {_text(new)}"

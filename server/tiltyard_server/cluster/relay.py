@@ -3,10 +3,11 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from typing import cast
 
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.messages import RESTARTING, Command
-from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.refusal import ErrorCode, Refusal
 from tiltyard_server.cluster.followers import LEASES_A_REMINDER, RETRY_SECONDS
 from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.cluster.news import (
@@ -171,5 +172,5 @@ def _accepted(answer: News) -> News:
     if answer.code in (MOVED, "unavailable"):
         raise StoreUnavailable("the run's host cannot commit to it")
     if answer.code:
-        raise Refusal(answer.code, answer.message)
+        raise Refusal(cast(ErrorCode, answer.code), answer.message)
     return answer

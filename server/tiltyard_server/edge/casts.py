@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.patch import Json
@@ -11,7 +12,7 @@ from tiltyard_server.settings import Limits
 
 def require_modest_cast(command: Command, limits: Limits) -> None:
     """Whatever is misshapen in the payload is the engine's to refuse."""
-    if command.type != "START_ENCOUNTER":
+    if command.type != START_ENCOUNTER:
         return
     cast = [_fields(one) for one in _items(command.payload.get("participants"))]
     if len(cast) > limits.participants:

@@ -4,8 +4,10 @@ from typing import Any
 
 import msgspec
 
+from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import encode_rows
-from tiltyard_engine.model.state import OWNER, RUN, SPECTATOR, Frame, State, Zone
+from tiltyard_engine.model.rows import Zone
+from tiltyard_engine.model.state import OWNER, RUN, SPECTATOR, State
 from tiltyard_engine.saves import load_save, read_save
 from tiltyard_protocol.history import DerivedRun, Origin
 from tiltyard_protocol.refusal import Refusal

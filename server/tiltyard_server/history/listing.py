@@ -11,6 +11,7 @@ from tiltyard_protocol.history import JournalItem, Page, Paging, StoredResolutio
 from tiltyard_protocol.messages import Resolution
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.views import View
 from tiltyard_server.history.past import Past
 from tiltyard_server.runs.entries import Entry
 from tiltyard_server.runs.scene import Change
@@ -59,10 +60,10 @@ def journal_item(change: Change, holder: str) -> JournalItem:
     )
 
 
-def _participants(view: Json) -> list[Json]:
+def _participants(view: View) -> list[Json]:
     actors = {id: view["entities"][id] for id in view["zones"]["table/actors"]["ids"]}
     shown = ("definitionId", "sideId", "controller", "resources")
-    return [{"instanceId": id} | {k: row[k] for k in shown if k in row} for id, row in actors.items()]
+    return [{"instanceId": id} | {k: v for k, v in row.items() if k in shown} for id, row in actors.items()]
 
 
 async def resolution(past: Past, command_id: str, sequence: int | None) -> StoredResolution:

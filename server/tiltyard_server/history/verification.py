@@ -1,20 +1,15 @@
 """Proves a journal by executing its commands again, on the revisions that it names."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from msgspec import DecodeError
 
 from tiltyard_engine import Rejection, Rules, Views, new_run, run_status, seats, step
-from tiltyard_engine.model.state import (
-    ENGINE_VERSION,
-    RUN,
-    SPECTATOR,
-    Frame,
-    State,
-    apply_frames,
-    count_steps,
-)
+from tiltyard_engine.model.frames import Frame, apply_frames, count_steps
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.state import ENGINE_VERSION, RUN, SPECTATOR, State
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import origin_of
@@ -75,9 +70,9 @@ class _Proof:
     node: Node
     journal: Journal
     previous: Entry = field(default_factory=lambda: BEFORE_ALL)
-    state: State = field(default_factory=dict)
+    state: State = field(default_factory=State)
     # What this engine has made of an earlier one's commands. Only its views are held against the journal.
-    state_made: State = field(default_factory=dict)
+    state_made: State = field(default_factory=State)
     views: Views | None = None
     executed: int = 0
 
@@ -199,5 +194,5 @@ def _require_same_rows(a: State, b: State, message: str) -> None:
         raise _Differs(message, _first_difference(a, b))
 
 
-def _first_difference(a: State, b: State) -> str | None:
+def _first_difference(a: Mapping[Key, object], b: Mapping[Key, object]) -> str | None:
     return min((str(key) for key in a.keys() | b.keys() if a.get(key) != b.get(key)), default=None)

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.refusal import ErrorCode
 from tiltyard_server.edge.callers import Callers
 from tiltyard_server.http import admin, content, history, lobby, probes, reads, runs, schemas, table
 from tiltyard_server.http.exchange import KEY_HEADER, answer, route
@@ -85,7 +86,7 @@ def build_app(node: Node, callers: Callers | None = None) -> Starlette:
 
 async def _no_such_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    code = "not_found" if error.status_code == 404 else "malformed"
+    code: ErrorCode = "not_found" if error.status_code == 404 else "malformed"
     response = answer(Error(code, error.detail), error.status_code)
     response.headers.update(error.headers or {})
     return response

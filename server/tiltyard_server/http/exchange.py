@@ -15,7 +15,7 @@ from starlette.routing import Route, compile_path
 from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.reading import parse, shaped
-from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.refusal import ErrorCode, Refusal
 from tiltyard_server.edge.addresses import Headers
 from tiltyard_server.edge.budget import OverLimit
 from tiltyard_server.edge.callers import Caller
@@ -85,7 +85,9 @@ class Exchange:
 
     def admit_creation(self) -> None:
         if self.node.settings.creator_key and not has_key(self.node, self.request.headers):
-            code = "forbidden" if self.bearer or KEY_HEADER in self.request.headers else "unauthorized"
+            code: ErrorCode = (
+                "forbidden" if self.bearer or KEY_HEADER in self.request.headers else "unauthorized"
+            )
             raise Refusal(code, "on this server, creating a run needs the creator key")
         self.caller.admit_creation()
 
@@ -95,7 +97,7 @@ class Exchange:
 
     def require_admin(self) -> None:
         if not self.by_admin:
-            code = "forbidden" if self.bearer else "unauthorized"
+            code: ErrorCode = "forbidden" if self.bearer else "unauthorized"
             raise Refusal(code, "this needs the admin key, which `tiltyard admin-key` prints")
 
     def holder(self) -> str:

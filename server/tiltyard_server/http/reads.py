@@ -7,6 +7,7 @@ from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.bodies import Action
 from tiltyard_protocol.messages import Snapshot
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import Evaluation, LegalAction
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.http.exchange import Exchange
 from tiltyard_server.runs.scene import Scene
@@ -64,15 +65,15 @@ async def _seated(exchange: Exchange) -> tuple[Scene, str]:
     return await exchange.find(lambda scene, holder: (scene, scene.viewer(holder)))
 
 
-def _hand(scene: Scene, seat: str) -> list[Json]:
+def _hand(scene: Scene, seat: str) -> list[Evaluation]:
     return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat)
 
 
-async def _evaluated(scene: Scene, seat: str, card: Json) -> Json:
-    return card | {"actions": await _previewed(scene, seat, card["actions"])}
+async def _evaluated(scene: Scene, seat: str, card: Evaluation) -> Evaluation:
+    return {**card, "actions": await _previewed(scene, seat, card["actions"])}
 
 
-async def _previewed(scene: Scene, seat: str, listed: list[Json]) -> list[Json]:
+async def _previewed(scene: Scene, seat: str, listed: list[LegalAction]) -> list[LegalAction]:
     """Each costs as much as a command, and there may be hundreds, so the games get a turn after each."""
     previewed = []
     for action in listed:

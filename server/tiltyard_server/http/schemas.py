@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import msgspec
 from starlette.routing import BaseRoute, Route
@@ -12,19 +12,22 @@ from starlette.routing import BaseRoute, Route
 from tiltyard_engine.saves import Save
 from tiltyard_protocol import shapes
 from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.frames import EngineFrame, Frame
 from tiltyard_protocol.messages import ClientMessage, Command, PassSettings, ServerMessage
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import Prompt
+from tiltyard_protocol.views import Outcome, View
 from tiltyard_server.http.descriptions import DESCRIPTIONS, Description, description_key
 from tiltyard_server.http.exchange import Exchange
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 # The fields of a snapshot or a resolution that the server holds as plain JSON.
 _SHAPES = {
-    "view": shapes.View,
-    "frames": list[shapes.Frame],
-    "prompt": shapes.Prompt,
-    "outcome": shapes.Outcome,
-    "runOutcome": shapes.Outcome,
+    "view": View,
+    "frames": list[Frame],
+    "prompt": Prompt,
+    "outcome": Outcome,
+    "runOutcome": Outcome,
 }
 _SECURITY: dict[str, list[Json]] = {
     "nobody": [],
@@ -92,7 +95,15 @@ def openapi_document(routes: tuple[tuple[str, str], ...]) -> Json:
 
 @cache
 def socket_schema() -> Json:
-    schemas, components = _generate([ClientMessage, ServerMessage, shapes.Part], "#/$defs/{name}")
+    frames = get_args(EngineFrame)
+    schemas, components = _generate([ClientMessage, ServerMessage, shapes.Part, *frames], "#/$defs/{name}")
+    components["Frame"]["allOf"] = [
+        {
+            "if": {"properties": {"type": {"enum": list(get_args(get_type_hints(frame)["type"]))}}},
+            "then": schemas[frame],
+        }
+        for frame in frames
+    ]
     sides = {
         "ClientMessage": {"anyOf": schemas[ClientMessage]["anyOf"]},
         "ServerMessage": {"anyOf": [*schemas[ServerMessage]["anyOf"], schemas[shapes.Part]]},

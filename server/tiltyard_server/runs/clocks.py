@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tiltyard_content.schema.modes import Clock
 from tiltyard_engine import awaited_seats, seats
 from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, RUN, State
+from tiltyard_protocol.commands import EXPIRE, PASS_PRIORITY
 from tiltyard_protocol.patch import Json
 from tiltyard_server.runs.entries import Entry
 
@@ -67,7 +68,7 @@ class Clocks(Struct, frozen=True, array_like=True, gc=False):
         is_window = spec.window_seconds and (
             PENDING_EFFECTS in state or (flow and flow.window and not flow.outcome)
         )
-        mover = entry.payload.get("seatId") if entry.type == "EXPIRE" else entry.seat
+        mover = entry.payload.get("seatId") if entry.type == EXPIRE else entry.seat
         full = Time(
             spec.turn_seconds or (0 if spec.bank_seconds else inf),
             spec.window_seconds or inf,
@@ -78,7 +79,7 @@ class Clocks(Struct, frozen=True, array_like=True, gc=False):
             time = self.times.get(seat, full)
             is_asked_anew = seat == mover or entry.choices.get(seat) == (entry.sequence, entry.step)
             # A seat that plays over HTTP has not left, but the server may be what passes for it.
-            is_playing = seat == entry.seat and entry.type != "PASS_PRIORITY" and time.grace < inf
+            is_playing = seat == entry.seat and entry.type != PASS_PRIORITY and time.grace < inf
             times[seat] = Time(
                 full.turn if is_new_encounter or turn != self.turn else time.turn,
                 full.window if is_asked_anew or time.running != "window" else time.window,

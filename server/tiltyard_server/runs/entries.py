@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from zlib_ng import zlib_ng
 
 from tiltyard_engine import Views
-from tiltyard_engine.model.format_1 import upgrade_frames, upgrade_rows
+from tiltyard_engine.model.format_1 import upgrade_frames, upgrade_state
+from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import Key, encode_rows, row_decoder
-from tiltyard_engine.model.state import ENGINE_VERSION, SPECTATOR, Frame, Row, State
+from tiltyard_engine.model.rows import Row
+from tiltyard_engine.model.state import ENGINE_VERSION, SPECTATOR, State
 from tiltyard_protocol.canonical import view_hash
 
 # Part of the format: readers work out where the checkpoints are.
@@ -77,7 +79,7 @@ def frames_of(entry: Entry, before: State) -> list[Frame]:
 def state_of(checkpoint: bytes, entry: Entry) -> State:
     """A checkpoint in today's format. `entry` is the one that it was committed with."""
     state: State = _decode_state(checkpoint)
-    return upgrade_rows(state) if entry.format == 1 else state
+    return upgrade_state(state) if entry.format == 1 else state
 
 
 def with_current_hashes(entry: Entry, views: Views) -> Entry:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tiltyard_engine import Rejection
 from tiltyard_engine.model.state import ENGINE_VERSION, SYSTEM
 from tiltyard_protocol.canonical import canonical_json
+from tiltyard_protocol.commands import ADVANCE, CHANGE_ENGINE, EXPIRE, PASS_PRIORITY, STALL, START_ENCOUNTER
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -47,7 +48,7 @@ class Host:
     async def start(self) -> None:
         await self._room.catch_up(self.scene)
         if self.scene.entry.engine != ENGINE_VERSION and not self.scene.standing.run_outcome:
-            await self._issue(SYSTEM, "CHANGE_ENGINE")
+            await self._issue(SYSTEM, CHANGE_ENGINE)
         await self._count_heads()
 
     async def execute(self, holder: str, command: Command, encounter: int | None) -> Change:
@@ -100,11 +101,11 @@ class Host:
             await self._count_heads()
         if self._is_stalled:
             self._is_stalled = False
-            await self._issue(SYSTEM, "STALL")
+            await self._issue(SYSTEM, STALL)
         if self._is_due:
             await self._move_on()
         while seat := run.passing.passer(run.scene.rules, run.scene.state):
-            await self._issue(seat, "PASS_PRIORITY")
+            await self._issue(seat, PASS_PRIORITY)
         if run.is_restless or run.is_listed:
             await self._set_timer()
 
@@ -127,9 +128,9 @@ class Host:
         try:
             await self._commit(seat, Command(self._run.ambient.new_id(), 0, 0, type, payload or {}))
         except Rejection as rejected:
-            if not rejected.stalls or type == "STALL":
+            if not rejected.stalls or type == STALL:
                 raise
-            await self._issue(SYSTEM, "STALL")
+            await self._issue(SYSTEM, STALL)
 
     async def _commit(self, holder: str, command: Command) -> Change:
         run, room = self._run, self._room
@@ -139,7 +140,7 @@ class Host:
         if self._followers.nodes:
             entry = change.scene.entry
             self._followers.tell(News(self._node, entry.sequence, encode(entry), change.scene.clocks))
-        if run.passing is not passing or command.type == "START_ENCOUNTER":
+        if run.passing is not passing or command.type == START_ENCOUNTER:
             await self._count_heads()
         return change
 
@@ -165,11 +166,11 @@ class Host:
             budget = self._run.vigil.unattended if self._pace_seconds else UNLIMITED
             # A turn that is put off is tried again at the next ring.
             if not budget.is_spent:
-                await budget.paying(self._issue)(SYSTEM, "ADVANCE")
+                await budget.paying(self._issue)(SYSTEM, ADVANCE)
         elif (deadline := self._run.deadline()) and not deadline.seconds:
             # Seats with no time at all would otherwise play the game out in an instant.
             self._not_before = asyncio.get_running_loop().time() + self._pace_seconds
-            await self._issue(SYSTEM, "EXPIRE", {"seatId": deadline.seat, "action": deadline.action})
+            await self._issue(SYSTEM, EXPIRE, {"seatId": deadline.seat, "action": deadline.action})
 
     async def _set_timer(self) -> None:
         run, loop = self._run, asyncio.get_running_loop()

@@ -10,15 +10,9 @@ from msgspec.structs import replace
 
 from tiltyard_content.schema.modes import Clock
 from tiltyard_engine import Rules, RunStatus, Views, is_unattended, run_status, seats, step
-from tiltyard_engine.model.state import (
-    ENGINE_VERSION,
-    OWNER,
-    PENDING_EFFECTS,
-    SPECTATOR,
-    Frame,
-    State,
-    count_steps,
-)
+from tiltyard_engine.model.frames import Frame, count_steps
+from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, PENDING_EFFECTS, SPECTATOR, State
+from tiltyard_protocol.commands import CHANGE_REVISION, CHOOSE, CONCEDE, EXPIRE, START_ENCOUNTER
 from tiltyard_protocol.messages import Command, PassSettings
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -102,7 +96,7 @@ class HostedRun:
         entry = _entry(
             BEFORE_ALL, OWNER, OWNER, command, frames, state, stands, views, revision, ambient.now()
         )
-        entry.choices = _open_choices({}, state, BEFORE_ALL, entry)
+        entry.choices = _open_choices(State(), state, BEFORE_ALL, entry)
         scene = Scene(journal.keys, rules, state, stands, views, entry)
         run = cls(journal, ambient, vigil, vigil.membership.new_owner(), scene, Passing({}))
         await run._commit(scene, {})
@@ -151,14 +145,14 @@ class HostedRun:
     def require_fresh(self, holder: str, command: Command, encounter: int | None) -> None:
         """Refuse a command that was meant for another moment, or for another encounter."""
         head = self.scene.entry
-        if command.type == "START_ENCOUNTER" and head.sequence > 1 and self.scene.mode.opening_encounter_id:
+        if command.type == START_ENCOUNTER and head.sequence > 1 and self.scene.mode.opening_encounter_id:
             raise Refusal("illegal", "this run's encounter has already started")
         if encounter is not None and encounter != head.encounter:
             raise Refusal("stale", "this is not the run's current combat")
         sequence, at_step = command.expected_sequence, command.expected_step
-        if (sequence == head.sequence and at_step == head.step) or command.type == "CONCEDE":
+        if (sequence == head.sequence and at_step == head.step) or command.type == CONCEDE:
             return
-        opened = head.choices.get(self.scene.viewer(holder)) if command.type == "CHOOSE" else None
+        opened = head.choices.get(self.scene.viewer(holder)) if command.type == CHOOSE else None
         if not (opened and opened[0] <= sequence <= head.sequence and opened[1] <= at_step <= head.step):
             raise Refusal("stale", f"the run is at sequence {head.sequence}, step {head.step}")
 
@@ -167,7 +161,7 @@ class HostedRun:
         before = self.scene
         seat = holder if holder != OWNER or before.viewer(OWNER) == SPECTATOR else before.viewer(OWNER)
         revision, rules = before.entry.revision, before.rules
-        if command.type == "CHANGE_REVISION":
+        if command.type == CHANGE_REVISION:
             revision, rules = await self._next_revision(command.payload)
         on_fault = fault_logger(before.keys.run_id, revision)
         state, frames = step(rules, before.state, seat, command.type, command.payload, on_fault=on_fault)
@@ -317,7 +311,7 @@ def _entry(
 def _open_choices(before: State, after: State, previous: Entry, entry: Entry) -> dict[str, tuple[int, int]]:
     """When each unanswered choice opened. One that follows its seat's answer is new, however alike."""
     opened = {}
-    answering = (entry.seat, entry.payload.get("seatId") if entry.type == "EXPIRE" else None)
+    answering = (entry.seat, entry.payload.get("seatId") if entry.type == EXPIRE else None)
     for seat, choice in after[PENDING_EFFECTS].choices.items() if PENDING_EFFECTS in after else ():
         if choice.answer is None:
             stayed = (

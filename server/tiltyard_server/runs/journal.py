@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tiltyard_engine import Rules, RunStatus, Views, run_status
-from tiltyard_engine.model.state import apply_frames
+from tiltyard_engine.model.frames import apply_frames
+from tiltyard_engine.model.state import State
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import damaged
 from tiltyard_server.keys import RunKeys
@@ -98,7 +99,7 @@ class Journal:
         if not entries or entries[-1].sequence != sequence or kept is None:
             raise Refusal("not_found", f"the run has no sequence {sequence}")
         rules = await self.rules(entries[-1])
-        state = state_of(kept, entries[0]) if kept else {}
+        state = state_of(kept, entries[0]) if kept else State()
         for entry in entries[bool(kept) :]:
             state = apply_frames(state, frames_of(entry, state))
         views = Views(rules, state)
@@ -110,7 +111,9 @@ class Journal:
         if entry.sequence > 1:
             return await self.advance(await self.scene(entry.sequence - 1, urgent=urgent), entry)
         rules = await self.rules(entry)
-        nothing = Scene(self.keys, rules, {}, RunStatus(0, None, None), Views(rules, {}), BEFORE_ALL)
+        nothing = Scene(
+            self.keys, rules, State(), RunStatus(0, None, None), Views(rules, State()), BEFORE_ALL
+        )
         return await self.advance(nothing, entry)
 
     async def walk(

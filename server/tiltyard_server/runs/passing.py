@@ -7,7 +7,9 @@ from msgspec import Struct, msgpack
 from tiltyard_engine import Rules, awaited_seats, legal_actions
 from tiltyard_engine.kernel.queries import relation
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, Frame, State
+from tiltyard_engine.model.frames import Frame
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
+from tiltyard_protocol.commands import PASS_PRIORITY
 from tiltyard_protocol.messages import PassSettings
 
 NOTE = "pass "
@@ -73,7 +75,7 @@ class Passing(NamedTuple):
         if wish.through:
             return seat
         if wish.when_no_response and {a["type"] for a in legal_actions(rules, state, seat)} == {
-            "PASS_PRIORITY"
+            PASS_PRIORITY
         }:
             return seat
         return None

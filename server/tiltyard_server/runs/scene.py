@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, RunStatus, Views, ViewUpdate, prompt
 from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
+from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import Prompt
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.failures import fault_logger
 from tiltyard_server.keys import RunKeys
@@ -72,7 +74,7 @@ class Scene(NamedTuple):
         """What the owner hands out."""
         return {seat: self.keys.invite(seat) for seat in self.seats if seat != self.viewer(OWNER)}
 
-    def prompt(self, viewer: str) -> Json | None:
+    def prompt(self, viewer: str) -> Prompt | None:
         # What an earlier engine allowed is not for this one to say.
         if viewer == SPECTATOR or self.entry.engine != ENGINE_VERSION:
             return None
@@ -121,7 +123,7 @@ class Change(NamedTuple):
             entry.step,
             telling.frames(viewer, details),
             *self.hashes(holder),
-            invites=scene.invites() if holder == OWNER and entry.type == "START_ENCOUNTER" else None,
+            invites=scene.invites() if holder == OWNER and entry.type == START_ENCOUNTER else None,
             combat_id=scene.combat_id,
             prompt=scene.prompt(viewer) if prompted else None,
             outcome=scene.standing.outcome,

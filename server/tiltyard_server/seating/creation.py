@@ -5,8 +5,10 @@ from typing import NamedTuple
 from tiltyard_content.faults import unknown
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import new_run, seats, step
-from tiltyard_engine.model.state import FLOW, OWNER, SPECTATOR, Frame, State, count_steps
+from tiltyard_engine.model.frames import Frame, count_steps
+from tiltyard_engine.model.state import FLOW, OWNER, SPECTATOR, State
 from tiltyard_protocol.bodies import CreatedCombat, CreatedRun, NewCombat, NewRun
+from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -58,7 +60,7 @@ async def draft_combat(
     options, seed = _options(wanted, beside or {}, mode), _seed(node, mode, wanted.seed, by_admin)
     state, frames = new_run(revision.rules, mode.mode_id, seed, options, wanted.encounter_id)
     # A trial start, so that a request which is refused stores nothing.
-    started = state if FLOW in state else step(revision.rules, state, OWNER, "START_ENCOUNTER", {}, False)[0]
+    started = state if FLOW in state else step(revision.rules, state, OWNER, START_ENCOUNTER, {}, False)[0]
     if wanted.seat is not None and wanted.seat not in seats(started):
         raise Refusal("illegal", unknown("seat", wanted.seat, seats(started)))
     origin = {"modeId": mode.mode_id, "options": options, "encounterId": wanted.encounter_id}
@@ -68,7 +70,7 @@ async def draft_combat(
 async def start_combat(node: Node, run_id: str, draft: Draft) -> str:
     """Start the stored run's one encounter, and return the combat's id. It is safe to repeat."""
     if FLOW not in draft.state:
-        start = Command(run_id, 1, count_steps(draft.frames), "START_ENCOUNTER")
+        start = Command(run_id, 1, count_steps(draft.frames), START_ENCOUNTER)
         await node.actor(run_id).command(OWNER, start)
     return await node.actor(run_id).read(lambda scene: scene.combat_id or "")
 

@@ -41,12 +41,12 @@ def test_all_patterns_give_the_known_count_of_each_hand():
     game = Transaction(rules(), start)
     cards = {game.definition(card).id: card for card in game.members(f"{SEAT}/hand")}
     zones.move(game, list(cards.values()), SEAT, "exhaust")
-    empty_handed = game.close()
+    empty_handed = game.close(start)
     counts, hands = Counter(), list(patterns())
     for hand, ways in hands:
         game = Transaction(rules(), empty_handed)
         zones.move(game, [cards[card] for card in hand], SEAT, "hand")
-        counts[scored(play_first(game.close(), 5))["hand"]] += ways
+        counts[scored(play_first(game.close(empty_handed), 5))["hand"]] += ways
     assert len(hands) == 7462
     assert counts == {
         "straight_flush": 40,

@@ -22,3 +22,9 @@ def test_a_folder_in_any_script_is_named_in_a_result_and_in_an_error(tmp_path):
     made, refused = (on_cp1252("new", "龍é", cwd=tmp_path) for _ in range(2))
     assert made.returncode == 0 and "龍é" in made.stdout
     assert refused.returncode != 0 and "龍é" in refused.stderr
+
+
+def test_check_names_a_field_in_any_script(tmp_path):
+    on_cp1252("new", "game", cwd=tmp_path)
+    (tmp_path / "game/cards/x.json").write_text("{x: {力: 1}}", encoding="utf-8")
+    assert "unknown field '力'" in on_cp1252("check", "game", cwd=tmp_path).stdout

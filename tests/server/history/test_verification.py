@@ -10,7 +10,7 @@ from tests.engine.table import decode_state
 from tests.server import yard
 from tests.server.harness import serving
 from tests.server.history.games import drilled, sparred
-from tiltyard_engine.model.state import Pool
+from tiltyard_engine.model.rows import Pool
 from tiltyard_server.runs.entries import decode_entry, decode_frames, encode, fingerprint
 from tiltyard_server.runs.integrity import with_checksums
 from tiltyard_server.stores.sqlite import DATABASE

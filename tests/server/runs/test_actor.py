@@ -156,7 +156,7 @@ async def test_nothing_is_sent_before_the_commit_and_a_full_mailbox_is_busy(tmp_
 
 async def test_a_bug_fails_one_command_and_tells_the_client_nothing_of_it(server, monkeypatch, caplog):
     game = await server.table("spar")
-    monkeypatch.setattr(hosting, "step", lambda *_: {}["a hidden card"])
+    monkeypatch.setattr(hosting, "step", lambda *_, **__: {}["a hidden card"])
     answer = await game.p1.ask(game.p1.command("END_TURN"))
     assert (answer["code"], "hidden" in answer["message"], "hidden" in caplog.text) == (
         "internal",

@@ -88,4 +88,4 @@ def _ranked(items: list[Item]) -> list[Item]:
 
 
 def _name(rules: Rules, kind: str, id: str) -> str:
-    return str(rules.definitions[definition_key(kind, id)].spec.display_name or id)
+    return rules.definitions[definition_key(kind, id)].display_name

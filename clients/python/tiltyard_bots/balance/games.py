@@ -9,14 +9,15 @@ from tiltyard_bots.arenas import Arena
 from tiltyard_bots.match import Command, Match
 from tiltyard_bots.moves import is_forced
 from tiltyard_bots.naming import find_policy
-from tiltyard_bots.policy import Policy
+from tiltyard_bots.policy import NO_VIEW, Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rejection
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import RELICS
-from tiltyard_engine.model.state import FLOW, RUN, Entity
+from tiltyard_engine.model.state import FLOW, RUN, zone_key
 
 MOST_COMMANDS = 100_000
 # A turn that takes more is going round in circles.
@@ -116,7 +117,7 @@ def _decide(match: Match, policy: Policy, record: Record) -> Command:
     actions, bot = match.legal_actions(seat), record.fixture.bots[seat]
     if not actions:
         raise _Stuck(f"the game waits for {seat}, who has no legal action")
-    view, began = match.view(seat) if policy.reads_view else {}, process_time()
+    view, began = match.view(seat) if policy.reads_view else NO_VIEW, process_time()
     action = complete(policy.act(view, actions))
     record.seconds[bot] = record.seconds.get(bot, 0) + process_time() - began
     record.decisions[bot] += not is_forced(actions)
@@ -151,7 +152,7 @@ class _Scribe:
             self._hands = dict.fromkeys(self._showings, ())
             record.showings += self._showings.values()
             for seat, showing in self._showings.items():
-                showing.relics = {game.definition(relic).id for relic in game.members(f"{seat}/{RELICS}")}
+                showing.relics = {game.definition(relic).id for relic in game.members(zone_key(seat, RELICS))}
         record.turns = self._turns_before + flow.activation
         if record.first is None and flow.active in self._showings:
             record.first = flow.active

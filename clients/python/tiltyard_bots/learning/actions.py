@@ -5,14 +5,24 @@ from typing import Any
 from tiltyard_bots.moves import YIELDS
 from tiltyard_engine import Rules
 from tiltyard_engine.model.rules import definition_key
+from tiltyard_protocol.commands import (
+    CHOOSE,
+    ENTER_NODE,
+    EXECUTE_ACTION,
+    PLAY_CARD,
+    START_ENCOUNTER,
+    TAKE_OFFER,
+)
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import Choose, LegalAction
+from tiltyard_protocol.views import EntityView, View
 
 OPTION_SLOTS = 16
 DONE, MORE = "DONE", "MORE"
 
 
 def action_names(rules: Rules, mode_id: str) -> list[str]:
-    """What to do comes first: "card:strike", "END_TURN". Then whom, and which of the options."""
+    """What to do comes first: "card:strike", END_TURN. Then whom, and which of the options."""
     mode = rules.modes[mode_id]
     return [
         *sorted(YIELDS),
@@ -25,19 +35,19 @@ def action_names(rules: Rules, mode_id: str) -> list[str]:
     ]
 
 
-def actor_slots(view: Json, seat: str) -> list[str]:
+def actor_slots(view: View, seat: str) -> list[str]:
     """The seat is always in slot 0. A spawned actor takes the next free one, and moves nobody."""
     return [seat, *[actor for actor in view["zones"]["table/actors"]["ids"] if actor != seat]]
 
 
-def definition_of(entity: Json) -> str:
+def definition_of(entity: EntityView) -> str:
     return definition_key(entity["kind"], entity["definitionId"], entity.get("upgrade", 0))
 
 
 class Draft:
     """A move that is being put together. After its first step, one with a single way on is skipped."""
 
-    def __init__(self, view: Json, seat: str, actions: list[Json]) -> None:
+    def __init__(self, view: View, seat: str, actions: list[LegalAction]) -> None:
         self._view, self._slots = view, actor_slots(view, seat)
         self._candidates = list({self._likeness(action): action for action in actions}.values())
         self._lists: list[list[Any]] = [[]]
@@ -47,9 +57,9 @@ class Draft:
         # The payload's field that is being filled.
         self.field: str | None = None
         # The finished move.
-        self.move: Json | None = None
-        if actions[0]["type"] == "CHOOSE" and actions[0]["choose"][0]["max"]:
-            self.verb = "CHOOSE"
+        self.move: LegalAction | None = None
+        if actions[0]["type"] == CHOOSE and actions[0]["choose"][0]["max"]:
+            self.verb = CHOOSE
             self._ask()
 
     @property
@@ -85,7 +95,7 @@ class Draft:
         if self.verb is None:
             self.verb = name
             self._candidates = [action for action in self._candidates if self._verb_of(action) == name]
-        elif len(self._candidates) > 1:
+        elif self.field and len(self._candidates) > 1:
             self._candidates = [a for a in self._candidates if _only(a["payload"][self.field]) == value]
         elif name == DONE:
             self._lists.append([])
@@ -115,27 +125,26 @@ class Draft:
         if self.field != asked:
             self._page = 0
 
-    def _form(self) -> Json:
-        form: Json = self._candidates[0]["choose"][len(self._lists) - 1]
-        return form
+    def _form(self) -> Choose:
+        return self._candidates[0]["choose"][len(self._lists) - 1]
 
     def _slotless(self) -> list[Any]:
         return [value for value in self._values if value not in self._slots]
 
-    def _likeness(self, action: Json) -> str:
+    def _likeness(self, action: LegalAction) -> str:
         """The same for two copies of a card."""
-        card = self._view["entities"].get(action["payload"].get("cardInstanceId"))
+        card = self._view["entities"].get(action["payload"].get("cardInstanceId", ""))
         return repr([action["type"], action["payload"] | {"cardInstanceId": card}])
 
-    def _verb_of(self, action: Json) -> str:
+    def _verb_of(self, action: LegalAction) -> str:
         type, payload = action["type"], action["payload"]
-        if type in ("PLAY_CARD", "TAKE_OFFER"):
+        if type in (PLAY_CARD, TAKE_OFFER):
             return definition_of(self._view["entities"][payload.get("cardInstanceId") or payload["offerId"]])
-        if type == "EXECUTE_ACTION":
+        if type == EXECUTE_ACTION:
             return definition_key("ability", payload["actionId"])
-        if type in ("START_ENCOUNTER", "ENTER_NODE"):
+        if type in (START_ENCOUNTER, ENTER_NODE):
             return f"node:{payload['nodeId']}"
-        if type == "CHOOSE":
+        if type == CHOOSE:
             return DONE
         return str(type) if type in YIELDS else definition_key("action", type)
 

@@ -16,6 +16,7 @@ from tiltyard_bots.learning.observations import BOUND, Encoder
 from tiltyard_bots.match import Match
 from tiltyard_engine import Rejection
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.prompts import LegalAction
 
 Observation = dict[str, NDArray[Any]]
 
@@ -94,7 +95,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         elif self._steps >= self.max_steps:
             self._end(is_truncated=True)
 
-    def play(self, move: Json) -> None:
+    def play(self, move: LegalAction) -> None:
         """Make a whole move for the selected agent, in the form that a policy returns."""
         try:
             match = self.match.step(self.agent_selection, move)

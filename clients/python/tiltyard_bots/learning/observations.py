@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from tiltyard_bots.learning.actions import OPTION_SLOTS, Draft, actor_slots, definition_of
 from tiltyard_content.schema.entities import Copies
 from tiltyard_engine import Rules
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD
+from tiltyard_protocol.views import EntityView, FlowView, View, ZoneView
 
 # A number x is given as sign(x) * log(1 + |x|), and the engine's largest is 2^53.
 BOUND = 40.0
@@ -30,6 +31,9 @@ _ACTOR_FLAGS = (
 )
 _GAME_NUMBERS = ("round", "turn", "actionsTaken", "window", "choice", "depth", "map", "offers", "picked")
 
+_NO_FLOW: FlowView = {"encounterId": "", "round": 0, "turn": 0, "queue": []}
+_NO_ZONE: ZoneView = {"count": 0}
+
 Features = Iterator[tuple[str, float]]
 
 
@@ -39,7 +43,7 @@ class Encoder:
         self.names = list(dict.fromkeys(self._layout()))
         self._places = {name: place for place, name in enumerate(self.names)}
 
-    def encode(self, view: Json, seat: str, draft: Draft | None) -> NDArray[np.float32]:
+    def encode(self, view: View, seat: str, draft: Draft | None) -> NDArray[np.float32]:
         vector = np.zeros(len(self.names), np.float32)
         for name, value in self._features(view, seat, draft):
             if (place := self._places.get(name)) is not None:
@@ -94,12 +98,16 @@ class Encoder:
         names = {name for attributes in given for name, _ in _attributes(attributes)}
         return sorted(names if kind else names.union(self._rules.names.get("attribute", ())))
 
-    def _features(self, view: Json, seat: str, draft: Draft | None) -> Features:
-        run, flow, entities = view["run"], view.get("flow", {}), view["entities"]
+    def _features(self, view: View, seat: str, draft: Draft | None) -> Features:
+        run, flow, entities = view["run"], view.get("flow", _NO_FLOW), view["entities"]
         slots = {actor: f"actor:{slot}" for slot, actor in enumerate(actor_slots(view, seat))}
         camps = {actor: self._camp(view, seat, actor) for actor in slots} | {"table": "table"}
         places = slots | {"table": "table"}
-        yield from ((name, flow.get(name, 0)) for name in ("round", "turn", "actionsTaken"))
+        yield from (
+            ("round", flow["round"]),
+            ("turn", flow["turn"]),
+            ("actionsTaken", flow.get("actionsTaken", 0)),
+        )
         yield from (("window", "window" in flow), ("choice", "choice" in view), (run.get("stage", ""), 1))
         yield f"phase/{flow.get('phase')}", 1
         yield "depth", len(run.get("path", ()))
@@ -107,9 +115,9 @@ class Encoder:
         yield from _marks("table", entities["table"])
         for actor, slot in slots.items():
             yield from _actor(slot, entities[actor], camps[actor], flow.get("activeId") == actor)
-        for key, zone in view["zones"].items():
-            holder, _, name = key.partition("/")
-            yield f"{places[holder]}/{name}.count", zone["count"]
+        for key, shown in view["zones"].items():
+            holder, _, zone = key.partition("/")
+            yield f"{places[holder]}/{zone}.count", shown["count"]
         for entity in entities.values():
             holder, _, zone = entity["zone"].partition("/")
             if entity["kind"] == "card":
@@ -119,15 +127,15 @@ class Encoder:
             elif holder in places and "sideId" not in entity:
                 stacks = entity.get("resources", {}).get("stacks", {"current": 1})["current"]
                 yield f"{places[holder]}/{definition_of(entity)}", stacks
-        hand = view["zones"].get(f"{seat}/{self._mode.spec.cards.hand}", {})
+        hand = view["zones"].get(f"{seat}/{self._mode.spec.cards.hand}", _NO_ZONE)
         for place, card in enumerate(hand.get("ids") or hand.get("unorderedIds", ())):
             yield from _marks(f"hand:{place}", entities[card])
-        if stack := view["zones"].get("table/stack", {}).get("ids"):
+        if stack := view["zones"].get("table/stack", _NO_ZONE).get("ids"):
             yield from _pending(entities[stack[-1]], camps, slots)
         if draft:
             yield from _drafted(draft, entities, slots, seat)
 
-    def _camp(self, view: Json, seat: str, actor: str) -> str:
+    def _camp(self, view: View, seat: str, actor: str) -> str:
         sides = view["entities"][seat]["sideId"], view["entities"][actor]["sideId"]
         if sides[0] == sides[1]:
             return "own" if actor == seat else "Ally"
@@ -147,7 +155,7 @@ def _attributes(attributes: dict[str, Any]) -> Features:
             yield name, value if isinstance(value, int | float) else len(value)
 
 
-def _marks(place: str, entity: Json) -> Features:
+def _marks(place: str, entity: EntityView) -> Features:
     for name, value in _attributes(entity.get("attributes", {})):
         yield f"{place}/{name}", value
     for name, pool in entity.get("resources", {}).items():
@@ -155,7 +163,7 @@ def _marks(place: str, entity: Json) -> Features:
         yield f"{place}/{name}.maximum", pool["maximum"]
 
 
-def _actor(slot: str, actor: Json, camp: str, is_active: bool) -> Features:
+def _actor(slot: str, actor: EntityView, camp: str, is_active: bool) -> Features:
     yield from _marks(slot, actor)
     yield from ((f"{slot}/{name}", 1) for name in ("present", camp, definition_of(actor)))
     yield from ((f"{slot}/{name}", actor[name]) for name in ("alive", "row", "column"))
@@ -165,9 +173,9 @@ def _actor(slot: str, actor: Json, camp: str, is_active: bool) -> Features:
         yield f"{slot}/intent.{intent['actionId']}", 1
 
 
-def _pending(entity: Json, camps: dict[str, str], slots: dict[str, str]) -> Features:
+def _pending(entity: EntityView, camps: dict[str, str], slots: dict[str, str]) -> Features:
     pending = entity["pending"]
-    kind = {"PLAY_CARD": "card", "EXECUTE_ACTION": "ability"}.get(pending["type"], "action")
+    kind = {PLAY_CARD: "card", EXECUTE_ACTION: "ability"}.get(pending["type"], "action")
     yield f"pending/{definition_of(entity | {'kind': kind})}", 1
     yield f"pending/{camps[pending['actorId']]}", 1
     yield from (
@@ -175,7 +183,7 @@ def _pending(entity: Json, camps: dict[str, str], slots: dict[str, str]) -> Feat
     )
 
 
-def _drafted(draft: Draft, entities: Json, slots: dict[str, str], seat: str) -> Features:
+def _drafted(draft: Draft, entities: dict[str, EntityView], slots: dict[str, str], seat: str) -> Features:
     yield from ((f"verb/{draft.verb}", 1), (f"field/{draft.field}", 1), ("picked", len(draft.picked)))
     yield from ((f"{slots[actor]}/picked", 1) for actor in draft.picked if actor in slots)
     for slot, option in enumerate(draft.options):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tiltyard_bots.arenas import Arena
 from tiltyard_bots.learning.multi_agent import IllegalAction, Observation, TableEnv
 from tiltyard_bots.naming import PolicyMaker, find_policy
+from tiltyard_bots.policy import NO_VIEW
 from tiltyard_client import complete
 from tiltyard_content.faults import unknown
 
@@ -114,5 +115,5 @@ class SeatEnv(Env[Observation, np.int64]):
             if not self._is_playing or (seat := table.agent_selection) == self.seat:
                 return
             policy = self._others[seat]
-            view = table.match.view(seat) if policy.reads_view else {}
+            view = table.match.view(seat) if policy.reads_view else NO_VIEW
             table.play(complete(policy.act(view, table.match.legal_actions(seat))))

@@ -1,7 +1,5 @@
 """Verbs that bear on actors, their turns and their pending actions."""
 
-from msgspec.structs import replace
-
 from tiltyard_content.schema import effects as schema
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import outcome, stack, turn_order, turns
@@ -14,7 +12,8 @@ from tiltyard_engine.kernel.queries import row_of, side_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, pools
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.state import FLOW, TABLE, Scope
+from tiltyard_engine.model.rows import Scope, replace
+from tiltyard_engine.model.state import TABLE
 
 
 @verb(schema.Spawn, aims_at_source=True, targets=results.ITEMS, gives={"result": types.ACTOR})
@@ -38,7 +37,7 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
         participant = replace(model, instance_id=actor, side_id=side, abilities=spec.abilities)
         actors.add_actor(tx, participant)
         turn_order.join(tx, actor, spec.acts_this_round)
-        tx.tell("actor.spawned", {"actorId": actor, "sourceId": scope["source"]})
+        tx.add_frame({"type": "actor.spawned", "actorId": actor, "sourceId": scope["source"]})
         actors.deal(tx, participant)
         emit(tx, "actor.spawned", actor)
         pools.check_new_actor(tx, actor)
@@ -74,8 +73,8 @@ def _extra_turn(context: CompileContext, spec: schema.ExtraTurn) -> VerbAction:
         actor = tx.rows[scope["target"]].owner
         if tx.in_battle and actor != TABLE:
             tx.has_grown = True
-            tx.update(FLOW, extra_turns=(*tx.rows[FLOW].extra_turns, actor))
-            tx.tell("turn.granted", {"actorId": actor})
+            tx.flow = replace(tx.flow, extra_turns=(*tx.flow.extra_turns, actor))
+            tx.add_frame({"type": "turn.granted", "actorId": actor})
 
     return act
 

@@ -1,9 +1,5 @@
 """Verbs that make, move, alter and destroy cards and other entities."""
 
-from typing import Any
-
-from msgspec.structs import replace
-
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import VerbAction, VerbActionOnAll, verb
@@ -15,8 +11,9 @@ from tiltyard_engine.mechanics import pools, statuses, zones
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Entity, Scope, replace
 from tiltyard_engine.model.rules import OPEN_ZONE, Definition, definition_key
-from tiltyard_engine.model.state import TABLE, Entity, Scope
+from tiltyard_engine.model.state import TABLE
 
 _MOVABLE = ("card", "relic", "ability")
 _TRANSFORMABLE = (*_MOVABLE, "status", "actor", "encounter")
@@ -40,9 +37,9 @@ def _discard_or_exhaust(context: CompileContext, spec: schema.Discard | schema.E
 
     def act(tx: Transaction, scope: Scope, cards: list[Key]) -> None:
         flow = tx.mode.spec.cards
-        zone, event = (flow.discard, "card.discarded") if discards else (flow.exhaust, "card.exhausted")
+        zone = flow.discard if discards else flow.exhaust
         for owner, owned in _by_owner(tx, scope, cards).items():
-            zones.move(tx, owned, owner, zone, event=event)
+            zones.move(tx, owned, owner, zone, event="card.discarded" if discards else "card.exhausted")
 
     return act
 
@@ -120,7 +117,7 @@ def _create(context: CompileContext, spec: schema.Create) -> VerbAction:
     return act
 
 
-def _definition(tx: Transaction, kind: str, id: Any) -> Definition:
+def _definition(tx: Transaction, kind: str, id: object) -> Definition:
     definition = tx.rules.definitions.get(definition_key(kind, str(id)))
     if definition is None:
         raise ContentFault(f"a use of an id that no {kind} has")
@@ -144,30 +141,32 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
     def act(tx: Transaction, scope: Scope) -> None:
         entity = scope["target"]
         row, definition = tx.rows[entity], tx.definition(entity)
-        changes: dict[str, Any] = {}
+        altered = row
         if attributes:
-            changes["attributes"] = row.attributes | {name: f(tx, scope) for name, f in attributes}
-        if spec.add_tags or spec.remove_tags:
-            changes["tags"] = tuple(
-                sorted(tags_of(tx, entity).union(spec.add_tags).difference(spec.remove_tags))
+            altered = replace(
+                altered, attributes=row.attributes | {name: f(tx, scope) for name, f in attributes}
             )
+        if spec.add_tags or spec.remove_tags:
+            tags = tags_of(tx, entity).union(spec.add_tags).difference(spec.remove_tags)
+            altered = replace(altered, tags=tuple(sorted(tags)))
         if become:
             if row.pending or definition.kind not in _TRANSFORMABLE:
                 raise ContentFault("`become` on something that is not a card, a status, an actor or the like")
             definition = _definition(tx, definition.kind, become(tx, scope))
-            changes |= {"definition": definition.key, "resources": definition.pools | row.resources}
+            altered = replace(altered, definition=definition.key, resources=definition.pools | row.resources)
             if row.stacks:
-                changes["stacks"] = min(row.stacks, definition.spec.max_stacks)
+                altered = replace(altered, stacks=min(row.stacks, definition.status.max_stacks))
         if upgrade:
             level = max(0, min(definition.upgrade + upgrade(tx, scope), definition.highest_upgrade))
-            changes["definition"] = definition_key(definition.kind, definition.id, level)
+            altered = replace(altered, definition=definition_key(definition.kind, definition.id, level))
         if place or spec.side_id:
             actor, moved = actor_of(tx, entity), {name: formula(tx, scope) for name, formula in place}
-            changes["actor"] = replace(actor, side=spec.side_id or actor.side, **moved)
-            tx.outcome_in_doubt |= changes["actor"].side != actor.side
+            side = spec.side_id or actor.side
+            altered = replace(altered, actor=replace(actor, side=side, **moved))
+            tx.outcome_in_doubt |= side != actor.side
         tx.has_grown = True
-        tx.update(entity, **changes)
-        tx.tell("entity.altered", {}, {"targetId": row}, row)
+        tx.put(entity, altered)
+        tx.add_frame({"type": "entity.altered"}, {"targetId": row}, row)
         emit(tx, "entity.altered", row.owner, entity)
 
     return act

@@ -13,10 +13,11 @@ from tiltyard_engine.compiler.formula.types import Type
 from tiltyard_engine.kernel.queries import is_present, present
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, TARGET_WORK
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Step
-from tiltyard_engine.model.state import EVERYONE, Scope
+from tiltyard_engine.model.state import EVERYONE
 
-VerbAction = Callable[[Transaction, Scope], Any]
+VerbAction = Callable[[Transaction, Scope], object]
 """Does a verb to the scope's `target`, and returns its `result`."""
 VerbActionOnAll = Callable[[Transaction, Scope, list[Any]], None]
 Builder = TypeVar("Builder", bound=Callable[..., Any])
@@ -86,7 +87,7 @@ def _inner(context: CompileContext, spec: schema.Verb) -> CompileContext:
     return context if _is_condition_only(spec) else replace(context, default_target="target")
 
 
-def scope_for_target(scope: Scope, target: Any, alias: str | None) -> Scope:
+def scope_for_target(scope: Scope, target: object, alias: str | None) -> Scope:
     return {**scope, "target": target, alias: target} if alias else {**scope, "target": target}
 
 

@@ -1,7 +1,5 @@
 """Verbs that steer other effects: variables, loops, macros, events and choices."""
 
-from typing import Any
-
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.compiler.context import MIN_TO_MAX, CompileContext
 from tiltyard_engine.compiler.effects.compilation import (
@@ -22,11 +20,13 @@ from tiltyard_engine.mechanics.calculation import apply_settlements, calculate
 from tiltyard_engine.model.budget import BYTE_WORK
 from tiltyard_engine.model.errors import ContentFault, UnknownToViewer
 from tiltyard_engine.model.references import Key, Ref, encode_rows, holds_reference
+from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import Formula, Step
-from tiltyard_engine.model.state import ACTORS, SPECTATOR, TABLE, Entity, Scope
+from tiltyard_engine.model.state import SPECTATOR, TABLE
 from tiltyard_engine.model.values import to_storable
 from tiltyard_engine.play import gambits
 from tiltyard_engine.visibility.knowledge import ViewerEvaluator
+from tiltyard_protocol.patch import Json
 
 
 @binding(schema.Let)
@@ -128,21 +128,22 @@ def _emit(context: CompileContext, spec: schema.Emit) -> VerbAction:
     return act
 
 
-def _announce(tx: Transaction, event: str, about: Key, fields: dict[str, Any]) -> None:
+def _announce(tx: Transaction, event: str, about: Key, fields: Json) -> None:
     """An entity, or a list of them, is named to those who see it. One inside any other value hides that."""
     tx.charge(BYTE_WORK * len(encode_rows(fields)) * tx.viewer_groups)
     facts = {name: value for name, value in fields.items() if not holds_reference(value)}
-    named: dict[str, Any] = {"targetId": tx.rows[about]}
+    named: Json = {"targetId": tx.rows[about]}
     for name, value in fields.items():
         if name not in facts and (rows := _rows_named(tx, value if type(value) is list else [value])):
             named[name] = rows if type(value) is list else rows[0]
-    tx.tell(event, facts, named, tx.rows[about])
+    if tx.recording is not None:
+        tx.recording.add(tx.changed, event, facts, named, tx.rows[about], None)
 
 
-def _rows_named(tx: Transaction, items: list[Any]) -> list[Entity]:
-    actors = {TABLE, *tx.members(ACTORS)}
+def _rows_named(tx: Transaction, items: list[Key]) -> list[Entity]:
+    actors = {TABLE, *tx.actors}
     if all(type(item) is Ref or (type(item) is str and item in actors) for item in items):
-        return [tx.rows[item] for item in items if type(item) is str or not tx.is_gone(item)]
+        return [tx.rows[item] for item in items if isinstance(item, str) or not tx.is_gone(item)]
     return []
 
 
@@ -192,7 +193,7 @@ def _choose(context: CompileContext, spec: schema.Choose) -> VerbActionOnAll:
             if tx.rows[chooser].actor.automatic or _is_publicly_empty(tx, chooser, options, inner):
                 choices.answer(tx, chooser, gambits.choose(tx, chooser, prefer, inner))
             else:
-                tx.tell("choice.opened", {"actorId": chooser})
+                tx.add_frame({"type": "choice.opened", "actorId": chooser})
         # First, so that nothing that this step has set off can open another choice meanwhile.
         tx.just_scheduled.insert(0, (concluding, 0, {**scope, "$by": list(scopes)}))
 

@@ -9,9 +9,10 @@ from tiltyard_engine.kernel.queries import tags_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import pools, statuses
 from tiltyard_engine.mechanics.calculation import Settlements, apply_settlements, calculate
+from tiltyard_engine.model.frames import Mutation
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import field_of
-from tiltyard_engine.model.state import Mutation, Scope
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.values import Number, normalize_number
 
 # The frame's reason, the operation, and the events for the target and for the source.
@@ -105,7 +106,7 @@ def _dispel(context: CompileContext, spec: schema.Dispel) -> VerbAction:
         found = [
             status
             for status in statuses.statuses_on(tx, scope["target"])
-            if tx.definition(status).spec.dispellable and wanted <= tags_of(tx, status)
+            if tx.definition(status).status.dispellable and wanted <= tags_of(tx, status)
         ][: max(0, count(tx, scope)) if count else None]
         for status in found:
             statuses.reduce_status(tx, status, tx.rows[status].stacks)

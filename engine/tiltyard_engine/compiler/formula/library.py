@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from tiltyard_content import schema
 from tiltyard_content.revisions import encode_pack
@@ -45,7 +44,7 @@ class FormulaLibrary:
         self._pack = pack
         self._tables = {table.table_id: table.rows for table in pack.tables}
         self._table_types: dict[str, Type] = {}
-        self._namespace: dict[str, Any] = NAMESPACE | {"tables": self._tables}
+        self._namespace: dict[str, object] = NAMESPACE | {"tables": self._tables}
         self._functions: dict[str, Formula] = {}
         # The named formulas that are being translated, the innermost last.
         self._callers: list[NamedFormula] = []

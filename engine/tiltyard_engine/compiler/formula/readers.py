@@ -1,44 +1,42 @@
 """What formulas read of the game. Each function checks its arguments, which are the pack's."""
 
-from typing import Any
-
 from tiltyard_engine.kernel import queries
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import statuses, zones
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
+from tiltyard_engine.model.rows import Entity, Flow
 from tiltyard_engine.model.rules import STATUSES
-from tiltyard_engine.model.state import ACTORS, FLOW, TABLE, Entity, Flow
+from tiltyard_engine.model.state import FLOW, TABLE
 
 _BEFORE_ANY_BATTLE = Flow("")
 
 
 def flow(tx: Transaction) -> Flow:
-    row: Flow = tx.rows.get(FLOW, _BEFORE_ANY_BATTLE)
-    return row
+    return tx.rows.get(FLOW) or _BEFORE_ANY_BATTLE
 
 
-def entity(tx: Transaction, value: Any) -> Any:
+def entity(tx: Transaction, value: object) -> object:
     """The value itself, once it is known to be an entity."""
     queries.row_of(tx, value)
     return value
 
 
-def exists(tx: Transaction, value: Any) -> bool:
+def exists(tx: Transaction, value: object) -> bool:
     if type(value) is list or type(value) is dict:
         raise ContentFault(WRONG_TYPE)
     row = tx.rows.get(value)
     return type(row) is Entity and bool(row.zone)
 
 
-def actor_named(tx: Transaction, value: Any) -> Any:
+def actor_named(tx: Transaction, value: object) -> object:
     return value if exists(tx, value) else ""
 
 
 def fallen(tx: Transaction) -> list[str]:
-    tx.charge(SCAN_WORK * len(tx.members(ACTORS)))
-    return [actor for actor in tx.members(ACTORS) if not tx.rows[actor].actor.alive]
+    tx.charge(SCAN_WORK * len(tx.actors))
+    return [actor for actor in tx.actors if not tx.rows[actor].actor.alive]
 
 
 def players(tx: Transaction) -> list[str]:
@@ -51,9 +49,11 @@ def tags(tx: Transaction, key: Key) -> list[str]:
     return sorted(found)
 
 
-def attribute(tx: Transaction, row: Entity, name: Any) -> Any:
+def attribute(tx: Transaction, row: Entity, name: object) -> object:
     if type(name) is list or type(name) is dict:
         raise ContentFault(WRONG_TYPE)
+    if type(name) is not str:
+        return 0
     if name in row.attributes:
         return row.attributes[name]
     return tx.rules.definitions[row.definition].attributes.get(name, 0)
@@ -64,11 +64,7 @@ def is_upgradable(tx: Transaction, row: Entity) -> bool:
     return definition.upgrade < definition.highest_upgrade
 
 
-def bearer(row: Entity) -> Key:
-    return row.bearer or row.owner
-
-
-def zone_contents(tx: Transaction, holder: Key, zone: Any) -> list[Key]:
+def zone_contents(tx: Transaction, holder: Key, zone: object) -> list[Key]:
     if type(zone) is not str or zone not in tx.mode.zones:
         raise ContentFault("a read of a zone that this mode lacks")
     if zone == STATUSES:
@@ -101,9 +97,11 @@ def _zone_members(tx: Transaction, key: Key) -> tuple[Key, ...]:
     return members
 
 
-def outermost_row(tx: Transaction, actors: Any, front: bool) -> list[str]:
+def outermost_row(tx: Transaction, actors: object, front: bool) -> list[str]:
     """Of each side, those of `actors` who stand in its first (or last) row among them."""
-    if type(actors) is not list and actors != "":
+    if actors == "":
+        return []
+    if type(actors) is not list:
         raise ContentFault(WRONG_TYPE)
     tx.charge(STEP_WORK * len(actors))
     places = [queries.actor_of(tx, actor) for actor in actors]
@@ -129,11 +127,11 @@ def neighbours(tx: Transaction, key: Key) -> list[Key]:
     ]
 
 
-def stacks_of(tx: Transaction, key: Key, status_id: Any) -> int:
+def stacks_of(tx: Transaction, key: Key, status_id: object) -> int:
     return statuses.stacks_of(tx, key, status_id) if type(status_id) is str else 0
 
 
-def definitions(tx: Transaction, kind: Any, *wanted: Any) -> list[str]:
+def definitions(tx: Transaction, kind: object, *wanted: object) -> list[str]:
     if any(type(tag) in (list, dict, Ref) for tag in wanted):
         raise ContentFault(WRONG_TYPE)
     tx.charge((2 * SCAN_WORK + len(wanted)) * len(tx.rules.definitions))

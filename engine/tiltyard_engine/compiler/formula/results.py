@@ -1,7 +1,7 @@
 """What each sort of field needs of its formula, for `check` and again when the formula runs."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiltyard_engine.compiler.formula import types
 from tiltyard_engine.compiler.formula.operations import to_count
@@ -17,35 +17,35 @@ class Result(NamedTuple):
     # The kinds of value that will do; for a selector, those of its items.
     wanted: int
     # Turns the formula's value into what the engine takes, or raises `ContentFault`.
-    convert: Callable[[Transaction, Any], Any]
+    convert: Callable[[Transaction, object], object]
     is_selector: bool = False
 
 
-def _number(tx: Transaction, value: Any) -> Any:
-    if type(value) not in (int, float, bool):
+def _number(tx: Transaction, value: object) -> object:
+    if not isinstance(value, int | float):
         raise ContentFault(WRONG_TYPE)
     return clamp_number(value)
 
 
-def _text(tx: Transaction, value: Any) -> Any:
+def _text(tx: Transaction, value: object) -> object:
     if type(value) is not str:
         raise ContentFault(WRONG_TYPE)
     return to_storable(value)
 
 
-def _storable(tx: Transaction, value: Any) -> Any:
+def _storable(tx: Transaction, value: object) -> object:
     if type(value) is list or type(value) is dict:
         tx.charge(4 * SCAN_WORK * measure_size(tx, value))
     return to_storable(value)
 
 
-def _as_list(tx: Transaction, value: Any) -> list[Any]:
+def _as_list(tx: Transaction, value: object) -> list[object]:
     items = value if type(value) is list else [value] if value != "" else []
     tx.charge(2 * SCAN_WORK * len(items))
     return items
 
 
-def _entities(tx: Transaction, value: Any) -> list[Any]:
+def _entities(tx: Transaction, value: object) -> list[object]:
     """'' and what has left the game are passed over."""
     found = []
     for item in _as_list(tx, value):
@@ -55,18 +55,20 @@ def _entities(tx: Transaction, value: Any) -> list[Any]:
     return found
 
 
-def _options(tx: Transaction, value: Any) -> list[Any]:
+def _options(tx: Transaction, value: object) -> list[object]:
     items = _as_list(tx, value)
     if not {list, dict}.isdisjoint(map(type, items)):
         raise ContentFault(WRONG_TYPE)
     return [to_storable(item) for item in items]
 
 
-def _items(tx: Transaction, value: Any) -> Any:
+def _items(tx: Transaction, value: object) -> object:
     """A loop's items may be whole rows of a table, so they have no limit but the budget."""
     items = _as_list(tx, value)
     tx.charge(2 * SCAN_WORK * measure_size(tx, items))
-    return map_leaves(lambda leaf: clamp_number(leaf) if type(leaf) in (int, float) else leaf, items)
+    return map_leaves(
+        lambda leaf: clamp_number(leaf) if type(leaf) is int or type(leaf) is float else leaf, items
+    )
 
 
 NUMBER = Result(types.IS_NUMBER, _number)

@@ -1,15 +1,13 @@
 """Runs a translated formula: it pays for it, checks its result and names it if it fails."""
 
-from collections.abc import Callable
 from traceback import walk_tb
-from typing import Any
 
 from tiltyard_engine.compiler.formula import operations
 from tiltyard_engine.compiler.formula.results import Result
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import NOT_FINITE, NOT_THERE, WRONG_TYPE, ContentFault, OverBudget
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Formula
-from tiltyard_engine.model.state import Scope
 
 FORMULA_FILE = "<formula>"
 _CAUSES: dict[type[Exception], str] = {
@@ -24,17 +22,15 @@ _CAUSES: dict[type[Exception], str] = {
 _VALUE_ERRORS = tuple(_CAUSES)
 
 
-def to_function(parameters: str, python: str, namespace: dict[str, Any]) -> Callable[..., Any]:
-    function: Callable[..., Any] = eval(
-        compile(f"lambda {parameters}: {python}", FORMULA_FILE, "eval"), namespace
-    )
+def to_function(parameters: str, python: str, namespace: dict[str, object]) -> Formula:
+    function: Formula = eval(compile(f"lambda {parameters}: {python}", FORMULA_FILE, "eval"), namespace)
     return function
 
 
 def with_checks(expression: Formula, work: int, result: Result, label: str) -> Formula:
     convert = result.convert
 
-    def run(tx: Transaction, scope: Scope) -> Any:
+    def run(tx: Transaction, scope: Scope) -> object:
         try:
             tx.work_left -= work
             if tx.work_left < 0:

@@ -6,7 +6,6 @@ anything, and is checked when the formula runs.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 # The kinds, as bits. They are plain numbers because an enum's operators would double a compilation's time.
 IS_NUMBER, IS_TEXT, IS_EMPTY, IS_ACTOR, IS_REFERENCE, IS_LIST, IS_OBJECT = (1 << bit for bit in range(7))
@@ -120,7 +119,7 @@ def type_of_texts(texts: Iterable[str], is_actor_id: Callable[[str], bool]) -> T
     return Type(kinds)
 
 
-def type_of(value: Any, is_actor_id: Callable[[str], bool]) -> Type:
+def type_of(value: object, is_actor_id: Callable[[str], bool]) -> Type:
     """Of a constant, or of a table's rows."""
     if isinstance(value, str):
         return type_of_texts([value], is_actor_id)

@@ -7,7 +7,7 @@ row, `{entity}` is its key and `{key}` the id that follows.
 import math
 from collections.abc import Callable
 from inspect import getmembers, isfunction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiltyard_engine.compiler.formula import operations, readers
 from tiltyard_engine.compiler.formula.types import (
@@ -37,7 +37,7 @@ from tiltyard_engine.compiler.formula.types import (
 from tiltyard_engine.kernel import queries
 from tiltyard_engine.model import resources
 
-NAMESPACE: dict[str, Any] = {
+NAMESPACE: dict[str, object] = {
     "__builtins__": {},
     **dict(getmembers(operations, isfunction)),
     **dict(getmembers(readers, isfunction)),
@@ -45,7 +45,14 @@ NAMESPACE: dict[str, Any] = {
         function.__name__: function
         for function in (
             *(abs, all, any, len, list, max, min, math.floor, math.ceil, resources.percent),
-            *(queries.living, queries.related, queries.relation, queries.side_of, queries.row_of),
+            *(
+                queries.living,
+                queries.related,
+                queries.relation,
+                queries.side_of,
+                queries.row_of,
+                queries.bearer_of,
+            ),
         )
     },
     "NO_POOL": resources.NO_POOL,
@@ -96,7 +103,7 @@ PROPERTIES = {
     "index": Builtin("index(tx, {entity})", NUMBER),
     "stacks": Builtin("{row}.stacks", NUMBER),
     "duration": Builtin("({row}.duration or 0)", NUMBER),
-    "bearer": Builtin("bearer({row})", ENTITY),
+    "bearer": Builtin("bearer_of({row})", ENTITY),
     "side": Builtin("side_of(tx, {entity})", union(ANY_TEXT, EMPTY)),
     "enemies": Builtin("related(tx, {entity}, 'Enemy')", ACTORS),
     "allies": Builtin("related(tx, {entity}, 'Ally')", ACTORS),

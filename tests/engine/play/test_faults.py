@@ -29,8 +29,10 @@ def test_two_rules_that_feed_each_other_stop_and_are_named():
     ],
 )
 def test_a_rule_that_doubles_stops_before_it_has_laid_out_much_work(monkeypatch, event, effect):
-    scheduled, then = [], Transaction.then
-    monkeypatch.setattr(Transaction, "then", lambda game, *task: (scheduled.append(None), then(game, *task)))
+    scheduled, schedule = [], Transaction.schedule
+    monkeypatch.setattr(
+        Transaction, "schedule", lambda game, *task: (scheduled.append(None), schedule(game, *task))
+    )
     statuses = {"hex": {"reapply": "Independent", "rules": [on(event, effect)]}}
     with refused(TOO_LONG, "content_fault") as caught:
         cast({"type": "APPLY_STATUS", "statusId": "hex"}, emit("echo"), statuses=statuses)

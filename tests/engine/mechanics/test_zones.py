@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.engine.table import cast, note, refused
+from tests.engine.table import cast, note
+from tiltyard_content.faults import InvalidPack
 
 THREE = ["apple", "bean", "corn"]
 TOP = "source.zones.deck[:2]"
@@ -88,7 +89,7 @@ def test_cards_are_put_away_in_their_owners_zone(verb, zone):
 
 
 def test_discarding_an_actor_is_a_fault_that_asks_for_a_target():
-    with refused("is `target` missing?", "content_fault"):
+    with pytest.raises(InvalidPack, match="is `target` missing"):
         cast({"type": "DISCARD"})
 
 

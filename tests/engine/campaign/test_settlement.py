@@ -1,7 +1,7 @@
 from tests.engine.campaigning import march, node, plan, rule, spawn, support, unit
 from tests.engine.table import gain, hit, on, refused, skill
 from tiltyard_engine import step
-from tiltyard_engine.model.state import Entity
+from tiltyard_engine.model.rows import Entity
 
 
 def after_a_battle_with(*effects, **keywords):

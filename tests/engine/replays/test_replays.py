@@ -29,13 +29,13 @@ def test_a_recorded_game_is_played_again_to_the_same_state(opening):
     assert [one.hashes for one in played] == [
         {k: a[k] for k in ("hash", "stateHash")} for a in replay.actions
     ]
-    assert played[-1].point.state == moments[-1].after
+    assert played[-1].position.state == moments[-1].after
     assert not any("payload" in action for action in replay.actions)
 
 
 def test_a_typed_replay_needs_no_seat_start_or_only_target():
     *_, last = typed("spar", {"t": "END_TURN"}, {"t": "END_TURN"}, {"t": "PLAY_CARD", "cardInstanceId": 2})
-    assert run_status(last.point.state).run_outcome["winners"] == ["p1"]
+    assert run_status(last.position.state).run_outcome["winners"] == ["p1"]
 
 
 def test_an_illegal_action_is_named_with_what_could_be_done():

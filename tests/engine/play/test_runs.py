@@ -4,7 +4,8 @@ import pytest
 
 from tests.engine.table import Table, refused, rules_of
 from tiltyard_engine import is_unattended, new_run, run_status, seats
-from tiltyard_engine.model.state import SPECTATOR, apply_frames
+from tiltyard_engine.model.frames import apply_frames
+from tiltyard_engine.model.state import SPECTATOR
 
 OPEN = {"allowsParticipants": True}
 HERO = {

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.engine.campaigning import faults, march, node, plan, rule, spawn, support
-from tiltyard_engine.model.state import OWNER, Entity
+from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.state import OWNER
 
 
 def gift(id, *rewards):

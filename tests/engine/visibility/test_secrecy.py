@@ -25,7 +25,8 @@ from tiltyard_engine import (
 from tiltyard_engine.battle import stack
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.row_mapping import RowMapping
-from tiltyard_engine.model.state import EVERYONE, FLOW, PENDING_EFFECTS, RUN, SPECTATOR, Entity, Zone
+from tiltyard_engine.model.rows import Entity, Zone
+from tiltyard_engine.model.state import EVERYONE, FLOW, PENDING_EFFECTS, RUN, SPECTATOR
 from tiltyard_engine.play.legality import battle_moves
 from tiltyard_engine.scenarios.staging import run_effects, start_game
 from tiltyard_engine.visibility import knowledge, projection
@@ -105,7 +106,7 @@ def twin_of(state, secrets, dice):
         twin[place] = replace(state[card], zone=at.zone, owner=at.owner, seen_by=at.seen_by, handle=at.handle)
     old = list(entities(state))
     keys = dict(zip(old, dice.sample(old, len(old)), strict=True))
-    twin = RowMapping(lambda key: keys.get(key, key), lambda value: rekeyed(value, keys)).rows(twin)
+    twin = RowMapping(lambda key: keys.get(key, key), lambda value: rekeyed(value, keys)).state(twin)
     return {key: twin[key] for key in state}, keys
 
 
@@ -122,8 +123,8 @@ def same_command(moment, twin, keys):
 
 def hidden_card_acted(viewer, frames):
     """A rule such as "lose health when you draw this" gives its card away by design."""
-    effects = [f for f in frames if f.workings and f.audience == EVERYONE and f.facts["reason"] != "cost"]
-    return any(frame.workings.seen_by not in (EVERYONE, viewer) for frame in effects)
+    effects = [f for f in frames if f.trace and f.audience == EVERYONE and f.facts["reason"] != "cost"]
+    return any(frame.trace.seen_by not in (EVERYONE, viewer) for frame in effects)
 
 
 def ai_chose_otherwise(state, twin, keys, secrets):
@@ -222,7 +223,7 @@ def test_the_hunt_finds_a_window_that_skips_a_player_with_no_answer(monkeypatch)
 
     hunt_each_command()
     honest = stack.advance
-    monkeypatch.setattr(stack, "tend", skipping)
+    monkeypatch.setattr(stack, "advance", skipping)
     with pytest.raises(Leak):
         hunt_each_command()
 

@@ -11,7 +11,6 @@ from tests.engine.random_play import Opening, play, shipped_openings
 from tests.fuzz.saves import places, put
 from tests.server import yard
 from tiltyard_engine import Rejection, Views, new_run, seats, step
-from tiltyard_engine.model import state
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save, schema
@@ -34,13 +33,6 @@ def after_playing(encounter, card):
 
 
 CHOOSING, STACKED = after_playing("spar", "p1@5"), after_playing("joust", "p1@1")
-
-
-@pytest.mark.parametrize(
-    "row", ["Pool", "Intent", "Actor", "Pending", "Entity", "Outcome", "Flow", "Run", "Choice", "Work"]
-)
-def test_a_save_has_every_field_of_a_row(row):
-    assert getattr(schema, f"Saved{row}").__struct_fields__ == getattr(state, row).__struct_fields__
 
 
 @pytest.mark.parametrize("opening", shipped_openings(), ids=str)

@@ -121,7 +121,7 @@ def test_an_answer_is_not_shown_to_those_still_choosing():
     games = [
         cast(EACH_DISCARDS, p1={"hand": THREE}, p2={"hand": THREE}).choose("p2", pick) for pick in THREE[:2]
     ]
-    assert games[0].telling.frames("p1") == games[1].telling.frames("p1")
+    assert games[0].update.frames("p1") == games[1].update.frames("p1")
     assert games[0].view("p1") == games[1].view("p1")
 
 

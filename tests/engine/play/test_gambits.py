@@ -162,7 +162,7 @@ def test_the_moves_that_the_ai_weighs_in_one_command_are_bounded(monkeypatch):
     def holding(count):
         return set_table(cards={"tap": skill(note("1"))}, p2={"ai": True, "hand": ["tap"] * count})
 
-    monkeypatch.setattr("tiltyard_engine.game.MOST_WORK", 200_000)
+    monkeypatch.setattr("tiltyard_engine.kernel.transaction.MAX_WORK", 200_000)
     assert len(holding(5).end_turn().notes) == 5
     game = holding(40)
     with refused("more work than one command may do", "content_fault"):

@@ -6,7 +6,6 @@ from tests.engine.random_play import Opening, sample_games, shipped_openings
 from tests.engine.table import cast, refused
 from tiltyard_engine import step
 from tiltyard_engine.model.state import OWNER, SYSTEM
-from tiltyard_engine.play.commands import COMMANDS
 
 JUNK = ["x" * 500, None]
 
@@ -49,7 +48,6 @@ def test_every_command_of_a_game_refuses_an_unknown_field_by_name(junk):
     ],
 )
 def test_so_does_a_command_that_no_prompt_lists(sender, type):
-    assert COMMANDS[type].payload
     with refused(f"{type} has no field 'note'", "malformed"):
         cast().send(sender, type, note="x")
 

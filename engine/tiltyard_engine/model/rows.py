@@ -1,0 +1,176 @@
+"""The rows of a run's state. Stores and saves keep them, so their fields are a format."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NewType
+
+from msgspec import Meta, Struct
+
+from tiltyard_content.schema.base import Id
+from tiltyard_engine.model.references import InSave, Key
+from tiltyard_protocol.patch import Json
+
+if TYPE_CHECKING:
+    # mypy checks the fields that are given to this one, and not to msgspec's.
+    from dataclasses import replace as replace
+else:
+    from msgspec.structs import replace as replace
+
+ZoneKey = NewType("ZoneKey", str)
+"""The key of a zone's row, as "holder/zone"."""
+Name = Annotated[str, InSave(Id)]
+Whole = Annotated[int, InSave(Annotated[int, Meta(ge=0)])]
+# A save must leave room to count on, since ids are made of these.
+Counter = Annotated[int, InSave(Annotated[int, Meta(ge=0, le=2**48)])]
+# In a save, an object is a reference.
+Option = Annotated[Any, InSave(bool | int | float | str | dict[Literal["$ref"], str])]
+Stage = Literal["", "map", "battle", "offers"]
+
+Scope = dict[str, Any]
+"""The variables of an effect or a formula."""
+Task = tuple[str, Whole, Scope]
+"""A block of effects, the index to go on from, and the variables."""
+
+
+class StoredStruct(Struct, frozen=True, array_like=True, gc=False):
+    pass
+
+
+class Pool(StoredStruct, frozen=True):
+    current: int | float
+    minimum: int | float
+    maximum: int | float
+
+
+class Intent(StoredStruct, frozen=True):
+    action_id: str
+    targets: tuple[str, ...]
+
+
+class Actor(StoredStruct, frozen=True):
+    side: Name
+    # Whether a player can control it. That stays so while the AI does.
+    seat: bool
+    # Whether the AI controls it now, by the gambit that `policy` names.
+    automatic: bool
+    policy: str
+    row: int
+    column: int
+    alive: bool = True
+    intent: Intent | None = None
+    last_action: str = ""
+
+
+class PendingAction(StoredStruct, frozen=True):
+    """An action on the stack. `shown` holds the ids that everyone saw when it was proposed."""
+
+    type: str
+    action: str
+    scope: Scope
+    cost_option: str
+    shown: Json
+
+
+class Entity(StoredStruct, frozen=True, tag=0):
+    definition: str
+    # "" once destroyed. The row stays until the effects that may name it are done.
+    zone: ZoneKey
+    owner: str
+    # An actor, `EVERYONE` or `NOBODY`.
+    seen_by: str
+    # Its id on the wire, which changes whenever `seen_by` does.
+    handle: str
+    lasts_the_run: bool = False
+    resources: dict[str, Pool] = {}
+    # Only those that differ from the definition's.
+    attributes: dict[Name, Any] = {}
+    actor: Actor | None = None
+    tags: tuple[str, ...] | None = None
+    # How often each limited rule or action was used, with the period in which it was.
+    uses: dict[str, tuple[str, Counter]] = {}
+    stacks: Whole = 0
+    duration: Annotated[int, InSave(Annotated[int, Meta(ge=1)])] | None = None
+    pending: PendingAction | None = None
+    # Of a status in `CARD_STATUSES`: the entity that it is on.
+    bearer: Key | None = None
+
+
+class Zone(StoredStruct, frozen=True, tag=1):
+    members: tuple[Key, ...]
+
+
+class Outcome(StoredStruct, frozen=True):
+    """Sides. A draw has neither winners nor losers."""
+
+    winners: tuple[Name, ...]
+    losers: tuple[Name, ...]
+    reason: str
+
+
+class Flow(StoredStruct, frozen=True, tag=2):
+    """The current or last encounter."""
+
+    encounter: str
+    round: Counter = 0
+    turn: Counter = 0
+    # Counts extra turns too.
+    activation: Counter = 0
+    active: str = ""
+    phase: str = ""
+    # Who has yet to act in this round, in order.
+    queue: tuple[Name, ...] = ()
+    actions_taken: Counter = 0
+    # Who has yet to pass, the holder of priority first.
+    window: tuple[Name, ...] = ()
+    scores: dict[Name, int | float] = {}
+    gauges: dict[Name, int | float] = {}
+    # The order in which equal scores act.
+    ties: tuple[Name, ...] = ()
+    extra_turns: tuple[Name, ...] = ()
+    is_extra_turn: bool = False
+    # A phase or a boundary that comes as soon as the effects and the stack are done.
+    next_phase: str = ""
+    outcome: Outcome | None = None
+
+
+class Run(StoredStruct, frozen=True, tag=3):
+    mode: str
+    seed: Annotated[str, InSave(Annotated[str, Meta(min_length=1, max_length=256)])]
+    options: dict[str, str]
+    # Set when the run is this one encounter, whatever map its mode has.
+    only_encounter: str = ""
+    encounters: Annotated[int, InSave(Annotated[int, Meta(ge=0, le=1_000_000)])] = 0
+    # "" outside a campaign.
+    stage: Stage = ""
+    path: tuple[str, ...] = ()
+    # The story choice taken at the current node.
+    choice: str = ""
+    # The heroes who have not yet left the current node.
+    lingering: tuple[str, ...] = ()
+    # The heroes as the current battle found them.
+    heroes: dict[str, Entity] = {}
+    statistics: dict[str, Counter] = {}
+    outcome: Outcome | None = None
+
+
+class Choice(StoredStruct, frozen=True):
+    text: str
+    options: tuple[Option, ...]
+    minimum: Whole
+    maximum: Whole
+    answer: tuple[Option, ...] | None = None
+
+
+class PendingEffects(StoredStruct, frozen=True, tag=4):
+    """What is left to do once the open choices are answered. It exists only while there are some."""
+
+    # A stack: the last task runs next.
+    agenda: tuple[Task, ...]
+    choices: dict[str, Choice]
+    destroyed: tuple[Key, ...]
+    # The statuses that the current boundary will age.
+    ageing: tuple[Key, ...]
+    # Whether something has happened that may have decided the encounter.
+    outcome_in_doubt: bool
+
+
+# An int is a counter: of a random stream, or of the ids given out.
+Row = Entity | Zone | Flow | Run | PendingEffects | int

@@ -1,0 +1,27 @@
+"""The types of the engine's own commands. A pack's actions add theirs."""
+
+from typing import Final
+
+# From a seat.
+PLAY_CARD: Final = "PLAY_CARD"
+EXECUTE_ACTION: Final = "EXECUTE_ACTION"
+END_TURN: Final = "END_TURN"
+END_PHASE: Final = "END_PHASE"
+PASS_PRIORITY: Final = "PASS_PRIORITY"
+CHOOSE: Final = "CHOOSE"
+TAKE_OFFER: Final = "TAKE_OFFER"
+ENTER_NODE: Final = "ENTER_NODE"
+LEAVE_NODE: Final = "LEAVE_NODE"
+CONCEDE: Final = "CONCEDE"
+RESUME_CONTROL: Final = "RESUME_CONTROL"
+
+# From a seat, the run's owner or the server.
+START_ENCOUNTER: Final = "START_ENCOUNTER"
+CHANGE_REVISION: Final = "CHANGE_REVISION"
+
+# From the server alone.
+ADVANCE: Final = "ADVANCE"
+EXPIRE: Final = "EXPIRE"
+SET_CONTROLLER: Final = "SET_CONTROLLER"
+STALL: Final = "STALL"
+CHANGE_ENGINE: Final = "CHANGE_ENGINE"

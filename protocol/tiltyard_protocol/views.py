@@ -1,0 +1,116 @@
+"""The fields of a view: all that one viewer may know of a run."""
+
+from typing import Any, Literal, NotRequired, Required, TypedDict
+
+from tiltyard_protocol.patch import Json
+
+Controller = Literal["Player", "AI"]
+
+
+class PoolView(TypedDict):
+    current: float
+    minimum: float
+    maximum: float
+
+
+class IntentView(TypedDict):
+    actionId: str
+    targetIds: list[str]
+
+
+class EntityView(TypedDict, total=False):
+    kind: Required[str]
+    definitionId: Required[str]
+    zone: Required[str]
+    resources: dict[str, PoolView]
+    attributes: Json
+    upgrade: int
+    tags: list[str]
+    lifetime: Literal["Run"]
+    # For each limited rule or action: the period, and the times that it was used in it.
+    uses: dict[str, list[Any]]
+    # Of an actor.
+    sideId: str
+    controller: Controller
+    alive: bool
+    row: int
+    column: int
+    intent: IntentView
+    # Of an actor that the AI plays.
+    policyId: str
+    seat: bool
+    lastAction: str
+    # Of an action on the stack. Its keys include the pack's parameters.
+    pending: Json
+
+
+class ZoneView(TypedDict):
+    """`ids` are in the zone's order, and `unorderedIds` in one that tells nothing."""
+
+    count: int
+    ids: NotRequired[list[str]]
+    unorderedIds: NotRequired[list[str]]
+
+
+class Outcome(TypedDict):
+    winners: list[str]
+    losers: list[str]
+    reason: str
+
+
+class FlowView(TypedDict, total=False):
+    encounterId: Required[str]
+    round: Required[int]
+    turn: Required[int]
+    queue: Required[list[str]]
+    activeId: str
+    phase: str
+    window: list[str]
+    windowReopens: bool
+    nextPhase: str
+    actionsTaken: int
+    scores: dict[str, float]
+    gauges: dict[str, float]
+    ties: list[str]
+    activation: int
+    extraTurns: list[str]
+    isExtraTurn: bool
+    outcome: Outcome
+
+
+class RunView(TypedDict, total=False):
+    modeId: Required[str]
+    options: dict[str, str]
+    onlyEncounterId: str
+    encounters: int
+    stage: Literal["map", "battle", "offers"]
+    path: list[str]
+    choiceId: str
+    lingering: list[str]
+    statistics: dict[str, int]
+    outcome: Outcome
+
+
+class ChooserView(TypedDict):
+    answered: bool
+
+
+class ChoiceView(TypedDict):
+    actorId: str
+    text: str
+    options: list[Any]
+    min: int
+    max: int
+    # The effects that follow, each as its block, its index and its variables.
+    then: list[list[Any]]
+
+
+class View(TypedDict):
+    """In a message that comes in parts, this is the merge of their views."""
+
+    run: RunView
+    entities: dict[str, EntityView]
+    zones: dict[str, ZoneView]
+    flow: NotRequired[FlowView]
+    choosers: NotRequired[dict[str, ChooserView]]
+    choice: NotRequired[ChoiceView]
