@@ -14,11 +14,12 @@ from tiltyard_engine.play.runs import (
     run_status,
     seats,
 )
-from tiltyard_engine.previews import evaluate_cards, preview, with_previews
+from tiltyard_engine.previews import Previewer, evaluate_cards, preview, with_previews
 from tiltyard_engine.sampling.sampler import Sampler, sample
 from tiltyard_engine.visibility.views import Views, ViewUpdate
 
 __all__ = [
+    "Previewer",
     "Rejection",
     "Rules",
     "RunStatus",

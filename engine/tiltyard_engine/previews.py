@@ -23,6 +23,7 @@ from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import Evaluation, LegalAction, Preview, PreviewStop
 
+_STEPS_TO_BEGIN = 20
 _AT_A_CHOICE: Preview = {"frames": [], "complete": False, "stoppedAt": "choice"}
 _AT_THE_LIMIT: Preview = {"frames": [], "complete": False, "stoppedAt": "limit"}
 
@@ -61,21 +62,28 @@ def _preview(tx: Transaction, seat: str, type: str, payload: Json) -> Preview:
     return shown | {"stoppedAt": stopped_at} if stopped_at else shown
 
 
+class Previewer:
+    """Adds previews to one seat's legal actions. Together they have the budget of one command."""
+
+    def __init__(self, rules: Rules, state: State, seat: str) -> None:
+        self._rules, self._state, self._seat = rules, state, seat
+        self._work_left = MAX_WORK
+
+    def add_preview(self, action: LegalAction) -> LegalAction:
+        """An action that has yet to be filled in stops at that choice."""
+        if "choose" in action or PENDING_EFFECTS in self._state:
+            return action | {"preview": _AT_A_CHOICE}
+        if self._work_left <= 0:
+            return action | {"preview": _AT_THE_LIMIT}
+        tx = ViewerTransaction(self._rules, self._state, self._seat, record=True)
+        tx.work_left = self._work_left - STEP_WORK * (_STEPS_TO_BEGIN + len(self._state))
+        shown = _preview(tx, self._seat, action["type"], action["payload"])
+        self._work_left = tx.work_left
+        return action | {"preview": shown}
+
+
 def with_previews(rules: Rules, state: State, seat: str, actions: list[LegalAction]) -> list[LegalAction]:
-    """Legal actions, each with its preview. One that has yet to be filled in stops at that choice.
-    Together they have the budget of one command."""
-    previewed, work_left = [], MAX_WORK
-    for action in actions:
-        if "choose" in action or PENDING_EFFECTS in state:
-            shown = _AT_A_CHOICE
-        elif work_left <= 0:
-            shown = _AT_THE_LIMIT
-        else:
-            tx = ViewerTransaction(rules, state, seat, record=True)
-            tx.work_left = work_left - STEP_WORK * len(state)
-            shown, work_left = _preview(tx, seat, action["type"], action["payload"]), tx.work_left
-        previewed.append(action | {"preview": shown})
-    return previewed
+    return list(map(Previewer(rules, state, seat).add_preview, actions))
 
 
 def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Evaluation]:

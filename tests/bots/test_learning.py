@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 from contextlib import closing
@@ -11,8 +12,9 @@ from pettingzoo.test import api_test, seed_test
 
 import tiltyard_bots
 from tests.bots.games import SHIPPED, shipped, tiny
-from tests.engine.table import attack, hit, skill
+from tests.engine.table import attack, cast, hit, skill
 from tiltyard_bots.learning.multi_agent import IllegalAction
+from tiltyard_bots.learning.observations import Encoder
 
 # Advice that does not fit: agents are named as their seats, and a mask makes the observation a dict.
 pytestmark = [
@@ -161,3 +163,11 @@ def test_a_vector_of_environments_plays_masked_samples_through_several_episodes(
             episodes += terminated | truncated
             assert np.array_equal(envs.call("action_masks"), observations["action_mask"])
     assert episodes.min() >= 2
+
+
+def test_observation_has_the_statuses_on_a_card_in_hand():
+    hone = {"type": "APPLY_STATUS", "statusId": "sharp", "stacks": 3, "target": "source.zones.hand"}
+    game = cast(hone, statuses={"sharp": {}}, p1={"hand": ["jab"]})
+    encoder = Encoder(game.rules, "tiny")
+    features = dict(zip(encoder.names, encoder.encode(game.view("p1"), "p1", None), strict=True))
+    assert features["hand:0/status:sharp"] == pytest.approx(math.log1p(3))

@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from typer.testing import CliRunner
 
+from tests.bots.games import write_pack
 from tests.content.packs import write
 from tests.processes import ROOT
 from tiltyard_content.folders import KINDS, list_files
@@ -137,3 +138,19 @@ def test_the_manual_lists_every_folder_and_its_scenarios_pass(game):
     assert folders == {kind: struct.__struct_encode_fields__[0] for kind, struct in KINDS.items()}
     write(game, {"scenarios/basics.json": re.findall(r"```json5\n(.*?)```", manual, re.DOTALL)[-1]})
     assert "2 scenarios passed" in tiltyard("check", "game")[1][0]
+
+
+def test_check_warns_of_an_unplayable_card_that_no_deck_holds(game):
+    write(game, {"cards/odd.json": "{cardId: 'odd', condition: '1 / count(fallen) > 0'}"})
+    result = CliRunner().invoke(app, ["check", "game"])
+    assert (result.exit_code, "card:odd.condition caused a division by zero" in result.output) == (0, True)
+
+
+def test_check_fails_if_an_encounter_cannot_start(tmp_path):
+    rule = {
+        "on": "encounter.started",
+        "effects": [{"type": "LET", "name": "x", "value": "1 / count(fallen)"}],
+    }
+    write_pack(tmp_path, encounter={"rules": [rule]})
+    result = CliRunner().invoke(app, ["check", str(tmp_path)])
+    assert (result.exit_code, "so the encounter 'bout' cannot start" in result.output) == (1, True)

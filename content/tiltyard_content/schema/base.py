@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 _BASIC_PLANE_ONLY = r"(?=[!-\uD7FF\uE000-\uFFFF]+$(?!\n))"
 _ID_PATTERN = rf"^{_BASIC_PLANE_ONLY}[^\s#$@/:+'\"\\]+$"
 AN_ID = "an id, with no space, emoji or any of # $ @ / : + ' \" \\"
-Id = Annotated[str, Meta(pattern=_ID_PATTERN, max_length=80)]
+MAX_ID_LENGTH = 80
+Id = Annotated[str, Meta(pattern=_ID_PATTERN, max_length=MAX_ID_LENGTH)]
 Count = Annotated[int, Meta(ge=0, le=1000)]
 Positive = Annotated[int, Meta(ge=1, le=100_000)]
 Seconds = Annotated[float, Meta(gt=0)]

@@ -15,6 +15,7 @@ from tiltyard_engine.model.budget import (
     LISTING_RESERVE,
     LISTING_SHARED,
     MAX_COMBINATIONS,
+    MAX_WORK,
     OPTION_WORK,
     SCAN_WORK,
     STEP_WORK,
@@ -35,6 +36,8 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 # What it costs to look at one action, whatever its formulas do.
 _EACH_ACTION = 2 * OPTION_WORK
+# The AI never passes over an action that takes less than this to list.
+_ORDINARY_ACTION = 10_000
 _NO_TARGET = "it has no target"
 
 
@@ -97,12 +100,26 @@ def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
 def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:
     """An action that needs more than its share of the work draws on a common reserve. So a dear action
     cannot keep a cheap one from being listed, and a cheap one can be checked without listing the rest."""
-    share, reserve, found = share_of_work(tx, actor, types), LISTING_RESERVE, []
-    for type in types:
-        for entity, action in actions_of_type(tx, actor, type):
-            before = tx.work_left
-            found.append(list_action(tx, actor, entity, action, share + reserve))
-            reserve -= max(0, before - tx.work_left - share)
+    actions = [pair for type in types for pair in actions_of_type(tx, actor, type)]
+    return _list_each(tx, actor, actions, share_of_work(tx, actor, types), LISTING_RESERVE)
+
+
+def moves_for_ai(tx: Transaction, actor: str, actions: Sequence[tuple[Key, Action]]) -> list[Move]:
+    """The AI may decide many times in one command, so it has less to list with as the budget runs down.
+    It then passes over a dear action, and the game does not stall."""
+    share = max(_ORDINARY_ACTION, tx.work_left // 16 // (len(actions) or 1))
+    reserve = max(0, min(LISTING_RESERVE, tx.work_left - MAX_WORK // 3))
+    return [move for listed in _list_each(tx, actor, actions, share, reserve) for move in listed.moves]
+
+
+def _list_each(
+    tx: Transaction, actor: str, actions: Sequence[tuple[Key, Action]], share: int, reserve: int
+) -> list[ActionMoves]:
+    found = []
+    for entity, action in actions:
+        before = tx.work_left
+        found.append(list_action(tx, actor, entity, action, share + reserve))
+        reserve -= max(0, before - tx.work_left - share)
     return found
 
 
@@ -143,7 +160,9 @@ def _find_moves(tx: Transaction, listed: ActionMoves, scope: Scope) -> None:
         raise _too_many()
     if not action.is_simple:
         for move in listed.moves:
-            tx.charge(OPTION_WORK // 2 + SCAN_WORK * len(move.scope))
+            # A text is charged once as an option, and then goes into the payload of every combination.
+            texts = [len(text) for pair in move.scope.items() for text in pair if isinstance(text, str)]
+            tx.charge(OPTION_WORK // 2 + SCAN_WORK * len(move.scope) + sum(texts))
             for unfilled in move.unfilled_lists:
                 charge_for_options(tx, unfilled.options)
 

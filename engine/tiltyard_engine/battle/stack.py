@@ -19,6 +19,8 @@ from tiltyard_protocol.patch import Json
 
 # An answer takes nothing from the action budget.
 _IS_ANSWER = "$answer"
+# The targets that were defeated already when they were chosen.
+FALLEN_TARGETS = "$fallen"
 
 
 def take_action(tx: Transaction, move: Move) -> None:
@@ -70,6 +72,9 @@ def _count_use(tx: Transaction, action: Action, scope: Scope, times: int = 1) ->
 
 def _propose(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> None:
     actor = scope["source"]
+    admits_fallen = any(parameter.admits_fallen for parameter in action.parameters)
+    if admits_fallen and (fallen := [target for target in scope["targets"] if not is_present(tx, target)]):
+        scope[FALLEN_TARGETS] = fallen
     tags = tuple(sorted(action_tags(tx, action, scope["self"])))
     pending = PendingAction(
         action.type, action.key, scope, cost_option, _public_form(tx, action, scope, cost_option)
@@ -191,7 +196,7 @@ def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
     for parameter in action.parameters:
         value = scope["targets" if parameter.is_target else parameter.field]
         if picks := value if isinstance(value, list) else [value]:
-            standing = [pick for pick in picks if _is_still_valid(tx, parameter, pick)]
+            standing = [pick for pick in picks if _is_still_valid(tx, parameter, pick, scope)]
             if _policy(tx).targets == "Rechecked":
                 options = set(options_of(tx, parameter, {**scope, "target": scope["source"]}))
                 standing = [pick for pick in standing if pick in options]
@@ -201,8 +206,8 @@ def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
     return None
 
 
-def _is_still_valid(tx: Transaction, parameter: Parameter, pick: object) -> bool:
-    is_entity = type(pick) is Ref or (parameter.is_target and not parameter.admits_fallen)
+def _is_still_valid(tx: Transaction, parameter: Parameter, pick: object, scope: Scope) -> bool:
+    is_entity = type(pick) is Ref or (parameter.is_target and pick not in scope.get(FALLEN_TARGETS, ()))
     return not is_entity or (pick in tx.rows and is_present(tx, pick))
 
 

@@ -14,6 +14,15 @@ from tiltyard_engine.model.rows import Entity, Scope, replace
 from tiltyard_engine.model.rules import OFFERS, RELICS, Formula, Step, definition_key
 from tiltyard_engine.model.state import zone_key
 from tiltyard_engine.visibility.fault_messages import report_fault
+from tiltyard_protocol.patch import Json
+
+
+def has_valid_counts(kind: str, attributes: Json) -> bool:
+    """The engine counts with these attributes of an offer or a support, and a pack can alter them."""
+    if kind == "support":
+        return type(attributes.get("battles")) in (int, float)
+    counts = [attributes.get("lot", 0), attributes.get("picks", None if attributes.get("lot") else 0)]
+    return kind not in ("reward", "ware", "choice") or all(type(count) in (int, float) for count in counts)
 
 
 def offers_of(tx: Transaction, hero: str) -> tuple[Key, ...]:

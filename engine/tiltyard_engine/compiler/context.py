@@ -109,7 +109,7 @@ class CompileContext(CheckContext):
             return False
         return True
 
-    def compile(self, source: Source, result: Result) -> CompiledFormula:
+    def compile(self, source: Source, result: Result, hint: str = "") -> CompiledFormula:
         if result.is_selector and not isinstance(source, str):
             self.fault("this must be a formula that gives an entity or a list")
         elif result in (results.NUMBER, results.COUNT) and type(source) is int and abs(source) <= MAX_NUMBER:
@@ -128,7 +128,7 @@ class CompileContext(CheckContext):
             holding = (
                 "a list that holds " if result.is_selector and expression.type.kinds == types.IS_LIST else ""
             )
-            self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here")
+            self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here{hint}")
             given = types.NEVER
         return CompiledFormula(
             with_checks(function, expression.work, result, self.label), given, translation.asks_for_fallen

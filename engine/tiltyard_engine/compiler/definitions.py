@@ -12,6 +12,7 @@ from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.numeric import check_contribution
 from tiltyard_engine.kernel import events
+from tiltyard_engine.mechanics.statuses import BEARER_KINDS
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import encode_rows
 from tiltyard_engine.model.resources import starting_pool
@@ -73,6 +74,8 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
 
 
 def inside_definition(context: CompileContext, definition: Definition) -> CompileContext:
+    if definition.kind in (*BEARER_KINDS, "status"):
+        context = context.with_variables({"self": types.REFERENCE})
     return replace(context, label=definition.key, values=definition.values)
 
 

@@ -279,5 +279,7 @@ class Rules:
     names: dict[str, set[str]] = field(default_factory=dict)
     # The formulas whose types cannot be right. They fault in play, so such a pack is not published.
     type_faults: list[Fault] = field(default_factory=list)
+    # The statuses that some effect is sure to put on a card, a relic or an ability.
+    card_statuses: set[str] = field(default_factory=set)
     has_constraints: bool = False
     has_intents: bool = False

@@ -98,6 +98,15 @@ def step(
     return after, tx.recording.frames if tx.recording else []
 
 
+def without_ignored_fields(type: str, payload: Json) -> Json:
+    """Engine 1 ignored the unknown fields of its own commands, so journals and replays may hold some."""
+    shapes = [COMMANDS[type].payload] if type in COMMANDS else []
+    if type == START_ENCOUNTER:
+        shapes = [payloads.StartEncounter, payloads.EnterNode]
+    known = {field for shape in shapes for field in getattr(shape, "__struct_encode_fields__", ())}
+    return {field: value for field, value in payload.items() if field in known} if known else payload
+
+
 def _is_only_way_forward(tx: Transaction, type: str) -> bool:
     if type == TAKE_OFFER and is_campaign(tx):
         return tx.mode.nodes[tx.run.path[-1]].spec.kind == "Story"

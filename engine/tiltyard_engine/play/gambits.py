@@ -1,15 +1,17 @@
 """The built-in AI: ordered rows of condition, action and target, over the legal moves of a player."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
-from tiltyard_engine.battle.moves import Move, bind
+from tiltyard_engine.battle.moves import Move, actions_of_type, bind, moves_for_ai
 from tiltyard_engine.kernel.queries import action_tags, living, scope_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import UnknownToViewer
+from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Intent, Scope, replace
-from tiltyard_engine.model.rules import Formula, GambitRow
-from tiltyard_engine.play.legality import battle_moves, passing_commands
+from tiltyard_engine.model.rules import Action, Formula, GambitRow
+from tiltyard_engine.play.legality import move_types, passing_commands
 from tiltyard_engine.visibility.knowledge import ViewerEvaluator
 from tiltyard_protocol.commands import END_PHASE, END_TURN, PASS_PRIORITY, PLAY_CARD
 
@@ -19,17 +21,27 @@ _STREAM = "gambit"
 
 def decide(tx: Transaction, actor: str) -> Move | str:
     """Return a move, or the type of a command that yields."""
-    moves, passes = battle_moves(tx, actor), passing_commands(tx)
-    in_window = bool(tx.flow.window)
+    passes, in_window = passing_commands(tx), bool(tx.flow.window)
+    actions = [pair for type in move_types(tx) for pair in actions_of_type(tx, actor, type)]
+    tx.charge(2 * SCAN_WORK * len(actions))
+
+    def moves_of(is_wanted: Callable[[Key, Action], bool]) -> list[Move]:
+        return moves_for_ai(tx, actor, [pair for pair in actions if is_wanted(*pair)])
+
+    move: Move | str | None = None
     if tx.definition(actor).actor.publishes_intent and not in_window:
-        move: Move | str | None = _follow_intent(tx, actor, moves)
+        if intent := tx.rows[actor].actor.intent:
+            move = _follow_intent(
+                tx, actor, intent, moves_of(lambda _, action: action.id == intent.action_id)
+            )
     elif rows := _rows(tx, actor):
+        tx.charge(2 * SCAN_WORK * len(rows) * len(actions))
+        moves = moves_of(lambda entity, action: any(_fits(tx, row, entity, action) for row in rows))
         move = _first_that_applies(tx, actor, rows, moves, passes)
-    else:
-        move = next(
-            (_with_lists_filled(m, []) for m in moves if m.action.type == PLAY_CARD and not in_window), None
-        )
-    return move or default_decision(tx, moves, passes)
+    elif not in_window:
+        cards = moves_of(lambda _, action: action.type == PLAY_CARD)
+        move = _with_lists_filled(cards[0], []) if cards else None
+    return move or default_decision(tx, [] if passes else moves_for_ai(tx, actor, actions), passes)
 
 
 def default_decision(tx: Transaction, moves: list[Move], passes: list[str]) -> Move | str:
@@ -75,14 +87,15 @@ def _rows(tx: Transaction, actor: str) -> tuple[GambitRow, ...]:
     return rows
 
 
-def _follow_intent(tx: Transaction, actor: str, moves: list[Move]) -> Move | None:
+def _fits(tx: Transaction, row: GambitRow, entity: Key, action: Action) -> bool:
+    wanted, tag = row.spec.action, row.spec.tag
+    return wanted in (None, action.id) and (tag is None or tag in action_tags(tx, action, entity))
+
+
+def _follow_intent(tx: Transaction, actor: str, intent: Intent, moves: list[Move]) -> Move | None:
     """An actor that shows its intent does that and nothing else, or the intent would lie."""
-    intent = tx.rows[actor].actor.intent
-    if intent is None:
-        return None
     tx.put_actor(actor, replace(tx.rows[actor].actor, intent=None))
-    intended = [move for move in moves if move.action.id == intent.action_id]
-    return _move_reaching(tx, intended, list(intent.targets)) or _move_reaching(tx, intended, [])
+    return _move_reaching(tx, moves, list(intent.targets)) or _move_reaching(tx, moves, [])
 
 
 def _first_that_applies(
@@ -93,13 +106,8 @@ def _first_that_applies(
     known = ViewerEvaluator(tx, actor)
     for row in rows:
         tx.charge(2 * SCAN_WORK * len(moves))
-        wanted, tag = row.spec.action, row.spec.tag
-        fitting = [
-            move
-            for move in moves
-            if wanted in (None, move.action.id)
-            and (tag is None or tag in action_tags(tx, move.action, move.scope["self"]))
-        ]
+        wanted = row.spec.action
+        fitting = [move for move in moves if _fits(tx, row, move.scope["self"], move.action)]
         if (fitting or wanted in passes) and (
             targets := _targets_if_row_applies(tx, known, actor, row)
         ) is not None:

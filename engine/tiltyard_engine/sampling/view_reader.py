@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tiltyard_engine.battle.stack import FALLEN_TARGETS
 from tiltyard_engine.kernel.queries import heroes
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import choices
@@ -57,6 +58,7 @@ class ViewReader:
         self._keys: dict[str, Key] = {handle: handle for handle in view["entities"] if "@" not in handle}
         self._placed: dict[str, list[Key]] = {}
         entities = sorted(view["entities"].items())
+        self._fallen = [handle for handle, shown in entities if shown.get("alive") is False]
         for handle, shown in entities:
             if "@" in handle:
                 self._keys[handle] = self._new_key(handle)
@@ -165,6 +167,9 @@ class ViewReader:
             picks = [self._named(value) for value in shown[parameter.field]]
             if parameter.is_target:
                 scope |= {"targets": picks, "target": picks[0] if picks else actor}
+                if parameter.admits_fallen:
+                    # A view does not say when they fell.
+                    scope[FALLEN_TARGETS] = [pick for pick in picks if pick in self._fallen]
             else:
                 scope[parameter.field] = (
                     picks if parameter.bounds else picks[0] if picks else self._placeholder()

@@ -74,6 +74,7 @@ def scope_flaws(rules: Rules, state: State, scope: Scope, may_be_gone: bool = Fa
         "paid": are_amounts,
         "event": lambda value: type(value) is dict and value.keys() >= {"name", "actor"},
         "$by": are_actors,
+        "$fallen": are_actors,
     }
     if "self" not in scope:
         checks |= {

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from tiltyard_content.schema.base import Id
 from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW_TURN
 from tiltyard_engine.campaign.nodes import AT_NODE, IN_BATTLE
+from tiltyard_engine.campaign.offers import has_valid_counts
 from tiltyard_engine.mechanics.statuses import BEARER_KINDS
 from tiltyard_engine.model.references import Key, Ref, parse_key
 from tiltyard_engine.model.resources import make_pool
@@ -146,6 +147,8 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield "is a pending action only in part"
     if row.zone and definition.kind == "status" and not 1 <= row.stacks <= definition.status.max_stacks:
         yield f"cannot have {row.stacks} stacks"
+    if not has_valid_counts(definition.kind, row.attributes):
+        yield "has a lot, picks or battles that is not a number"
     yield from _resources(rules, row)
     if row.pending:
         yield from _pending(rules, state, row)

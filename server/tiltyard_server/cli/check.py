@@ -15,10 +15,19 @@ def check(
     """List every fault of a pack, or with none run its scenarios."""
     from tiltyard_content.revisions import encode_pack, revision_id
     from tiltyard_engine.scenarios import run_scenarios
-    from tiltyard_engine.scenarios.unplayable import find_unplayable_moves
+    from tiltyard_engine.scenarios.unplayable import Unplayable, find_unplayable
 
     loaded, rules = _compile(folder)
-    passed_over = [] if only else find_unplayable_moves(rules)
+    unstartable, passed_over = Unplayable({}, []) if only else find_unplayable(rules)
+    fatal = []
+    for id, fault in unstartable.items():
+        # In a campaign it starts from another state, in which it may be sound.
+        if rules.modes[rules.encounters[id].spec.mode_id].spec.map_id:
+            echo(f"{folder}: warning: {fault}, so the encounter {id!r} cannot start outside its campaign")
+        else:
+            fatal.append(f"{folder}: {fault}, so the encounter {id!r} cannot start")
+    if fatal:
+        _fail(fatal, f"{_counted(len(fatal), 'fault')}.")
     results = run_scenarios(rules, only, passed_over.append)
     # A fault may come only in some states, or for some targets, so the pack can be sound all the same.
     for fault in dict.fromkeys(passed_over):

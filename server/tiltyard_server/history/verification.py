@@ -10,6 +10,7 @@ from tiltyard_engine import Rejection, Rules, Views, new_run, run_status, seats,
 from tiltyard_engine.model.frames import Frame, apply_frames, count_steps
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.state import ENGINE_VERSION, RUN, SPECTATOR, State
+from tiltyard_engine.play.commands import without_ignored_fields
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import origin_of
@@ -71,8 +72,6 @@ class _Proof:
     journal: Journal
     previous: Entry = field(default_factory=lambda: BEFORE_ALL)
     state: State = field(default_factory=State)
-    # What this engine has made of an earlier one's commands. Only its views are held against the journal.
-    state_made: State = field(default_factory=State)
     views: Views | None = None
     executed: int = 0
 
@@ -123,16 +122,19 @@ class _Proof:
             raise _Differs("the entry has another step or combat")
 
     async def _execute_older(self, entry: Entry, frames: list[Frame], stored: State) -> None:
-        """An earlier engine wrote rows and traces otherwise, so only the views are compared."""
+        """An earlier engine wrote frames otherwise, so only the views and the rows are compared."""
         rules = await self._rules(entry.revision)
         try:
-            self.state_made, made = await self._step(entry, rules, self.state_made, frames, stored)
-            self._check_hashes(entry, rules, self.state_made, made)
+            _, made = await self._step(entry, rules, self.state, frames, stored)
+            # As stored, since a tuple among the variables comes back as a list.
+            state = apply_frames(self.state, decode_frames(encode(made)))
+            _require_same_rows(state, stored, "the rules make this row otherwise")
+            self._check_hashes(entry, rules, state, made)
         except _Differs as differs:
             raise _Differs(
                 f"{differs.message}: the engine has changed, from version {entry.engine}, which played this "
                 f"command, to version {ENGINE_VERSION}",
-                differs.row or _first_difference(self.state_made, stored),
+                differs.row,
             ) from None
 
     async def _step(
@@ -142,7 +144,10 @@ class _Proof:
             if entry.sequence == 1:
                 made = await self._start(entry, rules, frames, stored)
             else:
-                made = step(rules, before, entry.seat, entry.type, entry.payload)
+                payload = (
+                    without_ignored_fields(entry.type, entry.payload) if entry.engine == 1 else entry.payload
+                )
+                made = step(rules, before, entry.seat, entry.type, payload)
         except Rejection:
             raise _Differs(f"the rules refuse this {entry.type:.80}") from None
         self.executed += 1

@@ -2,7 +2,7 @@
 
 from anyio.lowlevel import checkpoint
 
-from tiltyard_engine import evaluate_cards, legal_actions, preview, with_previews
+from tiltyard_engine import Previewer, evaluate_cards, legal_actions, preview
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.bodies import Action
 from tiltyard_protocol.messages import Snapshot
@@ -29,7 +29,9 @@ async def current_encounter(exchange: Exchange) -> bytes:
 async def actions(exchange: Exchange) -> Json:
     scene, seat = await _seated(exchange)
     listed = [] if seat == SPECTATOR else legal_actions(scene.rules, scene.state, seat)
-    return _stamp(scene) | {"legalActions": await _previewed(scene, seat, listed)}
+    return _stamp(scene) | {
+        "legalActions": await _previewed(Previewer(scene.rules, scene.state, seat), listed)
+    }
 
 
 async def action_preview(exchange: Exchange) -> bytes:
@@ -48,7 +50,8 @@ async def action_preview(exchange: Exchange) -> bytes:
 
 async def evaluations(exchange: Exchange) -> Json:
     scene, seat = await _seated(exchange)
-    cards = [await _evaluated(scene, seat, card) for card in _hand(scene, seat)]
+    previewer = Previewer(scene.rules, scene.state, seat)
+    cards = [await _evaluated(previewer, card) for card in _hand(scene, seat)]
     return _stamp(scene) | {"cards": cards}
 
 
@@ -56,7 +59,7 @@ async def evaluation(exchange: Exchange) -> Json:
     scene, seat = await _seated(exchange)
     for card in _hand(scene, seat):
         if card["cardInstanceId"] == exchange.request.path_params["cardInstanceId"]:
-            return _stamp(scene) | await _evaluated(scene, seat, card)
+            return _stamp(scene) | await _evaluated(Previewer(scene.rules, scene.state, seat), card)
     raise Refusal("not_found", "there is no such card in your hand")
 
 
@@ -69,16 +72,17 @@ def _hand(scene: Scene, seat: str) -> list[Evaluation]:
     return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat)
 
 
-async def _evaluated(scene: Scene, seat: str, card: Evaluation) -> Evaluation:
-    return {**card, "actions": await _previewed(scene, seat, card["actions"])}
+async def _evaluated(previewer: Previewer, card: Evaluation) -> Evaluation:
+    return {**card, "actions": await _previewed(previewer, card["actions"])}
 
 
-async def _previewed(scene: Scene, seat: str, listed: list[LegalAction]) -> list[LegalAction]:
+async def _previewed(previewer: Previewer, listed: list[LegalAction]) -> list[LegalAction]:
     """Each costs as much as a command, and there may be hundreds, so the games get a turn after each."""
     previewed = []
     for action in listed:
-        previewed += with_previews(scene.rules, scene.state, seat, [action])
-        await checkpoint()
+        previewed.append(previewer.add_preview(action))
+        if previewed[-1]["preview"].get("stoppedAt") != "limit":
+            await checkpoint()
     return previewed
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.table import attack, hit, note, refused, skill
 from tiltyard_engine import evaluate_cards, legal_actions, step
-from tiltyard_engine.scenarios.unplayable import find_unplayable_moves
+from tiltyard_engine.scenarios.unplayable import find_unplayable
 
 BY_WARD = "6 / target.resources.ward.current"
 
@@ -63,7 +63,7 @@ def test_the_listener_hears_why_a_card_is_not_listed_even_in_the_ai_s_hand(table
 
 def test_a_trial_names_a_faulty_card_that_lies_in_a_deck(table):
     game = table(cards={"odd": {"cost": {"spark": "1 / count(fallen)"}}}, p2={"shuffled": ["odd", "jab"]})
-    assert find_unplayable_moves(game.rules) == ["card:odd.cost.spark caused a division by zero"]
+    assert find_unplayable(game.rules).moves == ["card:odd.cost.spark caused a division by zero"]
 
 
 @pytest.mark.parametrize("mode", [{}, {"priority": {"targets": "Locked"}}, {"priority": {}}])

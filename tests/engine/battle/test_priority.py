@@ -1,7 +1,7 @@
 import pytest
 
-from tests.engine.table import attack, gain, hit, note, on, refused, set_table, skill
-from tiltyard_engine.model.state import SPECTATOR
+from tests.engine.table import attack, gain, heal, hit, note, on, refused, set_table, skill
+from tiltyard_engine.model.state import SPECTATOR, STACK
 
 REACTION = {"tags": ["reaction"]}
 CARDS = {
@@ -310,3 +310,39 @@ def test_the_ais_action_waits_for_a_players_window():
     game = duel(p2={"ai": True, "gambit": [{"action": "bolt"}]}).end_turn()
     assert (game.flow["activeId"], game.awaited, game.current("p1")) == ("p2", ("p1",), 40)
     assert (game.pass_priority("p1").flow["activeId"], game.current("p1")) == ("p1", 34)
+
+
+@pytest.mark.parametrize("selector", ["enemies", "[e for e in enemies if e.alive]", "enemies + fallen"])
+def test_action_fizzles_if_its_locked_target_falls_on_the_stack(table, selector):
+    game = table(
+        mode={"priority": {"targets": "Locked", "responseTags": []}},
+        cards={
+            "drain": {"targeting": {"from": selector}, "effects": [heal(5, target="source")]},
+            "kill": {"effects": [{"type": "DESTROY", "target": "'p3'"}]},
+        },
+        p1={"hand": ["drain"], "vigor": 10},
+        p2={"hand": ["kill"]},
+        p3={"side": "p2"},
+    )
+    game.play("p1", "drain", target="p3").play("p2", "kill")
+    while game.state[STACK].members:
+        game.pass_priority(*game.awaited)
+    assert game.current("p1") == 10
+
+
+def test_action_resolves_on_a_target_that_had_fallen_before(table):
+    game = table(
+        mode={"priority": {"targets": "Locked", "openTags": ["slow"]}},
+        cards={
+            "mourn": {
+                "tags": ["slow"],
+                "targeting": {"from": "fallen"},
+                "effects": [heal(5, target="source")],
+            },
+            "kill": {"effects": [{"type": "DESTROY", "target": "'p3'"}]},
+        },
+        p1={"hand": ["kill", "mourn"], "vigor": 10},
+        p3={"side": "p2"},
+    )
+    game.play("p1", "kill").play("p1", "mourn", target="p3").pass_priority("p2")
+    assert game.current("p1") == 15

@@ -358,3 +358,29 @@ def test_fault_in_a_node_stalls_the_run():
 def test_publication_refuses(nodes, keywords, fault):
     (found,) = faults(march, *nodes, **keywords)
     assert fault in found
+
+
+@pytest.mark.parametrize("attributes", [{"picks": "'one'"}, {"lot": "[1]"}])
+def test_altering_an_offers_counts_to_no_number_is_a_fault_of_content(table, attributes):
+    alter = {"type": "ALTER", "target": "source.zones.offers", "attributes": attributes}
+    hero = {
+        "instanceId": "hero",
+        "definitionId": "p1_kind",
+        "sideId": "a",
+        "controllerBinding": {"kind": "Player"},
+    }
+    game = table(
+        start=False,
+        mode={"mapId": "road", "party": [hero]},
+        maps={
+            "road": {
+                "start": ["inn"],
+                "nodes": [{"nodeId": "inn", "kind": "Reward", "rewardPools": ["loot"]}],
+            }
+        },
+        rewards={id: {"cardId": "apple", "effects": [alter]} for id in "abc"},
+        reward_pools={"loot": {"rewards": list("abc"), "picks": 2}},
+    )
+    game.send("hero", "ENTER_NODE", nodeId="inn")
+    with refused("not a number", "content_fault"):
+        game.send("hero", "TAKE_OFFER", **game.legal("hero")[0]["payload"])

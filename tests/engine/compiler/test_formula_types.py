@@ -37,7 +37,7 @@ def mistakes(**keywords):
         ("target > 3", "`target > 3` compares an entity (an actor) with a number"),
         ("options.size > 1", "compares a text with a number"),
         ("1 in 5", "`in` needs a list"),
-        ("'fire' in target", "`in` needs a list"),
+        ("'fire' in self", "`in` needs a list"),
         ("enemies.row", "`enemies` is a list, and `.row` needs an actor"),
         ("source.zones.hand[0].alive", "is an entity (not an actor), and `.alive` needs an actor"),
         ("round.resources.vigor.current", "`.resources` needs an entity"),
@@ -146,3 +146,20 @@ def test_a_wrong_type_that_only_play_shows_names_its_formula(table, card, place)
     game = table(cards={"odd": card | {"attributes": {"odd": "two"}}}, p1={"hand": ["odd"]})
     with refused(f"card:odd.{place} caused a value of the wrong type", "content_fault"):
         game.play("p1", "odd")
+
+
+@pytest.mark.parametrize("test", ["'p2' in target", "target[:1] == 'p'", "'x' not in target"])
+def test_actor_stands_for_its_id_in_a_search_or_a_slice(test):
+    assert cast(hit(f"9 if {test} else 1")).current("p2") == 31
+
+
+def test_card_is_known_not_to_be_an_actor():
+    with pytest.raises(InvalidPack, match="row` needs an actor"):
+        cast(hit("self.row"))
+
+
+def test_deeply_nested_table_can_be_checked_and_read():
+    rows = 7
+    for _ in range(40):
+        rows = {"a": rows, "b": {"a": 1}}
+    assert cast(hit("tables.deep" + ".a" * 40), tables={"deep": {"rows": rows}}).current("p2") == 33

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.table import cast, gain, hit, note, refused, skill
-from tiltyard_engine import with_previews
+from tiltyard_engine import Previewer, with_previews
 from tiltyard_engine.kernel.transaction import state_bytes
 from tiltyard_engine.model.budget import MAX_COMBINATIONS, MAX_STATE_BYTES
 
@@ -126,3 +126,50 @@ def test_the_previews_of_a_prompt_share_one_budget(table):
     game = table(cards={"dear": dear}, p1={"hand": ["dear"] * 4})
     previews = [action["preview"] for action in with_previews(game.rules, game.state, "p1", game.legal("p1"))]
     assert [preview.get("stoppedAt") for preview in previews] == [None, None, "limit", "limit", "limit"]
+
+
+def allowing(*actions):
+    return {"phases": [{"phaseId": "start"}, {"phaseId": "main", "actions": actions}, {"phaseId": "end"}]}
+
+
+@pytest.mark.parametrize("gambit", [[], [{"action": "jab"}], [{}]], ids=["none", "one card", "anything"])
+@pytest.mark.parametrize("options", [70, 101], ids=["dear", "over the limit"])
+def test_dear_action_does_not_stall_the_ai(table, options, gambit):
+    dial = {"parameters": [{"field": name, "from": f"range({options})"} for name in "ab"]}
+    game = table(
+        mode=allowing("PLAY_CARD", "dial", "END_TURN"),
+        actions={"dial": dial | {"cost": {"spark": 3}}},
+        p2={"ai": True, "hand": ["jab"] * 6, "gambit": gambit},
+    )
+    assert game.end_turn().current("p1") == 4
+
+
+def test_long_text_is_paid_for_in_every_combination(table):
+    parameters = [
+        {"field": "text", "from": "tables.long"},
+        *[{"field": f, "from": "range(90)"} for f in "ab"],
+    ]
+    game = table(
+        mode=allowing("dial", "END_TURN"),
+        tables={"long": {"rows": ["x" * 1000]}},
+        actions={"dial": {"parameters": parameters}},
+    )
+    assert [action["type"] for action in game.legal("p1")] == ["END_TURN"]
+
+
+@pytest.mark.parametrize("doubled", ["x + x", "x - -x", "sum([x, x])", "[x, 0][0] + [x, ''][0]"])
+def test_whole_numbers_do_not_grow_without_bound(doubled):
+    formulas = {"f0": {"parameters": ["x"], "formula": doubled}}
+    formulas["f1"] = {"parameters": ["x"], "formula": "f0(" * 40 + "x" + ")" * 40}
+    with refused("not finite", "content_fault"):
+        cast(hit("f1(" * 24 + "9007199254740991 * 1e30" + ")" * 24), formulas=formulas)
+    with refused("not finite", "content_fault"):
+        cast(hit("f1(" * 24 + "floor(1e40)" + ")" * 24), formulas=formulas)
+
+
+def test_previews_share_one_budget_however_they_are_taken(table):
+    dial = {"parameters": [{"field": name, "from": "range(20)"} for name in "abc"]}
+    game = table(mode=allowing("dial"), actions={"dial": dial})
+    previewer = Previewer(game.rules, game.state, "p1")
+    stops = [previewer.add_preview(action)["preview"].get("stoppedAt") for action in game.legal("p1")]
+    assert (stops[0], stops[-1]) == (None, "limit")

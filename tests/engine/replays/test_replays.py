@@ -4,6 +4,7 @@ from itertools import islice
 import pytest
 
 from tests.engine.random_play import shipped_openings
+from tests.engine.table import rules_of
 from tests.server import yard
 from tiltyard_engine import Rejection, run_status
 from tiltyard_engine.model.state import OWNER, RUN
@@ -73,3 +74,15 @@ def test_a_whole_number_may_be_written_with_a_point():
     assert read_replay({"seed": 7.0, "engine": 1.0, "actions": []}) == read_replay(
         {"seed": 7, "engine": 1, "actions": []}
     )
+
+
+def test_fields_that_engine_1_ignored_do_not_stop_a_replay():
+    replay = read_replay(
+        {
+            "seed": "s",
+            "encounter": "bout",
+            "actions": [{"t": "END_TURN", "reason": "clicked"}, {"t": "CONCEDE", "seat": "p1", "why": "bye"}],
+        }
+    )
+    *_, last = play_replay(replay, rules_of(), "tiny")
+    assert run_status(last.position.state).run_outcome["winners"] == ["p2"]

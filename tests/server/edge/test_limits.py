@@ -121,12 +121,12 @@ async def test_address_that_has_used_its_share_is_refused_while_its_game_and_oth
 async def test_other_work_gets_a_turn_between_previews(server, monkeypatch):
     game, loop, turns = await server.create("library"), asyncio.get_running_loop(), []
 
-    def noting(rules, state, seat, actions):
-        turns.extend("preview" for _ in actions)
+    def noting(previewer, action):
+        turns.append("preview")
         loop.call_soon(turns.append, "other")
-        return actions
+        return action | {"preview": {}}
 
-    monkeypatch.setattr("tiltyard_server.http.reads.with_previews", noting)
+    monkeypatch.setattr("tiltyard_engine.Previewer.add_preview", noting)
     for path in "legal-actions", "cards/evaluations":
         await server.ok("GET", f"combats/{game.combat}/{path}", token=game.tokens["p1"])
     assert turns == ["preview", "other"] * 601

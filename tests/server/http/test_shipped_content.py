@@ -37,7 +37,7 @@ async def test_null_stands_for_a_field_that_is_not_set(tmp_path):
         "controllerBinding": binding,
     }
     async with serving(tmp_path, content=(PACKS["goblins"],)) as server:
-        run = await server.ok("POST", "runs", {"modeId": "goblins", "options": None})
+        run = await server.ok("POST", "runs", {"modeId": "goblins", "seed": "null", "options": None})
         owner = await server.join(run["runId"], run["ownerToken"])
         refused = await owner.ask(owner.command("START_ENCOUNTER", {"participants": [hero]}))
         assert "Expected an id, with no space" in refused["message"]

@@ -84,7 +84,7 @@ class Encoder:
             camps = ["own"] + ["table"] * (spec.shared_by != "Nobody")
             camps += ["Ally", "Enemy"] * (spec.others != "Count" and mode.spec.max_seats > 1)
             yield from (f"{camp}/{zone}/{card}" for camp, card in product(camps, self._keys("card")))
-        of_card = self._attribute_names("card")
+        of_card = self._attribute_names("card") + [f"status:{id}" for id in sorted(rules.card_statuses)]
         yield from (f"hand:{slot}/{name}" for slot, name in product(range(HAND_SLOTS), of_card))
         of_option = ("present", "picked", "own", "value", *of_card, *self._keys("card", "relic", "status"))
         yield from (f"option:{slot}/{name}" for slot, name in product(range(OPTION_SLOTS), of_option))
@@ -117,7 +117,8 @@ class Encoder:
             yield from _actor(slot, entities[actor], camps[actor], flow.get("activeId") == actor)
         for key, shown in view["zones"].items():
             holder, _, zone = key.partition("/")
-            yield f"{places[holder]}/{zone}.count", shown["count"]
+            if holder in places:
+                yield f"{places[holder]}/{zone}.count", shown["count"]
         for entity in entities.values():
             holder, _, zone = entity["zone"].partition("/")
             if entity["kind"] == "card":
@@ -130,10 +131,11 @@ class Encoder:
         hand = view["zones"].get(f"{seat}/{self._mode.spec.cards.hand}", _NO_ZONE)
         for place, card in enumerate(hand.get("ids") or hand.get("unorderedIds", ())):
             yield from _marks(f"hand:{place}", entities[card])
+            yield from _statuses_on(f"hand:{place}", card, view)
         if stack := view["zones"].get("table/stack", _NO_ZONE).get("ids"):
             yield from _pending(entities[stack[-1]], camps, slots)
         if draft:
-            yield from _drafted(draft, entities, slots, seat)
+            yield from _drafted(draft, view, slots, seat)
 
     def _camp(self, view: View, seat: str, actor: str) -> str:
         sides = view["entities"][seat]["sideId"], view["entities"][actor]["sideId"]
@@ -163,6 +165,12 @@ def _marks(place: str, entity: EntityView) -> Features:
         yield f"{place}/{name}.maximum", pool["maximum"]
 
 
+def _statuses_on(place: str, card: str, view: View) -> Features:
+    for status in view["zones"].get(f"{card}/statuses", _NO_ZONE).get("ids", ()):
+        entity = view["entities"][status]
+        yield f"{place}/{definition_of(entity)}", entity["resources"]["stacks"]["current"]
+
+
 def _actor(slot: str, actor: EntityView, camp: str, is_active: bool) -> Features:
     yield from _marks(slot, actor)
     yield from ((f"{slot}/{name}", 1) for name in ("present", camp, definition_of(actor)))
@@ -183,14 +191,15 @@ def _pending(entity: EntityView, camps: dict[str, str], slots: dict[str, str]) -
     )
 
 
-def _drafted(draft: Draft, entities: dict[str, EntityView], slots: dict[str, str], seat: str) -> Features:
+def _drafted(draft: Draft, view: View, slots: dict[str, str], seat: str) -> Features:
     yield from ((f"verb/{draft.verb}", 1), (f"field/{draft.field}", 1), ("picked", len(draft.picked)))
     yield from ((f"{slots[actor]}/picked", 1) for actor in draft.picked if actor in slots)
     for slot, option in enumerate(draft.options):
         place = f"option:{slot}"
         yield from ((f"{place}/present", 1), (f"{place}/picked", option in draft.picked))
-        if entity := entities.get(option):
+        if entity := view["entities"].get(option):
             yield from _marks(place, entity)
+            yield from _statuses_on(place, option, view)
             yield f"{place}/{definition_of(entity)}", 1
             yield f"{place}/own", entity["zone"].startswith(f"{seat}/")
         elif not isinstance(option, str):

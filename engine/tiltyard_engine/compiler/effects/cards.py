@@ -1,6 +1,7 @@
 """Verbs that make, move, alter and destroy cards and other entities."""
 
 from tiltyard_content.schema import effects as schema
+from tiltyard_engine.campaign import offers
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import VerbAction, VerbActionOnAll, verb
 from tiltyard_engine.compiler.formula import results, types
@@ -146,6 +147,8 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
             altered = replace(
                 altered, attributes=row.attributes | {name: f(tx, scope) for name, f in attributes}
             )
+            if not offers.has_valid_counts(definition.kind, altered.attributes):
+                raise ContentFault("a `lot`, `picks` or `battles` that is not a number")
         if spec.add_tags or spec.remove_tags:
             tags = tags_of(tx, entity).union(spec.add_tags).difference(spec.remove_tags)
             altered = replace(altered, tags=tuple(sorted(tags)))

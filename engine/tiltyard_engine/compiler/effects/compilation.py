@@ -129,7 +129,11 @@ def _with_frame_tags(step: Step, tags: tuple[str, ...]) -> Step:
 def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
     kind = _VERBS[type(spec)]
     default = "source" if kind.aims_at_source else context.default_target
-    selector = context.at("target").compile(default if spec.target is None else spec.target, kind.targets)
+    selector = context.at("target").compile(
+        default if spec.target is None else spec.target,
+        kind.targets,
+        "; is `target` missing?" if spec.target is None else "",
+    )
     select, pick = selector.run, context.at("pick").optional(spec.pick, results.COUNT)
     anything, all_at_once = kind.targets is results.ITEMS, kind.takes_all_at_once
     if not _is_condition_only(spec):

@@ -70,6 +70,8 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
 @verb(schema.ApplyStatus, gives={"result": types.REFERENCE})
 def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbAction:
     context.at("statusId").refer("status", spec.status_id)
+    if context.variables["target"].kinds == types.IS_REFERENCE:
+        context.compiler.rules.card_statuses.add(spec.status_id)
     stacks = context.at("stacks").formula(spec.stacks, results.COUNT)
     duration = context.at("duration").optional(spec.duration, results.COUNT)
 

@@ -46,7 +46,8 @@ def charge_search(tx: Transaction, haystack: Any, for_small_item: bool) -> Any:
 def add(tx: Transaction, left: Any, right: Any) -> Any:
     if type(left) is list or type(left) is str:
         tx.charge(len(left) + len(right))
-    return left + right
+        return left + right
+    return 0.0 + left + right
 
 
 def to_count(value: Any) -> int:
@@ -83,7 +84,7 @@ def position(items: Any, item: Any) -> Any:
 def total(tx: Transaction, items: Any) -> Number:
     tx.charge(2 * len(items))
     # Python's own sum rounds differently from one version to the next.
-    result: Number = 0
+    result: Number = 0.0
     for item in items:
         result += item
     return result

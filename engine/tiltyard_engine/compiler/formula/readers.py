@@ -1,5 +1,6 @@
 """What formulas read of the game. Each function checks its arguments, which are the pack's."""
 
+from tiltyard_content.schema.base import MAX_ID_LENGTH
 from tiltyard_engine.kernel import queries
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import statuses, zones
@@ -128,7 +129,11 @@ def neighbours(tx: Transaction, key: Key) -> list[Key]:
 
 
 def stacks_of(tx: Transaction, key: Key, status_id: object) -> int:
-    return statuses.stacks_of(tx, key, status_id) if type(status_id) is str else 0
+    return (
+        statuses.stacks_of(tx, key, status_id)
+        if type(status_id) is str and len(status_id) <= MAX_ID_LENGTH
+        else 0
+    )
 
 
 def definitions(tx: Transaction, kind: object, *wanted: object) -> list[str]:

@@ -19,8 +19,8 @@ from tiltyard_engine.model.values import MAX_NUMBER, Number
 _CALL = 6
 _LIST = 4
 _ARITHMETIC: dict[type, str] = {
-    ast.Sub: "({0} - {1})",
     # Doubles, so that whole numbers do not grow without bound and lists are not repeated.
+    ast.Sub: "(0.0 + {0} - {1})",
     ast.Mult: "(1.0 * {0} * {1})",
     ast.Div: "({0} / {1})",
     ast.Mod: "(1.0 * {0} % {1})",
@@ -166,15 +166,20 @@ class Translator:
             case ast.Attribute(base, name):
                 return self._attribute(base, name, context)
             case ast.Subscript(base, ast.Slice(lower, upper, None)):
-                whole = self._needing(types.FOR_SEQUENCE, base, context)
+                whole = self._needing(types.FOR_SEQUENCE, base, context, takes_id=True)
                 bounds = [self._bound(bound, context) for bound in (lower, upper)]
                 return _combined("sliced(tx, {0}, {1}, {2})", whole.type, [whole, *bounds], 2 * _CALL)
             case ast.Subscript(base, key):
                 return self._subscript(base, key, context)
         raise BadFormula(f"{ast.unparse(node)!r} is not part of the formula language")
 
-    def _needing(self, wanted: int, node: ast.expr, context: FormulaContext, user: str = "") -> Expression:
+    def _needing(
+        self, wanted: int, node: ast.expr, context: FormulaContext, user: str = "", takes_id: bool = False
+    ) -> Expression:
+        """With `takes_id` an actor will do for a text, as in `'goblin' in target`."""
         expression = self._expression(node, context)
+        if takes_id and expression.type.kinds & types.IS_ACTOR:
+            return expression._replace(type=union(expression.type, types.ANY_TEXT))
         if expression.type.fits(wanted):
             return expression
         noun = types.wanted_noun(wanted)
@@ -205,7 +210,7 @@ class Translator:
         if not results:
             self._note(f"{quoted(node)} adds {right.type} to {left.type}", context)
         if left.type.is_only(types.IS_NUMBER) or right.type.is_only(types.IS_NUMBER):
-            return _combined("({0} + {1})", union(*results), [left, right])
+            return _combined("(0.0 + {0} + {1})", union(*results), [left, right])
         return _combined("add(tx, {0}, {1})", union(*results), [left, right], _CALL)
 
     def _comparison(self, node: ast.Compare, context: FormulaContext) -> Expression:
@@ -214,7 +219,7 @@ class Translator:
         python, work, is_small = left.python, left.work, _is_small(node.left, left)
         for op, operand in zip(node.ops, node.comparators, strict=True):
             if isinstance(op, ast.In | ast.NotIn):
-                right = self._needing(types.FOR_COLLECTION, operand, context, "`in`")
+                right = self._needing(types.FOR_COLLECTION, operand, context, "`in`", takes_id=True)
                 paid = f"charge_search(tx, {right.python}, {is_small})"
             else:
                 right = self._expression(operand, context)

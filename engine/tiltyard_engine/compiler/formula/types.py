@@ -35,7 +35,7 @@ _WANTED_NOUNS = {
     FOR_COUNT: "a number",
     FOR_ACTOR: "an actor",
     FOR_ENTITY: "an entity",
-    IS_REFERENCE: "a card, a status or a pending action",
+    IS_REFERENCE: "an entity that is not an actor",
     FOR_TEXT: "a text",
     IS_LIST: "a list",
     FOR_SEQUENCE: "a list",
@@ -119,14 +119,16 @@ def type_of_texts(texts: Iterable[str], is_actor_id: Callable[[str], bool]) -> T
     return Type(kinds)
 
 
-def type_of(value: object, is_actor_id: Callable[[str], bool]) -> Type:
-    """Of a constant, or of a table's rows."""
+def type_of(value: object, is_actor_id: Callable[[str], bool], depth: int = 4) -> Type:
+    """Of a constant or a table's rows, down to `depth`, since each level doubles the work."""
     if isinstance(value, str):
         return type_of_texts([value], is_actor_id)
+    if isinstance(value, list | dict) and not depth:
+        return Type(IS_LIST if isinstance(value, list) else IS_OBJECT)
     if isinstance(value, list):
-        return list_of(union(*[type_of(item, is_actor_id) for item in value]))
+        return list_of(union(*[type_of(item, is_actor_id, depth - 1) for item in value]))
     if isinstance(value, dict):
-        fields = {key: type_of(item, is_actor_id) for key, item in value.items()}
+        fields = {key: type_of(item, is_actor_id, depth - 1) for key, item in value.items()}
         return Type(IS_OBJECT, union(*fields.values()), fields)
     return NEVER if value is None else NUMBER
 
