@@ -1,4 +1,5 @@
-# One Redis on a persistent volume. Play pauses while it restarts; docs/clustering.md has the setups that do not.
+# One Redis on a persistent volume. Play pauses while it restarts;
+# docs/reference/clustering.md has the setups that do not.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

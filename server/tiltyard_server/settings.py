@@ -30,7 +30,7 @@ class HouseBot(Protocol):
 
 @dataclass(frozen=True)
 class Limits:
-    """Each is an option of `serve`, and a row of docs/operations.md."""
+    """Each is an option of `serve`, and a row of docs/reference/server.md."""
 
     message_bytes: int = _limit(64 * KIB, "Of a socket's message or a request's body.", min=KIB)
     header_bytes: int = _limit(32 * KIB, "Of a request's line and headers.", min=KIB)

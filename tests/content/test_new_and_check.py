@@ -133,7 +133,7 @@ def test_check_fails_on_a_failed_scenario_and_can_pick_scenarios(game):
 
 
 def test_the_manual_lists_every_folder_and_its_scenarios_pass(game):
-    manual = (ROOT / "docs/packs.md").read_text()
+    manual = (ROOT / "docs/reference/packs.md").read_text()
     folders = dict(re.findall(r"`(\w+)/` \| `(\w+)`", manual))
     assert folders == {kind: struct.__struct_encode_fields__[0] for kind, struct in KINDS.items()}
     write(game, {"scenarios/basics.json": re.findall(r"```json5\n(.*?)```", manual, re.DOTALL)[-1]})

@@ -1,4 +1,4 @@
-"""Records the exchange that docs/protocol.md opens on. Run as a module, it writes it there."""
+"""Records the exchange that docs/reference/protocol.md opens on. Run as a module, it writes it there."""
 
 import asyncio
 import itertools
@@ -13,7 +13,7 @@ from tiltyard_content.shipped import shipped_packs
 from tiltyard_server.ambient import Ambient
 from tiltyard_server.keys import Keys
 
-PAGE = ROOT / "docs/protocol.md"
+PAGE = ROOT / "docs/reference/protocol.md"
 BLOCK = re.compile(r"(?<=```text\n).*?(?=```)", re.DOTALL)
 WIDTH = 116
 

@@ -1,4 +1,4 @@
-// Plays the goblins encounter to its end, in a loop like a game's. docs/game-engines.md says how to run it.
+// Plays the goblins encounter to its end, in a loop like a game's. docs/guides/unity-and-godot.md says how to run it.
 using System;
 using System.Linq;
 using System.Threading;

@@ -37,7 +37,7 @@ def as_store_error(error: Exception) -> StoreUnavailable:
     if code_of(error) in UNWRITABLE:
         return CannotWrite(text)
     if code_of(error) == "NOPERM" or any(words in text for words in DENIED_IN_SCRIPT):
-        text = f"the Redis user lacks a permission that docs/clustering.md lists: {text}"
+        text = f"the Redis user lacks a permission that docs/reference/clustering.md lists: {text}"
         # Background work waits out an outage in silence, but this does not pass by itself.
         if _denial_lines.take():
             _log.error("Refused by Redis: %s", text)

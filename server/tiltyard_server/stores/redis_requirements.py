@@ -42,5 +42,5 @@ async def require_permissions(primary: Primary) -> None:
         names = ", ".join(sample.split()[0].decode() for sample in denied)
         raise CannotStart(
             f"the Redis user may not run {names} on the keys and channels tiltyard:*. "
-            "docs/clustering.md has the ACL rules that it needs."
+            "docs/reference/clustering.md has the ACL rules that it needs."
         )

@@ -17,7 +17,7 @@ from tests.server.harness import Visitor, eventually
 from tiltyard_server.cli import app
 from tiltyard_server.settings import Limits
 
-PAGE = ROOT / "docs/operations.md"
+PAGE = ROOT / "docs/reference/server.md"
 
 
 def get(port, path):

@@ -18,9 +18,9 @@ from tiltyard_server.stores import open_store, redis_errors
 from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
 from tiltyard_server.stores.redis_url import USAGE
 
-ACL = re.search(r"^user tiltyard on >PASSWORD (.*)$", (ROOT / "docs/clustering.md").read_text(), re.M)[
-    1
-].split()
+ACL = re.search(
+    r"^user tiltyard on >PASSWORD (.*)$", (ROOT / "docs/reference/clustering.md").read_text(), re.M
+)[1].split()
 
 
 def with_user(redises, rules):

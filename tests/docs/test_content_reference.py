@@ -14,7 +14,7 @@ from tiltyard_engine import compile_pack
 from tiltyard_engine.compiler.formula import vocabulary
 from tiltyard_engine.kernel.events import EVENTS
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/reference"
 CONTENT, EFFECTS, FORMULAS = [
     (DOCS / f"{name}.md").read_text("utf-8") for name in ("content", "effects", "formulas")
 ]

@@ -5,7 +5,7 @@ import shlex
 
 from tests.processes import ROOT, tiltyard
 
-PAGE = (ROOT / "docs/bots.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/guides/train-a-bot.md").read_text(encoding="utf-8")
 SNIPPETS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""docs/views.md names the frames and the fields that the shipped games really send."""
+"""docs/reference/views.md names the frames and the fields that the shipped games really send."""
 
 import re
 from random import Random
@@ -9,8 +9,8 @@ import tiltyard_bots
 from tests.processes import ROOT
 from tiltyard_client import complete
 
-VIEWS = (ROOT / "docs/views.md").read_text("utf-8")
-CAMPAIGNS = (ROOT / "docs/campaigns.md").read_text("utf-8").partition("## What a view shows")[2]
+VIEWS = (ROOT / "docs/reference/views.md").read_text("utf-8")
+CAMPAIGNS = (ROOT / "docs/reference/campaigns.md").read_text("utf-8").partition("## What a view shows")[2]
 ANNOUNCED = {"boss.roused", "club.raised", "dusk.fell"}
 
 

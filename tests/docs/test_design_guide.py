@@ -37,7 +37,7 @@ def wait_for_the_new_deck(server):
 
 
 def test_the_tutorial_leads_from_a_new_pack_to_a_new_card_in_play(tmp_path):
-    instructions = list(INSTRUCTION.finditer((ROOT / "docs/tutorial.md").read_text()))
+    instructions = list(INSTRUCTION.finditer((ROOT / "docs/guides/design-a-game.md").read_text()))
     assert "The quintain has 27" in instructions[-1]["console"]
     with ExitStack() as running:
         for said in instructions:
