@@ -20,6 +20,12 @@ def test_a_random_pack_is_refused_at_a_place_or_plays_soundly(first):
     )
 
 
+def test_a_defeated_enemy_leaves_no_library_behind():
+    counts = Counter()
+    play_random_pack(1563, counts)
+    assert counts["combat.settled"] == 2
+
+
 def test_a_random_pack_finds_a_hidden_card_in_a_view(monkeypatch):
     monkeypatch.setattr("tiltyard_engine.mechanics.zones.zone_audience", lambda zone, holder: EVERYONE)
     monkeypatch.setattr(projection, "zone_audience", lambda zone, holder: EVERYONE)

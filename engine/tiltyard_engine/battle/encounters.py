@@ -36,7 +36,7 @@ RANDOM_ENEMY = "enemy_1"
 
 
 def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Participant]) -> None:
-    """The set-up raises no events and makes no frames: its first frame shows the finished table."""
+    """Set a battle up. That raises no events, and makes one frame, which shows the result."""
     listeners, recording = tx.listeners, tx.recording
     tx.listeners, tx.recording = {}, None
     run = tx.run
@@ -81,7 +81,7 @@ def with_initial_values(participant: Participant, values: dict[str, float]) -> P
 
 
 def _lay_out_zones(tx: Transaction) -> None:
-    """Empty zones too, so that a client can draw the table before the first card moves."""
+    """Create the shared cards, and the empty zones, which a client draws before any card is in them."""
     cards = tx.mode.spec.cards
     for zone in tx.mode.spec.zones:
         if zone.cards:

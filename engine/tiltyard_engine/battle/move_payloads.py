@@ -7,6 +7,7 @@ from tiltyard_engine.battle.moves import (
     action_of,
     bind,
     entities_for,
+    is_within_any_share,
     list_action,
     list_actions,
     new_move_scope,
@@ -68,21 +69,25 @@ def _read(
         _refuse_other_fields(action, payload)
     tx.task = action.key, 0, {"self": entity}
     work_left = tx.work_left
-    move = _move_in_payload(tx, actor, entity, action, payload)
-    # A preview's game lacks the rows that listing the other moves may need.
-    if tx.has_all_rows:
-        share = share_of_work(tx, actor, types)
-        if not action.is_simple or work_left - tx.work_left > share:
-            tx.work_left = work_left
-            _require_listed(tx, actor, entity, action, types, share)
+    move, is_only_move = _move_in_payload(tx, actor, entity, action, payload)
+    has_run_every_formula = action.is_simple or is_only_move
+    # A preview's transaction lacks the rows that listing the other moves may need.
+    if tx.has_all_rows and not (
+        has_run_every_formula and is_within_any_share(tx, work_left - tx.work_left, types)
+    ):
+        tx.work_left = work_left
+        _require_listed(tx, actor, entity, action, types)
     return move
 
 
-def _move_in_payload(tx: Transaction, actor: str, entity: Key, action: Action, payload: Json) -> Move:
+def _move_in_payload(
+    tx: Transaction, actor: str, entity: Key, action: Action, payload: Json
+) -> tuple[Move, bool]:
+    """The move, and whether its action has no other."""
     scope = new_move_scope(tx, actor, entity)
     if reason := obstacle_to(tx, action, scope):
         raise illegal(reason)
-    lists = []
+    lists, is_only_move = [], len(action.costs) == 1
     for parameter in action.parameters:
         field, unfilled = parameter.field, options_and_bounds(tx, parameter, scope)
         given = _list_in(payload, field) if parameter.bounds or parameter.is_target else [payload.get(field)]
@@ -91,10 +96,11 @@ def _move_in_payload(tx: Transaction, actor: str, entity: Key, action: Action, p
             lists.append((parameter, picks))
         else:
             bind(scope, parameter, picks)
+            is_only_move &= len(unfilled.options) == 1
     price = _chosen_price(tx, action, scope, payload.get("costOptionId"))
     for parameter, picks in lists:
         bind(scope, parameter, picks)
-    return Move(action, scope, price)
+    return Move(action, scope, price), is_only_move
 
 
 def _chosen_price(tx: Transaction, action: Action, scope: Json, wanted: object) -> Price:
@@ -109,11 +115,9 @@ def _chosen_price(tx: Transaction, action: Action, scope: Json, wanted: object) 
     raise prices[0] if isinstance(prices[0], ContentFault) else illegal(str(prices[0]))
 
 
-def _require_listed(
-    tx: Transaction, actor: str, entity: Key, action: Action, types: Sequence[str], share: int
-) -> None:
-    """A move that is sound by itself is still not listed if its action has too many, or takes too long."""
-    listed = list_action(tx, actor, entity, action, share)
+def _require_listed(tx: Transaction, actor: str, entity: Key, action: Action, types: Sequence[str]) -> None:
+    """Refuse a valid move if its action is not listed, for too many combinations or too much work."""
+    listed = list_action(tx, actor, entity, action, share_of_work(tx, actor, types))
     if isinstance(listed.obstacle, OverBudget):
         everything = list_actions(tx, actor, types)
         (listed,) = [one for one in everything if one.entity == entity and one.action is action]

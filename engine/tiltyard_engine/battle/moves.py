@@ -76,7 +76,7 @@ def entities_for(tx: Transaction, actor: str, type: str) -> tuple[Key, ...]:
 
 
 def action_of(tx: Transaction, actor: str, entity: Key, type: str) -> Action | None:
-    """A player has no id by which to play a card that it cannot see. The AI needs none."""
+    """The entity's action of this type. A player cannot play a card that it cannot see, but the AI can."""
     if type not in ENTITY_FIELDS:
         return tx.rules.actions.get(f"action:{type}")
     row = tx.rows[entity]
@@ -97,16 +97,22 @@ def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
     return LISTING_SHARED // (sum([len(entities_for(tx, actor, type)) for type in types]) or 1)
 
 
+def is_within_any_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
+    """Whether a move that took this much to check is sure to be listed within its `share_of_work`.
+    Listing it takes at most twice as much, and an actor has no more actions than there are rows and types."""
+    return 2 * work * (len(tx.rows) + len(types)) <= LISTING_SHARED
+
+
 def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:
-    """An action that needs more than its share of the work draws on a common reserve. So a dear action
-    cannot keep a cheap one from being listed, and a cheap one can be checked without listing the rest."""
+    """An action that needs more than its share of the work draws on a common reserve. So an expensive
+    action cannot keep a cheap one from being listed, and a cheap one can be checked without the rest."""
     actions = [pair for type in types for pair in actions_of_type(tx, actor, type)]
     return _list_each(tx, actor, actions, share_of_work(tx, actor, types), LISTING_RESERVE)
 
 
 def moves_for_ai(tx: Transaction, actor: str, actions: Sequence[tuple[Key, Action]]) -> list[Move]:
     """The AI may decide many times in one command, so it has less to list with as the budget runs down.
-    It then passes over a dear action, and the game does not stall."""
+    It then passes over an expensive action, and the game does not stall."""
     share = max(_ORDINARY_ACTION, tx.work_left // 16 // (len(actions) or 1))
     reserve = max(0, min(LISTING_RESERVE, tx.work_left - MAX_WORK // 3))
     return [move for listed in _list_each(tx, actor, actions, share, reserve) for move in listed.moves]
@@ -142,7 +148,7 @@ def new_move_scope(tx: Transaction, actor: str, entity: Key) -> Scope:
 
 
 def _find_moves(tx: Transaction, listed: ActionMoves, scope: Scope) -> None:
-    """A fault that only some targets or ways to pay run into leaves the others."""
+    """Fill in `listed`. A fault for one target or way to pay does not remove the others."""
     action = listed.action
     if reason := obstacle_to(tx, action, scope):
         listed.obstacle = reason
@@ -236,6 +242,9 @@ def prices_of(
     tx: Transaction, action: Action, scope: Scope, costs: Sequence[Cost]
 ) -> list[Price | str | ContentFault]:
     """For each of these ways to pay: its price, or why the action cannot be paid for in that way."""
+    if not action.condition and len(costs) == 1 and costs[0].fixed:
+        # The usual case, in which no formula runs and so nothing can fault.
+        return [why_unaffordable(tx, costs[0].fixed, scope["source"]) or costs[0].fixed]
     if action.condition and (holds := _attempt(tx, action.condition, tx, scope)) is not True:
         return [holds or "its condition does not hold"]
     return [_attempt(tx, _price, tx, action, cost, scope) for cost in costs]

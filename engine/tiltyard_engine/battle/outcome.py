@@ -40,7 +40,7 @@ def end_if_decided(tx: Transaction, reason: str = "defeat") -> None:
 
 
 def declare(tx: Transaction, side: str, result: str) -> None:
-    """Content's own verdict. It drops every effect that is still to come."""
+    """End the encounter with the result that an effect gives. The effects that are left are dropped."""
     if tx.in_battle:
         tx.schedule(_DECLARE, {"side": side, "result": result})
 

@@ -27,7 +27,7 @@ def emit_action_event(tx: Transaction, name: str, action: Action, scope: Scope, 
 
 
 def take_from_hand(tx: Transaction, action: Action, scope: Scope) -> None:
-    """The play zone holds a card only while it resolves, so it always has room."""
+    """Move a played card to the play zone, even if that is full, since the card stays only briefly."""
     cards = tx.mode.spec.cards
     if cards.play is None:
         _send_card(tx, scope, action.destination or cards.discard)
@@ -37,7 +37,7 @@ def take_from_hand(tx: Transaction, action: Action, scope: Scope) -> None:
 
 
 def put_card_away(tx: Transaction, action: Action, scope: Scope, zone: str | None = None) -> None:
-    """A card that its own effects have moved stays where they put it."""
+    """Move a resolved card out of the play zone, unless its own effects have moved it already."""
     cards, card, actor = tx.mode.spec.cards, scope["self"], scope["source"]
     if action.type != PLAY_CARD or cards.play is None or card not in tx.rows:
         return

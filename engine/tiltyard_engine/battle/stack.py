@@ -188,7 +188,7 @@ def _resolve(tx: Transaction, entity: Key) -> None:
 
 
 def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
-    """Narrow what the action names to what still stands, or return why it fails."""
+    """Drop the picks that are no longer valid. Return why the action fails, if it does."""
     if not is_present(tx, scope["source"]):
         return "actor_defeated"
     if scope["self"] not in tx.rows:

@@ -16,7 +16,7 @@ _ZONE = zone_key(TABLE, SUPPORTS)
 
 
 def grant(tx: Transaction, reward_id: str) -> None:
-    """One reward is one unit however often it is won: its battles add up."""
+    """Give the party a support. Winning the same one again adds to its number of battles."""
     key = definition_key("support", reward_id)
     spec = tx.rules.definitions[key].support
     held = [support for support in tx.members(_ZONE) if tx.rows[support].definition == key]

@@ -12,7 +12,7 @@ _STREAM = "turn order"
 
 
 def for_new_round(tx: Transaction) -> tuple[str, ...]:
-    """Under gauges a round is as many turns as there are actors, and the queue is only a forecast."""
+    """The round's queue. With gauges it is only a forecast, of as many turns as there are actors."""
     order, actors = tx.mode.spec.turn_order, living(tx)
     if order.kind == "Fixed" and order.tie_break == "Seat":
         return tuple(actors)
@@ -22,7 +22,7 @@ def for_new_round(tx: Transaction) -> tuple[str, ...]:
 
 
 def take_next(tx: Transaction, queue: tuple[str, ...]) -> tuple[str, ...]:
-    """The living of `queue` in the order in which they now act. The first is about to."""
+    """Put `queue` in the order in which its actors now act. The first one's turn is about to begin."""
     order = tx.mode.spec.turn_order
     # A change of revision can bring gauges that have no speeds yet.
     is_scored = bool(tx.flow.ties)

@@ -12,7 +12,7 @@ from tiltyard_engine.model.state import RUN, TABLE
 
 
 def clear_battle(tx: Transaction) -> None:
-    """Remove all that lasted for the battle only, and give the heroes back what it only lent or took."""
+    """Remove what lasted for the battle only, and undo its temporary changes to the heroes."""
     rows, library = tx.rows, tx.mode.spec.cards.library
     staying = {TABLE, *[actor for actor in tx.actors if rows[actor].lasts_the_run]}
     tx.charge(STEP_WORK * len(rows))
@@ -26,7 +26,8 @@ def clear_battle(tx: Transaction) -> None:
     for key in sorted(ZoneKey(str(key)) for key, row in rows.items() if isinstance(row, Zone)):
         members = tuple([member for member in rows[key].members if member not in leaving])
         # A hero with no library would be dealt its starting deck again.
-        if not members and not key.endswith(f"/{library}"):
+        holder, _, zone = key.partition("/")
+        if not members and not (zone == library and holder in staying):
             tx.remove(key)
         elif members != rows[key].members:
             tx.put(key, Zone(members))

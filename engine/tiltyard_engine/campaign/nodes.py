@@ -138,7 +138,7 @@ def _start_battle(tx: Transaction, choice: str) -> bool:
 
 
 def _make_node_offers(tx: Transaction) -> None:
-    """A story keeps its rewards until it is answered."""
+    """Offer the node's rewards and choices. A story's rewards come only after its answer."""
     spec, map_id = _current(tx).spec, tx.mode.spec.map_id
     pools = () if spec.kind == "Story" and spec.choices else spec.reward_pools
     for hero in heroes(tx):
@@ -181,7 +181,7 @@ def _settle_battle(tx: Transaction, scope: Scope) -> None:
 
 
 def _progress(tx: Transaction, scope: Scope) -> None:
-    """The party stays at a node while any hero has an offer."""
+    """Complete the node, and perhaps the run, once no hero has an offer left."""
     run, party = tx.run, (tx.mode.spec.party[0].side_id,)
     if tx.in_battle or run.outcome:
         return

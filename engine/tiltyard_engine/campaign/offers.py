@@ -1,4 +1,4 @@
-"""What a node holds out to a hero: rewards, wares and choices. Each is an entity with an action."""
+"""What a node offers to a hero: rewards, wares and choices. Each is an entity with an action."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ from tiltyard_protocol.patch import Json
 
 
 def has_valid_counts(kind: str, attributes: Json) -> bool:
-    """The engine counts with these attributes of an offer or a support, and a pack can alter them."""
+    """Whether the attributes that the engine does arithmetic on are numbers. A pack can alter them."""
     if kind == "support":
         return type(attributes.get("battles")) in (int, float)
     counts = [attributes.get("lot", 0), attributes.get("picks", None if attributes.get("lot") else 0)]
@@ -59,7 +59,7 @@ def _is_open_to(tx: Transaction, hero: str, key: str) -> bool:
 
 
 def reward_condition(relic_id: str | None, condition: Formula | None) -> Formula | None:
-    """A reward's condition, and that the hero lacks its relic: two pools may hold out the same one."""
+    """A reward's condition, and that the hero lacks its relic: two pools may offer the same one."""
 
     def holds(tx: Transaction, scope: Scope) -> bool:
         tx.charge(SCAN_WORK * len(tx.members(zone_key(scope["source"], RELICS))))

@@ -86,7 +86,7 @@ class CompileContext(CheckContext):
             self.refer(kind, name)
 
     def check_within(self, source: Source | None, least: Source, most: Source, message: str) -> None:
-        """What only a formula gives cannot be known until it is played."""
+        """Report `message` if the constants among these are out of order. Formulas are not checked."""
         known = [value for value in (least, source, most) if isinstance(value, int | float)]
         if known != sorted(known):
             self.fault(message)

@@ -179,7 +179,7 @@ def _check_run(context: CompileContext, spec: schema.Mode) -> None:
 
 
 def _check_sides(context: CompileContext, mode: schema.Mode, relations: tuple[schema.Relation, ...]) -> None:
-    """Where a command brings the participants, it brings the sides too."""
+    """Check the sides that relations name, unless a command can bring participants with new ones."""
     for index, relation in enumerate(() if mode.allows_participants or mode.sandbox else relations):
         context.at("relations", index, "sides").refer_each("side", relation.sides)
 

@@ -93,8 +93,8 @@ def check_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rule
 
 
 def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rules:
-    """Raises `InvalidPack` with every fault, unless they are all of formulas' types. A revision with those
-    may have been published before types were checked, and its games must go on."""
+    """Compile a stored revision. Like `check_pack`, but wrong types alone do not fail: the revision may be
+    older than the type check, and its games must go on."""
     resources = {resource.resource_id: resource for resource in pack.resources}
     rules = Rules(pack, FormulaLibrary(pack), resources, blocks=dict(ENGINE_BLOCKS))
     compiler = Compiler(rules, max_formula_length)

@@ -1,13 +1,14 @@
 """Questions about a game: who is in it, on whose side, and what they hold."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rows import Actor, Entity, PendingAction, Scope
+from tiltyard_engine.model.rows import Actor, Entity, PendingAction, Scope, ZoneKey
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Action
 from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, FLOW, TABLE, zone_key
 
@@ -104,14 +105,19 @@ def related(tx: Transaction, entity: Key, wanted: str) -> list[str]:
 
 
 def held_entities(tx: Transaction, holder: str, zones: tuple[str, ...]) -> list[Key]:
-    """An actor or the table, then what lies in these zones of its own, then the statuses on those."""
+    """An actor or the table, then the entities in these zones of its own, then the statuses on those."""
     rows = tx.rows
     held: list[Key] = [holder]
-    for zone in zones:
-        if row := rows.get(zone_key(holder, zone)):
+    for key in _zone_keys(holder, zones):
+        if row := rows.get(key):
             held += row.members
     tx.charge(SCAN_WORK * (len(zones) + 2 * len(held)))
     return with_statuses(tx, held) if CARD_STATUSES in rows else held
+
+
+@lru_cache(maxsize=4096)
+def _zone_keys(holder: str, zones: tuple[str, ...]) -> tuple[ZoneKey, ...]:
+    return tuple([zone_key(holder, zone) for zone in zones])
 
 
 def with_statuses(tx: Transaction, entities: list[Key]) -> list[Key]:
@@ -122,7 +128,7 @@ def with_statuses(tx: Transaction, entities: list[Key]) -> list[Key]:
 
 
 def entities_in_force(tx: Transaction, actors: list[str], acting: Key) -> list[Key]:
-    """The entities whose influences and constraints bear on these actors, while `acting` is used."""
+    """The entities whose influences and constraints apply to these actors, while `acting` is used."""
     zones = tx.mode.active_zones
     held = [
         entity for holder in dict.fromkeys([TABLE, *actors]) for entity in held_entities(tx, holder, zones)

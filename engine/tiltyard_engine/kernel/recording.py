@@ -27,7 +27,7 @@ MAX_FRAME_ENTITIES = 16
 
 
 class Recording:
-    """Rows ride only on frames for everyone, so that the place of a patch betrays no hidden frame."""
+    """Changed rows go only on frames that everyone gets, so a patch never reveals a hidden frame."""
 
     __slots__ = ("frames",)
 
@@ -87,7 +87,7 @@ def _name_all(name: str, entities: list[Entity], facts: Json, secrets: dict[str,
 
 
 def _split(frame: Frame) -> list[Frame]:
-    """Only entities that everyone sees count, since spectators can count the frames.
+    """Split a long frame by its public entities alone, since spectators can count the parts.
     A status on a card stays in the last part, because its view names the card."""
     by_handle = {
         row.handle: key

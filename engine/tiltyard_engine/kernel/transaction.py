@@ -38,7 +38,7 @@ from tiltyard_protocol.patch import Json
 
 T = TypeVar("T")
 FaultListener = Callable[[str], None]
-"""Is told of each fault of content that the engine passes over, such as one that makes a card unplayable.
+"""Gets each fault of content that refuses no command, such as one that makes a card unplayable.
 The message may name a hidden card, so it is not for players."""
 # A state of fewer rows than this, none of them larger, is too small to be worth measuring.
 _FEW_ROWS = 512
@@ -54,8 +54,8 @@ def engine_block(name: str, *steps: Step) -> str:
 
 
 class Transaction:
-    """Effects never call one another: they schedule blocks with `schedule`. So whatever is left to do is
-    plain data at any moment, and a choice can wait in the state."""
+    """Effects never call one another: they `schedule` blocks. So the work that is left is always plain data,
+    and can be stored in the state while a choice is open."""
 
     __slots__ = (
         "ageing",
@@ -96,6 +96,7 @@ class Transaction:
         self.steps_left = self.mode.spec.max_automatic_steps
         self.work_left = MAX_WORK
         self.max_bytes = MAX_STATE_BYTES
+        # Each group of seats multiplies the work of a change, since every seat has a view to update.
         self.viewer_groups = 1
         if len(state[ACTORS].members) > SEATS_PER_GROUP:
             self.count_seats()
@@ -132,14 +133,19 @@ class Transaction:
 
     def put(self, key: Key, row: Row) -> None:
         self.rows[key] = self.changed[key] = row
-        if type(row) is int:
-            return
-        if type(row) is Zone:
+        if type(row) is Entity:
+            size = self.rules.definitions[row.definition].shown_bytes
+            # Most rows are plain, and an estimate of those saves encoding them.
+            is_plain = not (row.attributes or row.pending or row.uses or row.tags)
+            size += 48 + 24 * len(row.resources) if is_plain else len(encode_rows(row))
+            if size > self.largest_row:
+                self.largest_row = size
+        elif type(row) is Zone:
             size = 8 + 3 * len(row.members) // 2
+        elif type(row) is int:
+            return
         else:
             size = len(encode_rows(row))
-            if type(row) is Entity:
-                size += self.rules.definitions[row.definition].shown_bytes
             if size > self.largest_row:
                 self.largest_row = size
         self.work_left -= BYTE_WORK * size * self.viewer_groups
@@ -227,7 +233,7 @@ class Transaction:
             self.recording.add(self.changed, facts.pop("type"), facts, named, about, trace)
 
     def schedule(self, block: str, scope: Scope) -> None:
-        """Run a block when the current step is done, before the next one. It becomes the scope's owner."""
+        """Run a block between the current step and the next. The caller must not use `scope` again."""
         self.charge(STEP_WORK + len(scope))
         self.just_scheduled.append((block, 0, scope))
 

@@ -2,7 +2,7 @@
 
 Work is counted and never timed, so that every machine gives the same result. One unit is about one operator
 of a formula. The prices cover what the server then does with the result: views, hashes and encoding.
-`bench/budget.py` times the dearest packs that we know of.
+`bench/budget.py` times the most expensive packs that we know of.
 """
 
 MAX_WORK = 5_000_000
@@ -14,7 +14,7 @@ MAX_STATE_BYTES = 2 * 2**20
 # A game with more seats has more views to keep, so its rows cost more and its state must be smaller.
 SEATS_PER_GROUP = 8
 
-# One turn of a plain loop in the engine, such as over the actors, or the entities that may hear an event.
+# One turn of a plain loop in the engine, such as over the actors, or an event's listeners.
 SCAN_WORK = 4
 # One effect, or one pass through a loop that does more.
 STEP_WORK = 30

@@ -90,7 +90,7 @@ def first_unaffordable(pools: Pools, amounts: Mapping[str, Number]) -> str | Non
 
 
 def defeats_owner(resource: Resource, pool: Pool) -> bool:
-    """Whether the foremost policy that the pool has reached defeats its owner."""
+    """Whether the policy of highest priority that the pool has reached defeats its owner."""
     foremost = None
     for policy in resource.threshold_policies:
         if _is_reached(policy, pool) and (

@@ -114,7 +114,7 @@ class Parameter:
 
 @dataclass(slots=True)
 class Action:
-    """What playing a card, using an ability, taking an offer or a pack's own command comes to."""
+    """The compiled form of a card's play, an ability's use, an offer, or a pack's own command."""
 
     key: str
     id: str

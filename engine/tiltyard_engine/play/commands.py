@@ -250,7 +250,7 @@ def _advance(tx: Transaction, sender: str, type: str, payload: Payload) -> None:
 
 
 def _stall(tx: Transaction, sender: str, type: str, payload: Payload | None) -> None:
-    """Runs no rule of the pack, since one of them is why the game is stuck."""
+    """End a stuck game. No rule of the pack runs, since one of them is why it is stuck."""
     tx.listeners = {}
     if tx.in_battle:
         outcome.stall(tx, "stall")

@@ -20,7 +20,7 @@ _STREAM = "gambit"
 
 
 def decide(tx: Transaction, actor: str) -> Move | str:
-    """Return a move, or the type of a command that yields."""
+    """Return a move, or the type of a command that passes."""
     passes, in_window = passing_commands(tx), bool(tx.flow.window)
     actions = [pair for type in move_types(tx) for pair in actions_of_type(tx, actor, type)]
     tx.charge(2 * SCAN_WORK * len(actions))
@@ -93,7 +93,7 @@ def _fits(tx: Transaction, row: GambitRow, entity: Key, action: Action) -> bool:
 
 
 def _follow_intent(tx: Transaction, actor: str, intent: Intent, moves: list[Move]) -> Move | None:
-    """An actor that shows its intent does that and nothing else, or the intent would lie."""
+    """Use up the intent. The actor takes no other action, since players have planned for this one."""
     tx.put_actor(actor, replace(tx.rows[actor].actor, intent=None))
     return _move_reaching(tx, moves, list(intent.targets)) or _move_reaching(tx, moves, [])
 
@@ -135,7 +135,7 @@ def _targets_if_row_applies(
 
 
 def _move_reaching(tx: Transaction, moves: list[Move], targets: list[object]) -> Move | None:
-    """The first move that reaches the earliest of `targets`. One that takes no target always will do."""
+    """The first move that can aim at the earliest of `targets`, or else one that takes no target."""
     for target in targets:
         for move in moves:
             tx.charge(STEP_WORK + sum([len(unfilled.options) for unfilled in move.unfilled_lists]))

@@ -12,7 +12,7 @@ PASSING_COMMANDS = (END_TURN, END_PHASE, PASS_PRIORITY)
 
 
 def deciding_actors(state: State) -> tuple[str, ...]:
-    """The actors who have a decision to make, be they seats or not."""
+    """The actors who have a decision to make, whether seats or the AI's."""
     run, flow = state[RUN], state.get(FLOW)
     if PENDING_EFFECTS in state:
         return tuple([actor for actor in state[ACTORS].members if _must_choose(state, actor)])
@@ -53,7 +53,7 @@ def passing_commands(tx: Transaction) -> list[str]:
 
 
 def listed_actions(tx: Transaction, actor: str) -> list[LegalAction]:
-    """The legal actions of one of the `deciders`, as they go on the wire."""
+    """The legal actions of one of the `deciding_actors`, as they go on the wire."""
     if choice := tx.choices.get(actor):
         form = list_to_choose(tx, "chosen", list(choice.options), choice.minimum, choice.maximum)
         return [{"type": CHOOSE, "payload": {"actorId": actor}, "choose": [form]}]

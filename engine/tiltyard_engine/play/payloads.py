@@ -51,8 +51,12 @@ class Payload(Spec, kw_only=True, frozen=True):
                 hint = f"; did you mean {meant!r}?" if meant else ""
                 raise malformed(f"{type} has no field {field!r:.60}{hint}")
         try:
-            given = {field: value for field, value in payload.items() if value is not None}
-            return msgspec.convert(normalize_json(given, _NESTED_FIELDS), cls)
+            given = {
+                field: value if isinstance(value, str) else normalize_json(value, _NESTED_FIELDS)
+                for field, value in payload.items()
+                if value is not None
+            }
+            return msgspec.convert(given, cls)
         except (msgspec.ValidationError, RecursionError) as error:
             raise malformed(without_patterns(error)[:200]) from None
 

@@ -45,7 +45,7 @@ class Position(NamedTuple):
 
 
 def state_hash(state: State) -> str:
-    """Covers what is hidden too, so no player of a live game with an opponent may get it."""
+    """A hash of all rows, the hidden ones too. No player of a live game with an opponent may get it."""
     return view_hash(Raw(_encode_state({str(key): row for key, row in state.items()})))
 
 

@@ -1,4 +1,4 @@
-"""Which cards can lie where a viewer does not see."""
+"""Which cards can be in the places that a viewer does not see."""
 
 from collections import Counter
 from collections.abc import Callable

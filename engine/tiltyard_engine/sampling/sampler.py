@@ -104,5 +104,5 @@ class Sampler:
 
 
 def _with_guess(scope: Scope, name: str, guess: object) -> Scope:
-    """The name is a variable's or a field's of the event; there is no telling which."""
+    """Give the name this value both as a variable and as a field of the event, since it may be either."""
     return {name: guess, **scope, "event": {name: guess, **scope["event"]}} if "event" in scope else scope

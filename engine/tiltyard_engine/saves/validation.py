@@ -1,4 +1,4 @@
-"""What the rules could not have made. Each check may rely on all those before it having found nothing."""
+"""Finds what is wrong with a save: anything that the rules could not have made."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -76,7 +76,7 @@ def value_flaws(value: object, path: str, depth: int = 0) -> Iterator[str]:
 
 
 def flaws(rules: Rules, state: State) -> Iterator[str]:
-    """Take only the first."""
+    """Take only the first flaw: each check assumes that those before it found nothing."""
     entities = {key: row for key, row in state.items() if isinstance(row, Entity)}
     yield from _places(state, entities)
     for key, row in entities.items():
@@ -94,18 +94,18 @@ def flaws(rules: Rules, state: State) -> Iterator[str]:
 def _places(state: State, entities: dict[Key, Entity]) -> Iterator[str]:
     if TABLE not in entities or ACTORS not in state:
         yield f"it needs the entity {TABLE} and the zone {ACTORS}"
-    lying: dict[Key, Key] = {TABLE: TABLE}
+    zone_of: dict[Key, Key] = {TABLE: TABLE}
     for key, zone in state.items():
         for member in zone.members if isinstance(zone, Zone) else ():
-            if member not in entities or member in lying:
+            if member not in entities or member in zone_of:
                 yield f"the zone {key} lists {member}, which is no entity or is listed twice"
-            lying[member] = key
+            zone_of[member] = key
     destroyed = state[PENDING_EFFECTS].destroyed if PENDING_EFFECTS in state else ()
-    if sorted(map(str, destroyed)) != sorted(str(key) for key in entities if key not in lying):
-        missing = [key for key in entities if key not in lying and key not in destroyed]
+    if sorted(map(str, destroyed)) != sorted(str(key) for key in entities if key not in zone_of):
+        missing = [key for key in entities if key not in zone_of and key not in destroyed]
         yield f"entity {missing[0]} is in no zone" if missing else "work.destroyed does not fit the zones"
     for key, row in entities.items():
-        if row.zone != lying.get(key, ""):
+        if row.zone != zone_of.get(key, ""):
             yield f"entity {key} says that it is in {row.zone!r}, and is not"
 
 

@@ -13,7 +13,7 @@ def failure(message: str, *path: str | int) -> InvalidPack:
 
 @contextmanager
 def within(*path: str | int) -> Iterator[None]:
-    """Places what goes wrong inside below this path."""
+    """Prefix the path of any fault that the block raises."""
     try:
         yield
     except InvalidPack as error:

@@ -11,7 +11,7 @@ def describe_fault(
     tx: Transaction, fault: ContentFault, viewer: str | None = None, before: State | None = None
 ) -> str:
     """Name the content that was running, unless it is hidden from the `viewer`, if there is one.
-    The command is undone, so a card that it had brought to light since `before` is hidden again."""
+    The command is undone, so a card that it had revealed since `before` is hidden again."""
     culprit = f"mode:{tx.mode.spec.mode_id}"
     if place := fault.place or (tx.task and (tx.task[0], tx.task[2].get("self"))):
         label, entity = place

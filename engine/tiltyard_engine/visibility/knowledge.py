@@ -1,4 +1,4 @@
-"""What one actor knows: the ids by which it names things, and a game that holds nothing more."""
+"""What one actor knows: the ids by which it names things, and a transaction that holds nothing more."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn, TypeVar
@@ -40,7 +40,7 @@ class _KnownRows(State):
 
 
 class ViewerTransaction(Transaction):
-    """A game without what is hidden from the viewer. Reading that, or rolling, raises `UnknownToViewer`."""
+    """Lacks the rows that are hidden from the viewer. Reading one, or rolling, raises `UnknownToViewer`."""
 
     __slots__ = ()
     has_all_rows = False
@@ -77,7 +77,7 @@ class ViewerTransaction(Transaction):
 
 
 class ViewerEvaluator:
-    """Runs formulas on what one viewer knows of a game, and has that game pay for them."""
+    """Runs formulas on what one viewer knows of a game, and charges their work to its transaction."""
 
     def __init__(self, tx: Transaction, viewer: str) -> None:
         tx.charge(

@@ -115,7 +115,7 @@ def _entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
 
 @lru_cache(maxsize=4096)
 def _pool(pool: Pool) -> views.PoolView:
-    """Equal pools share one object, which lets a diff skip them at a glance."""
+    """Equal pools share one object, which lets a diff skip them by identity."""
     return {"current": pool.current, "minimum": pool.minimum, "maximum": pool.maximum}
 
 

@@ -84,7 +84,7 @@ class Views:
         self._apply_changes(state)
 
     def view(self, viewer: str) -> View:
-        """Later commands leave it as it is. The caller must not change it.
+        """The viewer's view now. Later commands do not change it, and the caller must not.
 
         It is sorted because the order of the rows would let a viewer tell one copy of a card from another.
         """

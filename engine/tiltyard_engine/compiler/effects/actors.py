@@ -1,4 +1,4 @@
-"""Verbs that bear on actors, their turns and their pending actions."""
+"""Verbs that change actors, their turns and their pending actions."""
 
 from tiltyard_content.schema import effects as schema
 from tiltyard_content.schema.modes import Participant
@@ -91,5 +91,5 @@ def _require_entity(context: CompileContext) -> None:
 
 
 def _side_of_target(tx: Transaction, scope: Scope) -> str:
-    """A defeated target will do."""
+    """The target may be a defeated actor."""
     return side_of(tx, row_of(tx, scope["target"]).owner)

@@ -62,7 +62,7 @@ def _move(context: CompileContext, spec: schema.Move) -> VerbActionOnAll:
 
 
 def _by_owner(tx: Transaction, scope: Scope, entities: list[Key]) -> dict[str, list[Key]]:
-    """What lies in a shared zone counts as the source's."""
+    """Group cards by their owner. A card in a shared zone counts as the source's."""
     groups: dict[str, list[Key]] = {}
     for entity in dict.fromkeys(entities):
         row = tx.rows[entity]

@@ -43,9 +43,13 @@ def verb(
     targets: Result = results.ENTITIES,
     gives: Mapping[str, Type] | None = None,
 ) -> Callable[[Builder], Builder]:
-    """Register a builder of an `Act`, or with `all_at_once` of an `ActOnAll`. `gives` names the
-    variable that children get. One that acts on all and gives a variable schedules its own children.
-    With the `targets` `ITEMS`, a target need not be an entity that is present."""
+    """Register the function that compiles a verb, from its context and its spec to a `VerbAction`.
+
+    `aims_at_source`: the default target is the source, and not the card's target.
+    `all_at_once`: it returns a `VerbActionOnAll`. If it also `gives` a variable, it schedules its children.
+    `targets`: what a target must be. With `ITEMS`, any value will do.
+    `gives`: the variable that its children get, with its type.
+    """
 
     def register(build: Builder) -> Builder:
         _VERBS.update(dict.fromkeys(specs, _Verb(build, aims_at_source, all_at_once, targets, gives or {})))
@@ -83,7 +87,7 @@ def children_block(context: CompileContext, spec: schema.Verb, gives: Mapping[st
 
 
 def _inner(context: CompileContext, spec: schema.Verb) -> CompileContext:
-    """Children aim at their parent's target, unless the parent is only an if."""
+    """The context of an effect's children. They aim at its target, unless it is only a condition."""
     return context if _is_condition_only(spec) else replace(context, default_target="target")
 
 
@@ -113,7 +117,7 @@ def _compile_with_repeats(context: CompileContext, spec: schema.Verb) -> Step:
 
 
 def _with_frame_tags(step: Step, tags: tuple[str, ...]) -> Step:
-    """Puts an effect's tags on its frames, for the animation, unless they could betray a hidden card."""
+    """Puts an effect's tags on its frames, for the animation, unless they could reveal a hidden card."""
 
     def tagged(tx: Transaction, scope: Scope) -> None:
         is_public = tx.rows[scope["self"]].seen_by == EVERYONE
@@ -204,5 +208,5 @@ def _as_entity(selected: Type) -> Type:
 
 
 def _is_condition_only(spec: schema.Verb) -> bool:
-    """A group with no list of its own runs once."""
+    """Whether this is a GROUP with no list to loop over, which runs once."""
     return isinstance(spec, schema.Group) and spec.target is None and spec.pick is None and spec.name is None

@@ -129,7 +129,8 @@ def _emit(context: CompileContext, spec: schema.Emit) -> VerbAction:
 
 
 def _announce(tx: Transaction, event: str, about: Key, fields: Json) -> None:
-    """An entity, or a list of them, is named to those who see it. One inside any other value hides that."""
+    """Add the event's frame. A value that is an entity, or a list of them, goes to those who see them.
+    A value with an entity deeper inside it is left out."""
     tx.charge(BYTE_WORK * len(encode_rows(fields)) * tx.viewer_groups)
     facts = {name: value for name, value in fields.items() if not holds_reference(value)}
     named: Json = {"targetId": tx.rows[about]}

@@ -84,14 +84,14 @@ def index(tx: Transaction, key: Key) -> int:
 
 
 def _zone_members(tx: Transaction, key: Key) -> tuple[Key, ...]:
-    """All that lie where the entity does."""
+    """The entities of this one's zone, itself too."""
     row = tx.rows[key]
     if key == TABLE:
         return (TABLE,)
     members = statuses.statuses_on(tx, row.bearer) if row.bearer else tx.members(row.zone)
     tx.charge(2 * len(members))
     if key not in members:
-        # A zone whose order the viewer does not know holds stand-ins, and reading one says so.
+        # A zone whose order the viewer does not know holds placeholders, and reading one raises.
         for member in members:
             queries.row_of(tx, member)
         raise ContentFault(NOT_THERE)

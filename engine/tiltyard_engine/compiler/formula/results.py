@@ -46,7 +46,7 @@ def _as_list(tx: Transaction, value: object) -> list[object]:
 
 
 def _entities(tx: Transaction, value: object) -> list[object]:
-    """'' and what has left the game are passed over."""
+    """Skips '' and the entities that have left the game."""
     found = []
     for item in _as_list(tx, value):
         if not (tx.is_gone(item) if type(item) is Ref else item == ""):
