@@ -16,7 +16,7 @@ from tiltyard_content.schema import Pack
 from tiltyard_engine import Rejection, Views, check_pack, legal_actions, new_run, seats, step, with_previews
 from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.parts import encode
-from tiltyard_server.runs.entries import encode_frames
+from tiltyard_server.journal.entries import encode_frames
 
 MOST_SECONDS = 0.5
 MOST_MEGABYTES = 200

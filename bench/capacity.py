@@ -20,9 +20,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.processes import RedisProcess, ServerProcess, free_port
 from tiltyard_client import Api
-from tiltyard_server.cli.load_report import summarise
-from tiltyard_server.cli.loading import Plan, open_load, open_socket
-from tiltyard_server.edge.open_files import allow_connections
+from tiltyard_server.limits.open_files import allow_connections
+from tiltyard_server.tools.loadtest.load import Plan, open_load, open_socket
+from tiltyard_server.tools.loadtest.report import summarise
 
 ENCOUNTER = "bench-duel"
 MIB = 2**20

@@ -25,13 +25,13 @@ from tests.processes import RedisProcess, ServerProcess
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_protocol.bodies import NewCombat
 from tiltyard_protocol.messages import Command
-from tiltyard_server.cli.loading import Plan, open_load
-from tiltyard_server.edge.open_files import allow_connections
+from tiltyard_server.limits.open_files import allow_connections
+from tiltyard_server.matches.creation import create_combat
 from tiltyard_server.node import open_node
 from tiltyard_server.packs.revisions import from_folder, from_json
-from tiltyard_server.seating.creation import create_combat
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
+from tiltyard_server.tools.loadtest.load import Plan, open_load
 
 ENCOUNTER = "bench-duel"
 (PACK,) = (pack for pack in shipped_packs() if pack.name == ENCOUNTER)

@@ -12,31 +12,31 @@ from random import random
 from statistics import median
 
 from tests.processes import ServerProcess
-from tests.redises import Cluster, Sentinels, Single
-from tests.server import yard
-from tests.server.harness import Visitor
+from tests.redis_deployments import ClusterRedis, SentinelRedis, SingleRedis
+from tests.server import sample_pack
+from tests.server.harness import ApiClient
 
 TRIALS = 5
 
 
 async def trial(host: ServerProcess, other: ServerProcess, loss: str) -> float:
-    async with Visitor(host.url) as near, Visitor(other.url) as far:
+    async with ApiClient(host.url) as near, ApiClient(other.url) as far:
         game = await near.create("spar")
-        seat = await far.join(game.run, game.tokens["p1"])
+        seat = await far.join(game.run_id, game.tokens["p1"])
         # At any moment between two renewals of the lease.
         await asyncio.sleep(1 + random())
         began = time.perf_counter()
         getattr(host, loss)()
-        await seat.do(seat.card("jab", "p2"))
+        await seat.execute(seat.card("jab", "p2"))
         return time.perf_counter() - began
 
 
 def main() -> None:
-    for kind in Single, Sentinels, Cluster:
+    for kind in SingleRedis, SentinelRedis, ClusterRedis:
         with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
             folder = Path(scratch)
             redises = running.enter_context(kind(folder / "redis", 15_000))
-            options = "--redis", redises.url, "--content", yard.write(folder / "yard")
+            options = "--redis", redises.url, "--content", sample_pack.write(folder / "yard")
             other = running.enter_context(ServerProcess(folder, *options))
             for loss in "kill", "freeze":
                 seconds = []

@@ -23,11 +23,11 @@ from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import awaited_seats, legal_actions
 from tiltyard_protocol.bodies import NewCombat
 from tiltyard_protocol.messages import Command
-from tiltyard_server.history.past import Past
+from tiltyard_server.history.visible import Past
+from tiltyard_server.journal.entries import CHECKPOINT_EVERY
+from tiltyard_server.journal.position import Scene
+from tiltyard_server.matches.creation import create_combat
 from tiltyard_server.node import Node, open_node
-from tiltyard_server.runs.entries import CHECKPOINT_EVERY
-from tiltyard_server.runs.scene import Scene
-from tiltyard_server.seating.creation import create_combat
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
 

@@ -15,19 +15,19 @@ from random import Random
 
 import httpx
 
-from tests.ledger import Combat, Complaints
+from tests.audit import AuditedCombat, ClientWarnings
 from tests.processes import ServerProcess
-from tests.redises import Cluster, Managed, ask
-from tests.server.harness import Visitor
+from tests.redis_deployments import ClusterRedis, ManagedRedis, redis_command
+from tests.server.harness import ApiClient
 from tiltyard_client import Connection
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_server.runs.entries import decode_entry
+from tiltyard_server.journal.entries import decode_entry
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
 
 ENCOUNTER = "bench-duel"
 EVERYWHERE = ["kill node", "freeze node", "kill Redis", "freeze Redis", "fill Redis", "demote primary"]
-FAULTS = {Managed: [*EVERYWHERE, "cut link"], Cluster: [*EVERYWHERE, "move slots"]}
+FAULTS = {ManagedRedis: [*EVERYWHERE, "cut link"], ClusterRedis: [*EVERYWHERE, "move slots"]}
 # The hash tags of keys that every run depends on.
 SHARED_TAGS = ["leases", "runs", "server", "published", "revisions", "restless"]
 
@@ -73,9 +73,9 @@ class Faults:
 
     def fill_redis(self, seconds):
         primary = self._primary()
-        ask(primary, "CONFIG", "SET", "maxmemory", 1)
+        redis_command(primary, "CONFIG", "SET", "maxmemory", 1)
         time.sleep(seconds)
-        ask(primary, "CONFIG", "SET", "maxmemory", 0)
+        redis_command(primary, "CONFIG", "SET", "maxmemory", 0)
 
     def demote_primary(self, seconds):
         self.redises.demote(self._primary())
@@ -109,10 +109,10 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
     """Keep `combats` live through `faults`. Return counts; raise for anything lost, doubled or missed."""
     random, played, counts = Random(seed), [], Counter()
     content = next(pack for pack in shipped_packs() if pack.name == ENCOUNTER)
-    with ExitStack() as running, Complaints() as complaints:
+    with ExitStack() as running, ClientWarnings() as complaints:
         redises = running.enter_context(kind(folder / "redis", patience=15_000))
         # Each node has a link of its own, so that one can be cut.
-        endpoints = [redises.new_endpoint() for _ in range(3)] if kind is Managed else []
+        endpoints = [redises.new_endpoint() for _ in range(3)] if kind is ManagedRedis else []
         options = "--content", content, "--lease", lease
         nodes = [
             running.enter_context(ServerProcess(folder / f"node-{number}", "--redis", way.url, *options))
@@ -129,12 +129,12 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
             while not calm.is_set():
                 game = None
                 with suppress(httpx.TransportError, AssertionError):
-                    async with Visitor(random.choice(nodes).url) as server:
+                    async with ApiClient(random.choice(nodes).url) as server:
                         game = await server.create(ENCOUNTER)
                 if not game:
                     await asyncio.sleep(1)
                     continue
-                played.append(combat := Combat(game.run, game.tokens))
+                played.append(combat := AuditedCombat(game.run_id, game.tokens))
                 await combat.play(
                     lambda *seat: Balanced(nodes, random, *seat), random, think_seconds, calm.is_set
                 )
@@ -153,7 +153,7 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
                 counts[fault] += 1
             calm.set()
 
-        async with open_store(Settings(redis=redises.url)) as store, Visitor(nodes[0].url) as server:
+        async with open_store(Settings(redis=redises.url)) as store, ApiClient(nodes[0].url) as server:
 
             async def journal(run_id, last):
                 return [decode_entry(entry) for entry in await store.entries(run_id, 1, last)]
@@ -176,7 +176,7 @@ if __name__ == "__main__":
     for name, default in ("combats", 200), ("faults", 50), ("seed", 0):
         parser.add_argument(f"--{name}", type=int, default=default)
     start, given, totals = time.monotonic(), parser.parse_args(), Counter()
-    for kind, share in (Managed, (given.faults + 1) // 2), (Cluster, given.faults // 2):
+    for kind, share in (ManagedRedis, (given.faults + 1) // 2), (ClusterRedis, given.faults // 2):
         with tempfile.TemporaryDirectory() as scratch:
             say = partial(print, flush=True)
             totals += asyncio.run(chaos(Path(scratch), kind, given.combats, share, given.seed, 3, 2, say))

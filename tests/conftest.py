@@ -18,7 +18,7 @@ def long_jobs_follow_virtual_time(monkeypatch):
         loop = asyncio.get_running_loop()
         return loop.time() if isinstance(loop, VirtualLoop) else perf_counter()
 
-    monkeypatch.setattr("tiltyard_server.long_jobs.perf_counter", now)
+    monkeypatch.setattr("tiltyard_server.limits.long_jobs.perf_counter", now)
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +45,7 @@ def store_settings(request, tmp_path):
 
 @pytest.fixture
 async def server(tmp_path):
-    """A `Visitor` of a server in this process, with the yard pack and the embedded store."""
+    """An `ApiClient` of a server in this process, with the sample pack and the embedded store."""
     from tests.server.harness import in_own_task, serving
 
     async with in_own_task(serving(tmp_path)) as visitor:

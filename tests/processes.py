@@ -113,7 +113,7 @@ class UnhealthyServer(ServerProcess):
     QUESTION = ServerProcess.QUESTION.replace(b"healthz", b"livez")
 
 
-class DoomedServer(ServerProcess):
-    """Kills itself at a chosen commit; see tests/server/doomed.py."""
+class CrashingServer(ServerProcess):
+    """Kills itself at a chosen commit; see tests/server/crashing_cli.py."""
 
-    launcher = (sys.executable, "-P", str(ROOT / "tests/server/doomed.py"))
+    launcher = (sys.executable, "-P", str(ROOT / "tests/server/crashing_cli.py"))

@@ -4,25 +4,25 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from tiltyard_protocol.messages import Name, Wire
+from tiltyard_protocol.messages import Name, WireStruct
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import ErrorCode
 
 Seed = Annotated[str, Meta(min_length=1, max_length=256)] | int
 
 
-class Error(Wire):
+class Error(WireStruct):
     code: ErrorCode
     message: str
 
 
-class NewRun(Wire):
+class NewRun(WireStruct):
     mode_id: Name
     seed: Seed | None = None
     options: dict[str, str] = field(default_factory=dict)
 
 
-class CreatedRun(Wire):
+class CreatedRun(WireStruct):
     run_id: str
     owner_token: str
     spectator_token: str
@@ -32,7 +32,7 @@ class CreatedRun(Wire):
     invites: dict[str, str] | None = None
 
 
-class NewCombat(Wire):
+class NewCombat(WireStruct):
     encounter_id: Name
     seat: Name | None = None
     seed: Seed | None = None
@@ -41,7 +41,7 @@ class NewCombat(Wire):
     public: bool = False
 
 
-class CreatedCombat(Wire):
+class CreatedCombat(WireStruct):
     run_id: str
     combat_id: str
     invites: dict[str, str]
@@ -49,24 +49,24 @@ class CreatedCombat(Wire):
     token: str | None = None
 
 
-class Claim(Wire):
+class Claim(WireStruct):
     invite: str
     claim_id: Name
 
 
-class ClaimedSeat(Wire):
+class ClaimedSeat(WireStruct):
     seat_id: str
     token: str
 
 
-class Listing(Wire):
+class ListQuery(WireStruct):
     """The query of a list. `after` is an earlier page's `next`."""
 
     after: Annotated[str, Meta(max_length=128)] = ""
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
 
 
-class PublicCombat(Wire):
+class PublicCombat(WireStruct):
     run_id: str
     combat_id: str
     encounter_id: str
@@ -78,31 +78,31 @@ class PublicCombat(Wire):
     spectator_token: str
 
 
-class Lobby(Wire):
+class LobbyPage(WireStruct):
     combats: list[PublicCombat]
     # The `after` of the next page.
     next: str | None = None
 
 
-class MatchWanted(Wire):
+class MatchRequest(WireStruct):
     encounter_id: Name
     claim_id: Name
 
 
-class Match(Wire):
+class Match(WireStruct):
     run_id: str
     combat_id: str
     seat_id: str
     token: str
 
 
-class Unmatched(Wire):
+class StillWaiting(WireStruct):
     """Answered with 202: send the same request again."""
 
     status: str
 
 
-class Revocation(Wire):
+class Revocation(WireStruct):
     """Whose token to void: a seat's id, "$spectator" or "$owner". With none, the sender's own."""
 
     holder: Name | None = None
@@ -110,12 +110,12 @@ class Revocation(Wire):
     request_id: Name | None = None
 
 
-class Reissued(Wire):
+class ReissuedToken(WireStruct):
     holder: str
     token: str
 
 
-class RunSummary(Wire):
+class RunSummary(WireStruct):
     run_id: str
     sequence: int
     revision: str
@@ -128,37 +128,37 @@ class RunSummary(Wire):
     damaged: bool = False
 
 
-class Runs(Wire):
+class RunList(WireStruct):
     runs: list[RunSummary]
     # The `after` of the next page.
     next: str | None = None
 
 
-class Deleted(Wire):
+class DeletedRun(WireStruct):
     run_id: str
 
 
-class BotWanted(Wire):
+class BotRequest(WireStruct):
     invite: str
 
 
-class SeatedBot(Wire):
+class SeatedBot(WireStruct):
     seat_id: str
 
 
-class Action(Wire):
+class Action(WireStruct):
     type: Name
     payload: Json = field(default_factory=dict)
 
 
-class Publication(Wire):
+class Publication(WireStruct):
     """A whole pack, or one candidate's revision. With neither, every candidate."""
 
     pack: Json | None = None
     revision: Name | None = None
 
 
-class PackSummary(Wire):
+class PackSummary(WireStruct):
     pack_id: str
     revision: str
     display_name: str
@@ -167,5 +167,5 @@ class PackSummary(Wire):
     encounters: list[str]
 
 
-class Packs(Wire):
+class PackList(WireStruct):
     packs: list[PackSummary]

@@ -5,30 +5,30 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from msgspec import Meta
 
 from tiltyard_protocol.bodies import CreatedRun
-from tiltyard_protocol.messages import Name, Resolution, Wire
+from tiltyard_protocol.messages import Name, Resolution, WireStruct
 from tiltyard_protocol.patch import Json
 
 T = TypeVar("T")
 Sequence = Annotated[int, Meta(ge=1, le=2**53)]
 
 
-class Paging(Wire):
+class PageQuery(WireStruct):
     after: Annotated[int, Meta(ge=0, le=2**53)] = 0
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
 
 
-class AtSequence(Wire):
+class SequenceQuery(WireStruct):
     sequence: Sequence | None = None
 
 
-class Page(Wire, Generic[T]):
+class Page(WireStruct, Generic[T]):
     """`next` is the `after` of the next page, if there is one."""
 
     items: list[T]
     next: int | None = None
 
 
-class TimelineItem(Wire):
+class TimelineItem(WireStruct):
     sequence: int
     step: int
     type: str
@@ -42,7 +42,7 @@ class TimelineItem(Wire):
     active_id: str | None = None
 
 
-class JournalItem(Wire):
+class JournalItem(WireStruct):
     """Only its sender gets a command's `payload`. `participants` are those that a combat began with."""
 
     sequence: int
@@ -66,7 +66,7 @@ class StoredResolution(Resolution, tag="resolution", kw_only=True):
     fingerprint: str
 
 
-class Origin(Wire):
+class Origin(WireStruct):
     """The state that a run began from, where that was not its mode's own start."""
 
     kind: Literal["branch", "import"]
@@ -74,7 +74,7 @@ class Origin(Wire):
     sequence: int | None = None
 
 
-class Provenance(Wire):
+class Provenance(WireStruct):
     run_id: str
     revision: str
     engine: int
@@ -91,7 +91,7 @@ class DerivedRun(CreatedRun, kw_only=True):
     token: str | None = None
 
 
-class Comparing(Wire):
+class CompareRequest(WireStruct):
     """The other run with a token of it. By default each run is taken as it stands."""
 
     run_id: Name
@@ -100,19 +100,19 @@ class Comparing(Wire):
     other_sequence: Sequence | None = None
 
 
-class Place(Wire):
+class RunSequence(WireStruct):
     run_id: str
     sequence: int
 
 
-class Parting(Place):
+class Divergence(RunSequence):
     """The first command that the other run does not have."""
 
     type: str
     sender: str
 
 
-class Difference(Wire):
+class Difference(WireStruct):
     """A side that is absent has nothing at `path`."""
 
     path: list[str]
@@ -120,19 +120,19 @@ class Difference(Wire):
     other: Any = None
 
 
-class Comparison(Wire):
+class Comparison(WireStruct):
     """`fork` is the last point that both runs come from. After it they may repeat `sameCommands` more."""
 
     sequence: int
     other_sequence: int
     differences: list[Difference]
-    fork: Place | None = None
+    fork: RunSequence | None = None
     same_commands: int | None = None
-    this_parts_at: Parting | None = None
-    other_parts_at: Parting | None = None
+    this_parts_at: Divergence | None = None
+    other_parts_at: Divergence | None = None
 
 
-class Verification(Wire):
+class Verification(WireStruct):
     """When valid, `sequence` is the last that was checked; otherwise it is the first that differs."""
 
     valid: bool

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import DecodeError, Meta, Struct, json
 
 from tiltyard_protocol.patch import Json
-from tiltyard_protocol.reading import shaped
+from tiltyard_protocol.reading import read_as
 from tiltyard_protocol.refusal import ErrorCode, Refusal
 
 if TYPE_CHECKING:
@@ -17,18 +17,18 @@ else:
     Frame = Prompt = Outcome = View = Json
 
 # Close codes.
-RESTARTING = 1012
-REPLACED = 4001
-REFUSED = 4003
+CLOSE_RESTARTING = 1012
+CLOSE_REPLACED = 4001
+CLOSE_REFUSED = 4003
 
 Name = Annotated[str, Meta(min_length=1, max_length=128)]
 
 
-class Wire(Struct, rename="camel", omit_defaults=True, gc=False):
+class WireStruct(Struct, rename="camel", omit_defaults=True, gc=False):
     pass
 
 
-class Message(Wire, tag_field="kind"):
+class Message(WireStruct, tag_field="kind"):
     pass
 
 
@@ -122,23 +122,23 @@ _CLIENT_KINDS: dict[Any, type[ClientMessage]] = {
 }
 
 
-def client_message(value: Any) -> ClientMessage:
+def read_client_message(value: Any) -> ClientMessage:
     """Return the message that a parsed value is. Raises a `malformed` refusal."""
     kind = value.get("kind") if type(value) is dict else None
     if type(kind) is not str or kind not in _CLIENT_KINDS:
         raise Refusal(
             "malformed", f"a message is an object whose `kind` is one of {', '.join(_CLIENT_KINDS)}"
         )
-    return shaped(value, _CLIENT_KINDS[kind])
+    return read_as(value, _CLIENT_KINDS[kind])
 
 
-class _Identified(Wire):
+class _WithCommandId(WireStruct):
     command_id: Name
 
 
-def command_id_in(data: bytes | bytearray) -> str | None:
+def find_command_id(data: bytes | bytearray) -> str | None:
     """The id of a message that is otherwise unacceptable, so that its rejection can name it."""
     try:
-        return json.decode(data, type=_Identified).command_id
+        return json.decode(data, type=_WithCommandId).command_id
     except (DecodeError, UnicodeDecodeError, RecursionError):
         return None

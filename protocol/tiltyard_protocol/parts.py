@@ -8,12 +8,12 @@ import msgspec
 from tiltyard_protocol.messages import Message, Resolution, Snapshot
 from tiltyard_protocol.patch import Json
 
-MESSAGE_LIMIT = 16 * 1024
+MAX_PART_BYTES = 16 * 1024
 
 encode = msgspec.json.Encoder().encode
 
 
-def split(message: Message, limit: int = MESSAGE_LIMIT) -> list[bytes]:
+def split(message: Message, limit: int = MAX_PART_BYTES) -> list[bytes]:
     """Encode `message` as parts shorter than `limit`. One list or frame that is longer stays whole."""
     whole = encode(message)
     if len(whole) < limit or not isinstance(message, Snapshot | Resolution):
@@ -28,12 +28,12 @@ def split(message: Message, limit: int = MESSAGE_LIMIT) -> list[bytes]:
         if size >= left:
             parts.append(dict(header))
             left = room
-        _add(parts[-1], piece)
+        _merge_into(parts[-1], piece)
         left -= size
     return [encode(part) for part in (*parts, last)]
 
 
-class Joiner:
+class PartJoiner:
     """Collects parts until a message is whole."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Joiner:
     def add(self, part: Json) -> Json | None:
         """Return the whole message if this was its last part."""
         more = part.pop("more", False)
-        _add(self._message, part)
+        _merge_into(self._message, part)
         if more:
             return None
         message, self._message = self._message, {}
@@ -53,7 +53,7 @@ def _take_pieces(message: Json, room: int) -> Iterator[Json]:
     """Move the divisible fields out of `message`, each piece shaped as a message of its own."""
     if "view" in message:
         view, message["view"] = message["view"], {}
-        yield from _branches("view", view, room)
+        yield from _split_object("view", view, room)
     if "frames" in message:
         frames, message["frames"] = message["frames"], []
         yield from ({"frames": [frame]} for frame in frames)
@@ -62,21 +62,21 @@ def _take_pieces(message: Json, room: int) -> Iterator[Json]:
         yield from ({"prompt": {"legalActions": [action]}} for action in actions)
 
 
-def _branches(key: str, value: Any, room: int) -> Iterator[Json]:
+def _split_object(key: str, value: Any, room: int) -> Iterator[Json]:
     if type(value) is not dict or not value or len(encode({key: value})) < room:
         yield {key: value}
         return
     room -= len(encode({key: {}}))
     for inner_key, inner in value.items():
-        for branch in _branches(inner_key, inner, room):
+        for branch in _split_object(inner_key, inner, room):
             yield {key: branch}
 
 
-def _add(target: Json, piece: Json) -> None:
+def _merge_into(target: Json, piece: Json) -> None:
     """Objects merge and lists concatenate."""
     for key, value in piece.items():
         if key in target and type(value) is dict:
-            _add(target[key], value)
+            _merge_into(target[key], value)
         elif key in target and type(value) is list:
             target[key] += value
         else:

@@ -24,7 +24,7 @@ else:
     # A client must be able to decode a code that a newer server adds.
     ErrorCode = str
 # These mean "send the same command again".
-TRANSIENT = frozenset({"busy", "unavailable"})
+RETRYABLE_CODES = frozenset({"busy", "unavailable"})
 
 
 class Refusal(Exception):

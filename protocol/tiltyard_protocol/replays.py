@@ -13,21 +13,23 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.views import View
 
 # The keys of an action that are not fields of its payload.
-RESERVED = frozenset({"t", "seat", "payload", "hash", "stateHash"})
+RESERVED_KEYS = frozenset({"t", "seat", "payload", "hash", "stateHash"})
 
 
 def payload_for(action: Json, view: View, prompt: Prompt | None) -> Json:
     """The payload to send with the type `action["t"]`. Raises an `illegal` refusal."""
     if "payload" in action:
         return dict(action["payload"])
-    fields = {field: value for field, value in action.items() if field not in RESERVED}
+    fields = {field: value for field, value in action.items() if field not in RESERVED_KEYS}
     listed = [legal for legal in (prompt["legalActions"] if prompt else ()) if legal["type"] == action["t"]]
     if not listed:
         return fields
     for field, given in fields.items():
-        fitting = [legal for legal in listed if _meant(legal, field, given, view) is not None]
+        fitting = [legal for legal in listed if _resolve_field(legal, field, given, view) is not None]
         if not fitting:
-            offered = dict.fromkeys(str(_names(o, view)[0]) for one in listed for o in _options(one, field))
+            offered = dict.fromkeys(
+                str(_spellings(o, view)[0]) for one in listed for o in _options(one, field)
+            )
             raise Refusal("illegal", f"{field} cannot be {given!r:.80}; it can be of: {', '.join(offered)}")
         listed = fitting
     first = listed[0]["payload"]
@@ -36,15 +38,19 @@ def payload_for(action: Json, view: View, prompt: Prompt | None) -> Json:
             if other["payload"].get(field) != first[field]:
                 raise Refusal("illegal", f"say which {field} is meant; a card can be named as 'p1/hand[2]'")
     unfilled: Json = {form["field"]: [] for form in listed[0].get("choose", ())}
-    return {**first, **unfilled, **{f: _meant(listed[0], f, given, view) for f, given in fields.items()}}
+    return {
+        **first,
+        **unfilled,
+        **{f: _resolve_field(listed[0], f, given, view) for f, given in fields.items()},
+    }
 
 
 def action_for(type: str, payload: Json, view: View, prompt: Prompt | None) -> Json:
     """The plainest action that `payload_for` turns back into this command."""
     fields = {field: value for field, value in payload.items() if field != "actorId"}
-    if RESERVED.isdisjoint(fields):
+    if RESERVED_KEYS.isdisjoint(fields):
         for form in 0, 1:
-            action = {"t": type} | {f: _spelled(v, view, form) for f, v in fields.items() if v != []}
+            action = {"t": type} | {f: _spell_value(v, view, form) for f, v in fields.items() if v != []}
             with suppress(Refusal):
                 meant = payload_for(action, view, prompt)
                 if all(meant.get(field, [] if prompt else None) == value for field, value in fields.items()):
@@ -52,14 +58,14 @@ def action_for(type: str, payload: Json, view: View, prompt: Prompt | None) -> J
     return {"t": type, "payload": payload}
 
 
-def _spelled(value: Any, view: View, form: int) -> Any:
+def _spell_value(value: Any, view: View, form: int) -> Any:
     if isinstance(value, list):
-        return [_spelled(item, view, form) for item in value]
-    names = _names(value, view)
+        return [_spell_value(item, view, form) for item in value]
+    names = _spellings(value, view)
     return names[form] if len(names) > 1 else value
 
 
-def _names(value: Any, view: View) -> list[Any]:
+def _spellings(value: Any, view: View) -> list[Any]:
     """The ways to write an option, the plainest first. An actor, like any plain value, has only itself."""
     entity = view["entities"].get(value) if isinstance(value, str) and "@" in value else None
     if entity:
@@ -78,24 +84,29 @@ def _options(legal: LegalAction, field: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _meant(legal: LegalAction, field: str, given: Any, view: View) -> Any:
+def _resolve_field(legal: LegalAction, field: str, given: Any, view: View) -> Any:
     """What `given` stands for in this legal action, or None. A field that it lacks is the rules' to judge."""
     is_open = any(form["field"] == field for form in legal.get("choose", ()))
     if not is_open and field not in legal["payload"]:
         return given
     is_list = is_open or isinstance(legal["payload"][field], list)
     options = _options(legal, field)
-    picks = [_pick(name, options, view) for name in (given if is_list and type(given) is list else [given])]
+    picks = [
+        _resolve_option(name, options, view)
+        for name in (given if is_list and type(given) is list else [given])
+    ]
     if None in picks or (not is_open and picks != options):
         return None
     return picks if is_list else picks[0]
 
 
-def _pick(name: Any, options: Iterable[Any], view: View) -> Any:
+def _resolve_option(name: Any, options: Iterable[Any], view: View) -> Any:
     fitting = [
         option
         for option in options
-        if any(one == name and (type(one) is bool) == (type(name) is bool) for one in _names(option, view))
+        if any(
+            one == name and (type(one) is bool) == (type(name) is bool) for one in _spellings(option, view)
+        )
     ]
     if len(fitting) > 1:
         raise Refusal("illegal", f"{name!r} could mean several options; name a card as 'p1/hand[2]'")

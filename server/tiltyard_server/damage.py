@@ -3,8 +3,8 @@
 from typing import Final
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.edge.allowance import Allowance
-from tiltyard_server.failures import log
+from tiltyard_server.limits.token_bucket import Allowance
+from tiltyard_server.refusals import log
 
 DAMAGED: Final = "damaged"
 # A client may ask again and again.

@@ -7,7 +7,7 @@ import msgspec
 
 from tiltyard_content.faults import nearest, unknown
 from tiltyard_protocol.patch import Json
-from tiltyard_protocol.reading import shaped
+from tiltyard_protocol.reading import read_as
 from tiltyard_protocol.refusal import Refusal
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -29,7 +29,7 @@ def with_other_fields(body: Json, shape: type[S]) -> tuple[S, Json]:
     """The body as `shape`, and the fields that `shape` lacks, which the caller must check."""
     others = _other_fields(body, field_names(shape))
     try:
-        return shaped(body, shape), others
+        return read_as(body, shape), others
     except Refusal:
         # A required field that is missing may only be misspelt.
         for field in msgspec.structs.fields(shape):

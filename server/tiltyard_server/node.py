@@ -9,18 +9,18 @@ from pathlib import Path
 import anyio
 
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_server.ambient import Ambient
+from tiltyard_server.auth.keys import Keys
 from tiltyard_server.cluster.membership import Membership
-from tiltyard_server.cluster.news import VACANT, News, Recheck, Request, decode_request
-from tiltyard_server.cluster.vigil import Vigil
-from tiltyard_server.keys import Keys
+from tiltyard_server.cluster.messages import VACANT, News, Recheck, Request, decode_request
+from tiltyard_server.cluster.unattended import Vigil
+from tiltyard_server.environment import Ambient
+from tiltyard_server.journal.entries import encode
+from tiltyard_server.journal.journal import Journal
+from tiltyard_server.maintenance.retention import forget_the_past
 from tiltyard_server.packs import revisions
 from tiltyard_server.packs.library import Library
-from tiltyard_server.retention import forget_the_past
 from tiltyard_server.runs.actor import Actor
-from tiltyard_server.runs.entries import encode
-from tiltyard_server.runs.hosting import HostedRun, node_of
-from tiltyard_server.runs.journal import Journal
+from tiltyard_server.runs.hosted_run import HostedRun, node_of
 from tiltyard_server.settings import Settings
 from tiltyard_server.store_setup import StoreSetup
 from tiltyard_server.stores.base import CannotWrite, Store, StoreUnavailable

@@ -13,11 +13,11 @@ import anyio
 from uvicorn.loops.auto import auto_loop_factory
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.edge.listener import listen, listen_for_metrics
-from tiltyard_server.edge.open_files import allow_connections
-from tiltyard_server.failures import log
+from tiltyard_server.api.listener import listen, listen_for_metrics
+from tiltyard_server.limits.open_files import allow_connections
 from tiltyard_server.monitoring.logs import start_log
 from tiltyard_server.node import Node, open_node
+from tiltyard_server.refusals import log
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import CannotWrite, StoreUnavailable

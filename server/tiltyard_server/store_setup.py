@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import anyio
 
-from tiltyard_server.failures import log
-from tiltyard_server.keys import Keys
+from tiltyard_server.auth.keys import Keys
 from tiltyard_server.packs.library import Library
 from tiltyard_server.packs.revisions import Revision
+from tiltyard_server.refusals import log
 from tiltyard_server.stores import mark_format
 from tiltyard_server.stores.base import CannotWrite, Store, StoreUnavailable, get_or_put
 

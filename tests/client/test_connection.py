@@ -10,11 +10,11 @@ from tiltyard_server.stores.base import StoreUnavailable
 
 
 def connection(server, game, name):
-    return Connection(server.url, game.run, game.tokens[name])
+    return Connection(server.url, game.run_id, game.tokens[name])
 
 
 def cut(server, game, seat):
-    for outbox in server.node.actors[game.run].audience.outboxes(lambda holder: holder == seat):
+    for outbox in server.node.actors[game.run_id].audience.outboxes(lambda holder: holder == seat):
         outbox.close(1012, "cut")
 
 
@@ -37,7 +37,7 @@ async def test_refusals_are_raised_with_their_codes(server):
         with pytest.raises(Refusal, match=r"not_found: .*did you mean 'spar'"):
             await api.create_combat("sparr")
     with pytest.raises(Refusal, match="forbidden"):
-        async with Connection(server.url, game.run, "wrong"):
+        async with Connection(server.url, game.run_id, "wrong"):
             pass
     async with connection(server, game, "p1") as p1, connection(server, game, "spectator") as spectator:
         for payload, code in [

@@ -1,6 +1,6 @@
 import asyncio
 
-from tests.server import yard
+from tests.server import sample_pack
 from tests.server.harness import serving
 from tiltyard_client import Api, play
 
@@ -10,15 +10,15 @@ def first_action(view, actions):
 
 
 async def test_bot_chooses_again_after_a_fault_and_sees_out_a_game_that_stalls(tmp_path):
-    document = yard.pack()
+    document = sample_pack.pack()
     document["cards"].append({"cardId": "cursed", "effects": [{"type": "EMIT", "event": "echo"}]})
     document["encounters"][-1]["participants"][0]["zones"]["hand"] = ["cursed", "jab"]
-    content = (yard.write(tmp_path / "pack", document),)
+    content = (sample_pack.write(tmp_path / "pack", document),)
     async with serving(tmp_path, content=content) as server, Api(server.url) as api:
         game = await server.create("endless")
-        async with asyncio.timeout(60), api.connect(game.run, game.tokens["p1"]) as p1:
+        async with asyncio.timeout(60), api.connect(game.run_id, game.tokens["p1"]) as p1:
             assert (await play(p1, first_action))["reason"] == "stall"
-        entries = await server.node.journal(game.run).entries(3, 9)
+        entries = await server.node.journal(game.run_id).entries(3, 9)
     assert [entry.type for entry in entries] == ["PLAY_CARD", "STALL"]
 
 

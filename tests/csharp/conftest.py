@@ -15,6 +15,6 @@ def csharp_launcher(tmp_path_factory):
 def node(tmp_path_factory):
     """A server that a test can have die at its next commit. That test starts it again."""
     process = ServerProcess(tmp_path_factory.mktemp("node"), "--admin-key", ADMIN_KEY)
-    process.launcher = (sys.executable, str(ROOT / "tests/server/doomed.py"))
+    process.launcher = (sys.executable, str(ROOT / "tests/server/crashing_cli.py"))
     with process:
         yield process

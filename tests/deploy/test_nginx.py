@@ -13,8 +13,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.processes import ROOT, RedisProcess, ServerProcess
-from tests.server import yard
-from tests.server.harness import Visitor
+from tests.server import sample_pack
+from tests.server.harness import ApiClient
 
 RUNS_PER_MINUTE = 4
 
@@ -52,7 +52,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     with ExitStack() as running:
         redis = running.enter_context(RedisProcess(folder))
-        content = yard.write(folder / "yard")
+        content = sample_pack.write(folder / "yard")
         options = "--redis", redis.url, "--content", content, "--max-runs-per-minute", RUNS_PER_MINUTE
         nodes = [running.enter_context(ServerProcess(folder, *options)) for _ in range(2)]
         nginx = running.enter_context(NginxProcess(folder, *(node.port for node in nodes)))
@@ -77,10 +77,10 @@ def test_each_client_has_its_own_limit_whatever_it_claims_to_be(site):
 async def test_own_pages_get_in_and_others_do_not_and_metrics_are_not_served(site):
     assert create(site, "127.0.0.4", origin=site.url).status_code == 201
     assert create(site, "127.0.0.4", origin="https://elsewhere.example").status_code == 403
-    async with Visitor(site.url) as visitor:
-        await visitor.open("any", origin=site.url)
+    async with ApiClient(site.url) as visitor:
+        await visitor.open_socket("any", origin=site.url)
         with pytest.raises(InvalidStatus, match="403"):
-            await visitor.open("any", origin="https://elsewhere.example")
+            await visitor.open_socket("any", origin="https://elsewhere.example")
         assert await visitor.refusal("GET", "/metrics") == (404, "not_found")
 
 
@@ -105,24 +105,24 @@ def test_a_request_that_fails_is_logged_without_its_path_and_query(tmp_path):
 
 async def test_after_a_reload_an_old_worker_closes_its_sockets(site, tmp_path):
     with NginxWithWorkers(tmp_path, site.nodes[0].port) as nginx:
-        async with Visitor(nginx.url) as visitor:
+        async with ApiClient(nginx.url) as visitor:
             game = await visitor.create("spar")
-            p1 = await visitor.join(game.run, game.tokens["p1"])
+            p1 = await visitor.join(game.run_id, game.tokens["p1"])
             nginx.child.send_signal(signal.SIGHUP)
             await asyncio.wait_for(p1.socket.wait_closed(), 20)
-            p1 = await visitor.join(game.run, game.tokens["p1"])
-            await p1.do(p1.card("jab", "p2"))
+            p1 = await visitor.join(game.run_id, game.tokens["p1"])
+            await p1.execute(p1.card("jab", "p2"))
             assert p1.vigour("p2") == 19
 
 
 async def test_a_game_outlives_the_stopping_of_each_node_in_turn(site):
-    async with Visitor(site.url) as visitor:
+    async with ApiClient(site.url) as visitor:
         game = await visitor.create("spar")
         for number, node in enumerate(site.nodes, 1):
             node.child.terminate()
             assert node.child.wait(30) == 0
-            p1 = await visitor.join(game.run, game.tokens["p1"])
-            await p1.do(p1.card("jab", "p2"))
+            p1 = await visitor.join(game.run_id, game.tokens["p1"])
+            await p1.execute(p1.card("jab", "p2"))
             assert p1.vigour("p2") == 20 - number
             node.start()
             # nginx passes over a node that has failed, for a time.

@@ -1,12 +1,12 @@
 import pytest
 
-from tiltyard_protocol.messages import Command, Hello, client_message
+from tiltyard_protocol.messages import Command, Hello, read_client_message
 from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import Refusal
 
 
 def read(text):
-    return client_message(parse(text))
+    return read_client_message(parse(text))
 
 
 def test_whole_floats_are_integers_everywhere():

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from tiltyard_protocol.messages import Resolution, Snapshot
-from tiltyard_protocol.parts import MESSAGE_LIMIT, Joiner, split
+from tiltyard_protocol.parts import MAX_PART_BYTES, PartJoiner, split
 from tiltyard_protocol.patch import merge
 
 
@@ -16,7 +16,7 @@ def tree(random, depth):
 
 
 def joined(parts):
-    joiner = Joiner()
+    joiner = PartJoiner()
     *early, whole = [joiner.add(json.loads(part)) for part in parts]
     assert not any(early)
     return whole
@@ -55,7 +55,7 @@ def test_views_of_the_parts_merge_as_patches():
 
 
 def test_a_frame_over_the_limit_travels_alone():
-    frames = [{"type": "small"}, {"type": "x" * MESSAGE_LIMIT}, {"type": "small"}]
+    frames = [{"type": "small"}, {"type": "x" * MAX_PART_BYTES}, {"type": "small"}]
     parts = split(Resolution("c", 1, 1, frames, "a", "b"))
-    assert [json.loads(part)["frames"] for part in parts if len(part) >= MESSAGE_LIMIT] == [[frames[1]]]
+    assert [json.loads(part)["frames"] for part in parts if len(part) >= MAX_PART_BYTES] == [[frames[1]]]
     assert joined(parts)["frames"] == frames

@@ -11,20 +11,20 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from tests.server import yard
+from tests.server import sample_pack
 from tiltyard_protocol.canonical import view_hash
-from tiltyard_protocol.parts import Joiner
+from tiltyard_protocol.parts import PartJoiner
 from tiltyard_protocol.patch import merge
-from tiltyard_server.edge.listener import listen
+from tiltyard_server.api.listener import listen
 from tiltyard_server.node import open_node
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
 
-PATIENCE = 30
+TIMEOUT_SECONDS = 30
 
 
 async def eventually(holds):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         while not holds():
             await asyncio.sleep(0.01)
 
@@ -34,7 +34,7 @@ def claim_id(player):
     return str(uuid.uuid5(uuid.NAMESPACE_OID, player))
 
 
-class Peer:
+class SocketClient:
     """Keeps the view, and checks every sequence and hash on the way."""
 
     def __init__(self, socket):
@@ -44,13 +44,13 @@ class Peer:
         # The last `presence` message. `hear` passes over them, since they come at any moment.
         self.presence = None
 
-    async def say(self, message):
+    async def send(self, message):
         await self.socket.send(message if isinstance(message, str | bytes) else json.dumps(message))
 
-    async def hear(self, presence=False):
-        joiner, message = Joiner(), None
+    async def receive(self, presence=False):
+        joiner, message = PartJoiner(), None
         while not message:
-            self.traffic.append(await asyncio.wait_for(self.socket.recv(), PATIENCE))
+            self.traffic.append(await asyncio.wait_for(self.socket.recv(), TIMEOUT_SECONDS))
             message = joiner.add(json.loads(self.traffic[-1]))
             if message and message["kind"] == "presence":
                 self.presence = json.loads(self.traffic.pop())
@@ -67,15 +67,15 @@ class Peer:
             self.head = message
         return message
 
-    async def reach(self, sequence):
+    async def receive_until(self, sequence):
         while self.head["sequence"] < sequence:
-            await self.hear()
+            await self.receive()
         return self.head
 
     async def close_code(self):
         with pytest.raises(ConnectionClosed) as closed:
             while True:
-                await self.hear()
+                await self.receive()
         return closed.value.rcvd and closed.value.rcvd.code
 
     def command(self, type, payload=None, **fields):
@@ -86,14 +86,14 @@ class Peer:
     def card(self, definition, target=None):
         return self.command("PLAY_CARD", card_payload(self.view, definition, target))
 
-    async def ask(self, command):
-        await self.say(command)
-        while (answer := await self.hear()).get("commandId") != command["commandId"]:
+    async def attempt(self, command):
+        await self.send(command)
+        while (answer := await self.receive()).get("commandId") != command["commandId"]:
             pass
         return answer
 
-    async def do(self, command):
-        answer = await self.ask(command)
+    async def execute(self, command):
+        answer = await self.attempt(command)
         assert answer["kind"] == "resolution", answer
         return answer
 
@@ -112,7 +112,7 @@ def vigour(view, actor):
     return view["entities"][actor]["resources"]["vigour"]["current"]
 
 
-class Visitor:
+class ApiClient:
     """Calls the server at `url`. Its sockets close with it."""
 
     def __init__(self, url):
@@ -121,14 +121,14 @@ class Visitor:
 
     async def __aenter__(self):
         # Loading the certificates would be most of a test's time, and loopback needs none.
-        client = httpx.AsyncClient(timeout=PATIENCE, trust_env=False, verify=False)
+        client = httpx.AsyncClient(timeout=TIMEOUT_SECONDS, trust_env=False, verify=False)
         self._http = await self._opened.enter_async_context(client)
         return self
 
     async def __aexit__(self, *_):
         await self._opened.aclose()
 
-    async def http(self, method, path, body=None, token=None):
+    async def request(self, method, path, body=None, token=None):
         """Return the status and the JSON. A path without a leading slash is below /api/v1."""
         url = self.url + (path if path.startswith("/") else f"/api/v1/{path}")
         content = body if body is None or isinstance(body, bytes) else json.dumps(body)
@@ -137,56 +137,56 @@ class Visitor:
         return response.status_code, response.json()
 
     async def ok(self, *request, **options):
-        status, answer = await self.http(*request, **options)
+        status, answer = await self.request(*request, **options)
         assert status in (200, 201), answer
         return answer
 
     async def refusal(self, *request, **options):
-        status, answer = await self.http(*request, **options)
+        status, answer = await self.request(*request, **options)
         assert answer.keys() == {"code", "message"}
         return status, answer["code"]
 
-    async def open(self, run_id, **options):
+    async def open_socket(self, run_id, **options):
         url = f"{self.url.replace('http', 'ws')}/api/v1/runs/{run_id}/ws"
         options = {"proxy": None, "max_queue": None, "close_timeout": 0.1} | options
-        return Peer(await self._opened.enter_async_context(connect(url, **options)))
+        return SocketClient(await self._opened.enter_async_context(connect(url, **options)))
 
     async def join(self, run_id, token, **hello):
-        peer = await self.open(run_id)
-        await peer.say({"kind": "hello", "token": token} | hello)
-        while (message := await peer.hear())["kind"] != "snapshot":
+        peer = await self.open_socket(run_id)
+        await peer.send({"kind": "hello", "token": token} | hello)
+        while (message := await peer.receive())["kind"] != "snapshot":
             assert message["kind"] != "rejected", message
         return peer
 
     async def create(self, encounter):
         """A combat with `tokens` for each seat and for "spectator"."""
         created = await self.ok("POST", "combats", {"encounterId": encounter})
-        game = SimpleNamespace(run=created["runId"], combat=created["combatId"])
+        game = SimpleNamespace(run_id=created["runId"], combat_id=created["combatId"])
         game.tokens = {"spectator": created["spectatorToken"]}
         for seat, invite in created["invites"].items():
-            claimed = await self.ok("POST", f"runs/{game.run}/seats", {"invite": invite, "claimId": seat})
+            claimed = await self.ok("POST", f"runs/{game.run_id}/seats", {"invite": invite, "claimId": seat})
             game.tokens[seat] = claimed["token"]
         return game
 
-    async def table(self, encounter):
+    async def create_and_join(self, encounter):
         """A combat with a joined socket for each token, as the attribute of that name."""
         game = await self.create(encounter)
         for name, token in game.tokens.items():
-            setattr(game, name, await self.join(game.run, token))
+            setattr(game, name, await self.join(game.run_id, token))
         return game
 
 
 @asynccontextmanager
 async def serving(folder, ambient=None, **settings):
-    """Serve the yard pack from `folder`. Serving the same folder again is a restart."""
+    """Serve the sample pack from `folder`. Serving the same folder again is a restart."""
     if "content" not in settings and not (folder / "yard").exists():
-        yard.write(folder / "yard")
+        sample_pack.write(folder / "yard")
     settings = Settings(**{"port": 0, "data": folder / "data", "content": (folder / "yard",)} | settings)
     async with (
         open_store(settings) as store,
         open_node(settings, store, ambient) as node,
         listen(node) as url,
-        Visitor(url) as visitor,
+        ApiClient(url) as visitor,
     ):
         visitor.node, visitor.admin_key = node, node.keys.admin_key
         yield visitor

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import redis
 
-from tiltyard_server.stores.redis_scripts import run_keys, shelf_key
-from tiltyard_server.stores.sqlite import DATABASE
+from tiltyard_server.stores.redis.scripts import run_keys, shelf_key
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 
 class Tampering:

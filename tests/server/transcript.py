@@ -10,8 +10,8 @@ from pathlib import Path
 from tests.processes import ROOT
 from tests.server.harness import serving
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_server.ambient import Ambient
-from tiltyard_server.keys import Keys
+from tiltyard_server.auth.keys import Keys
+from tiltyard_server.environment import Ambient
 
 PAGE = ROOT / "docs/reference/protocol.md"
 BLOCK = re.compile(r"(?<=```text\n).*?(?=```)", re.DOTALL)
@@ -42,12 +42,12 @@ async def record(folder):
         body = {"encounterId": "bench-duel", "seat": "p1"}
         combat = await server.ok("POST", "combats", body)
         lines = [f"> POST /api/v1/combats {json.dumps(body)}", f"< {laid_out(combat)}", ""]
-        peer = await server.open(combat["runId"])
+        peer = await server.open_socket(combat["runId"])
         lines.append(f"> GET /api/v1/runs/{combat['runId']}/ws")
 
         async def exchange(message):
-            await peer.say(message)
-            lines.extend([f"> {laid_out(message)}", f"< {laid_out(await peer.hear())}", ""])
+            await peer.send(message)
+            lines.extend([f"> {laid_out(message)}", f"< {laid_out(await peer.receive())}", ""])
 
         await exchange({"kind": "hello", "token": combat["token"]})
         action = peer.head["prompt"]["legalActions"][0]

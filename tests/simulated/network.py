@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 
 from tiltyard_server.stores.base import StoreUnavailable
-from tiltyard_server.stores.sqlite import SqliteStore
+from tiltyard_server.stores.sqlite.store import SqliteStore
 
 TIMEOUT_SECONDS = 1
 
@@ -50,7 +50,7 @@ class Network:
                 line.machine.post(hear, None)
 
 
-class Line:
+class SimulatedStore:
     """One machine's `Store` and `Bus`."""
 
     def __init__(self, network, machine):

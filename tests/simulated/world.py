@@ -11,14 +11,14 @@ import httpx
 from websockets.exceptions import ConnectionClosedError
 from websockets.frames import Close
 
-from tests.server import timed
-from tests.server.harness import Peer, Visitor
+from tests.server import timed_pack
+from tests.server.harness import ApiClient, SocketClient
 from tests.simulated.loop import MACHINE
-from tests.simulated.network import InstantStore, Line, Network
-from tiltyard_server.ambient import Ambient
-from tiltyard_server.edge.callers import Callers
-from tiltyard_server.edge.session import Session
-from tiltyard_server.http import build_app
+from tests.simulated.network import InstantStore, Network, SimulatedStore
+from tiltyard_server.api.callers import Callers
+from tiltyard_server.api.http.app import build_app
+from tiltyard_server.api.websocket.session import Session
+from tiltyard_server.environment import Ambient
 from tiltyard_server.node import open_node
 from tiltyard_server.settings import Settings
 
@@ -26,13 +26,13 @@ EPOCH = 1_700_000_000
 LATENCY = 0.002
 
 
-class Wire:
+class ClientSocket:
     """A client's end of a socket."""
 
     def __init__(self, machine, run_id):
         self._machine = machine
         self._inbox = asyncio.Queue()
-        self._link = Link(self._inbox)
+        self._link = ServerSocket(self._inbox)
         self._link.session = Session(machine.node, run_id, self._link)
         machine.links.append(self._link)
         if machine.is_dead:
@@ -52,7 +52,7 @@ class Wire:
         self._machine.post(self._link.cut)
 
 
-class Link:
+class ServerSocket:
     """The server's end."""
 
     def __init__(self, inbox):
@@ -88,8 +88,8 @@ class Link:
         return self._is_open
 
 
-class Machine(Visitor):
-    """One life of a node, and a `Visitor` of it."""
+class Machine(ApiClient):
+    """One life of a node, and an `ApiClient` of it."""
 
     def __init__(self, world):
         super().__init__("http://127.0.0.1")
@@ -113,11 +113,11 @@ class Machine(Visitor):
         self._http = httpx.AsyncClient(transport=httpx.ASGITransport(app))
         return self
 
-    async def http(self, *request, **options):
-        return await asyncio.create_task(super().http(*request, **options), context=self._context.copy())
+    async def request(self, *request, **options):
+        return await asyncio.create_task(super().request(*request, **options), context=self._context.copy())
 
-    async def open(self, run_id):
-        return Peer(Wire(self, run_id))
+    async def open_socket(self, run_id):
+        return SocketClient(ClientSocket(self, run_id))
 
     def post(self, receive, *message):
         """Messages arrive in the order in which they were sent."""
@@ -156,7 +156,7 @@ class Machine(Visitor):
         receive(*message)
 
     async def _live(self, ready):
-        self._line = Line(self._world.network, self)
+        self._line = SimulatedStore(self._world.network, self)
         with closing(self._line):
             async with open_node(self._world.settings, self._line, self._world.ambient) as node:
                 ready.set_result(node)
@@ -172,7 +172,7 @@ class World:
             new_id=lambda: f"{random.getrandbits(16):04x}-{next(ids)}",
             new_seed=lambda: f"{random.getrandbits(64):x}",
         )
-        self.settings = Settings(**{"content": (timed.write(folder / "yard"),)} | settings)
+        self.settings = Settings(**{"content": (timed_pack.write(folder / "yard"),)} | settings)
         self.network = Network(InstantStore(folder / "data"), random)
         self.machines = []
 

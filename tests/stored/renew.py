@@ -11,27 +11,29 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.server.harness import serving
-from tiltyard_server.runs.entries import CHECKPOINT_EVERY
+from tiltyard_server.journal.entries import CHECKPOINT_EVERY
 from tiltyard_server.stores.base import FORMAT
-from tiltyard_server.stores.sqlite import DATABASE
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 FIXTURES = Path(__file__).parent
 
 
 async def play(server):
     """Three live games: a solo one past a checkpoint, one with its stack open, and one with a choice."""
-    solo, stacked, choosing = [await server.table(encounter) for encounter in ("drill", "joust", "spar")]
-    await solo.p1.do(solo.p1.card("jab", "dummy"))
+    solo, stacked, choosing = [
+        await server.create_and_join(encounter) for encounter in ("drill", "joust", "spar")
+    ]
+    await solo.p1.execute(solo.p1.card("jab", "dummy"))
     for _ in range(CHECKPOINT_EVERY):
-        await solo.p1.do(solo.p1.command("END_TURN"))
-    await stacked.p1.do(stacked.p1.card("jab", "p2"))
-    await choosing.p1.do(choosing.p1.card("vote"))
+        await solo.p1.execute(solo.p1.command("END_TURN"))
+    await stacked.p1.execute(stacked.p1.card("jab", "p2"))
+    await choosing.p1.execute(choosing.p1.card("vote"))
     runs = {
-        name: {"runId": game.run, "tokens": game.tokens}
+        name: {"runId": game.run_id, "tokens": game.tokens}
         | {field: game.p1.head[field] for field in ("sequence", "commandId", "finalHash")}
         for name, game in {"solo": solo, "stacked": stacked, "choosing": choosing}.items()
     }
-    return runs, await server.ok("GET", f"runs/{solo.run}/save", token=solo.tokens["p1"])
+    return runs, await server.ok("GET", f"runs/{solo.run_id}/save", token=solo.tokens["p1"])
 
 
 async def renew(scratch, folder):

@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from tests.server import yard
+from tests.server import sample_pack
 from tests.server.harness import in_own_task, serving
 from tests.stored.renew import FIXTURES
 from tiltyard_server.stores.base import FORMAT
-from tiltyard_server.stores.sqlite import DATABASE
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 NAMES = ["solo", "stacked", "choosing"]
 
@@ -27,7 +27,7 @@ async def server(tmp_path, folder):
     """Its folder has a jab of 5, so a jab of 1 can only come from the stored revision."""
     (tmp_path / "data").mkdir()
     shutil.copy(folder / DATABASE, tmp_path / "data")
-    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
     async with in_own_task(serving(tmp_path)) as visitor:
         yield visitor
 
@@ -43,7 +43,7 @@ async def test_a_stored_run_is_read_and_played_on(server, runs, name):
     peer = await server.join(run["runId"], run["tokens"]["p1" if name == "solo" else "p2"])
     action = peer.head["prompt"]["legalActions"][0]
     choices = {form["field"]: form["options"][:1] for form in action.get("choose", ())}
-    await peer.do(peer.command(action["type"], action["payload"] | choices))
+    await peer.execute(peer.command(action["type"], action["payload"] | choices))
     assert (await server.ok("POST", f"{place}/verify", token=token))["valid"]
 
 
@@ -51,5 +51,5 @@ async def test_a_save_is_imported_and_played_on(server, folder, runs):
     made = await server.ok("POST", "runs/import", (folder / "save.json").read_bytes())
     peer = await server.join(made["runId"], made["ownerToken"])
     assert peer.head["hash"] == runs["solo"]["finalHash"]
-    await peer.do(peer.card("jab", "dummy"))
+    await peer.execute(peer.card("jab", "dummy"))
     assert peer.vigour("dummy") == 18

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from tests.server.harness import in_own_task, serving
 from tests.stored.renew import FIXTURES
 from tiltyard_server.cli import app
-from tiltyard_server.stores.sqlite import DATABASE
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 FOLDER = FIXTURES / "format-1-references"
 RUNS = json.loads((FOLDER / "runs.json").read_bytes())
@@ -29,12 +29,12 @@ async def join(server, name, seat="p1", source="store"):
         # The peer checks each patch and hash of all that it is sent, from the first commit on.
         run, token = RUNS[name]["runId"], RUNS[name]["tokens"][seat]
         peer, first = (
-            await server.open(run),
+            await server.open_socket(run),
             await server.ok("GET", f"runs/{run}/timeline/1/state", token=token),
         )
         peer.view, peer.head = first["view"], first
-        await peer.say({"kind": "hello", "token": token, "after": 1})
-        while (await peer.hear())["kind"] != "snapshot":
+        await peer.send({"kind": "hello", "token": token, "after": 1})
+        while (await peer.receive())["kind"] != "snapshot":
             pass
         return peer
     made = await server.ok("POST", "runs/import", (FOLDER / f"save-{name}.json").read_bytes())
@@ -57,7 +57,7 @@ async def verify(server, name):
 async def test_an_attribute_still_names_its_card_after_a_checkpoint(server):
     peer = await join(server, "marked")
     assert peer.view["entities"]["p1"]["attributes"] == {}
-    await peer.do(peer.card("burn"))
+    await peer.execute(peer.card("burn"))
     assert exhausted(peer) == ["apple"]
     assert (await verify(server, "marked"))["valid"]
 
@@ -65,14 +65,14 @@ async def test_an_attribute_still_names_its_card_after_a_checkpoint(server):
 @pytest.mark.parametrize("source", ["store", "save"])
 async def test_an_open_choice_and_its_variables_still_name_their_cards(server, source):
     peer = await join(server, "choosing", source=source)
-    await peer.do(peer.command("CHOOSE", {"chosen": peer.view["choice"]["options"][:1]}))
+    await peer.execute(peer.command("CHOOSE", {"chosen": peer.view["choice"]["options"][:1]}))
     assert exhausted(peer) == ["bean", "apple"]
 
 
 @pytest.mark.parametrize("source", ["store", "save"])
 async def test_a_pending_action_still_names_its_target(server, source):
     peer = await join(server, "stacked", "p2", source)
-    await peer.do(peer.command("PASS_PRIORITY"))
+    await peer.execute(peer.command("PASS_PRIORITY"))
     assert exhausted(peer) == ["apple"]
 
 
@@ -90,7 +90,7 @@ async def test_a_game_whose_results_are_the_same_verifies(server, name):
 async def test_a_game_whose_results_have_changed_goes_on_and_names_the_engine(server):
     peer = await join(server, "rounded")
     assert peer.view["entities"]["dummy"]["resources"]["block"]["current"] == 4.5
-    await peer.do(peer.command("END_TURN"))
+    await peer.execute(peer.command("END_TURN"))
     told = await verify(server, "rounded")
     assert (told["valid"], told["sequence"], told["row"]) == (False, 3, "dummy")
     assert "the engine has changed, from version 1" in told["message"]

@@ -14,15 +14,15 @@ from tiltyard_protocol.bodies import (
     CreatedCombat,
     CreatedRun,
     Error,
-    Lobby,
+    LobbyPage,
     Match,
-    MatchWanted,
+    MatchRequest,
     NewCombat,
     NewRun,
     PublicCombat,
 )
 from tiltyard_protocol.history import DerivedRun
-from tiltyard_protocol.refusal import TRANSIENT, Refusal
+from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 
 class Api:
@@ -64,17 +64,17 @@ class Api:
 
     async def lobby(self) -> list[PublicCombat]:
         """The newest public combats."""
-        return msgspec.convert(await self.request("GET", "/lobby"), Lobby).combats
+        return msgspec.convert(await self.request("GET", "/lobby"), LobbyPage).combats
 
     async def quick_match(self, encounter_id: str, claim_id: str | None = None) -> Match:
         """Wait until the encounter's seats are full, however long that takes."""
-        wanted = MatchWanted(encounter_id, claim_id or str(uuid.uuid4()))
+        wanted = MatchRequest(encounter_id, claim_id or str(uuid.uuid4()))
         while True:
             try:
                 if "token" in (answer := await self.request("POST", "/matches", wanted)):
                     return msgspec.convert(answer, Match)
             except Refusal as refusal:
-                if refusal.code not in TRANSIENT:
+                if refusal.code not in RETRYABLE_CODES:
                     raise
                 await asyncio.sleep(1)
 

@@ -15,7 +15,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 
 from tiltyard_client.replica import OutOfStep, Replica
 from tiltyard_protocol.messages import (
-    REPLACED,
+    CLOSE_REPLACED,
     Command,
     Hello,
     Message,
@@ -25,10 +25,10 @@ from tiltyard_protocol.messages import (
     Resolution,
     Snapshot,
 )
-from tiltyard_protocol.parts import Joiner, encode
+from tiltyard_protocol.parts import PartJoiner, encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import LegalAction
-from tiltyard_protocol.refusal import TRANSIENT, Refusal
+from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 log = logging.getLogger("tiltyard.client")
 
@@ -116,7 +116,7 @@ class Connection(Replica):
             raise Refusal("too_large", f"a command may have at most {MAX_COMMAND_BYTES} bytes")
         delay = FIRST_DELAY
         while isinstance(answer := await self._ask(command), Rejected):
-            if answer.code not in TRANSIENT:
+            if answer.code not in RETRYABLE_CODES:
                 raise Refusal(answer.code, answer.message)
             delay = await _back_off(delay)
         return answer
@@ -168,7 +168,7 @@ class Connection(Replica):
 
     async def _converse(self, resume: bool) -> None:
         self._hello.after = self.head.sequence if resume else None
-        joiner = Joiner()
+        joiner = PartJoiner()
         options = {"proxy": None, "compression": None, "max_size": None, "close_timeout": 1}
         async with connect(self._url, **options) as socket:  # type: ignore[arg-type]
             await socket.send(encode(self._hello), text=True)
@@ -189,7 +189,7 @@ class Connection(Replica):
             refusal = Refusal(message.code, message.message)
             if self._socket:
                 self._settings_refusal = refusal
-            elif refusal.code not in TRANSIENT:
+            elif refusal.code not in RETRYABLE_CODES:
                 raise refusal
             return
         if not isinstance(message, Rejected) and self.apply(message):
@@ -216,7 +216,7 @@ class Connection(Replica):
 
 def _raise_if_final(error: Exception) -> None:
     """Raise for a loss of the socket that connecting again would not mend."""
-    if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code == REPLACED:
+    if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code == CLOSE_REPLACED:
         raise Disconnected("the seat has a newer connection") from error
     if isinstance(error, InvalidStatus) and error.response.status_code in (400, 401, 403, 404):
         raise Disconnected(str(error)) from error

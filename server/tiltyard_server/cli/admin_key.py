@@ -4,7 +4,7 @@ from tiltyard_server.cli.options import DEFAULT_DATA, Data, Redis
 def admin_key(data: Data = DEFAULT_DATA, redis: Redis = None) -> None:
     """Print the admin key that the server generated on its first start."""
     from tiltyard_server import process
-    from tiltyard_server.keys import stored_admin_key
+    from tiltyard_server.auth.keys import stored_admin_key
     from tiltyard_server.settings import Settings
     from tiltyard_server.stores import open_store
 

@@ -7,7 +7,7 @@ from typer import Argument
 from tiltyard_server.cli.options import DEFAULT_DATA, Data, Redis
 
 if TYPE_CHECKING:
-    from tiltyard_server.inspection import Report
+    from tiltyard_server.maintenance.inspection import Report
     from tiltyard_server.settings import Settings
 
 
@@ -38,7 +38,7 @@ def restore(
 
 def _copy(source: "Settings", target: "Settings", where: str) -> "Report":
     from tiltyard_server import process
-    from tiltyard_server.backup import NOBODY, copy_store
+    from tiltyard_server.maintenance.backup import NOBODY, copy_store
     from tiltyard_server.settings import CannotStart
     from tiltyard_server.stores import open_store
 

@@ -15,7 +15,7 @@ def demo(
 ) -> None:
     """Serve, and follow a fight between socket bots. On a terminal, go on serving the browser table."""
     from tiltyard_server import process
-    from tiltyard_server.cli.exhibition import exhibit
+    from tiltyard_server.tools.demo.session import exhibit
 
     # Ctrl-C is how it is meant to end.
     with suppress(KeyboardInterrupt):

@@ -16,7 +16,7 @@ def doctor(
 ) -> None:
     """Check every run of a store, and name the damaged ones. The server may go on running."""
     from tiltyard_server import process
-    from tiltyard_server.inspection import inspect_store
+    from tiltyard_server.maintenance.inspection import inspect_store
     from tiltyard_server.settings import CannotStart, Settings
     from tiltyard_server.stores import open_store
 

@@ -16,7 +16,7 @@ def loadtest(
     json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Play random moves on a server at a steady rate, and report their latency. Exit 1 if any fails."""
-    from tiltyard_server.cli.load_report import run_and_report
-    from tiltyard_server.cli.loading import Plan
+    from tiltyard_server.tools.loadtest.load import Plan
+    from tiltyard_server.tools.loadtest.report import run_and_report
 
     run_and_report(Plan(url, encounter, combats, spectators, rate, seconds, key), as_json=json)

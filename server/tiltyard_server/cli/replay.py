@@ -17,7 +17,7 @@ def replay(
     ] = False,
 ) -> None:
     """Play a replay again, and name the first action that is illegal or differs."""
-    from tiltyard_server.cli.replaying import Failure, Replaying
+    from tiltyard_server.tools.replay_check import Failure, Replaying
 
     try:
         replaying = Replaying.open(file, content or [])

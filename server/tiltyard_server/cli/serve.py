@@ -90,9 +90,9 @@ def serve(
 ) -> None:
     """Serve combats over HTTP and WebSockets."""
     from tiltyard_server import process
-    from tiltyard_server.cli.house_bot import SearchingBot
-    from tiltyard_server.edge.addresses import read_origin
+    from tiltyard_server.api.addresses import read_origin
     from tiltyard_server.settings import LOOPBACK, Limits, Settings
+    from tiltyard_server.tools.server_bot.search import SearchingBot
 
     if creator_key is not None and not creator_key.strip():
         raise BadParameter("an empty key would let everyone create runs", param_hint="--creator-key")

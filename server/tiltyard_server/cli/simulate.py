@@ -32,7 +32,7 @@ def simulate(
     json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Play many games between bots, with no server. Exit 1 means that one erred or got stuck."""
-    from tiltyard_server.cli.simulation import Simulation
+    from tiltyard_server.tools.simulation import Simulation
 
     try:
         boosts = {key: float(value) for key, value in _pairs(boost, "--boost").items()}

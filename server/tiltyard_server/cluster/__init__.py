@@ -1,1 +1,1 @@
-"""What lets several nodes share one store: leases, relays and the runs that move by themselves."""
+"""Lets several nodes share one store: leases, the messages between nodes, and failover."""

@@ -13,9 +13,9 @@ from copy import copy
 import anyio
 from msgspec import msgpack
 
-from tiltyard_server.ambient import Ambient
-from tiltyard_server.cluster.news import Leave, Request
-from tiltyard_server.failures import log
+from tiltyard_server.cluster.messages import Leave, Request
+from tiltyard_server.environment import Ambient
+from tiltyard_server.refusals import log
 from tiltyard_server.stores.base import Bus, CannotWrite, StoreUnavailable
 
 RENEWALS_A_LEASE = 6

@@ -1,1 +1,1 @@
-"""Reading, forking, exporting and proving a run's past. All of it comes from the store, on any node."""
+"""Reads, compares, exports and verifies a run's past. It needs only the store, so any node can do it."""

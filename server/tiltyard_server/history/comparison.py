@@ -4,11 +4,11 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from tiltyard_engine.model.state import SPECTATOR
-from tiltyard_protocol.history import Comparison, Difference, Parting, Place
+from tiltyard_protocol.history import Comparison, Difference, Divergence, RunSequence
 from tiltyard_protocol.patch import differences
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import Stretch, lineage
-from tiltyard_server.history.past import Past
+from tiltyard_server.history.visible import Past
 from tiltyard_server.node import Node
 
 
@@ -27,7 +27,7 @@ async def compare(
     shared = sum(a.journal.keys.run_id == b.journal.keys.run_id for a, b in zip(left, right, strict=False))
     if shared:
         left, right = left[shared - 1 :], right[shared - 1 :]
-        told.fork = Place(left[0].journal.keys.run_id, min(left[0].last, right[0].last))
+        told.fork = RunSequence(left[0].journal.keys.run_id, min(left[0].last, right[0].last))
         await _find_parting(told, left, right, told.fork.sequence, viewer)
     return told
 
@@ -46,12 +46,14 @@ async def _find_parting(
     told.this_parts_at, told.other_parts_at = a[0] if a else None, b[0] if b else None
 
 
-async def _after(line: list[Stretch], after: int, viewer: str) -> AsyncGenerator[tuple[Parting, str], None]:
+async def _after(
+    line: list[Stretch], after: int, viewer: str
+) -> AsyncGenerator[tuple[Divergence, str], None]:
     for journal, start, last in line:
         if start is None and after < last:
             raise Refusal("illegal", f"the runs part within {journal.keys.run_id}, which has been deleted")
         async with aclosing(journal.walk(after, last)) as entries:
             async for entry in entries:
                 hash = entry.hashes.get(viewer) or entry.hashes[SPECTATOR]
-                yield Parting(journal.keys.run_id, entry.sequence, entry.type, entry.seat), hash
+                yield Divergence(journal.keys.run_id, entry.sequence, entry.type, entry.seat), hash
         after = 1

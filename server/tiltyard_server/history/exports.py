@@ -4,7 +4,7 @@ from tiltyard_engine.replays import Position, Replay, append_command, begin_repl
 from tiltyard_engine.saves import Save, make_save
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import Stretch, lineage
-from tiltyard_server.history.past import Past
+from tiltyard_server.history.visible import Past
 from tiltyard_server.node import Node
 
 

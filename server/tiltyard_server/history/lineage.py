@@ -6,10 +6,10 @@ import msgspec
 
 from tiltyard_engine.model.state import RUN
 from tiltyard_protocol.history import Origin, Provenance
-from tiltyard_server.history.past import Past
+from tiltyard_server.history.visible import Past
+from tiltyard_server.journal.entries import Entry
+from tiltyard_server.journal.journal import Journal
 from tiltyard_server.node import Node
-from tiltyard_server.runs.entries import Entry
-from tiltyard_server.runs.journal import Journal
 
 
 class Stretch(NamedTuple):

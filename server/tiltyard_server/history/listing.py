@@ -7,19 +7,19 @@ from msgspec.structs import asdict
 
 from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM
 from tiltyard_protocol.canonical import view_hash
-from tiltyard_protocol.history import JournalItem, Page, Paging, StoredResolution, TimelineItem
+from tiltyard_protocol.history import JournalItem, Page, PageQuery, StoredResolution, TimelineItem
 from tiltyard_protocol.messages import Resolution
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.views import View
-from tiltyard_server.history.past import Past
-from tiltyard_server.runs.entries import Entry
-from tiltyard_server.runs.scene import Change
+from tiltyard_server.history.visible import Past
+from tiltyard_server.journal.entries import Entry
+from tiltyard_server.journal.position import Change
 
 T = TypeVar("T")
 
 
-async def page(past: Past, paging: Paging, item: Callable[[Change, str], T]) -> Page[T]:
+async def page(past: Past, paging: PageQuery, item: Callable[[Change, str], T]) -> Page[T]:
     after = max(paging.after, await past.first() - 1)
     until = min(after + paging.limit, past.last)
     items = [item(change, past.holder) async for change in past.journal.changes(after, until)]

@@ -13,10 +13,9 @@ from tiltyard_engine.model.state import ENGINE_VERSION, RUN, SPECTATOR, State
 from tiltyard_engine.play.commands import without_ignored_fields
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.delivery.delay import last_visible
 from tiltyard_server.history.lineage import origin_of
-from tiltyard_server.node import Node
-from tiltyard_server.runs.delay import last_visible
-from tiltyard_server.runs.entries import (
+from tiltyard_server.journal.entries import (
     BEFORE_ALL,
     CHECKPOINT_EVERY,
     Entry,
@@ -28,8 +27,9 @@ from tiltyard_server.runs.entries import (
     origin_after,
     state_of,
 )
-from tiltyard_server.runs.integrity import has_valid_checksum
-from tiltyard_server.runs.journal import PAGE, Journal
+from tiltyard_server.journal.integrity import has_valid_checksum
+from tiltyard_server.journal.journal import PAGE, Journal
+from tiltyard_server.node import Node
 
 
 class _Differs(Exception):

@@ -5,7 +5,7 @@ import logging
 from datetime import UTC, datetime
 from typing import Literal
 
-from tiltyard_server.failures import log
+from tiltyard_server.refusals import log
 
 # What `extra` may add to a record.
 FIELDS = ("runId", "commandId", "holder", "type", "sequence", "code")

@@ -1,1 +1,1 @@
-"""The revisions of content that a server holds."""
+"""The revisions of content that a server loads, stores and publishes."""

@@ -8,10 +8,10 @@ from tiltyard_content.faults import unknown
 from tiltyard_engine import Rules
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import DAMAGED
-from tiltyard_server.failures import log
-from tiltyard_server.long_jobs import LongJobs
+from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.packs.revisions import Revision, invalid
 from tiltyard_server.packs.stored import StoredRevisions
+from tiltyard_server.refusals import log
 from tiltyard_server.stores.base import Store
 
 # By kind and pack id, a revision. After a space, an `UPLOAD` has the folder's revision that it took the

@@ -9,7 +9,7 @@ from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
 from tiltyard_engine import Rules, compile_pack
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import damaged
-from tiltyard_server.long_jobs import LongJobs
+from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.packs.revisions import Revision
 from tiltyard_server.stores.base import Store
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from watchfiles import Change, awatch
 
-from tiltyard_server.failures import as_refusal, log
 from tiltyard_server.packs import revisions
 from tiltyard_server.packs.library import Library
+from tiltyard_server.refusals import as_refusal, log
 from tiltyard_server.settings import Limits
 
 

@@ -1,1 +1,1 @@
-"""A run in memory: its actor, its commits, and those who follow it."""
+"""A run in memory: its actor, the actor's roles as host and relay, and its clocks."""

@@ -9,11 +9,9 @@ from typing import TypeVar
 
 from tiltyard_engine import Rejection
 from tiltyard_engine.model.state import SPECTATOR
-from tiltyard_protocol.messages import RESTARTING, Command, PassSettings, Resolution
-from tiltyard_protocol.refusal import TRANSIENT, Refusal
-from tiltyard_server.ambient import Ambient
-from tiltyard_server.cluster.followers import Followers
-from tiltyard_server.cluster.news import (
+from tiltyard_protocol.messages import CLOSE_RESTARTING, Command, PassSettings, Resolution
+from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
+from tiltyard_server.cluster.messages import (
     MOVED,
     VACANT,
     Leave,
@@ -24,19 +22,21 @@ from tiltyard_server.cluster.news import (
     Revoke,
     SetPassing,
 )
-from tiltyard_server.cluster.relay import Relay
-from tiltyard_server.cluster.roles import Role, Roles
-from tiltyard_server.cluster.vigil import Vigil
-from tiltyard_server.edge.budget import UNLIMITED, Budget
-from tiltyard_server.failures import as_refusal, log
-from tiltyard_server.runs.audience import Outbox
+from tiltyard_server.cluster.relay_nodes import Followers
+from tiltyard_server.cluster.unattended import Vigil
+from tiltyard_server.delivery.encoding import Parcel, rejection
+from tiltyard_server.delivery.run_sockets import Room
+from tiltyard_server.delivery.subscribers import Outbox
+from tiltyard_server.environment import Ambient
+from tiltyard_server.journal.journal import Journal
+from tiltyard_server.journal.position import Scene
+from tiltyard_server.limits.cpu_budget import UNLIMITED, Budget
+from tiltyard_server.refusals import as_refusal, log
 from tiltyard_server.runs.host import Host
-from tiltyard_server.runs.hosting import NEEDS_NEWER_RELEASE, HostedRun
-from tiltyard_server.runs.journal import Journal
+from tiltyard_server.runs.hosted_run import NEEDS_NEWER_RELEASE, HostedRun
 from tiltyard_server.runs.mailbox import Mailbox
-from tiltyard_server.runs.parcels import Parcel, rejection
-from tiltyard_server.runs.room import Room
-from tiltyard_server.runs.scene import Scene
+from tiltyard_server.runs.relay import Relay
+from tiltyard_server.runs.roles import Role, Roles
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores.base import StoreUnavailable
 
@@ -214,7 +214,7 @@ class Actor:
 
     async def stop(self) -> None:
         await self._mailbox.finish()
-        self._room.dismiss(RESTARTING, "the server is stopping")
+        self._room.dismiss(CLOSE_RESTARTING, "the server is stopping")
         self.close()
 
     def _call(self, work: Callable[[Role], Awaitable[T]]) -> asyncio.Future[T]:
@@ -268,7 +268,7 @@ class Actor:
             self._roles.resign()
         refusal = as_refusal(error, self._run_id)
         # A bug in the server's own work would only come again, so that is not retried.
-        may_pass = refusal.code in TRANSIENT or (refuse and refusal.code == "internal")
+        may_pass = refusal.code in RETRYABLE_CODES or (refuse and refusal.code == "internal")
         if may_pass and not self._roles.current and not self._recovery:
             # Viewers may have yet to hear of a commit that landed, and nobody retries the server's own.
             self._recovery = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)

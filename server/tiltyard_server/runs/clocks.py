@@ -11,7 +11,7 @@ from tiltyard_engine import awaited_seats, seats
 from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_protocol.commands import EXPIRE, PASS_PRIORITY
 from tiltyard_protocol.patch import Json
-from tiltyard_server.runs.entries import Entry
+from tiltyard_server.journal.entries import Entry
 
 NOTE = "clocks"
 

@@ -10,13 +10,13 @@ from tiltyard_protocol.commands import ADVANCE, CHANGE_ENGINE, EXPIRE, PASS_PRIO
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.cluster.followers import Followers
-from tiltyard_server.cluster.news import Aside, News, Play, Request, Revoke, SetPassing
-from tiltyard_server.edge.budget import UNLIMITED
-from tiltyard_server.runs.entries import encode
-from tiltyard_server.runs.hosting import HostedRun
-from tiltyard_server.runs.room import Room, seats_of
-from tiltyard_server.runs.scene import Change, Scene
+from tiltyard_server.cluster.messages import Aside, News, Play, Request, Revoke, SetPassing
+from tiltyard_server.cluster.relay_nodes import Followers
+from tiltyard_server.delivery.run_sockets import Room, seats_of
+from tiltyard_server.journal.entries import encode
+from tiltyard_server.journal.position import Change, Scene
+from tiltyard_server.limits.cpu_budget import UNLIMITED
+from tiltyard_server.runs.hosted_run import HostedRun
 from tiltyard_server.stores.base import StoreUnavailable
 
 

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores.base import FORMAT, Store
-from tiltyard_server.stores.sqlite import SqliteStore
+from tiltyard_server.stores.sqlite.store import SqliteStore
 
 # Where a store is marked while it is being filled from another.
 COPYING = "copying", "unfinished"
@@ -20,7 +20,7 @@ async def open_store(
     async with AsyncExitStack() as opened:
         if settings.redis:
             # Importing redis-py is a good part of the start-up time.
-            from tiltyard_server.stores.redis import RedisStore
+            from tiltyard_server.stores.redis.store import RedisStore
 
             store = redis = RedisStore(settings.redis)
             opened.push_async_callback(store.close)

@@ -5,13 +5,13 @@ import pytest
 
 from tests.engine.random_play import shipped_openings
 from tests.engine.table import rules_of
-from tests.server import yard
+from tests.server import sample_pack
 from tiltyard_engine import Rejection, run_status
 from tiltyard_engine.model.state import OWNER, RUN
 from tiltyard_engine.replays import Replay, Unplayable, play_replay, read_replay, record_replay, write_replay
 from tiltyard_server.packs.revisions import from_json
 
-YARD = from_json(json.loads(json.dumps(yard.pack()))).rules
+YARD = from_json(json.loads(json.dumps(sample_pack.pack()))).rules
 
 
 def typed(encounter, *actions):

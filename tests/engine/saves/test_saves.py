@@ -9,7 +9,7 @@ import pytest
 
 from tests.engine.random_play import Opening, play, shipped_openings
 from tests.fuzz.saves import places, put
-from tests.server import yard
+from tests.server import sample_pack
 from tiltyard_engine import Rejection, Views, new_run, seats, step
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK
@@ -17,7 +17,7 @@ from tiltyard_engine.saves import checksum, load_save, make_save, read_save, sch
 from tiltyard_protocol.reading import parse
 from tiltyard_server.packs.revisions import from_json
 
-YARD = from_json(json.loads(json.dumps(yard.pack()))).rules
+YARD = from_json(json.loads(json.dumps(sample_pack.pack()))).rules
 
 
 def document_of(rules, rows):

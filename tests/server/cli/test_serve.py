@@ -1,17 +1,17 @@
 from tests.processes import RedisProcess, ServerProcess, free_port, tiltyard
-from tests.server import yard
-from tests.server.harness import Visitor
+from tests.server import sample_pack
+from tests.server.harness import ApiClient
 
 
 async def test_server_gives_its_admin_key_keeps_its_folder_and_stops_cleanly(tmp_path):
-    content = ("--content", yard.write(tmp_path / "yard"))
+    content = ("--content", sample_pack.write(tmp_path / "yard"))
     with ServerProcess(tmp_path, *content) as process:
         key = tiltyard("admin-key", cwd=tmp_path).stdout.strip()
         second = tiltyard("serve", "--port", 0, *content, cwd=tmp_path)
         assert (second.returncode, "another server is using tiltyard-data" in second.stderr) == (1, True)
-        async with Visitor(process.url) as server:
+        async with ApiClient(process.url) as server:
             await server.ok("POST", "content/reload", token=key)
-            game = await server.table("spar")
+            game = await server.create_and_join("spar")
             process.child.terminate()
             assert await game.p1.close_code() == 1012
         assert process.child.wait(30) == 0
@@ -21,7 +21,7 @@ async def test_server_gives_its_admin_key_keeps_its_folder_and_stops_cleanly(tmp
 
 
 def test_what_stops_a_start_is_one_clear_line(tmp_path):
-    content = ("--content", yard.write(tmp_path / "yard"))
+    content = ("--content", sample_pack.write(tmp_path / "yard"))
     with RedisProcess(tmp_path, "--appendfsync", "everysec") as weak:
         for arguments, cause in [
             (("--redis", weak.url), "Set `appendfsync always`"),

@@ -6,16 +6,16 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.endpoint import Endpoint
 from tests.processes import ServerProcess
-from tests.redises import Cluster, Sentinels, Single
-from tests.server import yard
-from tests.server.harness import Visitor, card_payload, vigour
+from tests.redis_deployments import ClusterRedis, SentinelRedis, SingleRedis
+from tests.server import sample_pack
+from tests.server.harness import ApiClient, card_payload, vigour
+from tests.tcp_proxy import TcpProxy
 from tiltyard_client import Connection
 
 
 def nodes(running, folder, url, *options):
-    content = yard.write(folder / "yard")
+    content = sample_pack.write(folder / "yard")
     return [
         running.enter_context(ServerProcess(folder, "--redis", url, "--content", content, *options))
         for _ in "ab"
@@ -28,23 +28,23 @@ async def jab(p1, p2):
     return 20 - vigour(p2.view, "p2")
 
 
-@pytest.mark.parametrize("kind", [Single, Sentinels, Cluster])
+@pytest.mark.parametrize("kind", [SingleRedis, SentinelRedis, ClusterRedis])
 async def test_play_goes_on_through_the_loss_of_the_primary_and_then_of_the_host(tmp_path, kind, caplog):
     with kind(tmp_path / "redis") as redises, ExitStack() as running:
         first, second = nodes(running, tmp_path, redises.url, "--lease", 1.5)
-        async with Visitor(first.url) as server:
+        async with ApiClient(first.url) as server:
             game = await server.create("spar")
-        p1 = Connection(second.url, game.run, game.tokens["p1"])
-        p2 = Connection(second.url, game.run, game.tokens["p2"])
+        p1 = Connection(second.url, game.run_id, game.tokens["p1"])
+        p2 = Connection(second.url, game.run_id, game.tokens["p2"])
         async with asyncio.timeout(120), p1, p2:
             sockets = p1._socket, p2._socket
-            await asyncio.to_thread(redises.fail_over, game.run)
+            await asyncio.to_thread(redises.fail_over, game.run_id)
             assert await jab(p1, p2) == 1
-            async with Visitor(first.url) as server:
-                while (await server.http("GET", "/healthz"))[0] != 200:
+            async with ApiClient(first.url) as server:
+                while (await server.request("GET", "/healthz"))[0] != 200:
                     await asyncio.sleep(0.1)
                 hosted = await server.create("spar")
-            p3, p4 = (Connection(second.url, hosted.run, hosted.tokens[seat]) for seat in ("p1", "p2"))
+            p3, p4 = (Connection(second.url, hosted.run_id, hosted.tokens[seat]) for seat in ("p1", "p2"))
             async with p3, p4:
                 assert await jab(p3, p4) == 1
                 first.kill()
@@ -54,15 +54,15 @@ async def test_play_goes_on_through_the_loss_of_the_primary_and_then_of_the_host
     assert "Traceback" not in first.output + second.output
 
 
-@pytest.mark.parametrize("kind", [Single, Sentinels, Cluster])
+@pytest.mark.parametrize("kind", [SingleRedis, SentinelRedis, ClusterRedis])
 async def test_dead_host_is_replaced_without_waiting_for_its_lease_but_a_frozen_one_is_not(tmp_path, kind):
     with kind(tmp_path / "redis", 15_000) as redises, ExitStack() as running:
         host, other = nodes(running, tmp_path, redises.url, "--lease", 3600)
-        async with asyncio.timeout(60), Visitor(host.url) as near, Visitor(other.url) as far:
-            game = await near.table("spar")
-            p1 = await far.join(game.run, game.tokens["p1"])
+        async with asyncio.timeout(60), ApiClient(host.url) as near, ApiClient(other.url) as far:
+            game = await near.create_and_join("spar")
+            p1 = await far.join(game.run_id, game.tokens["p1"])
             host.freeze()
-            jabbing = asyncio.create_task(p1.do(p1.card("jab", "p2")))
+            jabbing = asyncio.create_task(p1.execute(p1.card("jab", "p2")))
             await asyncio.wait([jabbing], timeout=1.5)
             assert not jabbing.done()
             host.kill()
@@ -70,31 +70,31 @@ async def test_dead_host_is_replaced_without_waiting_for_its_lease_but_a_frozen_
 
 
 async def test_live_host_that_was_taken_for_dead_shows_no_old_state(tmp_path, shared_redis, redis_url):
-    options = "--content", yard.write(tmp_path / "yard"), "--lease", 3600
+    options = "--content", sample_pack.write(tmp_path / "yard"), "--lease", 3600
     with (
-        Endpoint(lambda: shared_redis.port) as link,
+        TcpProxy(lambda: shared_redis.port) as link,
         ServerProcess(tmp_path, "--redis", link.url, *options) as host,
         ServerProcess(tmp_path, "--redis", redis_url, *options) as other,
     ):
-        async with asyncio.timeout(60), Visitor(host.url) as near, Visitor(other.url) as far:
-            game = await near.table("spar")
-            p1 = await far.join(game.run, game.tokens["p1"])
+        async with asyncio.timeout(60), ApiClient(host.url) as near, ApiClient(other.url) as far:
+            game = await near.create_and_join("spar")
+            p1 = await far.join(game.run_id, game.tokens["p1"])
             with link.cut(is_seen_by_redis=True):
-                played = await p1.do(p1.card("jab", "p2"))
-                late = await near.open(game.run)
-                await late.say({"kind": "hello", "token": game.tokens["spectator"]})
-                assert (await late.hear()).get("code") == "unavailable"
-            await game.p2.reach(played["sequence"])
+                played = await p1.execute(p1.card("jab", "p2"))
+                late = await near.open_socket(game.run_id)
+                await late.send({"kind": "hello", "token": game.tokens["spectator"]})
+                assert (await late.receive()).get("code") == "unavailable"
+            await game.p2.receive_until(played["sequence"])
 
 
 async def test_sigterm_hands_a_run_over_without_waiting_for_the_lease_or_the_clients(tmp_path, redis_url):
     with ExitStack() as running:
         host, other = nodes(running, tmp_path, redis_url, "--lease", 3600)
-        async with asyncio.timeout(60), Visitor(host.url) as near, Visitor(other.url) as far:
-            game = await near.table("spar")
+        async with asyncio.timeout(60), ApiClient(host.url) as near, ApiClient(other.url) as far:
+            game = await near.create_and_join("spar")
             game.spectator.socket.transport.pause_reading()
-            p1 = await far.join(game.run, game.tokens["p1"])
+            p1 = await far.join(game.run_id, game.tokens["p1"])
             host.child.send_signal(signal.SIGTERM)
             assert await asyncio.to_thread(host.child.wait, 30) == 0
-            await p1.do(p1.card("jab", "p2"))
+            await p1.execute(p1.card("jab", "p2"))
             game.spectator.socket.transport.abort()

@@ -10,11 +10,11 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 
-from tests.ledger import Combat, Complaints
+from tests.audit import AuditedCombat, ClientWarnings
 from tests.simulated.loop import in_virtual_time
-from tests.simulated.world import Wire, simulated
+from tests.simulated.world import ClientSocket, simulated
 from tiltyard_client import Connection, connection
-from tiltyard_server.cluster.vigil import RESTLESS
+from tiltyard_server.cluster.unattended import RESTLESS
 from tiltyard_server.stores.base import StoreUnavailable
 
 SEEDS = range(int(os.environ.get("TILTYARD_SIMULATION_SEEDS", 8)))
@@ -54,7 +54,7 @@ async def simulate(folder, seed, monkeypatch):
 
         @asynccontextmanager
         async def connect(url, **_):
-            wire = Wire(world.random.choice(alive), url.split("/")[-2])
+            wire = ClientSocket(world.random.choice(alive), url.split("/")[-2])
             try:
                 yield wire
             finally:
@@ -69,10 +69,10 @@ async def simulate(folder, seed, monkeypatch):
         monkeypatch.setattr(connection, "connect", connect)
         monkeypatch.setattr(connection, "random", random.Random(seed))
         games = [await world.random.choice(alive).create(name) for name in ENCOUNTERS]
-        combats = [Combat(game.run, game.tokens) for game in games]
+        combats = [AuditedCombat(game.run_id, game.tokens) for game in games]
         untouched = await alive[0].create("hurried")
         world.network.loss = 0.02
-        with Complaints() as complaints:
+        with ClientWarnings() as complaints:
             async with asyncio.timeout(900), asyncio.TaskGroup() as tasks:
                 for combat in combats:
                     tasks.create_task(combat.play(join, world.random, 1, lambda: not world.network.loss))
@@ -84,7 +84,7 @@ async def simulate(folder, seed, monkeypatch):
         assert sum([await combat.audit(alive[0], journal) for combat in combats]) > 5
 
         await asyncio.sleep(100)
-        assert "finished" in (await world.network.store.head(untouched.run)).notes
+        assert "finished" in (await world.network.store.head(untouched.run_id)).notes
         assert [machine.node.actors for machine in alive] == [{}] * 3
         inboxes = {machine.node.vigil.membership.id for machine in alive}
         assert {name for name, listeners in world.network.channels.items() if listeners} == inboxes
@@ -93,7 +93,7 @@ async def simulate(folder, seed, monkeypatch):
         alive[0] = await world.boot()
         await asyncio.sleep(20)
         assert await world.network.store.listed(RESTLESS, "", 9) == []
-        return [[(e.milliseconds, e.fingerprint) for e in await journal(game.run, 999)] for game in games]
+        return [[(e.milliseconds, e.fingerprint) for e in await journal(game.run_id, 999)] for game in games]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

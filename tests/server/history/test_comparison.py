@@ -1,4 +1,4 @@
-from tests.server.history.games import branch, drilled, sparred
+from tests.server.games import branch, play_duel, play_solo
 
 
 async def compare(server, run_id, token, other, **fields):
@@ -7,13 +7,13 @@ async def compare(server, run_id, token, other, **fields):
 
 
 async def test_a_comparison_shows_where_a_branch_parts_and_what_differs(server):
-    game = await drilled(server, turns=1)
-    made = await branch(server, game.run, game.tokens["p1"], 2)
+    game = await play_solo(server, turns=1)
+    made = await branch(server, game.run_id, game.tokens["p1"], 2)
     for _ in range(2):
-        await made["peer"].do(made["peer"].card("jab", "dummy"))
-    told = await compare(server, game.run, game.tokens["p1"], made)
-    assert (told["fork"], told["sameCommands"]) == ({"runId": game.run, "sequence": 2}, 1)
-    assert told["thisPartsAt"] == {"runId": game.run, "sequence": 4, "type": "END_TURN", "sender": "p1"}
+        await made["peer"].execute(made["peer"].card("jab", "dummy"))
+    told = await compare(server, game.run_id, game.tokens["p1"], made)
+    assert (told["fork"], told["sameCommands"]) == ({"runId": game.run_id, "sequence": 2}, 1)
+    assert told["thisPartsAt"] == {"runId": game.run_id, "sequence": 4, "type": "END_TURN", "sender": "p1"}
     assert told["otherPartsAt"] == {
         "runId": made["runId"],
         "sequence": 3,
@@ -23,13 +23,13 @@ async def test_a_comparison_shows_where_a_branch_parts_and_what_differs(server):
     vigour = {"path": ["entities", "dummy", "resources", "vigour", "current"], "this": 19, "other": 18}
     assert vigour in told["differences"]
 
-    earlier = await compare(server, game.run, game.tokens["p1"], made, sequence=3, otherSequence=2)
+    earlier = await compare(server, game.run_id, game.tokens["p1"], made, sequence=3, otherSequence=2)
     assert (earlier["differences"], "thisPartsAt" in earlier) == ([], False)
 
 
 async def test_cousins_part_within_their_common_ancestor(server):
-    game = await drilled(server, turns=1)
-    late, early = [await branch(server, game.run, game.tokens["p1"], sequence) for sequence in (4, 3)]
+    game = await play_solo(server, turns=1)
+    late, early = [await branch(server, game.run_id, game.tokens["p1"], sequence) for sequence in (4, 3)]
     cousin = await branch(server, early["runId"], early["token"], 1)
     told = await compare(server, late["runId"], late["token"], cousin)
     assert (told["fork"]["sequence"], told["thisPartsAt"]["sequence"]) == (3, 4)
@@ -37,18 +37,20 @@ async def test_cousins_part_within_their_common_ancestor(server):
 
 
 async def test_a_comparison_needs_a_token_of_each_run(server):
-    one, other = await sparred(server), await sparred(server)
-    told = await compare(server, one.run, one.tokens["p1"], {"runId": other.run, "token": other.tokens["p2"]})
+    one, other = await play_duel(server), await play_duel(server)
+    told = await compare(
+        server, one.run_id, one.tokens["p1"], {"runId": other.run_id, "token": other.tokens["p2"]}
+    )
     assert told == {"sequence": 5, "otherSequence": 5, "differences": []}
-    body = {"runId": other.run, "token": one.tokens["p1"]}
-    assert await server.refusal("POST", f"runs/{one.run}/compare", body, one.tokens["p1"]) == (
+    body = {"runId": other.run_id, "token": one.tokens["p1"]}
+    assert await server.refusal("POST", f"runs/{one.run_id}/compare", body, one.tokens["p1"]) == (
         403,
         "forbidden",
     )
 
-    await server.ok("POST", f"runs/{other.run}/revocations", {}, other.tokens["p2"])
+    await server.ok("POST", f"runs/{other.run_id}/revocations", {}, other.tokens["p2"])
     body["token"] = other.tokens["p2"]
-    assert await server.refusal("POST", f"runs/{one.run}/compare", body, one.tokens["p1"]) == (
+    assert await server.refusal("POST", f"runs/{one.run_id}/compare", body, one.tokens["p1"]) == (
         403,
         "forbidden",
     )

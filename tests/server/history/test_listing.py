@@ -2,14 +2,14 @@ from hashlib import sha256
 
 import pytest
 
+from tests.server.games import get, play_duel, play_solo
 from tests.server.harness import serving
-from tests.server.history.games import drilled, get, sparred
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.patch import merge
 
 
 async def test_the_timeline_points_to_each_resolution_and_state(either_server):
-    server, game = either_server, await sparred(either_server)
+    server, game = either_server, await play_duel(either_server)
     items = (await get(server, game, "timeline"))["items"]
     assert [(item["sequence"], item["type"], item["sender"], item["turn"]) for item in items] == [
         (2, "START_ENCOUNTER", "$owner", 1),
@@ -24,7 +24,7 @@ async def test_the_timeline_points_to_each_resolution_and_state(either_server):
 
 
 async def test_a_stored_resolution_is_the_one_that_was_sent_with_its_workings(server):
-    game = await sparred(server)
+    game = await play_duel(server)
     stored = await get(server, game, "resolutions/a%2Fjab")
     assert stored["fingerprint"] == view_hash([stored["initialHash"], stored["frames"], stored["finalHash"]])
     (blow,) = [frame for frame in stored["frames"] if frame["type"] == "resource.changed"]
@@ -35,11 +35,11 @@ async def test_a_stored_resolution_is_the_one_that_was_sent_with_its_workings(se
 
 
 async def test_pages_of_history_rebuild_the_view_from_nothing(either_server):
-    server, game = either_server, await drilled(either_server, turns=66)
+    server, game = either_server, await play_solo(either_server, turns=66)
     view, after, sizes = {}, 0, []
     while after is not None:
         page = await server.ok(
-            "GET", f"runs/{game.run}/history?after={after}&limit=30", token=game.tokens["p1"]
+            "GET", f"runs/{game.run_id}/history?after={after}&limit=30", token=game.tokens["p1"]
         )
         for resolution in page["items"]:
             assert resolution["initialHash"] == view_hash(view)
@@ -52,7 +52,7 @@ async def test_pages_of_history_rebuild_the_view_from_nothing(either_server):
 
 
 async def test_the_journal_has_the_participants_and_only_the_holder_s_payloads(server):
-    game = await sparred(server, finished=True)
+    game = await play_duel(server, finished=True)
     start, *commands = (await get(server, game, "journal", "p2"))["items"]
     assert [(one["instanceId"], one["definitionId"]) for one in start["participants"]] == [
         ("p1", "knight"),
@@ -62,10 +62,10 @@ async def test_the_journal_has_the_participants_and_only_the_holder_s_payloads(s
 
 
 async def test_an_id_that_two_seats_used_leads_each_to_its_own(server):
-    game = await server.table("spar")
-    await game.p1.do(game.p1.command("END_TURN", commandId="same"))
-    await game.p2.reach(3)
-    await game.p2.do(game.p2.command("END_TURN", commandId="same"))
+    game = await server.create_and_join("spar")
+    await game.p1.execute(game.p1.command("END_TURN", commandId="same"))
+    await game.p2.receive_until(3)
+    await game.p2.execute(game.p2.command("END_TURN", commandId="same"))
     asked = [("", "p1"), ("", "p2"), ("", "spectator"), ("?sequence=4", "p1")]
     found = [await get(server, game, f"resolutions/same{query}", holder) for query, holder in asked]
     assert [one["sequence"] for one in found] == [3, 4, 3, 4]
@@ -74,9 +74,9 @@ async def test_an_id_that_two_seats_used_leads_each_to_its_own(server):
 async def test_each_combat_of_a_campaign_has_its_own_part_of_the_timeline(server):
     run = await server.ok("POST", "runs", {"modeId": "quest"})
     hero = await server.join(run["runId"], run["ownerToken"])
-    await hero.do(hero.command("START_ENCOUNTER"))
-    await hero.do(hero.card("finisher", "dummy"))
-    await hero.do(hero.command("START_ENCOUNTER"))
+    await hero.execute(hero.command("START_ENCOUNTER"))
+    await hero.execute(hero.card("finisher", "dummy"))
+    await hero.execute(hero.command("START_ENCOUNTER"))
 
     async def sequences(place):
         page = await server.ok("GET", f"{place}/timeline", token=run["ownerToken"])
@@ -90,14 +90,14 @@ async def test_each_combat_of_a_campaign_has_its_own_part_of_the_timeline(server
 
 async def test_a_node_that_does_not_host_a_run_reads_its_past(tmp_path, redis_url):
     async with serving(tmp_path, redis=redis_url) as host, serving(tmp_path, redis=redis_url) as other:
-        game = await sparred(host)
+        game = await play_duel(host)
         for path in "history", "journal", "timeline/4/state", "resolutions/a%2Fjab":
             assert await get(other, game, path) == await get(host, game, path)
         assert not other.node.actors
 
 
 async def test_a_bad_request_for_the_past_is_refused(server):
-    game = await sparred(server)
+    game = await play_duel(server)
     for path, status in {
         "timeline/6/state": 404,
         "timeline/0/state": 404,
@@ -107,20 +107,22 @@ async def test_a_bad_request_for_the_past_is_refused(server):
         "history?limit=201": 400,
         "journal?after=-1": 400,
     }.items():
-        assert (await server.refusal("GET", f"runs/{game.run}/{path}", token=game.tokens["p1"]))[0] == status
+        assert (await server.refusal("GET", f"runs/{game.run_id}/{path}", token=game.tokens["p1"]))[
+            0
+        ] == status
 
 
 @pytest.mark.parametrize("holder", ["p2", "spectator"])
 async def test_the_seed_at_the_end_opens_the_commitment_of_the_start(server, holder):
-    game = await sparred(server)
+    game = await play_duel(server)
     peer = getattr(game, holder)
     commitment = (await get(server, game, "timeline/2/state", holder))["seedCommitment"]
     assert commitment in peer.traffic[0]
     assert "seed" not in await get(server, game, "provenance", holder)
-    assert "seed" not in await peer.reach(5)
+    assert "seed" not in await peer.receive_until(5)
 
-    await game.p1.do(game.p1.card("finisher", "p2"))
-    for told in await peer.reach(6), await get(server, game, "provenance", holder):
+    await game.p1.execute(game.p1.card("finisher", "p2"))
+    for told in await peer.receive_until(6), await get(server, game, "provenance", holder):
         assert sha256(f"{told['seedSalt']}:{told['seed']}".encode()).hexdigest() == commitment
 
 

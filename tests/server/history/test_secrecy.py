@@ -3,42 +3,42 @@ import json
 
 import pytest
 
-from tests.server import yard
+from tests.server import sample_pack
+from tests.server.games import get
 from tests.server.harness import serving
-from tests.server.history.games import get
-from tiltyard_server.ambient import Ambient
-from tiltyard_server.http.history import OF_A_RUN_OR_COMBAT
-from tiltyard_server.keys import Keys
+from tiltyard_server.api.http.routes.history import OF_A_RUN_OR_COMBAT
+from tiltyard_server.auth.keys import Keys
+from tiltyard_server.environment import Ambient
 
 
 async def ask_everything(server, game, token, sequences, command_ids):
     """Every route of the past, for every sequence and command."""
     answers = {}
     for place, (method, path, *_) in itertools.product(
-        (f"runs/{game.run}", f"combats/{game.combat}"), OF_A_RUN_OR_COMBAT
+        (f"runs/{game.run_id}", f"combats/{game.combat_id}"), OF_A_RUN_OR_COMBAT
     ):
-        body = {"runId": game.run, "token": token, "otherSequence": 2} if path == "compare" else None
+        body = {"runId": game.run_id, "token": token, "otherSequence": 2} if path == "compare" else None
         filled = [path.replace("{sequence}", str(n)) for n in sequences if "{commandId" not in path]
         filled += [path.replace("{commandId:path}", id) for id in command_ids if "{commandId" in path]
         for one in dict.fromkeys(filled):
-            answers[f"{place}/{one}"] = await server.http(method, f"{place}/{one}", body, token)
+            answers[f"{place}/{one}"] = await server.request(method, f"{place}/{one}", body, token)
     return answers
 
 
 async def test_games_that_differ_only_in_secrets_answer_every_route_with_the_same_bytes(tmp_path):
     async def answers(name, hidden, choice):
-        document = yard.pack()
+        document = sample_pack.pack()
         document["encounters"][0]["participants"][1]["zones"] = {"hand": [hidden], "deck": [hidden, "jab"]}
         ids = (f"id-{number}" for number in itertools.count())
         ambient = Ambient(now=lambda: 0, new_id=lambda: next(ids), new_seed=lambda: name)
-        content = (yard.write(tmp_path / name / "pack", document),)
+        content = (sample_pack.write(tmp_path / name / "pack", document),)
         async with serving(tmp_path / name, ambient, content=content) as server:
             server.node.keys = Keys(b"secret", "admin")
-            game = await server.table("spar")
-            await game.p1.do(game.p1.card("jab", "p2") | {"commandId": "a"})
-            await game.p1.do(game.p1.card("vote") | {"commandId": "b"})
-            await game.p2.reach(4)
-            await game.p2.do(game.p2.command("CHOOSE", {"chosen": [choice]}, commandId="c"))
+            game = await server.create_and_join("spar")
+            await game.p1.execute(game.p1.card("jab", "p2") | {"commandId": "a"})
+            await game.p1.execute(game.p1.card("vote") | {"commandId": "b"})
+            await game.p2.receive_until(4)
+            await game.p2.execute(game.p2.command("CHOOSE", {"chosen": [choice]}, commandId="c"))
             ids = [item["resolutionCommandId"] for item in (await get(server, game, "timeline"))["items"]]
             told = await get(server, game, "provenance")
             return {
@@ -59,15 +59,15 @@ async def test_every_route_needs_a_token_of_the_run(server, token, status):
 
 
 async def test_no_route_shows_a_delayed_spectator_what_is_newer_than_the_delay(tmp_path):
-    document, clock = yard.pack(), [0]
+    document, clock = sample_pack.pack(), [0]
     document["modes"][0]["spectatorDelaySeconds"] = 60
-    content = (yard.write(tmp_path / "pack", document),)
+    content = (sample_pack.write(tmp_path / "pack", document),)
     async with serving(tmp_path, Ambient(now=lambda: clock[0]), content=content) as server:
         game = await server.create("spar")
-        seat, clock[0] = await server.join(game.run, game.tokens["p1"]), 100
+        seat, clock[0] = await server.join(game.run_id, game.tokens["p1"]), 100
         asking = server, game, game.tokens["spectator"], range(1, 4), ["end"]
         before = await ask_everything(*asking)
-        await seat.do(seat.card("finisher", "p2") | {"commandId": "end"})
+        await seat.execute(seat.card("finisher", "p2") | {"commandId": "end"})
         assert await ask_everything(*asking) == before
         clock[0] = 161
         assert {status for status, _ in (await ask_everything(*asking)).values()} == {200, 201}

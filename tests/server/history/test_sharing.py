@@ -1,15 +1,15 @@
 import asyncio
 
+from tests.server.games import play_solo
 from tests.server.harness import eventually
-from tests.server.history.games import drilled
 from tiltyard_server.history import verification
-from tiltyard_server.runs.journal import Journal
+from tiltyard_server.journal.journal import Journal
 
 CROWD = 20
 
 
 async def test_a_crowd_shares_a_proof_but_never_across_a_commit(server, monkeypatch):
-    game, proofs, go_on, verify = await drilled(server), [], asyncio.Event(), verification.verify
+    game, proofs, go_on, verify = await play_solo(server), [], asyncio.Event(), verification.verify
 
     async def held(*arguments):
         proofs.append(await verify(*arguments))
@@ -18,13 +18,13 @@ async def test_a_crowd_shares_a_proof_but_never_across_a_commit(server, monkeypa
         return proof
 
     def ask():
-        return asyncio.ensure_future(server.ok("POST", f"runs/{game.run}/verify", token=game.tokens["p1"]))
+        return asyncio.ensure_future(server.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))
 
     monkeypatch.setattr(verification, "verify", held)
     asked = count_callers(server, monkeypatch)
     crowd = [ask() for _ in range(CROWD)]
     await eventually(lambda: len(asked) == CROWD and proofs)
-    await game.p1.do(game.p1.command("END_TURN"))
+    await game.p1.execute(game.p1.command("END_TURN"))
     late = ask()
     await eventually(lambda: len(asked) > CROWD)
     go_on.set()
@@ -33,11 +33,11 @@ async def test_a_crowd_shares_a_proof_but_never_across_a_commit(server, monkeypa
 
 
 async def test_a_page_is_shared_only_by_the_same_holder(server, monkeypatch):
-    game, go_on, walks, walk = await server.table("spar"), asyncio.Event(), [], Journal.walk
+    game, go_on, walks, walk = await server.create_and_join("spar"), asyncio.Event(), [], Journal.walk
     holders = ["p1", "p2", "spectator"]
 
     def history(holder):
-        return server.ok("GET", f"runs/{game.run}/history", token=game.tokens[holder])
+        return server.ok("GET", f"runs/{game.run_id}/history", token=game.tokens[holder])
 
     async def held(*arguments, **options):
         walks.append(arguments)

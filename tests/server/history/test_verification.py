@@ -7,17 +7,17 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from tests.engine.table import decode_state
-from tests.server import yard
+from tests.server import sample_pack
+from tests.server.games import play_duel, play_solo
 from tests.server.harness import serving
-from tests.server.history.games import drilled, sparred
 from tiltyard_engine.model.rows import Pool
-from tiltyard_server.runs.entries import decode_entry, decode_frames, encode, fingerprint
-from tiltyard_server.runs.integrity import with_checksums
-from tiltyard_server.stores.sqlite import DATABASE
+from tiltyard_server.journal.entries import decode_entry, decode_frames, encode, fingerprint
+from tiltyard_server.journal.integrity import with_checksums
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 
 async def verify(server, game):
-    return await server.ok("POST", f"combats/{game.combat}/verify", token=game.tokens["spectator"])
+    return await server.ok("POST", f"combats/{game.combat_id}/verify", token=game.tokens["spectator"])
 
 
 def alter(server, sequence, change, column="entry"):
@@ -39,18 +39,18 @@ def heal_p2(entry):
 
 async def test_a_journal_verifies_on_its_own_revision_whatever_the_files_say(tmp_path, store_settings):
     async with serving(tmp_path, **store_settings) as server:
-        game = await sparred(server)
-    yard.write(tmp_path / "yard", yard.pack(jab=5))
+        game = await play_duel(server)
+    sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
     async with serving(tmp_path, **store_settings) as server:
         assert await verify(server, game) == {"valid": True, "sequence": 5, "executed": 5}
 
 
 async def test_a_journal_verifies_across_a_change_of_revision(server):
-    game = await drilled(server)
-    pack = json.loads(json.dumps(yard.pack(jab=5)))
+    game = await play_solo(server)
+    pack = json.loads(json.dumps(sample_pack.pack(jab=5)))
     (published,) = (await server.ok("POST", "content/publish", {"pack": pack}, server.admin_key))["packs"]
-    await game.p1.do(game.p1.command("CHANGE_REVISION", {"revision": published["revision"]}))
-    await game.p1.do(game.p1.card("jab", "dummy"))
+    await game.p1.execute(game.p1.command("CHANGE_REVISION", {"revision": published["revision"]}))
+    await game.p1.execute(game.p1.card("jab", "dummy"))
     assert (game.p1.vigour("dummy"), (await verify(server, game))["valid"]) == (14, True)
 
 
@@ -70,7 +70,7 @@ async def test_a_journal_verifies_across_a_change_of_revision(server):
     ],
 )
 async def test_an_altered_entry_is_named_with_its_row(server, change, row, message):
-    game = await sparred(server)
+    game = await play_duel(server)
     alter(server, 3, lambda data: encode(change(decode_entry(data))))
     told = await verify(server, game)
     assert (told["valid"], told["sequence"], told.get("row")) == (False, 3, row)
@@ -78,14 +78,14 @@ async def test_an_altered_entry_is_named_with_its_row(server, change, row, messa
 
 
 async def test_a_newest_entry_that_cannot_be_read_is_named(server):
-    game = await sparred(server)
+    game = await play_duel(server)
     alter(server, 5, lambda data: data[:40])
     told = await verify(server, game)
     assert (told["valid"], told["sequence"]) == (False, 5)
 
 
 async def test_an_altered_checkpoint_is_named(server):
-    game = await drilled(server, turns=62)
+    game = await play_solo(server, turns=62)
     assert (await verify(server, game))["valid"]
     alter(
         server,
@@ -99,12 +99,12 @@ async def test_an_altered_checkpoint_is_named(server):
 
 async def test_a_game_of_an_older_engine_verifies_before_and_after_this_one_takes_it_over(tmp_path):
     async with serving(tmp_path) as server:
-        game, chain = await sparred(server), b""
-        for entry in await server.node.journal(game.run).entries(1, 5):
+        game, chain = await play_duel(server), b""
+        for entry in await server.node.journal(game.run_id).entries(1, 5):
             entry.engine = 0
             chain = entry.fingerprint = fingerprint(chain, entry)
-            alter(server, entry.sequence, lambda _, entry=entry: with_checksums(game.run, entry))
+            alter(server, entry.sequence, lambda _, entry=entry: with_checksums(game.run_id, entry))
     async with serving(tmp_path) as server:
         assert await verify(server, game) == {"valid": True, "sequence": 5, "executed": 5}
-        await server.join(game.run, game.tokens["p1"])
+        await server.join(game.run_id, game.tokens["p1"])
         assert await verify(server, game) == {"valid": True, "sequence": 6, "executed": 6}

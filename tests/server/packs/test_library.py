@@ -4,8 +4,8 @@ import json
 import pytest
 
 from tests.processes import ServerProcess
-from tests.server import yard
-from tests.server.harness import Visitor, eventually, serving
+from tests.server import sample_pack
+from tests.server.harness import ApiClient, eventually, serving
 from tiltyard_content.revisions import revision_id
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.packs import revisions, stored
@@ -15,8 +15,8 @@ KEY = "an-admin-key-for-this-test-only"
 
 async def jab_deals(server, game=None):
     game = game or await server.create("spar")
-    p1 = await server.join(game.run, game.tokens["p1"])
-    await p1.do(p1.card("jab", "p2"))
+    p1 = await server.join(game.run_id, game.tokens["p1"])
+    await p1.execute(p1.card("jab", "p2"))
     return 20 - p1.vigour("p2")
 
 
@@ -27,13 +27,13 @@ async def upload(server, document):
 async def test_restart_with_edited_files_changes_no_live_game(tmp_path, store_settings):
     async with serving(tmp_path, **store_settings) as server:
         live = await server.create("spar")
-    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
     async with serving(tmp_path, **store_settings) as server:
         assert (await jab_deals(server, live), await jab_deals(server)) == (1, 5)
 
 
 async def test_reload_makes_a_candidate_which_new_runs_take_once_it_is_published(server, tmp_path):
-    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
     (candidate,) = (await server.ok("POST", "content/reload", token=server.admin_key))["packs"]
     assert await jab_deals(server) == 1
     await server.ok("POST", "content/publish", {"revision": candidate["revision"]}, server.admin_key)
@@ -47,36 +47,36 @@ async def test_publishing_needs_the_admin_key_and_a_valid_pack(server):
         assert await server.refusal("POST", path) == (401, "unauthorized")
         assert await server.refusal("POST", path, token=game.tokens["p1"]) == (403, "forbidden")
     for document, fault in [
-        (yard.pack(jab="nonsense"), "nonsense"),
-        (yard.pack() | {"packId": "twin"}, "both have the mode"),
+        (sample_pack.pack(jab="nonsense"), "nonsense"),
+        (sample_pack.pack() | {"packId": "twin"}, "both have the mode"),
     ]:
-        status, error = await server.http("POST", "content/publish", {"pack": document}, server.admin_key)
+        status, error = await server.request("POST", "content/publish", {"pack": document}, server.admin_key)
         assert (status, fault in error["message"]) == (422, True)
     assert await jab_deals(server) == 1
 
 
 async def test_upload_outlives_a_restart_until_its_folder_changes(tmp_path, store_settings):
     async with serving(tmp_path, **store_settings) as server:
-        await upload(server, yard.pack(jab=7))
+        await upload(server, sample_pack.pack(jab=7))
     for in_folder, dealt in (1, 7), (5, 5), (1, 1):
-        yard.write(tmp_path / "yard", yard.pack(jab=in_folder))
+        sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=in_folder))
         async with serving(tmp_path, **store_settings) as server:
             assert await jab_deals(server) == dealt
 
 
 async def test_a_restarted_node_undoes_no_publication(tmp_path, redis_url):
     def node(name, jab):
-        folder = yard.write(tmp_path / name / "yard", yard.pack(jab=jab))
+        folder = sample_pack.write(tmp_path / name / "yard", sample_pack.pack(jab=jab))
         return ServerProcess(tmp_path / name, "--redis", redis_url, "--content", folder, "--admin-key", KEY)
 
     with node("a", 1) as a, node("b", 2) as b:
-        async with Visitor(b.url) as visitor:
+        async with ApiClient(b.url) as visitor:
             visitor.admin_key = KEY
             assert await jab_deals(visitor) == 2
-            await upload(visitor, yard.pack(jab=3))
+            await upload(visitor, sample_pack.pack(jab=3))
             a.kill()
             a.start()
-            async with Visitor(a.url) as restarted:
+            async with ApiClient(a.url) as restarted:
                 assert (await jab_deals(restarted), await jab_deals(visitor)) == (3, 3)
 
 
@@ -90,45 +90,47 @@ async def test_a_start_publishes_only_a_folder_that_has_changed(tmp_path, redis_
         ("b", 2, 3),
         ("b", 1, 1),
     ]:
-        yard.write(tmp_path / machine / "yard", yard.pack(jab=in_folder))
+        sample_pack.write(tmp_path / machine / "yard", sample_pack.pack(jab=in_folder))
         async with serving(tmp_path / machine, redis=redis_url) as server:
             assert await jab_deals(server) == dealt, (machine, in_folder)
 
 
 async def test_a_folder_that_was_published_by_a_reload_is_not_published_again(tmp_path, redis_url):
     async with serving(tmp_path / "a", redis=redis_url) as server:
-        yard.write(tmp_path / "a/yard", yard.pack(jab=2))
+        sample_pack.write(tmp_path / "a/yard", sample_pack.pack(jab=2))
         for path in "reload", "publish":
             await server.ok("POST", f"content/{path}", token=server.admin_key)
-    yard.write(tmp_path / "b/yard", yard.pack(jab=3))
+    sample_pack.write(tmp_path / "b/yard", sample_pack.pack(jab=3))
     for machine in "ba":
         async with serving(tmp_path / machine, redis=redis_url) as server:
             assert await jab_deals(server) == 3
 
 
 async def test_a_pack_has_the_same_revision_from_a_body_as_from_a_folder(server, tmp_path):
-    document = yard.pack(jab=4)
+    document = sample_pack.pack(jab=4)
     document["cards"][0]["displayName"] = "Pique\u0301"
-    folder = yard.write(tmp_path / "same", document)
+    folder = sample_pack.write(tmp_path / "same", document)
     (folder / "cards/all.json").write_text(json.dumps(document["cards"], ensure_ascii=False), "utf-8")
     assert (await upload(server, document))["revision"] == revisions.from_folder(folder).id
 
 
 async def test_a_body_also_brings_the_unsorted_revision_that_an_older_save_names(server):
-    document = json.loads(json.dumps(yard.pack(jab=4)))
+    document = json.loads(json.dumps(sample_pack.pack(jab=4)))
     unsorted = revision_id(revisions.as_sent(document))
     assert (await upload(server, document))["revision"] != unsorted
     assert (await server.ok("GET", f"content/cards?revision={unsorted}"))["items"][0]["cardId"] == "jab"
 
 
 async def test_a_fault_of_a_body_is_named_by_its_place_in_the_body(server):
-    _, error = await server.http("POST", "content/publish", {"pack": yard.pack(jab="x")}, server.admin_key)
+    _, error = await server.request(
+        "POST", "content/publish", {"pack": sample_pack.pack(jab="x")}, server.admin_key
+    )
     assert error["message"].startswith("$.cards[0].effects[0].amount")
 
 
 async def test_scenarios_are_served_only_with_the_admin_key(server):
     scenario = {"scenarioId": "solution", "encounterId": "spar"}
-    id = (await upload(server, yard.pack() | {"scenarios": [scenario]}))["revision"]
+    id = (await upload(server, sample_pack.pack() | {"scenarios": [scenario]}))["revision"]
     for path in "scenarios", "scenarios/solution", "scenarios/solutio", f"scenarios?revision={id}":
         assert await server.refusal("GET", f"content/{path}") == (401, "unauthorized")
     assert await server.ok("GET", "content/scenarios/solution", token=server.admin_key)
@@ -143,14 +145,14 @@ async def test_a_revision_is_compiled_once_however_many_ask(tmp_path, store_sett
     async with serving(tmp_path, **store_settings) as server:
         games = [await server.create("spar") for _ in range(5)]
         old = server.node.library.in_folders["yard"].id
-    yard.write(tmp_path / "yard", yard.pack(jab=5))
+    sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
     compiled, compile_pack = [], stored.compile_pack
     monkeypatch.setattr(stored, "compile_pack", lambda pack: compiled.append(pack) or compile_pack(pack))
     async with serving(tmp_path, **store_settings) as server:
         await asyncio.gather(
             *(server.node.library.rules(old) for _ in range(20)),
             *(server.ok("GET", f"content/revisions/{old}") for _ in range(20)),
-            *(server.ok("GET", f"runs/{game.run}", token=game.tokens["p1"]) for game in games),
+            *(server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"]) for game in games),
         )
     assert len(compiled) == 1
 
@@ -160,7 +162,7 @@ async def test_watch_publishes_a_save_and_keeps_the_last_good_revision(tmp_path,
     tmp_path /= below
     async with serving(tmp_path, watch=True) as server:
         first = server.node.library.in_folders["yard"].id
-        yard.write(tmp_path / "yard", yard.pack(jab=5))
+        sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
         await eventually(lambda: server.node.library.in_folders["yard"].id != first)
         caplog.clear()
         (tmp_path / "yard/cards/all.json").write_text("[{")
@@ -169,7 +171,7 @@ async def test_watch_publishes_a_save_and_keeps_the_last_good_revision(tmp_path,
 
 
 async def test_broken_pack_stops_the_start_and_is_named(tmp_path):
-    yard.write(tmp_path / "yard", yard.pack(jab="nonsense"))
+    sample_pack.write(tmp_path / "yard", sample_pack.pack(jab="nonsense"))
     with pytest.raises(Refusal, match=r"cards/all\.json: .*nonsense"):
         async with serving(tmp_path):
             pass
@@ -177,27 +179,27 @@ async def test_broken_pack_stops_the_start_and_is_named(tmp_path):
 
 async def test_live_run_moves_to_a_revision_only_where_its_mode_allows(tmp_path):
     async with serving(tmp_path) as server:
-        fixed, free = await server.table("spar"), await server.table("drill")
-        change = {"revision": (await upload(server, yard.pack(jab=5)))["revision"]}
-        assert (await fixed.p1.ask(fixed.p1.command("CHANGE_REVISION", change)))["code"] == "forbidden"
-        assert (await free.p1.ask(free.p1.command("CHANGE_REVISION", {"revision": "x"})))[
+        fixed, free = await server.create_and_join("spar"), await server.create_and_join("drill")
+        change = {"revision": (await upload(server, sample_pack.pack(jab=5)))["revision"]}
+        assert (await fixed.p1.attempt(fixed.p1.command("CHANGE_REVISION", change)))["code"] == "forbidden"
+        assert (await free.p1.attempt(free.p1.command("CHANGE_REVISION", {"revision": "x"})))[
             "code"
         ] == "not_found"
-        await free.p1.do(free.p1.card("jab", "dummy"))
+        await free.p1.execute(free.p1.card("jab", "dummy"))
         command = free.p1.command("CHANGE_REVISION", change)
-        changed = await free.p1.do(command)
+        changed = await free.p1.execute(command)
         assert changed["revision"] == change["revision"]
-        assert (await free.p1.ask(free.p1.command("CHANGE_REVISION", change))).get("code") == "illegal"
+        assert (await free.p1.attempt(free.p1.command("CHANGE_REVISION", change))).get("code") == "illegal"
     async with serving(tmp_path) as server:
-        p1 = await server.join(free.run, free.tokens["p1"])
-        assert await p1.ask(command) == changed
-        await p1.do(p1.card("jab", "dummy"))
+        p1 = await server.join(free.run_id, free.tokens["p1"])
+        assert await p1.attempt(command) == changed
+        await p1.execute(p1.card("jab", "dummy"))
         assert p1.vigour("dummy") == 20 - 1 - 5
 
 
 async def test_definitions_are_served_for_any_revision_and_ambiguity_is_named(server):
     old = await server.ok("GET", "content/cards/jab")
-    await upload(server, yard.pack(jab=5))
+    await upload(server, sample_pack.pack(jab=5))
     await upload(server, {"packId": "other", "resources": [{"resourceId": "vigour"}]})
     for query, amount in ("", 5), (f"?revision={old['revision']}", 1):
         assert (await server.ok("GET", f"content/cards/jab{query}"))["effects"][0]["amount"] == amount

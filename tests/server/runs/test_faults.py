@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.server import yard
+from tests.server import sample_pack
 from tests.server.harness import serving
 from tiltyard_engine.battle import turns
-from tiltyard_engine.compiler.formula import vocabulary
+from tiltyard_engine.kernel import queries
 from tiltyard_engine.mechanics import pools
 
 
@@ -14,8 +14,8 @@ from tiltyard_engine.mechanics import pools
     ("module", "function", "command"),
     [
         (turns, "end_turn", lambda seat: seat.command("END_TURN")),
-        (pools, "change", lambda seat: seat.card("jab", "p2")),
-        (vocabulary.roster, "_relations", lambda seat: seat.card("jab", "p2")),
+        (pools, "change_pools", lambda seat: seat.card("jab", "p2")),
+        (queries, "_relations", lambda seat: seat.card("jab", "p2")),
     ],
 )
 async def test_a_bug_of_the_engine_is_internal_and_ends_no_game(
@@ -24,35 +24,35 @@ async def test_a_bug_of_the_engine_is_internal_and_ends_no_game(
     def bug(*arguments):
         raise error("a bug")
 
-    game = await server.table("spar")
+    game = await server.create_and_join("spar")
     with monkeypatch.context() as patched:
         patched.setattr(module, function, bug)
-        assert (await game.p1.ask(command(game.p1)))["code"] == "internal"
+        assert (await game.p1.attempt(command(game.p1)))["code"] == "internal"
     assert [type(record.exc_info[1]) for record in caplog.records if record.exc_info][:1] == [error]
-    answer = await game.p1.do(command(game.p1))
+    answer = await game.p1.execute(command(game.p1))
     assert (answer["sequence"], "outcome" in answer) == (3, False)
 
 
 async def test_the_log_names_a_card_that_a_fault_makes_unplayable_once(tmp_path, caplog):
-    pack = yard.pack()
+    pack = sample_pack.pack()
     pack["cards"][0]["condition"] = "1 / count(fallen)"
-    yard.write(tmp_path / "yard", pack)
+    sample_pack.write(tmp_path / "yard", pack)
     async with serving(tmp_path) as server:
-        game = await server.table("spar")
-        await game.p1.do(game.p1.command("END_TURN"))
+        game = await server.create_and_join("spar")
+        await game.p1.execute(game.p1.command("END_TURN"))
         assert [line for line in caplog.messages if "card:jab" in line] == [
             "A move is not offered, since card:jab.condition caused a division by zero"
         ]
 
 
 async def test_the_log_names_a_hidden_card_that_the_answer_does_not(tmp_path, caplog):
-    pack = yard.pack()
+    pack = sample_pack.pack()
     pack["cards"][0]["rules"] = [
         {"on": "turn.started", "zones": ["hand"], "condition": "1 / (2 - turn)", "effects": []}
     ]
-    yard.write(tmp_path / "yard", pack)
+    sample_pack.write(tmp_path / "yard", pack)
     async with serving(tmp_path) as server:
-        game = await server.table("spar")
-        answer = await game.p1.ask(game.p1.command("END_TURN"))
+        game = await server.create_and_join("spar")
+        answer = await game.p1.attempt(game.p1.command("END_TURN"))
     assert answer["message"] == "a hidden card caused a division by zero"
     assert "card:jab.rules[0].condition caused a division by zero" in caplog.text

@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from tests.redises import Cluster, Sentinels
+from tests.redis_deployments import ClusterRedis, SentinelRedis
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import mark_format, open_store
 from tiltyard_server.stores.base import Commit, Head, Verdict
@@ -20,7 +20,7 @@ def deployments(tmp_path_factory):
         yield cache(lambda kind: running.enter_context(kind(tmp_path_factory.mktemp("redises"), 8000)))
 
 
-@pytest.fixture(params=["sqlite", "redis", Sentinels, Cluster])
+@pytest.fixture(params=["sqlite", "redis", SentinelRedis, ClusterRedis])
 def store_settings(request, deployments, tmp_path):
     if request.param == "sqlite":
         return {"data": tmp_path / "data"}

@@ -8,15 +8,24 @@ from contextlib import ExitStack
 import pytest
 
 from tests.processes import ROOT, RedisProcess, ServerProcess, free_port, tiltyard
-from tests.redises import Cluster, Managed, SentinelProcess, Sentinels, Single, ask, wait_until
-from tests.server import timed, yard
-from tests.server.harness import PATIENCE, Visitor, card_payload, serving
+from tests.redis_deployments import (
+    ClusterRedis,
+    ManagedRedis,
+    SentinelProcess,
+    SentinelRedis,
+    SingleRedis,
+    redis_command,
+    wait_until,
+)
+from tests.server import sample_pack, timed_pack
+from tests.server.harness import TIMEOUT_SECONDS, ApiClient, card_payload, serving
 from tiltyard_client import Connection
-from tiltyard_server.edge.allowance import Allowance
+from tiltyard_server.limits.token_bucket import Allowance
 from tiltyard_server.settings import CannotStart, Settings
-from tiltyard_server.stores import open_store, redis_errors
+from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
-from tiltyard_server.stores.redis_url import USAGE
+from tiltyard_server.stores.redis import errors
+from tiltyard_server.stores.redis.url import USAGE
 
 ACL = re.search(
     r"^user tiltyard on >PASSWORD (.*)$", (ROOT / "docs/reference/clustering.md").read_text(), re.M
@@ -25,7 +34,7 @@ ACL = re.search(
 
 def with_user(redises, rules):
     for member in redises.members:
-        ask(member, "ACL", "SETUSER", "tiltyard", "reset", "on", ">secret", *rules)
+        redis_command(member, "ACL", "SETUSER", "tiltyard", "reset", "on", ">secret", *rules)
     return redises.url.replace("://", "://tiltyard:secret@")
 
 
@@ -33,25 +42,25 @@ def denials(redises):
     return [
         dict(zip(line[::2], line[1::2], strict=True))["object"]
         for member in redises.members
-        for line in ask(member, "ACL", "LOG")
+        for line in redis_command(member, "ACL", "LOG")
     ]
 
 
-@pytest.mark.parametrize("kind", [Single, Sentinels, Cluster])
+@pytest.mark.parametrize("kind", [SingleRedis, SentinelRedis, ClusterRedis])
 async def test_user_with_exactly_the_documented_acl_can_do_everything(tmp_path, kind):
     with kind(tmp_path / "redis", 15_000) as redises:
-        url = with_user(redises, ACL) + ("" if kind is Cluster else "/1")
-        settings = {"redis": url, "content": (timed.write(tmp_path / "pack"),)}
+        url = with_user(redises, ACL) + ("" if kind is ClusterRedis else "/1")
+        settings = {"redis": url, "content": (timed_pack.write(tmp_path / "pack"),)}
         async with serving(tmp_path, **settings) as host, serving(tmp_path, **settings) as relay:
-            for _ in redises.migration("server") if kind is Cluster else ():
+            for _ in redises.migration("server") if kind is ClusterRedis else ():
                 await host.node.setup.verify()
             await host.ok("POST", "combats", {"encounterId": "turns", "public": True})
-            game = await host.table("spar")
-            p1 = await relay.join(game.run, game.tokens["p1"])
-            await p1.do(p1.card("jab", "p2"))
+            game = await host.create_and_join("spar")
+            p1 = await relay.join(game.run_id, game.tokens["p1"])
+            await p1.execute(p1.card("jab", "p2"))
             copied = await asyncio.to_thread(tiltyard, "backup", tmp_path / "copy", "--redis", url)
             assert copied.stdout.startswith("Copied 2 runs"), copied.stderr
-            await relay.ok("DELETE", f"runs/{game.run}", token=relay.admin_key)
+            await relay.ok("DELETE", f"runs/{game.run_id}", token=relay.admin_key)
             await p1.close_code()
         assert denials(redises) == []
 
@@ -59,7 +68,7 @@ async def test_user_with_exactly_the_documented_acl_can_do_everything(tmp_path, 
 async def test_each_missing_permission_is_named_at_the_start(tmp_path):
     # These are for a database other than 0, and for a cluster.
     optional = {"+select", "+asking", "+cluster|slots", "+cluster|nodes"}
-    with Managed(tmp_path) as redises:
+    with ManagedRedis(tmp_path) as redises:
         for missing in sorted(set(ACL) - optional):
             url = with_user(redises, [rule for rule in ACL if rule != missing])
             named = missing[1:].split("|")[0] if missing[0] == "+" else "keys|channels"
@@ -71,10 +80,10 @@ async def test_each_missing_permission_is_named_at_the_start(tmp_path):
 
 
 async def test_permission_that_is_withdrawn_is_logged(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(redis_errors, "_denial_lines", Allowance(rate=1, most=1))
-    with Single(tmp_path) as redises:
+    monkeypatch.setattr(errors, "_denial_lines", Allowance(rate=1, most=1))
+    with SingleRedis(tmp_path) as redises:
         async with open_store(Settings(redis=with_user(redises, ACL))) as store:
-            ask(redises.members[0], "ACL", "SETUSER", "tiltyard", "-spublish")
+            redis_command(redises.members[0], "ACL", "SETUSER", "tiltyard", "-spublish")
             assert await store.bus.publish("channel", b"message") is None
     assert re.search("ERROR.*lacks a permission.*spublish", caplog.text)
 
@@ -117,8 +126,8 @@ async def test_tls_reaches_a_cluster_member_that_is_known_by_its_address(tmp_pat
     with RedisProcess(
         tmp_path, *tls_options(certificate, port), *cluster, "--cluster-port", free_port()
     ) as member:
-        ask(member, "CLUSTER", "ADDSLOTSRANGE", 0, 16383)
-        wait_until(lambda: "cluster_state:ok" in ask(member, "CLUSTER", "INFO"))
+        redis_command(member, "CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        wait_until(lambda: "cluster_state:ok" in redis_command(member, "CLUSTER", "INFO"))
         await commit_and_hear(f"rediss+cluster://localhost:{port}?ssl_ca_certs={certificate[0]}")
 
 
@@ -131,7 +140,7 @@ async def test_tls_and_a_password_reach_the_primary_that_sentinel_names(tmp_path
         RedisProcess(tmp_path, *tls_options(certificate, port)),
         SentinelProcess(tmp_path / "sentinel", *lines) as sentinel,
     ):
-        ask(sentinel, "ACL", "SETUSER", "default", ">secret")
+        redis_command(sentinel, "ACL", "SETUSER", "default", ">secret")
         query = f"ssl_ca_certs={certificate[0]}&sentinel_password=secret"
         await commit_and_hear(f"rediss+sentinel://localhost:{sentinel_port}/games?{query}")
 
@@ -140,21 +149,23 @@ async def test_connection_that_redis_closed_as_idle_fails_no_request(tmp_path):
     with RedisProcess(tmp_path, "--timeout", 1) as process:
         async with open_store(Settings(redis=process.url)) as store:
             await store.commit(Commit("run", "owner", 1, b"first", "a"))
-            await asyncio.to_thread(wait_until, lambda: "connected_clients:1\r" in ask(process, "INFO"))
+            await asyncio.to_thread(
+                wait_until, lambda: "connected_clients:1\r" in redis_command(process, "INFO")
+            )
             assert await store.commit(Commit("run", "owner", 2, b"second", "b")) is Verdict.COMMITTED
             assert await store.entries("run", 1, 2) == [b"first", b"second"]
             assert await store.bus.lease("node", 1, new=True) == {"node"}
 
 
 async def test_nodes_follow_one_address_to_its_new_primary(tmp_path):
-    with Managed(tmp_path / "redis") as redises, ExitStack() as running:
-        options = "--redis", redises.url, "--content", yard.write(tmp_path / "yard")
+    with ManagedRedis(tmp_path / "redis") as redises, ExitStack() as running:
+        options = "--redis", redises.url, "--content", sample_pack.write(tmp_path / "yard")
         host, relay = (running.enter_context(ServerProcess(tmp_path, *options)) for _ in range(2))
-        async with Visitor(host.url) as server:
+        async with ApiClient(host.url) as server:
             game = await server.create("spar")
-        p1 = Connection(relay.url, game.run, game.tokens["p1"])
-        p2 = Connection(host.url, game.run, game.tokens["p2"])
-        async with asyncio.timeout(2 * PATIENCE), p1, p2:
+        p1 = Connection(relay.url, game.run_id, game.tokens["p1"])
+        p2 = Connection(host.url, game.run_id, game.tokens["p2"])
+        async with asyncio.timeout(2 * TIMEOUT_SECONDS), p1, p2:
             for _ in range(2):
                 await asyncio.to_thread(redises.settle)
                 redises.demote(redises.members[0])
@@ -163,7 +174,7 @@ async def test_nodes_follow_one_address_to_its_new_primary(tmp_path):
 
 
 async def test_slot_that_is_being_moved_holds_up_only_its_own_runs(tmp_path):
-    with Cluster(tmp_path, 15_000) as cluster:
+    with ClusterRedis(tmp_path, 15_000) as cluster:
         async with open_store(Settings(redis=cluster.url)) as store:
             await store.put("server", "name", b"kept")
             await store.bus.lease("node", 600, new=True)

@@ -4,9 +4,9 @@ import pytest
 import redis
 
 from tests.processes import RedisProcess
-from tests.redises import PROMPT, replica_of, wait_for_replicas
+from tests.redis_deployments import NO_SYNC_DELAY, replica_of, wait_for_replicas
 from tiltyard_server.settings import CannotStart, Settings
-from tiltyard_server.stores import open_store, redis_primary
+from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
 
 
@@ -82,7 +82,7 @@ async def test_subscriber_hears_messages_in_order_and_then_that_redis_is_gone(tm
 
 async def test_nothing_is_acknowledged_or_read_until_a_replica_has_it(tmp_path, monkeypatch):
     with (
-        RedisProcess(tmp_path / "primary", *PROMPT) as primary,
+        RedisProcess(tmp_path / "primary", *NO_SYNC_DELAY) as primary,
         replica_of(primary, tmp_path / "replica") as replica,
     ):
         await asyncio.to_thread(wait_for_replicas, primary, 1)
@@ -90,7 +90,7 @@ async def test_nothing_is_acknowledged_or_read_until_a_replica_has_it(tmp_path, 
             await store.commit(Commit("run", "owner", 1, b"first", "a"))
             replica.freeze()
             with monkeypatch.context() as impatient:
-                impatient.setattr(redis_primary, "REPLICA_MILLISECONDS", 50)
+                impatient.setattr(primary, "REPLICA_MILLISECONDS", 50)
                 for attempt in (
                     lambda: store.commit(Commit("run", "owner", 2, b"doubtful", "b")),
                     lambda: store.receipt("run", "b"),

@@ -12,14 +12,14 @@ from pathlib import Path
 import pytest
 
 from tests.processes import TILTYARD, RedisProcess, ServerProcess, UnhealthyServer, tiltyard
-from tests.redises import PROMPT, ask, replica_of, wait_for_replicas
-from tests.server import yard
-from tests.server.harness import PATIENCE, Visitor, serving
+from tests.redis_deployments import NO_SYNC_DELAY, redis_command, replica_of, wait_for_replicas
+from tests.server import sample_pack
+from tests.server.harness import TIMEOUT_SECONDS, ApiClient, serving
 from tests.stored.renew import FIXTURES
 from tiltyard_server.packs.stored import REVISIONS
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
-from tiltyard_server.stores.sqlite import DATABASE
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 # Without these capabilities, root too is bound by a file's mode.
 UNPRIVILEGED = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") if os.geteuid() == 0 else ()
@@ -41,8 +41,8 @@ def make_read_only(folder, is_so=True):
 
 
 async def health_becomes(server, status):
-    async with asyncio.timeout(PATIENCE):
-        while (await server.http("GET", "/healthz"))[0] != status:
+    async with asyncio.timeout(TIMEOUT_SECONDS):
+        while (await server.request("GET", "/healthz"))[0] != status:
             await asyncio.sleep(0.05)
 
 
@@ -62,28 +62,28 @@ async def stored_format(**store):
 async def read_but_not_play(server, game, admin_key):
     """Return the seat's socket."""
     assert await server.refusal("GET", "/healthz") == (503, "unavailable")
-    assert game.run in str(await server.ok("GET", "runs", token=admin_key))
-    await server.ok("GET", f"runs/{game.run}", token=game.tokens["p1"])
+    assert game.run_id in str(await server.ok("GET", "runs", token=admin_key))
+    await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"])
     assert "spar" in str(await server.ok("GET", "content/encounters"))
-    assert (await server.ok("POST", f"runs/{game.run}/verify", token=game.tokens["p1"]))["valid"]
-    p1 = await server.join(game.run, game.tokens["p1"])
-    assert (await p1.ask(p1.card("jab", "p2")))["code"] == "unavailable"
+    assert (await server.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))["valid"]
+    p1 = await server.join(game.run_id, game.tokens["p1"])
+    assert (await p1.attempt(p1.card("jab", "p2")))["code"] == "unavailable"
     return p1
 
 
 async def play_again(server, p1):
     await health_becomes(server, 200)
-    await p1.do(p1.card("jab", "p2"))
+    await p1.execute(p1.card("jab", "p2"))
     await server.create("spar")
 
 
 @pytest.mark.parametrize("trouble", ["full", "replica"])
 async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_path, trouble):
     with ExitStack() as running:
-        redis = running.enter_context(RedisProcess(tmp_path / "redis", *PROMPT))
+        redis = running.enter_context(RedisProcess(tmp_path / "redis", *NO_SYNC_DELAY))
         kept, doomed, admin_key = await stored_games(tmp_path, redis=redis.url)
         if trouble == "full":
-            ask(redis, "CONFIG", "SET", "maxmemory", 1)
+            redis_command(redis, "CONFIG", "SET", "maxmemory", 1)
         else:
             primary, redis = redis, running.enter_context(replica_of(redis, tmp_path / "replica"))
             wait_for_replicas(primary, 1)
@@ -91,20 +91,20 @@ async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_p
         assert tiltyard("doctor", "--redis", redis.url).returncode == 0
         assert tiltyard("backup", tmp_path / "copy", "--redis", redis.url).stdout.startswith("Copied 2 runs")
         # The folder has changed, so the node has a revision that it cannot store yet.
-        content = yard.write(tmp_path / "newer", yard.pack(jab=5))
+        content = sample_pack.write(tmp_path / "newer", sample_pack.pack(jab=5))
         node = running.enter_context(UnhealthyServer(tmp_path, "--redis", redis.url, "--content", content))
-        async with Visitor(node.url) as server:
+        async with ApiClient(node.url) as server:
             p1 = await read_but_not_play(server, kept, admin_key)
             assert await stored_format(redis=redis.url) == b"1"
             if trouble == "full":
-                await server.ok("DELETE", f"runs/{doomed.run}", token=admin_key)
-                assert doomed.run not in str(ask(redis, "KEYS", "*"))
-                ask(redis, "CONFIG", "SET", "maxmemory", 0)
+                await server.ok("DELETE", f"runs/{doomed.run_id}", token=admin_key)
+                assert doomed.run_id not in str(redis_command(redis, "KEYS", "*"))
+                redis_command(redis, "CONFIG", "SET", "maxmemory", 0)
             else:
-                ask(redis, "REPLICAOF", "NO", "ONE")
+                redis_command(redis, "REPLICAOF", "NO", "ONE")
             await play_again(server, p1)
-            game = await server.table("spar")
-            await game.p1.do(game.p1.card("jab", "p2"))
+            game = await server.create_and_join("spar")
+            await game.p1.execute(game.p1.card("jab", "p2"))
             assert game.p1.vigour("p2") == 15
         assert await stored_format(redis=redis.url) == b"2"
         assert "Traceback" not in node.output
@@ -124,7 +124,7 @@ async def test_read_only_folder_is_restored_from_served_and_mended(tmp_path, has
     assert unprivileged("admin-key", "--data", data).stdout == f"{admin_key}\n"
     assert unprivileged("restore", data, "--data", tmp_path / "new").stdout.startswith("Copied 1 run")
     with UnprivilegedServer(tmp_path, "--data", data, "--content", tmp_path / "yard") as node:
-        async with Visitor(node.url) as server:
+        async with ApiClient(node.url) as server:
             p1 = await read_but_not_play(server, game, admin_key)
             make_read_only(data, False)
             await play_again(server, p1)
@@ -140,8 +140,8 @@ def test_read_only_backup_of_format_1_is_restored(tmp_path):
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
 async def test_embedded_store_is_healthy_only_while_it_can_commit(tmp_path):
-    with ServerProcess(tmp_path, "--content", yard.write(tmp_path / "yard")) as node:
-        async with Visitor(node.url) as server:
+    with ServerProcess(tmp_path, "--content", sample_pack.write(tmp_path / "yard")) as node:
+        async with ApiClient(node.url) as server:
             game = await server.create("spar")
             admin_key = tiltyard("admin-key", cwd=tmp_path).stdout.strip()
             limits = resource.prlimit(node.child.pid, resource.RLIMIT_FSIZE)
@@ -169,23 +169,23 @@ def small_disk(folder):
 @pytest.mark.parametrize("stop", ["kill", "terminate"])
 async def test_runs_are_deleted_from_a_full_disk_to_make_room(tmp_path, stop):
     with small_disk(tmp_path / "disk") as (disk, launcher), ExitStack() as running:
-        options = "--content", yard.write(tmp_path / "yard"), "--admin-key", "key"
+        options = "--content", sample_pack.write(tmp_path / "yard"), "--admin-key", "key"
         node = UnhealthyServer(tmp_path, "--data", tmp_path / "disk/data", *options)
         node.launcher = launcher
         running.enter_context(node)
-        async with Visitor(node.url) as server:
+        async with ApiClient(node.url) as server:
             kept, *others = [await server.create("spar") for _ in range(40)]
         getattr(node.child, stop)()
         node.child.wait()
         with pytest.raises(OSError, match="No space left"):
             (disk / "other").write_bytes(bytes(12 << 20))
         node.start()
-        async with Visitor(node.url) as server:
-            while (await server.http("POST", "combats", {"encounterId": "spar"}))[0] != 503:
+        async with ApiClient(node.url) as server:
+            while (await server.request("POST", "combats", {"encounterId": "spar"}))[0] != 503:
                 pass
             p1 = await read_but_not_play(server, kept, "key")
             for game in others:
-                await server.ok("DELETE", f"runs/{game.run}", token="key")
+                await server.ok("DELETE", f"runs/{game.run_id}", token="key")
             await play_again(server, p1)
             for _ in range(10):
                 await server.create("spar")
@@ -215,37 +215,37 @@ def test_empty_or_foreign_database_is_refused_and_left_alone(tmp_path, make, fau
 
 @pytest.mark.parametrize("first", ["game", "second node"])
 async def test_tokens_work_everywhere_after_redis_was_emptied(tmp_path, redis_url, shared_redis, first):
-    options = "--redis", redis_url, "--content", yard.write(tmp_path / "yard")
+    options = "--redis", redis_url, "--content", sample_pack.write(tmp_path / "yard")
     with ExitStack() as running:
         node = running.enter_context(ServerProcess(tmp_path, *options))
         node.freeze()
-        ask(shared_redis, "FLUSHALL")
+        redis_command(shared_redis, "FLUSHALL")
         if first == "second node":
             other = running.enter_context(ServerProcess(tmp_path, *options))
         node.thaw()
-        async with Visitor(node.url) as server:
+        async with ApiClient(node.url) as server:
             games = [await server.create("spar")]
         node.kill()
         if first == "game":
             other = running.enter_context(ServerProcess(tmp_path, *options))
-        async with Visitor(other.url) as server:
+        async with ApiClient(other.url) as server:
             games.append(await server.create("spar"))
         node.start()
         admin_key = tiltyard("admin-key", "--redis", redis_url).stdout.strip()
         for url in node.url, other.url:
-            async with Visitor(url) as server:
+            async with ApiClient(url) as server:
                 await server.ok("GET", "runs", token=admin_key)
                 for game in games:
-                    await server.ok("GET", f"runs/{game.run}", token=game.tokens["p1"])
+                    await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"])
 
 
 async def test_every_node_stores_its_packs_again_after_redis_was_emptied(tmp_path, redis_url, shared_redis):
-    newer = (yard.write(tmp_path / "newer", yard.pack(jab=5)),)
+    newer = (sample_pack.write(tmp_path / "newer", sample_pack.pack(jab=5)),)
     async with (
         serving(tmp_path, redis=redis_url) as first,
         serving(tmp_path, redis=redis_url, content=newer) as second,
     ):
-        ask(shared_redis, "FLUSHALL")
+        redis_command(shared_redis, "FLUSHALL")
         await first.create("spar")
         await second.create("spar")
         assert len(await first.node.store.get_all(REVISIONS)) == 2

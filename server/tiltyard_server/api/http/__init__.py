@@ -1,0 +1,1 @@
+"""The HTTP API: the application, its middleware, and how a route is declared."""

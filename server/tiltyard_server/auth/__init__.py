@@ -1,0 +1,1 @@
+"""Keys, tokens and invites, and the revocation of tokens."""

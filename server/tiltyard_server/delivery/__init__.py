@@ -1,0 +1,1 @@
+"""Turns a commit into each viewer's message, and sends it to the sockets on this node."""

@@ -1,1 +1,0 @@
-"""What faces the network: sockets, and what each address may use."""

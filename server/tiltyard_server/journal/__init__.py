@@ -1,0 +1,1 @@
+"""A run as it is stored: writing, checking and reading its entries and checkpoints."""

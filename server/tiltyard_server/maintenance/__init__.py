@@ -1,0 +1,1 @@
+"""Work on a whole store: checking it, copying it, and deleting what has expired."""

@@ -1,1 +1,0 @@
-"""How games are made and their seats filled."""

@@ -1,0 +1,1 @@
+"""The Redis store, on one Redis, Sentinel or a cluster."""

@@ -1,0 +1,199 @@
+"""Which primary holds a key: the one Redis, the one that Sentinel names, or a shard of a cluster.
+
+redis-py's `Sentinel` finds the primary. Its `RedisCluster` cannot do the same job for a cluster:
+- Its pipeline follows a redirect after the batch's `WAIT`, so no replica would be known to have that write.
+- Its map of slots drops the hostnames that TLS needs, and each refresh stops every game for some 4 ms.
+- It sends a command again after a lost reply, unless all its retries are off.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from itertools import count, islice
+from typing import Any, TypeVar
+
+from redis.asyncio import ConnectionPool, Redis, Sentinel
+from redis.asyncio.connection import AbstractConnection
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
+from redis.exceptions import RedisError
+
+from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.redis.errors import Redirected, as_store_error
+from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Command, Primary, exchange
+from tiltyard_server.stores.redis.url import Address, RedisUrl
+
+T = TypeVar("T")
+
+SURVEY_SECONDS = 0.5
+INFORMANT_SECONDS = 1
+TAGS_A_PRIMARY = 4
+LAST_SLOT = REDIS_CLUSTER_HASH_SLOTS - 1
+
+# The first slot, the last, and their primary.
+Shard = tuple[int, int, Address]
+
+
+class Topology:
+    def __init__(self, url: str) -> None:
+        self.primaries: dict[Address, Primary] = {}
+        self._url = RedisUrl(url)
+        self._is_cluster = self._url.is_cluster
+        self._replicas: int | None = None
+        self._shards: list[Shard] = []
+        self._slots: list[Primary | None] = []
+        self._sentinel = _sentinel(self._url) if self._url.service else None
+        # The servers that can be asked about the cluster, best first, and the connection to the first.
+        self._members = list(self._url.addresses)
+        self._informant: AbstractConnection | None = None
+        self._hostnames: dict[Address, str] = {}
+        self._importers: dict[Address, Primary] = {}
+        self._retired: list[Primary] = []
+        self._surveying = asyncio.Lock()
+        self._watcher: asyncio.Task[None] | None = None
+
+    async def connect(self, replicas: int | None) -> None:
+        if not (self._sentinel or self._is_cluster):
+            info = await self._consult("INFO", "cluster", seconds=TIMEOUT_SECONDS)
+            self._is_cluster = b"cluster_enabled:1" in info
+        if replicas is None and self._is_cluster:
+            replicas = int(b"slave" in await self._consult("CLUSTER", "NODES", seconds=TIMEOUT_SECONDS))
+        self._replicas = 1 if replicas is None and self._sentinel else replicas
+        if self._sentinel or self._is_cluster:
+            await self._survey()
+            self._watcher = asyncio.create_task(self._watch())
+        else:
+            self._adopt([(0, LAST_SLOT, self._members[0])])
+            await self._dismiss()
+
+    def primary(self, tag: str) -> Primary:
+        """The primary of the keys and channels that have this hash tag."""
+        if primary := self._slots[key_slot(f"{{{tag}}}".encode()) if self._is_cluster else 0]:
+            return primary
+        raise StoreUnavailable("the cluster has slots that no primary serves")
+
+    async def at_primary(self, tag: str, send: Callable[[Primary], Awaitable[T]]) -> T:
+        """Send to the tag's primary and, if the slot turns out to have moved, to its new one."""
+        primary = self.primary(tag)
+        try:
+            return await send(primary)
+        except Redirected as redirected:
+            if not redirected.has_moved:
+                raise
+            async with self._surveying:
+                if self.primary(tag) is primary:
+                    # The new primary knows of the move before the other members do.
+                    await self._dismiss()
+                    self._members = [*dict.fromkeys([self._reachable(redirected.address), *self._members])]
+                    await self._survey()
+        return await send(self.primary(tag))
+
+    async def ask(self, tag: str, command: Command, *, durably: bool = True) -> Any:
+        """Run a command on the tag's keys, even while their slot is being moved."""
+        try:
+            return await self.at_primary(
+                tag, lambda primary: (primary.requests if durably else primary.signals).submit(command)
+            )
+        except Redirected as redirected:
+            address = self._reachable(redirected.address)
+        if address not in self._importers:
+            self._importers[address] = self._new_primary(address)
+        return await self._importers[address].imports.submit((tag, command))
+
+    async def close(self) -> None:
+        if self._watcher:
+            # A cancellation can be swallowed while redis-py sends.
+            while not self._watcher.done():
+                self._watcher.cancel()
+                await asyncio.wait([self._watcher], timeout=0.1)
+        await self._dismiss()
+        if self._sentinel:
+            await self._sentinel.aclose()
+        known = *self.primaries.values(), *self._importers.values(), *self._retired
+        await asyncio.gather(*(primary.close() for primary in known))
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(SURVEY_SECONDS)
+            with suppress(StoreUnavailable):
+                async with self._surveying:
+                    await self._survey()
+            while self._retired:
+                await self._retired[0].close()
+                del self._retired[0]
+
+    async def _survey(self) -> None:
+        if self._sentinel:
+            try:
+                self._adopt([(0, LAST_SLOT, await self._sentinel.discover_master(self._url.service))])
+            except RedisError as error:
+                raise as_store_error(error) from None
+            return
+        shards = []
+        for first, last, *members in await self._consult("CLUSTER", "SLOTS"):
+            addresses = [self._note_member(*member) for member in members]
+            shards.append((first, last, addresses[0]))
+        self._adopt(sorted(shards))
+
+    def _note_member(self, host: bytes | None, port: int, _id: bytes, details: Any = ()) -> Address:
+        address = self._reachable(((host or b"").decode(), port))
+        if address not in self._members:
+            self._members.append(address)
+        named = dict(zip(details[::2], details[1::2], strict=True))
+        self._hostnames[address] = named.get(b"hostname", b"").decode()
+        return address
+
+    def _reachable(self, address: Address) -> Address:
+        """A member that gives no host is at the one that was asked."""
+        return address[0] or self._members[0][0], address[1]
+
+    def _new_primary(self, address: Address) -> Primary:
+        return Primary(partial(self._connection, address), self._replicas)
+
+    def _connection(self, address: Address) -> AbstractConnection:
+        return self._url.connection(address, self._hostnames.get(address, ""))
+
+    def _adopt(self, shards: list[Shard]) -> None:
+        if shards == self._shards:
+            return
+        earlier, self.primaries = self.primaries, {}
+        self._shards, self._slots = shards, [None] * REDIS_CLUSTER_HASH_SLOTS
+        for first, last, address in shards:
+            if address not in self.primaries:
+                known = earlier.pop(address, None)
+                self.primaries[address] = known or self._new_primary(address)
+            self._slots[first : last + 1] = [self.primaries[address]] * (last + 1 - first)
+        self._retired += earlier.values()
+        for primary in self.primaries.values() if self._is_cluster else ():
+            tags = (str(n) for n in count() if self._slots[key_slot(b"%d" % n)] is primary)
+            primary.tags = deque(islice(tags, TAGS_A_PRIMARY))
+
+    async def _consult(self, *command: object, seconds: float = INFORMANT_SECONDS) -> Any:
+        """Ask the server that answered last, or else each of the others."""
+        for _ in tuple(self._members):
+            self._informant = self._informant or self._connection(self._members[0])
+            try:
+                (reply,) = await exchange(self._informant, [command], seconds)
+            except StoreUnavailable as error:
+                failure = error
+            else:
+                if reply and not isinstance(reply, Exception):
+                    return reply
+                failure = as_store_error(reply) if reply else StoreUnavailable("the cluster has no slots")
+            await self._dismiss()
+            self._members.append(self._members.pop(0))
+        raise failure
+
+    async def _dismiss(self) -> None:
+        informant, self._informant = self._informant, None
+        if informant:
+            await informant.disconnect(nowait=True)
+
+
+def _sentinel(url: RedisUrl) -> Sentinel:
+    patience: dict[str, Any] = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), INFORMANT_SECONDS)
+    sentinel = Sentinel([])
+    pools = (ConnectionPool(**url.sentinel_options(address) | patience) for address in url.addresses)
+    sentinel.sentinels = [Redis.from_pool(pool) for pool in pools]
+    return sentinel

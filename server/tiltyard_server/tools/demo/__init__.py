@@ -1,0 +1,1 @@
+"""`tiltyard demo`: a fight between bots, told in the terminal."""

@@ -1,0 +1,1 @@
+"""The bot that a server seats on request. It is an ordinary client of that server."""

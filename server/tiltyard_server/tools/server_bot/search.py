@@ -1,0 +1,34 @@
+"""The opponent that the table's lobby seats: `search`, thinking in a process of its own."""
+
+from typing import TYPE_CHECKING
+
+from anyio import Lock, to_thread
+
+if TYPE_CHECKING:
+    from tiltyard_bots.seating import Stable
+    from tiltyard_client import Api
+
+
+class SearchingBot:
+    """A server that never seats it loads none of it."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._loading = Lock()
+        self._loaded: tuple[Api, Stable] | None = None
+
+    async def play(self, run_id: str, token: str) -> None:
+        async with self._loading:
+            self._loaded = self._loaded or await to_thread.run_sync(self._load)
+        await self._loaded[1].play(run_id, token, "search")
+
+    async def aclose(self) -> None:
+        if self._loaded:
+            await self._loaded[0].__aexit__()
+
+    def _load(self) -> "tuple[Api, Stable]":
+        from tiltyard_bots.seating import Stable
+        from tiltyard_server.tools.server_bot.party import Companions
+
+        api = Companions(self._url)
+        return api, Stable(api, workers=1)

@@ -1,0 +1,91 @@
+"""Plays combats through the real client, and afterwards holds all that it was told against the journals."""
+
+import asyncio
+import logging
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+
+from tiltyard_client import Refusal, complete
+from tiltyard_protocol.messages import Resolution
+
+
+@dataclass
+class AuditedCombat:
+    run_id: str
+    # By seat, and for "spectator".
+    tokens: dict
+    # The sequence and id of each command that was acknowledged, by seat.
+    acknowledged: dict = field(default_factory=dict)
+    # By viewer: where it joined, the sequence and id of each resolution since, and its last hash.
+    joined_at: dict = field(default_factory=dict)
+    seen: dict = field(default_factory=dict)
+    hashes: dict = field(default_factory=dict)
+
+    async def play(self, connect, random, think_seconds, must_end):
+        """Play to the end, or concede once `must_end()`."""
+        async with AsyncExitStack() as opened, asyncio.TaskGroup() as tasks:
+            for name, token in self.tokens.items():
+                connection = await opened.enter_async_context(connect(self.run_id, token))
+                self.joined_at[name], self.seen[name] = connection.head.sequence, []
+                tasks.create_task(self._follow(name, connection, connection.updates()))
+                if name != "spectator":
+                    tasks.create_task(self._move(name, connection, random, think_seconds, must_end))
+
+    async def _follow(self, name, connection, updates):
+        update = connection.head
+        while not update.run_outcome:
+            update = await anext(updates)
+            if isinstance(update, Resolution):
+                self.seen[name].append((update.sequence, update.command_id))
+        self.hashes[name] = update.final_hash if isinstance(update, Resolution) else update.hash
+
+    async def _move(self, seat, connection, random, think_seconds, must_end):
+        self.acknowledged[seat] = []
+        while True:
+            await connection.until(lambda: connection.legal_actions or connection.head.run_outcome)
+            if connection.head.run_outcome:
+                return
+            await asyncio.sleep(random.uniform(0, 2 * think_seconds))
+            if not connection.legal_actions:
+                continue
+            action = {"type": "CONCEDE"} if must_end() else random.choice(connection.legal_actions)
+            try:
+                answer = await connection.send(**complete(action, random))
+            except Refusal as refusal:
+                # A clock may have run out first.
+                assert refusal.code == "stale" or action["type"] == "CONCEDE", refusal
+            else:
+                self.acknowledged[seat].append((answer.sequence, answer.command_id))
+
+    async def audit(self, server, journal):
+        """Return the number of acknowledged commands. `server` is an `ApiClient`."""
+        token = self.tokens["spectator"]
+        verdict = await server.ok("POST", f"runs/{self.run_id}/verify", token=token)
+        assert verdict["valid"], verdict
+        entries = await journal(self.run_id, verdict["sequence"])
+        for seat, acknowledged in self.acknowledged.items():
+            stored = [(entry.sequence, entry.command_id) for entry in entries if entry.holder == seat]
+            assert stored == acknowledged, f"{self.run_id}: {seat} had a command lost or doubled"
+        for name, seen in self.seen.items():
+            stored = [(entry.sequence, entry.command_id) for entry in entries[self.joined_at[name] :]]
+            assert seen == stored, f"{self.run_id}: {name} has a gap"
+            assert self.hashes[name] == entries[-1].hashes["$spectator" if name == "spectator" else name]
+        return sum(map(len, self.acknowledged.values()))
+
+
+class ClientWarnings(logging.Handler):
+    """What the client says of gaps and wrong hashes, which it would otherwise mend in silence."""
+
+    def __init__(self):
+        super().__init__(logging.WARNING)
+        self.messages = []
+
+    def emit(self, record):
+        self.messages.append(record.getMessage())
+
+    def __enter__(self):
+        logging.getLogger("tiltyard.client").addHandler(self)
+        return self.messages
+
+    def __exit__(self, *_):
+        logging.getLogger("tiltyard.client").removeHandler(self)
