@@ -46,7 +46,7 @@ class Intent(StoredStruct, frozen=True):
 
 
 class Actor(StoredStruct, frozen=True):
-    side: Name
+    side: Side
     # Whether a player can control it. That stays so while the AI does.
     seat: bool
     # Whether the AI controls it now, by the gambit that `policy` names.
@@ -100,8 +100,8 @@ class Zone(StoredStruct, frozen=True, tag=1):
 class Outcome(StoredStruct, frozen=True):
     """Sides. A draw has neither winners nor losers."""
 
-    winners: tuple[Name, ...]
-    losers: tuple[Name, ...]
+    winners: tuple[Side, ...]
+    losers: tuple[Side, ...]
     reason: str
 
 

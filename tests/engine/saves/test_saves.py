@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from tests.engine.random_play import Opening, play, shipped_openings
+from tests.engine.table import cast
 from tests.fuzz.saves import places, put
 from tests.server import sample_pack
 from tiltyard_engine import Rejection, Views, new_run, seats, step
@@ -134,3 +135,9 @@ def test_a_forged_save_is_refused_or_plays_on_with_sound_views(rows):
 def test_a_forged_campaign_is_refused_or_plays_on_with_sound_views():
     opening = Opening("warlords", "warlords")
     assert 30 < hold_against_forgeries(opening.rules, list(islice(opening.play(1), 6))[-1].after, 80) < 80
+
+
+def test_actor_that_the_table_has_spawned_can_be_saved():
+    game = cast({"type": "SPAWN", "definitionId": "p2_kind", "target": "table"})
+    document = msgspec.json.decode(msgspec.json.encode(make_save(game.rules, "0" * 64, game.state)))
+    assert load_save(game.rules, read_save(document))["p2_kind_1"].actor.side == ""
