@@ -6,7 +6,7 @@ import msgspec
 
 import tiltyard_bots
 from tests.engine.random_play import shipped_openings
-from tests.engine.table import pack_of
+from tests.engine.table import attack, hit, pack_of, skill
 from tiltyard_content.revisions import encode_pack
 
 
@@ -25,6 +25,19 @@ shipped = cache(tiltyard_bots.arena)
 def tiny(**keywords):
     """The encounter "bout" of `tests.engine.table`."""
     return tiltyard_bots.Arena(encode_pack(pack_of(**keywords)), "bout")
+
+
+def with_one_sharp_jab():
+    """After `hone`, p1 can pay for one of three jabs, and only the last one wins."""
+    hone = skill({"type": "APPLY_STATUS", "statusId": "sharp", "target": "last(source.zones.hand)"})
+    return tiny(
+        cards={"hone": hone, "jab": attack(hit(6), cost={"spark": 3})},
+        statuses={
+            "sharp": {"influences": [{"bucket": "flat", "value": 4, "requiredTags": ["effect.damage"]}]}
+        },
+        p1={"hand": ["hone", "jab", "jab", "jab"], "spark": 3},
+        p2={"vigor": 10},
+    )
 
 
 def write_pack(folder, **keywords):

@@ -11,7 +11,7 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
 import tiltyard_bots
-from tests.bots.games import SHIPPED, shipped, tiny
+from tests.bots.games import SHIPPED, shipped, tiny, with_one_sharp_jab
 from tests.engine.table import attack, cast, hit, skill
 from tiltyard_bots.learning.multi_agent import IllegalAction
 from tiltyard_bots.learning.observations import Encoder
@@ -163,6 +163,13 @@ def test_a_vector_of_environments_plays_masked_samples_through_several_episodes(
             episodes += terminated | truncated
             assert np.array_equal(envs.call("action_masks"), observations["action_mask"])
     assert episodes.min() >= 2
+
+
+def test_a_copy_of_a_card_that_has_a_status_is_an_option_of_its_own():
+    env = started(with_one_sharp_jab())
+    do(env, "card:hone", "card:jab")
+    assert legal(env) == ["option:0", "option:1"]
+    assert [feature(env, "p1", f"option:{slot}/status:sharp") for slot in range(2)] == [0, 1]
 
 
 def test_observation_has_the_statuses_on_a_card_in_hand():

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from tests.bots.games import SHIPPED, shipped, tiny
+from tests.bots.games import SHIPPED, shipped, tiny, with_one_sharp_jab
 from tests.engine.table import attack, gain, hit, skill
 from tiltyard_bots import Greedy, RandomPolicy, Search, start
 from tiltyard_bots.balance.series import play_series, schedule
@@ -75,6 +75,14 @@ def test_copies_of_a_card_are_one_move():
     match = start(tiny(cards={"toss": toss}, p1={"hand": ["toss", "jab", "jab", "jab", "apple"]}))
     moves = distinct_moves(match.state, match.legal_actions("p1"), None).values()
     assert [card_of(match, move) for move in moves] == ["toss", "toss", "jab", "apple", None]
+
+
+@pytest.mark.parametrize("policy", THINKERS)
+def test_a_bot_plays_the_copy_of_a_card_that_has_a_status(policy):
+    match = start(with_one_sharp_jab())
+    match = match.step("p1", match.legal_actions("p1")[0])
+    match = match.step("p1", decide(policy, match))
+    assert match.outcome["winners"] == ["p1"]
 
 
 def test_search_beats_random_at_the_duel():

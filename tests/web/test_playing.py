@@ -295,6 +295,53 @@ def test_lobby_shows_an_open_table_and_offers_strangers_no_sandbox(site, visit):
     expect(page.locator(".hand .back").first).to_be_visible()
 
 
+def test_statuses_are_shown_on_cards_relics_and_abilities_and_follow_a_card_to_the_stack(site, visit):
+    def sharpen(target, stacks):
+        return {"type": "APPLY_STATUS", "statusId": "sharp", "target": target, "stacks": stacks}
+
+    seat = {"definitionId": "smith", "controllerBinding": {"kind": "Player"}}
+    sharp = {"statusId": "sharp", "description": "Cuts deeper.", "presentation": {"icon": "🗡️"}}
+    zones = {"hand": 3, "relics": 2, "abilities": 4}
+    pack = {
+        "packId": "smithy",
+        "entities": [{"entityId": "smith", "relics": ["anvil"], "abilities": ["stoke"]}],
+        "statuses": [sharp],
+        "relics": [{"relicId": "anvil"}],
+        "abilities": [{"abilityId": "stoke"}],
+        "cards": [
+            {"cardId": "blade"},
+            {"cardId": "hone", "effects": [sharpen(f"source.zones.{zone}", n) for zone, n in zones.items()]},
+        ],
+        "modes": [{"modeId": "smithy", "priority": {}}],
+        "encounters": [
+            {
+                "encounterId": "smithy",
+                "modeId": "smithy",
+                "participants": [
+                    seat | {"instanceId": "a", "sideId": "a", "zones": {"hand": ["hone", "blade"]}},
+                    seat | {"instanceId": "b", "sideId": "b"},
+                ],
+            }
+        ],
+    }
+    site.call("POST", "/content/publish", {"pack": pack})
+    combat = site.call("POST", "/combats", {"encounterId": "smithy"})
+    own, other = (visit(site.link(combat["runId"], invite=combat["invites"][seat])) for seat in "ab")
+    legal(own, "Hone").click()
+    legal(other, "Pass").click()
+
+    for bearer, stacks in ("Blade", 3), ("Anvil", 2), ("Stoke", 4):
+        expect(own.locator(f"[aria-label={bearer}] .status-badge")).to_have_text(f"🗡️{stacks}")
+    own.hover(".hand .status-badge")
+    expect(own.locator("#tip")).to_have_text("🗡️SharpCuts deeper.Stacks: 3")
+    legal(own, "Blade").focus()
+    expect(own.locator("#tip")).to_contain_text("🗡️ Sharp. Cuts deeper.")
+    expect(other.locator(".status-badge")).to_have_text(["🗡️2", "🗡️4"])
+
+    legal(own, "Blade").click()
+    expect(other.locator(".stack .status-badge")).to_have_text("🗡️3")
+
+
 def test_a_pack_s_names_stay_text_and_one_without_presentation_is_playable(site, visit):
     markup = "<img src=x onerror=alert(1)>"
     look = {"displayName": markup, "description": markup}

@@ -26,6 +26,10 @@ def is_forced(actions: list[LegalAction]) -> bool:
 def gist_in(state: State) -> Callable[[LegalAction], Hashable]:
     """What a move comes to, which is the same in every state that its seat cannot tell apart."""
     entities = {row.handle: row for row in state.values() if type(row) is Entity}
+    statuses: dict[str, list[Entity]] = {}
+    for status in entities.values():
+        if status.bearer and status.zone:
+            statuses.setdefault(state[status.bearer].handle, []).append(status)
 
     def likeness(value: Any) -> Any:
         if type(value) is list:
@@ -33,10 +37,16 @@ def gist_in(state: State) -> Callable[[LegalAction], Hashable]:
         row = entities.get(value)
         if row is None or row.actor or row.pending:
             return value
-        marks = (row.attributes, row.resources, row.uses, row.tags, row.stacks, row.duration)
-        return row.definition, row.zone, repr(marks) if any(marks) else ""
+        bearer = row.bearer and likeness(state[row.bearer].handle)
+        return _describe(row), bearer, *map(_describe, statuses.get(value, ()))
 
     return lambda move: (move["type"], *map(likeness, move["payload"].values()))
+
+
+def _describe(row: Entity) -> Hashable:
+    """All that two copies of one definition can differ in, but for their statuses."""
+    changes = (row.attributes, row.resources, row.uses, row.tags, row.stacks, row.duration)
+    return row.definition, row.zone, repr(changes) if any(changes) else ""
 
 
 def distinct_moves(

@@ -4,7 +4,7 @@ from typing import Any
 
 from tiltyard_bots.moves import YIELDS
 from tiltyard_engine import Rules
-from tiltyard_engine.model.rules import definition_key
+from tiltyard_engine.model.rules import STATUSES, definition_key
 from tiltyard_protocol.commands import (
     CHOOSE,
     ENTER_NODE,
@@ -42,6 +42,11 @@ def actor_slots(view: View, seat: str) -> list[str]:
 
 def definition_of(entity: EntityView) -> str:
     return definition_key(entity["kind"], entity["definitionId"], entity.get("upgrade", 0))
+
+
+def statuses_on(bearer: str, view: View) -> list[EntityView]:
+    zone = view["zones"].get(f"{bearer}/{STATUSES}")
+    return [view["entities"][status] for status in zone["ids"]] if zone else []
 
 
 class Draft:
@@ -133,7 +138,11 @@ class Draft:
 
     def _likeness(self, action: LegalAction) -> str:
         """The same for two copies of a card."""
-        card = self._view["entities"].get(action["payload"].get("cardInstanceId", ""))
+        id = action["payload"].get("cardInstanceId", "")
+        card = (
+            self._view["entities"].get(id),
+            [status | {"zone": ""} for status in statuses_on(id, self._view)],
+        )
         return repr([action["type"], action["payload"] | {"cardInstanceId": card}])
 
     def _verb_of(self, action: LegalAction) -> str:

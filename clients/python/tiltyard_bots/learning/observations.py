@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard_bots.learning.actions import OPTION_SLOTS, Draft, actor_slots, definition_of
+from tiltyard_bots.learning.actions import OPTION_SLOTS, Draft, actor_slots, definition_of, statuses_on
 from tiltyard_content.schema.entities import Copies
 from tiltyard_engine import Rules
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD
@@ -166,9 +166,8 @@ def _marks(place: str, entity: EntityView) -> Features:
 
 
 def _statuses_on(place: str, card: str, view: View) -> Features:
-    for status in view["zones"].get(f"{card}/statuses", _NO_ZONE).get("ids", ()):
-        entity = view["entities"][status]
-        yield f"{place}/{definition_of(entity)}", entity["resources"]["stacks"]["current"]
+    for status in statuses_on(card, view):
+        yield f"{place}/{definition_of(status)}", status["resources"]["stacks"]["current"]
 
 
 def _actor(slot: str, actor: EntityView, camp: str, is_active: bool) -> Features:

@@ -57,6 +57,24 @@ export class Board {
     return (zone?.ids ?? zone?.unorderedIds ?? []).filter((/** @type {string} */ id) => this.entity(id));
   }
 
+  /** The statuses on an entity. An action on the stack has those of its card or ability. @param {string} id */
+  statuses(id) {
+    return this.ids(`${this.entity(id)?.pending?.entityId ?? id}/statuses`);
+  }
+
+  /** The entity behind one of an actor's abilities. @param {string} actorId @param {string} abilityId */
+  ability(actorId, abilityId) {
+    return this.ids(`${actorId}/abilities`).find((id) => this.entity(id)?.definitionId === abilityId);
+  }
+
+  /** The number on a status or a support: its stacks, or else how long it lasts. @param {string} id */
+  counter(id) {
+    const { resources = {}, attributes = {} } = this.entity(id) ?? {};
+    const { stacks, duration } = resources;
+    const showsStacks = stacks?.maximum > 1 && !(duration && stacks.current === 1);
+    return [(showsStacks ? stacks : duration)?.current, attributes.battles].find((value) => value > 0);
+  }
+
   /** @param {string} zoneKey @returns {number} */
   count(zoneKey) {
     return this.view.zones[zoneKey]?.count ?? 0;

@@ -64,6 +64,5 @@ export function routeOf(board, { type, payload, choose = [] }) {
 function subjectToken(board, type, actorId, subject) {
   if (SUBJECTS[type] === "nodeId") return `node:${subject}`;
   if (type !== "EXECUTE_ACTION") return `entity:${subject}`;
-  const abilities = board.ids(`${actorId}/abilities`);
-  return tokenOf(board, abilities.find((id) => board.entity(id)?.definitionId === subject) ?? subject);
+  return tokenOf(board, board.ability(actorId, subject) ?? subject);
 }

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { counted, listed } from "../words.js";
 import { pools } from "./pools.js";
+import { statusBadges } from "./statuses.js";
 import { about, aboutEntity } from "./tips.js";
 import { chip } from "./zones.js";
 
@@ -76,9 +77,7 @@ export function actor(scene, id) {
       "div.chips",
       null,
       marks,
-      [...board.ids(`${id}/statuses`), ...board.ids(`${id}/relics`), ...skills].map((one) =>
-        chip(scene, one),
-      ),
+      [...board.statuses(id), ...board.ids(`${id}/relics`), ...skills].map((one) => chip(scene, one)),
     ),
   );
 }
@@ -97,13 +96,15 @@ function standing({ board, sitting }, id) {
 }
 
 /** @param {Scene} scene @param {string} id */
-function intent({ board }, id) {
+function intent(scene, id) {
+  const { board } = scene;
   const { actionId, targetIds } = board.entity(id)?.intent ?? {};
   if (!actionId) return undefined;
   const look = board.catalogue.look(
     board.catalogue.kindOf(actionId, ["ability", "card", "action"]),
     actionId,
   );
+  const abilityId = board.ability(id, actionId);
   const aim =
     targetIds.length > 0 &&
     h(
@@ -121,6 +122,7 @@ function intent({ board }, id) {
     },
     h("span.icon", null, look.icon),
     look.name,
+    abilityId && statusBadges(scene, abilityId),
   );
 }
 

@@ -4,6 +4,7 @@ import { hex } from "../catalogue.js";
 import { h } from "../dom.js";
 import { amount } from "../words.js";
 import { gems } from "./pools.js";
+import { statusBadges } from "./statuses.js";
 import { aboutEntity, isPlayedFromHand } from "./tips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -62,6 +63,7 @@ export function card(scene, id, props = {}) {
       marks.map(({ icon, color }) => h("span.mark", { style: { "--tint": color } }, icon)),
       counters(scene, id),
     ),
+    h("span.statuses", null, statusBadges(scene, id)),
     price && h("span.price", null, gems(scene, price)),
     pick > 0 && h("span.pick", null, pick),
   );

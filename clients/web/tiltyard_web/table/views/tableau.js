@@ -7,6 +7,7 @@ import { field } from "./battle.js";
 import { card } from "./card.js";
 import { button } from "./controls.js";
 import { figures, readPool, share } from "./pools.js";
+import { statusBadges } from "./statuses.js";
 import { chip, hand, pile } from "./zones.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -175,7 +176,7 @@ function list(scene, key) {
       "tr",
       null,
       h("td.icon", null, icon),
-      h("th", null, name, h("small", null, description)),
+      h("th", null, name, statusBadges(scene, id), h("small", null, description)),
       numbers,
     );
   });

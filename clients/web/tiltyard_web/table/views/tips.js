@@ -33,11 +33,13 @@ export function aboutEntity(scene, id) {
     !scene.legal.has(`entity:${id}`) &&
     isPlayedFromHand(scene) &&
     scene.advice.evaluation(id)?.reason;
+  // A keyboard cannot point at a badge, so the bearer's tooltip explains its statuses too.
+  const statuses = board.actors.includes(id) ? [] : board.statuses(id).map((status) => board.look(status));
   return about(
     board.look(id),
-    board
-      .marks(id)
-      .map((mark) => h("p", null, h("b", null, `${mark.icon} ${mark.name}. `), mark.description)),
+    [...board.marks(id), ...statuses].map(({ icon, name, description }) =>
+      h("p", null, h("b", null, `${icon} ${name}. `), description),
+    ),
     counters.map(([name, pool]) => h("p.hint", null, `${capitalised(name)}: ${amount(pool.current)}`)),
     reason && h("p.reason", null, `Cannot be played: ${reason}.`),
     scene.sitting.hovered === `entity:${id}` && scene.legal.has(`entity:${id}`) && outlook(scene),

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { amount } from "../words.js";
 import { card } from "./card.js";
+import { statusBadges } from "./statuses.js";
 import { aboutEntity } from "./tips.js";
 
 /** @import {Scene} from "../play/scene.js" */
@@ -62,13 +63,7 @@ function contents(scene, key) {
 /** A status, relic, ability or support. @param {Scene} scene @param {string} id @param {boolean} [isNamed] */
 export function chip(scene, id, isNamed = false) {
   const { name, icon, color, description } = scene.board.look(id);
-  const { resources = {}, attributes = {} } = scene.board.entity(id) ?? {};
-  const { stacks, duration } = resources;
-  const counts = [
-    stacks?.maximum > 1 && !(duration && stacks.current === 1) ? stacks.current : duration?.current,
-    attributes.battles,
-  ];
-  const count = counts.find((value) => value > 0);
+  const count = scene.board.counter(id);
   return h(
     "button.chip",
     {
@@ -84,5 +79,6 @@ export function chip(scene, id, isNamed = false) {
     h("span.icon", null, icon),
     isNamed && name,
     count && h("b", null, amount(count)),
+    statusBadges(scene, id),
   );
 }
