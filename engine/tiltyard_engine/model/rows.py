@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NewType
 
 from msgspec import Meta, Struct
 
-from tiltyard_content.schema.base import Id
+from tiltyard_content.schema.base import MAX_ID_LENGTH, Id
 from tiltyard_engine.model.references import InSave, Key
 from tiltyard_protocol.patch import Json
 
@@ -17,6 +17,8 @@ else:
 ZoneKey = NewType("ZoneKey", str)
 """The key of a zone's row, as "holder/zone"."""
 Name = Annotated[str, InSave(Id)]
+# An actor that the table spawns has the side "", which is no id.
+Side = Annotated[str, InSave(Annotated[str, Meta(max_length=MAX_ID_LENGTH)])]
 Whole = Annotated[int, InSave(Annotated[int, Meta(ge=0)])]
 # A save must leave room to count on, since ids are made of these.
 Counter = Annotated[int, InSave(Annotated[int, Meta(ge=0, le=2**48)])]
