@@ -10,7 +10,7 @@ from time import process_time
 
 from msgspec.structs import replace
 
-from tiltyard_bots.arenas import Arena, find_arena
+from tiltyard_bots.loading import Arena, load_arena
 from tiltyard_bots.match import Match
 from tiltyard_content.revisions import encode_pack
 from tiltyard_content.schema import Pack
@@ -40,14 +40,14 @@ def record(arena: Arena, pick: Callable[[Random, list[dict]], dict]) -> list[Gam
 
 
 def bare(arena: Arena, seed: int, commands: list) -> None:
-    rules, state = arena.rules, Match.opening(arena, seed).state
+    rules, state = arena.rules, Match.create(arena, seed).state
     for seat, type, payload in commands:
         state, _ = step(rules, state, seat, type, payload, record=False)
 
 
 def served(arena: Arena, seed: int, commands: list) -> None:
     """All that a server asks of the engine: frames, every seat's patches and hash, and the prompt."""
-    rules, state = arena.rules, Match.opening(arena, seed).state
+    rules, state = arena.rules, Match.create(arena, seed).state
     views = Views(rules, state)
     for command in commands:
         state, frames = step(rules, state, *command)
@@ -106,10 +106,10 @@ def first(dice: Random, actions: list[dict]) -> dict:
 
 
 def main() -> None:
-    duel = find_arena("bench-duel")
+    duel = load_arena("bench-duel")
     report("tiltyard, bench-duel", record(duel, first))
     for name in ("duel", "crypt", "warlords", "clover"):
-        report(f"tiltyard, {name}", record(find_arena(name), Random.choice))
+        report(f"tiltyard, {name}", record(load_arena(name), Random.choice))
     pack = duel.rules.pack
     for name, larger in {
         "200 cards a deck": more_cards(pack),

@@ -8,7 +8,7 @@ import msgspec
 
 from tiltyard_content.folders import EDITOR_SCHEMA, KINDS, MANIFEST
 from tiltyard_content.schema import Pack
-from tiltyard_content.shapes import fold
+from tiltyard_content.shapes import normalize_word
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _POOLS = {"$ref": "#/$defs/PoolValues"}
@@ -44,7 +44,7 @@ def _loosen(node: Any) -> Any:
     node = {key: _loosen(value) for key, value in node.items() if key != "discriminator"}
     if "enum" in node:
         words = node.pop("enum")
-        spellings = ("[_-]*".join(f"[{c}{c.upper()}]" for c in fold(word)) for word in words)
+        spellings = ("[_-]*".join(f"[{c}{c.upper()}]" for c in normalize_word(word)) for word in words)
         node["anyOf"] = [{"enum": words}, {"type": "string", "pattern": f"^({'|'.join(spellings)})$"}]
     if node.get("additionalProperties") == _POOLS:
         node["properties"] = {"resources": {"anyOf": [_POOLS, dict(node)]}}

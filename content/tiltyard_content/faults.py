@@ -14,7 +14,7 @@ class Fault(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{path_text(self.path)}: {self.message}"
+        return f"{format_path(self.path)}: {self.message}"
 
 
 class InvalidPack(Exception):
@@ -23,18 +23,18 @@ class InvalidPack(Exception):
         self.faults = faults
 
 
-def path_text(path: JsonPath) -> str:
+def format_path(path: JsonPath) -> str:
     return "$" + "".join(f".{part}" if str(part).isidentifier() else f"[{part!r}]" for part in path)
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def closest_match(word: str, known: Iterable[str]) -> str | None:
     by_lower_case = {name.lower(): name for name in sorted(known)}
     matches = get_close_matches(word.lower(), by_lower_case, n=1)
     return by_lower_case[matches[0]] if matches else None
 
 
-def unknown(what: str, word: str, known: Iterable[str]) -> str:
-    """The message for a word that is not among `known`, with the nearest one that is."""
-    meant = nearest(word, known)
-    hint = f"; did you mean {meant!r}?" if meant else ""
+def describe_unknown(what: str, word: str, known: Iterable[str]) -> str:
+    """The message for a word that is not among `known`, with the closest one as a suggestion."""
+    suggestion = closest_match(word, known)
+    hint = f"; did you mean {suggestion!r}?" if suggestion else ""
     return f"unknown {what} {word!r}{hint}"

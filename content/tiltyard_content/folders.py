@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import Pack
 
 MANIFEST = "pack.json"
@@ -18,15 +18,15 @@ MAX_BYTES = 8 * 2**20
 MAX_ENTRIES = 10_000
 MAX_FOLDER_DEPTH = 8
 
-# The folder of each list of a Pack, and the type of the definitions in it.
+# Each list of a Pack has a folder. By that folder's name: the type of the definitions in it.
 KINDS: dict[str, type[msgspec.Struct]] = {
     field.encode_name: field.type.__args__[0] for field in msgspec.structs.fields(Pack) if field.default == ()
 }
 
 JSON_SUFFIXES = (".json", ".json5", ".jsonc")
-_BACKUPS = ("~", "#", ".bak", ".orig", ".swp", ".tmp")
-_NOTES = ("readme", "license", "licence", "changelog")
-_SYSTEM = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
+_BACKUP_SUFFIXES = ("~", "#", ".bak", ".orig", ".swp", ".tmp")
+_NOTE_PREFIXES = ("readme", "license", "licence", "changelog")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
 
 
 class TooLarge(Exception):
@@ -34,13 +34,13 @@ class TooLarge(Exception):
 
 
 class Listing(NamedTuple):
-    """Paths from the pack's folder. `strays` has the reason why each cannot be read as content."""
+    """Paths are relative to the pack's folder. `rejected` says why each file there cannot be read."""
 
     files: list[Path]
-    strays: dict[Path, str]
+    rejected: dict[Path, str]
 
 
-def id_from_name(folder: Path) -> str:
+def pack_id_for(folder: Path) -> str:
     return re.sub(r"[^\w.-]|[^\0-\uffff]", "_", folder.resolve().name)[:80]
 
 
@@ -60,29 +60,31 @@ def list_files(folder: Path, max_bytes: int = MAX_BYTES) -> Listing:
             if is_file:
                 listing.files.append(path)
             else:
-                listing.strays[path] = "not a regular file, or a link to nothing"
+                listing.rejected[path] = "not a regular file, or a link to nothing"
         elif top in KINDS:
-            listing.strays[path] = "not read, as its name does not end in .json"
+            listing.rejected[path] = "not read, as its name does not end in .json"
         elif is_json and len(path.parts) > 1:
-            listing.strays[path] = unknown("folder", top, KINDS)
+            listing.rejected[path] = describe_unknown("folder", top, KINDS)
         elif is_json and top != EDITOR_SCHEMA:
-            places = [MANIFEST, *(f"{kind}/{top}" for kind in KINDS if kind.lower() == path.stem.lower())]
-            listing.strays[path] = f"definitions go in a folder by kind: {unknown('file', top, places[-1:])}"
+            expected = [MANIFEST, *(f"{kind}/{top}" for kind in KINDS if kind.lower() == path.stem.lower())]
+            listing.rejected[path] = (
+                f"definitions go in a folder by kind: {describe_unknown('file', top, expected[-1:])}"
+            )
         if size > max_bytes:
             raise TooLarge(f"a pack holds at most {max_bytes / 2**20:.3g} MiB of JSON")
     return listing
 
 
-def _walk(folder: Path, below: Path) -> Iterator[Path]:
-    if len(below.parts) > MAX_FOLDER_DEPTH:
-        raise TooLarge(f"{below.as_posix()}: folders nest at most {MAX_FOLDER_DEPTH} deep")
-    for name in sorted(os.listdir(folder / below)):
-        if not _is_clutter(name.lower()):
-            yield below / name
-            if (folder / below / name).is_dir():
-                yield from _walk(folder, below / name)
+def _walk(folder: Path, relative: Path) -> Iterator[Path]:
+    if len(relative.parts) > MAX_FOLDER_DEPTH:
+        raise TooLarge(f"{relative.as_posix()}: folders nest at most {MAX_FOLDER_DEPTH} deep")
+    for name in sorted(os.listdir(folder / relative)):
+        if not _is_ignored(name.lower()):
+            yield relative / name
+            if (folder / relative / name).is_dir():
+                yield from _walk(folder, relative / name)
 
 
-def _is_clutter(name: str) -> bool:
-    is_note = (name.startswith(_NOTES) and not name.endswith(JSON_SUFFIXES)) or name.endswith(".md")
-    return is_note or name.startswith(".") or name.endswith(_BACKUPS) or name in _SYSTEM
+def _is_ignored(name: str) -> bool:
+    is_note = (name.startswith(_NOTE_PREFIXES) and not name.endswith(JSON_SUFFIXES)) or name.endswith(".md")
+    return is_note or name.startswith(".") or name.endswith(_BACKUP_SUFFIXES) or name in _SYSTEM_FILES

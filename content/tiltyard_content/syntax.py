@@ -1,4 +1,4 @@
-"""JSON as people type it: comments, trailing commas, bare keys."""
+"""Parses JSON5, which allows comments, trailing commas and keys without quotes."""
 
 import re
 from collections.abc import Iterator
@@ -30,10 +30,10 @@ def parse(text: str) -> Any:
     except pyjson5.Json5NestingTooDeep:
         raise BadSyntax(f"nested more than {MAX_DEPTH} levels deep") from None
     except pyjson5.Json5DecoderException as error:
-        raise BadSyntax(_explain(error, text)) from None
+        raise BadSyntax(_describe_error(error, text)) from None
 
 
-def _explain(error: pyjson5.Json5DecoderException, text: str) -> str:
+def _describe_error(error: pyjson5.Json5DecoderException, text: str) -> str:
     """Turns the parser's offset and code points into a line, a column and characters."""
     message = str(error.message)
     near = re.search(r" near (\d+)", message)
@@ -50,13 +50,13 @@ def _explain(error: pyjson5.Json5DecoderException, text: str) -> str:
 
 
 def duplicate_keys(text: str) -> Iterator[Fault]:
-    """The parser keeps the last of two equal keys without a word. `text` must have parsed."""
+    """The parser silently keeps the last of two equal keys, so this finds them. `text` must be valid."""
     path: list[str | int] = []
     keys: list[set[str]] = []
     word = ""
     for token in _TOKEN.findall(text):
         if token == ":":
-            key = path[-1] = _key(word)
+            key = path[-1] = _decode_key(word)
             if key in keys[-1]:
                 yield Fault(tuple(path), f"duplicate key {key!r}")
             keys[-1].add(key)
@@ -73,7 +73,7 @@ def duplicate_keys(text: str) -> Iterator[Fault]:
             word = token
 
 
-def _key(token: str) -> str:
+def _decode_key(token: str) -> str:
     if "\\" in token:
         return str(next(iter(pyjson5.decode(f"{{{token}:0}}"))))
     return token[1:-1] if token[0] in "\"'" else token

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from tiltyard_content.editors import write_schemas
-from tiltyard_content.faults import unknown
-from tiltyard_content.folders import MANIFEST, id_from_name
+from tiltyard_content.faults import describe_unknown
+from tiltyard_content.folders import MANIFEST, pack_id_for
 from tiltyard_content.loader import load_pack
 from tiltyard_content.shipped import shipped_packs
 
@@ -24,14 +24,12 @@ def find_template(name: str) -> Path:
         return shipped[name]
     if Path(name).is_dir():
         return Path(name)
-    raise CannotCopy(f"{unknown('pack', name, shipped)}\nThe shipped packs: {', '.join(shipped)}")
+    raise CannotCopy(f"{describe_unknown('pack', name, shipped)}\nThe shipped packs: {', '.join(shipped)}")
 
 
 def copy_pack(template: Path, folder: Path) -> None:
     """Raises CannotCopy, UnreadablePack or OSError. `folder` may hold hidden files, such as .git."""
-    if folder.exists() and not (
-        folder.is_dir() and all(_is_out_of_the_way(path) for path in folder.iterdir())
-    ):
+    if folder.exists() and not (folder.is_dir() and all(_may_stay(path) for path in folder.iterdir())):
         raise CannotCopy(f"{folder} exists and is not an empty folder; nothing was written")
     if folder.resolve().is_relative_to(template.resolve()):
         raise CannotCopy(f"{folder} lies inside the pack that it would copy")
@@ -39,13 +37,13 @@ def copy_pack(template: Path, folder: Path) -> None:
     ignore = shutil.ignore_patterns(".*")
     shutil.copytree(template, folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True)
     if (folder / MANIFEST).exists():
-        naming = rf"""(packId["']?\s*:\s*["']){re.escape(old_id)}"""
+        id_pattern = rf"""(packId["']?\s*:\s*["']){re.escape(old_id)}"""
         text = (folder / MANIFEST).read_text(encoding="utf-8")
         (folder / MANIFEST).write_text(
-            re.sub(naming, rf"\g<1>{id_from_name(folder)}", text), encoding="utf-8"
+            re.sub(id_pattern, rf"\g<1>{pack_id_for(folder)}", text), encoding="utf-8"
         )
     write_schemas(folder)
 
 
-def _is_out_of_the_way(path: Path) -> bool:
+def _may_stay(path: Path) -> bool:
     return path.name.startswith(".") and path.name != ".schemas"

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from tiltyard_content.faults import nearest, unknown
+from tiltyard_content.faults import closest_match, describe_unknown
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.reading import read_as
 from tiltyard_protocol.refusal import Refusal
@@ -34,7 +34,7 @@ def with_other_fields(body: Json, shape: type[S]) -> tuple[S, Json]:
         # A required field that is missing may only be misspelt.
         for field in msgspec.structs.fields(shape):
             is_missing = field.required and field.encode_name not in body
-            if is_missing and (typo := nearest(field.encode_name, others)):
+            if is_missing and (typo := closest_match(field.encode_name, others)):
                 raise _unknown_field(typo, [field.encode_name]) from None
         raise
 
@@ -46,4 +46,4 @@ def _other_fields(body: Any, known: Collection[str]) -> Json:
 
 
 def _unknown_field(name: str, known: Collection[str]) -> Refusal:
-    return Refusal("malformed", unknown("field", name[:LONGEST_QUOTED], known))
+    return Refusal("malformed", describe_unknown("field", name[:LONGEST_QUOTED], known))

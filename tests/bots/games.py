@@ -18,11 +18,11 @@ def _first_of_each_kind():
     return list(dict.fromkeys(names.values()))
 
 
-SHIPPED = _first_of_each_kind()
-shipped = cache(tiltyard_bots.arena)
+SHIPPED_GAMES = _first_of_each_kind()
+shipped_arena = cache(tiltyard_bots.arena)
 
 
-def tiny(**keywords):
+def tiny_arena(**keywords):
     """The encounter "bout" of `tests.engine.table`."""
     return tiltyard_bots.Arena(encode_pack(pack_of(**keywords)), "bout")
 
@@ -30,7 +30,7 @@ def tiny(**keywords):
 def with_one_sharp_jab():
     """After `hone`, p1 can pay for one of three jabs, and only the last one wins."""
     hone = skill({"type": "APPLY_STATUS", "statusId": "sharp", "target": "last(source.zones.hand)"})
-    return tiny(
+    return tiny_arena(
         cards={"hone": hone, "jab": attack(hit(6), cost={"spark": 3})},
         statuses={
             "sharp": {"influences": [{"bucket": "flat", "value": 4, "requiredTags": ["effect.damage"]}]}

@@ -7,13 +7,13 @@ import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from tests.bots.games import shipped, tiny, write_pack
+from tests.bots.games import shipped_arena, tiny_arena, write_pack
 from tests.engine.table import attack, hit, on, skill
 from tests.processes import tiltyard
 from tiltyard_bots import Arena
-from tiltyard_bots.balance.estimates import rate, slope
-from tiltyard_bots.balance.report import render
-from tiltyard_bots.balance.series import play_series, schedule
+from tiltyard_bots.balance.estimates import estimate_rate, estimate_slope
+from tiltyard_bots.balance.report import render_report
+from tiltyard_bots.balance.series import play_series, schedule_games
 from tiltyard_bots.balance.summary import summarise
 from tiltyard_content.revisions import encode_pack
 from tiltyard_server.cli import app
@@ -24,7 +24,7 @@ BOMB = {"type": "LET", "name": "x", "value": "1 / (round - round)"}
 
 
 def simulate(arena, games, bots=("random",)):
-    return summarise(arena, list(play_series(arena, schedule(arena, bots, games, seed=0))))
+    return summarise(arena, list(play_series(arena, schedule_games(arena, bots, games, seed=0))))
 
 
 def run(*arguments):
@@ -45,7 +45,7 @@ class Page(HTMLParser):
 
 
 def test_the_report_ranks_a_planted_card_first():
-    pack = shipped("duel").rules.pack
+    pack = shipped_arena("duel").rules.pack
     (bolt,) = [card for card in pack.cards if card.card_id == "firebolt"]
     planted = replace(bolt, card_id="planted", display_name="Planted", effects=bolt.effects * 5)
     duelists = [replace(one, deck=(*one.deck, "planted")) if one.deck else one for one in pack.entities]
@@ -53,21 +53,21 @@ def test_the_report_ranks_a_planted_card_first():
     summary = simulate(Arena(revision, "duel"), 150)
     assert summary.cards[0].id == "planted"
     assert summary.cards[0].effect.low > max(0, summary.cards[1].effect.low)
-    assert re.search(r"<h2>Cards</h2>.*?<td><span[^>]*>(\w+)", render(summary))[1] == "Planted"
+    assert re.search(r"<h2>Cards</h2>.*?<td><span[^>]*>(\w+)", render_report(summary))[1] == "Planted"
 
 
 def test_a_card_that_only_winners_play_has_no_effect():
     gloat = skill(condition="all(e.resources.vigor.current < resources.vigor.current for e in enemies)")
     deck = {"shuffled": ["jab"] * 12 + ["apple", "gloat"] * 4}
-    summary = simulate(tiny(**BRAWL | {"cards": {"gloat": gloat}, "p1": deck, "p2": deck}), 100)
+    summary = simulate(tiny_arena(**BRAWL | {"cards": {"gloat": gloat}, "p1": deck, "p2": deck}), 100)
     effects = {card.id: card.effect for card in summary.cards}
     assert effects["jab"].low > 0 > effects["gloat"].value
     assert summary.never_played == ["bean", "corn"]
 
 
 def test_different_bots_play_each_seed_from_each_seat():
-    fixtures = schedule(tiny(), ["greedy", "random"], 4, seed="s")
-    assert [(fixture.seed, fixture.bots["p1"], fixture.bots["p2"]) for fixture in fixtures] == [
+    games = schedule_games(tiny_arena(), ["greedy", "random"], 4, seed="s")
+    assert [(game.seed, game.bots["p1"], game.bots["p2"]) for game in games] == [
         ("s-0", "greedy", "random"),
         ("s-0", "random", "greedy"),
         ("s-1", "greedy", "random"),
@@ -76,7 +76,7 @@ def test_different_bots_play_each_seed_from_each_seat():
 
 
 def test_wins_are_counted_by_bot_by_seat_and_for_the_first_player():
-    arena = tiny(mode={"turnOrder": {"tieBreak": "ReverseSeat"}}, p1={"vigor": 6}, p2={"hand": ["jab"]})
+    arena = tiny_arena(mode={"turnOrder": {"tieBreak": "ReverseSeat"}}, p1={"vigor": 6}, p2={"hand": ["jab"]})
     summary = simulate(arena, 4, ["greedy", "search"])
     assert (summary.finished, summary.wins) == (4, {"greedy": 2, "search": 2})
     assert [rate.value for rate in (*summary.seat_win_rates.values(), summary.first_player_win_rate)] == [
@@ -88,20 +88,23 @@ def test_wins_are_counted_by_bot_by_seat_and_for_the_first_player():
 
 
 def test_an_interval_is_wilsons_and_widens_for_games_that_repeat_each_other():
-    independent = rate([(game, game < 80) for game in range(100)])
+    independent = estimate_rate([(game, game < 80) for game in range(100)])
     assert (independent.low, independent.high) == pytest.approx((0.7112, 0.8666), abs=1e-4)
-    paired = rate([(game // 2, game < 80) for game in range(100)])
+    paired = estimate_rate([(game // 2, game < 80) for game in range(100)])
     assert (paired.low, paired.high) == pytest.approx((0.6696, 0.8876), abs=1e-4)
 
 
 def test_a_slopes_interval_holds_zero_as_often_as_it_says():
-    dice = Random(1)
-    slopes = [slope([[(n, dice.gauss(), dice.choice((-0.5, 0.5))) for n in range(60)]]) for _ in range(400)]
+    random = Random(1)
+    slopes = [
+        estimate_slope([[(n, random.gauss(), random.choice((-0.5, 0.5))) for n in range(60)]])
+        for _ in range(400)
+    ]
     assert 0.92 < sum(one.low < 0 < one.high for one in slopes) / 400 < 0.98
 
 
 def test_a_rare_card_that_met_no_loss_is_no_sure_thing():
-    effect = slope([[(n, (n < 10) - 0.1, (n < 90) - 0.9) for n in range(100)]])
+    effect = estimate_slope([[(n, (n < 10) - 0.1, (n < 90) - 0.9) for n in range(100)]])
     assert effect.low < 0 < effect.value
 
 

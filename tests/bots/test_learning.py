@@ -11,10 +11,10 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
 import tiltyard_bots
-from tests.bots.games import SHIPPED, shipped, tiny, with_one_sharp_jab
+from tests.bots.games import SHIPPED_GAMES, shipped_arena, tiny_arena, with_one_sharp_jab
 from tests.engine.table import attack, cast, hit, skill
 from tiltyard_bots.learning.multi_agent import IllegalAction
-from tiltyard_bots.learning.observations import Encoder
+from tiltyard_bots.learning.observations import ObservationEncoder
 
 # Advice that does not fit: agents are named as their seats, and a mask makes the observation a dict.
 pytestmark = [
@@ -45,11 +45,11 @@ def feature(env, seat, name):
     return round(np.expm1(env.observe(seat)["observation"][env.feature_names.index(name)]))
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", SHIPPED_GAMES)
 def test_environments_pass_their_libraries_checks(name):
-    api_test(tiltyard_bots.env(shipped(name), max_steps=150), num_cycles=150)
-    seed_test(lambda: tiltyard_bots.env(shipped(name)), num_cycles=20)
-    check_env(tiltyard_bots.gym_env(shipped(name)))
+    api_test(tiltyard_bots.env(shipped_arena(name), max_steps=150), num_cycles=150)
+    seed_test(lambda: tiltyard_bots.env(shipped_arena(name)), num_cycles=20)
+    check_env(tiltyard_bots.gym_env(shipped_arena(name)))
 
 
 def test_a_seed_gives_the_same_episode_in_another_process():
@@ -69,7 +69,7 @@ print(digest.hexdigest())
 
 
 def test_an_attack_takes_a_second_step_only_for_a_choice_of_targets():
-    env = started(tiny(p1={"hand": ["jab", "jab"]}, p2={"vigor": 6}, p3={}))
+    env = started(tiny_arena(p1={"hand": ["jab", "jab"]}, p2={"vigor": 6}, p3={}))
     assert legal(env) == ["END_TURN", "card:jab"]
     do(env, "card:jab")
     assert legal(env) == ["actor:1", "actor:2"]
@@ -79,7 +79,7 @@ def test_an_attack_takes_a_second_step_only_for_a_choice_of_targets():
 
 def test_a_list_is_picked_one_by_one_and_a_long_one_in_pages():
     toss = skill({"type": "DISCARD"}, targeting={"from": "source.zones.hand", "min": 1, "max": 3})
-    env = started(tiny(cards={"toss": toss}, p1={"hand": ["toss", *["apple"] * 16, "bean"]}))
+    env = started(tiny_arena(cards={"toss": toss}, p1={"hand": ["toss", *["apple"] * 16, "bean"]}))
     do(env, "card:toss")
     assert legal(env) == [*(f"option:{slot}" for slot in range(16)), "MORE"]
     do(env, "option:2", "MORE")
@@ -90,19 +90,19 @@ def test_a_list_is_picked_one_by_one_and_a_long_one_in_pages():
 
 def test_a_spawned_unit_takes_a_free_slot():
     call = skill({"type": "SPAWN", "definitionId": "p2_kind", "sideId": "p2"})
-    env = started(tiny(cards={"call": call}, p1={"hand": ["call", "jab"]}))
+    env = started(tiny_arena(cards={"call": call}, p1={"hand": ["call", "jab"]}))
     assert feature(env, "p1", "actor:2/present") == 0
     do(env, "card:call", "card:jab", "actor:2")
     assert feature(env, "p1", "actor:2/vigor.current") == 34
 
 
 def test_an_observation_holds_nothing_of_another_hand():
-    first, second = (started(tiny(p2={"hand": [card]})).observe("p1") for card in ("apple", "bean"))
+    first, second = (started(tiny_arena(p2={"hand": [card]})).observe("p1") for card in ("apple", "bean"))
     assert np.array_equal(first["observation"], second["observation"])
 
 
 def test_a_defeat_terminates_with_a_reward_for_each_seat():
-    env = started(tiny(cards={"doom": attack(hit(99))}, p1={"hand": ["doom"]}))
+    env = started(tiny_arena(cards={"doom": attack(hit(99))}, p1={"hand": ["doom"]}))
     do(env, "card:doom")
     assert env.rewards == {"p1": 1, "p2": -1}
     assert all(env.terminations.values()) and not any(env.truncations.values())
@@ -110,7 +110,7 @@ def test_a_defeat_terminates_with_a_reward_for_each_seat():
 
 @pytest.mark.parametrize("cap, settings", [(2, {}), (200, {"max_steps": 2})])
 def test_a_limit_truncates(cap, settings):
-    env = started(tiny(mode={"turnCap": cap}), **settings)
+    env = started(tiny_arena(mode={"turnCap": cap}), **settings)
     do(env, "END_TURN", "END_TURN")
     assert env.rewards == {"p1": 0, "p2": 0}
     assert all(env.truncations.values()) and not any(env.terminations.values())
@@ -118,14 +118,14 @@ def test_a_limit_truncates(cap, settings):
 
 @pytest.mark.parametrize("action", [1_000, -1, None, "END_TURN", 0])
 def test_an_illegal_action_raises_and_changes_nothing(action):
-    env = started(tiny())
+    env = started(tiny_arena())
     with pytest.raises(IllegalAction, match=r"is not legal for p1; these are: \{1: .END_TURN.\}"):
         env.step(action)
     assert legal(env) == ["END_TURN"]
 
 
 def test_an_illegal_action_loses_one_seats_episode_or_raises():
-    lenient, strict = (tiltyard_bots.gym_env(tiny(), strict=strict) for strict in (False, True))
+    lenient, strict = (tiltyard_bots.gym_env(tiny_arena(), strict=strict) for strict in (False, True))
     lenient.reset(), strict.reset()
     with pytest.warns(match="an illegal action lost the episode"):
         _, reward, terminated, _, info = lenient.step(0)
@@ -135,14 +135,14 @@ def test_an_illegal_action_loses_one_seats_episode_or_raises():
 
 
 def test_one_seat_gets_the_reward_of_what_its_opponent_does():
-    arena = tiny(cards={"doom": attack(hit(99))}, p2={"hand": ["doom"]})
+    arena = tiny_arena(cards={"doom": attack(hit(99))}, p2={"hand": ["doom"]})
     env = tiltyard_bots.gym_env(arena, seat="p1", opponent="greedy")
     env.reset(seed=0)
     assert env.step(env.action_names.index("END_TURN"))[1:4] == (-1, True, False)
 
 
 def test_one_seats_action_space_samples_what_is_legal_at_each_step():
-    env = tiltyard_bots.gym_env(tiny(p1={"hand": ["jab"]}), seat="p1")
+    env = tiltyard_bots.gym_env(tiny_arena(p1={"hand": ["jab"]}), seat="p1")
     env.reset(seed=0), env.action_space.seed(0)
     for names in ["END_TURN", "card:jab"], ["END_TURN"]:
         assert sorted({env.action_names[env.action_space.sample()] for _ in range(30)}) == names
@@ -152,7 +152,7 @@ def test_one_seats_action_space_samples_what_is_legal_at_each_step():
 
 @pytest.mark.parametrize("vector", [SyncVectorEnv, partial(AsyncVectorEnv, context="spawn")])
 def test_a_vector_of_environments_plays_masked_samples_through_several_episodes(vector):
-    make = partial(tiltyard_bots.gym_env, shipped("duel"), strict=True, max_steps=20)
+    make = partial(tiltyard_bots.gym_env, shipped_arena("duel"), strict=True, max_steps=20)
     episodes = np.zeros(2)
     with closing(vector([make, make])) as envs:
         observations, _ = envs.reset(seed=1)
@@ -175,6 +175,6 @@ def test_a_copy_of_a_card_that_has_a_status_is_an_option_of_its_own():
 def test_observation_has_the_statuses_on_a_card_in_hand():
     hone = {"type": "APPLY_STATUS", "statusId": "sharp", "stacks": 3, "target": "source.zones.hand"}
     game = cast(hone, statuses={"sharp": {}}, p1={"hand": ["jab"]})
-    encoder = Encoder(game.rules, "tiny")
+    encoder = ObservationEncoder(game.rules, "tiny")
     features = dict(zip(encoder.names, encoder.encode(game.view("p1"), "p1", None), strict=True))
     assert features["hand:0/status:sharp"] == pytest.approx(math.log1p(3))

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 import tiltyard_bots
-from tests.bots.games import SHIPPED, shipped, tiny, write_pack
+from tests.bots.games import SHIPPED_GAMES, shipped_arena, tiny_arena, write_pack
 from tiltyard_bots import RandomPolicy, Rejection, start
 from tiltyard_content.loader import UnreadablePack
 from tiltyard_protocol.patch import merge
@@ -20,21 +20,21 @@ def advance(match, commands):
     return match
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", SHIPPED_GAMES)
 def test_a_pickled_match_plays_on_as_the_original(name):
-    match = advance(start(shipped(name), seed=3), 10)
+    match = advance(start(shipped_arena(name), seed=3), 10)
     restored = pickle.loads(pickle.dumps(match))
     assert restored.commands == match.commands
     assert advance(restored, 10).state == advance(match, 10).state
 
 
 def test_a_long_match_pickles():
-    match = start(tiny(mode={"turnCap": 5000}))
+    match = start(tiny_arena(mode={"turnCap": 5000}))
     assert len(pickle.loads(pickle.dumps(advance(match, 3000))).commands) == 3001
 
 
 def test_a_step_leaves_the_match_as_it_was():
-    match = start(tiny(p1={"hand": ["jab"]}))
+    match = start(tiny_arena(p1={"hand": ["jab"]}))
     before = copy.deepcopy(match.view("p1"))
     after = match.step("p1", match.legal_actions("p1")[0])
     assert (match.view("p1"), copy.deepcopy(match)) == (before, match)
@@ -43,23 +43,23 @@ def test_a_step_leaves_the_match_as_it_was():
 
 
 def test_frames_patch_one_view_into_the_next_and_are_off_by_default():
-    match = start(shipped("duel"), frames=True)
+    match = start(shipped_arena("duel"), frames=True)
     after, view = advance(match, 1), match.view("p2")
     for frame in after.frames("p2"):
         view = merge(view, frame.get("patch", {}))
     assert view == after.view("p2") != match.view("p2")
     with pytest.raises(ValueError, match="frames=True"):
-        start(shipped("duel")).frames()
+        start(shipped_arena("duel")).frames()
 
 
 def test_a_game_with_no_seat_plays_itself_out():
-    match = start(tiny(p1={"ai": True, "hand": ["jab"]}, p2={"ai": True, "vigor": 6}))
+    match = start(tiny_arena(p1={"ai": True, "hand": ["jab"]}, p2={"ai": True, "vigor": 6}))
     assert (match.awaited, match.outcome["winners"]) == ((), ["p1"])
 
 
 def test_a_seat_cannot_act_out_of_turn():
     with pytest.raises(Rejection, match="not waiting for p2"):
-        start(tiny()).step("p2", {"type": "END_TURN"})
+        start(tiny_arena()).step("p2", {"type": "END_TURN"})
 
 
 def test_a_boost_sets_one_actors_resource_or_every_seats(tmp_path):

@@ -24,7 +24,7 @@ class Blocked(RandomPolicy):
         return super().act(view, actions)
 
 
-class Crowded(RandomPolicy):
+class WaitsForAll(RandomPolicy):
     """Makes the game's first move only once a hundred policies are thinking at once."""
 
     everyone = threading.Barrier(100)
@@ -48,8 +48,8 @@ def url(tmp_path_factory, pack):
 
 async def duel(api, stable, first, second):
     combat = await api.create_combat("bout", seat="p1")
-    rival = await api.claim(combat.run_id, combat.invites["p2"])
-    seats = [(combat.token, first), (rival.token, second)]
+    opponent = await api.claim(combat.run_id, combat.invites["p2"])
+    seats = [(combat.token, first), (opponent.token, second)]
     return await asyncio.gather(*[stable.play(combat.run_id, token, bot, seed=1) for token, bot in seats])
 
 

@@ -5,10 +5,10 @@ import pytest
 from tests.content.packs import load, problems, write
 from tiltyard_content import folders
 from tiltyard_content.faults import Fault, InvalidPack
-from tiltyard_content.loader import UnreadablePack, load_pack, salvage_pack
+from tiltyard_content.loader import UnreadablePack, load_pack, load_valid_parts
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.resources import PoolValues
-from tiltyard_content.shapes import convert
+from tiltyard_content.validation import convert
 
 WAIT = "{cardId: 'wait', displayName: 'Wait'}"
 
@@ -165,7 +165,7 @@ def test_a_fault_of_the_loaded_pack_is_located_in_its_file(tmp_path):
         "cards/a.json": "[{cardId: 'z'}, {cardId: 'a', effects: [{type: 'OOPS'}, {type: 'DRAW'}]}]",
         "entities/a.json": "{knight: {resources: {resources: {poise: {}}}}}",
     }
-    loaded = salvage_pack(write(tmp_path, files))
+    loaded = load_valid_parts(write(tmp_path, files))
     assert loaded.locate(Fault(("cards", 0, "effects", 0, "amount"), "bad")) == (
         f"{tmp_path}/cards/a.json: $[1].effects[1].amount: bad"
     )

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.scenarios import Scenario
-from tiltyard_content.shapes import convert
+from tiltyard_content.validation import convert
 from tiltyard_engine import compile_pack
 from tiltyard_engine.scenarios import run_scenarios
 

@@ -15,7 +15,7 @@ from tests.engine.table import decode_frames, decode_state
 from tests.fuzz.packs import SECRETS, VAULT, random_pack
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack
-from tiltyard_content.shapes import convert
+from tiltyard_content.validation import convert
 from tiltyard_engine import (
     Rejection,
     Views,

@@ -28,16 +28,16 @@ def golden_openings():
 def record(opening):
     """The greedy bot gets further into a run than chance does."""
     game = arena(opening.encounter or opening.mode, content=PACKS[opening.pack])
-    match, bots = Match.opening(game, SEED), {}
+    match, bots = Match.create(game, SEED), {}
     for _ in range(MOST_COMMANDS):
         if match.outcome:
             break
-        if not (command := match.due):
+        if not (command := match.automatic_command):
             seat = match.awaited[0]
             bot = bots.setdefault(seat, Greedy(game.rules, seat, SEED))
             action = complete(bot.act(match.view(seat), match.legal_actions(seat)))
             command = Command(seat, action["type"], action["payload"])
-        match = match.obey(command)
+        match = match.apply(command)
     pinned = {"encounter_id": game.encounter_id, "revision": revision_id(game.revision)}
     return record_replay(game.rules, game.mode_id, SEED, match.commands, **pinned)
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 from tests.engine.random_play import Opening, play
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.scenarios import Scenario
-from tiltyard_content.shapes import convert
+from tiltyard_content.validation import convert
 from tiltyard_engine import Views, awaited_seats, legal_actions, new_run, run_status, seats, step
 from tiltyard_engine.model.state import OWNER, SYSTEM
 from tiltyard_engine.scenarios.setups import set_up

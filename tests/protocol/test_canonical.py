@@ -8,7 +8,7 @@ import rfc8785
 from msgspec import Raw, Struct
 
 import tiltyard_bots
-from tests.bots.games import tiny
+from tests.bots.games import tiny_arena
 from tests.web.node import evaluate
 from tiltyard_protocol.canonical import canonical_encoder, canonical_json, view_hash
 
@@ -64,6 +64,6 @@ def test_keys_are_sorted_inside_and_around_structs_raw_values_and_hooks():
 
 def test_a_view_with_a_key_beyond_the_bmp_has_the_hash_that_a_client_makes():
     marks = [{"\U00020000": 1, "\uff21": 2}]
-    match = tiltyard_bots.start(tiny(p1={"attributes": {"marks": marks}}))
+    match = tiltyard_bots.start(tiny_arena(p1={"attributes": {"marks": marks}}))
     assert match.view("p1")["entities"]["p1"]["attributes"]["marks"] == marks
     assert match.hash("p1") == expected_hash(match.view("p1"))

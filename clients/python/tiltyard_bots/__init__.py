@@ -1,19 +1,19 @@
-"""Bots, and games to play them in with no server."""
+"""Bots, and games that run in this process with no server."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from tiltyard_bots.arenas import Arena, Folder, find_arena
-from tiltyard_bots.boosts import boosted
+from tiltyard_bots.boosts import apply_boosts
 from tiltyard_bots.greedy import Greedy
+from tiltyard_bots.loading import Arena, Folder, load_arena
 from tiltyard_bots.match import Match
 from tiltyard_bots.policy import Policy, RandomPolicy
 from tiltyard_bots.search import Search
 from tiltyard_engine import Rejection, sample
 
 if TYPE_CHECKING:
-    from tiltyard_bots.learning.multi_agent import TableEnv
-    from tiltyard_bots.learning.single_agent import SeatEnv
+    from tiltyard_bots.learning.multi_agent import MultiAgentEnv
+    from tiltyard_bots.learning.single_agent import SingleAgentEnv
 
 __all__ = [
     "Arena",
@@ -39,7 +39,7 @@ def arena(
     boosts: Mapping[str, float] | None = None,
 ) -> Arena:
     """Load an encounter or a mode once, for any number of games."""
-    return boosted(find_arena(name, content, options), boosts or {})
+    return apply_boosts(load_arena(name, content, options), boosts or {})
 
 
 def start(game: str | Arena, seed: int | str = 0, *, frames: bool = False) -> Match:
@@ -47,18 +47,18 @@ def start(game: str | Arena, seed: int | str = 0, *, frames: bool = False) -> Ma
     return Match.start(_as_arena(game), seed, frames)
 
 
-def env(game: str | Arena, **settings: Any) -> "TableEnv":
+def env(game: str | Arena, **settings: Any) -> "MultiAgentEnv":
     """A PettingZoo environment with an agent for each seat. It needs the `rl` extra."""
-    from tiltyard_bots.learning.multi_agent import TableEnv
+    from tiltyard_bots.learning.multi_agent import MultiAgentEnv
 
-    return TableEnv(_as_arena(game), **settings)
+    return MultiAgentEnv(_as_arena(game), **settings)
 
 
-def gym_env(game: str | Arena, **settings: Any) -> "SeatEnv":
+def gym_env(game: str | Arena, **settings: Any) -> "SingleAgentEnv":
     """A Gymnasium environment for one seat, with bots in the others. It needs the `rl` extra."""
-    from tiltyard_bots.learning.single_agent import SeatEnv
+    from tiltyard_bots.learning.single_agent import SingleAgentEnv
 
-    return SeatEnv(_as_arena(game), **settings)
+    return SingleAgentEnv(_as_arena(game), **settings)
 
 
 def _as_arena(game: str | Arena) -> Arena:

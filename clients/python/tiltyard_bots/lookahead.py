@@ -1,9 +1,9 @@
-"""Trying moves in states drawn from a view, and judging what comes of them."""
+"""Tries moves in states that are sampled from a seat's view, and evaluates the results."""
 
 from random import Random
 from typing import NamedTuple
 
-from tiltyard_bots.evaluation import evaluator
+from tiltyard_bots.evaluation import make_evaluator, result_for
 from tiltyard_client import complete
 from tiltyard_engine import Rejection, Rules, Sampler, awaited_seats, legal_actions, step
 from tiltyard_engine.campaign.nodes import ON_MAP
@@ -19,36 +19,37 @@ from tiltyard_protocol.commands import (
 from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.views import View
 
-PASS: LegalAction = {"type": PASS_PRIORITY, "payload": {}}
-_LONGEST_SETTLING = 32
-# What follows a turn's end would follow any other move too, and one move says nothing of a path.
-_UNJUDGED = (END_TURN, END_PHASE, LEAVE_NODE, START_ENCOUNTER, ENTER_NODE)
+_PASS: LegalAction = {"type": PASS_PRIORITY, "payload": {}}
+_MAX_STEPS_TO_RESOLVE = 32
+# These are valued at 0 without trying them. What follows the end of a turn would follow any other move too,
+# and one step does not show whether a path on the map is good.
+_NEUTRAL_COMMANDS = (END_TURN, END_PHASE, LEAVE_NODE, START_ENCOUNTER, ENTER_NODE)
 
 
-class Verdict(NamedTuple):
+class MoveValue(NamedTuple):
     # 1 for a battle or run won, -1 for one lost, else 0.
     result: int
-    # Of the score, since the moment of the decision.
+    # How much the seat's score has risen since the decision.
     gain: float
 
 
 class Lookahead:
-    """Serves one decision, and counts the steps that it takes."""
+    """Is made for one decision. It counts engine steps, which are the unit of a search's budget."""
 
     def __init__(self, rules: Rules, seat: str, view: View, random: Random) -> None:
         self.rules, self.seat, self.random = rules, seat, random
         self.steps = 0
         self._sampler = Sampler(rules, view)
-        self._evaluate = evaluator(rules, seat)
-        self.start = self.imagine()
-        self.in_battle = _is_in_battle(self.start)
-        self._score = self._evaluate(self.start)
+        self._score_of = make_evaluator(rules, seat)
+        self.root_state = self.sample_state()
+        self.in_battle = _is_in_battle(self.root_state)
+        self._root_score = self._score_of(self.root_state)
 
-    def imagine(self) -> State:
+    def sample_state(self) -> State:
         return self._sampler.draw(self.random.getrandbits(64))
 
-    def after(self, state: State, seat: str, move: LegalAction) -> State | None:
-        """None if the move fails, as it may where a guess at something hidden makes no sense."""
+    def try_move(self, state: State, seat: str, move: LegalAction) -> State | None:
+        """The next state, or None if the move is rejected, which a wrong guess at hidden state can cause."""
         self.steps += 1
         try:
             return step(self.rules, state, seat, move["type"], move["payload"], record=False)[0]
@@ -60,35 +61,34 @@ class Lookahead:
         run = state[RUN]
         return bool(run.outcome) or _is_in_battle(state) != self.in_battle or run.stage == ON_MAP
 
-    def judge(self, state: State) -> Verdict:
+    def evaluate_state(self, state: State) -> MoveValue:
         if _is_in_battle(state) and not self.in_battle:
-            # A score in a battle does not compare with one on the map.
-            return Verdict(0, 0)
+            # A score in a battle cannot be compared with one on the map.
+            return MoveValue(0, 0)
         outcome = state[RUN].outcome or (state[FLOW].outcome if self.in_battle else None)
-        side = state[self.seat].actor.side
-        result = (side in outcome.winners) - (side in outcome.losers) if outcome else 0
-        return Verdict(result, self._evaluate(state) - self._score)
+        result = result_for(state[self.seat].actor.side, outcome)
+        return MoveValue(result, self._score_of(state) - self._root_score)
 
-    def at_once(self, move: LegalAction) -> Verdict:
-        """What a move comes to if nobody answers it."""
-        if move["type"] in _UNJUDGED:
-            return Verdict(0, 0)
-        state = self.after(self.start, self.seat, move)
+    def evaluate_move(self, move: LegalAction) -> MoveValue:
+        """The value of a move if nobody responds to it."""
+        if move["type"] in _NEUTRAL_COMMANDS:
+            return MoveValue(0, 0)
+        state = self.try_move(self.root_state, self.seat, move)
         if state is None:
-            return Verdict(-1, 0)
-        for _ in range(_LONGEST_SETTLING):
-            if self.is_over(state) or not (waiting := awaited_seats(state)):
+            return MoveValue(-1, 0)
+        for _ in range(_MAX_STEPS_TO_RESOLVE):
+            if self.is_over(state) or not (awaited := awaited_seats(state)):
                 break
             if PENDING_EFFECTS in state:
-                answer = complete(legal_actions(self.rules, state, waiting[0])[0], self.random)
+                answer = complete(legal_actions(self.rules, state, awaited[0])[0], self.random)
             elif FLOW in state and state[FLOW].window:
-                answer = PASS
+                answer = _PASS
             else:
                 break
-            if (following := self.after(state, waiting[0], answer)) is None:
+            if (next_state := self.try_move(state, awaited[0], answer)) is None:
                 break
-            state = following
-        return self.judge(state)
+            state = next_state
+        return self.evaluate_state(state)
 
 
 def _is_in_battle(state: State) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tiltyard_bots.arenas import Arena
+from tiltyard_bots.evaluation import result_for
+from tiltyard_bots.loading import Arena
 from tiltyard_engine import (
     Rules,
     Views,
@@ -36,28 +37,30 @@ class Command(NamedTuple):
 class Match:
     """One moment of a game. It never changes: `step` returns the next, so keeping one is cloning it."""
 
-    def __init__(self, arena: Arena, state: State, records: bool, log: Iterable[Command] = ()) -> None:
+    def __init__(
+        self, arena: Arena, state: State, keeps_frames: bool, commands: Iterable[Command] = ()
+    ) -> None:
         self.arena = arena
-        # Holds every secret. A policy gets `view` instead.
+        # The state includes hidden cards, so a policy gets `view` instead.
         self.state = state
         # The frames of the last step, before redaction.
-        self.recorded: list[Frame] = []
-        self._records = records
-        self._before = state
-        # Linked from the newest back, so that branches share their past.
-        self._log: tuple[Any, ...] = ()
-        for command in log:
-            self._log = command, self._log
+        self.raw_frames: list[Frame] = []
+        self._keeps_frames = keeps_frames
+        self._previous_state = state
+        # A linked list of commands, the newest first, so that branches share their common past.
+        self._history: tuple[Any, ...] = ()
+        for command in commands:
+            self._history = command, self._history
 
     @classmethod
-    def opening(cls, arena: Arena, seed: int | str, frames: bool = False) -> Match:
+    def create(cls, arena: Arena, seed: int | str, frames: bool = False) -> Match:
         """The run as it is created, before any command."""
         state, _ = new_run(arena.rules, arena.mode_id, str(seed), arena.options, arena.encounter_id)
         return cls(arena, state, frames)
 
     @classmethod
     def start(cls, arena: Arena, seed: int | str, frames: bool = False) -> Match:
-        return cls.opening(arena, seed, frames).proceed()
+        return cls.create(arena, seed, frames).apply_automatic_commands()
 
     @property
     def rules(self) -> Rules:
@@ -79,14 +82,14 @@ class Match:
 
     @property
     def commands(self) -> list[Command]:
-        commands, link = [], self._log
+        commands, link = [], self._history
         while link:
             command, link = link
             commands.append(command)
         return commands[::-1]
 
     @property
-    def due(self) -> Command | None:
+    def automatic_command(self) -> Command | None:
         """The command that a server or the run's owner would send now."""
         if FLOW not in self.state and not self.state[RUN].stage and not self.state[RUN].outcome:
             return Command(OWNER, START_ENCOUNTER, {})
@@ -94,8 +97,7 @@ class Match:
 
     def reward(self, seat: str) -> int:
         """1 once the seat has won, -1 once it has lost, and 0 otherwise."""
-        outcome, side = self.state[RUN].outcome, self.state[seat].actor.side
-        return int(side in outcome.winners) - int(side in outcome.losers) if outcome else 0
+        return result_for(self.state[seat].actor.side, self.state[RUN].outcome)
 
     def view(self, viewer: str = SPECTATOR) -> View:
         """What a socket of this seat would hold. Do not change it."""
@@ -109,29 +111,33 @@ class Match:
 
     def frames(self, viewer: str = SPECTATOR) -> list[WireFrame]:
         """What the last step would have sent this viewer."""
-        if not self._records:
+        if not self._keeps_frames:
             raise ValueError("this match keeps no frames; start it with frames=True")
-        return Views(self.rules, self._before).advance(self.recorded).frames(viewer)
+        return Views(self.rules, self._previous_state).advance(self.raw_frames).frames(viewer)
 
     def step(self, seat: str, action: LegalAction) -> Match:
         """Take an action, and play on until a seat must decide. Raises `Rejection`."""
-        return self.obey(Command(seat, action["type"], action.get("payload", {}))).proceed()
+        return self.apply(Command(seat, action["type"], action.get("payload", {}))).apply_automatic_commands()
 
-    def obey(self, command: Command) -> Match:
-        """Carry out exactly one command."""
-        state, frames = step(self.rules, self.state, *command, record=self._records)
-        following = Match(self.arena, state, self._records)
-        following.recorded, following._before, following._log = frames, self.state, (command, self._log)
-        return following
+    def apply(self, command: Command) -> Match:
+        """Apply exactly one command."""
+        state, frames = step(self.rules, self.state, *command, record=self._keeps_frames)
+        next_match = Match(self.arena, state, self._keeps_frames)
+        next_match.raw_frames, next_match._previous_state, next_match._history = (
+            frames,
+            self.state,
+            (command, self._history),
+        )
+        return next_match
 
-    def proceed(self) -> Match:
-        """Carry out all that is `due`, as part of the last step."""
-        match, frames = self, list(self.recorded)
-        while command := match.due:
-            match = match.obey(command)
-            frames += match.recorded
+    def apply_automatic_commands(self) -> Match:
+        """Apply each `automatic_command`. Their frames count as part of the last step."""
+        match, frames = self, list(self.raw_frames)
+        while command := match.automatic_command:
+            match = match.apply(command)
+            frames += match.raw_frames
         if match is not self:
-            match.recorded, match._before = frames, self._before
+            match.raw_frames, match._previous_state = frames, self._previous_state
         return match
 
     @cached_property
@@ -139,8 +145,8 @@ class Match:
         return Views(self.rules, self.state)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        last_step = {"recorded": self.recorded, "_before": self._before}
-        return Match, (self.arena, self.state, self._records, self.commands), last_step
+        last_step = {"raw_frames": self.raw_frames, "_previous_state": self._previous_state}
+        return Match, (self.arena, self.state, self._keeps_frames, self.commands), last_step
 
     def __deepcopy__(self, memo: object) -> Match:
         return self

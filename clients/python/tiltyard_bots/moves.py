@@ -1,4 +1,4 @@
-"""Legal actions as complete moves, with those that differ only in which copy they name merged."""
+"""Expands legal actions into complete moves. Moves that use equal copies of a card count as one."""
 
 from collections.abc import Callable, Hashable
 from itertools import combinations, product
@@ -12,35 +12,39 @@ from tiltyard_engine.model.state import State
 from tiltyard_protocol.commands import END_PHASE, END_TURN, LEAVE_NODE, PASS_PRIORITY
 from tiltyard_protocol.prompts import Choose, LegalAction
 
-YIELDS = frozenset({END_TURN, END_PHASE, PASS_PRIORITY, LEAVE_NODE})
+PASSING_COMMANDS = frozenset({END_TURN, END_PHASE, PASS_PRIORITY, LEAVE_NODE})
 # Enough for every way to pick one to five of eight cards.
-MOST_COMPLETIONS = 256
-Moves = dict[Hashable, LegalAction]
-"""By `gist`."""
+MAX_COMPLETIONS = 256
+MovesByKey = dict[Hashable, LegalAction]
+"""The keys come from `make_move_key`."""
 
 
 def is_forced(actions: list[LegalAction]) -> bool:
+    """Whether there is only one move, and so nothing to decide."""
     return len(actions) == 1 and "choose" not in actions[0]
 
 
-def gist_in(state: State) -> Callable[[LegalAction], Hashable]:
-    """What a move comes to, which is the same in every state that its seat cannot tell apart."""
+def make_move_key(state: State) -> Callable[[LegalAction], Hashable]:
+    """Return a function that gives equivalent moves the same key.
+
+    A key describes a card and does not use its id, so it also matches the move in another sampled state.
+    """
     entities = {row.handle: row for row in state.values() if type(row) is Entity}
     statuses: dict[str, list[Entity]] = {}
     for status in entities.values():
         if status.bearer and status.zone:
             statuses.setdefault(state[status.bearer].handle, []).append(status)
 
-    def likeness(value: Any) -> Any:
+    def value_key(value: Any) -> Any:
         if type(value) is list:
-            return tuple(sorted(map(likeness, value), key=repr))
+            return tuple(sorted(map(value_key, value), key=repr))
         row = entities.get(value)
         if row is None or row.actor or row.pending:
             return value
-        bearer = row.bearer and likeness(state[row.bearer].handle)
+        bearer = row.bearer and value_key(state[row.bearer].handle)
         return _describe(row), bearer, *map(_describe, statuses.get(value, ()))
 
-    return lambda move: (move["type"], *map(likeness, move["payload"].values()))
+    return lambda move: (move["type"], *map(value_key, move["payload"].values()))
 
 
 def _describe(row: Entity) -> Hashable:
@@ -50,33 +54,37 @@ def _describe(row: Entity) -> Hashable:
 
 
 def distinct_moves(
-    state: State, actions: list[LegalAction], random: Random, most: int = MOST_COMPLETIONS
-) -> Moves:
-    """An action that can be completed in more than `most` ways is completed in that many, at random."""
-    gist, moves = gist_in(state), Moves()
+    state: State, actions: list[LegalAction], random: Random, limit: int = MAX_COMPLETIONS
+) -> MovesByKey:
+    """An action that can be completed in more than `limit` ways is completed in that many, at random."""
+    move_key, moves = make_move_key(state), MovesByKey()
     for action in actions:
-        for move in _completions(action, most, random) if "choose" in action else (action,):
-            moves.setdefault(gist(move), move)
+        for move in _completions(action, limit, random) if "choose" in action else (action,):
+            moves.setdefault(move_key(move), move)
     return moves
 
 
 def count_completions(action: LegalAction) -> int:
     return prod(
-        sum(comb(len(one["options"]), size) for size in _sizes(one)) for one in action.get("choose", ())
+        sum(comb(len(choice["options"]), size) for size in _allowed_sizes(choice))
+        for choice in action.get("choose", ())
     )
 
 
-def _sizes(form: Choose) -> range:
-    return range(form["min"], form["max"] + 1)
+def _allowed_sizes(choice: Choose) -> range:
+    return range(choice["min"], choice["max"] + 1)
 
 
-def _completions(action: LegalAction, most: int, random: Random) -> list[LegalAction]:
-    if count_completions(action) > most:
-        return [complete(action, random) for _ in range(most)]
-    forms = action["choose"]
-    each = [[list(picks) for n in _sizes(one) for picks in combinations(one["options"], n)] for one in forms]
-    fields = [one["field"] for one in forms]
+def _completions(action: LegalAction, limit: int, random: Random) -> list[LegalAction]:
+    if count_completions(action) > limit:
+        return [complete(action, random) for _ in range(limit)]
+    choices = action["choose"]
+    picks_per_choice = [
+        [list(picks) for n in _allowed_sizes(choice) for picks in combinations(choice["options"], n)]
+        for choice in choices
+    ]
+    fields = [choice["field"] for choice in choices]
     return [
         {"type": action["type"], "payload": action["payload"] | dict(zip(fields, picks, strict=True))}
-        for picks in product(*each)
+        for picks in product(*picks_per_choice)
     ]

@@ -1,4 +1,4 @@
-"""The one interface of a bot, in this process or on a socket."""
+"""The interface of a bot. It is the same in this process and on a socket."""
 
 from abc import ABC, abstractmethod
 from random import Random
@@ -9,14 +9,13 @@ from tiltyard_engine import Rules
 from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.views import View
 
-# What a policy that does not read views is given, to save making one.
 NO_VIEW = cast(View, {})
 
 
 class Policy(ABC):
     """Plays one seat of one game. It is given nothing that the seat's socket would not get."""
 
-    # Without it a simulation spares making the view, and passes an empty one.
+    # If false, a simulation saves time by passing `NO_VIEW` instead of building the view.
     reads_view: ClassVar[bool] = True
 
     def __init__(self, rules: Rules, seat: str, seed: int | str | None = None) -> None:

@@ -1,9 +1,11 @@
-"""Information-set Monte Carlo tree search, shaped for a budget of hundreds of steps.
+"""Information-set Monte Carlo tree search, tuned for a budget of a few hundred engine steps.
 
-Every playout runs in a state drawn from the seat's view, and one tree serves them all. At the root the
-moves are compared by sequential halving, each in the same drawn states, which takes the luck of the draw
-out of the comparison. Below the root it is UCB among the moves that the drawn state allows, of which a
-node considers more as it is visited more. Playouts lean to the moves that did well at once at the root.
+- Each playout runs in a state that is sampled from the seat's view. All playouts share one tree.
+- At the root, moves are compared by sequential halving. They are all tried in the same sampled states, so
+  that a lucky sample favours none of them.
+- Below the root, UCB chooses among the moves that the sampled state allows. A node considers more moves as
+  its visits grow (progressive widening).
+- Outside the tree, a playout prefers the moves that had a high immediate value at the root.
 """
 
 from __future__ import annotations
@@ -14,8 +16,8 @@ from math import ceil, inf, isqrt, log, log2, sqrt
 from random import Random
 from statistics import fmean
 
-from tiltyard_bots.lookahead import Lookahead, Verdict
-from tiltyard_bots.moves import YIELDS, count_completions, distinct_moves, gist_in, is_forced
+from tiltyard_bots.lookahead import Lookahead, MoveValue
+from tiltyard_bots.moves import PASSING_COMMANDS, count_completions, distinct_moves, is_forced, make_move_key
 from tiltyard_bots.policy import Policy
 from tiltyard_client import complete
 from tiltyard_engine import Rules, awaited_seats, legal_actions
@@ -24,14 +26,14 @@ from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.views import View
 
 DEFAULT_BUDGET = 500
-_MOST_ROOT_MOVES = 6
-_MOST_INNER_COMPLETIONS = 6
-_MOST_GUESSABLE_COMPLETIONS = 32
-_LONGEST_PLAYOUT = 40
+_MAX_ROOT_MOVES = 6
+_MAX_COMPLETIONS_IN_TREE = 6
+_MAX_COMPLETIONS_IN_PLAYOUT = 32
+_MAX_PLAYOUT_STEPS = 40
 _VISITS_TO_EXPAND = 4
 _EXPLORATION = 0.3
-# The leaning to a move that was not tried at the root, in usual gains. Ending the turn has 0.
-_UNTRIED = 0.6
+# The prior of a move that was not tried at the root. A move of average gain has 1, and passing has 0.
+_DEFAULT_PRIOR = 0.6
 
 
 class Search(Policy):
@@ -46,7 +48,7 @@ class Search(Policy):
     def act(self, view: View, actions: list[LegalAction]) -> LegalAction:
         if is_forced(actions):
             return actions[0]
-        return _Tree(Lookahead(self.rules, self.seat, view, self.random), actions).best(self.budget)
+        return _Tree(Lookahead(self.rules, self.seat, view, self.random), actions).best_move(self.budget)
 
 
 @dataclass(slots=True)
@@ -54,133 +56,140 @@ class _Node:
     """A move, with the sum of its values for the side that makes it."""
 
     visits: int = 0
-    total: float = 0
-    # How often it could have been chosen.
-    chances: int = 0
-    replies: dict[Hashable, _Node] = field(default_factory=dict)
+    total_reward: float = 0
+    # How often the move was available. UCB uses this in place of the parent's visits.
+    availability: int = 0
+    children: dict[Hashable, _Node] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
-class _Rival:
-    """A move at the root. Its first verdict is what it comes to at once."""
+class _Candidate:
+    """A move at the root. `values` holds its immediate value, and then one for each playout."""
 
     move: LegalAction
-    verdicts: list[Verdict]
+    values: list[MoveValue]
     node: _Node = field(default_factory=_Node)
 
 
 class _Tree:
-    def __init__(self, ahead: Lookahead, actions: list[LegalAction]) -> None:
-        self._ahead = ahead
-        self._side = ahead.start[ahead.seat].actor.side
-        self._swings, self._playouts = 0.0, 0
-        moves = distinct_moves(ahead.start, actions, ahead.random)
-        rivals = {gist: _Rival(move, [ahead.at_once(move)]) for gist, move in moves.items()}
-        gains = {gist: rival.verdicts[0].gain for gist, rival in rivals.items()}
-        gist, usual = gist_in(ahead.start), fmean(map(abs, gains.values())) or 1
-        self._leanings = {_name(a): gains[gist(a)] / usual for a in actions if "choose" not in a}
-        self._rivals = _shortlist(list(rivals.values()), ahead.random)
+    def __init__(self, lookahead: Lookahead, actions: list[LegalAction]) -> None:
+        self._lookahead = lookahead
+        self._side = lookahead.root_state[lookahead.seat].actor.side
+        self._absolute_gain_sum, self._playout_count = 0.0, 0
+        moves = distinct_moves(lookahead.root_state, actions, lookahead.random)
+        candidates = {key: _Candidate(move, [lookahead.evaluate_move(move)]) for key, move in moves.items()}
+        gains = {key: candidate.values[0].gain for key, candidate in candidates.items()}
+        move_key, average_gain = make_move_key(lookahead.root_state), fmean(map(abs, gains.values())) or 1
+        self._priors = {
+            _action_key(action): gains[move_key(action)] / average_gain
+            for action in actions
+            if "choose" not in action
+        }
+        self._candidates = _shortlist(list(candidates.values()), lookahead.random)
 
-    def best(self, budget: int) -> LegalAction:
-        ahead, rivals = self._ahead, self._rivals
-        while len(rivals) > 1 and ahead.steps < budget:
-            until = ahead.steps + (budget - ahead.steps) / ceil(log2(len(rivals)))
-            while ahead.steps < until:
-                state, luck = ahead.imagine(), ahead.random.getrandbits(64)
-                for rival in rivals:
-                    rival.verdicts.append(self._playout(state, rival, luck))
-            rivals.sort(key=lambda rival: -sum(map(self._value, rival.verdicts)))
-            del rivals[ceil(len(rivals) / 2) :]
-        return rivals[0].move
+    def best_move(self, budget: int) -> LegalAction:
+        lookahead, candidates = self._lookahead, self._candidates
+        while len(candidates) > 1 and lookahead.steps < budget:
+            round_end = lookahead.steps + (budget - lookahead.steps) / ceil(log2(len(candidates)))
+            while lookahead.steps < round_end:
+                state, seed = lookahead.sample_state(), lookahead.random.getrandbits(64)
+                for candidate in candidates:
+                    candidate.values.append(self._playout(state, candidate, seed))
+            candidates.sort(key=lambda candidate: -sum(map(self._reward, candidate.values)))
+            del candidates[ceil(len(candidates) / 2) :]
+        return candidates[0].move
 
-    def _value(self, verdict: Verdict) -> float:
-        """Squashes a gain by the usual size of one, so that a win outweighs a score of any scale."""
-        gain = verdict.gain and verdict.gain / (abs(verdict.gain) + 3 * self._swings / max(1, self._playouts))
-        return verdict.result + gain / 4 if verdict.result else gain * 3 / 4
+    def _reward(self, value: MoveValue) -> float:
+        """Scale a gain into (-1, 1) by the average gain, so that a win outweighs a score of any size."""
+        scale = 3 * self._absolute_gain_sum / max(1, self._playout_count)
+        gain = value.gain and value.gain / (abs(value.gain) + scale)
+        return value.result + gain / 4 if value.result else gain * 3 / 4
 
-    def _playout(self, start: State, rival: _Rival, luck: int) -> Verdict:
-        ahead = self._ahead
-        if (state := ahead.after(start, ahead.seat, rival.move)) is None:
-            return Verdict(-1, 0)
-        path, is_in_tree = [(rival.node, 1)], True
-        # The others have dice of their own, so that they play alike whatever the seat does.
-        own_dice, other_dice = Random(luck), Random(luck + 1)
-        for _ in range(_LONGEST_PLAYOUT):
-            if self._is_far_enough(state) or not (waiting := awaited_seats(state)):
+    def _playout(self, sampled: State, candidate: _Candidate, seed: int) -> MoveValue:
+        lookahead = self._lookahead
+        if (state := lookahead.try_move(sampled, lookahead.seat, candidate.move)) is None:
+            return MoveValue(-1, 0)
+        path, is_in_tree = [(candidate.node, 1)], True
+        # The other seats have their own generator, so that they play the same after each candidate.
+        own_random, others_random = Random(seed), Random(seed + 1)
+        for _ in range(_MAX_PLAYOUT_STEPS):
+            if self._has_reached_horizon(state) or not (awaited := awaited_seats(state)):
                 break
-            seat = waiting[0]
-            actions, dice = (
-                legal_actions(ahead.rules, state, seat),
-                own_dice if seat == ahead.seat else other_dice,
-            )
-            if PENDING_EFFECTS not in state and _needs_a_blind_guess(actions):
+            seat = awaited[0]
+            actions = legal_actions(lookahead.rules, state, seat)
+            random = own_random if seat == lookahead.seat else others_random
+            if PENDING_EFFECTS not in state and _has_too_many_choices(actions):
                 break
             if is_forced(actions):
                 move = actions[0]
             elif is_in_tree := is_in_tree and path[-1][0].visits >= _VISITS_TO_EXPAND:
-                move, reply = self._descend(path[-1][0], state, actions, dice)
-                path.append((reply, 1 if state[seat].actor.side == self._side else -1))
+                move, child = self._select_child(path[-1][0], state, actions, random)
+                path.append((child, 1 if state[seat].actor.side == self._side else -1))
             else:
-                move = complete(max(actions, key=lambda action: self._leaning(action, dice)), dice)
-            if (following := ahead.after(state, seat, move)) is None:
+                move = complete(max(actions, key=lambda action: self._noisy_prior(action, random)), random)
+            if (next_state := lookahead.try_move(state, seat, move)) is None:
                 break
-            state = following
-        return self._learn(ahead.judge(state), path)
+            state = next_state
+        return self._backpropagate(lookahead.evaluate_state(state), path)
 
-    def _learn(self, verdict: Verdict, path: list[tuple[_Node, int]]) -> Verdict:
-        self._swings += abs(verdict.gain)
-        self._playouts += 1
-        value = self._value(verdict)
+    def _backpropagate(self, value: MoveValue, path: list[tuple[_Node, int]]) -> MoveValue:
+        self._absolute_gain_sum += abs(value.gain)
+        self._playout_count += 1
+        reward = self._reward(value)
         for node, sign in path:
             node.visits += 1
-            node.total += sign * value
-        return verdict
+            node.total_reward += sign * reward
+        return value
 
-    def _descend(
-        self, node: _Node, state: State, actions: list[LegalAction], dice: Random
+    def _select_child(
+        self, node: _Node, state: State, actions: list[LegalAction], random: Random
     ) -> tuple[LegalAction, _Node]:
-        def promise(gist: Hashable) -> float:
-            reply = node.replies.setdefault(gist, _Node())
-            reply.chances += 1
-            if not reply.visits:
+        def upper_confidence_bound(key: Hashable) -> float:
+            child = node.children.setdefault(key, _Node())
+            child.availability += 1
+            if not child.visits:
                 return inf
-            return reply.total / reply.visits + _EXPLORATION * sqrt(log(reply.chances) / reply.visits)
+            return child.total_reward / child.visits + _EXPLORATION * sqrt(
+                log(child.availability) / child.visits
+            )
 
-        moves = distinct_moves(state, actions, dice, _MOST_INNER_COMPLETIONS)
-        ranked = sorted(moves, key=lambda gist: -self._leaning(moves[gist], dice))
-        gist = max(ranked[: 1 + isqrt(node.visits) // 2], key=promise)
-        return moves[gist], node.replies[gist]
+        moves = distinct_moves(state, actions, random, _MAX_COMPLETIONS_IN_TREE)
+        ranked = sorted(moves, key=lambda key: -self._noisy_prior(moves[key], random))
+        key = max(ranked[: 1 + isqrt(node.visits) // 2], key=upper_confidence_bound)
+        return moves[key], node.children[key]
 
-    def _leaning(self, action: LegalAction, dice: Random) -> float:
-        return (
-            0
-            if action["type"] in YIELDS
-            else self._leanings.get(_name(action), _UNTRIED) + dice.random() - 0.5
-        )
+    def _noisy_prior(self, action: LegalAction, random: Random) -> float:
+        if action["type"] in PASSING_COMMANDS:
+            return 0
+        return self._priors.get(_action_key(action), _DEFAULT_PRIOR) + random.random() - 0.5
 
-    def _is_far_enough(self, state: State) -> bool:
+    def _has_reached_horizon(self, state: State) -> bool:
         """Playouts end at the same moment of the game, the seat's next turn, so that scores compare."""
-        ahead = self._ahead
-        if ahead.is_over(state) or not ahead.in_battle:
-            return ahead.is_over(state)
+        lookahead = self._lookahead
+        if lookahead.is_over(state) or not lookahead.in_battle:
+            return lookahead.is_over(state)
         flow = state[FLOW]
-        return bool(flow.active == ahead.seat and flow.activation > ahead.start[FLOW].activation)
+        return bool(flow.active == lookahead.seat and flow.activation > lookahead.root_state[FLOW].activation)
 
 
-def _name(action: LegalAction) -> str:
+def _action_key(action: LegalAction) -> str:
     return f"{action['type']}{action['payload']}"
 
 
-def _shortlist(rivals: list[_Rival], random: Random) -> list[_Rival]:
-    """The moves that do best at once, the best first, with at least one of each type of command."""
-    random.shuffle(rivals)
-    rivals.sort(key=lambda rival: rival.verdicts[0], reverse=True)
-    firsts = {rival.move["type"]: rival for rival in reversed(rivals)}
-    return [r for place, r in enumerate(rivals) if place < _MOST_ROOT_MOVES or firsts[r.move["type"]] is r]
+def _shortlist(candidates: list[_Candidate], random: Random) -> list[_Candidate]:
+    """The moves of the highest immediate value, the best first, with at least one of each type of command."""
+    random.shuffle(candidates)
+    candidates.sort(key=lambda candidate: candidate.values[0], reverse=True)
+    best_by_type = {candidate.move["type"]: candidate for candidate in reversed(candidates)}
+    return [
+        one
+        for rank, one in enumerate(candidates)
+        if rank < _MAX_ROOT_MOVES or best_by_type[one.move["type"]] is one
+    ]
 
 
-def _needs_a_blind_guess(actions: list[LegalAction]) -> bool:
-    """Playing on would tell nothing where the seat cannot pass, and must pick a few out of many."""
-    if any(action["type"] in YIELDS for action in actions):
+def _has_too_many_choices(actions: list[LegalAction]) -> bool:
+    """Whether the seat cannot pass and must pick a few options out of many. A random pick tells nothing."""
+    if any(action["type"] in PASSING_COMMANDS for action in actions):
         return False
-    return not actions or max(map(count_completions, actions)) > _MOST_GUESSABLE_COMPLETIONS
+    return not actions or max(map(count_completions, actions)) > _MAX_COMPLETIONS_IN_PLAYOUT

@@ -26,7 +26,7 @@ from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 
 class Api:
-    """Use it with `async with`. A method raises `Refusal` when the server says no."""
+    """Use it with `async with`. A method raises `Refusal` when the server refuses."""
 
     def __init__(self, url: str = "http://127.0.0.1:8000", admin_key: str | None = None) -> None:
         self.url = url.rstrip("/")
@@ -59,8 +59,8 @@ class Api:
         options: dict[str, str] | None = None,
         public: bool = False,
     ) -> CreatedCombat:
-        wanted = NewCombat(encounter_id, seat, seed, options or {}, public)
-        return msgspec.convert(await self.request("POST", "/combats", wanted), CreatedCombat)
+        body = NewCombat(encounter_id, seat, seed, options or {}, public)
+        return msgspec.convert(await self.request("POST", "/combats", body), CreatedCombat)
 
     async def lobby(self) -> list[PublicCombat]:
         """The newest public combats."""
@@ -68,10 +68,10 @@ class Api:
 
     async def quick_match(self, encounter_id: str, claim_id: str | None = None) -> Match:
         """Wait until the encounter's seats are full, however long that takes."""
-        wanted = MatchRequest(encounter_id, claim_id or str(uuid.uuid4()))
+        body = MatchRequest(encounter_id, claim_id or str(uuid.uuid4()))
         while True:
             try:
-                if "token" in (answer := await self.request("POST", "/matches", wanted)):
+                if "token" in (answer := await self.request("POST", "/matches", body)):
                     return msgspec.convert(answer, Match)
             except Refusal as refusal:
                 if refusal.code not in RETRYABLE_CODES:

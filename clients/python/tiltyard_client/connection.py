@@ -1,4 +1,4 @@
-"""A socket to one run that keeps the view, reconnects, and sends an unanswered command again."""
+"""A connection to one run. It keeps the view, reconnects, and resends unanswered commands."""
 
 import asyncio
 import logging
@@ -6,7 +6,7 @@ import random
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from typing import Self
+from typing import Self, get_args
 from weakref import WeakSet
 
 import msgspec
@@ -32,20 +32,14 @@ from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 log = logging.getLogger("tiltyard.client")
 
-Told = Snapshot | Resolution | Rejected | PassSettings | Presence
-KINDS: dict[str, type[Told]] = {
-    "snapshot": Snapshot,
-    "resolution": Resolution,
-    "rejected": Rejected,
-    "passSettings": PassSettings,
-    "presence": Presence,
-}
-FIRST_DELAY, LONGEST_DELAY = 0.05, 2.0
+Incoming = Snapshot | Resolution | Rejected | PassSettings | Presence
+_TYPES_BY_KIND = {shape.__struct_config__.tag: shape for shape in get_args(Incoming)}
+MIN_RETRY_DELAY, MAX_RETRY_DELAY = 0.05, 2.0
 MAX_COMMAND_BYTES = 64 * 1024
 
 
 class Disconnected(Exception):
-    """The connection is over for good: closed, replaced by the seat's newer one, or out of patience."""
+    """The connection has ended: it was closed, or replaced by a newer one, or the server stayed away."""
 
 
 class Connection(Replica):
@@ -61,12 +55,12 @@ class Connection(Replica):
         self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
         self._hello = Hello(token, details=details)
         self._patience = patience
-        # Set from a snapshot until that socket is lost.
+        # The open socket. It is set only once its first snapshot has arrived.
         self._socket: ClientConnection | None = None
         self._unanswered: dict[str, tuple[Command, asyncio.Future[Resolution | Rejected | None]]] = {}
         self._unconfirmed_settings: PassSettings | None = None
         self._settings_refusal: Refusal | None = None
-        self._followers: WeakSet[asyncio.Queue[Snapshot | Resolution | None]] = WeakSet()
+        self._update_queues: WeakSet[asyncio.Queue[Snapshot | Resolution | None]] = WeakSet()
         self._changed = asyncio.Event()
         self._failure: Exception | None = None
 
@@ -89,8 +83,8 @@ class Connection(Replica):
         """Empty unless the game waits for this seat."""
         return self.head.prompt["legalActions"] if self.head.prompt else []
 
-    async def until(self, holds: Callable[[], object]) -> None:
-        while not holds():
+    async def until(self, test: Callable[[], object]) -> None:
+        while not test():
             if self._failure:
                 raise self._failure
             self._changed.clear()
@@ -99,23 +93,23 @@ class Connection(Replica):
     def updates(self) -> AsyncIterator[Snapshot | Resolution]:
         """Every resolution from now on, once and in order, and the snapshot that ends each reconnection."""
         queue: asyncio.Queue[Snapshot | Resolution | None] = asyncio.Queue()
-        self._followers.add(queue)
+        self._update_queues.add(queue)
 
-        async def follow() -> AsyncIterator[Snapshot | Resolution]:
+        async def iterate() -> AsyncIterator[Snapshot | Resolution]:
             while not (self._failure and queue.empty()) and (update := await queue.get()):
                 yield update
             raise self._failure or Disconnected()
 
-        return follow()
+        return iterate()
 
     async def send(self, type: str, payload: Json | None = None) -> Resolution:
         """Send a command for the view as it is now. It applies exactly once, or raises `Refusal`."""
         command = Command(str(uuid.uuid4()), self.head.sequence, self.head.step, type, payload or {})
-        # One that is far too long would close the socket each time that it was sent again.
+        # The server closes the socket on a huge command, so resending one would loop for ever.
         if len(encode(command)) > MAX_COMMAND_BYTES:
             raise Refusal("too_large", f"a command may have at most {MAX_COMMAND_BYTES} bytes")
-        delay = FIRST_DELAY
-        while isinstance(answer := await self._ask(command), Rejected):
+        delay = MIN_RETRY_DELAY
+        while isinstance(answer := await self._send_and_wait(command), Rejected):
             if answer.code not in RETRYABLE_CODES:
                 raise Refusal(answer.code, answer.message)
             delay = await _back_off(delay)
@@ -130,43 +124,43 @@ class Connection(Replica):
             self._unconfirmed_settings = self._settings_refusal = None
             raise refusal
 
-    async def _ask(self, command: Command) -> Resolution | Rejected:
+    async def _send_and_wait(self, command: Command) -> Resolution | Rejected:
         answer: asyncio.Future[Resolution | Rejected | None] = asyncio.get_running_loop().create_future()
         self._unanswered[command.command_id] = command, answer
         try:
             await self._write(command)
-            if not self._failure and (answered := await answer):
-                return answered
+            if not self._failure and (result := await answer):
+                return result
             raise self._failure or Disconnected()
         finally:
             del self._unanswered[command.command_id]
 
     async def _write(self, message: Message) -> None:
-        """What cannot be sent now is sent after the next snapshot."""
+        """Does nothing while offline. Unanswered messages are resent after the next snapshot."""
         if self._socket:
             with suppress(ConnectionClosed):
                 await self._socket.send(encode(message), text=True)
 
     async def _stay_connected(self) -> None:
         clock = asyncio.get_running_loop().time
-        delay, give_up, resume = FIRST_DELAY, clock() + self._patience, False
+        delay, deadline, resume = MIN_RETRY_DELAY, clock() + self._patience, False
         try:
             while True:
                 try:
-                    await self._converse(resume and self.head.sequence > 0)
+                    await self._run_socket(resume and self.head.sequence > 0)
                 except (OSError, ConnectionClosed, InvalidHandshake, OutOfStep) as error:
                     _raise_if_final(error)
                     log.log(logging.WARNING if isinstance(error, OutOfStep) else logging.DEBUG, "%s", error)
                     resume = not isinstance(error, OutOfStep)
                     if self._socket:
-                        self._socket, delay, give_up = None, FIRST_DELAY, clock() + self._patience
-                    if clock() >= give_up:
+                        self._socket, delay, deadline = None, MIN_RETRY_DELAY, clock() + self._patience
+                    if clock() >= deadline:
                         raise Disconnected(f"cannot reach {self._url}: {error}") from error
                 delay = await _back_off(delay)
         except Exception as error:
             self._fail(error)
 
-    async def _converse(self, resume: bool) -> None:
+    async def _run_socket(self, resume: bool) -> None:
         self._hello.after = self.head.sequence if resume else None
         joiner = PartJoiner()
         options = {"proxy": None, "compression": None, "max_size": None, "close_timeout": 1}
@@ -174,11 +168,13 @@ class Connection(Replica):
             await socket.send(encode(self._hello), text=True)
             while True:
                 part = msgspec.json.decode(await socket.recv(decode=False))
-                if part.get("kind") in KINDS and (whole := joiner.add(part)):
-                    await self._take(msgspec.convert(whole, KINDS[whole["kind"]]), socket)
+                if part.get("kind") in _TYPES_BY_KIND and (message := joiner.add(part)):
+                    await self._handle_message(
+                        msgspec.convert(message, _TYPES_BY_KIND[message["kind"]]), socket
+                    )
                     self._changed.set()
 
-    async def _take(self, message: Told, socket: ClientConnection) -> None:
+    async def _handle_message(self, message: Incoming, socket: ClientConnection) -> None:
         if isinstance(message, Presence):
             self.present = message.seats
             return
@@ -193,7 +189,7 @@ class Connection(Replica):
                 raise refusal
             return
         if not isinstance(message, Rejected) and self.apply(message):
-            for queue in self._followers:
+            for queue in self._update_queues:
                 queue.put_nowait(message)
         if isinstance(message, Snapshot):
             self._socket, self.pass_settings = socket, message.pass_settings or PassSettings()
@@ -201,13 +197,13 @@ class Connection(Replica):
             waiting = [command for command, answer in self._unanswered.values() if not answer.done()]
             for unanswered in filter(None, (*waiting, self._unconfirmed_settings)):
                 await self._write(unanswered)
-        elif (asked := self._unanswered.get(message.command_id or "")) and not asked[1].done():
-            asked[1].set_result(message)
+        elif (pending := self._unanswered.get(message.command_id or "")) and not pending[1].done():
+            pending[1].set_result(message)
 
     def _fail(self, failure: Exception) -> None:
         self._failure, self._socket = self._failure or failure, None
         self._changed.set()
-        for queue in self._followers:
+        for queue in self._update_queues:
             queue.put_nowait(None)
         for _, answer in self._unanswered.values():
             if not answer.done():
@@ -215,7 +211,7 @@ class Connection(Replica):
 
 
 def _raise_if_final(error: Exception) -> None:
-    """Raise for a loss of the socket that connecting again would not mend."""
+    """Raise `Disconnected` if reconnecting would not help."""
     if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code == CLOSE_REPLACED:
         raise Disconnected("the seat has a newer connection") from error
     if isinstance(error, InvalidStatus) and error.response.status_code in (400, 401, 403, 404):
@@ -223,5 +219,6 @@ def _raise_if_final(error: Exception) -> None:
 
 
 async def _back_off(delay: float) -> float:
+    """Sleep with jitter, so that clients do not all return at once. Return the next delay."""
     await asyncio.sleep(delay * random.uniform(0.5, 1))
-    return min(delay * 2, LONGEST_DELAY)
+    return min(delay * 2, MAX_RETRY_DELAY)

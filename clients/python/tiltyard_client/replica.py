@@ -9,19 +9,19 @@ from tiltyard_protocol.views import View
 
 
 class OutOfStep(Exception):
-    """The copy cannot be trusted until the next snapshot."""
+    """An update has a gap or a wrong hash. The replica needs a new snapshot."""
 
 
 class Replica:
     def __init__(self) -> None:
-        # Replaced at each update, never changed.
+        # Each update makes a new view, so a caller may keep an old one.
         self.view = cast(View, {})
         self.head: Snapshot | Resolution = Snapshot(0, 0, self.view, "")
         self.seat_id: str | None = None
         self.revision: str | None = None
 
     def apply(self, update: Snapshot | Resolution) -> bool:
-        """Return False for a resolution that is in the copy already."""
+        """Return False for a resolution that was already applied."""
         if isinstance(update, Snapshot):
             view, expected = update.view, update.hash
             self.seat_id = update.seat_id

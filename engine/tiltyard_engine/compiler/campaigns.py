@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from msgspec import structs
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import campaigns as schema
 from tiltyard_content.schema.modes import Encounter
 from tiltyard_engine.campaign import offers
@@ -161,7 +161,9 @@ def _battle(
     sharing = {spec.mode_id for spec in rules.pack.modes if spec.map_id == mode.spec.map_id}
     known = {spec.encounter_id: spec for spec in rules.pack.encounters if spec.mode_id in sharing}
     if battle.encounter_id and battle.encounter_id not in known:
-        context.at("encounterId").fault(unknown(f"encounter of mode {mode_id}", battle.encounter_id, known))
+        context.at("encounterId").fault(
+            describe_unknown(f"encounter of mode {mode_id}", battle.encounter_id, known)
+        )
     base = known.get(battle.encounter_id or "", Encounter(own_id, mode_id))
     if battle.encounter_id and not battle.battle_plan and base.mode_id == mode_id:
         return battle.encounter_id

@@ -8,7 +8,7 @@ from keyword import iskeyword
 from typing import NamedTuple
 
 from tiltyard_content import schema
-from tiltyard_content.faults import Fault, path_text
+from tiltyard_content.faults import Fault, format_path
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.compiler.formula import results, types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
@@ -73,7 +73,7 @@ class CompileContext(CheckContext):
         return self.checker
 
     def at(self, *parts: str | int) -> CompileContext:
-        label = self.label + path_text(parts)[1:]
+        label = self.label + format_path(parts)[1:]
         fields = self.variables, self.values, self.events, self.pool, self.default_target
         return CompileContext(self.checker, self.path + parts, label, *fields, silent=self.silent)
 

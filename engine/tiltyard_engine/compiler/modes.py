@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import modes as schema
 from tiltyard_engine.battle.encounters import RANDOM_ENEMY
 from tiltyard_engine.battle.participants import check_cards, check_participants
@@ -85,7 +85,7 @@ def _zones(context: CompileContext, spec: schema.Mode) -> dict[str, schema.Zone]
 
     def check_own(here: CompileContext, zone_id: str | None) -> None:
         if zone_id is not None and zone_id not in open_zones:
-            here.fault(unknown("zone", zone_id, open_zones))
+            here.fault(describe_unknown("zone", zone_id, open_zones))
 
     for index, zone in enumerate(spec.zones):
         here = context.at("zones", index)
@@ -119,7 +119,7 @@ def _phase(context: CompileContext, mode: schema.Mode, index: int) -> Phase:
     transitions = []
     for position, transition in enumerate(spec.next):
         if transition.to not in ids:
-            context.at("next", position, "to").fault(unknown("phase", transition.to, ids))
+            context.at("next", position, "to").fault(describe_unknown("phase", transition.to, ids))
         transitions.append((context.at("next", position, "when").condition(transition.when), transition.to))
     effects = context.at("effects")
     block = effects.block(compile_effects(effects, spec.effects)) if spec.effects else None
@@ -168,7 +168,7 @@ def _check_run(context: CompileContext, spec: schema.Mode) -> None:
             context.at("options", index, "values").refer_each("actor", option.values)
             if option.definition_of not in (party := [hero.instance_id for hero in spec.party]):
                 context.at("options", index, "definitionOf").fault(
-                    unknown("hero", option.definition_of, party)
+                    describe_unknown("hero", option.definition_of, party)
                 )
     if words := spec.plan_words:
         context.declare("side", [words.enemy_side_id])

@@ -1,6 +1,6 @@
 """Checks a battle plan and writes it out as ordinary participants and rules."""
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import effects, plans
 from tiltyard_content.schema.entities import Limit, Rule
 from tiltyard_content.schema.modes import Mode
@@ -86,7 +86,7 @@ class ExpandedPlan:
 
     def _unit(self, context: CompileContext, unit_id: str) -> str:
         if unit_id not in self.unit_ids:
-            context.fault(unknown("unit", unit_id, self.unit_ids))
+            context.fault(describe_unknown("unit", unit_id, self.unit_ids))
         return repr(unit_id)
 
     def _rule(self, context: CompileContext, rule: plans.PlanRule) -> Rule:

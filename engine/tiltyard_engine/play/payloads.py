@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol, Self, TypeVar
 
 import msgspec
 
-from tiltyard_content.faults import nearest
+from tiltyard_content.faults import closest_match
 from tiltyard_content.schema.base import Id, Spec, without_patterns
 from tiltyard_content.schema.entities import Copies
 from tiltyard_content.schema.modes import ControllerBinding, Participant
@@ -47,7 +47,7 @@ class Payload(Spec, kw_only=True, frozen=True):
         fields = cls.__struct_encode_fields__
         for field in payload:
             if field not in fields:
-                meant = nearest(field[:60], fields)
+                meant = closest_match(field[:60], fields)
                 hint = f"; did you mean {meant!r}?" if meant else ""
                 raise malformed(f"{type} has no field {field!r:.60}{hint}")
         try:

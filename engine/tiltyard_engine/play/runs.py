@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import encounters
 from tiltyard_engine.battle.participants import check_participants
@@ -51,7 +51,7 @@ def new_run(
 ) -> tuple[State, list[Frame]]:
     """With `encounter_id` the run is that one encounter, and waits for START_ENCOUNTER."""
     if mode_id not in rules.modes:
-        raise illegal(unknown("mode", mode_id, rules.modes))
+        raise illegal(describe_unknown("mode", mode_id, rules.modes))
     mode, key = rules.modes[mode_id].spec, definition_key("mode", mode_id)
     state = State(
         {
@@ -81,9 +81,9 @@ def _options(rules: Rules, mode_id: str, given: dict[str, str]) -> dict[str, str
     offered = {option.option_id: option.values for option in rules.modes[mode_id].spec.options}
     for name, value in given.items():
         if name not in offered:
-            raise illegal(unknown("option", name[:80], offered))
+            raise illegal(describe_unknown("option", name[:80], offered))
         if value not in offered[name]:
-            raise illegal(unknown(name, str(value)[:80], offered[name]))
+            raise illegal(describe_unknown(name, str(value)[:80], offered[name]))
     return {name: given.get(name, values[0]) for name, values in offered.items()}
 
 
@@ -142,13 +142,13 @@ def _with_initial_values(
     by_id = {participant.instance_id: participant for participant in participants}
     for actor, amounts in values.items():
         if actor not in by_id:
-            raise illegal(unknown("participant", actor[:80], by_id))
+            raise illegal(describe_unknown("participant", actor[:80], by_id))
         own = {
             *tx.rules.definitions[definition_key("actor", by_id[actor].definition_id)].pools,
             *by_id[actor].resources,
         }
         for resource in amounts.keys() - own:
-            raise illegal(unknown(f"resource of {actor}", resource[:80], own))
+            raise illegal(describe_unknown(f"resource of {actor}", resource[:80], own))
         by_id[actor] = encounters.with_initial_values(by_id[actor], amounts)
     return list(by_id.values())
 

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
-from tiltyard_content.shapes import fold
+from tiltyard_content.shapes import normalize_word
 from tiltyard_engine.battle.moves import actions_of_type, bind, options_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault
@@ -67,7 +67,7 @@ def command_of(tx: Transaction, step: Step) -> Command | None:
 def _read(tx: Transaction, step: Step) -> tuple[str | None, dict[str, Names]]:
     node = tx.mode.nodes.get(step.enter or "")
     if step.enter is not None and node is None:
-        raise failure(unknown("node", step.enter, tx.mode.nodes), "enter")
+        raise failure(describe_unknown("node", step.enter, tx.mode.nodes), "enter")
     shorthands = [
         (PLAY_CARD, ENTITY_FIELDS[PLAY_CARD], step.play),
         (EXECUTE_ACTION, ENTITY_FIELDS[EXECUTE_ACTION], step.use),
@@ -93,9 +93,13 @@ def _read(tx: Transaction, step: Step) -> tuple[str | None, dict[str, Names]]:
 
 def _type_named(tx: Transaction, word: str) -> str:
     own = [action.action_id for action in tx.rules.pack.actions]
-    type = word if word in own else next((t for t in COMMANDS if fold(t) == fold(word)), None)
+    type = (
+        word
+        if word in own
+        else next((t for t in COMMANDS if normalize_word(t) == normalize_word(word)), None)
+    )
     if type is None:
-        raise failure(unknown("command", word, [*own, *COMMANDS]), "do")
+        raise failure(describe_unknown("command", word, [*own, *COMMANDS]), "do")
     return type
 
 
@@ -105,7 +109,7 @@ def _sender(tx: Transaction, by: str | None) -> str:
         return by or players[0]
     if by is None or by in tx.rows:
         raise failure(f"the AI plays {by or 'everyone'}; under actors, give it the controller Player", "by")
-    raise failure(unknown("seat", by, players), "by")
+    raise failure(describe_unknown("seat", by, players), "by")
 
 
 def _listed(names: Names) -> tuple[Name, ...]:
@@ -117,7 +121,7 @@ def _meanings(tx: Transaction, seat: str, field: str, name: Name) -> list[object
     word = str(name).rpartition(":")[2].partition("+")[0]
     # A misspelt name must not pass for the refusal that a scenario expects.
     if field in _ALWAYS_ENTITIES and not entities and word not in all_names(tx):
-        raise failure(unknown("name", word, all_names(tx)))
+        raise failure(describe_unknown("name", word, all_names(tx)))
     if field == ENTITY_FIELDS[EXECUTE_ACTION]:
         return [*(tx.definition(entity).id for entity in entities), name]
     # A card that nobody sees has no id.

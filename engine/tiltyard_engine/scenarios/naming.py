@@ -2,7 +2,7 @@
 
 import re
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.scenarios import Name
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
@@ -24,7 +24,7 @@ def entities_named(tx: Transaction, seat: str, name: Name) -> list[Key]:
         return [name]
     holder, _, own_name = name.rpartition(":")
     if holder and holder not in holders:
-        raise failure(unknown("actor", holder, holders))
+        raise failure(describe_unknown("actor", holder, holders))
     if place := _PLACE.fullmatch(own_name):
         return [_at(tx, holder or seat, place[1], int(place[2]))]
     found = [
@@ -42,7 +42,7 @@ def entities_named(tx: Transaction, seat: str, name: Name) -> list[Key]:
 
 def _at(tx: Transaction, holder: str, zone: str, index: int) -> Key:
     if zone not in tx.mode.zones:
-        raise failure(unknown("zone", zone, tx.mode.zones))
+        raise failure(describe_unknown("zone", zone, tx.mode.zones))
     members = tx.members(zone_key(TABLE, zone)) if zone in ("actors", "stack") else contents(tx, holder, zone)
     if not -len(members) <= index < len(members):
         raise failure(f"there is no {zone}[{index}]: it holds {with_names(tx, list(members))}")

@@ -5,7 +5,7 @@ from math import isclose
 
 import msgspec
 
-from tiltyard_content.faults import Fault, InvalidPack, unknown
+from tiltyard_content.faults import Fault, InvalidPack, describe_unknown
 from tiltyard_content.schema.effects import ModifyResource
 from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
 from tiltyard_engine.battle.moves import actions_of_type
@@ -89,11 +89,11 @@ def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
     actors = [*state[ACTORS].members, TABLE]
     for actor, values in step.set.items():
         if actor not in actors:
-            raise failure(unknown("actor", actor, actors), "set", actor)
+            raise failure(describe_unknown("actor", actor, actors), "set", actor)
         for name, value in values.items():
             if name not in state[actor].resources:
                 raise failure(
-                    unknown(f"resource of {actor}", name, state[actor].resources), "set", actor, name
+                    describe_unknown(f"resource of {actor}", name, state[actor].resources), "set", actor, name
                 )
             yield ModifyResource(
                 target=f"actor({actor!r})", target_resource=name, amount=value, operation="Set", channel=None

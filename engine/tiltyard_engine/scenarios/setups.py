@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from tiltyard_content.faults import Fault, InvalidPack, unknown
+from tiltyard_content.faults import Fault, InvalidPack, describe_unknown
 from tiltyard_content.schema.modes import Mode, Participant, Zone
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_content.schema.scenarios import ActorChanges, Scenario
@@ -38,7 +38,7 @@ def _like_chain(scenario: Scenario, by_id: dict[str, Scenario]) -> list[Scenario
     line = {scenario.scenario_id: scenario}
     while scenario.like is not None:
         if scenario.like not in by_id:
-            raise failure(unknown("scenario", scenario.like, by_id), "like")
+            raise failure(describe_unknown("scenario", scenario.like, by_id), "like")
         if scenario.like in line:
             raise failure(f"{scenario.like!r} is like itself", "like")
         scenario = by_id[scenario.like]
@@ -52,7 +52,7 @@ def _mode_and_encounter(rules: Rules, layers: list[Scenario]) -> tuple[str, str 
     mode_id, encounter_id = placed.mode_id, placed.encounter_id
     if encounter_id:
         if encounter_id not in rules.encounters:
-            raise failure(unknown("encounter", encounter_id, rules.encounters), "encounterId")
+            raise failure(describe_unknown("encounter", encounter_id, rules.encounters), "encounterId")
         own_mode = rules.encounters[encounter_id].spec.mode_id
         if mode_id not in (None, own_mode):
             raise failure(f"encounter {encounter_id!r} is played in mode {own_mode!r}", "modeId")
@@ -62,7 +62,7 @@ def _mode_and_encounter(rules: Rules, layers: list[Scenario]) -> tuple[str, str 
             raise failure("a scenario needs an encounterId, a modeId or a scenario that it is like")
         (mode_id,) = rules.modes
     if mode_id not in rules.modes:
-        raise failure(unknown("mode", mode_id, rules.modes), "modeId")
+        raise failure(describe_unknown("mode", mode_id, rules.modes), "modeId")
     mode = rules.modes[mode_id].spec
     if any(layer.participants for layer in layers):
         return mode_id, mode.opening_encounter_id or custom_battle_id(mode_id)
@@ -157,7 +157,7 @@ def _check_changes(rules: Rules, mode: Mode, layers: list[Scenario], participant
     for id in dict.fromkeys(id for layer in layers for id in layer.actors):
         place = ("actors", id) if id in layers[-1].actors else ("like",)
         if id not in by_id:
-            raise failure(f"{unknown('actor', id, by_id)} (there are {', '.join(by_id)})", *place)
+            raise failure(f"{describe_unknown('actor', id, by_id)} (there are {', '.join(by_id)})", *place)
         _check(rules, mode, (by_id[id],), *place)
 
 

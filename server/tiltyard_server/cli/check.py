@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 from typer import Argument, Exit, Option, echo
 
 if TYPE_CHECKING:
-    from tiltyard_content.loader import LoadedPack
+    from tiltyard_content.sources import LoadedPack
     from tiltyard_engine import Rules
 
 
@@ -47,17 +47,19 @@ def check(
 def _compile(folder: Path) -> "tuple[LoadedPack, Rules]":
     """Compiles what is well formed, so that faults of shape and of meaning come in one list."""
     from tiltyard_content.faults import InvalidPack
-    from tiltyard_content.loader import UnreadablePack, salvage_pack
+    from tiltyard_content.loader import UnreadablePack, load_valid_parts
     from tiltyard_engine import check_pack
 
     try:
-        loaded = salvage_pack(folder)
+        loaded = load_valid_parts(folder)
         problems = loaded.problems
         rules = check_pack(loaded.pack)
     except UnreadablePack as error:
         problems = error.problems
     except InvalidPack as error:
-        problems = problems + [loaded.locate(fault) for fault in error.faults if not loaded.is_echo(fault)]
+        problems = problems + [
+            loaded.locate(fault) for fault in error.faults if not loaded.is_follow_on_fault(fault)
+        ]
     if problems:
         _fail(
             sorted(problems, key=lambda line: line.partition(": ")[0]), f"{_counted(len(problems), 'fault')}."

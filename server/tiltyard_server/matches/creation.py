@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import new_run, seats, step
 from tiltyard_engine.model.frames import Frame, count_steps
@@ -62,7 +62,7 @@ async def draft_combat(
     # A trial start, so that a request which is refused stores nothing.
     started = state if FLOW in state else step(revision.rules, state, OWNER, START_ENCOUNTER, {}, False)[0]
     if wanted.seat is not None and wanted.seat not in seats(started):
-        raise Refusal("illegal", unknown("seat", wanted.seat, seats(started)))
+        raise Refusal("illegal", describe_unknown("seat", wanted.seat, seats(started)))
     origin = {"modeId": mode.mode_id, "options": options, "encounterId": wanted.encounter_id}
     return Draft(revision.id, state, frames, origin, mode, seats(started))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from anyio import Lock
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_engine import Rules
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.damage import DAMAGED
@@ -67,7 +67,7 @@ class Library:
         current = (await self.current()).values()
         offered = {name: revision for revision in current for name in getattr(revision.rules, kind)}
         if id not in offered:
-            raise Refusal("not_found", unknown(kind.removesuffix("s"), id, offered))
+            raise Refusal("not_found", describe_unknown(kind.removesuffix("s"), id, offered))
         return offered[id]
 
     async def publish_folders(self, revisions: list[Revision], *, at_start: bool = False) -> None:

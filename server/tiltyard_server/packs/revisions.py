@@ -15,7 +15,7 @@ from tiltyard_content.faults import InvalidPack
 from tiltyard_content.loader import UnreadablePack, load_pack
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
 from tiltyard_content.schema import Pack, id_of
-from tiltyard_content.shapes import convert
+from tiltyard_content.validation import convert
 from tiltyard_engine import Rules, check_pack
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal

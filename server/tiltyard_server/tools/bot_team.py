@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 from typer import Exit, echo
 
-from tiltyard_bots.balance.series import cores
-from tiltyard_bots.naming import SHIPPED, find_policy
+from tiltyard_bots.balance.series import count_cores
+from tiltyard_bots.registry import SHIPPED_POLICIES, find_policy
 from tiltyard_bots.seating import Stable
 from tiltyard_client import Api, Disconnected, Refusal
 
@@ -36,9 +36,9 @@ class Team:
     async def _play_all(
         self, run_id: str, invites: list[str], match: str | None, seats: int, games: int
     ) -> list[bool]:
-        computes = self.bot.partition(":")[0] in SHIPPED.keys() - {"random"}
+        computes = self.bot.partition(":")[0] in SHIPPED_POLICIES.keys() - {"random"}
         async with Api(self.url) as api:
-            stable = Stable(api, cores() if computes else 0)
+            stable = Stable(api, count_cores() if computes else 0)
 
             async def by_invite(invite: str) -> None:
                 claimed = await api.claim(run_id, invite)

@@ -12,10 +12,10 @@ from typer import Exit, echo
 
 import tiltyard_bots
 from tiltyard_bots.balance.estimates import Estimate
-from tiltyard_bots.balance.evidence import save_replay
-from tiltyard_bots.balance.games import Fixture
-from tiltyard_bots.balance.report import render
-from tiltyard_bots.balance.series import cores, play_series, schedule
+from tiltyard_bots.balance.records import ScheduledGame
+from tiltyard_bots.balance.replays import save_replay
+from tiltyard_bots.balance.report import render_report
+from tiltyard_bots.balance.series import count_cores, play_series, schedule_games
 from tiltyard_bots.balance.summary import Summary, summarise
 from tiltyard_content.loader import UnreadablePack
 
@@ -41,23 +41,23 @@ class Simulation:
         summary.baseline = baseline[0] if baseline else None
         echo(msgspec.json.format(msgspec.json.encode(summary)) if as_json else "\n".join(_lines(summary)))
         if report:
-            report.write_text(render(summary), encoding="utf-8")
+            report.write_text(render_report(summary), encoding="utf-8")
         if summary.errors or summary.stuck:
             raise Exit(1)
 
-    def _plan(self, content: list[Path]) -> tuple[tiltyard_bots.Arena, list[Fixture]]:
+    def _plan(self, content: list[Path]) -> tuple[tiltyard_bots.Arena, list[ScheduledGame]]:
         try:
             arena = tiltyard_bots.arena(self.name, content=content, options=self.options, boosts=self.boosts)
-            return arena, schedule(arena, self.bots, self.games, self.seed)
+            return arena, schedule_games(arena, self.bots, self.games, self.seed)
         except (ValueError, UnreadablePack, tiltyard_bots.Rejection) as error:
             echo(str(error), err=True)
             raise Exit(2) from None
 
-    def _play(self, arena: tiltyard_bots.Arena, fixtures: list[Fixture]) -> Summary:
+    def _play(self, arena: tiltyard_bots.Arena, fixtures: list[ScheduledGame]) -> Summary:
         console = Console(stderr=True)
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-            series = play_series(arena, fixtures, self.workers or cores())
+            series = play_series(arena, fixtures, self.workers or count_cores())
             records = list(progress.track(series, len(fixtures), description="Playing"))
         summary = summarise(arena, records)
         for problem in summary.problems:

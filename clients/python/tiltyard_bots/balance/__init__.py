@@ -1,1 +1,1 @@
-"""Many games between bots, and what they say of a pack's balance."""
+"""Plays many games between bots, and reports on the pack's balance."""

@@ -1,8 +1,9 @@
-"""How often each card is played, and what drawing it does to the chance of winning.
+"""How often each card is played, and how drawing it changes the chance of winning.
 
-Comparing games in which a card was played with the rest would flatter whatever a winner has the time to
-play. What a seat draws is chance, though. So the effect is the slope of the battle's result on the copies
-drawn beyond the card's usual share of that many draws, among battles of one encounter, seat and bot.
+Winners have time to play more cards, so the win rate of games in which a card was played is too high.
+Draws are random, so the effect is measured on them. It is the slope of a regression of the battle's result
+on the number of copies drawn, minus the number expected in that many draws. Only battles with the same
+encounter, seat and bot are compared.
 """
 
 from collections import Counter, defaultdict
@@ -11,81 +12,88 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from tiltyard_bots.balance.estimates import Estimate, slope
-from tiltyard_bots.balance.games import Record, Showing
+from tiltyard_bots.balance.estimates import Estimate, estimate_slope
+from tiltyard_bots.balance.records import BattleRecord, GameRecord
 from tiltyard_engine import Rules
 from tiltyard_engine.model.rules import definition_key
 
-Groups = list[list[tuple[str, Showing]]]
-"""Showings that are alike but for luck, each with its seed."""
+BattleGroups = list[list[tuple[str, BattleRecord]]]
+"""Each group holds the battles of one encounter, seat and bot, each with its seed."""
 
 
-class Item(Struct, frozen=True, rename="camel"):
-    """A card or a relic."""
+class ItemStats(Struct, frozen=True, rename="camel"):
+    """The figures of one card or relic."""
 
     id: str
     name: str
     # The battles in which a seat had it.
     held: int
-    # Of those, the share in which the seat played it.
+    # The share of those battles in which the seat played it.
     play_rate: float | None
     plays: int
     effect: Estimate | None
 
 
-def rank_cards(rules: Rules, records: Sequence[Record]) -> list[Item]:
-    """Every card of the pack, the one most surely strong first."""
-    groups, plays = _groups(records), Counter[str]()
+def rank_cards(rules: Rules, records: Sequence[GameRecord]) -> list[ItemStats]:
+    """Every card of the pack, sorted by the low end of its effect's interval."""
+    groups, plays = _group_battles(records), Counter[str]()
     for record in records:
         plays.update(record.cards_played)
     items = []
     for card in (spec.card_id for spec in rules.pack.cards):
-        held = [s for group in groups for _, s in group if card in s.drawn]
-        play_rate = fmean(card in s.played for s in held) if held else None
-        effect = _effect(groups, lambda s: (s.drawn[card], s.drawn.total()))  # noqa: B023
-        items.append(Item(card, _name(rules, "card", card), len(held), play_rate, plays[card], effect))
-    return _ranked(items)
+        held = [battle for group in groups for _, battle in group if card in battle.drawn]
+        play_rate = fmean(card in battle.played for battle in held) if held else None
+        effect = _estimate_effect(groups, lambda battle: (battle.drawn[card], battle.drawn.total()))  # noqa: B023
+        items.append(
+            ItemStats(card, _display_name(rules, "card", card), len(held), play_rate, plays[card], effect)
+        )
+    return _sort_by_effect(items)
 
 
-def rank_relics(rules: Rules, records: Sequence[Record]) -> list[Item]:
-    """Those that some seats took into a battle and others did not."""
-    groups, items = _groups(records), []
+def rank_relics(rules: Rules, records: Sequence[GameRecord]) -> list[ItemStats]:
+    """The relics that a seat had in some battles and not in others."""
+    groups, items = _group_battles(records), []
     for relic in (spec.relic_id for spec in rules.pack.relics):
-        if effect := _effect(groups, lambda s: (relic in s.relics, 1)):  # noqa: B023
-            held = sum(relic in s.relics for group in groups for _, s in group)
-            items.append(Item(relic, _name(rules, "relic", relic), held, None, 0, effect))
-    return _ranked(items)
+        if effect := _estimate_effect(groups, lambda battle: (relic in battle.relics, 1)):  # noqa: B023
+            held = sum(relic in battle.relics for group in groups for _, battle in group)
+            items.append(ItemStats(relic, _display_name(rules, "relic", relic), held, None, 0, effect))
+    return _sort_by_effect(items)
 
 
-def _groups(records: Sequence[Record]) -> Groups:
+def _group_battles(records: Sequence[GameRecord]) -> BattleGroups:
     groups = defaultdict(list)
     for record in records:
-        for showing in record.showings:
-            if showing.points is not None:
-                kind = showing.encounter, showing.seat, record.fixture.bots[showing.seat]
-                groups[kind].append((record.fixture.seed, showing))
+        for battle in record.battles:
+            if battle.points is not None:
+                key = battle.encounter, battle.seat, record.game.bots[battle.seat]
+                groups[key].append((record.game.seed, battle))
     return list(groups.values())
 
 
-def _effect(groups: Groups, exposure: Callable[[Showing], tuple[int, int]]) -> Estimate | None:
-    """`exposure` gives how many a seat had, and out of how many chances."""
+def _estimate_effect(
+    groups: BattleGroups, exposure: Callable[[BattleRecord], tuple[int, int]]
+) -> Estimate | None:
+    """`exposure` gives the copies that a seat had in a battle, and its number of chances to get one."""
     points = []
     for group in groups:
-        counts = [exposure(showing) for _, showing in group]
-        if had := sum(count for count, _ in counts):
-            share = had / sum(chances for _, chances in counts)
-            usual = fmean(showing.points or 0 for _, showing in group)
+        counts = [exposure(battle) for _, battle in group]
+        if copies := sum(count for count, _ in counts):
+            share = copies / sum(chances for _, chances in counts)
+            mean_points = fmean(battle.points or 0 for _, battle in group)
             pairs = zip(group, counts, strict=True)
             points.append(
-                [(seed, n - share * of, (one.points or 0) - usual) for (seed, one), (n, of) in pairs]
+                [
+                    (seed, count - share * chances, (battle.points or 0) - mean_points)
+                    for (seed, battle), (count, chances) in pairs
+                ]
             )
-    return slope(points)
+    return estimate_slope(points)
 
 
-def _ranked(items: list[Item]) -> list[Item]:
-    """By the interval's low end, so that a lucky rarity does not lead."""
+def _sort_by_effect(items: list[ItemStats]) -> list[ItemStats]:
+    """Sort by the interval's low end, so that a rare card with a few lucky wins is not first."""
     return sorted(items, key=lambda item: (0, -item.effect.low) if item.effect else (1, -item.plays))
 
 
-def _name(rules: Rules, kind: str, id: str) -> str:
+def _display_name(rules: Rules, kind: str, id: str) -> str:
     return rules.definitions[definition_key(kind, id)].display_name

@@ -1,4 +1,4 @@
-"""Plots made of plain elements, which follow the page's width and colours."""
+"""Plots made of HTML elements, so that they follow the page's width and colours."""
 
 from collections import Counter
 from math import ceil
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tiltyard_bots.balance.estimates import Estimate
 from tiltyard_bots.balance.markup import Markup, tag
 
-_MOST_BINS = 24
+_MAX_BINS = 24
 
 
 class Axis(NamedTuple):
@@ -19,38 +19,42 @@ class Axis(NamedTuple):
     def percent(self, value: float) -> float:
         return 100 * min(1, max(0, (value - self.low) / (self.high - self.low)))
 
-    def ticks(self, form: str) -> Markup:
+    def ticks(self, format_spec: str) -> Markup:
         values = [self.low + (self.high - self.low) * quarter / 4 for quarter in range(5)]
-        return tag("div.ticks", *[tag("span", format(value, form) if value else "0") for value in values])
+        return tag(
+            "div.ticks", *[tag("span", format(value, format_spec) if value else "0") for value in values]
+        )
 
 
-def intervals(
-    axis: Axis, now: Estimate | None, before: Estimate | None = None, tone: str = "plain"
+def interval_plot(
+    axis: Axis, current: Estimate | None, baseline: Estimate | None = None, tone: str = "plain"
 ) -> Markup:
-    """A dot on its interval, above the baseline's."""
+    """An estimate as a dot on its interval, with the baseline's estimate below it."""
 
-    def mark(estimate: Estimate, classes: str) -> Markup:
+    def interval(estimate: Estimate, classes: str) -> Markup:
         low, value, high = map(axis.percent, (estimate.low, estimate.value, estimate.high))
         whisker = tag("i.whisker", style=f"left:{low:.1f}%;width:{high - low:.1f}%")
-        return tag(f"div.mark.{classes}", whisker, tag("i.dot", style=f"left:{value:.1f}%"))
+        return tag(f"div.interval.{classes}", whisker, tag("i.dot", style=f"left:{value:.1f}%"))
 
     line = (
         None
         if axis.reference is None
         else tag("i.reference", style=f"left:{axis.percent(axis.reference):.1f}%")
     )
-    return tag("div.track", line, now and mark(now, tone), before and mark(before, "before"))
+    return tag(
+        "div.track", line, current and interval(current, tone), baseline and interval(baseline, "baseline")
+    )
 
 
-def bar(share: float, before: float | None = None) -> Markup:
-    shares = [("now", share)] + ([] if before is None else [("before", before)])
+def bar(share: float, baseline: float | None = None) -> Markup:
+    shares = [("current", share)] + ([] if baseline is None else [("baseline", baseline)])
     return tag("div.bar", *[tag(f"i.{kind}", style=f"width:{one:.1%}") for kind, one in shares])
 
 
-def histogram(now: dict[int, int], before: dict[int, int] | None, unit: str) -> Markup:
-    series = {"now": now} | ({"before": before} if before else {})
+def histogram(current: dict[int, int], baseline: dict[int, int] | None, unit: str) -> Markup:
+    series = {"current": current} | ({"baseline": baseline} if baseline else {})
     values = [value for counts in series.values() for value in counts]
-    first, width = min(values), ceil((max(values) - min(values) + 1) / _MOST_BINS)
+    first, width = min(values), ceil((max(values) - min(values) + 1) / _MAX_BINS)
     bins = {name: Counter[int]() for name in series}
     for name, counts in series.items():
         for value, count in counts.items():
@@ -63,10 +67,10 @@ def histogram(now: dict[int, int], before: dict[int, int] | None, unit: str) -> 
         bars = [
             tag(
                 f"i.{name}",
-                style=f"height:{c[index] / tallest:.1%}",
-                title=f"{span} {unit}: {c[index]} games",
+                style=f"height:{counts[index] / tallest:.1%}",
+                title=f"{span} {unit}: {counts[index]} games",
             )
-            for name, c in bins.items()
+            for name, counts in bins.items()
         ]
         return tag("div.column", tag("div.bars", *bars), tag("span", start))
 

@@ -1,14 +1,14 @@
-"""A series in figures. This is what `tiltyard simulate --json` prints."""
+"""The statistics of a series of games. This is what `tiltyard simulate --json` prints."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from tiltyard_bots.arenas import Arena
-from tiltyard_bots.balance.cards import Item, rank_cards, rank_relics
-from tiltyard_bots.balance.estimates import Estimate, mean, rate
-from tiltyard_bots.balance.games import Record
+from tiltyard_bots.balance.cards import ItemStats, rank_cards, rank_relics
+from tiltyard_bots.balance.estimates import Estimate, estimate_mean, estimate_rate
+from tiltyard_bots.balance.records import GameRecord
+from tiltyard_bots.loading import Arena
 from tiltyard_content.revisions import revision_id
 
 
@@ -21,7 +21,7 @@ class Problem(Struct, rename="camel"):
     replay: str | None = None
 
 
-class Visits(Struct, frozen=True, rename="camel"):
+class NodeStats(Struct, frozen=True, rename="camel"):
     kind: str
     reached: int
     lost_here: int
@@ -39,10 +39,10 @@ class Summary(Struct, rename="camel"):
     stuck: int
     draws: int
     wins: dict[str, int]
-    # For each seat that the bot had, the chance of a win.
+    # By bot: the share of the seats that it had in which it won.
     win_rates: dict[str, Estimate | None]
     seat_win_rates: dict[str, Estimate | None]
-    # Among the games that set seats against each other and had a winner.
+    # Only over the games in which one seat won and another lost.
     first_player_win_rate: Estimate | None
     turns: Estimate | None
     games_by_turns: dict[int, int]
@@ -50,26 +50,26 @@ class Summary(Struct, rename="camel"):
     # CPU time, over the decisions that were not forced.
     milliseconds_per_decision: dict[str, float]
     actions: dict[str, int]
-    nodes: dict[str, Visits]
-    cards: list[Item]
-    relics: list[Item]
+    nodes: dict[str, NodeStats]
+    cards: list[ItemStats]
+    relics: list[ItemStats]
     never_played: list[str]
     problems: list[Problem]
     # The same series on another revision.
     baseline: "Summary | None" = None
 
 
-def summarise(arena: Arena, records: Sequence[Record]) -> Summary:
+def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
     finished = [record for record in records if record.ending == "finished"]
-    bots = list(dict.fromkeys(bot for record in records for bot in record.fixture.bots.values()))
-    seats = list(records[0].fixture.bots) if records else []
+    bots = list(dict.fromkeys(bot for record in records for bot in record.game.bots.values()))
+    seats = list(records[0].game.bots) if records else []
     results = [
-        (r.fixture.seed, seat, r.fixture.bots[seat], reward > 0)
+        (r.game.seed, seat, r.game.bots[seat], reward > 0)
         for r in finished
         for seat, reward in r.rewards.items()
     ]
-    contested = [r for r in finished if r.first and {1, -1} <= set(r.rewards.values())]
-    cards, decisions = rank_cards(arena.rules, records), _total(r.decisions for r in records)
+    contested = [r for r in finished if r.first_player and {1, -1} <= set(r.rewards.values())]
+    cards, decisions = rank_cards(arena.rules, records), _sum_counters(r.decisions for r in records)
     return Summary(
         name=arena.name,
         pack_id=arena.rules.pack.pack_id,
@@ -79,20 +79,25 @@ def summarise(arena: Arena, records: Sequence[Record]) -> Summary:
         errors=sum(record.ending == "error" for record in records),
         stuck=sum(record.ending == "stuck" for record in records),
         draws=sum(bool(r.rewards) and not any(r.rewards.values()) for r in finished),
-        wins={bot: sum(bot in _winners(record) for record in finished) for bot in bots},
-        win_rates={bot: rate([(seed, won) for seed, _, b, won in results if b == bot]) for bot in bots},
-        seat_win_rates={
-            seat: rate([(seed, won) for seed, s, _, won in results if s == seat]) for seat in seats
+        wins={bot: sum(bot in _winning_bots(record) for record in finished) for bot in bots},
+        win_rates={
+            bot: estimate_rate([(seed, won) for seed, _, b, won in results if b == bot]) for bot in bots
         },
-        first_player_win_rate=rate([(r.fixture.seed, r.rewards[r.first or ""] > 0) for r in contested]),
-        turns=mean([(record.fixture.seed, record.turns) for record in finished]),
+        seat_win_rates={
+            seat: estimate_rate([(seed, won) for seed, s, _, won in results if s == seat]) for seat in seats
+        },
+        first_player_win_rate=estimate_rate(
+            [(r.game.seed, r.rewards[r.first_player or ""] > 0) for r in contested]
+        ),
+        turns=estimate_mean([(record.game.seed, record.turns) for record in finished]),
         games_by_turns=dict(sorted(Counter(record.turns for record in finished).items())),
         reasons=dict(Counter(record.reason for record in finished).most_common()),
         milliseconds_per_decision={
-            bot: 1000 * sum(r.seconds.get(bot, 0) for r in records) / max(1, decisions[bot]) for bot in bots
+            bot: 1000 * sum(r.cpu_seconds.get(bot, 0) for r in records) / max(1, decisions[bot])
+            for bot in bots
         },
-        actions=dict(_total(record.actions for record in records).most_common()),
-        nodes=_visits(arena, records),
+        actions=dict(_sum_counters(record.actions for record in records).most_common()),
+        nodes=_node_stats(arena, records),
         cards=cards,
         relics=rank_relics(arena.rules, records),
         never_played=sorted(card.id for card in cards if not card.plays),
@@ -100,26 +105,26 @@ def summarise(arena: Arena, records: Sequence[Record]) -> Summary:
     )
 
 
-def _total(counters: Iterable[Counter[str]]) -> Counter[str]:
+def _sum_counters(counters: Iterable[Counter[str]]) -> Counter[str]:
     total = Counter[str]()
     for counter in counters:
         total.update(counter)
     return total
 
 
-def _winners(record: Record) -> set[str]:
-    return {record.fixture.bots[seat] for seat, reward in record.rewards.items() if reward > 0}
+def _winning_bots(record: GameRecord) -> set[str]:
+    return {record.game.bots[seat] for seat, reward in record.rewards.items() if reward > 0}
 
 
-def _visits(arena: Arena, records: Sequence[Record]) -> dict[str, Visits]:
+def _node_stats(arena: Arena, records: Sequence[GameRecord]) -> dict[str, NodeStats]:
     reached = Counter(node for record in records for node in set(record.nodes))
     lost = Counter(r.nodes[-1] for r in records if r.nodes and -1 in r.rewards.values())
     nodes = {} if arena.encounter_id else arena.rules.modes[arena.mode_id].nodes
-    return {id: Visits(node.spec.kind, reached[id], lost[id]) for id, node in nodes.items()}
+    return {id: NodeStats(node.spec.kind, reached[id], lost[id]) for id, node in nodes.items()}
 
 
-def _problem(record: Record) -> Problem:
-    number, seed = record.fixture.number, record.fixture.seed
+def _problem(record: GameRecord) -> Problem:
+    number, seed = record.game.number, record.game.seed
     if record.ending == "finished":
         return Problem(number, seed, "turn_cap", "a battle reached the mode's turn cap")
     return Problem(number, seed, record.ending, record.reason)

@@ -10,9 +10,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from tiltyard_bots.arenas import Arena
-from tiltyard_bots.learning.actions import Draft, action_names
-from tiltyard_bots.learning.observations import BOUND, Encoder
+from tiltyard_bots.learning.actions import MoveBuilder, action_names
+from tiltyard_bots.learning.observations import MAX_FEATURE_VALUE, ObservationEncoder
+from tiltyard_bots.loading import Arena
 from tiltyard_bots.match import Match
 from tiltyard_engine import Rejection
 from tiltyard_protocol.patch import Json
@@ -22,10 +22,10 @@ Observation = dict[str, NDArray[Any]]
 
 
 class IllegalAction(ValueError):
-    """The action is masked out. The game is as it was."""
+    """The action is masked out. The game has not changed."""
 
 
-class TableEnv(AECEnv):  # type: ignore[misc]
+class MultiAgentEnv(AECEnv):  # type: ignore[misc]
     """Each seat is an agent. A win is worth 1 and a loss -1, at the end of the run.
 
     The mode's turn cap and `max_steps` truncate an episode; any other outcome terminates it.
@@ -41,17 +41,21 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self.possible_agents = Match.start(arena, 0).seats
         if not self.possible_agents:
             raise ValueError(f"{arena.name!r} has no seat for a player")
-        self._encoder = Encoder(arena.rules, arena.mode_id)
+        self._encoder = ObservationEncoder(arena.rules, arena.mode_id)
         self.feature_names = self._encoder.names
         self.action_names = action_names(arena.rules, arena.mode_id)
-        self._numbers = {name: number for number, name in enumerate(self.action_names)}
-        self.action_spaces = {seat: spaces.Discrete(len(self._numbers)) for seat in self.possible_agents}
+        self._action_indexes = {name: position for position, name in enumerate(self.action_names)}
+        self.action_spaces = {
+            seat: spaces.Discrete(len(self._action_indexes)) for seat in self.possible_agents
+        }
         self.observation_spaces = {seat: self._new_observation_space() for seat in self.possible_agents}
         self._seeds = Random()
 
     def _new_observation_space(self) -> spaces.Dict:
-        vector = spaces.Box(-BOUND, BOUND, (len(self.feature_names),), np.float32)
-        return spaces.Dict(observation=vector, action_mask=spaces.Box(0, 1, (len(self._numbers),), np.int8))
+        vector = spaces.Box(-MAX_FEATURE_VALUE, MAX_FEATURE_VALUE, (len(self.feature_names),), np.float32)
+        return spaces.Dict(
+            observation=vector, action_mask=spaces.Box(0, 1, (len(self._action_indexes),), np.int8)
+        )
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -60,7 +64,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """The game is that of `tiltyard_bots.start` with this seed, which also fixes those after it."""
+        """A seed gives the same game as in `tiltyard_bots.start`. It also fixes the later episodes."""
         if seed is not None:
             self._seeds.seed(int(seed))
         self.agents = list(self.possible_agents)
@@ -70,42 +74,42 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, Json] = {seat: {} for seat in self.agents}
         self.agent_selection, self._steps = self.agents[0], 0
-        self._enter(Match.start(self.arena, self._seeds.getrandbits(64) if seed is None else seed))
+        self._set_match(Match.start(self.arena, self._seeds.getrandbits(64) if seed is None else seed))
 
     def observe(self, agent: str) -> Observation:
-        draft = self._draft if agent == self.agent_selection else None
-        vector = self._encoder.encode(self.match.view(agent), agent, draft)
+        builder = self._builder if agent == self.agent_selection else None
+        vector = self._encoder.encode(self.match.view(agent), agent, builder)
         return {"observation": vector, "action_mask": self.action_mask(agent)}
 
     def action_mask(self, agent: str) -> NDArray[np.int8]:
-        mask = np.zeros(len(self._numbers), np.int8)
-        if agent == self.agent_selection and self._draft:
-            mask[[self._numbers[name] for name in self._draft.ways()]] = 1
+        mask = np.zeros(len(self._action_indexes), np.int8)
+        if agent == self.agent_selection and self._builder:
+            mask[[self._action_indexes[name] for name in self._builder.legal_steps()]] = 1
         return mask
 
     def step(self, action: Any) -> None:
         """Raises `IllegalAction`."""
-        if self._draft is None:
+        if self._builder is None:
             self._was_dead_step(action)
             return
-        self._draft.take(self._legal_name(action, self._draft))
+        self._builder.take_step(self._legal_name(action, self._builder))
         self._steps += 1
-        if move := self._draft.move:
+        if move := self._builder.move:
             self.play(move)
         elif self._steps >= self.max_steps:
-            self._end(is_truncated=True)
+            self._end_episode(is_truncated=True)
 
     def play(self, move: LegalAction) -> None:
         """Make a whole move for the selected agent, in the form that a policy returns."""
         try:
             match = self.match.step(self.agent_selection, move)
         except Rejection:
-            self._enter(self.match)
+            self._set_match(self.match)
             raise
-        self._enter(match)
+        self._set_match(match)
 
-    def _legal_name(self, action: Any, draft: Draft) -> str:
-        legal = {self._numbers[name]: name for name in draft.ways()}
+    def _legal_name(self, action: Any, builder: MoveBuilder) -> str:
+        legal = {self._action_indexes[name]: name for name in builder.legal_steps()}
         try:
             return legal[index(action)]
         except (KeyError, TypeError):
@@ -113,19 +117,19 @@ class TableEnv(AECEnv):  # type: ignore[misc]
                 f"{action} is not legal for {self.agent_selection}; these are: {legal}"
             ) from None
 
-    def _enter(self, match: Match) -> None:
+    def _set_match(self, match: Match) -> None:
         self.match = match
-        self._draft: Draft | None = None
+        self._builder: MoveBuilder | None = None
         if match.outcome:
-            self._end(is_truncated=match.outcome["reason"] == "turn_cap")
+            self._end_episode(is_truncated=match.outcome["reason"] == "turn_cap")
         elif self._steps >= self.max_steps:
-            self._end(is_truncated=True)
+            self._end_episode(is_truncated=True)
         else:
             seat = self.agent_selection = match.awaited[0]
-            self._draft = Draft(match.view(seat), seat, match.legal_actions(seat))
+            self._builder = MoveBuilder(match.view(seat), seat, match.legal_actions(seat))
 
-    def _end(self, is_truncated: bool) -> None:
-        self._draft = None
+    def _end_episode(self, is_truncated: bool) -> None:
+        self._builder = None
         self.rewards = {seat: self.match.reward(seat) for seat in self.agents}
         self.truncations = dict.fromkeys(self.agents, is_truncated)
         self.terminations = dict.fromkeys(self.agents, not is_truncated)

@@ -7,17 +7,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard_bots.learning.actions import OPTION_SLOTS, Draft, actor_slots, definition_of, statuses_on
+from tiltyard_bots.learning.actions import (
+    OPTION_SLOTS,
+    MoveBuilder,
+    actor_slots,
+    definition_key_of,
+    statuses_on,
+)
 from tiltyard_content.schema.entities import Copies
 from tiltyard_engine import Rules
+from tiltyard_engine.model.rules import ABILITIES, ENCOUNTER_RULES, OFFERS, RELICS, STATUSES, SUPPORTS
+from tiltyard_engine.model.state import STACK, TABLE
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD
 from tiltyard_protocol.views import EntityView, FlowView, View, ZoneView
 
-# A number x is given as sign(x) * log(1 + |x|), and the engine's largest is 2^53.
-BOUND = 40.0
+# A number x is encoded as sign(x) * log(1 + |x|). The engine's largest number, 2^53, gives less than this.
+MAX_FEATURE_VALUE = 40.0
 HAND_SLOTS = 12
-_CAMPS = ("own", "table", "Ally", "Enemy", "Neutral")
-_ACTOR_FLAGS = (
+# Whose an entity is, as the seat sees it.
+_RELATIONS = ("own", "table", "Ally", "Enemy", "Neutral")
+_ACTOR_FEATURES = (
     "present",
     "alive",
     "Ally",
@@ -29,80 +38,108 @@ _ACTOR_FLAGS = (
     "row",
     "column",
 )
-_GAME_NUMBERS = ("round", "turn", "actionsTaken", "window", "choice", "depth", "map", "offers", "picked")
+_GAME_FEATURES = ("round", "turn", "actionsTaken", "window", "choice", "depth", "map", "offers", "picked")
+_ZONES_WITHOUT_CARDS = (ABILITIES, RELICS, STATUSES, ENCOUNTER_RULES, OFFERS, SUPPORTS, "actors", "stack")
 
 _NO_FLOW: FlowView = {"encounterId": "", "round": 0, "turn": 0, "queue": []}
 _NO_ZONE: ZoneView = {"count": 0}
 
 Features = Iterator[tuple[str, float]]
+"""Names with their values. A name that is not in the layout is ignored, and equal names add up."""
 
 
-class Encoder:
+class ObservationEncoder:
     def __init__(self, rules: Rules, mode_id: str) -> None:
         self._rules, self._mode = rules, rules.modes[mode_id]
-        self.names = list(dict.fromkeys(self._layout()))
-        self._places = {name: place for place, name in enumerate(self.names)}
+        self.names = list(dict.fromkeys(self._feature_names()))
+        self._indexes = {name: index for index, name in enumerate(self.names)}
 
-    def encode(self, view: View, seat: str, draft: Draft | None) -> NDArray[np.float32]:
+    def encode(self, view: View, seat: str, builder: MoveBuilder | None) -> NDArray[np.float32]:
         vector = np.zeros(len(self.names), np.float32)
-        for name, value in self._features(view, seat, draft):
-            if (place := self._places.get(name)) is not None:
-                vector[place] += value
+        for name, value in self._features(view, seat, builder):
+            if (index := self._indexes.get(name)) is not None:
+                vector[index] += value
         return np.sign(vector) * np.log1p(np.abs(vector))
 
-    def _keys(self, *kinds: str) -> list[str]:
+    def _definition_keys(self, *kinds: str) -> list[str]:
         return sorted(key for key, one in self._rules.definitions.items() if one.kind in kinds)
 
-    def _layout(self) -> Iterator[str]:
+    def _feature_names(self) -> Iterator[str]:
         rules, mode = self._rules, self._mode
-        marks = [
+        entity_features = [
             *self._attribute_names(),
             *[f"{r}.{f}" for r in sorted(rules.resources) for f in ("current", "maximum")],
         ]
-        actions, holdings = sorted(rules.actions), self._keys("status", "relic", "ability", "support")
+        actions, held_keys = (
+            sorted(rules.actions),
+            self._definition_keys("status", "relic", "ability", "support"),
+        )
         fields = sorted(
             {parameter.field for action in rules.actions.values() for parameter in action.parameters}
         )
         card_zones = [
-            zone for zone, spec in mode.zones.items() if spec.owner != "Count" and zone not in _OWN_ZONES
+            zone
+            for zone, spec in mode.zones.items()
+            if spec.owner != "Count" and zone not in _ZONES_WITHOUT_CARDS
         ]
-        yield from _GAME_NUMBERS
+        yield from _GAME_FEATURES
         yield from (f"phase/{phase}" for phase in mode.phases)
         yield from (f"node/{node}" for node in mode.nodes)
         yield from (f"verb/{key}" for key in actions)
         yield from (f"field/{field}" for field in ("cardInstanceId", "costOptionId", "chosen", *fields))
         yield from (f"pending/{key}" for key in actions)
-        yield from (f"pending/{camp}" for camp in _CAMPS)
-        yield from (f"offer/{key}" for key in self._keys("reward", "ware", "choice"))
-        sizes = [f"{zone}.count" for zone in mode.zones]
-        yield from (f"table/{name}" for name in (*marks, *sizes, *holdings))
+        yield from (f"pending/{relation}" for relation in _RELATIONS)
+        yield from (f"offer/{key}" for key in self._definition_keys("reward", "ware", "choice"))
+        zone_sizes = [f"{zone}.count" for zone in mode.zones]
+        yield from (f"table/{name}" for name in (*entity_features, *zone_sizes, *held_keys))
         intents = [f"intent.{rules.actions[key].id}" for key in actions] if rules.has_intents else []
-        of_actor = (*_ACTOR_FLAGS, *marks, *sizes, *holdings, *self._keys("actor"), *intents)
-        yield from (f"actor:{slot}/{name}" for slot, name in product(range(mode.spec.max_seats), of_actor))
+        actor_features = (
+            *_ACTOR_FEATURES,
+            *entity_features,
+            *zone_sizes,
+            *held_keys,
+            *self._definition_keys("actor"),
+            *intents,
+        )
+        yield from (
+            f"actor:{slot}/{name}" for slot, name in product(range(mode.spec.max_seats), actor_features)
+        )
         for zone in card_zones:
             spec = mode.zones[zone]
-            camps = ["own"] + ["table"] * (spec.shared_by != "Nobody")
-            camps += ["Ally", "Enemy"] * (spec.others != "Count" and mode.spec.max_seats > 1)
-            yield from (f"{camp}/{zone}/{card}" for camp, card in product(camps, self._keys("card")))
-        of_card = self._attribute_names("card") + [f"status:{id}" for id in sorted(rules.card_statuses)]
-        yield from (f"hand:{slot}/{name}" for slot, name in product(range(HAND_SLOTS), of_card))
-        of_option = ("present", "picked", "own", "value", *of_card, *self._keys("card", "relic", "status"))
-        yield from (f"option:{slot}/{name}" for slot, name in product(range(OPTION_SLOTS), of_option))
+            relations = ["own"] + ["table"] * (spec.shared_by != "Nobody")
+            relations += ["Ally", "Enemy"] * (spec.others != "Count" and mode.spec.max_seats > 1)
+            yield from (
+                f"{relation}/{zone}/{card}"
+                for relation, card in product(relations, self._definition_keys("card"))
+            )
+        card_features = self._attribute_names("card") + [f"status:{id}" for id in sorted(rules.card_statuses)]
+        yield from (f"hand:{slot}/{name}" for slot, name in product(range(HAND_SLOTS), card_features))
+        option_features = (
+            "present",
+            "picked",
+            "own",
+            "value",
+            *card_features,
+            *self._definition_keys("card", "relic", "status"),
+        )
+        yield from (f"option:{slot}/{name}" for slot, name in product(range(OPTION_SLOTS), option_features))
 
     def _attribute_names(self, kind: str | None = None) -> list[str]:
-        """One for each attribute, and one for each text that the pack gives it."""
+        """A feature for each attribute. A text attribute is one-hot: it has a feature for each value."""
         pack = self._rules.pack
         lists = [*[entity.deck for entity in pack.entities], *[zone.cards for zone in self._mode.spec.zones]]
-        given = [entry.attributes for cards in lists for entry in cards if isinstance(entry, Copies)]
-        given += [one.attributes for one in self._rules.definitions.values() if kind in (None, one.kind)]
-        names = {name for attributes in given for name, _ in _attributes(attributes)}
+        attribute_sets = [entry.attributes for cards in lists for entry in cards if isinstance(entry, Copies)]
+        attribute_sets += [
+            one.attributes for one in self._rules.definitions.values() if kind in (None, one.kind)
+        ]
+        names = {name for attributes in attribute_sets for name, _ in _encode_attributes(attributes)}
         return sorted(names if kind else names.union(self._rules.names.get("attribute", ())))
 
-    def _features(self, view: View, seat: str, draft: Draft | None) -> Features:
+    def _features(self, view: View, seat: str, builder: MoveBuilder | None) -> Features:
         run, flow, entities = view["run"], view.get("flow", _NO_FLOW), view["entities"]
         slots = {actor: f"actor:{slot}" for slot, actor in enumerate(actor_slots(view, seat))}
-        camps = {actor: self._camp(view, seat, actor) for actor in slots} | {"table": "table"}
-        places = slots | {"table": "table"}
+        relations = {actor: self._relation(view, seat, actor) for actor in slots} | {TABLE: "table"}
+        prefixes = slots | {TABLE: "table"}
         yield from (
             ("round", flow["round"]),
             ("turn", flow["turn"]),
@@ -112,32 +149,32 @@ class Encoder:
         yield f"phase/{flow.get('phase')}", 1
         yield "depth", len(run.get("path", ()))
         yield from ((f"node/{node}", 1) for node in run.get("path", ())[-1:])
-        yield from _marks("table", entities["table"])
+        yield from _encode_entity("table", entities[TABLE])
         for actor, slot in slots.items():
-            yield from _actor(slot, entities[actor], camps[actor], flow.get("activeId") == actor)
+            yield from _encode_actor(slot, entities[actor], relations[actor], flow.get("activeId") == actor)
         for key, shown in view["zones"].items():
             holder, _, zone = key.partition("/")
-            if holder in places:
-                yield f"{places[holder]}/{zone}.count", shown["count"]
+            if holder in prefixes:
+                yield f"{prefixes[holder]}/{zone}.count", shown["count"]
         for entity in entities.values():
             holder, _, zone = entity["zone"].partition("/")
             if entity["kind"] == "card":
-                yield f"{camps[holder]}/{zone}/{definition_of(entity)}", 1
-            elif zone == "offers":
-                yield f"offer/{definition_of(entity)}", holder == seat
-            elif holder in places and "sideId" not in entity:
+                yield f"{relations[holder]}/{zone}/{definition_key_of(entity)}", 1
+            elif zone == OFFERS:
+                yield f"offer/{definition_key_of(entity)}", holder == seat
+            elif holder in prefixes and "sideId" not in entity:
                 stacks = entity.get("resources", {}).get("stacks", {"current": 1})["current"]
-                yield f"{places[holder]}/{definition_of(entity)}", stacks
+                yield f"{prefixes[holder]}/{definition_key_of(entity)}", stacks
         hand = view["zones"].get(f"{seat}/{self._mode.spec.cards.hand}", _NO_ZONE)
-        for place, card in enumerate(hand.get("ids") or hand.get("unorderedIds", ())):
-            yield from _marks(f"hand:{place}", entities[card])
-            yield from _statuses_on(f"hand:{place}", card, view)
-        if stack := view["zones"].get("table/stack", _NO_ZONE).get("ids"):
-            yield from _pending(entities[stack[-1]], camps, slots)
-        if draft:
-            yield from _drafted(draft, view, slots, seat)
+        for index, card in enumerate(hand.get("ids") or hand.get("unorderedIds", ())):
+            yield from _encode_entity(f"hand:{index}", entities[card])
+            yield from _encode_statuses(f"hand:{index}", card, view)
+        if stack := view["zones"].get(STACK, _NO_ZONE).get("ids"):
+            yield from _encode_pending_action(entities[stack[-1]], relations, slots)
+        if builder:
+            yield from _encode_unfinished_move(builder, view, slots, seat)
 
-    def _camp(self, view: View, seat: str, actor: str) -> str:
+    def _relation(self, view: View, seat: str, actor: str) -> str:
         sides = view["entities"][seat]["sideId"], view["entities"][actor]["sideId"]
         if sides[0] == sides[1]:
             return "own" if actor == seat else "Ally"
@@ -145,11 +182,7 @@ class Encoder:
         return holder.relations.get(sides, "Enemy")
 
 
-# The engine's zones, which hold no cards.
-_OWN_ZONES = ("abilities", "relics", "statuses", "rules", "offers", "supports", "actors", "stack")
-
-
-def _attributes(attributes: dict[str, Any]) -> Features:
+def _encode_attributes(attributes: dict[str, Any]) -> Features:
     for name, value in attributes.items():
         if isinstance(value, str):
             yield f"{name}={value}", 1
@@ -157,22 +190,22 @@ def _attributes(attributes: dict[str, Any]) -> Features:
             yield name, value if isinstance(value, int | float) else len(value)
 
 
-def _marks(place: str, entity: EntityView) -> Features:
-    for name, value in _attributes(entity.get("attributes", {})):
-        yield f"{place}/{name}", value
+def _encode_entity(prefix: str, entity: EntityView) -> Features:
+    for name, value in _encode_attributes(entity.get("attributes", {})):
+        yield f"{prefix}/{name}", value
     for name, pool in entity.get("resources", {}).items():
-        yield f"{place}/{name}.current", pool["current"]
-        yield f"{place}/{name}.maximum", pool["maximum"]
+        yield f"{prefix}/{name}.current", pool["current"]
+        yield f"{prefix}/{name}.maximum", pool["maximum"]
 
 
-def _statuses_on(place: str, card: str, view: View) -> Features:
+def _encode_statuses(prefix: str, card: str, view: View) -> Features:
     for status in statuses_on(card, view):
-        yield f"{place}/{definition_of(status)}", status["resources"]["stacks"]["current"]
+        yield f"{prefix}/{definition_key_of(status)}", status["resources"]["stacks"]["current"]
 
 
-def _actor(slot: str, actor: EntityView, camp: str, is_active: bool) -> Features:
-    yield from _marks(slot, actor)
-    yield from ((f"{slot}/{name}", 1) for name in ("present", camp, definition_of(actor)))
+def _encode_actor(slot: str, actor: EntityView, relation: str, is_active: bool) -> Features:
+    yield from _encode_entity(slot, actor)
+    yield from ((f"{slot}/{name}", 1) for name in ("present", relation, definition_key_of(actor)))
     yield from ((f"{slot}/{name}", actor[name]) for name in ("alive", "row", "column"))
     yield f"{slot}/isPlayer", actor["controller"] == "Player"
     yield f"{slot}/active", is_active
@@ -180,26 +213,26 @@ def _actor(slot: str, actor: EntityView, camp: str, is_active: bool) -> Features
         yield f"{slot}/intent.{intent['actionId']}", 1
 
 
-def _pending(entity: EntityView, camps: dict[str, str], slots: dict[str, str]) -> Features:
+def _encode_pending_action(entity: EntityView, relations: dict[str, str], slots: dict[str, str]) -> Features:
     pending = entity["pending"]
     kind = {PLAY_CARD: "card", EXECUTE_ACTION: "ability"}.get(pending["type"], "action")
-    yield f"pending/{definition_of(entity | {'kind': kind})}", 1
-    yield f"pending/{camps[pending['actorId']]}", 1
+    yield f"pending/{definition_key_of(entity | {'kind': kind})}", 1
+    yield f"pending/{relations[pending['actorId']]}", 1
     yield from (
         (f"{slots[target]}/targeted", 1) for target in pending.get("targetIds", ()) if target in slots
     )
 
 
-def _drafted(draft: Draft, view: View, slots: dict[str, str], seat: str) -> Features:
-    yield from ((f"verb/{draft.verb}", 1), (f"field/{draft.field}", 1), ("picked", len(draft.picked)))
-    yield from ((f"{slots[actor]}/picked", 1) for actor in draft.picked if actor in slots)
-    for slot, option in enumerate(draft.options):
-        place = f"option:{slot}"
-        yield from ((f"{place}/present", 1), (f"{place}/picked", option in draft.picked))
+def _encode_unfinished_move(builder: MoveBuilder, view: View, slots: dict[str, str], seat: str) -> Features:
+    yield from ((f"verb/{builder.verb}", 1), (f"field/{builder.field}", 1), ("picked", len(builder.picked)))
+    yield from ((f"{slots[actor]}/picked", 1) for actor in builder.picked if actor in slots)
+    for slot, option in enumerate(builder.options):
+        prefix = f"option:{slot}"
+        yield from ((f"{prefix}/present", 1), (f"{prefix}/picked", option in builder.picked))
         if entity := view["entities"].get(option):
-            yield from _marks(place, entity)
-            yield from _statuses_on(place, option, view)
-            yield f"{place}/{definition_of(entity)}", 1
-            yield f"{place}/own", entity["zone"].startswith(f"{seat}/")
+            yield from _encode_entity(prefix, entity)
+            yield from _encode_statuses(prefix, option, view)
+            yield f"{prefix}/{definition_key_of(entity)}", 1
+            yield f"{prefix}/own", entity["zone"].startswith(f"{seat}/")
         elif not isinstance(option, str):
-            yield f"{place}/value", option
+            yield f"{prefix}/value", option

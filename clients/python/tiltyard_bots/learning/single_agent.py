@@ -8,20 +8,20 @@ from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from tiltyard_bots.arenas import Arena
-from tiltyard_bots.learning.multi_agent import IllegalAction, Observation, TableEnv
-from tiltyard_bots.naming import PolicyMaker, find_policy
+from tiltyard_bots.learning.multi_agent import IllegalAction, MultiAgentEnv, Observation
+from tiltyard_bots.loading import Arena
 from tiltyard_bots.policy import NO_VIEW
+from tiltyard_bots.registry import PolicyFactory, find_policy
 from tiltyard_client import complete
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 
-_MOST_DEALS = 100
+_MAX_RESETS = 100
 
 
-class _LegalActions(spaces.Discrete[np.int64]):
-    """Given no mask, it samples among the actions that are legal now.
+class _MaskedDiscrete(spaces.Discrete[np.int64]):
+    """An action space that samples only legal actions, unless it is given a mask.
 
-    It holds their mask and not the environment, since `AsyncVectorEnv` pickles it.
+    It holds the mask and not the environment, because `AsyncVectorEnv` pickles the space.
     """
 
     def __init__(self, count: int) -> None:
@@ -34,8 +34,8 @@ class _LegalActions(spaces.Discrete[np.int64]):
         return super().sample(mask, probability)
 
 
-class SeatEnv(Env[Observation, np.int64]):
-    """One seat of a `TableEnv`: `seat`, or else one drawn at each reset. `opponent` plays the others.
+class SingleAgentEnv(Env[Observation, np.int64]):
+    """One seat of a `MultiAgentEnv`: `seat`, or else one drawn at each reset. `opponent` plays the others.
 
     Gymnasium expects any action of the space to be accepted, so an illegal one loses the episode, with a
     warning and `info["error"]`. With `strict` it raises `IllegalAction`.
@@ -48,72 +48,74 @@ class SeatEnv(Env[Observation, np.int64]):
         arena: Arena,
         *,
         seat: str | None = None,
-        opponent: str | PolicyMaker = "random",
+        opponent: str | PolicyFactory = "random",
         strict: bool = False,
         **settings: Any,
     ) -> None:
-        self.table = TableEnv(arena, **settings)
-        seats = self.table.possible_agents
+        self.all_seats = MultiAgentEnv(arena, **settings)
+        seats = self.all_seats.possible_agents
         if seat is not None and seat not in seats:
-            raise ValueError(unknown("seat", seat, seats))
-        self._choice_of_seats = seats if seat is None else [seat]
-        self._opponent = find_policy(opponent) if isinstance(opponent, str) else opponent
+            raise ValueError(describe_unknown("seat", seat, seats))
+        self._possible_seats = seats if seat is None else [seat]
+        self._make_opponent = find_policy(opponent) if isinstance(opponent, str) else opponent
         self._is_strict, self._is_playing = strict, False
-        self.seat, self.render_mode = self._choice_of_seats[0], self.table.render_mode
-        self.action_names, self.feature_names = self.table.action_names, self.table.feature_names
-        self.observation_space = self.table.observation_space(self.seat)
-        self.action_space = self._actions = _LegalActions(len(self.action_names))
+        self.seat, self.render_mode = self._possible_seats[0], self.all_seats.render_mode
+        self.action_names, self.feature_names = self.all_seats.action_names, self.all_seats.feature_names
+        self.observation_space = self.all_seats.observation_space(self.seat)
+        self.action_space = self._actions = _MaskedDiscrete(len(self.action_names))
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Under the name that masked trainers look for."""
+        """The action mask, under the name that trainers such as MaskablePPO call."""
         return self._actions.legal.astype(np.bool_)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """A game that is over before the seat's first decision is dealt again."""
+        """If a game ends before the seat's first decision, another one is started."""
         super().reset(seed=seed)
-        self.seat = self._choice_of_seats[self.np_random.integers(len(self._choice_of_seats))]
-        for _ in range(_MOST_DEALS):
-            deal = int(self.np_random.integers(2**62))
-            self.table.reset(deal)
-            rules, others = self.table.arena.rules, set(self.table.agents) - {self.seat}
-            self._others = {seat: self._opponent(rules, seat, f"{deal}/{seat}") for seat in others}
-            self._let_others_play()
+        self.seat = self._possible_seats[self.np_random.integers(len(self._possible_seats))]
+        for _ in range(_MAX_RESETS):
+            game_seed = int(self.np_random.integers(2**62))
+            self.all_seats.reset(game_seed)
+            rules, others = self.all_seats.arena.rules, set(self.all_seats.agents) - {self.seat}
+            self._opponents = {
+                seat: self._make_opponent(rules, seat, f"{game_seed}/{seat}") for seat in others
+            }
+            self._play_opponents()
             if self._is_playing:
                 return self._observe(), {}
-        raise ValueError(f"{self.seat} had nothing to decide in {_MOST_DEALS} games")
+        raise ValueError(f"{self.seat} had nothing to decide in {_MAX_RESETS} games")
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        table, seat = self.table, self.seat
+        all_seats, seat = self.all_seats, self.seat
         if not self._is_playing:
             raise ResetNeeded("call reset() to start an episode")
         try:
-            table.step(action)
+            all_seats.step(action)
         except IllegalAction as error:
             if self._is_strict:
                 raise
             warnings.warn("an illegal action lost the episode; choose by the action mask", stacklevel=2)
             self._is_playing = False
             return self._observe(), -1.0, True, False, {"error": str(error)}
-        self._let_others_play()
-        reward = float(table.rewards[seat])
-        return self._observe(), reward, table.terminations[seat], table.truncations[seat], {}
+        self._play_opponents()
+        reward = float(all_seats.rewards[seat])
+        return self._observe(), reward, all_seats.terminations[seat], all_seats.truncations[seat], {}
 
     def render(self) -> Any:
-        return self.table.render()
+        return self.all_seats.render()
 
     def _observe(self) -> Observation:
-        observation = self.table.observe(self.seat)
+        observation = self.all_seats.observe(self.seat)
         self._actions.legal[:] = observation["action_mask"] if self._is_playing else 0
         return observation
 
-    def _let_others_play(self) -> None:
-        table = self.table
+    def _play_opponents(self) -> None:
+        all_seats = self.all_seats
         while True:
-            self._is_playing = not (table.terminations[self.seat] or table.truncations[self.seat])
-            if not self._is_playing or (seat := table.agent_selection) == self.seat:
+            self._is_playing = not (all_seats.terminations[self.seat] or all_seats.truncations[self.seat])
+            if not self._is_playing or (seat := all_seats.agent_selection) == self.seat:
                 return
-            policy = self._others[seat]
-            view = table.match.view(seat) if policy.reads_view else NO_VIEW
-            table.play(complete(policy.act(view, table.match.legal_actions(seat))))
+            policy = self._opponents[seat]
+            view = all_seats.match.view(seat) if policy.reads_view else NO_VIEW
+            all_seats.play(complete(policy.act(view, all_seats.match.legal_actions(seat))))

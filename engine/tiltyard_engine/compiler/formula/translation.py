@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_engine.compiler.formula import types
 from tiltyard_engine.compiler.formula import vocabulary as words
 from tiltyard_engine.compiler.formula.parsing import TOO_DEEP, BadFormula, parse, quoted, texts_in
@@ -260,7 +260,9 @@ class Translator:
             self._asks_for_fallen |= name == "fallen"
             word = words.NAMES[name]
             return Expression(word.python, word.gives, _CALL * (1 + word.python.count("(")))
-        raise BadFormula(unknown("variable", name, [*context.locals, *context.variables, *words.NAMES]))
+        raise BadFormula(
+            describe_unknown("variable", name, [*context.locals, *context.variables, *words.NAMES])
+        )
 
     def _id(self, kind: str, node: ast.expr, context: FormulaContext) -> Expression:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -291,7 +293,9 @@ class Translator:
         if name == "resources" or name in words.KEYED_PROPERTIES:
             rest = " and a field" if name == "resources" else ""
             raise BadFormula(f"{name} must be followed by an id{rest}")
-        raise BadFormula(unknown("property", name, [*words.PROPERTIES, *words.KEYED_PROPERTIES, "resources"]))
+        raise BadFormula(
+            describe_unknown("property", name, [*words.PROPERTIES, *words.KEYED_PROPERTIES, "resources"])
+        )
 
     def _event_field(self, name: str, context: FormulaContext) -> Expression:
         self.references += [(f"field of {event}", name) for event in context.events]
@@ -303,7 +307,7 @@ class Translator:
         match base, key:
             case ast.Name("values"), ast.Constant(str(name)):
                 if name not in context.values:
-                    raise BadFormula(unknown("value", name, context.values))
+                    raise BadFormula(describe_unknown("value", name, context.values))
                 return Expression(constant(context.values[name]), NUMBER)
             case ast.Name("paid"), _ if "paid" in context.variables:
                 return _combined("scope['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
@@ -331,7 +335,7 @@ class Translator:
                 gives = whole.fields.get(key.value, NEVER)
                 # A key that no row has yet may be read where the formula has first asked for it.
                 if key.value not in whole.fields and context.is_certain:
-                    self._note(unknown(f"key of {quoted(base)}", key.value, whole.fields), context)
+                    self._note(describe_unknown(f"key of {quoted(base)}", key.value, whole.fields), context)
         else:
             wanted = types.FOR_ANYTHING if whole.fits(types.IS_OBJECT) else types.FOR_COUNT
             index = self._needing(wanted, key, context)
@@ -344,7 +348,9 @@ class Translator:
             return self._function(name, arguments, context)
         arities = self._declarations.formula_arities
         if name not in arities:
-            raise BadFormula(unknown("function", name, [*words.FUNCTIONS, *words.RANKINGS, *arities]))
+            raise BadFormula(
+                describe_unknown("function", name, [*words.FUNCTIONS, *words.RANKINGS, *arities])
+            )
         _check_arity(name, len(arguments), arities[name], arities[name])
         given = [self._expression(argument, context) for argument in arguments]
         callee, mistakes, asks_for_fallen = self._declarations.call(name, [one.type for one in given])
@@ -453,7 +459,7 @@ def _property(word: words.Builtin, entity: Expression, key: Expression | None = 
 
 def _pool_field(entity: Expression, resource: Expression, name: str) -> Expression:
     if name not in words.POOL_FIELDS:
-        raise BadFormula(unknown("field of a resource", name, words.POOL_FIELDS))
+        raise BadFormula(describe_unknown("field of a resource", name, words.POOL_FIELDS))
     python = words.POOL_FIELDS[name].format("{row}.resources.get({key}, NO_POOL)")
     return _property(words.Builtin(python, NUMBER), entity, resource)
 

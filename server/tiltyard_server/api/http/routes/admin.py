@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.bodies import DeletedRun, ListQuery, ReissuedToken, Revocation, RunList, RunSummary
 from tiltyard_protocol.refusal import Refusal
@@ -48,7 +48,7 @@ async def revoke(exchange: Exchange) -> ReissuedToken:
         raise Refusal("forbidden", "a seat may revoke its own token, and the owner also the spectators'")
     holders = await node.actor(exchange.run_id).read(lambda scene: [*scene.entry.hashes, OWNER])
     if holder not in holders:
-        raise Refusal("not_found", unknown("holder", holder, holders))
+        raise Refusal("not_found", describe_unknown("holder", holder, holders))
     return ReissuedToken(holder, await node.actor(exchange.run_id).revoke(holder, digest))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Raw
 from msgspec.structs import astuple
 
-from tiltyard_content.faults import unknown
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.folders import KINDS
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.base import Spec
@@ -44,7 +44,7 @@ async def definition(exchange: Exchange) -> Json:
     of_kind = list(_of_kind(kind, chosen))
     found = [(revision, spec) for revision, spec in of_kind if id_of(spec) == id]
     if not found:
-        raise Refusal("not_found", unknown("id", id, (id_of(spec) for _, spec in of_kind)))
+        raise Refusal("not_found", describe_unknown("id", id, (id_of(spec) for _, spec in of_kind)))
     if len(found) > 1:
         holders = ", ".join(revision.pack_id for revision, _ in found)
         raise Refusal("ambiguous", f"the packs {holders} all have {id!r}; add ?pack= or ?revision=")
@@ -87,14 +87,14 @@ async def _chosen(exchange: Exchange) -> list[Revision]:
         return [Revision(revision, await library.rules(revision))]
     current = await library.current()
     if (pack_id := query.get("pack")) and pack_id not in current:
-        raise Refusal("not_found", unknown("pack", pack_id, current))
+        raise Refusal("not_found", describe_unknown("pack", pack_id, current))
     return [current[pack_id]] if pack_id else list(current.values())
 
 
 def _kind(exchange: Exchange) -> str:
     kind: str = exchange.request.path_params["kind"]
     if kind not in KINDS:
-        raise Refusal("not_found", unknown("kind", kind, KINDS))
+        raise Refusal("not_found", describe_unknown("kind", kind, KINDS))
     # A pack's tests can give away the solutions of its puzzles, and no player needs them.
     if kind == "scenarios":
         exchange.require_admin()
