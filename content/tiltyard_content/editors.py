@@ -1,4 +1,4 @@
-"""The JSON Schema of a pack's files, from which editors complete and check them."""
+"""The JSON Schema of a pack's files, from which editors complete, explain and check them."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,7 @@ import msgspec
 
 from tiltyard_content.folders import EDITOR_SCHEMA, KINDS, MANIFEST
 from tiltyard_content.schema import Pack
+from tiltyard_content.schema.descriptions import describe_fields, describe_struct, reachable_structs
 from tiltyard_content.shapes import normalize_word
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -17,6 +18,8 @@ _POOLS = {"$ref": "#/$defs/PoolValues"}
 def pack_schema() -> dict[str, Any]:
     """`$defs` has "pack" for pack.json, and the name of each folder for the files in it."""
     defs = _loosen(msgspec.json.schema_components([Pack])[1])
+    for struct in reachable_structs(Pack):
+        _add_descriptions(defs[struct.__name__], struct)
     for definition in defs.values():
         definition["properties"]["$schema"] = {"type": "string"}
     heading = defs.pop("Pack")
@@ -27,11 +30,28 @@ def pack_schema() -> dict[str, Any]:
         by_id = {
             "type": "object",
             "properties": {"$schema": {"type": "string"}},
-            "additionalProperties": whole | {"required": whole["required"][1:]},
+            "additionalProperties": whole
+            | {"required": whole["required"][1:]}
+            | _hover(describe_struct(struct)),
         }
         defs[kind] = {"anyOf": [one, {"type": "array", "items": one}, by_id]}
     files = [{"$ref": f"#/$defs/{name}"} for name in ("pack", *KINDS)]
     return {"$schema": _DIALECT, "title": "A file of a Tiltyard pack", "anyOf": files, "$defs": defs}
+
+
+def _add_descriptions(definition: dict[str, Any], struct: type[msgspec.Struct]) -> None:
+    """A verb's `type` field explains the verb."""
+    # For a field that refers to this definition, VS Code would show these instead of the field's own text.
+    del definition["title"]
+    definition.pop("description", None)
+    descriptions = describe_fields(struct)
+    for name, field in definition["properties"].items():
+        field.update(_hover(descriptions.get(name, describe_struct(struct))))
+
+
+def _hover(text: str) -> dict[str, str]:
+    # VS Code renders only `markdownDescription` as Markdown. Other editors know only `description`.
+    return {"description": text, "markdownDescription": text}
 
 
 def _loosen(node: Any) -> Any:

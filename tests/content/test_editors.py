@@ -49,3 +49,25 @@ def test_editor_settings_lead_to_each_folders_schema_and_are_never_replaced(tmp_
     settings.write_text("mine")
     write_schemas(tmp_path)
     assert settings.read_text() == "mine"
+
+
+def test_every_field_has_text_for_hover():
+    missing = [
+        f"{name}.{field}"
+        for name, definition in SCHEMA["$defs"].items()
+        for field, schema in definition.get("properties", {}).items()
+        if field != "$schema" and not (schema.get("description") and schema.get("markdownDescription"))
+    ]
+    assert missing == []
+
+
+def test_hover_explains_the_field_rather_than_its_type_and_the_verb_on_its_type_field():
+    mode, draw = SCHEMA["$defs"]["Mode"]["properties"], SCHEMA["$defs"]["Draw"]["properties"]
+    assert (mode["turnOrder"]["$ref"], mode["turnOrder"]["description"]) == (
+        "#/$defs/TurnOrder",
+        "Who acts when. By default, seat order.",
+    )
+    # VS Code prefers the text of the definition that a field refers to.
+    assert SCHEMA["$defs"]["TurnOrder"].keys().isdisjoint({"title", "description", "markdownDescription"})
+    assert draw["type"]["description"].startswith("The target (by default `source`) draws.")
+    assert draw["as"]["description"].startswith("A second name for the target")

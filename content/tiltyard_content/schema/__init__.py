@@ -1,4 +1,8 @@
-"""What designers write. Each list of a `Pack` is a folder of JSON files."""
+"""What designers write. Each list of a `Pack` is a folder of JSON files.
+
+The string under a field is its only description. Editors show it on hover, and
+`python -m tests.docs.renew` writes it into the reference pages.
+"""
 
 from typing import Any
 
@@ -23,12 +27,20 @@ from tiltyard_content.schema.scenarios import Scenario
 
 
 class Pack(Spec, frozen=True):
-    """Every definition's id is its first field."""
+    """A whole game. `pack.json` holds the single fields, and each list is a folder of definitions."""
 
     pack_id: Id
+    """The pack's id. If `pack.json` has none, it is the folder's name."""
+
     display_name: str = ""
+    """The game's name."""
+
     description: str = ""
+    """Text for players."""
+
     presentation: dict[str, Any] = {}
+    """Hints for clients, such as the browser table's layout."""
+
     resources: tuple[Resource, ...] = ()
     pipelines: tuple[Pipeline, ...] = ()
     tables: tuple[Table, ...] = ()
@@ -51,4 +63,5 @@ class Pack(Spec, frozen=True):
 
 
 def id_of(definition: Spec) -> str:
+    """Every definition's id is its first field."""
     return str(getattr(definition, definition.__struct_fields__[0]))

@@ -29,8 +29,16 @@ class Spec(Struct, rename="camel", forbid_unknown_fields=True, omit_defaults=Tru
 
 
 class Described(Spec, kw_only=True, frozen=True):
+    """The fields that players read."""
+
     display_name: str = ""
+    """The name that players see."""
+
     description: str = ""
+    """Text for players."""
+
     tags: tuple[Id, ...] = ()
-    # Hints for clients (icon, colour). The engine never reads them.
+    """Labels that formulas, influences, constraints, gambits and priority match."""
+
     presentation: dict[str, Any] = {}
+    """Hints for clients, such as `icon` and `color`. The engine ignores them."""

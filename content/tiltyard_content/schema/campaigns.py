@@ -10,71 +10,139 @@ from tiltyard_content.schema.plans import BattlePlan, Support
 
 
 class Reward(Spec, frozen=True):
-    """Something to win or, for `price`, to buy. It is offered only while `condition` holds."""
+    """Something that a hero wins or buys."""
 
     reward_id: Id
+    """The reward's id."""
+
     name: str = ""
+    """The name that players see."""
+
     description: str = ""
+    """Text for players."""
+
     card_id: Id | None = None
+    """A card for the hero's library."""
+
     relic_id: Id | None = None
+    """A relic. A hero never gets one that it already has."""
+
     support: Support | None = None
+    """A unit that joins later battles."""
+
     effects: tuple[Effect, ...] = ()
+    """Effects that run when it is taken."""
+
     price: dict[Id, Formula] = {}
+    """Formulas by resource, such as `{ gold: 40 }`. Only a shop charges it."""
+
     condition: Formula = True
+    """Formula: whether it can be offered and taken."""
+
     weight: Positive = 1
-    # Influences on the channel `cost` can tell wares apart by these.
+    """Its relative chance to be offered."""
+
     tags: tuple[Id, ...] = ()
+    """Labels for influences on the `cost` channel, such as a discount on relics."""
+
     presentation: dict[str, Any] = {}
+    """Hints for clients."""
 
 
 class RewardPool(Spec, frozen=True):
-    """Each hero is offered `offers` different rewards and takes up to `picks`, or in a shop any number."""
+    """A list of rewards to draw offers from."""
 
     pool_id: Id
+    """The pool's id."""
+
     rewards: tuple[Id, ...]
+    """Ids of rewards."""
+
     offers: Positive = 3
+    """How many different rewards each hero is offered."""
+
     picks: Positive = 1
+    """How many a hero may take, except in a shop."""
 
 
 class Battle(Spec, frozen=True):
-    """An encounter, a plan, or with neither one random enemy."""
+    """Whom the party fights. With neither field, it is one random enemy."""
 
     encounter_id: Id | None = None
+    """An encounter, as in a node."""
+
     battle_plan: BattlePlan | None = None
+    """A battle plan, as in a node."""
 
 
 class ChoiceOutcome(Spec, frozen=True):
+    """What a choice leads to."""
+
     effects: tuple[Effect, ...] = ()
+    """Effects, which run first."""
+
     battle: Battle | None = None
+    """Then a battle, in a `Story` only."""
+
     reward_pools: tuple[Id, ...] = ()
+    """Then a draw from each of these pools."""
 
 
 class NodeChoice(Described, frozen=True):
-    """A story's branch, a way to prepare, or a shop's service."""
+    """An answer to a story, a way to prepare, or a shop's service."""
 
     choice_id: Id
+    """The choice's id."""
+
     cost: dict[Id, Formula] = {}
+    """What it costs: formulas by resource."""
+
     condition: Formula = True
+    """Formula: whether it is available."""
+
     outcome: ChoiceOutcome = ChoiceOutcome()
+    """What it leads to."""
 
 
 class Node(Described, frozen=True):
-    """A stop on the map: `effects` for each hero, the battle of an Encounter or Boss, then its choices
-    and rewards. The run is won when a node with no `next` is done."""
+    """One stop on a map."""
 
     node_id: Id
+    """The node's id."""
+
     kind: Literal["Encounter", "Boss", "Story", "Reward", "Shop", "Preparation"]
+    """What the party finds there: `Encounter`, `Boss`, `Story`, `Reward`, `Shop` or `Preparation`."""
+
     next: tuple[Id, ...] = ()
+    """The nodes that can follow. Finishing a node with none wins the run."""
+
     effects: tuple[Effect, ...] = ()
+    """Effects that run for each hero on arrival."""
+
     encounter_id: Id | None = None
+    """The encounter to fight, from any mode that uses this map."""
+
     battle_plan: BattlePlan | None = None
+    """The plan to fight. It replaces the encounter's own plan."""
+
     choices: tuple[NodeChoice, ...] = ()
+    """The choices to offer."""
+
     reward_pools: tuple[Id, ...] = ()
+    """The pools to offer rewards from."""
 
 
 class Map(Described, frozen=True):
+    """The nodes of a campaign."""
+
     map_id: Id
+    """The map's id."""
+
     start: Annotated[tuple[Id, ...], Meta(min_length=1)]
+    """The nodes where the party can start."""
+
     nodes: tuple[Node, ...]
-    # For each Boss node that names no battle of its own.
+    """The nodes. Each must be reachable, and there must be no loop."""
+
     boss_battle_plan: BattlePlan | None = None
+    """The plan for each `Boss` that names no battle."""

@@ -13,208 +13,343 @@ Placement = Literal["Top", "Bottom", "Random"]
 
 
 class Verb(Spec, tag_field="type", kw_only=True, frozen=True):
-    """`repeat` times: select `target`, keep `pick` at random, and for each one for which `condition`
-    holds and `chance` (0 to 1) comes up, do the verb and then `children`; else do `otherwise`."""
+    """The fields of every verb but `LET` and `ROLL`."""
 
     target: Formula | None = None
+    """Selector of the targets. Defeated actors and destroyed entities are skipped."""
+
     pick: Formula | None = None
+    """Formula: keeps only this many targets, at random."""
+
     condition: Formula = True
+    """Formula, tested for each target."""
+
     chance: Formula | None = None
+    """Formula from 0 to 1, rolled for each target."""
+
     repeat: Formula = 1
+    """Formula: how many times to run. Each time selects targets again."""
+
     stream: Id = "effects"
+    """The stream of random numbers. Rolls on one stream never change another's."""
+
     tags: tuple[Id, ...] = ()
-    # The name under which `children` read the target, beside `target`.
+    """Labels for the calculation, the damage or healing event, and the frames (unless the card is hidden)."""
+
     name: Id | None = field(default=None, name="as")
+    """A second name for the target, which nested effects can read."""
+
     children: tuple[Effect, ...] = ()
+    """Effects for each target that the verb was applied to."""
+
     otherwise: tuple[Effect, ...] = ()
+    """Effects for each target that failed `condition` or `chance`."""
 
 
 class Amount(Verb, kw_only=True, frozen=True):
+    """The fields of the verbs that change a resource."""
+
     target_resource: Id
+    """The resource to change. A target without it is skipped."""
+
     amount: Formula
-    # null takes the amount as it is, with no pipeline.
+    """Formula: the base amount."""
+
     channel: Id | None = "effect_amount"
+    """The channel whose pipeline calculates the final amount. With `null`, it is used unchanged and
+    unrounded."""
 
 
 class Damage(Amount, tag="DAMAGE", frozen=True):
-    """Subtracts from a resource. Children read `result`, the amount really lost."""
+    """Subtracts the amount, which is at least 0. `result` is what was really lost."""
 
 
 class Heal(Amount, tag="HEAL", frozen=True):
-    """Adds to a resource. Children read `result`, the amount really gained."""
+    """Adds the amount, which is at least 0. `result` is what was really gained."""
 
 
 class ModifyResource(Amount, tag="MODIFY_RESOURCE", frozen=True):
-    """Changes any field of a resource. Children read `result`, the size of the change."""
+    """Changes a pool's value or bounds. `result` is the size of the change."""
 
     operation: Operation = "Add"
+    """What to do with the amount: `Add`, `Subtract` or `Set`."""
+
     field: Field = "Current"
+    """The part of the pool: `Current`, `Minimum` or `Maximum`."""
 
 
 class ApplyStatus(Verb, tag="APPLY_STATUS", frozen=True):
+    """Applies a status. Children run only if something was applied. `result` is the status."""
+
     status_id: Id
+    """The status."""
+
     stacks: Formula = 1
+    """Formula: how many stacks."""
+
     duration: Formula | None = None
+    """Formula: replaces the status's own duration."""
 
 
 class RemoveStatus(Verb, tag="REMOVE_STATUS", frozen=True):
-    """Removes a status, or only some of its stacks."""
+    """Removes stacks of a status, from the oldest copy first."""
 
     status_id: Id
+    """The status."""
+
     stacks: Formula | None = None
+    """Formula: how many. By default all."""
 
 
 class Dispel(Verb, tag="DISPEL", frozen=True):
-    """Removes the dispellable statuses that have all of `statusTags`, the oldest `count` first."""
+    """Removes dispellable statuses, oldest first. `result` is how many."""
 
     status_tags: tuple[Id, ...] = ()
+    """A status must have all these tags."""
+
     count: Formula | None = None
+    """Formula: how many. By default all."""
 
 
 class Draw(Verb, tag="DRAW", frozen=True):
-    """The target (by default the source) draws. Children read `result`, the cards."""
+    """The target (by default `source`) draws. `result` is the cards."""
 
     amount: Formula = 1
+    """Formula: how many cards."""
 
 
 class Discard(Verb, tag="DISCARD", frozen=True):
-    """Discards the targeted cards."""
+    """Moves the targeted cards to their owner's discard zone."""
 
 
 class Exhaust(Verb, tag="EXHAUST", frozen=True):
-    """Moves the targeted cards to the mode's exhaust zone."""
+    """Moves the targeted cards to their owner's exhaust zone."""
 
 
 class Move(Verb, tag="MOVE", frozen=True):
-    """Moves the targeted entities to a zone of `holder`, by default their owner. The top is index 0."""
+    """Moves the targeted cards."""
 
     zone: Id
+    """The destination."""
+
     holder: Formula | None = None
+    """Selector: its first result receives and owns the cards. By default their owner."""
+
     placement: Placement = "Bottom"
+    """Where in the zone: `Top`, `Bottom` or `Random`."""
 
 
 class Shuffle(Verb, tag="SHUFFLE", frozen=True):
-    """Shuffles a zone of the target, by default the source."""
+    """Shuffles a zone of the target (by default `source`)."""
 
     zone: Id
+    """The zone."""
 
 
 class Create(Verb, tag="CREATE", frozen=True):
-    """Gives the target (by default the source) new entities: `id`, one at random of the ids `oneOf`,
-    or a copy of the entity `copyOf`. Children read `result`, the list of those made."""
+    """Gives the target (by default `source`) new entities. Use exactly one of `id`, `oneOf` and `copyOf`.
+    `result` is the new entities."""
 
     kind: Literal["Card", "Relic", "Ability"] = "Card"
+    """What to create: a `Card`, `Relic` or `Ability`."""
+
     id: Id | None = None
+    """The definition."""
+
     one_of: Formula | None = None
+    """Selector of definition ids. Different ones are picked at random."""
+
     copy_of: Formula | None = None
+    """Selector of entities to copy, with their upgrades, attributes and pools."""
+
     zone: Id | None = None
+    """The destination. A card goes to the hand by default, or to a campaign's library if it lasts the run."""
+
     placement: Placement = "Bottom"
+    """Where in the zone: `Top`, `Bottom` or `Random`."""
+
     count: Formula = 1
+    """Formula: how many."""
+
     attributes: dict[Id, Formula] = {}
-    # By default the encounter in a battle, and the run outside one.
+    """The attributes to set: formulas by name."""
+
     lifetime: Lifetime | None = None
+    """How long it lasts: the `Encounter` (the default in a battle) or the `Run` (the default elsewhere)."""
 
 
 class Alter(Verb, tag="ALTER", frozen=True):
-    """Changes the target's attributes, tags or upgrade level; or an actor's side or place."""
+    """Changes the target."""
 
     attributes: dict[Id, Formula] = {}
+    """The attributes to set: formulas by name. A text needs inner quotes: `{ suit: "'cups'" }`."""
+
     add_tags: tuple[Id, ...] = ()
+    """Tags to add."""
+
     remove_tags: tuple[Id, ...] = ()
-    # Levels to go up, or down.
+    """Tags to remove."""
+
     upgrade: Formula | None = None
-    # The id of another definition of its kind. It keeps its identity, own attributes and pools.
+    """Formula: levels to go up or down, within those that the card has."""
+
     become: Formula | None = None
+    """Formula: the id of another definition of the same kind. The entity keeps its identity, its own
+    attributes and its pools."""
+
     side_id: Id | None = None
+    """An actor's new side."""
+
     row: Formula | None = None
+    """Formula: an actor's new row."""
+
     column: Formula | None = None
+    """Formula: an actor's new column."""
 
 
 class Destroy(Verb, tag="DESTROY", frozen=True):
-    """Removes the targeted entities for good. An actor is defeated instead."""
+    """Removes the target from the game. An actor is defeated instead, without `actor.falling`."""
 
 
 class Spawn(Verb, tag="SPAWN", frozen=True):
-    """Adds an AI actor, by default on the source's side, if a seat is free. Children read `result`."""
+    """Adds an AI actor that plays its own gambit, if `maxSeats` leaves room. `result` is the actor."""
 
     definition_id: Id
+    """Its definition."""
+
     instance_id: Id | None = None
+    """Its id, so that it can appear only once. By default `<definitionId>_1`, `_2` and so on."""
+
     side_id: Id | None = None
+    """Its side. By default that of the target (by default `source`), even a defeated one."""
+
     row: int = 0
+    """Its row."""
+
     resources: dict[Id, PoolValues] = {}
+    """Overrides its pools."""
+
     abilities: tuple[Id, ...] = ()
+    """Extra abilities."""
+
     hand: Count | None = None
+    """The size of its opening hand."""
+
     acts_this_round: bool = False
+    """It acts at the end of this round, instead of waiting for the next."""
 
 
 class Counter(Verb, tag="COUNTER", frozen=True):
-    """Fizzles the targeted pending action. With `spare`, only takes those off its targets."""
+    """Makes the targeted pending action fizzle."""
 
     spare: Formula | None = None
+    """Selector: only removes these from the action's targets. It fizzles if none is left."""
 
 
 class Choose(Verb, tag="CHOOSE", frozen=True):
-    """Each target (by default the source) picks among `options`, all at once. Children run for each
-    chooser once all have answered, and read `chosen`. The AI takes the highest `prefer` of `option`."""
+    """Asks all targets (by default `source`) at once, and waits. Answers stay secret until all have answered.
+    Then `children` run for each chooser, with it as `target` and its picks as `chosen`."""
 
     options: Formula
+    """Selector of entities, numbers or texts."""
+
     min: Formula = 1
+    """Formula: the fewest picks, lowered to the number of options."""
+
     max: Formula = 1
+    """Formula: the most picks, lowered to the number of options."""
+
     text: str = ""
+    """The question."""
+
     prefer: Formula | None = None
+    """Formula that rates `option`. The AI takes the `max` best. Without it, or if it would read a hidden
+    card, the AI takes the first `min`, and at least one."""
 
 
 class Emit(Verb, tag="EMIT", frozen=True):
-    """Raises a pack's own event about the target. With `to`, only those entities hear it, in that
-    order. With `announce`, viewers get it as a frame."""
+    """Raises your own event about the target. It concerns the target's owner, or nobody if the target is
+    `table`."""
 
     event: Id
+    """Any name that the engine's events do not use."""
+
     values: dict[Id, Formula] = {}
+    """Formulas, by name. Rules read them as `event.<name>`, beside `event.source`."""
+
     to: Formula | None = None
+    """Selector: only these entities hear it, whatever their rules' `of` and `zones` say. They run by
+    priority, then in this order."""
+
     announce: bool = False
+    """Sends a frame of this type, with the values, to those who see the target. Entities are named only to
+    those who see them."""
 
 
 class Let(Spec, tag_field="type", tag="LET", frozen=True):
-    """Names a value for the effects that follow. With `channel`, it first passes that pipeline."""
+    """Defines a variable for the later effects of its list, and their children."""
 
     name: Id
+    """The variable."""
+
     value: Formula
+    """Formula: its value."""
+
     channel: Id | None = None
+    """A channel whose pipeline the value passes first."""
+
     tags: tuple[Id, ...] = ()
+    """Labels for that calculation."""
 
 
 class Roll(Spec, tag_field="type", tag="ROLL", frozen=True):
-    """Names a random whole number from 1 to `sides`, or a random one of `options`."""
+    """Like `LET`, with a random value. Use `sides` or `options`."""
 
     name: Id
+    """The variable."""
+
     sides: Formula | None = None
+    """Formula: rolls a whole number from 1 to this."""
+
     options: Formula | None = None
+    """Selector: picks one item, or `''` if there is none."""
+
     stream: Id = "effects"
+    """The stream of random numbers."""
 
 
 class Group(Verb, tag="GROUP", frozen=True):
-    """Does only its children: an if, a loop over any list, or both."""
+    """Only runs its children. With `target`, it loops over any list, also of numbers or defeated actors.
+    Without `target`, `pick` and `as`, it works as an "if": it runs once, and its children keep the default
+    target."""
 
 
 class Call(Verb, tag="CALL", frozen=True):
+    """Runs a macro for each target."""
+
     macro_id: Id
+    """The macro."""
+
     arguments: dict[Id, Formula] = {}
+    """Formulas, by parameter."""
 
 
 class GotoPhase(Verb, tag="GOTO_PHASE", frozen=True):
-    """The active actor goes to a phase once the current effects are done."""
+    """Sends the active actor to a phase, once the effects and the stack are done."""
 
     phase_id: Id
+    """The phase. On `turn.started`, going to the last one skips the turn."""
 
 
 class ExtraTurn(Verb, tag="EXTRA_TURN", frozen=True):
-    """The target (by default the source) acts again after this turn. The turn is not counted."""
+    """The target (by default `source`) gets a turn right after this one. `turn` does not count it."""
 
 
 class EndEncounter(Verb, tag="END_ENCOUNTER", frozen=True):
-    """Ends the encounter with this result for the side of the target, by default the source."""
+    """Ends the encounter. The remaining effects do not run."""
 
     result: Literal["Win", "Lose", "Draw"]
+    """`Win`, `Lose` or `Draw`, for the side of the target (by default `source`)."""
 
 
 Effect = (
