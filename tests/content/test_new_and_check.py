@@ -8,8 +8,7 @@ from typer.testing import CliRunner
 
 from tests.bots.games import write_pack
 from tests.content.packs import write
-from tests.processes import ROOT
-from tiltyard_content.folders import KINDS, list_files
+from tiltyard_content.folders import list_files
 from tiltyard_content.loader import load_pack
 from tiltyard_server.cli import app
 
@@ -130,14 +129,6 @@ def test_check_fails_on_a_failed_scenario_and_can_pick_scenarios(game):
     )
     assert "1 scenario passed" in tiltyard("check", "game", "--only", "strike")[1][0]
     assert tiltyard("check", "game", "--only", "nope") == (1, ["No scenario's id holds 'nope'."])
-
-
-def test_the_manual_lists_every_folder_and_its_scenarios_pass(game):
-    manual = (ROOT / "docs/reference/packs.md").read_text()
-    folders = dict(re.findall(r"`(\w+)/` \| `(\w+)`", manual))
-    assert folders == {kind: struct.__struct_encode_fields__[0] for kind, struct in KINDS.items()}
-    write(game, {"scenarios/basics.json": re.findall(r"```json5\n(.*?)```", manual, re.DOTALL)[-1]})
-    assert "2 scenarios passed" in tiltyard("check", "game")[1][0]
 
 
 def test_check_warns_of_an_unplayable_card_that_no_deck_holds(game):

@@ -3,10 +3,11 @@ import re
 import runpy
 import shlex
 
+from tests.docs.pages import code_blocks, read_page
 from tests.processes import ROOT, tiltyard
 
-PAGE = (ROOT / "docs/guides/train-a-bot.md").read_text(encoding="utf-8")
-SNIPPETS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+PAGE = read_page("guides/train-a-bot")
+SNIPPETS = code_blocks(PAGE, "python")
 
 
 def test_the_pages_python_runs():
@@ -23,7 +24,7 @@ def test_the_pages_policy_plays_by_the_pages_command(tmp_path):
 
 
 def test_the_training_example_trains(capsys):
-    runpy.run_path(str(ROOT / "examples/train_duelist.py"))["main"](episodes=10, trial_games=2)
+    runpy.run_path(str(ROOT / "examples/train_duelist.py"))["main"](episodes=10, test_games=2)
     assert re.fullmatch(
         r"before: .*\ntrained on 10 games .*\nafter: wins .* of 2 games\n", capsys.readouterr().out
     )

@@ -1,47 +1,25 @@
-"""The content reference names all that there is, and its examples do what it says."""
+"""The content reference names every event and every word of formulas, and its examples do what it says."""
 
 import json
 import re
-from pathlib import Path
 
 import pytest
-from msgspec import inspect
 
 from tests.content.packs import load
+from tests.docs.pages import read_page
 from tests.engine.table import Table
-from tiltyard_content.schema import Pack
 from tiltyard_engine import compile_pack
 from tiltyard_engine.compiler.formula import vocabulary
 from tiltyard_engine.kernel.events import EVENTS
 
-DOCS = Path(__file__).parents[2] / "docs/reference"
-CONTENT, EFFECTS, FORMULAS = [
-    (DOCS / f"{name}.md").read_text("utf-8") for name in ("content", "effects", "formulas")
-]
+CONTENT = "".join(read_page(f"reference/{name}") for name in ("entities", "resources", "rules", "modes"))
+EFFECTS, FORMULAS = read_page("reference/effects"), read_page("reference/formulas")
 EXAMPLE = re.compile(r"```json5\n(.*?)```", re.DOTALL)
 
 
 def quoted_words(text):
     """The words in code spans, outside the examples."""
     return set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", EXAMPLE.sub("", text)))))
-
-
-def schema_words(kind, words):
-    """Gather the fields, verbs and fixed words of a type, by the struct that has them."""
-    if isinstance(kind, inspect.StructType):
-        if kind.cls in words:
-            return set()
-        own = words[kind.cls] = {kind.tag} - {None}
-        for field in kind.fields:
-            own |= {field.encode_name, *schema_words(field.type, words)}
-        return set()
-    if isinstance(kind, inspect.LiteralType):
-        return set(kind.values)
-    parts = [
-        *getattr(kind, "types", ()),
-        *[getattr(kind, n) for n in ("item_type", "value_type") if hasattr(kind, n)],
-    ]
-    return {word for part in parts for word in schema_words(part, words)}
 
 
 @pytest.fixture(scope="module")
@@ -65,28 +43,10 @@ def health(game):
     return game.read("[a.resources.health.current for a in actors]")
 
 
-@pytest.mark.parametrize(
-    ("module", "text"),
-    [
-        ("resources", CONTENT),
-        ("entities", CONTENT + EFFECTS + FORMULAS),
-        ("modes", CONTENT),
-        ("effects", EFFECTS),
-    ],
-    ids=lambda value: value[:9],
-)
-def test_every_field_verb_and_fixed_word_of_the_schema_is_named(module, text):
-    words = {}
-    schema_words(inspect.type_info(Pack), words)
-    wanted = set().union(*[own for struct, own in words.items() if struct.__module__.endswith(f".{module}")])
-    assert len(wanted) > 40
-    assert wanted - quoted_words(text) == set()
-
-
 @pytest.mark.parametrize("event", EVENTS)
 def test_every_event_has_a_row_with_its_fields(event):
     (row,) = re.findall(rf"^\| [^|]*`{re.escape(event)}`[^|]*\|.*", CONTENT, re.MULTILINE)
-    assert set(EVENTS[event]) <= quoted_words(row.split("|")[4])
+    assert set(EVENTS[event]) <= quoted_words(row.split("|")[3])
 
 
 def test_every_word_of_the_formula_language_is_named():

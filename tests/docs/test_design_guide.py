@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 import httpx
 
-from tests.processes import ROOT, TILTYARD, ServerProcess
+from tests.docs.pages import read_page
+from tests.processes import TILTYARD, ServerProcess
 
 INSTRUCTION = re.compile(
     r"^`(?P<file>\S+)`:\n\n```\w+\n(?P<text>.*?)^```"
@@ -37,7 +38,7 @@ def wait_for_the_new_deck(server):
 
 
 def test_the_tutorial_leads_from_a_new_pack_to_a_new_card_in_play(tmp_path):
-    instructions = list(INSTRUCTION.finditer((ROOT / "docs/guides/design-a-game.md").read_text()))
+    instructions = list(INSTRUCTION.finditer(read_page("guides/design-a-game")))
     assert "The quintain has 27" in instructions[-1]["console"]
     with ExitStack() as running:
         for said in instructions:

@@ -1,14 +1,14 @@
 """Every relative link of the manual leads to a file, and to a heading of it."""
 
-import re
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.docs.pages import DOCS, anchor_of
 from tests.processes import ROOT
 
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "tests/README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def blocks(page):
@@ -21,12 +21,11 @@ def links(page):
 
 
 def anchors(page):
-    """As GitHub makes them."""
     found, parsed = [], blocks(page)
     for index, block in enumerate(parsed):
         if block.type == "heading_open":
             title = "".join(span.content for span in parsed[index + 1].children)
-            found.append(re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-"))
+            found.append(anchor_of(title))
     return {f"{name}-{repeat}" if repeat else name for name in found for repeat in range(found.count(name))}
 
 

@@ -6,11 +6,11 @@ from random import Random
 import pytest
 
 import tiltyard_bots
-from tests.processes import ROOT
+from tests.docs.pages import read_page
 from tiltyard_client import complete
 
-VIEWS = (ROOT / "docs/reference/views.md").read_text("utf-8")
-CAMPAIGNS = (ROOT / "docs/reference/campaigns.md").read_text("utf-8").partition("## What a view shows")[2]
+VIEWS = read_page("reference/views")
+CAMPAIGNS = read_page("reference/campaigns").partition("## What a view shows")[2]
 ANNOUNCED = {"boss.roused", "club.raised", "dusk.fell"}
 
 

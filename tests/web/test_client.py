@@ -38,7 +38,7 @@ async def test_the_example_plays_a_duel_and_is_the_one_in_the_manual(tmp_path):
     async with serving(tmp_path, content=(ROOT / "content/tiltyard_content/packs/duel",)) as server:
         printed = await run(example, server.url)
     assert re.search(r"p[12]: health \d+ -> \d+", printed) and "winners: [" in printed.splitlines()[-1]
-    assert example.read_text() in (ROOT / "docs/reference/client-libraries.md").read_text()
+    assert example.read_text() in (ROOT / "docs/guides/write-a-client.md").read_text()
 
 
 async def test_a_hash_is_sha_256_over_the_canonical_form():

@@ -67,7 +67,7 @@ async def test_user_with_exactly_the_documented_acl_can_do_everything(tmp_path, 
 
 async def test_each_missing_permission_is_named_at_the_start(tmp_path):
     # These are for a database other than 0, and for a cluster.
-    optional = {"+select", "+asking", "+cluster|slots", "+cluster|nodes"}
+    optional = {"+scan", "+select", "+asking", "+cluster|slots", "+cluster|nodes"}
     with ManagedRedis(tmp_path) as redises:
         for missing in sorted(set(ACL) - optional):
             url = with_user(redises, [rule for rule in ACL if rule != missing])

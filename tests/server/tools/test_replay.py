@@ -118,7 +118,7 @@ def test_a_bad_file_is_refused_with_the_cause(replay, data, cause):
 
 
 def test_the_manual_s_replay_finds_its_mode_by_its_options(tmp_path):
-    page = (ROOT / "docs/reference/history.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/replays.md").read_text(encoding="utf-8")
     start = page.index('{"seed": "CLOVER-0001"')
     (tmp_path / "game.json").write_text(page[start : page.index("```", start)])
     result = CliRunner().invoke(app, ["replay", str(tmp_path / "game.json")])

@@ -1,0 +1,30 @@
+import re
+
+from tests.docs.pages import code_blocks, read_page
+from tests.processes import tiltyard
+from tiltyard_content.folders import KINDS
+
+
+def test_the_page_of_packs_lists_every_folder():
+    assert set(re.findall(r"`(\w+)/`", read_page("reference/packs"))) == set(KINDS)
+
+
+def test_the_example_scenarios_pass_in_a_new_pack(tmp_path):
+    [scenarios] = code_blocks(read_page("reference/scenarios"), "json5")
+    tiltyard("new", "game", cwd=tmp_path)
+    (tmp_path / "game/scenarios/basics.json").write_text(scenarios)
+    assert "2 scenarios passed" in tiltyard("check", "game", cwd=tmp_path).stdout
+
+
+def test_the_example_battle_plan_brings_its_second_wave(tmp_path):
+    [plan] = [
+        block for block in code_blocks(read_page("reference/campaigns"), "json5") if "last-stand" in block
+    ]
+    tiltyard("new", "game", "--from", "warlords", cwd=tmp_path)
+    (tmp_path / "game/encounters/example.json").write_text(plan)
+    (tmp_path / "game/scenarios/example.json").write_text("""{
+      scenarioId: "the_example", encounterId: "last-stand",
+      steps: [{ expect: { "count(actors)": 2 } }, { set: { chief: { hp: 2 } } }],
+      expect: { "count(actors)": 3 },
+    }""")
+    assert "1 scenario passed" in tiltyard("check", "game", "--only", "the_example", cwd=tmp_path).stdout
