@@ -1,7 +1,7 @@
 export PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: bench chaos setup demo lint test
+.PHONY: bench chaos setup demo docs lint test
 
 setup: .venv/installed
 
@@ -23,10 +23,13 @@ lint: setup clients/web/node_modules/.installed
 	.venv/bin/lint-imports
 	cd clients/web && npm run --silent lint
 
+docs: setup site/node_modules/.installed
+	scripts/build-docs
+
 # The programs come first, since `setup` needs one of them.
 test:
 	scripts/install-programs
-	$(MAKE) lint
+	$(MAKE) lint site/node_modules/.installed
 	.venv/bin/pytest --numprocesses auto --dist worksteal
 
 chaos: setup
