@@ -1,31 +1,33 @@
-"""These last a module and no longer, since Playwright holds the thread's event loop while it runs."""
+"""These fixtures last only a module, because Playwright occupies the thread's event loop while it runs."""
 
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.web.visiting import QUIET, Site, Visits
+from tests.web.pages import CHROMIUM_ARGUMENTS, PageOpener, TableServer
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        launched = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS
+        )
         yield launched
         launched.close()
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site")) as server:
+    with TableServer(tmp_path_factory.mktemp("site")) as server:
         yield server
 
 
 @pytest.fixture
-def visit(browser):
+def open_page(browser):
     """Opens an address in a browser profile of its own. A console error fails the test."""
-    visits = Visits(browser)
-    yield visits
-    visits.close()
-    assert visits.errors == []
+    opener = PageOpener(browser)
+    yield opener
+    opener.close()
+    assert opener.errors == []

@@ -18,11 +18,11 @@ def node_command():
     return "node", "--no-warnings", "--require", str(Path(__file__).with_name("node18.cjs"))
 
 
-async def run(*arguments, given=None):
+async def run(*arguments, variables=None):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
     child = await asyncio.create_subprocess_exec(*node_command(), *map(str, arguments), **pipes)
     try:
-        out, errors = await asyncio.wait_for(child.communicate(json.dumps(given).encode()), 120)
+        out, errors = await asyncio.wait_for(child.communicate(json.dumps(variables).encode()), 120)
     finally:
         if child.returncode is None:
             child.kill()
@@ -30,13 +30,13 @@ async def run(*arguments, given=None):
     return out.decode()
 
 
-async def evaluate(body, **given):
+async def evaluate(body, **variables):
     """`body` is that of an async function, which has the library as `client` and the keywords by name."""
     program = f"""
         import {{ json }} from "node:stream/consumers";
         import * as client from {json.dumps((FOLDER / "tiltyard.mjs").as_uri())};
-        const {{ {", ".join(given)} }} = await json(process.stdin);
+        const {{ {", ".join(variables)} }} = await json(process.stdin);
         const answer = await (async () => {{ {body} }})();
         process.stdout.write(JSON.stringify(answer), () => process.exit());
     """
-    return json.loads(await run("--input-type=module", "--eval", program, given=given))
+    return json.loads(await run("--input-type=module", "--eval", program, variables=variables))

@@ -7,24 +7,24 @@ from tests.processes import ROOT
 from tests.server.harness import serving
 from tests.web.node import evaluate, run
 
-# `meddle` sees each message on its way in, and may change it or cut the link.
+# `intercept` sees each message on its way in, and may change it or close the socket.
 SPAR = """
     const api = new client.Api(url);
     const combat = await api.createCombat("spar", { seat: "p1" });
-    let meddle = (text) => text;
-    class Meddling extends WebSocket {
-        set onmessage(hear) {
-            super.onmessage = hear && (({ data }) => {
-                const text = meddle(data, this);
-                if (text) hear({ data: text });
+    let intercept = (text) => text;
+    class InterceptingSocket extends WebSocket {
+        set onmessage(handler) {
+            super.onmessage = handler && (({ data }) => {
+                const text = intercept(data, this);
+                if (text) handler({ data: text });
             });
         }
     }
-    const p1 = await api.connect(combat.runId, combat.token, { WebSocket: Meddling });
-    const meddleOnce = (change) => {
-        meddle = (text, socket) => {
+    const p1 = await api.connect(combat.runId, combat.token, { WebSocket: InterceptingSocket });
+    const interceptOnce = (change) => {
+        intercept = (text, socket) => {
             if (!text.includes('"kind":"resolution"')) return text;
-            meddle = (same) => same;
+            intercept = (same) => same;
             return change(text, socket);
         };
     };
@@ -63,7 +63,7 @@ async def test_a_snapshot_in_parts_is_joined(server):
 async def test_a_command_whose_answer_is_lost_applies_once(server):
     body = """
         const updates = p1.updates();
-        meddleOnce((text, socket) => socket.close());
+        interceptOnce((text, socket) => socket.close());
         const answer = await jab();
         const kinds = [(await updates.next()).value.kind, (await updates.next()).value.kind];
         await p1.setPassing({ whenNoResponse: true });
@@ -74,7 +74,7 @@ async def test_a_command_whose_answer_is_lost_applies_once(server):
 
 async def test_a_wrong_hash_brings_a_new_snapshot(server):
     body = """
-        meddleOnce((text) => text.replace('"current":19', '"current":1'));
+        interceptOnce((text) => text.replace('"current":19', '"current":1'));
         const updates = p1.updates();
         await jab();
         return [(await updates.next()).value.kind, vigour()];

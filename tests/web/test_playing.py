@@ -4,7 +4,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.visiting import PLAIN_HOST, Site, begin, board, end_turn, legal, press_at_random
+from tests.web.pages import (
+    INSECURE_HOST,
+    TableServer,
+    end_turn,
+    legal,
+    press_at_random,
+    start_encounter,
+    table_text,
+)
 from tiltyard_bots import Greedy, arena, start
 from tiltyard_client import complete
 
@@ -16,9 +24,9 @@ def hand(match, seat):
     return [view["entities"][id]["definitionId"] for id in view["zones"][f"{seat}/hand"]["ids"]]
 
 
-def seed_where(game, holds):
+def seed_where(game, condition):
     loaded = arena(game)
-    return next(str(seed) for seed in range(500) if holds(start(loaded, str(seed))))
+    return next(str(seed) for seed in range(500) if condition(start(loaded, str(seed))))
 
 
 def goblins_with(site, *cards):
@@ -31,9 +39,9 @@ def health(page, actor):
     return page.locator(f".bar[data-pool='{actor}/health'] .amount")
 
 
-def test_goblins_is_played_to_its_end_by_clicking_what_is_legal_on_a_plain_http_host(site, visit):
-    url = site.url.replace("127.0.0.1", PLAIN_HOST)
-    page = begin(visit(url), "goblins")
+def test_goblins_is_played_to_its_end_by_clicking_what_is_legal_on_a_plain_http_host(site, open_page):
+    url = site.url.replace("127.0.0.1", INSECURE_HOST)
+    page = start_encounter(open_page(url), "goblins")
     assert page.evaluate("crypto.subtle") is None
     while (next := page.wait_for_selector("[data-legal], [data-outcome]")).get_attribute(
         "data-outcome"
@@ -42,42 +50,42 @@ def test_goblins_is_played_to_its_end_by_clicking_what_is_legal_on_a_plain_http_
         (cards.first if cards.count() else next).click()
     assert next.get_attribute("data-outcome") in ("won", "lost")
     expect(page.locator("[data-legal]")).to_have_count(0)
-    assert [request for request in visit.requests if not request.startswith(url)] == []
+    assert [request for request in open_page.requests if not request.startswith(url)] == []
 
 
-def test_two_pages_duel_with_a_counterspell_while_a_third_watches(site, visit):
+def test_two_pages_duel_with_a_counterspell_while_a_third_watches(site, open_page):
     seed = seed_where(
         "duel", lambda match: "firebolt" in hand(match, "p1") and "counterspell" in hand(match, "p2")
     )
     combat = site.call("POST", "/combats", {"encounterId": "duel", "seed": seed})
-    watcher = visit(site.link(combat["runId"], token=combat["spectatorToken"]))
-    expect(watcher.locator(".hand .back").first).to_be_visible()
-    p1, p2 = (visit(site.link(combat["runId"], invite=combat["invites"][seat])) for seat in ("p1", "p2"))
-    whole = health(watcher, "p2").text_content()
+    spectator = open_page(site.link(combat["runId"], token=combat["spectatorToken"]))
+    expect(spectator.locator(".hand .back").first).to_be_visible()
+    p1, p2 = (open_page(site.link(combat["runId"], invite=combat["invites"][seat])) for seat in ("p1", "p2"))
+    full_health = health(spectator, "p2").text_content()
 
     legal(p1, "Firebolt").click()
     legal(p1, "Duelist 2").click()
-    expect(watcher.locator(".holder")).to_have_text("Duelist 2 may answer")
+    expect(spectator.locator(".priority-holder")).to_have_text("Duelist 2 may answer")
     expect(p1.locator("[data-legal]")).to_have_count(0)
     legal(p2, "Counterspell").click()
     p2.click(".stack [data-legal]")
     legal(p2, re.compile("Pay.*Mana")).click()
-    expect(watcher.locator(".stack .title")).to_have_text(["Firebolt", "Counterspell"])
+    expect(spectator.locator(".stack .title")).to_have_text(["Firebolt", "Counterspell"])
     legal(p1, "Pass").click()
 
-    for page in p1, p2, watcher:
+    for page in p1, p2, spectator:
         expect(page.locator(".stack .card")).to_have_count(0)
         page.keyboard.press("l")
         expect(page.locator(".log")).to_contain_text("Firebolt fizzles")
-        expect(health(page, "p2")).to_have_text(whole)
-    expect(watcher.locator("[data-legal], .hand .title")).to_have_count(0)
+        expect(health(page, "p2")).to_have_text(full_health)
+    expect(spectator.locator("[data-legal], .hand .title")).to_have_count(0)
     for label in "Menu", "Concede", "Concede":
         p2.get_by_role("button", name=label).click()
-    for page, result in (p1, "won"), (p2, "lost"), (watcher, "decided"):
+    for page, result in (p1, "won"), (p2, "lost"), (spectator, "decided"):
         expect(page.locator("[data-outcome]")).to_have_attribute("data-outcome", result)
 
 
-def first_blind_won():
+def moves_to_a_joker():
     """A seed, and greedy's moves from there to a shop in which a joker can be bought."""
     clover = arena("clover")
     for seed in map(str, range(50)):
@@ -95,14 +103,14 @@ def first_blind_won():
     raise AssertionError("greedy never reaches a joker")
 
 
-def test_clover_hands_are_scored_and_a_joker_is_bought(site, visit):
-    seed, moves, joker, resources = first_blind_won()
+def test_clover_hands_are_scored_and_a_joker_is_bought(site, open_page):
+    seed, moves, joker, resources = moves_to_a_joker()
     run = site.call("POST", "/runs", {"modeId": "clover", "seed": seed})
-    page = visit(site.link(run["runId"], token=run["ownerToken"]))
+    page = open_page(site.link(run["runId"], token=run["ownerToken"]))
     buttons = {"select_blind": "Play blind", "play": "Play hand", "discard": "Discard"}
     for move in moves:
         for card in move["payload"].get("cards", []):
-            page.click(f".playing[data-legal][data-entity='{card}']")
+            page.click(f".playing-card[data-legal][data-entity='{card}']")
         legal(page, buttons[move["type"]]).click()
     money = page.locator("[data-pool='player/money'] .amount")
     expect(page.locator("[data-pool='player/score'] .amount")).to_have_text(
@@ -117,41 +125,43 @@ def test_clover_hands_are_scored_and_a_joker_is_bought(site, visit):
     expect(money).to_have_text(str(resources["money"]["current"] - price))
 
 
-def test_a_duel_with_the_bot_survives_a_refresh_and_a_kill_of_the_server(tmp_path, visit):
-    with Site(tmp_path) as server:
-        page = begin(visit(server.url), "bench-duel")
+def test_a_duel_with_the_bot_survives_a_refresh_and_a_kill_of_the_server(tmp_path, open_page):
+    with TableServer(tmp_path) as server:
+        page = start_encounter(open_page(server.url), "bench-duel")
         end_turn(page)
-        before = board(page)
+        before = table_text(page)
         page.reload()
-        assert board(page) == before
-        assert visit.errors == []
+        assert table_text(page) == before
+        assert open_page.errors == []
 
         server.kill()
         expect(page.get_by_role("alert").get_by_text("Reconnecting")).to_be_visible()
         expect(page.locator("[data-legal]")).to_have_count(0)
         server.start()
-        assert board(page) == before
+        assert table_text(page) == before
         end_turn(page)
-        expect(page.locator(".order b")).to_have_text("Round 3")
+        expect(page.locator(".turn-order b")).to_have_text("Round 3")
         page.close()
-    visit.excuse("net::ERR_")
+    open_page.ignore_errors("net::ERR_")
 
 
 @pytest.mark.parametrize(
     "start", ["data-mode=crypt", "data-mode=warlords", "data-encounter=clover", "data-encounter=duel-solo"]
 )
-def test_whatever_is_marked_legal_is_accepted_and_animated(site, visit, start):
-    page = visit(site.url, reduced_motion="no-preference")
-    page.evaluate("import('/web/table/shelf.js').then(({ settings }) => settings.put('speed', 1000))")
+def test_whatever_is_marked_legal_is_accepted_and_animated(site, open_page, start):
+    page = open_page(site.url, reduced_motion="no-preference")
+    page.evaluate(
+        "import('/web/table/storage.js').then(({ storedSettings }) => storedSettings.put('speed', 1000))"
+    )
     page.click(f"[{start}]")
     assert press_at_random(page, 30) > 5
 
 
-def test_a_card_shows_its_preview_or_why_it_cannot_be_played(site, visit):
-    page = visit(goblins_with(site, "bash", "strike", "defend"))
+def test_a_card_shows_its_preview_or_why_it_cannot_be_played(site, open_page):
+    page = open_page(goblins_with(site, "bash", "strike", "defend"))
     legal(page, "Strike").hover()
-    expect(page.locator("#tip")).to_contain_text("Goblin 2: −6 Health, now 24")
-    expect(page.locator("[data-pool='enemy_2/health'] .forecast")).to_have_text("→24")
+    expect(page.locator("#tooltip")).to_contain_text("Goblin 2: −6 Health, now 24")
+    expect(page.locator("[data-pool='enemy_2/health'] .preview-value")).to_have_text("→24")
 
     legal(page, "Bash").click()
     assert [one.get_attribute("data-entity") for one in page.locator("[data-legal]").all()] == [
@@ -162,11 +172,11 @@ def test_a_card_shows_its_preview_or_why_it_cannot_be_played(site, visit):
     legal(page, "Defend").click()
     expect(page.locator(".hand .card")).to_have_count(3)
     page.get_by_role("button", name="Strike").first.hover()
-    expect(page.locator("#tip .reason")).to_contain_text("not enough Energy")
+    expect(page.locator("#tooltip .reason")).to_contain_text("not enough Energy")
 
 
-def test_the_keyboard_plays_a_card_and_ends_the_turn(site, visit):
-    page = visit(goblins_with(site, "strike"))
+def test_the_keyboard_plays_a_card_and_ends_the_turn(site, open_page):
+    page = open_page(goblins_with(site, "strike"))
     page.wait_for_selector("[data-legal]")
     strike = str(page.locator(".hand .title").all_text_contents().index("Strike") + 1)
     for key in strike, "Escape", strike, "2":
@@ -174,11 +184,11 @@ def test_the_keyboard_plays_a_card_and_ends_the_turn(site, visit):
     expect(health(page, "enemy_2")).to_have_text("24")
     page.wait_for_selector("[data-legal]")
     page.keyboard.press("e")
-    expect(page.locator(".order b")).to_have_text("Round 2")
+    expect(page.locator(".turn-order b")).to_have_text("Round 2")
 
 
-def test_a_touch_on_a_phone_asks_before_it_plays(site, visit):
-    page = visit(goblins_with(site, "defend"), **PHONE)
+def test_a_touch_on_a_phone_asks_before_it_plays(site, open_page):
+    page = open_page(goblins_with(site, "defend"), **PHONE)
     legal(page, "Defend").tap(position={"x": 25, "y": 50})
     expect(page.locator("[data-legal]")).to_have_count(1)
     legal(page, "Confirm").tap()
@@ -186,8 +196,8 @@ def test_a_touch_on_a_phone_asks_before_it_plays(site, visit):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
-def test_frames_are_shown_in_order_until_they_are_skipped(site, visit):
-    page = visit(goblins_with(site), reduced_motion="no-preference")
+def test_frames_are_shown_in_order_until_they_are_skipped(site, open_page):
+    page = open_page(goblins_with(site), reduced_motion="no-preference")
     page.wait_for_selector("[data-legal]")
     page.clock.install()
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 600)
@@ -201,42 +211,42 @@ def test_frames_are_shown_in_order_until_they_are_skipped(site, visit):
     assert seen == ["Health 40 of 40", "Health 35 of 40"]
     expect(page.locator("[data-legal]")).to_have_count(0)
     page.keyboard.press("s")
-    expect(page.locator(".order b")).to_have_text("Round 2")
+    expect(page.locator(".turn-order b")).to_have_text("Round 2")
     expect(legal(page, "End turn")).to_be_visible()
 
 
-def test_a_save_comes_back_from_the_browser_and_from_its_file(site, visit, tmp_path):
-    page = begin(visit(site.url), "goblins")
+def test_a_save_comes_back_from_the_browser_and_from_its_file(site, open_page, tmp_path):
+    page = start_encounter(open_page(site.url), "goblins")
     end_turn(page)
-    saved = board(page)
+    saved = table_text(page)
     page.keyboard.press("m")
     page.get_by_role("button", name="Save in this browser").click()
-    expect(page.locator(".notice.good")).to_be_visible()
+    expect(page.locator(".notice.success")).to_be_visible()
     page.keyboard.press("m")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save to a file").click()
     end_turn(page)
     page.get_by_role("link", name="Lobby").click()
     page.get_by_role("button", name="Load", exact=True).click()
-    assert board(page) == saved
+    assert table_text(page) == saved
 
-    other = visit(site.url)
+    other = open_page(site.url)
     other.set_input_files(
         "[type=file]", {"name": "a.json", "mimeType": "application/json", "buffer": b"{oops"}
     )
-    expect(other.locator(".notice.bad")).to_be_visible()
-    visit.excuse("status of 400")
+    expect(other.locator(".notice.error")).to_be_visible()
+    open_page.ignore_errors("status of 400")
     as_notepad_saves_it = tmp_path / "save.json"
     as_notepad_saves_it.write_text(
         json.dumps(json.loads(download.value.path().read_text()), indent=2), "utf-8-sig"
     )
     other.set_input_files("[type=file]", as_notepad_saves_it)
-    assert board(other) == saved
+    assert table_text(other) == saved
 
 
-def test_the_inspector_scrubs_traces_branches_and_shows_messages(site, visit):
-    page = visit(goblins_with(site, "strike"))
-    opening, address = board(page), page.url
+def test_the_inspector_scrubs_traces_branches_and_shows_messages(site, open_page):
+    page = open_page(goblins_with(site, "strike"))
+    opening, address = table_text(page), page.url
     legal(page, "Strike").click()
     legal(page, "Goblin 1").click()
     end_turn(page)
@@ -256,28 +266,28 @@ def test_the_inspector_scrubs_traces_branches_and_shows_messages(site, visit):
     expect(page.locator("[data-legal]")).to_have_count(0)
     page.get_by_role("button", name="Branch from here").click()
     expect(page).not_to_have_url(address)
-    assert board(page) == opening
+    assert table_text(page) == opening
 
 
-def test_a_friend_joins_by_a_link_that_works_once_and_both_see_the_clock(site, visit):
-    host = visit(site.url)
+def test_a_friend_joins_by_a_link_that_works_once_and_both_see_the_clock(site, open_page):
+    host = open_page(site.url)
     host.get_by_role("button", name="Invite: Timed duel").click()
     link = host.input_value(".invitations input")
     expect(host.locator(".away")).to_be_visible()
-    friend = visit(link)
+    friend = open_page(link)
     expect(friend.get_by_role("timer")).to_have_text(re.compile(r"\d+s"))
     expect(host.locator(".invitations, .away")).to_have_count(0)
     secret = link.partition("invite=")[2]
-    assert secret not in friend.url and not any(secret in url.partition("#")[0] for url in visit.requests)
+    assert secret not in friend.url and not any(secret in url.partition("#")[0] for url in open_page.requests)
 
     friend.goto(link)
     expect(friend.locator(".you")).to_be_visible()
-    expect(visit(link).locator(".interlude [role=alert]")).to_have_text("This invite has been used")
-    visit.excuse("status of 409")
+    expect(open_page(link).locator(".message-screen [role=alert]")).to_have_text("This invite has been used")
+    open_page.ignore_errors("status of 409")
 
 
-def test_quick_match_seats_two_strangers_at_one_table(site, visit):
-    pages = [visit(site.url) for _ in range(2)]
+def test_quick_match_seats_two_strangers_at_one_table(site, open_page):
+    pages = [open_page(site.url) for _ in range(2)]
     for page in pages:
         page.get_by_role("button", name="Quick match: Benchmark duel").click()
     for page in pages:
@@ -286,16 +296,18 @@ def test_quick_match_seats_two_strangers_at_one_table(site, visit):
     assert run == other_run and {seat, other_seat} == {"seat=p1", "seat=p2"}
 
 
-def test_lobby_shows_an_open_table_and_offers_strangers_no_sandbox(site, visit):
+def test_lobby_shows_an_open_table_and_offers_strangers_no_sandbox(site, open_page):
     combat = site.call("POST", "/combats", {"encounterId": "duel", "public": True})
-    page = visit(site.url)
-    ways = page.locator(".ways", has=page.locator("[data-encounter=duel-sandbox]")).get_by_role("button")
-    expect(ways).to_have_text(["Play", "✉️"])
+    page = open_page(site.url)
+    buttons = page.locator(".start-buttons", has=page.locator("[data-encounter=duel-sandbox]")).get_by_role(
+        "button"
+    )
+    expect(buttons).to_have_text(["Play", "✉️"])
     page.click(f"a[href*='{combat['runId']}']:text('Watch')")
     expect(page.locator(".hand .back").first).to_be_visible()
 
 
-def test_statuses_are_shown_on_cards_relics_and_abilities_and_follow_a_card_to_the_stack(site, visit):
+def test_statuses_are_shown_on_cards_relics_and_abilities_and_follow_a_card_to_the_stack(site, open_page):
     def sharpen(target, stacks):
         return {"type": "APPLY_STATUS", "statusId": "sharp", "target": target, "stacks": stacks}
 
@@ -326,23 +338,23 @@ def test_statuses_are_shown_on_cards_relics_and_abilities_and_follow_a_card_to_t
     }
     site.call("POST", "/content/publish", {"pack": pack})
     combat = site.call("POST", "/combats", {"encounterId": "smithy"})
-    own, other = (visit(site.link(combat["runId"], invite=combat["invites"][seat])) for seat in "ab")
+    own, other = (open_page(site.link(combat["runId"], invite=combat["invites"][seat])) for seat in "ab")
     legal(own, "Hone").click()
     legal(other, "Pass").click()
 
     for bearer, stacks in ("Blade", 3), ("Anvil", 2), ("Stoke", 4):
         expect(own.locator(f"[aria-label={bearer}] .status-badge")).to_have_text(f"🗡️{stacks}")
     own.hover(".hand .status-badge")
-    expect(own.locator("#tip")).to_have_text("🗡️SharpCuts deeper.Stacks: 3")
+    expect(own.locator("#tooltip")).to_have_text("🗡️SharpCuts deeper.Stacks: 3")
     legal(own, "Blade").focus()
-    expect(own.locator("#tip")).to_contain_text("🗡️ Sharp. Cuts deeper.")
+    expect(own.locator("#tooltip")).to_contain_text("🗡️ Sharp. Cuts deeper.")
     expect(other.locator(".status-badge")).to_have_text(["🗡️2", "🗡️4"])
 
     legal(own, "Blade").click()
     expect(other.locator(".stack .status-badge")).to_have_text("🗡️3")
 
 
-def test_a_pack_s_names_stay_text_and_one_without_presentation_is_playable(site, visit):
+def test_a_pack_s_names_stay_text_and_one_without_presentation_is_playable(site, open_page):
     markup = "<img src=x onerror=alert(1)>"
     look = {"displayName": markup, "description": markup}
     look["presentation"] = {"icon": markup, "color": "url(/stolen)"}
@@ -365,9 +377,9 @@ def test_a_pack_s_names_stay_text_and_one_without_presentation_is_playable(site,
         ],
     }
     site.call("POST", "/content/publish", {"pack": pack})
-    page = visit(site.url)
+    page = open_page(site.url)
     expect(page.get_by_role("heading", name=markup)).to_be_visible()
-    legal(begin(page, "markup"), "Riddle").click()
+    legal(start_encounter(page, "markup"), "Riddle").click()
     expect(page.locator(".status")).to_contain_text(markup)
     legal(page, markup).click()
     legal(page, "Confirm").click()

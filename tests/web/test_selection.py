@@ -15,34 +15,34 @@ EXPLORE = """
     const { Catalogue } = await import(`${folder}/table/catalogue.js`);
     const { Board } = await import(`${folder}/table/play/board.js`);
     const { Selection } = await import(`${folder}/table/play/selection.js`);
-    const catalogue = new Catalogue(pack, "");
+    const catalogue = new Catalogue(pack);
     return prompts.map(([seat, view, actions]) => {
         const board = new Board(catalogue, view, seat);
         const explore = (presses) => {
             const selection = new Selection(board, actions);
-            const made = presses.map((token) => selection.press(token)).at(-1);
+            const made = presses.map((inputId) => selection.press(inputId)).at(-1);
             if (made) return [made];
             const legal = [...selection.legal];
             if (!legal.length) throw new Error(`nothing follows ${presses}`);
-            const isPick = (token) => {
+            const isPick = (inputId) => {
                 const trial = new Selection(board, actions);
-                for (const press of [...presses, token]) trial.press(press);
-                return trial.picks.at(-1) === token;
+                for (const press of [...presses, inputId]) trial.press(press);
+                return trial.picks.at(-1) === inputId;
             };
-            const spared = legal.filter(isPick).slice(1);
-            return legal.flatMap((token) => (spared.includes(token) ? [] : explore([...presses, token])));
+            const skipped = legal.filter(isPick).slice(1);
+            return legal.flatMap((next) => (skipped.includes(next) ? [] : explore([...presses, next])));
         };
         return explore([]);
     });
 """
 
 
-def prompts_of(game, most=80):
-    """Most moves are greedy's, so that a run gets somewhere."""
+def prompts_of(game, count=80):
+    """Most moves are greedy's, so that a campaign gets past its first battle."""
     found, random = [], Random(1)
-    while len(found) < most:
+    while len(found) < count:
         match = start(game, len(found))
-        while len(found) < most and not match.outcome:
+        while len(found) < count and not match.outcome:
             seat = match.awaited[0]
             view, actions = match.view(seat), match.legal_actions(seat)
             found.append((seat, view, actions))
@@ -55,7 +55,7 @@ def prompts_of(game, most=80):
     return found
 
 
-def fits(made, listed):
+def is_completion_of(made, listed):
     lists = {one["field"]: one for one in listed.get("choose", [])}
     fixed = {name: value for name, value in made["payload"].items() if name not in lists}
     return (made["type"], fixed) == (listed["type"], listed["payload"]) and all(
@@ -70,5 +70,5 @@ async def test_presses_reach_every_legal_action_and_no_other(name):
     prompts = prompts_of(game)
     reached = await evaluate(EXPLORE, folder=FOLDER.as_uri(), pack=json.loads(game.revision), prompts=prompts)
     for (_, _, actions), made in zip(prompts, reached, strict=True):
-        assert [action for action in actions if not any(fits(one, action) for one in made)] == []
-        assert [one for one in made if not any(fits(one, action) for action in actions)] == []
+        assert [action for action in actions if not any(is_completion_of(one, action) for one in made)] == []
+        assert [one for one in made if not any(is_completion_of(one, action) for action in actions)] == []

@@ -1,4 +1,4 @@
-"""The browser table and the JavaScript client, as files for a server to hand out."""
+"""The browser table and the JavaScript client, as files for the server to serve."""
 
 from pathlib import Path
 

@@ -7,7 +7,7 @@
 /** @typedef {{winners: string[], losers: string[], reason: string}} Outcome */
 /** @typedef {{whenNoResponse?: boolean, untilEndOfTurn?: boolean}} PassSettings */
 /**
- * @typedef {object} Standing Where the run stands.
+ * @typedef {object} UpdateFields The fields that snapshots and resolutions share.
  * @property {number} sequence
  * @property {number} step
  * @property {string} [combatId]
@@ -17,11 +17,11 @@
  * @property {string} [revision]
  */
 /**
- * @typedef {Standing & {kind: "snapshot", view: Json, hash: string, seatId?: string,
+ * @typedef {UpdateFields & {kind: "snapshot", view: Json, hash: string, seatId?: string,
  *   passSettings?: PassSettings}} Snapshot
  */
 /**
- * @typedef {Standing & {kind: "resolution", commandId: string, frames: Frame[], initialHash: string,
+ * @typedef {UpdateFields & {kind: "resolution", commandId: string, frames: Frame[], initialHash: string,
  *   finalHash: string, invites?: Record<string, string>}} Resolution
  */
 /** @typedef {Snapshot | Resolution} Update */
@@ -32,20 +32,20 @@
  * @property {boolean} [details] Frames carry their calculation traces.
  * @property {number} [patience] Seconds for which to try to reach the server.
  * @property {typeof WebSocket} [WebSocket] For a runtime that has none of its own.
- * @property {(message: Json, direction: "in" | "out") => void} [onMessage] Sees every whole message.
- * @property {(online: boolean) => void} [onLink] Hears that the link is up, or lost.
+ * @property {(message: Json, direction: "in" | "out") => void} [onMessage] Is called with every complete message.
+ * @property {(online: boolean) => void} [onLink] Is called when the socket connects or is lost.
  */
 
-const TRANSIENT = ["busy", "unavailable"];
-const REPLACED = 4001;
+const RETRYABLE_CODES = ["busy", "unavailable"];
+const REPLACED_CLOSE_CODE = 4001;
 const MAX_COMMAND_BYTES = 64 * 1024;
-const FIRST_DELAY_MS = 50;
-const LONGEST_DELAY_MS = 2000;
+const MIN_RETRY_DELAY_MS = 50;
+const MAX_RETRY_DELAY_MS = 2000;
 const MATCH_RETRY_MS = 1000;
-// Three missed heartbeats.
-const SILENCE_MS = 45_000;
+// A socket that misses three heartbeats counts as lost.
+const SILENCE_TIMEOUT_MS = 45_000;
 
-/** The server said no. */
+/** The server refused a request or a command. */
 export class Refusal extends Error {
   name = "Refusal";
 
@@ -56,17 +56,17 @@ export class Refusal extends Error {
   }
 }
 
-/** The connection is over for good: closed, replaced by the seat's newer one, or out of patience. */
+/** The connection has ended: it was closed, or replaced by a newer one, or the server stayed away. */
 export class Disconnected extends Error {
   name = "Disconnected";
 }
 
-/** A replica cannot be trusted until the next snapshot. */
+/** An update has a gap or a wrong hash. The replica needs a new snapshot. */
 export class OutOfStep extends Error {
   name = "OutOfStep";
 }
 
-/** A server's HTTP routes. A method throws `Refusal` when the server says no. */
+/** A server's HTTP routes. A method throws `Refusal` when the server refuses. */
 export class Api {
   #adminKey;
 
@@ -116,13 +116,13 @@ export class Api {
    * @returns {Promise<{runId: string, combatId: string, seatId: string, token: string}>}
    */
   async quickMatch(encounterId, signal) {
-    const wanted = { encounterId, claimId: newId() };
+    const request = { encounterId, claimId: newId() };
     for (;;) {
       try {
-        const answer = await this.request("POST", "/matches", wanted, undefined, signal);
+        const answer = await this.request("POST", "/matches", request, undefined, signal);
         if (answer.token) return answer;
       } catch (error) {
-        if (!(error instanceof Refusal && TRANSIENT.includes(error.code))) throw error;
+        if (!(error instanceof Refusal && RETRYABLE_CODES.includes(error.code))) throw error;
         await new Promise((resolve) => setTimeout(resolve, MATCH_RETRY_MS));
       }
     }
@@ -179,7 +179,7 @@ export class Api {
 
 /** A viewer's copy of a run, checked against every hash. */
 export class Replica {
-  /** @type {Json} Replaced at each update, never changed. */
+  /** @type {Json} Each update makes a new view, so a caller may keep an old one. */
   view = {};
   /** @type {Update} */
   head = { kind: "snapshot", sequence: 0, step: 0, view: {}, hash: "" };
@@ -189,7 +189,7 @@ export class Replica {
   revision;
 
   /**
-   * Returns false for a resolution that is in the copy already. Throws `OutOfStep`.
+   * Returns false for a resolution that was already applied. Throws `OutOfStep`.
    * @param {Update} update
    */
   apply(update) {
@@ -218,15 +218,15 @@ export class Connection extends Replica {
   #url;
   #token;
   #options;
-  /** @type {WebSocket | undefined} Set from a snapshot until that socket is lost. */
+  /** @type {WebSocket | undefined} The open socket. It is set only once its first snapshot has arrived. */
   #socket;
-  #hangUp = () => {};
+  #closeSocket = () => {};
   /** @type {Map<string, {command: Json, answer?: Resolution | Rejected}>} */
   #unanswered = new Map();
-  /** @type {{wanted: Json, answer?: Json} | undefined} */
-  #passing;
+  /** @type {{request: Json, answer?: Json} | undefined} */
+  #pendingSettings;
   /** @type {Set<Update[]>} */
-  #followers = new Set();
+  #updateQueues = new Set();
   /** @type {(() => void)[]} */
   #waiters = [];
   /** @type {Error | undefined} */
@@ -257,9 +257,9 @@ export class Connection extends Replica {
     return this.head.prompt?.legalActions ?? [];
   }
 
-  /** @param {() => unknown} holds */
-  async until(holds) {
-    while (!holds()) {
+  /** @param {() => unknown} test */
+  async until(test) {
+    while (!test()) {
       if (this.#failure) throw this.#failure;
       await new Promise((wake) => this.#waiters.push(() => wake(undefined)));
     }
@@ -272,8 +272,8 @@ export class Connection extends Replica {
   updates() {
     /** @type {Update[]} */
     const queue = [];
-    this.#followers.add(queue);
-    return this.#follow(queue);
+    this.#updateQueues.add(queue);
+    return this.#drainQueue(queue);
   }
 
   /**
@@ -284,14 +284,14 @@ export class Connection extends Replica {
   async send(type, payload = {}) {
     const { sequence: expectedSequence, step: expectedStep } = this.head;
     const command = { kind: "command", commandId: newId(), expectedSequence, expectedStep, type, payload };
-    // One that is far too long would close the socket each time that it was sent again.
+    // The server closes the socket on a huge command, so resending one would loop for ever.
     if (utf8(JSON.stringify(command)).length > MAX_COMMAND_BYTES) {
       throw new Refusal("too_large", `a command may have at most ${MAX_COMMAND_BYTES} bytes`);
     }
-    for (let delay = FIRST_DELAY_MS; ; delay = await backOff(delay)) {
-      const answer = await this.#ask(command);
+    for (let delay = MIN_RETRY_DELAY_MS; ; delay = await backOff(delay)) {
+      const answer = await this.#sendAndWait(command);
       if (answer.kind === "resolution") return answer;
-      if (!TRANSIENT.includes(answer.code)) throw new Refusal(answer.code, answer.message);
+      if (!RETRYABLE_CODES.includes(answer.code)) throw new Refusal(answer.code, answer.message);
     }
   }
 
@@ -300,42 +300,42 @@ export class Connection extends Replica {
    * @param {PassSettings} settings
    */
   async setPassing({ whenNoResponse = false, untilEndOfTurn = false }) {
-    /** @type {{wanted: Json, answer?: Json}} */
-    const passing = { wanted: { kind: "passSettings", whenNoResponse, untilEndOfTurn } };
-    this.#passing = passing;
-    this.#write(passing.wanted);
-    await this.until(() => this.#passing !== passing);
-    if (passing.answer?.kind === "rejected") throw new Refusal(passing.answer.code, passing.answer.message);
+    /** @type {{request: Json, answer?: Json}} */
+    const pending = { request: { kind: "passSettings", whenNoResponse, untilEndOfTurn } };
+    this.#pendingSettings = pending;
+    this.#write(pending.request);
+    await this.until(() => this.#pendingSettings !== pending);
+    if (pending.answer?.kind === "rejected") throw new Refusal(pending.answer.code, pending.answer.message);
   }
 
   /** @param {Update[]} queue @returns {AsyncGenerator<Update, never>} */
-  async *#follow(queue) {
+  async *#drainQueue(queue) {
     try {
       for (;;) {
         await this.until(() => queue.length);
         yield* queue.splice(0);
       }
     } finally {
-      this.#followers.delete(queue);
+      this.#updateQueues.delete(queue);
     }
   }
 
   /** @param {Json} command */
-  async #ask(command) {
+  async #sendAndWait(command) {
     /** @type {{command: Json, answer?: Resolution | Rejected}} */
-    const asked = { command };
-    this.#unanswered.set(command.commandId, asked);
+    const pending = { command };
+    this.#unanswered.set(command.commandId, pending);
     try {
       this.#write(command);
-      await this.until(() => asked.answer);
-      return /** @type {Resolution | Rejected} */ (asked.answer);
+      await this.until(() => pending.answer);
+      return /** @type {Resolution | Rejected} */ (pending.answer);
     } finally {
       this.#unanswered.delete(command.commandId);
     }
   }
 
   /**
-   * What cannot be sent now is sent after the next snapshot.
+   * Does nothing while offline. Unanswered messages are resent after the next snapshot.
    * @param {Json} message
    */
   #write(message) {
@@ -346,10 +346,10 @@ export class Connection extends Replica {
 
   async #stayConnected() {
     const patience = (this.#options.patience ?? 60) * 1000;
-    let [delay, giveUp, resume] = [FIRST_DELAY_MS, Date.now() + patience, false];
+    let [delay, deadline, resume] = [MIN_RETRY_DELAY_MS, Date.now() + patience, false];
     while (!this.#failure) {
       try {
-        await this.#converse(resume && this.head.sequence > 0);
+        await this.#runSocket(resume && this.head.sequence > 0);
         resume = true;
       } catch (error) {
         if (!(error instanceof OutOfStep)) throw error;
@@ -358,35 +358,35 @@ export class Connection extends Replica {
       }
       if (this.#failure) return;
       if (this.#socket) {
-        [this.#socket, delay, giveUp] = [undefined, FIRST_DELAY_MS, Date.now() + patience];
+        [this.#socket, delay, deadline] = [undefined, MIN_RETRY_DELAY_MS, Date.now() + patience];
         this.#options.onLink?.(false);
       }
-      if (Date.now() >= giveUp) throw new Disconnected(`cannot reach ${this.#url}`);
+      if (Date.now() >= deadline) throw new Disconnected(`cannot reach ${this.#url}`);
       delay = await backOff(delay);
     }
   }
 
   /**
-   * Resolves when the socket is lost, and rejects where resuming would not mend it.
+   * Resolves when the socket is lost, and rejects if resuming would not help.
    * @param {boolean} resume
    * @returns {Promise<void>}
    */
-  #converse(resume) {
+  #runSocket(resume) {
     const Socket = this.#options.WebSocket ?? globalThis.WebSocket;
     if (!Socket) throw new TypeError("no WebSocket: run Node 20 with --experimental-websocket, or pass one");
     const [socket, joiner] = [new Socket(this.#url), new Joiner()];
     return new Promise((resolve, reject) => {
       /** @param {unknown} [error] */
       const end = (error) => {
-        clearTimeout(silence);
+        clearTimeout(silenceTimer);
         socket.onopen = socket.onmessage = socket.onclose = null;
         socket.onerror = () => {};
         socket.close();
         if (error) reject(error);
         else resolve();
       };
-      let silence = setTimeout(end, SILENCE_MS);
-      this.#hangUp = end;
+      let silenceTimer = setTimeout(end, SILENCE_TIMEOUT_MS);
+      this.#closeSocket = end;
       socket.onopen = () => {
         const after = resume ? this.head.sequence : undefined;
         socket.send(
@@ -394,11 +394,11 @@ export class Connection extends Replica {
         );
       };
       socket.onmessage = ({ data }) => {
-        clearTimeout(silence);
-        silence = setTimeout(end, SILENCE_MS);
+        clearTimeout(silenceTimer);
+        silenceTimer = setTimeout(end, SILENCE_TIMEOUT_MS);
         try {
           const message = joiner.add(JSON.parse(data));
-          if (message) this.#take(message, socket);
+          if (message) this.#handleMessage(message, socket);
         } catch (error) {
           end(error);
         }
@@ -406,38 +406,38 @@ export class Connection extends Replica {
       // Node reports a failure to connect with no close after it.
       socket.onerror = () => end();
       socket.onclose = ({ code }) =>
-        end(code === REPLACED && new Disconnected("the seat has a newer connection"));
+        end(code === REPLACED_CLOSE_CODE && new Disconnected("the seat has a newer connection"));
     });
   }
 
   /** @param {any} message @param {WebSocket} socket */
-  #take(message, socket) {
+  #handleMessage(message, socket) {
     const isUpdate = message.kind === "snapshot" || message.kind === "resolution";
-    if (isUpdate && this.apply(message)) for (const queue of this.#followers) queue.push(message);
+    if (isUpdate && this.apply(message)) for (const queue of this.#updateQueues) queue.push(message);
     this.#options.onMessage?.(message, "in");
     if (message.kind === "snapshot") {
-      this.#resume(socket, message);
+      this.#onSnapshot(socket, message);
     } else if (message.kind === "resolution" || (message.kind === "rejected" && message.commandId)) {
-      const asked = this.#unanswered.get(message.commandId);
-      if (asked) asked.answer ??= message;
+      const pending = this.#unanswered.get(message.commandId);
+      if (pending) pending.answer ??= message;
     } else if (message.kind === "rejected" && !this.#socket) {
-      if (!TRANSIENT.includes(message.code)) throw new Refusal(message.code, message.message);
+      if (!RETRYABLE_CODES.includes(message.code)) throw new Refusal(message.code, message.message);
     } else if (message.kind === "rejected" || message.kind === "passSettings") {
       const { kind, ...settings } = message;
       if (kind === "passSettings") this.passSettings = settings;
-      if (this.#passing) this.#passing.answer = message;
-      this.#passing = undefined;
+      if (this.#pendingSettings) this.#pendingSettings.answer = message;
+      this.#pendingSettings = undefined;
     }
-    this.#wake();
+    this.#wakeWaiters();
   }
 
   /** @param {WebSocket} socket @param {Snapshot} snapshot */
-  #resume(socket, snapshot) {
+  #onSnapshot(socket, snapshot) {
     const { whenNoResponse = false, untilEndOfTurn = false } = snapshot.passSettings ?? {};
     this.passSettings = { whenNoResponse, untilEndOfTurn };
     this.#socket = socket;
     for (const { command, answer } of this.#unanswered.values()) if (!answer) this.#write(command);
-    if (this.#passing) this.#write(this.#passing.wanted);
+    if (this.#pendingSettings) this.#write(this.#pendingSettings.request);
     this.#options.onLink?.(true);
   }
 
@@ -445,16 +445,16 @@ export class Connection extends Replica {
   #fail(failure) {
     this.#failure ??= failure;
     this.#socket = undefined;
-    this.#hangUp();
-    this.#wake();
+    this.#closeSocket();
+    this.#wakeWaiters();
   }
 
-  #wake() {
+  #wakeWaiters() {
     for (const wake of this.#waiters.splice(0)) wake();
   }
 }
 
-/** Collects parts until a message is whole. */
+/** Joins the parts in which the server sends a long message. */
 export class Joiner {
   /** @type {Json} */
   #message = {};
@@ -464,7 +464,7 @@ export class Joiner {
    * @param {Json} part
    */
   add({ more, ...part }) {
-    const message = join(this.#message, part);
+    const message = joinParts(this.#message, part);
     this.#message = more ? message : {};
     return more ? undefined : message;
   }
@@ -480,7 +480,7 @@ export async function play(connection, bot) {
     const { sequence, runOutcome } = connection.head;
     if (runOutcome) return runOutcome;
     const { type, payload } = complete(await bot(connection.view, connection.legalActions));
-    // A bot that took its time may have chosen for a moment that has passed.
+    // The game may have moved on while the bot was deciding.
     if (connection.head.sequence !== sequence) continue;
     try {
       await connection.send(type, payload);
@@ -498,13 +498,13 @@ export async function play(connection, bot) {
  */
 export function complete(action, random) {
   const payload = { ...action.payload };
-  const below = (/** @type {number} */ limit) => (random ? Math.floor(random() * limit) : 0);
+  const randomBelow = (/** @type {number} */ limit) => (random ? Math.floor(random() * limit) : 0);
   for (const { field, options, min, max } of action.choose ?? []) {
     if (payload[field]?.length) continue;
-    const left = [...options];
+    const remaining = [...options];
     payload[field] = Array.from(
-      { length: min + below(max - min + 1) },
-      () => left.splice(below(left.length), 1)[0],
+      { length: min + randomBelow(max - min + 1) },
+      () => remaining.splice(randomBelow(remaining.length), 1)[0],
     );
   }
   return { type: action.type, payload };
@@ -531,7 +531,7 @@ export function afterFrame(view, frame) {
  */
 export function merge(target, patch) {
   if (!isObject(patch)) return patch;
-  // A map, since a key may be "__proto__".
+  // A Map is used because a key may be "__proto__".
   const merged = new Map(isObject(target) ? Object.entries(target) : []);
   for (const [key, value] of Object.entries(patch)) {
     if (value === null) merged.delete(key);
@@ -545,7 +545,7 @@ export function merge(target, patch) {
  * @param {Json} view
  */
 export function viewHash(view) {
-  const [first, second] = sha256(utf8(canonical(view)));
+  const [first, second] = sha256(utf8(canonicalJson(view)));
   return [first, second].map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
 }
 
@@ -564,24 +564,24 @@ function isObject(value) {
 }
 
 /**
- * Objects merge and lists concatenate.
+ * Joins two parts of a message: objects merge and lists concatenate.
  * @param {any} first @param {any} second
  * @returns {any}
  */
-function join(first, second) {
+function joinParts(first, second) {
   if (Array.isArray(first) && Array.isArray(second)) return first.concat(second);
   if (!isObject(first) || !isObject(second)) return second;
   const joined = new Map(Object.entries(first));
-  for (const [key, value] of Object.entries(second)) joined.set(key, join(joined.get(key), value));
+  for (const [key, value] of Object.entries(second)) joined.set(key, joinParts(joined.get(key), value));
   return Object.fromEntries(joined);
 }
 
 /** @param {unknown} value @returns {string} */
-function canonical(value) {
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+function canonicalJson(value) {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
   if (!isObject(value)) return JSON.stringify(value);
   const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`).join(",")}}`;
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`).join(",")}}`;
 }
 
 /** @param {string} text */
@@ -589,13 +589,14 @@ function utf8(text) {
   return new TextEncoder().encode(text);
 }
 
-/** @param {number} delay Returns the next one. */
+/** Sleeps with jitter, and returns the next delay. @param {number} delay */
 async function backOff(delay) {
   await new Promise((resolve) => setTimeout(resolve, delay * (0.5 + Math.random() / 2)));
-  return Math.min(delay * 2, LONGEST_DELAY_MS);
+  return Math.min(delay * 2, MAX_RETRY_DELAY_MS);
 }
 
-// SHA-256 (FIPS 180-4), since `crypto.subtle` is asynchronous, and missing from a page served over plain http.
+// SHA-256 (FIPS 180-4) is written out here, because `crypto.subtle` is asynchronous, and is missing
+// from a page served over plain http.
 
 /** @type {number[]} */
 const PRIMES = [];
@@ -605,11 +606,11 @@ const INITIAL_STATE = Int32Array.from(PRIMES.slice(0, 8), (prime) => fraction(Ma
 const ROUND_CONSTANTS = Int32Array.from(PRIMES, (prime) => fraction(Math.cbrt(prime)));
 
 /** @param {number} word @param {number} bits */
-function rotate(word, bits) {
+function rotateRight(word, bits) {
   return (word >>> bits) | (word << (32 - bits));
 }
 
-/** @param {Uint8Array} bytes Returns the digest's eight words. */
+/** Returns the digest as eight 32-bit words. @param {Uint8Array} bytes */
 function sha256(bytes) {
   const padded = new Uint8Array(Math.ceil((bytes.length + 9) / 64) * 64);
   padded.set(bytes);
@@ -626,11 +627,13 @@ function sha256(bytes) {
         const x = words[i - 15];
         const y = words[i - 2];
         const mixed =
-          (rotate(x, 7) ^ rotate(x, 18) ^ (x >>> 3)) + (rotate(y, 17) ^ rotate(y, 19) ^ (y >>> 10));
+          (rotateRight(x, 7) ^ rotateRight(x, 18) ^ (x >>> 3)) +
+          (rotateRight(y, 17) ^ rotateRight(y, 19) ^ (y >>> 10));
         words[i] = words[i - 16] + words[i - 7] + mixed;
       }
-      const choice = (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + ((e & f) ^ (~e & g));
-      const majority = (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
+      const choice = (rotateRight(e, 6) ^ rotateRight(e, 11) ^ rotateRight(e, 25)) + ((e & f) ^ (~e & g));
+      const majority =
+        (rotateRight(a, 2) ^ rotateRight(a, 13) ^ rotateRight(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
       const sum = h + choice + ROUND_CONSTANTS[i] + words[i];
       [h, g, f, e, d, c, b, a] = [g, f, e, (d + sum) | 0, c, b, a, (sum + majority) | 0];
     }

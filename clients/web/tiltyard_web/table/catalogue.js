@@ -1,12 +1,17 @@
-// One revision of a pack, as the table reads it: definitions and how they look.
+// An index of one revision of a pack: its definitions, and the name, icon and colour of each.
 
-import { spoken } from "./words.js";
+import { humanise } from "./format.js";
 
 /** @import {Api, Json} from "../tiltyard.mjs" */
-/** @typedef {{name: string, description: string, icon: string, color: string | undefined, spec: Json}} Look */
+/**
+ * @typedef {{name: string, description: string, icon: string, color: string | undefined, spec: Json}} Appearance
+ */
 
-/** By an entity's `kind`: the pack's list, and the field that holds an id. @type {Record<string, string[]>} */
-const LISTS = {
+/**
+ * By an entity's `kind`: the pack's list, and the field that holds an id.
+ * @type {Record<string, string[]>}
+ */
+const PACK_LISTS = {
   card: ["cards", "cardId"],
   ability: ["abilities", "abilityId"],
   action: ["actions", "actionId"],
@@ -25,14 +30,14 @@ const LISTS = {
 };
 
 /** @type {Map<string, Catalogue>} */
-const loaded = new Map();
+const catalogueCache = new Map();
 
 /** @param {Api} api @param {string} revision */
 export async function loadCatalogue(api, revision) {
   const catalogue =
-    loaded.get(revision) ??
-    new Catalogue(await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`), revision);
-  loaded.set(revision, catalogue);
+    catalogueCache.get(revision) ??
+    new Catalogue(await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`));
+  catalogueCache.set(revision, catalogue);
   return catalogue;
 }
 
@@ -40,22 +45,21 @@ export class Catalogue {
   /** @type {Map<string, Json>} */
   #specs = new Map();
 
-  /** @param {Json} pack @param {string} revision */
-  constructor(pack, revision) {
+  /** @param {Json} pack */
+  constructor(pack) {
     this.pack = pack;
-    this.revision = revision;
     /** @type {Json} */
     this.presentation = pack.presentation ?? {};
-    this.cover = lookOf(pack, pack.packId);
-    for (const [kind, [list, field]] of Object.entries(LISTS)) {
+    this.packAppearance = appearanceOf(pack, pack.packId);
+    for (const [kind, [list, field]] of Object.entries(PACK_LISTS)) {
       for (const spec of pack[list] ?? []) this.#specs.set(`${kind} ${spec[field]}`, spec);
     }
     for (const map of pack.maps ?? []) {
       for (const node of map.nodes) {
-        const place = `${map.mapId}/${node.nodeId}`;
-        this.#specs.set(`node ${place}`, node);
+        const nodePath = `${map.mapId}/${node.nodeId}`;
+        this.#specs.set(`node ${nodePath}`, node);
         for (const choice of node.choices ?? [])
-          this.#specs.set(`choice ${place}/${choice.choiceId}`, choice);
+          this.#specs.set(`choice ${nodePath}/${choice.choiceId}`, choice);
       }
     }
     /** The resources that cards are usually paid with. @type {Set<string>} */
@@ -69,21 +73,24 @@ export class Catalogue {
     return this.#specs.get(`${kind} ${id}`);
   }
 
-  /** The first kind that has this id. @param {string} id @param {string[]} [kinds] */
-  kindOf(id, kinds = Object.keys(LISTS)) {
+  /** The first of `kinds` that has a definition with this id. @param {string} id @param {string[]} [kinds] */
+  kindOf(id, kinds = Object.keys(PACK_LISTS)) {
     return kinds.find((kind) => this.spec(kind, id));
   }
 
-  /** @param {string | undefined} kind @param {string} id @param {number} [upgrade] @returns {Look} */
-  look(kind, id, upgrade = 0) {
+  /** @param {string | undefined} kind @param {string} id @param {number} [upgrade] @returns {Appearance} */
+  appearance(kind, id, upgrade = 0) {
     const spec = this.spec(kind ?? "", id) ?? {};
-    // A reward looks like the card or relic that it gives, where it says nothing else.
-    const gift = spec.rewardId && (this.spec("card", spec.cardId) ?? this.spec("relic", spec.relicId));
-    const whole = Object.assign({}, gift, spec, ...(spec.upgrades ?? []).slice(0, upgrade));
-    return lookOf(whole, id.slice(id.lastIndexOf("/") + 1));
+    // A reward inherits the appearance of the card or relic that it gives.
+    const granted = spec.rewardId && (this.spec("card", spec.cardId) ?? this.spec("relic", spec.relicId));
+    const merged = Object.assign({}, granted, spec, ...(spec.upgrades ?? []).slice(0, upgrade));
+    return appearanceOf(merged, id.slice(id.lastIndexOf("/") + 1));
   }
 
-  /** What the pack calls those of a definition's tags that players should see. @param {Json} spec */
+  /**
+   * The text at the foot of a card: the names of its tags that `presentation.tags` lists.
+   * @param {Json} spec
+   */
   typeLine(spec) {
     const traits = (spec.traits ?? []).map((/** @type {string} */ id) => this.spec("trait", id));
     const tags = [spec, ...traits].flatMap((holder) => holder?.tags ?? []);
@@ -92,14 +99,20 @@ export class Catalogue {
   }
 }
 
-/** @param {Json} spec @param {string} id @returns {Look} */
-export function lookOf(spec, id) {
-  const name = String(spec.name || spec.displayName || spoken(id));
+/** @param {Json} spec @param {string} id @returns {Appearance} */
+export function appearanceOf(spec, id) {
+  const name = String(spec.name || spec.displayName || humanise(id));
   const { icon = [...name][0], color } = spec.presentation ?? {};
-  return { name, description: String(spec.description ?? ""), icon: String(icon), color: hex(color), spec };
+  return {
+    name,
+    description: String(spec.description ?? ""),
+    icon: String(icon),
+    color: safeColor(color),
+    spec,
+  };
 }
 
-/** A pack's colour goes into a style, so anything but a colour is dropped. @param {unknown} color */
-export function hex(color) {
+/** A pack's colour is put into CSS, so anything but a hex colour is dropped. @param {unknown} color */
+export function safeColor(color) {
   return typeof color === "string" && /^#[0-9a-f]{3,8}$/i.test(color) ? color : undefined;
 }

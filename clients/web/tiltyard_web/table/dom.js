@@ -1,22 +1,24 @@
-// Views are plain trees, and `render` makes the page match one. A string only ever becomes a text node or an
-// attribute's value, so no name or text from a pack can become markup.
+// A small virtual DOM: `h` builds a tree, and `render` makes the page match it. A string only ever becomes a
+// text node or an attribute's value, so no text from a pack can become markup.
 
-/** @typedef {{selector: string, props: Record<string, any>, children: (Tree | string)[]}} Tree */
-/** @typedef {Tree | string | number | false | null | undefined | Child[]} Child */
+/** @typedef {{selector: string, props: Record<string, any>, children: (VNode | string)[]}} VNode */
+/** @typedef {VNode | string | number | false | null | undefined | Child[]} Child */
 
-const SVG = "http://www.w3.org/2000/svg";
-const PROPERTIES = new Set(["value", "checked", "selected"]);
-/** @type {WeakMap<Node, Tree>} */
-const drawn = new WeakMap();
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+const DOM_PROPERTIES = new Set(["value", "checked", "selected"]);
+/** @type {WeakMap<Node, VNode>} */
+const treeByNode = new WeakMap();
 
 /**
- * `props` are attributes, but for `key`, handlers such as `onclick`, `onappear` (called with a new element),
- * `tip` (a function that gives the tooltip),
- * `class` (names by whether they apply) and `style` (properties by name).
+ * Each of `props` becomes an attribute, except for these:
+ * - `key` tells an element from its siblings between two renders.
+ * - `onclick` and the like are event handlers. `onmount` is called with the element once it is on the page.
+ * - `tooltip` is a function that returns the tooltip's content.
+ * - `class` maps class names to whether they apply, and `style` maps CSS properties to their values.
  * @param {string} selector Such as "div.card.small".
  * @param {Record<string, any> | null} [props]
  * @param {Child[]} children
- * @returns {Tree}
+ * @returns {VNode}
  */
 export function h(selector, props, ...children) {
   return { selector, props: props ?? {}, children: flatten(children) };
@@ -24,12 +26,12 @@ export function h(selector, props, ...children) {
 
 /** @param {Element} parent @param {Child} content */
 export function render(parent, content) {
-  place(parent, flatten([content]));
+  patchChildren(parent, flatten([content]));
 }
 
 /** @param {Node} node */
 export function propsOf(node) {
-  return drawn.get(node)?.props ?? {};
+  return treeByNode.get(node)?.props ?? {};
 }
 
 /** @param {string} id */
@@ -38,11 +40,11 @@ export function byId(id) {
 }
 
 /** @param {string} selector @param {ParentNode} [root] */
-export function all(selector, root = byId("app")) {
+export function queryAll(selector, root = byId("app")) {
   return /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
 }
 
-/** @param {Child[]} children @returns {(Tree | string)[]} */
+/** @param {Child[]} children @returns {(VNode | string)[]} */
 function flatten(children) {
   return children.flatMap((child) => {
     if (Array.isArray(child)) return flatten(child);
@@ -50,24 +52,26 @@ function flatten(children) {
   });
 }
 
-/** @param {Tree | string | undefined} tree */
-function identity(tree) {
+/** @param {VNode | string | undefined} tree */
+function matchKey(tree) {
   return typeof tree === "object" ? `${tree.selector} ${tree.props.key}` : "";
 }
 
 /**
- * Keeps the nodes that stay, so that focus, scrolling and transitions survive.
- * @param {Element} parent @param {(Tree | string)[]} trees
+ * Reuses the existing nodes, so that focus, scrolling and transitions survive.
+ * @param {Element} parent @param {(VNode | string)[]} trees
  */
-function place(parent, trees) {
+function patchChildren(parent, trees) {
   /** @type {Map<string, ChildNode[]>} */
-  const spare = new Map();
+  const reusable = new Map();
   for (const node of [...parent.childNodes].reverse()) {
-    const key = node instanceof Text || drawn.has(node) ? identity(drawn.get(node)) : "foreign";
-    (spare.get(key) ?? spare.set(key, []).get(key))?.push(node);
+    const key = node instanceof Text || treeByNode.has(node) ? matchKey(treeByNode.get(node)) : "foreign";
+    (reusable.get(key) ?? reusable.set(key, []).get(key))?.push(node);
   }
-  const nodes = trees.map((tree) => update(spare.get(identity(tree))?.pop() ?? create(tree, parent), tree));
-  for (const node of [...spare.values()].flat()) node.remove();
+  const nodes = trees.map((tree) =>
+    patchNode(reusable.get(matchKey(tree))?.pop() ?? createNode(tree, parent), tree),
+  );
+  for (const node of [...reusable.values()].flat()) node.remove();
   let next = parent.firstChild;
   for (const node of nodes) {
     if (node === next) next = node.nextSibling;
@@ -75,40 +79,40 @@ function place(parent, trees) {
   }
 }
 
-/** @param {Tree | string} tree @param {Element} parent */
-function create(tree, parent) {
+/** @param {VNode | string} tree @param {Element} parent */
+function createNode(tree, parent) {
   if (typeof tree === "string") return new Text();
   const [tag] = tree.selector.split(".");
-  const isSvg = tag === "svg" || parent.namespaceURI === SVG;
-  const element = isSvg ? document.createElementNS(SVG, tag) : document.createElement(tag);
-  if (tree.props.onappear) queueMicrotask(() => element.isConnected && tree.props.onappear(element));
+  const isSvg = tag === "svg" || parent.namespaceURI === SVG_NAMESPACE;
+  const element = isSvg ? document.createElementNS(SVG_NAMESPACE, tag) : document.createElement(tag);
+  if (tree.props.onmount) queueMicrotask(() => element.isConnected && tree.props.onmount(element));
   return element;
 }
 
-/** @param {ChildNode} node @param {Tree | string} tree */
-function update(node, tree) {
+/** @param {ChildNode} node @param {VNode | string} tree */
+function patchNode(node, tree) {
   if (typeof tree === "string") {
     if (node.nodeValue !== tree) node.nodeValue = tree;
-  } else if (drawn.get(node) !== tree) {
+  } else if (treeByNode.get(node) !== tree) {
     const [element, old] = [/** @type {HTMLElement} */ (node), propsOf(node)];
-    drawn.set(node, tree);
+    treeByNode.set(node, tree);
     const classes = Object.keys(tree.props.class ?? {}).filter((name) => tree.props.class[name]);
     setAttribute(element, "class", [...tree.selector.split(".").slice(1), ...classes].join(" ") || undefined);
     for (const name of Object.keys({ ...old, ...tree.props }))
       setProp(element, name, tree.props[name], old[name]);
-    place(element, tree.children);
+    patchChildren(element, tree.children);
   }
   return node;
 }
 
 /** @param {HTMLElement} element @param {string} name @param {any} value @param {any} old */
 function setProp(element, name, value, old) {
-  if (value === old || name === "key" || name === "tip" || name === "class") return;
+  if (value === old || name === "key" || name === "tooltip" || name === "class") return;
   if (name === "style") {
     for (const property of Object.keys({ ...old, ...value })) {
       element.style.setProperty(property, value?.[property] ?? "");
     }
-  } else if (name.startsWith("on") || PROPERTIES.has(name)) {
+  } else if (name.startsWith("on") || DOM_PROPERTIES.has(name)) {
     Object.assign(element, { [name]: value ?? null });
   } else {
     setAttribute(element, name, value);

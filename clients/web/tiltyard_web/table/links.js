@@ -1,28 +1,28 @@
-// The table's addresses. All of them are fragments, which a browser never sends to a server.
+// The table's links. Their fields are in the URL's fragment, which a browser never sends to a server.
 
-import { games } from "./shelf.js";
+import { storedGames } from "./storage.js";
 
-/** @import {Game} from "./shelf.js" */
+/** @import {StoredGame} from "./storage.js" */
 
 /** @param {Record<string, string>} fields */
-function link(fields) {
+function linkTo(fields) {
   return new URL(`#${new URLSearchParams(fields)}`, location.href).href;
 }
 
 /** @param {string} run @param {string} invite */
-export const inviteLink = (run, invite) => link({ run, invite });
+export const inviteLink = (run, invite) => linkTo({ run, invite });
 
 /** @param {string} run @param {string} token A spectator's token. */
-export const watchLink = (run, token) => link({ run, token });
+export const watchLink = (run, token) => linkTo({ run, token });
 
-/** It holds no token, so a copied address gives no seat away. @param {Game} game */
-export const gameLink = (game) => link({ run: game.runId, seat: game.seatId ?? "" });
+/** This link holds no token, so it is safe to share. @param {StoredGame} game */
+export const gameLink = (game) => linkTo({ run: game.runId, seat: game.seatId ?? "" });
 
 /** @param {{runId: string, seatId?: string}} game */
 export const gameKey = (game) => `${game.runId}/${game.seatId ?? ""}`;
 
-/** Remember a game, and go to it. @param {Game} game @param {"assign" | "replace"} [how] */
-export function sitAt(game, how = "assign") {
-  games.put(gameKey(game), game);
-  location[how](gameLink(game));
+/** Store a game, and navigate to it. @param {StoredGame} game @param {"assign" | "replace"} [method] */
+export function openGame(game, method = "assign") {
+  storedGames.put(gameKey(game), game);
+  location[method](gameLink(game));
 }

@@ -1,53 +1,53 @@
-// Opens the screen that the address names.
+// The entry point. It opens the screen that the URL's fragment names.
 
 import { Api, newId } from "../tiltyard.mjs";
 import { byId, render } from "./dom.js";
-import { gameKey, sitAt } from "./links.js";
+import { gameKey, openGame } from "./links.js";
 import { Lobby } from "./lobby/lobby.js";
-import { explain } from "./notices.js";
-import { Sitting } from "./play/sitting.js";
-import { claims, games } from "./shelf.js";
-import { followPointer } from "./tooltip.js";
-import { interlude } from "./views/interlude.js";
+import { errorMessage } from "./notices.js";
+import { GameScreen } from "./play/game-screen.js";
+import { storedClaimIds, storedGames } from "./storage.js";
+import { installTooltip } from "./tooltip.js";
+import { messageScreen } from "./views/message-screen.js";
 
 /** @typedef {{open(): Promise<void>, close(): void}} Screen */
 
 const api = new Api(new URL(".", location.href).href);
 /** @type {Screen | undefined} */
-let current;
+let currentScreen;
 
-/** @param {URLSearchParams} address @returns {Screen} */
-function screenAt(address) {
-  const { run: runId, seat: seatId, invite, token } = Object.fromEntries(address);
+/** @param {URLSearchParams} fragment @returns {Screen} */
+function screenFor(fragment) {
+  const { run: runId, seat: seatId, invite, token } = Object.fromEntries(fragment);
   if (!runId) return new Lobby(api);
-  if (token) return new Sitting(api, { runId, token });
-  if (invite) return { open: () => accept(runId, invite), close() {} };
-  const game = games.get(gameKey({ runId, seatId }));
+  if (token) return new GameScreen(api, { runId, token });
+  if (invite) return { open: () => acceptInvite(runId, invite), close() {} };
+  const game = storedGames.get(gameKey({ runId, seatId }));
   if (!game) throw new Error("This browser has no seat at that game. Ask its player for an invite link.");
-  return new Sitting(api, game);
+  return new GameScreen(api, game);
 }
 
 /** @param {string} runId @param {string} invite */
-async function accept(runId, invite) {
-  const claimId = claims.get(invite) ?? newId();
-  claims.put(invite, claimId);
-  sitAt({ runId, ...(await api.claim(runId, invite, claimId)) }, "replace");
+async function acceptInvite(runId, invite) {
+  const claimId = storedClaimIds.get(invite) ?? newId();
+  storedClaimIds.put(invite, claimId);
+  openGame({ runId, ...(await api.claim(runId, invite, claimId)) }, "replace");
 }
 
 async function navigate() {
-  const address = location.hash;
-  current?.close();
-  render(byId("app"), interlude("Setting the table…"));
+  const fragment = location.hash;
+  currentScreen?.close();
+  render(byId("app"), messageScreen("Setting the table…"));
   try {
-    current = screenAt(new URLSearchParams(address.slice(1)));
-    await current.open();
+    currentScreen = screenFor(new URLSearchParams(fragment.slice(1)));
+    await currentScreen.open();
   } catch (error) {
-    if (location.hash !== address) return;
-    current?.close();
-    render(byId("app"), interlude(explain(error), true));
+    if (location.hash !== fragment) return;
+    currentScreen?.close();
+    render(byId("app"), messageScreen(errorMessage(error), true));
   }
 }
 
-followPointer();
+installTooltip();
 addEventListener("hashchange", navigate);
 navigate();

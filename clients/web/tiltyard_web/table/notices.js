@@ -1,30 +1,30 @@
-// Short messages that pass by themselves.
+// Short messages that disappear after a few seconds.
 
 import { byId } from "./dom.js";
-import { capitalised } from "./words.js";
+import { capitalise } from "./format.js";
 
-const SHOWN_MS = 5000;
+const NOTICE_MS = 5000;
 
-/** @param {string} text @param {"good" | "bad"} [tone] */
-export function notify(text, tone = "good") {
+/** @param {string} text @param {"success" | "error"} [tone] */
+export function notify(text, tone = "success") {
   const notice = Object.assign(document.createElement("p"), {
     className: `notice ${tone}`,
     textContent: text,
   });
   byId("notices").replaceChildren(notice);
-  setTimeout(() => notice.remove(), SHOWN_MS);
+  setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
 /** @param {unknown} error */
-export function explain(error) {
-  return capitalised(error instanceof Error ? error.message : String(error));
+export function errorMessage(error) {
+  return capitalise(error instanceof Error ? error.message : String(error));
 }
 
-/** Do something that the player asked for, and say why if it fails. @param {() => unknown} work */
-export async function attempt(work) {
+/** Run `work`, and show its error as a notice if it fails. @param {() => unknown} work */
+export async function tryOrNotify(work) {
   try {
     await work();
   } catch (error) {
-    notify(explain(error), "bad");
+    notify(errorMessage(error), "error");
   }
 }

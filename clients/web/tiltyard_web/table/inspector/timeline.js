@@ -1,84 +1,90 @@
-// Looking at an earlier point of the run, and branching from it.
+// Loads an earlier point of the run, and starts a new run from it.
 
 import { afterFrame } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
-import { takeSeat } from "../lobby/starting.js";
-import { attempt } from "../notices.js";
+import { takeSeat } from "../lobby/start-game.js";
+import { tryOrNotify } from "../notices.js";
 import { Board } from "../play/board.js";
-import { narrate } from "../play/narration.js";
+import { describeFrame } from "../play/frame-text.js";
 
 /** @import {Frame} from "../../tiltyard.mjs" */
-/** @import {Line} from "../play/narration.js" */
-/** @import {Sitting} from "../play/sitting.js" */
+/** @import {LogLine} from "../play/frame-text.js" */
+/** @import {GameScreen} from "../play/game-screen.js" */
 
 export class Timeline {
-  /** The sequence asked for. Without one the table shows the present. @type {number | undefined} */
-  wanted;
-  /** The point on show. @type {{sequence: number, board: Board, lines: (Line & {frame: Frame})[]} | undefined} */
+  /**
+   * The sequence that the viewer asked for. Without one the table shows the present.
+   * @type {number | undefined}
+   */
+  requestedSequence;
+  /**
+   * The point that is loaded and shown.
+   * @type {{sequence: number, board: Board, lines: (LogLine & {frame: Frame})[]} | undefined}
+   */
   point;
 
-  #sitting;
+  #screen;
   #isLoading = false;
 
-  /** @param {Sitting} sitting */
-  constructor(sitting) {
-    this.#sitting = sitting;
+  /** @param {GameScreen} screen */
+  constructor(screen) {
+    this.#screen = screen;
   }
 
   get board() {
     return this.point?.board;
   }
 
-  /** One request at a time, however fast the slider moves. @param {number} sequence */
+  /** Loads one point at a time, however fast the slider moves. @param {number} sequence */
   async seek(sequence) {
-    this.wanted = sequence;
-    this.#sitting.draw();
+    this.requestedSequence = sequence;
+    this.#screen.draw();
     if (this.#isLoading) return;
     this.#isLoading = true;
-    await attempt(async () => {
-      while (this.wanted && this.wanted !== this.point?.sequence) {
-        const point = await this.#load(this.wanted);
-        this.point = this.wanted ? point : undefined;
-        this.#sitting.draw();
+    await tryOrNotify(async () => {
+      while (this.requestedSequence && this.requestedSequence !== this.point?.sequence) {
+        const point = await this.#loadPoint(this.requestedSequence);
+        this.point = this.requestedSequence ? point : undefined;
+        this.#screen.draw();
       }
     });
     this.#isLoading = false;
   }
 
   leave() {
-    this.wanted = this.point = undefined;
+    this.requestedSequence = this.point = undefined;
   }
 
   /** @param {number} sequence */
   async branch(sequence) {
-    const created = await this.#sitting.request("POST", `/timeline/${sequence}/branches`);
-    await takeSeat(this.#sitting.api, created, "bots");
+    const created = await this.#screen.request("POST", `/timeline/${sequence}/branches`);
+    await takeSeat(this.#screen.api, created, "bots");
   }
 
   /** @param {number} sequence */
-  async #load(sequence) {
-    const sitting = this.#sitting;
-    const [earlier, state, frames] = await Promise.all([
-      sequence > 1 && sitting.request("GET", `/timeline/${sequence - 1}/state`),
-      sitting.request("GET", `/timeline/${sequence}/state`),
-      sequence > 1 ? this.#frames(sequence) : [],
+  async #loadPoint(sequence) {
+    const screen = this.#screen;
+    const [previousState, state, frames] = await Promise.all([
+      sequence > 1 && screen.request("GET", `/timeline/${sequence - 1}/state`),
+      screen.request("GET", `/timeline/${sequence}/state`),
+      sequence > 1 ? this.#loadFrames(sequence) : [],
     ]);
-    const catalogue = await loadCatalogue(sitting.api, state.revision);
-    let moment = new Board(catalogue, (earlier || state).view, state.seatId);
+    const catalogue = await loadCatalogue(screen.api, state.revision);
+    let board = new Board(catalogue, (previousState || state).view, state.seatId);
     const lines = [];
     for (const frame of frames) {
-      const before = moment;
-      moment = new Board(catalogue, afterFrame(before.view, frame), state.seatId);
-      const line = narrate(frame, moment, before);
+      const before = board;
+      board = new Board(catalogue, afterFrame(before.view, frame), state.seatId);
+      const line = describeFrame(frame, board, before);
       if (line) lines.push({ ...line, frame });
     }
     return { sequence, lines, board: new Board(catalogue, state.view, state.seatId) };
   }
 
-  /** With their traces. @param {number} sequence @returns {Promise<Frame[]>} */
-  async #frames(sequence) {
-    const { items } = await this.#sitting.request("GET", `/timeline?after=${sequence - 1}&limit=1`);
+  /** A command's frames, with their traces. @param {number} sequence @returns {Promise<Frame[]>} */
+  async #loadFrames(sequence) {
+    const { items } = await this.#screen.request("GET", `/timeline?after=${sequence - 1}&limit=1`);
     const id = encodeURIComponent(items[0].resolutionCommandId);
-    return (await this.#sitting.request("GET", `/resolutions/${id}?sequence=${sequence}`)).frames;
+    return (await this.#screen.request("GET", `/resolutions/${id}?sequence=${sequence}`)).frames;
   }
 }

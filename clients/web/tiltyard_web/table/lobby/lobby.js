@@ -2,13 +2,13 @@
 
 import { loadCatalogue } from "../catalogue.js";
 import { byId, render } from "../dom.js";
-import { attempt } from "../notices.js";
-import { hall } from "./hall.js";
-import { quickMatch } from "./starting.js";
+import { tryOrNotify } from "../notices.js";
+import { lobbyPage } from "./page.js";
+import { quickMatch } from "./start-game.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 /** @import {Catalogue} from "../catalogue.js" */
-/** @import {Offer} from "./offers.js" */
+/** @import {PlayableGame} from "./playable-games.js" */
 
 const REFRESH_MS = 4000;
 
@@ -19,8 +19,8 @@ export class Lobby {
   combats = [];
   /** The values picked for modes' options, by pack and option. @type {Map<string, string>} */
   picked = new Map();
-  /** @type {{offer: Offer, stop: AbortController} | undefined} */
-  matching;
+  /** @type {{game: PlayableGame, controller: AbortController} | undefined} */
+  matchSearch;
 
   #isBusy = false;
   #isOpen = true;
@@ -47,35 +47,38 @@ export class Lobby {
 
   close() {
     this.#isOpen = false;
-    this.matching?.stop.abort();
+    this.matchSearch?.controller.abort();
   }
 
   draw() {
-    if (this.#isOpen) render(byId("app"), hall(this));
+    if (this.#isOpen) render(byId("app"), lobbyPage(this));
   }
 
-  /** A second press while the first is under way starts no second game. @param {() => unknown} work */
-  async do(work) {
+  /**
+   * Does nothing while earlier work is running, so a double click starts one game.
+   * @param {() => unknown} work
+   */
+  async runOnce(work) {
     if (this.#isBusy) return;
     this.#isBusy = true;
-    await attempt(work);
+    await tryOrNotify(work);
     this.#isBusy = false;
     this.draw();
   }
 
-  /** @param {Offer} offer */
-  async match(offer) {
-    this.matching?.stop.abort();
-    const matching = { offer, stop: new AbortController() };
-    this.matching = matching;
+  /** @param {PlayableGame} game */
+  async findMatch(game) {
+    this.matchSearch?.controller.abort();
+    const matchSearch = { game, controller: new AbortController() };
+    this.matchSearch = matchSearch;
     this.draw();
-    await attempt(() => quickMatch(this.api, offer.id, matching.stop.signal));
-    if (this.matching === matching) this.matching = undefined;
+    await tryOrNotify(() => quickMatch(this.api, game.id, matchSearch.controller.signal));
+    if (this.matchSearch === matchSearch) this.matchSearch = undefined;
     this.draw();
   }
 
   async #refresh() {
-    // While the server is away, nothing is live.
+    // While the server cannot be reached, the list of public games is empty.
     const listing = await this.api.lobby().catch(() => ({ combats: [] }));
     this.combats = listing.combats;
     this.draw();

@@ -1,12 +1,12 @@
-// A view, read together with its pack.
+// A view with its pack's catalogue. It answers the questions that drawing asks: names, zones, colours.
 
-import { hex, lookOf } from "../catalogue.js";
-import { amount, spoken } from "../words.js";
+import { appearanceOf, safeColor } from "../catalogue.js";
+import { formatNumber, humanise } from "../format.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
-/** @import {Catalogue, Look} from "../catalogue.js" */
+/** @import {Catalogue, Appearance} from "../catalogue.js" */
 
-const CARD_FLOW = {
+const DEFAULT_CARD_ZONES = {
   deck: "deck",
   hand: "hand",
   discard: "discard",
@@ -28,11 +28,11 @@ export class Board {
     /** @type {Json} */
     this.flow = view.flow ?? {};
     this.mode = catalogue.spec("mode", this.run.modeId) ?? {};
-    /** @type {typeof CARD_FLOW} */
-    this.cardZones = { ...CARD_FLOW, ...this.mode.cards };
+    /** @type {typeof DEFAULT_CARD_ZONES} */
+    this.cardZones = { ...DEFAULT_CARD_ZONES, ...this.mode.cards };
     this.actors = this.ids("table/actors");
-    /** The actor from whose side the table is seen. */
-    this.home =
+    /** The actor whose hand is drawn at the bottom. A spectator gets the first player. */
+    this.viewpointId =
       seatId ?? this.actors.find((id) => this.entity(id)?.controller === "Player") ?? this.actors[0];
     this.isCampaign = Boolean(this.mode.mapId && !this.run.onlyEncounterId);
     this.inBattle = Boolean(view.flow && !this.flow.outcome);
@@ -45,7 +45,10 @@ export class Board {
       : undefined;
   }
 
-  /** An actor's zone, or the shared one that it uses in its place. @param {string} holder @param {string} zoneId */
+  /**
+   * An actor's own zone, or else the shared zone of that id.
+   * @param {string} holder @param {string} zoneId
+   */
   zoneKey(holder, zoneId) {
     const own = `${holder}/${zoneId}`;
     return this.view.zones[own] || !this.view.zones[`table/${zoneId}`] ? own : `table/${zoneId}`;
@@ -57,7 +60,10 @@ export class Board {
     return (zone?.ids ?? zone?.unorderedIds ?? []).filter((/** @type {string} */ id) => this.entity(id));
   }
 
-  /** The statuses on an entity. An action on the stack has those of its card or ability. @param {string} id */
+  /**
+   * The statuses on an entity. An action on the stack has those of its card or ability.
+   * @param {string} id
+   */
   statuses(id) {
     return this.ids(`${this.entity(id)?.pending?.entityId ?? id}/statuses`);
   }
@@ -83,38 +89,49 @@ export class Board {
   /** @param {string} zoneKey @returns {string} */
   zoneName(zoneKey) {
     const id = zoneKey.slice(zoneKey.indexOf("/") + 1);
-    return this.mode.zones?.find((/** @type {Json} */ zone) => zone.zoneId === id)?.displayName || spoken(id);
+    return (
+      this.mode.zones?.find((/** @type {Json} */ zone) => zone.zoneId === id)?.displayName || humanise(id)
+    );
   }
 
-  /** @param {string} id @returns {Look} */
-  look(id) {
+  /** @param {string} id @returns {Appearance} */
+  appearance(id) {
     const entity = this.entity(id);
-    if (!entity) return lookOf({}, id);
+    if (!entity) return appearanceOf({}, id);
     const kind = entity.pending ? (PENDING_KINDS[entity.pending.type] ?? "action") : entity.kind;
-    const look = this.catalogue.look(kind, entity.definitionId, entity.upgrade);
-    if (kind !== "actor") return look;
-    const namesakes = this.actors.filter((other) => this.entity(other)?.definitionId === entity.definitionId);
-    return namesakes.length > 1 ? { ...look, name: `${look.name} ${namesakes.indexOf(id) + 1}` } : look;
+    const appearance = this.catalogue.appearance(kind, entity.definitionId, entity.upgrade);
+    if (kind !== "actor") return appearance;
+    const sameDefinition = this.actors.filter(
+      (other) => this.entity(other)?.definitionId === entity.definitionId,
+    );
+    return sameDefinition.length > 1
+      ? { ...appearance, name: `${appearance.name} ${sameDefinition.indexOf(id) + 1}` }
+      : appearance;
   }
 
   /** @param {string} nodeId */
-  node(nodeId) {
-    return this.catalogue.look("node", `${this.mode.mapId}/${nodeId}`);
+  nodeAppearance(nodeId) {
+    return this.catalogue.appearance("node", `${this.mode.mapId}/${nodeId}`);
   }
 
   /** What is being played: the campaign, or the one encounter. */
-  get title() {
+  get gameAppearance() {
     const { onlyEncounterId: id, modeId } = this.run;
-    return id && id !== modeId ? this.catalogue.look("encounter", id) : this.catalogue.look("mode", modeId);
+    return id && id !== modeId
+      ? this.catalogue.appearance("encounter", id)
+      : this.catalogue.appearance("mode", modeId);
   }
 
   /** The colour that tells an actor's side from the others. @param {string} actorId */
   sideColor(actorId) {
-    const sides = [...new Set([this.home, ...this.actors].map((id) => this.entity(id)?.sideId))];
+    const sides = [...new Set([this.viewpointId, ...this.actors].map((id) => this.entity(id)?.sideId))];
     return `var(--side-${sides.indexOf(this.entity(actorId)?.sideId) % 4})`;
   }
 
-  /** The attributes of an entity that its pack wants shown. @param {string} id @returns {Look[]} */
+  /**
+   * The badges that `presentation.marks` gives to an entity's attributes.
+   * @param {string} id @returns {Appearance[]}
+   */
   marks(id) {
     const attributes = this.entity(id)?.attributes ?? {};
     return Object.entries(this.catalogue.presentation.marks ?? {}).flatMap(([attribute, mark]) => {
@@ -122,33 +139,35 @@ export class Board {
       const spec = mark.values ? mark.values[value] : mark;
       if (!value || !spec) return [];
       const description = spec.description ?? this.catalogue.spec("table", mark.table)?.rows[value] ?? "";
-      const name = this.fill(spec.name ?? spoken(mark.values ? String(value) : attribute), { value });
+      const name = this.fillTemplate(spec.name ?? humanise(mark.values ? String(value) : attribute), {
+        value,
+      });
       return {
         name,
         description: String(description),
         icon: String(spec.icon ?? "•"),
-        color: hex(spec.color),
+        color: safeColor(spec.color),
         spec,
       };
     });
   }
 
-  /** A value as players read it: an id becomes its name. @param {unknown} value @returns {string} */
-  say(value) {
-    if (typeof value === "number") return amount(value);
-    if (Array.isArray(value)) return value.map((item) => this.say(item)).join(", ");
+  /** A value as text for players. An id becomes its name. @param {unknown} value @returns {string} */
+  formatValue(value) {
+    if (typeof value === "number") return formatNumber(value);
+    if (Array.isArray(value)) return value.map((item) => this.formatValue(item)).join(", ");
     if (typeof value !== "string") return JSON.stringify(value) ?? "";
-    if (this.entity(value)) return this.look(value).name;
+    if (this.entity(value)) return this.appearance(value).name;
     const kind = this.catalogue.kindOf(value);
-    return kind ? this.catalogue.look(kind, value).name : value;
+    return kind ? this.catalogue.appearance(kind, value).name : value;
   }
 
   /** A pack's text, with each `{name}` replaced by that fact. @param {unknown} text @param {Json} facts */
-  fill(text, facts) {
+  fillTemplate(text, facts) {
     const words = this.catalogue.presentation.words ?? {};
     return String(text).replace(
       /\{(\w+)\}/g,
-      (_, name) => words[name]?.[facts[name]] ?? this.say(facts[name]),
+      (_, name) => words[name]?.[facts[name]] ?? this.formatValue(facts[name]),
     );
   }
 }

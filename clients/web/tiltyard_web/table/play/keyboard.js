@@ -1,8 +1,8 @@
-// Keys press what is on the page, so they can do nothing that a pointer cannot.
+// Keyboard shortcuts. A key only clicks an element, so it follows the same rules as the mouse.
 
-import { all } from "../dom.js";
+import { queryAll } from "../dom.js";
 
-/** @import {Sitting} from "./sitting.js" */
+/** @import {GameScreen} from "./game-screen.js" */
 
 export const KEYS = [
   ["1 to 9, 0", "A card in your hand; then a target or an option"],
@@ -18,24 +18,24 @@ export const KEYS = [
   ["M", "Menu"],
 ];
 
-/** @param {KeyboardEvent} event @param {Sitting} sitting */
-export function onKey(event, sitting) {
+/** @param {KeyboardEvent} event @param {GameScreen} screen */
+export function onKey(event, screen) {
   const { key, target } = event;
-  if (key === "Escape") return sitting.back();
+  if (key === "Escape") return screen.back();
   const isTyping = target instanceof HTMLInputElement && target.type !== "checkbox";
-  if (event.ctrlKey || event.metaKey || event.altKey || isTyping || sitting.dialog) return;
-  const legal = all("[data-legal]");
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping || screen.dialog) return;
+  const legal = queryAll("[data-legal]");
   if (key === "ArrowLeft" || key === "ArrowRight") {
-    const at = legal.indexOf(/** @type {HTMLElement} */ (document.activeElement));
-    legal.at(key === "ArrowRight" ? (at + 1) % legal.length : Math.max(at, 0) - 1)?.focus();
+    const index = legal.indexOf(/** @type {HTMLElement} */ (document.activeElement));
+    legal.at(key === "ArrowRight" ? (index + 1) % legal.length : Math.max(index, 0) - 1)?.focus();
   } else if (event.repeat) {
     return;
   } else if (/^\d$/.test(key)) {
-    const hand = all(".hand .card");
-    const isInPlay = hand.some((card) => card.matches("[data-legal], [aria-pressed]"));
-    const isAiming = sitting.selection.path.length && !hand.some((card) => legal.includes(card));
-    (isInPlay && !isAiming ? hand : legal)[(Number(key) + 9) % 10]?.click();
+    const hand = queryAll(".hand .card");
+    const canUseHand = hand.some((card) => card.matches("[data-legal], [aria-pressed]"));
+    const isChoosingTarget = screen.selection.pressed.length && !hand.some((card) => legal.includes(card));
+    (canUseHand && !isChoosingTarget ? hand : legal)[(Number(key) + 9) % 10]?.click();
   } else {
-    all(`[aria-keyshortcuts="${CSS.escape(key.toUpperCase())}"]:enabled`)[0]?.click();
+    queryAll(`[aria-keyshortcuts="${CSS.escape(key.toUpperCase())}"]:enabled`)[0]?.click();
   }
 }

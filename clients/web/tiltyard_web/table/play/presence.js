@@ -1,23 +1,24 @@
-// Who is at the table, and how long each seat has left. The server keeps the time; this only counts along.
+// Which seats are connected, and how much time each has left. The server owns the clocks, and this counts
+// down between its messages.
 
 /** @import {Json} from "../../tiltyard.mjs" */
 
 export class Presence {
-  /** Unknown to a delayed spectator. @type {string[] | undefined} */
+  /** The connected seats. A delayed spectator is not told them. @type {string[] | undefined} */
   #present;
   /** @type {Record<string, Json>} */
   #clocks = {};
-  #heardAt = 0;
+  #receivedAt = 0;
   /** @type {Set<string>} */
-  #seen = new Set();
+  #everPresent = new Set();
 
   /** @param {Json} message */
-  hear(message) {
+  onMessage(message) {
     if (message.kind === "presence") this.#present = message.seats;
     if (message.kind === "snapshot") this.#present = message.present;
-    for (const seatId of this.#present ?? []) this.#seen.add(seatId);
+    for (const seatId of this.#present ?? []) this.#everPresent.add(seatId);
     if (message.clocks || message.runOutcome)
-      [this.#clocks, this.#heardAt] = [message.clocks ?? {}, performance.now()];
+      [this.#clocks, this.#receivedAt] = [message.clocks ?? {}, performance.now()];
   }
 
   get isRunning() {
@@ -31,14 +32,14 @@ export class Presence {
 
   /** @param {string} seatId */
   hasSeen(seatId) {
-    return this.#seen.has(seatId);
+    return this.#everPresent.has(seatId);
   }
 
-  /** The seconds left to a seat that the game waits for, and in its bank. @param {string} seatId */
+  /** The seconds on a seat's running clock, and in its time bank. @param {string} seatId */
   clock(seatId) {
     const { running, millisecondsLeft, bankMilliseconds = 0 } = this.#clocks[seatId] ?? {};
     if (!running || millisecondsLeft === undefined) return undefined;
-    const left = millisecondsLeft - (performance.now() - this.#heardAt);
+    const left = millisecondsLeft - (performance.now() - this.#receivedAt);
     const seconds = (/** @type {number} */ milliseconds) => Math.ceil(Math.max(0, milliseconds) / 1000);
     return { left: seconds(left), bank: seconds(bankMilliseconds + Math.min(0, left)) };
   }

@@ -1,169 +1,201 @@
-// Narrows a prompt's legal actions down to one, press by press. It knows no rule: only what was listed.
+// Narrows a prompt's legal actions down to one, press by press. It uses only that list, and no rule of the
+// game.
 
-import { parse, routeOf, tokenOf } from "./routes.js";
+import { inputIdOf, parseInputId, pressSequenceFor } from "./press-sequences.js";
 
 /** @import {Action, Choice, Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
-/** @import {Route} from "./routes.js" */
 
-export const CONFIRM = "do:CONFIRM";
+export const CONFIRM = "command:CONFIRM";
 
 export class Selection {
-  /** The steps taken. @type {string[]} */
-  path = [];
+  /** The steps that have been pressed. @type {string[]} */
+  pressed = [];
   /** The options picked for a list, in order. @type {string[]} */
   picks = [];
-  /** The lists that are confirmed. @type {Json} */
-  #filled = {};
+  /** The payload fields of the choices that are confirmed. @type {Json} */
+  #confirmed = {};
   #board;
-  #routes;
-  /** Actions whose cards are picked from the hand first and whose button comes last, as when playing a poker hand. */
-  #loose;
+  #sequences;
+  /**
+   * Actions whose cards are picked from the hand first and whose button comes last, as when playing a poker
+   * hand.
+   */
+  #pickFirst;
 
   /** @param {Board} board @param {Action[]} actions */
   constructor(board, actions) {
     this.#board = board;
-    this.#routes = actions.map((action) => routeOf(board, action));
-    const starts = new Set(this.#routes.map((route) => route.steps[0]));
-    const hand = board.ids(board.zoneKey(board.home, board.cardZones.hand));
-    this.#loose = this.#routes.filter(
-      ({ steps, lists }) =>
+    this.#sequences = actions.map((action) => pressSequenceFor(board, action));
+    const firstSteps = new Set(this.#sequences.map((sequence) => sequence.steps[0]));
+    const hand = board.ids(board.zoneKey(board.viewpointId, board.cardZones.hand));
+    this.#pickFirst = this.#sequences.filter(
+      ({ steps, choices }) =>
         steps.length === 1 &&
-        parse(steps[0]).kind === "do" &&
-        lists.length === 1 &&
-        this.#options(lists[0]).every((token) => hand.includes(parse(token).id) && !starts.has(token)),
+        parseInputId(steps[0]).kind === "command" &&
+        choices.length === 1 &&
+        this.#optionInputs(choices[0]).every(
+          (inputId) => hand.includes(parseInputId(inputId).id) && !firstSteps.has(inputId),
+        ),
     );
   }
 
-  /** The list that is being filled, if any. */
-  get list() {
-    return this.#arrived?.lists.find((list) => !(list.field in this.#filled));
+  /** The `choose` list that the player is picking for, if any. */
+  get openChoice() {
+    return this.#completed?.choices.find((choice) => !(choice.field in this.#confirmed));
   }
 
-  /** What can be pressed now to come nearer to an action. */
+  /** The input ids that can be pressed now. */
   get legal() {
-    if (this.#arrived) {
-      const { list } = this;
-      return new Set(list ? [...this.#pickable(list), ...(this.#fits(list) ? [CONFIRM] : [])] : [CONFIRM]);
+    if (this.#completed) {
+      const choice = this.openChoice;
+      return new Set(
+        choice ? [...this.#pickable(choice), ...(this.#arePicksValid(choice) ? [CONFIRM] : [])] : [CONFIRM],
+      );
     }
     return new Set(
-      this.#ahead(this.path).flatMap((route) => {
-        if (!this.#loose.includes(route)) return route.steps[this.path.length];
-        return [...this.#pickable(route.lists[0]), ...(this.#fits(route.lists[0]) ? route.steps : [])];
+      this.#matching(this.pressed).flatMap((sequence) => {
+        if (!this.#pickFirst.includes(sequence)) return sequence.steps[this.pressed.length];
+        return [
+          ...this.#pickable(sequence.choices[0]),
+          ...(this.#arePicksValid(sequence.choices[0]) ? sequence.steps : []),
+        ];
       }),
     );
   }
 
-  /** What must be on show: all that is legal or picked, and the buttons that wait for picks. */
-  get offered() {
-    if (this.list) return [...this.#options(this.list), CONFIRM];
-    const loose = this.path.length ? [] : this.#loose;
+  /** The input ids that must be drawn: the legal ones, the picked ones, and buttons that wait for picks. */
+  get requiredInputs() {
+    if (this.openChoice) return [...this.#optionInputs(this.openChoice), CONFIRM];
+    const pickFirst = this.pressed.length ? [] : this.#pickFirst;
     return [
       ...new Set([
-        ...loose.flatMap((route) => [...route.steps, ...this.#options(route.lists[0])]),
+        ...pickFirst.flatMap((sequence) => [...sequence.steps, ...this.#optionInputs(sequence.choices[0])]),
         ...this.legal,
       ]),
     ];
   }
 
   /**
-   * Returns the action once it is whole.
-   * @param {string} token
-   * @param {boolean} [isCareful] A touch has no hover, so an action of one press asks for confirmation.
+   * Returns the action once it is complete.
+   * @param {string} inputId
+   * @param {boolean} [needsConfirmation] An action of one press waits for Confirm. A touch screen needs
+   *   this, because it has no hover to show a preview.
    * @returns {Action | undefined}
    */
-  press(token, isCareful = false) {
-    if (this.picks.includes(token)) this.picks = this.picks.filter((pick) => pick !== token);
-    else if (!this.legal.has(token)) this.#changeMind(token);
-    else if (token === CONFIRM) return this.#confirm();
-    else if (this.list || !this.#ahead([...this.path, token]).length) this.picks.push(token);
-    else return this.#step(token, isCareful);
+  press(inputId, needsConfirmation = false) {
+    if (this.picks.includes(inputId)) this.picks = this.picks.filter((pick) => pick !== inputId);
+    else if (!this.legal.has(inputId)) this.#reselect(inputId);
+    else if (inputId === CONFIRM) return this.#confirm();
+    else if (this.openChoice || !this.#matching([...this.pressed, inputId]).length) this.picks.push(inputId);
+    else return this.#pressStep(inputId, needsConfirmation);
   }
 
   cancel() {
-    [this.path, this.picks, this.#filled] = [[], [], {}];
+    [this.pressed, this.picks, this.#confirmed] = [[], [], {}];
   }
 
   /**
-   * The whole actions that the selection leads to, by way of `token` if that is a next step.
-   * @param {string} [token] @returns {Action[]}
+   * The complete actions that the selection can lead to. If `inputId` is a possible next step, it is assumed.
+   * @param {string} [inputId] @returns {Action[]}
    */
-  outlook(token) {
-    const further = token ? this.#ahead([...this.path, token]) : [];
-    const begun = this.path.length || this.#arrived ? this.#ahead(this.path) : this.#loose.slice(0, 1);
-    return (further.length ? further : begun).flatMap(({ action, lists }) => {
-      if (!lists.length) return action;
-      return lists.length === 1 && this.#fits(lists[0]) ? withFields(action, this.#answer(lists[0])) : [];
+  reachableActions(inputId) {
+    const withInput = inputId ? this.#matching([...this.pressed, inputId]) : [];
+    const current =
+      this.pressed.length || this.#completed ? this.#matching(this.pressed) : this.#pickFirst.slice(0, 1);
+    return (withInput.length ? withInput : current).flatMap(({ action, choices }) => {
+      if (!choices.length) return action;
+      return choices.length === 1 && this.#arePicksValid(choices[0])
+        ? withFields(action, this.#pickedField(choices[0]))
+        : [];
     });
   }
 
-  /** The route whose steps are all taken. */
-  get #arrived() {
-    return this.#ahead(this.path).find((route) => route.steps.length === this.path.length);
+  /** The sequence whose steps have all been pressed. */
+  get #completed() {
+    return this.#matching(this.pressed).find((sequence) => sequence.steps.length === this.pressed.length);
   }
 
-  /** @param {string[]} path */
-  #ahead(path) {
-    return this.#routes.filter((route) => path.every((token, index) => route.steps[index] === token));
+  /** @param {string[]} pressed */
+  #matching(pressed) {
+    return this.#sequences.filter((sequence) =>
+      pressed.every((inputId, index) => sequence.steps[index] === inputId),
+    );
   }
 
-  /** @param {Choice} list */
-  #options(list) {
-    return list.options.map((option) => tokenOf(this.#board, option));
+  /** @param {Choice} choice */
+  #optionInputs(choice) {
+    return choice.options.map((option) => inputIdOf(this.#board, option));
   }
 
-  /** @param {Choice} list */
-  #pickable(list) {
-    return this.picks.length < list.max
-      ? this.#options(list).filter((token) => !this.picks.includes(token))
+  /** @param {Choice} choice */
+  #pickable(choice) {
+    return this.picks.length < choice.max
+      ? this.#optionInputs(choice).filter((inputId) => !this.picks.includes(inputId))
       : [];
   }
 
-  /** @param {Choice} list */
-  #fits(list) {
-    const [options, { length }] = [this.#options(list), this.picks];
-    return list.min <= length && length <= list.max && this.picks.every((pick) => options.includes(pick));
+  /** @param {Choice} choice */
+  #arePicksValid(choice) {
+    const [options, { length }] = [this.#optionInputs(choice), this.picks];
+    return choice.min <= length && length <= choice.max && this.picks.every((pick) => options.includes(pick));
   }
 
-  /** @param {Choice} list */
-  #answer(list) {
-    const options = this.#options(list);
-    return { [list.field]: this.picks.map((pick) => list.options[options.indexOf(pick)]) };
+  /** @param {Choice} choice */
+  #pickedField(choice) {
+    const options = this.#optionInputs(choice);
+    return { [choice.field]: this.picks.map((pick) => choice.options[options.indexOf(pick)]) };
   }
 
-  /** @param {string} token @param {boolean} isCareful */
-  #step(token, isCareful) {
-    this.path.push(token);
-    while (!this.#arrived) {
-      const ahead = this.#ahead(this.path);
-      const next = ahead[0].steps[this.path.length];
-      if (!ahead.every((route) => route.steps[this.path.length] === next && route.implied.includes(next)))
+  /** @param {string} inputId @param {boolean} needsConfirmation */
+  #pressStep(inputId, needsConfirmation) {
+    this.pressed.push(inputId);
+    while (!this.#completed) {
+      const matching = this.#matching(this.pressed);
+      const next = matching[0].steps[this.pressed.length];
+      if (
+        !matching.every(
+          (sequence) => sequence.steps[this.pressed.length] === next && sequence.implied.includes(next),
+        )
+      )
         return;
-      this.path.push(next);
+      this.pressed.push(next);
     }
-    const { list } = this;
-    if (list && !this.#loose.includes(this.#arrived)) {
-      this.picks = this.picks.filter((pick) => this.#options(list).includes(pick)).slice(0, list.max);
-    } else if (!isCareful || token !== this.path[0] || parse(token).kind === "do") {
+    const choice = this.openChoice;
+    if (choice && !this.#pickFirst.includes(this.#completed)) {
+      this.picks = this.picks
+        .filter((pick) => this.#optionInputs(choice).includes(pick))
+        .slice(0, choice.max);
+    } else if (
+      !needsConfirmation ||
+      inputId !== this.pressed[0] ||
+      parseInputId(inputId).kind === "command"
+    ) {
       return this.#confirm();
     }
   }
 
   #confirm() {
-    const { list } = this;
-    if (list) [this.#filled, this.picks] = [{ ...this.#filled, ...this.#answer(list) }, []];
-    return this.#arrived && !this.list ? withFields(this.#arrived.action, this.#filled) : undefined;
+    const choice = this.openChoice;
+    if (choice) [this.#confirmed, this.picks] = [{ ...this.#confirmed, ...this.#pickedField(choice) }, []];
+    return this.#completed && !this.openChoice
+      ? withFields(this.#completed.action, this.#confirmed)
+      : undefined;
   }
 
-  /** A press beside the way never sends anything. @param {string} token */
-  #changeMind(token) {
-    const { list } = this;
-    if (list && this.#options(list).includes(token)) {
-      if (list.max === 1) this.picks = [token];
-    } else if (this.path.length) {
-      const wasSubject = token === this.path[0];
-      [this.path, this.#filled] = [[], {}];
-      if (!wasSubject && parse(token).kind !== "do" && this.legal.has(token)) this.press(token, true);
+  /**
+   * Pressing something that is not legal now changes the selection, and never sends a command.
+   * @param {string} inputId
+   */
+  #reselect(inputId) {
+    const choice = this.openChoice;
+    if (choice && this.#optionInputs(choice).includes(inputId)) {
+      if (choice.max === 1) this.picks = [inputId];
+    } else if (this.pressed.length) {
+      const wasSubject = inputId === this.pressed[0];
+      [this.pressed, this.#confirmed] = [[], {}];
+      if (!wasSubject && parseInputId(inputId).kind !== "command" && this.legal.has(inputId))
+        this.press(inputId, true);
     }
   }
 }

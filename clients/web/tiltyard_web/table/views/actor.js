@@ -1,139 +1,149 @@
-// An actor: its shield, resources, statuses, intent, clock and what it holds.
+// An actor: its portrait, resources, statuses, relics, intent and clock.
 
 import { h } from "../dom.js";
-import { counted, listed } from "../words.js";
+import { formatCount, formatList } from "../format.js";
 import { pools } from "./pools.js";
 import { statusBadges } from "./statuses.js";
-import { about, aboutEntity } from "./tips.js";
+import { entityTooltip, tooltipFor } from "./tooltips.js";
 import { chip } from "./zones.js";
 
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-const SHIELD = "M6 14Q28 14 50 3q22 11 44 11v44q0 36-44 55Q6 94 6 58Z";
-const EMBLAZON = h(
+const SHIELD_PATH = "M6 14Q28 14 50 3q22 11 44 11v44q0 36-44 55Q6 94 6 58Z";
+const SHIELD = h(
   "svg.shield",
   { viewBox: "0 0 100 116", "aria-hidden": "true" },
-  h("path.field", { d: SHIELD }),
-  h("path.shade", { d: "M50 3q22 11 44 11v44q0 36-44 55Z" }),
-  h("path.inlay", { d: SHIELD, transform: "translate(6.500 7.500) scale(.87)" }),
-  h("path.rim", { d: SHIELD }),
+  h("path.shield-fill", { d: SHIELD_PATH }),
+  h("path.shield-shadow", { d: "M50 3q22 11 44 11v44q0 36-44 55Z" }),
+  h("path.shield-inner-line", { d: SHIELD_PATH, transform: "translate(6.500 7.500) scale(.87)" }),
+  h("path.shield-border", { d: SHIELD_PATH }),
 );
-const HURRY_SECONDS = 5;
+const URGENT_SECONDS = 5;
 
-/** @param {Scene} scene @param {string} id */
-export function actor(scene, id) {
-  const { board } = scene;
-  const [entity, look] = [board.entity(id) ?? {}, board.look(id)];
+/** @param {RenderContext} context @param {string} id */
+export function actor(context, id) {
+  const { board } = context;
+  const [entity, appearance] = [board.entity(id) ?? {}, board.appearance(id)];
   const { activeId, window } = board.inBattle ? board.flow : /** @type {typeof board.flow} */ ({});
-  const held = board.count(`${id}/${board.cardZones.hand}`);
-  const isBehind =
+  const handCount = board.count(`${id}/${board.cardZones.hand}`);
+  const isInBackRow =
     board.inBattle &&
     board.actors
       .map((other) => board.entity(other) ?? {})
       .some(({ sideId, alive, row }) => alive && sideId === entity.sideId && row < entity.row);
-  // The player's own skills are buttons beside the hand, and intents speak for themselves.
-  const skills = id === board.seatId || look.spec.publishesIntent ? [] : board.ids(`${id}/abilities`);
-  const marks = board
-    .marks(id)
-    .map((mark) =>
-      h(
-        "span.chip",
-        { style: { "--tint": mark.color }, tip: () => about(mark), role: "img", "aria-label": mark.name },
-        h("span.icon", null, mark.icon),
-      ),
-    );
+  // The player's own abilities are drawn beside the hand, and an actor with an intent shows only that.
+  const abilities =
+    id === board.seatId || appearance.spec.publishesIntent ? [] : board.ids(`${id}/abilities`);
+  const marks = board.marks(id).map((mark) =>
+    h(
+      "span.chip",
+      {
+        style: { "--tint": mark.color },
+        tooltip: () => tooltipFor(mark),
+        role: "img",
+        "aria-label": mark.name,
+      },
+      h("span.icon", null, mark.icon),
+    ),
+  );
   return h(
     "div.actor",
     {
       key: id,
-      class: { fallen: !entity.alive, active: id === (window?.[0] ?? activeId) },
-      style: { "--tint": look.color, "--side": board.sideColor(id) },
+      class: { defeated: !entity.alive, active: id === (window?.[0] ?? activeId) },
+      style: { "--tint": appearance.color, "--side": board.sideColor(id) },
     },
-    h("div.overhead", null, entity.alive && board.inBattle && [intent(scene, id), clock(scene, id)]),
+    h("div.actor-header", null, entity.alive && board.inBattle && [intent(context, id), clock(context, id)]),
     h(
-      "button.figure",
-      { ...scene.handle(`entity:${id}`), "data-entity": id },
+      "button.actor-button",
+      { ...context.inputProps(`entity:${id}`), "data-entity": id },
       h(
         "span.portrait",
-        { tip: () => aboutEntity(scene, id) },
-        EMBLAZON,
-        h("span.icon", null, look.icon),
-        held > 0 &&
-          id !== board.home &&
+        { tooltip: () => entityTooltip(context, id) },
+        SHIELD,
+        h("span.icon", null, appearance.icon),
+        handCount > 0 &&
+          id !== board.viewpointId &&
           h(
-            "span.held",
+            "span.hand-count",
             {
               "data-zone": `${id}/${board.cardZones.hand}`,
               role: "img",
-              "aria-label": counted(held, "card"),
+              "aria-label": formatCount(handCount, "card"),
             },
-            held,
+            handCount,
           ),
       ),
-      h("span.name", null, look.name, standing(scene, id), isBehind && h("small.behind", null, "Back row")),
-      pools(scene, id),
+      h(
+        "span.name",
+        null,
+        appearance.name,
+        controllerLabel(context, id),
+        isInBackRow && h("small.back-row", null, "Back row"),
+      ),
+      pools(context, id),
     ),
     h(
       "div.chips",
       null,
       marks,
-      [...board.statuses(id), ...board.ids(`${id}/relics`), ...skills].map((one) => chip(scene, one)),
+      [...board.statuses(id), ...board.ids(`${id}/relics`), ...abilities].map((one) => chip(context, one)),
     ),
   );
 }
 
-/** @param {Scene} scene @param {string} id */
-function standing({ board, sitting }, id) {
+/** @param {RenderContext} context @param {string} id */
+function controllerLabel({ board, screen }, id) {
   const { controller, seat } = board.entity(id) ?? {};
   if (id === board.seatId) return h("small.you", null, "You");
-  if (seat || sitting.game.bots?.[id]) return h("small", null, "AI");
+  if (seat || screen.game.bots?.[id]) return h("small", null, "AI");
   return (
     controller === "Player" &&
     !board.run.outcome &&
-    sitting.presence.isAway(id) &&
+    screen.presence.isAway(id) &&
     h("small.away", null, "Away")
   );
 }
 
-/** @param {Scene} scene @param {string} id */
-function intent(scene, id) {
-  const { board } = scene;
+/** @param {RenderContext} context @param {string} id */
+function intent(context, id) {
+  const { board } = context;
   const { actionId, targetIds } = board.entity(id)?.intent ?? {};
   if (!actionId) return undefined;
-  const look = board.catalogue.look(
+  const appearance = board.catalogue.appearance(
     board.catalogue.kindOf(actionId, ["ability", "card", "action"]),
     actionId,
   );
   const abilityId = board.ability(id, actionId);
-  const aim =
+  const targetsLine =
     targetIds.length > 0 &&
     h(
       "p.hint",
       null,
-      `Aimed at ${listed(targetIds.map((/** @type {string} */ target) => board.say(target)))}.`,
+      `Aimed at ${formatList(targetIds.map((/** @type {string} */ target) => board.formatValue(target)))}.`,
     );
   return h(
     "button.intent",
     {
       key: actionId,
-      style: { "--tint": look.color },
-      "aria-label": `Intends ${look.name}. ${look.description}`,
-      tip: () => about(look, aim),
+      style: { "--tint": appearance.color },
+      "aria-label": `Intends ${appearance.name}. ${appearance.description}`,
+      tooltip: () => tooltipFor(appearance, targetsLine),
     },
-    h("span.icon", null, look.icon),
-    look.name,
-    abilityId && statusBadges(scene, abilityId),
+    h("span.icon", null, appearance.icon),
+    appearance.name,
+    abilityId && statusBadges(context, abilityId),
   );
 }
 
-/** @param {Scene} scene @param {string} id */
-export function clock({ sitting }, id) {
-  const time = !sitting.timeline.board && sitting.presence.clock(id);
+/** @param {RenderContext} context @param {string} id */
+export function clock({ screen }, id) {
+  const time = !screen.timeline.board && screen.presence.clock(id);
   return (
     time &&
     h(
       "span.clock",
-      { role: "timer", class: { hurry: time.left <= HURRY_SECONDS } },
+      { role: "timer", class: { urgent: time.left <= URGENT_SECONDS } },
       `${time.left}s`,
       time.bank > 0 && h("small", null, ` +${time.bank}`),
     )

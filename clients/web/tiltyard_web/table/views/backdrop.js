@@ -1,12 +1,12 @@
-// Scenery: silhouettes in three depths, which the style sheet tints with the pack's colour.
+// The background pictures. Each has three layers of silhouettes, which the CSS tints with the pack's colour.
 
 import { h } from "../dom.js";
 
-/** @import {Child, Tree} from "../dom.js" */
+/** @import {Child, VNode} from "../dom.js" */
 
 const [WIDTH, HEIGHT] = [1600, 700];
 
-/** The same scatter at every visit. @param {number} n */
+/** A pseudo-random number from 0 to 1, so that a picture is the same at every visit. @param {number} n */
 const noise = (n) => Math.abs((Math.sin(n * 127.1) * 43758.5453) % 1);
 /** @template T @param {number} count @param {(index: number) => T} make */
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -27,11 +27,11 @@ function ridge(y, height, peaks, seed) {
 
 /** @param {number} x @param {number} y @param {number} height */
 function pine(x, y, height) {
-  const boughs = times(4, (i) => {
+  const branches = times(4, (i) => {
     const half = height * (0.11 + 0.045 * i);
     return `M${x} ${y - height * (1 - 0.19 * i)}l${half} ${height * 0.36}h${-2 * half}Z`;
   });
-  return `${boughs.join("")}M${x - height / 40} ${y - height / 8}h${height / 20}V${y + 60}h${-height / 20}Z`;
+  return `${branches.join("")}M${x - height / 40} ${y - height / 8}h${height / 20}V${y + 60}h${-height / 20}Z`;
 }
 
 /** @param {number} count @param {number} y @param {number} height */
@@ -49,7 +49,10 @@ function pagoda(x, y, size) {
   }).join("");
 }
 
-/** A wall with pointed openings. @param {number} count @param {number} top @param {number} floor @param {number} pier */
+/**
+ * A wall with pointed openings.
+ * @param {number} count @param {number} top @param {number} floor @param {number} pier
+ */
 function arcade(count, top, floor, pier) {
   const [bay, span] = [WIDTH / count, WIDTH / count - pier];
   const openings = times(count, (i) => {
@@ -80,10 +83,10 @@ const moon = (cx, cy, r) =>
   [2.4, 1.6, 1].map((size) => h(size > 1 ? "circle.halo" : "circle.moon", { cx, cy, r: r * size }));
 
 /** @param {number[]} radii */
-const circles = (radii) => radii.map((rx) => h("ellipse.rune", { cx: 800, cy: 610, rx, ry: rx / 8 }));
+const rings = (radii) => radii.map((rx) => h("ellipse.ring", { cx: 800, cy: 610, rx, ry: rx / 8 }));
 
 /** @type {Record<string, () => Child>} */
-const SCENES = {
+const PICTURES = {
   lists: () => [
     stars(),
     layer("far", ridge(600, 170, 5, 3)),
@@ -131,26 +134,26 @@ const SCENES = {
       spire(1520, 560, 84, 270),
       spire(1400, 560, 50, 120),
     ]),
-    circles([620, 590, 380]),
+    rings([620, 590, 380]),
   ],
   felt: () => [
-    times(6, (i) => h("ellipse.rune", { cx: 800, cy: 350, rx: 330 + i * 150, ry: 150 + i * 80 })),
+    times(6, (i) => h("ellipse.ring", { cx: 800, cy: 350, rx: 330 + i * 150, ry: 150 + i * 80 })),
     h("text.suits", { x: 800, y: 392 }, "♠ ♥ ♣ ♦"),
   ],
 };
 
-/** @type {Map<string, Tree>} */
-const drawn = new Map();
+/** @type {Map<string, VNode>} */
+const cache = new Map();
 
-/** @param {string} [wanted] */
-export function backdrop(wanted = "") {
-  const name = Object.hasOwn(SCENES, wanted) ? wanted : "lists";
-  const frame = {
+/** @param {string} [requested] */
+export function backdrop(requested = "") {
+  const name = Object.hasOwn(PICTURES, requested) ? requested : "lists";
+  const attributes = {
     viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
     preserveAspectRatio: "xMidYMax slice",
     "aria-hidden": "true",
   };
-  const tree = drawn.get(name) ?? h(`svg.backdrop.${name}`, frame, SCENES[name]());
-  drawn.set(name, tree);
+  const tree = cache.get(name) ?? h(`svg.backdrop.${name}`, attributes, PICTURES[name]());
+  cache.set(name, tree);
   return tree;
 }

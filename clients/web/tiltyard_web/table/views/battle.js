@@ -1,86 +1,99 @@
 // A battle: the two sides, what is being played between them, and the player's hand below.
 
 import { h } from "../dom.js";
-import { amount, listed } from "../words.js";
+import { formatList, formatNumber } from "../format.js";
 import { actor, clock } from "./actor.js";
-import { card, likeness } from "./card.js";
-import { figures, readPool } from "./pools.js";
+import { card, definitionCard } from "./card.js";
+import { poolValue, readPool } from "./pools.js";
 import { chip, hand, pile } from "./zones.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-const CROWD = 3;
+const COMPACT_SIDE_SIZE = 3;
 
-/** @param {Scene} scene */
-export function battle(scene) {
-  return { stage: field(scene), tray: tray(scene) };
+/** @param {RenderContext} context */
+export function battleLayout(context) {
+  return { stage: battlefield(context), footer: handArea(context) };
 }
 
-/** @param {Scene} scene */
-export function field(scene) {
-  const { board } = scene;
+/** @param {RenderContext} context */
+export function battlefield(context) {
+  const { board } = context;
   const entity = (/** @type {string} */ id) => board.entity(id) ?? {};
-  // The fallen make room once there is a crowd.
-  const present = board.actors
-    .filter((id) => entity(id).alive || id === board.home || board.actors.length <= CROWD + 1)
+  // Defeated actors are hidden when there are many actors, to save room.
+  const shownActors = board.actors
+    .filter(
+      (id) => entity(id).alive || id === board.viewpointId || board.actors.length <= COMPACT_SIDE_SIZE + 1,
+    )
     .toSorted((a, b) => entity(a).row - entity(b).row);
-  const friends = present.filter((id) => entity(id).sideId === entity(board.home).sideId);
-  const foes = present.filter((id) => !friends.includes(id));
+  const allies = shownActors.filter((id) => entity(id).sideId === entity(board.viewpointId).sideId);
+  const enemies = shownActors.filter((id) => !allies.includes(id));
   const side = (/** @type {string} */ name, /** @type {string[]} */ ids) =>
     h(
       `div.side.${name}`,
-      { class: { crowd: ids.length >= CROWD, horde: ids.length > 2 * CROWD } },
-      ids.map((id) => actor(scene, id)),
+      {
+        class: {
+          compact: ids.length >= COMPACT_SIDE_SIZE,
+          "very-compact": ids.length > 2 * COMPACT_SIDE_SIZE,
+        },
+      },
+      ids.map((id) => actor(context, id)),
     );
-  return h("div.field", null, side("friends", friends), middle(scene), side("foes", foes));
+  return h("div.battlefield", null, side("allies", allies), stackArea(context), side("enemies", enemies));
 }
 
-/** The stack, or else whatever is being played. @param {Scene} scene */
-function middle(scene) {
-  const { board, playback } = scene;
+/** The stack, or else whatever is being played. @param {RenderContext} context */
+function stackArea(context) {
+  const { board, playback } = context;
   const stack = board.ids("table/stack");
   const stacked = stack.map((id) => board.entity(id)?.pending.entityId);
   const inPlay = board.actors
     .flatMap((id) => board.ids(`${id}/${board.cardZones.play}`))
     .filter((id) => !stacked.includes(id));
   const entries = [
-    ...stack.map((id) => pending(scene, id)),
-    ...inPlay.map((id) => h("div.entry", { key: id }, card(scene, id))),
+    ...stack.map((id) => stackEntry(context, id)),
+    ...inPlay.map((id) => h("div.stack-entry", { key: id }, card(context, id))),
   ];
-  const holder = board.flow.window?.[0];
+  const priorityHolder = board.flow.window?.[0];
   return h(
-    "div.middle",
+    "div.stack-area",
     null,
     h(
       "div.stack",
       { role: "group", "aria-label": "Stack" },
       entries.length
         ? entries
-        : playback.spotlight &&
-            h("div.entry.spotlight", { key: playback.spotlight.name }, likeness(scene, playback.spotlight)),
+        : playback.currentAction &&
+            h(
+              "div.stack-entry.current-action",
+              { key: playback.currentAction.name },
+              definitionCard(context, playback.currentAction),
+            ),
     ),
-    holder &&
+    priorityHolder &&
       h(
-        "p.holder",
-        { style: { "--side": board.sideColor(holder) } },
-        holder === board.seatId ? "You may answer" : `${board.look(holder).name} may answer`,
-        clock(scene, holder),
+        "p.priority-holder",
+        { style: { "--side": board.sideColor(priorityHolder) } },
+        priorityHolder === board.seatId
+          ? "You may answer"
+          : `${board.appearance(priorityHolder).name} may answer`,
+        clock(context, priorityHolder),
       ),
   );
 }
 
-/** @param {Scene} scene @param {string} id */
-function pending(scene, id) {
-  const { board } = scene;
+/** @param {RenderContext} context @param {string} id */
+function stackEntry(context, id) {
+  const { board } = context;
   const { actorId, entityId, targetIds = [] } = board.entity(id)?.pending ?? {};
-  const aim = listed(
+  const targets = formatList(
     targetIds
       .filter((/** @type {string} */ target) => board.entity(target))
-      .map((/** @type {string} */ target) => board.look(target).name),
+      .map((/** @type {string} */ target) => board.appearance(target).name),
   );
-  // It is drawn under its card's id, so that the card is seen to stay where it was played.
-  const shown =
+  // The entry uses its card's id, so that the card's animation carries on. A copy on the stack uses its own.
+  const elementId =
     board.entity(entityId)?.kind === "card" &&
     !board
       .ids("table/stack")
@@ -88,71 +101,74 @@ function pending(scene, id) {
       ? entityId
       : id;
   return h(
-    "div.entry",
-    { key: shown, style: { "--side": board.sideColor(actorId) } },
-    card(scene, id, { key: shown, "data-entity": shown }),
-    h("small.caster", null, h("b", null, board.look(actorId).name), aim && `→ ${aim}`),
+    "div.stack-entry",
+    { key: elementId, style: { "--side": board.sideColor(actorId) } },
+    card(context, id, { key: elementId, "data-entity": elementId }),
+    h("small.stack-caption", null, h("b", null, board.appearance(actorId).name), targets && `→ ${targets}`),
   );
 }
 
-/** @param {Scene} scene */
-function tray(scene) {
-  const { board } = scene;
-  const { deck, discard, hand: held, play, library } = board.cardZones;
-  const own = (/** @type {string} */ zoneId) => board.zoneKey(board.home, zoneId);
+/** @param {RenderContext} context */
+function handArea(context) {
+  const { board } = context;
+  const { deck, discard, hand: handZone, play, library } = board.cardZones;
+  const own = (/** @type {string} */ zoneId) => board.zoneKey(board.viewpointId, zoneId);
   const others = [
     board.cardZones.exhaust,
     ...(board.mode.zones ?? []).map((/** @type {Json} */ zone) => zone.zoneId),
-  ].filter((zoneId) => ![deck, discard, held, play, library].includes(zoneId) && board.count(own(zoneId)));
-  const orbs = [...board.catalogue.currencies].filter(
+  ].filter(
+    (zoneId) => ![deck, discard, handZone, play, library].includes(zoneId) && board.count(own(zoneId)),
+  );
+  // A resource with a large maximum or a threshold, such as health, is drawn only on the actor.
+  const costResources = [...board.catalogue.currencies].filter(
     (name) =>
-      board.entity(board.home)?.resources?.[name]?.maximum < 100 &&
+      board.entity(board.viewpointId)?.resources?.[name]?.maximum < 100 &&
       !board.catalogue.spec("resource", name)?.thresholdPolicies,
   );
-  const skills = board.seatId ? board.ids(`${board.seatId}/abilities`) : [];
+  const abilities = board.seatId ? board.ids(`${board.seatId}/abilities`) : [];
   return h(
-    "div.tray",
+    "div.hand-area",
     null,
     h(
-      "div.wing.left",
+      "div.hand-side.left",
       null,
       h(
         "div.row",
         null,
-        orbs.map((name) => orb(scene, name)),
+        costResources.map((name) => costResource(context, name)),
       ),
-      pile(scene, own(deck)),
+      pile(context, own(deck)),
     ),
-    hand(scene),
+    hand(context),
     h(
-      "div.wing.right",
+      "div.hand-side.right",
       null,
       h(
-        "div.skills",
+        "div.abilities",
         null,
-        skills.map((id) => chip(scene, id, true)),
+        abilities.map((id) => chip(context, id, true)),
       ),
       h(
         "div.row",
         null,
-        [...new Set([...others, discard])].map((zoneId) => pile(scene, own(zoneId))),
+        [...new Set([...others, discard])].map((zoneId) => pile(context, own(zoneId))),
       ),
     ),
   );
 }
 
-/** What cards are paid with. @param {Scene} scene @param {string} resourceId */
-function orb(scene, resourceId) {
-  const pool = readPool(scene, scene.board.home, resourceId);
+/** A resource that cards are paid with. @param {RenderContext} context @param {string} resourceId */
+function costResource(context, resourceId) {
+  const pool = readPool(context, context.board.viewpointId, resourceId);
   return h(
-    "div.orb",
+    "div.cost-resource",
     { ...pool.props, class: { empty: !pool.current } },
     h(
       "span",
       null,
-      figures({ ...pool, forecast: pool.current }),
-      h("small", null, `/${amount(pool.maximum)}`),
+      poolValue({ ...pool, previewValue: pool.current }),
+      h("small", null, `/${formatNumber(pool.maximum)}`),
     ),
-    h("small.label", null, pool.look.name),
+    h("small.label", null, pool.appearance.name),
   );
 }

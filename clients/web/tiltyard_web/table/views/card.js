@@ -1,102 +1,112 @@
-// Cards: those with a name, art and text, and playing cards with a rank and pips.
+// A card: either one with a name, art and text, or a playing card with a rank and pips.
 
-import { hex } from "../catalogue.js";
+import { safeColor } from "../catalogue.js";
 import { h } from "../dom.js";
-import { amount } from "../words.js";
-import { gems } from "./pools.js";
+import { formatNumber } from "../format.js";
+import { amountBadges } from "./pools.js";
 import { statusBadges } from "./statuses.js";
-import { aboutEntity, isPlayedFromHand } from "./tips.js";
+import { entityTooltip, isPlayedFromHand } from "./tooltips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
-/** @import {Look} from "../catalogue.js" */
-/** @import {Scene} from "../play/scene.js" */
+/** @import {Appearance} from "../catalogue.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-const SIDES = (/** @type {number[]} */ rows) =>
+const sidePips = (/** @type {number[]} */ rows) =>
   rows.flatMap((y) => [
     [0, y],
     [100, y],
   ]);
-const MIDDLE = (/** @type {number[]} */ rows) => rows.map((y) => [50, y]);
-/** Where the pips of each rank from 2 stand, in percent. */
+const middlePips = (/** @type {number[]} */ rows) => rows.map((y) => [50, y]);
+/** The positions of the pips for the ranks 2 to 10, in percent. */
 const PIPS = [
-  MIDDLE([0, 100]),
-  MIDDLE([0, 50, 100]),
-  SIDES([0, 100]),
-  [...SIDES([0, 100]), ...MIDDLE([50])],
-  SIDES([0, 50, 100]),
-  [...SIDES([0, 50, 100]), ...MIDDLE([25])],
-  [...SIDES([0, 50, 100]), ...MIDDLE([25, 75])],
-  [...SIDES([0, 33, 67, 100]), ...MIDDLE([50])],
-  [...SIDES([0, 33, 67, 100]), ...MIDDLE([17, 83])],
+  middlePips([0, 100]),
+  middlePips([0, 50, 100]),
+  sidePips([0, 100]),
+  [...sidePips([0, 100]), ...middlePips([50])],
+  sidePips([0, 50, 100]),
+  [...sidePips([0, 50, 100]), ...middlePips([25])],
+  [...sidePips([0, 50, 100]), ...middlePips([25, 75])],
+  [...sidePips([0, 33, 67, 100]), ...middlePips([50])],
+  [...sidePips([0, 33, 67, 100]), ...middlePips([17, 83])],
 ];
 
-/** An entity as a card that can be pressed. @param {Scene} scene @param {string} id @param {Json} [props] */
-export function card(scene, id, props = {}) {
-  const { board, selection, playback } = scene;
-  const [entity, look, marks] = [board.entity(id) ?? {}, board.look(id), board.marks(id)];
-  const token = `entity:${id}`;
-  const face = playingFace(scene, entity, marks);
-  const pick = (selection?.picks.indexOf(token) ?? -1) + 1;
-  const price = priceOf(scene, entity);
+/**
+ * An entity as a card that can be pressed.
+ * @param {RenderContext} context @param {string} id @param {Json} [props]
+ */
+export function card(context, id, props = {}) {
+  const { board, selection, playback } = context;
+  const [entity, appearance, marks] = [board.entity(id) ?? {}, board.appearance(id), board.marks(id)];
+  const inputId = `entity:${id}`;
+  const face = playingFace(context, entity, marks);
+  const pickNumber = (selection?.picks.indexOf(inputId) ?? -1) + 1;
+  const price = priceOf(context, entity);
   return h(
     "button.card",
     {
-      ...scene.handle(token),
+      ...context.inputProps(inputId),
       key: id,
       "data-entity": id,
-      "aria-label": look.name,
-      "aria-description": look.description,
+      "aria-label": appearance.name,
+      "aria-description": appearance.description,
       class: {
-        playing: face,
+        "playing-card": face,
         upgraded: entity.upgrade,
         washed: marks.some((mark) => mark.spec.wash),
         highlighted: playback.isPlaying && playback.highlights.includes(id),
       },
-      style: { "--tint": look.color, "--wash": marks.find((mark) => mark.spec.wash)?.color },
-      tip: () => aboutEntity(scene, id),
+      style: { "--tint": appearance.color, "--wash": marks.find((mark) => mark.spec.wash)?.color },
+      tooltip: () => entityTooltip(context, id),
       ...props,
     },
-    face ?? cardFace(scene, look, costOf(scene, id, look)),
+    face ?? cardFace(context, appearance, costOf(context, id, appearance)),
     h(
       "span.marks",
       null,
       marks.map(({ icon, color }) => h("span.mark", { style: { "--tint": color } }, icon)),
-      counters(scene, id),
+      resourceBadges(context, id),
     ),
-    h("span.statuses", null, statusBadges(scene, id)),
-    price && h("span.price", null, gems(scene, price)),
-    pick > 0 && h("span.pick", null, pick),
+    h("span.statuses", null, statusBadges(context, id)),
+    price && h("span.price", null, amountBadges(context, price)),
+    pickNumber > 0 && h("span.pick", null, pickNumber),
   );
 }
 
-/** A definition as a card, only to be looked at. @param {Scene} scene @param {Look} look */
-export function likeness(scene, look) {
-  return h("div.card", { key: look.name, style: { "--tint": look.color } }, cardFace(scene, look, {}));
+/**
+ * A definition as a card that cannot be pressed.
+ * @param {RenderContext} context @param {Appearance} appearance
+ */
+export function definitionCard(context, appearance) {
+  return h(
+    "div.card",
+    { key: appearance.name, style: { "--tint": appearance.color } },
+    cardFace(context, appearance, {}),
+  );
 }
 
-/** @param {Scene} scene @param {Look} look @param {Json} cost */
-function cardFace(scene, { name, description, icon, spec }, cost) {
-  const type = scene.board.catalogue.typeLine(spec);
-  // Long words and texts are set smaller.
-  const fit = (/** @type {string} */ text, /** @type {number} */ room) => ({
-    style: { "--fit": Math.min(1, Math.sqrt(room / text.length)).toFixed(2) },
+/** @param {RenderContext} context @param {Appearance} appearance @param {Json} cost */
+function cardFace(context, { name, description, icon, spec }, cost) {
+  const type = context.board.catalogue.typeLine(spec);
+  // Long words and texts get a smaller font.
+  const scaleToFit = (/** @type {string} */ text, /** @type {number} */ fullSizeLength) => ({
+    style: { "--text-scale": Math.min(1, Math.sqrt(fullSizeLength / text.length)).toFixed(2) },
   });
   return [
     h("span.art", null, h("span.icon", null, icon)),
-    h("span.title", fit(name, 11), name),
-    h("span.text", fit(description, 58), description),
+    h("span.title", scaleToFit(name, 11), name),
+    h("span.text", scaleToFit(description, 58), description),
     type && h("span.type", null, type),
-    h("span.cost", null, gems(scene, cost)),
+    h("span.cost", null, amountBadges(context, cost)),
   ];
 }
 
-/** @param {Scene} scene @param {Json} entity @param {Look[]} marks */
+/** @param {RenderContext} context @param {Json} entity @param {Appearance[]} marks */
 function playingFace({ board }, { attributes = {} }, marks) {
   const faces = board.catalogue.presentation.playingCards;
   const [rank, suit] = [attributes[faces?.rank], faces?.suits?.[attributes[faces.suit]]];
   if (!rank || !suit) return undefined;
-  const blank = marks.find((mark) => mark.spec.hidesFace);
-  if (blank) return h("span.face", null, h("span.court", null, blank.icon));
+  const coveringMark = marks.find((mark) => mark.spec.hidesFace);
+  if (coveringMark) return h("span.face", null, h("span.centre-symbol", null, coveringMark.icon));
   const { label = rank, figure = suit.symbol } = faces.ranks?.[rank] ?? {};
   const pips = PIPS[rank - 2]?.map(([x, y]) =>
     h("i", { class: { inverted: y > 50 }, style: { left: `${x}%`, top: `${y}%` } }, suit.symbol),
@@ -104,27 +114,31 @@ function playingFace({ board }, { attributes = {} }, marks) {
   const corner = h("span.corner", null, h("b", null, label), suit.symbol);
   return h(
     "span.face",
-    { style: { color: hex(suit.color) } },
+    { style: { color: safeColor(suit.color) } },
     corner,
     pips
-      ? h("span.pipfield", null, pips)
-      : h("span.court", { class: { framed: figure !== suit.symbol } }, figure),
+      ? h("span.pip-area", null, pips)
+      : h("span.centre-symbol", { class: { framed: figure !== suit.symbol } }, figure),
     { ...corner },
   );
 }
 
-/** The server's quote for a card in hand, or else what its definition says. @param {Scene} scene @param {string} id @param {Look} look */
-function costOf(scene, id, { spec }) {
-  const { board, advice } = scene;
-  const isInHand = board.entity(id)?.zone === board.zoneKey(board.home, board.cardZones.hand);
-  const quotes = (isInHand && isPlayedFromHand(scene) && advice?.evaluation(id)?.costs) || {};
-  const usual = Object.keys(spec.cost ?? {})
+/**
+ * The current cost from the server for a card in hand, or else the cost in its definition.
+ * @param {RenderContext} context @param {string} id @param {Appearance} appearance
+ */
+function costOf(context, id, { spec }) {
+  const { board, hints } = context;
+  const isInHand = board.entity(id)?.zone === board.zoneKey(board.viewpointId, board.cardZones.hand);
+  const currentCosts = (isInHand && isPlayedFromHand(context) && hints?.evaluation(id)?.costs) || {};
+  // The id of a card's normal cost is its resources joined by "+".
+  const defaultOptionId = Object.keys(spec.cost ?? {})
     .sort()
     .join("+");
-  return quotes[usual] ?? Object.values(quotes)[0] ?? spec.cost ?? {};
+  return currentCosts[defaultOptionId] ?? Object.values(currentCosts)[0] ?? spec.cost ?? {};
 }
 
-/** @param {Scene} scene @param {Json} entity @returns {Json | undefined} */
+/** @param {RenderContext} context @param {Json} entity @returns {Json | undefined} */
 function priceOf({ board }, { kind, zone, attributes = {} }) {
   if (kind === "ware") return attributes.price;
   const { attribute, resource, zones } = board.catalogue.presentation.price ?? {};
@@ -133,18 +147,21 @@ function priceOf({ board }, { kind, zone, attributes = {} }) {
     : undefined;
 }
 
-/** A card's own resources, once they have moved off their defaults. @param {Scene} scene @param {string} id */
-function counters({ board }, id) {
+/**
+ * Those of a card's own resources that differ from their defaults.
+ * @param {RenderContext} context @param {string} id
+ */
+function resourceBadges({ board }, id) {
   return Object.entries(board.entity(id)?.resources ?? {}).map(([resourceId, { current }]) => {
-    const { spec, icon, color } = board.catalogue.look("resource", resourceId);
+    const { spec, icon, color } = board.catalogue.appearance("resource", resourceId);
     const isShown = current !== (spec.defaultCurrent ?? 0) && spec.presentation?.style !== "hidden";
     return (
       isShown &&
       h(
-        "span.mark.counter",
+        "span.mark",
         { style: { "--tint": color }, "data-pool": `${id}/${resourceId}` },
         icon,
-        h("span.amount", null, amount(current)),
+        h("span.amount", null, formatNumber(current)),
       )
     );
   });

@@ -2,47 +2,53 @@
 // are nowhere on the table.
 
 import { h } from "../dom.js";
-import { parse } from "../play/routes.js";
+import { humanise } from "../format.js";
+import { parseInputId } from "../play/press-sequences.js";
 import { CONFIRM } from "../play/selection.js";
-import { listed, spoken } from "../words.js";
 import { card } from "./card.js";
-import { gems } from "./pools.js";
-import { about } from "./tips.js";
+import { amountBadges } from "./pools.js";
+import { statusText } from "./status-text.js";
+import { tooltipFor } from "./tooltips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-/** The ways to let the game go on. @type {Record<string, string>} */
-const YIELDS = {
+/** The labels of the commands that pass. They share one key. @type {Record<string, string>} */
+const PASS_LABELS = {
   END_TURN: "End turn",
   END_PHASE: "Next phase",
   PASS_PRIORITY: "Pass",
   LEAVE_NODE: "Move on",
 };
 
-/** Draw it last, since it takes whatever is left. @param {Scene} scene */
-export function controls(scene) {
-  const { sitting, selection, playback, board } = scene;
-  const undrawn = scene.undrawn();
-  const cards = undrawn.filter((token) => parse(token).kind === "entity");
-  const buttons = undrawn.filter((token) => !cards.includes(token)).map((token) => button(scene, token));
-  const text = status(scene);
-  const isUnderWay = selection && selection.path.length + selection.picks.length > 0;
-  const isTakenOver =
-    board.entity(board.seatId)?.controller === "AI" && !board.run.outcome && !sitting.timeline.board;
+/**
+ * Call it after the other views, because it draws the inputs that they have not.
+ * @param {RenderContext} context
+ */
+export function controls(context) {
+  const { screen, selection, playback, board } = context;
+  const undrawnInputs = context.undrawnInputs();
+  const cards = undrawnInputs.filter((inputId) => parseInputId(inputId).kind === "entity");
+  const buttons = undrawnInputs
+    .filter((inputId) => !cards.includes(inputId))
+    .map((inputId) => button(context, inputId));
+  const text = statusText(context);
+  const canCancel = selection && selection.pressed.length + selection.picks.length > 0;
+  const isPlayedByAi =
+    board.entity(board.seatId)?.controller === "AI" && !board.run.outcome && !screen.timeline.board;
   return {
     picker:
       cards.length > 0 &&
       h(
         "section.picker",
-        // While other things can be pressed too, it must not hide them.
-        { class: { strip: !selection?.list } },
+        // Without an open choice, things on the table can be pressed too, so the picker must not cover them.
+        { class: { inline: !selection?.openChoice } },
         h("h2", null, text),
         h(
-          "div.spread",
+          "div.card-grid",
           null,
-          cards.map((token) => card(scene, parse(token).id)),
+          cards.map((inputId) => card(context, parseInputId(inputId).id)),
         ),
       ),
     bar: h(
@@ -52,9 +58,9 @@ export function controls(scene) {
       h(
         "div.buttons",
         null,
-        passing(scene),
-        isTakenOver &&
-          h("button.button.primary", { onclick: () => sitting.send("RESUME_CONTROL") }, "Take back control"),
+        passToggles(context),
+        isPlayedByAi &&
+          h("button.button.primary", { onclick: () => screen.send("RESUME_CONTROL") }, "Take back control"),
         playback.isPlaying &&
           h(
             "button.button.quiet.skip",
@@ -62,69 +68,74 @@ export function controls(scene) {
             "Skip",
             h("kbd", null, "S"),
           ),
-        isUnderWay &&
-          h("button.button.quiet.cancel", { onclick: () => sitting.back() }, "Cancel", h("kbd", null, "Esc")),
+        canCancel &&
+          h("button.button.quiet.cancel", { onclick: () => screen.back() }, "Cancel", h("kbd", null, "Esc")),
         buttons,
       ),
     ),
   };
 }
 
-/** A press that no card or actor stands for. @param {Scene} scene @param {string} token */
-export function button(scene, token) {
-  const { board, selection } = scene;
-  const { kind, id } = parse(token);
+/**
+ * The button for an input that is not a card or an actor.
+ * @param {RenderContext} context @param {string} inputId
+ */
+export function button(context, inputId) {
+  const { board, selection } = context;
+  const { kind, id } = parseInputId(inputId);
   const props = {
-    ...scene.handle(token),
-    key: token,
-    disabled: !scene.legal.has(token) && !selection?.picks.includes(token),
+    ...context.inputProps(inputId),
+    key: inputId,
+    disabled: !context.legal.has(inputId) && !selection?.picks.includes(inputId),
   };
-  /** @param {string} look @param {Child} label @param {string} [shortcut] @param {Json} [more] */
-  const make = (look, label, shortcut, more) =>
+  /** @param {string} variant @param {Child} label @param {string} [shortcut] @param {Json} [more] */
+  const makeButton = (variant, label, shortcut, more) =>
     h(
-      `button.button.${look}`,
+      `button.button.${variant}`,
       { ...props, "aria-keyshortcuts": shortcut, ...more },
       label,
       shortcut && h("kbd", { "aria-hidden": "true" }, shortcut),
     );
-  if (kind === "pay") return make("primary", ["Pay", payment(scene, id)]);
-  if (kind === "value") return make("option", board.say(JSON.parse(id)));
-  if (kind === "node") return make("primary", board.node(id).name);
-  if (token === CONFIRM)
-    return make(
+  if (kind === "pay") return makeButton("primary", ["Pay", costLabel(context, id)]);
+  if (kind === "value") return makeButton("option", board.formatValue(JSON.parse(id)));
+  if (kind === "node") return makeButton("primary", board.nodeAppearance(id).name);
+  if (inputId === CONFIRM)
+    return makeButton(
       "primary",
-      selection?.list?.min === 0 && !selection.picks.length ? "Choose none" : "Confirm",
+      selection?.openChoice?.min === 0 && !selection.picks.length ? "Choose none" : "Confirm",
       "C",
     );
-  if (Object.hasOwn(YIELDS, id)) return make("primary", YIELDS[id], "E");
-  const look = board.catalogue.look("action", id);
+  if (Object.hasOwn(PASS_LABELS, id)) return makeButton("primary", PASS_LABELS[id], "E");
+  const appearance = board.catalogue.appearance("action", id);
   const shortcut = board.catalogue.presentation.keys?.[id];
-  return make("tinted", look.name, shortcut && String(shortcut).toUpperCase(), {
-    style: { "--tint": look.color },
-    tip: () => about(look),
+  return makeButton("tinted", appearance.name, shortcut && String(shortcut).toUpperCase(), {
+    style: { "--tint": appearance.color },
+    tooltip: () => tooltipFor(appearance),
   });
 }
 
-/** @param {Scene} scene @param {string} optionId */
-function payment(scene, optionId) {
-  const quote = scene.advice?.evaluation(parse(scene.selection?.path[0] ?? "").id)?.costs[optionId];
-  return quote ? gems(scene, quote) : ` ${spoken(optionId).toLowerCase()}`;
+/** @param {RenderContext} context @param {string} optionId */
+function costLabel(context, optionId) {
+  const cost = context.hints?.evaluation(parseInputId(context.selection?.pressed[0] ?? "").id)?.costs[
+    optionId
+  ];
+  return cost ? amountBadges(context, cost) : ` ${humanise(optionId).toLowerCase()}`;
 }
 
-/** @param {Scene} scene */
-function passing({ board, sitting }) {
-  if (!board.mode.priority || !board.seatId || !board.inBattle || sitting.timeline.board) return undefined;
+/** @param {RenderContext} context */
+function passToggles({ board, screen }) {
+  if (!board.mode.priority || !board.seatId || !board.inBattle || screen.timeline.board) return undefined;
   /** @param {"whenNoResponse" | "untilEndOfTurn"} name @param {string} label @param {string} note */
   const toggle = (name, label, note) => {
-    const isOn = Boolean(sitting.connection.passSettings[name]);
+    const isOn = Boolean(screen.connection.passSettings[name]);
     return h(
       "button.toggle",
       {
         key: name,
         role: "switch",
         "aria-checked": String(isOn),
-        tip: () => h("p", null, note),
-        onclick: () => sitting.setPassing({ [name]: !isOn }),
+        tooltip: () => h("p", null, note),
+        onclick: () => screen.setPassing({ [name]: !isOn }),
       },
       label,
     );
@@ -141,57 +152,4 @@ function passing({ board, sitting }) {
       "Pass until the turn ends or an opponent plays something new.",
     ),
   ];
-}
-
-/** @param {Scene} scene @returns {string} */
-function status(scene) {
-  const { board, sitting, selection, playback } = scene;
-  const { flow, run, view } = board;
-  if (sitting.timeline.point) return `Looking back at command ${sitting.timeline.point.sequence}`;
-  if (selection) return request(scene, selection);
-  if (run.outcome) return "The game is over";
-  if (!view.flow && !run.stage) return "Waiting for the game to begin…";
-  if (playback.isPlaying)
-    return playback.log.findLast((line) => line.tone === "deed" || line.tone === "heading")?.text ?? "";
-  const choosers = Object.keys(view.choosers ?? {}).filter((id) => !view.choosers[id].answered);
-  const awaited = choosers.length
-    ? choosers
-    : board.inBattle
-      ? [flow.window?.[0] ?? flow.activeId]
-      : (run.lingering ?? []);
-  const others = awaited.filter((/** @type {string} */ id) => id && id !== board.seatId);
-  return others.length
-    ? `Waiting for ${listed(others.map((/** @type {string} */ id) => board.look(id).name))}…`
-    : "";
-}
-
-/** @param {Scene} scene @param {NonNullable<Scene["selection"]>} selection */
-function request({ board, legal }, { list, path, picks }) {
-  const subject = path.length ? nameOf(board, path[0]) : "";
-  if (list) {
-    const range =
-      list.min === list.max ? list.max : list.min ? `${list.min} to ${list.max}` : `up to ${list.max}`;
-    const question = (subject || board.view.choice?.text || "").replace(/([^.?!])$/, "$1.");
-    return `${question} Choose ${range}${list.max > 1 ? ` (${picks.length} so far)` : ""}`.trim();
-  }
-  if (subject) {
-    const kinds = new Set([...legal].map((token) => parse(token).kind));
-    return kinds.has("entity")
-      ? `${subject}: choose a target`
-      : kinds.has("pay")
-        ? `${subject}: choose how to pay`
-        : subject;
-  }
-  if (!board.inBattle) return board.run.stage === "map" ? "Choose your road" : "Make your choice";
-  const top = board.ids("table/stack").at(-1);
-  if (board.flow.window) return `Answer ${top ? board.look(top).name : "it"}, or pass`;
-  return board.catalogue.presentation.prompts?.[board.flow.phase] ?? "Your turn";
-}
-
-/** @param {Scene["board"]} board @param {string} token */
-function nameOf(board, token) {
-  const { kind, id } = parse(token);
-  return (
-    kind === "entity" ? board.look(id) : kind === "node" ? board.node(id) : board.catalogue.look("action", id)
-  ).name;
 }

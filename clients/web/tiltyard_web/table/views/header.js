@@ -1,17 +1,17 @@
-// The top of the table: the game, whose turn comes when, and the tools.
+// The bar at the top: the game's name, the turn order and the tool buttons.
 
 import { h } from "../dom.js";
 import { menu } from "./menu.js";
 
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-const MOST_IN_ORDER = 8;
+const MAX_TURNS_SHOWN = 8;
 
-/** @param {Scene} scene */
-export function header(scene) {
-  const { board, sitting, playback } = scene;
+/** @param {RenderContext} context */
+export function header(context) {
+  const { board, screen, playback } = context;
   /** @param {string} label @param {string} shortcut @param {() => void} onclick @param {boolean} [isOn] */
-  const tool = (label, shortcut, onclick, isOn) =>
+  const toolButton = (label, shortcut, onclick, isOn) =>
     h(
       "button.tool",
       {
@@ -22,20 +22,20 @@ export function header(scene) {
       label,
     );
   /** @param {string} label @param {string} shortcut @param {string} tab */
-  const opener = (label, shortcut, tab) =>
-    tool(
+  const drawerButton = (label, shortcut, tab) =>
+    toolButton(
       label,
       shortcut,
-      () => sitting.show({ drawer: sitting.drawer === tab ? "" : tab }),
-      sitting.drawer === tab,
+      () => screen.show({ drawer: screen.drawer === tab ? "" : tab }),
+      screen.drawer === tab,
     );
-  const place = board.isCampaign && board.inBattle && board.node(board.run.path.at(-1)).name;
+  const nodeName = board.isCampaign && board.inBattle && board.nodeAppearance(board.run.path.at(-1)).name;
   return h(
-    "header.top",
+    "header.table-header",
     null,
-    h("a.home", { href: "#", "aria-label": "Lobby" }, h("img", { src: "web/crest.svg", alt: "" })),
-    h("h1", null, place || board.title.name, !board.seatId && h("small", null, "Watching")),
-    board.inBattle && board.actors.length > 1 && order(scene),
+    h("a", { href: "#", "aria-label": "Lobby" }, h("img", { src: "web/crest.svg", alt: "" })),
+    h("h1", null, nodeName || board.gameAppearance.name, !board.seatId && h("small", null, "Watching")),
+    board.inBattle && board.actors.length > 1 && turnOrder(context),
     h(
       "nav",
       null,
@@ -44,35 +44,42 @@ export function header(scene) {
         {
           "aria-keyshortcuts": "F",
           "aria-label": `Speed ${playback.speed}`,
-          onclick: () => sitting.changeSpeed(),
+          onclick: () => screen.changeSpeed(),
         },
         `${playback.speed}×`,
       ),
-      opener("Log", "L", "log"),
-      opener("Inspect", "I", "timeline"),
-      tool("Menu", "M", () => sitting.show({ dialog: { title: board.title.name, body: menu } })),
+      drawerButton("Log", "L", "log"),
+      drawerButton("Inspect", "I", "timeline"),
+      toolButton("Menu", "M", () =>
+        screen.show({ dialog: { title: board.gameAppearance.name, body: menu } }),
+      ),
     ),
   );
 }
 
-/** @param {Scene} scene */
-function order({ board }) {
+/** @param {RenderContext} context */
+function turnOrder({ board }) {
   const { round, activeId, queue, extraTurns = [] } = board.flow;
-  const coming = [activeId, ...extraTurns, ...queue]
+  const upcoming = [activeId, ...extraTurns, ...queue]
     .filter((id) => board.entity(id)?.alive)
-    .slice(0, MOST_IN_ORDER);
-  const heads = coming.map((id, index) => {
-    const { icon, name } = board.look(id);
+    .slice(0, MAX_TURNS_SHOWN);
+  const portraits = upcoming.map((id, index) => {
+    const { icon, name } = board.appearance(id);
     return h(
       "li",
       {
-        class: { now: index === 0 && id === activeId },
+        class: { current: index === 0 && id === activeId },
         style: { "--side": board.sideColor(id) },
         "aria-label": name,
-        tip: () => h("p", null, name),
+        tooltip: () => h("p", null, name),
       },
       h("span.icon", null, icon),
     );
   });
-  return h("div.order", null, h("b", null, `Round ${round}`), h("ol", { "aria-label": "Turn order" }, heads));
+  return h(
+    "div.turn-order",
+    null,
+    h("b", null, `Round ${round}`),
+    h("ol", { "aria-label": "Turn order" }, portraits),
+  );
 }

@@ -2,36 +2,36 @@
 
 import { h } from "../dom.js";
 import { inviteLink, watchLink } from "../links.js";
-import { attempt, notify } from "../notices.js";
+import { notify, tryOrNotify } from "../notices.js";
 import { KEYS } from "../play/keyboard.js";
-import { download, saveInBrowser } from "../play/saving.js";
+import { download, saveInBrowser } from "../play/save-game.js";
 
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-/** @param {Scene} scene */
-export function menu(scene) {
-  const { sitting, board } = scene;
-  const { game, connection } = sitting;
+/** @param {RenderContext} context */
+export function menu(context) {
+  const { screen, board } = context;
+  const { game, connection } = screen;
   const isOver = Boolean(connection.head.runOutcome);
-  const isDisclosed = isOver || ((board.mode.solo || board.mode.sandbox) && board.seatId);
+  const canExport = isOver || ((board.mode.solo || board.mode.sandbox) && board.seatId);
   /** @param {string} label @param {() => unknown} work */
-  const item = (label, work) => {
+  const menuButton = (label, work) => {
     const onclick = () => {
-      sitting.show({ dialog: undefined });
-      attempt(work);
+      screen.show({ dialog: undefined });
+      tryOrNotify(work);
     };
     return h("button.button", { key: label, onclick }, label);
   };
   const concede = () =>
-    sitting.show({
+    screen.show({
       dialog: {
         title: "Give up this game?",
         body: () =>
           h(
             "div.row",
             null,
-            item("Play on", () => {}),
-            item("Concede", () => sitting.send("CONCEDE")),
+            menuButton("Play on", () => {}),
+            menuButton("Concede", () => screen.send("CONCEDE")),
           ),
       },
     });
@@ -40,17 +40,17 @@ export function menu(scene) {
     h(
       "div.row",
       null,
-      isDisclosed &&
+      canExport &&
         !isOver && [
-          item("Save in this browser", () => saveInBrowser(sitting)),
-          item("Save to a file", () => download(sitting, "save")),
+          menuButton("Save in this browser", () => saveInBrowser(screen)),
+          menuButton("Save to a file", () => download(screen, "save")),
         ],
-      isDisclosed && item("Download the replay", () => download(sitting, "replay")),
-      board.seatId && !isOver && item("Concede", concede),
+      canExport && menuButton("Download the replay", () => download(screen, "replay")),
+      board.seatId && !isOver && menuButton("Concede", concede),
       h("a.button", { href: "#" }, "Lobby"),
     ),
-    invitations(scene),
-    game.spectatorToken && share("Let anyone watch", watchLink(game.runId, game.spectatorToken)),
+    invitations(context),
+    game.spectatorToken && shareLink("Let anyone watch", watchLink(game.runId, game.spectatorToken)),
     h(
       "dl.keys",
       null,
@@ -59,28 +59,28 @@ export function menu(scene) {
   ];
 }
 
-/** A link for each friend who has not been seen yet. @param {Scene} scene */
-export function invitations({ sitting: { game, presence }, board }) {
+/** A link for each friend who has not connected yet. @param {RenderContext} context */
+export function invitations({ screen: { game, presence }, board }) {
   const awaited = Object.entries(game.invites ?? {}).filter(
     ([seatId]) => !board.run.outcome && !presence.hasSeen(seatId),
   );
   return awaited.map(([seatId, invite]) =>
-    share(`Invite a friend to play ${board.look(seatId).name}`, inviteLink(game.runId, invite)),
+    shareLink(`Invite a friend to play ${board.appearance(seatId).name}`, inviteLink(game.runId, invite)),
   );
 }
 
 /** @param {string} label @param {string} link */
-function share(label, link) {
+function shareLink(label, link) {
   const copy = (/** @type {Event} */ event) => {
     /** @type {HTMLElement} */ (event.target).parentElement?.querySelector("input")?.select();
-    // The clipboard's newer interface is missing from a page served over plain http.
+    // `navigator.clipboard` is missing from a page served over plain http.
     if (document.execCommand("copy")) notify("The link is copied.");
   };
-  const reach = /^(localhost|127\..*|\[::1\])$/.test(location.hostname) && " (on this computer only)";
+  const localOnlyNote = /^(localhost|127\..*|\[::1\])$/.test(location.hostname) && " (on this computer only)";
   return h(
-    "div.share",
+    "div.share-link",
     { key: link },
-    h("label", null, h("span", null, label, reach), h("input", { readonly: true, value: link })),
+    h("label", null, h("span", null, label, localOnlyNote), h("input", { readonly: true, value: link })),
     h("button.button", { onclick: copy }, "Copy"),
   );
 }

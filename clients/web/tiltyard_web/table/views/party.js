@@ -4,17 +4,17 @@ import { h } from "../dom.js";
 import { actor } from "./actor.js";
 import { chip, pile } from "./zones.js";
 
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-/** @param {Scene} scene */
-export function party(scene) {
-  const { board } = scene;
-  const supports = board.ids("table/supports").map((id) => chip(scene, id, true));
+/** @param {RenderContext} context */
+export function party(context) {
+  const { board } = context;
+  const supports = board.ids("table/supports").map((id) => chip(context, id, true));
   return h(
     "aside.party",
     null,
-    board.actors.map((id) => actor(scene, id)),
+    board.actors.map((id) => actor(context, id)),
     supports.length > 0 && h("div.chips", null, supports),
-    pile(scene, `${board.home}/${board.cardZones.library}`),
+    pile(context, `${board.viewpointId}/${board.cardZones.library}`),
   );
 }

@@ -1,112 +1,119 @@
-// Resources, drawn as their definitions ask.
+// An entity's resources, each drawn as a bar, as pips or as a number.
 
 import { h } from "../dom.js";
-import { amount } from "../words.js";
-import { about } from "./tips.js";
+import { formatNumber } from "../format.js";
+import { tooltipFor } from "./tooltips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
-/** @import {Tree} from "../dom.js" */
-/** @import {Scene} from "../play/scene.js" */
+/** @import {VNode} from "../dom.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-const MOST_PIPS = 12;
+const MAX_PIPS = 12;
 const UNBOUNDED = Number.MAX_SAFE_INTEGER;
 const STYLES = ["bar", "pips", "number"];
 
-/** Everything about one resource of one entity that a drawing needs. @param {Scene} scene @param {string} id @param {string} resourceId */
-export function readPool(scene, id, resourceId) {
-  const { current = 0, minimum = 0, maximum = 0 } = scene.board.entity(id)?.resources?.[resourceId] ?? {};
-  const look = scene.board.catalogue.look("resource", resourceId);
-  const forecast = scene.forecast(id, resourceId) ?? current;
+/**
+ * What a view needs to draw one resource of an entity.
+ * @param {RenderContext} context @param {string} id @param {string} resourceId
+ */
+export function readPool(context, id, resourceId) {
+  const { current = 0, minimum = 0, maximum = 0 } = context.board.entity(id)?.resources?.[resourceId] ?? {};
+  const appearance = context.board.catalogue.appearance("resource", resourceId);
+  const previewValue = context.previewValue(id, resourceId) ?? current;
   const props = {
     key: resourceId,
     "data-pool": `${id}/${resourceId}`,
-    style: { "--tint": look.color },
-    tip: () => about({ ...look, name: `${look.name}: ${amount(current)}` }),
+    style: { "--tint": appearance.color },
+    tooltip: () => tooltipFor({ ...appearance, name: `${appearance.name}: ${formatNumber(current)}` }),
   };
-  return { current, minimum, maximum, forecast, look, props };
+  return { current, minimum, maximum, previewValue, appearance, props };
 }
 
-/** All that an actor has, bars first. @param {Scene} scene @param {string} id */
-export function pools(scene, id) {
-  const read = Object.keys(scene.board.entity(id)?.resources ?? {}).map((name) => readPool(scene, id, name));
+/** All of an actor's resources, the bars first. @param {RenderContext} context @param {string} id */
+export function pools(context, id) {
+  const entityPools = Object.keys(context.board.entity(id)?.resources ?? {}).map((name) =>
+    readPool(context, id, name),
+  );
   return h(
     "span.pools",
     null,
-    STYLES.map((style) => read.filter((one) => styleOf(one) === style).map((one) => DRAW[style](one))),
+    STYLES.map((style) =>
+      entityPools.filter((one) => styleOf(one) === style).map((one) => VIEW_BY_STYLE[style](one)),
+    ),
   );
 }
 
 /** @typedef {ReturnType<typeof readPool>} Pool */
 
 /** @param {Pool} pool @returns {string} */
-function styleOf({ look, minimum, maximum }) {
-  const style = look.spec.presentation?.style ?? (look.spec.thresholdPolicies ? "bar" : "number");
+function styleOf({ appearance, minimum, maximum }) {
+  const style = appearance.spec.presentation?.style ?? (appearance.spec.thresholdPolicies ? "bar" : "number");
   if (style === "hidden") return style;
   if (maximum >= UNBOUNDED || !STYLES.includes(style)) return "number";
-  return style === "pips" && (maximum > MOST_PIPS || minimum < 0) ? "bar" : style;
+  return style === "pips" && (maximum > MAX_PIPS || minimum < 0) ? "bar" : style;
 }
 
 /** @param {Pool} pool */
-export function figures({ current, forecast }) {
+export function poolValue({ current, previewValue }) {
   return [
-    h("span.amount", null, amount(current)),
-    forecast !== current && h("span.forecast", null, `→${amount(forecast)}`),
+    h("span.amount", null, formatNumber(current)),
+    previewValue !== current && h("span.preview-value", null, `→${formatNumber(previewValue)}`),
   ];
 }
 
 /** @param {number} value @param {number} minimum @param {number} maximum */
-export function share(value, minimum, maximum) {
+export function percentOf(value, minimum, maximum) {
   return `${Math.min(1, Math.max(0, (value - minimum) / (maximum - minimum || 1))) * 100}%`;
 }
 
-/** @type {Record<string, (pool: Pool) => Tree>} */
-const DRAW = {
+/** @type {Record<string, (pool: Pool) => VNode>} */
+const VIEW_BY_STYLE = {
   bar(pool) {
-    const { current, forecast, minimum, maximum, look, props } = pool;
-    const width = (/** @type {number} */ value) => ({ style: { width: share(value, minimum, maximum) } });
+    const { current, previewValue, minimum, maximum, appearance, props } = pool;
+    const width = (/** @type {number} */ value) => ({ style: { width: percentOf(value, minimum, maximum) } });
     return h(
       "span.pool.bar",
-      { ...props, role: "img", "aria-label": `${look.name} ${current} of ${maximum}` },
-      h("span.swing", width(Math.max(current, forecast))),
-      h("span.fill", width(Math.min(current, forecast))),
-      h("span.figures", null, figures(pool), h("small", null, `/${amount(maximum)}`)),
+      { ...props, role: "img", "aria-label": `${appearance.name} ${current} of ${maximum}` },
+      h("span.change", width(Math.max(current, previewValue))),
+      h("span.fill", width(Math.min(current, previewValue))),
+      h("span.pool-value", null, poolValue(pool), h("small", null, `/${formatNumber(maximum)}`)),
     );
   },
-  pips({ current, forecast, maximum, look, props }) {
-    const pips = Array.from({ length: Math.min(MOST_PIPS, Math.max(maximum, current)) }, (_, index) =>
-      h("i", { class: { full: index < current, swing: index < current !== index < forecast } }),
+  pips({ current, previewValue, maximum, appearance, props }) {
+    const pips = Array.from({ length: Math.min(MAX_PIPS, Math.max(maximum, current)) }, (_, index) =>
+      h("i", { class: { full: index < current, change: index < current !== index < previewValue } }),
     );
     return h(
       "span.pool.pips",
-      { ...props, role: "img", "aria-label": `${look.name} ${current} of ${maximum}` },
-      h("span.icon", null, look.icon),
+      { ...props, role: "img", "aria-label": `${appearance.name} ${current} of ${maximum}` },
+      h("span.icon", null, appearance.icon),
       pips,
     );
   },
   number(pool) {
-    const { current, forecast, look, props } = pool;
+    const { current, previewValue, appearance, props } = pool;
     return h(
       "span.pool.number",
       {
         ...props,
-        class: { empty: !current && !forecast },
+        class: { empty: !current && !previewValue },
         role: "img",
-        "aria-label": `${look.name} ${current}`,
+        "aria-label": `${appearance.name} ${current}`,
       },
-      h("span.icon", null, look.icon),
-      figures(pool),
+      h("span.icon", null, appearance.icon),
+      poolValue(pool),
     );
   },
 };
 
-/** Amounts by resource, as gems. @param {Scene} scene @param {Json} amounts */
-export function gems({ board }, amounts) {
+/** A badge for each resource of a cost or a price. @param {RenderContext} context @param {Json} amounts */
+export function amountBadges({ board }, amounts) {
   return Object.entries(amounts).map(([resourceId, value]) => {
-    const { name, color, icon } = board.catalogue.look("resource", resourceId);
-    // A formula is the server's to work out.
-    const text = typeof value === "number" ? amount(value) : "?";
+    const { name, color, icon } = board.catalogue.appearance("resource", resourceId);
+    // The amount may be a formula, which only the server can evaluate.
+    const text = typeof value === "number" ? formatNumber(value) : "?";
     return h(
-      "span.gem",
+      "span.amount-badge",
       { style: { "--tint": color }, role: "img", "aria-label": `${text} ${name}` },
       h("span.icon", null, icon),
       h("b", null, text),

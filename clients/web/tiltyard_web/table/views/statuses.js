@@ -1,19 +1,19 @@
 // The statuses on a card, a relic or an ability.
 
 import { h } from "../dom.js";
-import { amount } from "../words.js";
-import { aboutEntity } from "./tips.js";
+import { formatNumber } from "../format.js";
+import { entityTooltip } from "./tooltips.js";
 
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
 /**
  * A badge lies inside its bearer's button, so it cannot be a button too. The picker offers a status to choose.
- * @param {Scene} scene @param {string} bearerId
+ * @param {RenderContext} context @param {string} bearerId
  */
-export function statusBadges(scene, bearerId) {
-  const { board } = scene;
+export function statusBadges(context, bearerId) {
+  const { board } = context;
   return board.statuses(bearerId).map((id) => {
-    const { name, icon, color } = board.look(id);
+    const { name, icon, color } = board.appearance(id);
     const count = board.counter(id);
     return h(
       "span.status-badge",
@@ -21,12 +21,12 @@ export function statusBadges(scene, bearerId) {
         key: id,
         "data-entity": id,
         role: "img",
-        "aria-label": count ? `${name} ${amount(count)}` : name,
+        "aria-label": count ? `${name} ${formatNumber(count)}` : name,
         style: { "--tint": color },
-        tip: () => aboutEntity(scene, id),
+        tooltip: () => entityTooltip(context, id),
       },
       h("span.icon", null, icon),
-      count && amount(count),
+      count && formatNumber(count),
     );
   });
 }

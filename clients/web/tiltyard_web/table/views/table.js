@@ -1,108 +1,108 @@
-// The whole table: the stage that fits the moment, and what lies over it.
+// The whole table: the layout for the run's current stage, the controls and the overlays.
 
 import { h } from "../dom.js";
+import { formatNumber, humanise } from "../format.js";
 import { drawer } from "../inspector/drawer.js";
-import { verdict } from "../play/narration.js";
-import { amount, spoken } from "../words.js";
+import { describeOutcome } from "../play/frame-text.js";
 import { backdrop } from "./backdrop.js";
-import { battle } from "./battle.js";
+import { battleLayout } from "./battle.js";
 import { controls } from "./controls.js";
+import { customLayout } from "./custom-layout.js";
 import { header } from "./header.js";
-import { map } from "./map.js";
+import { mapLayout } from "./map.js";
 import { invitations } from "./menu.js";
-import { offers } from "./offers.js";
-import { tableau } from "./tableau.js";
+import { offersLayout } from "./offers.js";
 
 /** @import {Child} from "../dom.js" */
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
 /** @type {Record<string, string>} */
-const REASONS = {
+const OUTCOME_REASONS = {
   concession: "By concession.",
   map_completed: "The road is walked to its end.",
   turn_cap: "The turns ran out.",
   stall: "The game could not go on.",
 };
 
-/** @param {Scene} scene */
-export function table(scene) {
-  const { board, sitting } = scene;
-  const { stage, tray } = layoutOf(scene)(scene);
-  const { picker, bar } = controls(scene);
-  const isStrip = !scene.selection?.list;
-  const invites = invitations(scene);
+/** @param {RenderContext} context */
+export function table(context) {
+  const { board, screen } = context;
+  const { stage, footer } = chooseLayout(context)(context);
+  const { picker, bar } = controls(context);
+  const isPickerInline = !context.selection?.openChoice;
+  const invites = invitations(context);
   return h(
     "div.table",
-    { style: { "--scene": board.catalogue.cover.color } },
-    header(scene),
+    { style: { "--pack-color": board.catalogue.packAppearance.color } },
+    header(context),
     h(
-      "main.play",
-      { class: { past: sitting.timeline.board } },
+      "main.play-area",
+      { class: { historical: screen.timeline.board } },
       invites.length > 0 && h("div.invitations", null, invites),
-      h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), stage, !isStrip && picker),
-      isStrip && picker,
+      h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), stage, !isPickerInline && picker),
+      isPickerInline && picker,
       bar,
-      tray,
-      outcome(scene),
-      link(scene),
+      footer,
+      outcomeOverlay(context),
+      connectionAlert(context),
     ),
-    drawer(scene),
-    dialog(scene),
+    drawer(context),
+    dialog(context),
   );
 }
 
-/** @param {Scene} scene @returns {(scene: Scene) => {stage: Child, tray?: Child}} */
-function layoutOf({ board }) {
+/** @param {RenderContext} context @returns {(context: RenderContext) => {stage: Child, footer?: Child}} */
+function chooseLayout({ board }) {
   const { stage, outcome: end } = board.run;
-  if (board.isCampaign && stage === "offers") return offers;
+  if (board.isCampaign && stage === "offers") return offersLayout;
   if (board.isCampaign && (stage === "map" || !board.view.flow || end?.reason === "map_completed"))
-    return map;
-  return board.catalogue.presentation.layout ? tableau : battle;
+    return mapLayout;
+  return board.catalogue.presentation.layout ? customLayout : battleLayout;
 }
 
-/** @param {Scene} scene */
-function outcome({ board, sitting, playback }) {
+/** @param {RenderContext} context */
+function outcomeOverlay({ board, screen, playback }) {
   const { outcome: end, statistics = {} } = board.run;
-  if (!end || playback.isPlaying || sitting.timeline.board) return undefined;
-  const { result, text } = verdict(end, board);
-  const tally = Object.entries(statistics).map(([name, value]) =>
-    h("div.tile", null, h("small", null, spoken(name)), h("b", null, amount(value))),
+  if (!end || playback.isPlaying || screen.timeline.board) return undefined;
+  const { result, text } = describeOutcome(end, board);
+  const statisticTiles = Object.entries(statistics).map(([name, value]) =>
+    h("div.tile", null, h("small", null, humanise(name)), h("b", null, formatNumber(value))),
   );
   return h(
     "section.outcome",
     { "data-outcome": result, role: "alert" },
     h("img", { src: "web/crest.svg", alt: "" }),
     h("h2", null, text),
-    h("p", null, REASONS[end.reason] ?? board.title.name),
-    tally.length > 0 && h("div.row", null, tally),
+    h("p", null, OUTCOME_REASONS[end.reason] ?? board.gameAppearance.name),
+    statisticTiles.length > 0 && h("div.row", null, statisticTiles),
     h(
       "div.row",
       null,
       h("a.button.primary", { href: "#" }, "To the lobby"),
-      h("button.button", { onclick: () => sitting.show({ drawer: "timeline" }) }, "Look back"),
+      h("button.button", { onclick: () => screen.show({ drawer: "timeline" }) }, "Look back"),
     ),
   );
 }
 
-/** @param {Scene} scene */
-function link({ sitting }) {
-  if (sitting.failure) {
+/** @param {RenderContext} context */
+function connectionAlert({ screen }) {
+  if (screen.failure) {
     return h(
-      "p.lost-link",
+      "p.connection-alert",
       { role: "alert" },
-      `${sitting.failure}.`,
+      `${screen.failure}.`,
       h("button.button", { onclick: () => location.reload() }, "Play here"),
     );
   }
-  return !sitting.isOnline && h("p.lost-link", { role: "alert" }, h("span.spinner"), "Reconnecting…");
+  return !screen.isOnline && h("p.connection-alert", { role: "alert" }, h("span.spinner"), "Reconnecting…");
 }
 
-/** @param {Scene} scene */
-function dialog(scene) {
-  const { sitting } = scene;
-  if (!sitting.dialog) return undefined;
-  const { title, body } = sitting.dialog;
-  const close = () => sitting.show({ dialog: undefined });
+/** @param {RenderContext} context */
+function dialog(context) {
+  const { screen } = context;
+  if (!screen.dialog) return undefined;
+  const { title, body } = screen.dialog;
+  const close = () => screen.show({ dialog: undefined });
   const onclick = (/** @type {Event} */ event) => event.target === event.currentTarget && close();
   return h(
     "dialog",
@@ -111,10 +111,10 @@ function dialog(scene) {
       "aria-label": title,
       oncancel: close,
       onclick,
-      onappear: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
+      onmount: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
     },
     h(
-      "div.sheet",
+      "div.dialog-body",
       null,
       h(
         "header",
@@ -122,7 +122,7 @@ function dialog(scene) {
         h("h2", null, title),
         h("button.button.quiet", { "aria-label": "Close", onclick: close }, "✕"),
       ),
-      body(scene),
+      body(context),
     ),
   );
 }

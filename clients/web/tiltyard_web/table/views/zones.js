@@ -1,21 +1,21 @@
-// The ways to draw a zone: a hand, a pile to look through, or a row of small tokens.
+// The ways to draw a zone: as a hand, as a pile that opens in a dialog, or as small chips.
 
 import { h } from "../dom.js";
-import { amount } from "../words.js";
+import { formatNumber } from "../format.js";
 import { card } from "./card.js";
 import { statusBadges } from "./statuses.js";
-import { aboutEntity } from "./tips.js";
+import { entityTooltip } from "./tooltips.js";
 
-/** @import {Scene} from "../play/scene.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
 
-/** @param {Scene} scene */
-export function hand(scene) {
-  const key = scene.board.zoneKey(scene.board.home, scene.board.cardZones.hand);
-  const ids = scene.board.ids(key);
-  const unseen = Array.from({ length: Math.min(10, scene.board.count(key) - ids.length) }, () =>
+/** @param {RenderContext} context */
+export function hand(context) {
+  const key = context.board.zoneKey(context.board.viewpointId, context.board.cardZones.hand);
+  const ids = context.board.ids(key);
+  const cardBacks = Array.from({ length: Math.min(10, context.board.count(key) - ids.length) }, () =>
     h("div.card.back"),
   );
-  const slots = [...ids.map((id) => card(scene, id)), ...unseen].map((face, index, { length }) =>
+  const slots = [...ids.map((id) => card(context, id)), ...cardBacks].map((face, index, { length }) =>
     h(
       "div.slot",
       {
@@ -27,15 +27,16 @@ export function hand(scene) {
   );
   return h(
     "div.hand",
-    { "data-zone": key, role: "group", "aria-label": "Hand", class: { prompted: scene.selection } },
+    { "data-zone": key, role: "group", "aria-label": "Hand", class: { prompted: context.selection } },
     slots,
   );
 }
 
-/** @param {Scene} scene @param {string} key */
-export function pile({ board, sitting }, key) {
+/** @param {RenderContext} context @param {string} key */
+export function pile({ board, screen }, key) {
   const [name, count] = [board.zoneName(key), board.count(key)];
-  const onclick = () => sitting.show({ dialog: { title: name, body: (scene) => contents(scene, key) } });
+  const onclick = () =>
+    screen.show({ dialog: { title: name, body: (context) => pileContents(context, key) } });
   return h(
     "button.pile",
     { key, onclick, "aria-label": `${name}: ${count}` },
@@ -44,41 +45,44 @@ export function pile({ board, sitting }, key) {
   );
 }
 
-/** @param {Scene} scene @param {string} key */
-function contents(scene, key) {
-  const { board } = scene;
+/** @param {RenderContext} context @param {string} key */
+function pileContents(context, key) {
+  const { board } = context;
   const ids = board.ids(key);
   if (!ids.length)
     return h("p.hint", null, board.count(key) ? "These cards are face down." : "There is nothing here.");
-  const order = (/** @type {string} */ id) => `${board.look(id).icon} ${board.look(id).name}`;
+  const sortKey = (/** @type {string} */ id) => `${board.appearance(id).icon} ${board.appearance(id).name}`;
   if (board.view.zones[key].unorderedIds)
-    ids.sort((a, b) => order(a).localeCompare(order(b), "en", { numeric: true }));
+    ids.sort((a, b) => sortKey(a).localeCompare(sortKey(b), "en", { numeric: true }));
   return h(
-    "div.spread",
+    "div.card-grid",
     null,
-    ids.map((id) => card(scene, id, { "data-entity": undefined })),
+    ids.map((id) => card(context, id, { "data-entity": undefined })),
   );
 }
 
-/** A status, relic, ability or support. @param {Scene} scene @param {string} id @param {boolean} [isNamed] */
-export function chip(scene, id, isNamed = false) {
-  const { name, icon, color, description } = scene.board.look(id);
-  const count = scene.board.counter(id);
+/**
+ * A status, relic, ability or support.
+ * @param {RenderContext} context @param {string} id @param {boolean} [isNamed]
+ */
+export function chip(context, id, isNamed = false) {
+  const { name, icon, color, description } = context.board.appearance(id);
+  const count = context.board.counter(id);
   return h(
     "button.chip",
     {
-      ...scene.handle(`entity:${id}`),
+      ...context.inputProps(`entity:${id}`),
       key: id,
       "data-entity": id,
       "aria-label": name,
       "aria-description": description,
       class: { named: isNamed },
       style: { "--tint": color },
-      tip: () => aboutEntity(scene, id),
+      tooltip: () => entityTooltip(context, id),
     },
     h("span.icon", null, icon),
     isNamed && name,
-    count && h("b", null, amount(count)),
-    statusBadges(scene, id),
+    count && h("b", null, formatNumber(count)),
+    statusBadges(context, id),
   );
 }

@@ -1,51 +1,54 @@
-// One viewer at one run: its connection, what it has been shown so far, and what it is in the middle of.
+// The screen of one run. It owns the connection, the playback and the player's selection, and renders the
+// table.
 
 import { Connection, Disconnected, Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { byId, render } from "../dom.js";
 import { Timeline } from "../inspector/timeline.js";
 import { gameKey } from "../links.js";
-import { attempt, explain, notify } from "../notices.js";
-import { games, settings } from "../shelf.js";
-import { refreshTip } from "../tooltip.js";
+import { errorMessage, notify, tryOrNotify } from "../notices.js";
+import { RecentItems } from "../recent-items.js";
+import { storedGames, storedSettings } from "../storage.js";
+import { refreshTooltip } from "../tooltip.js";
 import { table } from "../views/table.js";
-import { Advice } from "./advice.js";
 import { Board } from "./board.js";
+import { Hints } from "./hints.js";
 import { onKey } from "./keyboard.js";
 import { Playback } from "./playback.js";
 import { Presence } from "./presence.js";
-import { Scene } from "./scene.js";
+import { RenderContext } from "./render-context.js";
 import { Selection } from "./selection.js";
 
 /** @import {Api, Json, PassSettings, Update} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
-/** @import {Game} from "../shelf.js" */
+/** @import {StoredGame} from "../storage.js" */
 
 const SPEEDS = [1, 2, 4, 0.5];
-const MOST_MESSAGES = 100;
-// The server's bot leaves a seat that nobody has asked it to keep for some minutes.
-const BOT_REMINDER_MS = 60_000;
+const MAX_MESSAGES = 100;
+const CLOCK_TICK_MS = 500;
+// The server's bot gives up a seat after some minutes, unless it is asked again.
+const BOT_RENEWAL_MS = 60_000;
 
-export class Sitting {
-  /** @type {{key: number, direction: string, message: Json}[]} */
-  messages = [];
+export class GameScreen {
+  /** @type {RecentItems<{direction: string, message: Json}>} */
+  messageLog = new RecentItems(MAX_MESSAGES);
   isOnline = false;
-  /** Why the connection is over for good. */
+  /** Why the connection has ended, if it will not reconnect. */
   failure = "";
-  /** The token under the pointer. @type {string | undefined} */
+  /** The input id under the pointer. @type {string | undefined} */
   hovered;
-  /** @type {{title: string, body: (scene: Scene) => Child} | undefined} */
+  /** @type {{title: string, body: (context: RenderContext) => Child} | undefined} */
   dialog;
   /** The drawer's open tab, if any. @type {string} */
   drawer = "";
 
   #isSending = false;
   #isOpen = false;
-  /** The update whose prompt `selection` and `advice` are for. @type {Json | undefined} */
-  #prompted;
+  /** The update whose prompt `selection` and `hints` are for. @type {Json | undefined} */
+  #promptUpdate;
   #closing = new AbortController();
 
-  /** @param {Api} api @param {Game} game */
+  /** @param {Api} api @param {StoredGame} game */
   constructor(api, game) {
     this.api = api;
     this.game = game;
@@ -54,7 +57,7 @@ export class Sitting {
     this.connection = new Connection(api.url, game.runId, game.token, {
       details: true,
       patience: Infinity,
-      onMessage: (message, direction) => this.#hear(message, direction),
+      onMessage: (message, direction) => this.#onMessage(message, direction),
       onLink: (isOnline) => {
         this.isOnline = isOnline;
         this.#seatBots();
@@ -64,7 +67,7 @@ export class Sitting {
     // These are set by `open`, before anything is drawn.
     this.playback = /** @type {Playback} */ ({});
     this.selection = /** @type {Selection} */ ({});
-    this.advice = /** @type {Advice} */ ({});
+    this.hints = /** @type {Hints} */ ({});
   }
 
   async open() {
@@ -75,17 +78,17 @@ export class Sitting {
     const { signal } = this.#closing;
     if (signal.aborted) return;
     this.playback = new Playback(board, () => this.draw());
-    this.playback.speed = settings.get("speed") ?? 1;
-    document.title = `${board.title.name} · Tiltyard`;
+    this.playback.speed = storedSettings.get("speed") ?? 1;
+    document.title = `${board.gameAppearance.name} · Tiltyard`;
     document.addEventListener("keydown", (event) => onKey(event, this), { signal });
     document.addEventListener("visibilitychange", () => this.#seatBots(), { signal });
     const timers = [
-      setInterval(() => this.#seatBots(), BOT_REMINDER_MS),
-      setInterval(() => this.#tick(), 500),
+      setInterval(() => this.#seatBots(), BOT_RENEWAL_MS),
+      setInterval(() => this.presence.isRunning && this.draw(), CLOCK_TICK_MS),
     ];
     signal.onabort = () => timers.map(clearInterval);
     this.#isOpen = true;
-    this.#prompt(head);
+    this.#showPrompt(head);
     try {
       for await (const update of updates) {
         const catalogue = update.revision
@@ -93,12 +96,12 @@ export class Sitting {
           : this.playback.board.catalogue;
         await this.playback.show(update, catalogue, () => connection.head.sequence - update.sequence);
         if (connection.head !== update) continue;
-        this.playback.rest();
-        this.#prompt(update);
+        this.playback.finish();
+        this.#showPrompt(update);
       }
     } catch (error) {
       if (!(error instanceof Disconnected || error instanceof Refusal)) throw error;
-      this.failure = explain(error);
+      this.failure = errorMessage(error);
       this.draw();
     }
   }
@@ -112,18 +115,18 @@ export class Sitting {
 
   /** Whether a press now is an answer to the newest prompt. */
   get canAct() {
-    const isLookingAway = this.dialog || this.timeline.board;
-    const isCurrent = this.#prompted === this.connection.head && !this.#isSending;
-    return this.isOnline && !this.failure && isCurrent && !isLookingAway && this.#isAsked;
+    const isBoardCovered = this.dialog || this.timeline.board;
+    const isCurrent = this.#promptUpdate === this.connection.head && !this.#isSending;
+    return this.isOnline && !this.failure && isCurrent && !isBoardCovered && this.#needsDecision;
   }
 
-  /** A window that the server is about to pass for this seat asks nothing of the player. */
-  get #isAsked() {
+  /** False in a priority window that the server is about to pass for this seat. */
+  get #needsDecision() {
     const { legalActions, passSettings } = this.connection;
     const canPass = legalActions.some((action) => action.type === "PASS_PRIORITY");
-    const isPassed =
+    const willAutoPass =
       passSettings.untilEndOfTurn || (passSettings.whenNoResponse && legalActions.length === 1);
-    return legalActions.length > 0 && !(canPass && isPassed);
+    return legalActions.length > 0 && !(canPass && willAutoPass);
   }
 
   /** Call a route of this run. @param {string} method @param {string} path @param {unknown} [body] */
@@ -138,11 +141,11 @@ export class Sitting {
 
   draw() {
     if (!this.#isOpen) return;
-    render(byId("app"), table(new Scene(this)));
-    refreshTip();
+    render(byId("app"), table(new RenderContext(this)));
+    refreshTooltip();
   }
 
-  /** @param {Partial<Pick<Sitting, "dialog" | "drawer">>} changes */
+  /** @param {Partial<Pick<GameScreen, "dialog" | "drawer">>} changes */
   show(changes) {
     Object.assign(this, changes);
     if (this.drawer !== "timeline") this.timeline.leave();
@@ -152,22 +155,22 @@ export class Sitting {
   /** Close or cancel whatever is on top. */
   back() {
     if (this.dialog) return this.show({ dialog: undefined });
-    if (!this.selection.path.length && !this.selection.picks.length) return this.show({ drawer: "" });
+    if (!this.selection.pressed.length && !this.selection.picks.length) return this.show({ drawer: "" });
     this.selection.cancel();
     this.draw();
   }
 
-  /** @param {string | undefined} token */
-  hover(token) {
-    this.hovered = token;
-    // Later, since drawing can itself move the focus.
+  /** @param {string | undefined} inputId */
+  hover(inputId) {
+    this.hovered = inputId;
+    // The render is deferred, because a render can move the focus and so call this again.
     if (this.canAct) queueMicrotask(() => this.draw());
   }
 
-  /** @param {string} token @param {boolean} isCareful */
-  press(token, isCareful) {
+  /** @param {string} inputId @param {boolean} needsConfirmation */
+  press(inputId, needsConfirmation) {
     if (!this.canAct) return this.playback.skip();
-    const action = this.selection.press(token, isCareful);
+    const action = this.selection.press(inputId, needsConfirmation);
     if (action) this.send(action.type, action.payload);
     else this.draw();
   }
@@ -181,7 +184,7 @@ export class Sitting {
     } catch (error) {
       const isStale = error instanceof Refusal && error.code === "stale";
       if (this.#isOpen)
-        notify(isStale ? "The game moved on before your move arrived." : explain(error), "bad");
+        notify(isStale ? "The game moved on before your move arrived." : errorMessage(error), "error");
     }
     this.selection.cancel();
     this.#isSending = false;
@@ -190,57 +193,52 @@ export class Sitting {
 
   /** @param {PassSettings} changes */
   setPassing(changes) {
-    return attempt(() => this.connection.setPassing({ ...this.connection.passSettings, ...changes }));
+    return tryOrNotify(() => this.connection.setPassing({ ...this.connection.passSettings, ...changes }));
   }
 
   changeSpeed() {
     this.playback.speed = SPEEDS[(SPEEDS.indexOf(this.playback.speed) + 1) % SPEEDS.length];
-    settings.put("speed", this.playback.speed);
+    storedSettings.put("speed", this.playback.speed);
     this.draw();
   }
 
   /** @param {Update} head */
-  #prompt(head) {
+  #showPrompt(head) {
     const { board } = this.playback;
-    // Another seat's move must not undo picks that are still good.
-    if (!this.#prompted || JSON.stringify(head.prompt) !== JSON.stringify(this.#prompted.prompt)) {
+    // The selection is kept if the prompt is unchanged, so that another seat's move does not undo the picks.
+    if (!this.#promptUpdate || JSON.stringify(head.prompt) !== JSON.stringify(this.#promptUpdate.prompt)) {
       this.selection = new Selection(board, head.prompt?.legalActions ?? []);
     }
-    this.#prompted = head;
+    this.#promptUpdate = head;
     const combat = `/combats/${encodeURIComponent(head.combatId ?? "")}`;
-    this.advice = new Advice(
+    this.hints = new Hints(
       (method, path, body) => this.api.request(method, combat + path, body, this.game.token),
       () => this.draw(),
     );
     this.draw();
-    this.#remember(board);
+    this.#updateStoredGame(board);
   }
 
-  /** For the lobby's list of games to go on with. @param {Board} board */
-  #remember({ title: { name: title, icon }, run }) {
+  /** Keeps the lobby's list of unfinished games up to date. @param {Board} board */
+  #updateStoredGame({ gameAppearance: { name: title, icon }, run }) {
     const [key, isOver] = [gameKey(this.game), Boolean(run.outcome)];
-    const known = games.get(key);
-    if (known?.token === this.game.token && (known.title !== title || known.isOver !== isOver)) {
-      attempt(() => games.put(key, { ...known, title, icon, isOver }));
+    const stored = storedGames.get(key);
+    if (stored?.token === this.game.token && (stored.title !== title || stored.isOver !== isOver)) {
+      tryOrNotify(() => storedGames.put(key, { ...stored, title, icon, isOver }));
     }
   }
 
   /** @param {Json} message @param {string} direction */
-  #hear(message, direction) {
+  #onMessage(message, direction) {
     if (message.kind === "heartbeat") return;
-    const key = (this.messages.at(-1)?.key ?? 0) + 1;
-    this.messages = [...this.messages.slice(1 - MOST_MESSAGES), { key, direction, message }];
-    if (direction === "in") this.presence.hear(message);
+    this.messageLog.add({ direction, message });
+    if (direction === "in") this.presence.onMessage(message);
     if (message.kind !== "snapshot" && message.kind !== "resolution") this.draw();
-  }
-
-  #tick() {
-    if (this.presence.isRunning) this.draw();
   }
 
   #seatBots() {
     if (!this.isOnline || this.connection.head.runOutcome) return;
     for (const invite of Object.values(this.game.bots ?? {}))
-      attempt(() => this.request("POST", "/bots", { invite }));
+      tryOrNotify(() => this.request("POST", "/bots", { invite }));
   }
 }

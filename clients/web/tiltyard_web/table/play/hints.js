@@ -1,9 +1,10 @@
-// What the server says of one prompt: previews of actions, and each card's cost or why it cannot be played.
+// Fetches and caches the server's hints for one prompt: previews of actions, and each card's cost or the
+// reason why it cannot be played.
 
 /** @import {Action, Frame, Json} from "../../tiltyard.mjs" */
 /** @typedef {{frames: Frame[], complete: boolean, stoppedAt?: string}} Preview */
 
-export class Advice {
+export class Hints {
   /** @type {Map<string, any>} */
   #answers = new Map();
   #request;
@@ -20,17 +21,20 @@ export class Advice {
 
   /** @param {string} cardId @returns {Json | undefined} */
   evaluation(cardId) {
-    const cards = this.#ask("GET", "/cards/evaluations")?.cards;
+    const cards = this.#fetchOnce("GET", "/cards/evaluations")?.cards;
     return cards?.find((/** @type {Json} */ card) => card.cardInstanceId === cardId);
   }
 
   /** @param {Action} action @returns {Preview | undefined} */
   preview(action) {
-    return this.#ask("POST", "/preview", action)?.preview;
+    return this.#fetchOnce("POST", "/preview", action)?.preview;
   }
 
-  /** Gives nothing until the answer is here. @param {string} method @param {string} path @param {unknown} [body] */
-  #ask(method, path, body) {
+  /**
+   * Returns undefined until the answer has arrived.
+   * @param {string} method @param {string} path @param {unknown} [body]
+   */
+  #fetchOnce(method, path, body) {
     const key = path + JSON.stringify(body);
     if (!this.#answers.has(key)) {
       this.#answers.set(key, undefined);
@@ -39,7 +43,7 @@ export class Advice {
           this.#answers.set(key, answer);
           this.#draw();
         },
-        // The game can be played without advice, and a lost link is shown already.
+        // A failure is ignored: hints are optional, and a lost connection has its own alert.
         () => {},
       );
     }

@@ -1,26 +1,26 @@
-"""A server, and pages of it in Chromium."""
+"""A server for the table's tests, its pages in Chromium, and ways to play on them."""
 
 import httpx
 from playwright.sync_api import expect
 
 from tests.processes import ServerProcess
 
-PATIENCE_MS = 60_000
+TIMEOUT_MS = 60_000
 # Any host but localhost is an insecure context over http, where `crypto.subtle` and its like are missing.
-PLAIN_HOST = "table.test"
-QUIET = [
+INSECURE_HOST = "table.test"
+CHROMIUM_ARGUMENTS = [
     "--disable-gpu",
     "--disable-quic",
     "--disable-background-networking",
     "--no-proxy-server",
-    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1",
+    f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1",
 ]
 ADMIN_KEY = "an-admin-key-for-the-tests-of-the-table"
 
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
-class Site(ServerProcess):
+class TableServer(ServerProcess):
     def __init__(self, folder, *arguments):
         super().__init__(folder, "--admin-key", ADMIN_KEY, *arguments)
 
@@ -37,7 +37,7 @@ class Site(ServerProcess):
         return f"{self.url}/#run={run}" + "".join(f"&{name}={value}" for name, value in fields.items())
 
 
-class Visits:
+class PageOpener:
     def __init__(self, browser):
         self._browser = browser
         self._contexts = []
@@ -48,14 +48,14 @@ class Visits:
         defaults = {"viewport": {"width": 1000, "height": 640}, "reduced_motion": "reduce"}
         self._contexts.append(self._browser.new_context(**defaults | options))
         page = self._contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE_MS)
+        page.set_default_timeout(TIMEOUT_MS)
         page.on("console", lambda line: line.type in ("error", "warning") and self.errors.append(line.text))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("request", lambda request: self.requests.append(request.url))
         page.goto(url)
         return page
 
-    def excuse(self, reason):
+    def ignore_errors(self, reason):
         """Drop the lines that Chromium itself writes about requests that were meant to fail."""
         self.errors = [error for error in self.errors if reason not in error]
 
@@ -64,7 +64,7 @@ class Visits:
             context.close()
 
 
-def begin(page, encounter):
+def start_encounter(page, encounter):
     page.click(f"[data-encounter={encounter}]")
     page.wait_for_selector("[data-legal]")
     return page
@@ -74,23 +74,25 @@ def legal(page, name):
     return page.locator("[data-legal]").and_(page.get_by_role("button", name=name)).first
 
 
-def board(page):
+def table_text(page):
     """The actors' numbers and the hand, as text."""
     page.wait_for_selector("[data-legal]")
-    return page.locator(".figure .amount, .hand .title, .hand .corner, .order b").all_text_contents()
+    return page.locator(
+        ".actor-button .amount, .hand .title, .hand .corner, .turn-order b"
+    ).all_text_contents()
 
 
 def end_turn(page):
-    heading = page.locator(".order b").text_content()
+    heading = page.locator(".turn-order b").text_content()
     legal(page, "End turn").click()
-    expect(page.locator(".order b")).not_to_have_text(heading)
+    expect(page.locator(".turn-order b")).not_to_have_text(heading)
 
 
 def press_at_random(page, presses):
     """Return how many presses there were before the game ended. They are made in the page, for speed."""
-    script = """async (most) => {
-        let luck = 7;
-        for (let count = 0; count < most; count++) {
+    script = """async (limit) => {
+        let random = 7;
+        for (let count = 0; count < limit; count++) {
             const deadline = Date.now() + 60000;
             while (!document.querySelector("[data-legal], [data-outcome]")) {
                 if (Date.now() > deadline) throw new Error(`nothing to press: ${document.body.innerText}`);
@@ -98,10 +100,10 @@ def press_at_random(page, presses):
             }
             if (document.querySelector("[data-outcome]")) return count;
             const legal = document.querySelectorAll("[data-legal]");
-            luck = (luck * 48271) % 2147483647;
-            legal[luck % legal.length].click();
-            if (document.querySelector(".notice.bad")) throw new Error(document.body.innerText);
+            random = (random * 48271) % 2147483647;
+            legal[random % legal.length].click();
+            if (document.querySelector(".notice.error")) throw new Error(document.body.innerText);
         }
-        return most;
+        return limit;
     }"""
     return page.evaluate(script, presses)

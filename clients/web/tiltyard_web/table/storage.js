@@ -1,31 +1,32 @@
-// What this browser remembers: the games that it sits at, its saves and its settings.
+// What the table keeps in localStorage. Browsers hold these keys and fields already, so they cannot be
+// renamed.
 
 /**
- * @typedef {object} Game A place at a run.
+ * @typedef {object} StoredGame A seat at a run, or a spectator's access to it.
  * @property {string} runId
  * @property {string} token
  * @property {string} [seatId] A spectator has none.
  * @property {string} [spectatorToken]
  * @property {Record<string, string>} [bots] The invites of the seats that the server's bot plays.
- * @property {Record<string, string>} [invites] Those of the seats that are for friends.
+ * @property {Record<string, string>} [invites] The invites of the seats that are for friends.
  * @property {string} [title]
  * @property {string} [icon]
  * @property {boolean} [isOver]
  */
-/** @typedef {{title: string, icon: string, text: string}} Save */
+/** @typedef {{title: string, icon: string, text: string}} StoredSave */
 
 /**
- * Each item has a key of its own, so that two tabs never write over each other.
+ * A collection in localStorage. Each item has its own key, so that two tabs never overwrite each other's items.
  * @template T
  */
-class Shelf {
+class LocalStore {
   #prefix;
-  #most;
+  #limit;
 
-  /** @param {string} name @param {number} [most] The oldest items beyond this many are forgotten. */
-  constructor(name, most = Infinity) {
+  /** @param {string} name @param {number} [limit] The oldest items beyond this many are forgotten. */
+  constructor(name, limit = Infinity) {
     this.#prefix = `tiltyard/${name}/`;
-    this.#most = most;
+    this.#limit = limit;
   }
 
   /** @param {string} id @returns {T | undefined} */
@@ -35,7 +36,7 @@ class Shelf {
 
   /** @param {string} id @param {T} item */
   put(id, item) {
-    for (const old of this.list().slice(this.#most)) this.remove(old.id);
+    for (const old of this.list().slice(this.#limit)) this.remove(old.id);
     try {
       localStorage.setItem(this.#prefix + id, JSON.stringify({ time: Date.now(), item }));
     } catch {
@@ -63,11 +64,11 @@ class Shelf {
   }
 }
 
-/** @type {Shelf<Game>} */
-export const games = new Shelf("game", 200);
-/** @type {Shelf<Save>} */
-export const saves = new Shelf("save");
-/** The `claimId` used for each invite, so that a link can be opened again. @type {Shelf<string>} */
-export const claims = new Shelf("claim", 200);
-/** @type {Shelf<any>} */
-export const settings = new Shelf("setting");
+/** @type {LocalStore<StoredGame>} */
+export const storedGames = new LocalStore("game", 200);
+/** @type {LocalStore<StoredSave>} */
+export const storedSaves = new LocalStore("save");
+/** The `claimId` used for each invite, so that a link can be opened again. @type {LocalStore<string>} */
+export const storedClaimIds = new LocalStore("claim", 200);
+/** @type {LocalStore<any>} */
+export const storedSettings = new LocalStore("setting");

@@ -1,12 +1,12 @@
-// What stands in for a screen that is loading, or cannot be opened.
+// A screen with only a message, shown while another one loads or if it fails to.
 
 import { h } from "../dom.js";
 import { backdrop } from "./backdrop.js";
 
 /** @param {string} text @param {boolean} [hasFailed] */
-export function interlude(text, hasFailed = false) {
+export function messageScreen(text, hasFailed = false) {
   return h(
-    "main.interlude",
+    "main.message-screen",
     null,
     backdrop(),
     h("img", { src: "web/crest.svg", alt: "" }),

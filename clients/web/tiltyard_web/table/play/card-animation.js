@@ -1,39 +1,43 @@
-// Moves cards from where they were drawn before a frame to where they are drawn after it.
+// Animates each card from its position before a frame to its position after it.
 
-import { all, byId } from "../dom.js";
+import { byId, queryAll } from "../dom.js";
 
 /** @import {Frame} from "../../tiltyard.mjs" */
-/** @typedef {Map<string, {card: HTMLElement, box: DOMRect, size: string}>} Places */
+/** @typedef {Map<string, {card: HTMLElement, box: DOMRect, size: string}>} CardPositions */
 
-const TRAVEL_MS = 340;
+const MOVE_MS = 340;
 const STAGGER_MS = 35;
 
-/** @returns {Places} */
-export function placesOfCards() {
+/** @returns {CardPositions} */
+export function cardPositions() {
   return new Map(
-    all(".card[data-entity]").map((card) => [
+    queryAll(".card[data-entity]").map((card) => [
       card.dataset.entity ?? "",
       { card, box: card.getBoundingClientRect(), size: getComputedStyle(card).fontSize },
     ]),
   );
 }
 
-/** @param {Frame} frame @param {Places} before @param {number} speed */
-export function travel(frame, before, speed) {
-  const after = placesOfCards();
-  const timing = { duration: TRAVEL_MS / speed, easing: "cubic-bezier(.2,.8,.3,1)" };
+/** @param {Frame} frame @param {CardPositions} before @param {number} speed */
+export function animateCardMoves(frame, before, speed) {
+  const after = cardPositions();
+  const timing = { duration: MOVE_MS / speed, easing: "cubic-bezier(.2,.8,.3,1)" };
   // A card gets a new id when it passes between zones that different viewers see.
   const oldId = (/** @type {string} */ id) => frame.previousIds?.[frame.ids?.indexOf(id)] ?? id;
-  let arrivals = 0;
+  let newCardCount = 0;
   for (const [id, { card, box }] of after) {
-    const known = before.get(oldId(id)) ?? before.get(id);
+    const previous = before.get(oldId(id)) ?? before.get(id);
     for (const taken of [id, oldId(id)]) before.delete(taken);
-    const from = known?.box ?? zoneBox(frame.from);
-    if (known && Math.hypot(known.box.x - box.x, known.box.y - box.y) < 2) continue;
-    const start = { transform: from ? between(box, from) : "scale(.6)", opacity: known ? 1 : 0, offset: 0 };
+    const from = previous?.box ?? zoneBox(frame.from);
+    if (previous && Math.hypot(previous.box.x - box.x, previous.box.y - box.y) < 2) continue;
+    const start = {
+      transform: from ? transformOnto(box, from) : "scale(.6)",
+      opacity: previous ? 1 : 0,
+      offset: 0,
+    };
     card.animate([start], {
       ...timing,
-      delay: known ? 0 : (arrivals++ * STAGGER_MS) / speed,
+      delay: previous ? 0 : (newCardCount++ * STAGGER_MS) / speed,
       fill: "backwards",
     });
   }
@@ -44,7 +48,7 @@ export function travel(frame, before, speed) {
     Object.assign(ghost.style, { position: "fixed", left: `${box.x}px`, top: `${box.y}px`, fontSize: size });
     ghost.inert = true;
     byId("effects").append(ghost);
-    const end = { transform: to ? between(box, to) : "scale(1.15)", opacity: 0 };
+    const end = { transform: to ? transformOnto(box, to) : "scale(1.15)", opacity: 0 };
     ghost.animate([end], timing).onfinish = () => ghost.remove();
   }
 }
@@ -52,13 +56,13 @@ export function travel(frame, before, speed) {
 /** Where a zone is drawn, or else its holder. @param {unknown} key */
 function zoneBox(key) {
   if (typeof key !== "string") return undefined;
-  const [zone] = all(`[data-zone="${CSS.escape(key)}"]`);
-  const [holder] = all(`[data-entity="${CSS.escape(key.split("/")[0])}"]`);
+  const [zone] = queryAll(`[data-zone="${CSS.escape(key)}"]`);
+  const [holder] = queryAll(`[data-entity="${CSS.escape(key.split("/")[0])}"]`);
   return (zone ?? holder)?.getBoundingClientRect();
 }
 
 /** The transform that puts what is at `box` onto `other`. @param {DOMRect} box @param {DOMRect} other */
-function between(box, other) {
+function transformOnto(box, other) {
   const x = other.x + other.width / 2 - (box.x + box.width / 2);
   const y = other.y + other.height / 2 - (box.y + box.height / 2);
   return `translate(${x}px, ${y}px) scale(${Math.min(1.3, other.height / box.height)})`;

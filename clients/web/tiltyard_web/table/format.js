@@ -1,0 +1,42 @@
+// Formats numbers, ids and lists for players.
+
+const DECIMAL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const SCIENTIFIC = new Intl.NumberFormat("en", { notation: "scientific", maximumFractionDigits: 2 });
+
+/** @param {number} value */
+export function formatNumber(value) {
+  return (Math.abs(value) < 1e12 ? DECIMAL : SCIENTIFIC).format(value).replace("-", "−");
+}
+
+/** @param {number} value */
+export function formatSigned(value) {
+  return value < 0 ? formatNumber(value) : `+${formatNumber(value)}`;
+}
+
+/** @param {string} text */
+export function capitalise(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/**
+ * A name for an id that has none: "END_TURN", "end-turn" and "endTurn" become "End turn".
+ * @param {string} id
+ */
+export function humanise(id) {
+  return capitalise(
+    id
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .replace(/[_.-]+/g, " ")
+      .toLowerCase(),
+  );
+}
+
+/** @param {number} count @param {string} noun */
+export function formatCount(count, noun) {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {string[]} names */
+export function formatList(names) {
+  return new Intl.ListFormat("en-GB").format(names);
+}

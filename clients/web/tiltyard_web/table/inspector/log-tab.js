@@ -1,0 +1,38 @@
+// The drawer's tab that lists what has happened.
+
+import { h } from "../dom.js";
+import { trace } from "./trace.js";
+
+/** @import {Frame} from "../../tiltyard.mjs" */
+/** @import {VNode} from "../dom.js" */
+/** @import {LogLine} from "../play/frame-text.js" */
+/** @import {RenderContext} from "../play/render-context.js" */
+/** @import {GameScreen} from "../play/game-screen.js" */
+
+/** A line never changes, so its element is built once. @type {WeakMap<LogLine, VNode>} */
+const treeByLine = new WeakMap();
+
+/** @param {RenderContext} context */
+export function logTab({ screen, playback }) {
+  const lines = playback.log.items.map((line) => logEntry(screen, line));
+  return h(
+    "div.pane.from-bottom",
+    null,
+    lines.length
+      ? h("ol.log", null, lines)
+      : h("p.hint", null, "What happens from now on is written here. The timeline has what came before."),
+  );
+}
+
+/** @param {GameScreen} screen @param {LogLine & {frame: Frame, key?: number}} line */
+export function logEntry(screen, line) {
+  const { text, icon, tone, frame, key } = line;
+  const onclick = () => screen.show({ dialog: { title: text, body: ({ board }) => trace(board, frame) } });
+  const content = frame.applications
+    ? h("button.trace-link", { onclick, title: "Show the calculation" }, text)
+    : h("span", null, text);
+  const tree =
+    treeByLine.get(line) ?? h(`li.${tone ?? "effect"}`, { key }, icon && h("span.icon", null, icon), content);
+  treeByLine.set(line, tree);
+  return tree;
+}

@@ -1,0 +1,68 @@
+// What the views need for one render. It also records which inputs they draw, so that the rest can be offered
+// as buttons or in the picker.
+
+/** @import {GameScreen} from "./game-screen.js" */
+
+const MAX_PREVIEWS = 8;
+
+export class RenderContext {
+  /** @type {Set<string>} */
+  #drawnInputs = new Set();
+
+  /** @param {GameScreen} screen */
+  constructor(screen) {
+    this.screen = screen;
+    this.playback = screen.playback;
+    this.board = screen.timeline.board ?? screen.playback.board;
+    /** Absent unless the player can act now. */
+    this.selection = screen.canAct ? screen.selection : undefined;
+    this.hints = this.selection && this.board.inBattle ? screen.hints : undefined;
+    this.legal = this.selection?.legal ?? new Set();
+    const actions = this.hints && this.selection ? this.selection.reachableActions(screen.hovered) : [];
+    /** The previews of the actions that the selection and the hovered input lead to. */
+    this.previews = actions.slice(0, MAX_PREVIEWS).flatMap((action) => {
+      const preview = action.type !== "END_TURN" && this.hints?.preview(action);
+      return preview
+        ? { ...preview, targetIds: actions.length > 1 ? (action.payload.targetIds ?? []) : undefined }
+        : [];
+    });
+  }
+
+  /** The props that make an element the button for an input id. @param {string} inputId */
+  inputProps(inputId) {
+    this.#drawnInputs.add(inputId);
+    const { screen, selection } = this;
+    const isChosen = Boolean(selection && [...selection.pressed, ...selection.picks].includes(inputId));
+    const enter = () => screen.hover(inputId);
+    const leave = () => screen.hovered === inputId && screen.hover(undefined);
+    return {
+      type: "button",
+      "data-legal": this.legal.has(inputId),
+      "aria-pressed": isChosen && "true",
+      onclick: (/** @type {PointerEvent} */ event) => screen.press(inputId, event.pointerType === "touch"),
+      onpointerenter: enter,
+      onpointerleave: leave,
+      onfocus: enter,
+      onblur: leave,
+    };
+  }
+
+  /**
+   * The required inputs that no view has drawn. Offering them keeps every legal action of any pack reachable.
+   */
+  undrawnInputs() {
+    return this.selection?.requiredInputs.filter((inputId) => !this.#drawnInputs.has(inputId)) ?? [];
+  }
+
+  /**
+   * A resource's value after the previewed action. If several targets are possible, each shows its own preview.
+   * @param {string} entityId @param {string} resourceId @returns {number | undefined}
+   */
+  previewValue(entityId, resourceId) {
+    const preview = this.previews.find(({ targetIds }) => !targetIds || targetIds.includes(entityId));
+    const changes = (preview?.frames ?? []).filter(
+      (frame) => frame.type === "resource.changed" && !frame.field,
+    );
+    return changes.findLast((frame) => frame.targetId === entityId && frame.resourceId === resourceId)?.after;
+  }
+}

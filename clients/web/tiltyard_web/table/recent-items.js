@@ -1,0 +1,20 @@
+/**
+ * A list that keeps only its newest items. Each gets a `key`, by which `render` recognises its element.
+ * @template T
+ */
+export class RecentItems {
+  /** @type {(T & {key: number})[]} */
+  items = [];
+  #limit;
+
+  /** @param {number} limit */
+  constructor(limit) {
+    this.#limit = limit;
+  }
+
+  /** @param {T} item */
+  add(item) {
+    this.items.push({ ...item, key: (this.items.at(-1)?.key ?? 0) + 1 });
+    if (this.items.length > this.#limit) this.items.shift();
+  }
+}
