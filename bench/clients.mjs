@@ -7,9 +7,10 @@ import { randomUUID } from 'node:crypto';
 import { Client } from '@colyseus/sdk';
 import { io } from 'socket.io-client';
 import WebSocket from 'ws';
-import { command } from './duel.mjs';
+import { scriptedCommand } from './duel.mjs';
 
-const seats = (spectators) => [0, 1, ...Array(spectators).fill(-1)];
+// A spectator has the seat -1.
+const seatNumbers = (spectators) => [0, 1, ...Array(spectators).fill(-1)];
 
 function checkHiddenHands(players, seat) {
   players.forEach((p, i) => assert.equal(Boolean(p.hand), i === seat, 'a hand is visible to its owner only'));
@@ -24,7 +25,7 @@ export async function boardgameio(port, seed, spectators) {
   });
   const { matchID } = await created.json();
   const clients = [];
-  for (const seat of seats(spectators)) {
+  for (const seat of seatNumbers(spectators)) {
     const client = { socket: io(`${base}/duel`, { transports: ['websocket'], forceNew: true, reconnection: false }), seq: 0 };
     client.socket.emit('sync', matchID, seat < 0 ? null : String(seat), undefined, 2);
     const { state } = await new Promise((resolve) => client.socket.once('sync', (_, info) => resolve(info)));
@@ -37,7 +38,7 @@ export async function boardgameio(port, seed, spectators) {
   }
   return {
     send: (seq) => new Promise((resolve) => {
-      const { seat, type } = command(seq);
+      const { seat, type } = scriptedCommand(seq);
       const playerID = String(seat);
       Object.assign(clients[seat], { awaited: seq + 1, resolve });
       const action = { type: 'MAKE_MOVE', payload: { type, args: type === 'play' ? [0] : [], playerID } };
@@ -51,7 +52,7 @@ export async function boardgameio(port, seed, spectators) {
 export async function colyseus(port, seed, spectators) {
   const sdk = new Client(`http://127.0.0.1:${port}`);
   const clients = [];
-  for (const seat of seats(spectators)) {
+  for (const seat of seatNumbers(spectators)) {
     const room = await (clients.length ? sdk.joinById(clients[0].room.roomId, { seat }) : sdk.create('duel', { seat, seed }));
     room.reconnection.enabled = false;
     if (!room.state?.players) await new Promise((resolve) => room.onStateChange.once(resolve));
@@ -64,7 +65,7 @@ export async function colyseus(port, seed, spectators) {
   }
   return {
     send: (seq) => new Promise((resolve) => {
-      const { seat, type } = command(seq);
+      const { seat, type } = scriptedCommand(seq);
       Object.assign(clients[seat], { awaited: seq + 1, resolve });
       clients[seat].room.send(type, 0);
     }),
@@ -81,43 +82,44 @@ async function post(port, path, body) {
   return answer.json();
 }
 
-const reach = (client, sequence) => new Promise((resolve) => {
+const waitForSequence = (client, sequence) => new Promise((resolve) => {
   if (client.head?.sequence >= sequence) resolve();
   else Object.assign(client, { awaited: sequence, resolve });
 });
 
-async function join(port, runId, token) {
+async function connect(port, runId, token) {
   const client = { socket: new WebSocket(`ws://127.0.0.1:${port}/api/v1/runs/${runId}/ws`) };
-  let earlier = [];
+  let actionsSoFar = [];
   client.socket.on('open', () => client.socket.send(JSON.stringify({ kind: 'hello', token })));
   client.socket.on('message', (data) => {
     const message = JSON.parse(data);
     assert.notEqual(message.kind, 'rejected', message.message);
     if (!['snapshot', 'resolution'].includes(message.kind)) return;
-    earlier.push(...message.prompt?.legalActions ?? []);
+    actionsSoFar.push(...message.prompt?.legalActions ?? []);
     if (message.more) return;
-    Object.assign(client, { head: message, actions: earlier });
-    earlier = [];
+    Object.assign(client, { head: message, actions: actionsSoFar });
+    actionsSoFar = [];
     if (message.sequence >= client.awaited) client.resolve();
   });
-  await reach(client, 0);
+  await waitForSequence(client, 0);
   return client;
 }
 
-// Sends an action with its lists filled in, and resolves to whether the game has ended.
-async function act(client, action, fill) {
+// Sends an action, with the 'min' or 'max' number of options for each of its choices.
+// Resolves to whether the game has ended.
+async function sendAction(client, action, pickCount) {
   const { sequence, step } = client.head;
   const payload = { ...action.payload };
-  for (const choice of action.choose ?? []) payload[choice.field] = choice.options.slice(0, choice[fill]);
+  for (const choice of action.choose ?? []) payload[choice.field] = choice.options.slice(0, choice[pickCount]);
   client.socket.send(JSON.stringify({
     kind: 'command', commandId: randomUUID(), expectedSequence: sequence, expectedStep: step, type: action.type, payload,
   }));
-  await reach(client, sequence + 1);
+  await waitForSequence(client, sequence + 1);
   return Boolean(client.head.runOutcome);
 }
 
 // The seats' clients in seat order, then the spectators'.
-async function seatAll(port, encounterId, spectators, socketPort = port) {
+async function connectAll(port, encounterId, spectators, socketPort = port) {
   const { runId, invites, spectatorToken } = await post(port, '/combats', { encounterId });
   const tokens = [];
   for (const invite of Object.values(invites)) {
@@ -125,12 +127,12 @@ async function seatAll(port, encounterId, spectators, socketPort = port) {
   }
   const clients = [];
   for (const token of [...tokens, ...Array(spectators).fill(spectatorToken)]) {
-    clients.push(await join(socketPort, runId, token));
+    clients.push(await connect(socketPort, runId, token));
   }
   return clients;
 }
 
-function match(clients, send) {
+function asMatch(clients, send) {
   const first = clients[0].head.sequence;
   return {
     send: (seq) => send(seq, first + seq),
@@ -142,23 +144,23 @@ function match(clients, send) {
 // Tiltyard shuffles with its own seed, so a match's length varies around the peers' hundred commands.
 // With a `relayPort` the sockets go to another node than the one that hosts the match.
 export async function tiltyard(port, _seed, spectators, relayPort) {
-  const clients = await seatAll(port, 'bench-duel', spectators, relayPort);
-  return match(clients, async (seq, sequence) => {
-    const { seat, type } = command(seq);
-    await reach(clients[seat], sequence);
-    const wanted = type === 'play' ? 'PLAY_CARD' : 'END_TURN';
-    return act(clients[seat], clients[seat].actions.find((a) => a.type === wanted), 'min');
+  const clients = await connectAll(port, 'bench-duel', spectators, relayPort);
+  return asMatch(clients, async (seq, sequence) => {
+    const { seat, type } = scriptedCommand(seq);
+    await waitForSequence(clients[seat], sequence);
+    const commandType = type === 'play' ? 'PLAY_CARD' : 'END_TURN';
+    return sendAction(clients[seat], clients[seat].actions.find((a) => a.type === commandType), 'min');
   });
 }
 
 // Any other encounter, played by seeded random legal actions.
-export const tiltyardPlaying = (encounterId) => async (port, seed, spectators) => {
-  const clients = await seatAll(port, encounterId, spectators);
-  let dice = seed + 1;
-  return match(clients, async (_seq, sequence) => {
-    await Promise.all(clients.map((client) => reach(client, sequence)));
+export const tiltyardRandomPlay = (encounterId) => async (port, seed, spectators) => {
+  const clients = await connectAll(port, encounterId, spectators);
+  let random = seed + 1;
+  return asMatch(clients, async (_seq, sequence) => {
+    await Promise.all(clients.map((client) => waitForSequence(client, sequence)));
     const client = clients.find((c) => c.actions.length);
-    dice = (dice * 48271) % 2147483647;
-    return act(client, client.actions[dice % client.actions.length], 'max');
+    random = (random * 48271) % 2147483647;
+    return sendAction(client, client.actions[random % client.actions.length], 'max');
   });
 };

@@ -1,8 +1,8 @@
 // boardgame.io's reducer in process, with no network. Prints one JSON line: the median
 // of three runs after a warm-up, in commands per CPU-second.
 import { createRequire } from 'node:module';
-import { command, seeds } from './duel.mjs';
-import { median } from './harness.mjs';
+import { scriptedCommand, findSeeds } from './duel.mjs';
+import { median } from './measurements.mjs';
 
 process.env.NODE_ENV = 'production';
 const { CreateGameReducer, InitializeGame, ProcessGameConfig } = createRequire(import.meta.url)('boardgame.io/internal');
@@ -21,12 +21,12 @@ function measure(engine, playMatch) {
 }
 
 const reducer = CreateGameReducer({ game });
-const duelSeeds = seeds(50);
+const duelSeeds = findSeeds(50);
 measure('boardgame.io reducer, duel', (match) => {
   let state = InitializeGame({ game, numPlayers: 2, setupData: { seed: duelSeeds[match % 50] } });
   let seq = 0;
   for (; !state.ctx.gameover; seq++) {
-    const { seat, type } = command(seq);
+    const { seat, type } = scriptedCommand(seq);
     state = reducer(state, { type: 'MAKE_MOVE', payload: { type, args: [0], playerID: String(seat) } });
     if (state.G.seq !== seq + 1) throw new Error('move refused');
   }

@@ -3,7 +3,7 @@
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import * as clients from './clients.mjs';
-import { idle, load, startup } from './harness.mjs';
+import { measureIdleMemory, measureLoad, measureStartup } from './measurements.mjs';
 
 const peers = {};
 for (const name of ['boardgameio', 'colyseus']) {
@@ -12,15 +12,15 @@ for (const name of ['boardgameio', 'colyseus']) {
   for (const fsync of ['everysec', 'always']) peers[`${name}-${fsync}`] = { ...peers[name], fsync };
 }
 for (const fsync of ['everysec', 'always']) {
-  const weak = fsync === 'always' ? '' : '--allow-weak-durability';
-  const argv = ['sh', '-c', `exec tiltyard serve --port $PORT --redis redis://127.0.0.1:$REDIS_PORT ${weak}`];
+  const durabilityFlag = fsync === 'always' ? '' : '--allow-weak-durability';
+  const argv = ['sh', '-c', `exec tiltyard serve --port $PORT --redis redis://127.0.0.1:$REDIS_PORT ${durabilityFlag}`];
   peers[`tiltyard-${fsync}`] = { argv, open: clients.tiltyard, fsync };
 }
 const durable = peers['tiltyard-always'];
 peers['tiltyard-sqlite'] = { argv: ['sh', '-c', 'exec tiltyard serve --port $PORT --data "$DATA/data"'], open: clients.tiltyard };
 peers['tiltyard-relayed'] = { ...durable, relayed: true };
 for (const [name, encounter] of [['duel', 'duel'], ['crypt', 'crypt-gate'], ['clover', 'clover']]) {
-  peers[`tiltyard-${name}`] = { ...durable, open: clients.tiltyardPlaying(encounter) };
+  peers[`tiltyard-${name}`] = { ...durable, open: clients.tiltyardRandomPlay(encounter) };
 }
 
 const { values, positionals } = parseArgs({
@@ -33,13 +33,13 @@ const { values, positionals } = parseArgs({
 });
 const options = { seconds: Number(values.seconds), runs: Number(values.runs) };
 const scenarios = {
-  load: (peer) => load(peer, options),
-  single: (peer) => load(peer, { ...options, matches: 1 }),
-  spectators: (peer) => load(peer, { ...options, matches: 1, spectators: 100 }),
-  idle: (peer) => idle(peer, options),
-  crowd: (peer) => load(peer, { ...options, matches: 1, spectators: 1000 }),
-  busy: (peer) => load(peer, { ...options, matches: 500 }),
-  startup: (peer) => startup(peer, options),
+  load: (peer) => measureLoad(peer, options),
+  single: (peer) => measureLoad(peer, { ...options, matches: 1 }),
+  spectators: (peer) => measureLoad(peer, { ...options, matches: 1, spectators: 100 }),
+  idle: (peer) => measureIdleMemory(peer, options),
+  crowd: (peer) => measureLoad(peer, { ...options, matches: 1, spectators: 1000 }),
+  busy: (peer) => measureLoad(peer, { ...options, matches: 500 }),
+  startup: (peer) => measureStartup(peer, options),
 };
 
 for (const name of positionals.length ? positionals : Object.keys(peers)) {

@@ -72,7 +72,7 @@ async def test_a_policy_that_blocks_holds_up_no_socket(url):
 
 async def test_one_process_plays_two_hundred_seats(url):
     async with Api(url) as api:
-        stable, bot = Stable(api), f"{__name__}:Crowded"
+        stable, bot = Stable(api), f"{__name__}:WaitsForAll"
         games = await asyncio.gather(*[duel(api, stable, bot, bot) for _ in range(100)])
     assert [first["won"] for first, _ in games] == [True] * 100
 

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import pytest
 
-from tests.clients.puppets import ADMIN_KEY, Failed, Puppet, launchers
+from tests.clients.processes import ADMIN_KEY, ClientError, ClientProcess, launchers
 from tests.processes import ROOT, ServerProcess
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine.replays import read_replay
@@ -20,7 +20,8 @@ def clients(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clients")
     with ServerProcess(folder, "--admin-key", ADMIN_KEY) as server, ExitStack() as stack:
         yield {
-            name: stack.enter_context(Puppet(argv, server.url)) for name, argv in launchers(folder).items()
+            name: stack.enter_context(ClientProcess(argv, server.url))
+            for name, argv in launchers(folder).items()
         }
 
 
@@ -35,19 +36,19 @@ class Game:
         self.token, self.connections = tokens[0], {}
         for token in tokens:
             connection = client("connect", runId=self.run_id, token=token)
-            seen = client("look", connection=connection, sequence=0)
+            seen = client("read", connection=connection, sequence=0)
             self.connections[seen["seatId"]], self.sequence = connection, seen["sequence"]
-        self.look()
+        self.read_views()
 
     @classmethod
-    def opening(cls, client, replay):
-        order = "createCombat" if replay.encounter else "createRun"
+    def create(cls, client, replay):
+        request = "createCombat" if replay.encounter else "createRun"
         fields = {"id": replay.encounter or replay.mode, "seed": replay.seed, "options": replay.options}
-        return cls(client, client(order, **fields))
+        return cls(client, client(request, **fields))
 
-    def look(self):
+    def read_views(self):
         self.seen = {
-            seat: self.client("look", connection=connection, sequence=self.sequence)
+            seat: self.client("read", connection=connection, sequence=self.sequence)
             for seat, connection in self.connections.items()
         }
 
@@ -63,7 +64,7 @@ class Game:
         self.sequence = self.client(
             "send", connection=self.connections[seat], type=action["t"], payload=payload
         )
-        self.look()
+        self.read_views()
         assert self.hashes[seat] == action["hash"], action
         return self.hashes
 
@@ -85,7 +86,7 @@ def test_clients_reach_the_same_hashes_and_play_on_from_each_others_saves(client
     half = len(replay.actions) // 2
     hashes, saves = {}, {}
     for name, client in clients.items():
-        with closing(Game.opening(client, replay)) as game:
+        with closing(Game.create(client, replay)) as game:
             start = game.sequence
             hashes[name] = [game.hashes] + [game.play(action) for action in replay.actions]
             saves[name] = game.save_at(start + half)
@@ -101,5 +102,5 @@ def test_clients_reach_the_same_hashes_and_play_on_from_each_others_saves(client
 
 def test_every_client_reports_why_a_broken_save_is_refused(clients):
     for client in clients.values():
-        with pytest.raises(Failed, match=r"^malformed: "):
+        with pytest.raises(ClientError, match=r"^malformed: "):
             client("importSave", save='{"format": 1, "run": ')

@@ -9,14 +9,14 @@ from random import Random
 import pytest
 import rfc8785
 
-from tests.clients.puppets import Failed, Puppet
+from tests.clients.processes import ClientError, ClientProcess
 
 
 @pytest.fixture(scope="module")
 def client(csharp_launcher):
     # It never calls this address.
-    with Puppet(csharp_launcher, "http://127.0.0.1") as puppet:
-        yield puppet
+    with ClientProcess(csharp_launcher, "http://127.0.0.1") as process:
+        yield process
 
 
 def assert_canonical(client, texts):
@@ -110,7 +110,7 @@ def test_text_and_the_order_of_keys_are_as_rfc_8785_asks(client):
     ],
 )
 def test_broken_json_is_refused_with_its_place(client, text):
-    with pytest.raises(Failed, match=r"^FormatException: expected .* at offset \d+$"):
+    with pytest.raises(ClientError, match=r"^FormatException: expected .* at offset \d+$"):
         client("canonical", texts=[text])
 
 

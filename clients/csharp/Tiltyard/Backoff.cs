@@ -2,21 +2,21 @@ using System;
 
 namespace Tiltyard
 {
-    /// <summary>Waits that double, with jitter so that a restarted server's clients do not return at once.</summary>
+    /// <summary>Exponential backoff, with jitter so that clients do not all reconnect at the same moment.</summary>
     sealed class Backoff
     {
-        const double FirstSeconds = 0.05, LongestSeconds = 2;
+        const double MinSeconds = 0.05, MaxSeconds = 2;
 
-        double delay = FirstSeconds;
+        double delay = MinSeconds;
 
-        public double Due { get; private set; }
+        public double NextAttemptAt { get; private set; }
 
-        public void Wait(double now)
+        public void Schedule(double now)
         {
             // Some runtimes seed Random from the time, which is the same for clients that were dropped together.
-            var chance = new Random(Guid.NewGuid().GetHashCode()).NextDouble();
-            Due = now + delay * (1 + chance) / 2;
-            delay = Math.Min(delay * 2, LongestSeconds);
+            var jitter = new Random(Guid.NewGuid().GetHashCode()).NextDouble();
+            NextAttemptAt = now + delay * (1 + jitter) / 2;
+            delay = Math.Min(delay * 2, MaxSeconds);
         }
     }
 }

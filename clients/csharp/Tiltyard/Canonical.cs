@@ -8,7 +8,7 @@ namespace Tiltyard
     /// <summary>Canonical JSON (RFC 8785) and the hash of a view.</summary>
     public static class Canonical
     {
-        internal const string Escaped = "\"\\\b\f\n\r\t";
+        internal const string EscapedCharacters = "\"\\\b\f\n\r\t";
         internal const string EscapeLetters = "\"\\bfnrt";
 
         /// <summary>The first 16 hex digits of SHA-256 over the view's canonical form.</summary>
@@ -23,45 +23,45 @@ namespace Tiltyard
 
         internal static string Text(JsonValue value) => Write(value, new StringBuilder()).ToString();
 
-        static StringBuilder Write(JsonValue value, StringBuilder into)
+        static StringBuilder Write(JsonValue value, StringBuilder output)
         {
-            var comma = "";
+            var separator = "";
             if (value.IsObject)
             {
-                into.Append('{');
+                output.Append('{');
                 foreach (var key in value.Fields.Keys.OrderBy(name => name, StringComparer.Ordinal))
                 {
-                    Write(value[key], Quote(key, into.Append(comma)).Append(':'));
-                    comma = ",";
+                    Write(value[key], Quote(key, output.Append(separator)).Append(':'));
+                    separator = ",";
                 }
-                return into.Append('}');
+                return output.Append('}');
             }
             if (value.IsList)
             {
-                into.Append('[');
+                output.Append('[');
                 foreach (var item in value.Items)
                 {
-                    Write(item, into.Append(comma));
-                    comma = ",";
+                    Write(item, output.Append(separator));
+                    separator = ",";
                 }
-                return into.Append(']');
+                return output.Append(']');
             }
-            if (value.Content is string) return Quote(value.Text, into);
-            if (value.Content is double) return into.Append(Decimals.Text(value.Number));
-            return into.Append(!value.Exists ? "null" : value.IsTrue ? "true" : "false");
+            if (value.Content is string) return Quote(value.Text, output);
+            if (value.Content is double) return output.Append(DoubleConversion.Text(value.Number));
+            return output.Append(!value.Exists ? "null" : value.IsTrue ? "true" : "false");
         }
 
-        static StringBuilder Quote(string text, StringBuilder into)
+        static StringBuilder Quote(string text, StringBuilder output)
         {
-            into.Append('"');
+            output.Append('"');
             foreach (var character in text)
             {
-                var known = Escaped.IndexOf(character);
-                if (known >= 0) into.Append('\\').Append(EscapeLetters[known]);
-                else if (character < ' ') into.Append("\\u").Append(((int)character).ToString("x4"));
-                else into.Append(character);
+                var escapeIndex = EscapedCharacters.IndexOf(character);
+                if (escapeIndex >= 0) output.Append('\\').Append(EscapeLetters[escapeIndex]);
+                else if (character < ' ') output.Append("\\u").Append(((int)character).ToString("x4"));
+                else output.Append(character);
             }
-            return into.Append('"');
+            return output.Append('"');
         }
     }
 }

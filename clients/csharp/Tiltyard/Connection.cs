@@ -15,24 +15,24 @@ namespace Tiltyard
     public sealed class Connection : Replica, IDisposable
     {
         const int MaxCommandBytes = 64 * 1024;
-        // A longer gap between polls is a paused game, which uses up no patience.
-        const double LongestTick = 1;
+        // A longer gap between polls means that the game was paused, which does not count as time offline.
+        const double MaxSecondsPerPoll = 1;
 
         readonly Uri url;
         readonly JsonValue hello;
         readonly double patience;
         readonly Stopwatch clock = Stopwatch.StartNew();
         readonly List<Request> unanswered = new List<Request>();
-        Link link;
-        Backoff reconnection = new Backoff();
-        bool resume;
-        double lastPoll, timeAway;
+        BackgroundSocket socket;
+        Backoff reconnectBackoff = new Backoff();
+        bool canResume;
+        double lastPoll, secondsOffline;
 
         /// <param name="details">Frames carry their calculation traces.</param>
         /// <param name="patience">Seconds for which to try to reach the server.</param>
         public Connection(string url, string runId, string token, bool details = false, double patience = 60)
         {
-            var server = Api.Checked(url).Substring("http".Length);
+            var server = Api.NormalizeUrl(url).Substring("http".Length);
             this.url = new Uri($"ws{server}/api/v1/runs/{Uri.EscapeDataString(runId)}/ws");
             this.patience = patience;
             hello = Message("hello").With("token", token).With("details", details);
@@ -41,7 +41,7 @@ namespace Tiltyard
         /// <summary>Every snapshot, and every resolution once and in order. View includes it already.</summary>
         public event Action<JsonValue> Updated;
 
-        /// <summary>The link was lost, or dropped for a gap or a wrong hash. The connection will try again.</summary>
+        /// <summary>The socket was lost, or closed after a gap or a wrong hash. It will reconnect.</summary>
         public event Action<Exception> Interrupted;
 
         /// <summary>True from a snapshot until that socket is lost.</summary>
@@ -50,7 +50,7 @@ namespace Tiltyard
         /// <summary>Something that was sent has no answer yet.</summary>
         public bool IsSending => unanswered.Count > 0;
 
-        /// <summary>Why the connection is over for good, or null.</summary>
+        /// <summary>Why the connection has ended, or null while it is open or reconnecting.</summary>
         public Exception Failure { get; private set; }
 
         public JsonValue PassSettings { get; private set; } = JsonValue.Null;
@@ -64,23 +64,23 @@ namespace Tiltyard
         double Now => clock.Elapsed.TotalSeconds;
 
         /// <summary>Delivers what has arrived, and never waits. Call it every frame.</summary>
-        /// <exception cref="Disconnected">Or Refusal: it has just failed. Later polls do nothing.</exception>
+        /// <exception cref="Disconnected">Or Refusal, once, when the connection ends.</exception>
         public void Poll()
         {
             if (Failure != null) return;
-            timeAway = IsOnline ? 0 : timeAway + Math.Min(Now - lastPoll, LongestTick);
+            secondsOffline = IsOnline ? 0 : secondsOffline + Math.Min(Now - lastPoll, MaxSecondsPerPoll);
             lastPoll = Now;
-            if (link == null && Now >= reconnection.Due)
-                link = new Link(url, resume ? hello.With("after", Sequence) : hello);
-            while (link != null && link.TryTake(out var message)) Take(message);
-            if (link?.Loss != null) Reconnect(link.Loss);
-            if (IsOnline) Flush();
+            if (socket == null && Now >= reconnectBackoff.NextAttemptAt)
+                socket = new BackgroundSocket(url, canResume ? hello.With("after", Sequence) : hello);
+            while (socket != null && socket.TryTake(out var message)) Handle(message);
+            if (socket?.Error != null) Reconnect(socket.Error);
+            if (IsOnline) SendDueRequests();
         }
 
         /// <summary>Blocks, and polls until the test holds. It is for bots and tools: a game calls Poll.</summary>
-        public void Until(Func<bool> holds)
+        public void Until(Func<bool> test)
         {
-            while (!holds())
+            while (!test())
             {
                 if (Failure != null) throw Failure;
                 Thread.Sleep(1);
@@ -98,8 +98,8 @@ namespace Tiltyard
             var command = Message("command").With("commandId", Guid.NewGuid().ToString())
                 .With("expectedSequence", Sequence).With("expectedStep", Head["step"])
                 .With("type", type).With("payload", payload);
-            // One that is far too long would close the socket each time that it was sent again.
-            if (Encoding.UTF8.GetByteCount(command.ToString()) <= MaxCommandBytes) return Ask(command);
+            // The server closes the socket on a huge command, so resending one would loop for ever.
+            if (Encoding.UTF8.GetByteCount(command.ToString()) <= MaxCommandBytes) return Enqueue(command);
             var refusal = new Refusal("too_large", $"a command may have at most {MaxCommandBytes} bytes");
             return Task.FromException<JsonValue>(refusal);
         }
@@ -119,45 +119,46 @@ namespace Tiltyard
 
         /// <summary>Has the server pass priority for this seat.</summary>
         public Task<JsonValue> SetPassing(bool whenNoResponse = false, bool untilEndOfTurn = false) =>
-            Ask(Message("passSettings").With("whenNoResponse", whenNoResponse).With("untilEndOfTurn", untilEndOfTurn));
+            Enqueue(Message("passSettings").With("whenNoResponse", whenNoResponse)
+                .With("untilEndOfTurn", untilEndOfTurn));
 
-        public void Dispose() => End(new Disconnected("the connection was closed"));
+        public void Dispose() => Fail(new Disconnected("the connection was closed"));
 
         static JsonValue Message(string kind) => JsonValue.EmptyObject.With("kind", kind);
 
-        Task<JsonValue> Ask(JsonValue message)
+        Task<JsonValue> Enqueue(JsonValue message)
         {
             if (Failure != null) return Task.FromException<JsonValue>(Failure);
             var request = new Request { Message = message };
             unanswered.Add(request);
-            if (IsOnline) Flush();
+            if (IsOnline) SendDueRequests();
             return request.Answer.Task;
         }
 
-        void Flush()
+        void SendDueRequests()
         {
             foreach (var request in unanswered)
             {
-                if (request.SentOn == link || Now < request.Retry.Due) continue;
-                request.SentOn = link;
-                link.Send(request.Message);
+                if (request.SentOn == socket || Now < request.Retry.NextAttemptAt) continue;
+                request.SentOn = socket;
+                socket.Send(request.Message);
             }
         }
 
-        void Take(JsonValue message)
+        void Handle(JsonValue message)
         {
             switch (message["kind"].Text)
             {
                 case "snapshot":
                 case "resolution":
-                    TakeUpdate(message);
+                    HandleUpdate(message);
                     break;
                 case "rejected":
-                    TakeRejection(message);
+                    HandleRejection(message);
                     break;
                 case "passSettings":
                     PassSettings = message;
-                    Settle(message)?.SetResult(message);
+                    RemoveRequest(message)?.SetResult(message);
                     break;
                 case "presence":
                     Present = message["seats"].Items;
@@ -166,7 +167,7 @@ namespace Tiltyard
             }
         }
 
-        void TakeUpdate(JsonValue update)
+        void HandleUpdate(JsonValue update)
         {
             bool isNew;
             try
@@ -181,12 +182,12 @@ namespace Tiltyard
             if (isNew) Clocks = update["clocks"];
             if (update["kind"] == "snapshot")
             {
-                IsOnline = resume = true;
-                reconnection = new Backoff();
+                IsOnline = canResume = true;
+                reconnectBackoff = new Backoff();
                 PassSettings = update["passSettings"];
                 Present = update["present"].Items;
             }
-            var answer = update["commandId"].Exists ? Settle(update) : null;
+            var answer = update["commandId"].Exists ? RemoveRequest(update) : null;
             try
             {
                 if (isNew) Updated?.Invoke(update);
@@ -197,49 +198,50 @@ namespace Tiltyard
             }
         }
 
-        void TakeRejection(JsonValue rejection)
+        void HandleRejection(JsonValue rejection)
         {
             var refusal = new Refusal(rejection);
-            if (refusal.IsTransient) RequestOf(rejection)?.Postpone(Now);
-            else if (IsOnline) Settle(rejection)?.SetException(refusal);
-            else throw End(refusal);
+            if (refusal.IsTransient) FindRequest(rejection)?.Postpone(Now);
+            else if (IsOnline) RemoveRequest(rejection)?.SetException(refusal);
+            else throw Fail(refusal);
         }
 
-        // Pass settings have no id, and neither has their answer.
-        Request RequestOf(JsonValue answer) => unanswered.Find(one => one.Message["commandId"] == answer["commandId"]);
+        // Pass settings and their answer both lack a commandId, so they match each other too.
+        Request FindRequest(JsonValue answer) =>
+            unanswered.Find(one => one.Message["commandId"] == answer["commandId"]);
 
-        TaskCompletionSource<JsonValue> Settle(JsonValue answer)
+        TaskCompletionSource<JsonValue> RemoveRequest(JsonValue answer)
         {
-            var request = RequestOf(answer);
+            var request = FindRequest(answer);
             unanswered.Remove(request);
             return request?.Answer;
         }
 
         void Reconnect(Exception cause)
         {
-            if (cause is Disconnected) throw End(cause);
-            if (!IsOnline && timeAway >= patience)
-                throw End(new Disconnected($"cannot reach {url}: {cause.GetBaseException().Message}"));
-            HangUp();
-            if (cause is OutOfStep) resume = false;
-            reconnection.Wait(Now);
+            if (cause is Disconnected) throw Fail(cause);
+            if (!IsOnline && secondsOffline >= patience)
+                throw Fail(new Disconnected($"cannot reach {url}: {cause.GetBaseException().Message}"));
+            CloseSocket();
+            if (cause is OutOfStep) canResume = false;
+            reconnectBackoff.Schedule(Now);
             Interrupted?.Invoke(cause);
         }
 
-        Exception End(Exception failure)
+        Exception Fail(Exception failure)
         {
             Failure = Failure ?? failure;
-            HangUp();
+            CloseSocket();
             var abandoned = unanswered.ToList();
             unanswered.Clear();
             foreach (var request in abandoned) request.Answer.SetException(Failure);
             return Failure;
         }
 
-        void HangUp()
+        void CloseSocket()
         {
-            link?.Close();
-            link = null;
+            socket?.Close();
+            socket = null;
             IsOnline = false;
         }
 
@@ -248,12 +250,12 @@ namespace Tiltyard
             public readonly TaskCompletionSource<JsonValue> Answer = new TaskCompletionSource<JsonValue>();
             public readonly Backoff Retry = new Backoff();
             public JsonValue Message;
-            public Link SentOn;
+            public BackgroundSocket SentOn;
 
             public void Postpone(double now)
             {
                 SentOn = null;
-                Retry.Wait(now);
+                Retry.Schedule(now);
             }
         }
     }

@@ -2,7 +2,7 @@ using System;
 
 namespace Tiltyard
 {
-    /// <summary>The server said no.</summary>
+    /// <summary>The server refused a request or a command.</summary>
     public sealed class Refusal : Exception
     {
         public Refusal(string code, string message) : base(message) { Code = code; }
@@ -15,13 +15,13 @@ namespace Tiltyard
         public bool IsTransient => Code == "busy" || Code == "unavailable";
     }
 
-    /// <summary>The connection is over for good: closed, replaced by a newer one, or out of patience.</summary>
+    /// <summary>The connection has ended: it was closed or replaced, or the server stayed away.</summary>
     public sealed class Disconnected : Exception
     {
         public Disconnected(string message) : base(message) { }
     }
 
-    /// <summary>A replica cannot be trusted until the next snapshot.</summary>
+    /// <summary>An update has a gap or a wrong hash. The replica needs a new snapshot.</summary>
     public sealed class OutOfStep : Exception
     {
         public OutOfStep(string message) : base(message) { }

@@ -7,118 +7,118 @@ namespace Tiltyard
     /// <summary>Reads JSON (RFC 8259). Unity and Godot share no parser that could do it.</summary>
     sealed class JsonReader
     {
-        // A stack overflow cannot be caught.
+        // Depth is limited because a stack overflow cannot be caught.
         const int MaxDepth = 256;
 
         readonly string text;
-        int at;
+        int position;
 
         JsonReader(string text) { this.text = text; }
 
         public static JsonValue Read(string text)
         {
             var reader = new JsonReader(text);
-            var value = reader.Value(0);
+            var value = reader.ReadValue(0);
             reader.SkipSpace();
-            if (reader.at < text.Length) throw reader.Expected("the end");
+            if (reader.position < text.Length) throw reader.Expected("the end");
             return value;
         }
 
-        char Next => at < text.Length ? text[at] : '\0';
+        char Next => position < text.Length ? text[position] : '\0';
 
-        JsonValue Value(int depth)
+        JsonValue ReadValue(int depth)
         {
             if (depth > MaxDepth) throw Expected($"nesting at most {MaxDepth} deep");
-            if (Token("{")) return Object(depth);
-            if (Token("[")) return List(depth);
-            if (Next == '"') return Text();
+            if (TakeAfterSpace("{")) return ReadObject(depth);
+            if (TakeAfterSpace("[")) return ReadList(depth);
+            if (Next == '"') return ReadString();
             if (Take("true")) return true;
             if (Take("false")) return false;
             if (Take("null")) return JsonValue.Null;
-            return Number();
+            return ReadNumber();
         }
 
-        JsonValue Object(int depth)
+        JsonValue ReadObject(int depth)
         {
             var fields = new Dictionary<string, JsonValue>();
-            while (!Token("}"))
+            while (!TakeAfterSpace("}"))
             {
-                if (fields.Count > 0 && !Token(",")) throw Expected("a comma or }");
-                var key = Text();
-                if (!Token(":")) throw Expected("a colon");
-                fields[key] = Value(depth + 1);
+                if (fields.Count > 0 && !TakeAfterSpace(",")) throw Expected("a comma or }");
+                var key = ReadString();
+                if (!TakeAfterSpace(":")) throw Expected("a colon");
+                fields[key] = ReadValue(depth + 1);
             }
             return new JsonValue(fields);
         }
 
-        JsonValue List(int depth)
+        JsonValue ReadList(int depth)
         {
             var items = new List<JsonValue>();
-            while (!Token("]"))
+            while (!TakeAfterSpace("]"))
             {
-                if (items.Count > 0 && !Token(",")) throw Expected("a comma or ]");
-                items.Add(Value(depth + 1));
+                if (items.Count > 0 && !TakeAfterSpace(",")) throw Expected("a comma or ]");
+                items.Add(ReadValue(depth + 1));
             }
             return new JsonValue(items.ToArray());
         }
 
-        string Text()
+        string ReadString()
         {
-            if (!Token("\"")) throw Expected("text in double quotes");
-            var read = new StringBuilder();
+            if (!TakeAfterSpace("\"")) throw Expected("text in double quotes");
+            var builder = new StringBuilder();
             while (Next != '"')
             {
                 if (Next < ' ') throw Expected("a closing quote");
-                var character = text[at++];
-                read.Append(character == '\\' ? Escaped() : character);
+                var character = text[position++];
+                builder.Append(character == '\\' ? ReadEscape() : character);
             }
-            at++;
-            return read.ToString();
+            position++;
+            return builder.ToString();
         }
 
-        char Escaped()
+        char ReadEscape()
         {
-            var known = Canonical.EscapeLetters.IndexOf(Next);
-            if (known >= 0)
+            var escapeIndex = Canonical.EscapeLetters.IndexOf(Next);
+            if (escapeIndex >= 0)
             {
-                at++;
-                return Canonical.Escaped[known];
+                position++;
+                return Canonical.EscapedCharacters[escapeIndex];
             }
             if (Take("/")) return '/';
             if (!Take("u")) throw Expected("an escape");
-            for (var end = at + 4; at < end; at++)
+            for (var end = position + 4; position < end; position++)
             {
                 if (!Uri.IsHexDigit(Next)) throw Expected("a hex digit");
             }
-            return (char)Convert.ToInt32(text.Substring(at - 4, 4), 16);
+            return (char)Convert.ToInt32(text.Substring(position - 4, 4), 16);
         }
 
-        double Number()
+        double ReadNumber()
         {
             var negative = Take("-");
-            var whole = Take("0") ? "0" : Digits("a value");
-            var fraction = Take(".") ? Digits("a digit") : "";
+            var whole = Take("0") ? "0" : ReadDigits("a value");
+            var fraction = Take(".") ? ReadDigits("a digit") : "";
             long exponent = 0;
             if (Take("e") || Take("E"))
             {
                 var sign = !Take("+") && Take("-") ? -1 : 1;
-                var fits = int.TryParse(Digits("a digit"), out var power);
+                var fits = int.TryParse(ReadDigits("a digit"), out var power);
                 exponent = sign * (fits ? power : int.MaxValue);
             }
-            var size = Decimals.Nearest(whole + fraction, exponent - fraction.Length);
-            if (double.IsInfinity(size)) throw Expected("a smaller number");
-            return negative ? -size : size;
+            var magnitude = DoubleConversion.Nearest(whole + fraction, exponent - fraction.Length);
+            if (double.IsInfinity(magnitude)) throw Expected("a smaller number");
+            return negative ? -magnitude : magnitude;
         }
 
-        string Digits(string wanted)
+        string ReadDigits(string expected)
         {
-            var start = at;
-            while (Next >= '0' && Next <= '9') at++;
-            if (at == start) throw Expected(wanted);
-            return text.Substring(start, at - start);
+            var start = position;
+            while (Next >= '0' && Next <= '9') position++;
+            if (position == start) throw Expected(expected);
+            return text.Substring(start, position - start);
         }
 
-        bool Token(string token)
+        bool TakeAfterSpace(string token)
         {
             SkipSpace();
             return Take(token);
@@ -126,16 +126,16 @@ namespace Tiltyard
 
         bool Take(string word)
         {
-            if (string.CompareOrdinal(text, at, word, 0, word.Length) != 0) return false;
-            at += word.Length;
+            if (string.CompareOrdinal(text, position, word, 0, word.Length) != 0) return false;
+            position += word.Length;
             return true;
         }
 
         void SkipSpace()
         {
-            while (Next == ' ' || Next == '\n' || Next == '\r' || Next == '\t') at++;
+            while (Next == ' ' || Next == '\n' || Next == '\r' || Next == '\t') position++;
         }
 
-        FormatException Expected(string wanted) => new FormatException($"expected {wanted} at offset {at}");
+        FormatException Expected(string expected) => new FormatException($"expected {expected} at offset {position}");
     }
 }

@@ -34,17 +34,17 @@ namespace Tiltyard
         public IReadOnlyList<JsonValue> Items => Content as JsonValue[] ?? NoItems;
 
         /// <summary>Empty unless this is an object.</summary>
-        public IReadOnlyDictionary<string, JsonValue> Fields => Table;
+        public IReadOnlyDictionary<string, JsonValue> Fields => FieldMap;
 
-        Dictionary<string, JsonValue> Table => Content as Dictionary<string, JsonValue> ?? NoFields;
+        Dictionary<string, JsonValue> FieldMap => Content as Dictionary<string, JsonValue> ?? NoFields;
 
-        public JsonValue this[string key] => key != null && Table.TryGetValue(key, out var value) ? value : Null;
+        public JsonValue this[string key] => key != null && FieldMap.TryGetValue(key, out var value) ? value : Null;
         public JsonValue this[int index] => index >= 0 && index < Items.Count ? Items[index] : Null;
 
         /// <summary>A copy of this object with one field set, or without it if the value is null.</summary>
         public JsonValue With(string key, JsonValue value)
         {
-            var fields = new Dictionary<string, JsonValue>(Table);
+            var fields = new Dictionary<string, JsonValue>(FieldMap);
             if (value == Null) fields.Remove(key);
             else fields[key] = value;
             return new JsonValue(fields);
@@ -54,8 +54,8 @@ namespace Tiltyard
         public JsonValue Patched(JsonValue patch)
         {
             if (!patch.IsObject) return patch;
-            var fields = new Dictionary<string, JsonValue>(Table);
-            foreach (var change in patch.Table)
+            var fields = new Dictionary<string, JsonValue>(FieldMap);
+            foreach (var change in patch.FieldMap)
             {
                 if (change.Value.Exists) fields[change.Key] = this[change.Key].Patched(change.Value);
                 else fields.Remove(change.Key);
@@ -68,8 +68,8 @@ namespace Tiltyard
         {
             if (IsList && next.IsList) return List(Items.Concat(next.Items));
             if (!IsObject || !next.IsObject) return next;
-            var fields = new Dictionary<string, JsonValue>(Table);
-            foreach (var field in next.Table) fields[field.Key] = this[field.Key].Joined(field.Value);
+            var fields = new Dictionary<string, JsonValue>(FieldMap);
+            foreach (var field in next.FieldMap) fields[field.Key] = this[field.Key].Joined(field.Value);
             return new JsonValue(fields);
         }
 
@@ -87,12 +87,12 @@ namespace Tiltyard
             b = b ?? Null;
             if (a.IsList && b.IsList) return a.Items.SequenceEqual(b.Items);
             if (!a.IsObject || !b.IsObject) return Equals(a.Content, b.Content);
-            return a.Table.Count == b.Table.Count
-                && a.Table.All(field => b.Table.TryGetValue(field.Key, out var other) && field.Value == other);
+            return a.FieldMap.Count == b.FieldMap.Count
+                && a.FieldMap.All(field => b.FieldMap.TryGetValue(field.Key, out var other) && field.Value == other);
         }
 
         public static implicit operator JsonValue(string text) => new JsonValue(text);
-        public static implicit operator JsonValue(bool truth) => new JsonValue(truth);
+        public static implicit operator JsonValue(bool flag) => new JsonValue(flag);
 
         public static implicit operator JsonValue(double number)
         {
@@ -113,7 +113,7 @@ namespace Tiltyard
             ? checked((long)Number)
             : throw new InvalidCastException($"{this} is not a whole number");
 
-        T As<T>(string wanted) =>
-            Content is T ? (T)Content : throw new InvalidCastException($"{this} is not {wanted}");
+        T As<T>(string expected) =>
+            Content is T ? (T)Content : throw new InvalidCastException($"{this} is not {expected}");
     }
 }

@@ -2,28 +2,10 @@ using System.Collections.Generic;
 
 namespace Tiltyard
 {
-    /// <summary>One thing that happened, for the animation.</summary>
-    public sealed class Frame
-    {
-        internal Frame(JsonValue data, JsonValue view)
-        {
-            Data = data;
-            View = view;
-        }
-
-        /// <summary>The server's type of frame, or "snapshot": draw everything anew from View.</summary>
-        public string Type => Data["type"].Text;
-
-        public JsonValue Data { get; }
-
-        /// <summary>The view just after this frame.</summary>
-        public JsonValue View { get; }
-    }
-
     /// <summary>A viewer's copy of a run, checked against every hash. It uses no network and no thread.</summary>
     public class Replica
     {
-        readonly List<Queue<Frame>> followers = new List<Queue<Frame>>();
+        readonly List<Queue<Frame>> frameQueues = new List<Queue<Frame>>();
 
         public JsonValue View { get; private set; } = JsonValue.EmptyObject;
 
@@ -42,13 +24,13 @@ namespace Tiltyard
         public Queue<Frame> Follow()
         {
             var queue = new Queue<Frame>();
-            followers.Add(queue);
+            frameQueues.Add(queue);
             return queue;
         }
 
-        public void Unfollow(Queue<Frame> queue) => followers.Remove(queue);
+        public void Unfollow(Queue<Frame> queue) => frameQueues.Remove(queue);
 
-        /// <summary>Takes a whole snapshot or resolution. Returns false for one that is in the copy already.</summary>
+        /// <summary>Takes a whole snapshot or resolution. Returns false if it was already applied.</summary>
         /// <exception cref="OutOfStep">It has a gap or a wrong hash, and nothing was changed.</exception>
         public bool Apply(JsonValue update)
         {
@@ -73,7 +55,7 @@ namespace Tiltyard
             Head = update;
             if (isSnapshot) SeatId = update["seatId"].Text;
             Revision = update["revision"].Text ?? Revision;
-            foreach (var queue in followers) frames.ForEach(queue.Enqueue);
+            foreach (var queue in frameQueues) frames.ForEach(queue.Enqueue);
             return true;
         }
     }

@@ -1,4 +1,4 @@
-"""Stands between a client and a test's server, to note what the client sends and to spoil what it gets."""
+"""A proxy in front of a test's server. It records what the client sends, and can change what it gets."""
 
 import json
 import logging
@@ -9,29 +9,29 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 from websockets.sync.server import serve
 
-QUIET = logging.Logger("relay", logging.CRITICAL)
+SILENT_LOG = logging.Logger("proxy", logging.CRITICAL)
 
 
-class Relay:
+class Proxy:
     def __init__(self, url):
         self.upstream = url.replace("http", "ws", 1)
         self.sent = []
         # Gives the messages that the client gets in place of one from the server.
         self.rewrite = lambda message: [message]
-        # Codes with which the next commands are turned away.
+        # The next commands are rejected with these codes.
         self.refusals = []
-        self.server = serve(self.relay, "127.0.0.1", 0, logger=QUIET, close_timeout=0.1)
+        self.server = serve(self.forward_to_server, "127.0.0.1", 0, logger=SILENT_LOG, close_timeout=0.1)
         self.url = f"http://127.0.0.1:{self.server.socket.getsockname()[1]}"
 
     def of_kind(self, kind):
         return [message for message in self.sent if message["kind"] == kind]
 
-    def relay(self, client):
+    def forward_to_server(self, client):
         with (
             suppress(OSError, WebSocketException),
             connect(self.upstream + client.request.path, proxy=None) as server,
         ):
-            threading.Thread(target=self.downward, args=(server, client), daemon=True).start()
+            threading.Thread(target=self.forward_to_client, args=(server, client), daemon=True).start()
             for text in client:
                 self.sent.append(message := json.loads(text))
                 if message["kind"] == "command" and self.refusals:
@@ -40,7 +40,7 @@ class Relay:
                 else:
                     server.send(text)
 
-    def downward(self, server, client):
+    def forward_to_client(self, server, client):
         with suppress(OSError, WebSocketException):
             for text in server:
                 for message in self.rewrite(json.loads(text)):

@@ -8,91 +8,91 @@ using System.Threading.Tasks;
 
 namespace Tiltyard
 {
-    /// <summary>One WebSocket, worked in the background. It hands over whole messages, their parts joined.</summary>
-    sealed class Link
+    /// <summary>One WebSocket that runs on background tasks. It joins parts, and queues complete messages.</summary>
+    sealed class BackgroundSocket
     {
-        const int Replaced = 4001;
-        // A paused game stops reading here, and resumes later if the server has dropped it meanwhile.
+        const int ReplacedCloseCode = 4001;
+        // Reading stops at this many messages, as in a paused game. If the server then drops it, it resumes later.
         const int MaxUnread = 1024;
-        // Three missed heartbeats.
-        static readonly TimeSpan Silence = TimeSpan.FromSeconds(45);
+        // A socket that misses three heartbeats counts as lost.
+        static readonly TimeSpan SilenceTimeout = TimeSpan.FromSeconds(45);
 
         readonly ConcurrentQueue<JsonValue> inbox = new ConcurrentQueue<JsonValue>();
         readonly ConcurrentQueue<JsonValue> outbox = new ConcurrentQueue<JsonValue>();
-        readonly SemaphoreSlim room = new SemaphoreSlim(MaxUnread);
-        readonly SemaphoreSlim unsent = new SemaphoreSlim(0);
-        readonly CancellationTokenSource life = new CancellationTokenSource();
-        readonly Task<Exception> end;
+        readonly SemaphoreSlim inboxSpace = new SemaphoreSlim(MaxUnread);
+        readonly SemaphoreSlim outboxCount = new SemaphoreSlim(0);
+        readonly CancellationTokenSource cancellation = new CancellationTokenSource();
+        readonly Task<Exception> runTask;
 
-        public Link(Uri url, JsonValue hello)
+        public BackgroundSocket(Uri url, JsonValue hello)
         {
             Send(hello);
-            end = Task.Run(() => Converse(url));
+            runTask = Task.Run(() => RunSocket(url));
         }
 
-        /// <summary>What ended the link, once every message before that has been taken.</summary>
-        public Exception Loss => end.IsCompleted && inbox.IsEmpty ? end.Result : null;
+        /// <summary>Why the socket ended. It is null until every message has been taken.</summary>
+        public Exception Error => runTask.IsCompleted && inbox.IsEmpty ? runTask.Result : null;
 
         public bool TryTake(out JsonValue message)
         {
             if (!inbox.TryDequeue(out message)) return false;
-            room.Release();
+            inboxSpace.Release();
             return true;
         }
 
         public void Send(JsonValue message)
         {
             outbox.Enqueue(message);
-            unsent.Release();
+            outboxCount.Release();
         }
 
-        public void Close() => life.Cancel();
+        public void Close() => cancellation.Cancel();
 
-        async Task<Exception> Converse(Uri url)
+        async Task<Exception> RunSocket(Uri url)
         {
             try
             {
                 using (var socket = new ClientWebSocket())
                 {
                     socket.Options.Proxy = null;
-                    life.CancelAfter(Silence);
-                    await socket.ConnectAsync(url, life.Token);
-                    var writing = Write(socket);
+                    cancellation.CancelAfter(SilenceTimeout);
+                    await socket.ConnectAsync(url, cancellation.Token);
+                    var writing = WriteLoop(socket);
                     try
                     {
-                        return await Read(socket);
+                        return await ReadLoop(socket);
                     }
-                    catch (Exception) when (life.IsCancellationRequested)
+                    catch (Exception) when (cancellation.IsCancellationRequested)
                     {
-                        return new TimeoutException($"the link stood still for {Silence.TotalSeconds} seconds");
+                        return new TimeoutException($"the link stood still for {SilenceTimeout.TotalSeconds} seconds");
                     }
                     finally
                     {
-                        life.Cancel();
+                        cancellation.Cancel();
                         await writing;
                     }
                 }
             }
             // Which exception a broken socket throws depends on the runtime.
-            catch (Exception loss)
+            catch (Exception error)
             {
-                return loss;
+                return error;
             }
         }
 
-        async Task<Exception> Read(ClientWebSocket socket)
+        async Task<Exception> ReadLoop(ClientWebSocket socket)
         {
             var buffer = new ArraySegment<byte>(new byte[16 * 1024]);
             var bytes = new MemoryStream();
             var message = JsonValue.Null;
             while (true)
             {
-                life.CancelAfter(Silence);
-                var received = await socket.ReceiveAsync(buffer, life.Token);
+                cancellation.CancelAfter(SilenceTimeout);
+                var received = await socket.ReceiveAsync(buffer, cancellation.Token);
                 if (received.MessageType == WebSocketMessageType.Close)
                 {
                     var code = (int?)received.CloseStatus;
-                    if (code == Replaced) return new Disconnected("the seat has a newer connection");
+                    if (code == ReplacedCloseCode) return new Disconnected("the seat has a newer connection");
                     return new IOException($"the server closed the socket with code {code}");
                 }
                 bytes.Write(buffer.Array, 0, received.Count);
@@ -103,25 +103,25 @@ namespace Tiltyard
                 message = message.Joined(part.With("more", JsonValue.Null));
                 if (part["more"].IsTrue) continue;
 
-                await room.WaitAsync(life.Token);
+                await inboxSpace.WaitAsync(cancellation.Token);
                 inbox.Enqueue(message);
                 message = JsonValue.Null;
             }
         }
 
-        async Task Write(ClientWebSocket socket)
+        async Task WriteLoop(ClientWebSocket socket)
         {
             try
             {
                 while (true)
                 {
-                    await unsent.WaitAsync(life.Token);
+                    await outboxCount.WaitAsync(cancellation.Token);
                     outbox.TryDequeue(out JsonValue message);
                     var bytes = new ArraySegment<byte>(Encoding.UTF8.GetBytes(message.ToString()));
-                    await socket.SendAsync(bytes, WebSocketMessageType.Text, true, life.Token);
+                    await socket.SendAsync(bytes, WebSocketMessageType.Text, true, cancellation.Token);
                 }
             }
-            // The reader meets the same loss, and only it can see a close code.
+            // ReadLoop gets the same error and reports it, because only it can see the close code.
             catch (Exception)
             {
             }

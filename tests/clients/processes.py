@@ -1,4 +1,4 @@
-"""Each client library in a process of its own, which a test gives orders."""
+"""Runs each client library in a process of its own, through the driver that is written in its language."""
 
 import json
 import subprocess
@@ -13,20 +13,20 @@ HERE = Path(__file__).parent
 ADMIN_KEY = "the-key-of-a-test-server-on-loopback"
 
 
-class Failed(Exception):
+class ClientError(Exception):
     """Its text is a refusal's code or an exception's name, and then the message."""
 
 
-class Puppet:
+class ClientProcess:
     def __init__(self, launcher, url):
         argv = [*launcher, url, ADMIN_KEY]
         self.child = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __call__(self, do, **fields):
-        self.order(do, **fields)
+        self.send(do, **fields)
         return self.answer()
 
-    def order(self, do, **fields):
+    def send(self, do, **fields):
         self.child.stdin.write(json.dumps({"do": do, **fields}).encode() + b"\n")
         self.child.stdin.flush()
 
@@ -38,7 +38,7 @@ class Puppet:
         assert line, f"{self.child.args} hung or ended"
         answer = json.loads(line)
         if "error" in answer:
-            raise Failed(f"{answer['error']}: {answer['message']}")
+            raise ClientError(f"{answer['error']}: {answer['message']}")
         return answer.get("result")
 
     def __enter__(self):
@@ -60,7 +60,7 @@ def compile_csharp(source, folder):
 
 def launchers(folder):
     return {
-        "python": [sys.executable, HERE / "puppet.py"],
-        "javascript": [*node_command(), HERE / "puppet.mjs"],
-        "csharp": compile_csharp(HERE / "Puppet.cs", folder),
+        "python": [sys.executable, HERE / "driver.py"],
+        "javascript": [*node_command(), HERE / "driver.mjs"],
+        "csharp": compile_csharp(HERE / "Driver.cs", folder),
     }

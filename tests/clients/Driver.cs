@@ -1,4 +1,4 @@
-// Works the C# client for tests/clients/puppets.py: one JSON order a line in, and one JSON answer a line out.
+// Calls the C# client for processes.py. Each line in is a JSON request, and each line out its answer.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -9,14 +9,14 @@ using System.Threading;
 using System.Threading.Tasks;
 using Tiltyard;
 
-static class Puppet
+static class Driver
 {
     static readonly JsonValue Empty = JsonValue.EmptyObject;
-    static readonly List<Watched> connections = new List<Watched>();
+    static readonly List<RecordedConnection> connections = new List<RecordedConnection>();
 
     static void Main(string[] args)
     {
-        // A player's machine may write numbers otherwise than JSON does.
+        // The client must work in a culture that formats numbers differently from JSON.
         var culture = (CultureInfo)CultureInfo.InvariantCulture.Clone();
         culture.NumberFormat.NumberDecimalSeparator = ",";
         culture.NumberFormat.NegativeSign = "\u2212";
@@ -28,11 +28,11 @@ static class Puppet
         for (string line; (line = input.ReadLine()) != null;) output.WriteLine(Answer(api, JsonValue.Parse(line)));
     }
 
-    static JsonValue Answer(Api api, JsonValue order)
+    static JsonValue Answer(Api api, JsonValue request)
     {
         try
         {
-            return Empty.With("result", Obey(api, order));
+            return Empty.With("result", Handle(api, request));
         }
         catch (Exception thrown)
         {
@@ -41,55 +41,56 @@ static class Puppet
         }
     }
 
-    static JsonValue Obey(Api api, JsonValue order)
+    static JsonValue Handle(Api api, JsonValue request)
     {
-        string runId = order["runId"].Text, token = order["token"].Text, seed = order["seed"].Text;
-        var watched = order["connection"].Exists ? connections[(int)order["connection"].Integer] : null;
-        var connection = watched?.Connection;
-        switch (order["do"].Text)
+        string runId = request["runId"].Text, token = request["token"].Text, seed = request["seed"].Text;
+        var recorded = request["connection"].Exists ? connections[(int)request["connection"].Integer] : null;
+        var connection = recorded?.Connection;
+        switch (request["do"].Text)
         {
             case "createCombat":
-                return api.CreateCombat(order["id"].Text, order["seat"].Text, seed, order["options"]).Result;
+                return api.CreateCombat(request["id"].Text, request["seat"].Text, seed, request["options"]).Result;
             case "createRun":
-                return api.CreateRun(order["id"].Text, seed, order["options"]).Result;
+                return api.CreateRun(request["id"].Text, seed, request["options"]).Result;
             case "claim":
-                return api.Claim(runId, order["invite"].Text).Result;
+                return api.Claim(runId, request["invite"].Text).Result;
             case "exportSave":
-                return api.ExportSave(runId, token, order["sequence"].Integer).Result;
+                return api.ExportSave(runId, token, request["sequence"].Integer).Result;
             case "importSave":
-                return api.ImportSave(order["save"].Text).Result;
+                return api.ImportSave(request["save"].Text).Result;
             case "connect":
-                var patience = order["patience"].Exists ? order["patience"].Number : 60;
-                connection = new Connection(order["url"].Text ?? api.Url, runId, token, patience: patience);
-                connections.Add(new Watched(connection));
+                var patience = request["patience"].Exists ? request["patience"].Number : 60;
+                connection = new Connection(request["url"].Text ?? api.Url, runId, token, patience: patience);
+                connections.Add(new RecordedConnection(connection));
                 connection.Until(() => connection.IsOnline);
                 return connections.Count - 1;
             case "close":
                 connection.Dispose();
                 return true;
             case "send":
-                return Await(connection, connection.Send(order["type"].Text, order["payload"]))["sequence"];
-            case "look":
-                connection.Until(() => connection.IsOnline && connection.Sequence >= order["sequence"].Integer);
+                return Await(connection, connection.Send(request["type"].Text, request["payload"]))["sequence"];
+            case "read":
+                connection.Until(() => connection.IsOnline && connection.Sequence >= request["sequence"].Integer);
                 return Empty.With("sequence", connection.Sequence).With("seatId", connection.SeatId)
                     .With("view", connection.View).With("hash", Canonical.Hash(connection.View))
                     .With("prompt", connection.Head["prompt"]).With("runOutcome", connection.Head["runOutcome"]);
 
-            // Only the C# client's own tests give these orders.
+            // Only the C# client's own tests make these requests.
             case "playFirst":
                 return Await(connection, connection.Play(connection.LegalActions[0]));
             case "setPassing":
                 Await(connection, connection.SetPassing(whenNoResponse: true));
                 return connection.PassSettings;
-            case "heard":
-                return watched.Heard();
+            case "history":
+                return recorded.History();
             case "canonical":
-                return JsonValue.List(order["texts"].Items.Select(text => (JsonValue)JsonValue.Parse(text.Text).ToString()));
+                var values = request["texts"].Items.Select(text => JsonValue.Parse(text.Text));
+                return JsonValue.List(values.Select(value => (JsonValue)value.ToString()));
             case "patch":
-                var target = order["target"];
-                return JsonValue.List(target.Patched(order["patch"]), target);
+                var target = request["target"];
+                return JsonValue.List(target.Patched(request["patch"]), target);
             default:
-                throw new ArgumentException(order.ToString());
+                throw new ArgumentException(request.ToString());
         }
     }
 
@@ -99,32 +100,32 @@ static class Puppet
         return task.Result;
     }
 
-    sealed class Watched
+    sealed class RecordedConnection
     {
         public readonly Connection Connection;
         readonly Queue<Frame> frames;
         readonly List<JsonValue> updates = new List<JsonValue>(), interruptions = new List<JsonValue>();
         readonly Thread caller = Thread.CurrentThread;
-        bool strayed;
+        bool sawAnotherThread;
 
-        public Watched(Connection connection)
+        public RecordedConnection(Connection connection)
         {
             Connection = connection;
             frames = connection.Follow();
-            connection.Updated += update => Note(updates, $"{update["kind"].Text} {update["sequence"]}");
-            connection.Interrupted += cause => Note(interruptions, cause.Message);
+            connection.Updated += update => Record(updates, $"{update["kind"].Text} {update["sequence"]}");
+            connection.Interrupted += cause => Record(interruptions, cause.Message);
         }
 
-        public JsonValue Heard() => Empty
+        public JsonValue History() => Empty
             .With("updates", JsonValue.List(updates))
             .With("interruptions", JsonValue.List(interruptions))
             .With("frames", JsonValue.List(frames.Select(frame => JsonValue.List(frame.Data, frame.View))))
-            .With("onAnotherThread", strayed);
+            .With("onAnotherThread", sawAnotherThread);
 
-        void Note(List<JsonValue> list, string what)
+        void Record(List<JsonValue> list, string what)
         {
             list.Add(what);
-            strayed |= Thread.CurrentThread != caller;
+            sawAnotherThread |= Thread.CurrentThread != caller;
         }
     }
 }
