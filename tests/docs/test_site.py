@@ -8,10 +8,10 @@ import tomllib
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
+from tests.web.visiting import QUIET
 
 from tests.docs.pages import DOCS
 from tests.processes import ROOT
-from tests.web.visiting import QUIET
 
 
 def build(folder, added_to_terms):

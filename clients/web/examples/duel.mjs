@@ -19,10 +19,10 @@ async function follow(spectator) {
 
 const api = new Api(process.argv[2]);
 const combat = await api.createCombat("duel", { seat: "p1" });
-const rival = await api.claim(combat.runId, combat.invites.p2);
+const opponent = await api.claim(combat.runId, combat.invites.p2);
 
 const p1 = await api.connect(combat.runId, combat.token);
-const p2 = await api.connect(combat.runId, rival.token);
+const p2 = await api.connect(combat.runId, opponent.token);
 const spectator = await api.connect(combat.runId, combat.spectatorToken);
 
 const [outcome] = await Promise.all([play(p1, eager), play(p2, randomBot()), follow(spectator)]);
