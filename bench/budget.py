@@ -18,8 +18,8 @@ from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.parts import encode
 from tiltyard_server.journal.entries import encode_frames
 
-MOST_SECONDS = 0.5
-MOST_MEGABYTES = 200
+MAX_SECONDS = 0.5
+MAX_MEGABYTES = 200
 THOUSAND = "range(1000)"
 HIT = {"type": "DAMAGE", "targetResource": "hp", "amount": 1}
 FORMULAS = [
@@ -266,4 +266,4 @@ if __name__ == "__main__":
             results.append((seconds, megabytes))
     slowest, largest = map(max, zip(*results, strict=True))
     print(f"At most {slowest * 1000:.0f} ms and {largest:.0f} MB.")
-    sys.exit(slowest >= MOST_SECONDS or largest >= MOST_MEGABYTES)
+    sys.exit(slowest >= MAX_SECONDS or largest >= MAX_MEGABYTES)

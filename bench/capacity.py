@@ -50,19 +50,19 @@ def read_redis(store):
     return {"bytes": info["used_memory"], "cpu": cpu, "subscriptions": len(channels)}
 
 
-async def hold(folder, store, wanted):
-    plan = Plan("", ENCOUNTER, wanted.combats, 0, wanted.rate, wanted.seconds)
+async def hold(folder, store, options):
+    plan = Plan("", ENCOUNTER, options.combats, 0, options.rate, options.seconds)
     with Node(folder, store) as node:
         async with open_load(plan._replace(url=node.url)) as load:
             empty, redis_empty = node.read(), read_redis(store)
-            await load.fill(lambda: None)
+            await load.open_combats(lambda: None)
             full, redis_full = node.read(), read_redis(store)
             # This process's pauses would count against the node.
             gc.disable()
             await load.play(lambda: None)
             gc.enable()
             played, redis_played = node.read(), read_redis(store)
-    report = summarise(plan, load.tally)
+    report = summarise(plan, load.results)
     resident, cpu = "process_resident_memory_bytes", "process_cpu_seconds_total"
     commands, milliseconds = max(report["commands"], 1), report["milliseconds"]
     show(
@@ -83,16 +83,16 @@ async def hold(folder, store, wanted):
     return not report["failures"] and milliseconds["p99"] < TARGET_P99
 
 
-async def churn(folder, store, wanted):
+async def churn(folder, store, options):
     """Combats are made on one node and joined on another, so that each has a relay and a subscription."""
     with ExitStack() as running:
         nodes = [running.enter_context(Node(folder, store, "--idle", IDLE_SECONDS)) for _ in range(2)]
         # The first combats fill caches that stay.
         await pass_through(nodes, 300)
         before = await at_rest(nodes, store)
-        await pass_through(nodes, wanted.churn)
+        await pass_through(nodes, options.churn)
         after = await at_rest(nodes, store)
-    show({f"{name}, before and after {wanted.churn}": f"{before[name]}, {after[name]}" for name in before})
+    show({f"{name}, before and after {options.churn}": f"{before[name]}, {after[name]}" for name in before})
     counts_are_back = all(after[name] <= before[name] for name in ("Actors", "Tasks", "Subscriptions"))
     return counts_are_back and after["Memory blocks"] <= before["Memory blocks"] * (1 + BLOCKS_TOLERANCE)
 
@@ -122,7 +122,7 @@ async def at_rest(nodes, store):
     while any(node.read()["actors"] for node in nodes) and time.monotonic() < give_up:
         await asyncio.sleep(0.5)
     await asyncio.sleep(2 * IDLE_SECONDS)
-    # A chore that happens to be under way is a task too.
+    # Background work that happens to be under way is a task too, so the least of several readings counts.
     readings = [[node.read() for node in nodes] for _ in range(5)]
 
     def least(name):
@@ -150,13 +150,13 @@ def main():
     parser.add_argument("--rate", type=float, default=1000, help="commands a second")
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--churn", type=int, default=10_000, help="finished, abandoned and never joined")
-    wanted = parser.parse_args()
-    allow_connections(3 * wanted.combats)
+    options = parser.parse_args()
+    allow_connections(3 * options.combats)
     print("| Figure | Measured |\n|---|---|")
     missed = []
-    for name in [wanted.only] if wanted.only else parts:
+    for name in [options.only] if options.only else parts:
         with TemporaryDirectory() as folder, RedisProcess(Path(folder)) as store:
-            if not uvloop.run(parts[name](Path(folder), store, wanted)):
+            if not uvloop.run(parts[name](Path(folder), store, options)):
                 missed.append(name)
     sys.exit(f"Missed the target of: {', '.join(missed)}" if missed else 0)
 

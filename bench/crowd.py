@@ -23,10 +23,8 @@ from websockets.frames import Frame, Opcode
 from bench.history import commit
 from tests.processes import RedisProcess, ServerProcess
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_protocol.bodies import NewCombat
 from tiltyard_protocol.messages import Command
 from tiltyard_server.limits.open_files import allow_connections
-from tiltyard_server.matches.creation import create_combat
 from tiltyard_server.node import open_node
 from tiltyard_server.packs.revisions import from_folder, from_json
 from tiltyard_server.settings import Settings
@@ -38,7 +36,7 @@ ENCOUNTER = "bench-duel"
 TARGET_P99 = 100
 CARDS = 1000
 BYSTANDERS = Plan("", ENCOUNTER, combats=10, spectators=0, rate=100, seconds=0.25)
-PATIENCE_SECONDS = 600
+TIMEOUT_SECONDS = 600
 RESOLUTION, SNAPSHOT = b'"kind":"resolution"', b'"kind":"snapshot"'
 UPGRADE = (
     "Host: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
@@ -65,10 +63,10 @@ class Stored(NamedTuple):
 
 async def fill(settings, commands):
     async with open_store(settings) as store, open_node(settings, store) as node:
-        combat = await create_combat(node, NewCombat(ENCOUNTER, seed=1), by_admin=True)
+        combat = await node.creator.create_combat({"encounterId": ENCOUNTER, "seed": 1}, by_admin=True)
         for _ in range(commands - 1):
             await commit(node, combat.run_id)
-        end = await node.actor(combat.run_id).command("p1", Command("end", 0, 0, "CONCEDE"))
+        end = await node.runs.actor(combat.run_id).execute("p1", Command("end", 0, 0, "CONCEDE"))
         pack = msgspec.json.decode(from_folder(PACK).data)
         copied = [pack["cards"][number % len(pack["cards"])] for number in range(CARDS)]
         pack["cards"] += [card | {"cardId": f"copy{number}"} for number, card in enumerate(copied)]
@@ -107,7 +105,7 @@ async def crowd(port, stored, job, size):
             link[1].write(f"GET /api/v1/runs/{stored.run}/ws HTTP/1.1\r\n{UPGRADE}".encode())
             await link[0].readuntil(b"\r\n\r\n")
     began = time.perf_counter()
-    async with asyncio.timeout(PATIENCE_SECONDS):
+    async with asyncio.timeout(TIMEOUT_SECONDS):
         served = await asyncio.gather(
             *(
                 catch_up(*link, stored) if job == "catch-up" else request(*link, stored, job, number)
@@ -126,17 +124,17 @@ def run_crowd(*arguments):
 
 async def measure(node, driver, stored, job, size):
     async with open_load(BYSTANDERS._replace(url=node.url)) as load:
-        await load.fill(lambda: None)
+        await load.open_combats(lambda: None)
         done = asyncio.wrap_future(driver.submit(run_crowd, node.port, stored, job, size))
         while not done.done():
             await load.play(lambda: None)
-    (served, seconds), waits = done.result(), sorted(1000 * wait for wait in load.tally.latencies)
+    (served, seconds), waits = done.result(), sorted(1000 * wait for wait in load.results.latencies)
     median, p99 = waits[len(waits) // 2], waits[len(waits) * 99 // 100]
     print(
         f"{job} | {served} of {size} | {seconds:.1f} | {median:.0f} | {p99:.0f} | {waits[-1]:.0f} |",
         flush=True,
     )
-    return served == size and p99 < TARGET_P99 and not +load.tally.failures
+    return served == size and p99 < TARGET_P99 and not +load.results.failures
 
 
 def main():
@@ -145,8 +143,8 @@ def main():
     parser.add_argument("--commands", type=int, default=5000, help="of the game that the crowd wants")
     parser.add_argument("--sockets", type=int, default=1000, help="that catch up")
     parser.add_argument("--requests", type=int, default=200, help="of each other job")
-    wanted, missed = parser.parse_args(), []
-    allow_connections(2 * max(wanted.sockets, wanted.requests))
+    options, missed = parser.parse_args(), []
+    allow_connections(2 * max(options.sockets, options.requests))
     print(
         "| Store | Job | Served | In seconds | Bystanders' median, ms | p99 | Longest |\n" + "|---" * 7 + "|"
     )
@@ -155,13 +153,13 @@ def main():
             folder = Path(running.enter_context(TemporaryDirectory()))
             redis = running.enter_context(RedisProcess(folder)).url if store == "Redis" else None
             settings = Settings(data=folder / "data", redis=redis, content=(PACK,))
-            stored = uvloop.run(fill(settings, wanted.commands))
+            stored = uvloop.run(fill(settings, options.commands))
             driver = running.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
             # Starting the driver's process is no part of the measurement.
             driver.submit(Stored, *stored).result()
             named = ("--redis", redis) if redis else ("--data", settings.data)
-            for job in [wanted.only] if wanted.only else JOBS:
-                size = wanted.sockets if job == "catch-up" else wanted.requests
+            for job in [options.only] if options.only else JOBS:
+                size = options.sockets if job == "catch-up" else options.requests
                 print(f"| {store} | ", end="")
                 with ServerProcess(folder, "--content", PACK, *named) as node:
                     if not uvloop.run(measure(node, driver, stored, job, size)):

@@ -21,12 +21,11 @@ from redis import Redis
 
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import awaited_seats, legal_actions
-from tiltyard_protocol.bodies import NewCombat
 from tiltyard_protocol.messages import Command
-from tiltyard_server.history.visible import Past
+from tiltyard_server.delivery.messages import build_snapshot
+from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY
-from tiltyard_server.journal.position import Scene
-from tiltyard_server.matches.creation import create_combat
+from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.node import Node, open_node
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
@@ -34,15 +33,15 @@ from tiltyard_server.stores import open_store
 SHORT, LONG = 1_000, 10_000
 # Whole laps, since the cost of a read depends on how far its sequence is from a checkpoint.
 SAMPLES = 4 * CHECKPOINT_EVERY
-MOST_BYTES = 2048
+MAX_BYTES = 2048
 
 
-def decide(scene: Scene) -> tuple[str, str, dict[str, object]]:
+def decide(position: RunPosition) -> tuple[str, str, dict[str, object]]:
     """Play whatever cannot bring the game nearer to its end, once the first blows have landed."""
-    (seat,) = awaited_seats(scene.state)
-    foe = scene.state["p2" if seat == "p1" else "p1"].resources
+    (seat,) = awaited_seats(position.state)
+    foe = position.state["p2" if seat == "p1" else "p1"].resources
     may_strike = foe["health"].current > 12 or foe["block"].current >= 6
-    actions = legal_actions(scene.rules, scene.state, seat)
+    actions = legal_actions(position.rules, position.state, seat)
     action = next(one for one in actions if may_strike or "targetIds" not in one["payload"])
     return seat, action["type"], action["payload"]
 
@@ -54,26 +53,30 @@ async def timed(work: Awaitable[object]) -> float:
 
 
 async def commit(node: Node, run_id: str) -> float:
-    head, (seat, type, payload) = await node.actor(run_id).read(lambda scene: (scene.entry, decide(scene)))
-    command = Command(node.ambient.new_id(), head.sequence, head.step, type, payload)
-    return await timed(node.actor(run_id).command(seat, command))
+    head, (seat, type, payload) = await node.runs.actor(run_id).read(
+        lambda position: (position.entry, decide(position))
+    )
+    command = Command(node.environment.new_id(), head.sequence, head.step, type, payload)
+    return await timed(node.runs.actor(run_id).execute(seat, command))
 
 
 async def recover(node: Node, run_id: str) -> float:
-    node.actors.pop(run_id).close()
-    return await timed(node.actor(run_id).read(lambda scene: scene.snapshot("p1")))
+    node.runs.actors.pop(run_id).close()
+    return await timed(node.runs.actor(run_id).read(lambda position: build_snapshot(position, "p1")))
 
 
 async def read(node: Node, run_id: str, sequence: int) -> None:
-    past = await Past.open(node, run_id, "p1", encounter=1)
-    (await past.scene(sequence)).snapshot("p1")
+    history = await VisibleHistory.open(node.runs.journal(run_id), "p1", node.environment.now(), encounter=1)
+    build_snapshot(await history.position(sequence), "p1")
 
 
 async def measure(node: Node) -> dict[tuple[str, int], list[float]]:
     """The two runs take turns, so that the machine's noise falls on both alike."""
     runs, seconds, dice = {}, defaultdict(list), Random(0)
     for length in SHORT, LONG:
-        runs[length] = (await create_combat(node, NewCombat("bench-duel", seed=1), by_admin=True)).run_id
+        runs[length] = (
+            await node.creator.create_combat({"encounterId": "bench-duel", "seed": 1}, by_admin=True)
+        ).run_id
         for _ in range(length):
             await commit(node, runs[length])
     for sample in range(SAMPLES):
@@ -105,7 +108,7 @@ async def main(settings: Settings) -> bool:
         print(f"{name:18}{short:8.2f}{long:8.2f}{long / short:8.2f}")
     each = stored_bytes(settings) / (SHORT + LONG + 2 * SAMPLES)
     print(f"{each:,.0f} bytes stored a command")
-    return max(ratios) <= 2 and each <= MOST_BYTES
+    return max(ratios) <= 2 and each <= MAX_BYTES
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Plays combats through the real client, and afterwards holds all that it was told against the journals."""
+"""Plays combats through the real client, and afterwards checks all that it received against the journals."""
 
 import asyncio
 import logging
@@ -74,7 +74,7 @@ class AuditedCombat:
 
 
 class ClientWarnings(logging.Handler):
-    """What the client says of gaps and wrong hashes, which it would otherwise mend in silence."""
+    """Collects the client's warnings of gaps and wrong hashes, which it would otherwise repair unnoticed."""
 
     def __init__(self):
         super().__init__(logging.WARNING)

@@ -32,7 +32,7 @@ FAULTS = {ManagedRedis: [*EVERYWHERE, "cut link"], ClusterRedis: [*EVERYWHERE, "
 SHARED_TAGS = ["leases", "runs", "server", "published", "revisions", "restless"]
 
 
-class Balanced(Connection):
+class LoadBalancedConnection(Connection):
     """Each attempt goes to any node, as through a load balancer."""
 
     def __init__(self, nodes, random, run_id, token):
@@ -45,13 +45,13 @@ class Balanced(Connection):
         await super()._converse(resume)
 
 
-class Faults:
+class FaultInjector:
     """Each method is a fault of `FAULTS`. It blocks for about `seconds`, and leaves everything running."""
 
-    def __init__(self, redises, nodes, endpoints, live_runs, random):
+    def __init__(self, redises, nodes, proxies, live_runs, random):
         self.redises = redises
         self.nodes = nodes
-        self.endpoints = endpoints
+        self.proxies = proxies
         self.live_runs = live_runs
         self.random = random
 
@@ -82,7 +82,7 @@ class Faults:
 
     def cut_link(self, seconds):
         """If Redis sees the connections close, the other nodes take runs from a host that is alive."""
-        with self.random.choice(self.endpoints).cut(is_seen_by_redis=self.random.random() < 0.5):
+        with self.random.choice(self.proxies).cut(is_seen_by_redis=self.random.random() < 0.5):
             time.sleep(seconds)
 
     def move_slots(self, seconds):
@@ -109,24 +109,24 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
     """Keep `combats` live through `faults`. Return counts; raise for anything lost, doubled or missed."""
     random, played, counts = Random(seed), [], Counter()
     content = next(pack for pack in shipped_packs() if pack.name == ENCOUNTER)
-    with ExitStack() as running, ClientWarnings() as complaints:
-        redises = running.enter_context(kind(folder / "redis", patience=15_000))
+    with ExitStack() as running, ClientWarnings() as warnings:
+        redises = running.enter_context(kind(folder / "redis", failover_milliseconds=15_000))
         # Each node has a link of its own, so that one can be cut.
-        endpoints = [redises.new_endpoint() for _ in range(3)] if kind is ManagedRedis else []
+        proxies = [redises.new_proxy() for _ in range(3)] if kind is ManagedRedis else []
         options = "--content", content, "--lease", lease
         nodes = [
-            running.enter_context(ServerProcess(folder / f"node-{number}", "--redis", way.url, *options))
-            for number, way in enumerate(endpoints or [redises] * 3)
+            running.enter_context(ServerProcess(folder / f"node-{number}", "--redis", route.url, *options))
+            for number, route in enumerate(proxies or [redises] * 3)
         ]
 
         def live_runs():
             return [combat.run_id for combat in played if not combat.hashes]
 
-        trouble = Faults(redises, nodes, endpoints, live_runs, Random(seed))
-        calm = asyncio.Event()
+        injector = FaultInjector(redises, nodes, proxies, live_runs, Random(seed))
+        faults_are_over = asyncio.Event()
 
         async def keep_a_combat_live():
-            while not calm.is_set():
+            while not faults_are_over.is_set():
                 game = None
                 with suppress(httpx.TransportError, AssertionError):
                     async with ApiClient(random.choice(nodes).url) as server:
@@ -136,7 +136,10 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
                     continue
                 played.append(combat := AuditedCombat(game.run_id, game.tokens))
                 await combat.play(
-                    lambda *seat: Balanced(nodes, random, *seat), random, think_seconds, calm.is_set
+                    lambda *seat: LoadBalancedConnection(nodes, random, *seat),
+                    random,
+                    think_seconds,
+                    faults_are_over.is_set,
                 )
 
         async with asyncio.timeout(120 + 30 * faults), asyncio.TaskGroup() as tasks:
@@ -146,12 +149,12 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
             while sum(len(combat.acknowledged) > 0 for combat in played) < combats:
                 await asyncio.sleep(0.1)
             schedule = [FAULTS[kind][number % len(FAULTS[kind])] for number in range(faults)]
-            for number, fault in enumerate(trouble.random.sample(schedule, faults), 1):
+            for number, fault in enumerate(injector.random.sample(schedule, faults), 1):
                 await asyncio.sleep(random.uniform(0.3, 1) * lease)
                 say(f"{kind.__name__} {number}/{faults}: {fault}, after {_acknowledged(played)} commands")
-                await asyncio.to_thread(trouble.inject, fault, random.uniform(0.5, 1.7) * lease)
+                await asyncio.to_thread(injector.inject, fault, random.uniform(0.5, 1.7) * lease)
                 counts[fault] += 1
-            calm.set()
+            faults_are_over.set()
 
         async with open_store(Settings(redis=redises.url)) as store, ApiClient(nodes[0].url) as server:
 
@@ -161,7 +164,7 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
             for combat in played:
                 counts["commands audited"] += await combat.audit(server, journal)
                 counts["journals verified"] += 1
-        assert complaints == [], complaints
+        assert warnings == [], warnings
         for node in nodes:
             assert "Traceback" not in node.output, node.output[node.output.find("Traceback") :][:4000]
     return counts

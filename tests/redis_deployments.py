@@ -43,10 +43,10 @@ def replica_of(primary, folder):
 
 
 class SingleRedis(ExitStack):
-    def __init__(self, folder, patience=2500):
-        """A primary that is silent for `patience` milliseconds is replaced."""
+    def __init__(self, folder, failover_milliseconds=2500):
+        """A primary that is silent for `failover_milliseconds` is replaced."""
         super().__init__()
-        self.patience = patience
+        self.failover_milliseconds = failover_milliseconds
         self.folder = folder
 
     def __enter__(self):
@@ -91,9 +91,9 @@ class ManagedRedis(SingleRedis):
         primary = self.enter_context(RedisProcess(self.folder / "0", *NO_SYNC_DELAY))
         self.members = [primary, self.enter_context(replica_of(primary, self.folder / "1"))]
         self.settle()
-        self.url = self.new_endpoint().url
+        self.url = self.new_proxy().url
 
-    def new_endpoint(self):
+    def new_proxy(self):
         return self.enter_context(TcpProxy(lambda: self.members[0].port))
 
     def demote(self, primary):
@@ -122,7 +122,7 @@ class SentinelRedis(SingleRedis):
         wait_for_replicas(primary, 2)
         lines = (
             f"sentinel monitor games 127.0.0.1 {primary.port} 1",
-            f"sentinel down-after-milliseconds games {self.patience}",
+            f"sentinel down-after-milliseconds games {self.failover_milliseconds}",
         )
         self.sentinel = self.enter_context(SentinelProcess(self.folder / "sentinel", *lines))
         self.absent = SentinelProcess(self.folder / "absent")
@@ -143,7 +143,13 @@ class ClusterRedis(SingleRedis):
     def start(self):
         self.members, options = (
             [],
-            (*NO_SYNC_DELAY, "--cluster-enabled", "yes", "--cluster-node-timeout", self.patience),
+            (
+                *NO_SYNC_DELAY,
+                "--cluster-enabled",
+                "yes",
+                "--cluster-node-timeout",
+                self.failover_milliseconds,
+            ),
         )
         for number in range(6):
             bus = free_port()

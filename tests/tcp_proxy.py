@@ -1,4 +1,4 @@
-"""A TCP relay on loopback that stands for a managed Redis's one address, or for a link that can be cut."""
+"""A TCP proxy on loopback that stands for a managed Redis's one address, or for a link that can be cut."""
 
 import socket
 from contextlib import contextmanager, suppress
@@ -34,17 +34,17 @@ class TcpProxy:
 
     def reset(self):
         """Close every connection at both ends."""
-        for near, far in list(self._links):
-            _shut(near)
-            _shut(far)
+        for client, server in list(self._links):
+            _shut(client)
+            _shut(server)
 
     @contextmanager
     def cut(self, is_seen_by_redis):
         """Nothing gets through, and the node's connections stay open until the end."""
         self._is_cut = True
         self._dead = set(self._links)
-        for _, far in self._dead if is_seen_by_redis else ():
-            _shut(far)
+        for _, server in self._dead if is_seen_by_redis else ():
+            _shut(server)
         yield
         self.reset()
         self._is_cut = False
@@ -54,15 +54,15 @@ class TcpProxy:
             while True:
                 Thread(target=self._serve, args=self._listener.accept()[:1], daemon=True).start()
 
-    def _serve(self, near):
-        with near, suppress(OSError):
+    def _serve(self, client):
+        with client, suppress(OSError):
             if self._is_cut:
                 return
-            with socket.create_connection(("127.0.0.1", self._target())) as far:
-                self._links.add(link := (near, far))
-                back = Thread(target=self._pump, args=(link, far, near), daemon=True)
+            with socket.create_connection(("127.0.0.1", self._target())) as server:
+                self._links.add(link := (client, server))
+                back = Thread(target=self._pump, args=(link, server, client), daemon=True)
                 back.start()
-                self._pump(link, near, far)
+                self._pump(link, client, server)
                 back.join()
                 self._links.remove(link)
 

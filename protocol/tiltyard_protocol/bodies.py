@@ -73,7 +73,7 @@ class PublicCombat(WireStruct):
     # Milliseconds since the epoch.
     created_at: int
     seats: list[str]
-    # Of the seats that are free.
+    # By seat, for the seats that are free.
     invites: dict[str, str]
     spectator_token: str
 
@@ -103,7 +103,7 @@ class StillWaiting(WireStruct):
 
 
 class Revocation(WireStruct):
-    """Whose token to void: a seat's id, "$spectator" or "$owner". With none, the sender's own."""
+    """Whose token to revoke: a seat's id, "$spectator" or "$owner". With none, the sender's own."""
 
     holder: Name | None = None
     # Random and secret. With it the request can be repeated, if its answer is lost.
@@ -119,12 +119,12 @@ class RunSummary(WireStruct):
     run_id: str
     sequence: int
     revision: str
-    # Of the last commit, in milliseconds since the epoch.
+    # The time of the last commit, in milliseconds since the epoch.
     updated_at: int
     finished: bool
     # The run that it was branched from, which may have been deleted.
     branch_of: str | None = None
-    # An entry that this summary needs is damaged, so `revision` may be empty and `updatedAt` 0.
+    # What this summary is read from is damaged, so its other fields may be empty or 0.
     damaged: bool = False
 
 
@@ -156,6 +156,13 @@ class Publication(WireStruct):
 
     pack: Json | None = None
     revision: Name | None = None
+
+
+class ContentQuery(WireStruct):
+    """Selects one current pack, or any one revision. With neither, every current pack."""
+
+    pack: str | None = None
+    revision: str | None = None
 
 
 class PackSummary(WireStruct):

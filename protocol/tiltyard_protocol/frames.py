@@ -39,17 +39,17 @@ class MutationTrace(TypedDict):
     after: float
 
 
-class _Common(TypedDict, total=False):
+class _CommonFields(TypedDict, total=False):
     # A JSON merge patch on the view.
     patch: Json
-    # Those of the effect that made the frame.
+    # The tags of the effect that made the frame.
     tags: list[str]
     effectSteps: list[str]
     calculations: list[CalculationTrace]
     applications: list[MutationTrace]
 
 
-class Frame(_Common):
+class Frame(_CommonFields):
     """Any frame. It has further fields by its type, and a pack can announce types of its own."""
 
     type: str
@@ -60,7 +60,7 @@ _FromZone = TypedDict("_FromZone", {"from": str})
 MoveType = Literal["card.drawn", "card.discarded", "card.exhausted", "entity.moved"]
 
 
-class EntitiesMoved(_Common, _FromZone):
+class EntitiesMoved(_CommonFields, _FromZone):
     type: MoveType
     to: str
     count: int
@@ -68,36 +68,36 @@ class EntitiesMoved(_Common, _FromZone):
     previousIds: NotRequired[list[str]]
 
 
-class EntityDestroyed(_Common, _FromZone):
+class EntityDestroyed(_CommonFields, _FromZone):
     type: Literal["entity.destroyed"]
     entityId: NotRequired[str]
 
 
-class Ended(_Common, Outcome):
+class Ended(_CommonFields, Outcome):
     type: Literal["combat.ended", "run.ended"]
 
 
-class RunStarted(_Common):
+class RunStarted(_CommonFields):
     type: Literal["run.started"]
     modeId: str
 
 
-class CombatStarted(_Common):
+class CombatStarted(_CommonFields):
     type: Literal["combat.started"]
     encounterId: str
 
 
-class RoundStarted(_Common):
+class RoundStarted(_CommonFields):
     type: Literal["round.started"]
     round: int
 
 
-class PhaseStarted(_Common):
+class PhaseStarted(_CommonFields):
     type: Literal["phase.started"]
     phaseId: str
 
 
-class ActorEvent(_Common):
+class ActorEvent(_CommonFields):
     type: Literal[
         "turn.started",
         "turn.granted",
@@ -110,7 +110,7 @@ class ActorEvent(_Common):
     actorId: str
 
 
-class ActionTaken(_Common):
+class ActionTaken(_CommonFields):
     type: Literal["card.played", "action.taken"]
     actorId: str
     definitionId: str
@@ -118,7 +118,7 @@ class ActionTaken(_Common):
     targetIds: NotRequired[list[str]]
 
 
-class ResourceChanged(_Common):
+class ResourceChanged(_CommonFields):
     type: Literal["resource.changed"]
     resourceId: str
     before: float
@@ -130,7 +130,7 @@ class ResourceChanged(_Common):
     causeId: NotRequired[str]
 
 
-class StatusChanged(_Common):
+class StatusChanged(_CommonFields):
     type: Literal["status.applied", "status.changed", "status.removed"]
     statusId: str
     before: int
@@ -140,43 +140,43 @@ class StatusChanged(_Common):
     sourceId: NotRequired[str]
 
 
-class EntitiesCreated(_Common):
+class EntitiesCreated(_CommonFields):
     type: Literal["entity.created"]
     to: str
     count: int
     ids: NotRequired[list[str]]
 
 
-class EntityAltered(_Common):
+class EntityAltered(_CommonFields):
     type: Literal["entity.altered"]
     targetId: NotRequired[str]
 
 
-class ZoneShuffled(_Common):
+class ZoneShuffled(_CommonFields):
     type: Literal["zone.shuffled"]
     zone: str
 
 
-class RuleTriggered(_Common):
+class RuleTriggered(_CommonFields):
     type: Literal["rule.triggered"]
     entityId: NotRequired[str]
     ruleId: NotRequired[str]
     name: NotRequired[str]
 
 
-class IntentPublished(_Common):
+class IntentPublished(_CommonFields):
     type: Literal["intent.published"]
     actorId: str
     actionId: str
 
 
-class ActorArrivedOrFell(_Common):
+class ActorArrivedOrFell(_CommonFields):
     type: Literal["actor.spawned", "actor.defeated"]
     actorId: str
     sourceId: str
 
 
-class PendingActionChanged(_Common):
+class PendingActionChanged(_CommonFields):
     type: Literal["combat.reaction.proposed", "combat.reaction.resolved", "combat.reaction.fizzled"]
     actorId: str
     definitionId: str
@@ -184,50 +184,50 @@ class PendingActionChanged(_Common):
     reason: NotRequired[str]
 
 
-class PendingActionNamed(_Common):
+class PendingActionNamed(_CommonFields):
     type: Literal["combat.reaction.narrowed", "combat.priority.opened"]
     pendingId: NotRequired[str]
 
 
-class SeatExpired(_Common):
+class SeatExpired(_CommonFields):
     type: Literal["seat.expired"]
     actorId: str
     action: str
 
 
-class ControllerChanged(_Common):
+class ControllerChanged(_CommonFields):
     type: Literal["seat.controller_changed"]
     actorId: str
     controller: Controller
 
 
-class NodeReached(_Common):
+class NodeReached(_CommonFields):
     type: Literal["node.entered", "node.completed"]
     nodeId: str
     kind: NotRequired[str]
 
 
-class OffersMade(_Common):
+class OffersMade(_CommonFields):
     type: Literal["offers.made"]
     actorId: str
     ids: NotRequired[list[str]]
 
 
-class OfferTaken(_Common):
+class OfferTaken(_CommonFields):
     type: Literal["offer.taken"]
     actorId: str
     definitionId: str
     entityId: NotRequired[str]
 
 
-class SupportChanged(_Common):
+class SupportChanged(_CommonFields):
     type: Literal["support.gained", "support.spent", "support.benched"]
     definitionId: str
     entityId: NotRequired[str]
     battles: NotRequired[int]
 
 
-class NoFacts(_Common):
+class NoFacts(_CommonFields):
     type: Literal["combat.settled", "revision.changed", "engine.changed", "state.changed"]
 
 

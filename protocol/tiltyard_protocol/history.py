@@ -92,7 +92,7 @@ class DerivedRun(CreatedRun, kw_only=True):
 
 
 class CompareRequest(WireStruct):
-    """The other run with a token of it. By default each run is taken as it stands."""
+    """The other run, and a token of it. By default each run is compared at its last sequence."""
 
     run_id: Name
     token: str
@@ -113,7 +113,7 @@ class Divergence(RunSequence):
 
 
 class Difference(WireStruct):
-    """A side that is absent has nothing at `path`."""
+    """The two runs' values at `path`. A run that has nothing there is left out."""
 
     path: list[str]
     this: Any = None

@@ -16,7 +16,7 @@ else:
     # Decoding to these types would drop or refuse what a newer server adds.
     Frame = Prompt = Outcome = View = Json
 
-# Close codes.
+# WebSocket close codes: the server is stopping, the seat has a newer socket, and the socket was refused.
 CLOSE_RESTARTING = 1012
 CLOSE_REPLACED = 4001
 CLOSE_REFUSED = 4003
@@ -24,6 +24,7 @@ CLOSE_REFUSED = 4003
 Name = Annotated[str, Meta(min_length=1, max_length=128)]
 
 
+# The base of every message and body: camelCase in JSON, with defaults left out.
 class WireStruct(Struct, rename="camel", omit_defaults=True, gc=False):
     pass
 
@@ -59,14 +60,14 @@ class Heartbeat(Message, tag="heartbeat"):
 
 
 class Presence(Message, tag="presence"):
-    """The seats that have a socket. It comes when they change, and when the clocks do without a commit."""
+    """The seats that have a socket. It is sent when they change, or when the clocks change with no commit."""
 
     seats: list[str]
     clocks: dict[str, Json] | None = None
 
 
 class Update(Message, kw_only=True):
-    """What snapshots and resolutions both say of where the run stands."""
+    """The fields that snapshots and resolutions share."""
 
     combat_id: str | None = None
     prompt: Prompt | None = None
@@ -89,7 +90,7 @@ class Snapshot(Update, tag="snapshot"):
     run_id: str | None = None
     seat_id: str | None = None
     pass_settings: PassSettings | None = None
-    # On a socket that is not delayed: the seats that have one.
+    # The seats that have a socket. A delayed spectator does not get it.
     present: list[str] | None = None
     # The client asked to resume from a sequence that the server has not reached.
     reset: bool = False
@@ -137,7 +138,7 @@ class _WithCommandId(WireStruct):
 
 
 def find_command_id(data: bytes | bytearray) -> str | None:
-    """The id of a message that is otherwise unacceptable, so that its rejection can name it."""
+    """The `commandId` of a message that is being refused, so that its rejection can name the command."""
     try:
         return json.decode(data, type=_WithCommandId).command_id
     except (DecodeError, UnicodeDecodeError, RecursionError):

@@ -14,22 +14,22 @@ encode = msgspec.json.Encoder().encode
 
 
 def split(message: Message, limit: int = MAX_PART_BYTES) -> list[bytes]:
-    """Encode `message` as parts shorter than `limit`. One list or frame that is longer stays whole."""
+    """Encode `message` as parts shorter than `limit`. A single list or frame that is longer is not split."""
     whole = encode(message)
     if len(whole) < limit or not isinstance(message, Snapshot | Resolution):
         return [whole]
     last = msgspec.json.decode(whole)
     header = {"kind": last["kind"], "sequence": last["sequence"], "more": True}
-    room = limit - len(encode(header))
+    max_bytes = limit - len(encode(header))
     parts: list[Json] = []
-    left = 0
-    for piece in _take_pieces(last, room):
+    free_bytes = 0
+    for piece in _take_pieces(last, max_bytes):
         size = len(encode(piece))
-        if size >= left:
+        if size >= free_bytes:
             parts.append(dict(header))
-            left = room
+            free_bytes = max_bytes
         _merge_into(parts[-1], piece)
-        left -= size
+        free_bytes -= size
     return [encode(part) for part in (*parts, last)]
 
 
@@ -49,11 +49,11 @@ class PartJoiner:
         return message
 
 
-def _take_pieces(message: Json, room: int) -> Iterator[Json]:
+def _take_pieces(message: Json, max_bytes: int) -> Iterator[Json]:
     """Move the divisible fields out of `message`, each piece shaped as a message of its own."""
     if "view" in message:
         view, message["view"] = message["view"], {}
-        yield from _split_object("view", view, room)
+        yield from _split_object("view", view, max_bytes)
     if "frames" in message:
         frames, message["frames"] = message["frames"], []
         yield from ({"frames": [frame]} for frame in frames)
@@ -62,14 +62,14 @@ def _take_pieces(message: Json, room: int) -> Iterator[Json]:
         yield from ({"prompt": {"legalActions": [action]}} for action in actions)
 
 
-def _split_object(key: str, value: Any, room: int) -> Iterator[Json]:
-    if type(value) is not dict or not value or len(encode({key: value})) < room:
+def _split_object(key: str, value: Any, max_bytes: int) -> Iterator[Json]:
+    if type(value) is not dict or not value or len(encode({key: value})) < max_bytes:
         yield {key: value}
         return
-    room -= len(encode({key: {}}))
+    max_bytes -= len(encode({key: {}}))
     for inner_key, inner in value.items():
-        for branch in _split_object(inner_key, inner, room):
-            yield {key: branch}
+        for piece in _split_object(inner_key, inner, max_bytes):
+            yield {key: piece}
 
 
 def _merge_into(target: Json, piece: Json) -> None:

@@ -1,4 +1,4 @@
-"""The one way in which the server says no, on a socket and over HTTP."""
+"""The error with which the server refuses a message or a request."""
 
 from typing import TYPE_CHECKING, Literal
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 else:
     # A client must be able to decode a code that a newer server adds.
     ErrorCode = str
-# These mean "send the same command again".
+# After one of these, send the same command again.
 RETRYABLE_CODES = frozenset({"busy", "unavailable"})
 
 

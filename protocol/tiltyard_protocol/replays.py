@@ -21,39 +21,43 @@ def payload_for(action: Json, view: View, prompt: Prompt | None) -> Json:
     if "payload" in action:
         return dict(action["payload"])
     fields = {field: value for field, value in action.items() if field not in RESERVED_KEYS}
-    listed = [legal for legal in (prompt["legalActions"] if prompt else ()) if legal["type"] == action["t"]]
-    if not listed:
+    candidates = [
+        legal for legal in (prompt["legalActions"] if prompt else ()) if legal["type"] == action["t"]
+    ]
+    if not candidates:
         return fields
     for field, given in fields.items():
-        fitting = [legal for legal in listed if _resolve_field(legal, field, given, view) is not None]
+        fitting = [legal for legal in candidates if _resolve_field(legal, field, given, view) is not None]
         if not fitting:
             offered = dict.fromkeys(
-                str(_spellings(o, view)[0]) for one in listed for o in _options(one, field)
+                str(_spellings(option, view)[0]) for legal in candidates for option in _options(legal, field)
             )
             raise Refusal("illegal", f"{field} cannot be {given!r:.80}; it can be of: {', '.join(offered)}")
-        listed = fitting
-    first = listed[0]["payload"]
-    for other in listed[1:]:
+        candidates = fitting
+    first = candidates[0]["payload"]
+    for other in candidates[1:]:
         for field in sorted(first.keys() - {"costOptionId"}):
             if other["payload"].get(field) != first[field]:
                 raise Refusal("illegal", f"say which {field} is meant; a card can be named as 'p1/hand[2]'")
-    unfilled: Json = {form["field"]: [] for form in listed[0].get("choose", ())}
+    unfilled: Json = {form["field"]: [] for form in candidates[0].get("choose", ())}
     return {
         **first,
         **unfilled,
-        **{f: _resolve_field(listed[0], f, given, view) for f, given in fields.items()},
+        **{f: _resolve_field(candidates[0], f, given, view) for f, given in fields.items()},
     }
 
 
 def action_for(type: str, payload: Json, view: View, prompt: Prompt | None) -> Json:
-    """The plainest action that `payload_for` turns back into this command."""
+    """The shortest action that `payload_for` turns back into this command."""
     fields = {field: value for field, value in payload.items() if field != "actorId"}
     if RESERVED_KEYS.isdisjoint(fields):
         for form in 0, 1:
             action = {"t": type} | {f: _spell_value(v, view, form) for f, v in fields.items() if v != []}
             with suppress(Refusal):
-                meant = payload_for(action, view, prompt)
-                if all(meant.get(field, [] if prompt else None) == value for field, value in fields.items()):
+                resolved = payload_for(action, view, prompt)
+                if all(
+                    resolved.get(field, [] if prompt else None) == value for field, value in fields.items()
+                ):
                     return action
     return {"t": type, "payload": payload}
 
@@ -66,7 +70,7 @@ def _spell_value(value: Any, view: View, form: int) -> Any:
 
 
 def _spellings(value: Any, view: View) -> list[Any]:
-    """The ways to write an option, the plainest first. An actor, like any plain value, has only itself."""
+    """The ways to write an option, the shortest first. An actor, like any plain value, has only itself."""
     entity = view["entities"].get(value) if isinstance(value, str) and "@" in value else None
     if entity:
         zone = view["zones"][entity["zone"]]
@@ -85,17 +89,17 @@ def _options(legal: LegalAction, field: str) -> list[Any]:
 
 
 def _resolve_field(legal: LegalAction, field: str, given: Any, view: View) -> Any:
-    """What `given` stands for in this legal action, or None. A field that it lacks is the rules' to judge."""
-    is_open = any(form["field"] == field for form in legal.get("choose", ()))
-    if not is_open and field not in legal["payload"]:
+    """The value that `given` names in this legal action, or None. A field that the action lacks is kept."""
+    is_choice = any(form["field"] == field for form in legal.get("choose", ()))
+    if not is_choice and field not in legal["payload"]:
         return given
-    is_list = is_open or isinstance(legal["payload"][field], list)
+    is_list = is_choice or isinstance(legal["payload"][field], list)
     options = _options(legal, field)
     picks = [
         _resolve_option(name, options, view)
         for name in (given if is_list and type(given) is list else [given])
     ]
-    if None in picks or (not is_open and picks != options):
+    if None in picks or (not is_choice and picks != options):
         return None
     return picks if is_list else picks[0]
 
@@ -105,7 +109,7 @@ def _resolve_option(name: Any, options: Iterable[Any], view: View) -> Any:
         option
         for option in options
         if any(
-            one == name and (type(one) is bool) == (type(name) is bool) for one in _spellings(option, view)
+            item == name and (type(item) is bool) == (type(name) is bool) for item in _spellings(option, view)
         )
     ]
     if len(fitting) > 1:

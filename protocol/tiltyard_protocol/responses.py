@@ -1,4 +1,4 @@
-"""The shapes of the answers that the server builds as plain JSON, for the schemas that it publishes."""
+"""The types of the responses that the server builds as dicts, and not as structs."""
 
 from typing import Literal, NotRequired, TypedDict
 

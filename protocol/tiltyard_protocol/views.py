@@ -45,7 +45,7 @@ class EntityView(TypedDict, total=False):
 
 
 class ZoneView(TypedDict):
-    """`ids` are in the zone's order, and `unorderedIds` in one that tells nothing."""
+    """`ids` are in the zone's order, and `unorderedIds` in an order that reveals nothing."""
 
     count: int
     ids: NotRequired[list[str]]

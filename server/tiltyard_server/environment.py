@@ -1,4 +1,4 @@
-"""Time and chance, which tests replace."""
+"""The clock and the sources of randomness. Tests replace them, so that a simulation repeats exactly."""
 
 import secrets
 import time
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Ambient:
+class Environment:
     # Seconds since the epoch.
     now: Callable[[], float] = time.time
     new_id: Callable[[], str] = lambda: str(uuid.uuid4())

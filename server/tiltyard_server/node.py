@@ -1,9 +1,8 @@
-"""One server process: its store, content, keys and actors."""
+"""Puts a node together from its parts, and runs its background tasks. Only `api` and above import this."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
@@ -11,135 +10,100 @@ import anyio
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_server.auth.keys import Keys
 from tiltyard_server.cluster.membership import Membership
-from tiltyard_server.cluster.messages import VACANT, News, Recheck, Request, decode_request
-from tiltyard_server.cluster.unattended import Vigil
-from tiltyard_server.environment import Ambient
-from tiltyard_server.journal.entries import encode
-from tiltyard_server.journal.journal import Journal
-from tiltyard_server.maintenance.retention import forget_the_past
+from tiltyard_server.cluster.unattended import UnattendedRuns
+from tiltyard_server.cluster.uptime import NodeUptime
+from tiltyard_server.environment import Environment
+from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.maintenance.retention import keep_deleting_expired
+from tiltyard_server.matches.creation import RunCreator
+from tiltyard_server.matches.lobby import Lobby
+from tiltyard_server.matches.quick_match import QuickMatch
+from tiltyard_server.matches.server_bots import ServerBots
 from tiltyard_server.packs import revisions
 from tiltyard_server.packs.library import Library
-from tiltyard_server.runs.actor import Actor
-from tiltyard_server.runs.hosted_run import HostedRun, node_of
+from tiltyard_server.runs.context import RunContext
+from tiltyard_server.runs.registry import RunRegistry
 from tiltyard_server.settings import Settings
 from tiltyard_server.store_setup import StoreSetup
-from tiltyard_server.stores.base import CannotWrite, Store, StoreUnavailable
-
-HAND_OVER_SECONDS = 1.5
+from tiltyard_server.stores.base import CannotWrite, Store
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Node:
+    """The parts that routes and sockets use. Each part is given only the others that it needs."""
+
     settings: Settings
-    ambient: Ambient
+    environment: Environment
+    content_folders: list[Path]
     store: Store
+    keys: Keys
+    jobs: LongJobs
+    # Limits how many verifications, replays, comparisons and imports run at once.
+    long_reads: anyio.Semaphore
     library: Library
     setup: StoreSetup
-    vigil: Vigil
-    actors: dict[str, Actor] = field(default_factory=dict)
-
-    @property
-    def keys(self) -> Keys:
-        return self.setup.keys
-
-    @keys.setter
-    def keys(self, keys: Keys) -> None:
-        self.setup.keys = keys
-
-    @property
-    def folders(self) -> list[Path]:
-        return _folders(self.settings)
-
-    def journal(self, run_id: str) -> Journal:
-        return Journal(self.store, self.library, self.keys.of(run_id))
-
-    def actor(self, run_id: str, created: HostedRun | None = None) -> Actor:
-        """Post to it before the next `await`, or it may leave memory first."""
-        actor = self.actors.get(run_id)
-        if actor is None:
-            actor = Actor(self.journal(run_id), self.ambient, self.settings, self.vigil, created)
-            self.actors[run_id] = actor
-        actor.last_used = self.ambient.now()
-        return actor
-
-    async def delete(self, run_id: str) -> bool:
-        """Remove a run, and close its sockets on every node. Return whether there was one."""
-        head = await self.store.head(run_id)
-        await self.store.delete(run_id)
-        if actor := self.actors.get(run_id):
-            actor.recheck()
-        if head and (bus := self.store.bus):
-            await bus.publish(node_of(head.owner), encode(Request(run_id, "", Recheck())))
-        return head is not None
-
-    async def release_idle_actors(self) -> None:
-        while True:
-            await anyio.sleep(self.settings.idle_seconds / 2)
-            used_since = self.ambient.now() - self.settings.idle_seconds
-            staying = {}
-            for run_id, actor in self.actors.items():
-                actor.review()
-                if actor.is_idle and actor.last_used <= used_since:
-                    actor.close()
-                else:
-                    staying[run_id] = actor
-            self.actors = staying
-
-    def hear(self, message: bytes) -> None:
-        request, membership = decode_request(message), self.vigil.membership
-        if actor := self.actors.get(request.run_id):
-            actor.serve(request)
-        elif request.id and membership.bus:
-            vacant = News(membership.id, answering=request.id, code=VACANT)
-            membership.bus.publish(request.run_id, encode(vacant))
-
-    def review(self) -> None:
-        """A lease has ended: another node's, or this one's."""
-        for actor in self.actors.values():
-            actor.review()
-        self.vigil.alarm.set()
-
-    async def hand_over(self) -> None:
-        """Finish what is under way, and let the other nodes take the runs without waiting for the lease."""
-        self.vigil.membership.is_leaving = True
-        with anyio.move_on_after(HAND_OVER_SECONDS):
-            await asyncio.gather(*(actor.stop() for actor in self.actors.values()), self.vigil.pulse())
-        with anyio.move_on_after(HAND_OVER_SECONDS), suppress(StoreUnavailable):
-            await self.vigil.membership.leave()
-
-
-def _folders(settings: Settings) -> list[Path]:
-    return list(settings.content) or shipped_packs()
+    membership: Membership
+    unattended: UnattendedRuns
+    runs: RunRegistry
+    lobby: Lobby
+    creator: RunCreator
+    quick_match: QuickMatch
+    bots: ServerBots
 
 
 @asynccontextmanager
-async def open_node(settings: Settings, store: Store, ambient: Ambient | None = None) -> AsyncIterator[Node]:
-    ambient, library = ambient or Ambient(), Library(store)
-    keys = await Keys.load(store, settings.admin_key)
-    setup = StoreSetup(store, library, keys, revisions.from_folders(_folders(settings), settings.limits))
-    membership = Membership(store.bus, ambient, settings.lease_seconds, setup.require)
-    node = Node(settings, ambient, store, library, setup, Vigil(store, membership))
-    membership.on_message, membership.on_loss = node.hear, node.review
+async def open_node(
+    settings: Settings, store: Store, environment: Environment | None = None
+) -> AsyncIterator[Node]:
+    environment, jobs = environment or Environment(), LongJobs()
+    folders = list(settings.content) or shipped_packs()
+    keys, library = await Keys.load(store, settings.admin_key), Library(store, jobs)
+    setup = StoreSetup(store, library, keys, revisions.from_folders(folders, settings.limits))
+    membership = Membership(store.bus, environment, settings.lease_seconds, setup)
+    unattended = UnattendedRuns(store, membership)
+    uptime = NodeUptime(store, membership, unattended)
+    context = RunContext(settings, environment, membership, unattended, uptime)
+    runs = RunRegistry(store, library, keys, setup, context)
+    membership.on_request, membership.on_lease_ended = runs.on_relay_request, runs.on_lease_ended
+    lobby = Lobby(store, keys, environment)
+    creator = RunCreator(runs, library, lobby, environment)
+    node = Node(
+        settings=settings,
+        environment=environment,
+        content_folders=folders,
+        store=store,
+        keys=keys,
+        jobs=jobs,
+        long_reads=anyio.Semaphore(settings.limits.long_reads),
+        library=library,
+        setup=setup,
+        membership=membership,
+        unattended=unattended,
+        runs=runs,
+        lobby=lobby,
+        creator=creator,
+        quick_match=QuickMatch(store, runs, creator, environment, settings.match_poll_seconds),
+        bots=ServerBots(store, keys, settings),
+    )
     await setup.start()
     with suppress(CannotWrite):
-        await membership.confirm()
-    async with anyio.create_task_group() as chores:
-        chores.start_soon(setup.keep)
-        chores.start_soon(membership.keep)
-        chores.start_soon(membership.watch_others)
-        chores.start_soon(node.vigil.keep_time)
-        chores.start_soon(node.vigil.adopt_orphans, lambda run_id: node.actor(run_id).read(bool))
-        chores.start_soon(
-            forget_the_past, store, membership, ambient, settings.retention_seconds, node.delete
-        )
-        chores.start_soon(node.release_idle_actors)
+        await membership.require_lease()
+    async with anyio.create_task_group() as background:
+        background.start_soon(setup.keep_verifying)
+        background.start_soon(membership.keep_renewing)
+        background.start_soon(membership.keep_probing)
+        background.start_soon(uptime.keep_reporting)
+        background.start_soon(unattended.keep_adopting_orphans, runs.load)
+        background.start_soon(keep_deleting_expired, store, runs, context)
+        background.start_soon(runs.keep_releasing_idle_actors)
         if settings.watch:
+            # Imported late, so that only a node that watches pays for loading watchfiles.
             from tiltyard_server.packs.watching import watch
 
-            for folder in node.folders:
-                chores.start_soon(watch, node.library, folder, settings.limits)
+            for folder in folders:
+                background.start_soon(watch, library, folder, settings.limits)
         try:
             yield node
         finally:
-            await node.hand_over()
-            chores.cancel_scope.cancel()
+            await runs.hand_over()
+            background.cancel_scope.cancel()

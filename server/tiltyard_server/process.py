@@ -1,47 +1,26 @@
-"""A server as a process: its event loop, log, signals and exit."""
+"""A server as a process: its signals, its limit on open files, and its garbage collector."""
 
 import asyncio
 import gc
 import signal
-import sys
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any, Literal
 
 import anyio
-from uvicorn.loops.auto import auto_loop_factory
 
-from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.listener import listen, listen_for_metrics
 from tiltyard_server.limits.open_files import allow_connections
-from tiltyard_server.monitoring.logs import start_log
-from tiltyard_server.node import Node, open_node
-from tiltyard_server.refusals import log
-from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.monitoring.logs import log
+from tiltyard_server.node import open_node
+from tiltyard_server.runs.registry import RunRegistry
+from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
-from tiltyard_server.stores.base import CannotWrite, StoreUnavailable
 
-# A command's garbage has no cycles, so the collector need seldom look. Every game waits while it does, so
-# the young are searched while they are few, and the old at most every five minutes.
+# A command's garbage has no cycles, so the collector is seldom needed, and every game waits while it runs.
+# So the young generations are collected often, while they are small, and the old at most every five minutes.
 GC_THRESHOLDS = (20_000, 1, 600)
-YOUNG_SECONDS = 0.5
-
-
-def run(
-    main: Coroutine[Any, Any, None], log_format: Literal["text", "json"] = "text", log_level: str = "info"
-) -> None:
-    """Run `main`, and turn what the operator can mend into a message and exit status 1."""
-    start_log(log_format, log_level)
-    try:
-        with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
-            runner.run(main)
-    except* (CannotStart, Refusal, StoreUnavailable) as failures:
-        reason = _explain(failures)
-    else:
-        return
-    # Outside `except*`, where Python 3.11.2 would wrap it in a group and print a traceback.
-    sys.exit(f"tiltyard: {reason}")
+YOUNG_GC_SECONDS = 0.5
 
 
 @asynccontextmanager
@@ -51,12 +30,12 @@ async def serving(settings: Settings) -> AsyncIterator[str]:
         store = await running.enter_async_context(open_store(settings))
         node = await running.enter_async_context(open_node(settings, store))
         if settings.metrics_port is not None:
-            metrics = await running.enter_async_context(listen_for_metrics(node, settings.metrics_port))
-            log.info("Metrics are at %s/metrics", metrics)
-        chores = await running.enter_async_context(anyio.create_task_group())
-        running.callback(chores.cancel_scope.cancel)
-        chores.start_soon(_collect_after_crowds, node)
-        chores.start_soon(_collect_the_young)
+            metrics_url = await running.enter_async_context(listen_for_metrics(node, settings.metrics_port))
+            log.info("Metrics are at %s/metrics", metrics_url)
+        background = await running.enter_async_context(anyio.create_task_group())
+        running.callback(background.cancel_scope.cancel)
+        background.start_soon(_keep_collecting_after_peaks, node.runs, settings.idle_seconds / 2)
+        background.start_soon(_keep_collecting_young_generations)
         yield await running.enter_async_context(listen(node))
 
 
@@ -65,54 +44,41 @@ async def serve(settings: Settings) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with serving(_within_open_files(settings)) as url:
+    async with serving(_fit_to_open_files(settings)) as url:
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLDS)
-        kept = "Redis" if settings.redis else settings.data
-        started = f"Tiltyard is serving at {url}, and keeps its games in {kept}."
+        store_name = "Redis" if settings.redis else settings.data
+        greeting = f"Tiltyard is serving at {url}, and keeps its games in {store_name}."
         if settings.log_format == "json":
-            log.info("%s", started)
+            log.info("%s", greeting)
         else:
             # The output may be a file on a disk that is full.
             with suppress(OSError):
-                print(started, flush=True)
+                print(greeting, flush=True)
         await stop.wait()
 
 
-def _within_open_files(settings: Settings) -> Settings:
+def _fit_to_open_files(settings: Settings) -> Settings:
     connections = allow_connections(settings.limits.connections)
     if connections < settings.limits.connections:
         log.warning("`ulimit -Hn` lets this node take only %d connections", connections)
     return replace(settings, limits=replace(settings.limits, connections=connections))
 
 
-async def _collect_after_crowds(node: Node) -> None:
-    """Departed actors are cycles, and a quiet process allocates too little to set off the collector."""
-    most = 0
+async def _keep_collecting_after_peaks(runs: RunRegistry, interval: float) -> None:
+    """A released actor is a reference cycle, and a quiet process never triggers a collection."""
+    peak = 0
     while True:
-        await anyio.sleep(node.settings.idle_seconds / 2)
-        most = max(most, len(node.actors))
-        # A collection's pause grows with what is alive, so it waits until that is little.
-        if len(node.actors) * 10 < most:
+        await anyio.sleep(interval)
+        peak = max(peak, len(runs.actors))
+        # A collection's pause grows with the live objects, so it waits until few actors are left.
+        if len(runs.actors) * 10 < peak:
             gc.collect()
-            most = len(node.actors)
+            peak = len(runs.actors)
 
 
-async def _collect_the_young() -> None:
-    """Play replaces objects without adding any. That never sets off the collector, yet they are all young."""
+async def _keep_collecting_young_generations() -> None:
+    """Play replaces objects without adding any, so the young generation grows but triggers no collection."""
     while True:
-        await anyio.sleep(YOUNG_SECONDS)
+        await anyio.sleep(YOUNG_GC_SECONDS)
         gc.collect(1)
-
-
-def _explain(error: BaseException) -> str:
-    match error:
-        case BaseExceptionGroup():
-            return _explain(error.exceptions[0])
-        case CannotWrite():
-            return f"the store cannot be written: {error}"
-        case StoreUnavailable():
-            return f"the store did not answer: {error}"
-        case Refusal():
-            return error.message
-    return str(error)

@@ -1,23 +1,28 @@
-"""What a client is told of an exception."""
+"""Turns an exception into the refusal that a client gets, and logs what the operator should know."""
 
 import logging
 
 from tiltyard_engine import Rejection
-from tiltyard_engine.kernel.transaction import FaultListener
-from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.limits.token_bucket import Allowance
+from tiltyard_protocol.refusal import ErrorCode, Refusal
+from tiltyard_server.limits.token_bucket import TokenBucket
+from tiltyard_server.monitoring.logs import log
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.stores.base import StoreUnavailable
 
-log = logging.getLogger("tiltyard")
-# An outage fails every request, and a few lines a second say as much as thousands.
-_outage_lines = Allowance(rate=2, most=20)
-_MOST_LOGGED_FAULTS = 10_000
-_logged_faults: set[tuple[str, str]] = set()
+# An outage fails every request, and a client may retry a damaged run for ever, so both logs are throttled.
+_outage_log_limit = TokenBucket(rate=2, capacity=20)
+_damage_log_limit = TokenBucket(rate=2, capacity=20)
+
+
+class NeedsNewerRelease(Refusal):
+    """A newer release has written to the run. A node of that release can serve it."""
+
+    def __init__(self) -> None:
+        super().__init__("unavailable", "this run needs a newer release of the server")
 
 
 def as_refusal(error: Exception, run_id: str | None = None) -> Refusal:
-    """The text of an unexpected error may hold secrets, so it goes to the log alone."""
+    """The text of an unexpected error may hold secrets, so it goes only to the log."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, Rejection):
@@ -25,30 +30,31 @@ def as_refusal(error: Exception, run_id: str | None = None) -> Refusal:
             log.warning("A fault of content refused a command: %s", error.detail, extra={"runId": run_id})
         return Refusal(error.code, error.message)
     if isinstance(error, StoreUnavailable):
-        if _outage_lines.take():
+        if _outage_log_limit.take():
             log.warning("The store is unavailable: %s", error, extra={"runId": run_id})
         return Refusal("unavailable", "the store did not answer; send the same request again")
     log.error("A request failed", exc_info=error, extra={"runId": run_id})
     return Refusal("internal", "the server failed; its log has the cause")
 
 
-def fault_logger(run_id: str, revision: str) -> FaultListener:
-    """Logs the faults of content that refuse nothing, each once, since every prompt meets them again."""
-
-    def log_once(fault: str) -> None:
-        if (revision, fault) not in _logged_faults:
-            if len(_logged_faults) >= _MOST_LOGGED_FAULTS:
-                _logged_faults.clear()
-            _logged_faults.add((revision, fault))
-            log.warning(
-                "A move is not offered, since %s", fault, extra={"runId": run_id, "revision": revision}
-            )
-
-    return log_once
+def damaged(subject: str, fault: object) -> Refusal:
+    """Log the damage, and return its refusal. `fault` must quote no stored value, which may be secret."""
+    message = f"{subject} is damaged: {fault}"
+    if _damage_log_limit.take():
+        log.error("Refused, since %s", message)
+    return Refusal("damaged", message)
 
 
-def note_refusal(code: str, run_id: str | None, command_id: str | None) -> None:
-    """Only a fault of the server or of a pack is the operator's business. Messages may quote a client."""
+def no_such_run() -> Refusal:
+    return Refusal("not_found", "there is no such run")
+
+
+def no_such_combat() -> Refusal:
+    return Refusal("not_found", "there is no such combat")
+
+
+def record_refusal(code: ErrorCode, run_id: str | None, command_id: str | None) -> None:
+    """Count and log a refusal that was sent. Its message is left out, since it may quote the client."""
     meters.rejections[code] += 1
     level = logging.WARNING if code in ("internal", "content_fault") else logging.DEBUG
     log.log(level, "Refused", extra={"code": code, "runId": run_id, "commandId": command_id})

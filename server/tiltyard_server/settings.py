@@ -1,4 +1,4 @@
-"""What an operator decides."""
+"""The settings and limits of a server, which its operator chooses."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,14 +14,14 @@ LOOPBACK = (ip_network("127.0.0.0/8"), ip_network("::1"))
 
 
 class CannotStart(Exception):
-    """The message tells the operator what to change."""
+    """A command cannot run with these settings or this store. The message says what to change."""
 
 
 def _limit(default: float, help: str, min: float = 1, max: float | None = None) -> Any:
     return field(default=default, metadata={"help": help, "min": min, "max": max})
 
 
-class HouseBot(Protocol):
+class ServerBot(Protocol):
     async def play(self, run_id: str, token: str) -> None:
         """Play the token's seat until the run is over."""
 
@@ -73,8 +73,12 @@ class Settings:
     watch: bool = False
     allow_weak_durability: bool = False
     admin_key: str | None = field(default=None, repr=False)
+
+    # The pause between turns in a game in which no seat is playing.
     pace_seconds: float = 0.5
     heartbeat_seconds: float = 15
+
+    # How long an unused run stays in memory.
     idle_seconds: float = 30
     # How long a silent node keeps its runs.
     lease_seconds: float = 3
@@ -82,12 +86,14 @@ class Settings:
     replicas: int | None = None
     # How long a finished run is kept. None is for ever.
     retention_seconds: float | None = None
+
+    # How long a quick-match request waits for opponents before it is answered with 202.
     match_poll_seconds: float = 20
-    # Pages from elsewhere that may use the server, or "*".
+    # The origins of other sites whose pages may use the server, or "*".
     allowed_origins: tuple[str, ...] = ()
-    # Whose `X-Forwarded-For` is believed.
+    # The proxies whose `X-Forwarded-For` header is trusted.
     trusted_proxies: tuple[Network, ...] = LOOPBACK
-    # Who is free of the limits of an address, besides programs on this machine.
+    # Networks to which the per-address limits do not apply. Programs on this machine are always exempt.
     exempt_addresses: tuple[Network, ...] = ()
     # If it is set, creating a run needs it or the admin key.
     creator_key: str | None = field(default=None, repr=False)
@@ -96,7 +102,7 @@ class Settings:
     # With "json", the line that says where it is serving goes to the log too.
     log_format: Literal["text", "json"] = "text"
     # Makes the bot that takes seats on request, given the server's URL.
-    house_bot: Callable[[str], HouseBot] | None = None
-    # How long it keeps a seat after the last request for it.
+    server_bot: Callable[[str], ServerBot] | None = None
+    # How long that bot keeps a seat after the last request for it.
     bot_stay_seconds: float = 180
     limits: Limits = Limits()

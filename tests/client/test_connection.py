@@ -14,7 +14,9 @@ def connection(server, game, name):
 
 
 def cut(server, game, seat):
-    for outbox in server.node.actors[game.run_id].audience.outboxes(lambda holder: holder == seat):
+    for outbox in server.node.runs.actors[game.run_id].sockets.live.with_holder(
+        lambda holder: holder == seat
+    ):
         outbox.close(1012, "cut")
 
 

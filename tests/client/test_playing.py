@@ -18,7 +18,7 @@ async def test_bot_chooses_again_after_a_fault_and_sees_out_a_game_that_stalls(t
         game = await server.create("endless")
         async with asyncio.timeout(60), api.connect(game.run_id, game.tokens["p1"]) as p1:
             assert (await play(p1, first_action))["reason"] == "stall"
-        entries = await server.node.journal(game.run_id).entries(3, 9)
+        entries = await server.node.runs.journal(game.run_id).entries(3, 9)
     assert [entry.type for entry in entries] == ["PLAY_CARD", "STALL"]
 
 

@@ -1,4 +1,4 @@
-"""The CLI, but killed at its next commit once a file `die-before` or `die-after` exists."""
+"""The CLI, changed to kill itself at its next commit once a file `die-before` or `die-after` exists."""
 
 import os
 import signal
@@ -9,23 +9,23 @@ from tiltyard_server.stores.redis.store import RedisStore
 from tiltyard_server.stores.sqlite.store import SqliteStore
 
 
-def die_if(marker):
+def crash_if(marker):
     if marker.exists():
         marker.unlink()
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-def doomed(commit):
-    async def commit_or_die(store, wanted):
-        die_if(Path("die-before"))
-        verdict = await commit(store, wanted)
-        die_if(Path("die-after"))
-        return verdict
+def crashing(commit):
+    async def commit_or_crash(store, new_commit):
+        crash_if(Path("die-before"))
+        result = await commit(store, new_commit)
+        crash_if(Path("die-after"))
+        return result
 
-    return commit_or_die
+    return commit_or_crash
 
 
 if __name__ == "__main__":
     for store in RedisStore, SqliteStore:
-        store.commit = doomed(store.commit)
+        store.commit = crashing(store.commit)
     app()

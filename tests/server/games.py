@@ -1,4 +1,4 @@
-"""Short games of the sample pack, played to where a test of the past begins."""
+"""Short games of the sample pack, for tests that need a run with some history."""
 
 
 async def play_duel(server, finished=False):

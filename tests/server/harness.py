@@ -1,4 +1,4 @@
-"""A server in the test's own event loop, and bare sockets to it that hide nothing of the wire."""
+"""A server in the test's own event loop, and clients that show every byte and status of its answers."""
 
 import asyncio
 import json
@@ -35,13 +35,14 @@ def claim_id(player):
 
 
 class SocketClient:
-    """Keeps the view, and checks every sequence and hash on the way."""
+    """A socket of a run. It keeps the view, and checks every sequence and hash on the way."""
 
     def __init__(self, socket):
         self.socket = socket
         self.traffic = []
+        # `head` is the last snapshot or resolution.
         self.view = self.head = None
-        # The last `presence` message. `hear` passes over them, since they come at any moment.
+        # The last `presence` message. `receive` skips these by default, since they come at any moment.
         self.presence = None
 
     async def send(self, message):
@@ -84,15 +85,18 @@ class SocketClient:
         return {"kind": "command", "commandId": str(uuid.uuid4())} | expected | intent | fields
 
     def card(self, definition, target=None):
+        """The command that plays a card of this definition from the hand."""
         return self.command("PLAY_CARD", card_payload(self.view, definition, target))
 
     async def attempt(self, command):
+        """Send a command, and return its resolution or its rejection."""
         await self.send(command)
         while (answer := await self.receive()).get("commandId") != command["commandId"]:
             pass
         return answer
 
     async def execute(self, command):
+        """Send a command that must be accepted, and return its resolution."""
         answer = await self.attempt(command)
         assert answer["kind"] == "resolution", answer
         return answer
@@ -177,19 +181,19 @@ class ApiClient:
 
 
 @asynccontextmanager
-async def serving(folder, ambient=None, **settings):
+async def serving(folder, environment=None, **settings):
     """Serve the sample pack from `folder`. Serving the same folder again is a restart."""
     if "content" not in settings and not (folder / "yard").exists():
         sample_pack.write(folder / "yard")
     settings = Settings(**{"port": 0, "data": folder / "data", "content": (folder / "yard",)} | settings)
     async with (
         open_store(settings) as store,
-        open_node(settings, store, ambient) as node,
+        open_node(settings, store, environment) as node,
         listen(node) as url,
-        ApiClient(url) as visitor,
+        ApiClient(url) as client,
     ):
-        visitor.node, visitor.admin_key = node, node.keys.admin_key
-        yield visitor
+        client.node, client.admin_key = node, node.keys.admin_key
+        yield client
 
 
 @asynccontextmanager

@@ -1,4 +1,14 @@
-"""A small pack whose games need no luck, for tests of the server and its clients."""
+"""A small pack whose games need no luck, for tests of the server and its clients.
+
+The stored fixtures hold its ids, so they stay. Health is `vigour`, and starts at 20. The encounters are:
+- `spar`: a duel between p1 and p2. p1's `jab` deals 1, `finisher` wins, and `vote` opens two choices.
+- `joust`: a duel with a stack, where `riposte` is a reaction.
+- `drill`: a solo sandbox game against the AI's `dummy`.
+- `library`: p1 holds 300 cards, so that its messages come in parts.
+- `puppets`: the AI plays both sides, for four turns.
+- `endless`: ending a turn sets off an endless loop of triggers.
+- `ambush` and `brawl`: the battles of the campaigns `quest`, which is solo, and `tour`, with two seats.
+"""
 
 import json
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import redis
 
-from tiltyard_server.stores.redis.scripts import run_keys, shelf_key
+from tiltyard_server.stores.redis.scripts import map_key, run_keys
 from tiltyard_server.stores.sqlite.store import DATABASE
 
 
@@ -42,7 +42,7 @@ class Tampering:
 
     def set_revision(self, id, value):
         if self._url:
-            self._redis("HSET", shelf_key("revisions"), id, value)
+            self._redis("HSET", map_key("revisions"), id, value)
         else:
             self._sql("UPDATE shelves SET value = ? WHERE shelf = 'revisions' AND name = ?", value, id)
 

@@ -1,5 +1,5 @@
 from tests.server.transcript import BLOCK, PAGE, record
-from tiltyard_server.api.http.request import STATUSES
+from tiltyard_server.api.http.responses import STATUSES
 
 
 async def test_protocol_page_opens_on_what_the_server_really_says(tmp_path):

@@ -10,8 +10,7 @@ from pathlib import Path
 from tests.processes import ROOT
 from tests.server.harness import serving
 from tiltyard_content.shipped import shipped_packs
-from tiltyard_server.auth.keys import Keys
-from tiltyard_server.environment import Ambient
+from tiltyard_server.environment import Environment
 
 PAGE = ROOT / "docs/reference/protocol.md"
 BLOCK = re.compile(r"(?<=```text\n).*?(?=```)", re.DOTALL)
@@ -35,10 +34,10 @@ def laid_out(value, indent="  ", lead=0):
 
 async def record(folder):
     ids = (f"00000000-0000-4000-8000-{number:012}" for number in itertools.count(1))
-    ambient = Ambient(new_id=lambda: next(ids), new_seed=lambda: "transcript")
+    environment = Environment(new_id=lambda: next(ids), new_seed=lambda: "transcript")
     content = tuple(pack for pack in shipped_packs() if pack.name == "bench-duel")
-    async with serving(folder, ambient, content=content) as server:
-        server.node.keys = Keys(b"secret", "admin")
+    async with serving(folder, environment, content=content) as server:
+        server.node.keys.secret = b"secret"
         body = {"encounterId": "bench-duel", "seat": "p1"}
         combat = await server.ok("POST", "combats", body)
         lines = [f"> POST /api/v1/combats {json.dumps(body)}", f"< {laid_out(combat)}", ""]

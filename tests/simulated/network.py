@@ -1,4 +1,4 @@
-"""What lies between a simulated node and the store or the other nodes: delay, loss and doubt."""
+"""The network between a simulated node and the store or the other nodes. It delays and loses messages."""
 
 import asyncio
 import contextvars
@@ -22,7 +22,7 @@ class InstantStore(SqliteStore):
     def _write(self, work):
         return self._transact(work)
 
-    async def _call(self, work, *arguments):
+    async def _run_on_thread(self, work, *arguments):
         return work(*arguments)
 
 
@@ -39,19 +39,19 @@ class Network:
     def delay(self):
         return self.random.uniform(0.0005, 0.004)
 
-    def mishap(self):
+    def goes_wrong(self):
         return self.random.random() < self.loss
 
     def go_down(self):
         self.is_down = True
         channels, self.channels = self.channels, {}
         for listeners in channels.values():
-            for line, hear in listeners.items():
-                line.machine.post(hear, None)
+            for store, listener in listeners.items():
+                store.machine.post(listener, None)
 
 
 class SimulatedStore:
-    """One machine's `Store` and `Bus`."""
+    """The shared store, as one machine's `Store` and `Bus` across the network."""
 
     def __init__(self, network, machine):
         self.bus = self
@@ -71,9 +71,9 @@ class SimulatedStore:
 
         return await self._call(lease)
 
-    async def subscribe(self, channel, hear):
+    async def subscribe(self, channel, listener):
         await self._call(lambda: None)
-        self._network.channels.setdefault(channel, {})[self] = hear
+        self._network.channels.setdefault(channel, {})[self] = listener
 
     def unsubscribe(self, channel):
         listeners = self._network.channels.get(channel, {})
@@ -86,18 +86,18 @@ class SimulatedStore:
             self.unsubscribe(channel)
 
     def publish(self, channel, message):
-        network, heard = self._network, asyncio.get_running_loop().create_future()
-        listeners = {} if self._is_cut or network.mishap() else network.channels.get(channel, {})
-        for line, hear in listeners.items():
-            if not network.mishap():
-                line.machine.post(self._deliver, line, channel, hear, message)
+        network, was_received = self._network, asyncio.get_running_loop().create_future()
+        listeners = {} if self._is_cut or network.goes_wrong() else network.channels.get(channel, {})
+        for store, listener in listeners.items():
+            if not network.goes_wrong():
+                store.machine.post(self._deliver, store, channel, listener, message)
         # A message that arrived may be reported as lost, and then be sent twice.
-        heard.set_result(None if self._is_cut else bool(listeners) and not network.mishap())
-        return heard
+        was_received.set_result(None if self._is_cut else bool(listeners) and not network.goes_wrong())
+        return was_received
 
-    def _deliver(self, line, channel, hear, message):
-        if self._network.channels.get(channel, {}).get(line) == hear:
-            hear(message)
+    def _deliver(self, store, channel, listener, message):
+        if self._network.channels.get(channel, {}).get(store) == listener:
+            listener(message)
 
     @property
     def _is_cut(self):
@@ -106,9 +106,9 @@ class SimulatedStore:
     async def _call(self, work):
         network = self._network
         await asyncio.sleep(network.delay())
-        if self._is_cut or network.mishap():
+        if self._is_cut or network.goes_wrong():
             raise StoreUnavailable("the request was lost")
-        if network.mishap():
+        if network.goes_wrong():
             # It lands after the caller has given up, perhaps after the caller's next request.
             late = network.random.uniform(0, 2 * TIMEOUT_SECONDS)
             asyncio.get_running_loop().call_later(late, work, context=contextvars.Context())
@@ -116,7 +116,7 @@ class SimulatedStore:
             raise StoreUnavailable("the request timed out")
         result = work()
         await asyncio.sleep(network.delay())
-        if self._is_cut or network.mishap():
+        if self._is_cut or network.goes_wrong():
             raise StoreUnavailable("the reply was lost")
         return result
 

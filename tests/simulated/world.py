@@ -18,7 +18,7 @@ from tests.simulated.network import InstantStore, Network, SimulatedStore
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.app import build_app
 from tiltyard_server.api.websocket.session import Session
-from tiltyard_server.environment import Ambient
+from tiltyard_server.environment import Environment
 from tiltyard_server.node import open_node
 from tiltyard_server.settings import Settings
 
@@ -32,14 +32,16 @@ class ClientSocket:
     def __init__(self, machine, run_id):
         self._machine = machine
         self._inbox = asyncio.Queue()
-        self._link = ServerSocket(self._inbox)
-        self._link.session = Session(machine.node, run_id, self._link)
-        machine.links.append(self._link)
+        self._server_end = ServerSocket(self._inbox)
+        self._server_end.session = Session(machine.node, run_id, self._server_end)
+        machine.sockets.append(self._server_end)
         if machine.is_dead:
-            self._link.cut()
+            self._server_end.cut()
 
     async def send(self, message, text=None):
-        self._machine.post(self._link.receive, message.encode() if isinstance(message, str) else message)
+        self._machine.post(
+            self._server_end.receive, message.encode() if isinstance(message, str) else message
+        )
 
     async def recv(self, decode=None):
         message = await self._inbox.get()
@@ -49,11 +51,11 @@ class ClientSocket:
         raise ConnectionClosedError(message, None)
 
     async def close(self):
-        self._machine.post(self._link.cut)
+        self._machine.post(self._server_end.cut)
 
 
 class ServerSocket:
-    """The server's end."""
+    """The server's end of a socket, as a session's `Connection`."""
 
     def __init__(self, inbox):
         self._inbox = inbox
@@ -66,8 +68,8 @@ class ServerSocket:
         elif self._is_open:
             self.session.receive(data)
 
-    def send(self, parcel):
-        for part in parcel.parts if self._is_open else ():
+    def send(self, message):
+        for part in message.parts if self._is_open else ():
             self._inbox.put_nowait(part)
 
     def close(self, code, reason):
@@ -79,35 +81,38 @@ class ServerSocket:
             self._inbox.put_nowait(close)
             self.session.end()
 
-    def hold(self, held):
-        waiting, self._held = self._held or [], [] if held else None
+    def pause_receiving(self):
+        self._held = []
+
+    def resume_receiving(self):
+        waiting, self._held = self._held or [], None
         for data in waiting:
             self.receive(data)
 
-    async def drained(self):
+    async def drain(self):
         return self._is_open
 
 
 class Machine(ApiClient):
-    """One life of a node, and an `ApiClient` of it."""
+    """One node, from its start to its stop or crash. It is also an `ApiClient` of that node."""
 
     def __init__(self, world):
         super().__init__("http://127.0.0.1")
         self.is_dead = False
-        # What is waiting to run, while it is frozen.
+        # The callbacks that wait while it is frozen. None while it is not.
         self.held = None
-        self.links = []
+        self.sockets = []
         self._world = world
         self._context = contextvars.Context()
         self._context.run(MACHINE.set, self)
         self._stopping = asyncio.Event()
-        self._mail = []
+        self._in_transit = []
 
     async def boot(self):
         ready = asyncio.get_running_loop().create_future()
-        self._life = asyncio.create_task(self._live(ready), context=self._context.copy())
-        await asyncio.wait([ready, self._life], return_when=asyncio.FIRST_COMPLETED)
-        self.node = (ready if ready.done() else self._life).result()
+        self._task = asyncio.create_task(self._run_node(ready), context=self._context.copy())
+        await asyncio.wait([ready, self._task], return_when=asyncio.FIRST_COMPLETED)
+        self.node = (ready if ready.done() else self._task).result()
         self.admin_key = self.node.keys.admin_key
         app = build_app(self.node, Callers(self.node.settings))
         self._http = httpx.AsyncClient(transport=httpx.ASGITransport(app))
@@ -121,8 +126,8 @@ class Machine(ApiClient):
 
     def post(self, receive, *message):
         """Messages arrive in the order in which they were sent."""
-        self._mail.append((receive, message))
-        asyncio.get_running_loop().call_later(LATENCY, self._collect, context=self._context.copy())
+        self._in_transit.append((receive, message))
+        asyncio.get_running_loop().call_later(LATENCY, self._deliver_next, context=self._context.copy())
 
     def freeze(self):
         self.held = self.held or []
@@ -135,30 +140,30 @@ class Machine(ApiClient):
     def crash(self):
         """From now on, nothing that it does reaches anyone."""
         self.is_dead = True
-        self._line.close()
+        self._store.close()
         self._end()
 
     async def stop(self):
         self._end()
-        await self._life
+        await self._task
 
     def hosts(self, run_id):
-        return self._world.network.store._head(run_id).owner.startswith(self.node.vigil.membership.id)
+        return self._world.network.store._head(run_id).owner.startswith(self.node.membership.node_id)
 
     def _end(self):
         self.thaw()
-        for link in self.links:
-            self._context.copy().run(link.cut)
+        for socket in self.sockets:
+            self._context.copy().run(socket.cut)
         self._stopping.set()
 
-    def _collect(self):
-        receive, message = self._mail.pop(0)
+    def _deliver_next(self):
+        receive, message = self._in_transit.pop(0)
         receive(*message)
 
-    async def _live(self, ready):
-        self._line = SimulatedStore(self._world.network, self)
-        with closing(self._line):
-            async with open_node(self._world.settings, self._line, self._world.ambient) as node:
+    async def _run_node(self, ready):
+        self._store = SimulatedStore(self._world.network, self)
+        with closing(self._store):
+            async with open_node(self._world.settings, self._store, self._world.environment) as node:
                 ready.set_result(node)
                 await self._stopping.wait()
 
@@ -167,7 +172,7 @@ class World:
     def __init__(self, folder, seed, settings):
         loop, ids = asyncio.get_running_loop(), itertools.count()
         self.random = random = Random(seed)
-        self.ambient = Ambient(
+        self.environment = Environment(
             now=lambda: EPOCH + loop.time(),
             new_id=lambda: f"{random.getrandbits(16):04x}-{next(ids)}",
             new_seed=lambda: f"{random.getrandbits(64):x}",
@@ -181,7 +186,7 @@ class World:
         return machine
 
 
-class _Errors(logging.Handler):
+class _ErrorRecorder(logging.Handler):
     def __init__(self):
         super().__init__(logging.ERROR)
         self.records = []
@@ -193,7 +198,7 @@ class _Errors(logging.Handler):
 @asynccontextmanager
 async def simulated(folder, nodes=1, seed=0, **settings):
     """Yield the world, then each of its machines. Nothing in it may log an error."""
-    world, errors = World(folder, seed, settings), _Errors()
+    world, errors = World(folder, seed, settings), _ErrorRecorder()
     logging.getLogger().addHandler(errors)
     try:
         yield world, *[await world.boot() for _ in range(nodes)]

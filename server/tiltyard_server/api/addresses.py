@@ -14,13 +14,13 @@ Address = IPv4Address | IPv6Address
 Headers = Mapping[str, str]
 
 FORWARDED_FOR = "x-forwarded-for"
-PROXY_SIGNS = (FORWARDED_FOR, "forwarded", "via", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
-# One subscriber has a whole network of this size.
+PROXY_HEADERS = (FORWARDED_FOR, "forwarded", "via", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
+# One customer of a provider has a whole network of this size.
 IPV6_PREFIX = 64
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
-def joined(pairs: Iterable[tuple[str, str]]) -> Headers:
+def join_headers(pairs: Iterable[tuple[str, str]]) -> Headers:
     headers: dict[str, str] = {}
     for name, value in pairs:
         name = name.lower()
@@ -30,11 +30,15 @@ def joined(pairs: Iterable[tuple[str, str]]) -> Headers:
 
 @lru_cache(maxsize=4096)
 def read_address(text: str) -> Address:
-    """Raises ValueError. Some proxies add a port."""
+    """Accepts an address with a port, as some proxies send it. Raises ValueError."""
     if text.startswith("[") or text.count(":") == 1:
         text = urlsplit(f"//{text}").hostname or ""
     address = ip_address(text)
     return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address
+
+
+def http_url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def is_among(address: Address, networks: Iterable[Network]) -> bool:
@@ -42,7 +46,7 @@ def is_among(address: Address, networks: Iterable[Network]) -> bool:
 
 
 def client_address(peer: Address, headers: Headers, proxies: Iterable[Network]) -> Address:
-    """Each proxy appends whom it heard from, so what stands left of the first stranger is their own say."""
+    """The last address that is not a trusted proxy. The client itself could have written those before it."""
     hops, address = headers.get(FORWARDED_FOR, "").split(","), peer
     with suppress(ValueError):
         while hops and is_among(address, proxies):
@@ -51,11 +55,11 @@ def client_address(peer: Address, headers: Headers, proxies: Iterable[Network]) 
 
 
 def is_forwarded(headers: Headers) -> bool:
-    return any(sign in headers for sign in PROXY_SIGNS)
+    return any(name in headers for name in PROXY_HEADERS)
 
 
 def is_local(peer: Address, headers: Headers) -> bool:
-    """Whether a program on this machine speaks for itself, as a proxy on loopback does not."""
+    """Whether the client is a program on this machine, and not someone behind a proxy on loopback."""
     if not peer.is_loopback or is_forwarded(headers):
         return False
     if (host := headers.get("host", "").lower()).partition(":")[0] == "localhost":
@@ -66,13 +70,13 @@ def is_local(peer: Address, headers: Headers) -> bool:
     return False
 
 
-def subscriber(address: Address) -> str:
+def rate_limit_key(address: Address) -> str:
     """What the limits count as one address."""
     return str(address if address.version == 4 else ip_network((int(address), IPV6_PREFIX), strict=False))
 
 
 def read_origin(text: str) -> str:
-    """As a browser would send it. Raises ValueError."""
+    """Normalise an origin to the form that a browser sends. Raises ValueError."""
     if text == "*":
         return text
     parts = urlsplit(text.lower())
@@ -82,12 +86,12 @@ def read_origin(text: str) -> str:
 
 
 def require_allowed_origin(headers: Headers, settings: Settings) -> None:
-    """A client that sends no `Origin` is no page of another site. The server's own pages are allowed."""
+    """Allows a client that sends no `Origin`, the server's own pages, and the origins in the settings."""
     origin, allowed = headers.get("origin"), settings.allowed_origins
     if origin is None or origin in allowed or "*" in allowed:
         return
     scheme = origin.partition("://")[0]
-    # No page can set either header on a socket, nor on a request that is not allowed first.
+    # A page cannot forge these: it can set neither on a socket, nor on a request without a CORS preflight.
     for host in headers.get("host", ""), headers.get("x-forwarded-host", "").partition(",")[0]:
         if host and origin == f"{scheme}://{host.lower().removesuffix(DEFAULT_PORTS.get(scheme, ''))}":
             return

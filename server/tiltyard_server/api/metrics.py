@@ -15,14 +15,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from tiltyard_server.api.http.request import STATUSES
+from tiltyard_server.api.http.responses import STATUSES
 from tiltyard_server.api.http.routes import probes
-from tiltyard_server.monitoring.meters import SECONDS, CountedLimit, meters
+from tiltyard_server.monitoring.meters import BUCKET_SECONDS, CountedLimit, meters
 from tiltyard_server.node import Node
+from tiltyard_server.runs.registry import RunRegistry
 
 LAG_SAMPLE_SECONDS = 0.1
 # Each series is there from the start, since `rate` and `increase` miss a counter's first appearance.
-LABEL_VALUES = {
+LABEL_VALUES: dict[str, list[str]] = {
     "code": list(STATUSES),
     "status": [str(status) for status in (200, 201, 202, 206, 304, 307, 405, 416, *STATUSES.values())],
     "limit": list(get_args(CountedLimit)),
@@ -30,54 +31,56 @@ LABEL_VALUES = {
 
 
 class NodeCollector(Collector):
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, runs: RunRegistry) -> None:
+        self._runs = runs
 
     def collect(self) -> Iterator[Metric]:
-        for name, text, value in (
+        for name, description, value in (
             ("commands", "Commands committed, the server's own included", meters.commands),
             ("runs_created", "Runs created", meters.runs_created),
         ):
-            yield CounterMetricFamily(f"tiltyard_{name}", text, value)
-        for name, text, label, counts in (
+            yield CounterMetricFamily(f"tiltyard_{name}", description, value)
+        for name, description, label, counts in (
             ("rejections", "Messages and requests refused", "code", meters.rejections),
             ("http_responses", "HTTP responses", "status", meters.responses),
             ("limits_exceeded", "Refusals and disconnections by a limit", "limit", meters.limits),
         ):
-            counter = CounterMetricFamily(f"tiltyard_{name}", text, labels=[label])
+            counter = CounterMetricFamily(f"tiltyard_{name}", description, labels=[label])
             for key, count in (dict.fromkeys(LABEL_VALUES[label], 0) | dict(counts.items())).items():
                 counter.add_metric([key], count)
             yield counter
-        for name, text, latencies in (
+        for name, description, histogram in (
             ("commit", "From handing a commit to the store until it is durable", meters.commit),
             ("mailbox_wait", "How long a job waits for its run's actor", meters.mailbox),
             ("loop_lag", "How late the event loop wakes a timer", meters.loop_lag),
         ):
-            buckets = list(zip((*map(str, SECONDS), "+Inf"), accumulate(latencies.counts), strict=True))
-            yield HistogramMetricFamily(f"tiltyard_{name}_seconds", text, buckets, latencies.total)
-        for name, text, value in (
-            ("actors", "Runs in memory, hosted or relayed", len(self._node.actors)),
+            buckets = list(
+                zip((*map(str, BUCKET_SECONDS), "+Inf"), accumulate(histogram.counts), strict=True)
+            )
+            yield HistogramMetricFamily(f"tiltyard_{name}_seconds", description, buckets, histogram.total)
+        for name, description, value in (
+            ("actors", "Runs in memory, hosted or relayed", len(self._runs.actors)),
             ("sockets", "Open WebSockets", meters.sockets),
             ("tasks", "asyncio tasks", len(asyncio.all_tasks())),
             ("memory_blocks", "Blocks that the interpreter has allocated", sys.getallocatedblocks()),
         ):
-            yield GaugeMetricFamily(f"tiltyard_{name}", text, value)
+            yield GaugeMetricFamily(f"tiltyard_{name}", description, value)
 
 
 def build_metrics_app(node: Node) -> Starlette:
     registry = CollectorRegistry()
-    registry.register(NodeCollector(node))
+    registry.register(NodeCollector(node.runs))
     ProcessCollector(registry=registry)
 
     async def metrics(request: Request) -> Response:
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    app = Starlette(routes=[Route("/metrics", metrics), *probes.ROUTES])
+    app = Starlette(routes=[Route("/metrics", metrics), *probes.routes])
     app.state.node = node
     return app
 
 
-async def measure_loop_lag() -> None:
+async def keep_measuring_loop_lag() -> None:
     while True:
         due = perf_counter() + LAG_SAMPLE_SECONDS
         await asyncio.sleep(LAG_SAMPLE_SECONDS)

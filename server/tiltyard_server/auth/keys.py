@@ -3,18 +3,17 @@
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.stores.base import Store, get_or_put
-
-SHELF, SECRET, ADMIN_KEY = "server", "secret", "admin-key"
+from tiltyard_server.stores.contents import GENERATED_ADMIN_KEY, TOKEN_SECRET_KEY, Map
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class RunKeys:
-    """A token's holder is a seat id, `OWNER` or `SPECTATOR`."""
+    """Signs and checks one run's tokens and invites. A token's holder is a seat, `OWNER` or `SPECTATOR`."""
 
     secret: bytes
     run_id: str
@@ -22,11 +21,8 @@ class RunKeys:
     def token(self, holder: str, generation: int = 0) -> str:
         return self._sign("token", f"{holder} {generation}" if generation else holder)
 
-    def holder(self, token: str) -> str:
-        return self.bearer(token)[0]
-
-    def bearer(self, token: str) -> tuple[str, int]:
-        """The holder, and the token's generation. Whether that was revoked is for the store to say."""
+    def read_token(self, token: str) -> tuple[str, int]:
+        """Return the holder and the token's generation. The caller must check that it is not revoked."""
         if name := self._verify("token", token):
             holder, _, generation = name.partition(" ")
             return holder, int(generation or 0)
@@ -35,13 +31,14 @@ class RunKeys:
     def invite(self, seat: str) -> str:
         return self._sign("invite", seat)
 
-    def invited(self, invite: str) -> str:
+    def read_invite(self, invite: str) -> str:
+        """Return its seat."""
         if seat := self._verify("invite", invite):
             return seat
         raise Refusal("forbidden", "this is not an invite to this run")
 
     def seed_salt(self) -> str:
-        """Secret until the seed is published."""
+        """The salt of the seed's commitment. It is secret until the seed is published."""
         return hmac.digest(self.secret, f"salt {self.run_id}".encode(), "sha256")[:16].hex()
 
     def _sign(self, purpose: str, name: str) -> str:
@@ -57,29 +54,30 @@ class RunKeys:
         return name if hmac.compare_digest(signed.encode(), self._sign(purpose, name).encode()) else None
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Keys:
+    """The secrets that all nodes of a store share."""
+
     secret: bytes
     admin_key: str
-    # The operator's own admin key is never stored.
+    # An admin key that the operator gives is never stored.
     is_admin_key_given: bool = False
 
     @classmethod
     async def load(cls, store: Store, admin_key: str | None = None) -> Self:
-        """Those that the store lacks are generated, and count only once they are `saved`."""
-        secret = await store.get(SHELF, SECRET) or secrets.token_bytes(32)
-        stored = await store.get(SHELF, ADMIN_KEY)
+        """The keys that the store lacks are generated. Call `save` before signing anything with them."""
+        secret = await store.get(Map.SERVER, TOKEN_SECRET_KEY) or secrets.token_bytes(32)
+        stored = await store.get(Map.SERVER, GENERATED_ADMIN_KEY)
         return cls(secret, admin_key or (stored or _new_admin_key()).decode(), bool(admin_key))
 
-    async def saved(self, store: Store) -> Self:
-        """Store those that are missing, and return the store's: the first node to write them decides."""
-        keys = replace(self, secret=await get_or_put(store, SHELF, SECRET, self.secret))
-        if self.is_admin_key_given:
-            return keys
-        stored = await get_or_put(store, SHELF, ADMIN_KEY, self.admin_key.encode())
-        return replace(keys, admin_key=stored.decode())
+    async def save(self, store: Store) -> None:
+        """Store the keys that are missing. If another node has stored its own first, take those."""
+        self.secret = await get_or_put(store, Map.SERVER, TOKEN_SECRET_KEY, self.secret)
+        if not self.is_admin_key_given:
+            stored = await get_or_put(store, Map.SERVER, GENERATED_ADMIN_KEY, self.admin_key.encode())
+            self.admin_key = stored.decode()
 
-    def of(self, run_id: str) -> RunKeys:
+    def for_run(self, run_id: str) -> RunKeys:
         return RunKeys(self.secret, run_id)
 
     def is_admin(self, key: str) -> bool:
@@ -87,7 +85,7 @@ class Keys:
 
 
 async def stored_admin_key(store: Store) -> str:
-    return (await get_or_put(store, SHELF, ADMIN_KEY, _new_admin_key())).decode()
+    return (await get_or_put(store, Map.SERVER, GENERATED_ADMIN_KEY, _new_admin_key())).decode()
 
 
 def _new_admin_key() -> bytes:

@@ -24,6 +24,6 @@ def bot(
         raise BadParameter("--run and --invite go together")
     if invite and (seats, games) != (1, 1):
         raise BadParameter("--seats and --games go with --match")
-    from tiltyard_server.tools.bot_team import Team
+    from tiltyard_server.tools.bot_team import BotTeam
 
-    Team(url, name, seed).run(run or "", invite or [], match, seats, games)
+    BotTeam(url, name, seed).run(run or "", invite or [], match, seats, games)

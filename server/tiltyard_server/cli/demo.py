@@ -14,9 +14,9 @@ def demo(
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
 ) -> None:
     """Serve, and follow a fight between socket bots. On a terminal, go on serving the browser table."""
-    from tiltyard_server import process
-    from tiltyard_server.tools.demo.session import exhibit
+    from tiltyard_server.tools.demo.session import run_demo
+    from tiltyard_server.tools.running import run_or_exit
 
-    # Ctrl-C is how it is meant to end.
+    # Ctrl-C is the normal way to end the demo.
     with suppress(KeyboardInterrupt):
-        process.run(exhibit(encounter, tuple(content or ()), pace, port, stays=sys.stdout.isatty()))
+        run_or_exit(run_demo(encounter, tuple(content or ()), pace, port, keep_serving=sys.stdout.isatty()))

@@ -22,13 +22,3 @@ def new(
         raise Exit(1) from None
     name = shlex.quote(str(folder))
     echo(f"Wrote {name}. Next:\n  tiltyard check {name}\n  tiltyard serve --content {name} --watch")
-
-
-def schema(
-    folder: Annotated[Path, Argument(metavar="DIR", exists=True, file_okay=False, writable=True)],
-) -> None:
-    """Write or renew the JSON Schema with which editors complete a pack's files."""
-    from tiltyard_content.editors import write_schemas
-
-    write_schemas(folder)
-    echo(f"Wrote the schema into {folder}.")

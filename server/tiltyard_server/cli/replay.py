@@ -17,11 +17,11 @@ def replay(
     ] = False,
 ) -> None:
     """Play a replay again, and name the first action that is illegal or differs."""
-    from tiltyard_server.tools.replay_check import Failure, Replaying
+    from tiltyard_server.tools.replay_check import ReplayCheck, ReplayFailure
 
     try:
-        replaying = Replaying.open(file, content or [])
-        echo((replaying.rewrite() if rewrite else replaying.check(unpinned)).encode(errors="surrogateescape"))
-    except Failure as failure:
+        check = ReplayCheck.open(file, content or [])
+        echo((check.rewrite() if rewrite else check.check(unpinned)).encode(errors="surrogateescape"))
+    except ReplayFailure as failure:
         echo(f"{file}: {failure}".encode(errors="surrogateescape"))
         raise Exit(1) from None

@@ -1,16 +1,37 @@
 from collections.abc import Callable
+from dataclasses import fields
+from inspect import Parameter, signature
 from ipaddress import ip_network
 from typing import Annotated, Any, Literal, TypeVar
 
 from typer import BadParameter, Option
 
-from tiltyard_server.cli.limits import with_limits
 from tiltyard_server.cli.options import DEFAULT_DATA, Content, Data, Redis
+from tiltyard_server.settings import LOOPBACK, Limits, Settings
 
 T = TypeVar("T")
 
 
-@with_limits
+def _with_limit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace the command's `**limits` with an option and a variable for each field of `Limits`."""
+    parameters = [p for p in signature(command).parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
+    for limit in fields(Limits):
+        option = Option(
+            f"--max-{limit.name.replace('_', '-')}",
+            envvar=f"TILTYARD_MAX_{limit.name.upper()}",
+            metavar="N",
+            rich_help_panel="Limits",
+            **limit.metadata,
+        )
+        annotation = command.__annotations__[limit.name] = Annotated[limit.type, option]
+        parameters.append(
+            Parameter(limit.name, Parameter.KEYWORD_ONLY, default=limit.default, annotation=annotation)
+        )
+    command.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    return command
+
+
+@_with_limit_options
 def serve(
     host: Annotated[str, Option(envvar="TILTYARD_HOST", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(envvar="TILTYARD_PORT", min=0, max=65535, help="0 takes a free one.")] = 8000,
@@ -91,8 +112,8 @@ def serve(
     """Serve combats over HTTP and WebSockets."""
     from tiltyard_server import process
     from tiltyard_server.api.addresses import read_origin
-    from tiltyard_server.settings import LOOPBACK, Limits, Settings
-    from tiltyard_server.tools.server_bot.search import SearchingBot
+    from tiltyard_server.tools.running import run_or_exit
+    from tiltyard_server.tools.server_bot.search import SearchBot
 
     if creator_key is not None and not creator_key.strip():
         raise BadParameter("an empty key would let everyone create runs", param_hint="--creator-key")
@@ -107,26 +128,26 @@ def serve(
         allow_weak_durability=allow_weak_durability,
         admin_key=admin_key,
         pace_seconds=pace,
-        house_bot=SearchingBot,
+        server_bot=SearchBot,
         lease_seconds=lease,
         replicas=replicas,
         retention_seconds=None if retention_days is None else retention_days * 24 * 3600,
         idle_seconds=idle,
         heartbeat_seconds=heartbeat,
         creator_key=creator_key and creator_key.strip(),
-        allowed_origins=_each(read_origin, allow_origin, "--allow-origin"),
-        trusted_proxies=LOOPBACK + _each(ip_network, trusted_proxy, "--trusted-proxy"),
-        exempt_addresses=_each(ip_network, exempt, "--exempt"),
+        allowed_origins=_read_all(read_origin, allow_origin, "--allow-origin"),
+        trusted_proxies=LOOPBACK + _read_all(ip_network, trusted_proxy, "--trusted-proxy"),
+        exempt_addresses=_read_all(ip_network, exempt, "--exempt"),
         metrics_host=metrics_host,
         metrics_port=metrics_port,
         log_format=log_format,
         limits=Limits(**limits),
     )
-    process.run(process.serve(settings), log_format, log_level)
+    run_or_exit(process.serve(settings), log_format, log_level)
 
 
-def _each(read: Callable[[str], T], given: list[str] | None, option: str) -> tuple[T, ...]:
-    """Commas and spaces both separate."""
+def _read_all(read: Callable[[str], T], given: list[str] | None, option: str) -> tuple[T, ...]:
+    """Read every value of a repeatable option. Commas and spaces both separate values."""
     try:
         return tuple(map(read, " ".join(given or ()).replace(",", " ").split()))
     except ValueError as error:

@@ -35,17 +35,19 @@ def simulate(
     from tiltyard_server.tools.simulation import Simulation
 
     try:
-        boosts = {key: float(value) for key, value in _pairs(boost, "--boost").items()}
+        boosts = {key: float(value) for key, value in _read_pairs(boost, "--boost").items()}
     except ValueError:
         raise BadParameter("the amount must be a number", param_hint="--boost") from None
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise BadParameter(f"cannot write {report}", param_hint="--report")
     names = [bot.strip() for bot in bots.split(",")]
-    simulation = Simulation(name, names, games, seed, boosts, _pairs(option, "--option"), workers, replays)
+    simulation = Simulation(
+        name, names, games, seed, boosts, _read_pairs(option, "--option"), workers, replays
+    )
     simulation.run(content or [], against, report, json)
 
 
-def _pairs(given: list[str] | None, flag: str) -> dict[str, str]:
+def _read_pairs(given: list[str] | None, flag: str) -> dict[str, str]:
     if any("=" not in pair for pair in given or ()):
         raise BadParameter("write it as NAME=VALUE", param_hint=flag)
     return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in given or ())}

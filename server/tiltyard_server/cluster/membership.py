@@ -1,28 +1,28 @@
 """This node's lease, and which other nodes hold one.
 
-One lease covers all the runs that a node hosts: a run's owner token starts with the node's id. A lease only
-says when to stop waiting for a host. What keeps two hosts from both committing is the token. So
-it is safe to cut a lease short, which the other nodes do when a node's connection to the store has closed.
+One lease covers all the runs that a node hosts. A lease only says when to stop waiting for a host: what
+keeps two hosts from both committing is the run's fencing token. So it is safe to cut a lease short, which
+the other nodes do when a node's connection to the store has closed.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 
 import anyio
-from msgspec import msgpack
 
-from tiltyard_server.cluster.messages import Leave, Request
-from tiltyard_server.environment import Ambient
-from tiltyard_server.refusals import log
+from tiltyard_server.cluster.messages import RelayRequest, StopRelaying, decode_relay_request, encode_message
+from tiltyard_server.environment import Environment
+from tiltyard_server.monitoring.logs import log
+from tiltyard_server.store_setup import StoreSetup
 from tiltyard_server.stores.base import Bus, CannotWrite, StoreUnavailable
 
-RENEWALS_A_LEASE = 6
-# Has a node renew its lease at once, and so learn which leases have ended.
-RENEW = b""
+RENEWALS_PER_LEASE = 6
+# This message has a node renew its lease at once, and so learn which leases have ended.
+RENEW_NOW = b""
 # A request that changes nothing. Publishing it tells whether a node is still subscribed to its channel.
-PROBE = msgpack.encode(Request("", "", Leave()))
+PROBE = encode_message(RelayRequest("", "", StopRelaying()))
 PROBE_SECONDS = 0.15
 # What is left of a lease that is cut short: time for a live node to connect again and renew it. So a node
 # is sure of its lease only for this long after a renewal.
@@ -31,154 +31,163 @@ GRACE_SECONDS = 0.3
 SETTLING_SECONDS = 2
 
 
+def node_of(owner: str) -> str:
+    """The node that made a fencing token."""
+    return owner.partition(" ")[0]
+
+
 class Membership:
     def __init__(
-        self, bus: Bus | None, ambient: Ambient, seconds: float, require_setup: Callable[[], Awaitable[None]]
+        self, bus: Bus | None, environment: Environment, lease_seconds: float, setup: StoreSetup
     ) -> None:
         self.bus = bus
-        self.seconds = seconds
-        # A node whose lease has lapsed goes on under a new id, so an id that is gone is gone for good.
-        self.id = ambient.new_id()
-        self.live = {self.id}
+        self.lease_seconds = lease_seconds
+        # A node whose lease has lapsed goes on under a new id, so an id that is gone never comes back.
+        self.node_id = environment.new_id()
+        self.live_nodes = {self.node_id}
         self.is_leaving = False
-        # Told of each message for this node, and whenever a lease has ended.
-        self.on_message: Callable[[bytes], None] = lambda message: None
-        self.on_loss: Callable[[], None] = lambda: None
-        self._ambient = ambient
-        self._require_setup = require_setup
-        self._gone: set[str] = set()
-        self._is_listening = False
-        self._is_granted = False
-        self._sure_until = 0.0
+        self.on_request: Callable[[RelayRequest], None] = lambda request: None
+        # Called when any node's lease has ended, this one's included.
+        self.on_lease_ended: Callable[[], None] = lambda: None
+        self._environment = environment
+        self._setup = setup
+        self._gone_nodes: set[str] = set()
+        self._is_subscribed = False
+        self._has_lease = False
+        self._lease_sure_until = 0.0
         self._settled_at = 0.0
         self._renewing = asyncio.Lock()
-        self._failure: StoreUnavailable | None = None
-        self._hurry = asyncio.Event()
+        self._last_failure: StoreUnavailable | None = None
+        self._renew_now = asyncio.Event()
 
-    def new_owner(self) -> str:
-        return f"{self.id} {self._ambient.new_id()}"
+    def new_token(self) -> str:
+        """A value that no node has made before, and from which `node_of` reads this node's id."""
+        return f"{self.node_id} {self._environment.new_id()}"
 
-    async def confirm(self) -> str:
-        """Raise unless this node may host runs now. Return the id of its lease."""
+    async def require_lease(self) -> str:
+        """Raise unless this node may host runs now. Return its id, which is new if its lease had lapsed."""
         if self.is_leaving:
             raise StoreUnavailable("this node is stopping")
-        await self._require_setup()
+        await self._setup.require_written()
         if self.bus:
             now = anyio.current_time()
-            if now >= self._sure_until:
-                await self._renew(self.bus, unless=lambda: now < self._sure_until)
-            elif now >= self._sure_until - GRACE_SECONDS / 2:
-                # Ahead of time, so that a busy node never waits for it.
-                self._hurry.set()
-        return self.id
+            if now >= self._lease_sure_until:
+                await self._renew(self.bus, unless=lambda: now < self._lease_sure_until)
+            elif now >= self._lease_sure_until - GRACE_SECONDS / 2:
+                # Renew in the background, so that a busy node never has to wait for a renewal.
+                self._renew_now.set()
+        return self.node_id
 
     def is_gone(self, node: str) -> bool:
-        return node in self._gone
+        """Whether its lease is known to have ended."""
+        return node in self._gone_nodes
 
     async def is_live(self, node: str) -> bool:
+        """It asks the store about a node that it has not heard of."""
+
         def is_known() -> bool:
-            return node in self.live or node in self._gone
+            return node in self.live_nodes or node in self._gone_nodes
 
         if self.bus and not is_known():
             await self._renew(self.bus, unless=is_known)
-        if node not in self.live:
-            self._gone.add(node)
-        return node in self.live
+        if node not in self.live_nodes:
+            self._gone_nodes.add(node)
+        return node in self.live_nodes
 
-    async def keep(self) -> None:
+    async def keep_renewing(self) -> None:
+        interval = self.lease_seconds / RENEWALS_PER_LEASE
         while self.bus and not self.is_leaving:
-            self._hurry.clear()
+            self._renew_now.clear()
             try:
                 await self._renew(self.bus, unless=lambda: self.is_leaving)
             except CannotWrite:
-                await anyio.sleep(min(self.seconds / RENEWALS_A_LEASE, SETTLING_SECONDS / 2))
+                await anyio.sleep(min(interval, SETTLING_SECONDS / 2))
             except StoreUnavailable:
                 await anyio.sleep(PROBE_SECONDS)
             else:
-                with anyio.move_on_after(self.seconds / RENEWALS_A_LEASE):
-                    await self._hurry.wait()
+                with anyio.move_on_after(interval):
+                    await self._renew_now.wait()
 
-    async def watch_others(self) -> None:
-        """Cut short the lease of a node whose process has died. A frozen one stays subscribed."""
+    async def keep_probing(self) -> None:
+        """Cut short the lease of a node whose process has died. A frozen node stays subscribed."""
         shortened: set[str] = set()
         while self.bus and not self.is_leaving:
             await anyio.sleep(PROBE_SECONDS)
-            absent = await self._unsubscribed(self.bus)
-            shortened.intersection_update(absent)
-            for node in absent:
+            unsubscribed = await self._find_unsubscribed_nodes(self.bus)
+            shortened.intersection_update(unsubscribed)
+            for node in unsubscribed:
                 if node not in shortened:
                     with suppress(StoreUnavailable):
                         await self.bus.lease(node, GRACE_SECONDS)
                         shortened.add(node)
                         log.warning("Node %s has no connection to the store; its lease is cut short", node)
-                        self.bus.publish(node, RENEW)
-                self._hurry.set()
+                        self.bus.publish(node, RENEW_NOW)
+                self._renew_now.set()
 
     async def leave(self) -> None:
-        """Let the others take this node's runs now."""
+        """End this node's lease, so that the others can take its runs now."""
         if self.bus:
-            others = await self.bus.lease(self.id, 0)
-            await asyncio.gather(*(self.bus.publish(node, RENEW) for node in others))
+            others = await self.bus.lease(self.node_id, 0)
+            await asyncio.gather(*(self.bus.publish(node, RENEW_NOW) for node in others))
 
-    async def _unsubscribed(self, bus: Bus) -> list[str]:
-        if self.live <= {self.id}:
+    async def _find_unsubscribed_nodes(self, bus: Bus) -> list[str]:
+        if self.live_nodes <= {self.node_id}:
             return []
-        # This node is probed too: if it is not heard, the fault is not with the others.
-        nodes = [self.id, *sorted(self.live - {self.id})]
-        heard = await asyncio.gather(*(bus.publish(node, PROBE) for node in nodes))
-        if not heard[0] or None in heard:
+        # This node probes itself too. If that probe fails, the fault is with the store and not the others.
+        nodes = [self.node_id, *sorted(self.live_nodes - {self.node_id})]
+        received = await asyncio.gather(*(bus.publish(node, PROBE) for node in nodes))
+        if not received[0] or None in received:
             self._settled_at = anyio.current_time() + SETTLING_SECONDS
         if anyio.current_time() < self._settled_at:
             return []
-        return [node for node, is_heard in zip(nodes, heard, strict=True) if not is_heard]
+        return [node for node, has_received in zip(nodes, received, strict=True) if not has_received]
 
     async def _renew(self, bus: Bus, unless: Callable[[], bool]) -> None:
-        earlier_failure = self._failure
+        earlier_failure = self._last_failure
         async with self._renewing:
-            if self._failure and self._failure is not earlier_failure:
+            if self._last_failure and self._last_failure is not earlier_failure:
                 # Many actors may ask at once. If one's renewal failed, the rest need not each try in turn.
-                raise copy(self._failure)
+                raise copy(self._last_failure)
             try:
-                while not unless() and not await self._lease(bus):
-                    self._start_afresh(bus)
+                while not unless() and not await self._request_lease(bus):
+                    self._take_new_id(bus)
             except StoreUnavailable as error:
-                self._failure = (CannotWrite if isinstance(error, CannotWrite) else StoreUnavailable)(
-                    str(error)
-                )
+                kind = CannotWrite if isinstance(error, CannotWrite) else StoreUnavailable
+                self._last_failure = kind(str(error))
                 raise
 
-    def _start_afresh(self, bus: Bus) -> None:
-        log.warning("The lease of node %s lapsed; it lets go of its runs", self.id)
-        bus.unsubscribe(self.id)
-        self.id, self._is_granted, self._is_listening = self._ambient.new_id(), False, False
-        self._sure_until = 0
-        self.on_loss()
+    def _take_new_id(self, bus: Bus) -> None:
+        log.warning("The lease of node %s lapsed; it lets go of its runs", self.node_id)
+        bus.unsubscribe(self.node_id)
+        self.node_id, self._has_lease, self._is_subscribed = self._environment.new_id(), False, False
+        self._lease_sure_until = 0
+        self.on_lease_ended()
 
-    async def _lease(self, bus: Bus) -> bool:
-        """Return False if it had lapsed."""
-        if not self._is_listening:
-            self._is_listening = True
+    async def _request_lease(self, bus: Bus) -> bool:
+        """Return False if the lease had lapsed."""
+        if not self._is_subscribed:
+            self._is_subscribed = True
             try:
-                await bus.subscribe(self.id, self._hear)
+                await bus.subscribe(self.node_id, self._on_message)
             except StoreUnavailable:
-                self._is_listening = False
+                self._is_subscribed = False
                 raise
-        asked = anyio.current_time()
-        live = await bus.lease(self.id, self.seconds, new=not self._is_granted)
-        lost, self.live = self.live - live, live
-        self._gone = (self._gone | lost) - live
-        if self.id not in live:
+        asked_at = anyio.current_time()
+        live = await bus.lease(self.node_id, self.lease_seconds, new=not self._has_lease)
+        lost, self.live_nodes = self.live_nodes - live, live
+        self._gone_nodes = (self._gone_nodes | lost) - live
+        if self.node_id not in live:
             return False
-        self._is_granted, self._sure_until = True, asked + min(self.seconds, GRACE_SECONDS)
+        self._has_lease, self._lease_sure_until = True, asked_at + min(self.lease_seconds, GRACE_SECONDS)
         if lost:
-            self.on_loss()
+            self.on_lease_ended()
         return True
 
-    def _hear(self, message: bytes | None) -> None:
+    def _on_message(self, message: bytes | None) -> None:
         if message:
-            self.on_message(message)
+            self.on_request(decode_relay_request(message))
             return
         if message is None:
-            self._is_listening = False
+            self._is_subscribed = False
             self._settled_at = asyncio.get_running_loop().time() + SETTLING_SECONDS
-        self._hurry.set()
+        self._renew_now.set()

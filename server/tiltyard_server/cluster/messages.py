@@ -1,80 +1,77 @@
-"""What nodes say to each other. A relay asks on its host's channel; the host tells on the run's."""
+"""The messages between nodes. A relay sends requests on its host's channel, and the host uses the run's."""
+
+from typing import Literal
 
 from msgspec import Struct, msgpack
 
+from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.messages import Command, PassSettings
 from tiltyard_protocol.patch import Json
-
-# Answers that send a relay back to the store. After the second it may take the run.
-MOVED = "moved"
-VACANT = "vacant"
+from tiltyard_server.delivery.run_sockets import HolderStatus
 
 
-class Errand(Struct, array_like=True, tag=True, gc=False):
-    pass
+class Operation(Struct, array_like=True, tag=True, gc=False):
+    """What a `RelayRequest` asks the host to do."""
 
 
-class Play(Errand):
+class ExecuteCommand(Operation):
     holder: str
     command: Command
     encounter: int | None
 
 
-class Attend(Errand):
-    """Asks only for where the run stands."""
+class Sync(Operation):
+    """Asks only for the run's sequence, clocks and `HolderStatus`."""
 
 
-class SetPassing(Errand):
+class SetPassSettings(Operation):
     seat: str
     settings: PassSettings
 
 
-class Revoke(Errand):
+class RevokeToken(Operation):
     holder: str
-    # See `request_digest`.
+    # See `auth.revocation.request_digest`.
     digest: str = ""
 
 
-class Leave(Errand):
-    """Wants no more news, and no answer."""
+class StopRelaying(Operation):
+    """The sender wants no more of the run's messages. It gets no reply."""
 
 
-class Recheck(Errand):
-    """The run was deleted or taken behind its host's back. It wants no answer."""
+class ReloadRun(Operation):
+    """The sender has deleted the run, or taken it from its host. It gets no reply."""
 
 
-class Request(Struct, array_like=True, gc=False):
+class RelayRequest(Struct, array_like=True, gc=False):
     run_id: str
+    # A node's id.
     sender: str
-    errand: Play | Attend | SetPassing | Revoke | Leave | Recheck
+    operation: ExecuteCommand | Sync | SetPassSettings | RevokeToken | StopRelaying | ReloadRun
+    # Empty if no reply is wanted.
     id: str = ""
-    # The seats' sockets at the sender, as in `Aside`.
-    tickets: dict[str, float] = {}
+    # The sender's `RunSockets.joined_at`.
+    joined_at: dict[str, float] = {}
 
 
-class Aside(Struct, frozen=True, array_like=True, gc=False):
-    """What a host knows of a run, beside its journal."""
+class HostMessage(Struct, omit_defaults=True, gc=False):
+    """A commit, a change of status, or the reply to a request. Every relay of the run gets it."""
 
-    # By holder: when its newest socket joined.
-    tickets: dict[str, float] = {}
-    passing: dict[str, PassSettings] = {}
-    # By holder: how often its token has been revoked.
-    generations: dict[str, int] = {}
-
-
-class News(Struct, omit_defaults=True, gc=False):
+    # A node's id.
     host: str
+    # The run's last sequence, and its entry if it has just been committed.
     sequence: int = 0
-    # That sequence's, just after its commit.
     entry: bytes = b""
     clocks: dict[str, Json] | None = None
-    aside: Aside | None = None
-    # The id of a request, and either the sequence that its command made or why it was refused.
-    answering: str = ""
-    resolved: int = 0
-    code: str = ""
-    message: str = ""
+    holder_status: HolderStatus | None = None
+    # The id of a request; then the sequence that its command made, or why it was refused.
+    reply_to: str = ""
+    command_sequence: int = 0
+    error: Error | None = None
+    # Sends relays back to the store to find the host. After "not_hosted" a relay may take the run itself.
+    redirect: Literal["moved", "not_hosted"] | None = None
 
 
-decode_request = msgpack.Decoder(Request).decode
-decode_news = msgpack.Decoder(News).decode
+encode_message = msgpack.Encoder().encode
+decode_relay_request = msgpack.Decoder(RelayRequest).decode
+decode_host_message = msgpack.Decoder(HostMessage).decode

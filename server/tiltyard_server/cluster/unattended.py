@@ -1,7 +1,7 @@
-"""The runs that move with nobody connected, and the time that their clocks run on.
+"""The runs that must advance even when no client is connected: a clock is running, or only the AI plays.
 
-Such a run is listed under its host before the commit that makes it so. Whatever is listed under a node that
-is gone gets a new host without being asked for.
+Such a run is recorded under its node before the commit that makes it so. If that node dies, another adopts
+the run without being asked for it.
 """
 
 import asyncio
@@ -13,100 +13,82 @@ from zlib import crc32
 import anyio
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.cluster.membership import RENEWALS_A_LEASE, Membership
-from tiltyard_server.limits.cpu_budget import Budget
-from tiltyard_server.stores.base import PAGE, Store, StoreUnavailable
+from tiltyard_server.cluster.membership import Membership
+from tiltyard_server.limits.cpu_budget import CpuBudget
+from tiltyard_server.stores.base import PAGE_SIZE, Store, StoreUnavailable
+from tiltyard_server.stores.contents import Map, SortedSet
 
-# Each item is a node's id, a run's id and a serial, so that a late removal cannot hit a later listing.
-RESTLESS = "restless"
-# By node: its uptime when it was last known to serve.
-PULSES = "pulses"
-LEASES_A_SWEEP = 3
-# Of the processor, for all the games in which no seat is playing.
-UNATTENDED_SHARE = 0.25
+LEASES_PER_SWEEP = 3
+# The share of the CPU for all the games in which no seat is playing.
+CPU_SHARE = 0.25
+
+# Gives the run with this id a host.
+LoadRun = Callable[[str], Awaitable[object]]
 
 
-class Vigil:
+class UnattendedRuns:
     def __init__(self, store: Store, membership: Membership) -> None:
-        self.membership = membership
-        # The item of each of this node's restless runs.
-        self.kept: dict[str, str] = {}
-        self.alarm = asyncio.Event()
-        self.unattended = Budget(UNATTENDED_SHARE)
+        # By run id, this node's members of the stored set. Each is a node's id, a run's id and a serial
+        # number. The number keeps a removal that arrives late from hitting a newer record.
+        self.records: dict[str, str] = {}
+        self.cpu_budget = CpuBudget(CPU_SHARE)
         self._store = store
-        self._serials = count()
-        self._time = asyncio.get_running_loop().time
-        self._served = 0.0
-        self._pulsed_at = self._time()
-        self._is_sound = True
+        self._membership = membership
+        self._serial_numbers = count()
+        self._sweep_now = asyncio.Event()
 
-    async def keep(self, run_id: str) -> None:
-        if not self.kept.get(run_id, "").startswith(self.membership.id):
-            item = f"{self.membership.id} {run_id} {next(self._serials)}"
-            await self._store.enlist(RESTLESS, item)
-            self.kept[run_id] = item
+    async def add(self, run_id: str) -> None:
+        node_id = self._membership.node_id
+        if not self.records.get(run_id, "").startswith(node_id):
+            record = f"{node_id} {run_id} {next(self._serial_numbers)}"
+            await self._store.add_member(SortedSet.UNATTENDED_RUNS, record)
+            self.records[run_id] = record
 
-    async def release(self, run_id: str) -> None:
-        if item := self.kept.get(run_id):
-            await self._store.delist(RESTLESS, item)
-            del self.kept[run_id]
+    async def remove(self, run_id: str) -> None:
+        if record := self.records.get(run_id):
+            await self._store.remove_member(SortedSet.UNATTENDED_RUNS, record)
+            del self.records[run_id]
 
-    def uptime(self) -> float:
-        """Seconds in which this node could commit. A stretch with no pulse does not count."""
-        since = self._time() - self._pulsed_at
-        return self._served + (since if self._is_sound and since < self.membership.seconds / 2 else 0)
+    def sweep_soon(self) -> None:
+        self._sweep_now.set()
 
-    async def uptime_of(self, node: str) -> float:
-        return (
-            self.uptime() if node == self.membership.id else float(await self._store.get(PULSES, node) or 0)
-        )
-
-    async def pulse(self) -> None:
-        try:
-            if self.kept:
-                pulse = self._store.put(PULSES, self.membership.id, b"%f" % self.uptime())
-                await asyncio.gather(pulse, self._store.check())
-        except StoreUnavailable:
-            self._is_sound = False
-        else:
-            self._served, self._pulsed_at, self._is_sound = self.uptime(), self._time(), True
-
-    async def keep_time(self) -> None:
+    async def keep_adopting_orphans(self, load_run: LoadRun) -> None:
         while True:
-            await anyio.sleep(self.membership.seconds / RENEWALS_A_LEASE)
-            await self.pulse()
-
-    async def adopt_orphans(self, wake: Callable[[str], Awaitable[object]]) -> None:
-        while True:
-            self.alarm.clear()
+            self._sweep_now.clear()
             with suppress(StoreUnavailable):
-                await self._sweep(wake)
-            with anyio.move_on_after(self.membership.seconds * LEASES_A_SWEEP):
-                await self.alarm.wait()
+                await self._sweep(load_run)
+            with anyio.move_on_after(self._membership.lease_seconds * LEASES_PER_SWEEP):
+                await self._sweep_now.wait()
 
-    async def _sweep(self, wake: Callable[[str], Awaitable[object]]) -> None:
-        pulsed, after = set(await self._store.get_all(PULSES)), ""
-        while page := await self._store.listed(RESTLESS, after, PAGE):
+    async def _sweep(self, load_run: LoadRun) -> None:
+        # A dead node's uptime is needed for its runs' clocks, so it stays for as long as it has any.
+        nodes_without_runs, after = set(await self._store.get_all(Map.NODE_UPTIMES)), ""
+        while page := await self._store.members(SortedSet.UNATTENDED_RUNS, after, PAGE_SIZE):
             node = page[0].partition(" ")[0]
-            pulsed.discard(node)
-            if await self.membership.is_live(node):
+            nodes_without_runs.discard(node)
+            if await self._membership.is_live(node):
+                # "!" sorts just after the space, so this skips the rest of the node's records.
                 after = f"{node}!"
                 continue
-            orphans = [item for item in page if item.startswith(f"{node} ")]
-            await asyncio.gather(*(self._adopt(item, wake) for item in orphans if self._is_ours(item)))
+            orphans = [record for record in page if record.startswith(f"{node} ")]
+            await asyncio.gather(
+                *(self._adopt(record, load_run) for record in filter(self._is_ours, orphans))
+            )
             after = orphans[-1]
-        for node in sorted(pulsed):
-            if not await self.membership.is_live(node):
-                await self._store.remove(PULSES, node)
+        for node in sorted(nodes_without_runs):
+            if not await self._membership.is_live(node):
+                await self._store.remove(Map.NODE_UPTIMES, node)
 
-    def _is_ours(self, item: str) -> bool:
-        nodes = sorted(self.membership.live | {self.membership.id})
-        return nodes[crc32(item.encode()) % len(nodes)] == self.membership.id
+    def _is_ours(self, record: str) -> bool:
+        """The live nodes divide the orphans among themselves by a hash."""
+        own_id = self._membership.node_id
+        nodes = sorted(self._membership.live_nodes | {own_id})
+        return nodes[crc32(record.encode()) % len(nodes)] == own_id
 
-    async def _adopt(self, item: str, wake: Callable[[str], Awaitable[object]]) -> None:
+    async def _adopt(self, record: str, load_run: LoadRun) -> None:
         try:
-            await wake(item.split(" ")[1])
+            await load_run(record.split(" ")[1])
         except Refusal as refusal:
             if refusal.code != "not_found":
                 return
-        await self._store.delist(RESTLESS, item)
+        await self._store.remove_member(SortedSet.UNATTENDED_RUNS, record)

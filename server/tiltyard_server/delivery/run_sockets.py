@@ -1,175 +1,207 @@
-"""A run's sockets on this node, whichever node hosts it."""
+"""A run's sockets on this node, whichever node hosts the run."""
 
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from tiltyard_engine.model.state import SPECTATOR
-from tiltyard_protocol.messages import CLOSE_REFUSED, CLOSE_REPLACED, CLOSE_RESTARTING, Presence, Snapshot
-from tiltyard_server.auth.revocation import revoked
-from tiltyard_server.cluster.messages import Aside
+from tiltyard_protocol.messages import (
+    CLOSE_REFUSED,
+    CLOSE_REPLACED,
+    CLOSE_RESTARTING,
+    PassSettings,
+    Presence,
+)
+from tiltyard_server.auth.revocation import token_revoked
 from tiltyard_server.delivery.catch_up import send_missed
-from tiltyard_server.delivery.delay import delay_for, has_seat
-from tiltyard_server.delivery.delayed_spectators import Gallery
-from tiltyard_server.delivery.encoding import Parcel, rejection
-from tiltyard_server.delivery.subscribers import Audience, Outbox
-from tiltyard_server.environment import Ambient
+from tiltyard_server.delivery.delay import delay_seconds, has_seat
+from tiltyard_server.delivery.delayed_spectators import DelayedSpectators
+from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
+from tiltyard_server.delivery.messages import build_snapshot
+from tiltyard_server.delivery.subscribers import Subscriber, Subscribers
+from tiltyard_server.environment import Environment
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.journal import Journal
-from tiltyard_server.journal.position import Change, Scene
+from tiltyard_server.journal.position import Change, RunPosition
 
-NOTHING_ASIDE = Aside()
 HAS_NEWER_SOCKET = "the seat has a newer socket"
-# A socket that joins this soon after its `hello` is the seat's newest, whatever another node's clock says.
-PROMPT_SECONDS = 1
+# Nodes' clocks may differ. So a socket that joins this soon after its `hello` always counts as the newest.
+FRESH_HELLO_SECONDS = 1
 
 
-def seats_of(scene: Scene, holders: Iterable[str]) -> list[str]:
-    return sorted({scene.viewer(holder) for holder in holders} - {SPECTATOR})
+class HolderStatus(Struct, frozen=True, array_like=True, gc=False):
+    """What a run's host knows of the holders of its tokens, across all nodes. It is not in the journal."""
+
+    # By holder with a seat: when its newest socket joined.
+    joined_at: dict[str, float] = {}
+    # By seat.
+    pass_settings: dict[str, PassSettings] = {}
+    # By holder: how often its token has been revoked.
+    generations: dict[str, int] = {}
 
 
-class Room:
+NO_HOLDERS = HolderStatus()
+
+
+def seats_of(position: RunPosition, holders: Iterable[str]) -> list[str]:
+    return sorted({position.viewer(holder) for holder in holders} - {SPECTATOR})
+
+
+class RunSockets:
     __slots__ = (
-        *("_ambient", "_gallery", "_head", "_present"),
-        *("aside", "audience", "is_unreported", "journal", "tickets"),
+        *("_delayed", "_environment", "_journal", "_last_published", "_present_seats"),
+        *("holder_status", "joined_at", "live", "must_report"),
     )
 
-    def __init__(self, journal: Journal, ambient: Ambient) -> None:
-        self.journal = journal
-        self.audience = Audience()
-        self.aside = NOTHING_ASIDE
-        # By holder: when the seat's socket here joined. The host is yet to hear while it `is_unreported`.
-        self.tickets: dict[str, float] = {}
-        self.is_unreported = False
-        self._ambient = ambient
-        self._gallery: Gallery | None = None
-        self._head: Entry | None = None
-        self._present: list[str] = []
+    def __init__(self, journal: Journal, environment: Environment) -> None:
+        # The sockets that have no spectator delay.
+        self.live = Subscribers()
+        self.holder_status = NO_HOLDERS
+        # By holder with a seat: when its socket on this node joined.
+        self.joined_at: dict[str, float] = {}
+        # Whether the run's host has yet to learn of `joined_at`.
+        self.must_report = False
+        self._journal = journal
+        self._environment = environment
+        self._delayed: DelayedSpectators | None = None
+        self._last_published: Entry | None = None
+        self._present_seats: list[str] = []
 
     def __bool__(self) -> bool:
-        return bool(self.audience or self._gallery)
+        return bool(self.live or self._delayed)
 
-    def sequence_sent(self, outbox: Outbox) -> int:
-        gallery = self._gallery
-        return (gallery.audience if gallery and outbox in gallery.audience else self.audience).sequence
+    def last_sequence_sent_to(self, subscriber: Subscriber) -> int:
+        delayed = self._delayed
+        return (delayed.subscribers if delayed and subscriber in delayed.subscribers else self.live).sequence
 
-    async def join(self, outbox: Outbox, after: int | None, scene: Scene) -> None:
-        """Send what was missed since `after`, then a snapshot, then each commit until it leaves."""
-        holder = outbox.holder
-        if self._is_revoked(outbox):
-            raise revoked()
-        if delay := delay_for(scene.mode, scene.entry, holder):
-            await self._join_gallery(outbox, after, scene.entry, delay)
+    async def join(self, subscriber: Subscriber, after: int | None, position: RunPosition) -> None:
+        """Send what was missed since `after`, then a snapshot, then each commit until the socket leaves."""
+        holder, newest = subscriber.holder, position.entry
+        if self._is_revoked(subscriber):
+            raise token_revoked()
+        if delay := delay_seconds(position.mode, newest, holder):
+            await self._join_delayed(subscriber, after, newest, delay)
             return
-        await send_missed(self.journal, outbox, after, scene.entry.sequence)
-        if outbox.is_gone or (has_seat(scene.mode, scene.entry, holder) and not self._seat(outbox, scene)):
+        await send_missed(self._journal, subscriber, after, newest.sequence)
+        if subscriber.is_closed:
             return
-        outbox.send(Parcel(self._snapshot(scene, holder, reset=(after or 0) > scene.entry.sequence)))
-        self.audience.add(outbox)
+        if has_seat(position.mode, newest, holder) and not self._take_seat(subscriber, position):
+            return
+        subscriber.send(self._snapshot(position, holder, reset=(after or 0) > newest.sequence))
+        self.live.add(subscriber)
 
-    def leave(self, outbox: Outbox) -> None:
-        if outbox in self.audience:
-            self.audience.remove(outbox)
-            if self.tickets.pop(outbox.holder, None):
-                self.is_unreported = True
-        elif self._gallery:
-            self._gallery.audience.remove(outbox)
-            self._close_empty_gallery()
+    def leave(self, subscriber: Subscriber) -> None:
+        if subscriber in self.live:
+            self.live.remove(subscriber)
+            if self.joined_at.pop(subscriber.holder, None):
+                self.must_report = True
+        elif self._delayed:
+            self._delayed.subscribers.remove(subscriber)
+            self._close_delayed_if_empty()
 
     def publish(self, change: Change) -> None:
-        self.audience.publish(change)
-        self._head = change.scene.entry
-        if self._gallery:
-            self._gallery.extend(self._head.sequence)
+        self.live.publish(change)
+        self._last_published = change.position.entry
+        if self._delayed:
+            self._delayed.on_commit(self._last_published.sequence)
 
-    async def catch_up(self, scene: Scene) -> None:
-        """Bring everyone to a scene that was loaded from the store."""
-        sent, head = self._head, scene.entry
-        if self and sent and sent.fingerprint != head.fingerprint:
-            stored = await self.journal.entries(sent.sequence, min(sent.sequence, head.sequence))
+    async def advance_to(self, position: RunPosition) -> None:
+        """Bring every socket to a position that was loaded from the store."""
+        sent, newest, journal = self._last_published, position.entry, self._journal
+        if self and sent and sent.fingerprint != newest.fingerprint:
+            stored = await journal.entries(sent.sequence, min(sent.sequence, newest.sequence))
             if stored and stored[0].fingerprint == sent.fingerprint:
-                async for change in self.journal.changes(sent.sequence, head.sequence, urgent=True):
+                async for change in journal.iter_changes(sent.sequence, newest.sequence, urgent=True):
                     self.publish(change)
             else:
-                # Only a store that may lose commits can do this.
-                self.audience.send(lambda holder: Parcel(self._snapshot(scene, holder, reset=True)))
-                for outbox in self._gallery.audience.outboxes() if self._gallery else ():
-                    self._show_out(outbox, CLOSE_RESTARTING, "the store has lost commits")
-        self._head, self.audience.sequence = head, head.sequence
+                # The store has lost a commit that was sent, as one with weak durability may.
+                self.live.send(lambda holder: self._snapshot(position, holder, reset=True))
+                for subscriber in self._delayed_subscribers():
+                    self._disconnect(subscriber, CLOSE_RESTARTING, "the store has lost commits")
+        self._last_published, self.live.sequence = newest, newest.sequence
 
-    def show(self, aside: Aside, scene: Scene) -> None:
-        earlier, self.aside = self.aside, aside
-        if aside.generations != earlier.generations:
-            for outbox in filter(self._is_revoked, self._outboxes()):
-                outbox.send(rejection(revoked()))
-                self._show_out(outbox, CLOSE_REFUSED, "forbidden")
-        for holder, ticket in list(self.tickets.items()):
-            if aside.tickets.get(holder, 0) > ticket:
-                self._replace(holder)
-        self._tell_presence(scene)
-        for seat, settings in aside.passing.items():
-            if settings != earlier.passing.get(seat):
-                self.tell_passing(scene, seat)
+    def update_holders(self, status: HolderStatus, position: RunPosition) -> None:
+        """Close the sockets that are revoked or replaced, and tell the others what has changed."""
+        earlier, self.holder_status = self.holder_status, status
+        if status.generations != earlier.generations:
+            for subscriber in filter(self._is_revoked, self._all_subscribers()):
+                subscriber.send(EncodedRejection(token_revoked()))
+                self._disconnect(subscriber, CLOSE_REFUSED, "forbidden")
+        for holder, joined_at in list(self.joined_at.items()):
+            if status.joined_at.get(holder, 0) > joined_at:
+                self._disconnect_replaced(holder)
+        self._update_presence(position)
+        for seat, settings in status.pass_settings.items():
+            if settings != earlier.pass_settings.get(seat):
+                self.send_pass_settings(position, seat)
 
-    def tell_passing(self, scene: Scene, seat: str) -> None:
-        for outbox in self.audience.outboxes(lambda holder: scene.viewer(holder) == seat):
-            outbox.send(Parcel(self.aside.passing[seat]))
+    def send_pass_settings(self, position: RunPosition, seat: str) -> None:
+        for subscriber in self.live.with_holder(lambda holder: position.viewer(holder) == seat):
+            subscriber.send(EncodedMessage(self.holder_status.pass_settings[seat]))
 
-    def tell_clocks(self, scene: Scene) -> None:
-        if self.audience:
-            parcel = Parcel(Presence(self._present, scene.clocks))
-            self.audience.send(lambda holder: parcel)
+    def send_presence(self, position: RunPosition) -> None:
+        """The message also carries the clocks."""
+        if self.live:
+            message = EncodedMessage(Presence(self._present_seats, position.clocks))
+            self.live.send(lambda holder: message)
 
-    def dismiss(self, code: int, reason: str) -> None:
-        for outbox in self._outboxes():
-            self._show_out(outbox, code, reason)
+    def disconnect_all(self, code: int, reason: str) -> None:
+        for subscriber in self._all_subscribers():
+            self._disconnect(subscriber, code, reason)
 
-    def _seat(self, outbox: Outbox, scene: Scene) -> bool:
+    def _take_seat(self, subscriber: Subscriber, position: RunPosition) -> bool:
         """Return False if the seat has a newer socket: its client gave up on this one while it waited."""
-        holder = outbox.holder
-        newest = max(self.aside.tickets.get(holder, 0), self.tickets.get(holder, 0))
-        if outbox.greeted_at < min(newest, self._ambient.now() - PROMPT_SECONDS):
-            outbox.close(CLOSE_REPLACED, HAS_NEWER_SOCKET)
+        holder = subscriber.holder
+        newest = max(self.holder_status.joined_at.get(holder, 0), self.joined_at.get(holder, 0))
+        if subscriber.hello_at < min(newest, self._environment.now() - FRESH_HELLO_SECONDS):
+            subscriber.close(CLOSE_REPLACED, HAS_NEWER_SOCKET)
             return False
-        self._replace(holder)
-        self.tickets[holder] = max(outbox.greeted_at, newest + 0.001)
-        self.is_unreported = True
-        self._tell_presence(scene)
+        self._disconnect_replaced(holder)
+        self.joined_at[holder] = max(subscriber.hello_at, newest + 0.001)
+        self.must_report = True
+        self._update_presence(position)
         return True
 
-    async def _join_gallery(self, outbox: Outbox, after: int | None, head: Entry, delay: float) -> None:
-        gallery = self._gallery = self._gallery or await Gallery.open(
-            self.journal, self._ambient, head, delay
-        )
+    async def _join_delayed(
+        self, subscriber: Subscriber, after: int | None, newest: Entry, delay: float
+    ) -> None:
+        if not self._delayed:
+            self._delayed = await DelayedSpectators.open(self._journal, self._environment, newest, delay)
         try:
-            await gallery.join(outbox, after)
+            await self._delayed.join(subscriber, after)
         finally:
-            self._close_empty_gallery()
+            self._close_delayed_if_empty()
 
-    def _close_empty_gallery(self) -> None:
-        if self._gallery and self._gallery.is_empty:
-            self._gallery.close()
-            self._gallery = None
+    def _close_delayed_if_empty(self) -> None:
+        if self._delayed and self._delayed.is_empty:
+            self._delayed.close()
+            self._delayed = None
 
-    def _snapshot(self, scene: Scene, holder: str, *, reset: bool) -> Snapshot:
-        snapshot = scene.snapshot(holder)
-        snapshot.reset, snapshot.present = reset, self._present
-        snapshot.pass_settings = self.aside.passing.get(snapshot.seat_id or "")
-        return snapshot
+    def _snapshot(self, position: RunPosition, holder: str, *, reset: bool) -> EncodedMessage:
+        snapshot = build_snapshot(position, holder)
+        snapshot.reset, snapshot.present = reset, self._present_seats
+        snapshot.pass_settings = self.holder_status.pass_settings.get(snapshot.seat_id or "")
+        return EncodedMessage(snapshot)
 
-    def _tell_presence(self, scene: Scene) -> None:
-        if (present := seats_of(scene, self.aside.tickets | self.tickets)) != self._present:
-            self._present = present
-            self.tell_clocks(scene)
+    def _update_presence(self, position: RunPosition) -> None:
+        present = seats_of(position, self.holder_status.joined_at | self.joined_at)
+        if present != self._present_seats:
+            self._present_seats = present
+            self.send_presence(position)
 
-    def _replace(self, holder: str) -> None:
-        for older in self.audience.outboxes(holder.__eq__):
-            self._show_out(older, CLOSE_REPLACED, HAS_NEWER_SOCKET)
+    def _disconnect_replaced(self, holder: str) -> None:
+        for older in self.live.with_holder(holder.__eq__):
+            self._disconnect(older, CLOSE_REPLACED, HAS_NEWER_SOCKET)
 
-    def _show_out(self, outbox: Outbox, code: int, reason: str) -> None:
-        self.leave(outbox)
-        outbox.close(code, reason)
+    def _disconnect(self, subscriber: Subscriber, code: int, reason: str) -> None:
+        self.leave(subscriber)
+        subscriber.close(code, reason)
 
-    def _is_revoked(self, outbox: Outbox) -> bool:
-        return outbox.generation < self.aside.generations.get(outbox.holder, 0)
+    def _is_revoked(self, subscriber: Subscriber) -> bool:
+        return subscriber.generation < self.holder_status.generations.get(subscriber.holder, 0)
 
-    def _outboxes(self) -> list[Outbox]:
-        return self.audience.outboxes() + (self._gallery.audience.outboxes() if self._gallery else [])
+    def _delayed_subscribers(self) -> list[Subscriber]:
+        return self._delayed.subscribers.all() if self._delayed else []
+
+    def _all_subscribers(self) -> list[Subscriber]:
+        return self.live.all() + self._delayed_subscribers()

@@ -1,115 +1,118 @@
-"""Those who follow a run. A message is encoded once for all who get the same one."""
+"""The sockets that follow a run. A message is encoded once for all who get the same one."""
 
 import asyncio
 from collections.abc import Callable
 from typing import Protocol
 
-from tiltyard_server.delivery.encoding import Bundle, Parcel
+from tiltyard_server.delivery.encoding import EncodedBatch, EncodedMessage
+from tiltyard_server.delivery.messages import build_resolution
 from tiltyard_server.journal.position import Change
 
-# A write to each of many sockets costs more than the command, so a crowd gets quick commits together.
-CROWD = 8
-CROWD_SECONDS = 0.05
+# Writing to many sockets costs more than the command itself. So a group of at least this size is written
+# to at most once an interval, and gets the messages of that interval as one batch.
+LARGE_GROUP_SIZE = 8
+BATCH_INTERVAL_SECONDS = 0.05
 
 
-class Outbox(Protocol):
-    """The way to one viewer. No method waits or raises."""
+class Subscriber(Protocol):
+    """One socket. No method waits or raises."""
 
-    # Whose token it showed, and of which generation.
+    # The holder and the generation of its token.
     holder: str
     generation: int
-    # When its `hello` was read, and whether its link has closed since.
-    greeted_at: float
-    is_gone: bool
+    # When its `hello` was read.
+    hello_at: float
+    is_closed: bool
+    # Whether it asked for calculation traces.
     details: bool
 
-    def send(self, parcel: Parcel) -> None: ...
+    def send(self, message: EncodedMessage) -> None: ...
 
     def close(self, code: int, reason: str) -> None: ...
 
 
-class Group:
-    """Outboxes that get the same messages."""
+class _Group:
+    """Subscribers that get the same messages."""
 
-    __slots__ = ("_held", "_resting", "outboxes")
+    __slots__ = ("_is_batching", "_pending", "members")
 
     def __init__(self) -> None:
-        self.outboxes: dict[Outbox, None] = {}
-        self._held: list[Parcel] = []
-        self._resting = False
+        self.members: dict[Subscriber, None] = {}
+        self._pending: list[EncodedMessage] = []
+        self._is_batching = False
 
-    def add(self, outbox: Outbox) -> None:
-        # The newcomer's snapshot includes what is held.
-        self._release()
-        self.outboxes[outbox] = None
+    def add(self, subscriber: Subscriber) -> None:
+        # The pending messages go out first, since the new member's snapshot already includes them.
+        if self._pending:
+            self._write(self._take_pending())
+        self.members[subscriber] = None
 
-    def send(self, parcel: Parcel) -> None:
-        if self._resting:
-            self._held.append(parcel)
+    def send(self, message: EncodedMessage) -> None:
+        if self._is_batching:
+            self._pending.append(message)
             return
-        self._deliver(parcel)
-        if len(self.outboxes) >= CROWD:
-            self._resting = True
-            asyncio.get_running_loop().call_later(CROWD_SECONDS, self._wake)
+        self._write(message)
+        if len(self.members) >= LARGE_GROUP_SIZE:
+            self._is_batching = True
+            asyncio.get_running_loop().call_later(BATCH_INTERVAL_SECONDS, self._end_interval)
 
-    def _wake(self) -> None:
-        self._resting = False
-        if self._held:
-            self.send(self._take_held())
+    def _end_interval(self) -> None:
+        self._is_batching = False
+        if self._pending:
+            self.send(self._take_pending())
 
-    def _release(self) -> None:
-        if self._held:
-            self._deliver(self._take_held())
+    def _take_pending(self) -> EncodedBatch:
+        pending, self._pending = self._pending, []
+        return EncodedBatch(pending)
 
-    def _take_held(self) -> Parcel:
-        held, self._held = self._held, []
-        return Bundle(held)
-
-    def _deliver(self, parcel: Parcel) -> None:
-        for outbox in tuple(self.outboxes):
-            outbox.send(parcel)
+    def _write(self, message: EncodedMessage) -> None:
+        for subscriber in tuple(self.members):
+            subscriber.send(message)
 
 
-class Audience:
+class Subscribers:
     __slots__ = ("_groups", "sequence")
 
     def __init__(self) -> None:
-        self._groups: dict[tuple[str, bool], Group] = {}
-        # The last that was published.
+        # By holder and `details`.
+        self._groups: dict[tuple[str, bool], _Group] = {}
+        # The last sequence that was published.
         self.sequence = 0
 
     def __bool__(self) -> bool:
         return bool(self._groups)
 
-    def __contains__(self, outbox: Outbox) -> bool:
-        group = self._groups.get((outbox.holder, outbox.details))
-        return bool(group and outbox in group.outboxes)
+    def __contains__(self, subscriber: Subscriber) -> bool:
+        group = self._groups.get((subscriber.holder, subscriber.details))
+        return bool(group and subscriber in group.members)
 
-    def add(self, outbox: Outbox) -> None:
-        self._groups.setdefault((outbox.holder, outbox.details), Group()).add(outbox)
+    def add(self, subscriber: Subscriber) -> None:
+        self._groups.setdefault((subscriber.holder, subscriber.details), _Group()).add(subscriber)
 
-    def remove(self, outbox: Outbox) -> None:
-        key = (outbox.holder, outbox.details)
+    def remove(self, subscriber: Subscriber) -> None:
+        key = (subscriber.holder, subscriber.details)
         if group := self._groups.get(key):
-            group.outboxes.pop(outbox, None)
-            if not group.outboxes:
+            group.members.pop(subscriber, None)
+            if not group.members:
                 del self._groups[key]
 
-    def outboxes(self, of: Callable[[str], bool] = bool) -> list[Outbox]:
-        """Those whose holder passes the test."""
-        groups = [group for (holder, _), group in self._groups.items() if of(holder)]
-        return [outbox for group in groups for outbox in group.outboxes]
+    def all(self) -> list[Subscriber]:
+        return [subscriber for group in self._groups.values() for subscriber in group.members]
 
-    def send(self, parcel_for: Callable[[str], Parcel]) -> None:
+    def with_holder(self, matches: Callable[[str], bool]) -> list[Subscriber]:
+        groups = [group for (holder, _), group in self._groups.items() if matches(holder)]
+        return [subscriber for group in groups for subscriber in group.members]
+
+    def send(self, message_for_holder: Callable[[str], EncodedMessage]) -> None:
         for (holder, _), group in list(self._groups.items()):
-            group.send(parcel_for(holder))
+            group.send(message_for_holder(holder))
 
     def publish(self, change: Change) -> None:
         # Everything is encoded first, so that a failure leaves nobody a step ahead of the others.
-        deliveries = [
-            (group, Parcel(change.resolution(holder, details=details)))
+        messages = [
+            (group, EncodedMessage(build_resolution(change, holder, details=details)))
             for (holder, details), group in self._groups.items()
         ]
-        self.sequence = change.scene.entry.sequence
-        for group, parcel in deliveries:
-            group.send(parcel)
+        self.sequence = change.position.entry.sequence
+        for group, message in messages:
+            group.send(message)

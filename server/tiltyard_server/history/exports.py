@@ -1,42 +1,41 @@
-"""A run as a save, or as a replay."""
+"""Exports a run as a save, or as a replay."""
 
 from tiltyard_engine.replays import Position, Replay, append_command, begin_replay, state_hash
 from tiltyard_engine.saves import Save, make_save
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.history.lineage import Stretch, lineage
-from tiltyard_server.history.visible import Past
-from tiltyard_server.node import Node
+from tiltyard_server.history.lineage import Segment, lineage
+from tiltyard_server.history.visible import VisibleHistory
 
 
-async def export_save(past: Past, sequence: int | None) -> Save:
-    await past.require_disclosed("saved")
-    scene = await past.scene(sequence)
-    return make_save(scene.rules, scene.entry.revision, scene.state, scene.entry.engine)
+async def export_save(history: VisibleHistory, sequence: int | None) -> Save:
+    await history.require_no_secrets("saved")
+    position = await history.position(sequence)
+    return make_save(position.rules, position.entry.revision, position.state, position.entry.engine)
 
 
-async def export_replay(node: Node, past: Past, sequence: int | None) -> Replay:
-    """The hashes are those of what was stored, so that playing the replay puts the rules to the test."""
-    await past.require_disclosed("exported")
-    line = await lineage(node, past.journal, past.reach(sequence))
-    root = line[0]
-    if root.start is None:
-        raise Refusal("illegal", f"this run comes from {root.journal.keys.run_id}, which has been deleted")
-    if root.start.origin:
+async def export_replay(history: VisibleHistory, sequence: int | None) -> Replay:
+    """The hashes are those of what was stored, so that playing the replay tests the rules."""
+    await history.require_no_secrets("exported")
+    segments = await lineage(history.journal, history.require_sequence(sequence))
+    root = segments[0]
+    if root.first_entry is None:
+        raise Refusal("illegal", f"this run comes from {root.journal.run_id}, which has been deleted")
+    if root.first_entry.origin:
         raise Refusal(
             "illegal", "this run began from a save, so no seed and actions make it; save it instead"
         )
-    start = await root.journal.scene(1)
+    start = await root.journal.position(1)
     replay = begin_replay(start.rules, start.state, start.entry.revision, start.entry.engine)
-    for stretch in line:
-        await _note(replay, stretch)
+    for segment in segments:
+        await _append_actions(replay, segment)
     return replay
 
 
-async def _note(replay: Replay, stretch: Stretch) -> None:
-    scene = await stretch.journal.scene(1)
-    async for entry in stretch.journal.walk(1, stretch.last):
-        before = Position(scene.rules, scene.state, scene.views)
+async def _append_actions(replay: Replay, segment: Segment) -> None:
+    position = await segment.journal.position(1)
+    async for entry in segment.journal.iter_entries(1, segment.last):
+        before = Position(position.rules, position.state, position.views)
         action = append_command(replay, before, entry.seat, entry.type, entry.payload)
-        scene = (await stretch.journal.advance(scene, entry)).scene
-        viewer = Position(scene.rules, scene.state, scene.views).viewer(entry.seat)
-        action |= {"hash": entry.hashes[viewer], "stateHash": state_hash(scene.state)}
+        position = (await segment.journal.advance(position, entry)).position
+        viewer = Position(position.rules, position.state, position.views).viewer(entry.seat)
+        action |= {"hash": entry.hashes[viewer], "stateHash": state_hash(position.state)}

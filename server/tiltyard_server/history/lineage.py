@@ -1,4 +1,4 @@
-"""Where a run comes from. A branch's journal begins with a state, and its ancestors hold the rest."""
+"""Where a run comes from. A branch's journal begins with a state, and its ancestors' hold what led to it."""
 
 from typing import NamedTuple
 
@@ -6,40 +6,43 @@ import msgspec
 
 from tiltyard_engine.model.state import RUN
 from tiltyard_protocol.history import Origin, Provenance
-from tiltyard_server.history.visible import Past
+from tiltyard_server.delivery.messages import seed_commitment
+from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.journal import Journal
-from tiltyard_server.node import Node
 
 
-class Stretch(NamedTuple):
-    """A run from its first sequence to `last`. `start` is None if the run has been deleted."""
+class Segment(NamedTuple):
+    """A run from its first sequence to `last`."""
 
     journal: Journal
-    start: Entry | None
+    # None if the run has been deleted.
+    first_entry: Entry | None
     last: int
 
 
-def origin_of(start: Entry) -> Origin | None:
-    return msgspec.convert(start.payload.get("origin"), Origin | None)
+def origin_of(first_entry: Entry) -> Origin | None:
+    return msgspec.convert(first_entry.payload.get("origin"), Origin | None)
 
 
-async def lineage(node: Node, journal: Journal, last: int) -> list[Stretch]:
-    """The stretches that lead to a sequence of a run, the oldest first."""
-    line = []
+async def lineage(journal: Journal, last: int) -> list[Segment]:
+    """The segments that lead to a sequence of a run, the oldest first."""
+    segments = []
     while True:
-        start = next(iter(await journal.entries(1, 1)), None)
-        line.append(Stretch(journal, start, last))
-        origin = origin_of(start) if start else None
+        first_entry = next(iter(await journal.entries(1, 1)), None)
+        segments.append(Segment(journal, first_entry, last))
+        origin = origin_of(first_entry) if first_entry else None
         if not (origin and origin.run_id and origin.sequence):
-            return line[::-1]
-        journal, last = node.journal(origin.run_id), origin.sequence
+            return segments[::-1]
+        journal, last = journal.of_other_run(origin.run_id), origin.sequence
 
 
-async def provenance(past: Past) -> Provenance:
-    start = await past.scene(1)
-    entry, keys = start.entry, past.journal.keys
-    told = Provenance(keys.run_id, entry.revision, entry.engine, start.seed_commitment, origin_of(entry))
-    if not await past.why_secret():
-        told.seed, told.seed_salt = start.state[RUN].seed, keys.seed_salt()
-    return told
+async def read_provenance(history: VisibleHistory) -> Provenance:
+    start = await history.position(1)
+    entry, keys = start.entry, start.keys
+    provenance = Provenance(
+        keys.run_id, entry.revision, entry.engine, seed_commitment(start), origin_of(entry)
+    )
+    if not await history.reason_for_secrecy():
+        provenance.seed, provenance.seed_salt = start.state[RUN].seed, keys.seed_salt()
+    return provenance

@@ -1,4 +1,4 @@
-"""The timeline, journal and resolutions of a run, as one holder saw them."""
+"""The timeline, journal and resolutions of a run, as one token's holder may see them."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -12,31 +12,34 @@ from tiltyard_protocol.messages import Resolution
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.views import View
-from tiltyard_server.history.visible import Past
+from tiltyard_server.delivery.messages import build_resolution
+from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.position import Change
 
 T = TypeVar("T")
 
 
-async def page(past: Past, paging: PageQuery, item: Callable[[Change, str], T]) -> Page[T]:
-    after = max(paging.after, await past.first() - 1)
-    until = min(after + paging.limit, past.last)
-    items = [item(change, past.holder) async for change in past.journal.changes(after, until)]
-    return Page(items, until if until < past.last else None)
+async def read_page(
+    history: VisibleHistory, query: PageQuery, make_item: Callable[[Change, str], T]
+) -> Page[T]:
+    after = max(query.after, await history.first() - 1)
+    until = min(after + query.limit, history.last)
+    items = [make_item(change, history.holder) async for change in history.journal.iter_changes(after, until)]
+    return Page(items, until if until < history.last else None)
 
 
 def history_item(change: Change, holder: str) -> Resolution:
-    return change.resolution(holder, prompted=False)
+    return build_resolution(change, holder, with_prompt=False)
 
 
 def timeline_item(change: Change, holder: str) -> TimelineItem:
-    scene, entry = change.scene, change.scene.entry
-    flow = scene.views.view(SPECTATOR).get("flow", {})
+    position, entry = change.position, change.position.entry
+    flow = position.views.view(SPECTATOR).get("flow", {})
     return TimelineItem(
         *(entry.sequence, entry.step, entry.type, entry.seat, entry.command_id),
-        hash=entry.hashes[scene.viewer(holder)],
-        combat_id=scene.combat_id,
+        hash=entry.hashes[position.viewer(holder)],
+        combat_id=position.combat_id,
         round=flow.get("round"),
         turn=flow.get("turn"),
         active_id=flow.get("activeId"),
@@ -44,19 +47,19 @@ def timeline_item(change: Change, holder: str) -> TimelineItem:
 
 
 def journal_item(change: Change, holder: str) -> JournalItem:
-    scene, entry = change.scene, change.scene.entry
+    position, entry = change.position, change.position.entry
     # A payload may name cards in its sender's hand, or hold a choice that is never revealed.
-    is_known = entry.holder == holder or entry.seat in (scene.viewer(holder), SYSTEM)
-    has_started = entry.encounter > change.previous.encounter
+    may_see_payload = entry.holder == holder or entry.seat in (position.viewer(holder), SYSTEM)
+    starts_encounter = entry.encounter > change.previous.encounter
     return JournalItem(
         *(entry.sequence, entry.step, entry.type, entry.seat, entry.command_id),
         *change.hashes(holder),
         revision=entry.revision,
         engine=entry.engine,
         milliseconds=entry.milliseconds,
-        combat_id=scene.combat_id,
-        payload=entry.payload if is_known else None,
-        participants=_participants(scene.views.view(SPECTATOR)) if has_started else None,
+        combat_id=position.combat_id,
+        payload=entry.payload if may_see_payload else None,
+        participants=_participants(position.views.view(SPECTATOR)) if starts_encounter else None,
     )
 
 
@@ -66,21 +69,26 @@ def _participants(view: View) -> list[Json]:
     return [{"instanceId": id} | {k: v for k, v in row.items() if k in shown} for id, row in actors.items()]
 
 
-async def resolution(past: Past, command_id: str, sequence: int | None) -> StoredResolution:
-    """Two senders may have used one id: the holder's own comes first, unless `sequence` says which."""
+async def find_resolution(history: VisibleHistory, command_id: str, sequence: int | None) -> StoredResolution:
+    """Two senders may have used one id. The holder's own command is preferred, unless `sequence` is given."""
     entries = (
-        [await past.journal.entry(past.reach(sequence))] if sequence else await _with_id(past, command_id)
+        [await history.journal.entry(history.require_sequence(sequence))]
+        if sequence
+        else await _entries_with_id(history, command_id)
     )
     for entry in entries:
-        is_within = entry.sequence <= past.last and past.encounter in (None, entry.encounter)
+        is_within = entry.sequence <= history.last and history.encounter in (None, entry.encounter)
         if entry.command_id == command_id and is_within:
-            told = (await past.journal.change(entry, urgent=False)).resolution(past.holder, details=True)
-            fingerprint = view_hash([told.initial_hash, told.frames, told.final_hash])
-            return StoredResolution(**asdict(told), fingerprint=fingerprint)
+            change = await history.journal.change(entry, urgent=False)
+            resolution = build_resolution(change, history.holder, details=True)
+            fingerprint = view_hash([resolution.initial_hash, resolution.frames, resolution.final_hash])
+            return StoredResolution(**asdict(resolution), fingerprint=fingerprint)
     raise Refusal("not_found", "no command with that id was accepted here")
 
 
-async def _with_id(past: Past, command_id: str) -> list[Entry]:
-    senders = dict.fromkeys([past.holder, OWNER, SYSTEM, *(await past.journal.entry(past.last)).hashes])
-    found = [entry for sender in senders if (entry := await past.journal.receipt(sender, command_id))]
-    return sorted(found, key=lambda entry: (entry.holder != past.holder, entry.sequence))
+async def _entries_with_id(history: VisibleHistory, command_id: str) -> list[Entry]:
+    senders = dict.fromkeys(
+        [history.holder, OWNER, SYSTEM, *(await history.journal.entry(history.last)).hashes]
+    )
+    found = [entry for sender in senders if (entry := await history.journal.find_command(sender, command_id))]
+    return sorted(found, key=lambda entry: (entry.holder != history.holder, entry.sequence))

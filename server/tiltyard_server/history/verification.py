@@ -1,4 +1,4 @@
-"""Proves a journal by executing its commands again, on the revisions that it names."""
+"""Verifies a journal by executing its commands again, on the revisions that it names."""
 
 import zlib
 from collections.abc import Mapping
@@ -13,145 +13,144 @@ from tiltyard_engine.model.state import ENGINE_VERSION, RUN, SPECTATOR, State
 from tiltyard_engine.play.commands import without_ignored_fields
 from tiltyard_protocol.history import Verification
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.delivery.delay import last_visible
+from tiltyard_server.delivery.delay import last_visible_sequence
 from tiltyard_server.history.lineage import origin_of
 from tiltyard_server.journal.entries import (
-    BEFORE_ALL,
     CHECKPOINT_EVERY,
+    ENTRY_ZERO,
     Entry,
     decode_entry,
     decode_frames,
     encode,
     fingerprint,
-    frames_of,
     origin_after,
-    state_of,
+    read_checkpoint,
+    read_frames,
 )
 from tiltyard_server.journal.integrity import has_valid_checksum
-from tiltyard_server.journal.journal import PAGE, Journal
-from tiltyard_server.node import Node
+from tiltyard_server.journal.journal import PAGE_SIZE, Journal
+from tiltyard_server.refusals import no_such_combat
 
 
-class _Differs(Exception):
-    """Names no value, since a live game's may be secret."""
+class _Mismatch(Exception):
+    """The message quotes no value, since a live game's may be secret."""
 
     def __init__(self, message: str, row: str | None = None) -> None:
         self.message, self.row = message, row
 
 
-async def verify(node: Node, run_id: str, holder: str, encounter: int | None) -> Verification:
-    """The whole run, also when asked for one combat, since that rests on all that came before."""
-    journal = node.journal(run_id)
-    proof, last = _Proof(node, journal), await _last(node, journal, holder)
+async def verify(journal: Journal, holder: str, now: float, encounter: int | None) -> Verification:
+    """It verifies the whole run even when asked for one combat, since that depends on all before it."""
+    verifier, last = _Verifier(journal), await _last_to_verify(journal, holder, now)
     try:
-        while (first := proof.previous.sequence + 1) <= last:
-            stored = await journal.store.entries(run_id, first, min(first + PAGE - 1, last))
+        while (first := verifier.previous.sequence + 1) <= last:
+            stored = await journal.store.entries(journal.run_id, first, min(first + PAGE_SIZE - 1, last))
             for data in stored or [b""]:
-                await proof.check(data)
-                await journal.jobs.give_way(run_id)
-    except _Differs as differs:
-        return Verification(False, proof.previous.sequence + 1, proof.executed, differs.row, differs.message)
-    if encounter and encounter > proof.previous.encounter:
-        raise Refusal("not_found", "there is no such combat")
-    return Verification(True, last, proof.executed)
+                await verifier.check_next(data)
+                await journal.jobs.yield_to_games(journal.run_id)
+    except _Mismatch as mismatch:
+        sequence = verifier.previous.sequence + 1
+        return Verification(False, sequence, verifier.executed, mismatch.row, mismatch.message)
+    if encounter and encounter > verifier.previous.encounter:
+        raise no_such_combat()
+    return Verification(True, last, verifier.executed)
 
 
-async def _last(node: Node, journal: Journal, holder: str) -> int:
+async def _last_to_verify(journal: Journal, holder: str, now: float) -> int:
     try:
-        return await last_visible(journal, holder, node.ambient.now())
+        return await last_visible_sequence(journal, holder, now)
     except (DecodeError, zlib.error, KeyError, Refusal):
-        # An entry is too damaged to tell. The proof will stop there.
-        if head := await journal.store.head(journal.keys.run_id):
+        # A damaged entry hides how much is visible. Verification will stop at that entry anyway.
+        if head := await journal.store.head(journal.run_id):
             return head.sequence
         raise
 
 
 @dataclass
-class _Proof:
-    node: Node
+class _Verifier:
     journal: Journal
-    previous: Entry = field(default_factory=lambda: BEFORE_ALL)
+    # The last entry that has passed, and the state and views after it.
+    previous: Entry = field(default_factory=lambda: ENTRY_ZERO)
     state: State = field(default_factory=State)
     views: Views | None = None
     executed: int = 0
 
-    async def check(self, data: bytes) -> None:
+    async def check_next(self, data: bytes) -> None:
         try:
             entry = decode_entry(data)
-            frames = frames_of(entry, self.state)
+            frames = read_frames(entry, self.state)
         except (DecodeError, UnicodeDecodeError, zlib.error):
-            raise _Differs("the entry is missing or cannot be read") from None
+            raise _Mismatch("the entry is missing or cannot be read") from None
         if entry.sequence != self.previous.sequence + 1:
-            raise _Differs("the entry is missing or out of its place")
+            raise _Mismatch("the entry is missing or out of its place")
         state = apply_frames(self.state, frames)
         if entry.engine > ENGINE_VERSION:
             raise Refusal(
                 "illegal", f"engine version {entry.engine} made this run, and the server has {ENGINE_VERSION}"
             )
         if entry.engine < self.previous.engine:
-            raise _Differs("the entry has an older engine than the one before it")
-        execute = self._execute if entry.engine == ENGINE_VERSION else self._execute_older
-        await execute(entry, frames, state)
+            raise _Mismatch("the entry has an older engine than the one before it")
+        check = self._check_result if entry.engine == ENGINE_VERSION else self._check_older_result
+        await check(entry, frames, state)
         if entry.fingerprint != fingerprint(self.previous.fingerprint, entry):
-            raise _Differs("the entry does not have the fingerprint that it was committed with")
+            raise _Mismatch("the entry does not have the fingerprint that it was committed with")
         if entry.origin != origin_after(self.previous, entry.payload):
-            raise _Differs("the entry hides or misstates the run's origin")
+            raise _Mismatch("the entry hides or misstates the run's origin")
         if entry.sequence % CHECKPOINT_EVERY == 0:
             await self._check_checkpoint(entry, state)
-        if entry.format > 1 and not has_valid_checksum(self.journal.keys.run_id, data):
-            raise _Differs("the entry is not as it was committed")
+        if entry.format > 1 and not has_valid_checksum(self.journal.run_id, data):
+            raise _Mismatch("the entry is not as it was committed")
         self.previous, self.state = entry, state
 
-    async def _execute(self, entry: Entry, frames: list[Frame], stored: State) -> None:
+    async def _check_result(self, entry: Entry, stored_frames: list[Frame], stored_state: State) -> None:
         rules = await self._rules(entry.revision)
-        if self.views and self.previous.engine != ENGINE_VERSION:
-            # The run went on from what the earlier engine had stored.
+        if self.previous.engine != ENGINE_VERSION:
+            # The run went on from what the earlier engine had stored, so the views start again from that.
             self.views = None
-        state, made = await self._step(entry, rules, self.state, frames, stored)
-        # As stored, since a tuple among the variables comes back as a list.
-        made = decode_frames(encode(made))
-        _require_same_rows(apply_frames(self.state, made), stored, "the rules make this row otherwise")
-        if made != frames:
-            rows = (_first_difference(a.rows, b.rows) for a, b in zip(made, frames, strict=False))
-            raise _Differs("the rules make other frames", next(filter(None, rows), None))
+        state, frames = await self._execute(entry, rules, stored_frames, stored_state)
+        if frames != stored_frames:
+            rows = (_first_difference(a.rows, b.rows) for a, b in zip(frames, stored_frames, strict=False))
+            raise _Mismatch("the rules make other frames", next(filter(None, rows), None))
         self._check_hashes(entry, rules, state, frames)
-        if (entry.step, entry.encounter) != (
-            self.previous.step + count_steps(made),
-            run_status(state).encounters,
-        ):
-            raise _Differs("the entry has another step or combat")
+        expected_step = self.previous.step + count_steps(frames)
+        if entry.step != expected_step or entry.encounter != run_status(state).encounters:
+            raise _Mismatch("the entry has another step or combat")
 
-    async def _execute_older(self, entry: Entry, frames: list[Frame], stored: State) -> None:
-        """An earlier engine wrote frames otherwise, so only the views and the rows are compared."""
+    async def _check_older_result(
+        self, entry: Entry, stored_frames: list[Frame], stored_state: State
+    ) -> None:
+        """An earlier engine wrote other frames, so only the rows and the views are compared."""
         rules = await self._rules(entry.revision)
         try:
-            _, made = await self._step(entry, rules, self.state, frames, stored)
-            # As stored, since a tuple among the variables comes back as a list.
-            state = apply_frames(self.state, decode_frames(encode(made)))
-            _require_same_rows(state, stored, "the rules make this row otherwise")
-            self._check_hashes(entry, rules, state, made)
-        except _Differs as differs:
-            raise _Differs(
-                f"{differs.message}: the engine has changed, from version {entry.engine}, which played this "
+            self._check_hashes(entry, rules, *await self._execute(entry, rules, stored_frames, stored_state))
+        except _Mismatch as mismatch:
+            raise _Mismatch(
+                f"{mismatch.message}: the engine has changed, from version {entry.engine}, which played this "
                 f"command, to version {ENGINE_VERSION}",
-                differs.row,
+                mismatch.row,
             ) from None
 
-    async def _step(
-        self, entry: Entry, rules: Rules, before: State, frames: list[Frame], stored: State
+    async def _execute(
+        self, entry: Entry, rules: Rules, stored_frames: list[Frame], stored_state: State
     ) -> tuple[State, list[Frame]]:
+        """Run the entry's command, and require that it gives the stored rows."""
         try:
             if entry.sequence == 1:
-                made = await self._start(entry, rules, frames, stored)
+                state, frames = await self._start_run(entry, rules, stored_frames, stored_state)
             else:
                 payload = (
                     without_ignored_fields(entry.type, entry.payload) if entry.engine == 1 else entry.payload
                 )
-                made = step(rules, before, entry.seat, entry.type, payload)
+                state, frames = step(rules, self.state, entry.seat, entry.type, payload)
         except Rejection:
-            raise _Differs(f"the rules refuse this {entry.type:.80}") from None
+            raise _Mismatch(f"the rules refuse this {entry.type:.80}") from None
         self.executed += 1
-        return made
+        # The frames are encoded and decoded, as the stored ones were, since that turns tuples into lists.
+        frames = decode_frames(encode(frames))
+        _require_same_rows(
+            apply_frames(self.state, frames), stored_state, "the rules make this row otherwise"
+        )
+        return state, frames
 
     def _check_hashes(self, entry: Entry, rules: Rules, state: State, frames: list[Frame]) -> None:
         if self.views and entry.revision == self.previous.revision:
@@ -159,23 +158,25 @@ class _Proof:
         else:
             self.views = Views(rules, state)
         if entry.hashes != {viewer: self.views.hash(viewer) for viewer in (SPECTATOR, *seats(state))}:
-            raise _Differs("the views have other hashes")
+            raise _Mismatch("the views have other hashes")
 
-    async def _start(
-        self, entry: Entry, rules: Rules, frames: list[Frame], stored: State
+    async def _start_run(
+        self, entry: Entry, rules: Rules, stored_frames: list[Frame], stored_state: State
     ) -> tuple[State, list[Frame]]:
-        origin, asked = origin_of(entry), entry.payload
+        origin, payload = origin_of(entry), entry.payload
         if origin is None:
-            if RUN not in stored or not asked.keys() >= {"modeId", "options"}:
-                raise _Differs("the first entry does not say how the run began")
-            return new_run(
-                rules, asked["modeId"], stored[RUN].seed, asked["options"], asked.get("encounterId")
-            )
-        parent = self.node.journal(origin.run_id) if origin.run_id else None
+            if RUN not in stored_state or not payload.keys() >= {"modeId", "options"}:
+                raise _Mismatch("the first entry does not say how the run began")
+            seed = stored_state[RUN].seed
+            return new_run(rules, payload["modeId"], seed, payload["options"], payload.get("encounterId"))
+        # An import, or a branch of a run that has been deleted, is taken as it is stored.
+        parent = self.journal.of_other_run(origin.run_id) if origin.run_id else None
         if parent and origin.sequence and await parent.entries(1, 1):
-            forked = (await parent.scene(origin.sequence)).state
-            _require_same_rows(forked, stored, "the run that this is a branch of has this row otherwise")
-        return stored, frames
+            forked = (await parent.position(origin.sequence)).state
+            _require_same_rows(
+                forked, stored_state, "the run that this is a branch of has this row otherwise"
+            )
+        return stored_state, stored_frames
 
     async def _rules(self, revision: str) -> Rules:
         try:
@@ -183,20 +184,20 @@ class _Proof:
         except Refusal as refusal:
             if refusal.code != "not_found":
                 raise
-            raise _Differs(f"the revision {revision:.80} is missing") from None
+            raise _Mismatch(f"the revision {revision:.80} is missing") from None
 
     async def _check_checkpoint(self, entry: Entry, state: State) -> None:
         try:
-            data = await self.journal.store.checkpoint(self.journal.keys.run_id, entry.sequence)
-            kept = state_of(data or b"", entry)
+            data = await self.journal.store.checkpoint(self.journal.run_id, entry.sequence)
+            checkpoint = read_checkpoint(data or b"", entry)
         except (DecodeError, UnicodeDecodeError):
-            raise _Differs("the checkpoint is missing or cannot be read") from None
-        _require_same_rows(kept, state, "the checkpoint has this row otherwise")
+            raise _Mismatch("the checkpoint is missing or cannot be read") from None
+        _require_same_rows(checkpoint, state, "the checkpoint has this row otherwise")
 
 
 def _require_same_rows(a: State, b: State, message: str) -> None:
     if a != b:
-        raise _Differs(message, _first_difference(a, b))
+        raise _Mismatch(message, _first_difference(a, b))
 
 
 def _first_difference(a: Mapping[Key, object], b: Mapping[Key, object]) -> str | None:

@@ -5,58 +5,59 @@ from typing import Self
 
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.delivery.delay import last_visible
+from tiltyard_server.delivery.delay import last_visible_sequence
 from tiltyard_server.journal.journal import Journal
-from tiltyard_server.journal.position import Scene
-from tiltyard_server.node import Node
+from tiltyard_server.journal.position import RunPosition
+from tiltyard_server.refusals import no_such_combat
 
 
 @dataclass(frozen=True, slots=True)
-class Past:
+class VisibleHistory:
     journal: Journal
     holder: str
-    # The last sequence of the run that the holder may see.
-    horizon: int
-    # The combat that was asked for, if one was, and the last sequence before the next.
+    # The last sequence of the whole run that the holder may see.
+    last_of_run: int
+    # The number of the combat that was asked for, if one was.
     encounter: int | None
+    # The last visible sequence of that combat, or else of the run.
     last: int
 
     @classmethod
-    async def open(cls, node: Node, run_id: str, holder: str, encounter: int | None = None) -> Self:
-        journal = node.journal(run_id)
-        await journal.jobs.give_way(run_id)
-        last = horizon = await last_visible(journal, holder, node.ambient.now())
+    async def open(cls, journal: Journal, holder: str, now: float, encounter: int | None = None) -> Self:
+        await journal.jobs.yield_to_games(journal.run_id)
+        last = last_of_run = await last_visible_sequence(journal, holder, now)
         if encounter and (await journal.entry(last)).encounter != encounter:
-            last = await journal.last_of(encounter, horizon)
+            last = await journal.end_of_encounter(encounter, last_of_run)
             if (await journal.entry(last)).encounter != encounter:
-                raise Refusal("not_found", "there is no such combat")
-        return cls(journal, holder, horizon, encounter, last)
+                raise no_such_combat()
+        return cls(journal, holder, last_of_run, encounter, last)
 
     async def first(self) -> int:
         """The sequence at which the combat started, or 1 for a whole run."""
         if not self.encounter:
             return 1
-        before = await self.journal.last_of(self.encounter - 1, self.last)
+        before = await self.journal.end_of_encounter(self.encounter - 1, self.last)
         return before + ((await self.journal.entry(before)).encounter < self.encounter)
 
-    def reach(self, sequence: int | None) -> int:
-        """A sequence that was asked for; by default the last."""
+    def require_sequence(self, sequence: int | None) -> int:
+        """Return a sequence that was asked for, if it is visible. None stands for the last."""
         if sequence is not None and not 1 <= sequence <= self.last:
             raise Refusal("not_found", f"there is no sequence {sequence}; the last is {self.last}")
         return sequence or self.last
 
-    async def scene(self, sequence: int | None = None) -> Scene:
-        return await self.journal.scene(self.reach(sequence), urgent=False)
+    async def position(self, sequence: int | None = None) -> RunPosition:
+        return await self.journal.position(self.require_sequence(sequence), urgent=False)
 
-    async def why_secret(self) -> str | None:
-        """Why the holder may not learn the seed and all that is hidden, if that is so."""
-        latest = await self.journal.scene(self.horizon, urgent=False)
-        if latest.standing.run_outcome:
+    async def reason_for_secrecy(self) -> str | None:
+        """Why the holder may not learn the seed and the hidden state, or None if it may."""
+        newest = await self.journal.position(self.last_of_run, urgent=False)
+        if newest.status.run_outcome:
             return None
-        if not (latest.mode.solo or latest.mode.sandbox):
+        if not (newest.mode.solo or newest.mode.sandbox):
             return "it would reveal hands and future draws, and this is not a solo or sandbox mode"
         return "a spectator may not see the players' cards" if self.holder == SPECTATOR else None
 
-    async def require_disclosed(self, doing: str) -> None:
-        if reason := await self.why_secret():
-            raise Refusal("forbidden", f"this run cannot be {doing} until it is over: {reason}")
+    async def require_no_secrets(self, action: str) -> None:
+        """`action` is a past participle for the message, such as "saved"."""
+        if reason := await self.reason_for_secrecy():
+            raise Refusal("forbidden", f"this run cannot be {action} until it is over: {reason}")

@@ -1,32 +1,32 @@
-"""Reads a run's entries and checkpoints as stored bytes, and raises `Fault` unless they are whole."""
+"""Reads a run's entries and checkpoints as stored bytes, and raises `Damage` unless they are intact."""
 
 from typing import NamedTuple
 
 from tiltyard_server.journal import integrity
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY
-from tiltyard_server.journal.integrity import Fault
+from tiltyard_server.journal.integrity import Damage
 from tiltyard_server.stores.base import Store
 
 
-class CheckedRun(NamedTuple):
+class CheckedReader(NamedTuple):
     """A run may grow or be deleted between two reads, and neither is damage."""
 
     store: Store
     run_id: str
 
     async def entries(self, first: int, last: int) -> list[bytes]:
-        """Those from `first` to `last` that the run has reached. A deleted run has none."""
+        """The entries from `first` to `last` that the run has reached. A deleted run has none."""
         store, run_id = self
         found = await store.entries(run_id, first, last)
         if first + len(found) <= last:
-            last = min(last, await self._head())
+            last = min(last, await self._last_sequence())
             found = await store.entries(run_id, first, last)
         needs_previous = found and first > 1 and not integrity.has_valid_checksum(run_id, found[0])
         previous = await store.entries(run_id, first - 1, first - 1) if needs_previous else []
         try:
             integrity.check_entries(run_id, first, last, found, previous[0] if previous else b"")
-        except Fault:
-            if await self._head():
+        except Damage:
+            if await self._last_sequence():
                 raise
             return []
         return found
@@ -43,12 +43,12 @@ class CheckedRun(NamedTuple):
                 earlier = await store.checkpoint(run_id, before) or b""
                 since = await self.entries(before + 1, sequence)
                 integrity.check_format_1_checkpoint(sequence, found, earlier, since)
-        except Fault:
-            if await self._head():
+        except Damage:
+            if await self._last_sequence():
                 raise
             return None
         return found
 
-    async def _head(self) -> int:
+    async def _last_sequence(self) -> int:
         head = await self.store.head(self.run_id)
         return head.sequence if head else 0

@@ -1,4 +1,4 @@
-"""The stored form of a run: one entry a commit, and the whole state at every so many."""
+"""The stored form of a run: an entry for each commit, and at intervals a checkpoint of the whole state."""
 
 from hashlib import sha256
 from typing import Any
@@ -18,7 +18,7 @@ from tiltyard_protocol.canonical import view_hash
 # Part of the format: readers work out where the checkpoints are.
 CHECKPOINT_EVERY = 64
 # Longer frames are deflated. For shorter ones it would save too little for its time.
-MOST_PLAIN_BYTES = 1536
+MAX_PLAIN_FRAME_BYTES = 1536
 WINDOW_BITS = 11
 
 
@@ -28,7 +28,8 @@ class Entry(Struct, array_like=True, gc=False):
     step: int
     # How many encounters have started.
     encounter: int
-    # Whose token sent the command, and who that was to the engine. They differ for a solo run's owner.
+    # Whose token sent the command, and the sender that the engine was given. They differ when the owner
+    # of a solo run plays its seat.
     holder: str
     seat: str
     command_id: str
@@ -36,21 +37,21 @@ class Entry(Struct, array_like=True, gc=False):
     payload: dict[str, Any]
     # From `encode_frames`. They hold the rows that they changed, and the first entry's hold every row.
     frames: Raw
-    # Of each seat's view and the spectators', afterwards.
+    # By viewer: the hash of its view after the command.
     hashes: dict[str, str]
     # The sequence and step at which each unanswered choice was put to its seat.
     choices: dict[str, tuple[int, int]]
     revision: str
     engine: int
     milliseconds: int
-    # Covers hidden rows, so no viewer of a live game may get it.
+    # A hash chain over the commands and their frames. It covers hidden rows, so it is never sent.
     fingerprint: bytes = b""
     # "branch" or "import" in every entry of a run that began from a given state.
     origin: str = ""
 
 
-# What the first entry follows: a view with nothing in it.
-BEFORE_ALL = Entry(0, 0, 0, 0, "", "", "", "", {}, Raw(), {SPECTATOR: view_hash({})}, {}, "", 0, 0)
+# Stands in for the entry before the first. Its view is empty.
+ENTRY_ZERO = Entry(0, 0, 0, 0, "", "", "", "", {}, Raw(), {SPECTATOR: view_hash({})}, {}, "", 0, 0)
 
 
 encode = encode_rows
@@ -60,9 +61,9 @@ _decode_state = row_decoder(dict[Key, Row])
 
 
 def encode_frames(frames: list[Frame]) -> Raw:
-    """A list, or as bytes that list deflated."""
+    """The result decodes either to the list, or to bytes that inflate to the encoded list."""
     data = encode(frames)
-    return Raw(data if len(data) <= MOST_PLAIN_BYTES else encode(zlib_ng.compress(data, 1, WINDOW_BITS)))
+    return Raw(data if len(data) <= MAX_PLAIN_FRAME_BYTES else encode(zlib_ng.compress(data, 1, WINDOW_BITS)))
 
 
 def decode_frames(stored: Raw | bytes) -> list[Frame]:
@@ -70,33 +71,33 @@ def decode_frames(stored: Raw | bytes) -> list[Frame]:
     return decode_frames(zlib_ng.decompress(frames)) if isinstance(frames, bytes) else frames
 
 
-def frames_of(entry: Entry, before: State) -> list[Frame]:
+def read_frames(entry: Entry, before: State) -> list[Frame]:
     """An entry's frames in today's format. `before` is the state that it followed."""
     frames = decode_frames(entry.frames)
     return upgrade_frames(frames, before) if entry.format == 1 else frames
 
 
-def state_of(checkpoint: bytes, entry: Entry) -> State:
+def read_checkpoint(checkpoint: bytes, entry: Entry) -> State:
     """A checkpoint in today's format. `entry` is the one that it was committed with."""
     state: State = _decode_state(checkpoint)
     return upgrade_state(state) if entry.format == 1 else state
 
 
 def with_current_hashes(entry: Entry, views: Views) -> Entry:
-    """A client checks the views that it is sent, and an earlier engine may have made other ones."""
+    """A client checks its views against the hashes, and an earlier engine may have hashed other views."""
     if entry.engine >= ENGINE_VERSION:
         return entry
     return replace(entry, hashes={viewer: views.hash(viewer) for viewer in entry.hashes})
 
 
 def fingerprint(previous: bytes, entry: Entry) -> bytes:
-    """Chains what a command was and did to all that came before. Ids and times have no part in it."""
+    """The next link of the hash chain. Ids and times are left out, so a replay gives the same chain."""
     chained = (previous, entry.seat, entry.type, entry.payload, entry.revision, entry.engine, entry.frames)
     return sha256(encode(chained)).digest()[:16]
 
 
 def origin_after(previous: Entry, payload: dict[str, Any]) -> str:
-    """Only the first entry's payload is the server's own."""
+    """The next entry's `origin`. It is read only from the first payload, since clients write the others."""
     return previous.origin if previous.sequence else str(payload.get("origin", {}).get("kind", ""))
 
 

@@ -1,8 +1,8 @@
-"""Whether a journal's stored bytes are those that were committed. It needs no rules.
+"""Checks that a journal's stored bytes are those that were committed. It needs no rules.
 
 An entry is stored with one more item than `Entry` has fields: the CRC-32 of its checkpoint, and then the
-CRC-32 of the run's id and all the bytes before. An entry of format 1 may lack that item. It is then held to
-its fingerprint, and its checkpoint to the frames that lead to it.
+CRC-32 of the run's id and all the bytes before. An entry of format 1 may lack that item. It is then checked
+against its fingerprint, and its checkpoint against the frames that lead to it.
 """
 
 import zlib
@@ -17,15 +17,15 @@ from tiltyard_server.journal.entries import Entry, encode
 
 CRC_BYTES = 4
 # What decoding damaged bytes can raise.
-UNREADABLE = DecodeError, ValueError, TypeError, RecursionError, zlib.error
+DECODE_ERRORS = DecodeError, ValueError, TypeError, RecursionError, zlib.error
 
 
-class Fault(Exception):
-    """Says which part of a run is damaged, and how."""
+class Damage(Exception):
+    """The message says which part of a run is damaged, and how."""
 
 
 class Header(Struct, array_like=True, gc=False):
-    """The fields of an entry that every format has. What its fingerprint covers stays as it is stored."""
+    """The fields of an entry that every format has. `Raw` keeps the fingerprinted bytes as stored."""
 
     format: int
     sequence: int
@@ -42,7 +42,7 @@ class Header(Struct, array_like=True, gc=False):
     revision: str
 
 
-class _Format1(Header, array_like=True):
+class _Format1Entry(Header, array_like=True):
     engine: int
     milliseconds: int
     fingerprint: bytes
@@ -57,12 +57,12 @@ class _Format1Frame(Struct, array_like=True):
 
 
 decode_header = msgpack.Decoder(Header).decode
-_decode_format_1 = msgpack.Decoder(_Format1).decode
+_decode_format_1 = msgpack.Decoder(_Format1Entry).decode
 _decode_format_1_frames = msgpack.Decoder(list[_Format1Frame] | bytes).decode
 
 
 def with_checksums(run_id: str, entry: Entry, checkpoint: bytes = b"") -> bytes:
-    """The entry as it is stored. `decode_entry` passes over the extra item."""
+    """The entry as it is stored. `decode_entry` ignores the extra item."""
     covered = encode((*astuple(entry), _crc(checkpoint) + bytes(CRC_BYTES)))[:-CRC_BYTES]
     return covered + _crc(covered, run_id)
 
@@ -77,14 +77,14 @@ def check_entries(run_id: str, first: int, last: int, entries: list[bytes], prev
         try:
             found = decode_header(entry).sequence
             if found != sequence:
-                raise Fault(f"entry {sequence} is missing or out of its place")
+                raise Damage(f"entry {sequence} is missing or out of its place")
             if not (has_valid_checksum(run_id, entry) or _has_valid_fingerprint(entry, previous)):
-                raise Fault(f"entry {sequence} is not as it was committed")
-        except UNREADABLE:
-            raise Fault(f"entry {sequence} {'cannot be read' if entry else 'is missing'}") from None
+                raise Damage(f"entry {sequence} is not as it was committed")
+        except DECODE_ERRORS:
+            raise Damage(f"entry {sequence} {'cannot be read' if entry else 'is missing'}") from None
         previous = entry
     if first + len(entries) <= last:
-        raise Fault(f"entry {first + len(entries)} is missing")
+        raise Damage(f"entry {first + len(entries)} is missing")
 
 
 def check_checkpoint(sequence: int, checkpoint: bytes, entry: bytes) -> None:
@@ -101,14 +101,14 @@ def check_format_1_checkpoint(sequence: int, checkpoint: bytes, earlier: bytes, 
             for frame in _format_1_frames(_decode_format_1(entry).frames):
                 rows.update(frame.rows)
         is_same = msgpack.decode(checkpoint) == {key: row for key, row in rows.items() if row is not None}
-    except UNREADABLE:
+    except DECODE_ERRORS:
         is_same = False
     _require_checkpoint(sequence, checkpoint, is_same)
 
 
 def _require_checkpoint(sequence: int, checkpoint: bytes, is_same: bool) -> None:
     if not is_same:
-        raise Fault(f"checkpoint {sequence} {'is not as it was committed' if checkpoint else 'is missing'}")
+        raise Damage(f"checkpoint {sequence} {'is not as it was committed' if checkpoint else 'is missing'}")
 
 
 def _has_valid_fingerprint(stored: bytes, previous: bytes) -> bool:

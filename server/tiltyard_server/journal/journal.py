@@ -1,155 +1,194 @@
-"""Reads a run's past from its checkpoints and entries. No rule is run, and damage is refused."""
+"""Appends to a run's journal, and rebuilds any position from it. No rule is run, and damage is refused."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from logging import DEBUG
+from time import perf_counter
+from typing import Self
 
 from tiltyard_engine import Rules, RunStatus, Views, run_status
 from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.state import State
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.keys import RunKeys
-from tiltyard_server.damage import damaged
-from tiltyard_server.journal.checked_reads import CheckedRun
+from tiltyard_server.journal.checked_reads import CheckedReader
 from tiltyard_server.journal.entries import (
-    BEFORE_ALL,
     CHECKPOINT_EVERY,
+    ENTRY_ZERO,
     Entry,
     decode_entry,
-    frames_of,
+    encode,
+    read_checkpoint,
+    read_frames,
     receipt_key,
-    state_of,
     with_current_hashes,
 )
-from tiltyard_server.journal.integrity import Fault
-from tiltyard_server.journal.position import Change, Scene
+from tiltyard_server.journal.integrity import Damage, with_checksums
+from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.monitoring.logs import log
+from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.packs.library import Library
-from tiltyard_server.stores.base import Store
+from tiltyard_server.refusals import damaged
+from tiltyard_server.stores.base import Commit, CommitResult, Store
 
-PAGE = 64
+# How many entries are read at once.
+PAGE_SIZE = 64
 
 
 @dataclass(frozen=True, slots=True)
 class Journal:
+    """A read that is `urgent` has a game waiting for it. Any other yields to the games as it goes."""
+
     store: Store
     library: Library
     keys: RunKeys
 
     @property
+    def run_id(self) -> str:
+        return self.keys.run_id
+
+    @property
     def jobs(self) -> LongJobs:
         return self.library.jobs
+
+    def of_other_run(self, run_id: str) -> Self:
+        return replace(self, keys=replace(self.keys, run_id=run_id))
+
+    async def append(self, owner: str, position: RunPosition, notes: dict[str, bytes]) -> CommitResult:
+        """Commit the position's entry with its receipt and `notes`, and a checkpoint if one is due."""
+        run_id, entry = self.keys.run_id, position.entry
+        checkpoint = b"" if entry.sequence % CHECKPOINT_EVERY else encode(position.state)
+        stored = with_checksums(run_id, entry, checkpoint)
+        receipt = receipt_key(entry.holder, entry.command_id)
+        commit = Commit(run_id, owner, entry.sequence, stored, receipt, checkpoint, notes)
+        began = perf_counter()
+        result = await self.store.commit(commit)
+        meters.commit.add(perf_counter() - began)
+        if result is CommitResult.COMMITTED:
+            _record_commit(run_id, entry)
+        return result
 
     @contextmanager
     def refusing_damage(self) -> Iterator[None]:
         try:
             yield
-        except Fault as fault:
-            raise damaged(f"the run {self.keys.run_id}", fault) from None
+        except Damage as damage:
+            raise damaged(f"the run {self.run_id}", damage) from None
 
     async def entries(self, first: int, last: int) -> list[Entry]:
         with self.refusing_damage():
-            stored = await CheckedRun(self.store, self.keys.run_id).entries(first, last)
+            stored = await CheckedReader(self.store, self.run_id).entries(first, last)
         return [decode_entry(entry) for entry in stored]
-
-    async def rules(self, entry: Entry) -> Rules:
-        with self.refusing_damage():
-            try:
-                return await self.library.rules(entry.revision)
-            except Refusal as refusal:
-                if refusal.code != "not_found":
-                    raise
-                raise Fault(f"its revision {entry.revision} is missing") from None
 
     async def entry(self, sequence: int) -> Entry:
         for entry in await self.entries(sequence, sequence):
             return entry
-        raise Refusal("not_found", f"the run has no sequence {sequence}")
+        raise _no_such_sequence(sequence)
 
-    async def receipt(self, holder: str, command_id: str) -> Entry | None:
-        """The entry that this holder's command made."""
-        sequence = await self.store.receipt(self.keys.run_id, receipt_key(holder, command_id))
+    async def rules(self, entry: Entry) -> Rules:
+        try:
+            return await self.library.rules(entry.revision)
+        except Refusal as refusal:
+            if refusal.code != "not_found":
+                raise
+            raise damaged(f"the run {self.run_id}", f"its revision {entry.revision} is missing") from None
+
+    async def find_command(self, holder: str, command_id: str) -> Entry | None:
+        """The entry that this holder's command made, by its receipt."""
+        receipt = receipt_key(holder, command_id)
+        sequence = await self.store.receipt(self.run_id, receipt)
         if not sequence:
             return None
         entry = await self.entry(sequence)
-        with self.refusing_damage():
-            if receipt_key(entry.holder, entry.command_id) != receipt_key(holder, command_id):
-                raise Fault(f"a receipt names entry {sequence}, which is of another command")
+        if receipt_key(entry.holder, entry.command_id) != receipt:
+            fault = f"a receipt names entry {sequence}, which is of another command"
+            raise damaged(f"the run {self.run_id}", fault)
         return entry
 
-    async def last_of(self, encounter: int, head: int) -> int:
-        """The last sequence, up to `head`, before the next encounter started."""
-        low, high = 1, head
+    async def last_sequence_where(self, holds: Callable[[Entry], bool], last: int) -> int:
+        """A binary search up to `last`, for a condition that holds until some entry. It is at least 1."""
+        low, high = 1, last
         while low < high:
             middle = (low + high + 1) // 2
-            entry = await self.entry(middle)
-            low, high = (middle, high) if entry.encounter <= encounter else (low, middle - 1)
+            low, high = (middle, high) if holds(await self.entry(middle)) else (low, middle - 1)
         return low
 
-    async def scene(self, sequence: int, *, urgent: bool = True) -> Scene:
-        """Unless it is `urgent`, it gives way to the games."""
+    async def end_of_encounter(self, encounter: int, last: int) -> int:
+        """The last sequence, up to `last`, before the next encounter started."""
+        return await self.last_sequence_where(lambda entry: entry.encounter <= encounter, last)
+
+    async def position(self, sequence: int, *, urgent: bool = True) -> RunPosition:
+        """Apply the entries up to `sequence` to the checkpoint before it."""
         base = sequence - sequence % CHECKPOINT_EVERY
-        run = CheckedRun(self.store, self.keys.run_id)
+        reader = CheckedReader(self.store, self.run_id)
         with self.refusing_damage():
-            stored = await run.entries(max(base, 1), sequence)
-            kept = await run.checkpoint(base, stored[0]) if base and stored else b""
+            stored = await reader.entries(max(base, 1), sequence)
+            checkpoint = await reader.checkpoint(base, stored[0]) if base and stored else b""
         if not urgent:
-            await self.jobs.give_way(self.keys.run_id)
+            await self.jobs.yield_to_games(self.run_id)
         entries = [decode_entry(entry) for entry in stored]
-        if not entries or entries[-1].sequence != sequence or kept is None:
-            raise Refusal("not_found", f"the run has no sequence {sequence}")
+        if not entries or entries[-1].sequence != sequence or checkpoint is None:
+            raise _no_such_sequence(sequence)
         rules = await self.rules(entries[-1])
-        state = state_of(kept, entries[0]) if kept else State()
-        for entry in entries[bool(kept) :]:
-            state = apply_frames(state, frames_of(entry, state))
+        state = read_checkpoint(checkpoint, entries[0]) if checkpoint else State()
+        for entry in entries[1:] if checkpoint else entries:
+            state = apply_frames(state, read_frames(entry, state))
         views = Views(rules, state)
-        return Scene(
-            self.keys, rules, state, run_status(state), views, with_current_hashes(entries[-1], views)
-        )
+        entry = with_current_hashes(entries[-1], views)
+        return RunPosition(self.keys, rules, state, run_status(state), views, entry)
 
     async def change(self, entry: Entry, *, urgent: bool = True) -> Change:
         if entry.sequence > 1:
-            return await self.advance(await self.scene(entry.sequence - 1, urgent=urgent), entry)
-        rules = await self.rules(entry)
-        nothing = Scene(
-            self.keys, rules, State(), RunStatus(0, None, None), Views(rules, State()), BEFORE_ALL
-        )
-        return await self.advance(nothing, entry)
+            return await self.advance(await self.position(entry.sequence - 1, urgent=urgent), entry)
+        rules, status = await self.rules(entry), RunStatus(0, None, None)
+        empty = RunPosition(self.keys, rules, State(), status, Views(rules, State()), ENTRY_ZERO)
+        return await self.advance(empty, entry)
 
-    async def walk(
-        self, after: int, until: int | None = None, *, urgent: bool = False
+    async def advance(self, before: RunPosition, entry: Entry) -> Change:
+        """Apply the next entry. This changes `before.views`."""
+        frames = read_frames(entry, before.state)
+        state, views = apply_frames(before.state, frames), before.views
+        if entry.revision == before.entry.revision:
+            rules, view_update = before.rules, views.advance(frames)
+        else:
+            rules = await self.rules(entry)
+            view_update = views.advance(frames, rules=rules)
+        after = RunPosition(
+            self.keys, rules, state, run_status(state), views, with_current_hashes(entry, views)
+        )
+        return Change(before.entry, frames, view_update, after)
+
+    async def iter_entries(
+        self, after: int, last: int, *, urgent: bool = False
     ) -> AsyncGenerator[Entry, None]:
-        """Every entry since the sequence `after`. It gives way to the games, unless one waits for it."""
-        while until is None or after < until:
-            entries = await self.entries(after + 1, min(after + PAGE, until or after + PAGE))
-            if not entries:
-                return
+        while after < last and (entries := await self.entries(after + 1, min(after + PAGE_SIZE, last))):
             for entry in entries:
                 if not urgent:
-                    await self.jobs.give_way(self.keys.run_id)
+                    await self.jobs.yield_to_games(self.run_id)
                 yield entry
             after += len(entries)
 
-    async def changes(
-        self, after: int, until: int | None = None, *, urgent: bool = False
-    ) -> AsyncIterator[Change]:
-        """Every change since the sequence `after`. Use each before taking the next."""
+    async def iter_changes(self, after: int, last: int, *, urgent: bool = False) -> AsyncIterator[Change]:
+        """Use each change before taking the next, since they share their views."""
         change = None
-        async for entry in self.walk(after, until, urgent=urgent):
+        async for entry in self.iter_entries(after, last, urgent=urgent):
             change = await (
-                self.advance(change.scene, entry) if change else self.change(entry, urgent=urgent)
+                self.advance(change.position, entry) if change else self.change(entry, urgent=urgent)
             )
             yield change
 
-    async def advance(self, scene: Scene, entry: Entry) -> Change:
-        frames = frames_of(entry, scene.state)
-        state = apply_frames(scene.state, frames)
-        if entry.revision == scene.entry.revision:
-            rules, telling = scene.rules, scene.views.advance(frames)
-        else:
-            rules = await self.rules(entry)
-            telling = scene.views.advance(frames, rules=rules)
-        entry = with_current_hashes(entry, scene.views)
-        return Change(
-            scene.entry, telling, Scene(self.keys, rules, state, run_status(state), scene.views, entry)
-        )
+
+def _no_such_sequence(sequence: int) -> Refusal:
+    return Refusal("not_found", f"the run has no sequence {sequence}")
+
+
+def _record_commit(run_id: str, entry: Entry) -> None:
+    if entry.sequence == 1:
+        meters.runs_created += 1
+    else:
+        meters.commands += 1
+    if log.isEnabledFor(DEBUG):
+        ids = {"runId": run_id, "commandId": entry.command_id, "sequence": entry.sequence}
+        log.debug("Committed", extra=ids | {"holder": entry.holder, "type": entry.type})

@@ -1,19 +1,19 @@
-"""Each connection is an open file, and a process starts with few."""
+"""Raises the limit on open files. Each connection takes one, and the default limit is low."""
 
 import sys
 
-# Files that are not connections: the store, packs, and those being refused.
-SPARE = 128
+# For the store, the packs, and connections that are being refused.
+SPARE_FILES = 128
 
 
 def allow_connections(wanted: int) -> int:
-    """Raise this process's limit as far as the system lets it, and return how many of them fit."""
+    """Raise this process's limit as far as the system lets it, and return how many connections fit."""
     if sys.platform == "win32":
         return wanted
     import resource
 
-    now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    granted = wanted + SPARE if most == resource.RLIM_INFINITY else min(wanted + SPARE, most)
-    if 0 <= now < granted:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (granted, most))
-    return max(granted - SPARE, 1)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    granted = wanted + SPARE_FILES if hard == resource.RLIM_INFINITY else min(wanted + SPARE_FILES, hard)
+    if 0 <= soft < granted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (granted, hard))
+    return max(granted - SPARE_FILES, 1)

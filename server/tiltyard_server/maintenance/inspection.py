@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from tiltyard_server.journal.checked_reads import CheckedRun
+from tiltyard_server.journal.checked_reads import CheckedReader
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY, receipt_key
-from tiltyard_server.journal.integrity import UNREADABLE, Fault, Header, decode_header
-from tiltyard_server.packs.library import published_revisions
-from tiltyard_server.packs.stored import REVISIONS, is_intact
-from tiltyard_server.runs.hosted_run import check_notes
+from tiltyard_server.journal.integrity import DECODE_ERRORS, Damage, Header, decode_header
+from tiltyard_server.packs.library import revisions_named_by
+from tiltyard_server.packs.stored import is_intact
+from tiltyard_server.runs.notes import read_notes
 from tiltyard_server.stores.base import Head, Store, StoreUnavailable, pages
+from tiltyard_server.stores.contents import FORMAT_KEY, Map
 
 T = TypeVar("T")
 
@@ -52,9 +53,9 @@ class Report:
 
 async def inspect_store(store: Store, visit: Visit | None = None) -> Report:
     inspection = _Inspection(store, visit or _read_through)
-    for id in await published_revisions(store):
+    for id in revisions_named_by(await store.get_all(Map.PUBLISHED)):
         await inspection.is_revision_whole(id)
-    async for page in pages(store.runs):
+    async for page in pages(store.run_ids):
         for first in range(0, len(page), RUNS_AT_ONCE):
             await asyncio.gather(*map(inspection.inspect_run, page[first : first + RUNS_AT_ONCE]))
     return inspection.report
@@ -62,7 +63,7 @@ async def inspect_store(store: Store, visit: Visit | None = None) -> Report:
 
 def header_at(sequence: int, entry: bytes) -> Header | None:
     """None unless the entry can be read, and is of that sequence."""
-    with suppress(*UNREADABLE):
+    with suppress(*DECODE_ERRORS):
         if (header := decode_header(entry)).sequence == sequence:
             return header
     return None
@@ -93,14 +94,14 @@ class _Inspection:
         except _Deleted:
             self.report.deleted.add(run_id)
             self.report.damaged_runs.pop(run_id, None)
-        except Fault as fault:
+        except Damage as fault:
             self.report.unreadable.add(run_id)
             self.report.damaged_runs[run_id] = str(fault)
 
     async def is_revision_whole(self, id: str) -> bool:
         async with self._checking_revision:
             if id not in self._checked_revisions:
-                data = await self._store.get(REVISIONS, id)
+                data = await self._store.get(Map.REVISIONS, id)
                 if data is None or not is_intact(id, data):
                     fault = "it is missing" if data is None else "its bytes have another hash"
                     self.report.damaged_revisions[id] = fault
@@ -113,13 +114,13 @@ class _Inspection:
         for done, last in zip([0, *ends], ends, strict=False):
             yield await self._read(partial(self._span, run_id, done + 1, last))
         try:
-            check_notes(head.notes)
+            read_notes(head.notes)
             await self._check_head(run_id, head)
-        except Fault as fault:
+        except Damage as fault:
             self.report.damaged_runs.setdefault(run_id, str(fault))
 
     async def _span(self, run_id: str, first: int, last: int) -> Span:
-        store, run = self._store, CheckedRun(self._store, run_id)
+        store, run = self._store, CheckedReader(self._store, run_id)
         try:
             entries = await run.entries(first, last)
             if first + len(entries) <= last:
@@ -129,7 +130,7 @@ class _Inspection:
                 raise _Deleted
             await self._check_references(run_id, entries)
             return Span(first, entries, checkpoint)
-        except Fault as fault:
+        except Damage as fault:
             self.report.damaged_runs.setdefault(run_id, str(fault))
         singly = await asyncio.gather(*(store.entries(run_id, at, at) for at in range(first, last + 1)))
         checkpoint = await store.checkpoint(run_id, last)
@@ -143,25 +144,25 @@ class _Inspection:
         receipts = await asyncio.gather(*(self._store.receipt(run_id, key) for key in keys))
         for header, receipt in zip(headers, receipts, strict=True):
             if receipt != header.sequence:
-                raise Fault(f"entry {header.sequence} has lost its receipt")
+                raise Damage(f"entry {header.sequence} has lost its receipt")
         for id in dict.fromkeys(header.revision for header in headers):
             if not await self.is_revision_whole(id):
-                raise Fault(f"its revision {id} is missing or damaged")
+                raise Damage(f"its revision {id} is missing or damaged")
 
     async def _check_head(self, run_id: str, head: Head) -> None:
         beyond = head.sequence + 1
         if await self._store.entries(run_id, beyond, beyond):
             now = await self._store.head(run_id)
             if now and now.sequence < beyond:
-                raise Fault(f"it has entries after its last sequence, {head.sequence}")
+                raise Damage(f"it has entries after its last sequence, {head.sequence}")
 
     async def _read(self, read: Callable[[], Awaitable[T]]) -> T:
         """A read that fails twice, on a store that answers in between, has met damage and not an outage."""
-        with suppress(StoreUnavailable, *UNREADABLE):
+        with suppress(StoreUnavailable, *DECODE_ERRORS):
             return await read()
-        await self._store.get("server", "format")
+        await self._store.get(Map.SERVER, FORMAT_KEY)
         try:
             return await read()
-        except (StoreUnavailable, *UNREADABLE) as error:
-            await self._store.get("server", "format")
-            raise Fault(f"the store cannot read it ({error})") from None
+        except (StoreUnavailable, *DECODE_ERRORS) as error:
+            await self._store.get(Map.SERVER, FORMAT_KEY)
+            raise Damage(f"the store cannot read it ({error})") from None

@@ -2,78 +2,87 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass
 
 from msgspec import DecodeError, Struct, msgpack
 
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.bodies import LobbyPage, PublicCombat
-from tiltyard_server.auth.revocation import generations_in
-from tiltyard_server.node import Node
-from tiltyard_server.runs.hosted_run import FINISHED
-from tiltyard_server.stores.base import CannotWrite
+from tiltyard_server.auth.keys import Keys
+from tiltyard_server.auth.revocation import read_generations
+from tiltyard_server.environment import Environment
+from tiltyard_server.stores.base import CannotWrite, Store
+from tiltyard_server.stores.contents import CLAIM_NOTE, FINISHED_NOTE, LOBBY_NOTE, SortedSet
 
-# The list, and each listed run's note. An item is the time left until `END`, a dot and the run's id.
-LOBBY = "lobby"
-END = 10**14
-# With a seat's id, the note of who took it.
-CLAIM = "claim "
-MOST_PAGES_READ = 8
+# A member of `SortedSet.LOBBY` is the milliseconds from the combat's creation until this time, a dot, and
+# the run's id. So the newest sorts first.
+FAR_FUTURE = 10**14
+# Ended combats are skipped, so one request may have to read several pages.
+MAX_PAGES_PER_REQUEST = 8
 
 
-class Poster(Struct, array_like=True):
+class LobbyEntry(Struct, array_like=True):
+    """A run's `LOBBY_NOTE`."""
+
     combat_id: str
     encounter_id: str
     seats: list[str]
-    offered: list[str]
+    offered_seats: list[str]
 
 
-async def post(node: Node, run_id: str, poster: Poster) -> None:
-    await node.store.put_note(run_id, LOBBY, msgpack.encode(poster))
-    await node.store.enlist(LOBBY, f"{END - int(node.ambient.now() * 1000):015}.{run_id}")
+@dataclass(frozen=True)
+class Lobby:
+    store: Store
+    keys: Keys
+    environment: Environment
+
+    async def add(self, run_id: str, entry: LobbyEntry) -> None:
+        await self.store.put_note(run_id, LOBBY_NOTE, msgpack.encode(entry))
+        countdown = FAR_FUTURE - int(self.environment.now() * 1000)
+        await self.store.add_member(SortedSet.LOBBY, f"{countdown:015}.{run_id}")
+
+    async def read_page(self, after: str, limit: int) -> LobbyPage:
+        combats: list[PublicCombat] = []
+        for _ in range(MAX_PAGES_PER_REQUEST):
+            wanted = limit - len(combats)
+            members = await self.store.members(SortedSet.LOBBY, after, wanted)
+            combats += filter(None, await asyncio.gather(*map(self._describe, members)))
+            if len(members) < wanted:
+                return LobbyPage(combats)
+            after = members[-1]
+            if len(combats) == limit:
+                break
+        return LobbyPage(combats, after)
+
+    async def _describe(self, member: str) -> PublicCombat | None:
+        """The first request to find that a combat has ended removes it from the lobby."""
+        countdown, _, run_id = member.partition(".")
+        head = await self.store.head(run_id)
+        try:
+            entry = _entry_if_public(head.notes) if head else None
+        except (DecodeError, ValueError):
+            # One damaged run must not take the lobby down.
+            return None
+        if not (head and entry):
+            # A store that is read-only can still show its lobby.
+            with suppress(CannotWrite):
+                await self.store.remove_member(SortedSet.LOBBY, member)
+            return None
+        keys = self.keys.for_run(run_id)
+        free_seats = [seat for seat in entry.offered_seats if CLAIM_NOTE + seat not in head.notes]
+        return PublicCombat(
+            run_id,
+            entry.combat_id,
+            entry.encounter_id,
+            FAR_FUTURE - int(countdown),
+            entry.seats,
+            {seat: keys.invite(seat) for seat in free_seats},
+            keys.token(SPECTATOR),
+        )
 
 
-async def page(node: Node, after: str, limit: int) -> LobbyPage:
-    combats: list[PublicCombat] = []
-    for _ in range(MOST_PAGES_READ):
-        wanted = limit - len(combats)
-        items = await node.store.listed(LOBBY, after, wanted)
-        combats += filter(None, await asyncio.gather(*(_describe(node, item) for item in items)))
-        if len(items) < wanted:
-            return LobbyPage(combats)
-        after = items[-1]
-        if len(combats) == limit:
-            break
-    return LobbyPage(combats, after)
-
-
-async def _describe(node: Node, item: str) -> PublicCombat | None:
-    """Whoever first finds that a combat has ended takes it off the list."""
-    countdown, _, run_id = item.partition(".")
-    head = await node.store.head(run_id)
-    try:
-        poster = _live_poster(head.notes) if head else None
-    except (DecodeError, ValueError):
-        # One run's damaged notes must not take the lobby down.
+def _entry_if_public(notes: dict[str, bytes]) -> LobbyEntry | None:
+    """A combat leaves the lobby when it ends, or when its spectators' token is revoked."""
+    if LOBBY_NOTE not in notes or FINISHED_NOTE in notes or SPECTATOR in read_generations(notes):
         return None
-    if not (head and poster):
-        # A store that is read-only can still show its lobby.
-        with suppress(CannotWrite):
-            await node.store.delist(LOBBY, item)
-        return None
-    keys = node.keys.of(run_id)
-    invites = {seat: keys.invite(seat) for seat in poster.offered if CLAIM + seat not in head.notes}
-    return PublicCombat(
-        run_id,
-        poster.combat_id,
-        poster.encounter_id,
-        END - int(countdown),
-        poster.seats,
-        invites,
-        keys.token(SPECTATOR),
-    )
-
-
-def _live_poster(notes: dict[str, bytes]) -> Poster | None:
-    if LOBBY not in notes or FINISHED in notes or SPECTATOR in generations_in(notes):
-        return None
-    return msgpack.decode(notes[LOBBY], type=Poster)
+    return msgpack.decode(notes[LOBBY_NOTE], type=LobbyEntry)

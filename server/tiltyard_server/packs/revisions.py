@@ -21,7 +21,7 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.settings import Limits
 
-USUAL = Limits()
+DEFAULT_LIMITS = Limits()
 
 
 class Revision(NamedTuple):
@@ -29,7 +29,7 @@ class Revision(NamedTuple):
     rules: Rules
     # The bytes whose hash is `id`, where it was made from a folder or a body.
     data: bytes = b""
-    # Stands for the machine and the path of the folder that it was read from.
+    # A hash of the machine's name and the path of the folder that it was read from.
     source: str = ""
 
     @property
@@ -37,23 +37,23 @@ class Revision(NamedTuple):
         return self.rules.pack.pack_id
 
 
-def invalid(faults: Iterable[str]) -> Refusal:
+def invalid_content(faults: Iterable[str]) -> Refusal:
     return Refusal("invalid_content", "\n".join(faults))
 
 
-def from_folder(folder: Path, limits: Limits = USUAL) -> Revision:
+def from_folder(folder: Path, limits: Limits = DEFAULT_LIMITS) -> Revision:
     try:
         loaded = load_pack(folder, limits.pack_bytes)
         source = sha256(os.fsencode(f"{gethostname()} {folder.absolute()}")).hexdigest()
-        return _compiled(loaded.pack, limits)._replace(source=source)
+        return _compile(loaded.pack, limits)._replace(source=source)
     except UnreadablePack as error:
-        raise invalid(error.problems) from None
+        raise invalid_content(error.problems) from None
     except InvalidPack as error:
-        raise invalid(map(loaded.locate, error.faults)) from None
+        raise invalid_content(map(loaded.locate, error.faults)) from None
 
 
-def from_folders(folders: Iterable[Path], limits: Limits = USUAL) -> list[Revision]:
-    """Refuses with the faults of all of them."""
+def from_folders(folders: Iterable[Path], limits: Limits = DEFAULT_LIMITS) -> list[Revision]:
+    """The refusal lists the faults of every folder."""
     found: dict[str, tuple[Path, Revision]] = {}
     faults = []
     for folder in folders:
@@ -66,39 +66,41 @@ def from_folders(folders: Iterable[Path], limits: Limits = USUAL) -> list[Revisi
         if same.id != revision.id:
             faults.append(f"{folder}: the packId {revision.pack_id!r} is also that of {first}")
     if faults:
-        raise invalid(faults)
+        raise invalid_content(faults)
     return [revision for _, revision in found.values()]
 
 
-def from_json(document: Json, limits: Limits = USUAL) -> Revision:
-    """The revision that a folder of the same definitions has."""
+def from_json(document: Json, limits: Limits = DEFAULT_LIMITS) -> Revision:
+    """Definitions are sorted as the loader sorts them, so a folder of them has the same revision."""
     try:
         pack = convert(msgspec.json.decode(normalize("NFC", msgspec.json.encode(document).decode())), Pack)
         lists = {name: value for name, value in asdict(pack).items() if isinstance(value, tuple)}
         by_id = replace(pack, **{name: tuple(sorted(value, key=id_of)) for name, value in lists.items()})
         try:
-            return _compiled(by_id, limits)
+            return _compile(by_id, limits)
         except InvalidPack:
-            # For faults whose paths are those of the document.
-            _compiled(pack, limits)
+            # Compile it unsorted too, so that each fault's path is its place in the document.
+            _compile(pack, limits)
             raise
     except InvalidPack as error:
-        raise invalid(map(str, error.faults)) from None
+        raise invalid_content(map(str, error.faults)) from None
 
 
-def as_sent(document: Json) -> bytes:
-    """The revision that format 1 made of a body, unsorted. Its saves and replays name that one."""
+def encode_unsorted(document: Json) -> bytes:
+    """The bytes of the revision that format 1 made of a body. Its saves and replays name that revision."""
     try:
         return encode_pack(convert(document, Pack))
     except InvalidPack as error:
-        raise invalid(map(str, error.faults)) from None
+        raise invalid_content(map(str, error.faults)) from None
 
 
-def _compiled(pack: Pack, limits: Limits) -> Revision:
+def _compile(pack: Pack, limits: Limits) -> Revision:
     """Compiles what is stored, with its keys sorted, so that a restart gets the very same rules."""
-    if crowded := [
-        one.encounter_id for one in pack.encounters if len(one.participants) > limits.participants
+    if too_large := [
+        spec.encounter_id for spec in pack.encounters if len(spec.participants) > limits.participants
     ]:
-        raise invalid(f"the encounter {id!r} has over {limits.participants} participants" for id in crowded)
+        raise invalid_content(
+            f"the encounter {id!r} has over {limits.participants} participants" for id in too_large
+        )
     data = encode_pack(pack)
     return Revision(revision_id(data), check_pack(decode_pack(data), limits.formula_characters), data)

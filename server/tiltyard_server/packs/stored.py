@@ -1,4 +1,4 @@
-"""The revisions in the store, and those of them that this node keeps compiled."""
+"""The revisions in the store, and a cache of those that this node has compiled."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
 from tiltyard_engine import Rules, compile_pack
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.damage import damaged
 from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.packs.revisions import Revision
+from tiltyard_server.refusals import damaged
 from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.contents import Map
 
-REVISIONS = "revisions"
-MOST_KEPT_COMPILED = 32
+MAX_CACHED_REVISIONS = 32
 
 
 @dataclass
@@ -32,14 +32,14 @@ class StoredRevisions:
         self._store = store
         self._jobs = jobs
         # The most recently used is last.
-        self._compiled: dict[str, _Compiled] = {}
+        self._cache: dict[str, _Compiled] = {}
 
     async def rules(self, id: str) -> Rules:
         return (await self._find(id)).rules
 
-    async def whole(self, id: str) -> bytes:
+    async def read_bytes(self, id: str) -> bytes:
         """The bytes whose hash is `id`."""
-        data = await self._store.get(REVISIONS, id)
+        data = await self._store.get(Map.REVISIONS, id)
         if data is None:
             raise Refusal("not_found", "there is no such revision")
         if not is_intact(id, data):
@@ -47,42 +47,40 @@ class StoredRevisions:
         return data
 
     async def without_scenarios(self, id: str) -> bytes:
-        """All that playing needs."""
+        """The pack's JSON for clients that lack the admin key."""
         compiled = await self._find(id)
         if not compiled.without_scenarios:
-            encode = partial(self._jobs.in_thread, encode_pack, replace(compiled.rules.pack, scenarios=()))
-            compiled.without_scenarios = await self._jobs.shared(("encode", id), encode)
+            pack = replace(compiled.rules.pack, scenarios=())
+            encode = partial(self._jobs.run_in_thread, encode_pack, pack)
+            compiled.without_scenarios = await self._jobs.run_shared(("encode", id), encode)
         return compiled.without_scenarios
 
     async def has(self, id: str) -> bool:
-        return await self._store.get(REVISIONS, id) is not None
+        return await self._store.get(Map.REVISIONS, id) is not None
 
     async def save(self, revision: Revision) -> None:
         await self.save_bytes(revision.data)
-        self.keep(revision)
+        self._remember(revision.id, self._cache.get(revision.id) or _Compiled(revision.rules))
 
     async def save_bytes(self, data: bytes) -> None:
-        """This also mends a damaged copy."""
+        """This also replaces a damaged copy."""
         id = revision_id(data)
-        if await self._store.get(REVISIONS, id) != data:
-            await self._store.put(REVISIONS, id, data)
-
-    def keep(self, revision: Revision) -> None:
-        self._keep(revision.id, self._compiled.get(revision.id) or _Compiled(revision.rules))
+        if await self._store.get(Map.REVISIONS, id) != data:
+            await self._store.put(Map.REVISIONS, id, data)
 
     async def _find(self, id: str) -> _Compiled:
-        compiled = self._compiled.get(id) or await self._jobs.shared(
-            ("compile", id), partial(self._compile, id)
-        )
-        return self._keep(id, compiled)
+        if compiled := self._cache.get(id):
+            return self._remember(id, compiled)
+        return await self._jobs.run_shared(("compile", id), partial(self._compile, id))
 
     async def _compile(self, id: str) -> _Compiled:
-        data = await self.whole(id)
-        return self._keep(id, _Compiled(await self._jobs.in_thread(lambda: compile_pack(decode_pack(data)))))
+        data = await self.read_bytes(id)
+        rules = await self._jobs.run_in_thread(lambda: compile_pack(decode_pack(data)))
+        return self._remember(id, _Compiled(rules))
 
-    def _keep(self, id: str, compiled: _Compiled) -> _Compiled:
-        self._compiled.pop(id, None)
-        self._compiled[id] = compiled
-        if len(self._compiled) > MOST_KEPT_COMPILED:
-            del self._compiled[next(iter(self._compiled))]
+    def _remember(self, id: str, compiled: _Compiled) -> _Compiled:
+        self._cache.pop(id, None)
+        self._cache[id] = compiled
+        if len(self._cache) > MAX_CACHED_REVISIONS:
+            del self._cache[next(iter(self._cache))]
         return compiled

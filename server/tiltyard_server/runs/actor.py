@@ -1,6 +1,7 @@
-"""A run on this node. Commands, joins, reads, timers and other nodes' news all pass through its mailbox.
+"""A run on this node. Commands, joins, reads, timers and other nodes' messages all pass its mailbox.
 
-Its role is `Host` if this node owns the run, and otherwise `Relay`. Its sockets stay when that changes.
+The actor does one job at a time, through its role: `Host` if this node owns the run, `Relay` if another
+does, and `Reader` while the store cannot be written. Its sockets stay when the role changes.
 """
 
 import asyncio
@@ -9,219 +10,223 @@ from typing import TypeVar
 
 from tiltyard_engine import Rejection
 from tiltyard_engine.model.state import SPECTATOR
+from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.messages import CLOSE_RESTARTING, Command, PassSettings, Resolution
 from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 from tiltyard_server.cluster.messages import (
-    MOVED,
-    VACANT,
-    Leave,
-    News,
-    Play,
-    Recheck,
-    Request,
-    Revoke,
-    SetPassing,
+    ExecuteCommand,
+    HostMessage,
+    RelayRequest,
+    ReloadRun,
+    RevokeToken,
+    SetPassSettings,
+    StopRelaying,
 )
-from tiltyard_server.cluster.relay_nodes import Followers
-from tiltyard_server.cluster.unattended import Vigil
-from tiltyard_server.delivery.encoding import Parcel, rejection
-from tiltyard_server.delivery.run_sockets import Room
-from tiltyard_server.delivery.subscribers import Outbox
-from tiltyard_server.environment import Ambient
+from tiltyard_server.cluster.relay_nodes import RelayNodes
+from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
+from tiltyard_server.delivery.messages import build_resolution
+from tiltyard_server.delivery.run_sockets import RunSockets
+from tiltyard_server.delivery.subscribers import Subscriber
 from tiltyard_server.journal.journal import Journal
-from tiltyard_server.journal.position import Scene
-from tiltyard_server.limits.cpu_budget import UNLIMITED, Budget
-from tiltyard_server.refusals import as_refusal, log
+from tiltyard_server.journal.position import RunPosition
+from tiltyard_server.limits.cpu_budget import UNLIMITED, CpuBudget
+from tiltyard_server.monitoring.logs import log
+from tiltyard_server.refusals import NeedsNewerRelease, as_refusal
+from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.host import Host
-from tiltyard_server.runs.hosted_run import NEEDS_NEWER_RELEASE, HostedRun
+from tiltyard_server.runs.hosted_run import HostedRun
 from tiltyard_server.runs.mailbox import Mailbox
 from tiltyard_server.runs.relay import Relay
-from tiltyard_server.runs.roles import Role, Roles
-from tiltyard_server.settings import Settings
+from tiltyard_server.runs.roles import Role, RoleFinder
 from tiltyard_server.stores.base import StoreUnavailable
 
 T = TypeVar("T")
-Refuse = Callable[[Refusal], None]
-# The work, and who to tell if it fails.
-Job = tuple[Callable[[Role], Awaitable[None]], Refuse | None]
+OnRefusal = Callable[[Refusal], None]
+# The work, and whom to tell if it fails. A job with nobody to tell is a wake-up.
+Job = tuple[Callable[[Role], Awaitable[None]], OnRefusal | None]
 
 RECOVERY_SECONDS = 0.5
 
 
-class Actor:
-    def __init__(
-        self,
-        journal: Journal,
-        ambient: Ambient,
-        settings: Settings,
-        vigil: Vigil,
-        run: HostedRun | None = None,
-    ) -> None:
+class RunActor:
+    def __init__(self, journal: Journal, context: RunContext, created: HostedRun | None = None) -> None:
         self.journal = journal
-        self.last_used = ambient.now()
-        self._run_id = journal.keys.run_id
-        self._vigil = vigil
-        self._room = Room(journal, ambient)
-        self.audience = self._room.audience
-        self._followers = Followers(self._run_id, vigil.membership)
-        self._mailbox: Mailbox[Job] = Mailbox(settings.limits.mailbox, self._do)
-        self._roles = Roles(
-            self._room, self._followers, vigil, ambient, settings.pace_seconds, self._nudge, run
-        )
-        self._spectator_joining = asyncio.Lock()
+        self.sockets = RunSockets(journal, context.environment)
+        self.last_used = context.environment.now()
+        self._context = context
+        self._relays = RelayNodes(journal.run_id, context.membership)
+        self._mailbox: Mailbox[Job] = Mailbox(context.settings.limits.mailbox, self._run_job)
+        self._roles = RoleFinder(journal, context, self.sockets, self._relays, self._wake, created)
+        self._spectator_join_lock = asyncio.Lock()
         self._joining_spectators = 0
-        self._is_nudged = False
-        self._recovery: asyncio.TimerHandle | None = None
+        self._is_wake_up_posted = False
+        self._recovery_timer: asyncio.TimerHandle | None = None
 
     @property
     def is_idle(self) -> bool:
-        return self._mailbox.is_idle and not (self._is_awaited or self._joining_spectators)
+        return self._mailbox.is_idle and not (self._is_needed or self._joining_spectators)
 
     @property
-    def _is_awaited(self) -> bool:
-        return bool(self._room or self._followers.nodes) or self._run_id in self._vigil.kept
+    def _is_needed(self) -> bool:
+        """Whether sockets or relays follow the run, or it must advance unattended."""
+        return bool(self.sockets or self._relays) or self.journal.run_id in self._context.unattended.records
 
-    def submit(self, outbox: Outbox, command: Command, budget: Budget = UNLIMITED) -> None:
-        """Answer a command on an outbox that has joined."""
-        holder = outbox.holder
+    def submit(self, subscriber: Subscriber, command: Command, budget: CpuBudget = UNLIMITED) -> None:
+        """Execute a command from a socket that has joined. The answer goes to that socket."""
+        holder = subscriber.holder
         _refuse_spectator(holder)
 
         async def work(role: Role) -> None:
-            sent = self._room.sequence_sent(outbox)
+            already_sent = self.sockets.last_sequence_sent_to(subscriber)
             try:
                 change = await role.execute(holder, command, None)
             except StoreUnavailable:
                 # Taking the run again fences the commit in doubt, so its receipt is there or never will be.
                 change = await (await self._roles.find()).execute(holder, command, None)
-            if change.scene.entry.sequence <= sent:
-                outbox.send(Parcel(change.resolution(holder, details=outbox.details)))
+            # A new commit was published to every socket. A repeated command needs its resolution again.
+            if change.position.entry.sequence <= already_sent:
+                subscriber.send(EncodedMessage(build_resolution(change, holder, details=subscriber.details)))
 
-        job = budget.paying(work)
-        self._mailbox.post((job, lambda refusal: outbox.send(rejection(refusal, command.command_id))))
+        def on_refusal(refusal: Refusal) -> None:
+            subscriber.send(EncodedRejection(refusal, command.command_id))
 
-    async def command(
-        self, holder: str, command: Command, encounter: int | None = None, budget: Budget = UNLIMITED
+        self._mailbox.post((budget.metered(work), on_refusal))
+
+    async def execute(
+        self, holder: str, command: Command, encounter: int | None = None, budget: CpuBudget = UNLIMITED
     ) -> Resolution:
+        """Execute a command that did not come from a socket, and return its resolution."""
         _refuse_spectator(holder)
 
         async def work(role: Role) -> Resolution:
-            return (await role.execute(holder, command, encounter)).resolution(holder, details=True)
+            return build_resolution(await role.execute(holder, command, encounter), holder, details=True)
 
-        return await self._call(budget.paying(work))
+        return await self._call(budget.metered(work))
 
-    async def read(self, look: Callable[[Scene], T]) -> T:
-        """`look` sees the last committed scene. What it returns must not be part of the scene's views."""
+    async def read(self, read_position: Callable[[RunPosition], T]) -> T:
+        """Read the newest position. The result must hold no part of its views, which commits change."""
 
         async def work(role: Role) -> T:
-            return look(await role.refresh())
+            return read_position(await role.refresh())
 
         return await self._call(work)
 
-    async def join(self, outbox: Outbox, after: int | None) -> None:
-        """Send what was missed since `after`, then a snapshot, then each commit until it leaves."""
+    async def join(self, subscriber: Subscriber, after: int | None) -> None:
+        """Send what was missed since `after`, then a snapshot, then each commit until the socket leaves."""
 
         async def work(role: Role) -> None:
-            await self._room.join(outbox, after, await role.refresh())
+            await self.sockets.join(subscriber, after, await role.refresh())
 
-        if outbox.holder != SPECTATOR:
+        if subscriber.holder != SPECTATOR:
             await self._call(work)
             return
-        # One at a time, so that a crowd neither fills the mailbox nor stands before the players.
+        # Spectators join one at a time, so that a crowd neither fills the mailbox nor delays the players.
         self._joining_spectators += 1
         try:
-            async with self._spectator_joining:
+            async with self._spectator_join_lock:
                 await self._call(work)
         finally:
             self._joining_spectators -= 1
 
-    def leave(self, outbox: Outbox) -> None:
-        self._room.leave(outbox)
-        if self._room.is_unreported:
-            self._nudge()
+    def leave(self, subscriber: Subscriber) -> None:
+        self.sockets.leave(subscriber)
+        if self.sockets.must_report:
+            self._wake()
 
-    def set_passing(
-        self, holder: str, settings: PassSettings, budget: Budget
-    ) -> asyncio.Future[PassSettings | None]:
+    def set_pass_settings(
+        self, holder: str, settings: PassSettings, budget: CpuBudget
+    ) -> asyncio.Future[PassSettings]:
         _refuse_spectator(holder)
 
-        async def work(role: Role) -> PassSettings | None:
-            if (seat := role.scene.viewer(holder)) == SPECTATOR:
+        async def work(role: Role) -> PassSettings:
+            if (seat := role.position.viewer(holder)) == SPECTATOR:
                 raise Refusal("forbidden", "only a seat has pass settings")
-            earlier = self._room.aside.passing.get(seat)
-            await role.request(SetPassing(seat, settings))
-            if self._room.aside.passing[seat] == earlier:
-                self._room.tell_passing(role.scene, seat)
-            return self._room.aside.passing[seat]
+            earlier = self.sockets.holder_status.pass_settings.get(seat)
+            await role.perform(SetPassSettings(seat, settings))
+            current = self.sockets.holder_status.pass_settings[seat]
+            # Changed settings have been sent to the seat already, and it expects an answer either way.
+            if current == earlier:
+                self.sockets.send_pass_settings(role.position, seat)
+            return current
 
-        return self._call(budget.paying(work))
+        return self._call(budget.metered(work))
 
     async def revoke(self, holder: str, digest: str) -> str:
-        """Void the holder's token, close its sockets on every node, and return its new token."""
+        """Revoke the holder's token, close its sockets on every node, and return its new token."""
 
         async def work(role: Role) -> str:
-            await role.request(Revoke(holder, digest))
-            return self.journal.keys.token(holder, self._room.aside.generations[holder])
+            await role.perform(RevokeToken(holder, digest))
+            return self.journal.keys.token(holder, self.sockets.holder_status.generations[holder])
 
         return await self._call(work)
 
-    def serve(self, request: Request) -> None:
-        """Take a request from a node that believes this one to be the host."""
+    def on_relay_request(self, request: RelayRequest) -> None:
+        """The sender believes that this node hosts the run."""
 
-        def answer(code: str, message: str = "") -> None:
-            node = self._vigil.membership.id
-            self._followers.tell(News(node, answering=request.id, code=code, message=message))
+        def new_reply() -> HostMessage:
+            return HostMessage(self._context.membership.node_id, reply_to=request.id)
+
+        def reply_moved() -> None:
+            reply = new_reply()
+            reply.redirect = "moved"
+            self._relays.publish(reply)
+
+        def on_refusal(refusal: Refusal) -> None:
+            reply = new_reply()
+            if isinstance(refusal, NeedsNewerRelease):
+                reply.redirect = "not_hosted"
+            else:
+                reply.error = Error(refusal.code, refusal.message)
+            self._relays.publish(reply)
 
         async def work(role: Role) -> None:
             if isinstance(role, Host):
-                await role.serve(request)
+                await role.serve_relay(request)
             else:
-                answer(MOVED)
+                reply_moved()
 
-        def refuse(refusal: Refusal) -> None:
-            answer(VACANT if refusal.message == NEEDS_NEWER_RELEASE else refusal.code, refusal.message)
-
-        if isinstance(request.errand, Leave):
-            if self._followers.nodes.pop(request.sender, (0, {}))[1]:
-                self._recount()
-        elif isinstance(request.errand, Recheck):
-            self.recheck()
+        if isinstance(request.operation, StopRelaying):
+            if self._relays.remove(request.sender):
+                self._on_presence_changed()
+        elif isinstance(request.operation, ReloadRun):
+            self.reload()
         elif isinstance(self._roles.current, Relay):
-            # Not through the mailbox, which may be waiting for that very node.
-            answer(MOVED)
+            # This skips the mailbox, whose current job may be waiting for the very node that asks.
+            reply_moved()
         else:
             try:
-                self._mailbox.post((work, refuse), bounded=isinstance(request.errand, Play))
+                self._mailbox.post((work, on_refusal), bounded=isinstance(request.operation, ExecuteCommand))
             except Refusal as refusal:
-                refuse(refusal)
+                on_refusal(refusal)
 
-    def recheck(self) -> None:
-        """The store has changed behind the actor's back."""
+    def reload(self) -> None:
+        """Read the run from the store again, since something else has changed it there."""
         if self._roles.current:
-            self._roles.current.is_void = True
-        self._nudge()
+            self._roles.current.is_outdated = True
+        self._wake()
 
-    def review(self) -> None:
-        """Let go of whatever rests on a lease that has ended."""
-        if self._followers.nodes and self._followers.forget_the_silent():
-            self._recount()
+    def check_leases(self) -> None:
+        """Drop the relays, or the role, that depend on a lease which has ended."""
+        if self._relays and self._relays.remove_silent():
+            self._on_presence_changed()
         if self._roles.current:
-            self._roles.current.review()
+            self._roles.current.check_leases()
 
     def close(self) -> None:
         self._roles.resign()
-        if self._recovery:
-            self._recovery.cancel()
+        if self._recovery_timer:
+            self._recovery_timer.cancel()
 
     async def stop(self) -> None:
         await self._mailbox.finish()
-        self._room.dismiss(CLOSE_RESTARTING, "the server is stopping")
+        self.sockets.disconnect_all(CLOSE_RESTARTING, "the server is stopping")
         self.close()
 
     def _call(self, work: Callable[[Role], Awaitable[T]]) -> asyncio.Future[T]:
-        """Do work, which must be safe to repeat, in its turn. A failure comes back as a `Refusal`."""
+        """Post `work`, which must be safe to repeat. Any failure comes back as a `Refusal`."""
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
-        async def succeed(role: Role) -> None:
+        async def work_with_retry(role: Role) -> None:
             try:
                 value = await work(role)
             except StoreUnavailable:
@@ -229,64 +234,67 @@ class Actor:
             if not result.done():
                 result.set_result(value)
 
-        self._mailbox.post(
-            (succeed, lambda refusal: None if result.done() else result.set_exception(refusal))
-        )
+        def on_refusal(refusal: Refusal) -> None:
+            if not result.done():
+                result.set_exception(refusal)
+
+        self._mailbox.post((work_with_retry, on_refusal))
         return result
 
-    def _recount(self) -> None:
-        self._room.is_unreported = True
-        self._nudge()
+    def _on_presence_changed(self) -> None:
+        self.sockets.must_report = True
+        self._wake()
 
-    def _nudge(self) -> None:
-        """Have the role follow up, after finding a new one if need be."""
+    def _wake(self) -> None:
+        """Post an empty job. As with any job, a role is found before it, and follows up after it."""
         role = self._roles.current
-        if self._is_nudged or self._vigil.membership.is_leaving:
+        if self._is_wake_up_posted or self._context.membership.is_leaving:
             return
-        if (role and not role.is_void) or self._is_awaited:
-            self._is_nudged = True
-            self._mailbox.post((_nothing, None), bounded=False)
+        if (role and not role.is_outdated) or self._is_needed:
+            self._is_wake_up_posted = True
+            self._mailbox.post((_do_nothing, None), bounded=False)
 
-    async def _do(self, job: Job) -> None:
-        work, refuse = job
-        if not refuse:
-            self._is_nudged = False
+    async def _run_job(self, job: Job) -> None:
+        work, on_refusal = job
+        if not on_refusal:
+            self._is_wake_up_posted = False
         role = self._roles.current
         try:
-            await work(role if role and not role.is_void else await self._roles.find())
+            await work(role if role and not role.is_outdated else await self._roles.find())
         except Exception as error:
-            self._failed(error, refuse)
+            self._on_failure(error, on_refusal)
         role = self._roles.current
         try:
-            if role and not role.is_void:
+            if role and not role.is_outdated:
                 await role.follow_up()
         except Exception as error:
-            self._failed(error, None)
+            self._on_failure(error, None)
 
-    def _failed(self, error: Exception, refuse: Refuse | None) -> None:
+    def _on_failure(self, error: Exception, on_refusal: OnRefusal | None) -> None:
+        # After any other error, the run in memory may differ from the run in the store.
         if not isinstance(error, Refusal | Rejection):
             self._roles.resign()
-        refusal = as_refusal(error, self._run_id)
+        refusal = as_refusal(error, self.journal.run_id)
         # A bug in the server's own work would only come again, so that is not retried.
-        may_pass = refusal.code in RETRYABLE_CODES or (refuse and refusal.code == "internal")
-        if may_pass and not self._roles.current and not self._recovery:
-            # Viewers may have yet to hear of a commit that landed, and nobody retries the server's own.
-            self._recovery = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
-        if refuse:
-            refuse(refusal)
+        can_recover = refusal.code in RETRYABLE_CODES or (on_refusal and refusal.code == "internal")
+        if can_recover and not self._roles.current and not self._recovery_timer:
+            # Sockets may not have got a commit that did land, and no client retries the server's own moves.
+            self._recovery_timer = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
+        if on_refusal:
+            on_refusal(refusal)
         elif isinstance(error, Rejection):
-            log.error("Run %s refused the server's own command: %s", self._run_id, refusal)
+            log.error("Run %s refused the server's own command: %s", self.journal.run_id, refusal)
 
     def _recover(self) -> None:
-        self._recovery = None
-        self._nudge()
+        self._recovery_timer = None
+        self._wake()
 
 
-async def _nothing(role: Role) -> None:
+async def _do_nothing(role: Role) -> None:
     pass
 
 
 def _refuse_spectator(holder: str) -> None:
-    """Before the mailbox, so that no spectator can fill it with commands."""
+    """This comes before the mailbox, so that no spectator can fill it with commands."""
     if holder == SPECTATOR:
         raise Refusal("forbidden", "a spectator can only watch")

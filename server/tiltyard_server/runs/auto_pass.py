@@ -1,4 +1,4 @@
-"""Each seat's pass settings. They are notes of the run: outside its sequence and its hashes."""
+"""When the server passes priority for a seat. The settings are notes, so they take no sequence."""
 
 from typing import NamedTuple
 
@@ -11,81 +11,90 @@ from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_protocol.commands import PASS_PRIORITY
 from tiltyard_protocol.messages import PassSettings
+from tiltyard_server.stores.contents import AUTO_PASS_NOTE
 
-NOTE = "pass "
 
+class SeatAutoPass(Struct, frozen=True, array_like=True):
+    """The stored form of one seat's `PassSettings`."""
 
-class Wish(Struct, frozen=True, array_like=True):
     when_no_response: bool = False
-    # The encounter and activation through which the seat passes whatever it holds.
-    through: tuple[int, int] | None = None
+    # The turn, as its encounter and activation, in which the seat passes even if it could respond.
+    during_turn: tuple[int, int] | None = None
 
 
-class Passing(NamedTuple):
-    wishes: dict[str, Wish]
+class AutoPass(NamedTuple):
+    by_seat: dict[str, SeatAutoPass]
 
     @classmethod
-    def from_notes(cls, notes: dict[str, bytes]) -> "Passing":
-        ours = {name.removeprefix(NOTE): note for name, note in notes.items() if name.startswith(NOTE)}
-        return cls({seat: msgpack.decode(note, type=Wish) for seat, note in ours.items()})
+    def from_notes(cls, notes: dict[str, bytes]) -> "AutoPass":
+        return cls(
+            {
+                name.removeprefix(AUTO_PASS_NOTE): msgpack.decode(note, type=SeatAutoPass)
+                for name, note in notes.items()
+                if name.startswith(AUTO_PASS_NOTE)
+            }
+        )
 
-    def notes_since(self, earlier: "Passing") -> dict[str, bytes]:
+    def notes_changed_since(self, earlier: "AutoPass") -> dict[str, bytes]:
         if self is earlier:
             return {}
-        changed = {seat: wish for seat, wish in self.wishes.items() if wish != earlier.wishes.get(seat)}
-        return {NOTE + seat: msgpack.encode(wish) for seat, wish in changed.items()}
+        return {
+            AUTO_PASS_NOTE + seat: msgpack.encode(setting)
+            for seat, setting in self.by_seat.items()
+            if setting != earlier.by_seat.get(seat)
+        }
 
     def settings(self) -> dict[str, PassSettings]:
         return {
-            seat: PassSettings(wish.when_no_response, wish.through is not None)
-            for seat, wish in self.wishes.items()
+            seat: PassSettings(setting.when_no_response, setting.during_turn is not None)
+            for seat, setting in self.by_seat.items()
         }
 
-    def choosing(self, seat: str, settings: PassSettings, state: State) -> "Passing":
-        through = _turn(state) if settings.until_end_of_turn else None
-        return Passing({**self.wishes, seat: Wish(settings.when_no_response, through)})
+    def with_settings(self, seat: str, settings: PassSettings, state: State) -> "AutoPass":
+        turn = _current_turn(state) if settings.until_end_of_turn else None
+        return AutoPass({**self.by_seat, seat: SeatAutoPass(settings.when_no_response, turn)})
 
-    def after(self, rules: Rules, state: State, frames: list[Frame]) -> "Passing":
-        """Passing until the end of the turn stops there, or at an enemy's new action."""
-        if not self.wishes:
+    def after(self, rules: Rules, state: State, frames: list[Frame]) -> "AutoPass":
+        """`untilEndOfTurn` is switched off when the turn ends, or when an enemy proposes an action."""
+        if not self.by_seat:
             return self
         proposers = [
             frame.facts.get("actorId") for frame in frames if frame.type == "combat.reaction.proposed"
         ]
         ended = {
-            seat: Wish(wish.when_no_response)
-            for seat, wish in self.wishes.items()
-            if wish.through
+            seat: SeatAutoPass(setting.when_no_response)
+            for seat, setting in self.by_seat.items()
+            if setting.during_turn
             and (
-                wish.through != _turn(state)
-                or any(_opposed(rules, state, seat, other) for other in proposers)
+                setting.during_turn != _current_turn(state)
+                or any(_is_enemy(rules, state, seat, proposer) for proposer in proposers)
             )
         }
-        return Passing(self.wishes | ended) if ended else self
+        return AutoPass(self.by_seat | ended) if ended else self
 
-    def passer(self, rules: Rules, state: State) -> str | None:
-        """The seat that holds priority, if the server is to pass for it."""
+    def seat_to_pass_for(self, rules: Rules, state: State) -> str | None:
+        """The seat that holds priority, if its settings say to pass."""
         flow = state.get(FLOW)
-        if not (self.wishes and flow and flow.window) or PENDING_EFFECTS in state:
+        if not (self.by_seat and flow and flow.window) or PENDING_EFFECTS in state:
             return None
         seat: str = flow.window[0]
-        wish = self.wishes.get(seat)
-        if not wish or seat not in awaited_seats(state):
+        setting = self.by_seat.get(seat)
+        if not setting or seat not in awaited_seats(state):
             return None
-        if wish.through:
-            return seat
-        if wish.when_no_response and {a["type"] for a in legal_actions(rules, state, seat)} == {
-            PASS_PRIORITY
-        }:
+        if setting.during_turn or (setting.when_no_response and _can_only_pass(rules, state, seat)):
             return seat
         return None
 
 
-def _turn(state: State) -> tuple[int, int] | None:
+def _current_turn(state: State) -> tuple[int, int] | None:
     return (state[RUN].encounters, state[FLOW].activation) if FLOW in state else None
 
 
-def _opposed(rules: Rules, state: State, seat: str, other: object) -> bool:
+def _can_only_pass(rules: Rules, state: State, seat: str) -> bool:
+    return {action["type"] for action in legal_actions(rules, state, seat)} == {PASS_PRIORITY}
+
+
+def _is_enemy(rules: Rules, state: State, seat: str, other: object) -> bool:
     """A pack can announce an event of any name, so `other` may be anything."""
     if seat not in state or not isinstance(other, str) or other not in state[ACTORS].members:
         return True

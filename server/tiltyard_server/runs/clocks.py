@@ -1,7 +1,7 @@
-"""Each seat's time. It is a note of the run: outside its sequence and its hashes."""
+"""Each seat's time. The clocks are a note of the run, so they take no sequence and change no hash."""
 
 from math import ceil, inf
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,118 +13,122 @@ from tiltyard_protocol.commands import EXPIRE, PASS_PRIORITY
 from tiltyard_protocol.patch import Json
 from tiltyard_server.journal.entries import Entry
 
-NOTE = "clocks"
 
-
-class Time(Struct, frozen=True, array_like=True, gc=False):
+class SeatClock(Struct, frozen=True, array_like=True, gc=False):
     """The seconds that one seat has left."""
 
     turn: float
     window: float
     bank: float
-    # "turn" or "window" while the game waits for the seat.
-    running: str = ""
-    is_here: bool = False
-    # Finite once the seat has been here and left.
+    # Which of the two runs. It is empty while the game does not wait for the seat.
+    running: Literal["", "turn", "window"] = ""
+    is_present: bool = False
+    # It is finite only after the seat has been present and has left.
     grace: float = inf
 
     @property
-    def allowance(self) -> float:
+    def seconds_before_bank(self) -> float:
         return self.window if self.running == "window" else self.turn
 
-    def charged(self, seconds: float) -> "Time":
-        left = replace(self, grace=max(self.grace - seconds, 0))
+    def charged(self, seconds: float) -> "SeatClock":
+        clock = replace(self, grace=max(self.grace - seconds, 0))
         if not self.running:
-            return left
-        bank = max(self.bank - max(seconds - self.allowance, 0), 0)
-        return replace(left, bank=bank, **{self.running: max(self.allowance - seconds, 0)})
+            return clock
+        left = self.seconds_before_bank - seconds
+        return replace(clock, bank=max(self.bank + min(left, 0), 0), **{self.running: max(left, 0)})
 
 
 class Deadline(NamedTuple):
     seconds: float
     seat: str
+    # The `action` of the EXPIRE command.
     action: str
 
 
 class Clocks(Struct, frozen=True, array_like=True, gc=False):
-    """The times as they were when `node` had been up for `at` seconds."""
+    """The seats' clocks as they were when `node` had been up for `uptime` seconds."""
 
     node: str = ""
-    at: float = 0
+    uptime: float = 0
     encounter: int = 0
+    # Identifies the turn: the activation, the length of the path on the map, and the run's stage.
     turn: tuple[int, int, str] = (0, 0, "")
-    times: dict[str, Time] = {}
+    by_seat: dict[str, SeatClock] = {}
 
-    def until(self, uptime: float) -> "Clocks":
-        seconds = max(uptime - self.at, 0)
-        times = {seat: time.charged(seconds) for seat, time in self.times.items()}
-        return replace(self, at=uptime, times=times)
+    def charged_until(self, uptime: float) -> "Clocks":
+        seconds = max(uptime - self.uptime, 0)
+        by_seat = {seat: clock.charged(seconds) for seat, clock in self.by_seat.items()}
+        return replace(self, uptime=uptime, by_seat=by_seat)
 
     def after(self, spec: Clock, state: State, entry: Entry) -> "Clocks":
-        """Refill what the entry has earned, and start the clocks of those who are now awaited."""
-        run, flow, waiting = state[RUN], state.get(FLOW), awaited_seats(state)
+        """Refill the clocks of a new turn, window or encounter, and run those of the awaited seats."""
+        run, flow, awaited = state[RUN], state.get(FLOW), awaited_seats(state)
         turn = flow.activation if flow else 0, len(run.path), run.stage
         is_new_encounter = entry.encounter != self.encounter
         is_window = spec.window_seconds and (
             PENDING_EFFECTS in state or (flow and flow.window and not flow.outcome)
         )
         mover = entry.payload.get("seatId") if entry.type == EXPIRE else entry.seat
-        full = Time(
+        full = SeatClock(
             spec.turn_seconds or (0 if spec.bank_seconds else inf),
             spec.window_seconds or inf,
             spec.bank_seconds or 0,
         )
-        times = {}
+        by_seat = {}
         for seat in seats(state):
-            time = self.times.get(seat, full)
-            is_asked_anew = seat == mover or entry.choices.get(seat) == (entry.sequence, entry.step)
-            # A seat that plays over HTTP has not left, but the server may be what passes for it.
-            is_playing = seat == entry.seat and entry.type != PASS_PRIORITY and time.grace < inf
-            times[seat] = Time(
-                full.turn if is_new_encounter or turn != self.turn else time.turn,
-                full.window if is_asked_anew or time.running != "window" else time.window,
-                full.bank if is_new_encounter else time.bank,
-                "" if seat not in waiting else "window" if is_window else "turn",
-                time.is_here,
-                spec.grace_seconds or inf if is_playing else time.grace,
+            clock = self.by_seat.get(seat, full)
+            has_new_window = seat == mover or entry.choices.get(seat) == (entry.sequence, entry.step)
+            # A seat with no socket that plays over HTTP has not left, so its grace starts again. A pass
+            # does not count, since the server may have passed for it.
+            restarts_grace = seat == entry.seat and entry.type != PASS_PRIORITY and clock.grace < inf
+            by_seat[seat] = SeatClock(
+                full.turn if is_new_encounter or turn != self.turn else clock.turn,
+                full.window if has_new_window or clock.running != "window" else clock.window,
+                full.bank if is_new_encounter else clock.bank,
+                "" if seat not in awaited else "window" if is_window else "turn",
+                clock.is_present,
+                spec.grace_seconds or inf if restarts_grace else clock.grace,
             )
-        return replace(self, encounter=entry.encounter, turn=turn, times=times)
+        return replace(self, encounter=entry.encounter, turn=turn, by_seat=by_seat)
 
-    def attended(self, spec: Clock, present: list[str]) -> "Clocks":
+    def with_present_seats(self, spec: Clock, present: list[str]) -> "Clocks":
         """Return this very object if nothing changes."""
-        moved = {
-            seat: replace(time, is_here=not time.is_here, grace=spec.grace_seconds if time.is_here else inf)
-            for seat, time in self.times.items()
-            if spec.grace_seconds and time.is_here != (seat in present)
+        changed = {
+            seat: replace(
+                clock, is_present=seat in present, grace=inf if seat in present else spec.grace_seconds
+            )
+            for seat, clock in self.by_seat.items()
+            if spec.grace_seconds and clock.is_present != (seat in present)
         }
-        return replace(self, times=self.times | moved) if moved else self
+        return replace(self, by_seat=self.by_seat | changed) if changed else self
 
-    def deadline(self, spec: Clock) -> Deadline | None:
-        """The first to come, in seconds from `at`."""
+    def next_deadline(self, spec: Clock) -> Deadline | None:
+        """Its seconds count from `uptime`."""
         deadlines = [
             Deadline(seconds, seat, action)
-            for seat, time in self.times.items()
+            for seat, clock in self.by_seat.items()
             for seconds, action in (
-                (time.allowance + time.bank, spec.on_expiry),
-                (time.grace, spec.on_disconnect),
+                (clock.seconds_before_bank + clock.bank, spec.on_expiry),
+                (clock.grace, spec.on_disconnect),
             )
-            if time.running and seconds < inf
+            if clock.running and seconds < inf
         ]
         return min(deadlines, key=lambda deadline: deadline.seconds, default=None)
 
-    def is_restless(self, spec: Clock) -> bool:
+    def can_expire_unattended(self, spec: Clock) -> bool:
         """Whether a deadline is coming, or would be if the host and its sockets were lost."""
-        return any(time.running and time.is_here for time in self.times.values()) or bool(self.deadline(spec))
+        would_start_grace = any(clock.running and clock.is_present for clock in self.by_seat.values())
+        return would_start_grace or bool(self.next_deadline(spec))
 
-    def reading(self, spec: Clock) -> dict[str, Json]:
-        """For the wire."""
+    def readings(self, spec: Clock) -> dict[str, Json]:
+        """By seat, as clients get them."""
         readings = {}
-        for seat, time in self.times.items():
+        for seat, clock in self.by_seat.items():
             amounts = {
-                "millisecondsLeft": time.allowance if time.running else inf,
-                "bankMilliseconds": time.bank if spec.bank_seconds else inf,
-                "graceMilliseconds": time.grace,
+                "millisecondsLeft": clock.seconds_before_bank if clock.running else inf,
+                "bankMilliseconds": clock.bank if spec.bank_seconds else inf,
+                "graceMilliseconds": clock.grace,
             }
             finite: Json = {name: ceil(left * 1000) for name, left in amounts.items() if left < inf}
-            readings[seat] = finite | ({"running": time.running} if time.running else {})
+            readings[seat] = finite | ({"running": clock.running} if clock.running else {})
         return readings

@@ -1,4 +1,4 @@
-"""An actor's role while this node owns its run: it commits, tells everyone, and moves the game on."""
+"""An actor's role while this node owns its run: it executes commands, and makes the server's own moves."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,192 +6,214 @@ from collections.abc import Callable
 from tiltyard_engine import Rejection
 from tiltyard_engine.model.state import ENGINE_VERSION, SYSTEM
 from tiltyard_protocol.canonical import canonical_json
-from tiltyard_protocol.commands import ADVANCE, CHANGE_ENGINE, EXPIRE, PASS_PRIORITY, STALL, START_ENCOUNTER
+from tiltyard_protocol.commands import (
+    ADVANCE,
+    CHANGE_ENGINE,
+    CHANGE_REVISION,
+    EXPIRE,
+    PASS_PRIORITY,
+    STALL,
+    START_ENCOUNTER,
+)
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.cluster.messages import Aside, News, Play, Request, Revoke, SetPassing
-from tiltyard_server.cluster.relay_nodes import Followers
-from tiltyard_server.delivery.run_sockets import Room, seats_of
+from tiltyard_server.cluster.messages import (
+    ExecuteCommand,
+    HostMessage,
+    RelayRequest,
+    RevokeToken,
+    SetPassSettings,
+)
+from tiltyard_server.cluster.relay_nodes import RelayNodes
+from tiltyard_server.delivery.run_sockets import HolderStatus, RunSockets, seats_of
 from tiltyard_server.journal.entries import encode
-from tiltyard_server.journal.position import Change, Scene
+from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.limits.cpu_budget import UNLIMITED
+from tiltyard_server.runs.commands import apply_command, command_id_reused, load_new_revision, require_fresh
 from tiltyard_server.runs.hosted_run import HostedRun
 from tiltyard_server.stores.base import StoreUnavailable
 
 
 class Host:
     __slots__ = (
-        *("_followers", "_is_due", "_is_stalled", "_node", "_not_before", "_nudge", "_pace_seconds"),
-        *("_room", "_run", "_timer", "is_void"),
+        *("_context", "_is_timer_due", "_must_stall", "_next_expiry_at", "_node_id", "_relays", "_run"),
+        *("_sockets", "_timer", "_wake_actor", "is_outdated"),
     )
 
     def __init__(
-        self, run: HostedRun, room: Room, followers: Followers, pace_seconds: float, nudge: Callable[[], None]
+        self, run: HostedRun, sockets: RunSockets, relays: RelayNodes, wake_actor: Callable[[], None]
     ) -> None:
-        self.is_void = False
+        self.is_outdated = False
         self._run = run
-        self._node = run.node
-        self._room = room
-        self._followers = followers
-        self._pace_seconds = pace_seconds
-        self._nudge = nudge
-        self._is_stalled = False
+        self._context = run.context
+        self._node_id = run.node_id
+        self._sockets = sockets
+        self._relays = relays
+        self._wake_actor = wake_actor
+        # Set when a fault of content has refused a command without which the game cannot go on.
+        self._must_stall = False
         self._timer: asyncio.TimerHandle | None = None
-        self._is_due = False
-        self._not_before = 0.0
+        self._is_timer_due = False
+        # The loop's time before which no clock may expire.
+        self._next_expiry_at = 0.0
 
     @property
-    def scene(self) -> Scene:
-        return self._run.scene
+    def position(self) -> RunPosition:
+        return self._run.position
 
     async def start(self) -> None:
-        await self._room.catch_up(self.scene)
-        if self.scene.entry.engine != ENGINE_VERSION and not self.scene.standing.run_outcome:
-            await self._issue(SYSTEM, CHANGE_ENGINE)
-        await self._count_heads()
+        await self._sockets.advance_to(self.position)
+        if self.position.entry.engine != ENGINE_VERSION and not self.position.status.run_outcome:
+            await self._execute_own(SYSTEM, CHANGE_ENGINE)
+        await self._update_holders()
 
     async def execute(self, holder: str, command: Command, encounter: int | None) -> Change:
         """A repeated command is always refused, here or by the store. Only then is its receipt looked up."""
-        run = self._run
+        journal = self._run.journal
         try:
-            run.require_fresh(holder, command, encounter)
-            return await self._commit(holder, command)
+            require_fresh(self._run.position, holder, command, encounter)
+            return await self._apply_commit_and_publish(holder, command)
         except (Refusal, Rejection) as refused:
             await self._require_lease()
-            entry = await run.journal.receipt(holder, command.command_id)
+            entry = await journal.find_command(holder, command.command_id)
             if entry is None:
-                self._is_stalled = isinstance(refused, Rejection) and refused.stalls
+                self._must_stall = isinstance(refused, Rejection) and refused.stalls
                 raise
         if entry.type != command.type or canonical_json(entry.payload) != canonical_json(command.payload):
-            raise Refusal("conflict", "this commandId was used for another command")
-        return await run.journal.change(entry)
+            raise command_id_reused()
+        return await journal.change(entry)
 
-    async def request(self, errand: SetPassing | Revoke) -> None:
-        if isinstance(errand, SetPassing):
-            await self._run.set_passing(errand.seat, errand.settings)
+    async def perform(self, operation: SetPassSettings | RevokeToken) -> None:
+        if isinstance(operation, SetPassSettings):
+            await self._run.set_pass_settings(operation.seat, operation.settings)
         else:
-            await self._run.revoke(errand.holder, errand.digest)
-        await self._count_heads()
+            await self._run.revoke(operation.holder, operation.digest)
+        await self._update_holders()
 
-    async def serve(self, request: Request) -> None:
-        """Do a relay's errand, and answer it unless it is refused."""
-        errand, resolved = request.errand, 0
+    async def serve_relay(self, request: RelayRequest) -> None:
+        """Do what a relay asks, and reply. If it is refused, the actor replies."""
+        operation, command_sequence = request.operation, 0
         await self._require_lease()
-        if self._followers.note(request):
-            await self._count_heads()
-        if isinstance(errand, Play):
-            resolved = (
-                await self.execute(errand.holder, errand.command, errand.encounter)
-            ).scene.entry.sequence
-        elif isinstance(errand, SetPassing | Revoke):
-            await self.request(errand)
-        answer = self._news(self._room.aside)
-        answer.answering, answer.resolved = request.id, resolved
-        self._followers.tell(answer)
+        if self._relays.record(request):
+            await self._update_holders()
+        if isinstance(operation, ExecuteCommand):
+            change = await self.execute(operation.holder, operation.command, operation.encounter)
+            command_sequence = change.position.entry.sequence
+        elif isinstance(operation, SetPassSettings | RevokeToken):
+            await self.perform(operation)
+        reply = self._status_message(self._sockets.holder_status)
+        reply.reply_to, reply.command_sequence = request.id, command_sequence
+        self._relays.publish(reply)
 
-    async def refresh(self) -> Scene:
+    async def refresh(self) -> RunPosition:
         await self._require_lease()
-        return self._run.scene_now()
+        return self._run.position_with_current_clocks()
 
     async def follow_up(self) -> None:
-        """Do what the server owes the game after any job."""
+        """Make the server's own moves that are due, and set the timer for the next."""
         run = self._run
-        if self._room.is_unreported:
-            await self._count_heads()
-        if self._is_stalled:
-            self._is_stalled = False
-            await self._issue(SYSTEM, STALL)
-        if self._is_due:
-            await self._move_on()
-        while seat := run.passing.passer(run.scene.rules, run.scene.state):
-            await self._issue(seat, PASS_PRIORITY)
-        if run.is_restless or run.is_listed:
-            await self._set_timer()
+        if self._sockets.must_report:
+            await self._update_holders()
+        if self._must_stall:
+            self._must_stall = False
+            await self._execute_own(SYSTEM, STALL)
+        if self._is_timer_due:
+            await self._advance_or_expire()
+        while seat := run.auto_pass.seat_to_pass_for(run.position.rules, run.position.state):
+            await self._execute_own(seat, PASS_PRIORITY)
+        if run.advances_unattended:
+            self._set_timer()
+        elif run.is_recorded_as_unattended:
+            self._cancel_timer()
+            await run.remove_unattended_record()
 
-    def review(self) -> None:
-        if self._run.vigil.membership.id != self._node:
-            self.is_void = True
-            self._nudge()
+    def check_leases(self) -> None:
+        if self._context.membership.node_id != self._node_id:
+            self.is_outdated = True
+            self._wake_actor()
 
     def close(self) -> None:
-        self.is_void = True
+        self.is_outdated = True
         self._cancel_timer()
 
-    async def _require_lease(self) -> None:
-        """Memory is to be believed only while no other node can have taken the run."""
-        if await self._run.vigil.membership.confirm() != self._node:
-            raise StoreUnavailable("this node's lease has lapsed")
+    async def _apply_commit_and_publish(self, holder: str, command: Command) -> Change:
+        """Every command takes these steps, a client's or the server's own."""
+        run, auto_pass = self._run, self._run.auto_pass
+        new_revision = None
+        if command.type == CHANGE_REVISION:
+            new_revision = await load_new_revision(run.journal.library, run.position, command.payload)
+        change = apply_command(run.position, holder, command, self._context.environment.now(), new_revision)
+        change = await run.commit(change)
+        self._sockets.publish(change)
+        if self._relays:
+            entry, clocks = change.position.entry, change.position.clocks
+            self._relays.publish(HostMessage(self._node_id, entry.sequence, encode(entry), clocks))
+        if run.auto_pass is not auto_pass or command.type == START_ENCOUNTER:
+            await self._update_holders()
+        return change
 
-    async def _issue(self, seat: str, type: str, payload: Json | None = None) -> None:
-        """Commit a command of the server's own."""
+    async def _execute_own(self, holder: str, type: str, payload: Json | None = None) -> None:
+        """Execute a command of the server's own. If a fault of content stops it, the game is stalled."""
+        command = Command(self._context.environment.new_id(), 0, 0, type, payload or {})
         try:
-            await self._commit(seat, Command(self._run.ambient.new_id(), 0, 0, type, payload or {}))
+            await self._apply_commit_and_publish(holder, command)
         except Rejection as rejected:
             if not rejected.stalls or type == STALL:
                 raise
-            await self._issue(SYSTEM, STALL)
+            await self._execute_own(SYSTEM, STALL)
 
-    async def _commit(self, holder: str, command: Command) -> Change:
-        run, room = self._run, self._room
-        passing = run.passing
-        change = await run.apply(holder, command)
-        room.publish(change)
-        if self._followers.nodes:
-            entry = change.scene.entry
-            self._followers.tell(News(self._node, entry.sequence, encode(entry), change.scene.clocks))
-        if run.passing is not passing or command.type == START_ENCOUNTER:
-            await self._count_heads()
-        return change
+    async def _require_lease(self) -> None:
+        """The run in memory can be trusted only while no other node can have taken it."""
+        if await self._context.membership.require_lease() != self._node_id:
+            raise StoreUnavailable("this node's lease has lapsed")
 
-    async def _count_heads(self) -> None:
-        """Bring the clocks and every node up to date with who is here, and with the seats' settings."""
-        run, room = self._run, self._room
-        room.is_unreported = False
-        tickets = dict(room.tickets)
-        for _, theirs in self._followers.nodes.values():
-            tickets |= {holder: max(ticket, tickets.get(holder, 0)) for holder, ticket in theirs.items()}
-        await run.attend(seats_of(run.scene, tickets))
-        aside = Aside(tickets, run.passing.settings(), run.generations)
-        if self._followers.nodes and aside != room.aside:
-            self._followers.tell(self._news(aside))
-        room.show(aside, run.scene_now())
+    async def _update_holders(self) -> None:
+        """Work out the `HolderStatus` again, and pass it to the clocks, the relays and the sockets."""
+        run, sockets = self._run, self._sockets
+        sockets.must_report = False
+        joined_at = self._relays.merge_joined_at(sockets.joined_at)
+        await run.set_present_seats(seats_of(run.position, joined_at))
+        status = HolderStatus(joined_at, run.auto_pass.settings(), run.generations)
+        if self._relays and status != sockets.holder_status:
+            self._relays.publish(self._status_message(status))
+        sockets.update_holders(status, run.position_with_current_clocks())
 
-    def _news(self, aside: Aside) -> News:
-        return News(self._node, self.scene.entry.sequence, clocks=self._run.scene_now().clocks, aside=aside)
+    def _status_message(self, status: HolderStatus) -> HostMessage:
+        position = self._run.position_with_current_clocks()
+        return HostMessage(
+            self._node_id, position.entry.sequence, clocks=position.clocks, holder_status=status
+        )
 
-    async def _move_on(self) -> None:
-        self._is_due = False
-        if self._run.is_unattended:
-            budget = self._run.vigil.unattended if self._pace_seconds else UNLIMITED
-            # A turn that is put off is tried again at the next ring.
+    async def _advance_or_expire(self) -> None:
+        self._is_timer_due = False
+        pace_seconds = self._context.settings.pace_seconds
+        if self._run.is_played_by_ai_alone:
+            budget = self._context.unattended.cpu_budget if pace_seconds else UNLIMITED
+            # While the budget is spent the turn is skipped, and the next timer tries again.
             if not budget.is_spent:
-                await budget.paying(self._issue)(SYSTEM, ADVANCE)
-        elif (deadline := self._run.deadline()) and not deadline.seconds:
-            # Seats with no time at all would otherwise play the game out in an instant.
-            self._not_before = asyncio.get_running_loop().time() + self._pace_seconds
-            await self._issue(SYSTEM, EXPIRE, {"seatId": deadline.seat, "action": deadline.action})
+                await budget.metered(self._execute_own)(SYSTEM, ADVANCE)
+        elif (deadline := self._run.next_deadline()) and not deadline.seconds:
+            # Expiries are paced, or seats with no time left would play the game out in an instant.
+            self._next_expiry_at = asyncio.get_running_loop().time() + pace_seconds
+            await self._execute_own(SYSTEM, EXPIRE, {"seatId": deadline.seat, "action": deadline.action})
 
-    async def _set_timer(self) -> None:
-        run, loop = self._run, asyncio.get_running_loop()
-        if not run.is_restless:
-            self._cancel_timer()
-            await run.rest()
-            return
-        if run.is_unattended:
-            seconds = self._pace_seconds
-        elif deadline := run.deadline():
-            seconds = max(deadline.seconds, self._not_before - loop.time(), 0.001)
+    def _set_timer(self) -> None:
+        loop = asyncio.get_running_loop()
+        if self._run.is_played_by_ai_alone:
+            seconds = self._context.settings.pace_seconds
+        elif deadline := self._run.next_deadline():
+            seconds = max(deadline.seconds, self._next_expiry_at - loop.time(), 0.001)
         else:
             return
-        # One that rings too early finds nothing due, and is set again.
+        # An earlier timer is left alone: it finds nothing due, and is then set again.
         if not self._timer or self._timer.when() > loop.time() + seconds:
             self._cancel_timer()
-            self._timer = loop.call_later(seconds, self._ring)
+            self._timer = loop.call_later(seconds, self._on_timer)
 
-    def _ring(self) -> None:
-        self._timer, self._is_due = None, True
-        self._nudge()
+    def _on_timer(self) -> None:
+        self._timer, self._is_timer_due = None, True
+        self._wake_actor()
 
     def _cancel_timer(self) -> None:
         if self._timer:

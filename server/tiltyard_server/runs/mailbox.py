@@ -12,12 +12,14 @@ Job = TypeVar("Job")
 
 
 class Mailbox(Generic[Job]):
-    __slots__ = ("_capacity", "_do", "_jobs", "_loop", "_worker")
+    __slots__ = ("_capacity", "_jobs", "_loop", "_run_job", "_worker")
 
-    def __init__(self, capacity: int, do: Callable[[Job], Awaitable[None]]) -> None:
-        """`do` must not raise."""
+    def __init__(self, capacity: int, run_job: Callable[[Job], Awaitable[None]]) -> None:
+        """`run_job` must not raise."""
         self._capacity = capacity
-        self._do = do
+        self._run_job = run_job
+
+        # Each with the time at which it was posted.
         self._jobs: list[tuple[float, Job]] = []
         self._loop = asyncio.get_running_loop()
         self._worker: asyncio.Task[None] | None = None
@@ -41,8 +43,8 @@ class Mailbox(Generic[Job]):
     async def _work(self) -> None:
         try:
             while self._jobs:
-                posted, job = self._jobs.pop(0)
-                meters.mailbox.add(perf_counter() - posted)
-                await self._do(job)
+                posted_at, job = self._jobs.pop(0)
+                meters.mailbox.add(perf_counter() - posted_at)
+                await self._run_job(job)
         finally:
             self._worker = None

@@ -1,176 +1,193 @@
-"""An actor's role while another node hosts its run: it keeps a copy from the host's entries."""
+"""An actor's role while another node hosts its run: it forwards requests, and applies the host's entries."""
 
 import asyncio
 from collections import deque
 from collections.abc import Callable
-from typing import cast
 
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.messages import CLOSE_RESTARTING, Command
-from tiltyard_protocol.refusal import ErrorCode, Refusal
+from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.cluster.messages import (
-    MOVED,
-    VACANT,
-    Attend,
-    Leave,
-    News,
-    Play,
-    Request,
-    Revoke,
-    SetPassing,
-    decode_news,
+    ExecuteCommand,
+    HostMessage,
+    RelayRequest,
+    RevokeToken,
+    SetPassSettings,
+    StopRelaying,
+    Sync,
+    decode_host_message,
+    encode_message,
 )
-from tiltyard_server.cluster.relay_nodes import LEASES_A_REMINDER, RETRY_SECONDS
-from tiltyard_server.delivery.run_sockets import Room
-from tiltyard_server.journal.entries import Entry, decode_entry, encode
-from tiltyard_server.journal.journal import PAGE
-from tiltyard_server.journal.position import Change, Scene
-from tiltyard_server.runs.hosted_run import NEEDS_NEWER_RELEASE
+from tiltyard_server.cluster.relay_nodes import LEASES_PER_SYNC
+from tiltyard_server.delivery.run_sockets import RunSockets
+from tiltyard_server.journal.entries import Entry, decode_entry
+from tiltyard_server.journal.journal import PAGE_SIZE, Journal
+from tiltyard_server.journal.position import Change, RunPosition
+from tiltyard_server.refusals import NeedsNewerRelease
 from tiltyard_server.stores.base import Bus, StoreUnavailable
 
+RESEND_SECONDS = 0.1
+# Long enough for the lease of a host that has died to run out.
+REPLY_TIMEOUT_LEASES = 1.5
 
-class Vacant(StoreUnavailable):
-    """The run's owner does not have it in memory."""
+
+class NotHosted(StoreUnavailable):
+    """The node that owns the run does not have it in memory, so another may take it."""
 
 
 class Relay:
     def __init__(
-        self, room: Room, membership: Membership, bus: Bus, host: str, scene: Scene, nudge: Callable[[], None]
+        self,
+        journal: Journal,
+        sockets: RunSockets,
+        membership: Membership,
+        bus: Bus,
+        host: str,
+        position: RunPosition,
+        wake_actor: Callable[[], None],
     ) -> None:
-        self.scene = scene
-        self.is_void = False
-        self._room = room
-        self._run_id = scene.keys.run_id
+        self.position = position
+        self.is_outdated = False
+        self._journal = journal
+        self._sockets = sockets
         self._membership = membership
-        self._node = membership.id
+        self._node_id = membership.node_id
         self._bus = bus
         self._host = host
-        self._nudge = nudge
-        self._change: Change | None = None
-        self._unread: deque[News] = deque()
-        # Set while a request waits for its answer.
-        self._arrival: asyncio.Event | None = None
-        self._reminder: asyncio.TimerHandle | None = None
+        self._wake_actor = wake_actor
+        self._last_change: Change | None = None
+        self._inbox: deque[HostMessage] = deque()
+        # It exists only while a request waits for its reply.
+        self._message_arrived: asyncio.Event | None = None
+        self._sync_timer: asyncio.TimerHandle | None = None
 
     async def start(self) -> None:
-        self._require_known_engine(self.scene.entry)
-        await self._bus.subscribe(self._run_id, self._hear)
-        await self._room.catch_up(self.scene)
-        await self.request(Attend())
-        self._remind_later()
+        self._require_known_engine(self.position.entry)
+        await self._bus.subscribe(self._journal.run_id, self._on_message)
+        await self._sockets.advance_to(self.position)
+        await self._ask_host(Sync())
+        self._schedule_sync()
 
     async def execute(self, holder: str, command: Command, encounter: int | None) -> Change:
-        sequence = (await self._ask(Play(holder, command, encounter))).resolved
-        if self._change and self._change.scene.entry.sequence == sequence:
-            return self._change
-        (entry,) = await self._stored(sequence, sequence)
-        return await self._room.journal.change(entry)
+        sequence = (await self._ask_host(ExecuteCommand(holder, command, encounter))).command_sequence
+        if self._last_change and self._last_change.position.entry.sequence == sequence:
+            return self._last_change
+        (entry,) = await self._read_entries(sequence, sequence)
+        return await self._journal.change(entry)
 
-    async def request(self, errand: Attend | SetPassing | Revoke) -> None:
-        await self._ask(errand)
+    async def perform(self, operation: SetPassSettings | RevokeToken) -> None:
+        await self._ask_host(operation)
 
-    async def refresh(self) -> Scene:
-        await self._ask(Attend())
-        return self.scene
+    async def refresh(self) -> RunPosition:
+        await self._ask_host(Sync())
+        return self.position
 
     async def follow_up(self) -> None:
-        if self._room.is_unreported:
-            await self._ask(Attend())
-        while self._unread:
-            await self._absorb(self._unread.popleft())
+        if self._sockets.must_report:
+            await self._ask_host(Sync())
+        while self._inbox:
+            await self._apply(self._inbox.popleft())
 
-    def review(self) -> None:
-        if self._membership.is_gone(self._host) or self._membership.id != self._node:
-            self._hear(None)
+    def check_leases(self) -> None:
+        if self._membership.is_gone(self._host) or self._membership.node_id != self._node_id:
+            self._on_message(None)
 
     def close(self) -> None:
-        self.is_void = True
-        self._bus.unsubscribe(self._run_id)
-        self._bus.publish(self._host, encode(Request(self._run_id, self._node, Leave())))
-        if self._reminder:
-            self._reminder.cancel()
-        if self._arrival:
-            self._arrival.set()
+        self.is_outdated = True
+        run_id = self._journal.run_id
+        self._bus.unsubscribe(run_id)
+        self._bus.publish(self._host, encode_message(RelayRequest(run_id, self._node_id, StopRelaying())))
+        if self._sync_timer:
+            self._sync_timer.cancel()
+        if self._message_arrived:
+            self._message_arrived.set()
 
-    def _hear(self, message: bytes | None) -> None:
-        news = decode_news(message) if message else None
-        if news and news.host != self._host:
+    def _on_message(self, data: bytes | None) -> None:
+        """None means that messages may have been lost."""
+        message = decode_host_message(data) if data else None
+        if message and message.host != self._host:
             return
-        if not news or (news.code == MOVED and not news.answering):
-            self.is_void = True
+        if not message or (message.redirect and not message.reply_to):
+            self.is_outdated = True
         else:
-            self._unread.append(news)
-        if self._arrival:
-            self._arrival.set()
-        self._nudge()
+            self._inbox.append(message)
+        if self._message_arrived:
+            self._message_arrived.set()
+        self._wake_actor()
 
-    def _remind_later(self) -> None:
-        """The answer also shows whether the last news was lost."""
+    def _schedule_sync(self) -> None:
+        """A regular `Sync` keeps the host from forgetting this relay, and reveals a lost last message."""
 
-        def remind() -> None:
-            self._room.is_unreported = True
-            self._nudge()
-            self._remind_later()
+        def sync() -> None:
+            self._sockets.must_report = True
+            self._wake_actor()
+            self._schedule_sync()
 
-        seconds = self._membership.seconds * LEASES_A_REMINDER
-        self._reminder = asyncio.get_running_loop().call_later(seconds, remind)
+        seconds = self._membership.lease_seconds * LEASES_PER_SYNC
+        self._sync_timer = asyncio.get_running_loop().call_later(seconds, sync)
 
-    async def _ask(self, errand: Play | Attend | SetPassing | Revoke) -> News:
-        id, self._room.is_unreported = self._membership.new_owner(), False
-        request = encode(Request(self._run_id, self._node, errand, id, self._room.tickets))
-        arrival = self._arrival = asyncio.Event()
+    async def _ask_host(
+        self, operation: ExecuteCommand | Sync | SetPassSettings | RevokeToken
+    ) -> HostMessage:
+        """Apply the host's messages up to its reply, and return that."""
+        id, self._sockets.must_report = self._membership.new_token(), False
+        request = RelayRequest(self._journal.run_id, self._node_id, operation, id, self._sockets.joined_at)
+        data = encode_message(request)
+        arrived = self._message_arrived = asyncio.Event()
         try:
-            # Long enough for the lease of a host that has died to run out.
-            async with asyncio.timeout(self._membership.seconds * 1.5):
-                while not self.is_void and not await self._bus.publish(self._host, request):
-                    await asyncio.sleep(RETRY_SECONDS / 5)
-                while not (self.is_void or any(news.answering == id for news in self._unread)):
-                    arrival.clear()
-                    await arrival.wait()
+            async with asyncio.timeout(self._membership.lease_seconds * REPLY_TIMEOUT_LEASES):
+                while not self.is_outdated and not await self._bus.publish(self._host, data):
+                    await asyncio.sleep(RESEND_SECONDS)
+                while not (self.is_outdated or any(message.reply_to == id for message in self._inbox)):
+                    arrived.clear()
+                    await arrived.wait()
         except TimeoutError:
             raise StoreUnavailable("the run's host did not answer") from None
         finally:
-            self._arrival = None
-        while self._unread:
-            await self._absorb(news := self._unread.popleft())
-            if news.answering == id:
-                return _accepted(news)
+            self._message_arrived = None
+        while self._inbox:
+            await self._apply(message := self._inbox.popleft())
+            if message.reply_to == id:
+                _require_success(message)
+                return message
         raise StoreUnavailable("the run's host has changed")
 
-    async def _absorb(self, news: News) -> None:
-        while (reached := self.scene.entry.sequence) < news.sequence:
-            is_next = news.entry and news.sequence == reached + 1
-            last = min(reached + PAGE, news.sequence)
-            for entry in [decode_entry(news.entry)] if is_next else await self._stored(reached + 1, last):
+    async def _apply(self, message: HostMessage) -> None:
+        """Advance to the message's sequence. Entries that were missed are read from the journal."""
+        while (reached := self.position.entry.sequence) < message.sequence:
+            if message.entry and message.sequence == reached + 1:
+                entries = [decode_entry(message.entry)]
+            else:
+                entries = await self._read_entries(reached + 1, min(reached + PAGE_SIZE, message.sequence))
+            for entry in entries:
                 self._require_known_engine(entry)
-                change = await self._room.journal.advance(self.scene, entry)
-                if news.clocks and entry.sequence == news.sequence:
-                    change = change._replace(scene=change.scene._replace(clocks=news.clocks))
-                self.scene, self._change = change.scene, change
-                self._room.publish(change)
-        if news.sequence == reached:
-            self.scene = self.scene._replace(clocks=news.clocks)
-        if news.aside is not None:
-            self._room.show(news.aside, self.scene)
+                change = await self._journal.advance(self.position, entry)
+                if message.clocks and entry.sequence == message.sequence:
+                    change = change._replace(position=change.position._replace(clocks=message.clocks))
+                self.position, self._last_change = change.position, change
+                self._sockets.publish(change)
+        if message.sequence == reached:
+            self.position = self.position._replace(clocks=message.clocks)
+        if message.holder_status is not None:
+            self._sockets.update_holders(message.holder_status, self.position)
 
-    async def _stored(self, first: int, last: int) -> list[Entry]:
-        if entries := await self._room.journal.entries(first, last):
+    async def _read_entries(self, first: int, last: int) -> list[Entry]:
+        if entries := await self._journal.entries(first, last):
             return entries
-        raise StoreUnavailable("the store lacks what the run's host has told of")
+        raise StoreUnavailable("the store lacks an entry that the run's host has announced")
 
     def _require_known_engine(self, entry: Entry) -> None:
         if entry.engine > ENGINE_VERSION:
-            self.is_void = True
-            self._room.dismiss(CLOSE_RESTARTING, NEEDS_NEWER_RELEASE)
-            raise Refusal("unavailable", NEEDS_NEWER_RELEASE)
+            refusal, self.is_outdated = NeedsNewerRelease(), True
+            self._sockets.disconnect_all(CLOSE_RESTARTING, refusal.message)
+            raise refusal
 
 
-def _accepted(answer: News) -> News:
-    if answer.code == VACANT:
-        raise Vacant("the run has no host")
-    if answer.code in (MOVED, "unavailable"):
+def _require_success(reply: HostMessage) -> None:
+    if reply.redirect == "not_hosted":
+        raise NotHosted("the run has no host")
+    if reply.redirect or (reply.error and reply.error.code == "unavailable"):
         raise StoreUnavailable("the run's host cannot commit to it")
-    if answer.code:
-        raise Refusal(cast(ErrorCode, answer.code), answer.message)
-    return answer
+    if reply.error:
+        raise Refusal(reply.error.code, reply.error.message)

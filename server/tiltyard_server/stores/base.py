@@ -1,4 +1,4 @@
-"""What the server needs of a store. Every payload is opaque bytes to it."""
+"""The interface of a store. To a store, every value is opaque bytes."""
 
 from asyncio import Future
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -7,8 +7,13 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
+from tiltyard_server.stores.contents import Map, SortedSet
+
 FORMAT = 2
-PAGE = 256
+PAGE_SIZE = 256
+
+# Gets each message of a channel in order, and None if the subscription breaks.
+Listener = Callable[[bytes | None], None]
 
 
 class StoreUnavailable(Exception):
@@ -20,18 +25,20 @@ class CannotWrite(StoreUnavailable):
 
 
 class Commit(Struct, gc=False):
-    """One journal entry and what is written with it. The one of sequence 1 creates the run."""
+    """One journal entry and what is written with it. The commit of sequence 1 creates the run."""
 
     run_id: str
+    # The fencing token. It must be the run's current one.
     owner: str
     sequence: int
     entry: bytes
+    # The command's idempotency key. A run accepts each only once.
     receipt: str
     checkpoint: bytes = b""
     notes: dict[str, bytes] = {}
 
 
-class Verdict(IntEnum):
+class CommitResult(IntEnum):
     COMMITTED = 0
     # The run has another owner, or is not at the sequence before this one.
     FENCED = 1
@@ -40,97 +47,96 @@ class Verdict(IntEnum):
 
 
 class Head(NamedTuple):
+    """A run's last sequence, its notes and its fencing token, read at one moment."""
+
     sequence: int
     notes: dict[str, bytes]
     owner: str
 
 
 class Bus(Protocol):
-    """How the nodes that share a store know of each other, and talk. A message may be lost."""
+    """Leases and pub/sub for the nodes that share a store. A message may be lost."""
 
     async def lease(self, node: str, seconds: float, *, new: bool = False) -> set[str]:
         """Grant a `new` lease or renew one that has not lapsed, and return the nodes that hold one."""
 
-    async def subscribe(self, channel: str, hear: Callable[[bytes | None], None]) -> None:
-        """`hear` gets each message in order, and None if the subscription breaks."""
+    async def subscribe(self, channel: str, listener: Listener) -> None: ...
 
     def unsubscribe(self, channel: str) -> None: ...
 
     def publish(self, channel: str, message: bytes) -> "Future[bool | None]":
         """Messages go in the order of the calls. The future never fails: it says whether anyone was
-        subscribed, or is None if the store did not tell."""
+        subscribed, or is None if the store did not answer."""
 
 
 class Store(Protocol):
-    """Each run has a journal, checkpoints, receipts, and notes: side data that takes no sequence.
-    Shelves and sorted lists hold what belongs to no run. Whatever a method returns is durable, and
+    """Each run has a journal, checkpoints, receipts, and notes: named values that take no sequence.
+    Maps and sorted sets hold what belongs to no run. Whatever a method returns is durable, and
     every method may raise `StoreUnavailable`."""
 
     @property
     def bus(self) -> Bus | None:
-        """None if the store serves one node."""
+        """None if the store serves only one node."""
 
-    def commit(self, commit: Commit) -> Awaitable[Verdict]:
+    def commit(self, commit: Commit) -> Awaitable[CommitResult]:
         """Write all of it durably, or nothing."""
 
-    async def take(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
-        """If the run's owner starts with `replacing`, make `owner` the only one who can commit, even
-        against a commit that is already on its way."""
+    async def take_ownership(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
+        """If the run's owner starts with `replacing`, make `owner` the only one who can commit. That also
+        fences a commit that is already on its way."""
 
     async def head(self, run_id: str) -> Head | None: ...
 
-    async def runs(self, after: str, limit: int) -> list[str]:
-        """Ids in order. A run whose creation failed may be among them, with no head."""
+    async def run_ids(self, after: str, limit: int) -> list[str]:
+        """A page of the index of runs. A run whose creation failed may be in it, with no head."""
 
     async def delete(self, run_id: str) -> None: ...
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
-        """Those that exist from `first` to `last`, both included."""
+        """The entries that exist from `first` to `last`, both included."""
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None: ...
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        """The sequence that was committed with it."""
+        """The sequence that was committed with this receipt."""
 
     async def put_note(
         self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
     ) -> bytes | None:
         """Return what the note now holds, or None if there is no such run whose owner starts with `owner`."""
 
-    async def put(self, shelf: str, name: str, value: bytes, *, replace: bool = True) -> bytes:
-        """Return what the shelf now holds under that name."""
+    async def put(self, map: Map, key: str, value: bytes, *, replace: bool = True) -> bytes:
+        """Return what the map now holds under that key."""
 
-    async def swap(self, shelf: str, name: str, expected: bytes | None, value: bytes) -> bool:
-        """Put `value` only in the place of `expected`."""
+    async def compare_and_set(self, map: Map, key: str, expected: bytes | None, value: bytes) -> bool: ...
 
-    async def get(self, shelf: str, name: str) -> bytes | None: ...
+    async def get(self, map: Map, key: str) -> bytes | None: ...
 
-    async def get_all(self, shelf: str) -> dict[str, bytes]: ...
+    async def get_all(self, map: Map) -> dict[str, bytes]: ...
 
-    async def remove(self, shelf: str, name: str) -> None: ...
+    async def remove(self, map: Map, key: str) -> None: ...
 
-    async def enlist(self, list_name: str, item: str) -> None: ...
+    async def add_member(self, sorted_set: SortedSet, member: str) -> None: ...
 
-    async def delist(self, list_name: str, item: str) -> None: ...
+    async def remove_member(self, sorted_set: SortedSet, member: str) -> None: ...
 
-    async def listed(self, list_name: str, after: str, limit: int) -> list[str]:
-        """The first items that sort after `after`."""
+    async def members(self, sorted_set: SortedSet, after: str, limit: int) -> list[str]:
+        """The first members that sort after `after`."""
 
-    async def check(self) -> None:
+    async def require_writable(self) -> None:
         """Raise unless a commit could be written now."""
 
     async def close(self) -> None: ...
 
 
-async def get_or_put(store: Store, shelf: str, name: str, value: bytes) -> bytes:
-    """Write nothing if the shelf has that name, so that it works on a store that cannot be written."""
-    return await store.get(shelf, name) or await store.put(shelf, name, value, replace=False)
+async def get_or_put(store: Store, map: Map, key: str, value: bytes) -> bytes:
+    """It writes nothing if the key exists, so it then works on a store that cannot be written."""
+    return await store.get(map, key) or await store.put(map, key, value, replace=False)
 
 
-async def pages(
-    read: Callable[[str, int], Awaitable[list[str]]], after: str = ""
-) -> AsyncIterator[list[str]]:
-    """All that `Store.runs` or `Store.listed` has."""
-    while page := await read(after, PAGE):
+async def pages(read_page: Callable[[str, int], Awaitable[list[str]]]) -> AsyncIterator[list[str]]:
+    """Every page of `Store.run_ids` or `Store.members`."""
+    after = ""
+    while page := await read_page(after, PAGE_SIZE):
         yield page
         after = page[-1]

@@ -9,8 +9,8 @@ from tiltyard_server.stores.base import CannotWrite, StoreUnavailable
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
-MAX_BATCH = 512
-GATHERING_TURNS = 3
+MAX_BATCH_SIZE = 512
+GATHERING_ITERATIONS = 3
 
 
 class Batcher(Generic[Request, Reply]):
@@ -32,12 +32,13 @@ class Batcher(Generic[Request, Reply]):
             await self._sender
 
     async def _send_all(self) -> None:
-        while batch := self._waiting[:MAX_BATCH]:
-            del self._waiting[:MAX_BATCH]
+        while batch := self._waiting[:MAX_BATCH_SIZE]:
+            del self._waiting[:MAX_BATCH_SIZE]
             try:
                 replies = await self._send([request for request, _ in batch])
             except Exception as error:
-                # Those behind would only wait as long again, and nothing may overtake what is in doubt.
+                # The waiting requests fail too: they would only time out in turn, and none may overtake a
+                # write whose outcome is unknown.
                 batch, self._waiting = batch + self._waiting, []
                 kind = CannotWrite if isinstance(error, CannotWrite) else StoreUnavailable
                 replies = [kind(str(error)) for _ in batch]
@@ -48,7 +49,7 @@ class Batcher(Generic[Request, Reply]):
                     future.set_exception(reply)
                 else:
                     future.set_result(reply)
-            # A lone request goes at once. In a crowd, a few turns of the loop make the next batch fuller.
-            for _ in range(GATHERING_TURNS if len(batch) > 1 else 0):
+            # A lone request goes at once. Under load, a few iterations of the loop fill the next batch.
+            for _ in range(GATHERING_ITERATIONS if len(batch) > 1 else 0):
                 await asyncio.sleep(0)
         self._sender = None

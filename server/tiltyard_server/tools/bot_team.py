@@ -1,4 +1,4 @@
-"""Plays the seats of `tiltyard bot`, and tells the terminal how each game ends."""
+"""`tiltyard bot`: plays one or more seats on a server, and prints how each game ends."""
 
 import asyncio
 import sys
@@ -17,13 +17,13 @@ from tiltyard_client import Api, Disconnected, Refusal
 
 
 @dataclass
-class Team:
+class BotTeam:
     url: str
     bot: str
     seed: str | None
 
     def run(self, run_id: str, invites: list[str], match: str | None, seats: int, games: int) -> None:
-        # As with `python -m`, so that a user's module:Class is found.
+        # The current folder is searched, as with `python -m`, so that a user's module:Class is found.
         sys.path.append(str(Path.cwd()))
         try:
             find_policy(self.bot)
@@ -36,9 +36,9 @@ class Team:
     async def _play_all(
         self, run_id: str, invites: list[str], match: str | None, seats: int, games: int
     ) -> list[bool]:
-        computes = self.bot.partition(":")[0] in SHIPPED_POLICIES.keys() - {"random"}
+        is_cpu_bound = self.bot.partition(":")[0] in SHIPPED_POLICIES.keys() - {"random"}
         async with Api(self.url) as api:
-            stable = Stable(api, count_cores() if computes else 0)
+            stable = Stable(api, count_cores() if is_cpu_bound else 0)
 
             async def by_invite(invite: str) -> None:
                 claimed = await api.claim(run_id, invite)
@@ -59,7 +59,7 @@ class Team:
         echo(f"{self.bot} {ending} run {run_id} as {result['seatId']} ({result['reason']}).")
 
     async def _succeeds(self, play: Awaitable[None]) -> bool:
-        """One seat's failure ends no other's game."""
+        """Print a seat's failure and return False, so that the other seats play on."""
         try:
             await play
         except (Refusal, Disconnected) as error:

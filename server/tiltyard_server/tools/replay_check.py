@@ -1,4 +1,4 @@
-"""Finds the rules for a replay's file, plays it, and says what went wrong."""
+"""`tiltyard replay`: finds the rules for a replay's file, plays it, and explains any difference."""
 
 import re
 import shutil
@@ -33,16 +33,16 @@ from tiltyard_protocol.patch import Json, differences
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.packs.revisions import Revision, from_folders
 
-_MOST_LINES = 20
-_HASHES = {"hash": "the view's hash", "stateHash": "the whole state's hash"}
+MAX_LISTED_CHANGES = 20
+HASH_DESCRIPTIONS = {"hash": "the view's hash", "stateHash": "the whole state's hash"}
 
 
-class Failure(Exception):
+class ReplayFailure(Exception):
     pass
 
 
 @dataclass
-class Replaying:
+class ReplayCheck:
     file: Path
     replay: Replay
     revision: Revision
@@ -53,42 +53,46 @@ class Replaying:
     @classmethod
     def open(cls, file: Path, content: list[Path]) -> Self:
         """Play on `content` if there is any, else on the replay's own revision, else on a shipped pack."""
-        replay = _read(file)
+        replay = _read_replay_file(file)
         named = [replay.revision, *(a.get("revision") for a in replay.actions if a["t"] == CHANGE_REVISION)]
-        beside = [kept for id in dict.fromkeys(map(str, named)) if (kept := _beside(file, id))]
-        # Only the pack of that name, to spare reading the others.
+        beside = [kept for id in dict.fromkeys(map(str, named)) if (kept := _read_revision_beside(file, id))]
+        # If the replay names its pack, the other shipped packs need not be read.
         shipped = [folder for folder in shipped_packs() if replay.pack in (None, folder.name)]
         try:
             offered = from_folders(content or shipped)
             others = from_folders(shipped) if content and replay.revision and replay.pack else []
         except Refusal as refusal:
-            raise Failure(f"the content has faults:\n{refusal.message}") from None
+            raise ReplayFailure(f"the content has faults:\n{refusal.message}") from None
         known = {revision.id: revision for revision in (*beside, *offered, *others)}
         if not content and replay.revision in known:
             offered = [known[replay.revision]]
         found = [(revision, mode) for revision in offered for mode in possible_modes(replay, revision.rules)]
         if len(found) > 1:
             modes = ", ".join(mode for _, mode in found)
-            raise Failure(f'it could be of any of the modes {modes}; add "mode" or "encounter"')
+            raise ReplayFailure(f'it could be of any of the modes {modes}; add "mode" or "encounter"')
         if not found:
             wanted = {"pack": replay.pack, "mode": replay.mode, "encounter": replay.encounter}
             asked = [f"the {kind} {id!r}" for kind, id in wanted.items() if id]
             asked += [f"the option {name!r}" for name in replay.options]
             missing = f"its revision {replay.revision} is missing, and " if replay.revision else ""
-            raise Failure(f"{missing}no pack here has {' with '.join(asked)}; name one with --content")
+            raise ReplayFailure(f"{missing}no pack here has {' with '.join(asked)}; name one with --content")
         return cls(file, replay, *found[0], known)
 
     def check(self, unpinned: bool) -> str:
         last = None
         for index, last in enumerate(self._play()):
-            if self._differing(last, unpinned):
-                raise Failure("\n".join([*self._difference(index, last, unpinned), *self._causes("Cause: ")]))
-        hashed = sum(not _HASHES.keys().isdisjoint(action) for action in self.replay.actions)
+            if self._differing_hashes(last, unpinned):
+                raise ReplayFailure(
+                    "\n".join(
+                        [*self._explain_difference(index, last, unpinned), *self._possible_causes("Cause: ")]
+                    )
+                )
+        hashed = sum(not HASH_DESCRIPTIONS.keys().isdisjoint(action) for action in self.replay.actions)
         summary = f"{len(self.replay.actions)} actions played, {hashed} with hashes, and none differs."
-        if not unpinned and (causes := list(self._causes(""))):
+        if not unpinned and (causes := list(self._possible_causes(""))):
             advice = "Pass --unpinned to accept that, or --rewrite to pin it to what it was played on."
-            raise Failure("\n".join([*causes, summary, advice]))
-        return f"{summary} {_ending(last)}" if last else summary
+            raise ReplayFailure("\n".join([*causes, summary, advice]))
+        return f"{summary} {_describe_ending(last)}" if last else summary
 
     def rewrite(self) -> str:
         actions = [played.action | played.hashes for played in self._play()]
@@ -103,7 +107,7 @@ class Replaying:
             shutil.copymode(file, written)
             written.replace(file)
         except OSError as error:
-            raise Failure(f"cannot write it: {error.strerror}") from None
+            raise ReplayFailure(f"cannot write it: {error.strerror}") from None
         return f"Wrote the hashes of {len(actions)} actions into {self.file}.{note}"
 
     def _play(self, revision: Revision | None = None) -> Iterator[PlayedAction]:
@@ -111,35 +115,44 @@ class Replaying:
         try:
             yield from play_replay(self.replay, (revision or self.revision).rules, self.mode_id, rules)
         except Unplayable as error:
-            what = "the run cannot begin" if error.index is None else f"{self._name(error.index)} is illegal"
-            raise Failure("\n".join([f"{what}: {error.message}", *self._causes("Cause: ")])) from None
+            what = (
+                "the run cannot begin"
+                if error.index is None
+                else f"{self._describe_action(error.index)} is illegal"
+            )
+            raise ReplayFailure(
+                "\n".join([f"{what}: {error.message}", *self._possible_causes("Cause: ")])
+            ) from None
 
-    def _differing(self, played: PlayedAction, unpinned: bool) -> list[str]:
+    def _differing_hashes(self, played: PlayedAction, unpinned: bool) -> list[str]:
         """Another engine lays its state out otherwise, so only the views can be compared with it."""
         skipped = "stateHash" if unpinned and self.replay.engine not in (None, ENGINE_VERSION) else None
         return [name for name in played.differing if name != skipped]
 
-    def _name(self, index: int) -> str:
-        action = {key: value for key, value in self.replay.actions[index].items() if key not in _HASHES}
-        return f"action {index + 1} (actions[{index}]), {_text(action)},"
+    def _describe_action(self, index: int) -> str:
+        action = {
+            key: value for key, value in self.replay.actions[index].items() if key not in HASH_DESCRIPTIONS
+        }
+        return f"action {index + 1} (actions[{index}]), {_short_json(action)},"
 
-    def _difference(self, index: int, played: PlayedAction, unpinned: bool) -> Iterator[str]:
-        yield f"{self._name(index)} differs:"
-        for name in self._differing(played, unpinned):
-            yield f"  {_HASHES[name]} is {played.hashes[name]}, and the replay has {played.action[name]}"
+    def _explain_difference(self, index: int, played: PlayedAction, unpinned: bool) -> Iterator[str]:
+        yield f"{self._describe_action(index)} differs:"
+        for name in self._differing_hashes(played, unpinned):
+            reached, recorded_hash = played.hashes[name], played.action[name]
+            yield f"  {HASH_DESCRIPTIONS[name]} is {reached}, and the replay has {recorded_hash}"
         if "hash" in played.action and "hash" not in played.differing:
             yield "  The view is the same, so the difference is in what is hidden."
         pinned = self.known.get(self.replay.revision or "", self.revision)
         if pinned.id != self.revision.id:
-            with suppress(Failure):
+            with suppress(ReplayFailure):
                 recorded = next(islice(self._play(pinned), index, None))
                 yield "The state on the replay's revision -> on this one:"
-                yield from _changes(_rows(recorded), _rows(played))
+                yield from _list_changes(_whole_state(recorded), _whole_state(played))
                 return
         yield "What the action changes in the view now:"
-        yield from _changes(played.before, played.after)
+        yield from _list_changes(played.before, played.after)
 
-    def _causes(self, prefix: str) -> Iterator[str]:
+    def _possible_causes(self, prefix: str) -> Iterator[str]:
         revision, engine = self.replay.revision, self.replay.engine
         if revision and revision != self.revision.id:
             lack = "is not the one given" if revision in self.known else "is missing"
@@ -153,57 +166,57 @@ class Replaying:
             yield f"{prefix}engine version {engine} recorded it, and this is engine version {ENGINE_VERSION}."
 
 
-def _read(file: Path) -> Replay:
+def _read_replay_file(file: Path) -> Replay:
     try:
         text = file.read_text(encoding="utf-8-sig")
         document = parse(text)
         for fault in duplicate_keys(text):
-            raise Failure(str(fault))
+            raise ReplayFailure(str(fault))
         return read_replay(document)
     except OSError as error:
-        raise Failure(f"cannot read it: {error.strerror}") from None
+        raise ReplayFailure(f"cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise Failure("it is not UTF-8") from None
+        raise ReplayFailure("it is not UTF-8") from None
     except (BadSyntax, Rejection) as error:
-        raise Failure(f"not a replay: {error}") from None
+        raise ReplayFailure(f"not a replay: {error}") from None
 
 
-def _beside(file: Path, id: str) -> Revision | None:
-    """The revision that is kept as ID.json in the replay's folder."""
+def _read_revision_beside(file: Path, id: str) -> Revision | None:
+    """The revision in the file ID.json in the replay's folder, if there is one."""
     path = file.with_name(f"{id}.json") if re.fullmatch("[0-9a-f]{64}", id) else None
     if not (path and path.is_file()):
         return None
     try:
         data = path.read_bytes()
         pack = decode_pack(data)
-        # Without the admin key a server leaves the scenarios out, and the id covers them.
+        # The id covers the scenarios, which a server leaves out of a download without the admin key.
         if revision_id(data) != id and pack.scenarios:
-            raise Failure(f"{path} is not that revision, byte for byte")
+            raise ReplayFailure(f"{path} is not that revision, byte for byte")
         return Revision(id, compile_pack(pack), data)
     except (OSError, msgspec.DecodeError, InvalidPack) as error:
-        raise Failure(f"cannot read the revision {path}: {error}") from None
+        raise ReplayFailure(f"cannot read the revision {path}: {error}") from None
 
 
-def _rows(played: PlayedAction) -> Json:
+def _whole_state(played: PlayedAction) -> Json:
     save = msgspec.to_builtins(make_save(played.position.rules, "0" * 64, played.position.state))
     return {key: value for key, value in save.items() if key != "checksum"}
 
 
-def _changes(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
+def _list_changes(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
     found = list(differences(before, after))
-    for path, old, new in found[:_MOST_LINES]:
-        yield f"  {'.'.join(path)}: {_text(old)} -> {_text(new)}"
-    if len(found) > _MOST_LINES:
-        yield f"  and {len(found) - _MOST_LINES} more"
+    for path, old, new in found[:MAX_LISTED_CHANGES]:
+        yield f"  {'.'.join(path)}: {_short_json(old)} -> {_short_json(new)}"
+    if len(found) > MAX_LISTED_CHANGES:
+        yield f"  and {len(found) - MAX_LISTED_CHANGES} more"
 
 
-def _text(value: Any) -> str:
+def _short_json(value: Any) -> str:
     text = "nothing" if value is None else msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
     return text if len(text) <= 160 else f"{text[:157]}..."
 
 
-def _ending(last: PlayedAction) -> str:
+def _describe_ending(last: PlayedAction) -> str:
     outcome = run_status(last.position.state).run_outcome
     return f"The last hash is {last.hashes['hash']}; " + (
-        f"the run ended: {_text(outcome)}" if outcome else "the run goes on."
+        f"the run ended: {_short_json(outcome)}" if outcome else "the run goes on."
     )

@@ -1,4 +1,4 @@
-"""Runs a series of games for `tiltyard simulate`, and tells the terminal of it."""
+"""`tiltyard simulate`: plays a series of games between bots, and prints a summary."""
 
 import sys
 from collections.abc import Iterator
@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from typer import Exit, echo
 
 import tiltyard_bots
@@ -18,8 +16,9 @@ from tiltyard_bots.balance.report import render_report
 from tiltyard_bots.balance.series import count_cores, play_series, schedule_games
 from tiltyard_bots.balance.summary import Summary, summarise
 from tiltyard_content.loader import UnreadablePack
+from tiltyard_server.tools.terminal import progress_bar
 
-_MOST_LISTED = 5
+MAX_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -34,12 +33,16 @@ class Simulation:
     replays: Path
 
     def run(self, content: list[Path], against: Path | None, report: Path | None, as_json: bool) -> None:
-        # As with `python -m`, so that a user's module:Class is found.
+        # The current folder is searched, as with `python -m`, so that a user's module:Class is found.
         sys.path.append(str(Path.cwd()))
         plans = [self._plan(folders) for folders in ([content, [against]] if against else [content])]
         summary, *baseline = [self._play(*plan) for plan in plans]
         summary.baseline = baseline[0] if baseline else None
-        echo(msgspec.json.format(msgspec.json.encode(summary)) if as_json else "\n".join(_lines(summary)))
+        echo(
+            msgspec.json.format(msgspec.json.encode(summary))
+            if as_json
+            else "\n".join(_summary_lines(summary))
+        )
         if report:
             report.write_text(render_report(summary), encoding="utf-8")
         if summary.errors or summary.stuck:
@@ -54,9 +57,7 @@ class Simulation:
             raise Exit(2) from None
 
     def _play(self, arena: tiltyard_bots.Arena, fixtures: list[ScheduledGame]) -> Summary:
-        console = Console(stderr=True)
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        with progress_bar(transient=True) as progress:
             series = play_series(arena, fixtures, self.workers or count_cores())
             records = list(progress.track(series, len(fixtures), description="Playing"))
         summary = summarise(arena, records)
@@ -65,24 +66,27 @@ class Simulation:
         return summary
 
 
-def _lines(summary: Summary) -> Iterator[str]:
+def _summary_lines(summary: Summary) -> Iterator[str]:
     yield (
         f"{summary.name}, revision {summary.revision[:12]}: {summary.games} games, "
         f"{summary.finished} finished ({summary.draws} drawn), {summary.errors} erred, {summary.stuck} stuck."
         "\nIn brackets: 95% intervals."
     )
     rows = [
-        (f"bot {bot}", f"wins {_share(rate)}, {summary.milliseconds_per_decision[bot]:.1f} ms a decision")
+        (
+            f"bot {bot}",
+            f"wins {_format_rate(rate)}, {summary.milliseconds_per_decision[bot]:.1f} ms a decision",
+        )
         for bot, rate in summary.win_rates.items()
     ]
-    rows += [(f"seat {seat}", f"wins {_share(rate)}") for seat, rate in summary.seat_win_rates.items()]
+    rows += [(f"seat {seat}", f"wins {_format_rate(rate)}") for seat, rate in summary.seat_win_rates.items()]
     if summary.first_player_win_rate:
-        rows.append(("first player", f"wins {_share(summary.first_player_win_rate)}"))
+        rows.append(("first player", f"wins {_format_rate(summary.first_player_win_rate)}"))
     if turns := summary.turns:
         rows.append(("length", f"{turns.value:.1f} turns [{turns.low:.1f}, {turns.high:.1f}]"))
     if summary.nodes:
         missed = [id for id, visits in summary.nodes.items() if not visits.reached]
-        rows.append(("nodes", f"never reached: {_some_of(missed)}" if missed else "all reached"))
+        rows.append(("nodes", f"never reached: {_list_first(missed)}" if missed else "all reached"))
     for card in summary.cards[:3]:
         if (effect := card.effect) and effect.low > 0:
             rows.append(
@@ -92,24 +96,24 @@ def _lines(summary: Summary) -> Iterator[str]:
                 )
             )
     if summary.never_played:
-        rows.append(("never played", _some_of(summary.never_played)))
+        rows.append(("never played", _list_first(summary.never_played)))
     width = max((len(label) for label, _ in rows), default=0)
     yield from (f"  {label:{width}}  {text}" for label, text in rows)
-    for problem in summary.problems[:_MOST_LISTED]:
+    for problem in summary.problems[:MAX_LISTED]:
         yield f"Game {problem.game}, seed {problem.seed}: {problem.message}" + (
             f" ({problem.replay})" if problem.replay else ""
         )
-    if len(summary.problems) > _MOST_LISTED:
-        yield f"And {len(summary.problems) - _MOST_LISTED} more such games."
+    if len(summary.problems) > MAX_LISTED:
+        yield f"And {len(summary.problems) - MAX_LISTED} more such games."
     if summary.baseline:
         yield "\nAgainst:"
-        yield from _lines(summary.baseline)
+        yield from _summary_lines(summary.baseline)
 
 
-def _some_of(ids: list[str]) -> str:
-    rest = len(ids) - _MOST_LISTED
-    return ", ".join(ids[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+def _list_first(ids: list[str]) -> str:
+    rest = len(ids) - MAX_LISTED
+    return ", ".join(ids[:MAX_LISTED]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def _share(rate: Estimate | None) -> str:
+def _format_rate(rate: Estimate | None) -> str:
     return f"{rate.value:.1%} [{rate.low:.1%}, {rate.high:.1%}]" if rate else "no game"

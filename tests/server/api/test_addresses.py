@@ -3,7 +3,7 @@ from ipaddress import ip_address, ip_network
 import pytest
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.api.addresses import client_address, is_local, read_address, read_origin, subscriber
+from tiltyard_server.api.addresses import client_address, is_local, rate_limit_key, read_address, read_origin
 from tiltyard_server.api.addresses import require_allowed_origin as require
 from tiltyard_server.settings import LOOPBACK, Settings
 
@@ -46,7 +46,7 @@ def test_only_a_program_that_speaks_for_itself_is_local(peer, headers, local):
 
 
 def test_an_ipv6_network_counts_as_one_address():
-    names = [subscriber(read_address(one)) for one in ("2001:db8::1", "2001:db8::2:1", "2001:db8:0:1::1")]
+    names = [rate_limit_key(read_address(one)) for one in ("2001:db8::1", "2001:db8::2:1", "2001:db8:0:1::1")]
     assert names[0] == names[1] != names[2]
 
 

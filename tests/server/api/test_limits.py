@@ -40,7 +40,7 @@ async def join(server, game, name, headers=STRANGER):
 
 
 @asynccontextmanager
-async def bare(server, data=b"", source="127.0.0.1"):
+async def raw_connection(server, data=b"", source="127.0.0.1"):
     """A connection that has sent `data`."""
     port = int(server.url.rpartition(":")[2])
     reader, writer = await asyncio.open_connection("127.0.0.1", port, local_addr=(source, 0))
@@ -51,7 +51,7 @@ async def bare(server, data=b"", source="127.0.0.1"):
         writer.transport.abort()
 
 
-class Dozing:
+class IdleBot:
     """A bot that keeps its seat and never moves."""
 
     def __init__(self, url):
@@ -85,7 +85,9 @@ async def test_runs_are_limited_by_address_but_not_for_loopback_or_a_key(tmp_pat
 async def test_proxy_on_loopback_that_names_nobody_exempts_nobody(tmp_path):
     async with serving(tmp_path, limits=Limits(runs_per_minute=1)) as server:
         assert [await create(server, {"host": "game.example"}) for _ in range(2)] == [201, 429]
-        async with bare(server, b"POST /api/v1/combats HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n") as reader:
+        async with raw_connection(
+            server, b"POST /api/v1/combats HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n"
+        ) as reader:
             assert await status_of(reader) == 429
 
 
@@ -148,7 +150,7 @@ async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_st
 
 
 async def test_one_address_cannot_take_all_of_the_server_s_bots(tmp_path):
-    async with serving(tmp_path, limits=Limits(bot_seats_per_address=1), house_bot=Dozing) as server:
+    async with serving(tmp_path, limits=Limits(bot_seats_per_address=1), server_bot=IdleBot) as server:
         statuses = []
         for headers in STRANGER, STRANGER, ANOTHER:
             made = await server.ok("POST", "combats", SPAR)
@@ -176,12 +178,12 @@ async def test_sockets_are_limited_by_address_and_a_closed_one_frees_its_place(t
 
 
 async def test_silent_connections_count_against_their_address(tmp_path, monkeypatch):
-    monkeypatch.setattr("tiltyard_server.api.callers.Callers.is_proxy", lambda self, peer: False)
+    monkeypatch.setattr("tiltyard_server.api.callers.Callers.may_be_proxy", lambda self, peer: False)
     async with (
         serving(tmp_path, limits=Limits(connections_per_address=1)) as server,
-        bare(server, source="127.0.0.2"),
-        bare(server, source="127.0.0.2") as second,
-        bare(server, b"GET /livez HTTP/1.1\r\nHost: a\r\n\r\n", "127.0.0.3") as other,
+        raw_connection(server, source="127.0.0.2"),
+        raw_connection(server, source="127.0.0.2") as second,
+        raw_connection(server, b"GET /livez HTTP/1.1\r\nHost: a\r\n\r\n", "127.0.0.3") as other,
     ):
         assert (await status_of(second), await status_of(other)) == (429, 200)
 
@@ -189,7 +191,7 @@ async def test_silent_connections_count_against_their_address(tmp_path, monkeypa
 async def test_full_node_says_so_and_serves_those_it_has(tmp_path):
     async with serving(tmp_path, limits=Limits(connections=4)) as server:
         game = await server.create_and_join("spar")
-        async with bare(server), bare(server) as another:
+        async with raw_connection(server), raw_connection(server) as another:
             assert await status_of(another) == 429
         await game.p1.execute(game.p1.card("jab", "p2"))
 
@@ -207,7 +209,7 @@ async def test_full_node_says_so_and_serves_those_it_has(tmp_path):
 )
 async def test_slow_or_long_request_is_refused_and_closed(tmp_path, sent, status):
     limits = Limits(request_seconds=0.2 if status == 400 else 30)
-    async with serving(tmp_path, limits=limits) as server, bare(server, sent) as reader:
+    async with serving(tmp_path, limits=limits) as server, raw_connection(server, sent) as reader:
         assert await status_of(reader) == status
         if status == 400:
             assert b"took over 0.2 s" in await asyncio.wait_for(reader.read(), TIMEOUT_SECONDS)
@@ -251,8 +253,8 @@ async def test_participants_and_their_cards_are_bounded_on_both_paths(tmp_path):
         run = await server.ok("POST", "runs", {"modeId": "open"})
         owner = await server.join(run["runId"], run["ownerToken"])
         hoarders = [sample_pack.seat(id, [{"cardId": "jab", "count": 201}]) for id in "ab"]
-        for cast in [sample_pack.seat(id) for id in "abc"], hoarders:
-            start = owner.command("START_ENCOUNTER", {"participants": cast})
+        for participants in [sample_pack.seat(id) for id in "abc"], hoarders:
+            start = owner.command("START_ENCOUNTER", {"participants": participants})
             assert (await owner.attempt(start))["code"] == "too_large"
             path = f"runs/{run['runId']}/commands"
             assert await server.refusal("POST", path, start, run["ownerToken"]) == (413, "too_large")
@@ -296,7 +298,9 @@ async def test_only_allowed_pages_get_in_and_they_get_cors(tmp_path):
 @pytest.mark.parametrize(("sent", "answered"), [(10, 10), (200, 0)])
 async def test_only_a_few_requests_may_be_pipelined(server, sent, answered):
     head = b"GET /livez HTTP/1.1\r\nHost: a\r\n"
-    async with bare(server, (head + b"\r\n") * (sent - 1) + head + b"Connection: close\r\n\r\n") as reader:
+    async with raw_connection(
+        server, (head + b"\r\n") * (sent - 1) + head + b"Connection: close\r\n\r\n"
+    ) as reader:
         assert (await asyncio.wait_for(reader.read(), TIMEOUT_SECONDS)).count(b"200 OK") == answered
 
 
@@ -313,7 +317,7 @@ async def test_socket_that_says_too_much_before_its_snapshot_is_closed(server):
 async def test_fragments_past_the_limit_are_not_kept(server, monkeypatch):
     game, lengths = await server.create_and_join("spar"), []
     monkeypatch.setattr(
-        "tiltyard_server.api.websocket.session.command_id_in", lambda data: lengths.append(len(data))
+        "tiltyard_server.api.websocket.session.find_command_id", lambda data: lengths.append(len(data))
     )
     await game.p1.socket.send([" " * 50_000] * 10)
     assert ((await game.p1.receive())["code"], lengths) == ("too_large", [Limits.message_bytes + 1])
@@ -323,8 +327,8 @@ async def test_fragments_past_the_limit_are_not_kept(server, monkeypatch):
 async def test_pass_settings_are_refused_to_an_address_that_has_used_its_share(server):
     game = await server.create("joust")
     p1, token = await join(server, game, "p1"), {"authorization": f"Bearer {game.tokens['p1']}"}
-    # Past what can be saved up, and short of what closes a socket.
-    (session,) = server.node.actors[game.run_id].audience.outboxes()
+    # VisibleHistory what can be saved up, and short of what closes a socket.
+    (session,) = server.node.runs.actors[game.run_id].sockets.live.all()
     session._budget.charge(3.8)
     await p1.send({"kind": "passSettings", "whenNoResponse": True})
     assert (await p1.receive()).get("code") == "busy"
@@ -357,14 +361,14 @@ async def test_socket_keeps_little_of_its_last_frame(server, is_whole):
         (1000, [{"k" * 1000: 1}], "counting each copy"),
     ],
 )
-async def test_a_cast_cannot_be_multiplied_into_the_store(server, count, value, cause):
+async def test_participants_cannot_be_multiplied_into_the_store(server, count, value, cause):
     run = await server.ok("POST", "runs", {"modeId": "open"})
     owner = await server.join(run["runId"], run["ownerToken"])
-    cast = [
+    participants = [
         sample_pack.seat("a", [{"cardId": "jab", "count": count, "attributes": {"mark": value}}]),
         sample_pack.seat("b"),
     ]
-    answer = await owner.attempt(owner.command("START_ENCOUNTER", {"participants": cast}))
+    answer = await owner.attempt(owner.command("START_ENCOUNTER", {"participants": participants}))
     assert (answer["code"], cause in answer["message"]) == ("too_large", True)
 
 

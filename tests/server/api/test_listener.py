@@ -11,7 +11,7 @@ from websockets.exceptions import InvalidStatus
 from tests.processes import ServerProcess
 from tests.server import sample_pack
 from tests.server.harness import TIMEOUT_SECONDS, ApiClient, claim_id, serving
-from tiltyard_server.api import listener
+from tiltyard_server.api import uvicorn_adapter
 from tiltyard_server.settings import Limits
 
 
@@ -71,7 +71,7 @@ async def test_on_windows_a_failed_accept_does_not_end_the_listening(tmp_path, m
             raise failures.pop()
         return await accept(listening)
 
-    monkeypatch.setattr(listener, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(uvicorn_adapter, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(loop, "sock_accept", flaky)
     async with serving(tmp_path) as server:
         game = await server.create_and_join("spar")

@@ -49,21 +49,21 @@ async def test_host_publishes_nothing_while_no_other_node_listens(tmp_path, monk
             host.node.store, "publish", lambda name, data: channels.append(name) or publish(name, data)
         )
         await game.p1.execute(game.p1.card("jab", "p2"))
-        assert (game.run_id in channels, other.node.actors) == (False, {})
+        assert (game.run_id in channels, other.node.runs.actors) == (False, {})
         monkeypatch.undo()
 
 
 @in_virtual_time
-async def test_relay_repairs_lost_news_from_the_journal_even_the_last(tmp_path):
+async def test_relay_repairs_lost_messages_from_the_journal_even_the_last(tmp_path):
     async with simulated(tmp_path, 2) as (world, host, other):
         game = await host.create_and_join("bout")
         far = await other.join(game.run_id, game.tokens["spectator"])
-        (line,) = listeners = world.network.channels[game.run_id]
-        hear, listeners[line] = listeners[line], lambda message: None
+        (store,) = listeners = world.network.channels[game.run_id]
+        listener, listeners[store] = listeners[store], lambda message: None
         for _ in range(3):
             await game.p1.execute(game.p1.card("jab", "p2"))
         await asyncio.sleep(1)
-        listeners[line] = hear
+        listeners[store] = listener
         await far.receive_until(5)
         assert far.vigour("p2") == 17
 

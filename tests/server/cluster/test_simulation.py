@@ -14,15 +14,15 @@ from tests.audit import AuditedCombat, ClientWarnings
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import ClientSocket, simulated
 from tiltyard_client import Connection, connection
-from tiltyard_server.cluster.unattended import RESTLESS
 from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.contents import SortedSet
 
 SEEDS = range(int(os.environ.get("TILTYARD_SIMULATION_SEEDS", 8)))
 ENCOUNTERS = "bout", "bout", "joust", "hurried", "hurried", "puppets", "spar"
 FAULTS = 14
 
 
-async def upset(world, alive):
+async def inject_fault(world, alive):
     chance, network = world.random, world.network
     machine = chance.choice(alive)
     match fault := chance.choice(["crash", "stop", "freeze", "freeze", "outage", "lapse", "hang up"]):
@@ -42,9 +42,9 @@ async def upset(world, alive):
             await asyncio.sleep(chance.uniform(0.1, 5))
             network.is_down = False
         case "lapse":
-            network.leases.pop(machine.node.vigil.membership.id, None)
+            network.leases.pop(machine.node.membership.node_id, None)
         case "hang up":
-            for link in machine.links:
+            for link in machine.sockets:
                 machine.post(link.cut)
 
 
@@ -61,7 +61,7 @@ async def simulate(folder, seed, monkeypatch):
                 await wire.close()
 
         async def journal(run_id, last):
-            return await alive[0].node.journal(run_id).entries(1, last)
+            return await alive[0].node.runs.journal(run_id).entries(1, last)
 
         def join(run_id, token):
             return Connection("http://127.0.0.1", run_id, token, patience=600)
@@ -72,27 +72,27 @@ async def simulate(folder, seed, monkeypatch):
         combats = [AuditedCombat(game.run_id, game.tokens) for game in games]
         untouched = await alive[0].create("hurried")
         world.network.loss = 0.02
-        with ClientWarnings() as complaints:
+        with ClientWarnings() as warnings:
             async with asyncio.timeout(900), asyncio.TaskGroup() as tasks:
                 for combat in combats:
                     tasks.create_task(combat.play(join, world.random, 1, lambda: not world.network.loss))
                 for _ in range(FAULTS):
                     await asyncio.sleep(world.random.uniform(0, 2))
-                    await upset(world, alive)
+                    await inject_fault(world, alive)
                 world.network.loss = 0
-        assert complaints == []
+        assert warnings == []
         assert sum([await combat.audit(alive[0], journal) for combat in combats]) > 5
 
         await asyncio.sleep(100)
         assert "finished" in (await world.network.store.head(untouched.run_id)).notes
-        assert [machine.node.actors for machine in alive] == [{}] * 3
-        inboxes = {machine.node.vigil.membership.id for machine in alive}
+        assert [machine.node.runs.actors for machine in alive] == [{}] * 3
+        inboxes = {machine.node.membership.node_id for machine in alive}
         assert {name for name, listeners in world.network.channels.items() if listeners} == inboxes
         for machine in alive:
             await machine.stop()
         alive[0] = await world.boot()
         await asyncio.sleep(20)
-        assert await world.network.store.listed(RESTLESS, "", 9) == []
+        assert await world.network.store.members(SortedSet.UNATTENDED_RUNS, "", 9) == []
         return [[(e.milliseconds, e.fingerprint) for e in await journal(game.run_id, 999)] for game in games]
 
 

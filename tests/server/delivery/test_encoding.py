@@ -5,19 +5,19 @@ import pytest
 from websockets.extensions.permessage_deflate import ClientPerMessageDeflateFactory
 
 from tiltyard_protocol.messages import Rejected
-from tiltyard_server.delivery.encoding import Parcel
+from tiltyard_server.delivery.encoding import EncodedMessage
 
 
 @pytest.mark.parametrize(("length", "header"), [(1, 2), (200, 4), (70_000, 10)])
 def test_a_frames_header_grows_with_its_length(length, header):
-    parcel = Parcel(Rejected("illegal", "x" * length))
-    assert parcel.framed()[header:] == parcel.parts[0]
+    message = EncodedMessage(Rejected("illegal", "x" * length))
+    assert message.wire_bytes()[header:] == message.parts[0]
 
 
 def test_a_deflated_message_owes_nothing_to_the_one_before():
-    first, second = (Parcel(Rejected("illegal", "the same words again")) for _ in range(2))
-    assert first.framed(deflated=True) == second.framed(deflated=True)
-    inflated = zlib.decompressobj(-15).decompress(second.framed(deflated=True)[2:] + b"\0\0\xff\xff")
+    first, second = (EncodedMessage(Rejected("illegal", "the same words again")) for _ in range(2))
+    assert first.wire_bytes(deflated=True) == second.wire_bytes(deflated=True)
+    inflated = zlib.decompressobj(-15).decompress(second.wire_bytes(deflated=True)[2:] + b"\0\0\xff\xff")
     assert json.loads(inflated)["message"] == "the same words again"
 
 

@@ -93,7 +93,7 @@ async def test_a_node_that_does_not_host_a_run_reads_its_past(tmp_path, redis_ur
         game = await play_duel(host)
         for path in "history", "journal", "timeline/4/state", "resolutions/a%2Fjab":
             assert await get(other, game, path) == await get(host, game, path)
-        assert not other.node.actors
+        assert not other.node.runs.actors
 
 
 async def test_a_bad_request_for_the_past_is_refused(server):

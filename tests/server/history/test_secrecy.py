@@ -6,22 +6,21 @@ import pytest
 from tests.server import sample_pack
 from tests.server.games import get
 from tests.server.harness import serving
-from tiltyard_server.api.http.routes.history import OF_A_RUN_OR_COMBAT
-from tiltyard_server.auth.keys import Keys
-from tiltyard_server.environment import Ambient
+from tiltyard_server.api.http.routes.history import routes
+from tiltyard_server.environment import Environment
 
 
 async def ask_everything(server, game, token, sequences, command_ids):
     """Every route of the past, for every sequence and command."""
     answers = {}
-    for place, (method, path, *_) in itertools.product(
-        (f"runs/{game.run_id}", f"combats/{game.combat_id}"), OF_A_RUN_OR_COMBAT
-    ):
-        body = {"runId": game.run_id, "token": token, "otherSequence": 2} if path == "compare" else None
+    for route in routes:
+        method = route.operation.method
+        path = route.path.replace("{runId}", game.run_id).replace("{combatId}", game.combat_id)
+        body = {"runId": game.run_id, "token": token, "otherSequence": 2} if "/compare" in path else None
         filled = [path.replace("{sequence}", str(n)) for n in sequences if "{commandId" not in path]
         filled += [path.replace("{commandId:path}", id) for id in command_ids if "{commandId" in path]
         for one in dict.fromkeys(filled):
-            answers[f"{place}/{one}"] = await server.request(method, f"{place}/{one}", body, token)
+            answers[one] = await server.request(method, one, body, token)
     return answers
 
 
@@ -30,10 +29,10 @@ async def test_games_that_differ_only_in_secrets_answer_every_route_with_the_sam
         document = sample_pack.pack()
         document["encounters"][0]["participants"][1]["zones"] = {"hand": [hidden], "deck": [hidden, "jab"]}
         ids = (f"id-{number}" for number in itertools.count())
-        ambient = Ambient(now=lambda: 0, new_id=lambda: next(ids), new_seed=lambda: name)
+        environment = Environment(now=lambda: 0, new_id=lambda: next(ids), new_seed=lambda: name)
         content = (sample_pack.write(tmp_path / name / "pack", document),)
-        async with serving(tmp_path / name, ambient, content=content) as server:
-            server.node.keys = Keys(b"secret", "admin")
+        async with serving(tmp_path / name, environment, content=content) as server:
+            server.node.keys.secret = b"secret"
             game = await server.create_and_join("spar")
             await game.p1.execute(game.p1.card("jab", "p2") | {"commandId": "a"})
             await game.p1.execute(game.p1.card("vote") | {"commandId": "b"})
@@ -62,7 +61,7 @@ async def test_no_route_shows_a_delayed_spectator_what_is_newer_than_the_delay(t
     document, clock = sample_pack.pack(), [0]
     document["modes"][0]["spectatorDelaySeconds"] = 60
     content = (sample_pack.write(tmp_path / "pack", document),)
-    async with serving(tmp_path, Ambient(now=lambda: clock[0]), content=content) as server:
+    async with serving(tmp_path, Environment(now=lambda: clock[0]), content=content) as server:
         game = await server.create("spar")
         seat, clock[0] = await server.join(game.run_id, game.tokens["p1"]), 100
         asking = server, game, game.tokens["spectator"], range(1, 4), ["end"]

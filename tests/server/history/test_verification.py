@@ -100,7 +100,7 @@ async def test_an_altered_checkpoint_is_named(server):
 async def test_a_game_of_an_older_engine_verifies_before_and_after_this_one_takes_it_over(tmp_path):
     async with serving(tmp_path) as server:
         game, chain = await play_duel(server), b""
-        for entry in await server.node.journal(game.run_id).entries(1, 5):
+        for entry in await server.node.runs.journal(game.run_id).entries(1, 5):
             entry.engine = 0
             chain = entry.fingerprint = fingerprint(chain, entry)
             alter(server, entry.sequence, lambda _, entry=entry: with_checksums(game.run_id, entry))

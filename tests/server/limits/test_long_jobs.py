@@ -12,11 +12,11 @@ class Work:
     def __init__(self, monkeypatch):
         self.jobs, self.steps = LongJobs(), []
         monkeypatch.setattr(long_jobs, "perf_counter", lambda: len(self.steps) * SLICE_SECONDS / 4)
-        monkeypatch.setattr(long_jobs, "REST_SECONDS", 0)
+        monkeypatch.setattr(long_jobs, "PAUSE_SECONDS", 0)
 
     async def job(self, group, steps):
         for _ in range(steps):
-            await self.jobs.give_way(group)
+            await self.jobs.yield_to_games(group)
             self.steps.append(group)
 
 
@@ -46,14 +46,16 @@ async def test_callers_share_a_result_or_a_failure_and_a_later_one_starts_anew()
         return outcome
 
     for expected in "first", "second":
-        found = await asyncio.gather(*(jobs.shared("key", work) for _ in range(9)), return_exceptions=True)
+        found = await asyncio.gather(
+            *(jobs.run_shared("key", work) for _ in range(9)), return_exceptions=True
+        )
         assert list(map(str, found)) == [expected] * 9
 
 
 async def test_the_next_caller_does_the_work_of_one_that_is_cancelled():
     jobs = LongJobs()
-    first = asyncio.create_task(jobs.shared("key", asyncio.Event().wait))
-    second = asyncio.create_task(jobs.shared("key", lambda: asyncio.sleep(0, "done")))
+    first = asyncio.create_task(jobs.run_shared("key", asyncio.Event().wait))
+    second = asyncio.create_task(jobs.run_shared("key", lambda: asyncio.sleep(0, "done")))
     await asyncio.sleep(0)
     first.cancel()
     assert await second == "done"

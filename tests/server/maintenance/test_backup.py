@@ -5,11 +5,11 @@ import pytest
 from tests.processes import tiltyard
 from tests.server import timed_pack
 from tests.server.harness import serving
-from tiltyard_server.cluster.unattended import RESTLESS
 from tiltyard_server.maintenance.backup import copy_store
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.contents import SortedSet
 
 
 async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_path, redis_url):
@@ -42,7 +42,7 @@ async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_pat
             assert (await server.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))["valid"]
             assert await server.refusal("GET", f"runs/{game.run_id}", token=revoked) == (403, "forbidden")
             assert (await server.ok("GET", "lobby"))["combats"][0]["runId"] == public["runId"]
-            assert public["runId"] in str(await server.node.store.listed(RESTLESS, "", 9))
+            assert public["runId"] in str(await server.node.store.members(SortedSet.UNATTENDED_RUNS, "", 9))
 
 
 async def test_store_that_has_runs_is_never_filled(tmp_path):

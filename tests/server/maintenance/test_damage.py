@@ -13,8 +13,8 @@ from tests.server.games import play_solo
 from tests.server.harness import ApiClient, serving
 from tests.server.tampering import Tampering
 from tests.stored.renew import FIXTURES
-from tiltyard_server.journal.entries import BEFORE_ALL
-from tiltyard_server.journal.integrity import Fault, check_entries, with_checksums
+from tiltyard_server.journal.entries import ENTRY_ZERO
+from tiltyard_server.journal.integrity import Damage, check_entries, with_checksums
 from tiltyard_server.maintenance.inspection import inspect_store
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
@@ -99,14 +99,14 @@ async def test_every_kind_of_damage_is_refused_and_named_and_other_runs_go_on(
 
 
 def test_a_change_to_any_byte_of_an_entry_is_found():
-    entry = with_checksums("run", replace(BEFORE_ALL, format=1, sequence=1, frames=Raw(b"\x90")))
+    entry = with_checksums("run", replace(ENTRY_ZERO, format=1, sequence=1, frames=Raw(b"\x90")))
     check_entries("run", 1, 1, [entry], b"")
     for at in range(len(entry)):
         for damaged in (
             entry[:at],
             *(entry[:at] + bytes([entry[at] ^ 1 << bit]) + entry[at + 1 :] for bit in range(8)),
         ):
-            with pytest.raises(Fault):
+            with pytest.raises(Damage):
                 check_entries("run", 1, 1, [damaged], b"")
 
 
@@ -179,7 +179,9 @@ async def test_a_damaged_revision_stops_only_its_own_pack_until_it_is_published_
         id = (await server.ok(*upload))["packs"][0]["revision"]
         await server.ok("POST", "content/publish", other, server.admin_key)
         game = await play_solo(server)
-        Tampering(**store_settings).set_revision(id, other_card(await server.node.library.stored.whole(id)))
+        Tampering(**store_settings).set_revision(
+            id, other_card(await server.node.library.stored.read_bytes(id))
+        )
     async with serving(tmp_path, **store_settings) as server:
         report = await inspect_store(server.node.store)
         assert (list(report.damaged_revisions), list(report.damaged_runs)) == ([id], [game.run_id])

@@ -117,7 +117,7 @@ async def test_a_bad_save_is_refused_with_its_cause_and_stores_nothing(server):
     ]:
         found, answer = await server.request("POST", "runs/import", body)
         assert (found, cause in answer["message"]) == (status, True), answer
-    assert await server.node.store.runs("", 9) == [game.run_id]
+    assert await server.node.store.run_ids("", 9) == [game.run_id]
 
 
 async def test_a_save_with_too_many_entities_needs_the_admin(server):

@@ -9,9 +9,10 @@ from tests.server.harness import claim_id, serving
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
 from tiltyard_server.matches import quick_match
-from tiltyard_server.matches.quick_match import TABLES, Table
+from tiltyard_server.matches.quick_match import MatchQueue
+from tiltyard_server.stores.contents import Map
 
-NOBODY = msgpack.encode(Table(""))
+EMPTY_QUEUE = msgpack.encode(MatchQueue(""))
 
 
 def match(server, claim, encounter="spar"):
@@ -72,7 +73,7 @@ async def test_crowd_on_three_nodes_is_seated_once_each_however_often_it_asks(tm
         )
         assert answers[:12] == answers[12:] == [await match(servers[0], claim, encounter) for claim in claims]
         assert len({(answer["runId"], answer["seatId"]) for _, answer in answers}) == 12
-        assert len(await world.network.store.runs("", 99)) == 12 // seats
+        assert len(await world.network.store.run_ids("", 99)) == 12 // seats
         _, answer = answers[0]
         peer = await servers[1].join(answer["runId"], answer["token"])
         assert (peer.head["seatId"], peer.head["combatId"]) == (answer["seatId"], answer["combatId"])
@@ -100,7 +101,10 @@ async def test_claim_is_forgotten_after_some_hours(tmp_path):
 async def test_closing_the_request_leaves_the_queue(server, monkeypatch):
     async def until_waiting(count):
         async with asyncio.timeout(30):
-            while len(msgpack.decode(await server.node.store.get(TABLES, "spar") or NOBODY)[1]) != count:
+            while (
+                len(msgpack.decode(await server.node.store.get(Map.MATCH_QUEUES, "spar") or EMPTY_QUEUE)[1])
+                != count
+            ):
                 await asyncio.sleep(0.02)
 
     monkeypatch.setattr(quick_match, "HOLD_SECONDS", 600)
@@ -123,4 +127,4 @@ async def test_deleted_match_is_not_made_again(tmp_path):
         await asyncio.sleep(61)
         await world.network.store.delete(first["runId"])
         assert (await match(server, "same", "drill"))[0] == 404
-        assert await world.network.store.runs("", 9) == []
+        assert await world.network.store.run_ids("", 9) == []

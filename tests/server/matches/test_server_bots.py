@@ -2,8 +2,8 @@ import asyncio
 
 from tests.server.harness import serving
 from tiltyard_server.settings import Limits
-from tiltyard_server.tools.server_bot.party import Companions
-from tiltyard_server.tools.server_bot.search import SearchingBot
+from tiltyard_server.tools.server_bot.party import PartyApi
+from tiltyard_server.tools.server_bot.search import SearchBot
 
 
 async def challenge(server):
@@ -19,7 +19,7 @@ async def until_present(peer, seats):
 
 
 async def test_the_bot_plays_its_seat_however_often_it_is_asked(tmp_path):
-    async with serving(tmp_path, house_bot=SearchingBot) as server:
+    async with serving(tmp_path, server_bot=SearchBot) as server:
         p1, request = await challenge(server)
         assert await asyncio.gather(server.ok(*request), server.ok(*request)) == [{"seatId": "p2"}] * 2
         await p1.execute(p1.command("END_TURN"))
@@ -29,7 +29,7 @@ async def test_the_bot_plays_its_seat_however_often_it_is_asked(tmp_path):
 
 
 async def test_the_invite_does_not_open_the_bot_s_seat_nor_the_bot_a_taken_one(tmp_path):
-    async with serving(tmp_path, house_bot=SearchingBot) as server:
+    async with serving(tmp_path, server_bot=SearchBot) as server:
         for is_bot_first in True, False:
             _, (method, path, body) = await challenge(server)
             requests = [
@@ -43,7 +43,7 @@ async def test_the_invite_does_not_open_the_bot_s_seat_nor_the_bot_a_taken_one(t
 
 
 async def test_a_bot_that_nobody_asks_for_leaves_and_makes_room(tmp_path):
-    async with serving(tmp_path, house_bot=SearchingBot, limits=Limits(bot_seats=1)) as server:
+    async with serving(tmp_path, server_bot=SearchBot, limits=Limits(bot_seats=1)) as server:
         (p1, request), (_, other_request) = await challenge(server), await challenge(server)
         await server.ok(*request)
         await until_present(p1, ["p1", "p2"])
@@ -64,7 +64,7 @@ async def test_a_server_without_a_bot_says_so(server):
 
 async def test_the_bot_leaves_the_road_to_a_person_who_can_choose_it(server):
     run = await server.ok("POST", "runs", {"modeId": "tour"})
-    async with Companions(server.url) as api:
+    async with PartyApi(server.url) as api:
         a, b = [await api.claim(run["runId"], invite) for invite in run["invites"].values()]
         person = await server.join(run["runId"], a.token)
         async with api.connect(run["runId"], b.token) as bot:
@@ -75,7 +75,7 @@ async def test_the_bot_leaves_the_road_to_a_person_who_can_choose_it(server):
 
 
 async def test_a_refused_request_for_the_bot_leaves_the_invite_to_a_person(tmp_path):
-    async with serving(tmp_path, house_bot=SearchingBot, limits=Limits(bot_seats=0)) as server:
+    async with serving(tmp_path, server_bot=SearchBot, limits=Limits(bot_seats=0)) as server:
         _, (method, path, body) = await challenge(server)
         assert await server.refusal(method, path, body) == (429, "busy")
         await server.ok(method, path.replace("bots", "seats"), body | {"claimId": "a"})

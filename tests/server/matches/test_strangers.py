@@ -55,7 +55,7 @@ async def test_public_table_refuses_a_claim_id_that_could_be_guessed_and_keeps_t
 async def test_strangers_meet_neither_in_a_sandbox_nor_on_a_chosen_seed(server, path, body):
     for key in None, server.admin_key:
         assert await server.refusal("POST", path, body, key) == (403, "forbidden")
-    assert await server.node.store.runs("", 9) == []
+    assert await server.node.store.run_ids("", 9) == []
 
 
 async def test_private_sandbox_keeps_its_seed_and_its_saves(server):

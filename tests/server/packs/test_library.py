@@ -116,7 +116,7 @@ async def test_a_pack_has_the_same_revision_from_a_body_as_from_a_folder(server,
 
 async def test_a_body_also_brings_the_unsorted_revision_that_an_older_save_names(server):
     document = json.loads(json.dumps(sample_pack.pack(jab=4)))
-    unsorted = revision_id(revisions.as_sent(document))
+    unsorted = revision_id(revisions.encode_unsorted(document))
     assert (await upload(server, document))["revision"] != unsorted
     assert (await server.ok("GET", f"content/cards?revision={unsorted}"))["items"][0]["cardId"] == "jab"
 

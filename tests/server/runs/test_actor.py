@@ -8,12 +8,13 @@ from tests.server import sample_pack
 from tests.server.harness import eventually, serving
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.environment import Ambient
-from tiltyard_server.journal import position
-from tiltyard_server.limits.cpu_budget import Budget
-from tiltyard_server.runs import host, hosted_run
+from tiltyard_server.delivery import messages
+from tiltyard_server.environment import Environment
+from tiltyard_server.limits.cpu_budget import CpuBudget
+from tiltyard_server.runs import commands, host, hosted_run
 from tiltyard_server.settings import Limits
 from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.contents import FINISHED_NOTE
 
 
 def choose(peer, option, **fields):
@@ -128,7 +129,7 @@ async def test_viewers_hear_of_a_doubtful_commit_once_the_store_is_back(server, 
         await away()
 
     monkeypatch.setattr(store, "commit", land_and_go_away)
-    monkeypatch.setattr(store, "take", away)
+    monkeypatch.setattr(store, "take_ownership", away)
     assert (await game.p1.attempt(game.p1.card("jab", "p2")))["code"] == "unavailable"
     monkeypatch.undo()
     await game.spectator.receive()
@@ -157,7 +158,7 @@ async def test_nothing_is_sent_before_the_commit_and_a_full_mailbox_is_busy(tmp_
 
 async def test_a_bug_fails_one_command_and_tells_the_client_nothing_of_it(server, monkeypatch, caplog):
     game = await server.create_and_join("spar")
-    monkeypatch.setattr(hosted_run, "step", lambda *_, **__: {}["a hidden card"])
+    monkeypatch.setattr(commands, "step", lambda *_, **__: {}["a hidden card"])
     answer = await game.p1.attempt(game.p1.command("END_TURN"))
     assert (answer["code"], "hidden" in answer["message"], "hidden" in caplog.text) == (
         "internal",
@@ -174,20 +175,20 @@ async def test_idle_actor_leaves_memory_and_comes_back(tmp_path):
         await left.p1.execute(left.p1.card("jab", "p2"))
         for peer in left.p1, left.p2, left.spectator:
             await peer.socket.close()
-        await eventually(lambda: list(server.node.actors) == [watched.run_id])
+        await eventually(lambda: list(server.node.runs.actors) == [watched.run_id])
         assert (await server.join(left.run_id, left.tokens["p1"])).view == left.p1.view
 
 
 async def test_live_run_carries_on_under_a_newer_engine_by_a_journalled_change(tmp_path, monkeypatch):
     with monkeypatch.context() as earlier_release:
-        for module in host, hosted_run, position:
+        for module in commands, host, hosted_run, messages:
             earlier_release.setattr(module, "ENGINE_VERSION", ENGINE_VERSION - 1)
         async with serving(tmp_path) as server:
             game = await server.create("spar")
     async with serving(tmp_path) as server:
         p1 = await server.join(game.run_id, game.tokens["p1"])
         await p1.execute(p1.command("END_TURN"))
-        entries = await server.node.journal(game.run_id).entries(2, 9)
+        entries = await server.node.runs.journal(game.run_id).entries(2, 9)
     assert [(entry.type, entry.engine - ENGINE_VERSION) for entry in entries] == [
         ("START_ENCOUNTER", -1),
         ("CHANGE_ENGINE", 0),
@@ -200,9 +201,9 @@ async def test_games_that_differ_only_in_secrets_send_a_viewer_the_same_bytes(tm
         document = sample_pack.pack()
         document["encounters"][0]["participants"][1]["zones"]["hand"] = [hidden]
         ids = (f"id-{number}" for number in itertools.count())
-        ambient = Ambient(now=lambda: 0, new_id=lambda: next(ids), new_seed=lambda: name)
+        environment = Environment(now=lambda: 0, new_id=lambda: next(ids), new_seed=lambda: name)
         async with serving(
-            tmp_path / name, ambient, content=(sample_pack.write(tmp_path / name / "pack", document),)
+            tmp_path / name, environment, content=(sample_pack.write(tmp_path / name / "pack", document),)
         ) as server:
             game = await server.create_and_join("spar")
             await game.p1.execute(game.p1.card("jab", "p2") | {"commandId": "a"})
@@ -217,13 +218,13 @@ async def test_games_that_differ_only_in_secrets_send_a_viewer_the_same_bytes(tm
 async def test_combats_without_seats_wait_while_their_share_is_spent(tmp_path):
     async with serving(tmp_path, pace_seconds=0.01) as server:
         # The first turn puts this in debt for days.
-        server.node.vigil.unattended = Budget(1e-10)
+        server.node.unattended.cpu_budget = CpuBudget(1e-10)
         game = await server.create("puppets")
         spectator = await server.join(game.run_id, game.tokens["spectator"])
         await spectator.receive_until(3)
         await asyncio.sleep(0.2)
         assert (await server.node.store.head(game.run_id)).sequence == 3
-        server.node.vigil.unattended = Budget(1)
+        server.node.unattended.cpu_budget = CpuBudget(1)
         while "outcome" not in spectator.head:
             await spectator.receive()
 
@@ -232,6 +233,6 @@ async def test_combat_without_seats_goes_on_after_a_bug_in_a_read(tmp_path):
     async with serving(tmp_path, pace_seconds=0.05) as server:
         game = await server.create("puppets")
         with pytest.raises(Refusal):
-            await server.node.actor(game.run_id).read(lambda scene: 1 / 0)
-        await eventually(lambda: game.run_id not in server.node.vigil.kept)
-        assert hosted_run.FINISHED in (await server.node.store.head(game.run_id)).notes
+            await server.node.runs.actor(game.run_id).read(lambda position: 1 / 0)
+        await eventually(lambda: game.run_id not in server.node.unattended.records)
+        assert FINISHED_NOTE in (await server.node.store.head(game.run_id)).notes

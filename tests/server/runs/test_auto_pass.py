@@ -25,7 +25,7 @@ async def test_window_waits_for_a_seat_without_a_response_unless_it_has_opted_ou
         await p1.execute(p1.card("riposte", "p2"))
         passed = await p1.receive_until(answered["sequence"] + 2)
         assert passed["frames"][0]["type"] == "combat.priority.passed"
-        (entry,) = await server.node.journal(game.run_id).entries(passed["sequence"], passed["sequence"])
+        (entry,) = await server.node.runs.journal(game.run_id).entries(passed["sequence"], passed["sequence"])
         assert (entry.seat, entry.type) == ("p2", "PASS_PRIORITY")
 
 

@@ -18,7 +18,7 @@ async def waited(awaitable):
 
 
 async def commands(server, game):
-    entries = await server.node.journal(game.run_id).entries(3, 99)
+    entries = await server.node.runs.journal(game.run_id).entries(3, 99)
     return [
         (entry.type, *entry.payload.values()) if entry.type == "EXPIRE" else entry.type for entry in entries
     ]

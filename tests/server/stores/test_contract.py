@@ -9,7 +9,7 @@ import pytest
 from tests.redis_deployments import ClusterRedis, SentinelRedis
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import mark_format, open_store
-from tiltyard_server.stores.base import Commit, Head, Verdict
+from tiltyard_server.stores.base import Commit, CommitResult, Head
 
 EVERY_BYTE = bytes(range(256))
 
@@ -33,55 +33,55 @@ def store_settings(request, deployments, tmp_path):
 @pytest.fixture
 async def store(store_settings):
     async with open_store(Settings(**store_settings)) as store:
-        assert await store.commit(Commit("run", "owner", 1, b"first", "p1 a")) is Verdict.COMMITTED
+        assert await store.commit(Commit("run", "owner", 1, b"first", "p1 a")) is CommitResult.COMMITTED
         yield store
 
 
 async def test_commit_writes_entry_receipt_checkpoint_and_notes_together(store):
     commit = Commit("run", "owner", 2, EVERY_BYTE, "p1 b", b"state", {"é": b"\0", "two": b"2"})
-    assert await store.commit(commit) is Verdict.COMMITTED
+    assert await store.commit(commit) is CommitResult.COMMITTED
     assert await store.entries("run", 1, 9) == [b"first", EVERY_BYTE]
     assert await store.receipt("run", "p1 b") == 2
     assert [await store.checkpoint("run", sequence) for sequence in (1, 2)] == [None, b"state"]
-    assert await store.take("run", "next") == Head(2, {"é": b"\0", "two": b"2"}, "next")
+    assert await store.take_ownership("run", "next") == Head(2, {"é": b"\0", "two": b"2"}, "next")
 
 
 @pytest.mark.parametrize(
-    ("owner", "sequence", "receipt", "verdict"),
+    ("owner", "sequence", "receipt", "result"),
     [
-        ("owner", 1, "new", Verdict.FENCED),
-        ("owner", 3, "new", Verdict.FENCED),
-        ("other", 2, "new", Verdict.FENCED),
-        ("owner", 2, "p1 a", Verdict.DUPLICATE),
+        ("owner", 1, "new", CommitResult.FENCED),
+        ("owner", 3, "new", CommitResult.FENCED),
+        ("other", 2, "new", CommitResult.FENCED),
+        ("owner", 2, "p1 a", CommitResult.DUPLICATE),
     ],
 )
-async def test_refused_commit_writes_nothing(store, owner, sequence, receipt, verdict):
-    assert await store.commit(Commit("run", owner, sequence, b"x", receipt, b"x", {"x": b"x"})) is verdict
+async def test_refused_commit_writes_nothing(store, owner, sequence, receipt, result):
+    assert await store.commit(Commit("run", owner, sequence, b"x", receipt, b"x", {"x": b"x"})) is result
     assert await store.entries("run", 1, 9) == [b"first"]
     assert await store.receipt("run", "new") is None
     assert await store.checkpoint("run", sequence) is None
-    assert await store.take("run", "owner") == Head(1, {}, "owner")
+    assert await store.take_ownership("run", "owner") == Head(1, {}, "owner")
 
 
 async def test_taking_a_run_fences_its_last_owner(store):
-    await store.take("run", "next")
-    assert await store.commit(Commit("run", "owner", 2, b"old", "b")) is Verdict.FENCED
-    assert await store.commit(Commit("run", "next", 2, b"new", "b")) is Verdict.COMMITTED
+    await store.take_ownership("run", "next")
+    assert await store.commit(Commit("run", "owner", 2, b"old", "b")) is CommitResult.FENCED
+    assert await store.commit(Commit("run", "next", 2, b"new", "b")) is CommitResult.COMMITTED
 
 
 async def test_nothing_but_a_first_commit_makes_a_run(store):
-    assert await store.take("none", "owner") is None
+    assert await store.take_ownership("none", "owner") is None
     assert await store.put_note("none", "name", b"value") is None
-    assert await store.commit(Commit("none", "owner", 2, b"x", "a")) is Verdict.FENCED
+    assert await store.commit(Commit("none", "owner", 2, b"x", "a")) is CommitResult.FENCED
     assert await store.entries("none", 1, 2) == []
 
 
 async def test_commits_of_one_batch_are_judged_each_on_its_own(store):
     rivals = [Commit("run", "owner", 2, name.encode(), name, notes={name: b"!"}) for name in ("won", "lost")]
     others = [Commit(f"run-{number}", "owner", 1, b"%d" % number, "a") for number in range(1200)]
-    verdicts = await asyncio.gather(*map(store.commit, rivals + others))
-    assert verdicts == [Verdict.COMMITTED, Verdict.FENCED] + [Verdict.COMMITTED] * 1200
-    assert await store.take("run", "owner") == Head(2, {"won": b"!"}, "owner")
+    results = await asyncio.gather(*map(store.commit, rivals + others))
+    assert results == [CommitResult.COMMITTED, CommitResult.FENCED] + [CommitResult.COMMITTED] * 1200
+    assert await store.take_ownership("run", "owner") == Head(2, {"won": b"!"}, "owner")
     assert await store.entries("run-1199", 1, 1) == [b"1199"]
 
 
@@ -91,47 +91,49 @@ async def test_a_note_is_replaced_only_when_asked(store):
     assert await store.put_note("run", "claim", b"three") == b"three"
 
 
-async def test_shelves_keep_values_by_name(store):
-    assert await store.put("shelf", "a", EVERY_BYTE, replace=False) == EVERY_BYTE
-    assert await store.put("shelf", "a", b"late", replace=False) == EVERY_BYTE
-    await store.put("shelf", "b", b"1")
-    await store.put("shelf", "b", b"2")
-    assert await store.get_all("shelf") == {"a": EVERY_BYTE, "b": b"2"}
-    await store.remove("shelf", "a")
-    assert [await store.get("shelf", name) for name in "ab"] == [None, b"2"]
+async def test_maps_keep_values_by_key(store):
+    assert await store.put("map", "a", EVERY_BYTE, replace=False) == EVERY_BYTE
+    assert await store.put("map", "a", b"late", replace=False) == EVERY_BYTE
+    await store.put("map", "b", b"1")
+    await store.put("map", "b", b"2")
+    assert await store.get_all("map") == {"a": EVERY_BYTE, "b": b"2"}
+    await store.remove("map", "a")
+    assert [await store.get("map", name) for name in "ab"] == [None, b"2"]
     assert await store.get("other", "b") is None
 
 
 async def test_run_is_taken_and_noted_only_from_the_owner_that_was_expected(store):
-    assert await store.take("run", "next", "other") == await store.head("run") == Head(1, {}, "owner")
+    assert (
+        await store.take_ownership("run", "next", "other") == await store.head("run") == Head(1, {}, "owner")
+    )
     assert await store.put_note("run", "name", b"x", owner="other") is None
-    assert await store.take("run", "next", "own") == Head(1, {}, "next")
+    assert await store.take_ownership("run", "next", "own") == Head(1, {}, "next")
     assert await store.put_note("run", "name", b"x", owner="next") == b"x"
 
 
 async def test_deleted_run_leaves_nothing_and_takes_no_commit(store):
     await store.commit(Commit("other", "owner", 1, b"x", "a"))
     await store.put_note("run", "name", b"x")
-    assert [await store.runs(after, 1) for after in ("", "other", "run")] == [["other"], ["run"], []]
+    assert [await store.run_ids(after, 1) for after in ("", "other", "run")] == [["other"], ["run"], []]
     await store.delete("run")
-    assert await store.commit(Commit("run", "owner", 2, b"x", "b")) is Verdict.FENCED
-    assert (await store.head("run"), await store.runs("", 9)) == (None, ["other"])
+    assert await store.commit(Commit("run", "owner", 2, b"x", "b")) is CommitResult.FENCED
+    assert (await store.head("run"), await store.run_ids("", 9)) == (None, ["other"])
     await store.commit(Commit("run", "owner", 1, b"again", "p1 a"))
     assert await store.head("run") == Head(1, {}, "owner")
 
 
-async def test_swap_needs_the_value_that_it_expects(store):
+async def test_compare_and_set_needs_the_value_that_it_expects(store):
     attempts = [(b"a", b"x"), (None, b"a"), (None, b"x"), (b"b", b"x"), (b"a", b"b")]
-    assert [await store.swap("shelf", "name", *attempt) for attempt in attempts] == [0, 1, 0, 0, 1]
-    assert await store.get("shelf", "name") == b"b"
+    assert [await store.compare_and_set("map", "name", *attempt) for attempt in attempts] == [0, 1, 0, 0, 1]
+    assert await store.get("map", "name") == b"b"
 
 
-async def test_list_is_a_sorted_set(store):
+async def test_a_sorted_set_is_read_in_order(store):
     for item in "b 2", "a", "b 1", "c", "a":
-        await store.enlist("list", item)
-    await store.delist("list", "c")
-    assert await store.listed("list", "", 2) == ["a", "b 1"]
-    assert await store.listed("list", "b 1", 2) == ["b 2"]
+        await store.add_member("set", item)
+    await store.remove_member("set", "c")
+    assert await store.members("set", "", 2) == ["a", "b 1"]
+    assert await store.members("set", "b 1", 2) == ["b 2"]
 
 
 async def test_older_format_is_marked_as_this_one_and_a_newer_is_refused(store_settings):

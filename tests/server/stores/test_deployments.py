@@ -20,10 +20,10 @@ from tests.redis_deployments import (
 from tests.server import sample_pack, timed_pack
 from tests.server.harness import TIMEOUT_SECONDS, ApiClient, card_payload, serving
 from tiltyard_client import Connection
-from tiltyard_server.limits.token_bucket import Allowance
+from tiltyard_server.limits.token_bucket import TokenBucket
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
-from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
+from tiltyard_server.stores.base import Commit, CommitResult, StoreUnavailable
 from tiltyard_server.stores.redis import errors
 from tiltyard_server.stores.redis.url import USAGE
 
@@ -80,7 +80,7 @@ async def test_each_missing_permission_is_named_at_the_start(tmp_path):
 
 
 async def test_permission_that_is_withdrawn_is_logged(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(errors, "_denial_lines", Allowance(rate=1, most=1))
+    monkeypatch.setattr(errors, "_denial_log_limit", TokenBucket(rate=1, capacity=1))
     with SingleRedis(tmp_path) as redises:
         async with open_store(Settings(redis=with_user(redises, ACL))) as store:
             redis_command(redises.members[0], "ACL", "SETUSER", "tiltyard", "-spublish")
@@ -107,7 +107,7 @@ async def commit_and_hear(url):
     async with open_store(Settings(redis=url, replicas=0)) as store:
         heard = asyncio.Queue()
         await store.bus.subscribe("run", heard.put_nowait)
-        assert await store.commit(Commit("run", "owner", 1, b"first", "a")) is Verdict.COMMITTED
+        assert await store.commit(Commit("run", "owner", 1, b"first", "a")) is CommitResult.COMMITTED
         assert (await store.bus.publish("run", b"news"), await heard.get()) == (True, b"news")
 
 
@@ -152,7 +152,7 @@ async def test_connection_that_redis_closed_as_idle_fails_no_request(tmp_path):
             await asyncio.to_thread(
                 wait_until, lambda: "connected_clients:1\r" in redis_command(process, "INFO")
             )
-            assert await store.commit(Commit("run", "owner", 2, b"second", "b")) is Verdict.COMMITTED
+            assert await store.commit(Commit("run", "owner", 2, b"second", "b")) is CommitResult.COMMITTED
             assert await store.entries("run", 1, 2) == [b"first", b"second"]
             assert await store.bus.lease("node", 1, new=True) == {"node"}
 
@@ -180,7 +180,7 @@ async def test_slot_that_is_being_moved_holds_up_only_its_own_runs(tmp_path):
             await store.bus.lease("node", 600, new=True)
             # The slot of a shard's mark, which holds a run too, and the slots that every run depends on.
             neighbour = "neighbour"
-            marked = store._topology.primary(neighbour).tags[0]
+            marked = store._topology.primary_for(neighbour).hash_tags[0]
             heard = {run_id: asyncio.Queue() for run_id in (marked, neighbour)}
             for run_id, queue in heard.items():
                 await store.commit(Commit(run_id, "owner", 1, b"first", "a"))
@@ -190,16 +190,16 @@ async def test_slot_that_is_being_moved_holds_up_only_its_own_runs(tmp_path):
                 for stage in cluster.migration(tag):
                     sequence += 1
                     commit = Commit(neighbour, "owner", sequence, b"next", f"{tag} {stage}")
-                    assert await store.commit(commit) is Verdict.COMMITTED
+                    assert await store.commit(commit) is CommitResult.COMMITTED
                     assert await store.bus.lease("node", 600) == {"node"}
                     assert await store.put("server", "name", b"late", replace=False) == b"kept"
-                    assert await store.runs("", 9) == sorted(heard)
+                    assert await store.run_ids("", 9) == sorted(heard)
                     assert await store.bus.publish(neighbour, b"news")
                     assert await heard[neighbour].get() == b"news"
-                    await store.check()
+                    await store.require_writable()
             assert await heard[marked].get() is None
-            assert (await store.take(marked, "next")).sequence == 1
-            assert await store.commit(Commit(marked, "next", 2, b"second", "b")) is Verdict.COMMITTED
+            assert (await store.take_ownership(marked, "next")).sequence == 1
+            assert await store.commit(Commit(marked, "next", 2, b"second", "b")) is CommitResult.COMMITTED
 
 
 @pytest.mark.parametrize(

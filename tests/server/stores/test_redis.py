@@ -7,7 +7,7 @@ from tests.processes import RedisProcess
 from tests.redis_deployments import NO_SYNC_DELAY, replica_of, wait_for_replicas
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
-from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
+from tiltyard_server.stores.base import Commit, CommitResult, StoreUnavailable
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ async def test_redis_that_may_lose_commits_needs_the_operators_consent(tmp_path,
             async with open_store(Settings(redis=weak.url)):
                 pass
         async with open_store(Settings(redis=weak.url, allow_weak_durability=True)) as store:
-            await store.check()
+            await store.require_writable()
 
 
 async def test_commits_outlive_a_killed_redis_and_the_store_reconnects(tmp_path):
@@ -36,7 +36,7 @@ async def test_commits_outlive_a_killed_redis_and_the_store_reconnects(tmp_path)
             with pytest.raises(StoreUnavailable):
                 await store.commit(Commit("run", "owner", 2, b"lost", "b"))
             await asyncio.to_thread(process.start)
-            assert await store.commit(Commit("run", "owner", 2, b"new", "b")) is Verdict.COMMITTED
+            assert await store.commit(Commit("run", "owner", 2, b"new", "b")) is CommitResult.COMMITTED
             assert await store.entries("run", 1, 2) == [b"kept", b"new"]
 
 
@@ -45,13 +45,13 @@ async def test_full_redis_is_not_healthy(tmp_path):
         async with open_store(Settings(redis=process.url)) as store:
             operator.config_set("maxmemory", 1)
             with pytest.raises(StoreUnavailable, match="maxmemory"):
-                await store.check()
+                await store.require_writable()
 
 
 async def test_commits_that_are_ready_together_are_one_script_call(redis_url):
     with redis.Redis.from_url(redis_url) as operator:
         async with open_store(Settings(redis=redis_url)) as store:
-            await store.check()
+            await store.require_writable()
             operator.config_resetstat()
             await asyncio.gather(*(store.commit(Commit(f"{n}", "owner", 1, b"x", "a")) for n in range(50)))
         assert operator.info("commandstats")["cmdstat_evalsha"]["calls"] == 1
@@ -90,13 +90,13 @@ async def test_nothing_is_acknowledged_or_read_until_a_replica_has_it(tmp_path, 
             await store.commit(Commit("run", "owner", 1, b"first", "a"))
             replica.freeze()
             with monkeypatch.context() as impatient:
-                impatient.setattr(primary, "REPLICA_MILLISECONDS", 50)
+                impatient.setattr("tiltyard_server.stores.redis.primary.REPLICA_MILLISECONDS", 50)
                 for attempt in (
                     lambda: store.commit(Commit("run", "owner", 2, b"doubtful", "b")),
                     lambda: store.receipt("run", "b"),
                     lambda: store.entries("run", 2, 2),
-                    lambda: store.take("run", "next"),
-                    store.check,
+                    lambda: store.take_ownership("run", "next"),
+                    store.require_writable,
                 ):
                     with pytest.raises(StoreUnavailable, match="0 of the 1 replicas"):
                         await attempt()
@@ -114,7 +114,7 @@ async def test_url_carries_the_password_and_the_database(tmp_path):
                 pass
         async with open_store(Settings(redis=f"redis://:p%40ss@127.0.0.1:{process.port}/3")) as store:
             await store.bus.subscribe("channel", lambda message: None)
-            await store.put("shelf", "name", b"value")
+            await store.put("map", "name", b"value")
         assert operator.dbsize() == 1
 
 

@@ -15,12 +15,12 @@ async def test_folder_and_database_are_private(tmp_path):
 async def test_second_server_is_refused_until_the_first_has_stopped(tmp_path):
     settings = Settings(data=tmp_path)
     async with open_store(settings) as first:
-        await first.put("shelf", "name", b"kept")
+        await first.put("map", "name", b"kept")
         with pytest.raises(CannotStart, match="another server is using"):
             async with open_store(settings):
                 pass
     async with open_store(settings) as second:
-        assert await second.get("shelf", "name") == b"kept"
+        assert await second.get("map", "name") == b"kept"
 
 
 async def test_a_file_in_place_of_the_folder_is_named(tmp_path):
@@ -35,10 +35,10 @@ async def test_writes_that_are_ready_together_share_one_transaction(tmp_path):
         statements = []
         store._database.set_trace_callback(statements.append)
         await asyncio.gather(
-            store.put("shelf", "name", b"kept"),
+            store.put("map", "name", b"kept"),
             store.put_note("run", "name", b""),
-            store.take("run", "owner"),
-            store.enlist("list", "item"),
+            store.take_ownership("run", "owner"),
+            store.add_member("set", "item"),
         )
         assert (statements.count("COMMIT"), statements[-1]) == (1, "COMMIT")
-        assert (await store.get("shelf", "name"), await store.listed("list", "", 9)) == (b"kept", ["item"])
+        assert (await store.get("map", "name"), await store.members("set", "", 9)) == (b"kept", ["item"])

@@ -16,9 +16,9 @@ from tests.redis_deployments import NO_SYNC_DELAY, redis_command, replica_of, wa
 from tests.server import sample_pack
 from tests.server.harness import TIMEOUT_SECONDS, ApiClient, serving
 from tests.stored.renew import FIXTURES
-from tiltyard_server.packs.stored import REVISIONS
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
+from tiltyard_server.stores.contents import Map
 from tiltyard_server.stores.sqlite.store import DATABASE
 
 # Without these capabilities, root too is bound by a file's mode.
@@ -81,7 +81,7 @@ async def play_again(server, p1):
 async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_path, trouble):
     with ExitStack() as running:
         redis = running.enter_context(RedisProcess(tmp_path / "redis", *NO_SYNC_DELAY))
-        kept, doomed, admin_key = await stored_games(tmp_path, redis=redis.url)
+        kept, deleted, admin_key = await stored_games(tmp_path, redis=redis.url)
         if trouble == "full":
             redis_command(redis, "CONFIG", "SET", "maxmemory", 1)
         else:
@@ -97,8 +97,8 @@ async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_p
             p1 = await read_but_not_play(server, kept, admin_key)
             assert await stored_format(redis=redis.url) == b"1"
             if trouble == "full":
-                await server.ok("DELETE", f"runs/{doomed.run_id}", token=admin_key)
-                assert doomed.run_id not in str(redis_command(redis, "KEYS", "*"))
+                await server.ok("DELETE", f"runs/{deleted.run_id}", token=admin_key)
+                assert deleted.run_id not in str(redis_command(redis, "KEYS", "*"))
                 redis_command(redis, "CONFIG", "SET", "maxmemory", 0)
             else:
                 redis_command(redis, "REPLICAOF", "NO", "ONE")
@@ -248,4 +248,4 @@ async def test_every_node_stores_its_packs_again_after_redis_was_emptied(tmp_pat
         redis_command(shared_redis, "FLUSHALL")
         await first.create("spar")
         await second.create("spar")
-        assert len(await first.node.store.get_all(REVISIONS)) == 2
+        assert len(await first.node.store.get_all(Map.REVISIONS)) == 2

@@ -2,7 +2,7 @@ import json
 
 from tests.processes import ServerProcess, free_port, tiltyard
 from tests.server import sample_pack
-from tiltyard_server.tools.loadtest.load import Plan, Tally
+from tiltyard_server.tools.loadtest.load import Plan, Results
 from tiltyard_server.tools.loadtest.report import summarise
 
 
@@ -26,6 +26,6 @@ def test_no_server_is_one_clear_line():
 
 
 def test_percentiles_are_by_nearest_rank():
-    tally = Tally([n / 1000 for n in range(200, 0, -1)], seconds=2)
+    tally = Results([n / 1000 for n in range(200, 0, -1)], seconds=2)
     report = summarise(Plan("", "", 1, 0, 100, 2), tally)
     assert report["milliseconds"] == {"p50": 100, "p90": 180, "p99": 198, "p99.9": 200, "max": 200}

@@ -1,10 +1,10 @@
-"""A WebSocket, straight on its transport: no task and no queue."""
+"""A WebSocket connection. For speed it works straight on its transport, with no task and no queue."""
 
 import asyncio
 import re
 import socket
 from collections.abc import Callable
-from typing import Any, cast
+from typing import cast
 
 from websockets.exceptions import PayloadTooBig
 from websockets.extensions.permessage_deflate import PerMessageDeflate, ServerPerMessageDeflateFactory
@@ -14,307 +14,315 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from tiltyard_protocol.bodies import Error
-from tiltyard_protocol.messages import CLOSE_RESTARTING, Heartbeat, Rejected
+from tiltyard_protocol.messages import Heartbeat, Rejected
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.api.addresses import joined, read_address, require_allowed_origin
-from tiltyard_server.api.callers import Caller, Callers
-from tiltyard_server.api.http.request import STATUSES
-from tiltyard_server.api.websocket.session import Session, too_large
-from tiltyard_server.delivery.encoding import WINDOW_BITS, Parcel, Rebuff, rejection
-from tiltyard_server.limits.cpu_budget import OverLimit
-from tiltyard_server.limits.token_bucket import Allowance
+from tiltyard_server.api.addresses import join_headers, read_address, require_allowed_origin
+from tiltyard_server.api.callers import Callers
+from tiltyard_server.api.http.responses import STATUSES
+from tiltyard_server.api.websocket.session import Session, message_too_large
+from tiltyard_server.delivery.encoding import WINDOW_BITS, EncodedMessage, EncodedRejection
+from tiltyard_server.limits.caller import Caller
+from tiltyard_server.limits.cpu_budget import SHARE_USED_UP, OverLimit
+from tiltyard_server.limits.token_bucket import TokenBucket
 from tiltyard_server.monitoring.meters import CountedLimit, meters
 from tiltyard_server.node import Node
-from tiltyard_server.refusals import note_refusal
+from tiltyard_server.refusals import record_refusal
 
 PATH = re.compile(r"/api/v1/runs/([\w-]{1,64})/ws(\?.*)?", re.ASCII)
-HEARTBEAT = Parcel(Heartbeat())
+HEARTBEAT = EncodedMessage(Heartbeat())
 DEFLATE = ServerPerMessageDeflateFactory(server_no_context_takeover=True, client_no_context_takeover=True)
-DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
-# A message this many times over the limit is not worth reading to its end.
-HOPELESS = 32
-# How many of the longest messages may wait for the snapshot.
-MOST_UNREAD = 4
+DATA_OPCODES = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
+CLOSE_POLICY_VIOLATION = 1008
 CLOSING_SECONDS = 1
-POLICY_VIOLATION = 1008
-# How many seconds' worth of messages, and of refusals, may come at once.
-MESSAGE_BURST, REFUSAL_BURST = 2, 10
-# A long read is parsed in slices, so that a flood of tiny frames is cut off early.
-SLICE = 4096
-# What a handshake and a snapshot are taken to cost.
-JOINING_SECONDS = 0.001
-# Only Linux has it.
+# A message over the size limit is refused. One that is this many times over also closes the connection.
+MAX_OVERSIZE_FACTOR = 32
+# How many messages of the largest size may wait while the socket joins.
+MAX_HELD_MESSAGES = 4
+# The capacities of the rate limits, in seconds' worth.
+MESSAGE_BURST_SECONDS, REFUSAL_BURST_SECONDS = 2, 10
+# A long read is parsed in chunks, so that a flood of tiny frames is cut off early.
+CHUNK_BYTES = 4096
+# The CPU time that is charged for a handshake and a snapshot.
+JOIN_CPU_SECONDS = 0.001
+# Only Linux has this option.
 TCP_USER_TIMEOUT: int | None = getattr(socket, "TCP_USER_TIMEOUT", None)
 
 
-class Socket(asyncio.Protocol):
-    """`sockets` holds it for as long as it is connected."""
-
-    def __init__(self, node: Node, sockets: set[Any], callers: Callers) -> None:
+class WebSocketConnection(asyncio.Protocol):
+    def __init__(self, node: Node, callers: Callers) -> None:
         self._node = node
+        self._limits = limits = node.settings.limits
         self._callers = callers
-        # Set while it counts as one of that caller's connections.
+        # Set while this counts as one of that caller's connections.
         self._caller: Caller | None = None
         self._run_id: str | None = None
-        self._messages: Allowance | None = None
-        self._refusals: Allowance | None = None
-        self._sockets = sockets
+        self._message_limit: TokenBucket | None = None
+        self._refusal_limit: TokenBucket | None = None
         self._loop = asyncio.get_running_loop()
-        self._wire = ServerProtocol(
-            extensions=[DEFLATE], max_size=node.settings.limits.message_bytes * HOPELESS
+        # websockets' sans-I/O protocol. It parses all frames, and writes only the control frames.
+        self._protocol = ServerProtocol(
+            extensions=[DEFLATE], max_size=limits.message_bytes * MAX_OVERSIZE_FACTOR
         )
-        self._deflates = False
+        self._uses_deflate = False
         self._session: Session | None = None
-        self._open = False
-        self._held = False
+        self._is_open = False
         self._fragments = bytearray()
-        self._unread: list[bytes | bytearray] = []
-        self._unread_bytes = 0
-        # Pending while the peer is behind with its reading.
-        self._congestion: asyncio.Future[None] | None = None
-        self._last_backlog = 0
-        self._is_pinged = False
-        # Since anything last came from the peer.
-        self._pings = 0
-        self._timer = self._loop.call_later(node.settings.limits.hello_seconds, self._require_hello)
+        self._is_receiving_paused = False
+        self._held_messages: list[bytes | bytearray] = []
+        self._held_bytes = 0
+        # It exists, and is pending, while the transport's write buffer is full.
+        self._drained: asyncio.Future[None] | None = None
+        self._backlog_at_last_heartbeat = 0
+        self._uses_pings = False
+        self._unanswered_pings = 0
+        self._timer = self._loop.call_later(limits.hello_seconds, self._require_hello)
+
+    # What the event loop calls.
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self._sockets.add(self)
+        self.transport = cast(asyncio.Transport, transport)
         meters.sockets += 1
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._sockets.discard(self)
         meters.sockets -= 1
         if isinstance(exc, TimeoutError):
             meters.limits["silence_seconds"] += 1
         if self._caller:
-            self._caller.disconnect()
-        self._end()
+            self._caller.remove_connection()
+        self._end_session()
         self._timer.cancel()
 
     def data_received(self, data: bytes) -> None:
-        self._pings = 0
-        if not (self._messages and self._caller):
-            self._read(data)
+        self._unanswered_pings = 0
+        if not (self._message_limit and self._caller):
+            self._parse(data)
             return
-        budget = self._caller.play
-        for start in range(0, len(data), SLICE):
-            if self._open and budget.is_overdrawn:
-                self._expel("work_milliseconds", "this address has used its share of the server")
-            if self._open:
-                budget.call(self._read, data[start : start + SLICE])
-
-    def _read(self, data: bytes) -> None:
-        wire = self._wire
-        wire.receive_data(data)
-        for event in wire.events_received():
-            if isinstance(event, Frame):
-                if self._messages and self._open and not self._messages.take():
-                    most = self._node.settings.limits.messages_per_second
-                    self._expel("messages_per_second", f"a socket may send {most} messages a second")
-                elif event.opcode in DATA:
-                    self._collect(event)
-            elif isinstance(event, Request):
-                self._accept(event)
-        if wire.writes:
-            if isinstance(wire.parser_exc, PayloadTooBig):
-                self.send(rejection(too_large(self._node.settings.limits.message_bytes)))
-            self._flush()
+        budget = self._caller.play_budget
+        for start in range(0, len(data), CHUNK_BYTES):
+            if self._is_open and budget.is_overdrawn:
+                self._close_over_limit("work_milliseconds", SHARE_USED_UP)
+            if self._is_open:
+                budget.call(self._parse, data[start : start + CHUNK_BYTES])
 
     def pause_writing(self) -> None:
-        self._congestion = self._loop.create_future()
+        self._drained = self._loop.create_future()
 
     def resume_writing(self) -> None:
-        if self._congestion:
-            self._congestion.set_result(None)
-            self._congestion, self._last_backlog = None, 0
+        if self._drained:
+            self._drained.set_result(None)
+            self._drained, self._backlog_at_last_heartbeat = None, 0
 
-    def send(self, parcel: Parcel) -> None:
-        if self._open:
-            self._write(parcel.framed(self._deflates))
-            if type(parcel) is Rebuff:
-                self._count(parcel.rejected)
+    # What the session calls.
+
+    def send(self, message: EncodedMessage) -> None:
+        if self._is_open:
+            self._write(message.wire_bytes(self._uses_deflate))
+            if type(message) is EncodedRejection:
+                self._count_rejection(message.rejected)
 
     def close(self, code: int, reason: str) -> None:
-        if self._open and self._wire.state is State.OPEN:
-            self._wire.send_close(code, reason)
-            self._flush()
+        if self._is_open and self._protocol.state is State.OPEN:
+            self._protocol.send_close(code, reason)
+            self._flush_protocol()
 
-    def hold(self, held: bool) -> None:
-        self._held = held
-        if not self._open:
+    def pause_receiving(self) -> None:
+        self._is_receiving_paused = True
+        if self._is_open:
+            self.transport.pause_reading()
+
+    def resume_receiving(self) -> None:
+        self._is_receiving_paused = False
+        if not self._is_open:
             return
-        if held:
-            self._transport.pause_reading()
-            return
-        self._transport.resume_reading()
-        self._set_timer(self._node.settings.heartbeat_seconds, self._beat)
-        unread, self._unread, self._unread_bytes = self._unread, [], 0
-        for message in unread:
-            self._deliver(message)
+        self.transport.resume_reading()
+        self._set_timer(self._node.settings.heartbeat_seconds, self._send_heartbeat)
+        held, self._held_messages, self._held_bytes = self._held_messages, [], 0
+        for message in held:
+            self._receive_message(message)
 
-    async def drained(self) -> bool:
-        if self._congestion and self._open:
-            await self._congestion
-        return self._open
+    async def drain(self) -> bool:
+        if self._drained and self._is_open:
+            await self._drained
+        return self._is_open
 
-    def shutdown(self) -> None:
-        """The server is stopping."""
-        self.close(CLOSE_RESTARTING, "the server is stopping")
-        self._transport.close()
+    # The handshake.
 
-    def retire(self, within: float) -> None:
-        """The server will stop soon. A WebSocket has no way to say so."""
-
-    def _accept(self, request: Request) -> None:
+    def _answer_handshake(self, request: Request) -> None:
         try:
             caller = self._admit(request)
         except Refusal as refusal:
-            note_refusal(refusal.code, self._run_id, None)
+            record_refusal(refusal.code, self._run_id, None)
             error = encode(Error(refusal.code, refusal.message)).decode()
-            self._wire.send_response(self._wire.reject(STATUSES[refusal.code], error))
+            self._protocol.send_response(self._protocol.reject(STATUSES[refusal.code], error))
             return
-        self._wire.send_response(self._wire.accept(request))
-        if self._run_id and self._wire.state is State.OPEN:
-            self._open = True
-            self._deflates = any(
-                isinstance(agreed, PerMessageDeflate) and agreed.local_max_window_bits >= WINDOW_BITS
-                for agreed in self._wire.extensions
+        self._protocol.send_response(self._protocol.accept(request))
+        if self._run_id and self._protocol.state is State.OPEN:
+            self._is_open = True
+            self._uses_deflate = any(
+                isinstance(extension, PerMessageDeflate) and extension.local_max_window_bits >= WINDOW_BITS
+                for extension in self._protocol.extensions
             )
-            self._session = Session(self._node, self._run_id, self, caller.play)
-            if limits := caller.limits:
-                caller.play.charge(JOINING_SECONDS)
-                rate = limits.messages_per_second
-                self._messages = Allowance(rate, rate * MESSAGE_BURST)
+            self._session = Session(self._node, self._run_id, self, caller.play_budget)
+            if caller.limits:
+                caller.play_budget.charge(JOIN_CPU_SECONDS)
+                rate = caller.limits.messages_per_second
+                self._message_limit = TokenBucket(rate, rate * MESSAGE_BURST_SECONDS)
 
     def _admit(self, request: Request) -> Caller:
-        if not (route := PATH.fullmatch(request.path)):
+        if not (path := PATH.fullmatch(request.path)):
             raise Refusal("not_found", "a run's socket is /api/v1/runs/{runId}/ws")
-        self._run_id, headers = route[1], joined(request.headers.raw_items())
+        self._run_id, headers = path[1], join_headers(request.headers.raw_items())
         require_allowed_origin(headers, self._node.settings)
-        peer = read_address(self._transport.get_extra_info("peername")[0])
-        caller = self._callers.behind(peer, headers)
-        caller.play.admit()
-        caller.connect()
+        peer = read_address(self.transport.get_extra_info("peername")[0])
+        caller = self._callers.for_request(peer, headers)
+        caller.play_budget.require_unspent()
+        caller.add_connection()
         self._caller = caller
-        self._watch_for_silence(self._callers.is_proxied(peer, headers))
+        self._detect_dead_peer(self._callers.is_proxied(peer, headers))
         return caller
 
-    def _watch_for_silence(self, is_proxied: bool) -> None:
-        """TCP tells a vanished peer from a paused program, so it is preferred to pings.
+    def _detect_dead_peer(self, is_proxied: bool) -> None:
+        """TCP's timeout is preferred to pings, since it tells a vanished peer from a paused program.
 
-        A proxy acknowledges packets whether or not its client is still there.
+        Behind a proxy only pings work: the proxy acknowledges packets even when its client is gone.
         """
         if TCP_USER_TIMEOUT is None or is_proxied:
-            self._is_pinged = True
+            self._uses_pings = True
         else:
-            milliseconds = int(self._node.settings.limits.silence_seconds * 1000)
-            link = self._transport.get_extra_info("socket")
-            link.setsockopt(socket.IPPROTO_TCP, TCP_USER_TIMEOUT, milliseconds)
+            milliseconds = int(self._limits.silence_seconds * 1000)
+            tcp_socket = self.transport.get_extra_info("socket")
+            tcp_socket.setsockopt(socket.IPPROTO_TCP, TCP_USER_TIMEOUT, milliseconds)
 
-    def _count(self, rejected: Rejected) -> None:
-        note_refusal(rejected.code, self._run_id, rejected.command_id)
-        most = self._node.settings.limits.refusals_per_second
-        self._refusals = self._refusals or Allowance(most, most * REFUSAL_BURST)
-        # An outage is not the client's doing.
-        if rejected.code != "unavailable" and not self._refusals.take():
-            self._expel("refusals_per_second", f"a socket may have {most} messages a second refused")
+    # Reading.
 
-    def _expel(self, limit: CountedLimit, reason: str) -> None:
-        refusal = OverLimit(limit, reason)
-        self._write(rejection(refusal).framed())
-        self.close(POLICY_VIOLATION, refusal.code)
+    def _parse(self, data: bytes) -> None:
+        protocol = self._protocol
+        protocol.receive_data(data)
+        for event in protocol.events_received():
+            if isinstance(event, Frame):
+                if self._message_limit and self._is_open and not self._message_limit.take():
+                    reason = f"a socket may send {self._limits.messages_per_second} messages a second"
+                    self._close_over_limit("messages_per_second", reason)
+                elif event.opcode in DATA_OPCODES:
+                    self._receive_frame(event)
+            elif isinstance(event, Request):
+                self._answer_handshake(event)
+        if protocol.writes:
+            if isinstance(protocol.parser_exc, PayloadTooBig):
+                self.send(EncodedRejection(message_too_large(self._limits.message_bytes)))
+            self._flush_protocol()
 
-    def _collect(self, frame: Frame) -> None:
-        # The parser keeps its last frame until the next comes.
+    def _receive_frame(self, frame: Frame) -> None:
+        # The parser keeps its last frame until the next comes, so the frame's data is taken out of it.
         data, frame.data = frame.data, b""
         if frame.fin and not self._fragments:
-            self._deliver(data)  # type: ignore[arg-type]
+            self._receive_message(data)  # type: ignore[arg-type]
             return
-        # One byte past the limit is enough to have it refused.
-        self._fragments += data[: self._node.settings.limits.message_bytes + 1 - len(self._fragments)]
+        # One byte past the limit is enough to have the message refused.
+        self._fragments += data[: self._limits.message_bytes + 1 - len(self._fragments)]
         if frame.fin:
             message, self._fragments = self._fragments, bytearray()
-            self._deliver(message)
+            self._receive_message(message)
 
-    def _deliver(self, message: bytes | bytearray) -> None:
+    def _receive_message(self, message: bytes | bytearray) -> None:
         if not self._session:
             return
-        if not self._held:
+        if not self._is_receiving_paused:
             self._session.receive(message)
             return
-        self._unread.append(message)
-        self._unread_bytes += len(message)
-        if self._unread_bytes > MOST_UNREAD * self._node.settings.limits.message_bytes:
-            self._unread.clear()
-            self._expel("message_bytes", "too much was sent before the snapshot")
+        self._held_messages.append(message)
+        self._held_bytes += len(message)
+        if self._held_bytes > MAX_HELD_MESSAGES * self._limits.message_bytes:
+            self._held_messages.clear()
+            self._close_over_limit("message_bytes", "too much was sent before the snapshot")
 
-    def _flush(self) -> None:
-        for data in self._wire.data_to_send():
-            if self._transport.is_closing():
+    # Writing and closing.
+
+    def _write(self, data: bytes) -> None:
+        transport = self.transport
+        if transport.is_closing():
+            return
+        if self._drained and transport.get_write_buffer_size() > self._limits.outbox_bytes:
+            self._abort_over_limit("outbox_bytes")
+        else:
+            transport.write(data)
+
+    def _flush_protocol(self) -> None:
+        """Write the handshake's answer and the control frames, and end the session after a close."""
+        for data in self._protocol.data_to_send():
+            if self.transport.is_closing():
                 break
             if data:
                 self._write(data)
             else:
-                # Reading on lets the peer see why, where a close with unread data would be a reset.
-                self._transport.write_eof()
-        if self._wire.state is not State.OPEN and not self._transport.is_closing():
-            if self._open or not self._wire.close_sent:
-                self._set_timer(CLOSING_SECONDS, self._transport.abort)
-            self._transport.resume_reading()
-            self._end()
+                # Only a half-close. Closing with unread data sends a reset, which would hide the reason.
+                self.transport.write_eof()
+        if self._protocol.state is not State.OPEN and not self.transport.is_closing():
+            if self._is_open or not self._protocol.close_sent:
+                self._set_timer(CLOSING_SECONDS, self.transport.abort)
+            self.transport.resume_reading()
+            self._end_session()
 
-    def _write(self, data: bytes) -> None:
-        transport = self._transport
-        if transport.is_closing():
-            return
-        if self._congestion and transport.get_write_buffer_size() > self._node.settings.limits.outbox_bytes:
-            meters.limits["outbox_bytes"] += 1
-            transport.abort()
-        else:
-            transport.write(data)
+    def _count_rejection(self, rejected: Rejected) -> None:
+        record_refusal(rejected.code, self._run_id, rejected.command_id)
+        rate = self._limits.refusals_per_second
+        self._refusal_limit = self._refusal_limit or TokenBucket(rate, rate * REFUSAL_BURST_SECONDS)
+        # An outage is not the client's fault.
+        if rejected.code != "unavailable" and not self._refusal_limit.take():
+            self._close_over_limit(
+                "refusals_per_second", f"a socket may have {rate} messages a second refused"
+            )
 
-    def _end(self) -> None:
-        self._open = False
+    def _close_over_limit(self, limit: CountedLimit, reason: str) -> None:
+        refusal = OverLimit(limit, reason)
+        self._write(EncodedRejection(refusal).wire_bytes())
+        self.close(CLOSE_POLICY_VIOLATION, refusal.code)
+
+    def _abort_over_limit(self, limit: CountedLimit) -> None:
+        """For a client that is not reading, and so cannot be told why."""
+        meters.limits[limit] += 1
+        self.transport.abort()
+
+    def _end_session(self) -> None:
+        self._is_open = False
         self.resume_writing()
         if self._session:
             self._session.end()
             self._session = None
 
+    # Timers.
+
     def _require_hello(self) -> None:
         if not self._session:
-            self._transport.abort()
-        elif self._held:
-            self._beat()
+            self.transport.abort()
+        elif self._is_receiving_paused:
+            # It has said `hello`, and is still catching up.
+            self._send_heartbeat()
         else:
             meters.limits["hello_seconds"] += 1
             self._session.refuse(Refusal("malformed", "no `hello` came in time"))
 
-    def _beat(self) -> None:
-        """Also drops a peer that has read nothing of a backlog since the last beat."""
+    def _send_heartbeat(self) -> None:
+        """It also drops a client that has read nothing of its backlog since the last heartbeat."""
         self.send(HEARTBEAT)
-        backlog = self._transport.get_write_buffer_size() if self._congestion else 0
-        if 0 < self._last_backlog <= backlog:
-            meters.limits["outbox_bytes"] += 1
-            self._transport.abort()
-        self._last_backlog = backlog
-        self._set_timer(self._node.settings.heartbeat_seconds, self._beat)
-        # While it is held nothing is read, so no pong could be seen.
-        if self._is_pinged and self._open and not self._held:
+        backlog = self.transport.get_write_buffer_size() if self._drained else 0
+        if 0 < self._backlog_at_last_heartbeat <= backlog:
+            self._abort_over_limit("outbox_bytes")
+        self._backlog_at_last_heartbeat = backlog
+        self._set_timer(self._node.settings.heartbeat_seconds, self._send_heartbeat)
+        # While receiving is paused, no pong could be read.
+        if self._uses_pings and self._is_open and not self._is_receiving_paused:
             self._ping()
 
     def _ping(self) -> None:
-        """Silence is counted in beats, so that a stall of this node is not blamed on its peers."""
-        settings = self._node.settings
-        if self._pings * settings.heartbeat_seconds >= settings.limits.silence_seconds:
-            meters.limits["silence_seconds"] += 1
-            self._transport.abort()
+        """Silence is counted in pings, not in time, so that a stall of this node drops no client."""
+        if self._unanswered_pings * self._node.settings.heartbeat_seconds >= self._limits.silence_seconds:
+            self._abort_over_limit("silence_seconds")
         else:
-            self._pings += 1
-            self._wire.send_ping(b"")
-            self._flush()
+            self._unanswered_pings += 1
+            self._protocol.send_ping(b"")
+            self._flush_protocol()
 
     def _set_timer(self, seconds: float, action: Callable[[], None]) -> None:
         self._timer.cancel()

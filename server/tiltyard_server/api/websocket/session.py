@@ -1,4 +1,4 @@
-"""What one socket says and is told, from its `hello` on."""
+"""The socket protocol for one client: its `hello`, then its commands and settings."""
 
 import asyncio
 from typing import Protocol
@@ -15,70 +15,77 @@ from tiltyard_protocol.messages import (
 from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 from tiltyard_server.delivery.catch_up import catch_up
-from tiltyard_server.delivery.encoding import Parcel, rejection
-from tiltyard_server.limits.cpu_budget import UNLIMITED, Budget
-from tiltyard_server.limits.participants import require_modest_cast
+from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
+from tiltyard_server.limits.cpu_budget import UNLIMITED, CpuBudget
+from tiltyard_server.limits.participants import require_participants_within
 from tiltyard_server.node import Node
 from tiltyard_server.refusals import as_refusal
-from tiltyard_server.runs.actor import Actor
+from tiltyard_server.runs.actor import RunActor
 
-TRY_AGAIN_LATER = 1013
+CLOSE_TRY_AGAIN_LATER = 1013
 
 
-class Link(Protocol):
-    """The transport under a session."""
+class Connection(Protocol):
+    """The transport under a session: a WebSocket, or a simulated one in tests."""
 
-    def send(self, parcel: Parcel) -> None: ...
+    def send(self, message: EncodedMessage) -> None: ...
 
     def close(self, code: int, reason: str) -> None: ...
 
-    def hold(self, held: bool) -> None:
-        """Stop handing over messages, or go on."""
+    def pause_receiving(self) -> None:
+        """Keep the client's messages back until `resume_receiving`."""
 
-    async def drained(self) -> bool:
-        """Wait until the peer has read most of what it was sent. False once the link is closed."""
+    def resume_receiving(self) -> None: ...
+
+    async def drain(self) -> bool:
+        """Wait until the client has read most of what it was sent. Return False once it is closed."""
 
 
 class Session:
-    """The `Outbox` of a socket."""
+    """It is the socket's `Subscriber` at the run's actor."""
 
     __slots__ = (
-        *("_actor", "_budget", "_greeting", "_link", "_node", "_run_id"),
-        *("close", "details", "generation", "greeted_at", "holder", "is_gone", "send"),
+        *("_actor", "_budget", "_connection", "_joining", "_node", "_run_id"),
+        *("close", "details", "generation", "hello_at", "holder", "is_closed", "send"),
     )
 
-    def __init__(self, node: Node, run_id: str, link: Link, budget: Budget = UNLIMITED) -> None:
+    def __init__(
+        self, node: Node, run_id: str, connection: Connection, budget: CpuBudget = UNLIMITED
+    ) -> None:
         self.holder = ""
         self.generation = 0
-        self.greeted_at = 0.0
-        self.is_gone = False
+        self.hello_at = 0.0
+        self.is_closed = False
         self.details = False
-        self.send = link.send
-        self.close = link.close
+        self.send = connection.send
+        self.close = connection.close
         self._node = node
         self._run_id = run_id
-        self._link = link
+        self._connection = connection
         self._budget = budget
-        self._actor: Actor | None = None
-        self._greeting: asyncio.Task[None] | None = None
+        # Set once the socket has joined.
+        self._actor: RunActor | None = None
+        # The loop keeps only a weak reference to a task.
+        self._joining: asyncio.Task[None] | None = None
 
     def receive(self, data: bytes | bytearray) -> None:
         try:
             limits = self._node.settings.limits
             if len(data) > limits.message_bytes:
-                raise too_large(limits.message_bytes)
+                raise message_too_large(limits.message_bytes)
             self._handle(read_client_message(parse(data, limits.nesting)))
         except Refusal as refusal:
             self.refuse(refusal, find_command_id(data))
 
     def refuse(self, refusal: Refusal, command_id: str | None = None) -> None:
-        """Before a socket has joined, a refusal closes it."""
-        self.send(rejection(refusal, command_id))
+        """Before a socket has joined, a refusal also closes it."""
+        self.send(EncodedRejection(refusal, command_id))
         if not self._actor:
-            self.close(TRY_AGAIN_LATER if refusal.code in RETRYABLE_CODES else CLOSE_REFUSED, refusal.code)
+            code = CLOSE_TRY_AGAIN_LATER if refusal.code in RETRYABLE_CODES else CLOSE_REFUSED
+            self.close(code, refusal.code)
 
     def end(self) -> None:
-        self.is_gone = True
+        self.is_closed = True
         if self._actor:
             self._actor.leave(self)
 
@@ -87,39 +94,41 @@ class Session:
         if not actor:
             if type(message) is not Hello:
                 raise Refusal("malformed", "the first message must be `hello`")
-            self.holder, self.generation = self._node.keys.of(self._run_id).bearer(message.token)
-            self.details, self.greeted_at = message.details, self._node.ambient.now()
-            self._link.hold(True)
-            self._greeting = asyncio.create_task(self._greet(message.after))
+            self.holder, self.generation = self._node.keys.for_run(self._run_id).read_token(message.token)
+            self.details, self.hello_at = message.details, self._node.environment.now()
+            self._connection.pause_receiving()
+            self._joining = asyncio.create_task(self._join(message.after))
         elif type(message) is Command:
-            require_modest_cast(message, self._node.settings.limits)
+            require_participants_within(self._node.settings.limits, message)
             actor.submit(self, message, self._budget)
         elif type(message) is PassSettings:
-            actor.set_passing(self.holder, message, self._budget).add_done_callback(self._report)
+            done = actor.set_pass_settings(self.holder, message, self._budget)
+            done.add_done_callback(self._refuse_if_failed)
         elif type(message) is Hello:
             raise Refusal("malformed", "this socket has said `hello` already")
 
-    async def _greet(self, after: int | None) -> None:
+    async def _join(self, after: int | None) -> None:
+        runs, drain = self._node.runs, self._connection.drain
         try:
             if after is not None:
-                journal, now = self._node.journal(self._run_id), self._node.ambient.now
-                paid = self._budget.paying(catch_up)
-                after = await paid(journal, self, max(after, 1), now, self._link.drained)
-            if await self._link.drained():
-                actor = self._node.actor(self._run_id)
+                journal, now = runs.journal(self._run_id), self._node.environment.now
+                after = await self._budget.metered(catch_up)(journal, self, max(after, 1), now, drain)
+            if await drain():
+                actor = runs.actor(self._run_id)
                 await actor.join(self, after)
                 self._actor = actor
-                self._link.hold(False)
+                self._connection.resume_receiving()
         except Exception as error:
             self.refuse(as_refusal(error, self._run_id))
-        if not await self._link.drained():
+        # A connection that closed while it was joining has yet to leave the actor.
+        if not await drain():
             self.end()
-        self._greeting = None
+        self._joining = None
 
-    def _report(self, done: asyncio.Future[PassSettings | None]) -> None:
+    def _refuse_if_failed(self, done: asyncio.Future[PassSettings]) -> None:
         if isinstance(refusal := done.exception(), Refusal):
             self.refuse(refusal)
 
 
-def too_large(limit: int) -> Refusal:
-    return Refusal("too_large", f"a message may have at most {limit} bytes")
+def message_too_large(max_bytes: int) -> Refusal:
+    return Refusal("too_large", f"a message may have at most {max_bytes} bytes")

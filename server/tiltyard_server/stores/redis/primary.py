@@ -1,38 +1,48 @@
-"""The connections to one Redis primary. Nothing is ever sent twice: a lost reply is `StoreUnavailable`."""
+"""The connections to one Redis primary. Nothing is ever sent twice: a lost reply is `StoreUnavailable`.
+
+redis-py's connections do the protocol, TLS and authentication. Its pool and pipelines are not used:
+- A pipeline with scripts asks SCRIPT EXISTS first, which is a second round trip for each batch.
+- A pool keeps a connection that answers READONLY, so it would never reach a managed Redis's new primary.
+"""
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import RedisError, ResponseError
 
-from tiltyard_server.stores.base import Commit, StoreUnavailable, Verdict
+from tiltyard_server.stores.base import Commit, CommitResult, StoreUnavailable
 from tiltyard_server.stores.batching import Batcher
-from tiltyard_server.stores.redis.errors import Redirected, as_store_error, code_of
-from tiltyard_server.stores.redis.scripts import COMMIT, MARK, SCRIPTS, Script, mark_key, run_keys
+from tiltyard_server.stores.redis.errors import Redirected, as_store_error, error_code
+from tiltyard_server.stores.redis.scripts import (
+    COMMIT,
+    MARK,
+    SCRIPTS,
+    RedisCommand,
+    eval_command,
+    mark_key,
+    run_keys,
+)
 
 TIMEOUT_SECONDS = 4
 REPLICA_MILLISECONDS = 2000
-# Redis's shortest `timeout` is a second.
+# A connection that was unused for this long may have been closed: Redis's shortest `timeout` is a second.
 IDLE_SECONDS = 0.5
-VERDICTS = tuple(Verdict)
-
-Command = tuple[Any, ...]
+COMMIT_RESULTS = tuple(CommitResult)
 
 
-def evaluation(script: Script, keys: Sequence[str], *values: object) -> Command:
-    return "EVALSHA", script.sha, len(keys), *keys, *values
-
-
-async def exchange(connection: AbstractConnection, commands: list[Command], seconds: float) -> list[Any]:
-    """One round trip. A command that Redis refuses has the error as its reply."""
+async def round_trip(
+    connection: AbstractConnection, commands: list[RedisCommand], timeout_seconds: float
+) -> list[Any]:
+    """A command that Redis refuses has the error as its reply."""
     replies: list[Any] = []
     try:
-        async with asyncio.timeout(seconds):
+        async with asyncio.timeout(timeout_seconds):
             await connection.send_packed_command(connection.pack_commands(commands), check_health=False)
             for _ in commands:
                 try:
@@ -48,64 +58,75 @@ async def exchange(connection: AbstractConnection, commands: list[Command], seco
 class Primary:
     """Each kind of traffic has a connection, so that no long read or wait for replicas holds up the rest."""
 
-    def __init__(self, connect: Callable[[], AbstractConnection], replicas: int | None) -> None:
-        """`replicas` must have whatever is returned. None is one, if the primary has any."""
-        self.connect = connect
+    def __init__(self, new_connection: Callable[[], AbstractConnection], replicas: int | None) -> None:
+        """`replicas` is how many must have a write before it counts. None is one, if there are any."""
+        self.new_connection = new_connection
         self.replicas = replicas
-        # In a cluster, hash tags of a few of its slots.
-        self.tags: deque[str] = deque()
+        # In a cluster, the hash tags of a few of this primary's slots. `MARK` is written to the first.
+        self.hash_tags: deque[str] = deque()
         # Called when the address turns out to lead to a replica.
         self.on_demotion: Callable[[], None] = lambda: None
         self._has_been_primary = False
-        self._lines = committing, asking, signalling, importing = [connect() for _ in range(4)]
-        # The lines that have connected, and loaded the scripts, since any line last had trouble, and
-        # when each was last used.
-        self._fresh: dict[AbstractConnection, float] = {}
-        self.commits: Batcher[Commit, Verdict] = Batcher(lambda batch: self._commit(committing, batch))
-        self.requests: Batcher[Command, Any] = Batcher(lambda batch: self._send_durably(asking, batch))
-        # What need not outlive the primary.
-        self.signals: Batcher[Command, Any] = Batcher(lambda batch: self._send(signalling, batch))
-        # Hash tags and commands, of slots that are on their way to this primary.
-        self.imports: Batcher[tuple[str, Command], Any] = Batcher(
-            lambda batch: self._send_imports(importing, batch)
+        self._connections = [new_connection() for _ in range(4)]
+        for_commits, for_requests, for_signals, for_imports = self._connections
+        # When each ready connection was last used. One that is missing here must connect and load the
+        # scripts again. Trouble on any connection clears it.
+        self._ready: dict[AbstractConnection, float] = {}
+        self.commits: Batcher[Commit, CommitResult] = Batcher(partial(self._commit, for_commits))
+        self.requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send_durably, for_requests))
+        # Leases and published messages, which need not survive a failover and so wait for no replica.
+        self.signals: Batcher[RedisCommand, Any] = Batcher(partial(self._send, for_signals))
+        # Commands, each with its hash tag, for slots that are migrating to this primary.
+        self.imports: Batcher[tuple[str, RedisCommand], Any] = Batcher(
+            partial(self._send_imports, for_imports)
         )
 
     async def close(self) -> None:
-        for line in self._lines:
-            await line.disconnect(nowait=True)
+        # The first pass ends the batches under way, and the second what they have connected again.
+        await self._disconnect()
         for batcher in self.commits, self.requests, self.signals, self.imports:
             await batcher.finish()
-        for line in self._lines:
-            await line.disconnect(nowait=True)
+        await self._disconnect()
 
-    async def _commit(self, line: AbstractConnection, batch: list[Commit]) -> list[Verdict | Exception]:
-        # A cluster wants all of a script's keys in one slot.
-        groups = [[commit] for commit in batch] if self.tags else [batch]
-        replies = await self._send_durably(line, [_committing(group) for group in groups])
-        verdicts: list[Verdict | Exception] = []
+    async def _disconnect(self) -> None:
+        for connection in self._connections:
+            await connection.disconnect(nowait=True)
+
+    async def _commit(
+        self, connection: AbstractConnection, batch: list[Commit]
+    ) -> list[CommitResult | Exception]:
+        # In a cluster all of a script's keys must be in one slot, so each commit is a call of its own.
+        groups = [[commit] for commit in batch] if self.hash_tags else [batch]
+        replies = await self._send_durably(connection, [_commit_command(group) for group in groups])
+        results: list[CommitResult | Exception] = []
         for group, reply in zip(groups, replies, strict=True):
-            verdicts += [reply] * len(group) if isinstance(reply, Exception) else [VERDICTS[v] for v in reply]
-        return verdicts
+            if isinstance(reply, Exception):
+                results += [reply] * len(group)
+            else:
+                results += [COMMIT_RESULTS[number] for number in reply]
+        return results
 
-    async def _send_durably(self, line: AbstractConnection, commands: list[Command]) -> list[Any]:
+    async def _send_durably(self, connection: AbstractConnection, commands: list[RedisCommand]) -> list[Any]:
         """Return only once the replicas have all that the commands wrote or read."""
         if self.replicas == 0:
-            return await self._send(line, commands)
+            return await self._send(connection, commands)
         if not self._has_been_primary:
-            return await self._send_and_learn_role(line, commands)
-        *replies, marked, confirmed = await self._send(line, commands + self._waiting())
-        for _ in range(1, len(self.tags)) if isinstance(marked, Redirected) else ():
-            # The mark's own slot is moving, and any other slot of this primary's serves as well.
-            self.tags.rotate()
-            marked, confirmed = self._checked(await exchange(line, self._waiting(), TIMEOUT_SECONDS))
+            return await self._send_and_learn_role(connection, commands)
+        *replies, marked, confirmed = await self._send(connection, commands + self._wait_commands())
+        for _ in range(1, len(self.hash_tags)) if isinstance(marked, Redirected) else ():
+            # The mark's own slot is migrating. Any other slot of this primary serves as well.
+            self.hash_tags.rotate()
+            marked, confirmed = await self._round_trip(connection, self._wait_commands())
             if not isinstance(marked, Redirected):
                 break
         self._require_replicas(marked, confirmed)
         return replies
 
-    async def _send_and_learn_role(self, line: AbstractConnection, commands: list[Command]) -> list[Any]:
+    async def _send_and_learn_role(
+        self, connection: AbstractConnection, commands: list[RedisCommand]
+    ) -> list[Any]:
         """A node may be started on a replica, which it can read and where there is nothing to wait for."""
-        *replies, info = await self._send(line, [*commands, ("INFO", "replication")])
+        *replies, info = await self._send(connection, [*commands, ("INFO", "replication")])
         if isinstance(info, Exception):
             raise info
         if b"role:master" in info:
@@ -113,72 +134,78 @@ class Primary:
                 self.replicas = int(b"connected_slaves:0" not in info)
             self._has_been_primary = True
             if self.replicas:
-                await self._send_durably(line, [])
+                await self._send_durably(connection, [])
         return replies
 
-    async def _send_imports(self, line: AbstractConnection, batch: list[tuple[str, Command]]) -> list[Any]:
-        commands = [one for _, command in batch for one in (("ASKING",), command)]
+    async def _send_imports(
+        self, connection: AbstractConnection, batch: list[tuple[str, RedisCommand]]
+    ) -> list[Any]:
+        commands = [part for _, command in batch for part in (("ASKING",), command)]
         # This primary may have no slot of its own yet, so the mark goes to one that it is importing.
-        waiting = [("ASKING",), *self._waiting(batch[-1][0])] if self.replicas else []
-        replies = await self._send(line, commands + waiting)
-        if waiting:
+        wait = [("ASKING",), *self._wait_commands(batch[-1][0])] if self.replicas else []
+        replies = await self._send(connection, commands + wait)
+        if wait:
             self._require_replicas(*replies[-2:])
         return replies[1 : len(commands) : 2]
 
-    def _waiting(self, tag: str = "") -> list[Command]:
-        mark = mark_key(tag or (self.tags[0] if self.tags else "0"))
-        return [evaluation(MARK, [mark]), ("WAIT", self.replicas, REPLICA_MILLISECONDS)]
+    def _wait_commands(self, hash_tag: str = "") -> list[RedisCommand]:
+        mark = mark_key(hash_tag or (self.hash_tags[0] if self.hash_tags else "0"))
+        return [eval_command(MARK, [mark]), ("WAIT", self.replicas, REPLICA_MILLISECONDS)]
 
     def _require_replicas(self, marked: Any, confirmed: Any) -> None:
+        """Takes the replies to `_wait_commands`."""
         for reply in marked, confirmed:
             if isinstance(reply, Exception):
-                # The batch's own commands did run, so they must not be taken for redirected.
+                # The batch's own commands did run, so the caller must not redirect them and run them again.
                 raise StoreUnavailable(str(reply)) if isinstance(reply, Redirected) else reply
         if confirmed < self.replicas:
             raise StoreUnavailable(f"{confirmed} of the {self.replicas} replicas needed have answered")
 
-    async def _send(self, line: AbstractConnection, commands: list[Command]) -> list[Any]:
+    async def _send(self, connection: AbstractConnection, commands: list[RedisCommand]) -> list[Any]:
         now = monotonic()
-        used_at, self._fresh[line] = self._fresh.get(line), now
+        used_at, self._ready[connection] = self._ready.get(connection), now
         try:
-            if used_at is None or (now - used_at > IDLE_SECONDS and not await _is_open(line)):
-                return await self._reconnect_and_send(line, commands)
-            return self._checked(await exchange(line, commands, TIMEOUT_SECONDS))
+            if used_at is None or (now - used_at > IDLE_SECONDS and not await _is_open(connection)):
+                return await self._reconnect_and_send(connection, commands)
+            return await self._round_trip(connection, commands)
         except StoreUnavailable:
-            self._fresh.clear()
+            self._ready.clear()
             raise
 
-    async def _reconnect_and_send(self, line: AbstractConnection, commands: list[Command]) -> list[Any]:
-        await line.disconnect(nowait=True)
-        loads: list[Command] = [("SCRIPT", "LOAD", script.text) for script in SCRIPTS]
-        replies = self._checked(await exchange(line, loads + commands, TIMEOUT_SECONDS))
+    async def _reconnect_and_send(
+        self, connection: AbstractConnection, commands: list[RedisCommand]
+    ) -> list[Any]:
+        await connection.disconnect(nowait=True)
+        loads: list[RedisCommand] = [("SCRIPT", "LOAD", script.text) for script in SCRIPTS]
+        replies = await self._round_trip(connection, loads + commands)
         for loaded in replies[: len(loads)]:
             if isinstance(loaded, Exception):
                 raise loaded
         return replies[len(loads) :]
 
-    def _checked(self, replies: list[Any]) -> list[Any]:
-        """Turn Redis's errors into the store's, and connect again after those that call for it."""
+    async def _round_trip(self, connection: AbstractConnection, commands: list[RedisCommand]) -> list[Any]:
+        """Errors among the replies become the store's. Some of them make every connection start anew."""
+        replies = await round_trip(connection, commands, TIMEOUT_SECONDS)
         for index, reply in enumerate(replies):
             if isinstance(reply, ResponseError):
-                if code_of(reply) == "NOSCRIPT":
-                    self._fresh.clear()
-                elif code_of(reply) in ("READONLY", "MASTERDOWN"):
+                if error_code(reply) == "NOSCRIPT":
+                    self._ready.clear()
+                elif error_code(reply) in ("READONLY", "MASTERDOWN"):
                     # A managed Redis keeps its address, and sends only new connections to the new primary.
-                    self._fresh.clear()
+                    self._ready.clear()
                     self.on_demotion()
                 replies[index] = as_store_error(reply)
         return replies
 
 
-async def _is_open(line: AbstractConnection) -> bool:
-    """Redis closes a connection that has been idle for its `timeout`."""
+async def _is_open(connection: AbstractConnection) -> bool:
+    """An idle connection has something to read only if Redis has closed it."""
     with suppress(RedisError):
-        return not await line.can_read()
+        return not await connection.can_read()
     return False
 
 
-def _committing(commits: list[Commit]) -> Command:
+def _commit_command(commits: list[Commit]) -> RedisCommand:
     keys: list[str] = []
     values: list[object] = []
     for commit in commits:
@@ -187,4 +214,4 @@ def _committing(commits: list[Commit]) -> Command:
         values.append(len(commit.notes))
         for note in commit.notes.items():
             values += note
-    return evaluation(COMMIT, keys, *values)
+    return eval_command(COMMIT, keys, *values)

@@ -4,7 +4,11 @@ A run is two hashes: its notes, and its journal, with the fields `owner`, `seque
 `e<sequence>` (entries), `c<sequence>` (checkpoints) and `r<receipt>`.
 """
 
+from collections.abc import Sequence
 from hashlib import sha1
+from typing import Any
+
+RedisCommand = tuple[Any, ...]
 
 
 class Script:
@@ -14,15 +18,19 @@ class Script:
         self.sha = sha1(self.text.encode(), usedforsecurity=False).hexdigest()
 
 
+def eval_command(script: Script, keys: Sequence[str], *values: object) -> RedisCommand:
+    return "EVALSHA", script.sha, len(keys), *keys, *values
+
+
 def run_keys(run_id: str) -> tuple[str, str]:
     return f"tiltyard:{{{run_id}}}:journal", f"tiltyard:{{{run_id}}}:notes"
 
 
-def shelf_key(shelf: str) -> str:
-    return f"tiltyard:{{{shelf}}}:shelf"
+def map_key(name: str) -> str:
+    return f"tiltyard:{{{name}}}:shelf"
 
 
-def list_key(name: str) -> str:
+def sorted_set_key(name: str) -> str:
     return f"tiltyard:{{{name}}}:list"
 
 
@@ -34,34 +42,34 @@ def channel_key(name: str) -> str:
     return f"tiltyard:{{{name}}}:channel"
 
 
-def pairs(flat: list[bytes]) -> dict[str, bytes]:
-    """A reply of names and values in turn."""
+def decode_pairs(flat: list[bytes]) -> dict[str, bytes]:
+    """Decode a reply in which names and values alternate."""
     return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
 
 
 # For each commit: its run's keys; and owner, sequence, receipt, entry, checkpoint, the number of
-# notes, and their names and values. Returns each commit's `Verdict`.
+# notes, and their names and values. Returns each commit's `CommitResult`.
 COMMIT = Script("""
-local verdicts, at = {}, 1
+local results, at = {}, 1
 for k = 1, #KEYS, 2 do
     local owner, sequence, receipt, entry, checkpoint, notes = unpack(ARGV, at, at + 5)
     local first_note = at + 6
     at = first_note + 2 * notes
     local held = redis.call('HMGET', KEYS[k], 'owner', 'sequence', 'r' .. receipt)
-    local verdict = 0
+    local result = 0
     if (held[1] or owner) ~= owner or (held[2] or 0) + 1 ~= tonumber(sequence) then
-        verdict = 1
+        result = 1
     elseif held[3] then
-        verdict = 2
+        result = 2
     else
         redis.call('HSET', KEYS[k], 'sequence', sequence, 'e' .. sequence, entry, 'r' .. receipt, sequence)
         if not held[1] then redis.call('HSET', KEYS[k], 'owner', owner) end
         if checkpoint ~= '' then redis.call('HSET', KEYS[k], 'c' .. sequence, checkpoint) end
         if at > first_note then redis.call('HSET', KEYS[k + 1], unpack(ARGV, first_note, at - 1)) end
     end
-    verdicts[#verdicts + 1] = verdict
+    results[#results + 1] = result
 end
-return verdicts
+return results
 """)
 
 HEAD_BODY = """
@@ -74,10 +82,10 @@ end
 return {head[1], redis.call('HGETALL', KEYS[2]), head[2]}
 """
 HEAD = Script(HEAD_BODY, "no-writes")
-# Takes the new owner, and how the present one must start.
+# Takes the new owner, and the prefix that the present owner must have.
 TAKE = Script(HEAD_BODY, "allow-oom")
 
-# Writes a field of the last key. ARGV[1] is HSET or HSETNX. For a note, ARGV[4] is how the owner must start.
+# Writes a field of the last key. ARGV[1] is HSET or HSETNX. For a note, ARGV[4] is the owner's prefix.
 PUT = Script("""
 if #KEYS > 1 then
     local owner = redis.call('HGET', KEYS[1], 'owner')
@@ -88,7 +96,7 @@ return redis.call('HGET', KEYS[#KEYS], ARGV[2])
 """)
 
 # Takes a field, its new value, and the value that it must have, if any.
-SWAP = Script("""
+COMPARE_AND_SET = Script("""
 if redis.call('HGET', KEYS[1], ARGV[1]) ~= (ARGV[3] or false) then return 0 end
 redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 return 1
@@ -108,11 +116,11 @@ return redis.call('ZRANGE', KEYS[1], 0, -1)
     "allow-oom",
 )
 
-# WAIT covers only a connection's own writes. After this one, it covers all that the connection has read.
+# A dummy write. WAIT covers only a connection's own writes, so after this one it also covers its reads.
 MARK = Script("return redis.call('SET', KEYS[1], '', 'PX', 1000)", "allow-oom")
 
 # Takes commands, each as one line, and returns those that the user's ACL refuses.
-DENIED = Script(
+FIND_DENIED = Script(
     """
 local denied = {}
 for _, line in ipairs(ARGV) do
@@ -125,4 +133,4 @@ return denied
     "no-writes",
 )
 
-SCRIPTS = COMMIT, HEAD, TAKE, PUT, SWAP, LEASE, MARK, DENIED
+SCRIPTS = COMMIT, HEAD, TAKE, PUT, COMPARE_AND_SET, LEASE, MARK, FIND_DENIED

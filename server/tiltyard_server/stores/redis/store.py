@@ -1,27 +1,29 @@
-"""The Redis store, on one Redis, Sentinel or a cluster."""
+"""`Store` on Redis. Each method is one command or script, sent to the primary that has its keys."""
 
 import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from tiltyard_server.stores.base import Commit, Head, Verdict
+from tiltyard_server.stores.base import Commit, CommitResult, Head
+from tiltyard_server.stores.contents import Map
 from tiltyard_server.stores.redis.bus import RedisBus
-from tiltyard_server.stores.redis.primary import evaluation
 from tiltyard_server.stores.redis.requirements import require_durability, require_permissions
 from tiltyard_server.stores.redis.scripts import (
     COMMIT,
+    COMPARE_AND_SET,
     HEAD,
     PUT,
-    SWAP,
     TAKE,
-    list_key,
-    pairs,
+    decode_pairs,
+    eval_command,
+    map_key,
     run_keys,
-    shelf_key,
+    sorted_set_key,
 )
 from tiltyard_server.stores.redis.topology import Topology
 
-RUNS = "runs"
+# The sorted set of the runs' ids.
+RUN_INDEX = "runs"
 
 
 class RedisStore:
@@ -30,97 +32,102 @@ class RedisStore:
         self.bus = RedisBus(self._topology)
 
     async def connect(self, replicas: int | None) -> None:
-        """`replicas` must have whatever the store returns. None is one, if the Redis has any."""
+        """`replicas` is how many must have a write before it counts. None is one, if there are any."""
         await self._topology.connect(replicas)
 
-    async def require_fitness(self, *, durable: bool) -> None:
+    async def require_configuration(self, *, durable: bool) -> None:
         """Raise `CannotStart` unless every primary can serve a node."""
         for primary in list(self._topology.primaries.values()):
             await require_permissions(primary)
             if durable:
                 await require_durability(primary)
 
-    def commit(self, commit: Commit) -> Awaitable[Verdict]:
+    def commit(self, commit: Commit) -> Awaitable[CommitResult]:
         if commit.sequence == 1:
             return self._create(commit)
-        return self._topology.primary(commit.run_id).commits.submit(commit)
+        return self._topology.primary_for(commit.run_id).commits.submit(commit)
 
-    async def take(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
-        return _head(await self._ask(run_id, *evaluation(TAKE, run_keys(run_id), owner, replacing)))
+    async def take_ownership(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
+        return _decode_head(await self._call(run_id, *eval_command(TAKE, run_keys(run_id), owner, replacing)))
 
     async def head(self, run_id: str) -> Head | None:
-        return _head(await self._ask(run_id, *evaluation(HEAD, run_keys(run_id))))
+        return _decode_head(await self._call(run_id, *eval_command(HEAD, run_keys(run_id))))
 
-    async def runs(self, after: str, limit: int) -> list[str]:
-        return await self.listed(RUNS, after, limit)
+    async def run_ids(self, after: str, limit: int) -> list[str]:
+        return await self.members(RUN_INDEX, after, limit)
 
     async def delete(self, run_id: str) -> None:
-        await self._ask(run_id, "UNLINK", *run_keys(run_id))
-        await self.delist(RUNS, run_id)
+        await self._call(run_id, "UNLINK", *run_keys(run_id))
+        await self.remove_member(RUN_INDEX, run_id)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         fields = [f"e{sequence}" for sequence in range(first, last + 1)]
-        found = await self._ask(run_id, "HMGET", run_keys(run_id)[0], *fields) if fields else []
+        found = await self._call(run_id, "HMGET", run_keys(run_id)[0], *fields) if fields else []
         return [entry for entry in found if entry is not None]
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None:
-        return await self._bytes(run_id, "HGET", run_keys(run_id)[0], f"c{sequence}")
+        return await self._call_for_bytes(run_id, "HGET", run_keys(run_id)[0], f"c{sequence}")
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        sequence = await self._bytes(run_id, "HGET", run_keys(run_id)[0], f"r{receipt}")
+        sequence = await self._call_for_bytes(run_id, "HGET", run_keys(run_id)[0], f"r{receipt}")
         return int(sequence) if sequence else None
 
     async def put_note(
         self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
     ) -> bytes | None:
         verb = "HSET" if replace else "HSETNX"
-        return await self._bytes(run_id, *evaluation(PUT, run_keys(run_id), verb, name, value, owner))
+        return await self._call_for_bytes(
+            run_id, *eval_command(PUT, run_keys(run_id), verb, name, value, owner)
+        )
 
-    async def put(self, shelf: str, name: str, value: bytes, *, replace: bool = True) -> bytes:
+    async def put(self, map: Map, key: str, value: bytes, *, replace: bool = True) -> bytes:
         verb = "HSET" if replace else "HSETNX"
-        return await self._bytes(shelf, *evaluation(PUT, [shelf_key(shelf)], verb, name, value)) or b""
+        return await self._call_for_bytes(map, *eval_command(PUT, [map_key(map)], verb, key, value)) or b""
 
-    async def swap(self, shelf: str, name: str, expected: bytes | None, value: bytes) -> bool:
-        values = (name, value) if expected is None else (name, value, expected)
-        return bool(await self._ask(shelf, *evaluation(SWAP, [shelf_key(shelf)], *values)))
+    async def compare_and_set(self, map: Map, key: str, expected: bytes | None, value: bytes) -> bool:
+        values = (key, value) if expected is None else (key, value, expected)
+        return bool(await self._call(map, *eval_command(COMPARE_AND_SET, [map_key(map)], *values)))
 
-    async def get(self, shelf: str, name: str) -> bytes | None:
-        return await self._bytes(shelf, "HGET", shelf_key(shelf), name)
+    async def get(self, map: Map, key: str) -> bytes | None:
+        return await self._call_for_bytes(map, "HGET", map_key(map), key)
 
-    async def get_all(self, shelf: str) -> dict[str, bytes]:
-        return pairs(await self._ask(shelf, "HGETALL", shelf_key(shelf)))
+    async def get_all(self, map: Map) -> dict[str, bytes]:
+        return decode_pairs(await self._call(map, "HGETALL", map_key(map)))
 
-    async def remove(self, shelf: str, name: str) -> None:
-        await self._ask(shelf, "HDEL", shelf_key(shelf), name)
+    async def remove(self, map: Map, key: str) -> None:
+        await self._call(map, "HDEL", map_key(map), key)
 
-    async def enlist(self, list_name: str, item: str) -> None:
-        await self._ask(list_name, "ZADD", list_key(list_name), 0, item)
+    async def add_member(self, sorted_set: str, member: str) -> None:
+        await self._call(sorted_set, "ZADD", sorted_set_key(sorted_set), 0, member)
 
-    async def delist(self, list_name: str, item: str) -> None:
-        await self._ask(list_name, "ZREM", list_key(list_name), item)
+    async def remove_member(self, sorted_set: str, member: str) -> None:
+        await self._call(sorted_set, "ZREM", sorted_set_key(sorted_set), member)
 
-    async def listed(self, list_name: str, after: str, limit: int) -> list[str]:
+    async def members(self, sorted_set: str, after: str, limit: int) -> list[str]:
         span = f"({after}", "+", "BYLEX", "LIMIT", 0, limit
-        return [item.decode() for item in await self._ask(list_name, "ZRANGE", list_key(list_name), *span)]
+        return [
+            member.decode()
+            for member in await self._call(sorted_set, "ZRANGE", sorted_set_key(sorted_set), *span)
+        ]
 
-    async def check(self) -> None:
-        nothing, primaries = evaluation(COMMIT, []), self._topology.primaries.values()
-        await asyncio.gather(*(primary.requests.submit(nothing) for primary in primaries))
+    async def require_writable(self) -> None:
+        empty_commit, primaries = eval_command(COMMIT, []), self._topology.primaries.values()
+        await asyncio.gather(*(primary.requests.submit(empty_commit) for primary in primaries))
 
     async def close(self) -> None:
         await asyncio.gather(self.bus.close(), self._topology.close())
 
-    async def _create(self, commit: Commit) -> Verdict:
-        # The list may be on another shard, so it comes first: no run exists that it lacks.
-        await self.enlist(RUNS, commit.run_id)
-        return await self._topology.primary(commit.run_id).commits.submit(commit)
+    async def _create(self, commit: Commit) -> CommitResult:
+        # The index may be on another shard. It is written first, so that it lacks no run.
+        await self.add_member(RUN_INDEX, commit.run_id)
+        return await self._topology.primary_for(commit.run_id).commits.submit(commit)
 
-    def _ask(self, tag: str, *command: object) -> Awaitable[Any]:
-        return self._topology.ask(tag, command)
+    def _call(self, tag: str, *command: object) -> Awaitable[Any]:
+        return self._topology.call(tag, command)
 
-    def _bytes(self, tag: str, *command: object) -> Awaitable[bytes | None]:
-        return self._ask(tag, *command)
+    def _call_for_bytes(self, tag: str, *command: object) -> Awaitable[bytes | None]:
+        return self._call(tag, *command)
 
 
-def _head(reply: list[Any] | None) -> Head | None:
-    return Head(int(reply[0]), pairs(reply[1]), reply[2].decode()) if reply else None
+def _decode_head(reply: list[Any] | None) -> Head | None:
+    return Head(int(reply[0]), decode_pairs(reply[1]), reply[2].decode()) if reply else None

@@ -21,14 +21,15 @@ from redis.exceptions import RedisError
 
 from tiltyard_server.stores.base import StoreUnavailable
 from tiltyard_server.stores.redis.errors import Redirected, as_store_error
-from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Command, Primary, exchange
+from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Primary, round_trip
+from tiltyard_server.stores.redis.scripts import RedisCommand
 from tiltyard_server.stores.redis.url import Address, RedisUrl
 
 T = TypeVar("T")
 
-SURVEY_SECONDS = 0.5
-INFORMANT_SECONDS = 1
-TAGS_A_PRIMARY = 4
+REFRESH_SECONDS = 0.5
+DISCOVERY_TIMEOUT_SECONDS = 1
+HASH_TAGS_PER_PRIMARY = 4
 LAST_SLOT = REDIS_CLUSTER_HASH_SLOTS - 1
 
 # The first slot, the last, and their primary.
@@ -43,31 +44,35 @@ class Topology:
         self._replicas: int | None = None
         self._shards: list[Shard] = []
         self._slots: list[Primary | None] = []
-        self._sentinel = _sentinel(self._url) if self._url.service else None
-        # The servers that can be asked about the cluster, best first, and the connection to the first.
+        self._sentinel = _new_sentinel(self._url) if self._url.service else None
+        # The servers that can be asked for the cluster's layout, best first, and the connection to the first.
         self._members = list(self._url.addresses)
-        self._informant: AbstractConnection | None = None
+        self._discovery_connection: AbstractConnection | None = None
         self._hostnames: dict[Address, str] = {}
+
+        # The primaries that an ASK redirect has named, and those that no longer serve any slot.
         self._importers: dict[Address, Primary] = {}
         self._retired: list[Primary] = []
-        self._surveying = asyncio.Lock()
-        self._watcher: asyncio.Task[None] | None = None
+        self._refreshing = asyncio.Lock()
+        self._refresher: asyncio.Task[None] | None = None
 
     async def connect(self, replicas: int | None) -> None:
         if not (self._sentinel or self._is_cluster):
-            info = await self._consult("INFO", "cluster", seconds=TIMEOUT_SECONDS)
+            info = await self._ask_any_member("INFO", "cluster", seconds=TIMEOUT_SECONDS)
             self._is_cluster = b"cluster_enabled:1" in info
         if replicas is None and self._is_cluster:
-            replicas = int(b"slave" in await self._consult("CLUSTER", "NODES", seconds=TIMEOUT_SECONDS))
+            replicas = int(
+                b"slave" in await self._ask_any_member("CLUSTER", "NODES", seconds=TIMEOUT_SECONDS)
+            )
         self._replicas = 1 if replicas is None and self._sentinel else replicas
         if self._sentinel or self._is_cluster:
-            await self._survey()
-            self._watcher = asyncio.create_task(self._watch())
+            await self._refresh()
+            self._refresher = asyncio.create_task(self._keep_refreshing())
         else:
-            self._adopt([(0, LAST_SLOT, self._members[0])])
-            await self._dismiss()
+            self._set_shards([(0, LAST_SLOT, self._members[0])])
+            await self._close_discovery_connection()
 
-    def primary(self, tag: str) -> Primary:
+    def primary_for(self, tag: str) -> Primary:
         """The primary of the keys and channels that have this hash tag."""
         if primary := self._slots[key_slot(f"{{{tag}}}".encode()) if self._is_cluster else 0]:
             return primary
@@ -75,77 +80,77 @@ class Topology:
 
     async def at_primary(self, tag: str, send: Callable[[Primary], Awaitable[T]]) -> T:
         """Send to the tag's primary and, if the slot turns out to have moved, to its new one."""
-        primary = self.primary(tag)
+        primary = self.primary_for(tag)
         try:
             return await send(primary)
         except Redirected as redirected:
             if not redirected.has_moved:
                 raise
-            async with self._surveying:
-                if self.primary(tag) is primary:
+            async with self._refreshing:
+                if self.primary_for(tag) is primary:
                     # The new primary knows of the move before the other members do.
-                    await self._dismiss()
-                    self._members = [*dict.fromkeys([self._reachable(redirected.address), *self._members])]
-                    await self._survey()
-        return await send(self.primary(tag))
+                    await self._close_discovery_connection()
+                    self._members = [*dict.fromkeys([self._with_host(redirected.address), *self._members])]
+                    await self._refresh()
+        return await send(self.primary_for(tag))
 
-    async def ask(self, tag: str, command: Command, *, durably: bool = True) -> Any:
+    async def call(self, tag: str, command: RedisCommand, *, durably: bool = True) -> Any:
         """Run a command on the tag's keys, even while their slot is being moved."""
         try:
             return await self.at_primary(
                 tag, lambda primary: (primary.requests if durably else primary.signals).submit(command)
             )
         except Redirected as redirected:
-            address = self._reachable(redirected.address)
+            address = self._with_host(redirected.address)
         if address not in self._importers:
             self._importers[address] = self._new_primary(address)
         return await self._importers[address].imports.submit((tag, command))
 
     async def close(self) -> None:
-        if self._watcher:
+        if self._refresher:
             # A cancellation can be swallowed while redis-py sends.
-            while not self._watcher.done():
-                self._watcher.cancel()
-                await asyncio.wait([self._watcher], timeout=0.1)
-        await self._dismiss()
+            while not self._refresher.done():
+                self._refresher.cancel()
+                await asyncio.wait([self._refresher], timeout=0.1)
+        await self._close_discovery_connection()
         if self._sentinel:
             await self._sentinel.aclose()
         known = *self.primaries.values(), *self._importers.values(), *self._retired
         await asyncio.gather(*(primary.close() for primary in known))
 
-    async def _watch(self) -> None:
+    async def _keep_refreshing(self) -> None:
         while True:
-            await asyncio.sleep(SURVEY_SECONDS)
+            await asyncio.sleep(REFRESH_SECONDS)
             with suppress(StoreUnavailable):
-                async with self._surveying:
-                    await self._survey()
+                async with self._refreshing:
+                    await self._refresh()
             while self._retired:
                 await self._retired[0].close()
                 del self._retired[0]
 
-    async def _survey(self) -> None:
+    async def _refresh(self) -> None:
         if self._sentinel:
             try:
-                self._adopt([(0, LAST_SLOT, await self._sentinel.discover_master(self._url.service))])
+                self._set_shards([(0, LAST_SLOT, await self._sentinel.discover_master(self._url.service))])
             except RedisError as error:
                 raise as_store_error(error) from None
             return
         shards = []
-        for first, last, *members in await self._consult("CLUSTER", "SLOTS"):
-            addresses = [self._note_member(*member) for member in members]
+        for first, last, *members in await self._ask_any_member("CLUSTER", "SLOTS"):
+            addresses = [self._record_member(*member) for member in members]
             shards.append((first, last, addresses[0]))
-        self._adopt(sorted(shards))
+        self._set_shards(sorted(shards))
 
-    def _note_member(self, host: bytes | None, port: int, _id: bytes, details: Any = ()) -> Address:
-        address = self._reachable(((host or b"").decode(), port))
+    def _record_member(self, host: bytes | None, port: int, _id: bytes, details: Any = ()) -> Address:
+        address = self._with_host(((host or b"").decode(), port))
         if address not in self._members:
             self._members.append(address)
         named = dict(zip(details[::2], details[1::2], strict=True))
         self._hostnames[address] = named.get(b"hostname", b"").decode()
         return address
 
-    def _reachable(self, address: Address) -> Address:
-        """A member that gives no host is at the one that was asked."""
+    def _with_host(self, address: Address) -> Address:
+        """A member that announces no host is on the host of the member that was asked."""
         return address[0] or self._members[0][0], address[1]
 
     def _new_primary(self, address: Address) -> Primary:
@@ -154,7 +159,7 @@ class Topology:
     def _connection(self, address: Address) -> AbstractConnection:
         return self._url.connection(address, self._hostnames.get(address, ""))
 
-    def _adopt(self, shards: list[Shard]) -> None:
+    def _set_shards(self, shards: list[Shard]) -> None:
         if shards == self._shards:
             return
         earlier, self.primaries = self.primaries, {}
@@ -167,33 +172,35 @@ class Topology:
         self._retired += earlier.values()
         for primary in self.primaries.values() if self._is_cluster else ():
             tags = (str(n) for n in count() if self._slots[key_slot(b"%d" % n)] is primary)
-            primary.tags = deque(islice(tags, TAGS_A_PRIMARY))
+            primary.hash_tags = deque(islice(tags, HASH_TAGS_PER_PRIMARY))
 
-    async def _consult(self, *command: object, seconds: float = INFORMANT_SECONDS) -> Any:
-        """Ask the server that answered last, or else each of the others."""
+    async def _ask_any_member(self, *command: object, seconds: float = DISCOVERY_TIMEOUT_SECONDS) -> Any:
+        """Ask the member that answered last, or else each of the others."""
         for _ in tuple(self._members):
-            self._informant = self._informant or self._connection(self._members[0])
+            self._discovery_connection = self._discovery_connection or self._connection(self._members[0])
             try:
-                (reply,) = await exchange(self._informant, [command], seconds)
+                (reply,) = await round_trip(self._discovery_connection, [command], seconds)
             except StoreUnavailable as error:
                 failure = error
             else:
                 if reply and not isinstance(reply, Exception):
                     return reply
                 failure = as_store_error(reply) if reply else StoreUnavailable("the cluster has no slots")
-            await self._dismiss()
+            await self._close_discovery_connection()
             self._members.append(self._members.pop(0))
         raise failure
 
-    async def _dismiss(self) -> None:
-        informant, self._informant = self._informant, None
-        if informant:
-            await informant.disconnect(nowait=True)
+    async def _close_discovery_connection(self) -> None:
+        connection, self._discovery_connection = self._discovery_connection, None
+        if connection:
+            await connection.disconnect(nowait=True)
 
 
-def _sentinel(url: RedisUrl) -> Sentinel:
-    patience: dict[str, Any] = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), INFORMANT_SECONDS)
+def _new_sentinel(url: RedisUrl) -> Sentinel:
+    timeouts: dict[str, Any] = dict.fromkeys(
+        ("socket_timeout", "socket_connect_timeout"), DISCOVERY_TIMEOUT_SECONDS
+    )
     sentinel = Sentinel([])
-    pools = (ConnectionPool(**url.sentinel_options(address) | patience) for address in url.addresses)
+    pools = (ConnectionPool(**url.sentinel_options(address) | timeouts) for address in url.addresses)
     sentinel.sentinels = [Redis.from_pool(pool) for pool in pools]
     return sentinel

@@ -1,4 +1,4 @@
-"""Reads `--redis`, and makes connections with its options. No message quotes it: it holds passwords."""
+"""Parses the `--redis` URL, and makes connections from it. No message quotes it, since it holds passwords."""
 
 from collections.abc import Mapping, Sequence
 from ssl import SSLCertVerificationError
@@ -24,16 +24,16 @@ Address = tuple[str, int]
 class RedisUrl:
     def __init__(self, url: str) -> None:
         self.addresses: list[Address] = []
-        # The name that Sentinel knows the primary by, if it is to be asked.
+        # The name by which Sentinel knows the primary. It is empty without Sentinel.
         self.service = ""
         try:
-            self._read(url.strip())
+            self._parse(url.strip())
             self.connection(self.addresses[0])
         except (ValueError, TypeError, AttributeError, RedisError):
             raise CannotStart(USAGE) from None
 
     def connection(self, address: Address, hostname: str = "") -> AbstractConnection:
-        """`hostname` is what the server at that address says it is called."""
+        """`hostname` is the name that the server at that address announces, for TLS."""
         options = self.options(address, hostname)
         connection: AbstractConnection = options.pop("connection_class")(**options)
         return connection
@@ -51,7 +51,7 @@ class RedisUrl:
     def sentinel_options(self, address: Address) -> dict[str, Any]:
         return self.options(address) | {"username": None, "password": self._sentinel_password, "db": 0}
 
-    def _read(self, url: str) -> None:
+    def _parse(self, url: str) -> None:
         parts = urlsplit(url)
         scheme, _, kind = parts.scheme.partition("+")
         # A bare / ? or # ends the host early, and the start of the password would be taken for an address.

@@ -1,4 +1,4 @@
-"""The embedded store's folder: its database, its lock, and the room that it keeps back for a full disk."""
+"""The embedded store's folder: its database, its lock, and the space set aside for a full disk."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tiltyard_server.settings import MIB, CannotStart
 
+# `shelves` holds the maps, and `lists` the sorted sets.
 SCHEMA = """
 CREATE TABLE runs (run TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE journal (
@@ -18,10 +19,10 @@ CREATE TABLE shelves (shelf TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (s
 CREATE TABLE lists (list TEXT, item TEXT, PRIMARY KEY (list, item)) WITHOUT ROWID;
 """
 TABLES = {"runs", "journal", "notes", "shelves", "lists"}
-MOST_RESERVED = 32 * MIB
-# What SQLite's log grows to between checkpoints. The reserve leaves it that room, or half of what there is.
+MAX_RESERVE_BYTES = 32 * MIB
+# The size of SQLite's write-ahead log between checkpoints. The reserve leaves it that, or half of the space.
 LOG_BYTES = 4 * MIB
-UNWRITABLE = sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
+UNWRITABLE_CODES = sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
 
 
 def primary_code(error: sqlite3.Error) -> int:
@@ -32,7 +33,7 @@ class SqliteFile:
     connection: sqlite3.Connection
 
     def __init__(self, path: Path, *, serving: bool) -> None:
-        """Only one that is `serving` can have a folder open. One that is not creates no store."""
+        """With `serving` it locks the folder against other servers, and creates the store if need be."""
         # Why the database is open for reading only.
         self.write_error: sqlite3.Error | None = None
         self._folder = folder = path.parent
@@ -60,7 +61,7 @@ class SqliteFile:
             self._open_for_writing()
             self.write_error = None
         except sqlite3.Error as error:
-            if primary_code(error) not in UNWRITABLE or not self._path.exists():
+            if primary_code(error) not in UNWRITABLE_CODES or not self._path.exists():
                 raise
             self.write_error = error
             self._open_for_reading()
@@ -69,11 +70,11 @@ class SqliteFile:
         self._opened.close()
 
     def keep_reserve(self) -> None:
-        """Even a deletion needs room on the disk. A file holds some back, in step with the store's size."""
+        """Even a deletion needs disk space, so a file sets some aside. It grows with the store."""
         with suppress(OSError), self._reserve.open("ab") as reserve:
             room = reserve.tell() + shutil.disk_usage(self._folder).free
             wanted = min(
-                _size(self._path) + _size(self._log), MOST_RESERVED, max(room - LOG_BYTES, room // 2)
+                _size(self._path) + _size(self._log), MAX_RESERVE_BYTES, max(room - LOG_BYTES, room // 2)
             )
             # Random bytes, since a file system may compress zeros away.
             reserve.write(os.urandom(max(wanted - reserve.tell(), 0)))
@@ -83,7 +84,7 @@ class SqliteFile:
             self._reserve.unlink()
 
     def checkpoint(self) -> None:
-        """Move the log into the database, if that has room, so that the log's own room can be used again."""
+        """Move the log into the database if that fits, so that the log's space can be used again."""
         with suppress(sqlite3.Error):
             self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
@@ -100,7 +101,7 @@ class SqliteFile:
             self._opened = opened.pop_all()
 
     def _open_for_reading(self) -> None:
-        """SQLite shares its log through a file that it cannot make here, so no other process has it open."""
+        """Locks are not needed: a writer would have made the `-shm` file, which cannot be made here."""
         # `immutable` ignores the log. A connection without locks reads the log into its own memory.
         no_locks = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
         options = (no_locks, "PRAGMA locking_mode = EXCLUSIVE") if _size(self._log) else ("immutable=1",)
@@ -128,13 +129,13 @@ class SqliteFile:
         """The file gets its name only when it is whole, so an empty one is always a damaged one."""
         if _size(self._log):
             raise self._not_a_store("is missing, though its log is there")
-        draft = self._folder / f"{self._path.name}.new"
-        draft.unlink(missing_ok=True)
+        new_file = self._folder / f"{self._path.name}.new"
+        new_file.unlink(missing_ok=True)
         # It holds every hand and the token secret, and the folder may have been there before.
-        draft.touch(mode=0o600)
-        with closing(_connect(draft, "mode=rw")) as database:
+        new_file.touch(mode=0o600)
+        with closing(_connect(new_file, "mode=rw")) as database:
             database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA} COMMIT")
-        draft.rename(self._path)
+        new_file.rename(self._path)
 
     def _lock(self, lock: sqlite3.Connection) -> None:
         """An open transaction is a file lock on every system, and ends with the process."""

@@ -1,4 +1,4 @@
-"""The embedded store: one SQLite file, used from one thread."""
+"""`Store` on SQLite. Every statement runs on one thread of its own, so the event loop never waits."""
 
 import asyncio
 import os
@@ -10,27 +10,28 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tiltyard_server.settings import KIB
-from tiltyard_server.stores.base import CannotWrite, Commit, Head, StoreUnavailable, Verdict
+from tiltyard_server.stores.base import CannotWrite, Commit, CommitResult, Head, StoreUnavailable
 from tiltyard_server.stores.batching import Batcher
-from tiltyard_server.stores.sqlite.file import UNWRITABLE, SqliteFile, primary_code
+from tiltyard_server.stores.contents import Map, SortedSet
+from tiltyard_server.stores.sqlite.file import UNWRITABLE_CODES, SqliteFile, primary_code
 
 T = TypeVar("T")
 
 DATABASE = "tiltyard.sqlite"
 # More than a usual commit adds to the log.
 PROBE_BYTES = 128 * KIB
-TRANSACTIONS_A_RESERVE_CHECK = 64
+TRANSACTIONS_PER_RESERVE_CHECK = 64
 
 
 class SqliteStore:
     bus = None
 
     def __init__(self, folder: Path, *, serving: bool = True, reserving: bool = False) -> None:
-        """One that is `reserving` keeps room on the disk, so that runs can be deleted when it is full."""
+        """With `reserving` it sets disk space aside, so that runs can be deleted when the disk is full."""
         self._file = SqliteFile(folder / DATABASE, serving=serving)
         self._is_reserving = reserving
         self._transactions = 0
-        self._has_failed = False
+        self._has_write_failed = False
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._batcher: Batcher[Callable[[], Any], Any] = Batcher(
             lambda batch: self._transact(lambda: [work() for work in batch])
@@ -40,10 +41,10 @@ class SqliteStore:
     def _database(self) -> sqlite3.Connection:
         return self._file.connection
 
-    def commit(self, commit: Commit) -> Awaitable[Verdict]:
+    def commit(self, commit: Commit) -> Awaitable[CommitResult]:
         return self._batcher.submit(partial(self._append, commit))
 
-    async def take(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
+    async def take_ownership(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
         def take() -> Head | None:
             head = self._head(run_id)
             if not (head and head.owner.startswith(replacing)):
@@ -54,11 +55,11 @@ class SqliteStore:
         return await self._write(take)
 
     async def head(self, run_id: str) -> Head | None:
-        return await self._call(self._head, run_id)
+        return await self._run_on_thread(self._head, run_id)
 
-    async def runs(self, after: str, limit: int) -> list[str]:
+    async def run_ids(self, after: str, limit: int) -> list[str]:
         query = "SELECT run FROM runs WHERE run > ? ORDER BY run LIMIT ?"
-        return [run_id for (run_id,) in await self._call(self._rows, query, after, limit)]
+        return [run_id for (run_id,) in await self._run_on_thread(self._rows, query, after, limit)]
 
     async def delete(self, run_id: str) -> None:
         def delete() -> None:
@@ -66,7 +67,7 @@ class SqliteStore:
                 self._rows(f"DELETE FROM {table} WHERE run = ?", run_id)
 
         def delete_with_reserve() -> None:
-            # In one go on the store's thread, so that no commit takes the room first.
+            # This is one call on the store's thread, so that no commit takes the freed space first.
             self._file.spend_reserve()
             try:
                 self._transaction(delete)
@@ -79,104 +80,102 @@ class SqliteStore:
         except CannotWrite:
             if not self._is_reserving:
                 raise
-            await self._call(delete_with_reserve)
+            await self._run_on_thread(delete_with_reserve)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         query = "SELECT entry FROM journal WHERE run = ? AND sequence BETWEEN ? AND ? ORDER BY sequence"
-        return [entry for (entry,) in await self._call(self._rows, query, run_id, first, last)]
+        return [entry for (entry,) in await self._run_on_thread(self._rows, query, run_id, first, last)]
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None:
         query = "SELECT checkpoint FROM journal WHERE run = ? AND sequence = ?"
-        checkpoint: bytes | None = await self._call(self._value, query, run_id, sequence)
+        checkpoint: bytes | None = await self._run_on_thread(self._value, query, run_id, sequence)
         return checkpoint
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        return await self._call(self._receipt, run_id, receipt)
+        return await self._run_on_thread(self._receipt, run_id, receipt)
 
     async def put_note(
         self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
     ) -> bytes | None:
         def put() -> bytes | None:
-            held_by = self._value("SELECT owner FROM runs WHERE run = ?", run_id)
-            if held_by is None or not held_by.startswith(owner):
+            current_owner = self._value("SELECT owner FROM runs WHERE run = ?", run_id)
+            if current_owner is None or not current_owner.startswith(owner):
                 return None
             return self._put("notes", "run", run_id, name, value, replace)
 
         return await self._write(put)
 
-    async def put(self, shelf: str, name: str, value: bytes, *, replace: bool = True) -> bytes:
-        return await self._write(lambda: self._put("shelves", "shelf", shelf, name, value, replace))
+    async def put(self, map: Map, key: str, value: bytes, *, replace: bool = True) -> bytes:
+        return await self._write(lambda: self._put("shelves", "shelf", map, key, value, replace))
 
-    async def swap(self, shelf: str, name: str, expected: bytes | None, value: bytes) -> bool:
-        def swap() -> bool:
-            if unchanged := self._shelved(shelf, name) == expected:
-                self._put("shelves", "shelf", shelf, name, value, replace=True)
-            return unchanged
+    async def compare_and_set(self, map: Map, key: str, expected: bytes | None, value: bytes) -> bool:
+        def compare_and_set() -> bool:
+            if is_expected := self._get(map, key) == expected:
+                self._put("shelves", "shelf", map, key, value, replace=True)
+            return is_expected
 
-        return await self._write(swap)
+        return await self._write(compare_and_set)
 
-    async def get(self, shelf: str, name: str) -> bytes | None:
-        return await self._call(self._shelved, shelf, name)
+    async def get(self, map: Map, key: str) -> bytes | None:
+        return await self._run_on_thread(self._get, map, key)
 
-    async def get_all(self, shelf: str) -> dict[str, bytes]:
-        return dict(await self._call(self._rows, "SELECT name, value FROM shelves WHERE shelf = ?", shelf))
+    async def get_all(self, map: Map) -> dict[str, bytes]:
+        query = "SELECT name, value FROM shelves WHERE shelf = ?"
+        return dict(await self._run_on_thread(self._rows, query, map))
 
-    async def remove(self, shelf: str, name: str) -> None:
-        await self._write(
-            partial(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", shelf, name)
-        )
+    async def remove(self, map: Map, key: str) -> None:
+        await self._write(partial(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", map, key))
 
-    async def enlist(self, list_name: str, item: str) -> None:
-        await self._write(partial(self._rows, "INSERT OR IGNORE INTO lists VALUES (?, ?)", list_name, item))
+    async def add_member(self, sorted_set: SortedSet, member: str) -> None:
+        query = "INSERT OR IGNORE INTO lists VALUES (?, ?)"
+        await self._write(partial(self._rows, query, sorted_set, member))
 
-    async def delist(self, list_name: str, item: str) -> None:
-        await self._write(
-            partial(self._rows, "DELETE FROM lists WHERE list = ? AND item = ?", list_name, item)
-        )
+    async def remove_member(self, sorted_set: SortedSet, member: str) -> None:
+        query = "DELETE FROM lists WHERE list = ? AND item = ?"
+        await self._write(partial(self._rows, query, sorted_set, member))
 
-    async def listed(self, list_name: str, after: str, limit: int) -> list[str]:
+    async def members(self, sorted_set: SortedSet, after: str, limit: int) -> list[str]:
         query = "SELECT item FROM lists WHERE list = ? AND item > ? ORDER BY item LIMIT ?"
-        return [item for (item,) in await self._call(self._rows, query, list_name, after, limit)]
+        rows = await self._run_on_thread(self._rows, query, sorted_set, after, limit)
+        return [member for (member,) in rows]
 
-    async def check(self) -> None:
+    async def require_writable(self) -> None:
         def probe() -> None:
-            # A small write may still fit where a commit did not.
-            value = os.urandom(PROBE_BYTES if self._has_failed else 16)
-            self._put("shelves", "shelf", "probe", "probe", value, replace=True)
+            # After a failure the probe is large, since a small write may fit where a commit did not.
+            value = os.urandom(PROBE_BYTES if self._has_write_failed else 16)
+            self._put("shelves", "shelf", Map.WRITE_PROBE, "probe", value, replace=True)
 
         await self._write(probe)
-        self._has_failed = False
+        self._has_write_failed = False
 
     async def close(self) -> None:
         await self._batcher.finish()
         self._thread.shutdown()
         self._file.close()
 
-    def _append(self, commit: Commit) -> Verdict:
+    def _append(self, commit: Commit) -> CommitResult:
         run_id, owner, sequence = commit.run_id, commit.owner, commit.sequence
         head = self._rows("SELECT owner, sequence FROM runs WHERE run = ?", run_id)
         if head != ([(owner, sequence - 1)] if sequence > 1 else []):
-            return Verdict.FENCED
+            return CommitResult.FENCED
         if self._receipt(run_id, commit.receipt):
-            return Verdict.DUPLICATE
+            return CommitResult.DUPLICATE
         self._database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", (run_id, owner, sequence))
         row = (run_id, sequence, commit.receipt, commit.entry, commit.checkpoint or None)
         self._database.execute("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", row)
         for name, value in commit.notes.items():
             self._put("notes", "run", run_id, name, value, replace=True)
-        return Verdict.COMMITTED
+        return CommitResult.COMMITTED
 
     def _head(self, run_id: str) -> Head | None:
-        # One statement, so that a backup beside a server reads the notes of this very sequence.
+        # One statement, so that the notes belong to this sequence even while another process commits.
         query = "SELECT sequence, owner, name, value FROM runs LEFT JOIN notes USING (run) WHERE run = ?"
         rows = self._rows(query, run_id)
         notes = {name: value for _, _, name, value in rows if name is not None}
         return Head(rows[0][0], notes, rows[0][1]) if rows else None
 
-    def _shelved(self, shelf: str, name: str) -> bytes | None:
-        value: bytes | None = self._value(
-            "SELECT value FROM shelves WHERE shelf = ? AND name = ?", shelf, name
-        )
+    def _get(self, map: Map, key: str) -> bytes | None:
+        value: bytes | None = self._value("SELECT value FROM shelves WHERE shelf = ? AND name = ?", map, key)
         return value
 
     def _receipt(self, run_id: str, receipt: str) -> int | None:
@@ -187,8 +186,8 @@ class SqliteStore:
     def _put(self, table: str, column: str, key: str, name: str, value: bytes, replace: bool) -> bytes:
         on_conflict = "REPLACE" if replace else "IGNORE"
         self._database.execute(f"INSERT OR {on_conflict} INTO {table} VALUES (?, ?, ?)", (key, name, value))
-        held: bytes = self._value(f"SELECT value FROM {table} WHERE {column} = ? AND name = ?", key, name)
-        return held
+        stored: bytes = self._value(f"SELECT value FROM {table} WHERE {column} = ? AND name = ?", key, name)
+        return stored
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._database.execute(query, values).fetchall()
@@ -202,7 +201,7 @@ class SqliteStore:
         return self._batcher.submit(work)
 
     async def _transact(self, work: Callable[[], T]) -> T:
-        return await self._call(self._transaction, work)
+        return await self._run_on_thread(self._transaction, work)
 
     def _transaction(self, work: Callable[[], T]) -> T:
         try:
@@ -211,31 +210,31 @@ class SqliteStore:
             if error := self._file.write_error:
                 raise CannotWrite(str(error))
             try:
-                result = self._attempt(work)
+                result = self._run_atomically(work)
             except sqlite3.Error as error:
                 if primary_code(error) != sqlite3.SQLITE_FULL:
                     raise
                 self._file.checkpoint()
-                result = self._attempt(work)
+                result = self._run_atomically(work)
         except sqlite3.Error as error:
-            if primary_code(error) not in UNWRITABLE:
+            if primary_code(error) not in UNWRITABLE_CODES:
                 raise
-            self._has_failed = True
+            self._has_write_failed = True
             if primary_code(error) == sqlite3.SQLITE_READONLY:
-                # SQLite opens a read-only file as such without a word, and keeps it so.
+                # SQLite silently opens a read-only file for reading. It must be opened again to write.
                 self._file.write_error = error
             raise CannotWrite(str(error)) from error
-        if self._is_reserving and self._transactions % TRANSACTIONS_A_RESERVE_CHECK == 0:
+        if self._is_reserving and self._transactions % TRANSACTIONS_PER_RESERVE_CHECK == 0:
             self._file.keep_reserve()
         self._transactions += 1
         return result
 
-    def _attempt(self, work: Callable[[], T]) -> T:
+    def _run_atomically(self, work: Callable[[], T]) -> T:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             return work()
 
-    async def _call(self, work: Callable[..., T], *arguments: object) -> T:
+    async def _run_on_thread(self, work: Callable[..., T], *arguments: object) -> T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
         except sqlite3.Error as error:

@@ -24,10 +24,10 @@ from tiltyard_protocol.parts import PartJoiner, encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
-OPENING_AT_ONCE = 12
+MAX_OPENING_AT_ONCE = 12
 # How long after the end of the schedule an answer may still come.
-PATIENCE_SECONDS = 5
-UNREACHABLE = (OSError, httpx.HTTPError, InvalidHandshake, ConnectionClosed)
+LATE_ANSWER_SECONDS = 5
+CONNECTION_ERRORS = (OSError, httpx.HTTPError, InvalidHandshake, ConnectionClosed)
 
 
 class Plan(NamedTuple):
@@ -45,7 +45,7 @@ class Plan(NamedTuple):
 
 
 @dataclass
-class Tally:
+class Results:
     latencies: list[float] = field(default_factory=list)
     failures: Counter[str] = field(default_factory=Counter)
     sockets: int = 0
@@ -54,9 +54,9 @@ class Tally:
 
 
 @dataclass(eq=False)
-class Table:
+class LiveCombat:
     sockets: list[ClientConnection] = field(default_factory=list)
-    # The last message of each socket that is prompted.
+    # The last message of each socket that has a prompt.
     prompted: dict[ClientConnection, Json] = field(default_factory=dict)
     sequence: int = 0
     # The id of the command under way, and when it was due.
@@ -67,133 +67,135 @@ class Table:
 
 class Load:
     def __init__(self, plan: Plan, api: Api) -> None:
-        self.tally = Tally()
+        self.results = Results()
         self._plan = plan
         self._api = api
         self._random = Random(0)
-        self._tables: set[Table] = set()
-        self._ready: asyncio.Queue[Table] = asyncio.Queue()
+        self._combats: set[LiveCombat] = set()
+        self._ready: asyncio.Queue[LiveCombat] = asyncio.Queue()
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def fill(self, advance: Callable[[], None]) -> None:
+    async def open_combats(self, on_progress: Callable[[], None]) -> None:
         left = deque(range(self._plan.combats))
 
-        async def open_tables() -> None:
+        async def open_while_any_left() -> None:
             while left:
                 left.pop()
-                await self._open()
-                advance()
+                await self._open_combat()
+                on_progress()
 
         async with asyncio.TaskGroup() as openers:
-            for _ in range(OPENING_AT_ONCE):
-                openers.create_task(open_tables())
-        self.tally.sockets = sum(len(table.sockets) for table in self._tables)
+            for _ in range(MAX_OPENING_AT_ONCE):
+                openers.create_task(open_while_any_left())
+        self.results.sockets = sum(len(combat.sockets) for combat in self._combats)
 
-    async def play(self, advance: Callable[[], None]) -> None:
+    async def play(self, on_progress: Callable[[], None]) -> None:
         plan, began, sent = self._plan, perf_counter(), 0
         with suppress(TimeoutError):
-            async with asyncio.timeout(plan.seconds + PATIENCE_SECONDS):
+            async with asyncio.timeout(plan.seconds + LATE_ANSWER_SECONDS):
                 while sent < plan.commands:
                     due = began + sent / plan.rate
                     while (early := due - perf_counter()) > 0:
                         await asyncio.sleep(max(early, 0.001))
-                    if await self._move(await self._ready.get(), due):
+                    if await self._send_move(await self._ready.get(), due):
                         sent += 1
-                        advance()
-                while any(table.pending for table in self._tables):
+                        on_progress()
+                while any(combat.pending for combat in self._combats):
                     await asyncio.sleep(0.005)
-        self.tally.seconds = max(perf_counter() - began, plan.seconds)
-        unanswered = sum(bool(table.pending) for table in self._tables)
-        self.tally.failures += Counter(unsent=plan.commands - sent, unanswered=unanswered)
+        self.results.seconds = max(perf_counter() - began, plan.seconds)
+        unanswered = sum(bool(combat.pending) for combat in self._combats)
+        self.results.failures += Counter(unsent=plan.commands - sent, unanswered=unanswered)
 
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        for table in self._tables:
-            _hang_up(table)
+        for combat in self._combats:
+            _abort_sockets(combat)
 
-    async def _open(self) -> None:
-        # It is not offered until everyone has joined.
-        api, table = self._api, Table(is_queued=True)
-        self._tables.add(table)
-        combat = await api.create_combat(self._plan.encounter)
-        tokens = [(await api.claim(combat.run_id, invite)).token for invite in combat.invites.values()]
+    async def _open_combat(self) -> None:
+        # It counts as queued until everyone has joined, so that no move is sent before.
+        api, combat = self._api, LiveCombat(is_queued=True)
+        self._combats.add(combat)
+        created = await api.create_combat(self._plan.encounter)
+        tokens = [(await api.claim(created.run_id, invite)).token for invite in created.invites.values()]
         if not tokens:
             raise Refusal("illegal", f"the encounter {self._plan.encounter!r} has no seat")
-        for token in tokens + [combat.spectator_token] * self._plan.spectators:
-            socket = await open_socket(api.url, combat.run_id, token)
-            table.sockets.append(socket)
+        for token in tokens + [created.spectator_token] * self._plan.spectators:
+            socket = await open_socket(api.url, created.run_id, token)
+            combat.sockets.append(socket)
             messages = _messages(socket)
             if (first := await anext(messages))["kind"] == "rejected":
                 raise Refusal(first["code"], first["message"])
-            self._take(table, socket, first)
-            self._keep(asyncio.create_task(self._listen(table, socket, messages)))
-        table.is_queued = False
-        self._offer(table)
+            self._handle_message(combat, socket, first)
+            self._track_task(asyncio.create_task(self._listen(combat, socket, messages)))
+        combat.is_queued = False
+        self._queue_if_ready(combat)
 
-    async def _listen(self, table: Table, socket: ClientConnection, messages: AsyncIterator[Json]) -> None:
+    async def _listen(
+        self, combat: LiveCombat, socket: ClientConnection, messages: AsyncIterator[Json]
+    ) -> None:
         with suppress(ConnectionClosed):
             async for message in messages:
-                self._take(table, socket, message)
-                self._offer(table)
-        if not table.is_over:
-            self.tally.failures["disconnected"] += 1
-            self._replace(table)
+                self._handle_message(combat, socket, message)
+                self._queue_if_ready(combat)
+        if not combat.is_over:
+            self.results.failures["disconnected"] += 1
+            self._replace(combat)
 
-    def _take(self, table: Table, socket: ClientConnection, message: Json) -> None:
-        if table.pending and table.pending[0] == message.get("commandId"):
+    def _handle_message(self, combat: LiveCombat, socket: ClientConnection, message: Json) -> None:
+        if combat.pending and combat.pending[0] == message.get("commandId"):
             if message["kind"] == "rejected":
-                self.tally.failures[message["code"]] += 1
-                table.pending = None
-            elif socket in table.prompted:
-                self.tally.latencies.append(perf_counter() - table.pending[1])
-                table.pending = None
+                self.results.failures[message["code"]] += 1
+                combat.pending = None
+            elif socket in combat.prompted:
+                self.results.latencies.append(perf_counter() - combat.pending[1])
+                combat.pending = None
         if "sequence" in message:
-            table.sequence = max(table.sequence, message["sequence"])
-            table.prompted.pop(socket, None)
+            combat.sequence = max(combat.sequence, message["sequence"])
+            combat.prompted.pop(socket, None)
             if "prompt" in message:
-                table.prompted[socket] = message
-            if "runOutcome" in message and not table.pending and not table.is_over:
-                self.tally.finished += 1
-                self._replace(table)
+                combat.prompted[socket] = message
+            if "runOutcome" in message and not combat.pending and not combat.is_over:
+                self.results.finished += 1
+                self._replace(combat)
 
-    def _offer(self, table: Table) -> None:
-        if table.prompted and not (table.pending or table.is_queued or table.is_over):
-            table.is_queued = True
-            self._ready.put_nowait(table)
+    def _queue_if_ready(self, combat: LiveCombat) -> None:
+        if combat.prompted and not (combat.pending or combat.is_queued or combat.is_over):
+            combat.is_queued = True
+            self._ready.put_nowait(combat)
 
-    async def _move(self, table: Table, due: float) -> bool:
-        table.is_queued = False
-        for socket, head in table.prompted.items():
-            if head["sequence"] == table.sequence and not table.is_over:
-                action = complete(self._random.choice(head["prompt"]["legalActions"]), self._random)
+    async def _send_move(self, combat: LiveCombat, due: float) -> bool:
+        combat.is_queued = False
+        for socket, message in combat.prompted.items():
+            if message["sequence"] == combat.sequence and not combat.is_over:
+                action = complete(self._random.choice(message["prompt"]["legalActions"]), self._random)
                 command = Command(
-                    str(uuid.uuid4()), head["sequence"], head["step"], action["type"], action["payload"]
+                    str(uuid.uuid4()), message["sequence"], message["step"], action["type"], action["payload"]
                 )
-                table.pending = command.command_id, due
+                combat.pending = command.command_id, due
                 with suppress(ConnectionClosed):
                     await socket.send(encode(command), text=True)
                 return True
         return False
 
-    def _replace(self, table: Table) -> None:
+    def _replace(self, combat: LiveCombat) -> None:
         async def reopen() -> None:
             while True:
                 try:
-                    return await self._open()
-                except (Refusal, *UNREACHABLE) as error:
+                    return await self._open_combat()
+                except (Refusal, *CONNECTION_ERRORS) as error:
                     code = error.code if isinstance(error, Refusal) else "unavailable"
-                    self.tally.failures[f"{code} at creation"] += 1
+                    self.results.failures[f"{code} at creation"] += 1
                     if code not in RETRYABLE_CODES:
                         return None
                     await asyncio.sleep(1)
 
-        self._tables.discard(table)
-        _hang_up(table)
-        self._keep(asyncio.create_task(reopen()))
+        self._combats.discard(combat)
+        _abort_sockets(combat)
+        self._track_task(asyncio.create_task(reopen()))
 
-    def _keep(self, task: asyncio.Task[None]) -> None:
+    def _track_task(self, task: asyncio.Task[None]) -> None:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
@@ -209,7 +211,7 @@ async def open_load(plan: Plan) -> AsyncIterator[Load]:
 
 
 async def open_socket(url: str, run_id: str, token: str) -> ClientConnection:
-    """One that has said `hello`."""
+    """Return a socket that has said `hello`."""
     address = f"{url.replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
     try:
         socket = await connect(address, proxy=None, compression=None, ping_interval=None, max_size=None)
@@ -226,7 +228,7 @@ async def _messages(socket: ClientConnection) -> AsyncIterator[Json]:
             yield message
 
 
-def _hang_up(table: Table) -> None:
-    table.is_over = True
-    for socket in table.sockets:
+def _abort_sockets(combat: LiveCombat) -> None:
+    combat.is_over = True
+    for socket in combat.sockets:
         socket.transport.abort()

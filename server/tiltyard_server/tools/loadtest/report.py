@@ -1,73 +1,67 @@
 """Runs a load with a progress bar, and reports on it."""
 
-import asyncio
 import gc
 import json
 import sys
 from math import ceil
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-from uvicorn.loops.auto import auto_loop_factory
-
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.open_files import allow_connections
-from tiltyard_server.tools.loadtest.load import UNREACHABLE, Plan, Tally, open_load
+from tiltyard_server.tools.loadtest.load import CONNECTION_ERRORS, Plan, Results, open_load
+from tiltyard_server.tools.running import run_on_loop
+from tiltyard_server.tools.terminal import progress_bar
 
 PERCENTILES = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "p99.9": 0.999, "max": 1}
 # Enough for any encounter's seats.
-MOST_SEATS = 256
+MAX_SEATS = 256
 
 
 def run_and_report(plan: Plan, *, as_json: bool) -> None:
-    allow_connections(plan.combats * (MOST_SEATS + plan.spectators))
+    allow_connections(plan.combats * (MAX_SEATS + plan.spectators))
     try:
-        with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
-            report = summarise(plan, runner.run(_run(plan)))
+        report = summarise(plan, run_on_loop(_run(plan)))
     except* Refusal as refused:
         reason = f"the server refused: {refused.exceptions[0]}"
-    except* UNREACHABLE as failed:
+    except* CONNECTION_ERRORS as failed:
         reason = f"cannot reach {plan.url}: {failed.exceptions[0]!r}"
     else:
-        print(json.dumps(report) if as_json else _in_words(report))
+        print(json.dumps(report) if as_json else _as_text(report))
         sys.exit(1 if report["failures"] else 0)
-    # Outside `except*`, where Python 3.11.2 would wrap it in a group and print a traceback.
+    # This is outside `except*`, where Python 3.11.2 would wrap it in a group and print a traceback.
     sys.exit(f"tiltyard: {reason}")
 
 
-def summarise(plan: Plan, tally: Tally) -> Json:
-    ranked = sorted(tally.latencies)
+def summarise(plan: Plan, results: Results) -> Json:
+    ranked = sorted(results.latencies)
     return {
         "combats": plan.combats,
-        "sockets": tally.sockets,
+        "sockets": results.sockets,
         "commands": len(ranked),
-        "commandsPerSecond": round(len(ranked) / tally.seconds, 1),
-        "finished": tally.finished,
+        "commandsPerSecond": round(len(ranked) / results.seconds, 1),
+        "finished": results.finished,
         "milliseconds": {
             name: round(ranked[ceil(share * len(ranked)) - 1] * 1000, 1)
             for name, share in PERCENTILES.items()
             if ranked
         },
-        "failures": dict(tally.failures),
+        "failures": dict(results.failures),
     }
 
 
-async def _run(plan: Plan) -> Tally:
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, refresh_per_second=2, disable=not console.is_terminal) as bar:
+async def _run(plan: Plan) -> Results:
+    with progress_bar() as bar:
         async with open_load(plan) as load:
             opening = bar.add_task("Opening combats", total=plan.combats)
-            await load.fill(lambda: bar.advance(opening))
-            # The collector's pauses here would count against the server.
+            await load.open_combats(lambda: bar.advance(opening))
+            # This process's garbage collection would otherwise count as the server's latency.
             gc.freeze()
             playing = bar.add_task("Sending commands", total=plan.commands)
             await load.play(lambda: bar.advance(playing))
-            return load.tally
+            return load.results
 
 
-def _in_words(report: Json) -> str:
+def _as_text(report: Json) -> str:
     latency = "  ".join(f"{name} {value}" for name, value in report["milliseconds"].items())
     failures = ", ".join(f"{count} {name}" for name, count in report["failures"].items())
     return (

@@ -7,13 +7,14 @@ from tiltyard_protocol.commands import TAKE_OFFER
 from tiltyard_protocol.prompts import LegalAction
 
 
-class Companion(Connection):
-    party: WeakSet["Companion"]
+class PartyConnection(Connection):
+    # The connections of all this server's bots.
+    party: WeakSet["PartyConnection"]
     run_id: str
 
     @property
     def legal_actions(self) -> list[LegalAction]:
-        """Empty while a person can choose the road or answer a story, which one does for all."""
+        """Empty while a person can choose the next node or a story's answer for the whole party."""
         actions, run = super().legal_actions, self.view.get("run", {})
         if run.get("stage") == "map":
             deciders = self.view["zones"]["table/actors"]["ids"]
@@ -23,16 +24,18 @@ class Companion(Connection):
             return actions
         bots = {other.seat_id for other in self.party if other.run_id == self.run_id}
         people = [self.view["entities"][seat] for seat in deciders if seat not in bots]
-        return [] if any(one["alive"] and one["controller"] == "Player" for one in people) else actions
+        return (
+            [] if any(person["alive"] and person["controller"] == "Player" for person in people) else actions
+        )
 
 
-class Companions(Api):
+class PartyApi(Api):
     def __init__(self, url: str) -> None:
         super().__init__(url)
-        self._party: WeakSet[Companion] = WeakSet()
+        self._party: WeakSet[PartyConnection] = WeakSet()
 
     def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
-        companion = Companion(self.url, run_id, token, details=details)
-        companion.party, companion.run_id = self._party, run_id
-        self._party.add(companion)
-        return companion
+        connection = PartyConnection(self.url, run_id, token, details=details)
+        connection.party, connection.run_id = self._party, run_id
+        self._party.add(connection)
+        return connection

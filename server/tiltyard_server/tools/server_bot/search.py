@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from tiltyard_client import Api
 
 
-class SearchingBot:
-    """A server that never seats it loads none of it."""
+class SearchBot:
+    """The bots' code is imported at the first game, so a server that seats no bot does not load it."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -28,7 +28,7 @@ class SearchingBot:
 
     def _load(self) -> "tuple[Api, Stable]":
         from tiltyard_bots.seating import Stable
-        from tiltyard_server.tools.server_bot.party import Companions
+        from tiltyard_server.tools.server_bot.party import PartyApi
 
-        api = Companions(self._url)
+        api = PartyApi(self._url)
         return api, Stable(api, workers=1)

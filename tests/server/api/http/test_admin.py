@@ -31,7 +31,7 @@ async def test_deleting_a_run_closes_its_sockets_on_every_node(tmp_path):
         assert [await peer.close_code() for peer in (game.p1, far)] == [4003, 4003]
         assert await host.refusal("GET", path, token=game.tokens["p1"]) == (404, "not_found")
         assert await host.refusal("DELETE", path, token=host.admin_key) == (404, "not_found")
-        assert host.node.vigil.kept == {}
+        assert host.node.unattended.records == {}
 
 
 @pytest.mark.parametrize(("retention", "kept"), [(None, 2), (60, 1)])
@@ -41,9 +41,9 @@ async def test_finished_run_is_kept_unless_a_retention_is_set(tmp_path, retentio
         live, finished = await server.create("spar"), await server.create_and_join("spar")
         await finished.p1.execute(finished.p1.command("CONCEDE"))
         await asyncio.sleep(59)
-        assert len(await world.network.store.runs("", 9)) == 2
+        assert len(await world.network.store.run_ids("", 9)) == 2
         await asyncio.sleep(40)
-        runs = await world.network.store.runs("", 9)
+        runs = await world.network.store.run_ids("", 9)
         assert (len(runs), live.run_id in runs) == (kept, True)
 
 

@@ -8,7 +8,6 @@ import pytest
 from tests.server import sample_pack
 from tests.server.harness import claim_id, in_own_task, serving
 from tiltyard_server.api.http.app import ROUTES
-from tiltyard_server.api.http.routes.schemas import operations
 
 
 @pytest.fixture
@@ -20,7 +19,7 @@ async def server(tmp_path):
         yield visitor
 
 
-async def complaint(server, *request):
+async def malformed_message(server, *request):
     status, error = await server.request(*request)
     assert (status, error.get("code")) == (400, "malformed"), (request, error)
     return error["message"]
@@ -30,12 +29,12 @@ async def test_every_route_names_an_unknown_field_and_does_nothing(server):
     game = await server.create("spar")
     places = {"runId": game.run_id, "combatId": game.combat_id}
     required = {"/api/v1/runs": {"modeId": "plain"}, "/api/v1/combats": {"encounterId": "spar"}}
-    for method, template in operations(ROUTES):
+    for method, template in [(route.operation.method, route.path_format) for route in ROUTES]:
         path = re.sub("{(.*?)}", lambda name: places.get(name[1], "1"), template)
         token = server.admin_key if path.endswith("/publish") else game.tokens["p1"]
-        message = await complaint(server, method, path, {"zzz": 1} | required.get(path, {}), token)
+        message = await malformed_message(server, method, path, {"zzz": 1} | required.get(path, {}), token)
         assert re.search("unknown field .zzz.", message), (method, path)
-    assert await server.node.store.runs("", 9) == [game.run_id]
+    assert await server.node.store.run_ids("", 9) == [game.run_id]
     assert (await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"]))["sequence"] == 2
 
 
@@ -49,12 +48,12 @@ async def test_misspelt_field_is_named_with_the_nearest_known_one(server):
         ("POST", "content/publish", {"revison": "abc"}, "revison", "revision"),
         ("POST", f"runs/{game.run_id}/revocations", {"holdr": "p2"}, "holdr", "holder"),
     ]:
-        message = await complaint(server, method, path, body, server.admin_key)
+        message = await malformed_message(server, method, path, body, server.admin_key)
         assert message == f"unknown field {typo!r}; did you mean {meant!r}?"
 
 
 async def test_long_unknown_field_is_not_sent_back_whole(server):
-    assert len(await complaint(server, "POST", "matches", {"x" * 60_000: 1})) < 200
+    assert len(await malformed_message(server, "POST", "matches", {"x" * 60_000: 1})) < 200
 
 
 async def test_null_field_is_not_given_even_if_it_is_unknown(server):
@@ -72,12 +71,12 @@ async def test_option_of_the_mode_may_stand_beside_the_seed(server, path, body):
     snapshot = await server.ok("GET", f"runs/{made['runId']}", token=made["spectatorToken"])
     assert snapshot["view"]["run"]["options"] == {"weather": "foul"}
     both = body | {"weather": "foul", "options": {"weather": "fair"}}
-    assert "'weather' has one value" in await complaint(server, "POST", path, both)
+    assert "'weather' has one value" in await malformed_message(server, "POST", path, both)
 
 
 async def test_option_of_another_mode_is_an_unknown_field(server):
     body = {"modeId": "alone", "weather": "foul"}
-    assert await complaint(server, "POST", "runs", body) == "unknown field 'weather'"
+    assert await malformed_message(server, "POST", "runs", body) == "unknown field 'weather'"
 
 
 async def test_no_field_outside_a_payload_takes_long_text(server):

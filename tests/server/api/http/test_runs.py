@@ -81,7 +81,7 @@ async def test_bad_requests_get_coded_errors_and_make_no_run(server):
         ("PATCH", "combats", None, (405, "malformed")),
     ]:
         assert await server.refusal(method, path, body) == expected, path
-    assert not server.node.actors
+    assert not server.node.runs.actors
 
 
 async def test_every_route_of_a_run_needs_one_of_its_tokens(server):

@@ -6,16 +6,16 @@ import pytest
 from jsonschema import Draft202012Validator, ValidationError
 
 from tests.server.games import branch, get, play_duel
-from tests.server.harness import claim_id
-from tiltyard_server.api.http.app import ROUTES
-from tiltyard_server.api.http.descriptions import DESCRIPTIONS, description_key
-from tiltyard_server.api.http.routes.schemas import operations
+from tests.server.harness import claim_id, serving
+from tiltyard_protocol.bodies import SeatedBot
+from tiltyard_server.api.http import app
+from tiltyard_server.api.http.routing import RUN, Access, RouteTable
 
 # These have further fields by their kind, type or mode.
 OPEN = {"Frame", "EntityView", "Replay"}
 
 
-def closed(components):
+def forbid_unknown_fields(components):
     """The published schemas let clients ignore new fields. Here a field that they lack is a failure."""
     for name, schema in components.items():
         Draft202012Validator.check_schema(schema)
@@ -23,9 +23,24 @@ def closed(components):
             schema["additionalProperties"] = False
 
 
-def test_every_route_is_described_and_every_description_has_its_route():
-    keys = {description_key(*operation) for operation in operations(ROUTES)}
-    assert keys == DESCRIPTIONS.keys(), "give each route one line in http/descriptions.py"
+async def test_one_entry_serves_guards_and_documents_a_new_route(tmp_path, monkeypatch):
+    routes = RouteTable()
+
+    @routes.add("GET", f"{RUN}/seat", "The holder's seat", Access.TOKEN)
+    async def read_seat(request) -> SeatedBot:
+        return SeatedBot(request.holder)
+
+    monkeypatch.setattr(app, "ROUTES", [*app.ROUTES, *routes])
+    async with serving(tmp_path) as server:
+        game = await server.create("spar")
+        path = f"runs/{game.run_id}/seat"
+        assert await server.ok("GET", path, token=game.tokens["p2"]) == {"seatId": "p2"}
+        assert await server.refusal("GET", path) == (401, "unauthorized")
+        described = (await server.ok("GET", "openapi.json"))["paths"]["/api/v1/runs/{runId}/seat"]["get"]
+    assert (described["security"], "SeatedBot" in str(described["responses"]["200"])) == (
+        [{"token": []}],
+        True,
+    )
 
 
 async def test_every_array_has_a_schema_for_its_items_as_client_generators_need(server):
@@ -35,8 +50,8 @@ async def test_every_array_has_a_schema_for_its_items_as_client_generators_need(
     assert {type(one.get("items")) for one in objects if one.get("type") == "array"} == {dict}
 
 
-async def tour(server):
-    """Use each route."""
+async def use_every_route(server):
+
     game, admin = await play_duel(server), server.admin_key
     token, run, combat = game.tokens["p1"], f"runs/{game.run_id}", f"combats/{game.combat_id}"
     for place in run, combat:
@@ -76,9 +91,9 @@ async def tour(server):
 
 async def test_real_requests_and_answers_fit_the_openapi_document(server):
     document, send = await server.ok("GET", "openapi.json"), server.request
-    closed(document["components"]["schemas"])
+    forbid_unknown_fields(document["components"]["schemas"])
 
-    def hold(value, described):
+    def validate(value, described):
         schema = described["content"]["application/json"]["schema"]
         Draft202012Validator(schema | {"components": document["components"]}).validate(value)
 
@@ -90,19 +105,19 @@ async def test_real_requests_and_answers_fit_the_openapi_document(server):
             for template, methods in document["paths"].items()
             if method.lower() in methods and re.fullmatch(re.sub("{.*?}", "[^/]+", template), path)
         )
-        hold(answer, operation["responses"][str(status) if status < 400 else "default"])
+        validate(answer, operation["responses"][str(status) if status < 400 else "default"])
         if body is not None:
-            hold(body, operation["requestBody"])
+            validate(body, operation["requestBody"])
         assert token or not operation["security"] or {} in operation["security"]
         return status, answer
 
     server.request = checked
-    await tour(server)
+    await use_every_route(server)
 
 
 async def test_real_messages_fit_the_socket_s_schema(server):
     schema = await server.ok("GET", "schemas/socket.json")
-    closed(schema["$defs"])
+    forbid_unknown_fields(schema["$defs"])
     client, served = (
         Draft202012Validator({"$ref": f"#/$defs/{side}", "$defs": schema["$defs"]})
         for side in ("ClientMessage", "ServerMessage")

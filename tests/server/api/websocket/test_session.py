@@ -6,7 +6,7 @@ import pytest
 from tests.server.harness import serving
 from tiltyard_protocol.messages import Rejected
 from tiltyard_protocol.parts import MAX_PART_BYTES
-from tiltyard_server.delivery.encoding import Parcel
+from tiltyard_server.delivery.encoding import EncodedMessage
 from tiltyard_server.settings import Limits
 
 
@@ -171,15 +171,15 @@ async def test_traces_come_only_to_a_socket_that_asks(server, details):
 async def test_viewer_that_stops_reading_is_dropped_and_delays_nobody(tmp_path, bound):
     async with serving(tmp_path, **bound) as server:
         game = await server.create_and_join("spar")
-        audience = server.node.actors[game.run_id].audience
+        subscribers = server.node.runs.actors[game.run_id].sockets.live
         game.p1.socket.transport.pause_reading()
         await game.p1.send(game.p1.card("jab", "p2"))
         await game.p2.receive_until(game.p1.head["sequence"] + 1)
-        long_message = Parcel(Rejected("filler", "x" * 16_000))
+        long_message = EncodedMessage(Rejected("filler", "x" * 16_000))
         async with asyncio.timeout(60):
             # The kernel's buffers take megabytes, which real commits would be slow to fill.
-            (session,) = audience.outboxes(lambda holder: holder == "p1")
-            while audience.outboxes(lambda holder: holder == "p1"):
+            (session,) = subscribers.with_holder(lambda holder: holder == "p1")
+            while subscribers.with_holder(lambda holder: holder == "p1"):
                 for _ in range(20):
                     session.send(long_message)
                 await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p2"])

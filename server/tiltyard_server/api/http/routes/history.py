@@ -1,140 +1,193 @@
-"""The routes that read, fork, export and prove a run's past."""
+"""Reading, branching, exporting and verifying a run's past."""
 
 from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from tiltyard_engine.replays import write_replay
+from tiltyard_engine.replays import Replay, write_replay
 from tiltyard_engine.saves import Save
 from tiltyard_protocol.history import (
     CompareRequest,
     Comparison,
     DerivedRun,
+    JournalItem,
+    Page,
     PageQuery,
     Provenance,
     SequenceQuery,
     StoredResolution,
+    TimelineItem,
     Verification,
 )
-from tiltyard_protocol.messages import Snapshot
+from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.api.http.request import Exchange
-from tiltyard_server.auth.revocation import unrevoked_holder
+from tiltyard_server.api.http.request import ApiRequest
+from tiltyard_server.api.http.routing import Access, RouteTable, on_run_and_combat
+from tiltyard_server.auth.revocation import require_unrevoked
+from tiltyard_server.delivery.messages import build_snapshot
 from tiltyard_server.history import comparison, exports, lineage, listing, verification
-from tiltyard_server.history.visible import Past
+from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.position import Change
 from tiltyard_server.matches import derivation
 
 T = TypeVar("T")
 
-
-async def history(exchange: Exchange) -> bytes:
-    return await _page(exchange, listing.history_item)
+routes = RouteTable()
 
 
-async def journal(exchange: Exchange) -> bytes:
-    return await _page(exchange, listing.journal_item)
+@routes.add(
+    "GET",
+    on_run_and_combat("/history"),
+    "The resolutions so far",
+    Access.TOKEN,
+    query=PageQuery,
+    response=Page[Resolution],
+)
+async def read_history(request: ApiRequest) -> bytes:
+    return await _read_page(request, listing.history_item)
 
 
-async def timeline(exchange: Exchange) -> bytes:
-    return await _page(exchange, listing.timeline_item)
+@routes.add(
+    "GET",
+    on_run_and_combat("/journal"),
+    "The commands so far",
+    Access.TOKEN,
+    query=PageQuery,
+    response=Page[JournalItem],
+)
+async def read_journal(request: ApiRequest) -> bytes:
+    return await _read_page(request, listing.journal_item)
 
 
-async def state_at(exchange: Exchange) -> Snapshot:
-    past = await _past(exchange)
-    return (await past.scene(_sequence(exchange))).snapshot(past.holder)
+@routes.add(
+    "GET",
+    on_run_and_combat("/timeline"),
+    "The points in time",
+    Access.TOKEN,
+    query=PageQuery,
+    response=Page[TimelineItem],
+)
+async def read_timeline(request: ApiRequest) -> bytes:
+    return await _read_page(request, listing.timeline_item)
 
 
-async def resolution(exchange: Exchange) -> StoredResolution:
-    past, command_id = await _past(exchange), exchange.request.path_params["commandId"]
-    return await listing.resolution(past, command_id, exchange.query(SequenceQuery).sequence)
+@routes.add(
+    "GET", on_run_and_combat("/timeline/{sequence}/state"), "The holder's view at a sequence", Access.TOKEN
+)
+async def read_view_at(request: ApiRequest) -> Snapshot:
+    history = await _open_history(request)
+    return build_snapshot(await history.position(_sequence_in_path(request)), history.holder)
 
 
-async def provenance(exchange: Exchange) -> Provenance:
-    return await lineage.provenance(await _past(exchange))
+@routes.add(
+    "POST",
+    on_run_and_combat("/timeline/{sequence}/branches"),
+    "Create a run from a sequence",
+    Access.TOKEN,
+    status=201,
+    creates_run=True,
+)
+async def create_branch(request: ApiRequest) -> DerivedRun:
+    history = await _open_history(request)
+    return await derivation.create_branch(request.node.runs, history, _sequence_in_path(request))
 
 
-async def branch(exchange: Exchange) -> DerivedRun:
-    return await derivation.branch(exchange.node, await _past(exchange), _sequence(exchange))
+@routes.add(
+    "GET",
+    on_run_and_combat("/resolutions/{commandId:path}"),
+    "A command's resolution, with its traces",
+    Access.TOKEN,
+    query=SequenceQuery,
+)
+async def read_resolution(request: ApiRequest) -> StoredResolution:
+    history, command_id = await _open_history(request), request.path_parameter("commandId")
+    return await listing.find_resolution(history, command_id, request.query(SequenceQuery).sequence)
 
 
-async def compare(exchange: Exchange) -> Comparison:
-    node, this, asked = exchange.node, await _past(exchange), await exchange.body(CompareRequest)
-    holder = await unrevoked_holder(node.store, node.keys.of(asked.run_id), asked.token)
-    other = await Past.open(node, asked.run_id, holder)
-    points = this, other, asked.sequence, asked.other_sequence
-    return await _long_read(exchange, ("compare", *points), partial(comparison.compare, node, *points))
+@routes.add(
+    "GET", on_run_and_combat("/provenance"), "The run's origin, and its seed's commitment", Access.TOKEN
+)
+async def read_provenance(request: ApiRequest) -> Provenance:
+    return await lineage.read_provenance(await _open_history(request))
 
 
-async def verify(exchange: Exchange) -> Verification:
-    asked = exchange.run_id, exchange.holder(), exchange.encounter
-    # Nobody joins a proof that began before the last commit.
-    head = await exchange.node.store.head(exchange.run_id)
-    key = "verify", *asked, head and head.sequence
-    return await _long_read(exchange, key, partial(verification.verify, exchange.node, *asked))
+@routes.add(
+    "POST", on_run_and_combat("/compare"), "Compare with another run", Access.TOKEN, body=CompareRequest
+)
+async def compare_runs(request: ApiRequest) -> Comparison:
+    node, this, body = request.node, await _open_history(request), await request.body(CompareRequest)
+    journal = node.runs.journal(body.run_id)
+    holder, generation = journal.keys.read_token(body.token)
+    await require_unrevoked(node.store, body.run_id, holder, generation)
+    other = await VisibleHistory.open(journal, holder, node.environment.now())
+    arguments = this, other, body.sequence, body.other_sequence
+    return await _run_long_read(request, ("compare", *arguments), partial(comparison.compare, *arguments))
 
 
-async def replay(exchange: Exchange) -> bytes:
-    node, past, sequence = exchange.node, await _past(exchange), exchange.query(SequenceQuery).sequence
+@routes.add("POST", on_run_and_combat("/verify"), "Execute the journal again", Access.TOKEN)
+async def verify_run(request: ApiRequest) -> Verification:
+    journal, holder, encounter = request.journal, request.holder, request.encounter
+
+    async def verify() -> Verification:
+        return await verification.verify(journal, holder, request.node.environment.now(), encounter)
+
+    # The sequence is in the key, so that no request shares a verification that began before the last commit.
+    head = await journal.store.head(journal.run_id)
+    return await _run_long_read(
+        request, ("verify", journal, holder, encounter, head and head.sequence), verify
+    )
+
+
+@routes.add(
+    "GET",
+    on_run_and_combat("/replay"),
+    "Export a replay; its options are top-level",
+    Access.TOKEN,
+    query=SequenceQuery,
+    response=Replay,
+)
+async def export_replay(request: ApiRequest) -> bytes:
+    history, sequence = await _open_history(request), request.query(SequenceQuery).sequence
 
     async def export() -> bytes:
-        exported = await exports.export_replay(node, past, sequence)
-        return (await node.library.jobs.in_thread(write_replay, exported)).encode()
+        replay = await exports.export_replay(history, sequence)
+        return (await request.node.jobs.run_in_thread(write_replay, replay)).encode()
 
-    return await _long_read(exchange, ("replay", past, sequence), export)
-
-
-async def save(exchange: Exchange) -> Save:
-    return await exports.export_save(await _past(exchange), exchange.query(SequenceQuery).sequence)
+    return await _run_long_read(request, ("replay", history, sequence), export)
 
 
-async def import_save(exchange: Exchange) -> DerivedRun:
-    document: Any = await exchange.body(object, exchange.node.settings.limits.save_bytes)
-    async with exchange.request.app.state.long_reads:
-        return await derivation.import_save(exchange.node, document, by_admin=exchange.by_admin)
+@routes.add("GET", on_run_and_combat("/save"), "Export a save", Access.TOKEN, query=SequenceQuery)
+async def export_save(request: ApiRequest) -> Save:
+    return await exports.export_save(await _open_history(request), request.query(SequenceQuery).sequence)
 
 
-OF_A_RUN_OR_COMBAT: list[tuple[str, str, Callable[[Exchange], Awaitable[Any]], int]] = [
-    ("GET", "history", history, 200),
-    ("GET", "journal", journal, 200),
-    ("GET", "timeline", timeline, 200),
-    ("GET", "timeline/{sequence}/state", state_at, 200),
-    ("POST", "timeline/{sequence}/branches", branch, 201),
-    ("GET", "resolutions/{commandId:path}", resolution, 200),
-    ("GET", "provenance", provenance, 200),
-    ("POST", "compare", compare, 200),
-    ("POST", "verify", verify, 200),
-    ("GET", "replay", replay, 200),
-    ("GET", "save", save, 200),
-]
+async def _open_history(request: ApiRequest) -> VisibleHistory:
+    now = request.node.environment.now()
+    return await VisibleHistory.open(request.journal, request.holder, now, request.encounter)
 
 
-async def _past(exchange: Exchange) -> Past:
-    return await Past.open(exchange.node, exchange.run_id, exchange.holder(), exchange.encounter)
+async def _read_page(request: ApiRequest, make_item: Callable[[Change, str], object]) -> bytes:
+    history, query = await _open_history(request), request.query(PageQuery)
+
+    async def read() -> bytes:
+        return encode(await listing.read_page(history, query, make_item))
+
+    return await request.node.jobs.run_shared((make_item, history, query.after, query.limit), read)
 
 
-async def _page(exchange: Exchange, item: Callable[[Change, str], object]) -> bytes:
-    past, paging = await _past(exchange), exchange.query(PageQuery)
+async def _run_long_read(request: ApiRequest, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
+    """Requests with the same `key` share one result, so the key must hold the holder and every argument."""
 
-    async def encoded() -> bytes:
-        return encode(await listing.page(past, paging, item))
-
-    return await past.journal.jobs.shared((item, past, paging.after, paging.limit), encoded)
-
-
-async def _long_read(exchange: Exchange, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
-    """`key` must hold all that the answer depends on, and so also who may see it."""
-
-    async def limited() -> T:
-        async with exchange.request.app.state.long_reads:
+    async def work_when_allowed() -> T:
+        async with request.node.long_reads:
             return await work()
 
-    return await exchange.node.library.jobs.shared(key, limited)
+    return await request.node.jobs.run_shared(key, work_when_allowed)
 
 
-def _sequence(exchange: Exchange) -> int:
-    text = exchange.request.path_params["sequence"]
+def _sequence_in_path(request: ApiRequest) -> int:
+    text = request.path_parameter("sequence")
     if not (text.isdecimal() and len(text) < 17):
         raise Refusal("malformed", "a sequence is a whole number")
     return int(text)

@@ -1,19 +1,20 @@
-"""Liveness and readiness."""
+"""Liveness and readiness. The metrics port serves them too."""
 
 from tiltyard_protocol.patch import Json
-from tiltyard_server.api.http.request import Exchange, route
+from tiltyard_server.api.http.request import ApiRequest
+from tiltyard_server.api.http.routing import Access, RouteTable
+
+routes = RouteTable()
 
 
-async def alive(exchange: Exchange) -> Json:
-    """It asks nothing of the store, since a restart would not bring that back."""
+@routes.add("GET", "/livez", "Whether this node answers at all", Access.ANYONE)
+async def check_liveness(request: ApiRequest) -> Json:
+    """It asks nothing of the store, since restarting the node would not bring the store back."""
     return {"status": "ok"}
 
 
-async def ready(exchange: Exchange) -> Json:
-    """Whether this node could commit a command now."""
-    await exchange.node.vigil.membership.confirm()
-    await exchange.node.store.check()
+@routes.add("GET", "/healthz", "Whether this node can commit", Access.ANYONE)
+async def check_readiness(request: ApiRequest) -> Json:
+    await request.node.membership.require_lease()
+    await request.node.store.require_writable()
     return {"status": "ok"}
-
-
-ROUTES = [route("GET", "/livez", alive), route("GET", "/healthz", ready)]

@@ -1,4 +1,7 @@
-"""What a viewer can read of a run as it stands."""
+"""What a viewer can read of a run as it stands: its view, its legal actions, and their previews."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from anyio.lowlevel import checkpoint
 
@@ -6,85 +9,146 @@ from tiltyard_engine import Previewer, evaluate_cards, legal_actions, preview
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.bodies import Action
 from tiltyard_protocol.messages import Snapshot
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.parts import encode
 from tiltyard_protocol.prompts import Evaluation, LegalAction
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.api.http.request import Exchange
-from tiltyard_server.journal.position import Scene
+from tiltyard_protocol.responses import (
+    ActionPreview,
+    CardEvaluation,
+    CardEvaluations,
+    LegalActions,
+    SequenceAndStep,
+)
+from tiltyard_server.api.http.request import ApiRequest
+from tiltyard_server.api.http.routing import COMBAT, RUN, Access, RouteTable, on_run_and_combat
+from tiltyard_server.delivery.delay import delay_seconds, last_committed_by
+from tiltyard_server.delivery.messages import build_snapshot
+from tiltyard_server.journal.entries import Entry
+from tiltyard_server.journal.position import RunPosition
+from tiltyard_server.refusals import no_such_combat
+
+T = TypeVar("T")
+
+routes = RouteTable()
 
 
-async def state(exchange: Exchange) -> bytes:
-    return await exchange.look(Scene.snapshot)
+@routes.add("GET", on_run_and_combat(), "The holder's view", Access.TOKEN, response=Snapshot)
+async def read_view(request: ApiRequest) -> bytes:
+    return await _read_encoded(request, build_snapshot)
 
 
-async def current_encounter(exchange: Exchange) -> bytes:
-    def see(scene: Scene, holder: str) -> Snapshot:
-        if not scene.combat_id:
+@routes.add(
+    "GET",
+    f"{RUN}/encounters/current",
+    "The holder's view, once a combat has begun",
+    Access.TOKEN,
+    response=Snapshot,
+)
+async def read_current_encounter(request: ApiRequest) -> bytes:
+    def read(position: RunPosition, holder: str) -> Snapshot:
+        if not position.combat_id:
             raise Refusal("not_found", "the run has started no encounter")
-        return scene.snapshot(holder)
+        return build_snapshot(position, holder)
 
-    return await exchange.look(see)
-
-
-async def actions(exchange: Exchange) -> Json:
-    scene, seat = await _seated(exchange)
-    listed = [] if seat == SPECTATOR else legal_actions(scene.rules, scene.state, seat)
-    return _stamp(scene) | {
-        "legalActions": await _previewed(Previewer(scene.rules, scene.state, seat), listed)
-    }
+    return await _read_encoded(request, read)
 
 
-async def action_preview(exchange: Exchange) -> bytes:
-    exchange.holder()
-    action = await exchange.body(Action)
+@routes.add("GET", on_run_and_combat("/legal-actions"), "What the seat can do, with previews", Access.TOKEN)
+async def read_legal_actions(request: ApiRequest) -> LegalActions:
+    position, seat = await _position_and_seat(request)
+    actions = [] if seat == SPECTATOR else legal_actions(position.rules, position.state, seat)
+    previewer = Previewer(position.rules, position.state, seat)
+    return {**_sequence_and_step(position), "legalActions": await _add_previews(previewer, actions)}
 
-    def see(scene: Scene, holder: str) -> Json:
-        if (seat := scene.viewer(holder)) == SPECTATOR:
+
+@routes.add(
+    "POST",
+    on_run_and_combat("/preview"),
+    "What an action would do",
+    Access.TOKEN,
+    body=Action,
+    response=ActionPreview,
+)
+async def preview_action(request: ApiRequest) -> bytes:
+    action = await request.body(Action)
+
+    def read(position: RunPosition, holder: str) -> ActionPreview:
+        if (seat := position.viewer(holder)) == SPECTATOR:
             raise Refusal("forbidden", "only a seat can preview an action")
-        return _stamp(scene) | {
-            "preview": preview(scene.rules, scene.state, seat, action.type, action.payload)
-        }
+        result = preview(position.rules, position.state, seat, action.type, action.payload)
+        return {**_sequence_and_step(position), "preview": result}
 
-    return await exchange.look(see)
-
-
-async def evaluations(exchange: Exchange) -> Json:
-    scene, seat = await _seated(exchange)
-    previewer = Previewer(scene.rules, scene.state, seat)
-    cards = [await _evaluated(previewer, card) for card in _hand(scene, seat)]
-    return _stamp(scene) | {"cards": cards}
+    return await _read_encoded(request, read)
 
 
-async def evaluation(exchange: Exchange) -> Json:
-    scene, seat = await _seated(exchange)
-    for card in _hand(scene, seat):
-        if card["cardInstanceId"] == exchange.request.path_params["cardInstanceId"]:
-            return _stamp(scene) | await _evaluated(Previewer(scene.rules, scene.state, seat), card)
+@routes.add("GET", f"{COMBAT}/cards/evaluations", "Evaluate each card in hand", Access.TOKEN)
+async def evaluate_hand(request: ApiRequest) -> CardEvaluations:
+    position, seat = await _position_and_seat(request)
+    previewer, cards = Previewer(position.rules, position.state, seat), _hand(position, seat)
+    for card in cards:
+        card["actions"] = await _add_previews(previewer, card["actions"])
+    return {**_sequence_and_step(position), "cards": cards}
+
+
+@routes.add("GET", f"{COMBAT}/cards/{{cardInstanceId}}/evaluation", "Evaluate one card in hand", Access.TOKEN)
+async def evaluate_card(request: ApiRequest) -> CardEvaluation:
+    position, seat = await _position_and_seat(request)
+    for card in _hand(position, seat):
+        if card["cardInstanceId"] == request.path_parameter("cardInstanceId"):
+            actions = await _add_previews(Previewer(position.rules, position.state, seat), card["actions"])
+            return {**_sequence_and_step(position), **card, "actions": actions}
     raise Refusal("not_found", "there is no such card in your hand")
 
 
-async def _seated(exchange: Exchange) -> tuple[Scene, str]:
-    """Its rules, state and entry never change, so they can be read while the run moves on."""
-    return await exchange.find(lambda scene, holder: (scene, scene.viewer(holder)))
+async def _read(request: ApiRequest, read: Callable[[RunPosition, str], T]) -> T:
+    """Call `read` with the holder and its position: the newest, a delayed one, or an earlier combat's last.
+
+    The result must hold no part of the position's views, which the next commit changes.
+    """
+    holder, encounter = request.holder, request.encounter
+
+    def read_if_newest(position: RunPosition) -> tuple[T] | tuple[Entry, float]:
+        delay = delay_seconds(position.mode, position.entry, holder)
+        if not delay and encounter in (None, position.entry.encounter):
+            return (request.caller.request_budget.call(read, position, holder),)
+        return position.entry, delay
+
+    found = await request.actor.read(read_if_newest)
+    if len(found) == 1:
+        return found[0]
+    # An older position comes from the journal, so the actor does not wait for it.
+    (newest, delay), journal = found, request.journal
+    now = request.node.environment.now()
+    last = await last_committed_by(journal, newest, now - delay) if delay else newest.sequence
+    position = await journal.position(await journal.end_of_encounter(encounter, last) if encounter else last)
+    if encounter not in (None, position.entry.encounter):
+        raise no_such_combat()
+    return read(position, holder)
 
 
-def _hand(scene: Scene, seat: str) -> list[Evaluation]:
-    return [] if seat == SPECTATOR else evaluate_cards(scene.rules, scene.state, seat)
+async def _read_encoded(request: ApiRequest, read: Callable[[RunPosition, str], Any]) -> bytes:
+    """For a result that holds part of the views. It is encoded before the next commit can change them."""
+    return await _read(request, lambda position, holder: encode(read(position, holder)))
 
 
-async def _evaluated(previewer: Previewer, card: Evaluation) -> Evaluation:
-    return {**card, "actions": await _previewed(previewer, card["actions"])}
+async def _position_and_seat(request: ApiRequest) -> tuple[RunPosition, str]:
+    """Do not use the position's views. Its other fields can be read while the run moves on."""
+    return await _read(request, lambda position, holder: (position, position.viewer(holder)))
 
 
-async def _previewed(previewer: Previewer, listed: list[LegalAction]) -> list[LegalAction]:
-    """Each costs as much as a command, and there may be hundreds, so the games get a turn after each."""
+def _hand(position: RunPosition, seat: str) -> list[Evaluation]:
+    return [] if seat == SPECTATOR else evaluate_cards(position.rules, position.state, seat)
+
+
+async def _add_previews(previewer: Previewer, actions: list[LegalAction]) -> list[LegalAction]:
+    """Each preview costs as much as a command, and there may be hundreds, so it yields after each."""
     previewed = []
-    for action in listed:
+    for action in actions:
         previewed.append(previewer.add_preview(action))
         if previewed[-1]["preview"].get("stoppedAt") != "limit":
             await checkpoint()
     return previewed
 
 
-def _stamp(scene: Scene) -> Json:
-    return {"sequence": scene.entry.sequence, "step": scene.entry.step}
+def _sequence_and_step(position: RunPosition) -> SequenceAndStep:
+    return {"sequence": position.entry.sequence, "step": position.entry.step}

@@ -1,0 +1,44 @@
+"""JSON responses, and the HTTP status of each refusal."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.parts import encode
+from tiltyard_protocol.refusal import ErrorCode, Refusal
+from tiltyard_server.limits.cpu_budget import OverLimit
+from tiltyard_server.refusals import record_refusal
+
+STATUSES: dict[ErrorCode, int] = {
+    "malformed": 400,
+    "ambiguous": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "stale": 409,
+    "conflict": 409,
+    "too_large": 413,
+    "illegal": 422,
+    "content_fault": 422,
+    "invalid_content": 422,
+    "busy": 429,
+    "internal": 500,
+    "damaged": 500,
+    "unavailable": 503,
+}
+
+
+def json_response(body: Any, status: int) -> Response:
+    """`body` is a value to encode, or bytes of JSON."""
+    headers = {"cache-control": "no-store"} | ({"www-authenticate": "Bearer"} if status == 401 else {})
+    return Response(body if isinstance(body, bytes) else encode(body), status, headers, "application/json")
+
+
+def error_response(refusal: Refusal, run_id: str | None = None, command_id: str | None = None) -> Response:
+    """It also counts and logs the refusal."""
+    record_refusal(refusal.code, run_id, command_id)
+    response = json_response(Error(refusal.code, refusal.message), STATUSES.get(refusal.code, 500))
+    if isinstance(refusal, OverLimit):
+        response.headers["retry-after"] = str(refusal.retry_seconds)
+    return response

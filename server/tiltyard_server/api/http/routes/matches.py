@@ -1,0 +1,121 @@
+"""Creating games, finding them, and filling their seats."""
+
+from starlette.responses import Response
+
+from tiltyard_engine.saves import Save
+from tiltyard_protocol.bodies import (
+    BotRequest,
+    Claim,
+    ClaimedSeat,
+    CreatedCombat,
+    CreatedRun,
+    ListQuery,
+    LobbyPage,
+    Match,
+    MatchRequest,
+    NewCombat,
+    NewRun,
+    SeatedBot,
+    StillWaiting,
+)
+from tiltyard_protocol.history import DerivedRun
+from tiltyard_protocol.patch import Json
+from tiltyard_server.api.addresses import http_url
+from tiltyard_server.api.http.request import ApiRequest
+from tiltyard_server.api.http.responses import json_response
+from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
+from tiltyard_server.matches import claims, derivation
+
+LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+routes = RouteTable()
+
+
+@routes.add(
+    "POST",
+    f"{API}/runs",
+    "Create a run of a mode",
+    Access.OPTIONAL_KEY,
+    status=201,
+    body=NewRun,
+    creates_run=True,
+)
+async def create_run(request: ApiRequest) -> CreatedRun:
+    return await request.node.creator.create_run(await request.body(Json), by_admin=request.by_admin)
+
+
+@routes.add(
+    "POST",
+    f"{API}/combats",
+    "Create and start one encounter",
+    Access.OPTIONAL_KEY,
+    status=201,
+    body=NewCombat,
+    creates_run=True,
+)
+async def create_combat(request: ApiRequest) -> CreatedCombat:
+    return await request.node.creator.create_combat(await request.body(Json), by_admin=request.by_admin)
+
+
+@routes.add(
+    "POST",
+    f"{API}/runs/import",
+    "Create a run from a save",
+    Access.OPTIONAL_KEY,
+    status=201,
+    body=Save,
+    creates_run=True,
+)
+async def import_save(request: ApiRequest) -> DerivedRun:
+    node, limits = request.node, request.node.settings.limits
+    document = await request.body(object, limits.save_bytes)
+    async with node.long_reads:
+        return await derivation.import_save(
+            node.runs, node.library, limits, document, by_admin=request.by_admin
+        )
+
+
+@routes.add("POST", f"{RUN}/seats", "Claim a seat", Access.ANYONE, body=Claim)
+async def claim_seat(request: ApiRequest) -> ClaimedSeat:
+    claim = await request.body(Claim)
+    return await claims.claim_seat(request.node.store, request.node.keys.for_run(request.run_id), claim)
+
+
+@routes.add(
+    "POST",
+    f"{RUN}/bots",
+    "Have the server's bot take an invite's seat",
+    Access.OPTIONAL_KEY,
+    body=BotRequest,
+    creates_run=True,
+)
+async def seat_bot(request: ApiRequest) -> SeatedBot:
+    invite = (await request.body(BotRequest)).invite
+    # The bot connects to this socket's own address, which no header can change. It uses loopback if it
+    # can, since that is exempt from the limits of an address.
+    host, port = request.http.scope["server"]
+    own_url = http_url(LOOPBACK_OF_WILDCARD.get(request.node.settings.host, host), port)
+    return SeatedBot(await request.node.bots.seat_bot(request.run_id, invite, own_url, request.caller))
+
+
+@routes.add("GET", f"{API}/lobby", "The public combats that are not over", Access.ANYONE, query=ListQuery)
+async def read_lobby(request: ApiRequest) -> LobbyPage:
+    query = request.query(ListQuery)
+    return await request.node.lobby.read_page(query.after, query.limit)
+
+
+@routes.add(
+    "POST",
+    f"{API}/matches",
+    "Find opponents",
+    Access.OPTIONAL_KEY,
+    body=MatchRequest,
+    response=Match,
+    pending_response=StillWaiting,
+    creates_run=True,
+)
+async def find_match(request: ApiRequest) -> Match | Response:
+    match = await request.node.quick_match.find(
+        await request.body(MatchRequest), request.http.is_disconnected
+    )
+    return match or json_response(StillWaiting("waiting"), 202)

@@ -1,0 +1,77 @@
+"""Packs and their definitions as clients get them: with every default filled in."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Raw
+from msgspec.structs import astuple
+
+from tiltyard_content.faults import describe_unknown
+from tiltyard_content.schema import Pack, id_of
+from tiltyard_content.schema.base import Spec
+from tiltyard_protocol.bodies import PackList, PackSummary
+from tiltyard_protocol.parts import encode
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.packs.revisions import Revision
+
+# A kind is a field of a pack's JSON, such as "rewardPools".
+ATTRIBUTE_OF_KIND = dict(zip(Pack.__struct_encode_fields__, Pack.__struct_fields__, strict=True))
+JOB_GROUP = "definitions"
+
+
+def summarise_packs(revisions: Iterable[Revision]) -> PackList:
+    return PackList(
+        [
+            PackSummary(
+                rules.pack.pack_id,
+                id,
+                rules.pack.display_name,
+                rules.pack.description,
+                list(rules.modes),
+                list(rules.encounters),
+            )
+            for id, rules, *_ in revisions
+        ]
+    )
+
+
+async def encode_definitions(jobs: LongJobs, revisions: list[Revision], kind: str) -> bytes:
+    items = []
+    for revision, spec in _definitions(revisions, kind):
+        await jobs.yield_to_games(JOB_GROUP)
+        items.append(Raw(encode(_as_json(revision, spec))))
+    return encode({"items": items})
+
+
+async def find_definition(jobs: LongJobs, revisions: list[Revision], kind: str, id: str) -> Json:
+    await jobs.yield_to_games(JOB_GROUP)
+    of_kind = list(_definitions(revisions, kind))
+    found = [(revision, spec) for revision, spec in of_kind if id_of(spec) == id]
+    if not found:
+        raise Refusal("not_found", describe_unknown("id", id, (id_of(spec) for _, spec in of_kind)))
+    if len(found) > 1:
+        packs = ", ".join(revision.pack_id for revision, _ in found)
+        raise Refusal("ambiguous", f"the packs {packs} all have {id!r}; add ?pack= or ?revision=")
+    return _as_json(*found[0])
+
+
+def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revision, Spec]]:
+    attribute = ATTRIBUTE_OF_KIND[kind]
+    return ((revision, spec) for revision in revisions for spec in getattr(revision.rules.pack, attribute))
+
+
+def _as_json(revision: Revision, spec: Spec) -> Json:
+    return {**_with_defaults(spec), "packId": revision.pack_id, "revision": revision.id}
+
+
+def _with_defaults(value: Any) -> Any:
+    """msgspec would leave the defaults out, and a client cannot know them."""
+    if isinstance(value, Spec):
+        config = value.__struct_config__
+        tag = {config.tag_field: config.tag} if config.tag_field else {}
+        return tag | _with_defaults(dict(zip(value.__struct_encode_fields__, astuple(value), strict=True)))
+    if isinstance(value, dict):
+        return {key: _with_defaults(item) for key, item in value.items()}
+    return [_with_defaults(item) for item in value] if isinstance(value, tuple) else value

@@ -1,0 +1,65 @@
+"""Everything that a store holds. The values are stored names, so they never change.
+
+A store's methods accept only the maps and sets that are listed here, and `backup` and `doctor` go through
+these lists. So whatever is added here is checked and backed up.
+"""
+
+from enum import StrEnum
+from typing import Final
+
+
+class Map(StrEnum):
+    """A map from text keys to bytes."""
+
+    # The four `..._KEY`s below.
+    SERVER = "server"
+    # By revision id: the pack's canonical JSON.
+    REVISIONS = "revisions"
+    # Which revisions of each pack are current or proposed. See `packs.library`.
+    PUBLISHED = "published"
+    # By content folder: the revision that it held when a node last started on it or published it.
+    FOLDERS_SEEN = "folders"
+    # By node: its uptime when it last reported. See `cluster.uptime`.
+    NODE_UPTIMES = "pulses"
+    # By encounter id: the players who wait for a quick match.
+    MATCH_QUEUES = "tables"
+    # By quick-match ticket: the run and the seat that it was given.
+    MATCHED_SEATS = "places"
+    # Has `COPY_UNFINISHED_KEY` while a backup or restore is filling this store.
+    COPY_STATUS = "copying"
+    # The embedded store writes here to find out whether it can.
+    WRITE_PROBE = "probe"
+
+
+class SortedSet(StrEnum):
+    """A set of texts, read in their sorted order."""
+
+    # The runs that advance with no client connected. See `cluster.unattended`.
+    UNATTENDED_RUNS = "restless"
+    # The public combats, newest first.
+    LOBBY = "lobby"
+    # When each key of `Map.MATCHED_SEATS` is to be removed.
+    MATCHED_SEAT_EXPIRY = "places"
+
+
+# These mean nothing in another store, so a backup leaves them out.
+TRANSIENT_MAPS: Final = frozenset({Map.MATCH_QUEUES, Map.COPY_STATUS, Map.WRITE_PROBE})
+
+FORMAT_KEY: Final = "format"
+IDENTITY_KEY: Final = "identity"
+TOKEN_SECRET_KEY: Final = "secret"
+GENERATED_ADMIN_KEY: Final = "admin-key"
+COPY_UNFINISHED_KEY: Final = "unfinished"
+
+# The notes of a run. A backup copies all of them with the run.
+# When the run ended, in milliseconds since the epoch.
+FINISHED_NOTE: Final = "finished"
+CLOCKS_NOTE: Final = "clocks"
+# What the lobby shows of a public combat.
+LOBBY_NOTE: Final = "lobby"
+# Each of these is followed by a seat's id: the `claimId` that took the seat, and its pass settings.
+CLAIM_NOTE: Final = "claim "
+AUTO_PASS_NOTE: Final = "pass "
+# Each of these is followed by a holder: its token's generation, and the revocation that last raised it.
+GENERATION_NOTE: Final = "generation "
+REVOCATION_NOTE: Final = "revocation "

@@ -1,0 +1,65 @@
+"""`tiltyard check`: compiles a pack, starts its encounters and runs its scenarios."""
+
+from pathlib import Path
+from typing import NoReturn
+
+from typer import Exit, echo
+
+from tiltyard_content.faults import InvalidPack
+from tiltyard_content.loader import UnreadablePack, load_valid_parts
+from tiltyard_content.revisions import encode_pack, revision_id
+from tiltyard_content.sources import LoadedPack
+from tiltyard_engine import Rules, check_pack
+from tiltyard_engine.scenarios import run_scenarios
+from tiltyard_engine.scenarios.unplayable import Unplayable, find_unplayable
+from tiltyard_server.tools.terminal import count_of
+
+
+def check_folder(folder: Path, only: str) -> None:
+    """With `only`, just the scenarios whose id holds that text are run."""
+    loaded, rules = _compile(folder)
+    start_faults, move_faults = Unplayable({}, []) if only else find_unplayable(rules)
+    fatal = []
+    for id, fault in start_faults.items():
+        # In a campaign the encounter starts from another state, in which it may work.
+        if rules.modes[rules.encounters[id].spec.mode_id].spec.map_id:
+            echo(f"{folder}: warning: {fault}, so the encounter {id!r} cannot start outside its campaign")
+        else:
+            fatal.append(f"{folder}: {fault}, so the encounter {id!r} cannot start")
+    if fatal:
+        _fail(fatal, f"{count_of(len(fatal), 'fault')}.")
+    results = run_scenarios(rules, only, move_faults.append)
+    # A move's fault may come only in some states, or for some targets, so it is only a warning.
+    for fault in dict.fromkeys(move_faults):
+        echo(f"{folder}: warning: {fault} in play, so a move is not offered")
+    if only and not results:
+        _fail([], f"No scenario's id holds {only!r}.")
+    scenarios = count_of(len(results), "scenario")
+    if failed := {id: faults for id, faults in results.items() if faults}:
+        lines = [f"{loaded.locate(fault)} [{id}]" for id, faults in failed.items() for fault in faults]
+        _fail(lines, f"{len(failed)} of {scenarios} failed.")
+    revision = revision_id(encode_pack(loaded.pack))
+    echo(f"{loaded.pack.pack_id}: no faults, {scenarios} passed. Revision {revision}")
+
+
+def _compile(folder: Path) -> tuple[LoadedPack, Rules]:
+    """It compiles the definitions that are well formed, so that all kinds of fault come in one list."""
+    try:
+        loaded = load_valid_parts(folder)
+        problems = loaded.problems
+        rules = check_pack(loaded.pack)
+    except UnreadablePack as error:
+        problems = error.problems
+    except InvalidPack as error:
+        problems = problems + [
+            loaded.locate(fault) for fault in error.faults if not loaded.is_follow_on_fault(fault)
+        ]
+    if problems:
+        by_file = sorted(problems, key=lambda line: line.partition(": ")[0])
+        _fail(by_file, f"{count_of(len(problems), 'fault')}.")
+    return loaded, rules
+
+
+def _fail(lines: list[str], summary: str) -> NoReturn:
+    echo("\n".join([*lines, summary]))
+    raise Exit(1)

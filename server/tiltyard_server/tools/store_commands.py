@@ -1,0 +1,56 @@
+"""`tiltyard admin-key`, `doctor`, `backup` and `restore`. Each returns its exit status."""
+
+import sys
+
+from tiltyard_server.auth.keys import stored_admin_key
+from tiltyard_server.maintenance.backup import COPY_OWNER, copy_store
+from tiltyard_server.maintenance.inspection import Report, inspect_store
+from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.stores import open_store
+from tiltyard_server.stores.contents import TOKEN_SECRET_KEY, Map
+from tiltyard_server.tools.terminal import count_of
+
+
+async def print_admin_key(settings: Settings) -> int:
+    async with open_store(settings, serving=False) as store:
+        print(await stored_admin_key(store))
+    return 0
+
+
+async def check_store(settings: Settings) -> int:
+    async with open_store(settings, serving=False) as store:
+        if not await store.get(Map.SERVER, TOKEN_SECRET_KEY):
+            raise CannotStart("no server has kept its data in that store, or its keys are lost")
+        report = await inspect_store(store)
+    faults = report.lines()
+    verdict = f"{len(report.damaged_runs)} damaged" if faults else "no damage"
+    print(*faults, f"Checked {count_of(report.runs + len(report.unreadable), 'run')}: {verdict}.", sep="\n")
+    return 1 if faults else 0
+
+
+async def back_up(source: Settings, target: Settings) -> int:
+    return 1 if (await _copy(source, target)).lines() else 0
+
+
+async def restore(source: Settings, target: Settings) -> int:
+    """Damage that the backup already had is no failure of the restore."""
+    return 1 if (await _copy(source, target)).unreadable else 0
+
+
+async def _copy(source: Settings, target: Settings) -> Report:
+    async with open_store(source, serving=False) as full, open_store(target, filling=True) as empty:
+        if not await full.get(Map.SERVER, TOKEN_SECRET_KEY):
+            raise CannotStart("no server has kept its data in the store to be copied")
+        # A lease of no length only lists the nodes that hold one.
+        if empty.bus and await empty.bus.lease(COPY_OWNER, 0):
+            raise CannotStart("a server is using that Redis; stop it first")
+        report = await copy_store(full, empty)
+    for line in report.lines():
+        print(line, file=sys.stderr)
+    summary = f"Copied {count_of(report.runs, 'run')} to {'Redis' if target.redis else target.data}."
+    if copied_damaged := len(report.damaged_runs.keys() - report.unreadable):
+        summary += f" Damaged, and copied as found: {copied_damaged}."
+    if report.unreadable:
+        summary += f" Left out: {', '.join(sorted(report.unreadable))}."
+    print(summary)
+    return report
