@@ -48,3 +48,9 @@ def test_a_forged_save_is_refused_or_plays_on():
     for seed in range(0, 6 * FORGERIES_OF_A_SAVE, 3):
         try_save(seed, counts)
     assert min(counts["saves refused"], counts["saves loaded"]) > 20
+
+
+def test_a_forged_target_that_is_the_key_of_a_zone_is_refused():
+    counts = Counter()
+    try_save(83759, counts)
+    assert counts["saves refused"] == 1

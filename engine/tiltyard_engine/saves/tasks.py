@@ -62,15 +62,17 @@ def scope_flaws(rules: Rules, state: State, scope: Scope, may_be_gone: bool = Fa
     def are_actors(value: object) -> bool:
         return type(value) is list and all(item in actors for item in value)
 
+    def is_option(value: object) -> bool:
+        """A text that is the key of a zone, or the like, would be taken for an entity."""
+        return type(value) not in (list, dict) and (value not in state or is_entity(value))
+
     def are_amounts(value: object) -> bool:
         return type(value) is dict and all(type(amount) in (int, float) for amount in value.values())
 
     checks: dict[str, Callable[[object], bool]] = {
         "self": is_entity,
         "source": lambda value: value in actors,
-        "targets": lambda value: (
-            type(value) is list and all(type(item) not in (list, dict) for item in value)
-        ),
+        "targets": lambda value: type(value) is list and all(map(is_option, value)),
         "paid": are_amounts,
         "event": lambda value: type(value) is dict and value.keys() >= {"name", "actor"},
         "$by": are_actors,
