@@ -7,7 +7,7 @@ from tiltyard_protocol.refusal import ErrorCode, Refusal
 from tiltyard_server.limits.token_bucket import TokenBucket
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.monitoring.meters import meters
-from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.base import StoreDamaged, StoreUnavailable
 
 # An outage fails every request, and a client may retry a damaged run for ever, so both logs are throttled.
 _outage_log_limit = TokenBucket(rate=2, capacity=20)
@@ -29,6 +29,8 @@ def as_refusal(error: Exception, run_id: str | None = None) -> Refusal:
         if error.code == "content_fault":
             log.warning("A fault of content refused a command: %s", error.detail, extra={"runId": run_id})
         return Refusal(error.code, error.message)
+    if isinstance(error, StoreDamaged):
+        return damaged(f"data that the run {run_id} needs" if run_id else "stored data", error)
     if isinstance(error, StoreUnavailable):
         if _outage_log_limit.take():
             log.warning("The store is unavailable: %s", error, extra={"runId": run_id})

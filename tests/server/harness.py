@@ -29,6 +29,12 @@ async def eventually(holds):
             await asyncio.sleep(0.01)
 
 
+def store_options(store_settings):
+    """The command-line options that name the store of the `store_settings` fixture."""
+    ((name, value),) = store_settings.items()
+    return f"--{name}", value
+
+
 def claim_id(player):
     """A UUID, the same for the same player."""
     return str(uuid.uuid5(uuid.NAMESPACE_OID, player))

@@ -1,14 +1,26 @@
 """Tokens, invites and the admin key. The first two are signatures, so checking one reads no store."""
 
 import hmac
+import re
 import secrets
 from base64 import urlsafe_b64encode
 from dataclasses import dataclass
 from typing import Self
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.stores.base import Store, get_or_put
+from tiltyard_server.settings import CannotStart
+from tiltyard_server.stores.base import Store, StoreDamaged, get_or_put
 from tiltyard_server.stores.contents import GENERATED_ADMIN_KEY, TOKEN_SECRET_KEY, Map
+
+SECRET_BYTES = 32
+ADMIN_KEY_BYTES = 24
+# What a stored key must look like. One that is cut short would be easy to guess.
+KEY_PATTERNS = {
+    TOKEN_SECRET_KEY: re.compile(b".{%d}" % SECRET_BYTES, re.DOTALL),
+    GENERATED_ADMIN_KEY: re.compile(b"[0-9a-f]{%d}" % (2 * ADMIN_KEY_BYTES)),
+}
+KEY_NAMES = {TOKEN_SECRET_KEY: "token secret", GENERATED_ADMIN_KEY: "admin key"}
+MALFORMED_KEY = "it is cut short or changed"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -65,16 +77,23 @@ class Keys:
 
     @classmethod
     async def load(cls, store: Store, admin_key: str | None = None) -> Self:
-        """The keys that the store lacks are generated. Call `save` before signing anything with them."""
-        secret = await store.get(Map.SERVER, TOKEN_SECRET_KEY) or secrets.token_bytes(32)
+        """The keys that a new store lacks are generated. Call `save` before signing anything with them."""
+        for key, fault in (await find_damaged_keys(store)).items():
+            if not (key == GENERATED_ADMIN_KEY and admin_key):
+                raise CannotStart(
+                    f"the store's {KEY_NAMES[key]} is damaged: {fault}. Restore a backup that `tiltyard "
+                    "doctor` passes. Or keep the runs with a new key: run `tiltyard backup`, and then "
+                    "`tiltyard restore` into an empty store."
+                )
+        secret = await store.get(Map.SERVER, TOKEN_SECRET_KEY) or new_secret()
         stored = await store.get(Map.SERVER, GENERATED_ADMIN_KEY)
         return cls(secret, admin_key or (stored or _new_admin_key()).decode(), bool(admin_key))
 
     async def save(self, store: Store) -> None:
         """Store the keys that are missing. If another node has stored its own first, take those."""
-        self.secret = await get_or_put(store, Map.SERVER, TOKEN_SECRET_KEY, self.secret)
+        self.secret = await _get_or_put_key(store, TOKEN_SECRET_KEY, self.secret)
         if not self.is_admin_key_given:
-            stored = await get_or_put(store, Map.SERVER, GENERATED_ADMIN_KEY, self.admin_key.encode())
+            stored = await _get_or_put_key(store, GENERATED_ADMIN_KEY, self.admin_key.encode())
             self.admin_key = stored.decode()
 
     def for_run(self, run_id: str) -> RunKeys:
@@ -88,5 +107,33 @@ async def stored_admin_key(store: Store) -> str:
     return (await get_or_put(store, Map.SERVER, GENERATED_ADMIN_KEY, _new_admin_key())).decode()
 
 
+async def find_damaged_keys(store: Store) -> dict[str, str]:
+    """The fault of each damaged key of `Map.SERVER`."""
+    stored = {key: await store.get(Map.SERVER, key) for key in KEY_PATTERNS}
+    faults = {
+        key: MALFORMED_KEY for key, value in stored.items() if value is not None and not _is_sound(key, value)
+    }
+    # The secret is read again, since another node may have stored it and made a run just now.
+    lacks_secret = stored[TOKEN_SECRET_KEY] is None and await store.run_ids("", 1)
+    if lacks_secret and await store.get(Map.SERVER, TOKEN_SECRET_KEY) is None:
+        faults[TOKEN_SECRET_KEY] = "it is missing, though the store has runs"
+    return faults
+
+
+def new_secret() -> bytes:
+    return secrets.token_bytes(SECRET_BYTES)
+
+
 def _new_admin_key() -> bytes:
-    return secrets.token_hex(24).encode()
+    return secrets.token_hex(ADMIN_KEY_BYTES).encode()
+
+
+async def _get_or_put_key(store: Store, key: str, value: bytes) -> bytes:
+    stored = await get_or_put(store, Map.SERVER, key, value)
+    if not _is_sound(key, stored):
+        raise StoreDamaged(f"its {KEY_NAMES[key]} is cut short or changed")
+    return stored
+
+
+def _is_sound(key: str, value: bytes) -> bool:
+    return isinstance(value, bytes) and bool(KEY_PATTERNS[key].fullmatch(value))

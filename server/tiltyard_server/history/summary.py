@@ -9,11 +9,13 @@ from tiltyard_server.stores.contents import FINISHED_NOTE
 
 async def summarise_run(journal: Journal) -> RunSummary | None:
     """Return None if there is no such run. A damaged run is marked, so that the list can go on."""
-    head = await journal.store.head(journal.run_id)
-    if not head:
-        return None
-    summary = RunSummary(journal.run_id, head.sequence, "", 0, FINISHED_NOTE in head.notes)
+    summary = RunSummary(journal.run_id, 0, "", 0, False)
     try:
+        with journal.refusing_damage():
+            head = await journal.store.head(journal.run_id)
+        if not head:
+            return None
+        summary.sequence, summary.finished = head.sequence, FINISHED_NOTE in head.notes
         newest = await journal.entry(head.sequence)
         summary.revision, summary.updated_at = newest.revision, newest.milliseconds
         if newest.origin == "branch" and (origin := origin_of(await journal.entry(1))):

@@ -31,7 +31,7 @@ from tiltyard_server.monitoring.logs import log
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.packs.library import Library
 from tiltyard_server.refusals import damaged
-from tiltyard_server.stores.base import Commit, CommitResult, Store
+from tiltyard_server.stores.base import Commit, CommitResult, Store, StoreDamaged
 
 # How many entries are read at once.
 PAGE_SIZE = 64
@@ -74,7 +74,7 @@ class Journal:
     def refusing_damage(self) -> Iterator[None]:
         try:
             yield
-        except Damage as damage:
+        except (Damage, StoreDamaged) as damage:
             raise damaged(f"the run {self.run_id}", damage) from None
 
     async def entries(self, first: int, last: int) -> list[Entry]:

@@ -1,168 +1,146 @@
 """Goes through a whole store, which may be in use, and finds what is damaged. It writes nothing to it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, TypeVar
 
-from tiltyard_server.journal.checked_reads import CheckedReader
-from tiltyard_server.journal.entries import CHECKPOINT_EVERY, receipt_key
-from tiltyard_server.journal.integrity import DECODE_ERRORS, Damage, Header, decode_header
+from tiltyard_server.auth.keys import find_damaged_keys
+from tiltyard_server.journal.integrity import Damage
+from tiltyard_server.maintenance.reading import gather_to_the_end, read_with_retries
+from tiltyard_server.maintenance.report import Report
+from tiltyard_server.maintenance.run_inspection import RunDeleted, RunInspection, Span
 from tiltyard_server.packs.library import revisions_named_by
 from tiltyard_server.packs.stored import is_intact
-from tiltyard_server.runs.notes import read_notes
-from tiltyard_server.stores.base import Head, Store, StoreUnavailable, pages
-from tiltyard_server.stores.contents import FORMAT_KEY, Map
+from tiltyard_server.stores.base import Head, Store, pages
+from tiltyard_server.stores.contents import FORMAT_KEY, TRANSIENT_MAPS, Map, SortedSet
 
-T = TypeVar("T")
-
-RUNS_AT_ONCE = 32
+MAX_RUNS_AT_ONCE = 32
+RUN_INDEX = "index of runs"
 
 
-class Span(NamedTuple):
-    """Entries of a run as they are stored, and the last one's checkpoint. What is missing is empty."""
+class Sink:
+    """Is given all that an inspection reads. This one drops it, and a backup's writes it to another store."""
 
-    first: int
-    entries: list[bytes]
-    checkpoint: bytes
+    async def put_values(self, map: Map, values: dict[str, bytes]) -> None:
+        pass
 
+    async def add_members(self, sorted_set: SortedSet, members: list[str]) -> None:
+        pass
 
-# Is given a run's id, its head and all its spans, which it must read to their end.
-Visit = Callable[[str, Head, AsyncIterator[Span]], Awaitable[None]]
-
-
-@dataclass
-class Report:
-    runs: int = 0
-    # The first fault of each, by id.
-    damaged_runs: dict[str, str] = field(default_factory=dict)
-    damaged_revisions: dict[str, str] = field(default_factory=dict)
-    # Those of the damaged runs that could not be read to their end.
-    unreadable: set[str] = field(default_factory=set)
-    # Runs that were deleted while they were read.
-    deleted: set[str] = field(default_factory=set)
-
-    def lines(self) -> list[str]:
-        found = ("revision", self.damaged_revisions), ("run", self.damaged_runs)
-        return [
-            f"The {kind} {id} is damaged: {faults[id]}." for kind, faults in found for id in sorted(faults)
-        ]
+    async def add_run(self, run_id: str, head: Head, spans: AsyncIterator[Span]) -> None:
+        """It must read `spans` to their end, since that is what checks the run."""
+        async for _ in spans:
+            pass
 
 
-async def inspect_store(store: Store, visit: Visit | None = None) -> Report:
-    inspection = _Inspection(store, visit or _read_through)
-    for id in revisions_named_by(await store.get_all(Map.PUBLISHED)):
-        await inspection.is_revision_whole(id)
-    async for page in pages(store.run_ids):
-        for first in range(0, len(page), RUNS_AT_ONCE):
-            await asyncio.gather(*map(inspection.inspect_run, page[first : first + RUNS_AT_ONCE]))
+async def inspect_store(store: Store) -> Report:
+    inspection = Inspection(store, Sink())
+    await inspection.read_maps_and_sets()
+    await inspection.read_runs()
     return inspection.report
 
 
-def header_at(sequence: int, entry: bytes) -> Header | None:
-    """None unless the entry can be read, and is of that sequence."""
-    with suppress(*DECODE_ERRORS):
-        if (header := decode_header(entry)).sequence == sequence:
-            return header
-    return None
+class Inspection:
+    """Damage goes into the report, and the inspection goes on. An outage ends it with `StoreUnavailable`."""
 
-
-async def _read_through(run_id: str, head: Head, spans: AsyncIterator[Span]) -> None:
-    async for _ in spans:
-        pass
-
-
-class _Deleted(Exception):
-    pass
-
-
-class _Inspection:
-    def __init__(self, store: Store, visit: Visit) -> None:
+    def __init__(self, store: Store, sink: Sink) -> None:
         self.report = Report()
         self._store = store
-        self._visit = visit
+        self._sink = sink
         self._checked_revisions: set[str] = set()
         self._checking_revision = asyncio.Lock()
 
-    async def inspect_run(self, run_id: str) -> None:
-        try:
-            if head := await self._read(lambda: self._store.head(run_id)):
-                await self._visit(run_id, head, self._spans(run_id, head))
-                self.report.runs += 1
-        except _Deleted:
-            self.report.deleted.add(run_id)
-            self.report.damaged_runs.pop(run_id, None)
-        except Damage as fault:
-            self.report.unreadable.add(run_id)
-            self.report.damaged_runs[run_id] = str(fault)
+    async def read_maps_and_sets(self) -> None:
+        for map in Map:
+            if map not in TRANSIENT_MAPS:
+                with self._recording_damage(_map_name(map)):
+                    await self._read_map(map)
+        for sorted_set in SortedSet:
+            with self._recording_damage(f"set {sorted_set.value!r}"):
+                async for page in _pages_with_retries(partial(self._store.members, sorted_set)):
+                    await self._sink.add_members(sorted_set, page)
 
-    async def is_revision_whole(self, id: str) -> bool:
+    async def read_runs(self) -> None:
+        """It also checks the store's file and its keys."""
+        store = self._store
+        with self._recording_damage("file"):
+            await read_with_retries(store.check_file)
+        with self._recording_damage("keys"):
+            self.report.damaged_keys = await read_with_retries(partial(find_damaged_keys, store))
+        # The scan comes first. A run is indexed before it is created, so the index then has all it found.
+        unindexed: set[str] = set()
+        with self._recording_damage("table of journals"):
+            unindexed = await read_with_retries(store.scan_run_ids)
+        with self._recording_damage(RUN_INDEX):
+            async for page in _pages_with_retries(store.run_ids):
+                unindexed.difference_update(page)
+                await self._inspect_runs(page)
+        is_index_readable = RUN_INDEX not in self.report.damaged_parts
+        fault = f"it is missing from the {RUN_INDEX}" if is_index_readable else None
+        await self._inspect_runs(sorted(unindexed), fault)
+
+    async def _read_map(self, map: Map) -> None:
+        values = await read_with_retries(partial(self._store.get_all, map))
+        if map is Map.SERVER and not values.get(FORMAT_KEY, b"1").isdigit():
+            # It is not passed on, so a copy can be served: the first node marks it again.
+            del values[FORMAT_KEY]
+            self.report.damaged_parts["format"] = "its number cannot be read"
+        await self._sink.put_values(map, values)
+        if map is Map.PUBLISHED:
+            for id in sorted(revisions_named_by(values)):
+                await self._is_revision_intact(id)
+
+    async def _inspect_runs(self, run_ids: list[str], fault: str | None = None) -> None:
+        for first in range(0, len(run_ids), MAX_RUNS_AT_ONCE):
+            batch = run_ids[first : first + MAX_RUNS_AT_ONCE]
+            await gather_to_the_end(self._inspect_run(run_id, fault) for run_id in batch)
+
+    async def _inspect_run(self, run_id: str, known_fault: str | None) -> None:
+        run = RunInspection(self._store, run_id, self._is_revision_intact, known_fault)
+        try:
+            if not (head := await run.read_head()):
+                return
+            await self._sink.add_run(run_id, head, run.read_spans(head))
+        except RunDeleted:
+            self.report.deleted.add(run_id)
+        except Damage as damage:
+            self.report.unreadable.add(run_id)
+            self.report.damaged_runs[run_id] = str(damage)
+        else:
+            self.report.runs += 1
+            if run.fault:
+                self.report.damaged_runs[run_id] = run.fault
+
+    async def _is_revision_intact(self, id: str) -> bool:
         async with self._checking_revision:
             if id not in self._checked_revisions:
-                data = await self._store.get(Map.REVISIONS, id)
-                if data is None or not is_intact(id, data):
-                    fault = "it is missing" if data is None else "its bytes have another hash"
-                    self.report.damaged_revisions[id] = fault
+                try:
+                    await self._check_revision(id)
+                except Damage as damage:
+                    self.report.damaged_revisions[id] = str(damage)
                 self._checked_revisions.add(id)
         return id not in self.report.damaged_revisions
 
-    async def _spans(self, run_id: str, head: Head) -> AsyncIterator[Span]:
-        # The first commit makes a run, so it goes alone. Each later span ends where a checkpoint is due.
-        ends = sorted({1, *range(CHECKPOINT_EVERY, head.sequence, CHECKPOINT_EVERY), head.sequence})
-        for done, last in zip([0, *ends], ends, strict=False):
-            yield await self._read(partial(self._span, run_id, done + 1, last))
+    async def _check_revision(self, id: str) -> None:
+        data = await read_with_retries(partial(self._store.get, Map.REVISIONS, id))
+        if data is None or not is_intact(id, data):
+            raise Damage("it is missing" if data is None else "its bytes have another hash")
+        # One corrupt revision keeps the whole map from being read, so then the others are saved singly.
+        if _map_name(Map.REVISIONS) in self.report.damaged_parts:
+            await self._sink.put_values(Map.REVISIONS, {id: data})
+
+    @contextmanager
+    def _recording_damage(self, part: str) -> Iterator[None]:
         try:
-            read_notes(head.notes)
-            await self._check_head(run_id, head)
-        except Damage as fault:
-            self.report.damaged_runs.setdefault(run_id, str(fault))
+            yield
+        except Damage as damage:
+            self.report.damaged_parts.setdefault(part, str(damage))
 
-    async def _span(self, run_id: str, first: int, last: int) -> Span:
-        store, run = self._store, CheckedReader(self._store, run_id)
-        try:
-            entries = await run.entries(first, last)
-            if first + len(entries) <= last:
-                raise _Deleted
-            checkpoint = b"" if last % CHECKPOINT_EVERY else await run.checkpoint(last, entries[-1])
-            if checkpoint is None:
-                raise _Deleted
-            await self._check_references(run_id, entries)
-            return Span(first, entries, checkpoint)
-        except Damage as fault:
-            self.report.damaged_runs.setdefault(run_id, str(fault))
-        singly = await asyncio.gather(*(store.entries(run_id, at, at) for at in range(first, last + 1)))
-        checkpoint = await store.checkpoint(run_id, last)
-        if not await store.head(run_id):
-            raise _Deleted
-        return Span(first, [found[0] if found else b"" for found in singly], checkpoint or b"")
 
-    async def _check_references(self, run_id: str, entries: list[bytes]) -> None:
-        headers = [decode_header(entry) for entry in entries]
-        keys = [receipt_key(header.holder, header.command_id) for header in headers]
-        receipts = await asyncio.gather(*(self._store.receipt(run_id, key) for key in keys))
-        for header, receipt in zip(headers, receipts, strict=True):
-            if receipt != header.sequence:
-                raise Damage(f"entry {header.sequence} has lost its receipt")
-        for id in dict.fromkeys(header.revision for header in headers):
-            if not await self.is_revision_whole(id):
-                raise Damage(f"its revision {id} is missing or damaged")
+def _map_name(map: Map) -> str:
+    return f"map {map.value!r}"
 
-    async def _check_head(self, run_id: str, head: Head) -> None:
-        beyond = head.sequence + 1
-        if await self._store.entries(run_id, beyond, beyond):
-            now = await self._store.head(run_id)
-            if now and now.sequence < beyond:
-                raise Damage(f"it has entries after its last sequence, {head.sequence}")
 
-    async def _read(self, read: Callable[[], Awaitable[T]]) -> T:
-        """A read that fails twice, on a store that answers in between, has met damage and not an outage."""
-        with suppress(StoreUnavailable, *DECODE_ERRORS):
-            return await read()
-        await self._store.get(Map.SERVER, FORMAT_KEY)
-        try:
-            return await read()
-        except (StoreUnavailable, *DECODE_ERRORS) as error:
-            await self._store.get(Map.SERVER, FORMAT_KEY)
-            raise Damage(f"the store cannot read it ({error})") from None
+def _pages_with_retries(read_page: Callable[[str, int], Awaitable[list[str]]]) -> AsyncIterator[list[str]]:
+    return pages(lambda after, limit: read_with_retries(partial(read_page, after, limit)))

@@ -5,11 +5,13 @@ from contextlib import suppress
 
 import anyio
 
+from tiltyard_server.journal.integrity import Damage
 from tiltyard_server.matches.quick_match import remove_expired_seats
+from tiltyard_server.monitoring.logs import log
 from tiltyard_server.runs.context import RunContext
+from tiltyard_server.runs.notes import read_notes
 from tiltyard_server.runs.registry import RunRegistry
-from tiltyard_server.stores.base import Store, StoreUnavailable, pages
-from tiltyard_server.stores.contents import FINISHED_NOTE
+from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable, pages
 
 MAX_INTERVAL_SECONDS = 3600
 
@@ -30,9 +32,13 @@ async def keep_deleting_expired(store: Store, runs: RunRegistry, context: RunCon
 
 async def _delete_runs_finished_before(time: float, store: Store, runs: RunRegistry) -> None:
     async def delete_if_expired(run_id: str) -> None:
-        head = await store.head(run_id)
-        if head and FINISHED_NOTE in head.notes and int(head.notes[FINISHED_NOTE]) < time * 1000:
-            await runs.delete(run_id)
+        try:
+            head = await store.head(run_id)
+            finished_at = read_notes(head.notes).finished_at if head else None
+            if finished_at is not None and finished_at < time * 1000:
+                await runs.delete(run_id)
+        except (Damage, StoreDamaged) as damage:
+            log.error("Retention skips the run %s, which is damaged: %s", run_id, damage)
 
     async for page in pages(store.run_ids):
         await asyncio.gather(*map(delete_if_expired, page))

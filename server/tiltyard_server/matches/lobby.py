@@ -11,7 +11,7 @@ from tiltyard_protocol.bodies import LobbyPage, PublicCombat
 from tiltyard_server.auth.keys import Keys
 from tiltyard_server.auth.revocation import read_generations
 from tiltyard_server.environment import Environment
-from tiltyard_server.stores.base import CannotWrite, Store
+from tiltyard_server.stores.base import CannotWrite, Store, StoreDamaged
 from tiltyard_server.stores.contents import CLAIM_NOTE, FINISHED_NOTE, LOBBY_NOTE, SortedSet
 
 # A member of `SortedSet.LOBBY` is the milliseconds from the combat's creation until this time, a dot, and
@@ -57,10 +57,10 @@ class Lobby:
     async def _describe(self, member: str) -> PublicCombat | None:
         """The first request to find that a combat has ended removes it from the lobby."""
         countdown, _, run_id = member.partition(".")
-        head = await self.store.head(run_id)
         try:
+            head = await self.store.head(run_id)
             entry = _entry_if_public(head.notes) if head else None
-        except (DecodeError, ValueError):
+        except (StoreDamaged, DecodeError, ValueError):
             # One damaged run must not take the lobby down.
             return None
         if not (head and entry):

@@ -28,7 +28,7 @@ Records = dict[str, bytes]
 
 
 def revisions_named_by(records: Records) -> set[str]:
-    return {record.decode().partition(" ")[0] for record in records.values()}
+    return {record.decode(errors="replace").partition(" ")[0] for record in records.values()}
 
 
 class Library:

@@ -11,7 +11,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.packs.revisions import Revision
 from tiltyard_server.refusals import damaged
-from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.base import Store, StoreDamaged
 from tiltyard_server.stores.contents import Map
 
 MAX_CACHED_REVISIONS = 32
@@ -39,7 +39,10 @@ class StoredRevisions:
 
     async def read_bytes(self, id: str) -> bytes:
         """The bytes whose hash is `id`."""
-        data = await self._store.get(Map.REVISIONS, id)
+        try:
+            data = await self._store.get(Map.REVISIONS, id)
+        except StoreDamaged as damage:
+            raise damaged(f"the revision {id}", damage) from None
         if data is None:
             raise Refusal("not_found", "there is no such revision")
         if not is_intact(id, data):

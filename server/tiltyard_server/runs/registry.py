@@ -15,7 +15,7 @@ from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.hosted_run import HostedRun
 from tiltyard_server.store_setup import StoreSetup
-from tiltyard_server.stores.base import Store, StoreUnavailable
+from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable
 
 HAND_OVER_SECONDS = 1.5
 
@@ -56,13 +56,19 @@ class RunRegistry:
 
     async def delete(self, run_id: str) -> bool:
         """Remove a run, and close its sockets on every node. Return whether there was one."""
-        head = await self._store.head(run_id)
+        try:
+            head = await self._store.head(run_id)
+            possible_hosts = [node_of(head.owner)] if head else []
+        except StoreDamaged:
+            membership = self._context.membership
+            possible_hosts = sorted(membership.live_nodes | {membership.node_id})
         await self._store.delete(run_id)
         if actor := self.actors.get(run_id):
             actor.reload()
-        if head and (bus := self._store.bus):
-            await bus.publish(node_of(head.owner), encode_message(RelayRequest(run_id, "", ReloadRun())))
-        return head is not None
+        if bus := self._store.bus:
+            request = encode_message(RelayRequest(run_id, "", ReloadRun()))
+            await asyncio.gather(*(bus.publish(node, request) for node in possible_hosts))
+        return bool(possible_hosts)
 
     def on_relay_request(self, request: RelayRequest) -> None:
         if actor := self.actors.get(request.run_id):

@@ -1,10 +1,10 @@
 """Where commits are kept: Redis, or SQLite as the embedded default."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 
 from tiltyard_server.settings import CannotStart, Settings
-from tiltyard_server.stores.base import FORMAT, Store
+from tiltyard_server.stores.base import FORMAT, Store, StoreDamaged
 from tiltyard_server.stores.contents import COPY_UNFINISHED_KEY, FORMAT_KEY, Map
 from tiltyard_server.stores.sqlite.store import SqliteStore
 
@@ -32,9 +32,11 @@ async def open_store(
         else:
             store = SqliteStore(settings.data, serving=serving, reserving=serving and not filling)
             opened.push_async_callback(store.close)
-        await _read_supported_format(store)
-        if not filling and await store.get(Map.COPY_STATUS, COPY_UNFINISHED_KEY):
-            raise CannotStart("a backup or restore into this store did not finish; run it again")
+        # `doctor` and `backup` must open a damaged store, to name the damage and save the rest.
+        with nullcontext() if serving else suppress(StoreDamaged):
+            if not filling and await store.get(Map.COPY_STATUS, COPY_UNFINISHED_KEY):
+                raise CannotStart("a backup or restore into this store did not finish; run it again")
+            await _read_supported_format(store)
         yield store
 
 
@@ -46,6 +48,8 @@ async def mark_format(store: Store) -> None:
 
 async def _read_supported_format(store: Store) -> bytes | None:
     stored = await store.get(Map.SERVER, FORMAT_KEY)
+    if stored and not stored.isdigit():
+        raise StoreDamaged("the number of its format cannot be read")
     if stored and int(stored) > FORMAT:
         raise CannotStart(
             f"the stored data has format {int(stored)}, and this release reads up to format {FORMAT}"

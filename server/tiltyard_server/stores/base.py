@@ -24,6 +24,18 @@ class CannotWrite(StoreUnavailable):
     """The store is full or read-only. It may still be read."""
 
 
+class StoreDamaged(StoreUnavailable):
+    """The store answered, and what was asked for is corrupt. Asking again will not help.
+
+    It is a `StoreUnavailable` so that a background task, which waits out an outage, survives it too.
+    """
+
+
+# The faults of a run's head, which both stores look for.
+HEAD_UNREADABLE = "its head is missing or cannot be read"
+HEAD_BEHIND_JOURNAL = "it has entries after the last sequence in its head"
+
+
 class Commit(Struct, gc=False):
     """One journal entry and what is written with it. The commit of sequence 1 creates the run."""
 
@@ -85,10 +97,17 @@ class Store(Protocol):
         """If the run's owner starts with `replacing`, make `owner` the only one who can commit. That also
         fences a commit that is already on its way."""
 
-    async def head(self, run_id: str) -> Head | None: ...
+    async def head(self, run_id: str) -> Head | None:
+        """Like `take_ownership`, it raises `StoreDamaged` if the run has a journal but no head to match."""
+
+    async def salvage_head(self, run_id: str) -> Head | None:
+        """A head with no owner, made from the run's last entry and its notes. It may be slow."""
 
     async def run_ids(self, after: str, limit: int) -> list[str]:
         """A page of the index of runs. A run whose creation failed may be in it, with no head."""
+
+    async def scan_run_ids(self) -> set[str]:
+        """Every run that has a journal, found without the index. It goes through the whole store."""
 
     async def delete(self, run_id: str) -> None: ...
 
@@ -125,6 +144,9 @@ class Store(Protocol):
 
     async def require_writable(self) -> None:
         """Raise unless a commit could be written now."""
+
+    async def check_file(self) -> None:
+        """Raise `StoreDamaged` if the store's file is corrupt anywhere. It goes through the whole store."""
 
     async def close(self) -> None: ...
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.monitoring.logs import LogFormat, configure_log
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import CannotWrite, StoreUnavailable
+from tiltyard_server.stores.base import CannotWrite, StoreDamaged, StoreUnavailable
 
 try:
     from uvloop import run
@@ -38,6 +38,8 @@ def _explain(error: BaseException) -> str:
     match error:
         case BaseExceptionGroup():
             return _explain(error.exceptions[0])
+        case StoreDamaged():
+            return f"the store is damaged: {error}. `tiltyard backup` and `restore` save what can be read."
         case CannotWrite():
             return f"the store cannot be written: {error}"
         case StoreUnavailable():

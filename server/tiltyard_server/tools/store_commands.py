@@ -1,13 +1,16 @@
 """`tiltyard admin-key`, `doctor`, `backup` and `restore`. Each returns its exit status."""
 
 import sys
+from contextlib import suppress
 
 from tiltyard_server.auth.keys import stored_admin_key
 from tiltyard_server.maintenance.backup import COPY_OWNER, copy_store
-from tiltyard_server.maintenance.inspection import Report, inspect_store
+from tiltyard_server.maintenance.inspection import inspect_store
+from tiltyard_server.maintenance.report import Report
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
-from tiltyard_server.stores.contents import TOKEN_SECRET_KEY, Map
+from tiltyard_server.stores.base import Store, StoreDamaged
+from tiltyard_server.stores.contents import GENERATED_ADMIN_KEY, TOKEN_SECRET_KEY, Map
 from tiltyard_server.tools.terminal import count_of
 
 
@@ -19,8 +22,7 @@ async def print_admin_key(settings: Settings) -> int:
 
 async def check_store(settings: Settings) -> int:
     async with open_store(settings, serving=False) as store:
-        if not await store.get(Map.SERVER, TOKEN_SECRET_KEY):
-            raise CannotStart("no server has kept its data in that store, or its keys are lost")
+        await _require_used(store)
         report = await inspect_store(store)
     faults = report.lines()
     verdict = f"{len(report.damaged_runs)} damaged" if faults else "no damage"
@@ -33,18 +35,28 @@ async def back_up(source: Settings, target: Settings) -> int:
 
 
 async def restore(source: Settings, target: Settings) -> int:
-    """Damage that the backup already had is no failure of the restore."""
-    return 1 if (await _copy(source, target)).unreadable else 0
+    """It fails only if something could not be read. Damage that is copied is no failure of the restore."""
+    report = await _copy(source, target, replace_damaged_keys=True)
+    if TOKEN_SECRET_KEY in report.damaged_keys:
+        print("The token secret is new, so no old token works. The admin can replace each by revoking it.")
+    if GENERATED_ADMIN_KEY in report.damaged_keys:
+        print("The next server to start generates a new admin key.")
+    return 1 if report.unreadable or report.damaged_parts else 0
 
 
-async def _copy(source: Settings, target: Settings) -> Report:
+async def _require_used(store: Store) -> None:
+    with suppress(StoreDamaged):
+        if not (await store.get_all(Map.SERVER) or await store.run_ids("", 1)):
+            raise CannotStart("no server has kept its data in that store")
+
+
+async def _copy(source: Settings, target: Settings, *, replace_damaged_keys: bool = False) -> Report:
     async with open_store(source, serving=False) as full, open_store(target, filling=True) as empty:
-        if not await full.get(Map.SERVER, TOKEN_SECRET_KEY):
-            raise CannotStart("no server has kept its data in the store to be copied")
+        await _require_used(full)
         # A lease of no length only lists the nodes that hold one.
         if empty.bus and await empty.bus.lease(COPY_OWNER, 0):
             raise CannotStart("a server is using that Redis; stop it first")
-        report = await copy_store(full, empty)
+        report = await copy_store(full, empty, replace_damaged_keys=replace_damaged_keys)
     for line in report.lines():
         print(line, file=sys.stderr)
     summary = f"Copied {count_of(report.runs, 'run')} to {'Redis' if target.redis else target.data}."

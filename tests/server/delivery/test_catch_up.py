@@ -4,7 +4,7 @@ from collections import Counter
 from tests.processes import ServerProcess
 from tests.server import sample_pack
 from tests.server.games import play_solo
-from tests.server.harness import ApiClient
+from tests.server.harness import ApiClient, store_options
 from tiltyard_server.delivery import catch_up
 
 
@@ -21,8 +21,13 @@ async def resume_after(server, game, holder, after, **hello):
 async def test_a_crowd_larger_than_the_mailbox_misses_nothing_of_a_game_that_goes_on(
     tmp_path, store_settings
 ):
-    ((option, store),) = store_settings.items()
-    arguments = f"--{option}", store, "--content", sample_pack.write(tmp_path / "yard"), "--max-mailbox", 4
+    arguments = (
+        *store_options(store_settings),
+        "--content",
+        sample_pack.write(tmp_path / "yard"),
+        "--max-mailbox",
+        4,
+    )
     with ServerProcess(tmp_path, *arguments) as process:
         async with ApiClient(process.url) as server:
             game, starts = await play_solo(server, turns=66), range(1, 68, 2)

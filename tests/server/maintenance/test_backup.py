@@ -1,15 +1,19 @@
 import asyncio
 
 import pytest
+from redis.crc import key_slot
 
 from tests.processes import tiltyard
+from tests.redis_deployments import ClusterRedis
 from tests.server import timed_pack
 from tests.server.harness import serving
+from tiltyard_server.maintenance import reading
 from tiltyard_server.maintenance.backup import copy_store
+from tiltyard_server.maintenance.inspection import inspect_store
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
-from tiltyard_server.stores.contents import SortedSet
+from tiltyard_server.stores.contents import TRANSIENT_MAPS, Map, SortedSet
 
 
 async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_path, redis_url):
@@ -43,6 +47,73 @@ async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_pat
             assert await server.refusal("GET", f"runs/{game.run_id}", token=revoked) == (403, "forbidden")
             assert (await server.ok("GET", "lobby"))["combats"][0]["runId"] == public["runId"]
             assert public["runId"] in str(await server.node.store.members(SortedSet.UNATTENDED_RUNS, "", 9))
+
+
+async def test_every_map_and_set_that_a_store_can_hold_is_copied_but_the_transient(tmp_path, store_settings):
+    async with (
+        open_store(Settings(**store_settings)) as store,
+        open_store(Settings(data=tmp_path / "copy")) as copy,
+    ):
+        await asyncio.gather(*(store.put(map, "key", b"value") for map in Map))
+        await asyncio.gather(*(store.add_member(sorted_set, "member") for sorted_set in SortedSet))
+        await copy_store(store, copy)
+        assert {map for map in Map if not await copy.get(map, "key")} == TRANSIENT_MAPS
+        assert all([await copy.members(sorted_set, "", 9) == ["member"] for sorted_set in SortedSet])
+
+
+async def test_a_slot_migration_or_a_lost_shard_ends_a_backup_unfinished_and_damages_no_run(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(reading, "RETRY_PAUSES_SECONDS", (0.01, 0.01))
+    target = Settings(data=tmp_path / "copy")
+
+    async def require_unfinished(store):
+        with pytest.raises(StoreUnavailable):
+            await inspect_store(store)
+        async with open_store(target, filling=True) as copy:
+            with pytest.raises(StoreUnavailable):
+                await copy_store(store, copy)
+        with pytest.raises(CannotStart, match="did not finish"):
+            async with open_store(target):
+                pass
+
+    with ClusterRedis(tmp_path / "redis", 60_000) as cluster:
+        async with serving(tmp_path, redis=cluster.url) as server:
+            # With no seat claimed a run has no notes, and a migrating slot cannot answer for a missing key.
+            body = {"encounterId": "spar"}
+            run_ids = [(await server.ok("POST", "combats", body))["runId"] for _ in range(3)]
+        async with open_store(Settings(redis=cluster.url), serving=False) as store:
+            for stage in cluster.migration(run_ids[0]):
+                if stage == "begun":
+                    await require_unfinished(store)
+            async with open_store(target, filling=True) as copy:
+                report = await copy_store(store, copy)
+            assert (report.runs, report.lines()) == (3, [])
+
+            shard, read_head = cluster.owner(key_slot(run_ids[1].encode())), store.head
+
+            async def lose_shard_and_read(run_id):
+                shard.kill()
+                return await read_head(run_id)
+
+            monkeypatch.setattr(store, "head", lose_shard_and_read)
+            target = Settings(data=tmp_path / "second copy")
+            await require_unfinished(store)
+
+
+async def test_a_brief_outage_is_waited_out(tmp_path, monkeypatch):
+    async with serving(tmp_path) as server, open_store(Settings(data=tmp_path / "copy")) as copy:
+        await server.create("spar")
+        failures, read = [StoreUnavailable("away")] * 3, server.node.store.entries
+
+        async def fail_at_first(*arguments):
+            if failures:
+                raise failures.pop()
+            return await read(*arguments)
+
+        monkeypatch.setattr(server.node.store, "entries", fail_at_first)
+        report = await copy_store(server.node.store, copy)
+    assert (report.runs, report.lines(), failures) == (1, [], [])
 
 
 async def test_store_that_has_runs_is_never_filled(tmp_path):

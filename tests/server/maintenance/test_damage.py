@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tests.processes import RedisProcess, ServerProcess, tiltyard
 from tests.server import sample_pack
 from tests.server.games import play_solo
-from tests.server.harness import ApiClient, serving
+from tests.server.harness import ApiClient, serving, store_options
 from tests.server.tampering import Tampering
 from tests.stored.renew import FIXTURES
 from tiltyard_server.journal.entries import ENTRY_ZERO
@@ -21,11 +21,6 @@ from tiltyard_server.stores import open_store
 from tiltyard_server.stores.sqlite.store import DATABASE
 
 DAMAGED = 500, "damaged"
-
-
-def options(store_settings):
-    ((name, value),) = store_settings.items()
-    return f"--{name}", value
 
 
 def other_card(data):
@@ -111,7 +106,7 @@ def test_a_change_to_any_byte_of_an_entry_is_found():
 
 
 async def test_backup_and_doctor_name_a_damaged_run_and_the_others_are_restored(tmp_path, store_settings):
-    store, named = Tampering(**store_settings), options(store_settings)
+    store, named = Tampering(**store_settings), store_options(store_settings)
     async with serving(tmp_path, **store_settings) as server:
         whole, cut, old, rewound = [await play_solo(server, turns) for turns in (1, 1, 66, 1)]
         key = server.admin_key
@@ -119,11 +114,11 @@ async def test_backup_and_doctor_name_a_damaged_run_and_the_others_are_restored(
     assert (healthy.returncode, healthy.stdout) == (0, "Checked 4 runs: no damage.\n")
     store.change(cut.run_id, "entry", 4, lambda data: data[:40])
     store.write(old.run_id, "entry", 6, None)
-    store.set_head(rewound.run_id, 3)
+    store.set_head(rewound.run_id, "sequence", 3)
     faults = {
         f"The run {cut.run_id} is damaged: entry 4 cannot be read.",
         f"The run {old.run_id} is damaged: entry 6 is missing or out of its place.",
-        f"The run {rewound.run_id} is damaged: it has entries after its last sequence, 3.",
+        f"The run {rewound.run_id} is damaged: it has entries after the last sequence in its head.",
     }
     doctor, backup = tiltyard("doctor", *named), tiltyard("backup", tmp_path / "copy", *named)
     assert (doctor.returncode, set(doctor.stdout.splitlines())) == (
@@ -161,15 +156,6 @@ async def test_doctor_reads_a_full_redis_and_a_read_only_one(tmp_path):
             client.config_set(trouble[0], 0)
 
 
-async def test_a_run_whose_head_cannot_be_read_is_left_out_of_a_backup(tmp_path, redis_url):
-    async with serving(tmp_path, redis=redis_url) as server:
-        _, lost = await play_solo(server), await play_solo(server)
-    Tampering(redis=redis_url).set_head(lost.run_id, "junk")
-    backup = tiltyard("backup", tmp_path / "copy", "--redis", redis_url)
-    assert (backup.returncode, backup.stdout.endswith(f"Left out: {lost.run_id}.\n")) == (1, True)
-    assert tiltyard("doctor", tmp_path / "copy").stdout == "Checked 1 run: no damage.\n"
-
-
 async def test_a_damaged_revision_stops_only_its_own_pack_until_it_is_published_again(
     tmp_path, store_settings
 ):
@@ -179,8 +165,8 @@ async def test_a_damaged_revision_stops_only_its_own_pack_until_it_is_published_
         id = (await server.ok(*upload))["packs"][0]["revision"]
         await server.ok("POST", "content/publish", other, server.admin_key)
         game = await play_solo(server)
-        Tampering(**store_settings).set_revision(
-            id, other_card(await server.node.library.stored.read_bytes(id))
+        Tampering(**store_settings).set_value(
+            "revisions", id, other_card(await server.node.library.stored.read_bytes(id))
         )
     async with serving(tmp_path, **store_settings) as server:
         report = await inspect_store(server.node.store)

@@ -8,7 +8,7 @@ import pytest
 from tests.engine.random_play import PACKS, filled
 from tests.processes import CrashingServer
 from tests.server import sample_pack
-from tests.server.harness import ApiClient, serving
+from tests.server.harness import ApiClient, serving, store_options
 
 
 def quest(folder):
@@ -88,8 +88,9 @@ async def test_reloading_an_unfinished_battle_spends_nothing(tmp_path):
 
 @pytest.mark.parametrize("moment", ["before", "after"])
 async def test_server_killed_during_settlement_settles_once(tmp_path, store_settings, moment):
-    ((option, value),) = store_settings.items()
-    with CrashingServer(tmp_path, f"--{option}", value, "--content", quest(tmp_path / "quest")) as process:
+    with CrashingServer(
+        tmp_path, *store_options(store_settings), "--content", quest(tmp_path / "quest")
+    ) as process:
         async with ApiClient(process.url) as server:
             run, token, owner = await into_battle(server)
             blow, start = owner.card("finisher", "dummy"), owner.head["sequence"]

@@ -7,15 +7,14 @@ import pytest
 
 from tests.processes import CrashingServer
 from tests.server import sample_pack
-from tests.server.harness import ApiClient, card_payload, vigour
+from tests.server.harness import ApiClient, card_payload, store_options, vigour
 from tiltyard_client import Connection
 
 
 @pytest.fixture
 def process(tmp_path, store_settings):
-    ((option, value),) = store_settings.items()
     with CrashingServer(
-        tmp_path, f"--{option}", value, "--content", sample_pack.write(tmp_path / "yard")
+        tmp_path, *store_options(store_settings), "--content", sample_pack.write(tmp_path / "yard")
     ) as process:
         yield process
 

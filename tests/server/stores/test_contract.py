@@ -122,6 +122,16 @@ async def test_deleted_run_leaves_nothing_and_takes_no_commit(store):
     assert await store.head("run") == Head(1, {}, "owner")
 
 
+async def test_runs_and_their_heads_are_also_found_from_their_journals_alone(store):
+    run_ids = {f"run-{number}" for number in range(1200)}
+    await asyncio.gather(*(store.commit(Commit(run_id, "owner", 1, b"x", "a")) for run_id in run_ids))
+    await store.commit(Commit("run", "owner", 2, b"second", "b", notes={"name": b"value"}))
+    assert await store.scan_run_ids() == run_ids | {"run"}
+    assert await store.salvage_head("run") == Head(2, {"name": b"value"}, "")
+    assert await store.salvage_head("none") is None
+    await store.check_file()
+
+
 async def test_compare_and_set_needs_the_value_that_it_expects(store):
     attempts = [(b"a", b"x"), (None, b"a"), (None, b"x"), (b"b", b"x"), (b"a", b"b")]
     assert [await store.compare_and_set("map", "name", *attempt) for attempt in attempts] == [0, 1, 0, 0, 1]

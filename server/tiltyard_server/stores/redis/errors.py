@@ -4,7 +4,7 @@ from redis.exceptions import AskError, MovedError
 
 from tiltyard_server.limits.token_bucket import TokenBucket
 from tiltyard_server.monitoring.logs import log
-from tiltyard_server.stores.base import CannotWrite, StoreUnavailable
+from tiltyard_server.stores.base import CannotWrite, StoreDamaged, StoreUnavailable
 
 UNWRITABLE_CODES = "OOM", "READONLY", "MISCONF", "NOREPLICAS"
 # How Redis 7.0, and later versions, say that the ACL refused a command inside a script.
@@ -34,6 +34,8 @@ def as_store_error(error: Exception) -> StoreUnavailable:
     text = str(error).partition(", with args beginning")[0] or "Redis did not answer in time"
     if error_code(error) in UNWRITABLE_CODES:
         return CannotWrite(text)
+    if text.startswith("WRONGTYPE"):
+        return StoreDamaged("a key in Redis holds a value of the wrong type")
     if error_code(error) == "NOPERM" or any(words in text for words in DENIED_IN_SCRIPT):
         text = f"the Redis user lacks a permission that docs/reference/clustering.md lists: {text}"
         # Background tasks retry an outage silently. A missing permission does not go away, so it is logged.

@@ -16,7 +16,7 @@ from typing import Any
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import RedisError, ResponseError
 
-from tiltyard_server.stores.base import Commit, CommitResult, StoreUnavailable
+from tiltyard_server.stores.base import Commit, CommitResult, StoreDamaged, StoreUnavailable
 from tiltyard_server.stores.batching import Batcher
 from tiltyard_server.stores.redis.errors import Redirected, as_store_error, error_code
 from tiltyard_server.stores.redis.scripts import (
@@ -100,7 +100,10 @@ class Primary:
         replies = await self._send_durably(connection, [_commit_command(group) for group in groups])
         results: list[CommitResult | Exception] = []
         for group, reply in zip(groups, replies, strict=True):
-            if isinstance(reply, Exception):
+            if isinstance(reply, StoreDamaged):
+                # One run's damage has stopped the script halfway, so each commit's outcome is unknown.
+                results += [StoreUnavailable(str(reply))] * len(group)
+            elif isinstance(reply, Exception):
                 results += [reply] * len(group)
             else:
                 results += [COMMIT_RESULTS[number] for number in reply]

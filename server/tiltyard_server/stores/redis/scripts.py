@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from hashlib import sha1
 from typing import Any
 
+from tiltyard_server.stores.base import HEAD_BEHIND_JOURNAL, HEAD_UNREADABLE
+
 RedisCommand = tuple[Any, ...]
 
 
@@ -44,20 +46,21 @@ def channel_key(name: str) -> str:
 
 def decode_pairs(flat: list[bytes]) -> dict[str, bytes]:
     """Decode a reply in which names and values alternate."""
-    return {name.decode(): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
+    return {name.decode(errors="replace"): value for name, value in zip(flat[::2], flat[1::2], strict=True)}
 
 
 # For each commit: its run's keys; and owner, sequence, receipt, entry, checkpoint, the number of
-# notes, and their names and values. Returns each commit's `CommitResult`.
+# notes, and their names and values. Returns each commit's `CommitResult`. A run whose head is damaged is
+# fenced, so that it fails no other commit of the batch.
 COMMIT = Script("""
 local results, at = {}, 1
 for k = 1, #KEYS, 2 do
     local owner, sequence, receipt, entry, checkpoint, notes = unpack(ARGV, at, at + 5)
     local first_note = at + 6
     at = first_note + 2 * notes
-    local held = redis.call('HMGET', KEYS[k], 'owner', 'sequence', 'r' .. receipt)
+    local held = redis.pcall('HMGET', KEYS[k], 'owner', 'sequence', 'r' .. receipt)
     local result = 0
-    if (held[1] or owner) ~= owner or (held[2] or 0) + 1 ~= tonumber(sequence) then
+    if held.err or (held[1] or owner) ~= owner or tonumber(held[2] or 0) ~= sequence - 1 then
         result = 1
     elseif held[3] then
         result = 2
@@ -72,14 +75,18 @@ end
 return results
 """)
 
-HEAD_BODY = """
-local head = redis.call('HMGET', KEYS[1], 'sequence', 'owner')
-if not head[1] then return false end
-if ARGV[1] and head[2]:sub(1, #ARGV[2]) == ARGV[2] then
-    redis.call('HSET', KEYS[1], 'owner', ARGV[1])
-    head[2] = ARGV[1]
+# Returns the head, or nothing if there is no such run, or a text that says how the head is damaged.
+HEAD_BODY = f"""
+local sequence, owner = unpack(redis.call('HMGET', KEYS[1], 'sequence', 'owner'))
+local notes = redis.call('HGETALL', KEYS[2])
+if not (sequence or owner or notes[1] or redis.call('HGET', KEYS[1], 'e1')) then return false end
+if not (owner and sequence and sequence:match('^[1-9]%d*$')) then return '{HEAD_UNREADABLE}' end
+if redis.call('HGET', KEYS[1], 'e' .. (sequence + 1)) then return '{HEAD_BEHIND_JOURNAL}' end
+if ARGV[1] and owner:sub(1, #ARGV[2]) == ARGV[2] then
+    owner = ARGV[1]
+    redis.call('HSET', KEYS[1], 'owner', owner)
 end
-return {head[1], redis.call('HGETALL', KEYS[2]), head[2]}
+return {{sequence, notes, owner}}
 """
 HEAD = Script(HEAD_BODY, "no-writes")
 # Takes the new owner, and the prefix that the present owner must have.

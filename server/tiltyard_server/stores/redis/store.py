@@ -1,10 +1,11 @@
 """`Store` on Redis. Each method is one command or script, sent to the primary that has its keys."""
 
 import asyncio
+import re
 from collections.abc import Awaitable
 from typing import Any
 
-from tiltyard_server.stores.base import Commit, CommitResult, Head
+from tiltyard_server.stores.base import Commit, CommitResult, Head, StoreDamaged
 from tiltyard_server.stores.contents import Map
 from tiltyard_server.stores.redis.bus import RedisBus
 from tiltyard_server.stores.redis.requirements import require_durability, require_permissions
@@ -24,6 +25,7 @@ from tiltyard_server.stores.redis.topology import Topology
 
 # The sorted set of the runs' ids.
 RUN_INDEX = "runs"
+KEYS_PER_SCAN = 1000
 
 
 class RedisStore:
@@ -56,6 +58,23 @@ class RedisStore:
     async def run_ids(self, after: str, limit: int) -> list[str]:
         return await self.members(RUN_INDEX, after, limit)
 
+    async def salvage_head(self, run_id: str) -> Head | None:
+        journal, notes = [decode_pairs(await self._call(run_id, "HGETALL", key)) for key in run_keys(run_id)]
+        sequences = [int(field[1:]) for field in journal if re.fullmatch("e[0-9]+", field)]
+        return Head(max(sequences), notes, "") if sequences else None
+
+    async def scan_run_ids(self) -> set[str]:
+        pattern, _ = run_keys("*")
+        prefix, _, suffix = pattern.partition("*")
+        keys: set[bytes] = set()
+        for primary in list(self._topology.primaries.values()):
+            cursor = None
+            while cursor != b"0":
+                scan = "SCAN", cursor or 0, "MATCH", pattern, "COUNT", KEYS_PER_SCAN
+                cursor, found = await primary.requests.submit(scan)
+                keys.update(found)
+        return {key.decode(errors="replace").removeprefix(prefix).removesuffix(suffix) for key in keys}
+
     async def delete(self, run_id: str) -> None:
         await self._call(run_id, "UNLINK", *run_keys(run_id))
         await self.remove_member(RUN_INDEX, run_id)
@@ -70,6 +89,8 @@ class RedisStore:
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
         sequence = await self._call_for_bytes(run_id, "HGET", run_keys(run_id)[0], f"r{receipt}")
+        if sequence and not sequence.isdigit():
+            raise StoreDamaged("a receipt cannot be read")
         return int(sequence) if sequence else None
 
     async def put_note(
@@ -106,13 +127,16 @@ class RedisStore:
     async def members(self, sorted_set: str, after: str, limit: int) -> list[str]:
         span = f"({after}", "+", "BYLEX", "LIMIT", 0, limit
         return [
-            member.decode()
+            member.decode(errors="replace")
             for member in await self._call(sorted_set, "ZRANGE", sorted_set_key(sorted_set), *span)
         ]
 
     async def require_writable(self) -> None:
         empty_commit, primaries = eval_command(COMMIT, []), self._topology.primaries.values()
         await asyncio.gather(*(primary.requests.submit(empty_commit) for primary in primaries))
+
+    async def check_file(self) -> None:
+        """Redis checks its own files when it loads them."""
 
     async def close(self) -> None:
         await asyncio.gather(self.bus.close(), self._topology.close())
@@ -129,5 +153,7 @@ class RedisStore:
         return self._call(tag, *command)
 
 
-def _decode_head(reply: list[Any] | None) -> Head | None:
-    return Head(int(reply[0]), decode_pairs(reply[1]), reply[2].decode()) if reply else None
+def _decode_head(reply: list[Any] | bytes | None) -> Head | None:
+    if isinstance(reply, bytes):
+        raise StoreDamaged(reply.decode())
+    return Head(int(reply[0]), decode_pairs(reply[1]), reply[2].decode(errors="replace")) if reply else None

@@ -29,6 +29,12 @@ def primary_code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
+def is_corruption(error: sqlite3.Error) -> bool:
+    # Python's own error for a text that is not UTF-8 has no code.
+    is_bad_text = str(error).startswith("Could not decode to UTF-8")
+    return is_bad_text or primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class SqliteFile:
     connection: sqlite3.Connection
 
@@ -117,7 +123,7 @@ class SqliteFile:
             try:
                 tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             except sqlite3.Error as error:
-                if primary_code(error) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                if is_corruption(error):
                     raise self._not_a_store(f"is damaged or is not a Tiltyard store ({error})") from None
                 raise
             if not tables >= TABLES:

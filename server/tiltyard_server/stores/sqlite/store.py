@@ -10,10 +10,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tiltyard_server.settings import KIB
-from tiltyard_server.stores.base import CannotWrite, Commit, CommitResult, Head, StoreUnavailable
+from tiltyard_server.stores.base import (
+    HEAD_BEHIND_JOURNAL,
+    HEAD_UNREADABLE,
+    CannotWrite,
+    Commit,
+    CommitResult,
+    Head,
+    StoreDamaged,
+    StoreUnavailable,
+)
 from tiltyard_server.stores.batching import Batcher
 from tiltyard_server.stores.contents import Map, SortedSet
-from tiltyard_server.stores.sqlite.file import UNWRITABLE_CODES, SqliteFile, primary_code
+from tiltyard_server.stores.sqlite.file import UNWRITABLE_CODES, SqliteFile, is_corruption, primary_code
 
 T = TypeVar("T")
 
@@ -33,9 +42,7 @@ class SqliteStore:
         self._transactions = 0
         self._has_write_failed = False
         self._thread = ThreadPoolExecutor(1, "sqlite")
-        self._batcher: Batcher[Callable[[], Any], Any] = Batcher(
-            lambda batch: self._transact(lambda: [work() for work in batch])
-        )
+        self._batcher: Batcher[Callable[[], Any], Any] = Batcher(self._write_batch)
 
     @property
     def _database(self) -> sqlite3.Connection:
@@ -60,6 +67,18 @@ class SqliteStore:
     async def run_ids(self, after: str, limit: int) -> list[str]:
         query = "SELECT run FROM runs WHERE run > ? ORDER BY run LIMIT ?"
         return [run_id for (run_id,) in await self._run_on_thread(self._rows, query, after, limit)]
+
+    async def salvage_head(self, run_id: str) -> Head | None:
+        def salvage() -> Head | None:
+            last = self._value("SELECT max(sequence) FROM journal WHERE run = ?", run_id)
+            notes = dict(self._rows("SELECT name, value FROM notes WHERE run = ?", run_id))
+            return Head(last, notes, "") if type(last) is int else None
+
+        return await self._run_on_thread(salvage)
+
+    async def scan_run_ids(self) -> set[str]:
+        rows = await self._run_on_thread(self._rows, "SELECT DISTINCT run FROM journal")
+        return {run_id for (run_id,) in rows}
 
     async def delete(self, run_id: str) -> None:
         def delete() -> None:
@@ -148,6 +167,12 @@ class SqliteStore:
         await self._write(probe)
         self._has_write_failed = False
 
+    async def check_file(self) -> None:
+        verdict = await self._run_on_thread(self._value, "PRAGMA quick_check(1)")
+        if verdict != "ok":
+            # The lines before the last only name the database.
+            raise StoreDamaged(verdict.splitlines()[-1])
+
     async def close(self) -> None:
         await self._batcher.finish()
         self._thread.shutdown()
@@ -169,10 +194,20 @@ class SqliteStore:
 
     def _head(self, run_id: str) -> Head | None:
         # One statement, so that the notes belong to this sequence even while another process commits.
-        query = "SELECT sequence, owner, name, value FROM runs LEFT JOIN notes USING (run) WHERE run = ?"
-        rows = self._rows(query, run_id)
-        notes = {name: value for _, _, name, value in rows if name is not None}
-        return Head(rows[0][0], notes, rows[0][1]) if rows else None
+        query = """
+            SELECT last_entry, sequence, owner, name, value
+            FROM (SELECT max(sequence) AS last_entry FROM journal WHERE run = ?)
+            LEFT JOIN runs ON runs.run = ? LEFT JOIN notes ON notes.run = runs.run
+        """
+        rows = self._rows(query, run_id, run_id)
+        last_entry, sequence, owner, *_ = rows[0]
+        if last_entry is None and sequence is None:
+            return None
+        if type(sequence) is not int or sequence < 1 or type(owner) is not str:
+            raise StoreDamaged(HEAD_UNREADABLE)
+        if type(last_entry) is int and last_entry > sequence:
+            raise StoreDamaged(HEAD_BEHIND_JOURNAL)
+        return Head(sequence, {name: value for *_, name, value in rows if name is not None}, owner)
 
     def _get(self, map: Map, key: str) -> bytes | None:
         value: bytes | None = self._value("SELECT value FROM shelves WHERE shelf = ? AND name = ?", map, key)
@@ -199,6 +234,13 @@ class SqliteStore:
     def _write(self, work: Callable[[], T]) -> Awaitable[T]:
         """The writes that are ready together share a transaction, and so an fsync."""
         return self._batcher.submit(work)
+
+    async def _write_batch(self, batch: list[Callable[[], Any]]) -> list[Any]:
+        try:
+            return await self._transact(lambda: [work() for work in batch])
+        except StoreDamaged:
+            # The transaction was rolled back. Each write now gets its own, so that only the damaged fail.
+            return await asyncio.gather(*map(self._transact, batch), return_exceptions=True)
 
     async def _transact(self, work: Callable[[], T]) -> T:
         return await self._run_on_thread(self._transaction, work)
@@ -238,4 +280,7 @@ class SqliteStore:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
         except sqlite3.Error as error:
+            if is_corruption(error):
+                # SQLite's own message may quote a stored value.
+                raise StoreDamaged("the database file is corrupt") from error
             raise StoreUnavailable(str(error)) from error
