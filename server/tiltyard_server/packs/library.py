@@ -112,8 +112,11 @@ class Library:
         published = _by_pack(records, FOLDER).get(revision.pack_id)
         if published == revision.id:
             return False
-        # With no bus the store has one node, so what was last published from a folder was this node's.
-        if not published or not self._store.bus:
+        if not published:
+            return True
+        # With no bus there is only this node. Starting it on another folder is a choice of that folder,
+        # unless that would undo an upload.
+        if not self._store.bus and revision.pack_id not in _by_pack(records, UPLOAD):
             return True
         if (seen := await self._store.get(Map.FOLDERS_SEEN, revision.source)) is not None:
             return seen != revision.id.encode()
@@ -131,7 +134,7 @@ class Library:
         await self._store.remove(Map.PUBLISHED, CANDIDATE + revision.pack_id)
 
     async def _record_seen(self, source: str, id: str) -> None:
-        if source and self._store.bus and await self._store.get(Map.FOLDERS_SEEN, source) != id.encode():
+        if source and await self._store.get(Map.FOLDERS_SEEN, source) != id.encode():
             await self._store.put(Map.FOLDERS_SEEN, source, id.encode())
 
     async def _load(self, ids: dict[str, str], in_memory: dict[str, Revision]) -> dict[str, Revision]:

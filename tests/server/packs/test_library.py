@@ -80,6 +80,27 @@ async def test_a_restarted_node_undoes_no_publication(tmp_path, redis_url):
                 assert (await jab_deals(restarted), await jab_deals(visitor)) == (3, 3)
 
 
+async def test_a_start_on_an_older_folder_undoes_no_upload_until_that_folder_changes(
+    tmp_path, store_settings
+):
+    older, newer = [(sample_pack.write(tmp_path / f"{jab}", sample_pack.pack(jab)),) for jab in (1, 2)]
+    async with serving(tmp_path, content=older, **store_settings):
+        pass
+    async with serving(tmp_path, content=newer, **store_settings) as server:
+        await upload(server, sample_pack.pack(jab=3))
+    for in_folder, dealt in (1, 3), (2, 3), (1, 1):
+        sample_pack.write(*older, sample_pack.pack(jab=in_folder))
+        async with serving(tmp_path, content=older, **store_settings) as server:
+            assert await jab_deals(server) == dealt
+
+
+async def test_with_no_upload_the_embedded_store_serves_the_folder_that_it_is_started_on(tmp_path):
+    for jab in 1, 2, 1:
+        folder = sample_pack.write(tmp_path / f"{jab}", sample_pack.pack(jab))
+        async with serving(tmp_path, content=(folder,)) as server:
+            assert await jab_deals(server) == jab
+
+
 async def test_a_start_publishes_only_a_folder_that_has_changed(tmp_path, redis_url):
     for machine, in_folder, dealt in [
         ("a", 1, 1),
