@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.refusals import damaged
-from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.base import Head, Store
 from tiltyard_server.stores.contents import GENERATION_NOTE, REVOCATION_NOTE
 
 
@@ -42,7 +42,10 @@ def token_revoked() -> Refusal:
 
 
 async def require_unrevoked(store: Store, run_id: str, holder: str, generation: int) -> None:
-    head = await store.head(run_id)
+    require_current_generation(await store.head(run_id), run_id, holder, generation)
+
+
+def require_current_generation(head: Head | None, run_id: str, holder: str, generation: int) -> None:
     try:
         current = read_generations(head.notes).get(holder, 0) if head else 0
     except ValueError:

@@ -88,6 +88,23 @@ async def test_a_revocation_whose_answer_was_lost_is_repeated_by_its_sender_alon
         assert await server.refusal("POST", path, body, old) == (403, "forbidden")
 
 
+async def test_a_repeat_is_answered_if_its_original_lands_just_after_it_has_read_the_run(
+    tmp_path, store_settings, monkeypatch
+):
+    async with serving(tmp_path, **store_settings) as server:
+        game, store, originals = await server.create("spar"), server.node.store, []
+        request = "POST", f"runs/{game.run_id}/revocations", {"requestId": str(uuid4())}, game.tokens["p1"]
+
+        async def read_and_let_the_original_land(run_id):
+            monkeypatch.undo()
+            head = await store.head(run_id)
+            originals.append(await server.ok(*request))
+            return head
+
+        monkeypatch.setattr(store, "head", read_and_let_the_original_land)
+        assert [await server.ok(*request)] == originals
+
+
 @in_virtual_time
 async def test_a_revocation_is_repeated_on_any_node(tmp_path):
     async with simulated(tmp_path, 3) as (_, host, second, third):

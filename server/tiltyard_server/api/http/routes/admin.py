@@ -8,10 +8,11 @@ from tiltyard_protocol.bodies import DeletedRun, ListQuery, ReissuedToken, Revoc
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
-from tiltyard_server.auth.revocation import generation_made_by, request_digest
+from tiltyard_server.auth.revocation import generation_made_by, request_digest, require_current_generation
 from tiltyard_server.history.summary import summarise_run
 from tiltyard_server.matches.claims import require_unguessable
 from tiltyard_server.refusals import no_such_run
+from tiltyard_server.runs.notes import read_notes
 
 routes = RouteTable()
 
@@ -48,10 +49,14 @@ async def revoke_token(request: ApiRequest) -> ReissuedToken:
     if body.request_id is not None:
         require_unguessable("requestId", body.request_id)
     digest = request_digest(request.bearer, body.request_id)
-    head = await request.node.store.head(request.run_id)
+    # One read decides both. Between two, the original request could land, and its repeat be refused.
+    with request.journal.refusing_damage():
+        if head := await request.node.store.head(request.run_id):
+            read_notes(head.notes)
     if head and holder and (generation := generation_made_by(head.notes, holder, digest)):
         return ReissuedToken(holder, request.journal.keys.token(holder, generation))
-    await request.refuse_revoked_token()
+    if sender:
+        require_current_generation(head, request.run_id, *request.read_token())
     if not holder:
         raise Refusal("malformed", "with the admin key, name the `holder`")
     if sender == SPECTATOR or not (sender in (None, holder) or (sender, holder) == (OWNER, SPECTATOR)):
