@@ -4,6 +4,7 @@ from tiltyard_protocol.bodies import RunSummary
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import origin_of
 from tiltyard_server.journal.journal import Journal
+from tiltyard_server.refusals import NeedsNewerRelease
 from tiltyard_server.stores.contents import FINISHED_NOTE
 
 
@@ -20,6 +21,9 @@ async def summarise_run(journal: Journal) -> RunSummary | None:
         summary.revision, summary.updated_at = newest.revision, newest.milliseconds
         if newest.origin == "branch" and (origin := origin_of(await journal.entry(1))):
             summary.branch_of = origin.run_id
+    except NeedsNewerRelease:
+        # It is listed with what its head says.
+        pass
     except Refusal as refusal:
         if refusal.code == "not_found":
             return None

@@ -27,7 +27,7 @@ from tiltyard_server.journal.entries import (
     read_checkpoint,
     read_frames,
 )
-from tiltyard_server.journal.integrity import has_valid_checksum
+from tiltyard_server.journal.integrity import has_valid_checksum, require_known_format
 from tiltyard_server.journal.journal import PAGE_SIZE, Journal
 from tiltyard_server.refusals import no_such_combat
 
@@ -76,6 +76,8 @@ class _Verifier:
     executed: int = 0
 
     async def check_next(self, data: bytes) -> None:
+        if is_intact := has_valid_checksum(self.journal.run_id, data):
+            require_known_format(data)
         try:
             entry = decode_entry(data)
             frames = read_frames(entry, self.state)
@@ -98,7 +100,7 @@ class _Verifier:
             raise _Mismatch("the entry hides or misstates the run's origin")
         if entry.sequence % CHECKPOINT_EVERY == 0:
             await self._check_checkpoint(entry, state)
-        if entry.format > 1 and not has_valid_checksum(self.journal.run_id, data):
+        if entry.format > 1 and not is_intact:
             raise _Mismatch("the entry is not as it was committed")
         self.previous, self.state = entry, state
 

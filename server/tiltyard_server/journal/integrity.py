@@ -3,6 +3,9 @@
 An entry is stored with one more item than `Entry` has fields: the CRC-32 of its checkpoint, and then the
 CRC-32 of the run's id and all the bytes before. An entry of format 1 may lack that item. It is then checked
 against its fingerprint, and its checkpoint against the frames that lead to it.
+
+Every later format must keep its number as an entry's first item, and that last CRC-32. That is how this
+release tells an entry of a newer format from a damaged one.
 """
 
 import zlib
@@ -14,6 +17,8 @@ from msgspec.structs import astuple
 from zlib_ng import zlib_ng
 
 from tiltyard_server.journal.entries import Entry, encode
+from tiltyard_server.refusals import NeedsNewerRelease
+from tiltyard_server.stores.base import FORMAT
 
 CRC_BYTES = 4
 # What decoding damaged bytes can raise.
@@ -24,10 +29,13 @@ class Damage(Exception):
     """The message says which part of a run is damaged, and how."""
 
 
-class Header(Struct, array_like=True, gc=False):
-    """The fields of an entry that every format has. `Raw` keeps the fingerprinted bytes as stored."""
-
+class _Versioned(Struct, array_like=True, gc=False):
     format: int
+
+
+class Header(_Versioned, array_like=True, gc=False):
+    """The fields of an entry that formats 1 and 2 share. `Raw` keeps the fingerprinted bytes as stored."""
+
     sequence: int
     step: int
     encounter: int
@@ -56,6 +64,7 @@ class _Format1Frame(Struct, array_like=True):
     rows: dict[str, Any] = {}
 
 
+_decode_versioned = msgpack.Decoder(_Versioned).decode
 decode_header = msgpack.Decoder(Header).decode
 _decode_format_1 = msgpack.Decoder(_Format1Entry).decode
 _decode_format_1_frames = msgpack.Decoder(list[_Format1Frame] | bytes).decode
@@ -71,14 +80,21 @@ def has_valid_checksum(run_id: str, entry: bytes) -> bool:
     return isinstance(entry, bytes) and entry[-CRC_BYTES:] == _crc(entry[:-CRC_BYTES], run_id)
 
 
+def require_known_format(entry: bytes) -> None:
+    """Call it before decoding an intact entry, since a newer format may not decode at all."""
+    if _decode_versioned(entry).format > FORMAT:
+        raise NeedsNewerRelease
+
+
 def check_entries(run_id: str, first: int, last: int, entries: list[bytes], previous: bytes) -> None:
     """`previous` is the entry before `first`. It is read only if the first has no valid checksum."""
     for sequence, entry in enumerate(entries, first):
         try:
-            found = decode_header(entry).sequence
-            if found != sequence:
+            if is_intact := has_valid_checksum(run_id, entry):
+                require_known_format(entry)
+            if decode_header(entry).sequence != sequence:
                 raise Damage(f"entry {sequence} is missing or out of its place")
-            if not (has_valid_checksum(run_id, entry) or _has_valid_fingerprint(entry, previous)):
+            if not (is_intact or _has_valid_fingerprint(entry, previous)):
                 raise Damage(f"entry {sequence} is not as it was committed")
         except DECODE_ERRORS:
             raise Damage(f"entry {sequence} {'cannot be read' if entry else 'is missing'}") from None

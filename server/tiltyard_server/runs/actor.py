@@ -271,9 +271,13 @@ class RunActor:
             self._on_failure(error, None)
 
     def _on_failure(self, error: Exception, on_refusal: OnRefusal | None) -> None:
-        # After any other error, the run in memory may differ from the run in the store.
+        # Only a refusal is sure to leave the run in memory as it is in the store.
         if not isinstance(error, Refusal | Rejection):
             self._roles.resign()
+        elif isinstance(error, NeedsNewerRelease):
+            # The clients connect again, and may reach a newer node.
+            self._roles.resign()
+            self.sockets.disconnect_all(CLOSE_RESTARTING, error.message)
         refusal = as_refusal(error, self.journal.run_id)
         # A bug in the server's own work would only come again, so that is not retried.
         can_recover = refusal.code in RETRYABLE_CODES or (on_refusal and refusal.code == "internal")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from tiltyard_engine.model.state import ENGINE_VERSION
-from tiltyard_protocol.messages import CLOSE_RESTARTING, Command
+from tiltyard_protocol.messages import Command
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.cluster.messages import (
@@ -22,6 +22,7 @@ from tiltyard_server.cluster.messages import (
 from tiltyard_server.cluster.relay_nodes import LEASES_PER_SYNC
 from tiltyard_server.delivery.run_sockets import RunSockets
 from tiltyard_server.journal.entries import Entry, decode_entry
+from tiltyard_server.journal.integrity import require_known_format
 from tiltyard_server.journal.journal import PAGE_SIZE, Journal
 from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.refusals import NeedsNewerRelease
@@ -63,7 +64,7 @@ class Relay:
         self._sync_timer: asyncio.TimerHandle | None = None
 
     async def start(self) -> None:
-        self._require_known_engine(self.position.entry)
+        _require_known_engine(self.position.entry)
         await self._bus.subscribe(self._journal.run_id, self._on_message)
         await self._sockets.advance_to(self.position)
         await self._ask_host(Sync())
@@ -157,11 +158,12 @@ class Relay:
         """Advance to the message's sequence. Entries that were missed are read from the journal."""
         while (reached := self.position.entry.sequence) < message.sequence:
             if message.entry and message.sequence == reached + 1:
+                require_known_format(message.entry)
                 entries = [decode_entry(message.entry)]
             else:
                 entries = await self._read_entries(reached + 1, min(reached + PAGE_SIZE, message.sequence))
             for entry in entries:
-                self._require_known_engine(entry)
+                _require_known_engine(entry)
                 change = await self._journal.advance(self.position, entry)
                 if message.clocks and entry.sequence == message.sequence:
                     change = change._replace(position=change.position._replace(clocks=message.clocks))
@@ -177,11 +179,10 @@ class Relay:
             return entries
         raise StoreUnavailable("the store lacks an entry that the run's host has announced")
 
-    def _require_known_engine(self, entry: Entry) -> None:
-        if entry.engine > ENGINE_VERSION:
-            refusal, self.is_outdated = NeedsNewerRelease(), True
-            self._sockets.disconnect_all(CLOSE_RESTARTING, refusal.message)
-            raise refusal
+
+def _require_known_engine(entry: Entry) -> None:
+    if entry.engine > ENGINE_VERSION:
+        raise NeedsNewerRelease
 
 
 def _require_success(reply: HostMessage) -> None:
