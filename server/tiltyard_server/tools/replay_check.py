@@ -83,16 +83,14 @@ class ReplayCheck:
         for index, last in enumerate(self._play()):
             if self._differing_hashes(last, unpinned):
                 raise ReplayFailure(
-                    "\n".join(
-                        [*self._explain_difference(index, last, unpinned), *self._possible_causes("Cause: ")]
-                    )
+                    "\n".join([*self._explain_difference(index, last, unpinned), *self._possible_causes()])
                 )
         hashed = sum(not HASH_DESCRIPTIONS.keys().isdisjoint(action) for action in self.replay.actions)
         summary = f"{len(self.replay.actions)} actions played, {hashed} with hashes, and none differs."
-        if not unpinned and (causes := list(self._possible_causes(""))):
+        if not unpinned and (causes := list(self._pin_mismatches())):
             advice = "Pass --unpinned to accept that, or --rewrite to pin it to what it was played on."
             raise ReplayFailure("\n".join([*causes, summary, advice]))
-        return f"{summary} {_describe_ending(last)}" if last else summary
+        return "\n".join([*self._warnings(), f"{summary} {_describe_ending(last)}" if last else summary])
 
     def rewrite(self) -> str:
         actions = [played.action | played.hashes for played in self._play()]
@@ -108,7 +106,8 @@ class ReplayCheck:
             written.replace(file)
         except OSError as error:
             raise ReplayFailure(f"cannot write it: {error.strerror}") from None
-        return f"Wrote the hashes of {len(actions)} actions into {self.file}.{note}"
+        summary = f"Wrote the hashes of {len(actions)} actions into {self.file}.{note}"
+        return "\n".join([*self._warnings(), summary])
 
     def _play(self, revision: Revision | None = None) -> Iterator[PlayedAction]:
         rules = {id: known.rules for id, known in self.known.items()}
@@ -120,9 +119,7 @@ class ReplayCheck:
                 if error.index is None
                 else f"{self._describe_action(error.index)} is illegal"
             )
-            raise ReplayFailure(
-                "\n".join([f"{what}: {error.message}", *self._possible_causes("Cause: ")])
-            ) from None
+            raise ReplayFailure("\n".join([f"{what}: {error.message}", *self._possible_causes()])) from None
 
     def _differing_hashes(self, played: PlayedAction, unpinned: bool) -> list[str]:
         """Another engine lays its state out otherwise, so only the views can be compared with it."""
@@ -152,18 +149,28 @@ class ReplayCheck:
         yield "What the action changes in the view now:"
         yield from _list_changes(played.before, played.after)
 
-    def _possible_causes(self, prefix: str) -> Iterator[str]:
+    def _pin_mismatches(self) -> Iterator[str]:
+        """How the revision and the engine differ from those that the replay names."""
         revision, engine = self.replay.revision, self.replay.engine
         if revision and revision != self.revision.id:
             lack = "is not the one given" if revision in self.known else "is missing"
-            yield f"{prefix}the replay's revision {revision} {lack}; it was played on {self.revision.id}."
-        if prefix and self.revision.data and revision_id(self.revision.data) != self.revision.id:
-            yield (
-                f"{prefix}{self.revision.id}.json has no scenarios, so it cannot be checked against its id; "
-                "download it with the admin key."
-            )
+            yield f"the replay's revision {revision} {lack}; it was played on {self.revision.id}."
         if engine not in (None, ENGINE_VERSION):
-            yield f"{prefix}engine version {engine} recorded it, and this is engine version {ENGINE_VERSION}."
+            yield f"engine version {engine} recorded it, and this is engine version {ENGINE_VERSION}."
+
+    def _possible_causes(self) -> list[str]:
+        return [f"Cause: {line}" for line in (*self._pin_mismatches(), *self._unchecked_revisions())]
+
+    def _warnings(self) -> list[str]:
+        return [f"Warning: {line}" for line in self._unchecked_revisions()]
+
+    def _unchecked_revisions(self) -> Iterator[str]:
+        for id, revision in self.known.items():
+            if revision_id(revision.data) != id:
+                yield (
+                    f"{id}.json has no scenarios, so it cannot be checked against its id; "
+                    "download it with the admin key."
+                )
 
 
 def _read_replay_file(file: Path) -> Replay:

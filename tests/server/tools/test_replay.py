@@ -86,7 +86,8 @@ def test_a_revision_that_was_downloaded_without_its_scenarios_will_do(replay, tm
     pinned = from_folder(tmp_path / "pack")
     beside = tmp_path / f"{pinned.id}.json"
     beside.write_bytes(encode_pack(replace(pinned.rules.pack, scenarios=())))
-    assert CliRunner().invoke(app, ["replay", str(replay.file)]).exit_code == 0
+    result = CliRunner().invoke(app, ["replay", str(replay.file)])
+    assert (result.exit_code, "cannot be checked against its id" in result.output) == (0, True)
 
     beside.write_bytes(beside.read_bytes().replace(b'"amount":1,', b'"amount":2,'))
     result = CliRunner().invoke(app, ["replay", str(replay.file)])
