@@ -103,8 +103,15 @@ class Keys:
         return hmac.compare_digest(key.encode(), self.admin_key.encode())
 
 
-async def stored_admin_key(store: Store) -> str:
-    return (await get_or_put(store, Map.SERVER, GENERATED_ADMIN_KEY, _new_admin_key())).decode()
+async def read_generated_admin_key(store: Store) -> str:
+    """It never makes one, since the running nodes would not accept it."""
+    stored = await store.get(Map.SERVER, GENERATED_ADMIN_KEY)
+    if stored is None:
+        raise CannotStart(
+            "no server has generated an admin key in that store: none has started on it yet, or each was "
+            "given its own with --admin-key or TILTYARD_ADMIN_KEY"
+        )
+    return _require_sound(GENERATED_ADMIN_KEY, stored).decode()
 
 
 async def find_damaged_keys(store: Store) -> dict[str, str]:
@@ -129,7 +136,10 @@ def _new_admin_key() -> bytes:
 
 
 async def _get_or_put_key(store: Store, key: str, value: bytes) -> bytes:
-    stored = await get_or_put(store, Map.SERVER, key, value)
+    return _require_sound(key, await get_or_put(store, Map.SERVER, key, value))
+
+
+def _require_sound(key: str, stored: bytes) -> bytes:
     if not _is_sound(key, stored):
         raise StoreDamaged(f"its {KEY_NAMES[key]} is cut short or changed")
     return stored

@@ -3,7 +3,7 @@
 import sys
 from contextlib import suppress
 
-from tiltyard_server.auth.keys import stored_admin_key
+from tiltyard_server.auth.keys import read_generated_admin_key
 from tiltyard_server.maintenance.backup import COPY_OWNER, copy_store
 from tiltyard_server.maintenance.inspection import inspect_store
 from tiltyard_server.maintenance.report import Report
@@ -16,7 +16,7 @@ from tiltyard_server.tools.terminal import count_of
 
 async def print_admin_key(settings: Settings) -> int:
     async with open_store(settings, serving=False) as store:
-        print(await stored_admin_key(store))
+        print(await read_generated_admin_key(store))
     return 0
 
 

@@ -1,6 +1,7 @@
 from tests.processes import RedisProcess, ServerProcess, free_port, tiltyard
 from tests.server import sample_pack
-from tests.server.harness import ApiClient
+from tests.server.harness import ApiClient, serving, store_options
+from tiltyard_server.stores.contents import Map
 
 
 async def test_server_gives_its_admin_key_keeps_its_folder_and_stops_cleanly(tmp_path):
@@ -18,6 +19,20 @@ async def test_server_gives_its_admin_key_keeps_its_folder_and_stops_cleanly(tmp
         assert (
             process.output == f"Tiltyard is serving at {process.url}, and keeps its games in tiltyard-data.\n"
         )
+
+
+async def test_admin_key_makes_none_for_servers_that_were_given_their_own(tmp_path, store_settings):
+    async with serving(tmp_path, admin_key="the operator's own", **store_settings) as server:
+        before = await server.node.store.get_all(Map.SERVER)
+        result = tiltyard("admin-key", *store_options(store_settings))
+        assert (result.returncode, result.stdout, "TILTYARD_ADMIN_KEY" in result.stderr) == (1, "", True)
+        assert await server.node.store.get_all(Map.SERVER) == before
+
+
+def test_a_sentinel_that_is_away_is_one_clear_line():
+    result = tiltyard("admin-key", "--redis", f"redis+sentinel://127.0.0.1:{(port := free_port())}/games")
+    cause = f"no sentinel at 127.0.0.1:{port} could name a working primary for 'games'"
+    assert (result.returncode, result.stderr) == (1, f"tiltyard: the store did not answer: {cause}\n")
 
 
 def test_what_stops_a_start_is_one_clear_line(tmp_path):

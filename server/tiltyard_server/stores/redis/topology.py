@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from redis.asyncio import ConnectionPool, Redis, Sentinel
 from redis.asyncio.connection import AbstractConnection
+from redis.asyncio.sentinel import MasterNotFoundError
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import RedisError
 
@@ -132,6 +133,12 @@ class Topology:
         if self._sentinel:
             try:
                 self._set_shards([(0, LAST_SLOT, await self._sentinel.discover_master(self._url.service))])
+            except MasterNotFoundError:
+                # redis-py's own message is a dump of each sentinel's client.
+                sentinels = ", ".join(f"{host}:{port}" for host, port in self._url.addresses)
+                raise StoreUnavailable(
+                    f"no sentinel at {sentinels} could name a working primary for {self._url.service!r}"
+                ) from None
             except RedisError as error:
                 raise as_store_error(error) from None
             return
