@@ -2,10 +2,13 @@ import json
 import shutil
 
 import pytest
+from msgspec import Raw, msgpack
 
 from tests.server import sample_pack
 from tests.server.harness import in_own_task, serving
+from tests.server.tampering import Tampering
 from tests.stored.renew import FIXTURES
+from tiltyard_server.journal.entries import decode_entry, encode, fingerprint
 from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite.store import DATABASE
 
@@ -45,6 +48,47 @@ async def test_a_stored_run_is_read_and_played_on(server, runs, name):
     choices = {form["field"]: form["options"][:1] for form in action.get("choose", ())}
     await peer.execute(peer.command(action["type"], action["payload"] | choices))
     assert (await server.ok("POST", f"{place}/verify", token=token))["valid"]
+
+
+def rewrite_entry(store, run, sequence, change):
+    """Change an entry of format 1, and mend the fingerprints so that only executing it can tell."""
+    chain = b""
+    for at in range(1, run["sequence"] + 1):
+        entry = decode_entry(store.read(run["runId"], "entry", at))
+        if at == sequence:
+            change(entry)
+        chain = entry.fingerprint = fingerprint(chain, entry)
+        store.write(run["runId"], "entry", at, encode(entry))
+
+
+async def verify(server, run):
+    return await server.ok("POST", f"runs/{run['runId']}/verify", token=run["tokens"]["p1"])
+
+
+@pytest.mark.parametrize("folder", [FIXTURES / "format-1"])
+async def test_a_row_that_engine_1_did_not_make_fails_verification(server, runs, tmp_path):
+    def undo_the_jab(entry):
+        frames = msgpack.decode(entry.frames)
+        (rows,) = [frame[2] for frame in frames if len(frame) > 2 and "dummy" in frame[2]]
+        del rows["dummy"]
+        entry.frames = Raw(msgpack.encode(frames))
+
+    rewrite_entry(Tampering(tmp_path / "data"), runs["solo"], 3, undo_the_jab)
+    result = await verify(server, runs["solo"])
+    assert (result["valid"], result["sequence"], result["row"]) == (False, 3, "dummy")
+
+
+@pytest.mark.parametrize("folder", [FIXTURES / "format-1"])
+async def test_a_field_that_engine_1_ignored_still_verifies(server, runs, tmp_path):
+    run = runs["solo"]
+    rewrite_entry(Tampering(tmp_path / "data"), run, 4, lambda entry: entry.payload.update(reason="clicked"))
+    (entry,) = await server.node.runs.journal(run["runId"]).entries(4, 4)
+    assert (entry.engine, entry.type, entry.payload) == (1, "END_TURN", {"reason": "clicked"})
+    assert await verify(server, run) == {
+        "valid": True,
+        "sequence": run["sequence"],
+        "executed": run["sequence"],
+    }
 
 
 async def test_a_save_is_imported_and_played_on(server, folder, runs):

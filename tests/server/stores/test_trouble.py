@@ -1,6 +1,7 @@
 """Real nodes and commands on a store that is full, read-only, emptied or damaged."""
 
 import asyncio
+import json
 import os
 import resource
 import shutil
@@ -8,6 +9,7 @@ import sqlite3
 import subprocess
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,12 +48,17 @@ async def health_becomes(server, status):
             await asyncio.sleep(0.05)
 
 
-async def stored_games(folder, **store):
-    """Two games in a store that is marked as format 1. Also return the admin key."""
-    async with serving(folder, **store) as server:
-        games = [await server.create("spar") for _ in range(2)]
-        await server.node.store.put("server", "format", b"1")
-        return *games, server.admin_key
+def restore_format_1(folder, redis_url):
+    """Fill a Redis with what the first release stored. Return two of its three games, and its admin key."""
+    (backup := folder / "format-1").mkdir()
+    shutil.copy(FIXTURES / "format-1" / DATABASE, backup)
+    assert tiltyard("restore", backup, "--redis", redis_url).returncode == 0
+    runs = json.loads((FIXTURES / "format-1/runs.json").read_bytes())
+    games = [
+        SimpleNamespace(run_id=runs[name]["runId"], tokens=runs[name]["tokens"])
+        for name in ("solo", "stacked")
+    ]
+    return *games, tiltyard("admin-key", "--data", backup).stdout.strip()
 
 
 async def stored_format(**store):
@@ -67,13 +74,16 @@ async def read_but_not_play(server, game, admin_key):
     assert "spar" in str(await server.ok("GET", "content/encounters"))
     assert (await server.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))["valid"]
     p1 = await server.join(game.run_id, game.tokens["p1"])
-    assert (await p1.attempt(p1.card("jab", "p2")))["code"] == "unavailable"
+    assert (await p1.attempt(p1.command("END_TURN")))["code"] == "unavailable"
     return p1
 
 
 async def play_again(server, p1):
     await health_becomes(server, 200)
-    await p1.execute(p1.card("jab", "p2"))
+    # A game of an older engine first gets a commit that moves it to this one.
+    if (answer := await p1.attempt(p1.command("END_TURN"))).get("code") == "stale":
+        answer = await p1.attempt(p1.command("END_TURN"))
+    assert answer["kind"] == "resolution", answer
     await server.create("spar")
 
 
@@ -81,7 +91,7 @@ async def play_again(server, p1):
 async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_path, trouble):
     with ExitStack() as running:
         redis = running.enter_context(RedisProcess(tmp_path / "redis", *NO_SYNC_DELAY))
-        kept, deleted, admin_key = await stored_games(tmp_path, redis=redis.url)
+        kept, deleted, admin_key = restore_format_1(tmp_path, redis.url)
         if trouble == "full":
             redis_command(redis, "CONFIG", "SET", "maxmemory", 1)
         else:
@@ -89,7 +99,7 @@ async def test_redis_that_cannot_be_written_is_backed_up_served_and_mended(tmp_p
             wait_for_replicas(primary, 1)
         assert tiltyard("admin-key", "--redis", redis.url).stdout == f"{admin_key}\n"
         assert tiltyard("doctor", "--redis", redis.url).returncode == 0
-        assert tiltyard("backup", tmp_path / "copy", "--redis", redis.url).stdout.startswith("Copied 2 runs")
+        assert tiltyard("backup", tmp_path / "copy", "--redis", redis.url).stdout.startswith("Copied 3 runs")
         # The folder has changed, so the node has a revision that it cannot store yet.
         content = sample_pack.write(tmp_path / "newer", sample_pack.pack(jab=5))
         node = running.enter_context(UnhealthyServer(tmp_path, "--redis", redis.url, "--content", content))
