@@ -48,5 +48,5 @@ async def server(tmp_path):
     """An `ApiClient` of a server in this process, with the sample pack and the embedded store."""
     from tests.server.harness import in_own_task, serving
 
-    async with in_own_task(serving(tmp_path)) as visitor:
-        yield visitor
+    async with in_own_task(serving(tmp_path)) as client:
+        yield client

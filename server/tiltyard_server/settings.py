@@ -41,8 +41,8 @@ class Limits:
     nesting: int = _limit(64, "Depth of a client's JSON.", min=8, max=256)
     participants: int = _limit(128, "In an encounter of a pack, or in START_ENCOUNTER.")
     cards: int = _limit(2000, "That the participants of START_ENCOUNTER bring in all.")
-    cast_bytes: int = _limit(256 * KIB, "Of the attributes and resources that they bring in all.")
-    row_bytes: int = _limit(16 * KIB, "Of those of one entity, and of one row of an imported save.")
+    cast_bytes: int = _limit(256 * KIB, "Of all those participants' attributes and resources.")
+    row_bytes: int = _limit(16 * KIB, "Of one entity's attributes and resources, or one row of a save.")
     mailbox: int = _limit(256, "Jobs waiting for one run.")
     outbox_bytes: int = _limit(4 * MIB, "That a socket may fall behind.")
     hello_seconds: float = _limit(10, "Until a socket says hello.", min=0.1)
@@ -73,11 +73,9 @@ class Settings:
     watch: bool = False
     allow_weak_durability: bool = False
     admin_key: str | None = field(default=None, repr=False)
-
     # The pause between turns in a game in which no seat is playing.
     pace_seconds: float = 0.5
     heartbeat_seconds: float = 15
-
     # How long an unused run stays in memory.
     idle_seconds: float = 30
     # How long a silent node keeps its runs.
@@ -86,7 +84,6 @@ class Settings:
     replicas: int | None = None
     # How long a finished run is kept. None is for ever.
     retention_seconds: float | None = None
-
     # How long a quick-match request waits for opponents before it is answered with 202.
     match_poll_seconds: float = 20
     # The origins of other sites whose pages may use the server, or "*".

@@ -8,10 +8,10 @@ import tomllib
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
-from tests.web.visiting import QUIET
 
 from tests.docs.pages import DOCS
 from tests.processes import ROOT
+from tests.web.pages import CHROMIUM_ARGUMENTS
 
 
 def build(folder, added_to_terms):
@@ -52,7 +52,9 @@ def test_the_site_searches_and_draws_diagrams_with_no_network(tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
     requests = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS
+        )
         page = browser.new_context(offline=True).new_page()
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "dist/docs/terms.html").as_uri())

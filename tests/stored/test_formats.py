@@ -31,8 +31,8 @@ async def server(tmp_path, folder):
     (tmp_path / "data").mkdir()
     shutil.copy(folder / DATABASE, tmp_path / "data")
     sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
-    async with in_own_task(serving(tmp_path)) as visitor:
-        yield visitor
+    async with in_own_task(serving(tmp_path)) as client:
+        yield client
 
 
 @pytest.mark.parametrize("name", NAMES)

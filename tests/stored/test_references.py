@@ -20,8 +20,8 @@ async def server(tmp_path):
     """The games' revision has a formula that the check now refuses."""
     (tmp_path / "data").mkdir()
     shutil.copy(FOLDER / DATABASE, tmp_path / "data")
-    async with in_own_task(serving(tmp_path)) as visitor:
-        yield visitor
+    async with in_own_task(serving(tmp_path)) as client:
+        yield client
 
 
 async def join(server, name, seat="p1", source="store"):
@@ -91,9 +91,9 @@ async def test_a_game_whose_results_have_changed_goes_on_and_names_the_engine(se
     peer = await join(server, "rounded")
     assert peer.view["entities"]["dummy"]["resources"]["block"]["current"] == 4.5
     await peer.execute(peer.command("END_TURN"))
-    told = await verify(server, "rounded")
-    assert (told["valid"], told["sequence"], told["row"]) == (False, 3, "dummy")
-    assert "the engine has changed, from version 1" in told["message"]
+    answer = await verify(server, "rounded")
+    assert (answer["valid"], answer["sequence"], answer["row"]) == (False, 3, "dummy")
+    assert "the engine has changed, from version 1" in answer["message"]
 
 
 @pytest.mark.parametrize("file", sorted(FOLDER.glob("replay-*.json")), ids=lambda file: file.stem)

@@ -66,7 +66,10 @@ def journal_item(change: Change, holder: str) -> JournalItem:
 def _participants(view: View) -> list[Json]:
     actors = {id: view["entities"][id] for id in view["zones"]["table/actors"]["ids"]}
     shown = ("definitionId", "sideId", "controller", "resources")
-    return [{"instanceId": id} | {k: v for k, v in row.items() if k in shown} for id, row in actors.items()]
+    return [
+        {"instanceId": id} | {field: value for field, value in row.items() if field in shown}
+        for id, row in actors.items()
+    ]
 
 
 async def find_resolution(history: VisibleHistory, command_id: str, sequence: int | None) -> StoredResolution:

@@ -18,7 +18,6 @@ class Mailbox(Generic[Job]):
         """`run_job` must not raise."""
         self._capacity = capacity
         self._run_job = run_job
-
         # Each with the time at which it was posted.
         self._jobs: list[tuple[float, Job]] = []
         self._loop = asyncio.get_running_loop()

@@ -65,8 +65,8 @@ async def test_metrics_and_log_tell_what_happened_and_no_token(tmp_path):
     assert [name for name in names if f"`{name}`" not in PAGE.read_text()] == []
 
     lines = [json.loads(line) for line in process.output.splitlines()]
-    told = [(line["message"], line.get("runId"), line.get("commandId")) for line in lines]
-    assert {("Committed", game.run_id, jab["commandId"]), ("Refused", game.run_id, "late")} < set(told)
+    answer = [(line["message"], line.get("runId"), line.get("commandId")) for line in lines]
+    assert {("Committed", game.run_id, jab["commandId"]), ("Refused", game.run_id, "late")} < set(answer)
     assert not [token for token in game.tokens.values() if token.partition(".")[2] in process.output]
 
 

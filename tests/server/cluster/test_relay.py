@@ -138,8 +138,8 @@ async def test_presence_and_a_seats_newer_socket_reach_across_nodes(tmp_path):
         newer = await third.join(game.run_id, game.tokens["p1"])
         assert await older.close_code() == 4001
         await p2.socket.close()
-        told = [(await spectator.receive(presence=True))["seats"] for _ in range(3)]
-        assert told == [["p1"], ["p1", "p2"], ["p1"]]
+        answer = [(await spectator.receive(presence=True))["seats"] for _ in range(3)]
+        assert answer == [["p1"], ["p1", "p2"], ["p1"]]
         assert (await newer.execute(newer.card("jab", "p2")))["sequence"] == 3
 
 

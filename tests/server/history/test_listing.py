@@ -122,8 +122,8 @@ async def test_the_seed_at_the_end_opens_the_commitment_of_the_start(server, hol
     assert "seed" not in await peer.receive_until(5)
 
     await game.p1.execute(game.p1.card("finisher", "p2"))
-    for told in await peer.receive_until(6), await get(server, game, "provenance", holder):
-        assert sha256(f"{told['seedSalt']}:{told['seed']}".encode()).hexdigest() == commitment
+    for answer in await peer.receive_until(6), await get(server, game, "provenance", holder):
+        assert sha256(f"{answer['seedSalt']}:{answer['seed']}".encode()).hexdigest() == commitment
 
 
 async def test_the_same_chosen_seed_has_another_commitment_in_each_run(server):

@@ -39,11 +39,11 @@ async def test_games_that_differ_only_in_secrets_answer_every_route_with_the_sam
             await game.p2.receive_until(4)
             await game.p2.execute(game.p2.command("CHOOSE", {"chosen": [choice]}, commandId="c"))
             ids = [item["resolutionCommandId"] for item in (await get(server, game, "timeline"))["items"]]
-            told = await get(server, game, "provenance")
+            answer = await get(server, game, "provenance")
             return {
                 holder: json.dumps(await ask_everything(server, game, token, range(1, 6), ids))
-                .replace(told["revision"], "")
-                .replace(told["seedCommitment"], "")
+                .replace(answer["revision"], "")
+                .replace(answer["seedCommitment"], "")
                 for holder, token in game.tokens.items()
             }
 

@@ -72,16 +72,16 @@ async def test_a_journal_verifies_across_a_change_of_revision(server):
 async def test_an_altered_entry_is_named_with_its_row(server, change, row, message):
     game = await play_duel(server)
     alter(server, 3, lambda data: encode(change(decode_entry(data))))
-    told = await verify(server, game)
-    assert (told["valid"], told["sequence"], told.get("row")) == (False, 3, row)
-    assert message in told["message"]
+    answer = await verify(server, game)
+    assert (answer["valid"], answer["sequence"], answer.get("row")) == (False, 3, row)
+    assert message in answer["message"]
 
 
 async def test_a_newest_entry_that_cannot_be_read_is_named(server):
     game = await play_duel(server)
     alter(server, 5, lambda data: data[:40])
-    told = await verify(server, game)
-    assert (told["valid"], told["sequence"]) == (False, 5)
+    answer = await verify(server, game)
+    assert (answer["valid"], answer["sequence"]) == (False, 5)
 
 
 async def test_an_altered_checkpoint_is_named(server):
@@ -93,8 +93,8 @@ async def test_an_altered_checkpoint_is_named(server):
         lambda data: encode((s := decode_state(data)) | {"dummy": healed(s["dummy"])}),
         "checkpoint",
     )
-    told = await verify(server, game)
-    assert (told["valid"], told["sequence"], told["row"]) == (False, 64, "dummy")
+    answer = await verify(server, game)
+    assert (answer["valid"], answer["sequence"], answer["row"]) == (False, 64, "dummy")
 
 
 async def test_a_game_of_an_older_engine_verifies_before_and_after_this_one_takes_it_over(tmp_path):

@@ -18,8 +18,8 @@ async def server(tmp_path):
         sample_pack.encounter("practice", "open", sample_pack.seat("p1", ["jab"]), sample_pack.seat("p2"))
     )
     sample_pack.write(tmp_path / "yard", pack)
-    async with in_own_task(serving(tmp_path)) as visitor:
-        yield visitor
+    async with in_own_task(serving(tmp_path)) as client:
+        yield client
 
 
 async def test_quick_match_refuses_a_claim_id_that_could_be_guessed(server):

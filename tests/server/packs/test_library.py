@@ -70,14 +70,14 @@ async def test_a_restarted_node_undoes_no_publication(tmp_path, redis_url):
         return ServerProcess(tmp_path / name, "--redis", redis_url, "--content", folder, "--admin-key", KEY)
 
     with node("a", 1) as a, node("b", 2) as b:
-        async with ApiClient(b.url) as visitor:
-            visitor.admin_key = KEY
-            assert await jab_deals(visitor) == 2
-            await upload(visitor, sample_pack.pack(jab=3))
+        async with ApiClient(b.url) as client:
+            client.admin_key = KEY
+            assert await jab_deals(client) == 2
+            await upload(client, sample_pack.pack(jab=3))
             a.kill()
             a.start()
             async with ApiClient(a.url) as restarted:
-                assert (await jab_deals(restarted), await jab_deals(visitor)) == (3, 3)
+                assert (await jab_deals(restarted), await jab_deals(client)) == (3, 3)
 
 
 async def test_a_start_on_an_older_folder_undoes_no_upload_until_that_folder_changes(

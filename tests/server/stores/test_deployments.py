@@ -108,7 +108,7 @@ async def commit_and_hear(url):
         heard = asyncio.Queue()
         await store.bus.subscribe("run", heard.put_nowait)
         assert await store.commit(Commit("run", "owner", 1, b"first", "a")) is CommitResult.COMMITTED
-        assert (await store.bus.publish("run", b"news"), await heard.get()) == (True, b"news")
+        assert (await store.bus.publish("run", b"message"), await heard.get()) == (True, b"message")
 
 
 async def test_tls_checks_the_certificate_and_its_name(tmp_path, certificate):
@@ -194,8 +194,8 @@ async def test_slot_that_is_being_moved_holds_up_only_its_own_runs(tmp_path):
                     assert await store.bus.lease("node", 600) == {"node"}
                     assert await store.put("server", "name", b"late", replace=False) == b"kept"
                     assert await store.run_ids("", 9) == sorted(heard)
-                    assert await store.bus.publish(neighbour, b"news")
-                    assert await heard[neighbour].get() == b"news"
+                    assert await store.bus.publish(neighbour, b"message")
+                    assert await heard[neighbour].get() == b"message"
                     await store.require_writable()
             assert await heard[marked].get() is None
             assert (await store.take_ownership(marked, "next")).sequence == 1

@@ -115,7 +115,14 @@ class RouteTable(list[ApiRoute]):
         def add_handler(handler: H) -> H:
             for path in [paths] if isinstance(paths, str) else paths:
                 operation = Operation(
-                    *(method, path, summary, access, handler, status, body, query),
+                    method=method,
+                    path=path,
+                    summary=summary,
+                    access=access,
+                    handler=handler,
+                    status=status,
+                    body=body,
+                    query=query,
                     response=response or get_type_hints(handler)["return"],
                     pending_response=pending_response,
                     creates_run=creates_run,

@@ -50,7 +50,6 @@ class Topology:
         self._members = list(self._url.addresses)
         self._discovery_connection: AbstractConnection | None = None
         self._hostnames: dict[Address, str] = {}
-
         # The primaries that an ASK redirect has named, and those that no longer serve any slot.
         self._importers: dict[Address, Primary] = {}
         self._retired: list[Primary] = []

@@ -1,1 +1,1 @@
-"""`tiltyard demo`: a fight between bots, told in the terminal."""
+"""`tiltyard demo`: a fight between bots, described in the terminal."""

@@ -19,9 +19,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus
 
 from tiltyard_client import Api, complete
-from tiltyard_protocol.messages import Command, Hello
+from tiltyard_protocol.messages import Command, Hello, Rejected, Resolution, ServerMessage, Snapshot
 from tiltyard_protocol.parts import PartJoiner, encode
-from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 MAX_OPENING_AT_ONCE = 12
@@ -53,14 +52,19 @@ class Results:
     seconds: float = 0
 
 
+class PendingCommand(NamedTuple):
+    id: str
+    # When the schedule had it sent.
+    due: float
+
+
 @dataclass(eq=False)
 class LiveCombat:
     sockets: list[ClientConnection] = field(default_factory=list)
     # The last message of each socket that has a prompt.
-    prompted: dict[ClientConnection, Json] = field(default_factory=dict)
+    prompted: dict[ClientConnection, Snapshot | Resolution] = field(default_factory=dict)
     sequence: int = 0
-    # The id of the command under way, and when it was due.
-    pending: tuple[str, float] | None = None
+    pending: PendingCommand | None = None
     is_queued: bool = False
     is_over: bool = False
 
@@ -125,15 +129,15 @@ class Load:
             socket = await open_socket(api.url, created.run_id, token)
             combat.sockets.append(socket)
             messages = _messages(socket)
-            if (first := await anext(messages))["kind"] == "rejected":
-                raise Refusal(first["code"], first["message"])
+            if isinstance(first := await anext(messages), Rejected):
+                raise Refusal(first.code, first.message)
             self._handle_message(combat, socket, first)
             self._track_task(asyncio.create_task(self._listen(combat, socket, messages)))
         combat.is_queued = False
         self._queue_if_ready(combat)
 
     async def _listen(
-        self, combat: LiveCombat, socket: ClientConnection, messages: AsyncIterator[Json]
+        self, combat: LiveCombat, socket: ClientConnection, messages: AsyncIterator[ServerMessage]
     ) -> None:
         with suppress(ConnectionClosed):
             async for message in messages:
@@ -143,20 +147,21 @@ class Load:
             self.results.failures["disconnected"] += 1
             self._replace(combat)
 
-    def _handle_message(self, combat: LiveCombat, socket: ClientConnection, message: Json) -> None:
-        if combat.pending and combat.pending[0] == message.get("commandId"):
-            if message["kind"] == "rejected":
-                self.results.failures[message["code"]] += 1
+    def _handle_message(self, combat: LiveCombat, socket: ClientConnection, message: ServerMessage) -> None:
+        pending = combat.pending
+        if pending and isinstance(message, Resolution | Rejected) and message.command_id == pending.id:
+            if isinstance(message, Rejected):
+                self.results.failures[message.code] += 1
                 combat.pending = None
             elif socket in combat.prompted:
-                self.results.latencies.append(perf_counter() - combat.pending[1])
+                self.results.latencies.append(perf_counter() - pending.due)
                 combat.pending = None
-        if "sequence" in message:
-            combat.sequence = max(combat.sequence, message["sequence"])
+        if isinstance(message, Snapshot | Resolution):
+            combat.sequence = max(combat.sequence, message.sequence)
             combat.prompted.pop(socket, None)
-            if "prompt" in message:
+            if message.prompt:
                 combat.prompted[socket] = message
-            if "runOutcome" in message and not combat.pending and not combat.is_over:
+            if message.run_outcome and not combat.pending and not combat.is_over:
                 self.results.finished += 1
                 self._replace(combat)
 
@@ -168,12 +173,12 @@ class Load:
     async def _send_move(self, combat: LiveCombat, due: float) -> bool:
         combat.is_queued = False
         for socket, message in combat.prompted.items():
-            if message["sequence"] == combat.sequence and not combat.is_over:
-                action = complete(self._random.choice(message["prompt"]["legalActions"]), self._random)
+            if message.prompt and message.sequence == combat.sequence and not combat.is_over:
+                action = complete(self._random.choice(message.prompt["legalActions"]), self._random)
                 command = Command(
-                    str(uuid.uuid4()), message["sequence"], message["step"], action["type"], action["payload"]
+                    str(uuid.uuid4()), message.sequence, message.step, action["type"], action["payload"]
                 )
-                combat.pending = command.command_id, due
+                combat.pending = PendingCommand(command.command_id, due)
                 with suppress(ConnectionClosed):
                     await socket.send(encode(command), text=True)
                 return True
@@ -221,11 +226,11 @@ async def open_socket(url: str, run_id: str, token: str) -> ClientConnection:
     return socket
 
 
-async def _messages(socket: ClientConnection) -> AsyncIterator[Json]:
+async def _messages(socket: ClientConnection) -> AsyncIterator[ServerMessage]:
     joiner = PartJoiner()
     while True:
         if message := joiner.add(msgspec.json.decode(await socket.recv(decode=False))):
-            yield message
+            yield msgspec.convert(message, ServerMessage)
 
 
 def _abort_sockets(combat: LiveCombat) -> None:

@@ -24,9 +24,8 @@ class PartyConnection(Connection):
             return actions
         bots = {other.seat_id for other in self.party if other.run_id == self.run_id}
         people = [self.view["entities"][seat] for seat in deciders if seat not in bots]
-        return (
-            [] if any(person["alive"] and person["controller"] == "Player" for person in people) else actions
-        )
+        is_left_to_people = any(person["alive"] and person["controller"] == "Player" for person in people)
+        return [] if is_left_to_people else actions
 
 
 class PartyApi(Api):

@@ -15,8 +15,8 @@ async def server(tmp_path):
     pack = sample_pack.pack()
     pack["modes"][0]["options"] = [{"optionId": "weather", "values": ["fair", "foul"]}]
     sample_pack.write(tmp_path / "yard", pack)
-    async with in_own_task(serving(tmp_path)) as visitor:
-        yield visitor
+    async with in_own_task(serving(tmp_path)) as client:
+        yield client
 
 
 async def malformed_message(server, *request):
