@@ -4,11 +4,14 @@ from tiltyard_engine.compiler.packs import check_pack, compile_pack
 from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.play.commands import step
+from tiltyard_engine.play.results import seat_results
 from tiltyard_engine.play.runs import (
     RunStatus,
     awaited_seats,
     is_unattended,
     legal_actions,
+    loadout_faults,
+    missing_loadouts,
     new_run,
     prompt,
     run_status,
@@ -32,11 +35,14 @@ __all__ = [
     "evaluate_cards",
     "is_unattended",
     "legal_actions",
+    "loadout_faults",
+    "missing_loadouts",
     "new_run",
     "preview",
     "prompt",
     "run_status",
     "sample",
+    "seat_results",
     "seats",
     "step",
     "with_previews",

@@ -105,6 +105,7 @@ class ActorEvent(_CommonFields):
         "choice.made",
         "combat.priority.passed",
         "seat.conceded",
+        "seat.ready",
         "node.left",
     ]
     actorId: str

@@ -88,6 +88,8 @@ class RunView(TypedDict, total=False):
     choiceId: str
     lingering: list[str]
     statistics: dict[str, int]
+    # Before the cards are dealt: the seats whose loadouts have not come yet.
+    awaitingLoadouts: list[str]
     outcome: Outcome
 
 
@@ -105,6 +107,21 @@ class ChoiceView(TypedDict):
     then: list[list[Any]]
 
 
+class DeckItemView(TypedDict):
+    cardId: str
+    count: int
+    upgrade: NotRequired[int]
+
+
+class LoadoutView(TypedDict):
+    """What the viewer's own seat has brought. A part that is absent is as its definition has it."""
+
+    actorId: str
+    deck: NotRequired[list[DeckItemView]]
+    heroId: NotRequired[str]
+    relics: NotRequired[list[str]]
+
+
 class View(TypedDict):
     """In a message that comes in parts, this is the merge of their views."""
 
@@ -114,3 +131,4 @@ class View(TypedDict):
     flow: NotRequired[FlowView]
     choosers: NotRequired[dict[str, ChooserView]]
     choice: NotRequired[ChoiceView]
+    loadout: NotRequired[LoadoutView]

@@ -54,6 +54,7 @@ ID_FIELDS = {
     "gambits": "policyId",
     "modes": "modeId",
     "encounters": "encounterId",
+    "loadouts": "presetId",
     "rewards": "rewardId",
     "reward_pools": "poolId",
     "maps": "mapId",

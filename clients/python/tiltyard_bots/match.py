@@ -14,6 +14,7 @@ from tiltyard_engine import (
     awaited_seats,
     is_unattended,
     legal_actions,
+    missing_loadouts,
     new_run,
     run_status,
     seats,
@@ -21,7 +22,7 @@ from tiltyard_engine import (
 )
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.state import FLOW, OWNER, RUN, SPECTATOR, SYSTEM, State
-from tiltyard_protocol.commands import ADVANCE, START_ENCOUNTER
+from tiltyard_protocol.commands import ADVANCE, SET_LOADOUT, START_ENCOUNTER
 from tiltyard_protocol.frames import Frame as WireFrame
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import LegalAction
@@ -91,6 +92,8 @@ class Match:
     @property
     def automatic_command(self) -> Command | None:
         """The command that a server or the run's owner would send now."""
+        if missing := missing_loadouts(self.state):
+            return Command(SYSTEM, SET_LOADOUT, {"seatId": missing[0]})
         if FLOW not in self.state and not self.state[RUN].stage and not self.state[RUN].outcome:
             return Command(OWNER, START_ENCOUNTER, {})
         return Command(SYSTEM, ADVANCE, {}) if is_unattended(self.state) else None

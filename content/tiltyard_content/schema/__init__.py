@@ -21,6 +21,7 @@ from tiltyard_content.schema.entities import (
     Table,
     Trait,
 )
+from tiltyard_content.schema.loadouts import Preset
 from tiltyard_content.schema.modes import Encounter, Mode
 from tiltyard_content.schema.resources import Pipeline, Resource
 from tiltyard_content.schema.scenarios import Scenario
@@ -56,6 +57,7 @@ class Pack(Spec, frozen=True):
     gambits: tuple[Gambit, ...] = ()
     modes: tuple[Mode, ...] = ()
     encounters: tuple[Encounter, ...] = ()
+    loadouts: tuple[Preset, ...] = ()
     rewards: tuple[Reward, ...] = ()
     reward_pools: tuple[RewardPool, ...] = ()
     maps: tuple[Map, ...] = ()

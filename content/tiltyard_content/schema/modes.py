@@ -7,6 +7,7 @@ from msgspec import Meta
 from tiltyard_content.schema.base import Attribute, Count, Formula, Id, Positive, Seconds, Spec
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.entities import Cards, Holder
+from tiltyard_content.schema.loadouts import LoadoutRules
 from tiltyard_content.schema.plans import BattlePlan, PlanWords
 from tiltyard_content.schema.resources import PoolValues
 
@@ -381,6 +382,27 @@ class Mode(Holder, frozen=True):
 
     bot_score: Formula | None = None
     """Formula for bots that search: how well `source` is doing. Higher is better, on any scale."""
+
+    loadout: LoadoutRules | None = None
+    """Lets players bring their own decks, heroes or relics."""
+
+    open_after_end: bool = False
+    """Players can branch, save and replay a finished game with loadouts, and so read each other's decks."""
+
+    join_seconds: Seconds | None = None
+    """How long a game waits for every seat to arrive."""
+
+    absence_seconds: Seconds | None = None
+    """With no clock: how long a seat may be away before the others can claim victory."""
+
+    abandon_seconds: Seconds | None = None
+    """With no clock: how long everyone may be away before the game ends."""
+
+    report: dict[Id, Formula] = {}
+    """Formulas by name, worked out for each seat as `source` when the run ends, for its result."""
+
+    signals: tuple[Id, ...] = ()
+    """The names of the signals that seats can send each other, such as `well_played`."""
 
 
 class Encounter(Holder, frozen=True):

@@ -9,22 +9,23 @@ from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import heroes, is_campaign
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, pools, zones
+from tiltyard_engine.mechanics.loadouts import with_loadout
 from tiltyard_engine.model.rows import Flow, Zone, replace
 from tiltyard_engine.model.rules import ENCOUNTER_RULES, Encounter
 from tiltyard_engine.model.state import FLOW, TABLE, zone_key
 
 
 def party_of(tx: Transaction) -> list[Participant]:
-    """The mode's heroes, as the run's options have them."""
+    """The mode's heroes, as the run's options and their loadouts have them."""
     chosen = {o.definition_of: tx.run.options[o.option_id] for o in tx.mode.spec.options}
     return [
-        replace(hero, definition_id=chosen.get(hero.instance_id, hero.definition_id))
+        with_loadout(tx, replace(hero, definition_id=chosen.get(hero.instance_id, hero.definition_id)))
         for hero in tx.mode.spec.party
     ]
 
 
 def participants_of(tx: Transaction, encounter: Encounter) -> list[Participant]:
-    participants = [*party_of(tx), *encounter.spec.participants]
+    participants = [*party_of(tx), *[with_loadout(tx, one) for one in encounter.spec.participants]]
     words = tx.mode.spec.plan_words
     if encounter.has_random_enemy and words:
         (character,) = tx.sample("enemies", words.random_enemies, 1)

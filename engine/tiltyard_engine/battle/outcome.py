@@ -68,7 +68,7 @@ def of_last_encounter(tx: Transaction) -> Outcome:
 
 
 def end_run(tx: Transaction, outcome: Outcome) -> None:
-    tx.run = replace(tx.run, outcome=outcome, stage="", lingering=())
+    tx.run = replace(tx.run, outcome=outcome, stage="", lingering=(), awaiting_loadouts=())
     tx.add_frame(_ended("run.ended", outcome))
 
 

@@ -10,7 +10,7 @@ from tiltyard_engine.campaign.cleanup import clear_battle
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import heroes, scope_of
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
-from tiltyard_engine.mechanics import actors, costs, pools, zones
+from tiltyard_engine.mechanics import actors, costs, loadouts, pools, zones
 from tiltyard_engine.model.errors import illegal
 from tiltyard_engine.model.rows import Outcome, Scope, replace
 from tiltyard_engine.model.rules import MapNode, definition_key
@@ -29,7 +29,7 @@ def choice_definition_id(map_id: str | None, node_id: str, choice: NodeChoice) -
 def start_campaign(tx: Transaction) -> None:
     for hero in encounters.party_of(tx):
         actor = actors.add_actor(tx, hero, is_hero=True)
-        deck = zones.new_cards(tx, tx.definition(actor).actor.deck, lasts_the_run=True)
+        deck = zones.new_cards(tx, loadouts.deck_of(tx, actor), lasts_the_run=True)
         if deck:
             zones.create(tx, deck, actor, tx.mode.spec.cards.library)
     tx.run = replace(tx.run, stage=ON_MAP)

@@ -12,6 +12,7 @@ from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.definitions import add_rules, define, inside_definition
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.compiler.loadouts import compile_loadout_rules
 from tiltyard_engine.compiler.plans import ExpandedPlan
 from tiltyard_engine.model.rules import (
     ABILITIES,
@@ -65,7 +66,10 @@ def compile_mode(context: CompileContext, spec: schema.Mode) -> None:
         turn_score=context.at("turnOrder", "formula").optional(spec.turn_order.formula),
         bot_score=context.at("botScore").optional(spec.bot_score),
         relations=_relations(spec.relations),
+        loadout=compile_loadout_rules(context.at("loadout"), spec.loadout) if spec.loadout else None,
+        report=context.at("report").formulas(spec.report, results.STORABLE),
     )
+    context.at("signals").check_unique("signal", spec.signals)
     _check_flow(context, spec)
     _check_run(context, spec)
     _check_sides(context, spec, spec.relations)

@@ -9,7 +9,7 @@ from msgspec import structs
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack, entities, id_of
 from tiltyard_engine.battle.outcome import STATISTICS
-from tiltyard_engine.compiler import actions, campaigns, definitions, modes, numeric
+from tiltyard_engine.compiler import actions, campaigns, definitions, loadouts, modes, numeric
 from tiltyard_engine.compiler.actions import add_unnamed_costs
 from tiltyard_engine.compiler.context import CompileContext, Compiler
 from tiltyard_engine.compiler.effects import compile_effects
@@ -23,7 +23,19 @@ from tiltyard_engine.kernel.transaction import ENGINE_BLOCKS
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.play.commands import COMMANDS
 from tiltyard_engine.play.gambits import OWN_GAMBIT
-from tiltyard_protocol.commands import END_PHASE, END_TURN, EXECUTE_ACTION, PASS_PRIORITY, PLAY_CARD
+from tiltyard_protocol.commands import (
+    CLAIM_VICTORY,
+    END_PHASE,
+    END_RUN,
+    END_TURN,
+    EXECUTE_ACTION,
+    PASS_PRIORITY,
+    PLAY_CARD,
+    SET_LOADOUT,
+)
+
+# These commands came after packs could already have actions of their names, and those packs must load.
+_NEWER_THAN_PACKS = {CLAIM_VICTORY, SET_LOADOUT, END_RUN}
 
 
 def _formula(context: CompileContext, spec: entities.NamedFormula) -> None:
@@ -56,7 +68,7 @@ def _gambit(context: CompileContext, spec: entities.Gambit) -> None:
 
 
 def _action(context: CompileContext, spec: entities.Action) -> None:
-    if spec.action_id in COMMANDS:
+    if spec.action_id in COMMANDS.keys() - _NEWER_THAN_PACKS:
         context.at("actionId").fault(f"{spec.action_id!r} is a command of the engine; choose another id")
     context.declare("action", [spec.action_id])
     actions.compile_action(context, spec)
@@ -78,6 +90,7 @@ _KINDS: list[tuple[str, str, Callable[[CompileContext, Any], object]]] = [
     ("gambits", "gambit", _gambit),
     ("modes", "mode", modes.compile_mode),
     ("encounters", "encounter", modes.compile_encounter),
+    ("loadouts", "preset", loadouts.compile_preset),
     ("rewards", "reward", campaigns.compile_reward),
     ("rewardPools", "reward pool", campaigns.compile_pool),
     ("maps", "map", campaigns.compile_map),
@@ -87,8 +100,8 @@ _KINDS: list[tuple[str, str, Callable[[CompileContext, Any], object]]] = [
 def check_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rules:
     """Compile a pack that is about to be published. Raises `InvalidPack` with every fault."""
     rules = compile_pack(pack, max_formula_length)
-    if rules.type_faults:
-        raise InvalidPack(rules.type_faults)
+    if faults := rules.type_faults or loadouts.preset_faults(rules):
+        raise InvalidPack(faults)
     return rules
 
 

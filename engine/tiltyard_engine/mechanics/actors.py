@@ -3,7 +3,7 @@
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.kernel.queries import scope_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import statuses, zones
+from tiltyard_engine.mechanics import loadouts, statuses, zones
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rows import Actor, Entity, Zone, replace
 from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
@@ -13,18 +13,9 @@ from tiltyard_engine.model.values import to_storable
 
 def add_actor(tx: Transaction, participant: Participant, is_hero: bool = False) -> str:
     """Add an actor with its abilities and relics. A hero, and what it has, lasts the run."""
-    actor, binding = participant.instance_id, participant.controller_binding
-    key = definition_key("actor", participant.definition_id)
-    spec = tx.rules.definitions[key].actor
-    column = _free_column(tx, participant) if participant.column is None else participant.column
-    is_seat = binding.kind == "Player"
-    place = Actor(participant.side_id, is_seat, not is_seat, binding.policy_id, participant.row, column)
-    pools = zones.starting_pools(tx, key, participant.resources)
-    attributes = to_storable(participant.attributes)
-    tx.put(actor, Entity(key, ACTORS, actor, EVERYONE, actor, is_hero, pools, attributes, place))
-    tx.put(ACTORS, Zone((*tx.actors, actor)))
-    tx.charge(STEP_WORK * len(tx.actors) // 2 + len(spec.abilities) + len(spec.relics))
-    tx.count_seats()
+    actor = add_bare_actor(tx, participant, is_hero)
+    spec = tx.definition(actor).actor
+    tx.charge(len(spec.abilities) + len(spec.relics))
     for kind, zone, ids in [
         ("ability", ABILITIES, spec.abilities + participant.abilities),
         ("relic", RELICS, spec.relics + participant.relics),
@@ -35,6 +26,21 @@ def add_actor(tx: Transaction, participant: Participant, is_hero: bool = False) 
                 for id in dict.fromkeys(ids)
             ]
             zones.create(tx, unplaced, actor, zone)
+    return actor
+
+
+def add_bare_actor(tx: Transaction, participant: Participant, is_hero: bool = False) -> str:
+    actor, binding = participant.instance_id, participant.controller_binding
+    key = definition_key("actor", participant.definition_id)
+    column = _free_column(tx, participant) if participant.column is None else participant.column
+    is_seat = binding.kind == "Player"
+    place = Actor(participant.side_id, is_seat, not is_seat, binding.policy_id, participant.row, column)
+    pools = zones.starting_pools(tx, key, participant.resources)
+    attributes = to_storable(participant.attributes)
+    tx.put(actor, Entity(key, ACTORS, actor, EVERYONE, actor, is_hero, pools, attributes, place))
+    tx.put(ACTORS, Zone((*tx.actors, actor)))
+    tx.charge(STEP_WORK * len(tx.actors) // 2)
+    tx.count_seats()
     return actor
 
 
@@ -51,7 +57,11 @@ def deal(tx: Transaction, participant: Participant) -> None:
     if library := tx.rows.get(zone_key(actor, cards.library)):
         deck = [replace(tx.rows[card], lasts_the_run=False) for card in library.members]
     else:
-        deck = zones.new_cards(tx, spec.deck) if zones.holder_of(tx, actor, cards.deck) == actor else []
+        deck = (
+            zones.new_cards(tx, loadouts.deck_of(tx, actor))
+            if zones.holder_of(tx, actor, cards.deck) == actor
+            else []
+        )
     if deck:
         zones.create(tx, deck, actor, cards.deck)
         zones.shuffle(tx, actor, cards.deck)

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from tiltyard_content.schema.base import MAX_ID_LENGTH, Id
 from tiltyard_engine.model.references import InSave, Key
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.results import Left
 
 if TYPE_CHECKING:
     # mypy checks the fields that are given to this one, and not to msgspec's.
@@ -151,6 +152,8 @@ class Run(StoredStruct, frozen=True, tag=3):
     heroes: dict[str, Entity] = {}
     statistics: dict[str, Counter] = {}
     outcome: Outcome | None = None
+    # The seats whose loadouts have not come yet. Nothing is dealt until there are none.
+    awaiting_loadouts: tuple[Name, ...] = ()
 
 
 class Choice(StoredStruct, frozen=True):
@@ -174,5 +177,27 @@ class PendingEffects(StoredStruct, frozen=True, tag=4):
     outcome_in_doubt: bool
 
 
+class DeckItem(StoredStruct, frozen=True):
+    card: Name
+    count: Whole
+    upgrade: Whole = 0
+
+
+class Loadout(StoredStruct, frozen=True, tag=5):
+    """What a seat has brought. Without a deck or a hero, its participant's definition decides."""
+
+    seat: Name
+    deck: tuple[DeckItem, ...] | None = None
+    hero: Name | None = None
+    relics: tuple[Name, ...] = ()
+
+
+class SeatRecord(StoredStruct, frozen=True, tag=6):
+    """What a seat's result says beside who won. No viewer sees it."""
+
+    left: Left | None = None
+    ai_commands: Counter = 0
+
+
 # An int is a counter: of a random stream, or of the ids given out.
-Row = Entity | Zone | Flow | Run | PendingEffects | int
+Row = Entity | Zone | Flow | Run | PendingEffects | Loadout | SeatRecord | int

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from tiltyard_content import schema
 from tiltyard_content.faults import Fault
-from tiltyard_content.schema import campaigns, entities, modes, plans, resources
+from tiltyard_content.schema import campaigns, entities, loadouts, modes, plans, resources
 from tiltyard_content.schema.base import Described
 from tiltyard_engine.model.frames import Mutation
 from tiltyard_engine.model.references import Key
@@ -239,6 +239,27 @@ class MapNode:
     battles: dict[str, str]
 
 
+@dataclass(slots=True, frozen=True)
+class PickRules:
+    """The ids that a loadout may hold in one of its lists, and how many."""
+
+    options: Formula
+    minimum: Formula
+    maximum: Formula
+    copies: Formula | None
+
+
+@dataclass(slots=True, frozen=True)
+class LoadoutRules:
+    spec: loadouts.LoadoutRules
+    deck: PickRules | None
+    max_upgrade: Formula | None
+    heroes: Formula | None
+    relics: PickRules | None
+    # Each condition, with the message for a loadout that breaks it.
+    conditions: tuple[tuple[Formula, str], ...]
+
+
 @dataclass(slots=True)
 class Mode:
     spec: modes.Mode
@@ -252,6 +273,8 @@ class Mode:
     turn_score: Formula | None
     bot_score: Formula | None
     relations: dict[tuple[str, str], str]
+    loadout: LoadoutRules | None
+    report: list[tuple[str, Formula]]
     start: tuple[str, ...] = ()
     nodes: dict[str, MapNode] = field(default_factory=dict)
 
@@ -273,6 +296,7 @@ class Rules:
     # The encounters, and also those that only a map or a START_ENCOUNTER describes.
     battles: dict[str, Encounter] = field(default_factory=dict)
     reward_pools: dict[str, campaigns.RewardPool] = field(default_factory=dict)
+    presets: dict[str, loadouts.Preset] = field(default_factory=dict)
     blocks: dict[str, tuple[Step, ...]] = field(default_factory=dict)
     listeners: dict[str, ListenerPlaces] = field(default_factory=dict)
     # Every name that content may refer to, by what it names.

@@ -3,7 +3,18 @@
 from typing import TYPE_CHECKING, Final, Literal, NewType, overload
 
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rows import Actor, Entity, Flow, PendingEffects, Row, Run, Zone, ZoneKey
+from tiltyard_engine.model.rows import (
+    Actor,
+    Entity,
+    Flow,
+    Loadout,
+    PendingEffects,
+    Row,
+    Run,
+    SeatRecord,
+    Zone,
+    ZoneKey,
+)
 
 ENGINE_VERSION = 2
 
@@ -17,6 +28,8 @@ EVERYONE = "*"
 NOBODY = ""
 
 CounterKey = NewType("CounterKey", str)
+LoadoutKey = NewType("LoadoutKey", str)
+RecordKey = NewType("RecordKey", str)
 _ActorsKey = NewType("_ActorsKey", ZoneKey)
 
 TABLE: Final = "table"
@@ -41,6 +54,14 @@ def zone_key(holder: str, zone_id: str) -> ZoneKey:
 def handle_counter(seen_by: str) -> CounterKey:
     """Counts the ids that one audience has been given."""
     return CounterKey(f"$ids:{seen_by}")
+
+
+def loadout_key(seat: str) -> LoadoutKey:
+    return LoadoutKey(f"$loadout:{seat}")
+
+
+def record_key(seat: str) -> RecordKey:
+    return RecordKey(f"$record:{seat}")
 
 
 if TYPE_CHECKING:
@@ -85,6 +106,10 @@ if TYPE_CHECKING:
         def get(self, key: Literal["$work"]) -> PendingEffects | None: ...
         @overload
         def get(self, key: ZoneKey) -> Zone | None: ...
+        @overload
+        def get(self, key: LoadoutKey) -> Loadout | None: ...
+        @overload
+        def get(self, key: RecordKey) -> SeatRecord | None: ...
         @overload
         def get(self, key: CounterKey, default: int) -> int: ...
         @overload

@@ -5,18 +5,17 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
-from tiltyard_engine.battle import outcome
 from tiltyard_engine.battle.move_payloads import read_move
 from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.queries import is_campaign
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
-from tiltyard_engine.mechanics import choices, pools
+from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.errors import ContentFault, forbidden, illegal, malformed
 from tiltyard_engine.model.frames import Frame
-from tiltyard_engine.model.rows import Entity, Outcome, replace
+from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import OWNER, SYSTEM, State
-from tiltyard_engine.play import gambits, payloads
+from tiltyard_engine.play import before_deal, forced_ends, gambits, leaving, payloads
 from tiltyard_engine.play.driver import apply_decision, run_until_player_decides
 from tiltyard_engine.play.legality import (
     PASSING_COMMANDS,
@@ -29,14 +28,16 @@ from tiltyard_engine.play.legality import (
 )
 from tiltyard_engine.play.payloads import PackPayload, Payload, PayloadReader
 from tiltyard_engine.play.revisions import require_compatible
-from tiltyard_engine.play.runs import is_unattended, seats, start_encounter
+from tiltyard_engine.play.runs import is_unattended, start_encounter
 from tiltyard_engine.visibility.fault_messages import rejection_for
 from tiltyard_protocol.commands import (
     ADVANCE,
     CHANGE_ENGINE,
     CHANGE_REVISION,
     CHOOSE,
+    CLAIM_VICTORY,
     CONCEDE,
+    END_RUN,
     ENTER_NODE,
     EXECUTE_ACTION,
     EXPIRE,
@@ -44,11 +45,13 @@ from tiltyard_protocol.commands import (
     PLAY_CARD,
     RESUME_CONTROL,
     SET_CONTROLLER,
+    SET_LOADOUT,
     STALL,
     START_ENCOUNTER,
     TAKE_OFFER,
 )
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.results import Left
 
 
 class Sender(Enum):
@@ -71,6 +74,8 @@ class Command(Generic[P]):
     payload: PayloadReader[P]
     # Whether the game could not go on, were this command refused for a fault of content.
     is_unavoidable: bool = True
+    # Whether it may come while the game waits for loadouts.
+    before_deal: bool = False
 
 
 def step(
@@ -91,10 +96,12 @@ def step(
         run_until_player_decides(tx, unattended_turns=type == ADVANCE)
         after = tx.close(state)
     except ContentFault as fault:
-        if type == STALL:
-            return _end_run_outright(Transaction(rules, state, record), state)
-        stalls = COMMANDS.get(type, _PACK_ACTION).is_unavoidable or _is_only_way_forward(tx, type)
-        raise rejection_for(tx, seat, fault, stalls, state) from fault
+        if type != STALL:
+            stalls = COMMANDS.get(type, _PACK_ACTION).is_unavoidable or _is_only_way_forward(tx, type)
+            raise rejection_for(tx, seat, fault, stalls, state) from fault
+        tx = Transaction(rules, state, record)
+        forced_ends.stall_without_formulas(tx)
+        after = tx.close(state)
     return after, tx.recording.frames if tx.recording else []
 
 
@@ -115,7 +122,9 @@ def _is_only_way_forward(tx: Transaction, type: str) -> bool:
 
 def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     """Check a command and do its first part. The caller drives the game on."""
-    command = COMMANDS.get(type) or (_PACK_ACTION if f"action:{type}" in tx.rules.actions else None)
+    # A stored revision may have an action with the name of a command that the engine has gained since.
+    is_packs_own = seat != SYSTEM and f"action:{type}" in tx.rules.actions
+    command = _PACK_ACTION if is_packs_own else COMMANDS.get(type)
     row = tx.rows.get(seat)
     is_seat = isinstance(row, Entity) and row.actor is not None and row.actor.seat
     if not is_seat and seat != SYSTEM and (seat != OWNER or not command or command.sender != Sender.ANYONE):
@@ -128,6 +137,12 @@ def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
         raise malformed(f"unknown type of command {type!r:.60}")
     if command.sender == Sender.SERVER and seat != SYSTEM:
         raise forbidden("only the server can do that")
+    if (
+        tx.run.awaiting_loadouts
+        and not command.before_deal
+        and not (type == START_ENCOUNTER and tx.run.encounters)
+    ):
+        raise illegal("the game has not begun: it is waiting for its players")
     if command.sender == Sender.AWAITED_SEAT:
         _require_awaited(tx, seat)
     _handle(tx, command, seat, type, payload)
@@ -193,26 +208,6 @@ def _start_encounter(tx: Transaction, sender: str, type: str, payload: Json) -> 
     _handle(tx, COMMANDS[ENTER_NODE], sender, type, payload)
 
 
-def _concede(tx: Transaction, seat: str, type: str = CONCEDE, payload: Payload | None = None) -> None:
-    if not tx.rows[seat].actor.alive:
-        raise illegal(f"{seat} is out of the game already")
-    tx.add_frame({"type": "seat.conceded", "actorId": seat})
-    choices.answer_by_default(tx, seat)
-    pools.defeat(tx, seat, seat)
-    if is_campaign(tx):
-        nodes.schedule_progress(tx)
-    if tx.choices:
-        # What the defeat sets off must not come between a choice and its answers.
-        tx.agenda[:0] = reversed(tx.just_scheduled)
-        tx.just_scheduled.clear()
-    if tx.in_battle:
-        outcome.end_if_decided(tx, "concession")
-
-
-def _resume_control(tx: Transaction, seat: str, type: str, payload: Payload) -> None:
-    _set_automatic(tx, seat, automatic=False)
-
-
 def _change_revision(tx: Transaction, sender: str, type: str, payload: payloads.ChangeRevision) -> None:
     mode = tx.mode.spec
     if not mode.allows_revision_change or not (sender in (OWNER, SYSTEM) or mode.solo):
@@ -220,17 +215,14 @@ def _change_revision(tx: Transaction, sender: str, type: str, payload: payloads.
     tx.add_frame({"type": "revision.changed"})
 
 
-def _set_controller(tx: Transaction, sender: str, type: str, payload: payloads.SetController) -> None:
-    _set_automatic(tx, _seat_named(tx, payload.seat_id), payload.automatic)
-
-
 def _expire(tx: Transaction, sender: str, type: str, payload: payloads.Expire) -> None:
-    seat = _seat_named(tx, payload.seat_id)
+    seat = leaving.seat_named(tx, payload.seat_id)
+    left: Left = "disconnected" if payload.disconnected else "timed_out"
     tx.add_frame({"type": "seat.expired", "actorId": seat, "action": payload.action})
     if payload.action == "Forfeit":
-        _concede(tx, seat)
+        leaving.forfeit(tx, seat, left)
     elif payload.action == "HandOver":
-        _set_automatic(tx, seat, automatic=True)
+        leaving.set_automatic(tx, seat, True, left)
     elif seat in deciding_actors(tx.rows):
         _decide_by_default(tx, seat)
     else:
@@ -249,46 +241,8 @@ def _advance(tx: Transaction, sender: str, type: str, payload: Payload) -> None:
         nodes.schedule_progress(tx)
 
 
-def _stall(tx: Transaction, sender: str, type: str, payload: Payload | None) -> None:
-    """End a stuck game. No rule of the pack runs, since one of them is why it is stuck."""
-    tx.listeners = {}
-    if tx.in_battle:
-        outcome.stall(tx, "stall")
-    else:
-        choices.close_choices(tx)
-        tx.agenda.clear()
-        outcome.end_run(tx, Outcome((), (), "stall"))
-
-
-def _end_run_outright(tx: Transaction, before: State) -> tuple[State, list[Frame]]:
-    """When even a stall meets a fault, as in the rewards that follow a battle, no formula at all is run."""
-    tx.mode = dataclasses.replace(tx.mode, capacities={})
-    tx.lift_limits()
-    _stall(tx, SYSTEM, STALL, None)
-    if not tx.run.outcome:
-        outcome.end_run(tx, Outcome((), (), "stall") if is_campaign(tx) else outcome.of_last_encounter(tx))
-    return tx.close(before), tx.recording.frames if tx.recording else []
-
-
 def _change_engine(tx: Transaction, sender: str, type: str, payload: Payload) -> None:
     tx.add_frame({"type": "engine.changed"})
-
-
-def _seat_named(tx: Transaction, seat: str) -> str:
-    if seat not in seats(tx.rows):
-        raise illegal("seatId must name a seat")
-    return seat
-
-
-def _set_automatic(tx: Transaction, seat: str, automatic: bool) -> None:
-    if tx.rows[seat].actor.automatic == automatic:
-        raise illegal(f"{'the AI' if automatic else 'its player'} already plays {seat}")
-    tx.put_actor(seat, replace(tx.rows[seat].actor, automatic=automatic, last_action=""))
-    tx.add_frame(
-        {"type": "seat.controller_changed", "actorId": seat, "controller": "AI" if automatic else "Player"}
-    )
-    if automatic:
-        choices.answer_by_default(tx, seat)
 
 
 def _decide_by_default(tx: Transaction, actor: str) -> None:
@@ -313,13 +267,18 @@ COMMANDS: dict[str, Command[Any]] = {
     TAKE_OFFER: Command(Sender.AWAITED_SEAT, _take_offer, PackPayload, is_unavoidable=False),
     ENTER_NODE: Command(Sender.AWAITED_SEAT, _enter_node, payloads.EnterNode),
     LEAVE_NODE: Command(Sender.AWAITED_SEAT, _leave_node, Payload),
-    CONCEDE: Command(Sender.ANY_SEAT, _concede, Payload),
-    RESUME_CONTROL: Command(Sender.ANY_SEAT, _resume_control, Payload, is_unavoidable=False),
+    CONCEDE: Command(Sender.ANY_SEAT, leaving.concede, Payload),
+    CLAIM_VICTORY: Command(Sender.ANY_SEAT, leaving.claim_victory, payloads.ClaimVictory),
+    RESUME_CONTROL: Command(Sender.ANY_SEAT, leaving.resume_control, Payload, is_unavoidable=False),
     START_ENCOUNTER: Command(Sender.ANYONE, _start_encounter, PackPayload, is_unavoidable=False),
     CHANGE_REVISION: Command(Sender.ANYONE, _change_revision, payloads.ChangeRevision, is_unavoidable=False),
     ADVANCE: Command(Sender.SERVER, _advance, Payload),
     EXPIRE: Command(Sender.SERVER, _expire, payloads.Expire),
-    SET_CONTROLLER: Command(Sender.SERVER, _set_controller, payloads.SetController),
-    STALL: Command(Sender.SERVER, _stall, Payload, is_unavoidable=False),
-    CHANGE_ENGINE: Command(Sender.SERVER, _change_engine, Payload),
+    SET_CONTROLLER: Command(Sender.SERVER, leaving.set_controller, payloads.SetController),
+    SET_LOADOUT: Command(
+        Sender.SERVER, before_deal.set_loadout, payloads.SetLoadout, is_unavoidable=False, before_deal=True
+    ),
+    END_RUN: Command(Sender.SERVER, forced_ends.end_run, payloads.EndRun, before_deal=True),
+    STALL: Command(Sender.SERVER, forced_ends.stall, Payload, is_unavoidable=False),
+    CHANGE_ENGINE: Command(Sender.SERVER, _change_engine, Payload, before_deal=True),
 }

@@ -5,18 +5,22 @@ from tiltyard_engine.battle.moves import Move
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.state import ACTORS, FLOW, STACK
-from tiltyard_engine.play import gambits
+from tiltyard_engine.play import gambits, results
 from tiltyard_engine.play.legality import battle_moves, passing_commands
 from tiltyard_protocol.commands import END_TURN, PASS_PRIORITY
 
 
 def run_until_player_decides(tx: Transaction, unattended_turns: int = 0) -> None:
     """With no player left, stop after `unattended_turns` have been played."""
+    if tx.run.awaiting_loadouts:
+        return
     while actor := run_to_decision(tx, unattended_turns):
         if not tx.rows[actor].actor.automatic:
             return
         unattended_turns = 0
         tx.spend_steps(1)
+        if tx.rows[actor].actor.seat:
+            results.count_ai_command(tx, actor)
         apply_decision(tx, gambits.decide(tx, actor))
 
 

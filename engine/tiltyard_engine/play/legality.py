@@ -16,7 +16,7 @@ def deciding_actors(state: State) -> tuple[str, ...]:
     run, flow = state[RUN], state.get(FLOW)
     if PENDING_EFFECTS in state:
         return tuple([actor for actor in state[ACTORS].members if _must_choose(state, actor)])
-    if run.outcome:
+    if run.outcome or run.awaiting_loadouts:
         return ()
     if flow and not flow.outcome:
         return flow.window[:1] or (() if flow.next_phase else (flow.active,))

@@ -10,16 +10,18 @@ import msgspec
 from tiltyard_content.faults import closest_match
 from tiltyard_content.schema.base import Id, Spec, without_patterns
 from tiltyard_content.schema.entities import Copies
+from tiltyard_content.schema.loadouts import DeckItem, Loadout
 from tiltyard_content.schema.modes import ControllerBinding, Participant
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.model.errors import malformed
 from tiltyard_engine.model.values import normalize_json
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.results import ServerReason
 
 T_co = TypeVar("T_co", covariant=True)
 _NESTED_FIELDS = {
     name
-    for shape in (Participant, ControllerBinding, Copies, PoolValues)
+    for shape in (Participant, ControllerBinding, Copies, PoolValues, Loadout, DeckItem)
     for name in shape.__struct_encode_fields__
 }
 
@@ -83,8 +85,29 @@ class ChangeRevision(Payload, frozen=True):
 class Expire(Payload, frozen=True):
     seat_id: str = ""
     action: Literal["Pass", "HandOver", "Forfeit"] = "Pass"
+    # Whether what ran out was the grace after a disconnect, and not the time to think.
+    disconnected: bool = False
+
+
+class ClaimVictory(Payload, frozen=True):
+    # The server checks that this seat has been absent for long enough.
+    seat_id: str = ""
+
+
+class SetLoadout(Payload, frozen=True):
+    seat_id: str = ""
+    loadout: Loadout | None = None
+
+
+class EndRun(Payload, frozen=True):
+    reason: ServerReason = "admin"
+    winners: tuple[Id, ...] = ()
+    # The seats whose players never came, or have left.
+    absent: tuple[Id, ...] = ()
 
 
 class SetController(Payload, frozen=True):
     seat_id: str = ""
     automatic: bool = False
+    # Whether the AI takes the seat because its player is absent.
+    disconnected: bool = False

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from tiltyard_engine.model.errors import illegal
-from tiltyard_engine.model.rows import Entity, Zone
-from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.rows import Entity, Loadout, Zone
+from tiltyard_engine.model.rules import Rules, definition_key
 from tiltyard_engine.model.state import CARD_STATUSES, EVERYONE, FLOW, PENDING_EFFECTS, RUN, STACK, State
+from tiltyard_engine.model.values import MAX_VALUE_ITEMS
 from tiltyard_engine.visibility.projection import zone_audience
 
 
@@ -37,6 +38,15 @@ def missing_from_rules(rules: Rules, state: State) -> Iterator[str]:
                 yield f"{row.definition} or its resources" if row.seen_by == EVERYONE else "a hidden card"
             elif row.actor and row.actor.policy not in rules.names["gambit"]:
                 yield f"the gambit {row.actor.policy!r}"
+        elif isinstance(row, Loadout):
+            keys = [definition_key("card", item.card, item.upgrade) for item in row.deck or ()]
+            keys += [definition_key("relic", id) for id in row.relics]
+            keys += [definition_key("actor", row.hero)] if row.hero else []
+            if (
+                not rules.definitions.keys() >= set(keys)
+                or sum(i.count for i in row.deck or ()) > MAX_VALUE_ITEMS
+            ):
+                yield "a part of a loadout"
         elif isinstance(row, Zone) and key != CARD_STATUSES:
             holder, _, zone_id = str(key).partition("/")
             zone = mode.zones.get(zone_id)

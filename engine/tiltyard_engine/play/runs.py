@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from tiltyard_content.faults import describe_unknown
+from tiltyard_content.schema.loadouts import Loadout
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import encounters
 from tiltyard_engine.battle.participants import check_participants
-from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import is_campaign
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
+from tiltyard_engine.mechanics import loadouts
 from tiltyard_engine.model.checking import CheckContext, Checker
 from tiltyard_engine.model.errors import ContentFault, forbidden, illegal
 from tiltyard_engine.model.frames import Frame
@@ -26,6 +27,7 @@ from tiltyard_engine.model.state import (
     TABLE,
     State,
 )
+from tiltyard_engine.play import before_deal
 from tiltyard_engine.play.driver import run_until_player_decides
 from tiltyard_engine.play.legality import deciding_actors, listed_actions
 from tiltyard_engine.play.payloads import StartEncounter
@@ -50,23 +52,15 @@ def new_run(
     on_fault: FaultListener | None = None,
 ) -> tuple[State, list[Frame]]:
     """With `encounter_id` the run is that one encounter, and waits for START_ENCOUNTER."""
-    if mode_id not in rules.modes:
-        raise illegal(describe_unknown("mode", mode_id, rules.modes))
-    mode, key = rules.modes[mode_id].spec, definition_key("mode", mode_id)
-    state = State(
-        {
-            RUN: Run(mode_id, seed, _options(rules, mode_id, options or {}), encounter_id or ""),
-            TABLE: Entity(key, ZoneKey(TABLE), TABLE, EVERYONE, TABLE, True, rules.definitions[key].pools),
-            ACTORS: Zone(()),
-        }
-    )
+    state, mode = _empty_run(rules, mode_id, seed, options, encounter_id), rules.modes[mode_id].spec
     tx = Transaction(rules, state, on_fault=on_fault)
     try:
         if encounter_id:
             _encounter(tx, encounter_id)
         if is_campaign(tx):
-            nodes.start_campaign(tx)
-        emit(tx, "run.started")
+            before_deal.begin_campaign(tx)
+        else:
+            emit(tx, "run.started")
         tx.run_tasks()
         if mode.opening_encounter_id and not encounter_id:
             start_encounter(tx, SYSTEM, StartEncounter())
@@ -75,6 +69,28 @@ def new_run(
     except ContentFault as fault:
         raise rejection_for(tx, SPECTATOR, fault) from fault
     return state, [Frame("run.started", {"modeId": mode_id}, dict(state))]
+
+
+def loadout_faults(
+    rules: Rules, mode_id: str, loadout: Loadout, options: dict[str, str] | None = None
+) -> list[str]:
+    """Every rule of the mode that a loadout breaks."""
+    tx = Transaction(rules, _empty_run(rules, mode_id, "", options))
+    try:
+        return loadouts.resolve(tx, TABLE, loadout)[1]
+    except ContentFault as fault:
+        raise rejection_for(tx, SPECTATOR, fault) from fault
+
+
+def _empty_run(
+    rules: Rules, mode_id: str, seed: str, options: dict[str, str] | None, encounter_id: str | None = None
+) -> State:
+    if mode_id not in rules.modes:
+        raise illegal(describe_unknown("mode", mode_id, rules.modes))
+    key = definition_key("mode", mode_id)
+    run = Run(mode_id, seed, _options(rules, mode_id, options or {}), encounter_id or "")
+    table = Entity(key, ZoneKey(TABLE), TABLE, EVERYONE, TABLE, True, rules.definitions[key].pools)
+    return State({RUN: run, TABLE: table, ACTORS: Zone(())})
 
 
 def _options(rules: Rules, mode_id: str, given: dict[str, str]) -> dict[str, str]:
@@ -103,6 +119,9 @@ def start_encounter(tx: Transaction, sender: str, request: StartEncounter) -> No
         encounter = tx.rules.battles[custom_battle_id(mode.mode_id)]
     else:
         encounter = _encounter(tx, encounter_id)
+    if request.participants is None and not request.initial_resource_values:
+        before_deal.begin_encounter(tx, encounter)
+        return
     participants = (
         encounters.participants_of(tx, encounter)
         if request.participants is None
@@ -165,7 +184,13 @@ def awaited_seats(state: State) -> tuple[str, ...]:
 def is_unattended(state: State) -> bool:
     """Whether the game goes on only by ADVANCE."""
     run = state[RUN]
-    return run.outcome is None and bool(run.encounters or run.stage) and not awaited_seats(state)
+    has_begun = bool(run.encounters or run.stage) and not run.awaiting_loadouts
+    return run.outcome is None and has_begun and not awaited_seats(state)
+
+
+def missing_loadouts(state: State) -> tuple[str, ...]:
+    """The seats for which the server must send SET_LOADOUT before anything is dealt."""
+    return state[RUN].awaiting_loadouts
 
 
 def _is_awaited(state: State, seat: str) -> bool:

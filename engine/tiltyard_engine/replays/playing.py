@@ -6,15 +6,25 @@ from typing import NamedTuple
 from tiltyard_engine.model.errors import Rejection, illegal
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import FLOW, OWNER, RUN, SYSTEM
-from tiltyard_engine.play.runs import awaited_seats, is_unattended, new_run, prompt, seats
+from tiltyard_engine.play.runs import awaited_seats, is_unattended, missing_loadouts, new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
 from tiltyard_engine.replays.recording import Position
 from tiltyard_engine.visibility.views import Views
-from tiltyard_protocol.commands import ADVANCE, CHANGE_REVISION, CONCEDE, RESUME_CONTROL, START_ENCOUNTER
+from tiltyard_protocol.commands import (
+    ADVANCE,
+    CHANGE_REVISION,
+    CLAIM_VICTORY,
+    CONCEDE,
+    RESUME_CONTROL,
+    SET_LOADOUT,
+    START_ENCOUNTER,
+)
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.replays import payload_for
 from tiltyard_protocol.views import View
+
+_SENT_AT_ANY_TIME = (CONCEDE, CLAIM_VICTORY, RESUME_CONTROL, CHANGE_REVISION)
 
 
 class Unplayable(Exception):
@@ -62,7 +72,7 @@ def play_replay(
     try:
         state, _ = new_run(rules, mode_id, str(replay.seed), replay.options, replay.encounter)
         position = Position(rules, state, Views(rules, state))
-        is_started = FLOW in state or state[RUN].stage or state[RUN].outcome
+        is_started = FLOW in state or state[RUN].stage or state[RUN].outcome or missing_loadouts(state)
         if not is_started and all(action["t"] != START_ENCOUNTER for action in replay.actions):
             position = position.after(OWNER, START_ENCOUNTER, {})
     except Rejection as rejected:
@@ -78,7 +88,11 @@ def play_replay(
 
 def _play(position: Position, action: Json, revisions: Mapping[str, Rules]) -> PlayedAction:
     type = action["t"]
-    if action.get("seat") not in (OWNER, SYSTEM) and type not in (CONCEDE, RESUME_CONTROL, CHANGE_REVISION):
+    if action.get("seat") not in (OWNER, SYSTEM):
+        # A typed replay need not list the loadouts that are the default.
+        for seat in missing_loadouts(position.state):
+            position = position.after(SYSTEM, SET_LOADOUT, {"seatId": seat})
+    if action.get("seat") not in (OWNER, SYSTEM) and type not in _SENT_AT_ANY_TIME:
         # A typed replay need not list what the server does while it waits for nobody.
         while is_unattended(position.state):
             position = position.after(SYSTEM, ADVANCE, {})

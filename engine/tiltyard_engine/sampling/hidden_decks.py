@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import zones
+from tiltyard_engine.mechanics import loadouts, zones
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.state import FLOW, TABLE, zone_key
+from tiltyard_engine.model.state import FLOW, TABLE, loadout_key, zone_key
 
 
 class HiddenDeck(NamedTuple):
@@ -45,7 +45,8 @@ def hidden_decks(tx: Transaction, hidden_slots: list[Key]) -> dict[str, HiddenDe
 
 
 def _deck_of(tx: Transaction, holder: str) -> list[Entity]:
-    """The cards that the pack, or a hero's library, says that a holder began the battle with."""
+    """The cards that the pack, or a hero's library, says that a holder began the battle with.
+    For another player's own deck, all the cards that the mode allows."""
     spec, rows = tx.mode.spec, tx.rows
     if holder == TABLE:
         return [card for zone in spec.zones for card in zones.new_cards(tx, zone.cards)]
@@ -56,7 +57,10 @@ def _deck_of(tx: Transaction, holder: str) -> list[Entity]:
     for participant in (*spec.party, *participants):
         if participant.instance_id == holder and participant.zones is not None:
             return [card for listed in participant.zones.values() for card in zones.new_cards(tx, listed)]
-    return zones.new_cards(tx, tx.definition(holder).actor.deck)
+    is_secret = rows[holder].actor.seat and loadout_key(holder) not in rows
+    return zones.new_cards(
+        tx, (is_secret and loadouts.legal_cards(tx, holder)) or loadouts.deck_of(tx, holder)
+    )
 
 
 def _without(tx: Transaction, deck: list[Entity], seen: list[Entity]) -> list[Entity]:

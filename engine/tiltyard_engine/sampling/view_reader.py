@@ -10,9 +10,11 @@ from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import (
     Actor,
     Choice,
+    DeckItem,
     Entity,
     Flow,
     Intent,
+    Loadout,
     Outcome,
     PendingAction,
     PendingEffects,
@@ -39,6 +41,7 @@ from tiltyard_engine.model.state import (
     CounterKey,
     State,
     handle_counter,
+    loadout_key,
 )
 from tiltyard_engine.visibility.projection import zone_audience
 from tiltyard_protocol import views
@@ -81,6 +84,8 @@ class ViewReader:
             self.rows[status] = replace(
                 self.rows[status], zone=CARD_STATUSES, owner=self.rows[bearer].owner, bearer=bearer
             )
+        if "loadout" in view:
+            self.rows[loadout_key(view["loadout"]["actorId"])] = _loadout(view["loadout"])
         if "choosers" in view:
             self.rows[PENDING_EFFECTS] = self._pending_effects(view["choosers"], view.get("choice"))
         tx = Transaction(rules, self.rows)
@@ -271,7 +276,16 @@ def _run(shown: views.RunView) -> Run:
         lingering=tuple(shown.get("lingering", ())),
         statistics=shown.get("statistics", {}),
         outcome=_outcome(shown.get("outcome")),
+        awaiting_loadouts=tuple(shown.get("awaitingLoadouts", ())),
     )
+
+
+def _loadout(shown: views.LoadoutView) -> Loadout:
+    items = [
+        DeckItem(item["cardId"], item["count"], item.get("upgrade", 0)) for item in shown.get("deck", ())
+    ]
+    deck = tuple(items) if "deck" in shown else None
+    return Loadout(shown["actorId"], deck, shown.get("heroId"), tuple(shown.get("relics", ())))
 
 
 def _flow(shown: views.FlowView) -> Flow:

@@ -7,9 +7,18 @@ import msgspec
 from tiltyard_content.schema.base import without_patterns
 from tiltyard_engine.model.errors import illegal, malformed
 from tiltyard_engine.model.format_1 import upgrade_state
-from tiltyard_engine.model.rows import Entity, Flow, PendingEffects, Run, Zone, replace
+from tiltyard_engine.model.rows import Entity, Flow, Loadout, PendingEffects, Run, SeatRecord, Zone, replace
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import ENGINE_VERSION, FLOW, PENDING_EFFECTS, RUN, State
+from tiltyard_engine.model.state import (
+    ACTORS,
+    ENGINE_VERSION,
+    FLOW,
+    PENDING_EFFECTS,
+    RUN,
+    State,
+    loadout_key,
+    record_key,
+)
 from tiltyard_engine.saves.references import FROM_JSON, TO_JSON
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
 from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
@@ -20,7 +29,10 @@ _HEADING = ("format", "engine", "pack", "revision", "checksum")
 
 
 def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VERSION) -> Save:
+    if state[RUN].awaiting_loadouts:
+        raise illegal("the game has not begun, so there is nothing to save")
     state = TO_JSON.state(state)
+    actors = state[ACTORS].members
     fields = {
         "format": SAVE_FORMAT,
         "engine": engine,
@@ -33,6 +45,8 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
         "entities": {key: row for key, row in state.items() if type(row) is Entity},
         "zones": {key: row.members for key, row in state.items() if type(row) is Zone},
         "counters": {key: row for key, row in state.items() if type(row) is int},
+        "loadouts": [row for actor in actors if (row := state.get(loadout_key(actor)))],
+        "records": {actor: record for actor in actors if (record := state.get(record_key(actor)))},
     }
     try:
         save = msgspec.convert(fields, Save, from_attributes=True)
@@ -82,6 +96,10 @@ def load_save(rules: Rules, save: Save) -> State:
 def _state_of(save: Save) -> State:
     state = State(msgspec.convert(save.entities, dict[Any, Entity], from_attributes=True))
     state.update([*[(key, Zone(members)) for key, members in save.zones.items()], *save.counters.items()])
+    for loadout in save.loadouts:
+        state[loadout_key(loadout.seat)] = msgspec.convert(loadout, Loadout, from_attributes=True)
+    for seat, record in save.records.items():
+        state[record_key(seat)] = msgspec.convert(record, SeatRecord, from_attributes=True)
     state[RUN] = msgspec.convert(save.run, Run, from_attributes=True)
     if save.flow:
         state[FLOW] = msgspec.convert(save.flow, Flow, from_attributes=True)

@@ -9,7 +9,16 @@ from msgspec import Meta, defstruct, structs
 
 from tiltyard_content.schema.base import Id, Spec
 from tiltyard_engine.model.references import InSave
-from tiltyard_engine.model.rows import Counter, Entity, Flow, PendingEffects, Run, StoredStruct
+from tiltyard_engine.model.rows import (
+    Counter,
+    Entity,
+    Flow,
+    Loadout,
+    PendingEffects,
+    Run,
+    SeatRecord,
+    StoredStruct,
+)
 
 SAVE_FORMAT = 2
 MAX_ENTITIES = 10_000
@@ -44,10 +53,12 @@ if TYPE_CHECKING:
     SavedFlow = Flow
     SavedEffects = PendingEffects
     SavedEntity = Entity
+    SavedLoadout = Loadout
+    SavedRecord = SeatRecord
     SavedCounter = int
 else:
-    SavedRun, SavedFlow, SavedEffects, SavedEntity, SavedCounter = map(
-        _saved, (Run, Flow, PendingEffects, Entity, Counter)
+    SavedRun, SavedFlow, SavedEffects, SavedEntity, SavedLoadout, SavedRecord, SavedCounter = map(
+        _saved, (Run, Flow, PendingEffects, Entity, Loadout, SeatRecord, Counter)
     )
 
 
@@ -66,3 +77,6 @@ class Save(Spec, frozen=True, kw_only=True):
     zones: dict[str, tuple[str, ...]]
     # Of the random streams, and of the ids given out.
     counters: dict[str, SavedCounter]
+    loadouts: tuple[SavedLoadout, ...] = ()
+    # By seat.
+    records: dict[Id, SavedRecord] = {}

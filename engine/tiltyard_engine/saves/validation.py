@@ -54,6 +54,9 @@ def key_flaws(save: Save) -> Iterator[str]:
     for key in save.zones:
         if key != CARD_STATUSES and not re.fullmatch("[^$#/]+/.+", key):
             yield f"{key!r} cannot name a zone"
+    for seat in (*save.records, *[loadout.seat for loadout in save.loadouts]):
+        if seat not in save.zones.get(ACTORS, ()):
+            yield f"{seat!r} has a loadout or a record, and is no actor"
     for key in save.counters:
         if key != ENTITY_COUNTER and not key.startswith(("$ids:", "$random:")):
             yield f"{key!r} cannot name a counter"
@@ -226,6 +229,8 @@ def _has_fitting_handle(state: State, key: Key, row: Entity) -> bool:
 
 def _run(rules: Rules, state: State) -> Iterator[str]:
     run, mode = state[RUN], rules.modes[state[RUN].mode]
+    if run.awaiting_loadouts:
+        yield "the game has not begun"
     offered = {option.option_id: option.values for option in mode.spec.options}
     for name, value in run.options.items():
         if value not in offered.get(name, ()):

@@ -21,9 +21,9 @@ from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, SYSTEM, TABLE, State
 from tiltyard_engine.play.commands import step
 from tiltyard_engine.play.driver import run_until_player_decides
-from tiltyard_engine.play.runs import new_run, seats
+from tiltyard_engine.play.runs import missing_loadouts, new_run, seats
 from tiltyard_engine.visibility.fault_messages import rejection_for
-from tiltyard_protocol.commands import START_ENCOUNTER
+from tiltyard_protocol.commands import SET_LOADOUT, START_ENCOUNTER
 
 _SET_UP = "set-up"
 
@@ -43,10 +43,14 @@ def start_game(
     if participants:
         encounter_id = encounter_id or rules.modes[mode_id].spec.opening_encounter_id
     state, _ = new_run(rules, mode_id, seed, options, encounter_id, on_fault)
-    if FLOW in state or state[RUN].stage:
-        return state
-    payload = {"participants": msgspec.json.decode(msgspec.json.encode(participants))} if participants else {}
-    return step(rules, state, SYSTEM, START_ENCOUNTER, payload, False, on_fault)[0]
+    if not (FLOW in state or state[RUN].stage or missing_loadouts(state)):
+        payload = (
+            {"participants": msgspec.json.decode(msgspec.json.encode(participants))} if participants else {}
+        )
+        state, _ = step(rules, state, SYSTEM, START_ENCOUNTER, payload, False, on_fault)
+    for seat in missing_loadouts(state):
+        state, _ = step(rules, state, SYSTEM, SET_LOADOUT, {"seatId": seat}, False, on_fault)
+    return state
 
 
 def evaluate(rules: Rules, state: State, formula: str) -> Any:

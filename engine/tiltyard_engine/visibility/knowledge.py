@@ -7,7 +7,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import UnknownToViewer
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rows import Entity, Scope, Zone, ZoneKey
+from tiltyard_engine.model.rows import Entity, Loadout, Scope, Zone, ZoneKey
 from tiltyard_engine.model.rules import Formula, Rules
 from tiltyard_engine.model.state import CARD_STATUSES, PENDING_EFFECTS, State, zone_key
 from tiltyard_engine.visibility.projection import can_see, zone_visibility
@@ -51,6 +51,8 @@ class ViewerTransaction(Transaction):
         for key, row in state.items():
             if isinstance(row, Zone):
                 self.rows[key] = self._known_zone(state, ZoneKey(str(key)), viewer)
+            elif isinstance(row, Loadout):
+                continue
             elif not isinstance(row, Entity) or can_see(viewer, row.seen_by):
                 self.rows[key] = row
         self.destroyed = [entity for entity in self.destroyed if entity in self.rows]

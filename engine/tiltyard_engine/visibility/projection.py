@@ -11,6 +11,7 @@ from tiltyard_engine.model.resources import field_of
 from tiltyard_engine.model.rows import (
     Entity,
     Flow,
+    Loadout,
     Outcome,
     PendingEffects,
     Pool,
@@ -63,6 +64,8 @@ def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
         return {(EVERYONE, "", "run"): _run(row)}
     if type(row) is PendingEffects:
         return _choices(rows, row)
+    if type(row) is Loadout:
+        return {(row.seat, "", "loadout"): _loadout(row)}
     return {}
 
 
@@ -197,12 +200,27 @@ def _run(row: Run) -> Mapping[str, object]:
         "choiceId": row.choice,
         "lingering": list(row.lingering),
         "statistics": row.statistics,
+        "awaitingLoadouts": list(row.awaiting_loadouts),
     }
     if row.stage:
         shown["stage"] = row.stage
     if row.outcome:
         shown["outcome"] = project_outcome(row.outcome)
     return {name: value for name, value in shown.items() if value}
+
+
+def _loadout(row: Loadout) -> views.LoadoutView:
+    shown: views.LoadoutView = {"actorId": row.seat}
+    if row.deck is not None:
+        shown["deck"] = [{"cardId": item.card, "count": item.count} for item in row.deck]
+        for item, listed in zip(row.deck, shown["deck"], strict=True):
+            if item.upgrade:
+                listed["upgrade"] = item.upgrade
+    if row.hero:
+        shown["heroId"] = row.hero
+    if row.relics:
+        shown["relics"] = list(row.relics)
+    return shown
 
 
 def project_outcome(outcome: Outcome) -> views.Outcome:

@@ -8,7 +8,7 @@ from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Entity, Flow
-from tiltyard_engine.model.rules import STATUSES
+from tiltyard_engine.model.rules import STATUSES, Definition, definition_key
 from tiltyard_engine.model.state import FLOW, TABLE
 
 _BEFORE_ANY_BATTLE = Flow("")
@@ -134,6 +134,16 @@ def stacks_of(tx: Transaction, key: Key, status_id: object) -> int:
         if type(status_id) is str and len(status_id) <= MAX_ID_LENGTH
         else 0
     )
+
+
+def definition(tx: Transaction, kind: object, id: object) -> Definition:
+    if type(kind) is not str or type(id) is not str or len(kind) + len(id) > 2 * MAX_ID_LENGTH:
+        raise ContentFault(WRONG_TYPE)
+    found = tx.rules.definitions.get(definition_key(kind, id))
+    if found is None:
+        raise ContentFault(NOT_THERE)
+    tx.charge(2 * SCAN_WORK * len(found.tags))
+    return found
 
 
 def definitions(tx: Transaction, kind: object, *wanted: object) -> list[str]:

@@ -18,6 +18,7 @@ from tiltyard_engine.model.values import MAX_NUMBER, Number
 # The work of a word that calls a function, beside what that function charges for its arguments' size.
 _CALL = 6
 _LIST = 4
+_AFTER_DEFINITION = "definition(kind, id) must be followed by .tags, .values.id or .attributes.id"
 _ARITHMETIC: dict[type, str] = {
     # Doubles, so that whole numbers do not grow without bound and lists are not repeated.
     ast.Sub: "(0.0 + {0} - {1})",
@@ -281,6 +282,8 @@ class Translator:
                 raise BadFormula(f"resources.{name} must be followed by a field: {fields}")
             case ast.Name("event") if context.events:
                 return self._event_field(name, context)
+            case ast.Call(ast.Name("definition"), arguments, []) if self._is_builtin("definition"):
+                return self._of_definition(arguments, name, None, context)
             case ast.Name("statistics"):
                 return self._subscript(base, ast.Constant(name), context)
         if _is_in_table(base):
@@ -317,6 +320,10 @@ class Translator:
                 if name == "tables" and isinstance(key, ast.Constant):
                     gives = self._declarations.type_of_table(str(key.value))
                 return Expression(word.python.format(key=id.python), gives, id.work + 3)
+            case ast.Attribute(
+                ast.Call(ast.Name("definition"), arguments, []), "values" | "attributes" as name
+            ), _ if self._is_builtin("definition"):
+                return self._of_definition(arguments, name, key, context)
             case ast.Attribute(holder, name), _ if name in words.KEYED_PROPERTIES and not _is_in_table(base):
                 kind, word = words.KEYED_PROPERTIES[name]
                 read = _property(
@@ -325,6 +332,23 @@ class Translator:
                 holds_no_actor = name == "zones" and isinstance(key, ast.Constant) and key.value != "actors"
                 return read._replace(type=list_of(types.REFERENCE)) if holds_no_actor else read
         return self._item(base, key, context)
+
+    def _is_builtin(self, function: str) -> bool:
+        """A pack's own formula of that name comes first."""
+        return function not in self._declarations.formula_arities
+
+    def _of_definition(
+        self, arguments: list[ast.expr], name: str, key: ast.expr | None, context: FormulaContext
+    ) -> Expression:
+        _check_arity("definition", len(arguments), 2, 2)
+        if name not in words.DEFINITION_PROPERTIES or (key is None) != (name == "tags"):
+            raise BadFormula(_AFTER_DEFINITION)
+        kind, id = arguments
+        names = kind.value if isinstance(kind, ast.Constant) and isinstance(kind.value, str) else "definition"
+        parts = [self._id("kind", kind, context), self._id(names, id, context)]
+        parts += [self._id(name.removesuffix("s"), key, context)] if key else []
+        builtin = words.DEFINITION_PROPERTIES[name]
+        return _combined(builtin.python, builtin.gives, parts, 4 * _CALL)
 
     def _item(self, base: ast.expr, key: ast.expr, context: FormulaContext) -> Expression:
         collection = self._needing(types.FOR_COLLECTION, base, context)
@@ -346,6 +370,8 @@ class Translator:
             return self._ranking(name, arguments, context)
         if name in words.FUNCTIONS:
             return self._function(name, arguments, context)
+        if name == "definition" and self._is_builtin(name):
+            raise BadFormula(_AFTER_DEFINITION)
         arities = self._declarations.formula_arities
         if name not in arities:
             raise BadFormula(

@@ -44,7 +44,7 @@ NAMESPACE: dict[str, object] = {
     **{
         function.__name__: function
         for function in (
-            *(abs, all, any, len, list, max, min, math.floor, math.ceil, resources.percent),
+            *(abs, all, any, len, list, max, min, sorted, math.floor, math.ceil, resources.percent),
             *(
                 queries.living,
                 queries.related,
@@ -123,6 +123,13 @@ KEYED_PROPERTIES = {
     "zones": ("zone", Builtin("zone_contents(tx, {entity}, {key})", list_of(ENTITY))),
     "statuses": ("status", Builtin("stacks_of(tx, {entity}, {key})", NUMBER)),
     "values": ("value", Builtin("tx.rules.definitions[{row}.definition].values.get({key}, 0)", NUMBER)),
+}
+
+# What can follow `definition(kind, id)`. The last two take an id, as in `.values.cost`.
+DEFINITION_PROPERTIES = {
+    "tags": Builtin("sorted(definition(tx, {0}, {1}).tags)", list_of(ANY_TEXT)),
+    "values": Builtin("definition(tx, {0}, {1}).values.get({2}, 0)", NUMBER),
+    "attributes": Builtin("definition(tx, {0}, {1}).attributes.get({2}, 0)", ANY),
 }
 
 KEYED_NAMES = {

@@ -1,0 +1,151 @@
+"""Loadouts: the deck, hero and relics that a player brings, and the mode's rules for them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+
+from tiltyard_content.faults import closest_match, describe_unknown
+from tiltyard_content.schema import loadouts as schema
+from tiltyard_content.schema.entities import Cards, Copies
+from tiltyard_content.schema.modes import Participant
+from tiltyard_engine.kernel.queries import scope_of
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.rows import DeckItem, Loadout, Scope, replace
+from tiltyard_engine.model.rules import Formula, LoadoutRules, PickRules, definition_key
+from tiltyard_engine.model.state import TABLE, loadout_key
+from tiltyard_engine.model.values import MAX_VALUE_ITEMS
+
+# Finding the nearest id is slow, so only this many misspelt ids get a suggestion.
+_MAX_SUGGESTIONS = 5
+
+
+def resolve(tx: Transaction, seat: str, brought: schema.Loadout) -> tuple[Loadout, list[str]]:
+    """The loadout with its preset filled in, and every rule that it breaks."""
+    rules, mode_id = tx.mode.loadout, tx.mode.spec.mode_id
+    if rules is None:
+        return Loadout(seat), [f"mode {mode_id!r} takes no loadout"]
+    presets = {id: one for id, one in tx.rules.presets.items() if one.mode_id in (None, mode_id)}
+    preset_id = brought.preset_id or (rules.spec.default_preset_id if brought.deck is None else None)
+    if preset_id and preset_id not in presets:
+        return Loadout(seat), [describe_unknown("preset", preset_id, presets)]
+    preset = presets[preset_id] if preset_id else brought
+    deck = preset.deck if brought.deck is None else brought.deck
+    relics = preset.relics if brought.relics is None else brought.relics
+    items = None if deck is None else tuple([item for item in map(_deck_item, deck) if item.count])
+    loadout = Loadout(seat, items, brought.hero_id or preset.hero_id, relics or ())
+    if loadout == Loadout(seat):
+        # With nothing brought, the seat is as the pack defines it.
+        return loadout, []
+    return loadout, list(dict.fromkeys(_faults(tx, rules, loadout)))
+
+
+def with_loadout(tx: Transaction, participant: Participant) -> Participant:
+    loadout = tx.rows.get(loadout_key(participant.instance_id))
+    if loadout is None:
+        return participant
+    hero, relics = loadout.hero or participant.definition_id, participant.relics + loadout.relics
+    return replace(participant, definition_id=hero, relics=relics)
+
+
+def deck_of(tx: Transaction, actor: str) -> Cards:
+    """The deck that an actor has brought, or else its definition's."""
+    loadout = tx.rows.get(loadout_key(actor))
+    if loadout is None or loadout.deck is None:
+        return tx.definition(actor).actor.deck
+    return tuple([Copies(item.card, item.count, item.upgrade) for item in loadout.deck])
+
+
+def legal_cards(tx: Transaction, actor: str) -> Cards:
+    """Every card that this actor could have brought, in as many copies as it could have."""
+    deck = tx.mode.loadout and tx.mode.loadout.deck
+    if not deck:
+        return ()
+    scope = _scope(Loadout(actor, hero=tx.definition(actor).id))
+    size = deck.maximum(tx, scope)
+    return tuple(
+        Copies(card, min(size, deck.copies(tx, scope | {"option": card})) if deck.copies else size)
+        for card in _allowed(tx, "card", deck.options, scope)
+    )
+
+
+def _deck_item(entry: str | schema.DeckItem) -> DeckItem:
+    return (
+        DeckItem(entry, 1) if isinstance(entry, str) else DeckItem(entry.card_id, entry.count, entry.upgrade)
+    )
+
+
+def _scope(loadout: Loadout) -> Scope:
+    return scope_of(TABLE) | {"hero": loadout.hero or ""}
+
+
+def _faults(tx: Transaction, rules: LoadoutRules, loadout: Loadout) -> Iterator[str]:
+    scope, cards = _scope(loadout), Counter[str]()
+    for item in loadout.deck or ():
+        cards[item.card] += item.count
+    if loadout.hero:
+        heroes = _allowed(tx, "actor", rules.heroes, scope) if rules.heroes else []
+        if loadout.hero not in heroes:
+            # The other rules may look the hero up, so they cannot be judged.
+            yield f"the hero {loadout.hero!r} is not allowed; the heroes are {heroes}"
+            return
+    if loadout.deck is not None:
+        yield from _list_faults(tx, "card", rules.deck, cards, scope)
+        yield from _upgrade_faults(tx, rules, loadout.deck, scope)
+    if loadout.relics or rules.relics:
+        yield from _list_faults(tx, "relic", rules.relics, Counter(loadout.relics), scope)
+    # An id that the pack lacks has its fault already, and would only make a condition fail to run.
+    deck = _defined(tx, "card", cards)
+    scope |= {"deck": deck, "relics": _defined(tx, "relic", Counter(loadout.relics))}
+    yield from (message for condition, message in rules.conditions if not condition(tx, scope))
+
+
+def _list_faults(
+    tx: Transaction, kind: str, rules: PickRules | None, counts: Counter[str], scope: Scope
+) -> Iterator[str]:
+    if rules is None:
+        yield f"this mode lets no player bring {kind}s"
+        return
+    allowed, total = set(_allowed(tx, kind, rules.options, scope)), counts.total()
+    whole = "the deck" if kind == "card" else "the loadout"
+    if total < (least := rules.minimum(tx, scope)):
+        yield f"{whole} has {_counted(total, kind)}, and needs at least {least}"
+    if total > (most := min(rules.maximum(tx, scope), MAX_VALUE_ITEMS)):
+        yield f"{whole} has {_counted(total, kind)}, and may have at most {most}"
+    for index, id in enumerate(id for id in counts if id not in allowed):
+        if definition_key(kind, id) in tx.rules.definitions:
+            yield f"the {kind} {id!r} is not allowed in this mode"
+        else:
+            meant = closest_match(id, allowed) if index < _MAX_SUGGESTIONS else None
+            yield f"there is no {kind} {id!r}" + (f" (did you mean {meant!r}?)" if meant else "")
+    for id, count in counts.items() if rules.copies else ():
+        if id in allowed and rules.copies and count > (limit := rules.copies(tx, scope | {"option": id})):
+            yield f"{whole} has {count} of {id!r}, and may have at most {limit}"
+
+
+def _upgrade_faults(
+    tx: Transaction, rules: LoadoutRules, deck: tuple[DeckItem, ...], scope: Scope
+) -> Iterator[str]:
+    for item in deck:
+        if item.upgrade and (card := tx.rules.definitions.get(definition_key("card", item.card))):
+            allowed = rules.max_upgrade(tx, scope | {"option": item.card}) if rules.max_upgrade else 0
+            if item.upgrade > (limit := min(allowed, card.highest_upgrade)):
+                yield f"{item.card!r} has the upgrade {item.upgrade}, and may have at most {limit}"
+
+
+def _allowed(tx: Transaction, kind: str, options: Formula, scope: Scope) -> list[str]:
+    ids = list(dict.fromkeys(options(tx, scope)))
+    if any(
+        type(id) is not str or "+" in id or definition_key(kind, id) not in tx.rules.definitions for id in ids
+    ):
+        raise ContentFault(f"a loadout's option that is the id of no {kind}")
+    return ids
+
+
+def _defined(tx: Transaction, kind: str, counts: Counter[str]) -> list[str]:
+    known = [id for id in counts if definition_key(kind, id) in tx.rules.definitions]
+    return list(islice(chain.from_iterable(repeat(id, counts[id]) for id in known), MAX_VALUE_ITEMS))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
