@@ -15,6 +15,7 @@ LEAVE_NODE: Final = "LEAVE_NODE"
 CONCEDE: Final = "CONCEDE"
 RESUME_CONTROL: Final = "RESUME_CONTROL"
 CLAIM_VICTORY: Final = "CLAIM_VICTORY"
+REPLACE_WITH_AI: Final = "REPLACE_WITH_AI"
 
 # From a seat, the run's owner or the server.
 START_ENCOUNTER: Final = "START_ENCOUNTER"

@@ -73,7 +73,7 @@ class EntityDestroyed(_CommonFields, _FromZone):
     entityId: NotRequired[str]
 
 
-class Ended(_CommonFields, Outcome):
+class CombatOrRunEnded(_CommonFields, Outcome):
     type: Literal["combat.ended", "run.ended"]
 
 
@@ -171,7 +171,7 @@ class IntentPublished(_CommonFields):
     actionId: str
 
 
-class ActorArrivedOrFell(_CommonFields):
+class ActorSpawnedOrDefeated(_CommonFields):
     type: Literal["actor.spawned", "actor.defeated"]
     actorId: str
     sourceId: str
@@ -185,7 +185,7 @@ class PendingActionChanged(_CommonFields):
     reason: NotRequired[str]
 
 
-class PendingActionNamed(_CommonFields):
+class PendingActionEvent(_CommonFields):
     type: Literal["combat.reaction.narrowed", "combat.priority.opened"]
     pendingId: NotRequired[str]
 
@@ -228,14 +228,14 @@ class SupportChanged(_CommonFields):
     battles: NotRequired[int]
 
 
-class NoFacts(_CommonFields):
+class MarkerFrame(_CommonFields):
     type: Literal["combat.settled", "revision.changed", "engine.changed", "state.changed"]
 
 
 EngineFrame = (
     EntitiesMoved
     | EntityDestroyed
-    | Ended
+    | CombatOrRunEnded
     | RunStarted
     | CombatStarted
     | RoundStarted
@@ -249,15 +249,15 @@ EngineFrame = (
     | ZoneShuffled
     | RuleTriggered
     | IntentPublished
-    | ActorArrivedOrFell
+    | ActorSpawnedOrDefeated
     | PendingActionChanged
-    | PendingActionNamed
+    | PendingActionEvent
     | SeatExpired
     | ControllerChanged
     | NodeReached
     | OffersMade
     | OfferTaken
     | SupportChanged
-    | NoFacts
+    | MarkerFrame
 )
 """A frame of one of the engine's own types."""

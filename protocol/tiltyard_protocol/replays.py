@@ -30,7 +30,9 @@ def payload_for(action: Json, view: View, prompt: Prompt | None) -> Json:
         fitting = [legal for legal in candidates if _resolve_field(legal, field, given, view) is not None]
         if not fitting:
             offered = dict.fromkeys(
-                str(_spellings(option, view)[0]) for legal in candidates for option in _options(legal, field)
+                str(_option_forms(option, view)[0])
+                for legal in candidates
+                for option in _options(legal, field)
             )
             raise Refusal("illegal", f"{field} cannot be {given!r:.80}; it can be of: {', '.join(offered)}")
         candidates = fitting
@@ -65,11 +67,11 @@ def action_for(type: str, payload: Json, view: View, prompt: Prompt | None) -> J
 def _spell_value(value: Any, view: View, form: int) -> Any:
     if isinstance(value, list):
         return [_spell_value(item, view, form) for item in value]
-    names = _spellings(value, view)
+    names = _option_forms(value, view)
     return names[form] if len(names) > 1 else value
 
 
-def _spellings(value: Any, view: View) -> list[Any]:
+def _option_forms(value: Any, view: View) -> list[Any]:
     """The ways to write an option, the shortest first. An actor, like any plain value, has only itself."""
     entity = view["entities"].get(value) if isinstance(value, str) and "@" in value else None
     if entity:
@@ -109,7 +111,8 @@ def _resolve_option(name: Any, options: Iterable[Any], view: View) -> Any:
         option
         for option in options
         if any(
-            item == name and (type(item) is bool) == (type(name) is bool) for item in _spellings(option, view)
+            item == name and (type(item) is bool) == (type(name) is bool)
+            for item in _option_forms(option, view)
         )
     ]
     if len(fitting) > 1:

@@ -63,7 +63,7 @@ def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Particip
         if tx.rows[participant.instance_id].actor.alive:
             actors.deal(tx, participant)
     tx.listeners, tx.recording = listeners, recording
-    tx.outcome_in_doubt = encounter.spec.battle_plan is not None
+    tx.must_check_outcome = encounter.spec.battle_plan is not None
     tx.add_frame({"type": "combat.started", "encounterId": encounter.spec.encounter_id})
     for support in benched:
         tx.add_frame(

@@ -7,7 +7,7 @@ from tiltyard_engine.battle.moves import (
     action_of,
     bind,
     entities_for,
-    is_within_any_share,
+    fits_smallest_share,
     list_action,
     list_actions,
     new_move_scope,
@@ -73,7 +73,7 @@ def _read(
     has_run_every_formula = action.is_simple or is_only_move
     # A preview's transaction lacks the rows that listing the other moves may need.
     if tx.has_all_rows and not (
-        has_run_every_formula and is_within_any_share(tx, work_left - tx.work_left, types)
+        has_run_every_formula and fits_smallest_share(tx, work_left - tx.work_left, types)
     ):
         tx.work_left = work_left
         _require_listed(tx, actor, entity, action, types)

@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar, TypeVarTuple
 from msgspec import Struct
 
 from tiltyard_engine.kernel import use_limits
-from tiltyard_engine.kernel.queries import action_tags, entities_in_force, present
+from tiltyard_engine.kernel.queries import action_tags, entities_in_force, present_entities
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics.choices import charge_for_options, list_to_choose
+from tiltyard_engine.mechanics.choices import charge_for_options, choose_field
 from tiltyard_engine.mechanics.costs import price_of, why_unaffordable
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.budget import (
@@ -97,7 +97,7 @@ def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
     return LISTING_SHARED // (sum([len(entities_for(tx, actor, type)) for type in types]) or 1)
 
 
-def is_within_any_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
+def fits_smallest_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
     """Whether a move that took this much to check is sure to be listed within its `share_of_work`.
     Listing it takes at most twice as much, and an actor has no more actions than there are rows and types."""
     return 2 * work * (len(tx.rows) + len(types)) <= LISTING_SHARED
@@ -129,15 +129,15 @@ def _list_each(
     return found
 
 
-def list_action(tx: Transaction, actor: str, entity: Key, action: Action, allowance: int) -> ActionMoves:
+def list_action(tx: Transaction, actor: str, entity: Key, action: Action, work_limit: int) -> ActionMoves:
     listed, work_left = ActionMoves(entity, action, []), tx.work_left
-    tx.work_left = allowance
+    tx.work_left = work_limit
     try:
         _find_moves(tx, listed, new_move_scope(tx, actor, entity))
     except ContentFault as fault:
         listed.moves = []
         _note_fault(tx, listed, fault)
-    spent, tx.work_left = allowance - max(tx.work_left, 0), work_left
+    spent, tx.work_left = work_limit - max(tx.work_left, 0), work_left
     tx.charge(spent)
     return listed
 
@@ -175,7 +175,7 @@ def _find_moves(tx: Transaction, listed: ActionMoves, scope: Scope) -> None:
 
 def _note_fault(tx: Transaction, listed: ActionMoves, fault: ContentFault) -> None:
     fault.place = fault.place or (listed.action.key, listed.entity)
-    # Without its traceback, which would keep the game's rows alive.
+    # Without its traceback, which would keep the transaction's rows alive.
     listed.obstacle = fault.with_traceback(None)
     report_fault(tx, fault)
 
@@ -227,7 +227,7 @@ def options_of(tx: Transaction, parameter: Parameter, scope: Scope) -> list[obje
     # A card is never its own target, since playing it moves it.
     if scope["self"] in options:
         options.remove(scope["self"])
-    return options if parameter.admits_fallen else present(tx, options)
+    return options if parameter.admits_fallen else present_entities(tx, options)
 
 
 def options_and_bounds(tx: Transaction, parameter: Parameter, scope: Scope) -> UnfilledList:
@@ -269,7 +269,7 @@ def _price(tx: Transaction, action: Action, cost: Cost, scope: Scope) -> Price |
 
 
 def obstacle_to(tx: Transaction, action: Action, scope: Scope) -> str | None:
-    """What rules an action out whatever its parameters."""
+    """Why the action is illegal whatever its parameters are, or None."""
     entity, mode = scope["self"], tx.mode
     if action.type == TAKE_OFFER:
         return None
@@ -284,10 +284,10 @@ def obstacle_to(tx: Transaction, action: Action, scope: Scope) -> str | None:
         return "no action is left this turn"
     if action.limit and use_limits.times_used(tx, entity, action.id, action.limit) >= action.limit.times:
         return f"it is used up for this {action.limit.per.lower()}"
-    return _constraint(tx, action, scope) if tx.rules.has_constraints else None
+    return _forbidding_constraint_reason(tx, action, scope) if tx.rules.has_constraints else None
 
 
-def _constraint(tx: Transaction, action: Action, scope: Scope) -> str | None:
+def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope) -> str | None:
     tags, actor = action_tags(tx, action, scope["self"]), scope["source"]
     for holder in entities_in_force(tx, [actor], scope["self"]):
         definition = tx.definition(holder)
@@ -330,6 +330,6 @@ def to_legal_action(tx: Transaction, move: Move) -> LegalAction:
     }
     if move.unfilled_lists:
         legal["choose"] = [
-            list_to_choose(tx, unfilled.parameter.field, *unfilled[1:]) for unfilled in move.unfilled_lists
+            choose_field(tx, unfilled.parameter.field, *unfilled[1:]) for unfilled in move.unfilled_lists
         ]
     return legal

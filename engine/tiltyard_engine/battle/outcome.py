@@ -13,7 +13,7 @@ from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rows import Outcome, Scope, replace
 from tiltyard_engine.model.rules import ENCOUNTER_RULES
 from tiltyard_engine.model.state import TABLE, zone_key
-from tiltyard_protocol.frames import Ended
+from tiltyard_protocol.frames import CombatOrRunEnded
 
 # The campaign registers this block.
 AFTER_BATTLE_BLOCK = "$settlement"
@@ -21,7 +21,7 @@ AFTER_BATTLE_BLOCK = "$settlement"
 
 def end_if_decided(tx: Transaction, reason: str = "defeat") -> None:
     """End the encounter if no two sides that still stand are enemies."""
-    tx.outcome_in_doubt = False
+    tx.must_check_outcome = False
     actors = [tx.rows[actor].actor for actor in tx.actors]
     tx.charge(STEP_WORK * len(actors) + 2 * SCAN_WORK * len(_sides(tx)) ** 2)
     with_players = {actor.side for actor in actors if actor.seat}
@@ -39,7 +39,7 @@ def end_if_decided(tx: Transaction, reason: str = "defeat") -> None:
         end_encounter(tx, _outcome(tx, standing, reason, with_players if len(_sides(tx)) == 1 else ()))
 
 
-def declare(tx: Transaction, side: str, result: str) -> None:
+def schedule_declared_outcome(tx: Transaction, side: str, result: str) -> None:
     """End the encounter with the result that an effect gives. The effects that are left are dropped."""
     if tx.in_battle:
         tx.schedule(_DECLARE, {"side": side, "result": result})
@@ -62,7 +62,7 @@ def end_encounter(tx: Transaction, outcome: Outcome) -> None:
     tx.schedule(AFTER_BATTLE_BLOCK if is_campaign(tx) else _END_RUN, {})
 
 
-def of_last_encounter(tx: Transaction) -> Outcome:
+def last_outcome(tx: Transaction) -> Outcome:
     assert tx.flow.outcome is not None
     return tx.flow.outcome
 
@@ -72,7 +72,7 @@ def end_run(tx: Transaction, outcome: Outcome) -> None:
     tx.add_frame(_ended("run.ended", outcome))
 
 
-def _ended(type: Literal["combat.ended", "run.ended"], outcome: Outcome) -> Ended:
+def _ended(type: Literal["combat.ended", "run.ended"], outcome: Outcome) -> CombatOrRunEnded:
     return {
         "type": type,
         "winners": list(outcome.winners),
@@ -128,4 +128,4 @@ def _count_statistics(tx: Transaction, outcome: Outcome) -> None:
 
 STATISTICS = ("enemiesDefeated", "battlesWon")
 _DECLARE = engine_block("$declare", _declare)
-_END_RUN = engine_block("$run.ended", lambda tx, scope: end_run(tx, of_last_encounter(tx)))
+_END_RUN = engine_block("$run.ended", lambda tx, scope: end_run(tx, last_outcome(tx)))

@@ -17,8 +17,8 @@ from tiltyard_engine.visibility.knowledge import to_wire_value
 from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.patch import Json
 
-# An answer takes nothing from the action budget.
-_IS_ANSWER = "$answer"
+# Marks a response to a pending action, which does not count against the action budget.
+_IS_RESPONSE = "$answer"
 # The targets that were defeated already when they were chosen.
 FALLEN_TARGETS = "$fallen"
 
@@ -33,7 +33,7 @@ def take_action(tx: Transaction, move: Move) -> None:
     ):
         policy = None
     if flow.window:
-        scope[_IS_ANSWER] = True
+        scope[_IS_RESPONSE] = True
     _count_use(tx, action, scope)
     if tx.rows[actor].actor.automatic:
         tx.put_actor(actor, replace(tx.rows[actor].actor, last_action=action.id))
@@ -64,7 +64,7 @@ def take_action(tx: Transaction, move: Move) -> None:
 
 def _count_use(tx: Transaction, action: Action, scope: Scope, times: int = 1) -> None:
     budget = tx.mode.spec.action_budget
-    if budget and budget.kind == "Count" and not scope.get(_IS_ANSWER):
+    if budget and budget.kind == "Count" and not scope.get(_IS_RESPONSE):
         tx.flow = replace(tx.flow, actions_taken=max(0, tx.flow.actions_taken + times))
     if action.limit:
         use_limits.count_use(tx, scope["self"], action.id, action.limit, times)
@@ -109,18 +109,18 @@ def _public_form(tx: Transaction, action: Action, scope: Scope, cost_option: str
     return shown | ({"paid": scope["paid"]} if "paid" in scope else {})
 
 
-def _policy(tx: Transaction) -> Priority:
+def _priority_spec(tx: Transaction) -> Priority:
     assert tx.mode.spec.priority is not None
     return tx.mode.spec.priority
 
 
 def _next_to_resolve(tx: Transaction) -> Key:
-    return tx.members(STACK)[-1 if _policy(tx).order == "LastInFirstOut" else 0]
+    return tx.members(STACK)[-1 if _priority_spec(tx).order == "LastInFirstOut" else 0]
 
 
 def open_window(tx: Transaction, entity: Key) -> None:
     """Priority goes round the table, starting after the one whose action it is."""
-    row, eligible = tx.rows[entity], _policy(tx).eligible
+    row, eligible = tx.rows[entity], _priority_spec(tx).eligible
     seats = tx.actors
     after = seats.index(row.owner) + 1
     order = [actor for actor in seats[after:] + seats[:after] if tx.rows[actor].actor.alive]
@@ -166,13 +166,13 @@ def _remove_from_stack(tx: Transaction, entity: Key) -> tuple[Entity, Action, Sc
 
 def _resolve(tx: Transaction, entity: Key) -> None:
     pending = pending_of(tx.rows[entity])
-    action, scope, policy = tx.rules.actions[pending.action], dict(pending.scope), _policy(tx)
+    action, scope, policy = tx.rules.actions[pending.action], dict(pending.scope), _priority_spec(tx)
     tx.task = action.block, 0, scope
     failure = _recheck(tx, action, scope)
     price = None
     if failure is None and policy.cost_timing == "Resolution":
         cost = next(cost for cost in action.costs if cost.id == pending.cost_option)
-        price = costs.price_of(tx, action, cost, scope, budgeted=not scope.get(_IS_ANSWER))
+        price = costs.price_of(tx, action, cost, scope, budgeted=not scope.get(_IS_RESPONSE))
         failure = "unaffordable" if costs.why_unaffordable(tx, price, scope["source"]) else None
     if failure:
         fizzle(tx, entity, failure, policy.on_failure)
@@ -197,7 +197,7 @@ def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
         value = scope["targets" if parameter.is_target else parameter.field]
         if picks := value if isinstance(value, list) else [value]:
             standing = [pick for pick in picks if _is_still_valid(tx, parameter, pick, scope)]
-            if _policy(tx).targets == "Rechecked":
+            if _priority_spec(tx).targets == "Rechecked":
                 options = set(options_of(tx, parameter, {**scope, "target": scope["source"]}))
                 standing = [pick for pick in standing if pick in options]
             if not standing:

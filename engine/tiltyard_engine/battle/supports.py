@@ -45,7 +45,7 @@ def add_to_battle(tx: Transaction) -> tuple[list[Participant], list[Key]]:
     return joined, benched
 
 
-def spend_charges(tx: Transaction) -> None:
+def count_down_battles(tx: Transaction) -> None:
     for support in tx.members(_ZONE):
         attributes = tx.rows[support].attributes
         battles = attributes["battles"]

@@ -3,13 +3,12 @@ be checked between any two."""
 
 from tiltyard_engine.battle import outcome, turn_order
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import present, scope_of
+from tiltyard_engine.kernel.queries import present_entities, scope_of
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import pools, statuses, zones
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rows import Scope, replace
-from tiltyard_protocol.commands import END_TURN
 
 NEW_ROUND = "$round"
 NEW_TURN = "$turn"
@@ -29,7 +28,7 @@ def advance(tx: Transaction) -> None:
     elif due == _END_OF_TURN or not tx.rows[flow.active].actor.alive:
         _end_turn(tx)
     else:
-        _enter(tx, _following(tx) if due == LEAVE_PHASE else due)
+        _enter(tx, _next_phase(tx) if due == LEAVE_PHASE else due)
 
 
 def go_to(tx: Transaction, phase: str) -> None:
@@ -61,7 +60,7 @@ def _begin_turn(tx: Transaction) -> None:
     if flow.activation >= tx.mode.spec.turn_cap:
         outcome.stall(tx, "turn_cap")
         return
-    extra, queue = tuple(present(tx, flow.extra_turns)), tuple(present(tx, flow.queue))
+    extra, queue = tuple(present_entities(tx, flow.extra_turns)), tuple(present_entities(tx, flow.queue))
     if not extra and not queue:
         tx.flow = replace(tx.flow, queue=(), next_phase=NEW_ROUND)
         emit(tx, "round.ended")
@@ -91,8 +90,8 @@ def _end_turn(tx: Transaction) -> None:
     actor = tx.flow.active
     tx.flow = replace(tx.flow, next_phase=NEW_TURN, phase="")
     if tx.rows[actor].actor.alive:
-        statuses.mark_for_ageing(tx, actor, END_TURN)
-        pools.regenerate(tx, actor, END_TURN)
+        statuses.mark_for_ageing(tx, actor, "END_TURN")
+        pools.regenerate(tx, actor, "END_TURN")
         if tx.ageing or "turn.ended" in tx.listeners:
             tx.schedule(_END_TRIGGERS, scope_of(actor))
 
@@ -103,7 +102,7 @@ def _draw_for_turn(tx: Transaction, scope: Scope) -> None:
         zones.draw(tx, actor, tx.mode.draw_per_turn(tx, scope))
 
 
-def _following(tx: Transaction) -> str:
+def _next_phase(tx: Transaction) -> str:
     flow = tx.flow
     for when, phase in tx.mode.phases[flow.phase].transitions:
         if phase and (when is None or when(tx, scope_of(flow.active))):
@@ -113,11 +112,11 @@ def _following(tx: Transaction) -> str:
 
 def _enter(tx: Transaction, phase_id: str) -> None:
     """Phases in which nothing can happen are passed through at once."""
-    actor, is_heard = tx.flow.active, "phase.started" in tx.listeners
+    actor, has_listeners = tx.flow.active, "phase.started" in tx.listeners
     while phase_id != _END_OF_TURN:
         tx.charge(2 * SCAN_WORK)
         phase = tx.mode.phases[phase_id]
-        if phase.spec.actions or phase.block or is_heard or phase.spec.next:
+        if phase.spec.actions or phase.block or has_listeners or phase.spec.next:
             break
         phase_id = phase.transitions[-1][1] or _END_OF_TURN
     else:

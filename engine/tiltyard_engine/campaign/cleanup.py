@@ -38,8 +38,8 @@ def clear_battle(tx: Transaction) -> None:
             if rows[entity].actor is None:
                 _reset_resources(tx, entity, tx.definition(entity).pools)
     tx.run = replace(tx.run, heroes={})
-    # Last, since the battle's own rules must not hear of a support that leaves.
-    supports.spend_charges(tx)
+    # Last, since a support that leaves must not trigger the battle's own rules.
+    supports.count_down_battles(tx)
 
 
 def _restore(tx: Transaction, hero: str, before: Entity) -> None:

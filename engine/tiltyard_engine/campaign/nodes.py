@@ -165,7 +165,7 @@ def _reward_choice(tx: Transaction, choice: NodeChoice, takers: list[str]) -> No
 
 def _settle_battle(tx: Transaction, scope: Scope) -> None:
     """Runs in the command that ended the battle, so it happens exactly once."""
-    result = outcome.of_last_encounter(tx)
+    result = outcome.last_outcome(tx)
     if tx.mode.spec.party[0].side_id not in result.winners or not heroes(tx):
         outcome.end_run(tx, result)
         return
@@ -180,7 +180,7 @@ def _settle_battle(tx: Transaction, scope: Scope) -> None:
     schedule_progress(tx)
 
 
-def _progress(tx: Transaction, scope: Scope) -> None:
+def _complete_node_if_done(tx: Transaction, scope: Scope) -> None:
     """Complete the node, and perhaps the run, once no hero has an offer left."""
     run, party = tx.run, (tx.mode.spec.party[0].side_id,)
     if tx.in_battle or run.outcome:
@@ -207,5 +207,5 @@ def _progress(tx: Transaction, scope: Scope) -> None:
 
 _ARRIVE = engine_block("$arrive", _arrive)
 _FOLLOW_CHOICE = engine_block("$follow_choice", _follow_choice)
-_PROGRESS = engine_block("$move_on", _progress)
+_PROGRESS = engine_block("$move_on", _complete_node_if_done)
 engine_block(outcome.AFTER_BATTLE_BLOCK, _settle_battle)

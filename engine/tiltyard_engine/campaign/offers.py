@@ -34,7 +34,7 @@ def offers_of(tx: Transaction, hero: str) -> tuple[Key, ...]:
 def draw_rewards(tx: Transaction, hero: str, pools: Iterable[str], for_sale: bool) -> list[Entity]:
     """From each pool, different rewards by weight among those that the hero can have."""
     unplaced: list[Entity] = []
-    # Each draw is a lot with picks of its own, even two from one pool.
+    # The offers of one draw share a `lot` number and a count of `picks`, even if two draws use one pool.
     last_lot = max([tx.rows[offer].attributes.get("lot", 0) for offer in offers_of(tx, hero)], default=0)
     for lot, pool_id in enumerate(pools, last_lot + 1):
         pool = tx.rules.reward_pools[pool_id]
@@ -102,10 +102,10 @@ def consume(tx: Transaction, hero: str, offer: Key) -> None:
     attributes = tx.rows[offer].attributes
     withdraw(tx, [offer])
     if lot := attributes.get("lot"):
-        rivals = [other for other in offers_of(tx, hero) if tx.rows[other].attributes.get("lot") == lot]
-        for rival in rivals:
+        same_lot = [other for other in offers_of(tx, hero) if tx.rows[other].attributes.get("lot") == lot]
+        for rival in same_lot:
             tx.put(rival, replace(tx.rows[rival], attributes=attributes | {"picks": attributes["picks"] - 1}))
-        withdraw(tx, rivals if attributes["picks"] == 1 else ())
+        withdraw(tx, same_lot if attributes["picks"] == 1 else ())
 
 
 def grant_step(reward: Reward) -> Step:

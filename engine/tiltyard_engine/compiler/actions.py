@@ -36,16 +36,20 @@ def compile_costs(
     context: CompileContext,
     cost: dict[str, Source],
     options: tuple[CostOption, ...] = (),
-    usual: CompileContext | None = None,
+    cost_context: CompileContext | None = None,
 ) -> tuple[Cost, ...]:
     """`usual` is where `cost` is written, if not at `context`."""
     costs = []
     if cost or not options:
-        usual = (usual or context).at("cost")
-        usual.refer_each("resource", cost)
+        cost_context = (cost_context or context).at("cost")
+        cost_context.refer_each("resource", cost)
         for name, amount in cost.items():
-            usual.at(name).check_within(amount, 0, inf, _NEGATIVE_COST)
-        costs.append(Cost(_usual_id(cost), tuple(usual.formulas(cost)), None, _fixed_price(context, cost)))
+            cost_context.at(name).check_within(amount, 0, inf, _NEGATIVE_COST)
+        costs.append(
+            Cost(
+                _default_cost_id(cost), tuple(cost_context.formulas(cost)), None, _fixed_price(context, cost)
+            )
+        )
     for index, option in enumerate(options):
         here = context.at("costOptions", index)
         if any(other.id == option.cost_option_id for other in costs):
@@ -61,7 +65,7 @@ def compile_costs(
     return tuple(costs)
 
 
-def _usual_id(cost: dict[str, Source]) -> str:
+def _default_cost_id(cost: dict[str, Source]) -> str:
     return "+".join(sorted(cost)) or FREE
 
 
@@ -75,7 +79,7 @@ def _fixed_price(context: CompileContext, cost: dict[str, Source]) -> Price | No
         for name, amount in sorted(cost.items())
         if name in rules.resources and not isinstance(amount, str) and abs(amount) <= MAX_NUMBER
     }
-    return Price(_usual_id(cost), amounts, []) if len(amounts) == len(cost) else None
+    return Price(_default_cost_id(cost), amounts, []) if len(amounts) == len(cost) else None
 
 
 def compile_playable(
@@ -95,7 +99,7 @@ def compile_playable(
         is_single = targeting.min == 1 and targeting.max == 1
         options = here.at("from").compile(targeting.options, results.ENTITIES)
         bounds = None if is_single else _bounds(here, targeting.min, targeting.max)
-        parameters = (Parameter("targetIds", options.run, bounds, True, options.asks_for_fallen),)
+        parameters = (Parameter("targetIds", options.run, bounds, True, options.reads_defeated),)
         # With no pick, and in a formula that runs before the picks, `target` is the source.
         aimed = {"target": types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))}
         context, parts = (
@@ -181,13 +185,13 @@ def add_unnamed_costs(rules: Rules) -> None:
     offers = [action for action in rules.actions.values() if action.type == TAKE_OFFER]
     moves = [action for action in rules.actions.values() if action.type != TAKE_OFFER]
     money = _resources_paid(offers) - _resources_paid(moves)
-    taxed = {name: f"resource.{name}" for name in sorted(rules.resources.keys() - money)}
-    taxed = {name: tag for name, tag in taxed.items() if tag in required}
+    raisable = {name: f"resource.{name}" for name in sorted(rules.resources.keys() - money)}
+    raisable = {name: tag for name, tag in raisable.items() if tag in required}
     card_resources = {name for card in rules.pack.cards for name in card.cost}
     for action in moves:
         is_free_card = action.type == PLAY_CARD and not _resources_paid([action])
-        usual = dict.fromkeys(card_resources, "") if is_free_card and len(card_resources) == 1 else {}
-        action.costs = tuple([replace(cost, unnamed=taxed | usual) for cost in action.costs])
+        cost_context = dict.fromkeys(card_resources, "") if is_free_card and len(card_resources) == 1 else {}
+        action.costs = tuple([replace(cost, unnamed=raisable | cost_context) for cost in action.costs])
 
 
 def _resources_paid(actions: list[Action]) -> set[str]:

@@ -22,9 +22,9 @@ from tiltyard_engine.model.rules import Formula, Rules, Step
 from tiltyard_engine.model.values import MAX_NUMBER, Number
 
 MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
-_ALWAYS_THERE = {"self": types.ENTITY, "source": types.ACTOR, "target": types.ACTOR}
+_DEFAULT_VARIABLES = {"self": types.ENTITY, "source": types.ACTOR, "target": types.ACTOR}
 _RESERVED = {
-    *_ALWAYS_THERE,
+    *_DEFAULT_VARIABLES,
     *vocabulary.NAMES,
     *vocabulary.KEYED_NAMES,
     "event",
@@ -40,7 +40,7 @@ class CompiledFormula(NamedTuple):
     run: Formula
     # Of its value; for a selector, of its items.
     type: Type
-    asks_for_fallen: bool
+    reads_defeated: bool
 
 
 class Compiler(Checker):
@@ -49,7 +49,7 @@ class Compiler(Checker):
         assert isinstance(rules.formulas, FormulaLibrary)
         self.formulas = rules.formulas
         self.max_formula_length = max_formula_length
-        # A pack with only these can still be played, so they are not among `all_faults`.
+        # Wrong types. They stop a publication but not a stored revision, so `all_faults` leaves them out.
         self.type_faults: list[Fault] = []
 
     @property
@@ -62,7 +62,7 @@ class CompileContext(CheckContext):
     checker: Compiler
     # Names this place in stored states and in errors, as in "card:fireball.effects[0]".
     label: str = ""
-    variables: Mapping[str, Type] = field(default_factory=_ALWAYS_THERE.copy)
+    variables: Mapping[str, Type] = field(default_factory=_DEFAULT_VARIABLES.copy)
     values: Mapping[str, Number] = field(default_factory=dict)
     events: tuple[str, ...] = ()
     pool: str | None = None
@@ -123,7 +123,7 @@ class CompileContext(CheckContext):
             translation, function = _UNREADABLE, library.function("0")
         expression = translation.expression
         given = expression.type.selected if result.is_selector else expression.type
-        if isinstance(source, str) and not translation.mistakes and not given.fits(result.wanted):
+        if isinstance(source, str) and not translation.type_errors and not given.fits(result.wanted):
             wanted = types.wanted_noun(result.wanted) + (", or a list of them," if result.is_selector else "")
             holding = (
                 "a list that holds " if result.is_selector and expression.type.kinds == types.IS_LIST else ""
@@ -131,7 +131,7 @@ class CompileContext(CheckContext):
             self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here{hint}")
             given = types.NEVER
         return CompiledFormula(
-            with_checks(function, expression.work, result, self.label), given, translation.asks_for_fallen
+            with_checks(function, expression.work, result, self.label), given, translation.reads_defeated
         )
 
     def _translate(self, source: Source) -> Translation:
@@ -147,7 +147,7 @@ class CompileContext(CheckContext):
     def report(self, references: Iterable[tuple[str, str]], translation: Translation) -> None:
         for kind, name in references:
             self.refer(kind, name)
-        for mistake, _ in translation.mistakes[:1]:
+        for mistake, _ in translation.type_errors[:1]:
             self.type_fault(mistake)
 
     def formula(self, source: Source, result: Result = results.NUMBER) -> Formula:

@@ -35,7 +35,7 @@ from tiltyard_protocol.commands import (
 )
 
 # These commands came after packs could already have actions of their names, and those packs must load.
-_NEWER_THAN_PACKS = {CLAIM_VICTORY, SET_LOADOUT, END_RUN}
+_NEWER_THAN_PACKS = {CLAIM_VICTORY, REPLACE_WITH_AI, SET_LOADOUT, END_RUN}
 
 
 def _formula(context: CompileContext, spec: entities.NamedFormula) -> None:
@@ -48,7 +48,7 @@ def _formula(context: CompileContext, spec: entities.NamedFormula) -> None:
     context.check_length(spec.formula)
     translation, named = library.define(spec.formula_id), library.named[spec.formula_id]
     context.report(named.references, translation)
-    if fault := named.fault or library.excess_of(spec.formula_id):
+    if fault := named.fault or library.exceeded_limit(spec.formula_id):
         context.fault(fault)
 
 
@@ -112,7 +112,7 @@ def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Ru
     rules = Rules(pack, FormulaLibrary(pack), resources, blocks=dict(ENGINE_BLOCKS))
     compiler = Compiler(rules, max_formula_length)
     root = CompileContext(compiler, (), "")
-    _declare_engine_words(root)
+    _declare_builtin_names(root)
     numeric.compile_pipelines(root)
     lists = dict(zip(pack.__struct_encode_fields__, structs.astuple(pack), strict=True))
     for name, kind, compile_one in _KINDS:
@@ -128,7 +128,7 @@ def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Ru
     return rules
 
 
-def _declare_engine_words(root: CompileContext) -> None:
+def _declare_builtin_names(root: CompileContext) -> None:
     root.declare("event", EVENTS)
     for event, fields in EVENTS.items():
         root.declare(f"field of {event}", ["name", "actor", "entity", *fields])

@@ -50,13 +50,13 @@ ONCE = Limit(per="Encounter")
 
 def emit(tx: Transaction, name: str, actor: str = "", entity: Key = "", **fields: object) -> None:
     """Schedule the rules that listen, by priority, seat, zone, position and rule index."""
-    audience = tx.listeners.get(name)
-    if audience is None:
+    places = tx.listeners.get(name)
+    if places is None:
         return
-    everyone = audience.beyond_owner or actor in ("", TABLE)
+    everyone = places.beyond_owner or actor in ("", TABLE)
     zones = tx.mode.active_zones
-    if audience.inactive_zones:
-        zones = tuple(dict.fromkeys(zones + audience.inactive_zones))
+    if places.inactive_zones:
+        zones = tuple(dict.fromkeys(zones + places.inactive_zones))
     entities = held_entities(tx, TABLE, zones)
     for holder in tx.actors if everyone else (actor,):
         entities += held_entities(tx, holder, zones)
@@ -77,7 +77,9 @@ def _schedule(tx: Transaction, event: Json, entities: list[Key], addressed: bool
     for holder in entities:
         if triggers := definitions[rows[holder].definition].triggers.get(name):
             tx.charge(STEP_WORK * len(triggers))
-            fired += [(one, holder) for one in triggers if addressed or _hears(tx, holder, one.spec, event)]
+            fired += [
+                (one, holder) for one in triggers if addressed or _rule_applies(tx, holder, one.spec, event)
+            ]
     if len(fired) > 1:
         fired.sort(key=lambda pair: -pair[0].spec.priority)
     for trigger, holder in fired:
@@ -87,7 +89,7 @@ def _schedule(tx: Transaction, event: Json, entities: list[Key], addressed: bool
         tx.schedule(trigger.block, scope)
 
 
-def _hears(tx: Transaction, holder: Key, rule: Rule, event: Json) -> bool:
+def _rule_applies(tx: Transaction, holder: Key, rule: Rule, event: Json) -> bool:
     if rule.of == "Self":
         return bool(holder == event["entity"])
     row, actor = tx.rows[holder], event["actor"]
@@ -131,7 +133,7 @@ def rule_guard(rule: Rule, block: str, condition: Formula | None) -> Step:
             return True
         if limit:
             use_limits.count_use(tx, holder, block, limit)
-        tx.outcome_in_doubt |= rule.blocks_victory
+        tx.must_check_outcome |= rule.blocks_victory
         if rule.rule_id or rule.name or not (row.owner == TABLE or tx.mode.spec.quiet_rules):
             tx.charge(TARGET_WORK + BYTE_WORK * len(rule.name))
             tx.add_frame(frame.copy(), {"entityId": row}, row)

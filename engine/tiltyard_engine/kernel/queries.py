@@ -51,7 +51,7 @@ def scope_of(actor: Key) -> Scope:
 
 
 def living(tx: Transaction) -> list[str]:
-    return present(tx, tx.rows[ACTORS].members)
+    return present_entities(tx, tx.rows[ACTORS].members)
 
 
 def heroes(tx: Transaction) -> list[str]:
@@ -65,7 +65,7 @@ def is_present(tx: Transaction, value: object) -> bool:
     return bool(row.zone) and (row.actor is None or row.actor.alive)
 
 
-def present(tx: Transaction, entities: Sequence[K]) -> list[K]:
+def present_entities(tx: Transaction, entities: Sequence[K]) -> list[K]:
     """Those that effects can still reach: neither destroyed nor defeated."""
     tx.charge(SCAN_WORK * len(entities))
     rows, found = tx.rows, []

@@ -46,7 +46,7 @@ class Recording:
         secrets: dict[str, Json] = {}
         for name, named in entities.items() if entities else ():
             if isinstance(named, list):
-                _name_all(name, named, facts, secrets)
+                _add_handles(name, named, facts, secrets)
             elif named.seen_by == EVERYONE:
                 facts[name] = named.handle
             elif named.seen_by != NOBODY:
@@ -71,7 +71,7 @@ class Recording:
                 break
 
 
-def _name_all(name: str, entities: list[Entity], facts: Json, secrets: dict[str, Json]) -> None:
+def _add_handles(name: str, entities: list[Entity], facts: Json, secrets: dict[str, Json]) -> None:
     public: list[str] = []
     private: dict[str, list[str]] = {}
     for entity in entities:

@@ -69,8 +69,8 @@ class Transaction:
         "listeners",
         "max_bytes",
         "mode",
+        "must_check_outcome",
         "on_fault",
-        "outcome_in_doubt",
         "recording",
         "rows",
         "rules",
@@ -100,7 +100,7 @@ class Transaction:
         self.viewer_groups = 1
         if len(state[ACTORS].members) > SEATS_PER_GROUP:
             self.count_seats()
-        # Whether something was added to a row, and the bytes of the largest that was written.
+        # `close` measures the state only if a row has grown, or the largest row written (in bytes) is large.
         self.has_grown = False
         self.largest_row = 0
         self.task: Task | None = None
@@ -109,21 +109,21 @@ class Transaction:
         self.choices: dict[str, Choice] = {}
         self.destroyed: list[Key] = []
         self.ageing: tuple[Key, ...] = ()
-        self.outcome_in_doubt = False
+        self.must_check_outcome = False
         if PENDING_EFFECTS in state:
-            work = state[PENDING_EFFECTS]
-            self.agenda = [(block, index, dict(scope)) for block, index, scope in work.agenda]
-            self.choices = dict(work.choices)
-            self.destroyed = list(work.destroyed)
-            self.ageing = work.ageing
-            self.outcome_in_doubt = work.outcome_in_doubt
+            pending = state[PENDING_EFFECTS]
+            self.agenda = [(block, index, dict(scope)) for block, index, scope in pending.agenda]
+            self.choices = dict(pending.choices)
+            self.destroyed = list(pending.destroyed)
+            self.ageing = pending.ageing
+            self.must_check_outcome = pending.outcome_in_doubt
 
     def count_seats(self) -> None:
         seats = sum([self.rows[actor].actor.seat for actor in self.actors])
         self.viewer_groups = max(1, -(-seats // SEATS_PER_GROUP))
 
-    def charge(self, work: int) -> None:
-        self.work_left -= work
+    def charge(self, pending: int) -> None:
+        self.work_left -= pending
         if self.work_left < 0:
             raise OverBudget
 
@@ -270,14 +270,14 @@ class Transaction:
                     break
 
     def close(self, before: State) -> State:
-        """Return the new state. `before` is the one that the game was made from."""
+        """Return the new state. `before` is the state that the transaction began with."""
         if self.choices:
             for task in self.agenda:
                 # One at a time, since tasks can share a large value that each will store.
                 self.charge(len(encode_rows(task)))
             pending = tuple(self.agenda), self.choices, tuple(self.destroyed), self.ageing
             self.charge(STEP_WORK * len(self.choices) * len(self.agenda))
-            self.put(PENDING_EFFECTS, PendingEffects(*pending, self.outcome_in_doubt))
+            self.put(PENDING_EFFECTS, PendingEffects(*pending, self.must_check_outcome))
             self.has_grown = True
         else:
             for key in self.destroyed:

@@ -57,7 +57,7 @@ def calculate(
     scope: Scope,
     required_tag: str = "",
 ) -> tuple[Calculation, Settlements]:
-    """Changes nothing. The caller passes the settlements to `settle` if the value is used.
+    """Changes nothing. The caller passes the settlements to `apply_settlements` if the value is used.
     With `required_tag`, only what requires that tag contributes."""
     by_bucket = _gather(tx, pipeline, _Filter(tags, required_tag), scope)
     value = base = normalize_number(base)

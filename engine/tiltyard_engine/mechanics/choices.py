@@ -26,7 +26,7 @@ def reveal(tx: Transaction, chooser: str, options: Sequence[object]) -> None:
         and not can_see(chooser, tx.rows[option].seen_by)
     ]
     # New ids in the zone's order would give that order away.
-    hidden.sort(key=lambda entity: _appearance(tx, entity))
+    hidden.sort(key=lambda entity: _visible_sort_key(tx, entity))
     unseen = [entity for entity in hidden if tx.rows[entity].seen_by == NOBODY]
     private = [entity for entity in hidden if tx.rows[entity].seen_by != NOBODY]
     for entities, seen_by in [(unseen, chooser), (private, EVERYONE)]:
@@ -41,7 +41,7 @@ def _can_be_revealed(tx: Transaction, option: Ref) -> bool:
     return bool(tx.rows[option].zone) and not tx.rows[option].bearer
 
 
-def _appearance(tx: Transaction, entity: Key) -> bytes:
+def _visible_sort_key(tx: Transaction, entity: Key) -> bytes:
     """All that a view would show of an entity, in an order that is the same for equal ones."""
     shown = []
     for row in [tx.rows[one] for one in with_statuses(tx, [entity])]:
@@ -102,7 +102,7 @@ def close_choices(tx: Transaction) -> dict[str, list[object]]:
     return {chooser: list(choice.answer or ()) for chooser, choice in choices.items()}
 
 
-def list_to_choose(
+def choose_field(
     tx: Transaction, field: str, options: Sequence[object], minimum: int, maximum: int
 ) -> Choose:
     return {

@@ -86,14 +86,18 @@ def check_thresholds(tx: Transaction, entity: Key, records: list[AppliedMutation
     """Schedule an actor's defeat if a policy calls for it. Rules get one chance to save it first."""
     for record in records:
         resource = tx.rules.resources[record.mutation.resource]
-        if resource.threshold_policies and _defeats(tx, resource, record.after) and _is_falling(tx, entity):
+        if (
+            resource.threshold_policies
+            and _defeats(tx, resource, record.after)
+            and _has_reached_defeat_threshold(tx, entity)
+        ):
             _schedule_defeat(tx, str(entity), source)
             return
 
 
 def check_new_actor(tx: Transaction, actor: str) -> None:
     """An actor can arrive with a threshold already reached."""
-    if _is_falling(tx, actor):
+    if _has_reached_defeat_threshold(tx, actor):
         _schedule_defeat(tx, actor, actor)
 
 
@@ -102,7 +106,7 @@ def _schedule_defeat(tx: Transaction, actor: str, source: str) -> None:
     tx.schedule(_DEFEAT_BLOCK, {"self": actor, "source": source})
 
 
-def _is_falling(tx: Transaction, entity: Key) -> bool:
+def _has_reached_defeat_threshold(tx: Transaction, entity: Key) -> bool:
     row, resources = tx.rows[entity], tx.rules.resources
     if row.actor is None or not row.actor.alive:
         return False
@@ -115,13 +119,13 @@ def _defeats(tx: Transaction, resource: Resource, pool: Pool) -> bool:
 
 
 def _defeat_if_still_falling(tx: Transaction, scope: Scope) -> None:
-    if _is_falling(tx, scope["self"]):
+    if _has_reached_defeat_threshold(tx, scope["self"]):
         defeat(tx, scope["self"], scope["source"])
 
 
 def defeat(tx: Transaction, actor: str, source: str) -> None:
     tx.put_actor(actor, replace(tx.rows[actor].actor, alive=False, intent=None))
-    tx.outcome_in_doubt = True
+    tx.must_check_outcome = True
     tx.add_frame({"type": "actor.defeated", "actorId": actor, "sourceId": source})
     emit(tx, "actor.defeated", actor, source=source)
 

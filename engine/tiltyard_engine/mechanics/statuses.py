@@ -16,8 +16,8 @@ BEARER_KINDS = ("card", "relic", "ability")
 
 
 def bearer_for(tx: Transaction, target: Key) -> Key:
-    """What carries a target's statuses. A status stands for what it is on, and the like of a pending action
-    for its owner."""
+    """What carries a target's statuses. For a status that is its bearer, and for a pending action or an
+    offer its owner."""
     row = tx.rows[target]
     if row.actor or (tx.definition(target).kind in BEARER_KINDS and not row.pending):
         return target

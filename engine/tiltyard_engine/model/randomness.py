@@ -16,7 +16,7 @@ def draw_below(seed: str, stream: str, counter: int, bounds: Sequence[int]) -> t
         digest = shake_256(key + f"{stream}:{counter}".encode()).digest(8 * len(bounds))
         counter += 1
         words = unpack(f">{len(bounds)}Q", digest)
-        # A word in the last, incomplete lap of its bound would favour the low numbers.
+        # Rejection sampling: a word above the last whole multiple of its bound would cause modulo bias.
         draws = [w % bound for w, bound in zip(words, bounds, strict=True) if w < _SPAN - _SPAN % bound]
         if len(draws) == len(bounds):
             return draws, counter

@@ -20,16 +20,16 @@ ZoneKey = NewType("ZoneKey", str)
 Name = Annotated[str, InSave(Id)]
 # An actor that the table spawns has the side "", which is no id.
 Side = Annotated[str, InSave(Annotated[str, Meta(max_length=MAX_ID_LENGTH)])]
-Whole = Annotated[int, InSave(Annotated[int, Meta(ge=0)])]
+NonNegativeInt = Annotated[int, InSave(Annotated[int, Meta(ge=0)])]
 # A save must leave room to count on, since ids are made of these.
 Counter = Annotated[int, InSave(Annotated[int, Meta(ge=0, le=2**48)])]
-# In a save, an object is a reference.
+# An option of a choice. A save writes an entity as {"$ref": "#12"}.
 Option = Annotated[Any, InSave(bool | int | float | str | dict[Literal["$ref"], str])]
 Stage = Literal["", "map", "battle", "offers"]
 
 Scope = dict[str, Any]
 """The variables of an effect or a formula."""
-Task = tuple[str, Whole, Scope]
+Task = tuple[str, NonNegativeInt, Scope]
 """A block of effects, the index to go on from, and the variables."""
 
 
@@ -89,7 +89,7 @@ class Entity(StoredStruct, frozen=True, tag=0):
     tags: tuple[str, ...] | None = None
     # How often each limited rule or action was used, with the period in which it was.
     uses: dict[str, tuple[str, Counter]] = {}
-    stacks: Whole = 0
+    stacks: NonNegativeInt = 0
     duration: Annotated[int, InSave(Annotated[int, Meta(ge=1)])] | None = None
     pending: PendingAction | None = None
     # Of a status in `CARD_STATUSES`: the entity that it is on.
@@ -159,8 +159,8 @@ class Run(StoredStruct, frozen=True, tag=3):
 class Choice(StoredStruct, frozen=True):
     text: str
     options: tuple[Option, ...]
-    minimum: Whole
-    maximum: Whole
+    minimum: NonNegativeInt
+    maximum: NonNegativeInt
     answer: tuple[Option, ...] | None = None
 
 
@@ -179,8 +179,8 @@ class PendingEffects(StoredStruct, frozen=True, tag=4):
 
 class DeckItem(StoredStruct, frozen=True):
     card: Name
-    count: Whole
-    upgrade: Whole = 0
+    count: NonNegativeInt
+    upgrade: NonNegativeInt = 0
 
 
 class Loadout(StoredStruct, frozen=True, tag=5):

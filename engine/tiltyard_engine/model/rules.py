@@ -33,7 +33,7 @@ ABILITIES = "abilities"
 OFFERS = "offers"
 SUPPORTS = "supports"
 ENCOUNTER_RULES = "rules"
-# The kind of name for the zones that content may put things in. The engine fills the others.
+# What `refer` calls a zone that content may put cards in. The engine alone fills the other zones.
 OPEN_ZONE = "zone for cards"
 
 

@@ -14,7 +14,7 @@ MIN_MAGNITUDE = 1e-5
 MAX_VALUE_ITEMS = 1000
 MAX_VALUE_DEPTH = 64
 # Comparing this many characters takes as long as comparing two numbers.
-_CHARACTERS_A_UNIT = 32
+_CHARACTERS_PER_WORK_UNIT = 32
 
 
 class Budget(Protocol):
@@ -50,7 +50,7 @@ def measure_size(budget: Budget, value: object) -> int:
     """How many items a value has at all depths. Measuring is paid for as it goes, since a list that holds
     one list twice, over and over, is far larger than the memory that it takes."""
     if type(value) is not list and type(value) is not dict:
-        return 1 + len(value) // _CHARACTERS_A_UNIT if type(value) is str else 1
+        return 1 + len(value) // _CHARACTERS_PER_WORK_UNIT if type(value) is str else 1
     size, level = 1, [value]
     for _ in range(MAX_VALUE_DEPTH):
         inner = []
@@ -59,7 +59,7 @@ def measure_size(budget: Budget, value: object) -> int:
             size += len(collection)
             for item in [*collection, *collection.values()] if type(collection) is dict else collection:
                 if type(item) is str:
-                    size += len(item) // _CHARACTERS_A_UNIT
+                    size += len(item) // _CHARACTERS_PER_WORK_UNIT
                 elif type(item) is list or type(item) is dict:
                     inner.append(item)
         if not inner:

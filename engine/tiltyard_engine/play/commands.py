@@ -43,6 +43,7 @@ from tiltyard_protocol.commands import (
     EXPIRE,
     LEAVE_NODE,
     PLAY_CARD,
+    REPLACE_WITH_AI,
     RESUME_CONTROL,
     SET_CONTROLLER,
     SET_LOADOUT,
@@ -67,13 +68,13 @@ P = TypeVar("P")
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Command(Generic[P]):
+class CommandSpec(Generic[P]):
     sender: Sender
     # Takes the transaction, the sender, the command's type and its payload.
     handle: Callable[[Transaction, str, str, P], None]
     payload: PayloadReader[P]
-    # Whether the game could not go on, were this command refused for a fault of content.
-    is_unavoidable: bool = True
+    # Whether a fault of content in it leaves no way to go on, so that the server ends the game with STALL.
+    stalls_on_fault: bool = False
     # Whether it may come while the game waits for loadouts.
     before_deal: bool = False
 
@@ -97,7 +98,7 @@ def step(
         after = tx.close(state)
     except ContentFault as fault:
         if type != STALL:
-            stalls = COMMANDS.get(type, _PACK_ACTION).is_unavoidable or _is_only_way_forward(tx, type)
+            stalls = COMMANDS.get(type, _PACK_ACTION).stalls_on_fault or _is_only_way_forward(tx, type)
             raise rejection_for(tx, seat, fault, stalls, state) from fault
         tx = Transaction(rules, state, record)
         forced_ends.stall_without_formulas(tx)
@@ -148,7 +149,7 @@ def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     _handle(tx, command, seat, type, payload)
 
 
-def _handle(tx: Transaction, command: Command[P], seat: str, type: str, payload: Json) -> None:
+def _handle(tx: Transaction, command: CommandSpec[P], seat: str, type: str, payload: Json) -> None:
     if command.sender == Sender.AWAITED_SEAT and tx.choices and type != CHOOSE:
         raise illegal("a choice must be made first")
     command.handle(tx, seat, type, command.payload.read(type, payload))
@@ -258,27 +259,31 @@ def _decide_by_default(tx: Transaction, actor: str) -> None:
         _handle(tx, COMMANDS[ENTER_NODE if type == START_ENCOUNTER else type], actor, type, action["payload"])
 
 
-_PACK_ACTION = Command(Sender.AWAITED_SEAT, _move, PackPayload, is_unavoidable=False)
-COMMANDS: dict[str, Command[Any]] = {
+_PACK_ACTION = CommandSpec(Sender.AWAITED_SEAT, _move, PackPayload)
+_END_OR_PASS = CommandSpec(Sender.AWAITED_SEAT, _end_or_pass, Payload, stalls_on_fault=True)
+COMMANDS: dict[str, CommandSpec[Any]] = {
     PLAY_CARD: _PACK_ACTION,
     EXECUTE_ACTION: _PACK_ACTION,
-    **dict.fromkeys(PASSING_COMMANDS, Command(Sender.AWAITED_SEAT, _end_or_pass, Payload)),
-    CHOOSE: Command(Sender.AWAITED_SEAT, _choose, payloads.Choose),
-    TAKE_OFFER: Command(Sender.AWAITED_SEAT, _take_offer, PackPayload, is_unavoidable=False),
-    ENTER_NODE: Command(Sender.AWAITED_SEAT, _enter_node, payloads.EnterNode),
-    LEAVE_NODE: Command(Sender.AWAITED_SEAT, _leave_node, Payload),
-    CONCEDE: Command(Sender.ANY_SEAT, leaving.concede, Payload),
-    CLAIM_VICTORY: Command(Sender.ANY_SEAT, leaving.claim_victory, payloads.ClaimVictory),
-    RESUME_CONTROL: Command(Sender.ANY_SEAT, leaving.resume_control, Payload, is_unavoidable=False),
-    START_ENCOUNTER: Command(Sender.ANYONE, _start_encounter, PackPayload, is_unavoidable=False),
-    CHANGE_REVISION: Command(Sender.ANYONE, _change_revision, payloads.ChangeRevision, is_unavoidable=False),
-    ADVANCE: Command(Sender.SERVER, _advance, Payload),
-    EXPIRE: Command(Sender.SERVER, _expire, payloads.Expire),
-    SET_CONTROLLER: Command(Sender.SERVER, leaving.set_controller, payloads.SetController),
-    SET_LOADOUT: Command(
-        Sender.SERVER, before_deal.set_loadout, payloads.SetLoadout, is_unavoidable=False, before_deal=True
+    **dict.fromkeys(PASSING_COMMANDS, _END_OR_PASS),
+    CHOOSE: CommandSpec(Sender.AWAITED_SEAT, _choose, payloads.Choose, stalls_on_fault=True),
+    TAKE_OFFER: CommandSpec(Sender.AWAITED_SEAT, _take_offer, PackPayload),
+    ENTER_NODE: CommandSpec(Sender.AWAITED_SEAT, _enter_node, payloads.EnterNode, stalls_on_fault=True),
+    LEAVE_NODE: CommandSpec(Sender.AWAITED_SEAT, _leave_node, Payload, stalls_on_fault=True),
+    CONCEDE: CommandSpec(Sender.ANY_SEAT, leaving.concede, Payload, stalls_on_fault=True),
+    CLAIM_VICTORY: CommandSpec(
+        Sender.ANY_SEAT, leaving.claim_victory, payloads.AbsentSeat, stalls_on_fault=True
     ),
-    END_RUN: Command(Sender.SERVER, forced_ends.end_run, payloads.EndRun, before_deal=True),
-    STALL: Command(Sender.SERVER, forced_ends.stall, Payload, is_unavoidable=False),
-    CHANGE_ENGINE: Command(Sender.SERVER, _change_engine, Payload, before_deal=True),
+    REPLACE_WITH_AI: CommandSpec(Sender.ANY_SEAT, leaving.replace_with_ai, payloads.AbsentSeat),
+    RESUME_CONTROL: CommandSpec(Sender.ANY_SEAT, leaving.resume_control, Payload),
+    START_ENCOUNTER: CommandSpec(Sender.ANYONE, _start_encounter, PackPayload),
+    CHANGE_REVISION: CommandSpec(Sender.ANYONE, _change_revision, payloads.ChangeRevision),
+    ADVANCE: CommandSpec(Sender.SERVER, _advance, Payload, stalls_on_fault=True),
+    EXPIRE: CommandSpec(Sender.SERVER, _expire, payloads.Expire, stalls_on_fault=True),
+    SET_CONTROLLER: CommandSpec(
+        Sender.SERVER, leaving.set_controller, payloads.SetController, stalls_on_fault=True
+    ),
+    SET_LOADOUT: CommandSpec(Sender.SERVER, before_deal.set_loadout, payloads.SetLoadout, before_deal=True),
+    END_RUN: CommandSpec(Sender.SERVER, forced_ends.end_run, payloads.EndRun, before_deal=True),
+    STALL: CommandSpec(Sender.SERVER, forced_ends.stall, Payload),
+    CHANGE_ENGINE: CommandSpec(Sender.SERVER, _change_engine, Payload, before_deal=True),
 }

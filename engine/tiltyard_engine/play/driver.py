@@ -33,7 +33,7 @@ def run_to_decision(tx: Transaction, unattended_turns: int = 0) -> str | None:
         flow = rows.get(FLOW)
         if tx.choices or flow is None or flow.outcome:
             return None
-        if tx.outcome_in_doubt:
+        if tx.must_check_outcome:
             outcome.end_if_decided(tx)
         elif STACK in rows and rows[STACK].members:
             if not stack.advance(tx):

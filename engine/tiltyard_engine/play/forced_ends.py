@@ -29,7 +29,7 @@ def stall_without_formulas(tx: Transaction) -> None:
     if tx.in_battle:
         outcome.stall(tx, "stall")
     is_own_outcome = tx.run.encounters and not is_campaign(tx)
-    _end_now(tx, outcome.of_last_encounter(tx) if is_own_outcome else Outcome((), (), "stall"))
+    _end_now(tx, outcome.last_outcome(tx) if is_own_outcome else Outcome((), (), "stall"))
 
 
 def end_run(tx: Transaction, sender: str, type: str, payload: EndRun) -> None:

@@ -95,7 +95,7 @@ def _fits(tx: Transaction, row: GambitRow, entity: Key, action: Action) -> bool:
 def _follow_intent(tx: Transaction, actor: str, intent: Intent, moves: list[Move]) -> Move | None:
     """Use up the intent. The actor takes no other action, since players have planned for this one."""
     tx.put_actor(actor, replace(tx.rows[actor].actor, intent=None))
-    return _move_reaching(tx, moves, list(intent.targets)) or _move_reaching(tx, moves, [])
+    return _move_targeting(tx, moves, list(intent.targets)) or _move_targeting(tx, moves, [])
 
 
 def _first_that_applies(
@@ -113,7 +113,7 @@ def _first_that_applies(
         ) is not None:
             if wanted in passes:
                 return wanted
-            if move := _move_reaching(tx, fitting, targets):
+            if move := _move_targeting(tx, fitting, targets):
                 return move
     return None
 
@@ -134,7 +134,7 @@ def _targets_if_row_applies(
     return targets if (targets or not row.target) and tx.roll_chance(_STREAM, chance) else None
 
 
-def _move_reaching(tx: Transaction, moves: list[Move], targets: list[object]) -> Move | None:
+def _move_targeting(tx: Transaction, moves: list[Move], targets: list[object]) -> Move | None:
     """The first move that can aim at the earliest of `targets`, or else one that takes no target."""
     for target in targets:
         for move in moves:

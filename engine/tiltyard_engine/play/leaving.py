@@ -18,12 +18,19 @@ def concede(tx: Transaction, seat: str, type: str, payload: Payload) -> None:
     forfeit(tx, seat, "conceded")
 
 
-def claim_victory(tx: Transaction, seat: str, type: str, payload: payloads.ClaimVictory) -> None:
+def claim_victory(tx: Transaction, seat: str, type: str, payload: payloads.AbsentSeat) -> None:
     absent = seat_named(tx, payload.seat_id)
     if not tx.rows[seat].actor.alive or relation(tx, side_of(tx, seat), side_of(tx, absent)) == "Ally":
         raise illegal("only a seat that is still in the game can claim victory, and only over an opponent")
     tx.add_frame({"type": "seat.expired", "actorId": absent, "action": "Forfeit"})
     forfeit(tx, absent, "disconnected")
+
+
+def replace_with_ai(tx: Transaction, seat: str, type: str, payload: payloads.AbsentSeat) -> None:
+    absent = seat_named(tx, payload.seat_id)
+    if absent == seat or not tx.rows[seat].actor.alive:
+        raise illegal("only a seat that is still in the game can hand another to the AI")
+    set_automatic(tx, absent, True, "disconnected")
 
 
 def resume_control(tx: Transaction, seat: str, type: str, payload: Payload) -> None:

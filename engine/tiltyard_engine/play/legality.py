@@ -3,7 +3,7 @@
 from tiltyard_engine.battle.moves import Move, list_actions, to_legal_action
 from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics.choices import list_to_choose
+from tiltyard_engine.mechanics.choices import choose_field
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_protocol.commands import CHOOSE, END_PHASE, END_TURN, PASS_PRIORITY
 from tiltyard_protocol.prompts import LegalAction
@@ -55,7 +55,7 @@ def passing_commands(tx: Transaction) -> list[str]:
 def listed_actions(tx: Transaction, actor: str) -> list[LegalAction]:
     """The legal actions of one of the `deciding_actors`, as they go on the wire."""
     if choice := tx.choices.get(actor):
-        form = list_to_choose(tx, "chosen", list(choice.options), choice.minimum, choice.maximum)
+        form = choose_field(tx, "chosen", list(choice.options), choice.minimum, choice.maximum)
         return [{"type": CHOOSE, "payload": {"actorId": actor}, "choose": [form]}]
     if not tx.in_battle:
         return nodes.listed_actions(tx, actor)

@@ -89,7 +89,7 @@ class Expire(Payload, frozen=True):
     disconnected: bool = False
 
 
-class ClaimVictory(Payload, frozen=True):
+class AbsentSeat(Payload, frozen=True):
     # The server checks that this seat has been absent for long enough.
     seat_id: str = ""
 

@@ -1,7 +1,7 @@
 """Replays: a seed and actions, from which the rules make the same game again."""
 
 from tiltyard_engine.replays.documents import Replay, read_replay, replay_document, write_replay
-from tiltyard_engine.replays.playing import PlayedAction, Unplayable, play_replay, possible_modes
+from tiltyard_engine.replays.playing import IllegalReplayAction, PlayedAction, play_replay, possible_modes
 from tiltyard_engine.replays.recording import (
     Position,
     append_command,
@@ -11,10 +11,10 @@ from tiltyard_engine.replays.recording import (
 )
 
 __all__ = [
+    "IllegalReplayAction",
     "PlayedAction",
     "Position",
     "Replay",
-    "Unplayable",
     "append_command",
     "begin_replay",
     "play_replay",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tiltyard_engine.model.errors import Rejection, illegal
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import FLOW, OWNER, RUN, SYSTEM
+from tiltyard_engine.play.commands import without_ignored_fields
 from tiltyard_engine.play.runs import awaited_seats, is_unattended, missing_loadouts, new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
 from tiltyard_engine.replays.recording import Position
@@ -15,6 +16,7 @@ from tiltyard_protocol.commands import (
     CHANGE_REVISION,
     CLAIM_VICTORY,
     CONCEDE,
+    REPLACE_WITH_AI,
     RESUME_CONTROL,
     SET_LOADOUT,
     START_ENCOUNTER,
@@ -24,10 +26,10 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.replays import payload_for
 from tiltyard_protocol.views import View
 
-_SENT_AT_ANY_TIME = (CONCEDE, CLAIM_VICTORY, RESUME_CONTROL, CHANGE_REVISION)
+_SENT_AT_ANY_TIME = (CONCEDE, CLAIM_VICTORY, REPLACE_WITH_AI, RESUME_CONTROL, CHANGE_REVISION)
 
 
-class Unplayable(Exception):
+class IllegalReplayAction(Exception):
     """`index` is that of the action that is illegal, or None if the run cannot even begin."""
 
     def __init__(self, index: int | None, message: str) -> None:
@@ -68,7 +70,7 @@ def possible_modes(replay: Replay, rules: Rules) -> list[str]:
 def play_replay(
     replay: Replay, rules: Rules, mode_id: str, revisions: Mapping[str, Rules] | None = None
 ) -> Iterator[PlayedAction]:
-    """Raises `Unplayable`. `revisions` are those that CHANGE_REVISION may name."""
+    """Raises `IllegalReplayAction`. `revisions` are those that CHANGE_REVISION may name."""
     try:
         state, _ = new_run(rules, mode_id, str(replay.seed), replay.options, replay.encounter)
         position = Position(rules, state, Views(rules, state))
@@ -76,17 +78,17 @@ def play_replay(
         if not is_started and all(action["t"] != START_ENCOUNTER for action in replay.actions):
             position = position.after(OWNER, START_ENCOUNTER, {})
     except Rejection as rejected:
-        raise Unplayable(None, rejected.message) from None
+        raise IllegalReplayAction(None, rejected.message) from None
     for index, action in enumerate(replay.actions):
         try:
-            played = _play(position, action, revisions or {})
+            played = _play(position, action, revisions or {}, replay.engine or 1)
         except (Rejection, Refusal) as refused:
-            raise Unplayable(index, refused.message) from None
+            raise IllegalReplayAction(index, refused.message) from None
         position = played.position
         yield played
 
 
-def _play(position: Position, action: Json, revisions: Mapping[str, Rules]) -> PlayedAction:
+def _play(position: Position, action: Json, revisions: Mapping[str, Rules], engine: int) -> PlayedAction:
     type = action["t"]
     if action.get("seat") not in (OWNER, SYSTEM):
         # A typed replay need not list the loadouts that are the default.
@@ -99,6 +101,8 @@ def _play(position: Position, action: Json, revisions: Mapping[str, Rules]) -> P
     seat = action.get("seat") or (*awaited_seats(position.state), *seats(position.state), OWNER)[0]
     asked = prompt(position.rules, position.state, seat)
     payload = payload_for(action, position.views.view(seat), asked)
+    if engine == 1:
+        payload = without_ignored_fields(type, payload)
     rules = _revision(payload, revisions) if type == CHANGE_REVISION else None
     before = position.views.view(position.viewer(seat))
     try:

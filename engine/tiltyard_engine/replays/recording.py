@@ -8,7 +8,7 @@ from msgspec import Raw
 from tiltyard_engine.model.errors import Rejection
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, State
-from tiltyard_engine.play.commands import step, without_ignored_fields
+from tiltyard_engine.play.commands import step
 from tiltyard_engine.play.runs import new_run, prompt, seats
 from tiltyard_engine.replays.documents import Replay
 from tiltyard_engine.visibility.views import Views
@@ -29,9 +29,7 @@ class Position(NamedTuple):
 
     def after(self, seat: str, type: str, payload: Json, rules: Rules | None = None) -> "Position":
         """`rules` are those of the new revision, for CHANGE_REVISION. Raises `Rejection`."""
-        state, frames = step(
-            rules or self.rules, self.state, seat, type, without_ignored_fields(type, payload)
-        )
+        state, frames = step(rules or self.rules, self.state, seat, type, payload)
         self.views.advance(frames, rules)
         return Position(rules or self.rules, state, self.views)
 

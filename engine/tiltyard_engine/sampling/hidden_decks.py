@@ -73,15 +73,15 @@ def _without(tx: Transaction, deck: list[Entity], seen: list[Entity]) -> list[En
     def roughly(card: Entity) -> str:
         return tx.rules.definitions[card.definition].id
 
-    for likeness in (exactly, roughly):
-        deck, seen = _surplus(deck, seen, likeness), _surplus(seen, deck, likeness)
+    for match_key in (exactly, roughly):
+        deck, seen = _surplus(deck, seen, match_key), _surplus(seen, deck, match_key)
     return deck
 
 
-def _surplus(cards: list[Entity], others: list[Entity], likeness: Callable[[Entity], str]) -> list[Entity]:
-    matches, left = Counter(map(likeness, others)), []
+def _surplus(cards: list[Entity], others: list[Entity], match_key: Callable[[Entity], str]) -> list[Entity]:
+    matches, left = Counter(map(match_key, others)), []
     for card in cards:
-        matches[like := likeness(card)] -= 1
+        matches[like := match_key(card)] -= 1
         if matches[like] < 0:
             left.append(card)
     return left

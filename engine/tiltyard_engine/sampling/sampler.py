@@ -66,20 +66,20 @@ class Sampler:
 
     def _guess_variables(self, rules: Rules, chooser: str) -> None:
         """A view keeps back the variables of what follows a choice. Guess those that are read."""
-        work = self._rows[PENDING_EFFECTS]
-        own = work.choices[chooser]
+        pending = self._rows[PENDING_EFFECTS]
+        own = pending.choices[chooser]
         answer = {
             "chosen": [
                 to_wire_value(Transaction(rules, self._rows), option) for option in own.options[: own.maximum]
             ]
         }
         others = {
-            actor: replace(choice, answer=choice.answer or ()) for actor, choice in work.choices.items()
+            actor: replace(choice, answer=choice.answer or ()) for actor, choice in pending.choices.items()
         }
 
         def error_after(agenda: tuple[Task, ...]) -> BaseException | None:
             state = self.draw(0)
-            state[PENDING_EFFECTS] = replace(work, agenda=agenda, choices=others | {chooser: own})
+            state[PENDING_EFFECTS] = replace(pending, agenda=agenda, choices=others | {chooser: own})
             try:
                 step(rules, state, chooser, CHOOSE, answer, record=False)
             except Rejection as rejection:
@@ -87,7 +87,7 @@ class Sampler:
                 return rejection.__cause__ and (rejection.__cause__.__cause__ or rejection.__cause__)
             return None
 
-        agenda, error = work.agenda, error_after(work.agenda)
+        agenda, error = pending.agenda, error_after(pending.agenda)
         for _ in range(_MAX_GUESSES):
             if not isinstance(error, KeyError):
                 break
@@ -100,7 +100,7 @@ class Sampler:
                 if error is None or (isinstance(error, KeyError) and str(error.args[0]).isidentifier()):
                     agenda = guessed
                     break
-        self._rows[PENDING_EFFECTS] = replace(work, agenda=agenda)
+        self._rows[PENDING_EFFECTS] = replace(pending, agenda=agenda)
 
 
 def _with_guess(scope: Scope, name: str, guess: object) -> Scope:

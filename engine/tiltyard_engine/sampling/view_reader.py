@@ -90,8 +90,8 @@ class ViewReader:
             self.rows[PENDING_EFFECTS] = self._pending_effects(view["choosers"], view.get("choice"))
         tx = Transaction(rules, self.rows)
         if tx.in_battle:
-            rested = {hero: _as_before_battle(tx, hero) for hero in heroes(tx)}
-            self.rows[RUN] = replace(self.rows[RUN], heroes=rested)
+            heroes_before_battle = {hero: _as_before_battle(tx, hero) for hero in heroes(tx)}
+            self.rows[RUN] = replace(self.rows[RUN], heroes=heroes_before_battle)
 
     def _count(self, counter: CounterKey) -> int:
         number = self.rows.get(counter, 0) + 1

@@ -21,7 +21,7 @@ from tiltyard_engine.model.state import (
 )
 from tiltyard_engine.saves.references import FROM_JSON, TO_JSON
 from tiltyard_engine.saves.schema import SAVE_FORMAT, Save
-from tiltyard_engine.saves.validation import flaws, key_flaws, value_flaws
+from tiltyard_engine.saves.validation import key_errors, state_errors, value_errors
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.reading import parse
 
@@ -83,11 +83,11 @@ def load_save(rules: Rules, save: Save) -> State:
     """Check all of a save against the rules of its revision, and return its state. Raises `Rejection`."""
     if save.pack != rules.pack.pack_id:
         raise illegal(f"the save is of the pack {save.pack!r}, and its revision of {rules.pack.pack_id!r}")
-    for flaw in (*key_flaws(save), *value_flaws(msgspec.to_builtins(save), "$"))[:1]:
-        raise illegal(f"the save is damaged: {flaw:.300}")
+    for error in (*key_errors(save), *value_errors(msgspec.to_builtins(save), "$"))[:1]:
+        raise illegal(f"the save is damaged: {error:.300}")
     state = _state_of(save)
-    for flaw in flaws(rules, state):
-        raise illegal(f"the save is damaged: {flaw:.300}")
+    for error in state_errors(rules, state):
+        raise illegal(f"the save is damaged: {error:.300}")
     if save.checksum != (reached := checksum(save)):
         raise illegal(f"the save is damaged or edited: its contents have the checksum {reached}")
     return state

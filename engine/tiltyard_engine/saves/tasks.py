@@ -7,9 +7,9 @@ from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, TABLE, State
 
-# The variables that each of the engine's own blocks needs. Those of a pack need `_OF_A_PACK`.
-_OF_A_PACK = ("self", "source", "target")
-_OF_THE_ENGINE = {
+# The variables that each of the engine's own blocks needs. Those of a pack need `_PACK_BLOCK_VARIABLES`.
+_PACK_BLOCK_VARIABLES = ("self", "source", "target")
+_ENGINE_BLOCK_VARIABLES = {
     "$fall": ("self", "source"),
     "$declare": ("side", "result"),
     "$turn.started": ("source",),
@@ -21,22 +21,22 @@ _AFTER_A_BATTLE = ("$run.ended", "$settlement")
 _AT_A_NODE = ("$arrive", "$follow_choice", "$settlement")
 
 
-def task_flaws(rules: Rules, state: State) -> Iterator[str]:
-    work, flow = state[PENDING_EFFECTS], state.get(FLOW)
+def task_errors(rules: Rules, state: State) -> Iterator[str]:
+    pending, flow = state[PENDING_EFFECTS], state.get(FLOW)
     guarded = {
         one.block for each in rules.definitions.values() for ones in each.triggers.values() for one in ones
     }
-    for place, (block, index, scope) in enumerate(work.agenda, 1):
+    for place, (block, index, scope) in enumerate(pending.agenda, 1):
         if block not in rules.blocks or index > len(rules.blocks[block]):
             yield f"the revision lacks step {index} of the effects {block!r}"
-        needed = _OF_THE_ENGINE.get(block, ()) if block.startswith("$") else _OF_A_PACK
+        needed = _ENGINE_BLOCK_VARIABLES.get(block, ()) if block.startswith("$") else _PACK_BLOCK_VARIABLES
         needed += ("event", "$zone") * (block in guarded) + ("$by",) * block.endswith(".answers")
         yield from (
             f"the effects {block!r} lack the variable {name!r}" for name in needed if name not in scope
         )
-        yield from (f"the task {block!r} {flaw}" for flaw in scope_flaws(rules, state, scope))
-        if block.endswith(".answers") != (place == len(work.agenda)) or (
-            block.endswith(".answers") and (index or not work.choices.keys() <= set(scope["$by"]))
+        yield from (f"the task {block!r} {error}" for error in scope_errors(rules, state, scope))
+        if block.endswith(".answers") != (place == len(pending.agenda)) or (
+            block.endswith(".answers") and (index or not pending.choices.keys() <= set(scope["$by"]))
         ):
             yield "work.agenda does not end with what takes the answers to its choices"
         if (
@@ -46,11 +46,11 @@ def task_flaws(rules: Rules, state: State) -> Iterator[str]:
             or (block == "$move_on" and not state[RUN].stage)
         ):
             yield f"the effects {block!r} cannot be waiting at this point of the run"
-    if not work.agenda:
+    if not pending.agenda:
         yield "work.agenda is empty"
 
 
-def scope_flaws(rules: Rules, state: State, scope: Scope, may_be_gone: bool = False) -> Iterator[str]:
+def scope_errors(rules: Rules, state: State, scope: Scope, may_be_gone: bool = False) -> Iterator[str]:
     """With `may_be_gone`, `self` may have left the game, as the card of a pending action can."""
     actors = (TABLE, *state[ACTORS].members)
 
@@ -87,6 +87,6 @@ def scope_flaws(rules: Rules, state: State, scope: Scope, may_be_gone: bool = Fa
             ),
             "takers": are_actors,
         }
-    for name, is_sound in checks.items():
-        if name in scope and not is_sound(scope[name]):
+    for name, is_valid in checks.items():
+        if name in scope and not is_valid(scope[name]):
             yield f"has a wrong value for {name!r}"

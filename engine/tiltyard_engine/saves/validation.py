@@ -30,7 +30,7 @@ from tiltyard_engine.model.values import MAX_VALUE_DEPTH, normalize_number
 from tiltyard_engine.play.revisions import missing_from_rules
 from tiltyard_engine.play.runs import awaited_seats, legal_actions
 from tiltyard_engine.saves.schema import Save
-from tiltyard_engine.saves.tasks import scope_flaws, task_flaws
+from tiltyard_engine.saves.tasks import scope_errors, task_errors
 from tiltyard_engine.visibility.projection import can_see, zone_audience
 
 _ID = re.compile(Id.__metadata__[0].pattern)  # type: ignore[attr-defined]
@@ -46,7 +46,7 @@ _KINDS = {
 }
 
 
-def key_flaws(save: Save) -> Iterator[str]:
+def key_errors(save: Save) -> Iterator[str]:
     """The rows share one mapping, so no key may pass for another kind's."""
     for key in save.entities:
         if not (type(parse_key(key)) is Ref or _ID.match(key)) or key == EVERYONE:
@@ -62,7 +62,7 @@ def key_flaws(save: Save) -> Iterator[str]:
             yield f"{key!r} cannot name a counter"
 
 
-def value_flaws(value: object, path: str, depth: int = 0) -> Iterator[str]:
+def value_errors(value: object, path: str, depth: int = 0) -> Iterator[str]:
     """What a view cannot hold, or what clients in other languages would hash otherwise."""
     if value is None:
         yield f"{path} is null"
@@ -72,14 +72,14 @@ def value_flaws(value: object, path: str, depth: int = 0) -> Iterator[str]:
         yield f"{path} is nested too deep"
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from value_flaws(item, f"{path}.{key}", depth + 1)
+            yield from value_errors(item, f"{path}.{key}", depth + 1)
     elif isinstance(value, list | tuple):
         for index, item in enumerate(value):
-            yield from value_flaws(item, f"{path}[{index}]", depth + 1)
+            yield from value_errors(item, f"{path}[{index}]", depth + 1)
 
 
-def flaws(rules: Rules, state: State) -> Iterator[str]:
-    """Take only the first flaw: each check assumes that those before it found nothing."""
+def state_errors(rules: Rules, state: State) -> Iterator[str]:
+    """Take only the first error: each check assumes that those before it found nothing."""
     entities = {key: row for key, row in state.items() if isinstance(row, Entity)}
     yield from _places(state, entities)
     for key, row in entities.items():
@@ -88,7 +88,7 @@ def flaws(rules: Rules, state: State) -> Iterator[str]:
     yield from _zones(rules, state)
     yield from (f"the revision lacks {lack}" for lack in missing_from_rules(rules, state))
     for key, row in entities.items():
-        yield from (f"entity {key} {flaw}" for flaw in _entity(rules, state, key, row))
+        yield from (f"entity {key} {error}" for error in _entity(rules, state, key, row))
     yield from _visibility(rules, state, entities)
     for check in _run, _flow, _work, _stuck_seats:
         yield from check(rules, state)
@@ -188,7 +188,7 @@ def _pending(rules: Rules, state: State, row: Entity) -> Iterator[str]:
     else:
         needed = {"self", "target", *("targets" if p.is_target else p.field for p in action.parameters)}
         yield from (f"lacks the variable {name!r}" for name in sorted(needed - pending.scope.keys()))
-        yield from scope_flaws(rules, state, pending.scope, may_be_gone=True)
+        yield from scope_errors(rules, state, pending.scope, may_be_gone=True)
         for parameter in action.parameters:
             value = pending.scope["targets" if parameter.is_target else parameter.field]
             is_list = bool(parameter.is_target or parameter.bounds)
@@ -255,7 +255,7 @@ def _run(rules: Rules, state: State) -> Iterator[str]:
     for hero, before in run.heroes.items():
         if before.actor is None:
             yield f"run.heroes.{hero} is no actor"
-        yield from (f"run.heroes.{hero} {flaw}" for flaw in _resources(rules, before))
+        yield from (f"run.heroes.{hero} {error}" for error in _resources(rules, before))
 
 
 def _flow(rules: Rules, state: State) -> Iterator[str]:
@@ -298,11 +298,11 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
 def _work(rules: Rules, state: State) -> Iterator[str]:
     if PENDING_EFFECTS not in state:
         return
-    work = state[PENDING_EFFECTS]
-    yield from _unknown_actors(state, "work.choices", work.choices)
-    if state[RUN].outcome or all(choice.answer is not None for choice in work.choices.values()):
+    pending = state[PENDING_EFFECTS]
+    yield from _unknown_actors(state, "work.choices", pending.choices)
+    if state[RUN].outcome or all(choice.answer is not None for choice in pending.choices.values()):
         yield "work has no open choice"
-    for chooser, choice in work.choices.items():
+    for chooser, choice in pending.choices.items():
         if any(type(option) is dict for option in (*choice.options, *(choice.answer or ()))):
             yield f"the choice of {chooser} has an option that is no reference"
         options, answer = set(choice.options), set(choice.answer or ())
@@ -313,8 +313,8 @@ def _work(rules: Rules, state: State) -> Iterator[str]:
         for option in [option for option in choice.options if type(option) is Ref]:
             if option not in state or not can_see(chooser, state[option].seen_by):
                 yield f"{chooser} cannot see the option {option}"
-    yield from task_flaws(rules, state)
-    for status in work.ageing:
+    yield from task_errors(rules, state)
+    for status in pending.ageing:
         row = state.get(status)
         if not isinstance(row, Entity) or rules.definitions[row.definition].kind != "status":
             yield f"work.ageing names {status}, which is no status"

@@ -35,13 +35,13 @@ _ALWAYS_LISTS = ("targetIds", "chosen")
 Meanings = dict[str, list[list[object]]]
 
 
-class Command(NamedTuple):
+class StepCommand(NamedTuple):
     seat: str
     type: str
     payload: Json
 
 
-def command_of(tx: Transaction, step: Step) -> Command | None:
+def command_of(tx: Transaction, step: Step) -> StepCommand | None:
     """The first legal action that fits the step; or else the step as it stands, for the engine to judge."""
     type, fields = _read(tx, step)
     if type is None:
@@ -53,15 +53,15 @@ def command_of(tx: Transaction, step: Step) -> Command | None:
     }
     cost = {} if step.cost is None else {"costOptionId": step.cost}
     for action in legal_actions(tx.rules, tx.rows, seat, tx.on_fault):
-        is_paid_so = step.cost in (None, action["payload"].get("costOptionId", step.cost))
-        if action["type"] == type and is_paid_so and (payload := _fit(action, meanings)):
-            return Command(seat, type, payload | cost)
+        has_wanted_cost = step.cost in (None, action["payload"].get("costOptionId", step.cost))
+        if action["type"] == type and has_wanted_cost and (payload := _fit(action, meanings)):
+            return StepCommand(seat, type, payload | cost)
     payload = {
         field: picks if isinstance(fields[field], tuple) or field in _ALWAYS_LISTS else picks[0]
         for field, each in meanings.items()
         for picks in [_first_meanings(each)]
     }
-    return Command(seat, type, _completed(tx, seat, type, payload) | cost)
+    return StepCommand(seat, type, _completed(tx, seat, type, payload) | cost)
 
 
 def _read(tx: Transaction, step: Step) -> tuple[str | None, dict[str, Names]]:

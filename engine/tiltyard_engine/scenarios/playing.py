@@ -16,7 +16,7 @@ from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Rules
 from tiltyard_engine.model.state import ACTORS, SYSTEM, TABLE, State
 from tiltyard_engine.play.commands import step as send
-from tiltyard_engine.scenarios.commands import Command, command_of
+from tiltyard_engine.scenarios.commands import StepCommand, command_of
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import entities_named, names_of, with_names
 from tiltyard_engine.scenarios.setups import set_up
@@ -44,23 +44,27 @@ def run_scenarios(
 
 
 def _faults_of(
-    rules: Rules, index: int, by_id: dict[str, Scenario], is_model: bool, on_fault: FaultListener | None
+    rules: Rules,
+    index: int,
+    by_id: dict[str, Scenario],
+    is_base_of_another: bool,
+    on_fault: FaultListener | None,
 ) -> list[Fault]:
     scenario = rules.pack.scenarios[index]
-    passed_over: list[str] = []
+    listing_faults: list[str] = []
     try:
         with within("scenarios", index):
-            _play(*set_up(rules, scenario, by_id, passed_over.append), scenario, passed_over.append)
-            if not _expects_something(scenario) and not is_model:
+            _play(*set_up(rules, scenario, by_id, listing_faults.append), scenario, listing_faults.append)
+            if not _expects_something(scenario) and not is_base_of_another:
                 raise failure("this scenario expects nothing")
     except InvalidPack as error:
         # A move that a fault kept off the list is the likeliest cause of whatever went wrong.
         said = " ".join(fault.message for fault in error.faults)
-        causes = [cause for cause in dict.fromkeys(passed_over) if cause not in said][:_MAX_CAUSES]
+        causes = [cause for cause in dict.fromkeys(listing_faults) if cause not in said][:_MAX_CAUSES]
         note = "".join(f"; a move was not offered, since {cause}" for cause in causes)
         return [Fault(fault.path, fault.message + note) for fault in error.faults]
     if on_fault and not any(step.refused for step in scenario.steps):
-        for fault in passed_over:
+        for fault in listing_faults:
             on_fault(fault)
     return []
 
@@ -100,7 +104,7 @@ def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
             )
 
 
-def _send(tx: Transaction, command: Command, step: Step) -> State:
+def _send(tx: Transaction, command: StepCommand, step: Step) -> State:
     what, rules, state = f"{command.type} by {command.seat.lstrip('$')}", tx.rules, tx.rows
     try:
         after, _ = send(rules, state, *command, record=False, on_fault=tx.on_fault)
@@ -115,7 +119,7 @@ def _send(tx: Transaction, command: Command, step: Step) -> State:
     return after
 
 
-def _what_sender_holds(tx: Transaction, command: Command, step: Step) -> str:
+def _what_sender_holds(tx: Transaction, command: StepCommand, step: Step) -> str:
     if command.type not in ENTITY_FIELDS:
         return ""
     held = [entity for entity, _ in actions_of_type(tx, command.seat, command.type)]

@@ -97,7 +97,9 @@ def _with_scenario_actors(
     spec = structs.replace(
         mode,
         party=party,
-        zones=tuple(structs.replace(z, cards=()) if _is_laid_out(z, everyone) else z for z in mode.zones),
+        zones=tuple(
+            structs.replace(z, cards=()) if _has_given_contents(z, everyone) else z for z in mode.zones
+        ),
         options=tuple(
             structs.replace(o, definition_of=None) if o.definition_of in redefined else o
             for o in mode.options
@@ -146,7 +148,7 @@ def _pool(old: PoolValues | None, new: float | PoolValues) -> PoolValues:
     return structs.replace(old or PoolValues(), **{k: v for k, v in given.items() if v is not None})
 
 
-def _is_laid_out(zone: Zone, participants: list[Participant]) -> bool:
+def _has_given_contents(zone: Zone, participants: list[Participant]) -> bool:
     """Whether an actor who shares the zone says exactly what is in it."""
     sharers = [p for p in participants if zone.shared_by == "Everyone" or p.controller_binding.kind == "AI"]
     return any(zone.zone_id in (participant.zones or ()) for participant in sharers)

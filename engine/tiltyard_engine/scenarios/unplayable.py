@@ -17,14 +17,14 @@ from tiltyard_engine.scenarios.staging import start_game
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD
 
 
-class Unplayable(NamedTuple):
+class UnplayableContent(NamedTuple):
     # The fault that each of these encounters meets at its start, by its id.
     encounters: dict[str, str]
     # The faults that were met in listing moves.
     moves: list[str]
 
 
-def find_unplayable(rules: Rules) -> Unplayable:
+def find_unplayable(rules: Rules) -> UnplayableContent:
     """Start each encounter, and list the moves of all that its actors have, and of the pack's other cards."""
     encounters: dict[str, str] = {}
     found: list[str] = []
@@ -50,7 +50,7 @@ def find_unplayable(rules: Rules) -> Unplayable:
             fault for state in by_mode.values() for fault in set(_faults_if_held(rules, state, key))
         )
         found += sorted(fault for fault, modes in faults.items() if modes == len(by_mode))
-    return Unplayable(encounters, list(dict.fromkeys(found)))
+    return UnplayableContent(encounters, list(dict.fromkeys(found)))
 
 
 def _unlimited(rules: Rules, state: State, found: list[str]) -> Transaction:

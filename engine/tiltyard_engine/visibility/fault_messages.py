@@ -12,15 +12,15 @@ def describe_fault(
 ) -> str:
     """Name the content that was running, unless it is hidden from the `viewer`, if there is one.
     The command is undone, so a card that it had revealed since `before` is hidden again."""
-    culprit = f"mode:{tx.mode.spec.mode_id}"
+    cause = f"mode:{tx.mode.spec.mode_id}"
     if place := fault.place or (tx.task and (tx.task[0], tx.task[2].get("self"))):
         label, entity = place
         row = (before and before.get(entity)) or tx.rows.get(entity)
         if viewer is not None and isinstance(row, Entity) and not can_see(viewer, row.seen_by):
-            culprit = "a hidden card"
+            cause = "a hidden card"
         elif not label.startswith("$"):
-            culprit = label
-    return f"{culprit} caused {fault}"
+            cause = label
+    return f"{cause} caused {fault}"
 
 
 def rejection_for(

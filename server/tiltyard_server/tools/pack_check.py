@@ -11,14 +11,14 @@ from tiltyard_content.revisions import encode_pack, revision_id
 from tiltyard_content.sources import LoadedPack
 from tiltyard_engine import Rules, check_pack
 from tiltyard_engine.scenarios import run_scenarios
-from tiltyard_engine.scenarios.unplayable import Unplayable, find_unplayable
+from tiltyard_engine.scenarios.unplayable import UnplayableContent, find_unplayable
 from tiltyard_server.tools.terminal import count_of
 
 
 def check_folder(folder: Path, only: str) -> None:
     """With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = _compile(folder)
-    start_faults, move_faults = Unplayable({}, []) if only else find_unplayable(rules)
+    start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)
     fatal = []
     for id, fault in start_faults.items():
         # In a campaign the encounter starts from another state, in which it may work.

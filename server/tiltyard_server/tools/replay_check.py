@@ -19,9 +19,9 @@ from tiltyard_content.syntax import BadSyntax, duplicate_keys, parse
 from tiltyard_engine import Rejection, compile_pack, run_status
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_engine.replays import (
+    IllegalReplayAction,
     PlayedAction,
     Replay,
-    Unplayable,
     play_replay,
     possible_modes,
     read_replay,
@@ -113,7 +113,7 @@ class ReplayCheck:
         rules = {id: known.rules for id, known in self.known.items()}
         try:
             yield from play_replay(self.replay, (revision or self.revision).rules, self.mode_id, rules)
-        except Unplayable as error:
+        except IllegalReplayAction as error:
             what = (
                 "the run cannot begin"
                 if error.index is None

@@ -8,7 +8,14 @@ from tests.engine.table import rules_of
 from tests.server import sample_pack
 from tiltyard_engine import Rejection, run_status
 from tiltyard_engine.model.state import OWNER, RUN
-from tiltyard_engine.replays import Replay, Unplayable, play_replay, read_replay, record_replay, write_replay
+from tiltyard_engine.replays import (
+    IllegalReplayAction,
+    Replay,
+    play_replay,
+    read_replay,
+    record_replay,
+    write_replay,
+)
 from tiltyard_server.packs.revisions import from_json
 
 YARD = from_json(json.loads(json.dumps(sample_pack.pack()))).rules
@@ -40,7 +47,7 @@ def test_a_typed_replay_needs_no_seat_start_or_only_target():
 
 
 def test_an_illegal_action_is_named_with_what_could_be_done():
-    with pytest.raises(Unplayable, match="p2 can now do: PLAY_CARD, END_TURN") as error:
+    with pytest.raises(IllegalReplayAction, match="p2 can now do: PLAY_CARD, END_TURN") as error:
         typed("spar", {"t": "END_TURN"}, {"t": "PASS_PRIORITY"})
     assert error.value.index == 1
 
@@ -86,3 +93,10 @@ def test_fields_that_engine_1_ignored_do_not_stop_a_replay():
     )
     *_, last = play_replay(replay, rules_of(), "tiny")
     assert run_status(last.position.state).run_outcome["winners"] == ["p2"]
+
+
+def test_an_unknown_field_stops_a_replay_of_a_later_engine():
+    actions = [{"t": "END_TURN", "reason": "clicked"}]
+    replay = read_replay({"seed": "s", "encounter": "bout", "engine": 2, "actions": actions})
+    with pytest.raises(IllegalReplayAction, match="END_TURN has no field 'reason'"):
+        list(play_replay(replay, rules_of(), "tiny"))

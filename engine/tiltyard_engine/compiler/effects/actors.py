@@ -16,7 +16,7 @@ from tiltyard_engine.model.rows import Scope, replace
 from tiltyard_engine.model.state import TABLE
 
 
-@verb(schema.Spawn, aims_at_source=True, targets=results.ITEMS, gives={"result": types.ACTOR})
+@verb(schema.Spawn, targets_source_by_default=True, targets=results.ITEMS, gives={"result": types.ACTOR})
 def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
     context.at("definitionId").refer("actor", spec.definition_id)
     context.at("abilities").refer_each("ability", spec.abilities)
@@ -61,13 +61,13 @@ def _counter(context: CompileContext, spec: schema.Counter) -> VerbAction:
     return act
 
 
-@verb(schema.GotoPhase, aims_at_source=True, targets=results.ITEMS)
+@verb(schema.GotoPhase, targets_source_by_default=True, targets=results.ITEMS)
 def _goto_phase(context: CompileContext, spec: schema.GotoPhase) -> VerbAction:
     context.at("phaseId").refer("phase", spec.phase_id)
     return lambda tx, scope: turns.go_to(tx, spec.phase_id)
 
 
-@verb(schema.ExtraTurn, aims_at_source=True)
+@verb(schema.ExtraTurn, targets_source_by_default=True)
 def _extra_turn(context: CompileContext, spec: schema.ExtraTurn) -> VerbAction:
     def act(tx: Transaction, scope: Scope) -> None:
         actor = tx.rows[scope["target"]].owner
@@ -79,10 +79,10 @@ def _extra_turn(context: CompileContext, spec: schema.ExtraTurn) -> VerbAction:
     return act
 
 
-@verb(schema.EndEncounter, aims_at_source=True, targets=results.ITEMS)
+@verb(schema.EndEncounter, targets_source_by_default=True, targets=results.ITEMS)
 def _end_encounter(context: CompileContext, spec: schema.EndEncounter) -> VerbAction:
     _require_entity(context)
-    return lambda tx, scope: outcome.declare(tx, _side_of_target(tx, scope), spec.result)
+    return lambda tx, scope: outcome.schedule_declared_outcome(tx, _side_of_target(tx, scope), spec.result)
 
 
 def _require_entity(context: CompileContext) -> None:

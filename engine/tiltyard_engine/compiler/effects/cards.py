@@ -26,7 +26,7 @@ def _actor(tx: Transaction, scope: Scope) -> str:
     return str(tx.rows[scope["target"]].owner)
 
 
-@verb(schema.Draw, aims_at_source=True, gives=_GIVES_ENTITIES)
+@verb(schema.Draw, targets_source_by_default=True, gives=_GIVES_ENTITIES)
 def _draw(context: CompileContext, spec: schema.Draw) -> VerbAction:
     amount = context.at("amount").formula(spec.amount, results.COUNT)
     return lambda tx, scope: zones.draw(tx, _actor(tx, scope), amount(tx, scope))
@@ -72,13 +72,13 @@ def _by_owner(tx: Transaction, scope: Scope, entities: list[Key]) -> dict[str, l
     return groups
 
 
-@verb(schema.Shuffle, aims_at_source=True)
+@verb(schema.Shuffle, targets_source_by_default=True)
 def _shuffle(context: CompileContext, spec: schema.Shuffle) -> VerbAction:
     context.at("zone").refer(OPEN_ZONE, spec.zone)
     return lambda tx, scope: zones.shuffle(tx, _actor(tx, scope), spec.zone)
 
 
-@verb(schema.Create, aims_at_source=True, gives=_GIVES_ENTITIES)
+@verb(schema.Create, targets_source_by_default=True, gives=_GIVES_ENTITIES)
 def _create(context: CompileContext, spec: schema.Create) -> VerbAction:
     kind = spec.kind.lower()
     if [spec.id, spec.one_of, spec.copy_of].count(None) != 2:
@@ -166,7 +166,7 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
             actor, moved = actor_of(tx, entity), {name: formula(tx, scope) for name, formula in place}
             side = spec.side_id or actor.side
             altered = replace(altered, actor=replace(actor, side=side, **moved))
-            tx.outcome_in_doubt |= side != actor.side
+            tx.must_check_outcome |= side != actor.side
         tx.has_grown = True
         tx.put(entity, altered)
         tx.add_frame({"type": "entity.altered"}, {"targetId": row}, row)

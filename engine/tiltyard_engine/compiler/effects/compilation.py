@@ -10,7 +10,7 @@ from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.formula.results import Result
 from tiltyard_engine.compiler.formula.types import Type
-from tiltyard_engine.kernel.queries import is_present, present
+from tiltyard_engine.kernel.queries import is_present, present_entities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, TARGET_WORK
 from tiltyard_engine.model.rows import Scope
@@ -26,7 +26,7 @@ Builder = TypeVar("Builder", bound=Callable[..., Any])
 @dataclass(frozen=True)
 class _Verb:
     build: Callable[..., Any]
-    aims_at_source: bool
+    targets_source_by_default: bool
     takes_all_at_once: bool
     targets: Result
     gives: Mapping[str, Type]
@@ -38,28 +38,30 @@ _BINDINGS: dict[type, Callable[[CompileContext, Any], tuple[Step, Type]]] = {}
 
 def verb(
     *specs: type,
-    aims_at_source: bool = False,
+    targets_source_by_default: bool = False,
     all_at_once: bool = False,
     targets: Result = results.ENTITIES,
     gives: Mapping[str, Type] | None = None,
 ) -> Callable[[Builder], Builder]:
     """Register the function that compiles a verb, from its context and its spec to a `VerbAction`.
 
-    `aims_at_source`: the default target is the source, and not the card's target.
+    `targets_source_by_default`: the default target is the source, and not the card's target.
     `all_at_once`: it returns a `VerbActionOnAll`. If it also `gives` a variable, it schedules its children.
     `targets`: what a target must be. With `ITEMS`, any value will do.
     `gives`: the variable that its children get, with its type.
     """
 
     def register(build: Builder) -> Builder:
-        _VERBS.update(dict.fromkeys(specs, _Verb(build, aims_at_source, all_at_once, targets, gives or {})))
+        _VERBS.update(
+            dict.fromkeys(specs, _Verb(build, targets_source_by_default, all_at_once, targets, gives or {}))
+        )
         return build
 
     return register
 
 
 def binding(spec: type) -> Callable[[Builder], Builder]:
-    """Register a builder of a step that sets the variable `name` for the steps after it, and of its type."""
+    """Register the compiler of an effect that sets a variable. It returns the step, and its type."""
 
     def register(build: Builder) -> Builder:
         _BINDINGS[spec] = build
@@ -132,7 +134,7 @@ def _with_frame_tags(step: Step, tags: tuple[str, ...]) -> Step:
 
 def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
     kind = _VERBS[type(spec)]
-    default = "source" if kind.aims_at_source else context.default_target
+    default = "source" if kind.targets_source_by_default else context.default_target
     selector = context.at("target").compile(
         default if spec.target is None else spec.target,
         kind.targets,
@@ -177,7 +179,7 @@ def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
         return all_at_once
 
     def on_each(tx: Transaction, scope: Scope) -> None:
-        targets = select(tx, scope) if anything else present(tx, select(tx, scope))
+        targets = select(tx, scope) if anything else present_entities(tx, select(tx, scope))
         if pick:
             targets = tx.sample(spec.stream, targets, pick(tx, scope))
         taken = []

@@ -159,7 +159,11 @@ def _is_publicly_empty(tx: Transaction, chooser: str, options: Formula, scope: S
 
 
 @verb(
-    schema.Choose, aims_at_source=True, all_at_once=True, targets=results.ACTORS, gives={"chosen": types.ANY}
+    schema.Choose,
+    targets_source_by_default=True,
+    all_at_once=True,
+    targets=results.ACTORS,
+    gives={"chosen": types.ANY},
 )
 def _choose(context: CompileContext, spec: schema.Choose) -> VerbActionOnAll:
     options, option, _ = context.at("options").compile(spec.options, results.OPTIONS)

@@ -16,17 +16,17 @@ from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.values import Number, normalize_number
 
 # The frame's reason, the operation, and the events for the target and for the source.
-_FORMS: dict[type, tuple[str, str, str, str]] = {
+_RESOURCE_VERBS: dict[type, tuple[str, str, str, str]] = {
     schema.Damage: ("damage", "Subtract", "damage.taken", "damage.dealt"),
     schema.Heal: ("heal", "Add", "healing.received", ""),
     schema.ModifyResource: ("modify_resource", "", "", ""),
 }
-EFFECT_TAGS = [f"effect.{reason}" for reason, *_ in _FORMS.values()]
+EFFECT_TAGS = [f"effect.{reason}" for reason, *_ in _RESOURCE_VERBS.values()]
 
 
-@verb(*_FORMS, gives={"result": types.NUMBER})
+@verb(*_RESOURCE_VERBS, gives={"result": types.NUMBER})
 def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction:
-    reason, operation, target_event, source_event = _FORMS[type(spec)]
+    reason, operation, target_event, source_event = _RESOURCE_VERBS[type(spec)]
     field, is_signed = "Current", isinstance(spec, schema.ModifyResource)
     if isinstance(spec, schema.ModifyResource):
         field, operation = spec.field, spec.operation
@@ -41,8 +41,8 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
         target, source = scope["target"], scope["source"]
         if resource not in tx.rows[target].resources:
             return False
-        is_heard = target_event in tx.listeners or source_event in tx.listeners
-        tags = own_tags | tags_of(tx, scope["self"]) if pipeline or is_heard else own_tags
+        has_listeners = target_event in tx.listeners or source_event in tx.listeners
+        tags = own_tags | tags_of(tx, scope["self"]) if pipeline or has_listeners else own_tags
         value, calculation = amount(tx, scope), None
         settlements: Settlements = []
         if pipeline:
@@ -55,7 +55,7 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
         mutation = Mutation(label, resource, field, operation, value if is_signed else max(value, 0))
         records = pools.change_pools(tx, target, [mutation], reason, scope, calculation)
         result = normalize_number(abs(field_of(records[0].after, field) - field_of(records[0].before, field)))
-        if is_heard:
+        if has_listeners:
             absorbed = normalize_number(sum(spent.value for entity, spent in settlements if entity == target))
             event = {"resourceId": resource, "amount": result, "absorbed": absorbed, "tags": sorted(tags)}
             event |= {"source": source, "target": target, "cause": scope["self"]}

@@ -81,17 +81,17 @@ class FormulaLibrary:
 
     def call(self, name: str, arguments: Sequence[Type]) -> Translation:
         named, general = self.named[name], self.define(name)
-        if excess := self.excess_of(name):
+        if excess := self.exceeded_limit(name):
             raise BadFormula(excess)
         if self._callers and (caller := self._callers[-1]).general is None:
             caller.depth, caller.calls = max(caller.depth, named.depth + 1), caller.calls + named.calls
         specific = self._specialised(named, tuple([argument.outline() for argument in arguments]))
         # A mistake in a branch may be one that these arguments never reach.
-        mistakes = [one for one in specific.mistakes if one[1]][:1] if not general.mistakes else []
+        type_errors = [one for one in specific.type_errors if one[1]][:1] if not general.type_errors else []
         expression = Expression(named.function_name, specific.expression.type, general.expression.work)
-        return Translation(expression, mistakes, general.asks_for_fallen)
+        return Translation(expression, type_errors, general.reads_defeated)
 
-    def excess_of(self, name: str) -> str:
+    def exceeded_limit(self, name: str) -> str:
         """Which limit a named formula that is defined goes past, if any."""
         if self.named[name].depth > MAX_CALL_DEPTH:
             return f"formulas may call one another {MAX_CALL_DEPTH} deep"

@@ -1,7 +1,7 @@
 """The formula language's operators and functions on plain values. Each pays for the size of what it handles.
 
 They get whatever the pack gives them, so an error of Python that is raised in this file is the pack's fault.
-Nothing here reads the game: it is passed only for its budget.
+Nothing here reads the state: `tx` is passed only for its budget.
 """
 
 from collections.abc import Sequence

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from tiltyard_content.faults import describe_unknown
-from tiltyard_engine.compiler.formula import types
-from tiltyard_engine.compiler.formula import vocabulary as words
+from tiltyard_engine.compiler.formula import types, vocabulary
 from tiltyard_engine.compiler.formula.parsing import TOO_DEEP, BadFormula, parse, quoted, texts_in
 from tiltyard_engine.compiler.formula.types import ANY, NEVER, NUMBER, Type, list_of, union
 from tiltyard_engine.kernel.events import EVENTS
@@ -53,9 +52,9 @@ class Expression(NamedTuple):
 class Translation(NamedTuple):
     expression: Expression
     # Each part whose type cannot be right, and whether every evaluation gets there.
-    mistakes: list[tuple[str, bool]]
+    type_errors: list[tuple[str, bool]]
     # Whether it asks who is defeated, itself or in a formula that it calls.
-    asks_for_fallen: bool
+    reads_defeated: bool
 
 
 class Declarations(Protocol):
@@ -130,13 +129,15 @@ class Translator:
                     node, self._expression(left, context), self._expression(right, context), context
                 )
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
-                operands = [self._needing(types.IS_NUMBER, operand, context) for operand in (left, right)]
+                operands = [
+                    self._typed_expression(types.IS_NUMBER, operand, context) for operand in (left, right)
+                ]
                 return _combined(_ARITHMETIC[type(op)], NUMBER, operands)
             case ast.UnaryOp(ast.Not(), operand):
                 return _combined("(not {0})", NUMBER, [self._expression(operand, context)])
             case ast.UnaryOp(op, operand) if type(op) in _ARITHMETIC:
                 return _combined(
-                    _ARITHMETIC[type(op)], NUMBER, [self._needing(types.IS_NUMBER, operand, context)]
+                    _ARITHMETIC[type(op)], NUMBER, [self._typed_expression(types.IS_NUMBER, operand, context)]
                 )
             case ast.BoolOp(op, [first, *rest]):
                 branch = replace(context, is_certain=False)
@@ -167,14 +168,14 @@ class Translator:
             case ast.Attribute(base, name):
                 return self._attribute(base, name, context)
             case ast.Subscript(base, ast.Slice(lower, upper, None)):
-                whole = self._needing(types.FOR_SEQUENCE, base, context, takes_id=True)
+                whole = self._typed_expression(types.FOR_SEQUENCE, base, context, takes_id=True)
                 bounds = [self._bound(bound, context) for bound in (lower, upper)]
                 return _combined("sliced(tx, {0}, {1}, {2})", whole.type, [whole, *bounds], 2 * _CALL)
             case ast.Subscript(base, key):
                 return self._subscript(base, key, context)
         raise BadFormula(f"{ast.unparse(node)!r} is not part of the formula language")
 
-    def _needing(
+    def _typed_expression(
         self, wanted: int, node: ast.expr, context: FormulaContext, user: str = "", takes_id: bool = False
     ) -> Expression:
         """With `takes_id` an actor will do for a text, as in `'goblin' in target`."""
@@ -185,16 +186,18 @@ class Translator:
             return expression
         noun = types.wanted_noun(wanted)
         need = f"{user} needs {noun}" if user else f"{noun} is needed there"
-        self._note(f"{quoted(node)} is {expression.type}, and {need}", context)
+        self._add_type_error(f"{quoted(node)} is {expression.type}, and {need}", context)
         return expression._replace(type=NEVER)
 
-    def _note(self, mistake: str, context: FormulaContext) -> None:
+    def _add_type_error(self, mistake: str, context: FormulaContext) -> None:
         self._mistakes.append((mistake, context.is_certain))
 
     def _bound(self, node: ast.expr | None, context: FormulaContext) -> Expression:
         if node is None:
             return Expression("None", NUMBER)
-        return _combined("to_count({0})", NUMBER, [self._needing(types.FOR_COUNT, node, context)], _CALL)
+        return _combined(
+            "to_count({0})", NUMBER, [self._typed_expression(types.FOR_COUNT, node, context)], _CALL
+        )
 
     def _sum(
         self, node: ast.expr, left: Expression, right: Expression, context: FormulaContext
@@ -209,7 +212,7 @@ class Translator:
             if left.type.fits(kinds) and right.type.fits(kinds)
         ]
         if not results:
-            self._note(f"{quoted(node)} adds {right.type} to {left.type}", context)
+            self._add_type_error(f"{quoted(node)} adds {right.type} to {left.type}", context)
         if left.type.is_only(types.IS_NUMBER) or right.type.is_only(types.IS_NUMBER):
             return _combined("(0.0 + {0} + {1})", union(*results), [left, right])
         return _combined("add(tx, {0}, {1})", union(*results), [left, right], _CALL)
@@ -220,7 +223,7 @@ class Translator:
         python, work, is_small = left.python, left.work, _is_small(node.left, left)
         for op, operand in zip(node.ops, node.comparators, strict=True):
             if isinstance(op, ast.In | ast.NotIn):
-                right = self._needing(types.FOR_COLLECTION, operand, context, "`in`", takes_id=True)
+                right = self._typed_expression(types.FOR_COLLECTION, operand, context, "`in`", takes_id=True)
                 paid = f"charge_search(tx, {right.python}, {is_small})"
             else:
                 right = self._expression(operand, context)
@@ -231,7 +234,7 @@ class Translator:
                 )
                 is_ordered = any(left.type.fits(kinds) and right.type.fits(kinds) for kinds in _ORDERED)
                 if not (is_ordered or isinstance(op, ast.Eq | ast.NotEq)):
-                    self._note(f"{quoted(node)} compares {left.type} with {right.type}", context)
+                    self._add_type_error(f"{quoted(node)} compares {left.type} with {right.type}", context)
             python += f" {_COMPARISONS[type(op)]} {paid}"
             work += right.work + (1 if paid == right.python else _CALL)
             left, is_small = right, _is_small(operand, right)
@@ -242,10 +245,10 @@ class Translator:
         sides = node.left, node.comparators[0]
         for read, texts in (sides, sides[::-1]):
             match read:
-                case ast.Name(word) if word in words.NAMES and word not in context.locals:
-                    kind = words.KINDS_OF_ID.get(word)
-                case ast.Attribute(base, word) if not _is_in_table(base):
-                    kind = words.KINDS_OF_ID.get(word)
+                case ast.Name(name) if name in vocabulary.NAMES and name not in context.locals:
+                    kind = vocabulary.KINDS_OF_ID.get(name)
+                case ast.Attribute(base, name) if not _is_in_table(base):
+                    kind = vocabulary.KINDS_OF_ID.get(name)
                 case _:
                     kind = None
             self.references += [(kind, text) for text in texts_in(texts)] if kind else []
@@ -255,30 +258,30 @@ class Translator:
             return Expression(f"v_{name}", context.locals[name], 0)
         if name in context.variables:
             return Expression(f"scope[{name!r}]", context.variables[name])
-        if context.pool and name in words.POOL_FIELDS:
+        if context.pool and name in vocabulary.POOL_FIELDS:
             return _pool_field(_source(context), Expression(repr(context.pool), types.WORD), name)
-        if name in words.NAMES:
+        if name in vocabulary.NAMES:
             self._asks_for_fallen |= name == "fallen"
-            word = words.NAMES[name]
-            return Expression(word.python, word.gives, _CALL * (1 + word.python.count("(")))
+            builtin = vocabulary.NAMES[name]
+            return Expression(builtin.python, builtin.gives, _CALL * (1 + builtin.python.count("(")))
         raise BadFormula(
-            describe_unknown("variable", name, [*context.locals, *context.variables, *words.NAMES])
+            describe_unknown("variable", name, [*context.locals, *context.variables, *vocabulary.NAMES])
         )
 
     def _id(self, kind: str, node: ast.expr, context: FormulaContext) -> Expression:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             self.references.append((kind, node.value))
-        return self._needing(types.FOR_TEXT, node, context)
+        return self._typed_expression(types.FOR_TEXT, node, context)
 
     def _attribute(self, base: ast.expr, name: str, context: FormulaContext) -> Expression:
         match base:
             case ast.Subscript(ast.Attribute(holder, "resources"), key):
-                entity = self._needing(types.FOR_ENTITY, holder, context, "`.resources`")
+                entity = self._typed_expression(types.FOR_ENTITY, holder, context, "`.resources`")
                 return _pool_field(entity, self._id("resource", key, context), name)
             case ast.Subscript(ast.Name("resources"), key):
                 return _pool_field(_source(context), self._id("resource", key, context), name)
             case ast.Attribute(_, "resources") | ast.Name("resources"):
-                fields = ", ".join(words.POOL_FIELDS)
+                fields = ", ".join(vocabulary.POOL_FIELDS)
                 raise BadFormula(f"resources.{name} must be followed by a field: {fields}")
             case ast.Name("event") if context.events:
                 return self._event_field(name, context)
@@ -288,22 +291,24 @@ class Translator:
                 return self._subscript(base, ast.Constant(name), context)
         if _is_in_table(base):
             return self._item(base, ast.Constant(name), context)
-        if name in words.PROPERTIES:
+        if name in vocabulary.PROPERTIES:
             self._asks_for_fallen |= name == "alive"
-            word = words.PROPERTIES[name]
-            read = _property(word, self._needing(word.of, base, context, f"`.{name}`"))
-            return read._replace(type=self._declarations.type_of_property(name) or word.gives)
-        if name == "resources" or name in words.KEYED_PROPERTIES:
+            builtin = vocabulary.PROPERTIES[name]
+            read = _property(builtin, self._typed_expression(builtin.of, base, context, f"`.{name}`"))
+            return read._replace(type=self._declarations.type_of_property(name) or builtin.gives)
+        if name == "resources" or name in vocabulary.KEYED_PROPERTIES:
             rest = " and a field" if name == "resources" else ""
             raise BadFormula(f"{name} must be followed by an id{rest}")
         raise BadFormula(
-            describe_unknown("property", name, [*words.PROPERTIES, *words.KEYED_PROPERTIES, "resources"])
+            describe_unknown(
+                "property", name, [*vocabulary.PROPERTIES, *vocabulary.KEYED_PROPERTIES, "resources"]
+            )
         )
 
     def _event_field(self, name: str, context: FormulaContext) -> Expression:
         self.references += [(f"field of {event}", name) for event in context.events]
         is_built_in = all(event in EVENTS for event in context.events)
-        known = words.COMMON_EVENT_FIELDS | (words.EVENT_FIELDS if is_built_in else {})
+        known = vocabulary.COMMON_EVENT_FIELDS | (vocabulary.EVENT_FIELDS if is_built_in else {})
         return Expression(f"scope['event'][{name!r}]", known.get(name, ANY), 2)
 
     def _subscript(self, base: ast.expr, key: ast.expr, context: FormulaContext) -> Expression:
@@ -314,20 +319,24 @@ class Translator:
                 return Expression(constant(context.values[name]), NUMBER)
             case ast.Name("paid"), _ if "paid" in context.variables:
                 return _combined("scope['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
-            case ast.Name(name), _ if name in words.KEYED_NAMES:
-                kind, word = words.KEYED_NAMES[name]
-                id, gives = self._id(kind, key, context), word.gives
+            case ast.Name(name), _ if name in vocabulary.KEYED_NAMES:
+                kind, builtin = vocabulary.KEYED_NAMES[name]
+                id, gives = self._id(kind, key, context), builtin.gives
                 if name == "tables" and isinstance(key, ast.Constant):
                     gives = self._declarations.type_of_table(str(key.value))
-                return Expression(word.python.format(key=id.python), gives, id.work + 3)
+                return Expression(builtin.python.format(key=id.python), gives, id.work + 3)
             case ast.Attribute(
                 ast.Call(ast.Name("definition"), arguments, []), "values" | "attributes" as name
             ), _ if self._is_builtin("definition"):
                 return self._of_definition(arguments, name, key, context)
-            case ast.Attribute(holder, name), _ if name in words.KEYED_PROPERTIES and not _is_in_table(base):
-                kind, word = words.KEYED_PROPERTIES[name]
+            case ast.Attribute(holder, name), _ if name in vocabulary.KEYED_PROPERTIES and not _is_in_table(
+                base
+            ):
+                kind, builtin = vocabulary.KEYED_PROPERTIES[name]
                 read = _property(
-                    word, self._needing(word.of, holder, context, f"`.{name}`"), self._id(kind, key, context)
+                    builtin,
+                    self._typed_expression(builtin.of, holder, context, f"`.{name}`"),
+                    self._id(kind, key, context),
                 )
                 holds_no_actor = name == "zones" and isinstance(key, ast.Constant) and key.value != "actors"
                 return read._replace(type=list_of(types.REFERENCE)) if holds_no_actor else read
@@ -341,53 +350,55 @@ class Translator:
         self, arguments: list[ast.expr], name: str, key: ast.expr | None, context: FormulaContext
     ) -> Expression:
         _check_arity("definition", len(arguments), 2, 2)
-        if name not in words.DEFINITION_PROPERTIES or (key is None) != (name == "tags"):
+        if name not in vocabulary.DEFINITION_PROPERTIES or (key is None) != (name == "tags"):
             raise BadFormula(_AFTER_DEFINITION)
         kind, id = arguments
         names = kind.value if isinstance(kind, ast.Constant) and isinstance(kind.value, str) else "definition"
         parts = [self._id("kind", kind, context), self._id(names, id, context)]
         parts += [self._id(name.removesuffix("s"), key, context)] if key else []
-        builtin = words.DEFINITION_PROPERTIES[name]
+        builtin = vocabulary.DEFINITION_PROPERTIES[name]
         return _combined(builtin.python, builtin.gives, parts, 4 * _CALL)
 
     def _item(self, base: ast.expr, key: ast.expr, context: FormulaContext) -> Expression:
-        collection = self._needing(types.FOR_COLLECTION, base, context)
+        collection = self._typed_expression(types.FOR_COLLECTION, base, context)
         whole, gives = collection.type, collection.type.item
         if whole.kinds == types.IS_OBJECT:
-            index = self._needing(types.FOR_TEXT, key, context)
+            index = self._typed_expression(types.FOR_TEXT, key, context)
             if whole.fields is not None and isinstance(key, ast.Constant) and isinstance(key.value, str):
                 gives = whole.fields.get(key.value, NEVER)
                 # A key that no row has yet may be read where the formula has first asked for it.
                 if key.value not in whole.fields and context.is_certain:
-                    self._note(describe_unknown(f"key of {quoted(base)}", key.value, whole.fields), context)
+                    self._add_type_error(
+                        describe_unknown(f"key of {quoted(base)}", key.value, whole.fields), context
+                    )
         else:
             wanted = types.FOR_ANYTHING if whole.fits(types.IS_OBJECT) else types.FOR_COUNT
-            index = self._needing(wanted, key, context)
+            index = self._typed_expression(wanted, key, context)
         return _combined("at({0}, {1})", gives, [collection, index], 2 * _CALL)
 
     def _call(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
-        if name in words.RANKINGS:
+        if name in vocabulary.RANKINGS:
             return self._ranking(name, arguments, context)
-        if name in words.FUNCTIONS:
+        if name in vocabulary.FUNCTIONS:
             return self._function(name, arguments, context)
         if name == "definition" and self._is_builtin(name):
             raise BadFormula(_AFTER_DEFINITION)
         arities = self._declarations.formula_arities
         if name not in arities:
             raise BadFormula(
-                describe_unknown("function", name, [*words.FUNCTIONS, *words.RANKINGS, *arities])
+                describe_unknown("function", name, [*vocabulary.FUNCTIONS, *vocabulary.RANKINGS, *arities])
             )
         _check_arity(name, len(arguments), arities[name], arities[name])
         given = [self._expression(argument, context) for argument in arguments]
-        callee, mistakes, asks_for_fallen = self._declarations.call(name, [one.type for one in given])
-        self._asks_for_fallen |= asks_for_fallen
-        for mistake, _ in mistakes:
-            self._note(f"{name} cannot take these arguments: {mistake}", context)
+        callee, type_errors, reads_defeated = self._declarations.call(name, [one.type for one in given])
+        self._asks_for_fallen |= reads_defeated
+        for mistake, _ in type_errors:
+            self._add_type_error(f"{name} cannot take these arguments: {mistake}", context)
         python = f"{callee.python}(tx, scope, {', '.join(one.python for one in given)})"
         return Expression(python, callee.type, callee.work + _work(given) + len(given) + _CALL)
 
     def _function(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
-        function = words.FUNCTIONS[name]
+        function = vocabulary.FUNCTIONS[name]
         _check_arity(name, len(arguments), len(function.takes), function.most or len(function.takes))
         if name in ("min", "max") and len(arguments) > 1:
             return self._extreme(name, arguments, context)
@@ -397,10 +408,14 @@ class Translator:
             ]
         else:
             takes = [*function.takes, *function.takes[-1:] * len(arguments)]
-            given = [self._needing(*pair, context, name) for pair in zip(takes, arguments, strict=False)]
+            given = [
+                self._typed_expression(*pair, context, name) for pair in zip(takes, arguments, strict=False)
+            ]
         if not (item := given[0].type.item).fits(function.of_items):
             wanted = types.wanted_noun(function.of_items)
-            self._note(f"each item of {quoted(arguments[0])} is {item}, and {name} needs {wanted}", context)
+            self._add_type_error(
+                f"each item of {quoted(arguments[0])} is {item}, and {name} needs {wanted}", context
+            )
         gives = function.gives if isinstance(function.gives, Type) else function.gives(given[0].type)
         python = function.python.format(
             *[one.python for one in given], all=", ".join(one.python for one in given)
@@ -412,7 +427,7 @@ class Translator:
         given = [self._expression(argument, context) for argument in arguments]
         if not any(all(one.type.fits(kinds) for one in given) for kinds in _ORDERED):
             sorts = " with ".join(dict.fromkeys(str(one.type) for one in given))
-            self._note(f"{name} compares {sorts}", context)
+            self._add_type_error(f"{name} compares {sorts}", context)
         items = _list(given)
         # Only numbers can be compared with a number.
         if any(one.type.kinds == types.IS_NUMBER for one in given[:2]):
@@ -422,7 +437,7 @@ class Translator:
     def _ranking(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
         if len(arguments) != 1 or not isinstance(arguments[0], ast.GeneratorExp):
             raise BadFormula(f"{name} takes `key for item in items`")
-        descending, is_single = words.RANKINGS[name]
+        descending, is_single = vocabulary.RANKINGS[name]
         keyed = self._comprehension(arguments[0], context, keyed=True)
         ranked = _combined(f"ranked(tx, {{0}}, {descending})", keyed.type, [keyed], 8 * _CALL)
         return _combined("first({0})", union(keyed.type.item, types.EMPTY), [ranked]) if is_single else ranked
@@ -435,7 +450,10 @@ class Translator:
         for clause in node.generators:
             if not isinstance(clause.target, ast.Name) or clause.is_async:
                 raise BadFormula("`for` takes one name")
-            items, name = self._needing(types.IS_LIST, clause.iter, context, "`for`"), clause.target.id
+            items, name = (
+                self._typed_expression(types.IS_LIST, clause.iter, context, "`for`"),
+                clause.target.id,
+            )
             item = Expression(f"v_{name}", (items.type.inner or ANY) if items.type.kinds else NEVER)
             context = replace(context, locals={**context.locals, name: item.type})
             tests = []
@@ -475,19 +493,19 @@ def _source(context: FormulaContext) -> Expression:
     return Expression("scope['source']", context.variables["source"])
 
 
-def _property(word: words.Builtin, entity: Expression, key: Expression | None = None) -> Expression:
+def _property(builtin: vocabulary.Builtin, entity: Expression, key: Expression | None = None) -> Expression:
     is_actor = entity.type.kinds == types.IS_ACTOR
     row = f"tx.rows[{entity.python}]" if is_actor else f"row_of(tx, {entity.python})"
-    python = word.python.format(row=row, entity=f"entity(tx, {entity.python})", key=key and key.python)
-    calls = word.python.count("(") + word.python.count("{entity}") + (not is_actor)
-    return Expression(python, word.gives, _work([entity, key] if key else [entity]) + 2 + _CALL * calls)
+    python = builtin.python.format(row=row, entity=f"entity(tx, {entity.python})", key=key and key.python)
+    calls = builtin.python.count("(") + builtin.python.count("{entity}") + (not is_actor)
+    return Expression(python, builtin.gives, _work([entity, key] if key else [entity]) + 2 + _CALL * calls)
 
 
 def _pool_field(entity: Expression, resource: Expression, name: str) -> Expression:
-    if name not in words.POOL_FIELDS:
-        raise BadFormula(describe_unknown("field of a resource", name, words.POOL_FIELDS))
-    python = words.POOL_FIELDS[name].format("{row}.resources.get({key}, NO_POOL)")
-    return _property(words.Builtin(python, NUMBER), entity, resource)
+    if name not in vocabulary.POOL_FIELDS:
+        raise BadFormula(describe_unknown("field of a resource", name, vocabulary.POOL_FIELDS))
+    python = vocabulary.POOL_FIELDS[name].format("{row}.resources.get({key}, NO_POOL)")
+    return _property(vocabulary.Builtin(python, NUMBER), entity, resource)
 
 
 def _is_small(node: ast.expr, expression: Expression) -> bool:
@@ -503,5 +521,5 @@ def _is_in_table(node: ast.expr) -> bool:
 
 def _check_arity(name: str, given: int, least: int, most: int) -> None:
     if not least <= given <= most:
-        more = "" if least == most else " or more" if most == words.ANY_NUMBER else f" or {most}"
+        more = "" if least == most else " or more" if most == vocabulary.MAX_ARGUMENTS else f" or {most}"
         raise BadFormula(f"{name} takes {least}{more} arguments, not {given}")

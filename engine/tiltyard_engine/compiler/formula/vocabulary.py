@@ -182,7 +182,7 @@ class Function(NamedTuple):
     of_items: int = FOR_ANYTHING
 
 
-ANY_NUMBER = 99
+MAX_ARGUMENTS = 99
 
 
 def _item_or_none(items: Type) -> Type:
@@ -196,10 +196,10 @@ def _as_list(items: Type) -> Type:
 FUNCTIONS = {
     # With several arguments, these two are given one list of them.
     "min": Function(
-        "min(to_list(tx, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER
+        "min(to_list(tx, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, MAX_ARGUMENTS
     ),
     "max": Function(
-        "max(to_list(tx, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, ANY_NUMBER
+        "max(to_list(tx, {0}))", (FOR_COLLECTION,), lambda items: _as_list(items).item, MAX_ARGUMENTS
     ),
     "abs": Function("abs({0})", (IS_NUMBER,), NUMBER),
     "floor": Function("floor({0})", (IS_NUMBER,), NUMBER),
@@ -229,7 +229,7 @@ FUNCTIONS = {
     "front": Function("outermost_row(tx, {0}, True)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
     "back": Function("outermost_row(tx, {0}, False)", (FOR_SEQUENCE,), ACTORS, of_items=FOR_ACTOR),
     "neighbours": Function("neighbours(tx, entity(tx, {0}))", (FOR_ENTITY,), list_of(ENTITY)),
-    "definitions": Function("definitions(tx, {all})", (FOR_TEXT,), list_of(ANY_TEXT), ANY_NUMBER),
+    "definitions": Function("definitions(tx, {all})", (FOR_TEXT,), list_of(ANY_TEXT), MAX_ARGUMENTS),
 }
 
 # These take `key for item in items`. Each says whether it is descending, and whether it gives only the first.
