@@ -31,6 +31,7 @@ from tiltyard_protocol.commands import (
     EXECUTE_ACTION,
     PASS_PRIORITY,
     PLAY_CARD,
+    REPLACE_WITH_AI,
     SET_LOADOUT,
 )
 

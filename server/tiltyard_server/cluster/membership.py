@@ -60,7 +60,7 @@ class Membership:
         self._last_failure: StoreUnavailable | None = None
         self._renew_now = asyncio.Event()
 
-    def new_token(self) -> str:
+    def new_unique_id(self) -> str:
         """A value that no node has made before, and from which `node_of` reads this node's id."""
         return f"{self.node_id} {self._environment.new_id()}"
 

@@ -10,36 +10,36 @@ from tiltyard_protocol.patch import Json
 from tiltyard_server.delivery.run_sockets import HolderStatus
 
 
-class Operation(Struct, array_like=True, tag=True, gc=False):
+class RelayOperation(Struct, array_like=True, tag=True, gc=False):
     """What a `RelayRequest` asks the host to do."""
 
 
-class ExecuteCommand(Operation):
+class ExecuteCommand(RelayOperation):
     holder: str
     command: Command
     encounter: int | None
 
 
-class Sync(Operation):
+class Sync(RelayOperation):
     """Asks only for the run's sequence, clocks and `HolderStatus`."""
 
 
-class SetPassSettings(Operation):
+class SetPassSettings(RelayOperation):
     seat: str
     settings: PassSettings
 
 
-class RevokeToken(Operation):
+class RevokeToken(RelayOperation):
     holder: str
     # See `auth.revocation.request_digest`.
     digest: str = ""
 
 
-class StopRelaying(Operation):
+class StopRelaying(RelayOperation):
     """The sender wants no more of the run's messages. It gets no reply."""
 
 
-class ReloadRun(Operation):
+class ReloadRun(RelayOperation):
     """The sender has deleted the run, or taken it from its host. It gets no reply."""
 
 

@@ -1,4 +1,4 @@
-"""The time that the seats' clocks run on: the seconds in which a node could commit. Downtime is free."""
+"""The time that the seats' clocks run on: the seconds in which a node could commit, and no downtime."""
 
 import asyncio
 
@@ -11,7 +11,7 @@ from tiltyard_server.stores.contents import Map
 
 
 class NodeUptime:
-    """It is stored at intervals, so that a run's next host can charge the seats up to the last report."""
+    """Stored at intervals, so that a run's next host can charge the seats up to the last report."""
 
     def __init__(self, store: Store, membership: Membership, unattended: UnattendedRuns) -> None:
         self._store = store

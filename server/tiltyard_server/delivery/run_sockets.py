@@ -50,7 +50,7 @@ def seats_of(position: RunPosition, holders: Iterable[str]) -> list[str]:
 class RunSockets:
     __slots__ = (
         *("_delayed", "_environment", "_journal", "_last_published", "_present_seats"),
-        *("holder_status", "joined_at", "live", "must_report"),
+        *("holder_status", "joined_at", "live", "has_unreported_presence"),
     )
 
     def __init__(self, journal: Journal, environment: Environment) -> None:
@@ -60,7 +60,7 @@ class RunSockets:
         # By holder with a seat: when its socket on this node joined.
         self.joined_at: dict[str, float] = {}
         # Whether the run's host has yet to learn of `joined_at`.
-        self.must_report = False
+        self.has_unreported_presence = False
         self._journal = journal
         self._environment = environment
         self._delayed: DelayedSpectators | None = None
@@ -94,7 +94,7 @@ class RunSockets:
         if subscriber in self.live:
             self.live.remove(subscriber)
             if self.joined_at.pop(subscriber.holder, None):
-                self.must_report = True
+                self.has_unreported_presence = True
         elif self._delayed:
             self._delayed.subscribers.remove(subscriber)
             self._close_delayed_if_empty()
@@ -158,7 +158,7 @@ class RunSockets:
             return False
         self._disconnect_replaced(holder)
         self.joined_at[holder] = max(subscriber.hello_at, newest + 0.001)
-        self.must_report = True
+        self.has_unreported_presence = True
         self._update_presence(position)
         return True
 

@@ -8,14 +8,14 @@ from tiltyard_server.history.visible import VisibleHistory
 
 
 async def export_save(history: VisibleHistory, sequence: int | None) -> Save:
-    await history.require_no_secrets("saved")
+    await history.require_may_see_secrets("saved")
     position = await history.position(sequence)
     return make_save(position.rules, position.entry.revision, position.state, position.entry.engine)
 
 
 async def export_replay(history: VisibleHistory, sequence: int | None) -> Replay:
     """The hashes are those of what was stored, so that playing the replay tests the rules."""
-    await history.require_no_secrets("exported")
+    await history.require_may_see_secrets("exported")
     segments = await lineage(history.journal, history.require_sequence(sequence))
     root = segments[0]
     if root.first_entry is None:

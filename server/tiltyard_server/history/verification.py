@@ -150,7 +150,7 @@ class _Verifier:
         # The frames are encoded and decoded, as the stored ones were, since that turns tuples into lists.
         frames = decode_frames(encode(frames))
         _require_same_rows(
-            apply_frames(self.state, frames), stored_state, "the rules make this row otherwise"
+            apply_frames(self.state, frames), stored_state, "the rules give this row another value"
         )
         return state, frames
 
@@ -176,7 +176,7 @@ class _Verifier:
         if parent and origin.sequence and await parent.entries(1, 1):
             forked = (await parent.position(origin.sequence)).state
             _require_same_rows(
-                forked, stored_state, "the run that this is a branch of has this row otherwise"
+                forked, stored_state, "this row has another value in the run that was branched"
             )
         return stored_state, stored_frames
 
@@ -194,7 +194,7 @@ class _Verifier:
             checkpoint = read_checkpoint(data or b"", entry)
         except (DecodeError, UnicodeDecodeError):
             raise _Mismatch("the checkpoint is missing or cannot be read") from None
-        _require_same_rows(checkpoint, state, "the checkpoint has this row otherwise")
+        _require_same_rows(checkpoint, state, "this row has another value in the checkpoint")
 
 
 def _require_same_rows(a: State, b: State, message: str) -> None:

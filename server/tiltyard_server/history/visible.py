@@ -57,7 +57,7 @@ class VisibleHistory:
             return "it would reveal hands and future draws, and this is not a solo or sandbox mode"
         return "a spectator may not see the players' cards" if self.holder == SPECTATOR else None
 
-    async def require_no_secrets(self, action: str) -> None:
+    async def require_may_see_secrets(self, action: str) -> None:
         """`action` is a past participle for the message, such as "saved"."""
         if reason := await self.reason_for_secrecy():
             raise Refusal("forbidden", f"this run cannot be {action} until it is over: {reason}")

@@ -25,7 +25,7 @@ SWITCH_INTERVAL_SECONDS = 0.0005
 
 
 class LongJobs:
-    """A node has one."""
+    """Shares time slices and threads among the long jobs of one node."""
 
     def __init__(self) -> None:
         self._slice_end = 0.0

@@ -10,7 +10,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.settings import Limits
 
 
-def require_participants_within(limits: Limits, command: Command) -> None:
+def require_participants_within_limits(limits: Limits, command: Command) -> None:
     """Only sizes are checked. A value of the wrong type is skipped here, and refused by the engine."""
     if command.type != START_ENCOUNTER:
         return

@@ -29,7 +29,7 @@ class CombatDraft(NamedTuple):
     mode: Mode
     seats: list[str]
 
-    def require_fair_to_strangers(self) -> None:
+    def require_no_shared_secrets(self) -> None:
         if self.mode.sandbox and len(self.seats) > 1:
             cause = f"in the sandbox mode {self.mode.mode_id!r} each seat can read every hand and the seed"
             raise Refusal("forbidden", f"{cause}, so its games are by invite only")
@@ -59,7 +59,7 @@ class RunCreator:
         draft = await self.draft_combat(request, top_level, by_admin=by_admin)
         offered = [seat for seat in draft.seats if seat != request.seat]
         if request.public and offered:
-            draft.require_fair_to_strangers()
+            draft.require_no_shared_secrets()
             if request.seed is not None:
                 raise Refusal(
                     "forbidden", "whoever chose a seed knows every draw, so its game is by invite only"

@@ -59,7 +59,7 @@ class QuickMatch:
         draft = await self.creator.draft_combat(NewCombat(encounter_id), {}, by_admin=False)
         if not draft.seats:
             raise Refusal("illegal", f"the encounter {encounter_id!r} has no seat")
-        draft.require_fair_to_strangers()
+        draft.require_no_shared_secrets()
         ticket = sha256(msgpack.encode((encounter_id, request.claim_id))).hexdigest()
         deadline = anyio.current_time() + self.wait_seconds
         while True:

@@ -1,4 +1,4 @@
-"""Logs the faults of a pack that only keep a move from being offered. No client hears of those."""
+"""Logs the faults of a pack that only keep a move from being offered. No client is told of them."""
 
 from tiltyard_engine.kernel.transaction import FaultListener
 from tiltyard_server.monitoring.logs import log

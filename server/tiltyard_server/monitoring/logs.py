@@ -9,7 +9,7 @@ log = logging.getLogger("tiltyard")
 
 LogFormat = Literal["text", "json"]
 # The keys of a record's `extra` that are written out.
-EXTRA_FIELDS = ("runId", "commandId", "holder", "type", "sequence", "code")
+EXTRA_FIELDS = ("runId", "revision", "commandId", "holder", "type", "sequence", "code")
 
 
 def _extra_fields(record: logging.LogRecord) -> dict[str, object]:

@@ -81,7 +81,8 @@ class RunActor:
             try:
                 change = await role.execute(holder, command, None)
             except StoreUnavailable:
-                # Taking the run again fences the commit in doubt, so its receipt is there or never will be.
+                # Taking the run again blocks the commit whose result is unknown: it has its receipt by now,
+                # or can never be stored.
                 change = await (await self._roles.find()).execute(holder, command, None)
             # A new commit was published to every socket. A repeated command needs its resolution again.
             if change.position.entry.sequence <= already_sent:
@@ -130,7 +131,7 @@ class RunActor:
 
     def leave(self, subscriber: Subscriber) -> None:
         self.sockets.leave(subscriber)
-        if self.sockets.must_report:
+        if self.sockets.has_unreported_presence:
             self._wake()
 
     def set_pass_settings(
@@ -213,7 +214,7 @@ class RunActor:
             self._roles.current.check_leases()
 
     def close(self) -> None:
-        self._roles.resign()
+        self._roles.drop_role()
         if self._recovery_timer:
             self._recovery_timer.cancel()
 
@@ -242,11 +243,11 @@ class RunActor:
         return result
 
     def _on_presence_changed(self) -> None:
-        self.sockets.must_report = True
+        self.sockets.has_unreported_presence = True
         self._wake()
 
     def _wake(self) -> None:
-        """Post an empty job. As with any job, a role is found before it, and follows up after it."""
+        """Post an empty job. Running it finds a role if needed, and then calls the role's `follow_up`."""
         role = self._roles.current
         if self._is_wake_up_posted or self._context.membership.is_leaving:
             return
@@ -273,10 +274,10 @@ class RunActor:
     def _on_failure(self, error: Exception, on_refusal: OnRefusal | None) -> None:
         # Only a refusal is sure to leave the run in memory as it is in the store.
         if not isinstance(error, Refusal | Rejection):
-            self._roles.resign()
+            self._roles.drop_role()
         elif isinstance(error, NeedsNewerRelease):
             # The clients connect again, and may reach a newer node.
-            self._roles.resign()
+            self._roles.drop_role()
             self.sockets.disconnect_all(CLOSE_RESTARTING, error.message)
         refusal = as_refusal(error, self.journal.run_id)
         # A bug in the server's own work would only come again, so that is not retried.

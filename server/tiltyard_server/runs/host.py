@@ -69,7 +69,7 @@ class Host:
         await self._update_holders()
 
     async def execute(self, holder: str, command: Command, encounter: int | None) -> Change:
-        """A repeated command is always refused, here or by the store. Only then is its receipt looked up."""
+        """Idempotent. A repeat first fails as stale or duplicate, and only then is its receipt read."""
         journal = self._run.journal
         try:
             require_fresh(self._run.position, holder, command, encounter)
@@ -113,7 +113,7 @@ class Host:
     async def follow_up(self) -> None:
         """Make the server's own moves that are due, and set the timer for the next."""
         run = self._run
-        if self._sockets.must_report:
+        if self._sockets.has_unreported_presence:
             await self._update_holders()
         if self._must_stall:
             self._must_stall = False
@@ -171,7 +171,7 @@ class Host:
     async def _update_holders(self) -> None:
         """Work out the `HolderStatus` again, and pass it to the clocks, the relays and the sockets."""
         run, sockets = self._run, self._sockets
-        sockets.must_report = False
+        sockets.has_unreported_presence = False
         joined_at = self._relays.merge_joined_at(sockets.joined_at)
         await run.set_present_seats(seats_of(run.position, joined_at))
         status = HolderStatus(joined_at, run.auto_pass.settings(), run.generations)

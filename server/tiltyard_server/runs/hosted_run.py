@@ -49,7 +49,7 @@ class HostedRun:
         rules = await journal.library.rules(start.revision)
         await context.membership.require_lease()
         position = first_position(journal.keys, rules, start, context.environment)
-        run = cls(journal, context, context.membership.new_token(), position, AutoPass({}))
+        run = cls(journal, context, context.membership.new_unique_id(), position, AutoPass({}))
         await run._append(position, {})
         return run
 

@@ -85,7 +85,7 @@ class Relay:
         return self.position
 
     async def follow_up(self) -> None:
-        if self._sockets.must_report:
+        if self._sockets.has_unreported_presence:
             await self._ask_host(Sync())
         while self._inbox:
             await self._apply(self._inbox.popleft())
@@ -121,7 +121,7 @@ class Relay:
         """A regular `Sync` keeps the host from forgetting this relay, and reveals a lost last message."""
 
         def sync() -> None:
-            self._sockets.must_report = True
+            self._sockets.has_unreported_presence = True
             self._wake_actor()
             self._schedule_sync()
 
@@ -132,7 +132,7 @@ class Relay:
         self, operation: ExecuteCommand | Sync | SetPassSettings | RevokeToken
     ) -> HostMessage:
         """Apply the host's messages up to its reply, and return that."""
-        id, self._sockets.must_report = self._membership.new_token(), False
+        id, self._sockets.has_unreported_presence = self._membership.new_unique_id(), False
         request = RelayRequest(self._journal.run_id, self._node_id, operation, id, self._sockets.joined_at)
         data = encode_message(request)
         arrived = self._message_arrived = asyncio.Event()

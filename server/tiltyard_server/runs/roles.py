@@ -22,7 +22,7 @@ from tiltyard_server.stores.base import CannotWrite, Head, StoreUnavailable
 # Each has a `position`, and these:
 # - `execute` runs a command, and `perform` does any other change.
 # - `refresh` returns the newest position.
-# - `follow_up` is called after each job, for whatever the role owes.
+# - `follow_up` is called after each job, for timers, automatic moves and reports of presence.
 # - `is_outdated` is set when the role has to be found again, as `check_leases` may find.
 Role = Host | Relay | Reader
 
@@ -42,18 +42,18 @@ class RoleFinder:
     # None until it is found, and again whenever memory may differ from the store.
     current: Role | None = None
 
-    def resign(self) -> None:
+    def drop_role(self) -> None:
         role, self.current = self.current, None
         if role:
             role.close()
 
     async def find(self) -> Role:
-        self.resign()
+        self.drop_role()
         created, self.created = self.created, None
         try:
             role = await self._start_host(created) if created else await self._find_in_store()
         except Exception:
-            self.resign()
+            self.drop_role()
             raise
         if role.position.clocks:
             self.sockets.send_presence(role.position)
@@ -63,7 +63,7 @@ class RoleFinder:
         try:
             return await self._host_or_relay()
         except CannotWrite as error:
-            self.resign()
+            self.drop_role()
             cause = str(error)
         head = await self.journal.store.head(self.journal.run_id)
         if head is None:
@@ -79,7 +79,7 @@ class RoleFinder:
         # so any owner is an earlier process of this one.
         replacing = f"{await membership.require_lease()} " if membership.bus else ""
         for _ in range(MAX_TAKEOVER_ATTEMPTS):
-            owner = membership.new_token()
+            owner = membership.new_unique_id()
             head = await journal.store.take_ownership(journal.run_id, owner, replacing)
             if head is None:
                 raise await self._forget_deleted_run()
@@ -114,7 +114,7 @@ class RoleFinder:
             relay.check_leases()
             await relay.start()
         except StoreUnavailable as error:
-            self.resign()
+            self.drop_role()
             if isinstance(error, NotHosted) or membership.is_gone(host):
                 return None
             # If the host failed because the store is full, this raises `CannotWrite`, and the run is read.

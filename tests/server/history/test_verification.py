@@ -57,8 +57,8 @@ async def test_a_journal_verifies_across_a_change_of_revision(server):
 @pytest.mark.parametrize(
     ("change", "row", "message"),
     [
-        (heal_p2, "p2", "the rules make this row otherwise"),
-        (lambda e: replace(e, payload=e.payload | {"cardInstanceId": "p1@2"}), "#1", "this row otherwise"),
+        (heal_p2, "p2", "the rules give this row another value"),
+        (lambda e: replace(e, payload=e.payload | {"cardInstanceId": "p1@2"}), "#1", "another value"),
         (lambda e: replace(e, seat="p2"), None, "the rules refuse this PLAY_CARD"),
         (lambda e: replace(e, hashes=e.hashes | {"p1": "0"}), None, "other hashes"),
         (lambda e: replace(e, step=1), None, "another step"),

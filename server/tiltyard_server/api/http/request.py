@@ -55,7 +55,7 @@ class ApiRequest:
 
     @property
     def actor(self) -> RunActor:
-        """Use it before the next `await`."""
+        """The run's actor. Give it work before the next `await`, or it may be released as idle."""
         return self.node.runs.actor(self.run_id)
 
     @property

@@ -17,7 +17,7 @@ from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 from tiltyard_server.delivery.catch_up import catch_up
 from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
 from tiltyard_server.limits.cpu_budget import UNLIMITED, CpuBudget
-from tiltyard_server.limits.participants import require_participants_within
+from tiltyard_server.limits.participants import require_participants_within_limits
 from tiltyard_server.node import Node
 from tiltyard_server.refusals import as_refusal
 from tiltyard_server.runs.actor import RunActor
@@ -99,7 +99,7 @@ class Session:
             self._connection.pause_receiving()
             self._joining = asyncio.create_task(self._join(message.after))
         elif type(message) is Command:
-            require_participants_within(self._node.settings.limits, message)
+            require_participants_within_limits(self._node.settings.limits, message)
             actor.submit(self, message, self._budget)
         elif type(message) is PassSettings:
             done = actor.set_pass_settings(self.holder, message, self._budget)

@@ -153,7 +153,7 @@ class RedisBus:
             if not has_receiver.done():
                 has_receiver.set_result(was_received)
 
-        primary.signals.submit(("SPUBLISH", name, message)).add_done_callback(report)
+        primary.non_durable_requests.submit(("SPUBLISH", name, message)).add_done_callback(report)
         return has_receiver
 
     async def close(self) -> None:

@@ -75,7 +75,7 @@ class Primary:
         self.commits: Batcher[Commit, CommitResult] = Batcher(partial(self._commit, for_commits))
         self.requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send_durably, for_requests))
         # Leases and published messages, which need not survive a failover and so wait for no replica.
-        self.signals: Batcher[RedisCommand, Any] = Batcher(partial(self._send, for_signals))
+        self.non_durable_requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send, for_signals))
         # Commands, each with its hash tag, for slots that are migrating to this primary.
         self.imports: Batcher[tuple[str, RedisCommand], Any] = Batcher(
             partial(self._send_imports, for_imports)
@@ -84,7 +84,7 @@ class Primary:
     async def close(self) -> None:
         # The first pass ends the batches under way, and the second what they have connected again.
         await self._disconnect()
-        for batcher in self.commits, self.requests, self.signals, self.imports:
+        for batcher in self.commits, self.requests, self.non_durable_requests, self.imports:
             await batcher.finish()
         await self._disconnect()
 

@@ -44,7 +44,7 @@ async def require_durability(primary: Primary) -> None:
 async def require_permissions(primary: Primary) -> None:
     """A script has no rollback, so a permission that is found missing halfway would leave half a write."""
     samples = SAMPLE_COMMANDS + ([] if primary.replicas == 0 else SAMPLE_REPLICA_COMMANDS)
-    if denied := await primary.signals.submit(eval_command(FIND_DENIED, [], *samples)):
+    if denied := await primary.non_durable_requests.submit(eval_command(FIND_DENIED, [], *samples)):
         names = ", ".join(sample.split()[0].decode() for sample in denied)
         raise CannotStart(
             f"the Redis user may not run {names} on the keys and channels tiltyard:*. "

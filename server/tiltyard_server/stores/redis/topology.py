@@ -98,7 +98,10 @@ class Topology:
         """Run a command on the tag's keys, even while their slot is being moved."""
         try:
             return await self.at_primary(
-                tag, lambda primary: (primary.requests if durably else primary.signals).submit(command)
+                tag,
+                lambda primary: (primary.requests if durably else primary.non_durable_requests).submit(
+                    command
+                ),
             )
         except Redirected as redirected:
             address = self._with_host(redirected.address)

@@ -32,7 +32,7 @@ async def delete_run(request: ApiRequest) -> DeletedRun:
     return DeletedRun(request.run_id)
 
 
-# A request that is repeated comes with the token that it has revoked.
+# A retry still carries the token that the first attempt revoked, so that token is accepted here.
 @routes.add(
     "POST",
     f"{RUN}/revocations",

@@ -29,7 +29,7 @@ from tiltyard_server.delivery.messages import build_snapshot
 from tiltyard_server.history import comparison, exports, lineage, listing, verification
 from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.position import Change
-from tiltyard_server.matches import derivation
+from tiltyard_server.matches import branches_and_imports
 
 T = TypeVar("T")
 
@@ -90,7 +90,7 @@ async def read_view_at(request: ApiRequest) -> Snapshot:
 )
 async def create_branch(request: ApiRequest) -> DerivedRun:
     history = await _open_history(request)
-    return await derivation.create_branch(request.node.runs, history, _sequence_in_path(request))
+    return await branches_and_imports.create_branch(request.node.runs, history, _sequence_in_path(request))
 
 
 @routes.add(

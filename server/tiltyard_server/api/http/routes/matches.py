@@ -24,7 +24,7 @@ from tiltyard_server.api.addresses import http_url
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.responses import json_response
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
-from tiltyard_server.matches import claims, derivation
+from tiltyard_server.matches import branches_and_imports, claims
 
 LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -70,7 +70,7 @@ async def import_save(request: ApiRequest) -> DerivedRun:
     node, limits = request.node, request.node.settings.limits
     document = await request.body(object, limits.save_bytes)
     async with node.long_reads:
-        return await derivation.import_save(
+        return await branches_and_imports.import_save(
             node.runs, node.library, limits, document, by_admin=request.by_admin
         )
 

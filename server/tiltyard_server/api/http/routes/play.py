@@ -3,7 +3,7 @@
 from tiltyard_protocol.messages import Command, PassSettings, Resolution
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import RUN, Access, RouteTable, on_run_and_combat
-from tiltyard_server.limits.participants import require_participants_within
+from tiltyard_server.limits.participants import require_participants_within_limits
 
 routes = RouteTable()
 
@@ -12,7 +12,7 @@ routes = RouteTable()
 async def send_command(request: ApiRequest) -> Resolution:
     command = await request.body(Command)
     request.command_id = command.command_id
-    require_participants_within(request.node.settings.limits, command)
+    require_participants_within_limits(request.node.settings.limits, command)
     return await request.actor.execute(request.holder, command, request.encounter, request.caller.play_budget)
 
 
