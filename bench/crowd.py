@@ -24,6 +24,7 @@ from bench.history import commit
 from tests.processes import RedisProcess, ServerProcess
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_protocol.messages import Command
+from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.limits.open_files import allow_connections
 from tiltyard_server.node import open_node
 from tiltyard_server.packs.revisions import from_folder, from_json
@@ -63,7 +64,9 @@ class Stored(NamedTuple):
 
 async def fill(settings, commands):
     async with open_store(settings) as store, open_node(settings, store) as node:
-        combat = await node.creator.create_combat({"encounterId": ENCOUNTER, "seed": 1}, by_admin=True)
+        combat = await node.creator.create_combat(
+            {"encounterId": ENCOUNTER, "seed": 1}, Credentials(has_key=True, is_admin=True)
+        )
         for _ in range(commands - 1):
             await commit(node, combat.run_id)
         end = await node.runs.actor(combat.run_id).execute("p1", Command("end", 0, 0, "CONCEDE"))

@@ -22,6 +22,7 @@ from redis import Redis
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import awaited_seats, legal_actions
 from tiltyard_protocol.messages import Command
+from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.delivery.messages import build_snapshot
 from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY
@@ -75,7 +76,9 @@ async def measure(node: Node) -> dict[tuple[str, int], list[float]]:
     runs, seconds, dice = {}, defaultdict(list), Random(0)
     for length in SHORT, LONG:
         runs[length] = (
-            await node.creator.create_combat({"encounterId": "bench-duel", "seed": 1}, by_admin=True)
+            await node.creator.create_combat(
+                {"encounterId": "bench-duel", "seed": 1}, Credentials(has_key=True, is_admin=True)
+            )
         ).run_id
         for _ in range(length):
             await commit(node, runs[length])

@@ -5,8 +5,10 @@ import logging
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
+from tests.server.ranked import read_events
 from tiltyard_client import Refusal, complete
 from tiltyard_protocol.messages import Resolution
+from tiltyard_server.stores.base import pages
 
 
 @dataclass
@@ -71,6 +73,44 @@ class AuditedCombat:
             assert seen == stored, f"{self.run_id}: {name} has a gap"
             assert self.hashes[name] == entries[-1].hashes["$spectator" if name == "spectator" else name]
         return sum(map(len, self.acknowledged.values()))
+
+
+async def audit_results(server, store):
+    """Every run that has ended has its `run.ended`, with the result that its state holds, and no other has.
+
+    Return how many there are, and how many events came more than once.
+    """
+    outcomes = {}
+    async for run_ids in pages(store.run_ids):
+        for run_id in run_ids:
+            if (head := await store.head(run_id)) and "finished" in head.notes:
+                outcomes[run_id] = (
+                    head.sequence,
+                    await server.ok("GET", f"runs/{run_id}", token=server.admin_key),
+                )
+    # A host that died has left some events for another node to move.
+    async with asyncio.timeout(120):
+        while not outcomes.keys() <= {event["runId"] for event in await read_events(server, "run.ended")}:
+            await asyncio.sleep(0.5)
+    events = await read_events(server, "run.ended")
+    by_run = {event["runId"]: event for event in events}
+    assert all(event == by_run[event["runId"]] for event in events), "a run has two different results"
+    for run_id in by_run.keys() - outcomes.keys():
+        assert "finished" in (await store.head(run_id)).notes, f"{run_id} has a result, and is not over"
+    for run_id, (sequence, snapshot) in outcomes.items():
+        event, outcome = by_run[run_id], snapshot["runOutcome"]
+        assert (event["sequence"], event["reason"]) == (sequence, outcome["reason"]), event
+        for id, seat in event["seats"].items():
+            side = snapshot["view"]["entities"][id]["sideId"]
+            expected = (
+                ["won"]
+                if side in outcome["winners"]
+                else ["lost"]
+                if side in outcome["losers"]
+                else ["draw", "void"]
+            )
+            assert seat["result"] in expected, event
+    return len(outcomes), len(events) - len(by_run)
 
 
 class ClientWarnings(logging.Handler):

@@ -15,10 +15,11 @@ from random import Random
 
 import httpx
 
-from tests.audit import AuditedCombat, ClientWarnings
+from tests.audit import AuditedCombat, ClientWarnings, audit_results
 from tests.processes import ServerProcess
 from tests.redis_deployments import ClusterRedis, ManagedRedis, redis_command
 from tests.server.harness import ApiClient
+from tests.server.ranked import KEY, create_match
 from tiltyard_client import Connection
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_server.journal.entries import decode_entry
@@ -29,7 +30,17 @@ ENCOUNTER = "bench-duel"
 EVERYWHERE = ["kill node", "freeze node", "kill Redis", "freeze Redis", "fill Redis", "demote primary"]
 FAULTS = {ManagedRedis: [*EVERYWHERE, "cut link"], ClusterRedis: [*EVERYWHERE, "move slots"]}
 # The hash tags of keys that every run depends on.
-SHARED_TAGS = ["leases", "runs", "server", "published", "revisions", "restless"]
+SHARED_TAGS = [
+    "leases",
+    "runs",
+    "server",
+    "published",
+    "revisions",
+    "restless",
+    "events",
+    "search",
+    "players",
+]
 
 
 class LoadBalancedConnection(Connection):
@@ -113,7 +124,7 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
         redises = running.enter_context(kind(folder / "redis", failover_milliseconds=15_000))
         # Each node has a link of its own, so that one can be cut.
         proxies = [redises.new_proxy() for _ in range(3)] if kind is ManagedRedis else []
-        options = "--content", content, "--lease", lease
+        options = "--content", content, "--lease", lease, "--admin-key", KEY
         nodes = [
             running.enter_context(ServerProcess(folder / f"node-{number}", "--redis", route.url, *options))
             for number, route in enumerate(proxies or [redises] * 3)
@@ -130,7 +141,10 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
                 game = None
                 with suppress(httpx.TransportError, AssertionError):
                     async with ApiClient(random.choice(nodes).url) as server:
-                        game = await server.create(ENCOUNTER)
+                        # Every other game is a backend's, whose seats must arrive and stay.
+                        game = await (
+                            create_match(server, ENCOUNTER) if len(played) % 2 else server.create(ENCOUNTER)
+                        )
                 if not game:
                     await asyncio.sleep(1)
                     continue
@@ -164,6 +178,8 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
             for combat in played:
                 counts["commands audited"] += await combat.audit(server, journal)
                 counts["journals verified"] += 1
+            server.admin_key = KEY
+            counts["results audited"], counts["results sent again"] = await audit_results(server, store)
         assert warnings == [], warnings
         for node in nodes:
             assert "Traceback" not in node.output, node.output[node.output.find("Traceback") :][:4000]

@@ -7,7 +7,9 @@ from tiltyard_engine.play.commands import step
 from tiltyard_engine.play.results import seat_results
 from tiltyard_engine.play.runs import (
     RunStatus,
+    are_opposed,
     awaited_seats,
+    chosen_encounter,
     is_unattended,
     legal_actions,
     loadout_faults,
@@ -29,8 +31,10 @@ __all__ = [
     "Sampler",
     "ViewUpdate",
     "Views",
+    "are_opposed",
     "awaited_seats",
     "check_pack",
+    "chosen_encounter",
     "compile_pack",
     "evaluate_cards",
     "is_unattended",

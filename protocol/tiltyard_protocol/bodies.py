@@ -1,6 +1,6 @@
 """The bodies of HTTP requests and answers. Commands and their answers are the socket's messages."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, field
 
@@ -9,6 +9,7 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import ErrorCode
 
 Seed = Annotated[str, Meta(min_length=1, max_length=256)] | int
+Seconds = Annotated[float, Meta(gt=0, le=10**9)]
 
 
 class Error(WireStruct):
@@ -16,10 +17,35 @@ class Error(WireStruct):
     message: str
 
 
-class NewRun(WireStruct):
-    mode_id: Name
+class SeatRequest(WireStruct, kw_only=True):
+    """Who plays a seat, and what they bring."""
+
+    # The studio's own id. It needs a key, and only keys see it.
+    player_id: Name | None = None
+    # A `name` and any other JSON, which everyone sees.
+    profile: Json | None = None
+    loadout: Json | None = None
+
+
+class NewGame(SeatRequest, kw_only=True):
+    """The fields that a new run and a new combat share. Those of `SeatRequest` are for `seat`."""
+
+    seat: Name | None = None
     seed: Seed | None = None
     options: dict[str, str] = field(default_factory=dict)
+    # These three need a key. The same request again gives the same run.
+    request_id: Name | None = None
+    seats: dict[Name, SeatRequest] | None = None
+    metadata: Any = None
+    join_seconds: Seconds | None = None
+    absence_seconds: Seconds | None = None
+    abandon_seconds: Seconds | None = None
+    # By default, only if the request has no key.
+    allow_rematch: bool | None = None
+
+
+class NewRun(NewGame):
+    mode_id: Name
 
 
 class CreatedRun(WireStruct):
@@ -30,13 +56,13 @@ class CreatedRun(WireStruct):
     step: int
     combat_id: str | None = None
     invites: dict[str, str] | None = None
+    # For the request's `seat`, and by seat for its `seats`.
+    token: str | None = None
+    tokens: dict[str, str] | None = None
 
 
-class NewCombat(WireStruct):
+class NewCombat(NewGame):
     encounter_id: Name
-    seat: Name | None = None
-    seed: Seed | None = None
-    options: dict[str, str] = field(default_factory=dict)
     # Lists it in the lobby, where anyone can watch it or take a free seat.
     public: bool = False
 
@@ -46,10 +72,12 @@ class CreatedCombat(WireStruct):
     combat_id: str
     invites: dict[str, str]
     spectator_token: str
+    # For the request's `seat`, and by seat for its `seats`.
     token: str | None = None
+    tokens: dict[str, str] | None = None
 
 
-class Claim(WireStruct):
+class Claim(SeatRequest):
     invite: str
     claim_id: Name
 
@@ -76,6 +104,7 @@ class PublicCombat(WireStruct):
     # By seat, for the seats that are free.
     invites: dict[str, str]
     spectator_token: str
+    profiles: dict[str, Json] | None = None
 
 
 class LobbyPage(WireStruct):
@@ -84,14 +113,20 @@ class LobbyPage(WireStruct):
     next: str | None = None
 
 
-class MatchRequest(WireStruct):
+class MatchRequest(SeatRequest):
     encounter_id: Name
     claim_id: Name
+    # These two need a key.
+    queue: Name | None = None
+    rating: float | None = None
+    # By default, only if the request has no key.
+    allow_rematch: bool | None = None
 
 
 class Match(WireStruct):
     run_id: str
-    combat_id: str
+    # None for the rematch of a campaign.
+    combat_id: str | None
     seat_id: str
     token: str
 
@@ -100,6 +135,8 @@ class StillWaiting(WireStruct):
     """Answered with 202: send the same request again."""
 
     status: str
+    # For a rematch: the seats that have yet to ask.
+    waiting_for: list[str] | None = None
 
 
 class Revocation(WireStruct):
@@ -113,29 +150,6 @@ class Revocation(WireStruct):
 class ReissuedToken(WireStruct):
     holder: str
     token: str
-
-
-class RunSummary(WireStruct):
-    run_id: str
-    sequence: int
-    revision: str
-    # The time of the last commit, in milliseconds since the epoch.
-    updated_at: int
-    finished: bool
-    # The run that it was branched from, which may have been deleted.
-    branch_of: str | None = None
-    # What this summary is read from is damaged, so its other fields may be empty or 0.
-    damaged: bool = False
-
-
-class RunList(WireStruct):
-    runs: list[RunSummary]
-    # The `after` of the next page.
-    next: str | None = None
-
-
-class DeletedRun(WireStruct):
-    run_id: str
 
 
 class BotRequest(WireStruct):
@@ -152,7 +166,7 @@ class Action(WireStruct):
 
 
 class Publication(WireStruct):
-    """A whole pack, or one candidate's revision. With neither, every candidate."""
+    """A whole pack, or any stored revision. With neither, every candidate."""
 
     pack: Json | None = None
     revision: Name | None = None
@@ -176,3 +190,28 @@ class PackSummary(WireStruct):
 
 class PackList(WireStruct):
     packs: list[PackSummary]
+
+
+class RevisionSummary(WireStruct):
+    pack_id: str
+    revision: str
+    # Whether new runs get it.
+    current: bool
+    # When it was last published, in milliseconds since the epoch, if that is known.
+    published_at: int | None = None
+
+
+class RevisionList(WireStruct):
+    revisions: list[RevisionSummary]
+
+
+class LoadoutCheck(WireStruct):
+    mode_id: Name
+    loadout: Json
+    options: dict[str, str] = field(default_factory=dict)
+
+
+class LoadoutVerdict(WireStruct):
+    valid: bool
+    # A sentence for each rule that is broken.
+    faults: list[str]

@@ -88,7 +88,6 @@ class DerivedRun(CreatedRun, kw_only=True):
     """A branch or an import. `token` is for the seat that asked for the branch."""
 
     origin: Origin
-    token: str | None = None
 
 
 class CompareRequest(WireStruct):

@@ -59,11 +59,28 @@ class Heartbeat(Message, tag="heartbeat"):
     pass
 
 
-class Presence(Message, tag="presence"):
-    """The seats that have a socket. It is sent when they change, or when the clocks change with no commit."""
+class Signal(Message, tag="signal"):
+    """One of the mode's `signals`. A seat sends it, and the others get it with that seat's id."""
 
+    name: Name
+    seat_id: str | None = None
+
+
+class Presence(Message, tag="presence"):
+    """It is sent whenever it changes with no commit. None of it is hashed, and what is empty is left out."""
+
+    # The seats that have a socket.
     seats: list[str]
     clocks: dict[str, Json] | None = None
+    # By seat.
+    profiles: dict[str, Json] | None = None
+    # The seats that have not arrived yet, and how long they have until the run ends as `no_show`.
+    waiting_for: list[str] | None = None
+    join_milliseconds: int | None = None
+    # The seats over which the others may claim victory.
+    absent: list[str] | None = None
+    # The seats that have asked for a rematch.
+    rematch: list[str] | None = None
 
 
 class Update(Message, kw_only=True):
@@ -97,6 +114,12 @@ class Snapshot(Update, tag="snapshot"):
     seed_commitment: str | None = None
     # "branch" or "import", if the run began from a state that somebody may know in full.
     origin: str | None = None
+    # As in `Presence`.
+    profiles: dict[str, Json] | None = None
+    waiting_for: list[str] | None = None
+    join_milliseconds: int | None = None
+    absent: list[str] | None = None
+    rematch: list[str] | None = None
 
 
 class Resolution(Update, tag="resolution"):
@@ -115,11 +138,11 @@ class Rejected(Message, tag="rejected"):
     command_id: str | None = None
 
 
-ClientMessage = Hello | Command | PassSettings | Heartbeat
-ServerMessage = Snapshot | Resolution | Rejected | PassSettings | Presence | Heartbeat
+ClientMessage = Hello | Command | PassSettings | Signal | Heartbeat
+ServerMessage = Snapshot | Resolution | Rejected | PassSettings | Presence | Signal | Heartbeat
 
 _CLIENT_KINDS: dict[Any, type[ClientMessage]] = {
-    shape.__struct_config__.tag: shape for shape in (Hello, Command, PassSettings, Heartbeat)
+    shape.__struct_config__.tag: shape for shape in (Hello, Command, PassSettings, Signal, Heartbeat)
 }
 
 

@@ -1,9 +1,9 @@
-"""Refuses the unknown fields of a request's body, so that no misspelt field is silently dropped."""
+"""Checks the fields of a request's body. No misspelt field is silently dropped."""
 
 from collections.abc import Collection
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_protocol.patch import Json
@@ -30,3 +30,9 @@ def other_fields(body: Any, known: Collection[str]) -> Json:
 
 def unknown_field(name: str, known: Collection[str]) -> Refusal:
     return Refusal("malformed", describe_unknown("field", name[:MAX_QUOTED_CHARACTERS], known))
+
+
+def require_small(name: str, value: object, max_bytes: int) -> None:
+    """The size is that of the value as compact JSON."""
+    if (size := len(json.encode(value))) > max_bytes:
+        raise Refusal("too_large", f"`{name}` has {size} bytes, and may have at most {max_bytes}")

@@ -9,15 +9,22 @@ import anyio
 
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_server.auth.keys import Keys
+from tiltyard_server.cluster import sleeping
 from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.cluster.unattended import UnattendedRuns
 from tiltyard_server.cluster.uptime import NodeUptime
 from tiltyard_server.environment import Environment
+from tiltyard_server.events.feed import Feed
+from tiltyard_server.events.outbox import Outbox
 from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.maintenance.indexing import index_when_possible
 from tiltyard_server.maintenance.retention import keep_deleting_expired
+from tiltyard_server.matches.claims import Claims
 from tiltyard_server.matches.creation import RunCreator
 from tiltyard_server.matches.lobby import Lobby
 from tiltyard_server.matches.quick_match import QuickMatch
+from tiltyard_server.matches.rematch import Rematches
+from tiltyard_server.matches.seating import Seating
 from tiltyard_server.matches.server_bots import ServerBots
 from tiltyard_server.packs import revisions
 from tiltyard_server.packs.library import Library
@@ -47,7 +54,10 @@ class Node:
     runs: RunRegistry
     lobby: Lobby
     creator: RunCreator
+    claims: Claims
     quick_match: QuickMatch
+    rematches: Rematches
+    feed: Feed
     bots: ServerBots
 
 
@@ -57,16 +67,19 @@ async def open_node(
 ) -> AsyncIterator[Node]:
     environment, jobs = environment or Environment(), LongJobs()
     folders = list(settings.content) or shipped_packs()
-    keys, library = await Keys.load(store, settings.admin_key), Library(store, jobs)
+    keys, library = await Keys.load(store, settings.admin_key), Library(store, jobs, environment.now)
     setup = StoreSetup(store, library, keys, revisions.from_folders(folders, settings.limits))
     membership = Membership(store.bus, environment, settings.lease_seconds, setup)
     unattended = UnattendedRuns(store, membership)
     uptime = NodeUptime(store, membership, unattended)
-    context = RunContext(settings, environment, membership, unattended, uptime)
+    feed = Feed(store)
+    outbox = Outbox(store, feed)
+    context = RunContext(settings, environment, membership, unattended, uptime, outbox)
     runs = RunRegistry(store, library, keys, setup, context)
     membership.on_request, membership.on_lease_ended = runs.on_relay_request, runs.on_lease_ended
-    lobby = Lobby(store, keys, environment)
-    creator = RunCreator(runs, library, lobby, environment)
+    outbox.on_emptied = runs.on_events_sent
+    lobby, seating = Lobby(store, keys, environment), Seating(store, settings.limits, environment)
+    claims = Claims(store, runs, seating)
     node = Node(
         settings=settings,
         environment=environment,
@@ -81,9 +94,12 @@ async def open_node(
         unattended=unattended,
         runs=runs,
         lobby=lobby,
-        creator=creator,
-        quick_match=QuickMatch(store, runs, creator, environment, settings.match_poll_seconds),
-        bots=ServerBots(store, keys, settings),
+        creator=RunCreator(runs, library, keys, lobby, seating, environment),
+        claims=claims,
+        quick_match=QuickMatch(store, runs, library, seating, environment, settings),
+        rematches=Rematches(runs, library, keys, environment),
+        feed=feed,
+        bots=ServerBots(claims, keys, settings),
     )
     await setup.start()
     with suppress(CannotWrite):
@@ -94,8 +110,18 @@ async def open_node(
         background.start_soon(membership.keep_probing)
         background.start_soon(uptime.keep_reporting)
         background.start_soon(unattended.keep_adopting_orphans, runs.load)
-        background.start_soon(keep_deleting_expired, store, runs, context)
+        background.start_soon(keep_deleting_expired, store, runs, feed, context)
+        background.start_soon(sleeping.keep_counting_service_time, store, membership)
+        background.start_soon(sleeping.keep_waking, store, membership, runs.load)
+        background.start_soon(outbox.keep_moving)
+        background.start_soon(index_when_possible, store, runs, jobs)
         background.start_soon(runs.keep_releasing_idle_actors)
+        if url := settings.webhook_url:
+            # Imported late, so that only a node that posts pays for loading httpx.
+            from tiltyard_server.events.webhook import Webhook
+
+            webhook = Webhook(url, settings.webhook_secret, store, feed, membership, environment)
+            background.start_soon(webhook.keep_posting)
         if settings.watch:
             # Imported late, so that only a node that watches pays for loading watchfiles.
             from tiltyard_server.packs.watching import watch

@@ -43,6 +43,9 @@ class Limits:
     cards: int = _limit(2000, "That the participants of START_ENCOUNTER bring in all.")
     cast_bytes: int = _limit(256 * KIB, "Of all those participants' attributes and resources.")
     row_bytes: int = _limit(16 * KIB, "Of one entity's attributes and resources, or one row of a save.")
+    profile_bytes: int = _limit(KIB, "Of a player's profile.")
+    metadata_bytes: int = _limit(4 * KIB, "Of a run's metadata.")
+    signals_per_minute: int = _limit(20, "From one seat, after a first five.")
     mailbox: int = _limit(256, "Jobs waiting for one run.")
     outbox_bytes: int = _limit(4 * MIB, "That a socket may fall behind.")
     hello_seconds: float = _limit(10, "Until a socket says hello.", min=0.1)
@@ -86,13 +89,19 @@ class Settings:
     retention_seconds: float | None = None
     # How long a quick-match request waits for opponents before it is answered with 202.
     match_poll_seconds: float = 20
+    # How far apart the ratings of a quick match may be at first, and how much that grows each second.
+    match_range: float = 100
+    match_range_per_second: float = 50
+    # Where each event is posted, and the key that signs it.
+    webhook_url: str | None = field(default=None, repr=False)
+    webhook_secret: bytes = field(default=b"", repr=False)
     # The origins of other sites whose pages may use the server, or "*".
     allowed_origins: tuple[str, ...] = ()
     # The proxies whose `X-Forwarded-For` header is trusted.
     trusted_proxies: tuple[Network, ...] = LOOPBACK
     # Networks to which the per-address limits do not apply. Programs on this machine are always exempt.
     exempt_addresses: tuple[Network, ...] = ()
-    # If it is set, creating a run needs it or the admin key.
+    # The key of a studio's backend. If it is set, creating a run needs it or the admin key.
     creator_key: str | None = field(default=None, repr=False)
     metrics_host: str = "127.0.0.1"
     metrics_port: int | None = None

@@ -6,18 +6,21 @@ from random import Random
 from typing import NamedTuple
 
 from tiltyard_content.loader import load_pack
+from tiltyard_content.schema.loadouts import Loadout
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import (
     awaited_seats,
     compile_pack,
     is_unattended,
     legal_actions,
+    loadout_faults,
+    missing_loadouts,
     new_run,
     run_status,
     step,
 )
 from tiltyard_engine.model.frames import Frame
-from tiltyard_engine.model.state import OWNER, SYSTEM, State
+from tiltyard_engine.model.state import OWNER, RUN, SYSTEM, State
 
 PACKS = {folder.name: folder for folder in shipped_packs()}
 COMMANDS_OF_AN_ENCOUNTER = 150
@@ -90,6 +93,13 @@ def random_command(rules, state, dice):
     """Any legal action with equal chance, or what the server or the owner would send. None at the end."""
     if run_status(state).run_outcome:
         return None
+    for seat in missing_loadouts(state):
+        legal = [id for id in rules.presets if not loadout_faults(rules, state[RUN].mode, Loadout(id))]
+        return Command(
+            SYSTEM,
+            "SET_LOADOUT",
+            {"seatId": seat, "loadout": {"presetId": dice.choice(legal)} if legal else {}},
+        )
     if waiting := awaited_seats(state):
         seat = dice.choice(waiting)
         action = dice.choice(legal_actions(rules, state, seat))

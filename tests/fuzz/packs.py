@@ -261,12 +261,28 @@ class Writer:
             "maxAutomaticSteps": pick([300, 2000, 100_000]),
             **self.passive(0.15),
             **self.maybe(0.4, priority=lambda: priority),
+            **self.maybe(0.2, loadout=self.loadout, report=lambda: {"n": f("number"), "any": self.value()}),
             **self.maybe(
                 0.15,
                 turnOrder=lambda: order | {"recompute": pick(["Encounter", "Round", "Turn"])},
                 actionBudget=lambda: pick(
                     [{"kind": "Count", "amount": 2}, {"kind": "Resource", "resourceId": "def"}]
                 ),
+            ),
+        }
+
+    def loadout(self):
+        pick, f = self.pick, self.formulas()
+        deck = {"from": pick([repr(CARDS), "definitions('card')", f("list")])}
+        deck |= self.maybe(0.3, min=lambda: f("number"), max=lambda: f("number"), copies=lambda: f("number"))
+        condition = pick([f("number"), "all([count(definition('card', id).tags) < 9 for id in deck])"])
+        return {
+            "deck": deck,
+            **self.maybe(
+                0.5,
+                hero=lambda: {"from": "['hero', 'imp']"},
+                relics=lambda: {"from": "['urn']"},
+                rules=lambda: [{"condition": condition, "message": "no"}],
             ),
         }
 

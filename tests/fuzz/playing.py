@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from tests.engine.random_play import Command, filled
 from tests.engine.table import decode_frames, decode_state
+from tests.fuzz.formulas import CARDS
 from tests.fuzz.packs import SECRETS, VAULT, random_pack
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack
@@ -24,12 +25,15 @@ from tiltyard_engine import (
     evaluate_cards,
     is_unattended,
     legal_actions,
+    missing_loadouts,
     new_run,
     run_status,
     sample,
+    seat_results,
     step,
     with_previews,
 )
+from tiltyard_engine import seats as seats_of
 from tiltyard_engine.kernel.transaction import state_bytes
 from tiltyard_engine.model.budget import MAX_STATE_BYTES
 from tiltyard_engine.model.frames import apply_frames
@@ -211,11 +215,32 @@ def play_random_pack(seed, counts):
     for _ in range(MOST_COMMANDS if referee else 0):
         if run_status(referee.state).run_outcome or not play_one_command(referee, dice):
             break
+    if referee and run_status(referee.state).run_outcome:
+        assert list(on_the_wire(referee.timed(seat_results, referee.state))) == seats_of(referee.state)
     return referee.slowest if referee else 0
+
+
+def bring_loadout(referee, dice):
+    """As the server does, it stalls a game whose deal fails."""
+    seat = dice.choice(missing_loadouts(referee.state))
+    parts = {"deck": dice.choices(CARDS, k=dice.randrange(8)), "heroId": "imp", "relics": ["urn"]}
+    for loadout in {name: part for name, part in parts.items() if dice.random() < 0.6}, {}:
+        if not (
+            rejection := referee.send(Command(SYSTEM, "SET_LOADOUT", {"seatId": seat, "loadout": loadout}))
+        ):
+            return True
+        assert rejection.code in ("illegal", "content_fault"), rejection
+    assert referee.send(Command(SYSTEM, "STALL", {})) is None and run_status(referee.state).run_outcome
+    return False
 
 
 def play_one_command(referee, dice):
     """Return whether the game can go on."""
+    if missing_loadouts(referee.state):
+        return bring_loadout(referee, dice)
+    if dice.random() < 0.01:
+        assert referee.send(Command(SYSTEM, "END_RUN", {})) is None
+        return False
     if seats := awaited_seats(referee.state):
         seat = dice.choice(seats)
         actions = referee.prompt(seat)

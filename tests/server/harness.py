@@ -138,11 +138,12 @@ class ApiClient:
     async def __aexit__(self, *_):
         await self._opened.aclose()
 
-    async def request(self, method, path, body=None, token=None):
+    async def request(self, method, path, body=None, token=None, key=None):
         """Return the status and the JSON. A path without a leading slash is below /api/v1."""
         url = self.url + (path if path.startswith("/") else f"/api/v1/{path}")
         content = body if body is None or isinstance(body, bytes) else json.dumps(body)
         headers = {"authorization": f"Bearer {token}"} if token else {}
+        headers |= {"tiltyard-key": key} if key else {}
         response = await self._http.request(method, url, content=content, headers=headers)
         return response.status_code, response.json()
 
@@ -176,6 +177,12 @@ class ApiClient:
         for seat, invite in created["invites"].items():
             claimed = await self.ok("POST", f"runs/{game.run_id}/seats", {"invite": invite, "claimId": seat})
             game.tokens[seat] = claimed["token"]
+        return game
+
+    async def arrive(self, game):
+        """Use each token once, which starts the clocks."""
+        for token in game.tokens.values():
+            await self.ok("GET", f"runs/{game.run_id}", token=token)
         return game
 
     async def create_and_join(self, encounter):

@@ -1,4 +1,4 @@
-"""The sample pack, with modes that have clocks, a spectator delay and allies."""
+"""The sample pack, with modes that have clocks, a spectator delay, allies and loadouts."""
 
 from tests.server import sample_pack
 from tests.server.sample_pack import encounter, seat
@@ -10,7 +10,22 @@ MODES = {
     "relieved": {"clock": {"turnSeconds": 10, "onExpiry": "HandOver"}},
     "graced": {"clock": {"graceSeconds": 8, "onDisconnect": "Forfeit"}},
     "hurried": {"turnCap": 8, "clock": {"turnSeconds": 2}},
+    "postal": {"clock": {"turnSeconds": 86_400, "onExpiry": "Forfeit"}},
     "screened": {"spectatorDelaySeconds": 20},
+}
+BUILT = {
+    "loadout": {
+        "deck": {
+            "from": "['jab', 'riposte', 'finisher']",
+            "min": 3,
+            "max": 4,
+            "copies": "1 if option == 'finisher' else 3",
+        },
+        "defaultPresetId": "jabs",
+    },
+    "cards": {"openingHand": 4, "drawPerTurn": 0},
+    "report": {"vigour": "source.resources.vigour.current"},
+    "signals": ["hello", "well_played"],
 }
 
 
@@ -25,4 +40,11 @@ def write(folder):
     document["encounters"].append(encounter("pact", "pact", *allies))
     jabs = [{"cardId": "jab", "count": 8}]
     document["encounters"].append(encounter("bout", "plain", seat("p1", jabs), seat("p2", jabs)))
+    three = seat("p1"), seat("p2"), seat("p3")
+    document["encounters"].append(encounter("melee", "plain", *three))
+    document["loadouts"] = [{"presetId": "jabs", "deck": [{"cardId": "jab", "count": 3}]}]
+    for id, fields in {"built": {}, "built-open": {"openAfterEnd": True}}.items():
+        document["modes"].append({"modeId": id} | BUILT | fields)
+        players = [{key: value for key, value in seat(id).items() if key != "zones"} for id in ("p1", "p2")]
+        document["encounters"].append(encounter(id, id, *players))
     return sample_pack.write(folder, document)

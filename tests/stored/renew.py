@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.server.harness import serving
+from tests.server.ranked import KEY, RED, WINNING, join_match, serving_backend
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY
 from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite.store import DATABASE
@@ -19,7 +19,7 @@ FIXTURES = Path(__file__).parent
 
 
 async def play(server):
-    """Three live games: a solo one past a checkpoint, one with its stack open, and one with a choice."""
+    """Live games: solo and past a checkpoint, with its stack open, with a choice, and ranked."""
     solo, stacked, choosing = [
         await server.create_and_join(encounter) for encounter in ("drill", "joust", "spar")
     ]
@@ -28,16 +28,18 @@ async def play(server):
         await solo.p1.execute(solo.p1.command("END_TURN"))
     await stacked.p1.execute(stacked.p1.card("jab", "p2"))
     await choosing.p1.execute(choosing.p1.card("vote"))
+    ranked = await join_match(server, "built", RED | {"loadout": WINNING}, metadata={"season": 1})
+    await ranked.p1.execute(ranked.p1.card("jab", "p2"))
     runs = {
         name: {"runId": game.run_id, "tokens": game.tokens}
         | {field: game.p1.head[field] for field in ("sequence", "commandId", "finalHash")}
-        for name, game in {"solo": solo, "stacked": stacked, "choosing": choosing}.items()
+        for name, game in {"solo": solo, "stacked": stacked, "choosing": choosing, "ranked": ranked}.items()
     }
     return runs, await server.ok("GET", f"runs/{solo.run_id}/save", token=solo.tokens["p1"])
 
 
 async def renew(scratch, folder):
-    async with serving(scratch) as server:
+    async with serving_backend(scratch, creator_key=None, admin_key=KEY) as server:
         runs, save = await play(server)
     folder.mkdir(exist_ok=True)
     (folder / DATABASE).unlink(missing_ok=True)

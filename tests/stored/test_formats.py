@@ -6,9 +6,11 @@ from msgspec import Raw, msgpack
 
 from tests.server import sample_pack
 from tests.server.harness import in_own_task, serving
+from tests.server.ranked import WINNING, read_events, result_of, results
 from tests.server.tampering import Tampering
 from tests.stored.renew import FIXTURES
-from tiltyard_server.journal.entries import decode_entry, encode, fingerprint
+from tiltyard_server.journal.entries import decode_entry, decode_frames, encode, encode_frames, fingerprint
+from tiltyard_server.journal.integrity import with_checksums
 from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite.store import DATABASE
 
@@ -97,3 +99,56 @@ async def test_a_save_is_imported_and_played_on(server, folder, runs):
     assert peer.head["hash"] == runs["solo"]["finalHash"]
     await peer.execute(peer.card("jab", "dummy"))
     assert peer.vigour("dummy") == 18
+
+
+async def test_stored_games_and_revisions_are_listed_and_a_game_that_ends_has_its_result(server, runs):
+    live = (await server.ok("GET", "runs?finished=false", token=server.admin_key))["runs"]
+    assert {run["runId"] for run in live} >= {runs[name]["runId"] for name in NAMES}
+    (found,) = (await server.ok("GET", "runs?encounterId=joust", token=server.admin_key))["runs"]
+    assert (found["runId"], list(found["seats"])) == (runs["stacked"]["runId"], ["p1", "p2"])
+    revisions = (await server.ok("GET", "content/revisions", token=server.admin_key))["revisions"]
+    assert found["revision"] in [one["revision"] for one in revisions if not one["current"]]
+
+    peer = await server.join(found["runId"], runs["stacked"]["tokens"]["p1"])
+    assert "waitingFor" not in peer.head
+    await peer.execute(peer.command("CONCEDE"))
+    assert results(await result_of(server, found["runId"])) == {
+        "p1": ("lost", "conceded"),
+        "p2": ("won", None),
+    }
+
+
+@pytest.mark.parametrize("folder", [FIXTURES / "format-1"])
+async def test_a_concession_of_engine_1_verifies(server, runs, tmp_path):
+    """Engine 2 records how a seat left, in a row that engine 1 did not have."""
+    run = runs["stacked"]
+    peer = await server.join(run["runId"], run["tokens"]["p1"])
+    last = (await peer.execute(peer.command("CONCEDE")))["sequence"]
+    store, chain = Tampering(tmp_path / "data"), b""
+    for at in range(1, last + 1):
+        entry = decode_entry(store.read(run["runId"], "entry", at))
+        if at > run["sequence"]:
+            frames = decode_frames(entry.frames)
+            for frame in frames:
+                frame.rows.pop("$record:p1", None)
+            entry.engine, entry.frames = 1, encode_frames(frames)
+            entry.fingerprint = fingerprint(chain, entry)
+            store.write(run["runId"], "entry", at, with_checksums(run["runId"], entry, b""))
+        chain = entry.fingerprint
+    assert await verify(server, run) == {"valid": True, "sequence": last, "executed": last}
+
+
+@pytest.mark.parametrize("folder", [FIXTURES / f"format-{number}" for number in range(2, FORMAT + 1)])
+async def test_a_stored_ranked_game_keeps_its_players_loadouts_and_events(server, runs):
+    run = runs["ranked"]
+    (found,) = (await server.ok("GET", "runs?playerId=u-red", token=server.admin_key))["runs"]
+    assert (found["runId"], found["metadata"], found["seats"]["p1"]["loadout"]) == (
+        run["runId"],
+        {"season": 1},
+        WINNING,
+    )
+    peer = await server.join(run["runId"], run["tokens"]["p1"])
+    assert (peer.head["hash"], peer.head["profiles"]["p2"]) == (run["finalHash"], {"name": "Blue"})
+    await peer.execute(peer.card("finisher", "p2"))
+    assert (await result_of(server, run["runId"]))["seats"]["p2"]["playerId"] == "u-blue"
+    assert len(await read_events(server, "run.started", run["runId"])) == 1

@@ -47,7 +47,7 @@ class Api:
     async def create_run(
         self, mode_id: str, *, seed: str | None = None, options: dict[str, str] | None = None
     ) -> CreatedRun:
-        created = await self.request("POST", "/runs", NewRun(mode_id, seed, options or {}))
+        created = await self.request("POST", "/runs", NewRun(mode_id, seed=seed, options=options or {}))
         return msgspec.convert(created, CreatedRun)
 
     async def create_combat(
@@ -59,7 +59,7 @@ class Api:
         options: dict[str, str] | None = None,
         public: bool = False,
     ) -> CreatedCombat:
-        body = NewCombat(encounter_id, seat, seed, options or {}, public)
+        body = NewCombat(encounter_id, public, seat=seat, seed=seed, options=options or {})
         return msgspec.convert(await self.request("POST", "/combats", body), CreatedCombat)
 
     async def lobby(self) -> list[PublicCombat]:

@@ -56,13 +56,13 @@ def deck_of(tx: Transaction, actor: str) -> Cards:
     return tuple([Copies(item.card, item.count, item.upgrade) for item in loadout.deck])
 
 
-def legal_cards(tx: Transaction, actor: str) -> Cards:
-    """Every card that this actor could have brought, in as many copies as it could have."""
+def legal_cards(tx: Transaction, actor: str, max_copies: int) -> Cards:
+    """Every card that this actor could have brought, in as many copies as it could have, up to a bound."""
     deck = tx.mode.loadout and tx.mode.loadout.deck
     if not deck:
         return ()
     scope = _scope(Loadout(actor, hero=tx.definition(actor).id))
-    size = deck.maximum(tx, scope)
+    size = min(deck.maximum(tx, scope), max_copies)
     return tuple(
         Copies(card, min(size, deck.copies(tx, scope | {"option": card})) if deck.copies else size)
         for card in _allowed(tx, "card", deck.options, scope)

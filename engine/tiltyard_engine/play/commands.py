@@ -115,6 +115,11 @@ def without_ignored_fields(type: str, payload: Json) -> Json:
     return {field: value for field, value in payload.items() if field in known} if known else payload
 
 
+def is_pack_action(rules: Rules, type: str) -> bool:
+    """A stored revision may have an action with the name of a command that the engine has gained since."""
+    return f"action:{type}" in rules.actions
+
+
 def _is_only_way_forward(tx: Transaction, type: str) -> bool:
     if type == TAKE_OFFER and is_campaign(tx):
         return tx.mode.nodes[tx.run.path[-1]].spec.kind == "Story"
@@ -123,9 +128,7 @@ def _is_only_way_forward(tx: Transaction, type: str) -> bool:
 
 def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     """Check a command and do its first part. The caller drives the game on."""
-    # A stored revision may have an action with the name of a command that the engine has gained since.
-    is_packs_own = seat != SYSTEM and f"action:{type}" in tx.rules.actions
-    command = _PACK_ACTION if is_packs_own else COMMANDS.get(type)
+    command = _PACK_ACTION if seat != SYSTEM and is_pack_action(tx.rules, type) else COMMANDS.get(type)
     row = tx.rows.get(seat)
     is_seat = isinstance(row, Entity) and row.actor is not None and row.actor.seat
     if not is_seat and seat != SYSTEM and (seat != OWNER or not command or command.sender != Sender.ANYONE):
@@ -284,6 +287,6 @@ COMMANDS: dict[str, CommandSpec[Any]] = {
     ),
     SET_LOADOUT: CommandSpec(Sender.SERVER, before_deal.set_loadout, payloads.SetLoadout, before_deal=True),
     END_RUN: CommandSpec(Sender.SERVER, forced_ends.end_run, payloads.EndRun, before_deal=True),
-    STALL: CommandSpec(Sender.SERVER, forced_ends.stall, Payload),
+    STALL: CommandSpec(Sender.SERVER, forced_ends.stall, Payload, before_deal=True),
     CHANGE_ENGINE: CommandSpec(Sender.SERVER, _change_engine, Payload, before_deal=True),
 }

@@ -17,8 +17,10 @@ from tiltyard_engine.play.results import note_leaving
 def stall(tx: Transaction, sender: str, type: str, payload: Payload) -> None:
     """End a stuck encounter, or outside one the run. A rule of the pack is why it is stuck."""
     tx.listeners = {}
-    if tx.in_battle:
+    if tx.in_battle and not tx.run.awaiting_loadouts:
         outcome.stall(tx, "stall")
+    elif tx.in_battle:
+        stall_without_formulas(tx)
     else:
         _end_now(tx, Outcome((), (), "stall"))
 

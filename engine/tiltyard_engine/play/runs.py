@@ -8,7 +8,7 @@ from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import encounters
 from tiltyard_engine.battle.participants import check_participants
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import is_campaign
+from tiltyard_engine.kernel.queries import is_campaign, relation
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.mechanics import loadouts
 from tiltyard_engine.model.checking import CheckContext, Checker
@@ -174,6 +174,18 @@ def _with_initial_values(
 
 def seats(state: State) -> list[str]:
     return [actor for actor in state[ACTORS].members if state[actor].actor.seat]
+
+
+def are_opposed(rules: Rules, state: State, actor: str, other: str) -> bool:
+    return relation(Transaction(rules, state), state[actor].actor.side, state[other].actor.side) == "Enemy"
+
+
+def chosen_encounter(rules: Rules, state: State) -> str | None:
+    """The pack's encounter that the whole run consists of. A campaign has none."""
+    run, flow = state[RUN], state.get(FLOW)
+    if run.only_encounter or rules.modes[run.mode].spec.map_id:
+        return run.only_encounter or None
+    return flow.encounter if flow and flow.encounter in rules.encounters else None
 
 
 def awaited_seats(state: State) -> tuple[str, ...]:

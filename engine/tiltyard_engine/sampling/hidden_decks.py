@@ -2,13 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import loadouts, zones
+from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.state import FLOW, TABLE, loadout_key, zone_key
+
+# For a mode with no limit on copies. More would hardly change the odds of a guess.
+MAX_GUESSED_COPIES = 8
 
 
 class HiddenDeck(NamedTuple):
@@ -57,10 +62,12 @@ def _deck_of(tx: Transaction, holder: str) -> list[Entity]:
     for participant in (*spec.party, *participants):
         if participant.instance_id == holder and participant.zones is not None:
             return [card for listed in participant.zones.values() for card in zones.new_cards(tx, listed)]
-    is_secret = rows[holder].actor.seat and loadout_key(holder) not in rows
-    return zones.new_cards(
-        tx, (is_secret and loadouts.legal_cards(tx, holder)) or loadouts.deck_of(tx, holder)
-    )
+    if rows[holder].actor.seat and loadout_key(holder) not in rows:
+        # The mode's formulas were written for the moment before the deal, and may fail now.
+        with suppress(ContentFault):
+            if legal := loadouts.legal_cards(Transaction(tx.rules, rows), holder, MAX_GUESSED_COPIES):
+                return zones.new_cards(tx, legal)
+    return zones.new_cards(tx, loadouts.deck_of(tx, holder))
 
 
 def _without(tx: Transaction, deck: list[Entity], seen: list[Entity]) -> list[Entity]:

@@ -10,7 +10,6 @@ from tiltyard_engine.model.format_1 import upgrade_state
 from tiltyard_engine.model.rows import Entity, Flow, Loadout, PendingEffects, Run, SeatRecord, Zone, replace
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import (
-    ACTORS,
     ENGINE_VERSION,
     FLOW,
     PENDING_EFFECTS,
@@ -32,7 +31,6 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
     if state[RUN].awaiting_loadouts:
         raise illegal("the game has not begun, so there is nothing to save")
     state = TO_JSON.state(state)
-    actors = state[ACTORS].members
     fields = {
         "format": SAVE_FORMAT,
         "engine": engine,
@@ -45,8 +43,12 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
         "entities": {key: row for key, row in state.items() if type(row) is Entity},
         "zones": {key: row.members for key, row in state.items() if type(row) is Zone},
         "counters": {key: row for key, row in state.items() if type(row) is int},
-        "loadouts": [row for actor in actors if (row := state.get(loadout_key(actor)))],
-        "records": {actor: record for actor in actors if (record := state.get(record_key(actor)))},
+        "loadouts": sorted((row for row in state.values() if type(row) is Loadout), key=lambda row: row.seat),
+        "records": {
+            str(key).removeprefix(record_key("")): row
+            for key, row in state.items()
+            if type(row) is SeatRecord
+        },
     }
     try:
         save = msgspec.convert(fields, Save, from_attributes=True)

@@ -54,9 +54,6 @@ def key_errors(save: Save) -> Iterator[str]:
     for key in save.zones:
         if key != CARD_STATUSES and not re.fullmatch("[^$#/]+/.+", key):
             yield f"{key!r} cannot name a zone"
-    for seat in (*save.records, *[loadout.seat for loadout in save.loadouts]):
-        if seat not in save.zones.get(ACTORS, ()):
-            yield f"{seat!r} has a loadout or a record, and is no actor"
     for key in save.counters:
         if key != ENTITY_COUNTER and not key.startswith(("$ids:", "$random:")):
             yield f"{key!r} cannot name a counter"

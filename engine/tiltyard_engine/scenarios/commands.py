@@ -99,7 +99,8 @@ def _type_named(tx: Transaction, word: str) -> str:
         else next((t for t in COMMANDS if normalize_word(t) == normalize_word(word)), None)
     )
     if type is None:
-        raise failure(describe_unknown("command", word, [*own, *COMMANDS]), "do")
+        of_seats = [name for name, command in COMMANDS.items() if command.sender is not Sender.SERVER]
+        raise failure(describe_unknown("command", word, [*own, *of_seats]), "do")
     return type
 
 

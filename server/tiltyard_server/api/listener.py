@@ -19,6 +19,7 @@ async def listen(node: Node) -> AsyncIterator[str]:
         try:
             yield url
         finally:
+            node.feed.stop_waiting()
             node.quick_match.is_stopping = True
             # The bots are clients of this port, so they leave before it closes.
             await node.bots.close()

@@ -3,9 +3,12 @@
 import hmac
 import re
 import secrets
+import uuid
 from base64 import urlsafe_b64encode
 from dataclasses import dataclass
 from typing import Self
+
+from msgspec import msgpack
 
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.settings import CannotStart
@@ -98,6 +101,11 @@ class Keys:
 
     def for_run(self, run_id: str) -> RunKeys:
         return RunKeys(self.secret, run_id)
+
+    def derive_id(self, *subject: str) -> str:
+        """A UUID that every node works out alike for one subject, and that nobody else can."""
+        digest = hmac.digest(self.secret, msgpack.encode(("id", *subject)), "sha256")
+        return str(uuid.UUID(bytes=digest[:16], version=4))
 
     def is_admin(self, key: str) -> bool:
         return hmac.compare_digest(key.encode(), self.admin_key.encode())

@@ -1,7 +1,10 @@
+from base64 import b64decode, b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields
 from inspect import Parameter, signature
 from ipaddress import ip_network
+from secrets import token_bytes
 from typing import Annotated, Any, Literal, TypeVar
 
 from typer import BadParameter, Option
@@ -77,8 +80,23 @@ def serve(
         float, Option(envvar="TILTYARD_HEARTBEAT", min=0.1, help="Seconds between a socket's heartbeats.")
     ] = 15,
     creator_key: Annotated[
-        str | None, Option(envvar="TILTYARD_CREATOR_KEY", help="Let only holders of this key create runs.")
+        str | None,
+        Option(envvar="TILTYARD_CREATOR_KEY", help="Your backend's key. Only its holders can create runs."),
     ] = None,
+    webhook: Annotated[
+        str | None, Option(envvar="TILTYARD_WEBHOOK", metavar="URL", help="Post each event here.")
+    ] = None,
+    webhook_secret: Annotated[
+        str | None,
+        Option(envvar="TILTYARD_WEBHOOK_SECRET", help="Signs those posts: whsec_ and then base64."),
+    ] = None,
+    match_range: Annotated[
+        float,
+        Option(envvar="TILTYARD_MATCH_RANGE", min=0, help="How far apart matched ratings may be at first."),
+    ] = 100,
+    match_range_per_second: Annotated[
+        float, Option(envvar="TILTYARD_MATCH_RANGE_PER_SECOND", min=0, help="How fast that range widens.")
+    ] = 50,
     allow_origin: Annotated[
         list[str] | None,
         Option(envvar="TILTYARD_ALLOW_ORIGIN", metavar="URL", help="Let its pages in, or '*'. Repeatable."),
@@ -135,6 +153,10 @@ def serve(
         idle_seconds=idle,
         heartbeat_seconds=heartbeat,
         creator_key=creator_key and creator_key.strip(),
+        webhook_url=_read_webhook_url(webhook) if webhook else None,
+        webhook_secret=_read_webhook_secret(webhook_secret) if webhook else b"",
+        match_range=match_range,
+        match_range_per_second=match_range_per_second,
         allowed_origins=_read_all(read_origin, allow_origin, "--allow-origin"),
         trusted_proxies=LOOPBACK + _read_all(ip_network, trusted_proxy, "--trusted-proxy"),
         exempt_addresses=_read_all(ip_network, exempt, "--exempt"),
@@ -152,3 +174,25 @@ def _read_all(read: Callable[[str], T], given: list[str] | None, option: str) ->
         return tuple(map(read, " ".join(given or ()).replace(",", " ").split()))
     except ValueError as error:
         raise BadParameter(str(error), param_hint=option) from None
+
+
+def _read_webhook_url(given: str) -> str:
+    """The message does not quote it, since it may hold a password."""
+    from httpx import URL, InvalidURL
+
+    with suppress(InvalidURL):
+        if (url := URL(given.strip())).scheme in ("http", "https") and url.host:
+            return str(url)
+    raise BadParameter("it must be a URL that starts with http:// or https://", param_hint="--webhook")
+
+
+def _read_webhook_secret(given: str | None) -> bytes:
+    with suppress(ValueError):
+        # Some tools leave the padding out.
+        encoded = (given or "").strip().removeprefix("whsec_").rstrip("=")
+        if secret := b64decode(encoded + "=" * (-len(encoded) % 4), validate=True):
+            return secret
+    example = f"whsec_{b64encode(token_bytes(24)).decode()}"
+    raise BadParameter(
+        f"a webhook needs a secret of whsec_ and then base64, as {example}", param_hint="--webhook-secret"
+    )

@@ -60,6 +60,11 @@ class Membership:
         self._last_failure: StoreUnavailable | None = None
         self._renew_now = asyncio.Event()
 
+    @property
+    def is_leader(self) -> bool:
+        """The node with the lowest id does the chores that one must do for all. Two may, for a moment."""
+        return self.node_id == min(self.live_nodes, default="")
+
     def new_unique_id(self) -> str:
         """A value that no node has made before, and from which `node_of` reads this node's id."""
         return f"{self.node_id} {self._environment.new_id()}"

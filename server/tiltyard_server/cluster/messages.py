@@ -5,9 +5,10 @@ from typing import Literal
 from msgspec import Struct, msgpack
 
 from tiltyard_protocol.bodies import Error
-from tiltyard_protocol.messages import Command, PassSettings
+from tiltyard_protocol.messages import Command, PassSettings, Signal
 from tiltyard_protocol.patch import Json
-from tiltyard_server.delivery.run_sockets import HolderStatus
+from tiltyard_server.delivery.holder_status import HolderStatus
+from tiltyard_server.directory.players import Player
 
 
 class RelayOperation(Struct, array_like=True, tag=True, gc=False):
@@ -35,19 +36,45 @@ class RevokeToken(RelayOperation):
     digest: str = ""
 
 
+class Arrive(RelayOperation):
+    """The holder's token has been used."""
+
+    holder: str
+
+
+class TakeSeat(RelayOperation):
+    """What is known of the seat's player already stays as it is."""
+
+    seat: str
+    player: Player
+
+
+class AskForRematch(RelayOperation):
+    seat: str
+
+
+class SendSignal(RelayOperation):
+    seat: str
+    name: str
+
+
+# These take no sequence.
+HolderOperation = SetPassSettings | RevokeToken | Arrive | TakeSeat | AskForRematch | SendSignal
+
+
 class StopRelaying(RelayOperation):
     """The sender wants no more of the run's messages. It gets no reply."""
 
 
 class ReloadRun(RelayOperation):
-    """The sender has deleted the run, or taken it from its host. It gets no reply."""
+    """The sender has deleted the run, erased a player of it, or taken it from its host. It gets no reply."""
 
 
 class RelayRequest(Struct, array_like=True, gc=False):
     run_id: str
     # A node's id.
     sender: str
-    operation: ExecuteCommand | Sync | SetPassSettings | RevokeToken | StopRelaying | ReloadRun
+    operation: ExecuteCommand | Sync | HolderOperation | StopRelaying | ReloadRun
     # Empty if no reply is wanted.
     id: str = ""
     # The sender's `RunSockets.joined_at`.
@@ -55,7 +82,7 @@ class RelayRequest(Struct, array_like=True, gc=False):
 
 
 class HostMessage(Struct, omit_defaults=True, gc=False):
-    """A commit, a change of status, or the reply to a request. Every relay of the run gets it."""
+    """A commit, a change of status, a signal, or the reply to a request. Every relay of the run gets it."""
 
     # A node's id.
     host: str
@@ -64,6 +91,7 @@ class HostMessage(Struct, omit_defaults=True, gc=False):
     entry: bytes = b""
     clocks: dict[str, Json] | None = None
     holder_status: HolderStatus | None = None
+    signal: Signal | None = None
     # The id of a request; then the sequence that its command made, or why it was refused.
     reply_to: str = ""
     command_sequence: int = 0

@@ -1,4 +1,4 @@
-"""The runs that must advance even when no client is connected: a clock is running, or only the AI plays.
+"""The runs that need a host even with no client: time is running, only the AI plays, or events are unsent.
 
 Such a run is recorded under its node before the commit that makes it so. If that node dies, another adopts
 the run without being asked for it.
@@ -37,12 +37,12 @@ class UnattendedRuns:
         self._serial_numbers = count()
         self._sweep_now = asyncio.Event()
 
-    async def add(self, run_id: str) -> None:
+    def record_for(self, run_id: str) -> str:
+        """The run counts as recorded from now on. The caller must add the member that this returns."""
         node_id = self._membership.node_id
         if not self.records.get(run_id, "").startswith(node_id):
-            record = f"{node_id} {run_id} {next(self._serial_numbers)}"
-            await self._store.add_member(SortedSet.UNATTENDED_RUNS, record)
-            self.records[run_id] = record
+            self.records[run_id] = f"{node_id} {run_id} {next(self._serial_numbers)}"
+        return self.records[run_id]
 
     async def remove(self, run_id: str) -> None:
         if record := self.records.get(run_id):
@@ -86,9 +86,13 @@ class UnattendedRuns:
         return nodes[crc32(record.encode()) % len(nodes)] == own_id
 
     async def _adopt(self, record: str, load_run: LoadRun) -> None:
-        try:
-            await load_run(record.split(" ")[1])
-        except Refusal as refusal:
-            if refusal.code != "not_found":
-                return
-        await self._store.remove_member(SortedSet.UNATTENDED_RUNS, record)
+        if await is_loaded_or_gone(load_run, record.split(" ")[1]):
+            await self._store.remove_member(SortedSet.UNATTENDED_RUNS, record)
+
+
+async def is_loaded_or_gone(load_run: LoadRun, run_id: str) -> bool:
+    try:
+        await load_run(run_id)
+    except Refusal as refusal:
+        return refusal.code == "not_found"
+    return True

@@ -5,6 +5,7 @@ import asyncio
 import anyio
 
 from tiltyard_server.cluster.membership import RENEWALS_PER_LEASE, Membership
+from tiltyard_server.cluster.sleeping import ASLEEP, read_service_time
 from tiltyard_server.cluster.unattended import UnattendedRuns
 from tiltyard_server.stores.base import Store, StoreUnavailable
 from tiltyard_server.stores.contents import Map
@@ -31,6 +32,8 @@ class NodeUptime:
     async def seconds_of(self, node: str) -> float:
         if node == self._membership.node_id:
             return self.seconds()
+        if node == ASLEEP:
+            return await read_service_time(self._store)
         return float(await self._store.get(Map.NODE_UPTIMES, node) or 0)
 
     async def report(self) -> None:

@@ -3,7 +3,8 @@
 import asyncio
 from typing import Self
 
-from tiltyard_protocol.messages import CLOSE_REFUSED, CLOSE_RESTARTING
+from tiltyard_protocol.messages import CLOSE_REFUSED, CLOSE_RESTARTING, Presence
+from tiltyard_protocol.patch import Json
 from tiltyard_server.delivery.catch_up import send_missed
 from tiltyard_server.delivery.delay import last_committed_by
 from tiltyard_server.delivery.encoding import EncodedMessage
@@ -30,6 +31,7 @@ class DelayedSpectators:
         self._shown = shown
         self._newest_sequence = newest
         self._delay_seconds = delay
+        self._profiles: dict[str, Json] = {}
         self._is_joining = False
         # Held while `_shown` advances, and while a socket joins at it.
         self._lock = asyncio.Lock()
@@ -51,11 +53,17 @@ class DelayedSpectators:
             async with self._lock:
                 await send_missed(self._journal, subscriber, after, self._shown.entry.sequence)
                 snapshot = build_snapshot(self._shown, subscriber.holder)
-                snapshot.reset = (after or 0) > snapshot.sequence
+                snapshot.reset, snapshot.profiles = (after or 0) > snapshot.sequence, self._profiles or None
                 subscriber.send(EncodedMessage(snapshot))
                 self.subscribers.add(subscriber)
         finally:
             self._is_joining = False
+
+    def show_profiles(self, profiles: dict[str, Json]) -> None:
+        """Of a `presence`, these sockets get only the profiles: the rest would tell what is happening now."""
+        if profiles != self._profiles:
+            self._profiles, message = profiles, EncodedMessage(Presence([], profiles=profiles or None))
+            self.subscribers.send(lambda holder: message)
 
     def on_commit(self, sequence: int) -> None:
         self._newest_sequence = sequence

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.messages import (
     CLOSE_REFUSED,
     CLOSE_REPLACED,
     CLOSE_RESTARTING,
-    PassSettings,
     Presence,
+    Signal,
 )
 from tiltyard_server.auth.revocation import token_revoked
 from tiltyard_server.delivery.catch_up import send_missed
 from tiltyard_server.delivery.delay import delay_seconds, has_seat
 from tiltyard_server.delivery.delayed_spectators import DelayedSpectators
 from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
+from tiltyard_server.delivery.holder_status import NO_HOLDERS, HolderStatus
 from tiltyard_server.delivery.messages import build_snapshot
 from tiltyard_server.delivery.subscribers import Subscriber, Subscribers
 from tiltyard_server.environment import Environment
@@ -27,20 +26,6 @@ from tiltyard_server.journal.position import Change, RunPosition
 HAS_NEWER_SOCKET = "the seat has a newer socket"
 # Nodes' clocks may differ. So a socket that joins this soon after its `hello` always counts as the newest.
 FRESH_HELLO_SECONDS = 1
-
-
-class HolderStatus(Struct, frozen=True, array_like=True, gc=False):
-    """What a run's host knows of the holders of its tokens, across all nodes. It is not in the journal."""
-
-    # By holder with a seat: when its newest socket joined.
-    joined_at: dict[str, float] = {}
-    # By seat.
-    pass_settings: dict[str, PassSettings] = {}
-    # By holder: how often its token has been revoked.
-    generations: dict[str, int] = {}
-
-
-NO_HOLDERS = HolderStatus()
 
 
 def seats_of(position: RunPosition, holders: Iterable[str]) -> list[str]:
@@ -77,8 +62,7 @@ class RunSockets:
     async def join(self, subscriber: Subscriber, after: int | None, position: RunPosition) -> None:
         """Send what was missed since `after`, then a snapshot, then each commit until the socket leaves."""
         holder, newest = subscriber.holder, position.entry
-        if self._is_revoked(subscriber):
-            raise token_revoked()
+        self.require_unrevoked(subscriber)
         if delay := delay_seconds(position.mode, newest, holder):
             await self._join_delayed(subscriber, after, newest, delay)
             return
@@ -89,6 +73,10 @@ class RunSockets:
             return
         subscriber.send(self._snapshot(position, holder, reset=(after or 0) > newest.sequence))
         self.live.add(subscriber)
+
+    def require_unrevoked(self, subscriber: Subscriber) -> None:
+        if self._is_revoked(subscriber):
+            raise token_revoked()
 
     def leave(self, subscriber: Subscriber) -> None:
         if subscriber in self.live:
@@ -130,7 +118,9 @@ class RunSockets:
         for holder, joined_at in list(self.joined_at.items()):
             if status.joined_at.get(holder, 0) > joined_at:
                 self._disconnect_replaced(holder)
-        self._update_presence(position)
+        self._update_presence(position, have_players_changed=status.players != earlier.players)
+        if self._delayed:
+            self._delayed.show_profiles(status.players.profiles)
         for seat, settings in status.pass_settings.items():
             if settings != earlier.pass_settings.get(seat):
                 self.send_pass_settings(position, seat)
@@ -142,8 +132,14 @@ class RunSockets:
     def send_presence(self, position: RunPosition) -> None:
         """The message also carries the clocks."""
         if self.live:
-            message = EncodedMessage(Presence(self._present_seats, position.clocks))
+            presence = Presence(self._present_seats, position.clocks)
+            self.holder_status.players.add_to(presence, self._environment.now())
+            message = EncodedMessage(presence)
             self.live.send(lambda holder: message)
+
+    def send_signal(self, position: RunPosition, signal: Signal) -> None:
+        message = EncodedMessage(signal)
+        self.live.send(lambda holder: None if position.viewer(holder) == signal.seat_id else message)
 
     def disconnect_all(self, code: int, reason: str) -> None:
         for subscriber in self._all_subscribers():
@@ -167,6 +163,7 @@ class RunSockets:
     ) -> None:
         if not self._delayed:
             self._delayed = await DelayedSpectators.open(self._journal, self._environment, newest, delay)
+        self._delayed.show_profiles(self.holder_status.players.profiles)
         try:
             await self._delayed.join(subscriber, after)
         finally:
@@ -181,11 +178,12 @@ class RunSockets:
         snapshot = build_snapshot(position, holder)
         snapshot.reset, snapshot.present = reset, self._present_seats
         snapshot.pass_settings = self.holder_status.pass_settings.get(snapshot.seat_id or "")
+        self.holder_status.players.add_to(snapshot, self._environment.now())
         return EncodedMessage(snapshot)
 
-    def _update_presence(self, position: RunPosition) -> None:
+    def _update_presence(self, position: RunPosition, *, have_players_changed: bool = False) -> None:
         present = seats_of(position, self.holder_status.joined_at | self.joined_at)
-        if present != self._present_seats:
+        if present != self._present_seats or have_players_changed:
             self._present_seats = present
             self.send_presence(position)
 

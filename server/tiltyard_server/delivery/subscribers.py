@@ -103,9 +103,10 @@ class Subscribers:
         groups = [group for (holder, _), group in self._groups.items() if matches(holder)]
         return [subscriber for group in groups for subscriber in group.members]
 
-    def send(self, message_for_holder: Callable[[str], EncodedMessage]) -> None:
+    def send(self, message_for_holder: Callable[[str], EncodedMessage | None]) -> None:
         for (holder, _), group in list(self._groups.items()):
-            group.send(message_for_holder(holder))
+            if (message := message_for_holder(holder)) is not None:
+                group.send(message)
 
     def publish(self, change: Change) -> None:
         # Everything is encoded first, so that a failure leaves nobody a step ahead of the others.

@@ -43,6 +43,6 @@ async def read_provenance(history: VisibleHistory) -> Provenance:
     provenance = Provenance(
         keys.run_id, entry.revision, entry.engine, seed_commitment(start), origin_of(entry)
     )
-    if not await history.reason_for_secrecy():
+    if await history.may_see_seed():
         provenance.seed, provenance.seed_salt = start.state[RUN].seed, keys.seed_salt()
     return provenance

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from tiltyard_engine.model.state import OWNER, SPECTATOR, SYSTEM
 from tiltyard_protocol.canonical import view_hash
+from tiltyard_protocol.commands import SET_LOADOUT
 from tiltyard_protocol.history import JournalItem, Page, PageQuery, StoredResolution, TimelineItem
 from tiltyard_protocol.messages import Resolution
 from tiltyard_protocol.patch import Json
@@ -50,6 +51,8 @@ def journal_item(change: Change, holder: str) -> JournalItem:
     position, entry = change.position, change.position.entry
     # A payload may name cards in its sender's hand, or hold a choice that is never revealed.
     may_see_payload = entry.holder == holder or entry.seat in (position.viewer(holder), SYSTEM)
+    if entry.seat == SYSTEM and entry.type == SET_LOADOUT:
+        may_see_payload = entry.payload.get("seatId") == position.viewer(holder)
     starts_encounter = entry.encounter > change.previous.encounter
     return JournalItem(
         *(entry.sequence, entry.step, entry.type, entry.seat, entry.command_id),

@@ -1,14 +1,23 @@
-"""A run's line in the admin's list."""
+"""A run's line in a list, with or without its players and their results."""
 
-from tiltyard_protocol.bodies import RunSummary
+from msgspec.structs import asdict
+
+from tiltyard_engine import chosen_encounter
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.support import RunSummary, SeatDetails
+from tiltyard_server.directory.aliases import restore_player_ids
+from tiltyard_server.directory.match_info import MatchInfo, read_match_info
+from tiltyard_server.directory.players import NOBODY, read_players
+from tiltyard_server.events.building import summarise_seats
 from tiltyard_server.history.lineage import origin_of
+from tiltyard_server.journal.integrity import DECODE_ERRORS
 from tiltyard_server.journal.journal import Journal
-from tiltyard_server.refusals import NeedsNewerRelease
+from tiltyard_server.refusals import NeedsNewerRelease, damaged
+from tiltyard_server.stores.base import Head
 from tiltyard_server.stores.contents import FINISHED_NOTE
 
 
-async def summarise_run(journal: Journal) -> RunSummary | None:
+async def summarise_run(journal: Journal, *, with_players: bool = False) -> RunSummary | None:
     """Return None if there is no such run. A damaged run is marked, so that the list can go on."""
     summary = RunSummary(journal.run_id, 0, "", 0, False)
     try:
@@ -21,6 +30,8 @@ async def summarise_run(journal: Journal) -> RunSummary | None:
         summary.revision, summary.updated_at = newest.revision, newest.milliseconds
         if newest.origin == "branch" and (origin := origin_of(await journal.entry(1))):
             summary.branch_of = origin.run_id
+        if with_players:
+            await _add_players(summary, journal, head)
     except NeedsNewerRelease:
         # It is listed with what its head says.
         pass
@@ -31,3 +42,22 @@ async def summarise_run(journal: Journal) -> RunSummary | None:
             raise
         summary.damaged = True
     return summary
+
+
+async def _add_players(summary: RunSummary, journal: Journal, head: Head) -> None:
+    try:
+        info, players = read_match_info(head.notes) or MatchInfo(created_at=0), read_players(head.notes)
+    except DECODE_ERRORS:
+        raise damaged(f"the run {journal.run_id}", "its players cannot be read") from None
+    position = await journal.position(head.sequence, urgent=False)
+    summary.created_at, summary.metadata = info.created_at or None, info.metadata
+    summary.queue, summary.rematch_of = info.queue, info.rematch_of
+    summary.mode_id, summary.sandbox = position.mode.mode_id, position.mode.sandbox
+    summary.encounter_id = chosen_encounter(position.rules, position.state)
+    summary.origin = position.entry.origin or None
+    summary.reason = outcome["reason"] if (outcome := position.status.run_outcome) else None
+    summary.seats, by_seat = {}, position.by_seat(players)
+    for id, seat in summarise_seats(position, players).items():
+        player = by_seat.get(id, NOBODY)
+        summary.seats[id] = SeatDetails(**asdict(seat), profile=player.profile, loadout=player.loadout)
+    await restore_player_ids(journal.store, summary.seats.values())

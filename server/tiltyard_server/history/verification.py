@@ -9,6 +9,7 @@ from msgspec import DecodeError
 from tiltyard_engine import Rejection, Rules, Views, new_run, run_status, seats, step
 from tiltyard_engine.model.frames import Frame, apply_frames, count_steps
 from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import SeatRecord
 from tiltyard_engine.model.state import ENGINE_VERSION, RUN, SPECTATOR, State
 from tiltyard_engine.play.commands import without_ignored_fields
 from tiltyard_protocol.history import Verification
@@ -149,9 +150,12 @@ class _Verifier:
         self.executed += 1
         # The frames are encoded and decoded, as the stored ones were, since that turns tuples into lists.
         frames = decode_frames(encode(frames))
-        _require_same_rows(
-            apply_frames(self.state, frames), stored_state, "the rules give this row another value"
-        )
+        executed = apply_frames(self.state, frames)
+        if entry.engine == 1:
+            # Engine 1 kept no record of how seats left. No rule reads one, and no view shows it.
+            executed = State({key: row for key, row in executed.items() if type(row) is not SeatRecord})
+            state = State({key: row for key, row in state.items() if type(row) is not SeatRecord})
+        _require_same_rows(executed, stored_state, "the rules give this row another value")
         return state, frames
 
     def _check_hashes(self, entry: Entry, rules: Rules, state: State, frames: list[Frame]) -> None:

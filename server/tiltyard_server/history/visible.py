@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from tiltyard_content.schema.modes import Mode
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.delivery.delay import last_visible_sequence
@@ -21,16 +22,20 @@ class VisibleHistory:
     encounter: int | None
     # The last visible sequence of that combat, or else of the run.
     last: int
+    # Whether the request has the creator key or the admin key.
+    has_key: bool = False
 
     @classmethod
-    async def open(cls, journal: Journal, holder: str, now: float, encounter: int | None = None) -> Self:
+    async def open(
+        cls, journal: Journal, holder: str, now: float, encounter: int | None = None, *, has_key: bool = False
+    ) -> Self:
         await journal.jobs.yield_to_games(journal.run_id)
         last = last_of_run = await last_visible_sequence(journal, holder, now)
         if encounter and (await journal.entry(last)).encounter != encounter:
             last = await journal.end_of_encounter(encounter, last_of_run)
             if (await journal.entry(last)).encounter != encounter:
                 raise no_such_combat()
-        return cls(journal, holder, last_of_run, encounter, last)
+        return cls(journal, holder, last_of_run, encounter, last, has_key)
 
     async def first(self) -> int:
         """The sequence at which the combat started, or 1 for a whole run."""
@@ -48,16 +53,31 @@ class VisibleHistory:
     async def position(self, sequence: int | None = None) -> RunPosition:
         return await self.journal.position(self.require_sequence(sequence), urgent=False)
 
-    async def reason_for_secrecy(self) -> str | None:
-        """Why the holder may not learn the seed and the hidden state, or None if it may."""
-        newest = await self.journal.position(self.last_of_run, urgent=False)
-        if newest.status.run_outcome:
-            return None
-        if not (newest.mode.solo or newest.mode.sandbox):
-            return "it would reveal hands and future draws, and this is not a solo or sandbox mode"
-        return "a spectator may not see the players' cards" if self.holder == SPECTATOR else None
+    async def may_see_seed(self) -> bool:
+        return not self._reason_for_secrecy(await self._newest())
 
     async def require_may_see_secrets(self, action: str) -> None:
         """`action` is a past participle for the message, such as "saved"."""
-        if reason := await self.reason_for_secrecy():
+        newest = await self._newest()
+        if reason := self._reason_for_secrecy(newest):
             raise Refusal("forbidden", f"this run cannot be {action} until it is over: {reason}")
+        mode = newest.mode
+        if mode.loadout and not (mode.open_after_end or self.has_key or self._plays_openly(mode)):
+            cause = "that would reveal the players' decks"
+            raise Refusal(
+                "forbidden", f"this run can be {action} only with the creator key or the admin key: {cause}"
+            )
+
+    async def _newest(self) -> RunPosition:
+        return await self.journal.position(self.last_of_run, urgent=False)
+
+    def _plays_openly(self, mode: Mode) -> bool:
+        return (mode.solo or mode.sandbox) and self.holder != SPECTATOR
+
+    def _reason_for_secrecy(self, newest: RunPosition) -> str | None:
+        """Why the holder may not learn the seed and the hidden state yet, or None if it may."""
+        if newest.status.run_outcome or self._plays_openly(newest.mode):
+            return None
+        if newest.mode.solo or newest.mode.sandbox:
+            return "a spectator may not see the players' cards"
+        return "it would reveal hands and future draws, and this is not a solo or sandbox mode"

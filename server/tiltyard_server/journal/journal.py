@@ -32,6 +32,7 @@ from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.packs.library import Library
 from tiltyard_server.refusals import damaged
 from tiltyard_server.stores.base import Commit, CommitResult, Store, StoreDamaged
+from tiltyard_server.stores.contents import SortedSet
 
 # How many entries are read at once.
 PAGE_SIZE = 64
@@ -56,13 +57,15 @@ class Journal:
     def of_other_run(self, run_id: str) -> Self:
         return replace(self, keys=replace(self.keys, run_id=run_id))
 
-    async def append(self, owner: str, position: RunPosition, notes: dict[str, bytes]) -> CommitResult:
-        """Commit the position's entry with its receipt and `notes`, and a checkpoint if one is due."""
+    async def append(
+        self, owner: str, position: RunPosition, notes: dict[str, bytes], members: list[tuple[SortedSet, str]]
+    ) -> CommitResult:
+        """Commit the position's entry with its receipt, `notes` and `members`, and any checkpoint."""
         run_id, entry = self.keys.run_id, position.entry
         checkpoint = b"" if entry.sequence % CHECKPOINT_EVERY else encode(position.state)
         stored = with_checksums(run_id, entry, checkpoint)
         receipt = receipt_key(entry.holder, entry.command_id)
-        commit = Commit(run_id, owner, entry.sequence, stored, receipt, checkpoint, notes)
+        commit = Commit(run_id, owner, entry.sequence, stored, receipt, checkpoint, notes, members)
         began = perf_counter()
         result = await self.store.commit(commit)
         meters.commit.add(perf_counter() - began)

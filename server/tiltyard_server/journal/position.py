@@ -1,6 +1,6 @@
 """A run as it stands after one entry, and the change from one such position to the next."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, RunStatus, Views, ViewUpdate
@@ -10,6 +10,8 @@ from tiltyard_protocol.patch import Json
 from tiltyard_server.auth.keys import RunKeys
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.refusals import no_such_combat
+
+T = TypeVar("T")
 
 
 def parse_combat_id(text: str) -> tuple[str, int]:
@@ -51,6 +53,11 @@ class RunPosition(NamedTuple):
         if holder == OWNER and self.mode.solo and (seats := self.seats):
             return seats[0]
         return SPECTATOR
+
+    def by_seat(self, by_holder: dict[str, T]) -> dict[str, T]:
+        """The values of those holders that have a seat."""
+        seats = {self.viewer(holder): value for holder, value in by_holder.items()}
+        return {seat: value for seat, value in seats.items() if seat != SPECTATOR}
 
     def invites(self) -> dict[str, str]:
         """By seat: an invite to each that the owner does not play."""

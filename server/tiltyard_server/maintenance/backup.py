@@ -3,19 +3,35 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from itertools import compress
 
 from tiltyard_server.auth.keys import new_secret
+from tiltyard_server.events.feed import read_event
+from tiltyard_server.events.outbox import unsent_events
 from tiltyard_server.journal.entries import receipt_key
 from tiltyard_server.journal.integrity import DECODE_ERRORS, decode_header
 from tiltyard_server.maintenance.inspection import Inspection, Sink
 from tiltyard_server.maintenance.report import Report
 from tiltyard_server.maintenance.run_inspection import Span
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import Commit, CommitResult, Head, Store, StoreUnavailable, pages
+from tiltyard_server.stores.base import (
+    Commit,
+    CommitResult,
+    Head,
+    Store,
+    StoreDamaged,
+    StoreUnavailable,
+    pages,
+)
 from tiltyard_server.stores.contents import (
+    ATTENDANCE_NOTE,
+    CLOCKS_NOTE,
     COPY_UNFINISHED_KEY,
+    FINISHED_NOTE,
     GENERATED_ADMIN_KEY,
+    INDEXED_KEY,
     TOKEN_SECRET_KEY,
+    WEBHOOK_KEY,
     Map,
     SortedSet,
 )
@@ -35,11 +51,17 @@ async def copy_store(source: Store, target: Store, *, replace_damaged_keys: bool
     await target.put(Map.COPY_STATUS, COPY_UNFINISHED_KEY, b"1")
     async for left_from_earlier_copy in pages(target.run_ids):
         await asyncio.gather(*map(target.delete, left_from_earlier_copy))
-    inspection = Inspection(source, _CopyingSink(target))
+    # A store that has been served, and whose runs were deleted, may still have these.
+    await target.remove_members_before(SortedSet.EVENTS, "~")
+    for key in INDEXED_KEY, WEBHOOK_KEY:
+        await target.remove(Map.SERVER, key)
+    sink = _CopyingSink(source, target)
+    inspection = Inspection(source, sink)
     report = inspection.report
     # What a run needs is written before the run and removed after it, so one of the two passes has it.
     await inspection.read_maps_and_sets()
     await inspection.read_runs()
+    sink.has_copied_runs = True
     await inspection.read_maps_and_sets()
     for partly_copied in report.unreadable | report.deleted:
         await target.delete(partly_copied)
@@ -53,13 +75,21 @@ async def copy_store(source: Store, target: Store, *, replace_damaged_keys: bool
 
 
 class _CopyingSink(Sink):
-    def __init__(self, target: Store) -> None:
+    def __init__(self, source: Store, target: Store) -> None:
+        self.has_copied_runs = False
+        self._source = source
         self._target = target
+        self._last_early_event = ""
 
     async def put_values(self, map: Map, values: dict[str, bytes]) -> None:
         await asyncio.gather(*(self._target.put(map, key, value) for key, value in values.items()))
 
     async def add_members(self, sorted_set: SortedSet, members: list[str]) -> None:
+        if sorted_set is SortedSet.EVENTS and not self.has_copied_runs:
+            self._last_early_event = members[-1]
+        elif sorted_set is SortedSet.EVENTS:
+            late = [member for member in members if member > self._last_early_event]
+            members = list(compress(late, await asyncio.gather(*map(self._is_caused_in_copy, late))))
         await asyncio.gather(*(self._target.add_member(sorted_set, member) for member in members))
 
     async def add_run(self, run_id: str, head: Head, spans: AsyncIterator[Span]) -> None:
@@ -78,6 +108,20 @@ class _CopyingSink(Sink):
             last.notes = head.notes if last.sequence == head.sequence else {}
             if set(await asyncio.gather(*map(self._target.commit, commits))) != {CommitResult.COMMITTED}:
                 raise StoreUnavailable(f"something else is writing to the run {run_id}")
+        has_timers = FINISHED_NOTE not in head.notes and head.notes.keys() & {CLOCKS_NOTE, ATTENDANCE_NOTE}
+        if has_timers or unsent_events(head.notes):
+            # Its own record or wake-up may have come and gone between the two passes.
+            await self._target.add_member(SortedSet.UNATTENDED_RUNS, f"{COPY_OWNER} {run_id} 0")
+
+    async def _is_caused_in_copy(self, member: str) -> bool:
+        """An event of a commit that came too late for the copy would announce a result that it lacks."""
+        if not (event := read_event(member)):
+            return True
+        with suppress(StoreDamaged):
+            if copied := await self._target.head(event.run_id):
+                return copied.sequence >= event.sequence
+            return not await self._source.head(event.run_id)
+        return True
 
 
 def _receipt_of(sequence: int, entry: bytes) -> str | None:

@@ -1,12 +1,13 @@
-"""Deletes what has expired: quick match's old seats, and finished runs if the operator has set a limit."""
+"""Deletes what has expired: old seats of quick match, old events and, if there is a limit, finished runs."""
 
 import asyncio
 from contextlib import suppress
 
 import anyio
 
+from tiltyard_server.events.feed import Feed, read_webhook_progress
 from tiltyard_server.journal.integrity import Damage
-from tiltyard_server.matches.quick_match import remove_expired_seats
+from tiltyard_server.matches.matched_seats import remove_expired_seats
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.notes import read_notes
@@ -16,15 +17,19 @@ from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable, p
 MAX_INTERVAL_SECONDS = 3600
 
 
-async def keep_deleting_expired(store: Store, runs: RunRegistry, context: RunContext) -> None:
+async def keep_deleting_expired(store: Store, runs: RunRegistry, feed: Feed, context: RunContext) -> None:
     membership, now = context.membership, context.environment.now
     retention = context.settings.retention_seconds
     interval = MAX_INTERVAL_SECONDS if retention is None else min(max(retention / 2, 1), MAX_INTERVAL_SECONDS)
     while True:
         with suppress(StoreUnavailable):
-            # The node with the lowest id does it for all.
-            if membership.node_id == min(membership.live_nodes, default=""):
+            if membership.is_leader:
                 await remove_expired_seats(store, now())
+                # An event stays until the webhook has taken it.
+                delivered = (
+                    (await read_webhook_progress(store)).cursor if context.settings.webhook_url else None
+                )
+                await feed.remove_expired(now(), delivered)
                 if retention is not None:
                     await _delete_runs_finished_before(now() - retention, store, runs)
         await anyio.sleep(interval)

@@ -1,9 +1,15 @@
 """Trades an invite for its seat's token."""
 
+from dataclasses import dataclass
+
 from tiltyard_protocol.bodies import Claim, ClaimedSeat
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.auth.keys import RunKeys
+from tiltyard_server.auth.credentials import Credentials
+from tiltyard_server.cluster.messages import TakeSeat
+from tiltyard_server.directory.players import NOBODY
+from tiltyard_server.matches.seating import Seating
 from tiltyard_server.refusals import no_such_run
+from tiltyard_server.runs.registry import RunRegistry
 from tiltyard_server.stores.base import Store
 from tiltyard_server.stores.contents import CLAIM_NOTE, LOBBY_NOTE
 
@@ -24,14 +30,30 @@ def require_unguessable(field: str, secret: str) -> None:
         )
 
 
-async def claim_seat(store: Store, keys: RunKeys, claim: Claim) -> ClaimedSeat:
-    seat, claim_id = keys.read_invite(claim.invite), claim.claim_id.encode()
-    # The lobby shows its invites to everyone, so there the id is the claim's only secret.
-    if is_guessable(claim.claim_id) and (head := await store.head(keys.run_id)) and LOBBY_NOTE in head.notes:
-        require_unguessable("claimId", claim.claim_id)
-    first_claim_id = await store.put_note(keys.run_id, CLAIM_NOTE + seat, claim_id, replace=False)
-    if first_claim_id is None:
-        raise no_such_run()
-    if first_claim_id != claim_id:
-        raise Refusal("conflict", "this invite has been used")
-    return ClaimedSeat(seat, keys.token(seat))
+@dataclass(frozen=True)
+class Claims:
+    store: Store
+    runs: RunRegistry
+    seating: Seating
+
+    async def claim_seat(self, run_id: str, claim: Claim, credentials: Credentials) -> ClaimedSeat:
+        """A claim that is refused leaves the invite unused. One that is repeated changes nothing."""
+        keys = self.runs.journal(run_id).keys
+        seat, claim_id = keys.read_invite(claim.invite), claim.claim_id.encode()
+        # The lobby shows its invites to everyone, so there the id is the claim's only secret.
+        if (
+            is_guessable(claim.claim_id)
+            and (head := await self.store.head(run_id))
+            and LOBBY_NOTE in head.notes
+        ):
+            require_unguessable("claimId", claim.claim_id)
+        position = await self.runs.load(run_id)
+        players = await self.seating.read_players({seat: claim}, position.rules, position.state, credentials)
+        first_claim_id = await self.store.put_note(run_id, CLAIM_NOTE + seat, claim_id, replace=False)
+        if first_claim_id is None:
+            raise no_such_run()
+        if first_claim_id != claim_id:
+            raise Refusal("conflict", "this invite has been used")
+        if players[seat] != NOBODY:
+            await self.runs.actor(run_id).perform(TakeSeat(seat, players[seat]))
+        return ClaimedSeat(seat, keys.token(seat))

@@ -6,7 +6,7 @@ import msgspec
 
 from tiltyard_content.faults import closest_match
 from tiltyard_content.schema.modes import Mode
-from tiltyard_protocol.bodies import NewCombat, NewRun
+from tiltyard_protocol.bodies import NewCombat, NewRun, SeatRequest
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.reading import read_as
 from tiltyard_protocol.refusal import Refusal
@@ -18,6 +18,9 @@ Request = TypeVar("Request", NewRun, NewCombat)
 def read_request(body: Json, shape: type[Request]) -> tuple[Request, Json]:
     """Return the body as `shape`, and its other fields, which must go through `merge_options`."""
     top_level = other_fields(body, field_names(shape))
+    seats = body.get("seats")
+    for seat in seats.values() if type(seats) is dict else ():
+        require_known_fields(seat, field_names(SeatRequest))
     try:
         return read_as(body, shape), top_level
     except Refusal:

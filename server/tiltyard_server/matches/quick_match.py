@@ -1,131 +1,155 @@
-"""Quick match. Each encounter has one queue in the store, which nodes change by compare-and-set.
-
-Any waiting request can do any step, and every step is idempotent, so a node that dies holds up nobody.
-"""
+"""Quick match: a request waits in its queue until it has opponents, and then gets its seat."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 
 import anyio
-from msgspec import Struct, msgpack
+from msgspec import json, msgpack
+from msgspec.structs import replace
 
-from tiltyard_protocol.bodies import Match, MatchRequest, NewCombat
+from tiltyard_protocol.bodies import Match, MatchRequest
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.auth.credentials import Credentials
+from tiltyard_server.cluster.messages import TakeSeat
+from tiltyard_server.directory.match_info import NO_LIMITS
+from tiltyard_server.directory.players import Player
 from tiltyard_server.environment import Environment
 from tiltyard_server.matches.claims import require_unguessable
-from tiltyard_server.matches.creation import CombatDraft, RunCreator
+from tiltyard_server.matches.creation import allows_rematch
+from tiltyard_server.matches.drafts import Draft, draft_game, find_encounter
+from tiltyard_server.matches.match_queue import POLL_SECONDS, Group, MatchQueue
+from tiltyard_server.matches.matched_seats import MatchedSeat
+from tiltyard_server.matches.pairing import RatingRange, Ticket
+from tiltyard_server.matches.seating import Seating
+from tiltyard_server.matches.time_limits import choose_limits, defaults_for_strangers
+from tiltyard_server.packs.library import Library
 from tiltyard_server.runs.registry import RunRegistry
-from tiltyard_server.stores.base import Store, StoreUnavailable, pages
-from tiltyard_server.stores.contents import Map, SortedSet
+from tiltyard_server.settings import Settings
+from tiltyard_server.stores.base import Store
 
-POLL_SECONDS = 0.1
-# How long a player stays in the queue with no request open: enough to send the next.
-HOLD_SECONDS = 4
-# A matched seat that is older than this and has no run is taken to be that of a deleted run.
-CREATION_SECONDS = 60
-# How long the same request gets the same seat.
-MATCHED_SEAT_SECONDS = 3600
-
-
-class MatchQueue(Struct, frozen=True, array_like=True):
-    """The players who will share one run. A ticket is a hash of a player's `claimId`."""
-
-    run_id: str
-    # By ticket, in the order of arrival: until when the player counts as waiting.
-    waiting: dict[str, float] = {}
-    # Set once the queue is full. After that its only change is to be replaced by an empty queue.
-    seats: list[str] = []
+# The name of a backend's queue that has none. It is never that of the players who have no key.
+UNNAMED_QUEUE = ""
 
 
 @dataclass
 class QuickMatch:
     store: Store
     runs: RunRegistry
-    creator: RunCreator
+    library: Library
+    seating: Seating
     environment: Environment
-    wait_seconds: float
+    settings: Settings
     # Set when the server stops, so that the waiting requests end.
     is_stopping: bool = False
+    # By key, the queues in which a request waits on this node, each with the task that works on it.
+    _queues: dict[str, tuple[MatchQueue, asyncio.Task[None]]] = field(default_factory=dict)
 
     async def find(
-        self, request: MatchRequest, is_disconnected: Callable[[], Awaitable[bool]]
+        self, request: MatchRequest, credentials: Credentials, is_disconnected: Callable[[], Awaitable[bool]]
     ) -> Match | None:
         """Return None if too few players came in time."""
-        require_unguessable("claimId", request.claim_id)
-        store, encounter_id = self.store, request.encounter_id
-        draft = await self.creator.draft_combat(NewCombat(encounter_id), {}, by_admin=False)
+        queue_name = _queue_name(request, credentials)
+        draft = await self._draft(request.encounter_id)
+        (player,) = (
+            await self.seating.read_players({"": request}, draft.rules, draft.state, credentials)
+        ).values()
+        # A backend's tickets have ids of their own, so no request without a key can repeat one.
+        subject = (
+            request.encounter_id,
+            request.claim_id,
+            *([] if queue_name is None else [queue_name, player.alias]),
+        )
+        now, rating = self.environment.now(), request.rating or 0
+        may_rematch = allows_rematch(request.allow_rematch, credentials)
+        ticket = Ticket(
+            sha256(msgpack.encode(subject)).hexdigest(), now, now, rating, player.alias, may_rematch
+        )
+        queue = self._queue(request.encounter_id, queue_name, len(draft.seats))
+        seat = await self._wait(queue, ticket, is_disconnected)
+        return seat and await self._take_seat(seat, player)
+
+    async def _draft(self, encounter_id: str) -> Draft:
+        draft = draft_game(await find_encounter(self.library, encounter_id), {}, self.environment.new_seed())
         if not draft.seats:
             raise Refusal("illegal", f"the encounter {encounter_id!r} has no seat")
         draft.require_no_shared_secrets()
-        ticket = sha256(msgpack.encode((encounter_id, request.claim_id))).hexdigest()
-        deadline = anyio.current_time() + self.wait_seconds
-        while True:
-            has_left = await is_disconnected()
-            # The queue is read first, since it is replaced only after its seats are written.
-            stored = await store.get(Map.MATCH_QUEUES, encounter_id)
-            if matched_seat := await store.get(Map.MATCHED_SEATS, ticket):
-                return await self._join_run(draft, *matched_seat.decode().split(" "))
-            queue = (
-                msgpack.decode(stored, type=MatchQueue) if stored else MatchQueue(self.environment.new_id())
-            )
-            if queue.seats:
-                await asyncio.gather(
-                    *map(partial(self._assign_seat, queue.run_id), queue.waiting, queue.seats)
-                )
-                updated = MatchQueue(self.environment.new_id())
-            else:
-                updated = _update_queue(queue, ticket, draft.seats, self.environment.now(), has_left)
-            if updated != queue:
-                is_set = await store.compare_and_set(
-                    Map.MATCH_QUEUES, encounter_id, stored, msgpack.encode(updated)
-                )
-                if not is_set or queue.seats or updated.seats:
-                    continue
-            if has_left or self.is_stopping or anyio.current_time() >= deadline:
-                return None
-            await anyio.sleep(POLL_SECONDS)
+        return draft
 
-    async def _assign_seat(self, run_id: str, ticket: str, seat: str) -> None:
-        now = self.environment.now()
-        expiry = f"{int(now + MATCHED_SEAT_SECONDS):012} {ticket}"
-        await self.store.add_member(SortedSet.MATCHED_SEAT_EXPIRY, expiry)
-        await self.store.put(Map.MATCHED_SEATS, ticket, f"{run_id} {seat} {now}".encode(), replace=False)
+    def _queue(self, encounter_id: str, name: str | None, size: int) -> MatchQueue:
+        """Enter it before the next `await`, or it may find nobody waiting and end."""
+        key = json.encode((encounter_id, name)).decode()
+        if key not in self._queues:
+            accepted = RatingRange(self.settings.match_range, self.settings.match_range_per_second)
+            create_run = partial(self._create_run, encounter_id, name)
+            queue = MatchQueue(key, self.store, self.environment, accepted, size, create_run)
+            self._queues[key] = queue, asyncio.create_task(self._work_on(queue))
+        queue, _ = self._queues[key]
+        queue.size = size
+        return queue
 
-    async def _join_run(self, draft: CombatDraft, run_id: str, seat: str, matched_at: str) -> Match:
-        """The first of the matched players to get here creates the run."""
-        if not await self.store.head(run_id):
-            if self.environment.now() - float(matched_at) > CREATION_SECONDS:
-                raise Refusal("not_found", "that match is gone; ask with a new claimId")
-            try:
-                await self.runs.create(draft.start, run_id)
-            except StoreUnavailable:
-                # Another of the players may have created it just now.
-                if not await self.store.head(run_id):
-                    raise
-        combat_id = await self.creator.start_combat(run_id, draft)
-        return Match(run_id, combat_id, seat, self.runs.journal(run_id).keys.token(seat))
+    async def _work_on(self, queue: MatchQueue) -> None:
+        try:
+            await queue.work_while_needed()
+        finally:
+            del self._queues[queue.key]
+
+    async def _wait(
+        self, queue: MatchQueue, ticket: Ticket, is_disconnected: Callable[[], Awaitable[bool]]
+    ) -> MatchedSeat | None:
+        matched, has_left = queue.enter(ticket), False
+        deadline = anyio.current_time() + self.settings.match_poll_seconds
+        try:
+            while not (has_left or matched.done()):
+                await asyncio.wait([matched], timeout=POLL_SECONDS)
+                has_left = await is_disconnected()
+                if self.is_stopping or anyio.current_time() >= deadline:
+                    break
+        finally:
+            queue.stop_waiting(matched, has_left=has_left)
+        return matched.result() if matched.done() else None
+
+    async def _create_run(self, encounter_id: str, queue_name: str | None, group: Group) -> list[str]:
+        draft = await self._draft(encounter_id)
+        if len(draft.seats) != len(group.tickets):
+            return []
+        mode = draft.kind.mode
+        info = replace(
+            draft.new_info(self.environment.now()),
+            limits=choose_limits(
+                mode, defaults=defaults_for_strangers(mode) if len(draft.seats) > 1 else NO_LIMITS
+            ),
+            allows_rematch=all(ticket.allows_rematch for ticket in group.tickets),
+            by_backend=queue_name is not None or bool(self.settings.creator_key),
+            queue=queue_name or None,
+        )
+        players = {
+            seat: Player(ticket.alias) for seat, ticket in zip(draft.seats, group.tickets, strict=True)
+        }
+        return (await self.runs.create(draft.to_start(info, players), group.run_id)).seats
+
+    async def _take_seat(self, matched: MatchedSeat, player: Player) -> Match:
+        """Each request brings its own profile and loadout, so the queue holds neither."""
+        run_id, seat = matched
+        try:
+            if player.profile is not None or player.loadout is not None:
+                await self.runs.actor(run_id).perform(TakeSeat(seat, player))
+            position = await self.runs.load(run_id)
+        except Refusal as refusal:
+            if refusal.code != "not_found":
+                raise
+            raise Refusal("not_found", "that match is gone; ask with a new claimId") from None
+        return Match(run_id, position.combat_id, seat, position.keys.token(seat))
 
 
-async def remove_expired_seats(store: Store, now: float) -> None:
-    async def remove(expiry: str) -> None:
-        await store.remove(Map.MATCHED_SEATS, expiry.partition(" ")[2])
-        await store.remove_member(SortedSet.MATCHED_SEAT_EXPIRY, expiry)
-
-    async for page in pages(partial(store.members, SortedSet.MATCHED_SEAT_EXPIRY)):
-        expired = [expiry for expiry in page if int(expiry.partition(" ")[0]) < now]
-        await asyncio.gather(*map(remove, expired))
-        if expired != page:
-            return
-
-
-def _update_queue(queue: MatchQueue, ticket: str, seats: list[str], now: float, has_left: bool) -> MatchQueue:
-    waiting = {other: until for other, until in queue.waiting.items() if until > now}
-    if has_left:
-        waiting.pop(ticket, None)
-    # The hold is renewed only when a quarter of it has passed, so that most polls write nothing.
-    elif waiting.get(ticket, 0) < now + HOLD_SECONDS * 0.75:
-        waiting[ticket] = now + HOLD_SECONDS
-    return MatchQueue(queue.run_id, waiting, seats if len(waiting) >= len(seats) else [])
+def _queue_name(request: MatchRequest, credentials: Credentials) -> str | None:
+    """None is the queue of the players who have no backend."""
+    fields = {"playerId": request.player_id, "queue": request.queue, "rating": request.rating}
+    for name, value in fields.items():
+        if value is not None:
+            credentials.require_key(f"`{name}`")
+            return request.queue or UNNAMED_QUEUE
+    require_unguessable("claimId", request.claim_id)
+    return None

@@ -8,12 +8,12 @@ import anyio
 
 from tiltyard_protocol.bodies import Claim
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.auth.keys import Keys
 from tiltyard_server.limits.caller import Caller
-from tiltyard_server.matches.claims import claim_seat
+from tiltyard_server.matches.claims import Claims
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.settings import ServerBot, Settings
-from tiltyard_server.stores.base import Store
 
 
 class _BotSeat(NamedTuple):
@@ -25,8 +25,8 @@ class _BotSeat(NamedTuple):
 class ServerBots:
     """A bot keeps its seat only while a client goes on asking for it, so an abandoned game costs nothing."""
 
-    def __init__(self, store: Store, keys: Keys, settings: Settings) -> None:
-        self._store = store
+    def __init__(self, claims: Claims, keys: Keys, settings: Settings) -> None:
+        self._claims = claims
         self._keys = keys
         self._settings = settings
         self._bot: ServerBot | None = None
@@ -45,7 +45,7 @@ class ServerBots:
         # The limits are checked before the claim, so that a refusal leaves the invite unused. They are
         # checked again after it, since other requests may have come meanwhile.
         self._require_within_limits(token, caller)
-        claimed = await claim_seat(self._store, keys, claim)
+        claimed = await self._claims.claim_seat(run_id, claim, Credentials())
         self._require_within_limits(token, caller)
         if token not in self._seats:
             caller.bot_seats += 1

@@ -23,6 +23,7 @@ CountedLimit = Literal[
     "refusals_per_second",
     "request_seconds",
     "runs_per_minute",
+    "signals_per_minute",
     "silence_seconds",
     "work_milliseconds",
 ]

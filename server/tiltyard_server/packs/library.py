@@ -1,6 +1,6 @@
 """Which revision of each pack new runs get: the one that any node last published, from a folder or a body."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from anyio import Lock
@@ -10,6 +10,7 @@ from tiltyard_engine import Rules
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.monitoring.logs import log
+from tiltyard_server.packs.history import record_publication
 from tiltyard_server.packs.revisions import Revision, invalid_content
 from tiltyard_server.packs.stored import StoredRevisions
 from tiltyard_server.stores.base import Store
@@ -32,7 +33,8 @@ def revisions_named_by(records: Records) -> set[str]:
 
 
 class Library:
-    def __init__(self, store: Store, jobs: LongJobs) -> None:
+    def __init__(self, store: Store, jobs: LongJobs, now: Callable[[], float]) -> None:
+        self._now = now
         self.jobs = jobs
         # By pack id: what this node's content folders held when they were last published.
         self.in_folders: dict[str, Revision] = {}
@@ -102,10 +104,16 @@ class Library:
     async def publish_upload(self, revision: Revision) -> None:
         async with self._publishing:
             _require_unique_ids((await self.current() | {revision.pack_id: revision}).values())
-            await self.stored.save(revision)
+            await self._save_and_record(revision)
             replaced = await self._store.get(Map.PUBLISHED, FOLDER + revision.pack_id) or b""
             record = f"{revision.id} ".encode() + replaced
             await self._store.put(Map.PUBLISHED, UPLOAD + revision.pack_id, record)
+
+    async def publish_stored(self, id: str) -> Revision:
+        """Go back to a revision. Like an upload, it stays current until another is published."""
+        revision = Revision(id, await self.rules(id), await self.stored.read_bytes(id))
+        await self.publish_upload(revision)
+        return revision
 
     async def _has_folder_changed(self, revision: Revision, records: Records) -> bool:
         """Whether a starting node's folder holds something to publish, and not just an older copy."""
@@ -128,10 +136,14 @@ class Library:
         if at_start:
             # If this is cut short, the next start must not take the saved revision for an old copy.
             await self._record_seen(revision.source, "")
-        await self.stored.save(revision)
+        await self._save_and_record(revision)
         await self._store.put(Map.PUBLISHED, FOLDER + revision.pack_id, revision.id.encode())
         await self._store.remove(Map.PUBLISHED, UPLOAD + revision.pack_id)
         await self._store.remove(Map.PUBLISHED, CANDIDATE + revision.pack_id)
+
+    async def _save_and_record(self, revision: Revision) -> None:
+        await self.stored.save(revision)
+        await record_publication(self._store, revision.pack_id, revision.id, self._now())
 
     async def _record_seen(self, source: str, id: str) -> None:
         if source and await self._store.get(Map.FOLDERS_SEEN, source) != id.encode():

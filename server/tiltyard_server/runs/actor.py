@@ -6,7 +6,7 @@ does, and `Reader` while the store cannot be written. Its sockets stay when the 
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from tiltyard_engine import Rejection
 from tiltyard_engine.model.state import SPECTATOR
@@ -14,16 +14,21 @@ from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.messages import CLOSE_RESTARTING, Command, PassSettings, Resolution
 from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 from tiltyard_server.cluster.messages import (
+    Arrive,
+    AskForRematch,
     ExecuteCommand,
     HostMessage,
     RelayRequest,
     ReloadRun,
     RevokeToken,
+    SendSignal,
     SetPassSettings,
     StopRelaying,
+    TakeSeat,
 )
 from tiltyard_server.cluster.relay_nodes import RelayNodes
 from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
+from tiltyard_server.delivery.holder_status import PlayerStatus
 from tiltyard_server.delivery.messages import build_resolution
 from tiltyard_server.delivery.run_sockets import RunSockets
 from tiltyard_server.delivery.subscribers import Subscriber
@@ -32,9 +37,9 @@ from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.limits.cpu_budget import UNLIMITED, CpuBudget
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.refusals import NeedsNewerRelease, as_refusal
+from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.host import Host
-from tiltyard_server.runs.hosted_run import HostedRun
 from tiltyard_server.runs.mailbox import Mailbox
 from tiltyard_server.runs.relay import Relay
 from tiltyard_server.runs.roles import Role, RoleFinder
@@ -42,21 +47,28 @@ from tiltyard_server.stores.base import StoreUnavailable
 
 T = TypeVar("T")
 OnRefusal = Callable[[Refusal], None]
-# The work, and whom to tell if it fails. A job with nobody to tell is a wake-up.
-Job = tuple[Callable[[Role], Awaitable[None]], OnRefusal | None]
+
+
+class Job(NamedTuple):
+    work: Callable[[Role], Awaitable[None]]
+    # Whom to tell if it fails. A job with nobody to tell is the server's own.
+    on_refusal: OnRefusal | None = None
+    # What to create the run from, if it does not exist.
+    start: RunStart | None = None
+
 
 RECOVERY_SECONDS = 0.5
 
 
 class RunActor:
-    def __init__(self, journal: Journal, context: RunContext, created: HostedRun | None = None) -> None:
+    def __init__(self, journal: Journal, context: RunContext) -> None:
         self.journal = journal
         self.sockets = RunSockets(journal, context.environment)
         self.last_used = context.environment.now()
         self._context = context
         self._relays = RelayNodes(journal.run_id, context.membership)
         self._mailbox: Mailbox[Job] = Mailbox(context.settings.limits.mailbox, self._run_job)
-        self._roles = RoleFinder(journal, context, self.sockets, self._relays, self._wake, created)
+        self._roles = RoleFinder(journal, context, self.sockets, self._relays, self.wake)
         self._spectator_join_lock = asyncio.Lock()
         self._joining_spectators = 0
         self._is_wake_up_posted = False
@@ -70,6 +82,10 @@ class RunActor:
     def _is_needed(self) -> bool:
         """Whether sockets or relays follow the run, or it must advance unattended."""
         return bool(self.sockets or self._relays) or self.journal.run_id in self._context.unattended.records
+
+    async def create(self, start: RunStart) -> RunPosition:
+        """Store the run unless it exists. Do not use the views of the position that is returned."""
+        return await self._call(lambda role: role.refresh(), start)
 
     def submit(self, subscriber: Subscriber, command: Command, budget: CpuBudget = UNLIMITED) -> None:
         """Execute a command from a socket that has joined. The answer goes to that socket."""
@@ -91,7 +107,7 @@ class RunActor:
         def on_refusal(refusal: Refusal) -> None:
             subscriber.send(EncodedRejection(refusal, command.command_id))
 
-        self._mailbox.post((budget.metered(work), on_refusal))
+        self._mailbox.post(Job(budget.metered(work), on_refusal))
 
     async def execute(
         self, holder: str, command: Command, encounter: int | None = None, budget: CpuBudget = UNLIMITED
@@ -116,6 +132,9 @@ class RunActor:
         """Send what was missed since `after`, then a snapshot, then each commit until the socket leaves."""
 
         async def work(role: Role) -> None:
+            if role.position.viewer(subscriber.holder) in self.sockets.holder_status.players.waiting_for:
+                self.sockets.require_unrevoked(subscriber)
+                await role.perform(Arrive(subscriber.holder))
             await self.sockets.join(subscriber, after, await role.refresh())
 
         if subscriber.holder != SPECTATOR:
@@ -132,7 +151,7 @@ class RunActor:
     def leave(self, subscriber: Subscriber) -> None:
         self.sockets.leave(subscriber)
         if self.sockets.has_unreported_presence:
-            self._wake()
+            self.wake()
 
     def set_pass_settings(
         self, holder: str, settings: PassSettings, budget: CpuBudget
@@ -151,6 +170,23 @@ class RunActor:
             return current
 
         return self._call(budget.metered(work))
+
+    def send_signal(self, holder: str, name: str, budget: CpuBudget) -> asyncio.Future[None]:
+        _refuse_spectator(holder)
+
+        async def work(role: Role) -> None:
+            if (seat := role.position.viewer(holder)) == SPECTATOR:
+                raise Refusal("forbidden", "only a seat can send a signal")
+            await role.perform(SendSignal(seat, name))
+
+        return self._call(budget.metered(work))
+
+    async def perform(self, operation: Arrive | TakeSeat | AskForRematch) -> PlayerStatus:
+        async def work(role: Role) -> PlayerStatus:
+            await role.perform(operation)
+            return self.sockets.holder_status.players
+
+        return await self._call(work)
 
     async def revoke(self, holder: str, digest: str) -> str:
         """Revoke the holder's token, close its sockets on every node, and return its new token."""
@@ -196,7 +232,9 @@ class RunActor:
             reply_moved()
         else:
             try:
-                self._mailbox.post((work, on_refusal), bounded=isinstance(request.operation, ExecuteCommand))
+                self._mailbox.post(
+                    Job(work, on_refusal), bounded=isinstance(request.operation, ExecuteCommand)
+                )
             except Refusal as refusal:
                 on_refusal(refusal)
 
@@ -204,7 +242,7 @@ class RunActor:
         """Read the run from the store again, since something else has changed it there."""
         if self._roles.current:
             self._roles.current.is_outdated = True
-        self._wake()
+        self.wake()
 
     def check_leases(self) -> None:
         """Drop the relays, or the role, that depend on a lease which has ended."""
@@ -212,6 +250,17 @@ class RunActor:
             self._on_presence_changed()
         if self._roles.current:
             self._roles.current.check_leases()
+
+    def sleep_if_possible(self) -> None:
+        """A run that only waits for a distant deadline needs no host until then, and becomes idle."""
+
+        async def work(role: Role) -> None:
+            if isinstance(role, Host) and not (self.sockets or self._relays or self._joining_spectators):
+                await role.fall_asleep()
+
+        role = self._roles.current
+        if isinstance(role, Host) and not (role.is_outdated or self.sockets) and role.seconds_of_sleep:
+            self._mailbox.post(Job(work), bounded=False)
 
     def close(self) -> None:
         self._roles.drop_role()
@@ -223,7 +272,7 @@ class RunActor:
         self.sockets.disconnect_all(CLOSE_RESTARTING, "the server is stopping")
         self.close()
 
-    def _call(self, work: Callable[[Role], Awaitable[T]]) -> asyncio.Future[T]:
+    def _call(self, work: Callable[[Role], Awaitable[T]], start: RunStart | None = None) -> asyncio.Future[T]:
         """Post `work`, which must be safe to repeat. Any failure comes back as a `Refusal`."""
         result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
@@ -239,29 +288,29 @@ class RunActor:
             if not result.done():
                 result.set_exception(refusal)
 
-        self._mailbox.post((work_with_retry, on_refusal))
+        self._mailbox.post(Job(work_with_retry, on_refusal, start))
         return result
 
     def _on_presence_changed(self) -> None:
         self.sockets.has_unreported_presence = True
-        self._wake()
+        self.wake()
 
-    def _wake(self) -> None:
+    def wake(self) -> None:
         """Post an empty job. Running it finds a role if needed, and then calls the role's `follow_up`."""
         role = self._roles.current
         if self._is_wake_up_posted or self._context.membership.is_leaving:
             return
         if (role and not role.is_outdated) or self._is_needed:
             self._is_wake_up_posted = True
-            self._mailbox.post((_do_nothing, None), bounded=False)
+            self._mailbox.post(Job(_do_nothing), bounded=False)
 
     async def _run_job(self, job: Job) -> None:
-        work, on_refusal = job
+        work, on_refusal, start = job
         if not on_refusal:
             self._is_wake_up_posted = False
         role = self._roles.current
         try:
-            await work(role if role and not role.is_outdated else await self._roles.find())
+            await work(role if role and not role.is_outdated else await self._roles.find(start))
         except Exception as error:
             self._on_failure(error, on_refusal)
         role = self._roles.current
@@ -292,7 +341,7 @@ class RunActor:
 
     def _recover(self) -> None:
         self._recovery_timer = None
-        self._wake()
+        self.wake()
 
 
 async def _do_nothing(role: Role) -> None:

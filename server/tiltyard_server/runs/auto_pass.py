@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
-from tiltyard_engine import Rules, awaited_seats, legal_actions
-from tiltyard_engine.kernel.queries import relation
-from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine import Rules, are_opposed, awaited_seats, legal_actions
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
 from tiltyard_protocol.commands import PASS_PRIORITY
@@ -98,4 +96,4 @@ def _is_enemy(rules: Rules, state: State, seat: str, other: object) -> bool:
     """A pack can announce an event of any name, so `other` may be anything."""
     if seat not in state or not isinstance(other, str) or other not in state[ACTORS].members:
         return True
-    return relation(Transaction(rules, state), state[seat].actor.side, state[other].actor.side) == "Enemy"
+    return are_opposed(rules, state, seat, other)

@@ -40,9 +40,9 @@ class SeatClock(Struct, frozen=True, array_like=True, gc=False):
 
 class Deadline(NamedTuple):
     seconds: float
-    seat: str
-    # The `action` of the EXPIRE command.
-    action: str
+    # The command that the server sends then. With none, it only tells the sockets what has changed.
+    type: str = ""
+    payload: Json = {}
 
 
 class Clocks(Struct, frozen=True, array_like=True, gc=False):
@@ -60,9 +60,9 @@ class Clocks(Struct, frozen=True, array_like=True, gc=False):
         by_seat = {seat: clock.charged(seconds) for seat, clock in self.by_seat.items()}
         return replace(self, uptime=uptime, by_seat=by_seat)
 
-    def after(self, spec: Clock, state: State, entry: Entry) -> "Clocks":
+    def after(self, spec: Clock, state: State, entry: Entry, *, is_paused: bool) -> "Clocks":
         """Refill the clocks of a new turn, window or encounter, and run those of the awaited seats."""
-        run, flow, awaited = state[RUN], state.get(FLOW), awaited_seats(state)
+        run, flow, awaited = state[RUN], state.get(FLOW), () if is_paused else awaited_seats(state)
         turn = flow.activation if flow else 0, len(run.path), run.stage
         is_new_encounter = entry.encounter != self.encounter
         is_window = spec.window_seconds and (
@@ -104,21 +104,24 @@ class Clocks(Struct, frozen=True, array_like=True, gc=False):
 
     def next_deadline(self, spec: Clock) -> Deadline | None:
         """Its seconds count from `uptime`."""
+        on_expiry: Json = {"action": spec.on_expiry}
+        on_disconnect: Json = {"action": spec.on_disconnect, "disconnected": True}
         deadlines = [
-            Deadline(seconds, seat, action)
+            Deadline(seconds, EXPIRE, {"seatId": seat} | payload)
             for seat, clock in self.by_seat.items()
-            for seconds, action in (
-                (clock.seconds_before_bank + clock.bank, spec.on_expiry),
-                (clock.grace, spec.on_disconnect),
+            if clock.running
+            for seconds, payload in (
+                (clock.seconds_before_bank + clock.bank, on_expiry),
+                (clock.grace, on_disconnect),
             )
-            if clock.running and seconds < inf
+            if seconds < inf
         ]
         return min(deadlines, key=lambda deadline: deadline.seconds, default=None)
 
-    def can_expire_unattended(self, spec: Clock) -> bool:
-        """Whether a deadline is coming, or would be if the host and its sockets were lost."""
-        would_start_grace = any(clock.running and clock.is_present for clock in self.by_seat.values())
-        return would_start_grace or bool(self.next_deadline(spec))
+    @property
+    def would_start_grace(self) -> bool:
+        """Whether a deadline would be coming if the host and its sockets were lost."""
+        return any(clock.running and clock.is_present for clock in self.by_seat.values())
 
     def readings(self, spec: Clock) -> dict[str, Json]:
         """By seat, as clients get them."""

@@ -4,18 +4,22 @@ from typing import NamedTuple
 
 from tiltyard_engine import Rules, RunStatus, Views, run_status, seats, step
 from tiltyard_engine.model.frames import Frame, count_steps
-from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, PENDING_EFFECTS, SPECTATOR, State
+from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, PENDING_EFFECTS, SPECTATOR, SYSTEM, State
+from tiltyard_protocol.canonical import canonical_json
 from tiltyard_protocol.commands import CHOOSE, CONCEDE, EXPIRE, START_ENCOUNTER
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.keys import RunKeys
+from tiltyard_server.directory.match_info import MatchInfo
+from tiltyard_server.directory.players import Player
 from tiltyard_server.environment import Environment
 from tiltyard_server.journal.entries import ENTRY_ZERO, Entry, encode_frames, fingerprint, origin_after
 from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.monitoring.content_faults import fault_logger
 from tiltyard_server.packs.library import Library
 from tiltyard_server.packs.revisions import Revision
+from tiltyard_server.runs.absence import is_against_absent_seat
 from tiltyard_server.stores.base import FORMAT
 
 # The type of a run's first entry. No client can send it.
@@ -23,7 +27,7 @@ CREATE_RUN = "CREATE_RUN"
 
 
 class RunStart(NamedTuple):
-    """What a new run's first entry is made from."""
+    """What a new run's first commit is made from."""
 
     revision: str
     state: State
@@ -31,10 +35,15 @@ class RunStart(NamedTuple):
     frames: list[Frame]
     # How the run came about: its mode and options, or its `origin`.
     payload: Json
+    info: MatchInfo
+    # By holder.
+    players: dict[str, Player] = {}
+    # Any further notes for the first commit.
+    notes: dict[str, bytes] = {}
 
 
 def first_position(keys: RunKeys, rules: Rules, start: RunStart, environment: Environment) -> RunPosition:
-    revision, state, frames, payload = start
+    revision, state, frames, payload = start.revision, start.state, start.frames, start.payload
     command = Command(environment.new_id(), 0, 0, CREATE_RUN, payload)
     views, status = Views(rules, state), run_status(state)
     entry = _next_entry(
@@ -52,7 +61,9 @@ def require_fresh(position: RunPosition, holder: str, command: Command, encounte
     if encounter is not None and encounter != newest.encounter:
         raise Refusal("stale", "this is not the run's current combat")
     sequence, at_step = command.expected_sequence, command.expected_step
-    if (sequence == newest.sequence and at_step == newest.step) or command.type == CONCEDE:
+    if sequence == newest.sequence and at_step == newest.step:
+        return
+    if command.type == CONCEDE or holder == SYSTEM or is_against_absent_seat(position, command):
         return
     # Several seats may be choosing at once, so an answer may cite any moment since its choice opened.
     opened = newest.choices.get(position.viewer(holder)) if command.type == CHOOSE else None
@@ -91,6 +102,14 @@ async def load_new_revision(library: Library, position: RunPosition, payload: Js
     if rules.pack.pack_id != position.rules.pack.pack_id or position.mode.mode_id not in rules.modes:
         raise Refusal("illegal", "that revision is of another pack, or lacks the run's mode")
     return Revision(id, rules)
+
+
+def is_repeat_of(entry: Entry, position: RunPosition, command: Command) -> bool:
+    payload = command.payload
+    if is_against_absent_seat(position, command):
+        # The server may have filled the seat in.
+        payload = payload | {"seatId": payload.get("seatId") or entry.payload.get("seatId")}
+    return entry.type == command.type and canonical_json(entry.payload) == canonical_json(payload)
 
 
 def command_id_reused() -> Refusal:

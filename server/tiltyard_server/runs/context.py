@@ -6,6 +6,7 @@ from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.cluster.unattended import UnattendedRuns
 from tiltyard_server.cluster.uptime import NodeUptime
 from tiltyard_server.environment import Environment
+from tiltyard_server.events.outbox import Outbox
 from tiltyard_server.settings import Settings
 
 
@@ -16,3 +17,4 @@ class RunContext:
     membership: Membership
     unattended: UnattendedRuns
     uptime: NodeUptime
+    outbox: Outbox

@@ -3,15 +3,14 @@
 import asyncio
 from collections.abc import Callable
 
-from tiltyard_engine import Rejection
-from tiltyard_engine.model.state import ENGINE_VERSION, SYSTEM
-from tiltyard_protocol.canonical import canonical_json
+from tiltyard_engine import Rejection, missing_loadouts
+from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, SYSTEM
 from tiltyard_protocol.commands import (
     ADVANCE,
     CHANGE_ENGINE,
     CHANGE_REVISION,
-    EXPIRE,
     PASS_PRIORITY,
+    SET_LOADOUT,
     STALL,
     START_ENCOUNTER,
 )
@@ -19,26 +18,43 @@ from tiltyard_protocol.messages import Command
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.messages import (
+    Arrive,
+    AskForRematch,
     ExecuteCommand,
+    HolderOperation,
     HostMessage,
     RelayRequest,
     RevokeToken,
+    SendSignal,
     SetPassSettings,
+    TakeSeat,
 )
 from tiltyard_server.cluster.relay_nodes import RelayNodes
-from tiltyard_server.delivery.run_sockets import HolderStatus, RunSockets, seats_of
+from tiltyard_server.cluster.sleeping import WAKE_EARLY_SECONDS
+from tiltyard_server.delivery.holder_status import HolderStatus
+from tiltyard_server.delivery.run_sockets import RunSockets, seats_of
 from tiltyard_server.journal.entries import encode
 from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.limits.cpu_budget import UNLIMITED
-from tiltyard_server.runs.commands import apply_command, command_id_reused, load_new_revision, require_fresh
+from tiltyard_server.monitoring.logs import log
+from tiltyard_server.runs.absence import is_against_absent_seat, with_absent_seat
+from tiltyard_server.runs.commands import (
+    apply_command,
+    command_id_reused,
+    is_repeat_of,
+    load_new_revision,
+    require_fresh,
+)
 from tiltyard_server.runs.hosted_run import HostedRun
+from tiltyard_server.runs.player_status import player_status, profiles_by_seat
+from tiltyard_server.runs.signals import SignalLimiter
 from tiltyard_server.stores.base import StoreUnavailable
 
 
 class Host:
     __slots__ = (
         *("_context", "_is_timer_due", "_must_stall", "_next_expiry_at", "_node_id", "_relays", "_run"),
-        *("_sockets", "_timer", "_wake_actor", "is_outdated"),
+        *("_signals", "_sockets", "_timer", "_wake_actor", "is_outdated"),
     )
 
     def __init__(
@@ -51,6 +67,7 @@ class Host:
         self._sockets = sockets
         self._relays = relays
         self._wake_actor = wake_actor
+        self._signals = SignalLimiter(run.context.settings.limits.signals_per_minute)
         # Set when a fault of content has refused a command without which the game cannot go on.
         self._must_stall = False
         self._timer: asyncio.TimerHandle | None = None
@@ -66,6 +83,7 @@ class Host:
         await self._sockets.advance_to(self.position)
         if self.position.entry.engine != ENGINE_VERSION and not self.position.status.run_outcome:
             await self._execute_own(SYSTEM, CHANGE_ENGINE)
+        await self._set_up()
         await self._update_holders()
 
     async def execute(self, holder: str, command: Command, encounter: int | None) -> Change:
@@ -73,6 +91,8 @@ class Host:
         journal = self._run.journal
         try:
             require_fresh(self._run.position, holder, command, encounter)
+            if is_against_absent_seat(self.position, command):
+                return await self._apply_commit_and_publish(holder, self._with_absent_seat(holder, command))
             return await self._apply_commit_and_publish(holder, command)
         except (Refusal, Rejection) as refused:
             await self._require_lease()
@@ -80,15 +100,29 @@ class Host:
             if entry is None:
                 self._must_stall = isinstance(refused, Rejection) and refused.stalls
                 raise
-        if entry.type != command.type or canonical_json(entry.payload) != canonical_json(command.payload):
+        if not is_repeat_of(entry, self.position, command):
             raise command_id_reused()
         return await journal.change(entry)
 
-    async def perform(self, operation: SetPassSettings | RevokeToken) -> None:
-        if isinstance(operation, SetPassSettings):
-            await self._run.set_pass_settings(operation.seat, operation.settings)
-        else:
-            await self._run.revoke(operation.holder, operation.digest)
+    async def perform(self, operation: HolderOperation) -> None:
+        run = self._run
+        match operation:
+            case SetPassSettings(seat, settings):
+                await run.set_pass_settings(seat, settings)
+            case RevokeToken(holder, digest):
+                await run.revoke(holder, digest)
+            case Arrive(holder):
+                await run.arrive(holder)
+            case TakeSeat(seat, player):
+                await run.take_seat(seat, player)
+                await self._set_up()
+            case AskForRematch(seat):
+                await run.ask_for_rematch(seat)
+            case SendSignal(seat, name):
+                signal = self._signals.admit(run.position.mode, seat, name)
+                self._sockets.send_signal(run.position, signal)
+                if self._relays:
+                    self._relays.publish(HostMessage(self._node_id, signal=signal))
         await self._update_holders()
 
     async def serve_relay(self, request: RelayRequest) -> None:
@@ -100,7 +134,7 @@ class Host:
         if isinstance(operation, ExecuteCommand):
             change = await self.execute(operation.holder, operation.command, operation.encounter)
             command_sequence = change.position.entry.sequence
-        elif isinstance(operation, SetPassSettings | RevokeToken):
+        elif isinstance(operation, HolderOperation):
             await self.perform(operation)
         reply = self._status_message(self._sockets.holder_status)
         reply.reply_to, reply.command_sequence = request.id, command_sequence
@@ -118,15 +152,30 @@ class Host:
         if self._must_stall:
             self._must_stall = False
             await self._execute_own(SYSTEM, STALL)
+        if missing_loadouts(run.position.state):
+            await self._set_up()
         if self._is_timer_due:
             await self._advance_or_expire()
         while seat := run.auto_pass.seat_to_pass_for(run.position.rules, run.position.state):
             await self._execute_own(seat, PASS_PRIORITY)
         if run.advances_unattended:
             self._set_timer()
-        elif run.is_recorded_as_unattended:
+        elif run.journal.run_id in self._context.unattended.records and not self._has_unsent_events:
             self._cancel_timer()
             await run.remove_unattended_record()
+
+    @property
+    def seconds_of_sleep(self) -> float:
+        """The time until the deadline, if the run only waits for a distant one. Otherwise 0."""
+        if self._run.is_played_by_ai_alone or self._has_unsent_events:
+            return 0
+        seconds = deadline.seconds if (deadline := self._run.next_deadline()) else 0
+        return seconds if seconds > self._context.settings.idle_seconds + 2 * WAKE_EARLY_SECONDS else 0
+
+    async def fall_asleep(self) -> None:
+        if seconds := self.seconds_of_sleep:
+            self.close()
+            await self._run.fall_asleep(seconds)
 
     def check_leases(self) -> None:
         if self._context.membership.node_id != self._node_id:
@@ -137,9 +186,35 @@ class Host:
         self.is_outdated = True
         self._cancel_timer()
 
+    @property
+    def _has_unsent_events(self) -> bool:
+        return self._run.journal.run_id in self._context.outbox
+
+    def _with_absent_seat(self, holder: str, command: Command) -> Command:
+        attendance = self._run.current_timers().attendance
+        absent = attendance.absent_seats(self._run.info.limits) if attendance else []
+        return with_absent_seat(self.position, holder, command, absent)
+
+    async def _set_up(self) -> None:
+        """Start a new combat, and hand in the loadouts of the seats that have been taken."""
+        run = self._run
+        try:
+            if run.info.starts_encounter and run.position.entry.sequence == 1:
+                await self._execute_own(OWNER, START_ENCOUNTER)
+            for seat, player in run.position.by_seat(run.players).items():
+                is_wanted = (
+                    seat in missing_loadouts(run.position.state) and not run.position.status.run_outcome
+                )
+                if is_wanted and player.loadout is not None:
+                    await self._execute_own(SYSTEM, SET_LOADOUT, {"seatId": seat, "loadout": player.loadout})
+        except Rejection as rejected:
+            # Each of these was checked when it came, and nobody can send it again in another form.
+            log.warning("The run cannot begin: %s", rejected.message, extra={"runId": run.journal.run_id})
+            await self._execute_own(SYSTEM, STALL)
+
     async def _apply_commit_and_publish(self, holder: str, command: Command) -> Change:
         """Every command takes these steps, a client's or the server's own."""
-        run, auto_pass = self._run, self._run.auto_pass
+        run, auto_pass, players = self._run, self._run.auto_pass, self._sockets.holder_status.players
         new_revision = None
         if command.type == CHANGE_REVISION:
             new_revision = await load_new_revision(run.journal.library, run.position, command.payload)
@@ -149,7 +224,8 @@ class Host:
         if self._relays:
             entry, clocks = change.position.entry, change.position.clocks
             self._relays.publish(HostMessage(self._node_id, entry.sequence, encode(entry), clocks))
-        if run.auto_pass is not auto_pass or command.type == START_ENCOUNTER:
+        may_change_players = players.absent or players.waiting_for or command.type == START_ENCOUNTER
+        if run.auto_pass is not auto_pass or may_change_players:
             await self._update_holders()
         return change
 
@@ -174,7 +250,9 @@ class Host:
         sockets.has_unreported_presence = False
         joined_at = self._relays.merge_joined_at(sockets.joined_at)
         await run.set_present_seats(seats_of(run.position, joined_at))
-        status = HolderStatus(joined_at, run.auto_pass.settings(), run.generations)
+        profiles, now = profiles_by_seat(run.position, run.players), self._context.environment.now()
+        players = player_status(profiles, run.current_timers().attendance, run.info.limits, run.rematch, now)
+        status = HolderStatus(joined_at, run.auto_pass.settings(), run.generations, players)
         if self._relays and status != sockets.holder_status:
             self._relays.publish(self._status_message(status))
         sockets.update_holders(status, run.position_with_current_clocks())
@@ -193,10 +271,13 @@ class Host:
             # While the budget is spent the turn is skipped, and the next timer tries again.
             if not budget.is_spent:
                 await budget.metered(self._execute_own)(SYSTEM, ADVANCE)
-        elif (deadline := self._run.next_deadline()) and not deadline.seconds:
+            return
+        if (deadline := self._run.next_deadline()) and not deadline.seconds:
             # Expiries are paced, or seats with no time left would play the game out in an instant.
             self._next_expiry_at = asyncio.get_running_loop().time() + pace_seconds
-            await self._execute_own(SYSTEM, EXPIRE, {"seatId": deadline.seat, "action": deadline.action})
+            await self._execute_own(SYSTEM, deadline.type, deadline.payload)
+        if self._run.info.limits.absence:
+            await self._update_holders()
 
     def _set_timer(self) -> None:
         loop = asyncio.get_running_loop()

@@ -5,25 +5,37 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from tiltyard_content.schema.modes import Clock
-from tiltyard_engine import Views, is_unattended
+from tiltyard_engine import Views, chosen_encounter, is_unattended
 from tiltyard_engine.model.state import ENGINE_VERSION
+from tiltyard_protocol.commands import START_ENCOUNTER
+from tiltyard_protocol.events import Event, EventType
 from tiltyard_protocol.messages import PassSettings
 from tiltyard_server.auth.revocation import generation_made_by, revocation_notes
+from tiltyard_server.cluster import sleeping
 from tiltyard_server.cluster.membership import node_of
+from tiltyard_server.directory import index
+from tiltyard_server.directory.match_info import NO_LIMITS, MatchInfo
+from tiltyard_server.directory.players import NOBODY, Player, player_notes
+from tiltyard_server.events.building import build_event
+from tiltyard_server.events.outbox import event_notes
 from tiltyard_server.journal.entries import encode
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.refusals import NeedsNewerRelease
+from tiltyard_server.runs.attendance import Attendance
 from tiltyard_server.runs.auto_pass import AutoPass
 from tiltyard_server.runs.clocks import Clocks, Deadline
 from tiltyard_server.runs.commands import RunStart, command_id_reused, first_position
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.notes import read_notes
+from tiltyard_server.runs.timers import NO_TIMERS, Timers
 from tiltyard_server.stores.base import CommitResult, Head, StoreUnavailable
-from tiltyard_server.stores.contents import CLOCKS_NOTE, FINISHED_NOTE
+from tiltyard_server.stores.contents import FINISHED_NOTE, MATCH_NOTE, REMATCH_NOTE, SortedSet
 
-TAKEN_BY_ANOTHER_NODE = "another node has taken the run"
+
+class TakenByAnotherNode(StoreUnavailable):
+    def __init__(self) -> None:
+        super().__init__("another node has taken the run")
 
 
 @dataclass(slots=True)
@@ -35,22 +47,33 @@ class HostedRun:
     # The fencing token. The store refuses the commits of any other.
     owner: str
     position: RunPosition
+    # `RunNotes` describes these.
+    info: MatchInfo
+    players: dict[str, Player]
     auto_pass: AutoPass
     generations: dict[str, int] = field(default_factory=dict)
-    clocks: Clocks | None = None
+    timers: Timers = NO_TIMERS
+    rematch: list[str] = field(default_factory=list)
     is_played_by_ai_alone: bool = False
-    # Whether the AI or a clock moves the game on, also with no client connected.
+    # Whether the AI or a timer moves the game on, also with no client connected.
     advances_unattended: bool = False
-    # Whether `UnattendedRuns` may have a record of it.
+    # Whether the store is known to have its record of `UnattendedRuns`.
     is_recorded_as_unattended: bool = False
 
     @classmethod
     async def create(cls, journal: Journal, context: RunContext, start: RunStart) -> Self:
-        rules = await journal.library.rules(start.revision)
+        """Raises `TakenByAnotherNode` if the run exists."""
+        rules, info, players = await journal.library.rules(start.revision), start.info, start.players
         await context.membership.require_lease()
         position = first_position(journal.keys, rules, start, context.environment)
-        run = cls(journal, context, context.membership.new_unique_id(), position, AutoPass({}))
-        await run._append(position, {})
+        run = cls(journal, context, context.membership.new_unique_id(), position, info, players, AutoPass({}))
+        if position.mode.clock or info.limits != NO_LIMITS or info.is_public or run._has_backend:
+            run.timers = Timers(attendance=run._new_attendance())
+        notes = start.notes | {MATCH_NOTE: encode(info)}
+        for holder, player in players.items():
+            notes |= player_notes(holder, player)
+        members = index.members_of(journal.run_id, info, players.values(), is_live=True)
+        await run._append(position, notes, [(SortedSet.SEARCH_INDEX, member) for member in members])
         return run
 
     @classmethod
@@ -60,45 +83,48 @@ class HostedRun:
         if position.entry.engine > ENGINE_VERSION:
             raise NeedsNewerRelease
         with journal.refusing_damage():
-            notes = read_notes(head.notes)
-        run = cls(journal, context, head.owner, position, notes.auto_pass, notes.generations)
-        run.is_recorded_as_unattended = journal.run_id in context.unattended.records
-        run.advances_unattended = run.is_played_by_ai_alone = is_unattended(position.state)
-        if run.advances_unattended:
-            await run._record_as_unattended()
-        if (spec := run._clock_spec) and notes.clocks:
-            # The seats are charged until the last host's last report of its uptime, and not since.
-            clocks = notes.clocks.charged_until(await context.uptime.seconds_of(notes.clocks.node))
-            await run._save_clocks(spec, replace(clocks, node=run.node_id, uptime=context.uptime.seconds()))
+            info, players, auto_pass, generations, timers, rematch, _ = read_notes(head.notes)
+        run = cls(
+            journal, context, head.owner, position, info, players, auto_pass, generations, timers, rematch
+        )
+        run.is_played_by_ai_alone = is_unattended(position.state)
+        timers = await timers.charged_by_last_host(context.uptime)
+        await run._save_timers(timers.moved_to(run.node_id, context.uptime.seconds()))
+        await run._send_events(head.notes)
         return run
 
     @property
     def node_id(self) -> str:
         return node_of(self.owner)
 
-    @property
-    def _clock_spec(self) -> Clock | None:
-        return None if self.position.status.run_outcome else self.position.mode.clock
+    def current_timers(self) -> Timers:
+        return self.timers.charged_until(self.context.uptime.seconds())
 
     def position_with_current_clocks(self) -> RunPosition:
-        if self.clocks and (spec := self._clock_spec):
-            return self.position._replace(clocks=self._charged(self.clocks).readings(spec))
+        if self.timers.clocks:
+            return self.position._replace(clocks=self.current_timers().clock_readings(self.position))
         return self.position
 
     def next_deadline(self) -> Deadline | None:
         """Its seconds count from now."""
-        spec = self._clock_spec
-        return self._charged(self.clocks).next_deadline(spec) if self.clocks and spec else None
+        return self.current_timers().next_deadline(self.position, self.info)
 
     async def commit(self, change: Change) -> Change:
         """Store a change to the run's position. It is returned with the clocks that follow from it."""
         before, after = self.position, change.position
         auto_pass = self.auto_pass.after(after.rules, after.state, change.frames)
-        if not await self._append(after, auto_pass.notes_changed_since(self.auto_pass)):
+        info, notes, members = self.info, auto_pass.notes_changed_since(self.auto_pass), []
+        may_name_encounter = after.entry.type == START_ENCOUNTER and info.created_at and not info.encounter_id
+        if may_name_encounter and (encounter_id := chosen_encounter(after.rules, after.state)):
+            info = replace(info, encounter_id=encounter_id)
+            notes[MATCH_NOTE] = encode(info)
+            member = index.member_of(index.encounter_key(encounter_id), self.journal.run_id, info)
+            members.append((SortedSet.SEARCH_INDEX, member))
+        if not await self._append(after, notes, members):
             # Applying the command has changed the shared views, so they are built again.
             self.position = before._replace(views=Views(before.rules, before.state))
             raise command_id_reused()
-        self.auto_pass = auto_pass
+        self.info, self.auto_pass = info, auto_pass
         return change if self.position is after else change._replace(position=self.position)
 
     async def set_pass_settings(self, seat: str, settings: PassSettings) -> None:
@@ -115,55 +141,135 @@ class HostedRun:
         await self._put_notes(revocation_notes(holder, generation, digest))
         self.generations = self.generations | {holder: generation}
 
+    async def take_seat(self, seat: str, player: Player) -> None:
+        known = self.players.get(seat, NOBODY)
+        player = known.completed_by(player)
+        if player.alias and not known.alias:
+            member = index.member_of(index.player_key(player.alias), self.journal.run_id, self.info)
+            await self.journal.store.add_member(SortedSet.SEARCH_INDEX, member)
+        stored = player_notes(seat, known)
+        await self._put_notes(
+            {name: note for name, note in player_notes(seat, player).items() if name not in stored}
+        )
+        self.players = self.players | {seat: player}
+        if self._has_backend and not (self.timers.attendance or self.position.status.run_outcome):
+            # Nothing in this game has waited for arrivals so far, and nothing starts to now.
+            attendance = replace(self._new_attendance(), arrived=tuple(self.position.seats))
+            await self._save_timers(Timers(self.current_timers().clocks, attendance.after(self.position)))
+
+    async def ask_for_rematch(self, seat: str) -> None:
+        if seat not in self.rematch:
+            await self._put_notes({REMATCH_NOTE + seat: b"1"})
+            self.rematch = sorted([*self.rematch, seat])
+
+    async def arrive(self, holder: str) -> None:
+        timers = self.current_timers()
+        if (changed := timers.with_arrival(self.position, holder, self.context.environment.now())) != timers:
+            await self._save_timers(changed)
+
     async def set_present_seats(self, present: list[str]) -> None:
-        """Start the grace period of the seats that have left, and end that of those who are back."""
-        if self.clocks and (spec := self._clock_spec):
-            clocks = self._charged(self.clocks)
-            if (changed := clocks.with_present_seats(spec, present)) is not clocks:
-                await self._save_clocks(spec, changed)
+        """A seat that has left starts its grace and its absence. One that is back ends them."""
+        timers, now = self.current_timers(), self.context.environment.now()
+        changed, events = self._notify_awaited(
+            timers.with_present_seats(self.position, present, now), self.position
+        )
+        if changed != timers:
+            await self._save_timers(changed, event_notes(events))
+
+    async def fall_asleep(self, seconds: float) -> None:
+        """Have the run woken in time for a deadline that is `seconds` away. This object is then of no use."""
+        store, run_id = self.journal.store, self.journal.run_id
+        service_time = await sleeping.read_service_time(store)
+        await sleeping.add_wake_up(store, run_id, service_time + seconds)
+        await self._put_notes(self.current_timers().moved_to(sleeping.ASLEEP, service_time).notes())
+        await self.remove_unattended_record()
 
     async def remove_unattended_record(self) -> None:
-        self.is_recorded_as_unattended = False
-        await self.context.unattended.remove(self.journal.run_id)
+        run_id, self.is_recorded_as_unattended = self.journal.run_id, False
+        if self.position.status.run_outcome:
+            member = index.member_of(index.LIVE_RUNS, run_id, self.info)
+            await self.journal.store.remove_member(SortedSet.SEARCH_INDEX, member)
+        await self.context.unattended.remove(run_id)
+
+    @property
+    def _has_backend(self) -> bool:
+        """Whether a backend could tell from an event whom to notify."""
+        return self.info.metadata is not None or any(player.alias for player in self.players.values())
+
+    def _new_attendance(self) -> Attendance:
+        return Attendance(self.node_id, self.context.uptime.seconds(), self.context.environment.now())
+
+    def _build_event(self, type: EventType, position: RunPosition, seat: str | None = None) -> Event:
+        return build_event(type, position, self.info, self.players, self.context.environment.now(), seat)
+
+    def _notify_awaited(self, timers: Timers, position: RunPosition) -> tuple[Timers, list[Event]]:
+        """A seat with no socket gets one `seat.awaited` each time that the game comes to wait for it."""
+        if not ((attendance := timers.attendance) and self._has_backend):
+            return timers, []
+        seats = [seat for seat in attendance.awaited if seat not in attendance.present + attendance.notified]
+        timers = timers._replace(attendance=replace(attendance, notified=(*attendance.notified, *seats)))
+        return timers, [self._build_event("seat.awaited", position, seat) for seat in seats]
 
     async def _record_as_unattended(self) -> None:
-        self.is_recorded_as_unattended = True
-        await self.context.unattended.add(self.journal.run_id)
+        if not self.is_recorded_as_unattended:
+            record = self.context.unattended.record_for(self.journal.run_id)
+            await self.journal.store.add_member(SortedSet.UNATTENDED_RUNS, record)
+            self.is_recorded_as_unattended = True
 
-    def _charged(self, clocks: Clocks) -> Clocks:
-        return clocks.charged_until(self.context.uptime.seconds())
-
-    async def _save_clocks(self, spec: Clock, clocks: Clocks) -> None:
-        self.clocks = clocks
-        self.advances_unattended = self.is_played_by_ai_alone or clocks.can_expire_unattended(spec)
-        if self.advances_unattended:
+    async def _save_timers(self, timers: Timers, events: dict[str, bytes] | None = None) -> None:
+        self.timers = timers
+        self.advances_unattended = self.is_played_by_ai_alone or timers.need_host(self.position, self.info)
+        if self.advances_unattended or events:
             await self._record_as_unattended()
-        await self._put_notes({CLOCKS_NOTE: encode(clocks)})
+        # The events come first. If the rest is lost, they are made again with the same ids.
+        await self._put_notes((events or {}) | timers.notes())
+        await self._send_events(events or {})
+
+    async def _send_events(self, notes: dict[str, bytes]) -> None:
+        self.context.outbox.add(self.journal.run_id, notes)
+        if self.journal.run_id in self.context.outbox:
+            await self._record_as_unattended()
 
     async def _put_notes(self, notes: dict[str, bytes]) -> None:
         for name, value in notes.items():
             if await self.journal.store.put_note(self.journal.run_id, name, value, owner=self.owner) is None:
-                raise StoreUnavailable(TAKEN_BY_ANOTHER_NODE)
+                raise TakenByAnotherNode
 
-    async def _append(self, position: RunPosition, notes: dict[str, bytes]) -> bool:
+    async def _append(
+        self, position: RunPosition, notes: dict[str, bytes], members: list[tuple[SortedSet, str]]
+    ) -> bool:
         """Commit the position, and make it the run's. Return False if its command's id has been used."""
-        clocks = None
+        timers, events, entry = NO_TIMERS, list[Event](), position.entry
         advances_unattended = is_played_by_ai_alone = is_unattended(position.state)
         if position.status.run_outcome:
-            notes[FINISHED_NOTE] = b"%d" % position.entry.milliseconds
-        elif spec := position.mode.clock:
-            clocks = self._charged(self.clocks or Clocks(self.node_id))
-            clocks = clocks.after(spec, position.state, position.entry)
-            notes[CLOCKS_NOTE] = encode(clocks)
-            advances_unattended = advances_unattended or clocks.can_expire_unattended(spec)
-            position = position._replace(clocks=clocks.readings(spec))
-        if advances_unattended:
-            await self._record_as_unattended()
-        result = await self.journal.append(self.owner, position, notes)
+            notes[FINISHED_NOTE] = b"%d" % entry.milliseconds
+            events.append(self._build_event("run.ended", position))
+        elif self.timers.attendance or position.mode.clock:
+            new_clocks = Clocks(self.node_id, self.context.uptime.seconds())
+            timers, events = self._notify_awaited(self.current_timers().after(position, new_clocks), position)
+            notes |= timers.notes()
+            advances_unattended = advances_unattended or timers.need_host(position, self.info)
+            position = position._replace(clocks=timers.clock_readings(position))
+        # A combat has started once its seats are there, which its host sees to in the second commit.
+        started_at = 2 if self.info.starts_encounter else 1
+        if entry.sequence == started_at:
+            events.append(self._build_event("run.started", position))
+        if events:
+            notes |= event_notes(events)
+        needs_host = advances_unattended or bool(events) or entry.sequence < started_at
+        if needs_host and not self.is_recorded_as_unattended:
+            members.append(
+                (SortedSet.UNATTENDED_RUNS, self.context.unattended.record_for(self.journal.run_id))
+            )
+
+        result = await self.journal.append(self.owner, position, notes, members)
         if result is CommitResult.FENCED:
-            raise StoreUnavailable(TAKEN_BY_ANOTHER_NODE)
+            raise TakenByAnotherNode
         if result is CommitResult.DUPLICATE:
             return False
-        self.position, self.clocks = position, clocks
+        self.position, self.timers = position, timers
         self.is_played_by_ai_alone, self.advances_unattended = is_played_by_ai_alone, advances_unattended
+        self.is_recorded_as_unattended |= needs_host
+        if events:
+            self.context.outbox.add(self.journal.run_id, notes)
         return True

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Callable
 from typing import Never
 
-from tiltyard_server.delivery.run_sockets import HolderStatus, RunSockets
+from tiltyard_server.delivery.holder_status import HolderStatus, PlayerStatus
+from tiltyard_server.delivery.run_sockets import RunSockets
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.runs.notes import read_notes
+from tiltyard_server.runs.player_status import profiles_by_seat
 from tiltyard_server.stores.base import CannotWrite, Head, StoreUnavailable
 
 # After this long the actor tries again to host or relay the run.
@@ -35,7 +37,11 @@ class Reader:
         with self._journal.refusing_damage():
             notes = read_notes(head.notes)
         await self._sockets.advance_to(self.position)
-        status = HolderStatus({}, notes.auto_pass.settings(), notes.generations)
+        attendance = notes.timers.attendance
+        players = PlayerStatus(
+            profiles_by_seat(self.position, notes.players), list(attendance.missing) if attendance else []
+        )
+        status = HolderStatus({}, notes.auto_pass.settings(), notes.generations, players)
         self._sockets.update_holders(status, self.position)
 
     async def execute(self, *command: object) -> Never:

@@ -6,16 +6,21 @@ from contextlib import suppress
 import anyio
 
 from tiltyard_server.auth.keys import Keys
+from tiltyard_server.auth.revocation import require_current_generation
 from tiltyard_server.cluster.membership import node_of
-from tiltyard_server.cluster.messages import HostMessage, RelayRequest, ReloadRun, encode_message
+from tiltyard_server.cluster.messages import Arrive, HostMessage, RelayRequest, ReloadRun, encode_message
+from tiltyard_server.directory import index
+from tiltyard_server.journal.integrity import Damage
 from tiltyard_server.journal.journal import Journal
+from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.packs.library import Library
 from tiltyard_server.runs.actor import RunActor
 from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.context import RunContext
-from tiltyard_server.runs.hosted_run import HostedRun
+from tiltyard_server.runs.notes import RunNotes, read_notes
 from tiltyard_server.store_setup import StoreSetup
 from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable
+from tiltyard_server.stores.contents import ATTENDANCE_NOTE, SortedSet
 
 HAND_OVER_SECONDS = 1.5
 
@@ -28,31 +33,44 @@ class RunRegistry:
         self._store = store
         self._library = library
         self._keys = keys
-        self._setup = setup
+        self.setup = setup
         self._context = context
 
     def journal(self, run_id: str) -> Journal:
         return Journal(self._store, self._library, self._keys.for_run(run_id))
 
-    def actor(self, run_id: str, created: HostedRun | None = None) -> RunActor:
+    def actor(self, run_id: str) -> RunActor:
         """Give the actor its work before the next `await`, or it may leave memory first."""
         actor = self.actors.get(run_id)
         if actor is None:
-            actor = self.actors[run_id] = RunActor(self.journal(run_id), self._context, created)
+            actor = self.actors[run_id] = RunActor(self.journal(run_id), self._context)
         actor.last_used = self._context.environment.now()
         return actor
 
-    async def create(self, start: RunStart, run_id: str | None = None) -> RunActor:
-        """Store a new run, and return its actor."""
-        await self._setup.verify()
-        journal = self.journal(run_id or self._context.environment.new_id())
-        run = await HostedRun.create(journal, self._context, start)
-        # Another node may know an id that was given, and have taken the run already.
-        return self.actor(journal.run_id, None if run_id else run)
+    async def create(self, start: RunStart, run_id: str | None = None) -> RunPosition:
+        """Store a new run, unless `run_id` names one that exists. Do not use the position's views."""
+        await self.setup.verify()
+        return await self.actor(run_id or self._context.environment.new_id()).create(start)
 
-    async def load(self, run_id: str) -> None:
-        """Make sure that the run has a host."""
-        await self.actor(run_id).read(lambda position: None)
+    async def load(self, run_id: str) -> RunPosition:
+        """Make sure that the run has a host. Do not use the position's views."""
+        return await self.actor(run_id).read(lambda position: position)
+
+    async def read_notes(self, run_id: str) -> RunNotes | None:
+        """As they are stored, or None if there is no such run."""
+        with self.journal(run_id).refusing_damage():
+            head = await self._store.head(run_id)
+            return read_notes(head.notes) if head else None
+
+    async def admit(self, run_id: str, holder: str, generation: int) -> None:
+        """Refuse a revoked token. Any other is an arrival, so that nobody reads a hand and stays away."""
+        head = await self._store.head(run_id)
+        require_current_generation(head, run_id, holder, generation)
+        if head and ATTENDANCE_NOTE in head.notes:
+            with self.journal(run_id).refusing_damage():
+                attendance = read_notes(head.notes).timers.attendance
+            if attendance and attendance.expects(holder):
+                await self.actor(run_id).perform(Arrive(holder))
 
     async def delete(self, run_id: str) -> bool:
         """Remove a run, and close its sockets on every node. Return whether there was one."""
@@ -60,15 +78,35 @@ class RunRegistry:
             head = await self._store.head(run_id)
             possible_hosts = [node_of(head.owner)] if head else []
         except StoreDamaged:
-            membership = self._context.membership
+            head, membership = None, self._context.membership
             possible_hosts = sorted(membership.live_nodes | {membership.node_id})
+        notes = head.notes if head else {}
+        # An event must outlive its run. On a full store the deletion comes first, and makes room for it.
+        self._context.outbox.add(run_id, notes)
+        if run_id in self._context.outbox:
+            with suppress(StoreUnavailable):
+                await self._context.outbox.flush()
         await self._store.delete(run_id)
+        await self.reload(run_id, possible_hosts)
+        with suppress(Damage):
+            info, players, *_ = read_notes(notes)
+            members = (
+                index.members_of(run_id, info, players.values(), is_live=True) if info.created_at else []
+            )
+            await asyncio.gather(*(self._store.remove_member(SortedSet.SEARCH_INDEX, one) for one in members))
+        return bool(possible_hosts)
+
+    async def reload(self, run_id: str, possible_hosts: list[str]) -> None:
+        """Have these nodes, and this one, read the run again: something else has changed it in the store."""
         if actor := self.actors.get(run_id):
             actor.reload()
         if bus := self._store.bus:
             request = encode_message(RelayRequest(run_id, "", ReloadRun()))
             await asyncio.gather(*(bus.publish(node, request) for node in possible_hosts))
-        return bool(possible_hosts)
+
+    def on_events_sent(self, run_id: str) -> None:
+        if actor := self.actors.get(run_id):
+            actor.wake()
 
     def on_relay_request(self, request: RelayRequest) -> None:
         if actor := self.actors.get(request.run_id):
@@ -93,8 +131,10 @@ class RunRegistry:
                 actor.check_leases()
                 if actor.is_idle and actor.last_used <= idle_since:
                     actor.close()
-                else:
-                    staying[run_id] = actor
+                    continue
+                staying[run_id] = actor
+                if actor.last_used <= idle_since:
+                    actor.sleep_if_possible()
             self.actors = staying
 
     async def hand_over(self) -> None:
@@ -104,5 +144,7 @@ class RunRegistry:
         with anyio.move_on_after(HAND_OVER_SECONDS):
             stopping = [actor.stop() for actor in self.actors.values()]
             await asyncio.gather(*stopping, self._context.uptime.report())
+            with suppress(StoreUnavailable):
+                await self._context.outbox.flush()
         with anyio.move_on_after(HAND_OVER_SECONDS), suppress(StoreUnavailable):
             await membership.leave()

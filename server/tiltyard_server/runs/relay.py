@@ -10,10 +10,9 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.cluster.messages import (
     ExecuteCommand,
+    HolderOperation,
     HostMessage,
     RelayRequest,
-    RevokeToken,
-    SetPassSettings,
     StopRelaying,
     Sync,
     decode_host_message,
@@ -77,7 +76,7 @@ class Relay:
         (entry,) = await self._read_entries(sequence, sequence)
         return await self._journal.change(entry)
 
-    async def perform(self, operation: SetPassSettings | RevokeToken) -> None:
+    async def perform(self, operation: HolderOperation) -> None:
         await self._ask_host(operation)
 
     async def refresh(self) -> RunPosition:
@@ -128,9 +127,7 @@ class Relay:
         seconds = self._membership.lease_seconds * LEASES_PER_SYNC
         self._sync_timer = asyncio.get_running_loop().call_later(seconds, sync)
 
-    async def _ask_host(
-        self, operation: ExecuteCommand | Sync | SetPassSettings | RevokeToken
-    ) -> HostMessage:
+    async def _ask_host(self, operation: ExecuteCommand | Sync | HolderOperation) -> HostMessage:
         """Apply the host's messages up to its reply, and return that."""
         id, self._sockets.has_unreported_presence = self._membership.new_unique_id(), False
         request = RelayRequest(self._journal.run_id, self._node_id, operation, id, self._sockets.joined_at)
@@ -173,6 +170,8 @@ class Relay:
             self.position = self.position._replace(clocks=message.clocks)
         if message.holder_status is not None:
             self._sockets.update_holders(message.holder_status, self.position)
+        if message.signal:
+            self._sockets.send_signal(self.position, message.signal)
 
     async def _read_entries(self, first: int, last: int) -> list[Entry]:
         if entries := await self._journal.entries(first, last):

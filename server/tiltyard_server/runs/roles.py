@@ -12,9 +12,10 @@ from tiltyard_server.cluster.relay_nodes import RelayNodes
 from tiltyard_server.delivery.run_sockets import RunSockets
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.refusals import no_such_run
+from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.host import Host
-from tiltyard_server.runs.hosted_run import HostedRun
+from tiltyard_server.runs.hosted_run import HostedRun, TakenByAnotherNode
 from tiltyard_server.runs.reader import Reader
 from tiltyard_server.runs.relay import NotHosted, Relay
 from tiltyard_server.stores.base import CannotWrite, Head, StoreUnavailable
@@ -37,8 +38,6 @@ class RoleFinder:
     relays: RelayNodes
     # A role calls it when it has something to follow up.
     wake_actor: Callable[[], None]
-    # A run that this node has just created, and so need not load.
-    created: HostedRun | None
     # None until it is found, and again whenever memory may differ from the store.
     current: Role | None = None
 
@@ -47,17 +46,28 @@ class RoleFinder:
         if role:
             role.close()
 
-    async def find(self) -> Role:
+    async def find(self, start: RunStart | None = None) -> Role:
+        """With `start`, the run is created unless it exists."""
         self.drop_role()
-        created, self.created = self.created, None
         try:
-            role = await self._start_host(created) if created else await self._find_in_store()
+            role = (await self._create(start) if start else None) or await self._find_in_store()
         except Exception:
             self.drop_role()
             raise
         if role.position.clocks:
             self.sockets.send_presence(role.position)
         return role
+
+    async def _create(self, start: RunStart) -> Host | None:
+        try:
+            run = await HostedRun.create(self.journal, self.context, start)
+        except TakenByAnotherNode:
+            return None
+        except CannotWrite:
+            # Nothing was committed, so there is nothing to recover.
+            self.context.unattended.records.pop(self.journal.run_id, None)
+            raise
+        return await self._start_host(run)
 
     async def _find_in_store(self) -> Role:
         try:

@@ -11,6 +11,8 @@ from tiltyard_server.stores.contents import Map, SortedSet
 
 FORMAT = 2
 PAGE_SIZE = 256
+# Of the number that `append_members` gives a member.
+NUMBER_DIGITS = 15
 
 # Gets each message of a channel in order, and None if the subscription breaks.
 Listener = Callable[[bytes | None], None]
@@ -48,6 +50,8 @@ class Commit(Struct, gc=False):
     receipt: str
     checkpoint: bytes = b""
     notes: dict[str, bytes] = {}
+    # Members to add no later than the commit. They may be added even if it fails.
+    members: list[tuple[SortedSet, str]] = []
 
 
 class CommitResult(IntEnum):
@@ -124,6 +128,8 @@ class Store(Protocol):
     ) -> bytes | None:
         """Return what the note now holds, or None if there is no such run whose owner starts with `owner`."""
 
+    async def remove_note(self, run_id: str, name: str) -> None: ...
+
     async def put(self, map: Map, key: str, value: bytes, *, replace: bool = True) -> bytes:
         """Return what the map now holds under that key."""
 
@@ -138,6 +144,12 @@ class Store(Protocol):
     async def add_member(self, sorted_set: SortedSet, member: str) -> None: ...
 
     async def remove_member(self, sorted_set: SortedSet, member: str) -> None: ...
+
+    async def append_members(self, sorted_set: SortedSet, texts: list[str]) -> None:
+        """Add each text after a number and a space. The numbers go on from that of the last member."""
+
+    async def remove_members_before(self, sorted_set: SortedSet, bound: str) -> None:
+        """Remove them all at one moment."""
 
     async def members(self, sorted_set: SortedSet, after: str, limit: int) -> list[str]:
         """The first members that sort after `after`."""

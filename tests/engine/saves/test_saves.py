@@ -11,7 +11,7 @@ from tests.engine.random_play import Opening, play, shipped_openings
 from tests.engine.table import cast
 from tests.fuzz.saves import places, put
 from tests.server import sample_pack
-from tiltyard_engine import Rejection, Views, new_run, seats, step
+from tiltyard_engine import Rejection, Views, missing_loadouts, new_run, seats, step
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save, schema
@@ -39,6 +39,7 @@ CHOOSING, STACKED = after_playing("spar", "p1@5"), after_playing("joust", "p1@1"
 @pytest.mark.parametrize("opening", shipped_openings(), ids=str)
 def test_a_game_goes_on_from_its_save_as_it_would_have(opening):
     moments = list(islice(opening.play(1), 60))
+    moments = [one for one in moments if not (missing_loadouts(one.before) or missing_loadouts(one.after))]
     choosing = [moment for moment in moments if PENDING_EFFECTS in moment.before]
     for moment in [*moments[::12], *choosing[:2]]:
         loaded = load_save(opening.rules, read_save(document_of(opening.rules, moment.before)))

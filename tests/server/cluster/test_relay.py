@@ -205,7 +205,7 @@ async def test_node_of_a_newer_release_takes_a_run_from_a_live_host(tmp_path, mo
 @in_virtual_time
 async def test_revision_reloaded_on_one_node_and_published_on_another_reaches_a_third(tmp_path):
     async with simulated(tmp_path, 3) as (_, first, second, third):
-        sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5))
+        sample_pack.write(tmp_path / "yard", sample_pack.pack(jab=5) | {"loadouts": []})
         await first.ok("POST", "content/reload", token=first.admin_key)
         await second.ok("POST", "content/publish", token=first.admin_key)
         game = await third.create_and_join("spar")

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 
-from tests.audit import AuditedCombat, ClientWarnings
+from tests.audit import AuditedCombat, ClientWarnings, audit_results
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import ClientSocket, simulated
 from tiltyard_client import Connection, connection
@@ -70,7 +70,7 @@ async def simulate(folder, seed, monkeypatch):
         monkeypatch.setattr(connection, "random", random.Random(seed))
         games = [await world.random.choice(alive).create(name) for name in ENCOUNTERS]
         combats = [AuditedCombat(game.run_id, game.tokens) for game in games]
-        untouched = await alive[0].create("hurried")
+        untouched = await alive[0].arrive(await alive[0].create("hurried"))
         world.network.loss = 0.02
         with ClientWarnings() as warnings:
             async with asyncio.timeout(900), asyncio.TaskGroup() as tasks:
@@ -93,6 +93,7 @@ async def simulate(folder, seed, monkeypatch):
         alive[0] = await world.boot()
         await asyncio.sleep(20)
         assert await world.network.store.members(SortedSet.UNATTENDED_RUNS, "", 9) == []
+        assert (await audit_results(alive[0], world.network.store))[0] == len(games) + 1
         return [[(e.milliseconds, e.fingerprint) for e in await journal(game.run_id, 999)] for game in games]
 
 

@@ -1,17 +1,20 @@
 import itertools
 import json
+import re
 
 import pytest
 
 from tests.server import sample_pack
 from tests.server.games import get
 from tests.server.harness import serving
+from tests.server.ranked import BLUE, KEY, RED, create_match, finish_match, serving_backend
+from tiltyard_server.api.http.app import ROUTES
 from tiltyard_server.api.http.routes.history import routes
 from tiltyard_server.environment import Environment
 
 
-async def ask_everything(server, game, token, sequences, command_ids):
-    """Every route of the past, for every sequence and command."""
+async def ask_everything(server, game, token, sequences, command_ids, routes=routes):
+    """Every route, by default of the past, for every sequence and command."""
     answers = {}
     for route in routes:
         method = route.operation.method
@@ -70,3 +73,58 @@ async def test_no_route_shows_a_delayed_spectator_what_is_newer_than_the_delay(t
         assert await ask_everything(*asking) == before
         clock[0] = 161
         assert {status for status, _ in (await ask_everything(*asking)).values()} == {200, 201}
+
+
+async def test_games_that_differ_only_in_an_unplayed_deck_send_the_same_bytes_also_after_the_end(tmp_path):
+    changes = "/commands", "/seats", "/revocations", "/rematch"
+    run_routes = [
+        route
+        for route in ROUTES
+        if re.search("{(run|combat)Id}", route.path) and not route.path.endswith(changes)
+    ]
+
+    async def play(name, deck):
+        ids = (f"id-{number}" for number in itertools.count())
+        environment = Environment(now=lambda: 1, new_id=lambda: next(ids), new_seed=lambda: "seed")
+        async with serving_backend(tmp_path / name, environment) as server:
+            server.node.keys.secret = b"secret"
+            game = await create_match(
+                server, "built", RED, BLUE | {"loadout": {"deck": deck}}, joinSeconds=10**8
+            )
+            await server.arrive(game)
+            peers = {
+                holder: await server.join(game.run_id, token, after=0, details=True)
+                for holder, token in game.tokens.items()
+            }
+            seen = {holder: [] for holder in peers}
+            for command in peers["p1"].card("jab", "p2"), peers["p1"].command("CONCEDE"):
+                last = (await peers["p1"].execute(command | {"commandId": command["type"]}))["sequence"]
+                timeline = (await get(server, game, "timeline"))["items"]
+                asking = range(1, last + 1), [item["resolutionCommandId"] for item in timeline], run_routes
+                for holder, peer in peers.items():
+                    await peer.receive_until(last)
+                    seen[holder].append(await ask_everything(server, game, game.tokens[holder], *asking))
+            return {holder: json.dumps([peer.traffic, seen[holder]]) for holder, peer in peers.items()}
+
+    one, two = await play("one", ["jab", "jab", "jab"]), await play("two", ["finisher", "riposte", "riposte"])
+    assert [holder for holder in one if one[holder] != two[holder]] == ["p2"]
+
+
+@pytest.mark.parametrize(
+    ("method", "path"), [("GET", "save"), ("GET", "replay"), ("POST", "timeline/4/branches")]
+)
+async def test_finished_game_with_loadouts_opens_only_to_a_key_unless_its_mode_says_so(
+    tmp_path, method, path
+):
+    async with serving_backend(tmp_path, creator_key=None, admin_key=KEY) as server:
+        closed, opened = [await finish_match(server, encounter) for encounter in ("built", "built-open")]
+        assert await server.refusal(method, f"runs/{closed.run_id}/{path}", token=closed.tokens["p1"]) == (
+            403,
+            "forbidden",
+        )
+        await server.ok(method, f"runs/{opened.run_id}/{path}", token=opened.tokens["p1"])
+        await server.ok(
+            method, f"runs/{closed.run_id}/{path}", token=closed.tokens["p1"], key=server.admin_key
+        )
+        await server.ok(method, f"runs/{closed.run_id}/{path}", token=server.admin_key)
+        assert (await server.ok("GET", f"runs/{closed.run_id}/provenance", token=closed.tokens["p1"]))["seed"]

@@ -6,14 +6,23 @@ from redis.crc import key_slot
 from tests.processes import tiltyard
 from tests.redis_deployments import ClusterRedis
 from tests.server import timed_pack
-from tests.server.harness import serving
+from tests.server.harness import eventually, serving
+from tests.server.ranked import (
+    KEY,
+    create_match,
+    finish_match,
+    join_match,
+    read_events,
+    result_of,
+    serving_backend,
+)
 from tiltyard_server.maintenance import reading
 from tiltyard_server.maintenance.backup import copy_store
-from tiltyard_server.maintenance.inspection import inspect_store
+from tiltyard_server.maintenance.inspection import Inspection, inspect_store
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import StoreUnavailable
-from tiltyard_server.stores.contents import TRANSIENT_MAPS, Map, SortedSet
+from tiltyard_server.stores.contents import MATCH_NOTE, TRANSIENT_MAPS, Map, SortedSet
 
 
 async def test_live_games_move_from_the_embedded_store_to_redis_and_back(tmp_path, redis_url):
@@ -79,10 +88,11 @@ async def test_a_slot_migration_or_a_lost_shard_ends_a_backup_unfinished_and_dam
 
     with ClusterRedis(tmp_path / "redis", 60_000) as cluster:
         async with serving(tmp_path, redis=cluster.url) as server:
-            # With no seat claimed a run has no notes, and a migrating slot cannot answer for a missing key.
             body = {"encounterId": "spar"}
             run_ids = [(await server.ok("POST", "combats", body))["runId"] for _ in range(3)]
         async with open_store(Settings(redis=cluster.url), serving=False) as store:
+            # A run of format 1 may have no notes, and a migrating slot cannot answer for a missing key.
+            await store.remove_note(run_ids[0], MATCH_NOTE)
             for stage in cluster.migration(run_ids[0]):
                 if stage == "begun":
                     await require_unfinished(store)
@@ -140,3 +150,41 @@ async def test_copy_that_was_cut_short_cannot_be_served_and_can_be_run_again(tmp
                 pass
         async with open_store(target, filling=True) as partial:
             assert (await copy_store(server.node.store, partial)).runs == 1
+
+
+async def test_players_events_and_sleeping_games_move_with_a_backup(tmp_path, redis_url):
+    async with serving_backend(tmp_path, idle_seconds=0.1) as server:
+        over, asleep = await finish_match(server, requestId="a"), await create_match(server, "postal")
+        await result_of(server, over.run_id)
+        await eventually(lambda: asleep.run_id not in server.node.runs.actors)
+        paths = "events", "runs?playerId=u-red", "content/revisions"
+        before = [await server.ok("GET", path, token=server.admin_key) for path in paths]
+        async with open_store(Settings(redis=redis_url)) as target:
+            await copy_store(server.node.store, target)
+    async with serving_backend(tmp_path, redis=redis_url) as server:
+        assert [await server.ok("GET", path, token=server.admin_key) for path in paths] == before
+        assert (await server.ok("GET", f"events?after={before[0]['next']}", token=KEY))["events"] == []
+        assert (await create_match(server, requestId="a")).made == over.made
+        snapshot = await server.ok("GET", f"runs/{asleep.run_id}", token=asleep.tokens["p1"])
+        assert 86_000_000 < snapshot["joinMilliseconds"] < 86_400_000
+
+
+async def test_game_that_ends_after_it_was_copied_has_no_result_in_the_copy(tmp_path, monkeypatch):
+    async with serving_backend(tmp_path) as server:
+        game, read_runs = await join_match(server), Inspection.read_runs
+
+        async def read_runs_and_then_play(inspection):
+            await read_runs(inspection)
+            await game.p2.execute(game.p2.command("CONCEDE"))
+            await result_of(server, (await finish_match(server)).run_id)
+
+        monkeypatch.setattr(Inspection, "read_runs", read_runs_and_then_play)
+        async with open_store(Settings(data=tmp_path / "copy")) as target:
+            await copy_store(server.node.store, target)
+        last = (await server.ok("GET", "events", token=KEY))["next"]
+    async with serving_backend(tmp_path, data=tmp_path / "copy") as server:
+        assert {(event["runId"], event["type"]) for event in await read_events(server)} == {
+            (game.run_id, "run.started"),
+            (game.run_id, "seat.awaited"),
+        }
+        assert await server.refusal("GET", f"events?after={last}", token=KEY) == (409, "stale")

@@ -20,7 +20,10 @@ async def waited(awaitable):
 async def commands(server, game):
     entries = await server.node.runs.journal(game.run_id).entries(3, 99)
     return [
-        (entry.type, *entry.payload.values()) if entry.type == "EXPIRE" else entry.type for entry in entries
+        (entry.type, entry.payload["seatId"], entry.payload["action"])
+        if entry.type == "EXPIRE"
+        else entry.type
+        for entry in entries
     ]
 
 
@@ -81,7 +84,7 @@ async def test_each_choice_runs_for_every_seat_that_has_not_answered(tmp_path):
 @in_virtual_time
 async def test_of_a_move_and_an_expiry_that_race_exactly_one_applies(tmp_path, offset):
     async with simulated(tmp_path) as (_, server):
-        game = await server.create("turns")
+        game = await server.arrive(await server.create("turns"))
         p1 = await server.join(game.run_id, game.tokens["p1"])
         await asyncio.sleep(p1.head["clocks"]["p1"]["millisecondsLeft"] / 1000 + offset)
         answer = await p1.attempt(p1.command("END_TURN"))
@@ -129,7 +132,7 @@ async def test_grace_runs_from_a_disconnect_and_never_for_a_silent_or_unseen_sea
 @in_virtual_time
 async def test_deadline_outlives_downtime_charges_none_and_fires_with_nobody_there(tmp_path, downtime):
     async with simulated(tmp_path) as (world, server):
-        game = await server.create("turns")
+        game = await server.arrive(await server.create("turns"))
         await asyncio.sleep(6.2)
         if downtime == "freeze":
             server.freeze()

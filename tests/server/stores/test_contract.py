@@ -1,15 +1,17 @@
 """What every store promises."""
 
 import asyncio
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 from functools import cache
 
 import pytest
 
 from tests.redis_deployments import ClusterRedis, SentinelRedis
+from tests.server.ranked import BLUE, KEY, RED, result_of, serving_backend
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import mark_format, open_store
 from tiltyard_server.stores.base import Commit, CommitResult, Head
+from tiltyard_server.stores.contents import SortedSet
 
 EVERY_BYTE = bytes(range(256))
 
@@ -157,3 +159,43 @@ async def test_older_format_is_marked_as_this_one_and_a_newer_is_refused(store_s
     with pytest.raises(CannotStart, match="has format 3, and this release reads up to format 2"):
         async with open_store(Settings(**store_settings)):
             pass
+
+
+async def test_commit_adds_its_members_and_a_note_can_be_removed(store):
+    commit = Commit(
+        "run", "owner", 2, b"second", "p1 b", notes={"a": b"1", "b": b"2"}, members=[(SortedSet.LOBBY, "é")]
+    )
+    assert await store.commit(commit) is CommitResult.COMMITTED
+    await asyncio.gather(store.remove_note("run", "a"), store.remove_note("gone", "a"))
+    assert ((await store.head("run")).notes, await store.members(SortedSet.LOBBY, "", 9)) == (
+        {"b": b"2"},
+        ["é"],
+    )
+
+
+async def test_appended_members_are_numbered_on_from_the_last_that_is_left(store):
+    await asyncio.gather(*(store.append_members(SortedSet.EVENTS, ["b é", "a"]) for _ in range(5)))
+    members = await store.members(SortedSet.EVENTS, "", 99)
+    assert members == [f"{number:015} {'b é' if number % 2 else 'a'}" for number in range(1, 11)]
+    await store.remove_members_before(SortedSet.EVENTS, members[-1])
+    await store.append_members(SortedSet.EVENTS, ["c"])
+    assert await store.members(SortedSet.EVENTS, "", 99) == [members[-1], f"{11:015} c"]
+
+
+async def test_ranked_game_is_played_from_either_of_two_nodes(tmp_path, store_settings):
+    async with AsyncExitStack() as running:
+        first = second = await running.enter_async_context(serving_backend(tmp_path, **store_settings))
+        if "redis" in store_settings:
+            second = await running.enter_async_context(serving_backend(tmp_path, **store_settings))
+        body = {"encounterId": "built", "claimId": "a", "rating": 1000, "allowRematch": True}
+        asking = first.ok("POST", "matches", body | RED, KEY), second.ok("POST", "matches", body | BLUE, KEY)
+        red, blue = await asyncio.gather(*asking)
+        peer = await first.join(blue["runId"], blue["token"])
+        await peer.execute(peer.command("CONCEDE"))
+        seats = (await result_of(second, red["runId"]))["seats"].values()
+        assert {seat["playerId"]: seat["result"] for seat in seats} == {"u-red": "won", "u-blue": "lost"}
+        for server, seat in (first, red), (second, blue):
+            await server.request("POST", f"runs/{seat['runId']}/rematch", token=seat["token"])
+        assert await first.ok("DELETE", "players/u-red", token=first.admin_key) == {"runs": 2}
+        runs = (await second.ok("GET", "runs?playerId=u-blue", token=KEY))["runs"]
+        assert [(run["finished"], "u-red" in str(run)) for run in runs] == [(False, False), (True, False)]

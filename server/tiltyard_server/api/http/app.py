@@ -12,14 +12,24 @@ from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.admission import AdmissionMiddleware
 from tiltyard_server.api.http.request import KEY_HEADER
 from tiltyard_server.api.http.responses import json_response
-from tiltyard_server.api.http.routes import admin, content, history, matches, play, probes, reads, schemas
+from tiltyard_server.api.http.routes import (
+    content,
+    history,
+    matches,
+    play,
+    probes,
+    reads,
+    schemas,
+    support,
+    tokens,
+)
 from tiltyard_server.api.http.web_table import WEB_TABLE_ROUTES
 from tiltyard_server.node import Node
 
 # Starlette tries them in this order, so the busiest come first.
 ROUTES = [
     route
-    for module in (play, matches, reads, probes, history, admin, content, schemas)
+    for module in (play, matches, reads, probes, history, support, tokens, content, schemas)
     for route in module.routes
 ]
 

@@ -9,16 +9,21 @@ import msgspec
 from anyio import to_thread
 from starlette.requests import ClientDisconnect, Request
 
+from tiltyard_content.faults import describe_unknown
+from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.reading import parse, read_as
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.addresses import Headers
-from tiltyard_server.auth.revocation import require_unrevoked
-from tiltyard_server.fields import field_names, require_known_fields
+from tiltyard_server.auth.credentials import Credentials
+from tiltyard_server.directory.players import has_player_id
+from tiltyard_server.fields import MAX_QUOTED_CHARACTERS, field_names, require_known_fields
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.journal.position import parse_combat_id
 from tiltyard_server.limits.caller import Caller
 from tiltyard_server.node import Node
+from tiltyard_server.refusals import no_such_run
 from tiltyard_server.runs.actor import RunActor
+from tiltyard_server.stores.base import Head
 
 T = TypeVar("T")
 
@@ -34,6 +39,8 @@ class ApiRequest:
     http: Request
     # A handler sets it so that a refusal's line in the log names the command.
     command_id: str | None = None
+    # Whose view a request gets that has a key in place of a token.
+    _reading_as: str | None = None
 
     @cached_property
     def _run_and_encounter(self) -> tuple[str, int | None]:
@@ -68,14 +75,22 @@ class ApiRequest:
         """The token or key in the `Authorization` header, or an empty text."""
         return _bearer(self.http.headers)
 
+    @cached_property
+    def credentials(self) -> Credentials:
+        headers = self.http.headers
+        has_key = has_creator_or_admin_key(self.node, headers)
+        return Credentials(
+            has_key, self.node.keys.is_admin(self.bearer), bool(self.bearer) or KEY_HEADER in headers
+        )
+
     @property
     def by_admin(self) -> bool:
-        return self.node.keys.is_admin(self.bearer)
+        return self.credentials.is_admin
 
     @property
     def holder(self) -> str:
-        """Whose token of the run came with the request."""
-        return self.read_token()[0]
+        """Whose token of the run came with the request, or as whom its key reads."""
+        return self._reading_as or self.read_token()[0]
 
     def read_token(self) -> tuple[str, int]:
         """Return the holder and the generation. It refuses a request that has no token of the run."""
@@ -83,27 +98,51 @@ class ApiRequest:
             raise Refusal("unauthorized", "send a token of this run as `Authorization: Bearer TOKEN`")
         return self.node.keys.for_run(self.run_id).read_token(self.bearer)
 
-    def require_admin(self) -> None:
-        if not self.by_admin:
-            message = "this needs the admin key, which `tiltyard admin-key` prints"
-            raise Refusal("forbidden" if self.bearer else "unauthorized", message)
-
     def require_may_create_run(self) -> None:
         """It also counts against the caller's limit on new runs."""
-        if self.node.settings.creator_key and not has_creator_or_admin_key(self.node, self.http.headers):
-            has_credentials = self.bearer or KEY_HEADER in self.http.headers
+        if self.node.settings.creator_key and not self.credentials.has_key:
             message = "on this server, creating a run needs the creator key"
-            raise Refusal("forbidden" if has_credentials else "unauthorized", message)
+            raise Refusal("forbidden" if self.credentials.is_sent else "unauthorized", message)
         self.caller.count_new_run()
 
-    async def refuse_revoked_token(self) -> None:
+    async def require_support_key(self) -> None:
+        """The admin key, or the creator key for a run that has a `playerId`."""
+        self.credentials.require_key("this")
+        if not self.by_admin and not has_player_id((await self.read_head()).notes):
+            raise Refusal("forbidden", "this run has no playerId, so this needs the admin key")
+
+    async def require_reader(self) -> None:
+        """A token reads as its holder. A key reads as a spectator, or with `?as=` as any holder."""
+        if (holder := self.http.query_params.get("as")) is not None:
+            self.credentials.require_admin("`as`")
+            self._reading_as = await self.require_holder(holder)
+        elif has_creator_or_admin_key(
+            self.node, {"authorization": self.http.headers.get("authorization", "")}
+        ):
+            await self.require_support_key()
+            self._reading_as = SPECTATOR
+        else:
+            self.read_token()
+
+    async def require_holder(self, holder: str) -> str:
+        holders = [*(await self.journal.entry((await self.read_head()).sequence)).hashes, OWNER]
+        if holder not in holders:
+            raise Refusal("not_found", describe_unknown("holder", holder[:MAX_QUOTED_CHARACTERS], holders))
+        return holder
+
+    async def read_head(self) -> Head:
+        if head := await self.node.store.head(self.run_id):
+            return head
+        raise no_such_run()
+
+    async def check_any_token(self) -> None:
         if self.bearer and self.http.path_params.keys() & {"runId", "combatId"}:
             try:
                 holder, generation = self.read_token()
             except Refusal:
                 # The bearer may be a key. Whether the route needs a token is checked apart.
                 return
-            await require_unrevoked(self.node.store, self.run_id, holder, generation)
+            await self.node.runs.admit(self.run_id, holder, generation)
 
     def path_parameter(self, name: str) -> str:
         value: str = self.http.path_params[name]

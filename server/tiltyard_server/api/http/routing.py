@@ -1,6 +1,6 @@
 """Declares routes. One entry gives a route its path, its access checks and its place in the OpenAPI document.
 
-@routes.add("GET", f"{RUN}/provenance", "The run's origin", Access.TOKEN)
+@routes.add("GET", f"{RUN}/provenance", "The run's origin", Access.READER)
 async def read_provenance(request: ApiRequest) -> Provenance: ...
 """
 
@@ -35,7 +35,13 @@ class Access(Enum):
     OPTIONAL_KEY = auto()
     # A token of the run in the path.
     TOKEN = auto()
+    # A token of the run, or a key that has `SUPPORT` access. Use `request.holder` for what it may see.
+    READER = auto()
     TOKEN_OR_ADMIN = auto()
+    # The creator key or the admin key.
+    KEY = auto()
+    # The admin key, or the creator key if the run in the path has a `playerId`.
+    SUPPORT = auto()
     ADMIN = auto()
 
 
@@ -71,13 +77,22 @@ class Operation:
         if self.creates_run:
             request.require_may_create_run()
         if not self.accepts_revoked_token:
-            await request.refuse_revoked_token()
+            await request.check_any_token()
         if not self.body:
             require_known_fields(await request.body(object), ())
-        if self.access is Access.ADMIN:
-            request.require_admin()
-        elif self.access is Access.TOKEN or (self.access is Access.TOKEN_OR_ADMIN and not request.by_admin):
-            request.read_token()
+        match self.access:
+            case Access.TOKEN:
+                request.read_token()
+            case Access.READER:
+                await request.require_reader()
+            case Access.TOKEN_OR_ADMIN if not request.by_admin:
+                request.read_token()
+            case Access.KEY:
+                request.credentials.require_key("this")
+            case Access.SUPPORT:
+                await request.require_support_key()
+            case Access.ADMIN:
+                request.credentials.require_admin()
 
 
 class ApiRoute(Route):

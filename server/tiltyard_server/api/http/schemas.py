@@ -26,10 +26,14 @@ _UPDATE_FIELD_TYPES = {
     "outcome": Outcome,
     "runOutcome": Outcome,
 }
+_EITHER_KEY: list[Json] = [{"creatorKey": []}, {"adminKey": []}]
 _SECURITY: dict[Access, list[Json]] = {
     Access.ANYONE: [],
-    Access.OPTIONAL_KEY: [{}, {"adminKey": []}],
+    Access.OPTIONAL_KEY: [{}, *_EITHER_KEY],
     Access.TOKEN: [{"token": []}],
+    Access.READER: [{"token": []}, *_EITHER_KEY],
+    Access.KEY: _EITHER_KEY,
+    Access.SUPPORT: _EITHER_KEY,
     Access.TOKEN_OR_ADMIN: [{"token": []}, {"adminKey": []}],
     Access.ADMIN: [{"adminKey": []}],
 }
@@ -61,6 +65,7 @@ def openapi_document(operations: tuple[Operation, ...]) -> Json:
             "securitySchemes": {
                 "token": bearer
                 | {"description": "A seat's, the owner's or the spectators' token of the run."},
+                "creatorKey": bearer | {"description": "The server's `--creator-key`."},
                 "adminKey": bearer | {"description": "The key that `tiltyard admin-key` prints."},
             },
         },
@@ -135,6 +140,9 @@ def _describe_operation(operation: Operation, path: str, schemas: dict[Any, Json
         parameters += [
             {"name": name, "in": "query", "schema": schema} for name, schema in query["properties"].items()
         ]
+    if operation.access is Access.READER:
+        seat = {"type": "string", "description": "With the admin key: the seat whose view is read."}
+        parameters.append({"name": "as", "in": "query", "schema": seat})
     description: Json = {
         "operationId": "_".join([operation.method.lower(), *re.findall(r"\w+", path.removeprefix(API))]),
         "summary": operation.summary,

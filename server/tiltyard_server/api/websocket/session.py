@@ -1,14 +1,16 @@
 """The socket protocol for one client: its `hello`, then its commands and settings."""
 
 import asyncio
-from typing import Protocol
+from typing import Any, Protocol
 
+from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.messages import (
     CLOSE_REFUSED,
     ClientMessage,
     Command,
     Hello,
     PassSettings,
+    Signal,
     find_command_id,
     read_client_message,
 )
@@ -104,6 +106,10 @@ class Session:
         elif type(message) is PassSettings:
             done = actor.set_pass_settings(self.holder, message, self._budget)
             done.add_done_callback(self._refuse_if_failed)
+        elif type(message) is Signal:
+            actor.send_signal(self.holder, message.name, self._budget).add_done_callback(
+                self._refuse_if_failed
+            )
         elif type(message) is Hello:
             raise Refusal("malformed", "this socket has said `hello` already")
 
@@ -111,6 +117,9 @@ class Session:
         runs, drain = self._node.runs, self._connection.drain
         try:
             if after is not None:
+                if self.holder != SPECTATOR:
+                    # Catching up shows a hand before the socket has joined.
+                    await runs.admit(self._run_id, self.holder, self.generation)
                 journal, now = runs.journal(self._run_id), self._node.environment.now
                 after = await self._budget.metered(catch_up)(journal, self, max(after, 1), now, drain)
             if await drain():
@@ -125,7 +134,7 @@ class Session:
             self.end()
         self._joining = None
 
-    def _refuse_if_failed(self, done: asyncio.Future[PassSettings]) -> None:
+    def _refuse_if_failed(self, done: asyncio.Future[Any]) -> None:
         if isinstance(refusal := done.exception(), Refusal):
             self.refuse(refusal)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from hashlib import sha1
 from typing import Any
 
-from tiltyard_server.stores.base import HEAD_BEHIND_JOURNAL, HEAD_UNREADABLE
+from tiltyard_server.stores.base import HEAD_BEHIND_JOURNAL, HEAD_UNREADABLE, NUMBER_DIGITS
 
 RedisCommand = tuple[Any, ...]
 
@@ -109,6 +109,25 @@ redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 return 1
 """)
 
+# Takes the texts to number.
+APPEND = Script(f"""
+local last = redis.call('ZRANGE', KEYS[1], -1, -1)[1] or '0'
+local number = tonumber(last:sub(1, {NUMBER_DIGITS}))
+for index, text in ipairs(ARGV) do
+    redis.call('ZADD', KEYS[1], 0, string.format('%0{NUMBER_DIGITS}d ', number + index) .. text)
+end
+""")
+
+# Takes the bound. It does what ZREMRANGEBYLEX does, which an operator's ACL may not allow.
+REMOVE_BEFORE = Script(
+    """
+for _, member in ipairs(redis.call('ZRANGE', KEYS[1], '-', '(' .. ARGV[1], 'BYLEX')) do
+    redis.call('ZREM', KEYS[1], member)
+end
+""",
+    "allow-oom",
+)
+
 # Takes a node, milliseconds, and whether the lease is new. Only Redis's clock is read.
 LEASE = Script(
     """
@@ -140,4 +159,4 @@ return denied
     "no-writes",
 )
 
-SCRIPTS = COMMIT, HEAD, TAKE, PUT, COMPARE_AND_SET, LEASE, MARK, FIND_DENIED
+SCRIPTS = COMMIT, HEAD, TAKE, PUT, COMPARE_AND_SET, APPEND, REMOVE_BEFORE, LEASE, MARK, FIND_DENIED

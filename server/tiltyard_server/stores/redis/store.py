@@ -6,14 +6,16 @@ from collections.abc import Awaitable
 from typing import Any
 
 from tiltyard_server.stores.base import Commit, CommitResult, Head, StoreDamaged
-from tiltyard_server.stores.contents import Map
+from tiltyard_server.stores.contents import Map, SortedSet
 from tiltyard_server.stores.redis.bus import RedisBus
 from tiltyard_server.stores.redis.requirements import require_durability, require_permissions
 from tiltyard_server.stores.redis.scripts import (
+    APPEND,
     COMMIT,
     COMPARE_AND_SET,
     HEAD,
     PUT,
+    REMOVE_BEFORE,
     TAKE,
     decode_pairs,
     eval_command,
@@ -45,8 +47,8 @@ class RedisStore:
                 await require_durability(primary)
 
     def commit(self, commit: Commit) -> Awaitable[CommitResult]:
-        if commit.sequence == 1:
-            return self._create(commit)
+        if commit.sequence == 1 or commit.members:
+            return self._add_members_and_commit(commit)
         return self._topology.primary_for(commit.run_id).commits.submit(commit)
 
     async def take_ownership(self, run_id: str, owner: str, replacing: str = "") -> Head | None:
@@ -101,6 +103,9 @@ class RedisStore:
             run_id, *eval_command(PUT, run_keys(run_id), verb, name, value, owner)
         )
 
+    async def remove_note(self, run_id: str, name: str) -> None:
+        await self._call(run_id, "HDEL", run_keys(run_id)[1], name)
+
     async def put(self, map: Map, key: str, value: bytes, *, replace: bool = True) -> bytes:
         verb = "HSET" if replace else "HSETNX"
         return await self._call_for_bytes(map, *eval_command(PUT, [map_key(map)], verb, key, value)) or b""
@@ -124,6 +129,12 @@ class RedisStore:
     async def remove_member(self, sorted_set: str, member: str) -> None:
         await self._call(sorted_set, "ZREM", sorted_set_key(sorted_set), member)
 
+    async def append_members(self, sorted_set: SortedSet, texts: list[str]) -> None:
+        await self._call(sorted_set, *eval_command(APPEND, [sorted_set_key(sorted_set)], *texts))
+
+    async def remove_members_before(self, sorted_set: SortedSet, bound: str) -> None:
+        await self._call(sorted_set, *eval_command(REMOVE_BEFORE, [sorted_set_key(sorted_set)], bound))
+
     async def members(self, sorted_set: str, after: str, limit: int) -> list[str]:
         span = f"({after}", "+", "BYLEX", "LIMIT", 0, limit
         return [
@@ -141,9 +152,10 @@ class RedisStore:
     async def close(self) -> None:
         await asyncio.gather(self.bus.close(), self._topology.close())
 
-    async def _create(self, commit: Commit) -> CommitResult:
-        # The index may be on another shard. It is written first, so that it lacks no run.
-        await self.add_member(RUN_INDEX, commit.run_id)
+    async def _add_members_and_commit(self, commit: Commit) -> CommitResult:
+        # The sets may be on other shards. They are written first, so that they lack no run.
+        members = [*commit.members, (RUN_INDEX, commit.run_id)] if commit.sequence == 1 else commit.members
+        await asyncio.gather(*(self.add_member(*member) for member in members))
         return await self._topology.primary_for(commit.run_id).commits.submit(commit)
 
     def _call(self, tag: str, *command: object) -> Awaitable[Any]:

@@ -102,6 +102,8 @@ class SqliteFile:
                     self._create()
             self.connection = opened.enter_context(closing(self._connect_to_store("mode=rw")))
             self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+            # An erased player must not stay in the file's free space.
+            self.connection.execute("PRAGMA secure_delete = ON")
             if self._is_serving:
                 self.connection.execute("PRAGMA journal_mode = WAL")
             self._opened = opened.pop_all()

@@ -13,6 +13,7 @@ from tiltyard_server.settings import KIB
 from tiltyard_server.stores.base import (
     HEAD_BEHIND_JOURNAL,
     HEAD_UNREADABLE,
+    NUMBER_DIGITS,
     CannotWrite,
     Commit,
     CommitResult,
@@ -30,6 +31,7 @@ DATABASE = "tiltyard.sqlite"
 # More than a usual commit adds to the log.
 PROBE_BYTES = 128 * KIB
 TRANSACTIONS_PER_RESERVE_CHECK = 64
+ADD_MEMBER = "INSERT OR IGNORE INTO lists VALUES (?, ?)"
 
 
 class SqliteStore:
@@ -124,6 +126,9 @@ class SqliteStore:
 
         return await self._write(put)
 
+    async def remove_note(self, run_id: str, name: str) -> None:
+        await self._write(partial(self._rows, "DELETE FROM notes WHERE run = ? AND name = ?", run_id, name))
+
     async def put(self, map: Map, key: str, value: bytes, *, replace: bool = True) -> bytes:
         return await self._write(lambda: self._put("shelves", "shelf", map, key, value, replace))
 
@@ -146,12 +151,24 @@ class SqliteStore:
         await self._write(partial(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", map, key))
 
     async def add_member(self, sorted_set: SortedSet, member: str) -> None:
-        query = "INSERT OR IGNORE INTO lists VALUES (?, ?)"
-        await self._write(partial(self._rows, query, sorted_set, member))
+        await self._write(partial(self._rows, ADD_MEMBER, sorted_set, member))
 
     async def remove_member(self, sorted_set: SortedSet, member: str) -> None:
         query = "DELETE FROM lists WHERE list = ? AND item = ?"
         await self._write(partial(self._rows, query, sorted_set, member))
+
+    async def append_members(self, sorted_set: SortedSet, texts: list[str]) -> None:
+        def append() -> None:
+            query = "SELECT CAST(substr(max(item), 1, ?) AS INTEGER) FROM lists WHERE list = ?"
+            last = self._value(query, NUMBER_DIGITS, sorted_set) or 0
+            members = [f"{number:0{NUMBER_DIGITS}} {text}" for number, text in enumerate(texts, last + 1)]
+            self._database.executemany(ADD_MEMBER, [(sorted_set, member) for member in members])
+
+        await self._write(append)
+
+    async def remove_members_before(self, sorted_set: SortedSet, bound: str) -> None:
+        query = "DELETE FROM lists WHERE list = ? AND item < ?"
+        await self._write(partial(self._rows, query, sorted_set, bound))
 
     async def members(self, sorted_set: SortedSet, after: str, limit: int) -> list[str]:
         query = "SELECT item FROM lists WHERE list = ? AND item > ? ORDER BY item LIMIT ?"
@@ -190,6 +207,8 @@ class SqliteStore:
         self._database.execute("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", row)
         for name, value in commit.notes.items():
             self._put("notes", "run", run_id, name, value, replace=True)
+        if commit.members:
+            self._database.executemany(ADD_MEMBER, commit.members)
         return CommitResult.COMMITTED
 
     def _head(self, run_id: str) -> Head | None:

@@ -4,13 +4,24 @@ from functools import partial
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.folders import KINDS
-from tiltyard_protocol.bodies import ContentQuery, PackList, Publication
+from tiltyard_engine import loadout_faults
+from tiltyard_protocol.bodies import (
+    ContentQuery,
+    LoadoutCheck,
+    LoadoutVerdict,
+    PackList,
+    Publication,
+    RevisionList,
+)
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.responses import Definitions
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import API, Access, RouteTable
+from tiltyard_server.maintenance.indexing import require_indexed
+from tiltyard_server.matches.seating import read_loadout
 from tiltyard_server.packs import definitions, revisions
+from tiltyard_server.packs.history import list_revisions
 from tiltyard_server.packs.revisions import Revision
 
 CONTENT = f"{API}/content"
@@ -43,10 +54,29 @@ async def publish_packs(request: ApiRequest) -> PackList:
         await library.stored.save_bytes(await jobs.run_in_thread(revisions.encode_unsorted, body.pack))
         return definitions.summarise_packs([uploaded])
     chosen = [candidate for candidate in await library.candidates() if body.revision in (None, candidate.id)]
+    if body.revision and not chosen:
+        return definitions.summarise_packs([await library.publish_stored(body.revision)])
     if not chosen:
-        raise Refusal("not_found", "there is no such candidate; reload first, or send a `pack`")
+        raise Refusal("not_found", "there is no candidate; reload first, or send a `pack` or a `revision`")
     await library.publish_folders(chosen)
     return definitions.summarise_packs(chosen)
+
+
+@routes.add("POST", f"{CONTENT}/loadouts/check", "Check a loadout", Access.ANYONE, body=LoadoutCheck)
+async def check_loadout(request: ApiRequest) -> LoadoutVerdict:
+    body = await request.body(LoadoutCheck)
+    revision = await request.node.library.find("mode", body.mode_id)
+    faults = loadout_faults(revision.rules, body.mode_id, read_loadout(body.loadout), body.options)
+    return LoadoutVerdict(not faults, faults)
+
+
+@routes.add("GET", f"{CONTENT}/revisions", "Every revision that has been published", Access.ADMIN)
+async def read_revisions(request: ApiRequest) -> RevisionList:
+    node = request.node
+    await require_indexed(node.store, node.runs, node.jobs)
+    return await list_revisions(
+        node.store, {revision.id for revision in (await node.library.current()).values()}
+    )
 
 
 @routes.add(
@@ -97,5 +127,5 @@ def _kind_in_path(request: ApiRequest) -> str:
         raise Refusal("not_found", describe_unknown("kind", kind, KINDS))
     # A pack's tests can give away the solutions of its puzzles, and no player needs them.
     if kind == "scenarios":
-        request.require_admin()
+        request.credentials.require_admin()
     return kind

@@ -24,12 +24,12 @@ from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import Access, RouteTable, on_run_and_combat
-from tiltyard_server.auth.revocation import require_unrevoked
 from tiltyard_server.delivery.messages import build_snapshot
 from tiltyard_server.history import comparison, exports, lineage, listing, verification
 from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.journal.position import Change
 from tiltyard_server.matches import branches_and_imports
+from tiltyard_server.runs.player_status import profiles_by_seat
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ routes = RouteTable()
     "GET",
     on_run_and_combat("/history"),
     "The resolutions so far",
-    Access.TOKEN,
+    Access.READER,
     query=PageQuery,
     response=Page[Resolution],
 )
@@ -52,7 +52,7 @@ async def read_history(request: ApiRequest) -> bytes:
     "GET",
     on_run_and_combat("/journal"),
     "The commands so far",
-    Access.TOKEN,
+    Access.READER,
     query=PageQuery,
     response=Page[JournalItem],
 )
@@ -64,7 +64,7 @@ async def read_journal(request: ApiRequest) -> bytes:
     "GET",
     on_run_and_combat("/timeline"),
     "The points in time",
-    Access.TOKEN,
+    Access.READER,
     query=PageQuery,
     response=Page[TimelineItem],
 )
@@ -73,31 +73,39 @@ async def read_timeline(request: ApiRequest) -> bytes:
 
 
 @routes.add(
-    "GET", on_run_and_combat("/timeline/{sequence}/state"), "The holder's view at a sequence", Access.TOKEN
+    "GET", on_run_and_combat("/timeline/{sequence}/state"), "The holder's view at a sequence", Access.READER
 )
 async def read_view_at(request: ApiRequest) -> Snapshot:
     history = await _open_history(request)
-    return build_snapshot(await history.position(_sequence_in_path(request)), history.holder)
+    position = await history.position(_sequence_in_path(request))
+    snapshot, notes = (
+        build_snapshot(position, history.holder),
+        await request.node.runs.read_notes(request.run_id),
+    )
+    snapshot.profiles = profiles_by_seat(position, notes.players if notes else {}) or None
+    return snapshot
 
 
 @routes.add(
     "POST",
     on_run_and_combat("/timeline/{sequence}/branches"),
     "Create a run from a sequence",
-    Access.TOKEN,
+    Access.READER,
     status=201,
     creates_run=True,
 )
 async def create_branch(request: ApiRequest) -> DerivedRun:
     history = await _open_history(request)
-    return await branches_and_imports.create_branch(request.node.runs, history, _sequence_in_path(request))
+    return await branches_and_imports.create_branch(
+        request.node.runs, history, _sequence_in_path(request), request.node.environment.now()
+    )
 
 
 @routes.add(
     "GET",
     on_run_and_combat("/resolutions/{commandId:path}"),
     "A command's resolution, with its traces",
-    Access.TOKEN,
+    Access.READER,
     query=SequenceQuery,
 )
 async def read_resolution(request: ApiRequest) -> StoredResolution:
@@ -106,26 +114,26 @@ async def read_resolution(request: ApiRequest) -> StoredResolution:
 
 
 @routes.add(
-    "GET", on_run_and_combat("/provenance"), "The run's origin, and its seed's commitment", Access.TOKEN
+    "GET", on_run_and_combat("/provenance"), "The run's origin, and its seed's commitment", Access.READER
 )
 async def read_provenance(request: ApiRequest) -> Provenance:
     return await lineage.read_provenance(await _open_history(request))
 
 
 @routes.add(
-    "POST", on_run_and_combat("/compare"), "Compare with another run", Access.TOKEN, body=CompareRequest
+    "POST", on_run_and_combat("/compare"), "Compare with another run", Access.READER, body=CompareRequest
 )
 async def compare_runs(request: ApiRequest) -> Comparison:
     node, this, body = request.node, await _open_history(request), await request.body(CompareRequest)
     journal = node.runs.journal(body.run_id)
     holder, generation = journal.keys.read_token(body.token)
-    await require_unrevoked(node.store, body.run_id, holder, generation)
+    await node.runs.admit(body.run_id, holder, generation)
     other = await VisibleHistory.open(journal, holder, node.environment.now())
     arguments = this, other, body.sequence, body.other_sequence
     return await _run_long_read(request, ("compare", *arguments), partial(comparison.compare, *arguments))
 
 
-@routes.add("POST", on_run_and_combat("/verify"), "Execute the journal again", Access.TOKEN)
+@routes.add("POST", on_run_and_combat("/verify"), "Execute the journal again", Access.READER)
 async def verify_run(request: ApiRequest) -> Verification:
     journal, holder, encounter = request.journal, request.holder, request.encounter
 
@@ -143,7 +151,7 @@ async def verify_run(request: ApiRequest) -> Verification:
     "GET",
     on_run_and_combat("/replay"),
     "Export a replay; its options are top-level",
-    Access.TOKEN,
+    Access.READER,
     query=SequenceQuery,
     response=Replay,
 )
@@ -157,14 +165,16 @@ async def export_replay(request: ApiRequest) -> bytes:
     return await _run_long_read(request, ("replay", history, sequence), export)
 
 
-@routes.add("GET", on_run_and_combat("/save"), "Export a save", Access.TOKEN, query=SequenceQuery)
+@routes.add("GET", on_run_and_combat("/save"), "Export a save", Access.READER, query=SequenceQuery)
 async def export_save(request: ApiRequest) -> Save:
     return await exports.export_save(await _open_history(request), request.query(SequenceQuery).sequence)
 
 
 async def _open_history(request: ApiRequest) -> VisibleHistory:
     now = request.node.environment.now()
-    return await VisibleHistory.open(request.journal, request.holder, now, request.encounter)
+    return await VisibleHistory.open(
+        request.journal, request.holder, now, request.encounter, has_key=request.credentials.has_key
+    )
 
 
 async def _read_page(request: ApiRequest, make_item: Callable[[Change, str], object]) -> bytes:

@@ -24,7 +24,8 @@ from tiltyard_server.api.addresses import http_url
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.responses import json_response
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
-from tiltyard_server.matches import branches_and_imports, claims
+from tiltyard_server.directory.match_info import MatchInfo
+from tiltyard_server.matches import branches_and_imports
 
 LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -41,7 +42,7 @@ routes = RouteTable()
     creates_run=True,
 )
 async def create_run(request: ApiRequest) -> CreatedRun:
-    return await request.node.creator.create_run(await request.body(Json), by_admin=request.by_admin)
+    return await request.node.creator.create_run(await request.body(Json), request.credentials)
 
 
 @routes.add(
@@ -54,7 +55,7 @@ async def create_run(request: ApiRequest) -> CreatedRun:
     creates_run=True,
 )
 async def create_combat(request: ApiRequest) -> CreatedCombat:
-    return await request.node.creator.create_combat(await request.body(Json), by_admin=request.by_admin)
+    return await request.node.creator.create_combat(await request.body(Json), request.credentials)
 
 
 @routes.add(
@@ -71,14 +72,14 @@ async def import_save(request: ApiRequest) -> DerivedRun:
     document = await request.body(object, limits.save_bytes)
     async with node.long_reads:
         return await branches_and_imports.import_save(
-            node.runs, node.library, limits, document, by_admin=request.by_admin
+            node.runs, node.library, limits, document, node.environment.now(), by_admin=request.by_admin
         )
 
 
-@routes.add("POST", f"{RUN}/seats", "Claim a seat", Access.ANYONE, body=Claim)
+@routes.add("POST", f"{RUN}/seats", "Claim a seat", Access.OPTIONAL_KEY, body=Claim)
 async def claim_seat(request: ApiRequest) -> ClaimedSeat:
     claim = await request.body(Claim)
-    return await claims.claim_seat(request.node.store, request.node.keys.for_run(request.run_id), claim)
+    return await request.node.claims.claim_seat(request.run_id, claim, request.credentials)
 
 
 @routes.add(
@@ -116,6 +117,30 @@ async def read_lobby(request: ApiRequest) -> LobbyPage:
 )
 async def find_match(request: ApiRequest) -> Match | Response:
     match = await request.node.quick_match.find(
-        await request.body(MatchRequest), request.http.is_disconnected
+        await request.body(MatchRequest), request.credentials, request.http.is_disconnected
     )
     return match or json_response(StillWaiting("waiting"), 202)
+
+
+@routes.add(
+    "POST",
+    f"{RUN}/rematch",
+    "Ask for another game with the same players",
+    Access.TOKEN,
+    response=Match,
+    pending_response=StillWaiting,
+)
+async def ask_for_rematch(request: ApiRequest) -> Match | Response:
+    def require_may_create(info: MatchInfo) -> None:
+        """A backend that allows a rematch has agreed to the new run."""
+        if info.by_backend:
+            request.caller.count_new_run()
+        else:
+            request.require_may_create_run()
+
+    answer = await request.node.rematches.ask(request.run_id, request.holder, require_may_create)
+    if isinstance(answer, Match):
+        return answer
+    response = json_response(answer, 202)
+    response.headers["retry-after"] = "1"
+    return response

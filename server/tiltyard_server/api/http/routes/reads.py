@@ -1,7 +1,8 @@
 """What a viewer can read of a run as it stands: its view, its legal actions, and their previews."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 from anyio.lowlevel import checkpoint
 
@@ -21,39 +22,36 @@ from tiltyard_protocol.responses import (
 )
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import COMBAT, RUN, Access, RouteTable, on_run_and_combat
-from tiltyard_server.delivery.delay import delay_seconds, last_committed_by
+from tiltyard_server.api.http.viewing import read_visible
+from tiltyard_server.delivery.delay import delay_seconds
 from tiltyard_server.delivery.messages import build_snapshot
-from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.position import RunPosition
-from tiltyard_server.refusals import no_such_combat
-
-T = TypeVar("T")
 
 routes = RouteTable()
 
 
-@routes.add("GET", on_run_and_combat(), "The holder's view", Access.TOKEN, response=Snapshot)
+@routes.add("GET", on_run_and_combat(), "The holder's view", Access.READER, response=Snapshot)
 async def read_view(request: ApiRequest) -> bytes:
-    return await _read_encoded(request, build_snapshot)
+    return await _read_encoded(request, partial(_snapshot, request))
 
 
 @routes.add(
     "GET",
     f"{RUN}/encounters/current",
     "The holder's view, once a combat has begun",
-    Access.TOKEN,
+    Access.READER,
     response=Snapshot,
 )
 async def read_current_encounter(request: ApiRequest) -> bytes:
     def read(position: RunPosition, holder: str) -> Snapshot:
         if not position.combat_id:
             raise Refusal("not_found", "the run has started no encounter")
-        return build_snapshot(position, holder)
+        return _snapshot(request, position, holder)
 
     return await _read_encoded(request, read)
 
 
-@routes.add("GET", on_run_and_combat("/legal-actions"), "What the seat can do, with previews", Access.TOKEN)
+@routes.add("GET", on_run_and_combat("/legal-actions"), "What the seat can do, with previews", Access.READER)
 async def read_legal_actions(request: ApiRequest) -> LegalActions:
     position, seat = await _position_and_seat(request)
     actions = [] if seat == SPECTATOR else legal_actions(position.rules, position.state, seat)
@@ -65,7 +63,7 @@ async def read_legal_actions(request: ApiRequest) -> LegalActions:
     "POST",
     on_run_and_combat("/preview"),
     "What an action would do",
-    Access.TOKEN,
+    Access.READER,
     body=Action,
     response=ActionPreview,
 )
@@ -81,7 +79,7 @@ async def preview_action(request: ApiRequest) -> bytes:
     return await _read_encoded(request, read)
 
 
-@routes.add("GET", f"{COMBAT}/cards/evaluations", "Evaluate each card in hand", Access.TOKEN)
+@routes.add("GET", f"{COMBAT}/cards/evaluations", "Evaluate each card in hand", Access.READER)
 async def evaluate_hand(request: ApiRequest) -> CardEvaluations:
     position, seat = await _position_and_seat(request)
     previewer, cards = Previewer(position.rules, position.state, seat), _hand(position, seat)
@@ -90,7 +88,9 @@ async def evaluate_hand(request: ApiRequest) -> CardEvaluations:
     return {**_sequence_and_step(position), "cards": cards}
 
 
-@routes.add("GET", f"{COMBAT}/cards/{{cardInstanceId}}/evaluation", "Evaluate one card in hand", Access.TOKEN)
+@routes.add(
+    "GET", f"{COMBAT}/cards/{{cardInstanceId}}/evaluation", "Evaluate one card in hand", Access.READER
+)
 async def evaluate_card(request: ApiRequest) -> CardEvaluation:
     position, seat = await _position_and_seat(request)
     for card in _hand(position, seat):
@@ -100,40 +100,23 @@ async def evaluate_card(request: ApiRequest) -> CardEvaluation:
     raise Refusal("not_found", "there is no such card in your hand")
 
 
-async def _read(request: ApiRequest, read: Callable[[RunPosition, str], T]) -> T:
-    """Call `read` with the holder and its position: the newest, a delayed one, or an earlier combat's last.
-
-    The result must hold no part of the position's views, which the next commit changes.
-    """
-    holder, encounter = request.holder, request.encounter
-
-    def read_if_newest(position: RunPosition) -> tuple[T] | tuple[Entry, float]:
-        delay = delay_seconds(position.mode, position.entry, holder)
-        if not delay and encounter in (None, position.entry.encounter):
-            return (request.caller.request_budget.call(read, position, holder),)
-        return position.entry, delay
-
-    found = await request.actor.read(read_if_newest)
-    if len(found) == 1:
-        return found[0]
-    # An older position comes from the journal, so the actor does not wait for it.
-    (newest, delay), journal = found, request.journal
-    now = request.node.environment.now()
-    last = await last_committed_by(journal, newest, now - delay) if delay else newest.sequence
-    position = await journal.position(await journal.end_of_encounter(encounter, last) if encounter else last)
-    if encounter not in (None, position.entry.encounter):
-        raise no_such_combat()
-    return read(position, holder)
+def _snapshot(request: ApiRequest, position: RunPosition, holder: str) -> Snapshot:
+    snapshot, players = build_snapshot(position, holder), request.actor.sockets.holder_status.players
+    if delay_seconds(position.mode, position.entry, holder):
+        snapshot.profiles = players.profiles or None
+    else:
+        players.add_to(snapshot, request.node.environment.now())
+    return snapshot
 
 
 async def _read_encoded(request: ApiRequest, read: Callable[[RunPosition, str], Any]) -> bytes:
     """For a result that holds part of the views. It is encoded before the next commit can change them."""
-    return await _read(request, lambda position, holder: encode(read(position, holder)))
+    return await read_visible(request, lambda position, holder: encode(read(position, holder)))
 
 
 async def _position_and_seat(request: ApiRequest) -> tuple[RunPosition, str]:
     """Do not use the position's views. Its other fields can be read while the run moves on."""
-    return await _read(request, lambda position, holder: (position, position.viewer(holder)))
+    return await read_visible(request, lambda position, holder: (position, position.viewer(holder)))
 
 
 def _hand(position: RunPosition, seat: str) -> list[Evaluation]:

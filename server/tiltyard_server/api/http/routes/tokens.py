@@ -1,35 +1,19 @@
-"""Listing and deleting runs, and revoking their tokens."""
+"""Revoking a token, and giving out a holder's current one."""
 
-import asyncio
-
-from tiltyard_content.faults import describe_unknown
 from tiltyard_engine.model.state import OWNER, SPECTATOR
-from tiltyard_protocol.bodies import DeletedRun, ListQuery, ReissuedToken, Revocation, RunList
+from tiltyard_protocol.bodies import ReissuedToken, Revocation
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.support import TokenRequest
 from tiltyard_server.api.http.request import ApiRequest
-from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
+from tiltyard_server.api.http.routing import RUN, Access, RouteTable
 from tiltyard_server.auth.revocation import generation_made_by, request_digest, require_current_generation
-from tiltyard_server.history.summary import summarise_run
+from tiltyard_server.cluster.messages import TakeSeat
+from tiltyard_server.directory.players import Player
 from tiltyard_server.matches.claims import require_unguessable
 from tiltyard_server.refusals import no_such_run
 from tiltyard_server.runs.notes import read_notes
 
 routes = RouteTable()
-
-
-@routes.add("GET", f"{API}/runs", "List the runs", Access.ADMIN, query=ListQuery)
-async def list_runs(request: ApiRequest) -> RunList:
-    node, query = request.node, request.query(ListQuery)
-    ids = await node.store.run_ids(query.after, query.limit)
-    summaries = await asyncio.gather(*(summarise_run(node.runs.journal(run_id)) for run_id in ids))
-    return RunList(list(filter(None, summaries)), ids[-1] if len(ids) == query.limit else None)
-
-
-@routes.add("DELETE", RUN, "Delete a run", Access.ADMIN)
-async def delete_run(request: ApiRequest) -> DeletedRun:
-    if not await request.node.runs.delete(request.run_id):
-        raise no_such_run()
-    return DeletedRun(request.run_id)
 
 
 # A retry still carries the token that the first attempt revoked, so that token is accepted here.
@@ -61,7 +45,16 @@ async def revoke_token(request: ApiRequest) -> ReissuedToken:
         raise Refusal("malformed", "with the admin key, name the `holder`")
     if sender == SPECTATOR or not (sender in (None, holder) or (sender, holder) == (OWNER, SPECTATOR)):
         raise Refusal("forbidden", "a seat may revoke its own token, and the owner also the spectators'")
-    holders = await request.actor.read(lambda position: [*position.entry.hashes, OWNER])
-    if holder not in holders:
-        raise Refusal("not_found", describe_unknown("holder", holder, holders))
+    await request.require_holder(holder)
     return ReissuedToken(holder, await request.actor.revoke(holder, digest))
+
+
+@routes.add("POST", f"{RUN}/tokens", "A holder's current token", Access.SUPPORT, body=TokenRequest)
+async def read_token(request: ApiRequest) -> ReissuedToken:
+    holder = await request.require_holder((await request.body(TokenRequest)).holder)
+    if not (notes := await request.node.runs.read_notes(request.run_id)):
+        raise no_such_run()
+    if holder != SPECTATOR and (await request.node.runs.load(request.run_id)).mode.loadout:
+        # A seat that nobody has claimed brings the default loadout, or the game would wait for it for ever.
+        await request.actor.perform(TakeSeat(holder, Player(loadout={})))
+    return ReissuedToken(holder, request.journal.keys.token(holder, notes.generations.get(holder, 0)))
