@@ -9,10 +9,10 @@ from tiltyard_engine.model.state import EVERYONE
 from tiltyard_engine.visibility import projection
 
 
-@pytest.mark.parametrize("first", range(0, 80, 20))
+@pytest.mark.parametrize("first", range(0, 90, 30))
 def test_a_random_pack_is_refused_at_a_place_or_plays_soundly(first):
     counts = Counter()
-    for seed in range(first, first + 20):
+    for seed in range(first, first + 30):
         play_random_pack(seed, counts)
     assert (
         min(counts["faults named"], counts["faults in play"], counts["card.played"], counts["choice.made"])

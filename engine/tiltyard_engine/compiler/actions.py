@@ -38,7 +38,7 @@ def compile_costs(
     options: tuple[CostOption, ...] = (),
     cost_context: CompileContext | None = None,
 ) -> tuple[Cost, ...]:
-    """`usual` is where `cost` is written, if not at `context`."""
+    """`cost_context` is where `cost` is written, if not at `context`."""
     costs = []
     if cost or not options:
         cost_context = (cost_context or context).at("cost")
@@ -190,8 +190,8 @@ def add_unnamed_costs(rules: Rules) -> None:
     card_resources = {name for card in rules.pack.cards for name in card.cost}
     for action in moves:
         is_free_card = action.type == PLAY_CARD and not _resources_paid([action])
-        cost_context = dict.fromkeys(card_resources, "") if is_free_card and len(card_resources) == 1 else {}
-        action.costs = tuple([replace(cost, unnamed=raisable | cost_context) for cost in action.costs])
+        implied = dict.fromkeys(card_resources, "") if is_free_card and len(card_resources) == 1 else {}
+        action.costs = tuple([replace(cost, unnamed=raisable | implied) for cost in action.costs])
 
 
 def _resources_paid(actions: list[Action]) -> set[str]:

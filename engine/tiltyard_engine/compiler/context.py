@@ -147,8 +147,8 @@ class CompileContext(CheckContext):
     def report(self, references: Iterable[tuple[str, str]], translation: Translation) -> None:
         for kind, name in references:
             self.refer(kind, name)
-        for mistake, _ in translation.type_errors[:1]:
-            self.type_fault(mistake)
+        for message, _ in translation.type_errors[:1]:
+            self.type_fault(message)
 
     def formula(self, source: Source, result: Result = results.NUMBER) -> Formula:
         return self.compile(source, result).run

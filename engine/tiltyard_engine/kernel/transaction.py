@@ -122,8 +122,8 @@ class Transaction:
         seats = sum([self.rows[actor].actor.seat for actor in self.actors])
         self.viewer_groups = max(1, -(-seats // SEATS_PER_GROUP))
 
-    def charge(self, pending: int) -> None:
-        self.work_left -= pending
+    def charge(self, work: int) -> None:
+        self.work_left -= work
         if self.work_left < 0:
             raise OverBudget
 
