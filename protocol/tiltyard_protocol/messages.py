@@ -136,6 +136,8 @@ class Rejected(Message, tag="rejected"):
     code: ErrorCode
     message: str
     command_id: str | None = None
+    # It answers a signal, so it is not about the pass settings, which have no id either.
+    signal: bool = False
 
 
 ClientMessage = Hello | Command | PassSettings | Signal | Heartbeat
@@ -158,6 +160,18 @@ def read_client_message(value: Any) -> ClientMessage:
 
 class _WithCommandId(WireStruct):
     command_id: Name
+
+
+class _WithKind(WireStruct):
+    kind: str
+
+
+def is_signal(data: bytes | bytearray) -> bool:
+    """Whether a message that is being refused was meant as a signal."""
+    try:
+        return json.decode(data, type=_WithKind).kind == Signal.__struct_config__.tag
+    except (DecodeError, UnicodeDecodeError, RecursionError):
+        return False
 
 
 def find_command_id(data: bytes | bytearray) -> str | None:

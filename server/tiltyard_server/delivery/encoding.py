@@ -55,8 +55,8 @@ class EncodedRejection(EncodedMessage):
 
     __slots__ = ("rejected",)
 
-    def __init__(self, refusal: Refusal, command_id: str | None = None) -> None:
-        self.rejected = Rejected(refusal.code, refusal.message, command_id)
+    def __init__(self, refusal: Refusal, command_id: str | None = None, *, signal: bool = False) -> None:
+        self.rejected = Rejected(refusal.code, refusal.message, command_id, signal)
         super().__init__(self.rejected)
 
 

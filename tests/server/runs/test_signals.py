@@ -35,3 +35,15 @@ async def test_unknown_signals_spectators_and_floods_are_refused(tmp_path):
         p1 = await server.join(game.run_id, game.tokens["p1"])
         await p1.send(HELLO)
         assert (await p1.receive())["code"] == "busy"
+
+
+@in_virtual_time
+async def test_refused_signal_can_be_told_from_refused_pass_settings(tmp_path):
+    async with simulated(tmp_path, creator_key=KEY) as (_, server):
+        game = await join_match(server, "built")
+        watcher = await server.join(game.run_id, game.tokens["spectator"])
+        for peer, name in [(watcher, "hello"), (game.p1, "unknown"), (game.p1, "")]:
+            await peer.send({"kind": "signal", "name": name})
+            assert (await peer.receive())["signal"] is True
+        await watcher.send({"kind": "passSettings", "whenNoResponse": True})
+        assert (await watcher.receive()).keys() == {"kind", "code", "message"}

@@ -1,6 +1,7 @@
 """The socket protocol for one client: its `hello`, then its commands and settings."""
 
 import asyncio
+from functools import partial
 from typing import Any, Protocol
 
 from tiltyard_engine.model.state import SPECTATOR
@@ -12,6 +13,7 @@ from tiltyard_protocol.messages import (
     PassSettings,
     Signal,
     find_command_id,
+    is_signal,
     read_client_message,
 )
 from tiltyard_protocol.reading import parse
@@ -77,11 +79,11 @@ class Session:
                 raise message_too_large(limits.message_bytes)
             self._handle(read_client_message(parse(data, limits.nesting)))
         except Refusal as refusal:
-            self.refuse(refusal, find_command_id(data))
+            self.refuse(refusal, find_command_id(data), signal=is_signal(data))
 
-    def refuse(self, refusal: Refusal, command_id: str | None = None) -> None:
+    def refuse(self, refusal: Refusal, command_id: str | None = None, *, signal: bool = False) -> None:
         """Before a socket has joined, a refusal also closes it."""
-        self.send(EncodedRejection(refusal, command_id))
+        self.send(EncodedRejection(refusal, command_id, signal=signal))
         if not self._actor:
             code = CLOSE_TRY_AGAIN_LATER if refusal.code in RETRYABLE_CODES else CLOSE_REFUSED
             self.close(code, refusal.code)
@@ -107,9 +109,8 @@ class Session:
             done = actor.set_pass_settings(self.holder, message, self._budget)
             done.add_done_callback(self._refuse_if_failed)
         elif type(message) is Signal:
-            actor.send_signal(self.holder, message.name, self._budget).add_done_callback(
-                self._refuse_if_failed
-            )
+            sent = actor.send_signal(self.holder, message.name, self._budget)
+            sent.add_done_callback(partial(self._refuse_if_failed, signal=True))
         elif type(message) is Hello:
             raise Refusal("malformed", "this socket has said `hello` already")
 
@@ -134,9 +135,9 @@ class Session:
             self.end()
         self._joining = None
 
-    def _refuse_if_failed(self, done: asyncio.Future[Any]) -> None:
+    def _refuse_if_failed(self, done: asyncio.Future[Any], *, signal: bool = False) -> None:
         if isinstance(refusal := done.exception(), Refusal):
-            self.refuse(refusal)
+            self.refuse(refusal, signal=signal)
 
 
 def message_too_large(max_bytes: int) -> Refusal:
