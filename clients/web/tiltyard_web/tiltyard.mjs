@@ -15,6 +15,7 @@
  * @property {Outcome} [outcome]
  * @property {Outcome} [runOutcome]
  * @property {string} [revision]
+ * @property {Record<string, Json>} [clocks]
  */
 /**
  * @typedef {UpdateFields & {kind: "snapshot", view: Json, hash: string, seatId?: string,
@@ -26,6 +27,15 @@
  */
 /** @typedef {Snapshot | Resolution} Update */
 /** @typedef {{kind: "rejected", code: string, message: string, commandId?: string}} Rejected */
+/** @typedef {{playerId?: string, profile?: Json, loadout?: Json}} Player `playerId` needs a key. */
+/**
+ * @typedef {Player & {seat?: string, seed?: string, options?: Record<string, string>,
+ *   seats?: Record<string, Player>, metadata?: unknown, requestId?: string, joinSeconds?: number,
+ *   absenceSeconds?: number, abandonSeconds?: number, allowRematch?: boolean} & Json} NewGame
+ */
+/** @typedef {{runId: string, combatId: string, seatId: string, token: string}} Match */
+/** @typedef {{events: Json[], next: string}} EventPage */
+/** @typedef {{playerId?: string, encounterId?: string, finished?: boolean, after?: string, limit?: number}} RunQuery */
 /** @typedef {(view: Json, actions: Action[]) => Action | Promise<Action>} Bot */
 /**
  * @typedef {object} Options
@@ -34,6 +44,10 @@
  * @property {typeof WebSocket} [WebSocket] For a runtime that has none of its own.
  * @property {(message: Json, direction: "in" | "out") => void} [onMessage] Is called with every complete message.
  * @property {(online: boolean) => void} [onLink] Is called when the socket connects or is lost.
+ * @property {(connection: Connection) => void} [onPresence] Is called when there is news of `present`, `profiles`,
+ *   `waitingFor`, `joinMilliseconds`, `absent`, `rematch` or `clocks`.
+ * @property {(signal: {name: string, seatId: string}) => void} [onSignal] Is called with another seat's signal.
+ * @property {(refusal: Refusal) => void} [onSignalRefused] Is called when a signal of this seat is refused.
  */
 
 const RETRYABLE_CODES = ["busy", "unavailable"];
@@ -41,7 +55,10 @@ const REPLACED_CLOSE_CODE = 4001;
 const MAX_COMMAND_BYTES = 64 * 1024;
 const MIN_RETRY_DELAY_MS = 50;
 const MAX_RETRY_DELAY_MS = 2000;
-const MATCH_RETRY_MS = 1000;
+const REMATCH_POLL_MS = 1000;
+const EVENT_WAIT_SECONDS = 20;
+// The server holds a request for 40 s at most. One that takes longer than this counts as lost.
+const REQUEST_TIMEOUT_MS = 60_000;
 // A socket that misses three heartbeats counts as lost.
 const SILENCE_TIMEOUT_MS = 45_000;
 
@@ -66,43 +83,53 @@ export class OutOfStep extends Error {
   name = "OutOfStep";
 }
 
+/** No answer came from the server, so the request may or may not have applied. */
+export class NoAnswer extends Error {
+  name = "NoAnswer";
+}
+
 /** A server's HTTP routes. A method throws `Refusal` when the server refuses. */
 export class Api {
-  #adminKey;
+  #key;
+  #patience;
 
-  /** @param {string} [url] @param {string} [adminKey] */
-  constructor(url = "http://127.0.0.1:8000", adminKey) {
+  /**
+   * @param {string} [url]
+   * @param {string} [key] The creator key or the admin key. Keep it out of players' programs.
+   * @param {{patience?: number}} [options] Seconds for which to repeat a request that gives a seat.
+   */
+  constructor(url = "http://127.0.0.1:8000", key = undefined, { patience = 60 } = {}) {
     this.url = url.replace(/\/+$/, "");
-    this.#adminKey = adminKey;
+    this.#key = key;
+    this.#patience = patience;
   }
 
   /**
-   * @param {string} encounterId
-   * @param {{seat?: string, seed?: string, options?: Record<string, string>} & Json} [fields]
-   * @returns {Promise<{runId: string, combatId: string, token: string, invites: Record<string, string>,
-   *   spectatorToken: string}>} `token` is there if `seat` was.
+   * @param {string} encounterId @param {NewGame} [fields]
+   * @returns {Promise<{runId: string, combatId: string, token: string, tokens: Record<string, string>,
+   *   invites: Record<string, string>, spectatorToken: string}>} `token` is there if `seat` was, and `tokens`
+   *   if `seats` was.
    */
   createCombat(encounterId, fields) {
-    return this.request("POST", "/combats", { encounterId, ...fields });
+    return this.#create("/combats", { encounterId, ...fields });
   }
 
   /**
-   * @param {string} modeId
-   * @param {{seed?: string, options?: Record<string, string>} & Json} [fields]
-   * @returns {Promise<{runId: string, ownerToken: string, spectatorToken: string,
-   *   invites?: Record<string, string>}>}
+   * @param {string} modeId @param {NewGame} [fields]
+   * @returns {Promise<{runId: string, ownerToken: string, spectatorToken: string, token?: string,
+   *   tokens?: Record<string, string>, invites?: Record<string, string>}>}
    */
   createRun(modeId, fields) {
-    return this.request("POST", "/runs", { modeId, ...fields });
+    return this.#create("/runs", { modeId, ...fields });
   }
 
   /**
    * An invite works again only with the same `claimId`.
-   * @param {string} runId @param {string} invite @param {string} [claimId]
+   * @param {string} runId @param {string} invite @param {string} [claimId] @param {Player} [player]
    * @returns {Promise<{seatId: string, token: string}>}
    */
-  claim(runId, invite, claimId = newId()) {
-    return this.request("POST", `/runs/${encodeURIComponent(runId)}/seats`, { invite, claimId });
+  claim(runId, invite, claimId = newId(), player = {}) {
+    return this.#repeat("POST", `${runPath(runId)}/seats`, { body: { ...player, invite, claimId } });
   }
 
   /** The newest public combats. @returns {Promise<{combats: Json[], next?: string}>} */
@@ -113,19 +140,30 @@ export class Api {
   /**
    * Wait for others who want the same encounter, until `signal` is aborted.
    * @param {string} encounterId @param {AbortSignal} [signal]
-   * @returns {Promise<{runId: string, combatId: string, seatId: string, token: string}>}
+   * @param {Player & {claimId?: string, queue?: string, rating?: number, allowRematch?: boolean}} [fields]
+   * @returns {Promise<Match>}
    */
-  async quickMatch(encounterId, signal) {
-    const request = { encounterId, claimId: newId() };
-    for (;;) {
-      try {
-        const answer = await this.request("POST", "/matches", request, undefined, signal);
-        if (answer.token) return answer;
-      } catch (error) {
-        if (!(error instanceof Refusal && RETRYABLE_CODES.includes(error.code))) throw error;
-        await new Promise((resolve) => setTimeout(resolve, MATCH_RETRY_MS));
-      }
-    }
+  quickMatch(encounterId, signal, fields = {}) {
+    const body = { ...fields, encounterId, claimId: fields.claimId ?? newId() };
+    return this.#waitForSeat("/matches", { body, signal }, 0);
+  }
+
+  /**
+   * Ask for a rematch, and wait until every seat has. Aborting `signal` ends the wait, but the seat has
+   * still asked.
+   * @param {string} runId @param {string} token @param {AbortSignal} [signal]
+   * @returns {Promise<Match>}
+   */
+  rematch(runId, token, signal) {
+    return this.#waitForSeat(`${runPath(runId)}/rematch`, { token, signal }, REMATCH_POLL_MS);
+  }
+
+  /**
+   * @param {string} modeId @param {Json} loadout @param {Record<string, string>} [options] The mode's.
+   * @returns {Promise<{valid: boolean, faults: string[]}>}
+   */
+  checkLoadout(modeId, loadout, options) {
+    return this.request("POST", "/content/loadouts/check", { modeId, loadout, options });
   }
 
   /**
@@ -141,8 +179,7 @@ export class Api {
    * @param {string} runId @param {string} token @param {number} [sequence]
    */
   async exportSave(runId, token, sequence) {
-    const query = sequence === undefined ? "" : `?sequence=${sequence}`;
-    const path = `/runs/${encodeURIComponent(runId)}/save${query}`;
+    const path = withQuery(`${runPath(runId)}/save`, { sequence });
     return JSON.stringify(await this.request("GET", path, undefined, token));
   }
 
@@ -155,25 +192,177 @@ export class Api {
     return this.request("POST", "/runs/import", save);
   }
 
+  // The methods from here to `request` need a key.
+
   /**
-   * Call any route below /api/v1, with `token` or else the admin key, and return its JSON.
+   * One page of the feed. With no new event, it waits for up to `wait` seconds.
+   * @param {{after?: string, wait?: number, limit?: number}} [query]
+   * @returns {Promise<EventPage>}
+   */
+  readEvents(query = {}) {
+    return this.request("GET", withQuery("/events", query));
+  }
+
+  /**
+   * Every page of events after a cursor, through any outage, until `signal` is aborted. Store a page's `next`
+   * with its results. A cursor that is too old is refused as `stale`.
+   * @param {string} [after] @param {AbortSignal} [signal]
+   * @returns {AsyncGenerator<EventPage, never>}
+   */
+  async *followEvents(after, signal) {
+    for (;;) {
+      const path = withQuery("/events", { after, wait: EVENT_WAIT_SECONDS });
+      const page = await this.#repeat("GET", path, { signal, patience: Infinity });
+      after = page.next;
+      if (page.events.length) yield page;
+    }
+  }
+
+  /**
+   * One page of summaries, newest first. It may be empty and still have a `next`.
+   * @param {RunQuery} [query]
+   * @returns {Promise<{runs: Json[], next?: string}>}
+   */
+  findRuns(query = {}) {
+    return this.request("GET", withQuery("/runs", query));
+  }
+
+  /**
+   * The summaries of all pages.
+   * @param {RunQuery} [query]
+   * @returns {AsyncGenerator<Json, void>}
+   */
+  async *allRuns(query = {}) {
+    let { after } = query;
+    do {
+      const page = await this.findRuns({ ...query, after });
+      yield* page.runs;
+      after = page.next;
+    } while (after);
+  }
+
+  /** A run's players and results. @param {string} runId @returns {Promise<Json>} */
+  summary(runId) {
+    return this.request("GET", `${runPath(runId)}/summary`);
+  }
+
+  /**
+   * The current token of a seat, "$spectator" or "$owner".
+   * @param {string} runId @param {string} holder
+   * @returns {Promise<string>}
+   */
+  async token(runId, holder) {
+    return (await this.request("POST", `${runPath(runId)}/tokens`, { holder })).token;
+  }
+
+  /**
+   * End a run, and return its summary.
+   * @param {string} runId @param {string[]} [winners] Sides. With none, the game is void.
+   * @returns {Promise<Json>}
+   */
+  endRun(runId, winners = []) {
+    return this.request("POST", `${runPath(runId)}/end`, { winners });
+  }
+
+  /**
+   * What a seat sees: its snapshot, or any read below the run, such as "/timeline/12/state".
+   * @param {string} runId @param {string} seatId @param {string} [path]
+   */
+  readAs(runId, seatId, path = "") {
+    return this.request("GET", withQuery(runPath(runId) + path, { as: seatId }));
+  }
+
+  /**
+   * Erase a player's id and profiles, and return from how many runs.
+   * @param {string} playerId
+   * @returns {Promise<number>}
+   */
+  async erasePlayer(playerId) {
+    return (await this.request("DELETE", `/players/${encodeURIComponent(playerId)}`)).runs;
+  }
+
+  /** @returns {Promise<{packId: string, revision: string, current: boolean, publishedAt?: number}[]>} */
+  async revisions() {
+    return (await this.request("GET", "/content/revisions")).revisions;
+  }
+
+  /**
+   * Have new runs use a stored revision. An earlier one rolls its pack back.
+   * @param {string} revision
+   * @returns {Promise<Json>} The pack's summary.
+   */
+  async publishRevision(revision) {
+    // With no revision, the server would publish every candidate.
+    return (await this.request("POST", "/content/publish", { revision: revision ?? "" })).packs[0];
+  }
+
+  /**
+   * Call any route below /api/v1 once, with `token` or else the key, and return its JSON.
    * @param {string} method @param {string} path @param {unknown} [body] A string is sent as it is.
    * @param {string} [token] @param {AbortSignal} [signal]
    * @returns {Promise<any>}
    */
-  async request(method, path, body, token = this.#adminKey, signal = undefined) {
-    const response = await fetch(`${this.url}/api/v1${path}`, {
+  async request(method, path, body, token, signal) {
+    const bearer = token ?? this.#key;
+    const request = new Request(`${this.url}/api/v1${path}`, {
       method,
-      signal,
-      headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
+      headers: {
+        "content-type": "application/json",
+        ...(bearer && { authorization: `Bearer ${bearer}` }),
+        ...(token && this.#key && { "tiltyard-key": this.#key }),
+      },
       body: typeof body === "string" ? body : JSON.stringify(body),
     });
-    if (response.ok) return response.json();
+    const { response, text } = await fetchText(request, signal);
+    if (response.ok) return JSON.parse(text);
     if (response.headers.get("content-type") !== "application/json") {
-      throw new Error(`${method} ${path} was answered with status ${response.status}`);
+      // A proxy answers with a page of its own while the server is down.
+      const Failure = response.status >= 500 ? NoAnswer : Error;
+      throw new Failure(`${method} ${path} was answered with status ${response.status}`);
     }
-    const { code, message } = await response.json();
+    const { code, message } = JSON.parse(text);
     throw new Refusal(code, message);
+  }
+
+  /**
+   * Only a `requestId` makes a repeat safe, and that needs a key.
+   * @param {string} path @param {NewGame} body
+   */
+  #create(path, body) {
+    if (!this.#key) return this.request("POST", path, body);
+    return this.#repeat("POST", path, { body: { ...body, requestId: body.requestId ?? newId() } });
+  }
+
+  /**
+   * @param {string} path @param {{body?: Json, token?: string, signal?: AbortSignal}} request
+   * @param {number} pause Milliseconds between two requests.
+   */
+  async #waitForSeat(path, request, pause) {
+    for (;;) {
+      const answer = await this.#repeat("POST", path, request).catch((error) => {
+        if (!isRetryable(error)) throw error;
+        return sleep(MAX_RETRY_DELAY_MS, request.signal);
+      });
+      if (answer?.token) return answer;
+      await sleep(pause, request.signal);
+    }
+  }
+
+  /**
+   * Send an idempotent request until it is answered, or `patience` is spent.
+   * @param {string} method @param {string} path
+   * @param {{body?: Json, token?: string, signal?: AbortSignal, patience?: number}} request
+   */
+  async #repeat(method, path, { body, token, signal, patience = this.#patience }) {
+    let deadline;
+    for (let delay = MIN_RETRY_DELAY_MS; ; delay = await backOff(delay, signal)) {
+      try {
+        return await this.request(method, path, body, token, signal);
+      } catch (error) {
+        deadline ??= Date.now() + patience * 1000;
+        if (!(error instanceof NoAnswer || isRetryable(error)) || Date.now() >= deadline) throw error;
+      }
+    }
   }
 }
 
@@ -214,7 +403,21 @@ export class Replica {
 export class Connection extends Replica {
   /** @type {PassSettings} */
   passSettings = {};
+  /** The seats that have a socket. @type {string[]} */
+  present = [];
+  /** By seat. @type {Record<string, Json>} */
+  profiles = {};
+  /** The seats that have not arrived. @type {string[]} */
+  waitingFor = [];
+  /** The seats over which the others may claim victory. @type {string[]} */
+  absent = [];
+  /** The seats that have asked for a rematch. @type {string[]} */
+  rematch = [];
+  /** By seat, as they stood when `onPresence` was last called. @type {Record<string, Json>} */
+  clocks = {};
 
+  /** @type {number | undefined} */
+  #joinDeadline;
   #url;
   #token;
   #options;
@@ -236,7 +439,7 @@ export class Connection extends Replica {
   constructor(url, runId, token, options = {}) {
     super();
     const base = url.replace(/\/+$/, "").replace(/^http/, "ws");
-    this.#url = `${base}/api/v1/runs/${encodeURIComponent(runId)}/ws`;
+    this.#url = `${base}/api/v1${runPath(runId)}/ws`;
     this.#token = token;
     this.#options = options;
   }
@@ -255,6 +458,12 @@ export class Connection extends Replica {
   /** Empty unless the game waits for this seat. */
   get legalActions() {
     return this.head.prompt?.legalActions ?? [];
+  }
+
+  /** The time that `waitingFor` have left now, if there is a limit. */
+  get joinMilliseconds() {
+    if (this.#joinDeadline === undefined) return undefined;
+    return Math.max(0, Math.round(this.#joinDeadline - performance.now()));
   }
 
   /** @param {() => unknown} test */
@@ -293,6 +502,24 @@ export class Connection extends Replica {
       if (answer.kind === "resolution") return answer;
       if (!RETRYABLE_CODES.includes(answer.code)) throw new Refusal(answer.code, answer.message);
     }
+  }
+
+  /** Make an absent opponent concede. @param {string} [seatId] Needed if several are absent. */
+  claimVictory(seatId) {
+    return this.send("CLAIM_VICTORY", { seatId });
+  }
+
+  /** Give an absent seat to the AI. @param {string} [seatId] Needed if several are absent. */
+  replaceWithAi(seatId) {
+    return this.send("REPLACE_WITH_AI", { seatId });
+  }
+
+  /**
+   * Send one of the mode's signals. It is dropped while offline, and never sent again.
+   * @param {string} name
+   */
+  signal(name) {
+    this.#write({ kind: "signal", name });
   }
 
   /**
@@ -413,10 +640,16 @@ export class Connection extends Replica {
   /** @param {any} message @param {WebSocket} socket */
   #handleMessage(message, socket) {
     const isUpdate = message.kind === "snapshot" || message.kind === "resolution";
-    if (isUpdate && this.apply(message)) for (const queue of this.#updateQueues) queue.push(message);
+    const isNew = isUpdate && this.apply(message);
+    if (isNew) for (const queue of this.#updateQueues) queue.push(message);
+    const hasPresence = (isNew || message.kind === "presence") && this.#keepPresence(message);
     this.#options.onMessage?.(message, "in");
     if (message.kind === "snapshot") {
       this.#onSnapshot(socket, message);
+    } else if (message.kind === "signal") {
+      this.#options.onSignal?.({ name: message.name, seatId: message.seatId });
+    } else if (message.kind === "rejected" && message.signal) {
+      this.#options.onSignalRefused?.(new Refusal(message.code, message.message));
     } else if (message.kind === "resolution" || (message.kind === "rejected" && message.commandId)) {
       const pending = this.#unanswered.get(message.commandId);
       if (pending) pending.answer ??= message;
@@ -428,7 +661,23 @@ export class Connection extends Replica {
       if (this.#pendingSettings) this.#pendingSettings.answer = message;
       this.#pendingSettings = undefined;
     }
+    if (hasPresence) this.#options.onPresence?.(this);
     this.#wakeWaiters();
+  }
+
+  /** Returns whether the message had any news of presence. @param {Json} message */
+  #keepPresence(message) {
+    const hadClocks = Object.keys(this.clocks).length > 0;
+    this.clocks = message.clocks ?? {};
+    if (message.kind === "resolution") return hadClocks || "clocks" in message;
+    this.present = message.present ?? message.seats ?? [];
+    this.profiles = message.profiles ?? {};
+    this.waitingFor = message.waitingFor ?? [];
+    this.absent = message.absent ?? [];
+    this.rematch = message.rematch ?? [];
+    this.#joinDeadline =
+      "joinMilliseconds" in message ? performance.now() + message.joinMilliseconds : undefined;
+    return true;
   }
 
   /** @param {WebSocket} socket @param {Snapshot} snapshot */
@@ -589,9 +838,59 @@ function utf8(text) {
   return new TextEncoder().encode(text);
 }
 
-/** Sleeps with jitter, and returns the next delay. @param {number} delay */
-async function backOff(delay) {
-  await new Promise((resolve) => setTimeout(resolve, delay * (0.5 + Math.random() / 2)));
+/** @param {string} runId */
+function runPath(runId) {
+  return `/runs/${encodeURIComponent(runId)}`;
+}
+
+/** `path` may have a query already. Fields with no value are left out. @param {string} path @param {Json} fields */
+function withQuery(path, fields) {
+  const query = String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value != null)));
+  return query ? `${path}${path.includes("?") ? "&" : "?"}${query}` : path;
+}
+
+/** @param {unknown} error */
+function isRetryable(error) {
+  return error instanceof Refusal && RETRYABLE_CODES.includes(error.code);
+}
+
+/** Throws `NoAnswer`, or the reason of `signal`. @param {Request} request @param {AbortSignal} [signal] */
+async function fetchText(request, signal) {
+  signal?.throwIfAborted();
+  const attempt = new AbortController();
+  const abort = () => attempt.abort();
+  const timer = setTimeout(abort, REQUEST_TIMEOUT_MS);
+  signal?.addEventListener("abort", abort);
+  try {
+    const response = await fetch(request, { signal: attempt.signal });
+    return { response, text: await response.text() };
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw new NoAnswer(`cannot reach ${new URL(request.url).origin}`, { cause });
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** Throws the reason of `signal` once it is aborted. @param {number} milliseconds @param {AbortSignal} [signal] */
+async function sleep(milliseconds, signal) {
+  signal?.throwIfAborted();
+  await new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve(undefined);
+    };
+    const timer = setTimeout(wake, milliseconds);
+    signal?.addEventListener("abort", wake);
+  });
+  signal?.throwIfAborted();
+}
+
+/** Sleeps with jitter, and returns the next delay. @param {number} delay @param {AbortSignal} [signal] */
+async function backOff(delay, signal) {
+  await sleep(delay * (0.5 + Math.random() / 2), signal);
   return Math.min(delay * 2, MAX_RETRY_DELAY_MS);
 }
 
