@@ -68,6 +68,10 @@ class EndRequest(WireStruct):
     winners: Annotated[list[Name], Meta(max_length=128)] = field(default_factory=list)
 
 
+class PlayerQuery(WireStruct):
+    player_id: Name
+
+
 class ErasedPlayer(WireStruct):
     # How many runs the player was erased from.
     runs: int

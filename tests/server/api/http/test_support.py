@@ -97,6 +97,15 @@ async def test_erased_player_is_gone_from_every_route_and_node_and_the_games_sti
         assert (await relay.ok("POST", f"runs/{over.run_id}/verify", token=over.tokens["p1"]))["valid"]
 
 
+async def test_player_whose_id_is_a_dot_segment_is_erased_by_the_query(tmp_path):
+    async with serving_backend(tmp_path) as server:
+        await finish_match(server, p1={"playerId": ".."})
+        assert await server.refusal("DELETE", "players?playerId=..", token=KEY) == (403, "forbidden")
+        assert await server.refusal("DELETE", "players", token=server.admin_key) == (400, "malformed")
+        assert await server.ok("DELETE", "players?playerId=..", token=server.admin_key) == {"runs": 1}
+        assert await server.ok("GET", "runs?playerId=..", token=KEY) == {"runs": []}
+
+
 async def test_erased_player_is_nowhere_in_the_database_file(tmp_path):
     async with serving_backend(tmp_path) as server:
         player = {"playerId": "erase/me", "profile": {"name": "Forget Me", "about": "x" * 900}}

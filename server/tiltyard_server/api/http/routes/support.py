@@ -6,7 +6,15 @@ from tiltyard_engine.model.state import SYSTEM
 from tiltyard_protocol.commands import END_RUN
 from tiltyard_protocol.events import EventPage, EventQuery
 from tiltyard_protocol.messages import Command
-from tiltyard_protocol.support import DeletedRun, EndRequest, ErasedPlayer, RunList, RunQuery, RunSummary
+from tiltyard_protocol.support import (
+    DeletedRun,
+    EndRequest,
+    ErasedPlayer,
+    PlayerQuery,
+    RunList,
+    RunQuery,
+    RunSummary,
+)
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
 from tiltyard_server.fields import field_names, require_known_fields
@@ -70,3 +78,10 @@ async def delete_run(request: ApiRequest) -> DeletedRun:
 async def delete_player(request: ApiRequest) -> ErasedPlayer:
     node = request.node
     return ErasedPlayer(await erase_player(node.store, node.runs, request.path_parameter("playerId")))
+
+
+# Clients and proxies resolve an id such as ".." in a path, even if it is escaped.
+@routes.add("DELETE", f"{API}/players", "Erase a player with any id", Access.ADMIN, query=PlayerQuery)
+async def delete_player_in_query(request: ApiRequest) -> ErasedPlayer:
+    node = request.node
+    return ErasedPlayer(await erase_player(node.store, node.runs, request.query(PlayerQuery).player_id))
