@@ -278,7 +278,7 @@ export class Api {
    * @returns {Promise<number>}
    */
   async erasePlayer(playerId) {
-    return (await this.request("DELETE", `/players/${encodeURIComponent(playerId)}`)).runs;
+    return (await this.request("DELETE", withQuery("/players", { playerId }))).runs;
   }
 
   /** @returns {Promise<{packId: string, revision: string, current: boolean, publishedAt?: number}[]>} */
