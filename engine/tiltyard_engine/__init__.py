@@ -7,6 +7,7 @@ from tiltyard_engine.play.commands import step
 from tiltyard_engine.play.results import seat_results
 from tiltyard_engine.play.runs import (
     RunStatus,
+    allowed_loadouts,
     are_opposed,
     awaited_seats,
     chosen_encounter,
@@ -31,6 +32,7 @@ __all__ = [
     "Sampler",
     "ViewUpdate",
     "Views",
+    "allowed_loadouts",
     "are_opposed",
     "awaited_seats",
     "check_pack",

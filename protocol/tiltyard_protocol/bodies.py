@@ -211,6 +211,13 @@ class LoadoutCheck(WireStruct):
     options: dict[str, str] = field(default_factory=dict)
 
 
+class LoadoutQuestion(WireStruct):
+    mode_id: Name
+    # The mode's formulas may allow each hero other cards and relics.
+    hero_id: Name | None = None
+    options: dict[str, str] = field(default_factory=dict)
+
+
 class LoadoutVerdict(WireStruct):
     valid: bool
     # A sentence for each rule that is broken.

@@ -10,11 +10,12 @@ from tiltyard_content.schema.entities import Cards, Copies
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.kernel.queries import scope_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.errors import ContentFault, illegal
 from tiltyard_engine.model.rows import DeckItem, Loadout, Scope, replace
 from tiltyard_engine.model.rules import Formula, LoadoutRules, PickRules, definition_key
 from tiltyard_engine.model.state import TABLE, loadout_key
 from tiltyard_engine.model.values import MAX_VALUE_ITEMS
+from tiltyard_protocol.loadouts import AllowedDeck, AllowedLoadouts
 
 # Finding the nearest id is slow, so only this many misspelt ids get a suggestion.
 _MAX_SUGGESTIONS = 5
@@ -38,6 +39,26 @@ def resolve(tx: Transaction, seat: str, brought: schema.Loadout) -> tuple[Loadou
         # With nothing brought, the seat is as the pack defines it.
         return loadout, []
     return loadout, list(dict.fromkeys(_faults(tx, rules, loadout)))
+
+
+def allowed_parts(tx: Transaction, hero: str | None, preset_ids: list[str]) -> AllowedLoadouts:
+    """The cards, heroes and relics from which a player of this hero may choose."""
+    if (rules := tx.mode.loadout) is None:
+        raise illegal(f"mode {tx.mode.spec.mode_id!r} takes no loadout")
+    scope, allowed = _scope(Loadout(TABLE, hero=hero)), AllowedLoadouts(presetIds=preset_ids)
+    if rules.heroes:
+        allowed["heroIds"] = _allowed(tx, "actor", rules.heroes, scope)
+    if hero and hero not in allowed.get("heroIds", ()):
+        raise illegal(describe_unknown("hero", hero, allowed.get("heroIds", ())))
+    if rules.deck:
+        allowed["deck"] = _allowed_deck(tx, rules, rules.deck, scope)
+    if relics := rules.relics:
+        allowed["relics"] = {
+            "relicIds": _allowed(tx, "relic", relics.options, scope),
+            "min": relics.minimum(tx, scope),
+            "max": relics.maximum(tx, scope),
+        }
+    return allowed
 
 
 def with_loadout(tx: Transaction, participant: Participant) -> Participant:
@@ -67,6 +88,27 @@ def legal_cards(tx: Transaction, actor: str, max_copies: int) -> Cards:
         Copies(card, min(size, deck.copies(tx, scope | {"option": card})) if deck.copies else size)
         for card in _allowed(tx, "card", deck.options, scope)
     )
+
+
+def _allowed_deck(tx: Transaction, rules: LoadoutRules, deck: PickRules, scope: Scope) -> AllowedDeck:
+    most = min(deck.maximum(tx, scope), MAX_VALUE_ITEMS)
+    return {
+        "cards": [
+            {
+                "cardId": card,
+                "copies": min(most, deck.copies(tx, scope | {"option": card})) if deck.copies else most,
+                "maxUpgrade": _max_upgrade(tx, rules, card, scope),
+            }
+            for card in _allowed(tx, "card", deck.options, scope)
+        ],
+        "min": deck.minimum(tx, scope),
+        "max": most,
+    }
+
+
+def _max_upgrade(tx: Transaction, rules: LoadoutRules, card: str, scope: Scope) -> int:
+    allowed = rules.max_upgrade(tx, scope | {"option": card}) if rules.max_upgrade else 0
+    return min(allowed, tx.rules.definitions[definition_key("card", card)].highest_upgrade)
 
 
 def _deck_item(entry: str | schema.DeckItem) -> DeckItem:
@@ -127,10 +169,9 @@ def _upgrade_faults(
     tx: Transaction, rules: LoadoutRules, deck: tuple[DeckItem, ...], scope: Scope
 ) -> Iterator[str]:
     for item in deck:
-        if item.upgrade and (card := tx.rules.definitions.get(definition_key("card", item.card))):
-            allowed = rules.max_upgrade(tx, scope | {"option": item.card}) if rules.max_upgrade else 0
-            if item.upgrade > (limit := min(allowed, card.highest_upgrade)):
-                yield f"{item.card!r} has the upgrade {item.upgrade}, and may have at most {limit}"
+        is_upgraded = item.upgrade and definition_key("card", item.card) in tx.rules.definitions
+        if is_upgraded and item.upgrade > (limit := _max_upgrade(tx, rules, item.card, scope)):
+            yield f"{item.card!r} has the upgrade {item.upgrade}, and may have at most {limit}"
 
 
 def _allowed(tx: Transaction, kind: str, options: Formula, scope: Scope) -> list[str]:

@@ -12,7 +12,7 @@ from tiltyard_engine.kernel.queries import is_campaign, relation
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.mechanics import loadouts
 from tiltyard_engine.model.checking import CheckContext, Checker
-from tiltyard_engine.model.errors import ContentFault, forbidden, illegal
+from tiltyard_engine.model.errors import ContentFault, Rejection, forbidden, illegal
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.rows import Entity, Run, Zone, ZoneKey
 from tiltyard_engine.model.rules import Encounter, Rules, custom_battle_id, definition_key
@@ -33,6 +33,7 @@ from tiltyard_engine.play.legality import deciding_actors, listed_actions
 from tiltyard_engine.play.payloads import StartEncounter
 from tiltyard_engine.visibility.fault_messages import rejection_for
 from tiltyard_engine.visibility.projection import project_outcome
+from tiltyard_protocol.loadouts import AllowedLoadouts
 from tiltyard_protocol.prompts import LegalAction, Prompt
 from tiltyard_protocol.views import Outcome
 
@@ -78,6 +79,26 @@ def loadout_faults(
     tx = Transaction(rules, _empty_run(rules, mode_id, "", options))
     try:
         return loadouts.resolve(tx, TABLE, loadout)[1]
+    except ContentFault as fault:
+        raise rejection_for(tx, SPECTATOR, fault) from fault
+
+
+def allowed_loadouts(
+    rules: Rules, mode_id: str, hero: str | None = None, options: dict[str, str] | None = None
+) -> AllowedLoadouts:
+    """What a deck builder may offer to a player of this hero."""
+    tx = Transaction(rules, _empty_run(rules, mode_id, "", options))
+
+    def is_legal(preset_id: str) -> bool:
+        try:
+            return not loadout_faults(rules, mode_id, Loadout(preset_id), options)
+        except Rejection:
+            # A preset that is meant for another mode can make this one's formulas fail.
+            return False
+
+    offered = [id for id, preset in rules.presets.items() if preset.mode_id in (None, mode_id)]
+    try:
+        return loadouts.allowed_parts(tx, hero, list(filter(is_legal, offered)))
     except ContentFault as fault:
         raise rejection_for(tx, SPECTATOR, fault) from fault
 

@@ -4,7 +4,7 @@ import pytest
 from tests.engine.table import Table, refused, rules_of
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema.loadouts import Loadout
-from tiltyard_engine import Sampler, Views, is_unattended, loadout_faults, missing_loadouts
+from tiltyard_engine import Sampler, Views, allowed_loadouts, is_unattended, loadout_faults, missing_loadouts
 from tiltyard_engine.model.state import SPECTATOR, SYSTEM
 from tiltyard_engine.saves import load_save, make_save, read_save
 
@@ -124,6 +124,35 @@ def test_hero_relics_and_upgrades_come_from_the_modes_options():
         "the loadout has 2 relics, and may have at most 1",
         "the relic 'pot' is not allowed in this mode",
     ]
+
+
+def test_what_is_allowed_is_worked_out_for_the_hero():
+    deck = DECK | {"max": "5 if hero == 'cook' else 4", "maxUpgrade": "9 if hero == 'cook' else 0"}
+    options = {"deck": deck, "hero": {"from": "['cook']"}, "relics": {"from": "['cup']"}}
+    rules = rules_with(options, entities={"cook": {}}, relics={"cup": {}}, loadouts={"usual": {"deck": LEGAL}})
+    cards = [("apple", 2, 2), ("bean", 2, 0), ("corn", 1, 0)]
+    assert allowed_loadouts(rules, "tiny", "cook") == {
+        "presetIds": ["usual"],
+        "heroIds": ["cook"],
+        "relics": {"relicIds": ["cup"], "min": 0, "max": 1},
+        "deck": {
+            "cards": [{"cardId": id, "copies": copies, "maxUpgrade": level} for id, copies, level in cards],
+            "min": 3,
+            "max": 5,
+        },
+    }
+    plain = allowed_loadouts(rules, "tiny")["deck"]
+    assert (plain["max"], plain["cards"][0]["maxUpgrade"]) == (4, 0)
+    with refused("unknown hero 'cok'; did you mean 'cook'"):
+        allowed_loadouts(rules, "tiny", "cok")
+
+
+def test_preset_is_offered_only_where_it_is_legal():
+    mode = {"options": [{"optionId": "size", "values": ["small", "large"]}]}
+    deck = DECK | {"min": "4 if options.size == 'large' else 3"}
+    presets = {"three": {"deck": LEGAL}, "four": {"deck": [*LEGAL, "corn"]}}
+    rules = rules_with({"deck": deck}, mode, loadouts=presets)
+    assert allowed_loadouts(rules, "tiny", options={"size": "large"})["presetIds"] == ["four"]
 
 
 def test_campaign_begins_with_the_deck_that_its_hero_brings():

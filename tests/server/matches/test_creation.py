@@ -114,6 +114,15 @@ async def test_illegal_decks_get_every_broken_rule_at_once(backend):
         assert all(fault in error["message"] for fault in verdict["faults"])
 
 
+async def test_anyone_can_ask_what_a_mode_allows(backend):
+    allowed = await backend.ok("POST", "content/loadouts/allowed", {"modeId": "built"})
+    cards = {card["cardId"]: card["copies"] for card in allowed["deck"].pop("cards")}
+    assert cards == {"jab": 3, "riposte": 3, "finisher": 1}
+    assert allowed == {"presetIds": ["jabs"], "deck": {"min": 3, "max": 4}}
+    for body in {"modeId": "plain"}, {"modeId": "built", "heroId": "nobody"}:
+        assert await backend.refusal("POST", "content/loadouts/allowed", body) == (422, "illegal")
+
+
 async def test_nothing_is_dealt_until_every_seat_has_its_loadout(backend):
     made = await backend.ok(
         "POST", "combats", {"encounterId": "built", "seat": "p1", "loadout": WINNING}, KEY

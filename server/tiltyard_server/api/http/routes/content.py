@@ -4,15 +4,17 @@ from functools import partial
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.folders import KINDS
-from tiltyard_engine import loadout_faults
+from tiltyard_engine import allowed_loadouts, loadout_faults
 from tiltyard_protocol.bodies import (
     ContentQuery,
     LoadoutCheck,
+    LoadoutQuestion,
     LoadoutVerdict,
     PackList,
     Publication,
     RevisionList,
 )
+from tiltyard_protocol.loadouts import AllowedLoadouts
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.responses import Definitions
@@ -68,6 +70,15 @@ async def check_loadout(request: ApiRequest) -> LoadoutVerdict:
     revision = await request.node.library.find("mode", body.mode_id)
     faults = loadout_faults(revision.rules, body.mode_id, read_loadout(body.loadout), body.options)
     return LoadoutVerdict(not faults, faults)
+
+
+@routes.add(
+    "POST", f"{CONTENT}/loadouts/allowed", "What a loadout may hold", Access.ANYONE, body=LoadoutQuestion
+)
+async def list_allowed(request: ApiRequest) -> AllowedLoadouts:
+    body = await request.body(LoadoutQuestion)
+    revision = await request.node.library.find("mode", body.mode_id)
+    return allowed_loadouts(revision.rules, body.mode_id, body.hero_id, body.options)
 
 
 @routes.add("GET", f"{CONTENT}/revisions", "Every revision that has been published", Access.ADMIN)
