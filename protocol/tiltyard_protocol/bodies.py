@@ -82,6 +82,25 @@ class Claim(SeatRequest):
     claim_id: Name
 
 
+class InviteQuestion(WireStruct):
+    invite: str
+
+
+class Invitation(WireStruct):
+    """What an invite is for."""
+
+    seat_id: str
+    mode_id: str
+    options: dict[str, str]
+    revision: str
+    # By seat.
+    profiles: dict[str, Json]
+    # Whether the seat has been claimed.
+    taken: bool
+    # None for a campaign.
+    encounter_id: str | None = None
+
+
 class ClaimedSeat(WireStruct):
     seat_id: str
     token: str

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
-from tiltyard_protocol.bodies import Claim, ClaimedSeat
+from tiltyard_engine import chosen_encounter
+from tiltyard_engine.model.state import RUN
+from tiltyard_protocol.bodies import Claim, ClaimedSeat, Invitation
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.cluster.messages import TakeSeat
-from tiltyard_server.directory.players import NOBODY
+from tiltyard_server.directory.players import NOBODY, read_players
 from tiltyard_server.matches.seating import Seating
 from tiltyard_server.refusals import no_such_run
+from tiltyard_server.runs.player_status import profiles_by_seat
 from tiltyard_server.runs.registry import RunRegistry
 from tiltyard_server.stores.base import Store
 from tiltyard_server.stores.contents import CLAIM_NOTE, LOBBY_NOTE
@@ -35,6 +38,25 @@ class Claims:
     store: Store
     runs: RunRegistry
     seating: Seating
+
+    async def describe_invite(self, run_id: str, invite: str) -> Invitation:
+        """It neither uses the invite nor counts as an arrival, and it tells nothing of the play."""
+        journal = self.runs.journal(run_id)
+        seat = journal.keys.read_invite(invite)
+        position = await self.runs.load(run_id)
+        if not (head := await self.store.head(run_id)):
+            raise no_such_run()
+        with journal.refusing_damage():
+            players = read_players(head.notes)
+        return Invitation(
+            seat_id=seat,
+            mode_id=position.mode.mode_id,
+            options=dict(position.state[RUN].options),
+            revision=position.entry.revision,
+            profiles=profiles_by_seat(position, players),
+            taken=CLAIM_NOTE + seat in head.notes,
+            encounter_id=chosen_encounter(position.rules, position.state),
+        )
 
     async def claim_seat(self, run_id: str, claim: Claim, credentials: Credentials) -> ClaimedSeat:
         """A claim that is refused leaves the invite unused. One that is repeated changes nothing."""

@@ -123,6 +123,27 @@ async def test_anyone_can_ask_what_a_mode_allows(backend):
         assert await backend.refusal("POST", "content/loadouts/allowed", body) == (422, "illegal")
 
 
+async def test_invite_can_be_read_without_being_used(backend):
+    body = {"encounterId": "built", "seats": {"p1": RED | {"loadout": WINNING}}}
+    made, other = [await backend.ok("POST", "combats", body, KEY) for _ in range(2)]
+    run, invite = f"runs/{made['runId']}", {"invite": made["invites"]["p2"]}
+    invitation = await backend.ok("POST", f"{run}/invitation", invite)
+    snapshot = await backend.ok("GET", run, token=made["tokens"]["p1"])
+    assert "p2" in snapshot["waitingFor"]
+    assert invitation == {
+        "seatId": "p2",
+        "modeId": "built",
+        "encounterId": "built",
+        "options": {},
+        "revision": snapshot["revision"],
+        "profiles": {"p1": {"name": "Red"}},
+        "taken": False,
+    }
+    await backend.ok("POST", f"{run}/seats", invite | {"claimId": "a"})
+    assert (await backend.ok("POST", f"{run}/invitation", invite))["taken"]
+    assert await backend.refusal("POST", f"runs/{other['runId']}/invitation", invite) == (403, "forbidden")
+
+
 async def test_nothing_is_dealt_until_every_seat_has_its_loadout(backend):
     made = await backend.ok(
         "POST", "combats", {"encounterId": "built", "seat": "p1", "loadout": WINNING}, KEY

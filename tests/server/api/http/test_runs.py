@@ -86,7 +86,7 @@ async def test_bad_requests_get_coded_errors_and_make_no_run(server):
 
 async def test_every_route_of_a_run_needs_one_of_its_tokens(server):
     game, other = await server.create("spar"), await server.create("spar")
-    claims = ("/seats", "/bots")
+    claims = ("/seats", "/bots", "/invitation")
     guarded = [route for route in ROUTES if "Id}" in route.path and not route.path.endswith(claims)]
     assert len(guarded) > 10
     for route in guarded:

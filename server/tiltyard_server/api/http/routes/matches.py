@@ -9,6 +9,8 @@ from tiltyard_protocol.bodies import (
     ClaimedSeat,
     CreatedCombat,
     CreatedRun,
+    Invitation,
+    InviteQuestion,
     ListQuery,
     LobbyPage,
     Match,
@@ -74,6 +76,12 @@ async def import_save(request: ApiRequest) -> DerivedRun:
         return await branches_and_imports.import_save(
             node.runs, node.library, limits, document, node.environment.now(), by_admin=request.by_admin
         )
+
+
+@routes.add("POST", f"{RUN}/invitation", "What an invite is for", Access.ANYONE, body=InviteQuestion)
+async def describe_invite(request: ApiRequest) -> Invitation:
+    invite = (await request.body(InviteQuestion)).invite
+    return await request.node.claims.describe_invite(request.run_id, invite)
 
 
 @routes.add("POST", f"{RUN}/seats", "Claim a seat", Access.OPTIONAL_KEY, body=Claim)
