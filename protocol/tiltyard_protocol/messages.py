@@ -97,6 +97,8 @@ class Update(Message, kw_only=True):
     # Once the run is over. The SHA-256 of "seedSalt:seed" is the snapshots' `seedCommitment`.
     seed: str | None = None
     seed_salt: str | None = None
+    # Once the run is over. By seat: how its player left, if the player did not play to the end.
+    left: dict[str, str] | None = None
 
 
 class Snapshot(Update, tag="snapshot"):
@@ -114,6 +116,8 @@ class Snapshot(Update, tag="snapshot"):
     seed_commitment: str | None = None
     # "branch" or "import", if the run began from a state that somebody may know in full.
     origin: str | None = None
+    # Whether the seats may ask for a rematch once the run is over.
+    allows_rematch: bool = False
     # As in `Presence`.
     profiles: dict[str, Json] | None = None
     waiting_for: list[str] | None = None

@@ -17,10 +17,13 @@ class PlayerStatus(Struct, frozen=True, array_like=True, gc=False):
     join_deadline: float | None = None
     absent: list[str] = []
     rematch: list[str] = []
+    allows_rematch: bool = False
 
     def add_to(self, message: Snapshot | Presence, now: float) -> None:
         message.profiles, message.waiting_for = self.profiles or None, self.waiting_for or None
         message.absent, message.rematch = self.absent or None, self.rematch or None
+        if isinstance(message, Snapshot):
+            message.allows_rematch = self.allows_rematch
         if self.join_deadline is not None:
             message.join_milliseconds = max(ceil((self.join_deadline - now) * 1000), 0)
 

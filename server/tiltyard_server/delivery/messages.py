@@ -3,7 +3,7 @@
 from hashlib import sha256
 
 from tiltyard_engine import prompt
-from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR
+from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, record_key
 from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.prompts import Prompt
@@ -31,6 +31,7 @@ def build_snapshot(position: RunPosition, holder: str) -> Snapshot:
         origin=entry.origin or None,
         seed=seed,
         seed_salt=seed_salt,
+        left=_how_seats_left(position),
     )
 
 
@@ -55,6 +56,7 @@ def build_resolution(
         revision=entry.revision if entry.revision != change.previous.revision else None,
         seed=seed,
         seed_salt=seed_salt,
+        left=_how_seats_left(position),
     )
 
 
@@ -68,6 +70,13 @@ def _published_seed(position: RunPosition) -> tuple[str, str] | tuple[None, None
     if position.status.run_outcome is None:
         return None, None
     return position.state[RUN].seed, position.keys.seed_salt()
+
+
+def _how_seats_left(position: RunPosition) -> dict[str, str] | None:
+    if position.status.run_outcome is None:
+        return None
+    records = {seat: position.state.get(record_key(seat)) for seat in position.seats}
+    return {seat: record.left for seat, record in records.items() if record and record.left} or None
 
 
 def _prompt(position: RunPosition, viewer: str) -> Prompt | None:

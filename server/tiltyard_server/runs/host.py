@@ -251,7 +251,7 @@ class Host:
         joined_at = self._relays.merge_joined_at(sockets.joined_at)
         await run.set_present_seats(seats_of(run.position, joined_at))
         profiles, now = profiles_by_seat(run.position, run.players), self._context.environment.now()
-        players = player_status(profiles, run.current_timers().attendance, run.info.limits, run.rematch, now)
+        players = player_status(profiles, run.current_timers().attendance, run.info, run.rematch, now)
         status = HolderStatus(joined_at, run.auto_pass.settings(), run.generations, players)
         if self._relays and status != sockets.holder_status:
             self._relays.publish(self._status_message(status))

@@ -2,7 +2,7 @@
 
 from tiltyard_protocol.patch import Json
 from tiltyard_server.delivery.holder_status import PlayerStatus
-from tiltyard_server.directory.match_info import TimeLimits
+from tiltyard_server.directory.match_info import MatchInfo
 from tiltyard_server.directory.players import Player
 from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.runs.attendance import Attendance
@@ -16,16 +16,22 @@ def profiles_by_seat(position: RunPosition, players: dict[str, Player]) -> dict[
 def player_status(
     profiles: dict[str, Json],
     attendance: Attendance | None,
-    limits: TimeLimits,
+    info: MatchInfo,
     rematch: list[str],
     now: float,
 ) -> PlayerStatus:
     if not attendance:
-        return PlayerStatus(profiles, rematch=rematch)
+        return PlayerStatus(profiles, rematch=rematch, allows_rematch=info.allows_rematch)
+    limits = info.limits
     # It is rounded, so that working it out again seldom looks like a change.
     deadline = (
         round(now + limits.join - attendance.join_seconds, 1) if limits.join and attendance.missing else None
     )
     return PlayerStatus(
-        profiles, list(attendance.missing), deadline, attendance.absent_seats(limits), rematch
+        profiles,
+        list(attendance.missing),
+        deadline,
+        attendance.absent_seats(limits),
+        rematch,
+        info.allows_rematch,
     )

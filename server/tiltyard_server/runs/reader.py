@@ -39,7 +39,9 @@ class Reader:
         await self._sockets.advance_to(self.position)
         attendance = notes.timers.attendance
         players = PlayerStatus(
-            profiles_by_seat(self.position, notes.players), list(attendance.missing) if attendance else []
+            profiles_by_seat(self.position, notes.players),
+            list(attendance.missing) if attendance else [],
+            allows_rematch=notes.info.allows_rematch,
         )
         status = HolderStatus({}, notes.auto_pass.settings(), notes.generations, players)
         self._sockets.update_holders(status, self.position)

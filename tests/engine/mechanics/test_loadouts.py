@@ -129,7 +129,9 @@ def test_hero_relics_and_upgrades_come_from_the_modes_options():
 def test_what_is_allowed_is_worked_out_for_the_hero():
     deck = DECK | {"max": "5 if hero == 'cook' else 4", "maxUpgrade": "9 if hero == 'cook' else 0"}
     options = {"deck": deck, "hero": {"from": "['cook']"}, "relics": {"from": "['cup']"}}
-    rules = rules_with(options, entities={"cook": {}}, relics={"cup": {}}, loadouts={"usual": {"deck": LEGAL}})
+    rules = rules_with(
+        options, entities={"cook": {}}, relics={"cup": {}}, loadouts={"usual": {"deck": LEGAL}}
+    )
     cards = [("apple", 2, 2), ("bean", 2, 0), ("corn", 1, 0)]
     assert allowed_loadouts(rules, "tiny", "cook") == {
         "presetIds": ["usual"],

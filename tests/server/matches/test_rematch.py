@@ -58,3 +58,12 @@ async def test_solo_run_starts_again_at_once(server, mode):
     again = await server.ok("POST", f"runs/{made['runId']}/rematch", token=made["ownerToken"])
     player = await server.join(again["runId"], again["token"])
     assert (player.head["profiles"], "prompt" in player.head) == ({again["seatId"]: {"name": "Red"}}, True)
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+async def test_snapshot_says_whether_a_rematch_is_allowed_and_how_a_player_left(backend, allowed):
+    game = await join_match(backend, allowRematch=allowed)
+    assert (game.p1.head.get("allowsRematch", False), "left" in game.p1.head) == (allowed, False)
+    ending = await game.p2.execute(game.p2.command("CONCEDE"))
+    snapshot = await backend.ok("GET", f"runs/{game.run_id}", token=game.tokens["spectator"])
+    assert ending["left"] == snapshot["left"] == {"p2": "conceded"}
