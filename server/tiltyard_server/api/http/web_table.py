@@ -1,5 +1,6 @@
-"""Serves the files of the browser table."""
+"""Serves the files of the browser table and of the support console."""
 
+from functools import partial
 from pathlib import PurePosixPath
 
 from starlette.exceptions import HTTPException
@@ -29,8 +30,8 @@ HEADERS = {
 _files = StaticFiles(directory=FOLDER)
 
 
-async def serve_file(request: Request) -> Response:
-    path = request.path_params.get("path", "index.html")
+async def serve_file(request: Request, page: str = "") -> Response:
+    path = page or request.path_params["path"]
     if not (media_type := MEDIA_TYPES.get(PurePosixPath(path).suffix)):
         raise HTTPException(404)
     response = await _files.get_response(path, request.scope)
@@ -38,4 +39,8 @@ async def serve_file(request: Request) -> Response:
     return response
 
 
-WEB_TABLE_ROUTES = [Route("/", serve_file), Route("/web/{path:path}", serve_file)]
+WEB_TABLE_ROUTES = [
+    Route("/", partial(serve_file, page="index.html")),
+    Route("/admin", partial(serve_file, page="admin.html")),
+    Route("/web/{path:path}", serve_file),
+]

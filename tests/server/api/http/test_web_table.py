@@ -8,8 +8,9 @@ async def web(server):
         yield client
 
 
-async def test_the_page_may_load_nothing_from_elsewhere(web):
-    page = await web.get("/")
+@pytest.mark.parametrize("path", ["/", "/admin"])
+async def test_the_page_may_load_nothing_from_elsewhere(web, path):
+    page = await web.get(path)
     assert page.headers["content-type"] == "text/html; charset=utf-8"
     rules = [rule.split() for rule in page.headers["content-security-policy"].split(";")]
     assert ["default-src", "'none'"] in rules
