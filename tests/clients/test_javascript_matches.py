@@ -7,9 +7,11 @@ from tests.web.node import evaluate
 
 PRELUDE = """
     const [api, backend] = [new client.Api(url), new client.Api(url, key)];
-    const failure = (work) => work.then(() => "none", (error) => (error instanceof client.Refusal ? error.code : error.name));
+    const failure = (work) =>
+        work.then(() => "none", (error) => (error instanceof client.Refusal ? error.code : error.name));
     const seats = { p1: { playerId: "u/red?", profile: { name: "Red" } }, p2: { playerId: "u-blue" } };
-    const hand = (view, seat) => view.zones[`${seat}/hand`].ids.map((id) => view.entities[id].definitionId).sort();
+    const hand = (view, seat) =>
+        view.zones[`${seat}/hand`].ids.map((id) => view.entities[id].definitionId).sort();
 """
 
 
@@ -19,12 +21,15 @@ def run(server, body, url=None):
 
 async def test_players_bring_profiles_and_loadouts_and_see_who_has_come(open_server):
     body = """
-        const verdicts = [await api.checkLoadout("built", loadout), await api.checkLoadout("built", { deck: [] })];
-        const made = await api.createCombat("built", { seat: "p1", profile: { name: "Red" }, joinSeconds: 50 });
+        const check = (one) => api.checkLoadout("built", one);
+        const verdicts = [await check(loadout), await check({ deck: [] })];
+        const [red, blue] = [{ profile: { name: "Red" } }, { profile: { name: "Blue" }, loadout }];
+        const made = await api.createCombat("built", { seat: "p1", joinSeconds: 50, ...red });
         const seen = [];
-        const p1 = await api.connect(made.runId, made.token, { onPresence: (one) => seen.push(one.waitingFor) });
+        const onPresence = (connection) => seen.push(connection.waitingFor);
+        const p1 = await api.connect(made.runId, made.token, { onPresence });
         const isCounting = p1.joinMilliseconds > 0 && p1.joinMilliseconds <= 50000;
-        const { token } = await api.claim(made.runId, made.invites.p2, undefined, { profile: { name: "Blue" }, loadout });
+        const { token } = await api.claim(made.runId, made.invites.p2, undefined, blue);
         const p2 = await api.connect(made.runId, token);
         await p1.until(() => p1.present.length === 2 && !p1.waitingFor.length);
         return [verdicts.map((one) => one.valid), isCounting, seen[0], seen.at(-1), p1.profiles,
@@ -106,10 +111,11 @@ async def test_lost_answers_make_no_second_game_and_lose_no_seat_or_event(open_s
         const matched = await api.quickMatch("library");
         const started = [];
         for await (const page of backend.followEvents()) {
-            started.push(...page.events.filter(({ type }) => type === "run.started").map(({ runId }) => runId));
+            for (const { type, runId } of page.events) if (type === "run.started") started.push(runId);
             if (started.length >= 2) break;
         }
-        return [claimed.seatId, [made.runId, matched.runId], started, await failure(api.createCombat("spar"))];
+        const keyless = await failure(api.createCombat("spar"));
+        return [claimed.seatId, [made.runId, matched.runId], started, keyless];
     """
     opponent = {"encounterId": "library", "claimId": "the-opponent's-own-secret"}
     async with losing_answers(open_server.url) as proxy:
@@ -123,10 +129,12 @@ async def test_lost_answers_make_no_second_game_and_lose_no_seat_or_event(open_s
 
 async def test_backend_rates_finds_reads_ends_and_erases(open_server):
     body = """
-        const find = (playerId) => backend.quickMatch("built", undefined, { playerId, queue: "gold", rating: 9, loadout });
+        const find = (playerId) =>
+            backend.quickMatch("built", undefined, { playerId, queue: "gold", rating: 9, loadout });
         const [rated] = await Promise.all([find("u/red?"), find("u-blue")]);
         const fields = { seats, requestId: "match-1", metadata: { season: 4 } };
-        const [made, again] = [await backend.createRun("built", fields), await backend.createRun("built", fields)];
+        const made = await backend.createRun("built", fields);
+        const again = await backend.createRun("built", fields);
         const { next } = await backend.readEvents();
         const ended = await backend.endRun(made.runId, ["p2"]);
         let result;
