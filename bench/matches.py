@@ -120,9 +120,7 @@ def search(folder, redis):
     for name, store in ("SQLite", {}), ("Redis", {"redis": redis.url}):
         few, many = uvloop.run(time_searches(folder, **store))
         growths.append(many / few)
-        print(
-            f"A search on {name}: {few:.1f} ms among {STORED_RUNS[0]} runs, {many:.1f} ms among {STORED_RUNS[1]}"
-        )
+        print(f"A search on {name} among {STORED_RUNS} runs: {few:.1f} ms, {many:.1f} ms")
     return max(growths) < MAX_GROWTH
 
 

@@ -102,14 +102,14 @@ async def audit_results(server, store):
         assert (event["sequence"], event["reason"]) == (sequence, outcome["reason"]), event
         for id, seat in event["seats"].items():
             side = snapshot["view"]["entities"][id]["sideId"]
+            no_winner = "void" if outcome["reason"] in ("no_show", "abandoned", "admin") else "draw"
             expected = (
-                ["won"]
-                if side in outcome["winners"]
-                else ["lost"]
-                if side in outcome["losers"]
-                else ["draw", "void"]
+                "won" if side in outcome["winners"] else "lost" if side in outcome["losers"] else no_winner
             )
-            assert seat["result"] in expected, event
+            assert seat["result"] == expected, event
+            assert outcome["reason"] != "concession" or ("left" in seat) == (expected == "lost"), event
+            name = snapshot.get("profiles", {}).get(id, {}).get("name")
+            assert seat.get("playerId") == (name and f"u-{name.lower()}"), event
     return len(outcomes), len(events) - len(by_run)
 
 

@@ -97,7 +97,7 @@ async def open_node(
         creator=RunCreator(runs, library, keys, lobby, seating, environment),
         claims=claims,
         quick_match=QuickMatch(store, runs, library, seating, environment, settings),
-        rematches=Rematches(runs, library, keys, environment),
+        rematches=Rematches(store, runs, library, keys, environment),
         feed=feed,
         bots=ServerBots(claims, keys, settings),
     )
@@ -109,10 +109,10 @@ async def open_node(
         background.start_soon(membership.keep_renewing)
         background.start_soon(membership.keep_probing)
         background.start_soon(uptime.keep_reporting)
-        background.start_soon(unattended.keep_adopting_orphans, runs.load)
+        background.start_soon(unattended.keep_adopting_orphans, runs.require_host)
         background.start_soon(keep_deleting_expired, store, runs, feed, context)
         background.start_soon(sleeping.keep_counting_service_time, store, membership)
-        background.start_soon(sleeping.keep_waking, store, membership, runs.load)
+        background.start_soon(sleeping.keep_waking, store, membership, runs.require_host)
         background.start_soon(outbox.keep_moving)
         background.start_soon(index_when_possible, store, runs, jobs)
         background.start_soon(runs.keep_releasing_idle_actors)

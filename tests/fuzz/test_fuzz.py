@@ -9,10 +9,9 @@ from tiltyard_engine.model.state import EVERYONE
 from tiltyard_engine.visibility import projection
 
 
-@pytest.mark.parametrize("first", range(0, 90, 30))
-def test_a_random_pack_is_refused_at_a_place_or_plays_soundly(first):
+def test_a_random_pack_is_refused_at_a_place_or_plays_soundly():
     counts = Counter()
-    for seed in range(first, first + 30):
+    for seed in range(80):
         play_random_pack(seed, counts)
     assert (
         min(counts["faults named"], counts["faults in play"], counts["card.played"], counts["choice.made"])

@@ -27,4 +27,7 @@ def test_reference_has_every_route():
 def test_reference_has_every_command_and_frame_of_the_engine():
     pages = "".join(page.read_text() for page in PAGE.parent.glob("*.md"))
     frames = [type for frame in get_args(EngineFrame) for type in get_args(get_type_hints(frame)["type"])]
-    assert [name for name in [*COMMANDS, *frames] if f"`{name}`" not in pages] == []
+    # Only tools that drive the engine in process send SET_CONTROLLER.
+    assert [
+        name for name in [*COMMANDS.keys() - {"SET_CONTROLLER"}, *frames] if f"`{name}`" not in pages
+    ] == []

@@ -43,8 +43,14 @@ def write(folder):
     three = seat("p1"), seat("p2"), seat("p3")
     document["encounters"].append(encounter("melee", "plain", *three))
     document["loadouts"] = [{"presetId": "jabs", "deck": [{"cardId": "jab", "count": 3}]}]
-    for id, fields in {"built": {}, "built-open": {"openAfterEnd": True}}.items():
+    for id, fields in {
+        "built": {},
+        "built-open": {"openAfterEnd": True},
+        "built-solo": {"solo": True},
+    }.items():
         document["modes"].append({"modeId": id} | BUILT | fields)
         players = [{key: value for key, value in seat(id).items() if key != "zones"} for id in ("p1", "p2")]
+        if "solo" in fields:
+            players[1]["controllerBinding"] = {"kind": "AI"}
         document["encounters"].append(encounter(id, id, *players))
     return sample_pack.write(folder, document)

@@ -38,8 +38,7 @@ def resume_control(tx: Transaction, seat: str, type: str, payload: Payload) -> N
 
 
 def set_controller(tx: Transaction, sender: str, type: str, payload: payloads.SetController) -> None:
-    left: Left | None = "disconnected" if payload.automatic and payload.disconnected else None
-    set_automatic(tx, seat_named(tx, payload.seat_id), payload.automatic, left)
+    set_automatic(tx, seat_named(tx, payload.seat_id), payload.automatic)
 
 
 def forfeit(tx: Transaction, seat: str, left: Left) -> None:

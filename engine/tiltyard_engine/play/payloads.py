@@ -109,5 +109,3 @@ class EndRun(Payload, frozen=True):
 class SetController(Payload, frozen=True):
     seat_id: str = ""
     automatic: bool = False
-    # Whether the AI takes the seat because its player is absent.
-    disconnected: bool = False

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from tiltyard_engine.kernel.queries import scope_of
+from tiltyard_engine.kernel.queries import living, relation, scope_of
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import holds_reference
@@ -33,7 +33,7 @@ def seat_results(rules: Rules, state: State, on_fault: FaultListener | None = No
         actor, record = state[seat].actor, _record(tx, seat)
         if actor.seat and tx.run.outcome:
             results[seat] = {
-                "result": _result(tx.run.outcome, actor.side),
+                "result": _result(tx, tx.run.outcome, actor.side),
                 "aiCommands": record.ai_commands,
                 "report": _report(tx, seat),
             }
@@ -46,12 +46,20 @@ def _record(tx: Transaction, seat: str) -> SeatRecord:
     return tx.rows.get(record_key(seat)) or SeatRecord()
 
 
-def _result(outcome: Outcome, side: str) -> Result:
+def _result(tx: Transaction, outcome: Outcome, side: str) -> Result:
     if side in outcome.winners:
         return "won"
     if side in outcome.losers:
         return "lost"
+    if outcome.reason != "admin" and not outcome.winners and _has_fallen_behind(tx, side):
+        return "lost"
     return "void" if outcome.reason in get_args(ServerReason) else "draw"
+
+
+def _has_fallen_behind(tx: Transaction, side: str) -> bool:
+    """Whether a side was out, with all its allies, while others played on to an end with no winner."""
+    standing = {tx.rows[actor].actor.side for actor in living(tx)}
+    return bool(standing) and all(relation(tx, side, other) != "Ally" for other in standing)
 
 
 def _report(tx: Transaction, seat: str) -> Json:

@@ -33,7 +33,5 @@ async def restore_player_ids(store: Store, seats: Iterable[SeatSummary]) -> None
         seat.player_id = ids.get(alias)
 
 
-async def forget_alias(store: Store, player_id: str, alias: str) -> None:
-    """In this order, a request that is cut short can be sent again."""
-    await store.remove(Map.PLAYER_IDS, alias)
-    await store.remove(Map.PLAYER_ALIASES, player_id)
+async def is_forgotten(store: Store, alias: str) -> bool:
+    return await store.get(Map.PLAYER_IDS, alias) is None

@@ -4,18 +4,8 @@ from typing import Any
 
 from msgspec import Struct, msgpack
 
+from tiltyard_server.directory.time_limits import NO_LIMITS, TimeLimits
 from tiltyard_server.stores.contents import MATCH_NOTE
-
-
-class TimeLimits(Struct, frozen=True, array_like=True, gc=False):
-    """A game's `joinSeconds`, `absenceSeconds` and `abandonSeconds`. None is no limit."""
-
-    join: float | None = None
-    absence: float | None = None
-    abandon: float | None = None
-
-
-NO_LIMITS = TimeLimits()
 
 
 class MatchInfo(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,6 +25,11 @@ class MatchInfo(Struct, frozen=True, omit_defaults=True, gc=False):
     rematch_of: str | None = None
     # Tells a repeat of the request from another one with its `requestId`.
     request_digest: str = ""
+
+    @property
+    def started_at_sequence(self) -> int:
+        """A combat has started once its seats are there, which its host sees to in the second commit."""
+        return 2 if self.starts_encounter else 1
 
 
 def read_match_info(notes: dict[str, bytes]) -> MatchInfo | None:

@@ -43,7 +43,7 @@ def build_event(
 
 
 def summarise_seats(position: RunPosition, players: dict[str, Player]) -> dict[str, SeatSummary]:
-    by_seat = position.by_seat(players)
+    by_seat = position.players_by_seat(players)
     seats = {
         seat: SeatSummary(by_seat.get(seat, NOBODY).alias, position.state[seat].actor.side)
         for seat in position.seats

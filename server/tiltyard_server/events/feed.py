@@ -17,7 +17,6 @@ from msgspec import DecodeError, json
 
 from tiltyard_protocol.events import Event, EventPage
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.directory.aliases import restore_player_ids
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.stores.base import NUMBER_DIGITS, PAGE_SIZE, Store, StoreUnavailable
 from tiltyard_server.stores.contents import WEBHOOK_KEY, Map, SortedSet
@@ -61,7 +60,7 @@ class Feed:
             self._store.bus.publish(CHANNEL, b"")
 
     async def read(self, after: str, limit: int, wait_seconds: float = 0) -> EventPage:
-        """With no cursor `after`, it starts at the oldest event that is kept."""
+        """With no cursor `after`, it starts at the oldest event that is kept. Players are still aliases."""
         if after and not _CURSOR.fullmatch(after):
             raise Refusal("malformed", "`after` must be the `next` of an earlier answer")
         deadline = anyio.current_time() + min(wait_seconds, MAX_WAIT_SECONDS)
@@ -112,7 +111,6 @@ class Feed:
             )
         taken = [member for member in newer if not _is_marker(member)][:limit]
         events = list(filter(None, map(read_event, taken)))
-        await restore_player_ids(self._store, (seat for event in events for seat in event.seats.values()))
         passed = taken or newer
         return EventPage(events, _cursor(passed[-1]) if passed else after or BEGINNING)
 

@@ -8,6 +8,7 @@ import hmac
 import ssl
 from base64 import b64encode
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass
 
 import anyio
@@ -17,6 +18,7 @@ from msgspec import json
 from tiltyard_protocol.events import Event
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.membership import Membership
+from tiltyard_server.directory.aliases import restore_player_ids
 from tiltyard_server.environment import Environment
 from tiltyard_server.events.feed import MAX_WAIT_SECONDS, Feed, read_webhook_progress
 from tiltyard_server.monitoring.logs import log
@@ -83,20 +85,27 @@ class Webhook:
         return page.next
 
     async def _post_until_accepted(self, http: httpx.AsyncClient, event: Event) -> None:
-        body, pause = json.encode(event), FIRST_RETRY_SECONDS
+        pause = FIRST_RETRY_SECONDS
         while True:
             try:
+                body = await self._encode(event)
                 response = await http.post(self.url, content=body, headers=self._headers(event, body))
                 if response.is_success:
                     return
                 cause = f"status {response.status_code}"
-            except httpx.HTTPError as error:
+            except (httpx.HTTPError, StoreUnavailable) as error:
                 # The error's own text may quote the URL, which may hold a password.
                 cause = type(error).__name__
             message = "The webhook did not take event %s (%s); trying again in %d s"
             log.warning(message, event.event_id, cause, pause, extra={"runId": event.run_id})
             await anyio.sleep(pause)
             pause = min(pause * 2, MAX_RETRY_SECONDS)
+
+    async def _encode(self, event: Event) -> bytes:
+        """The ids are looked up for each attempt, since a player may be erased while the receiver is down."""
+        event = deepcopy(event)
+        await restore_player_ids(self.store, event.seats.values())
+        return json.encode(event)
 
     def _headers(self, event: Event, body: bytes) -> dict[str, str]:
         timestamp = str(int(self.environment.now()))

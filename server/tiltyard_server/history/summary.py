@@ -56,7 +56,7 @@ async def _add_players(summary: RunSummary, journal: Journal, head: Head) -> Non
     summary.encounter_id = chosen_encounter(position.rules, position.state)
     summary.origin = position.entry.origin or None
     summary.reason = outcome["reason"] if (outcome := position.status.run_outcome) else None
-    summary.seats, by_seat = {}, position.by_seat(players)
+    summary.seats, by_seat = {}, position.players_by_seat(players)
     for id, seat in summarise_seats(position, players).items():
         player = by_seat.get(id, NOBODY)
         summary.seats[id] = SeatDetails(**asdict(seat), profile=player.profile, loadout=player.loadout)

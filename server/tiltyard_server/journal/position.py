@@ -1,6 +1,6 @@
 """A run as it stands after one entry, and the change from one such position to the next."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, RunStatus, Views, ViewUpdate
@@ -8,10 +8,9 @@ from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.state import OWNER, RUN, SPECTATOR, State
 from tiltyard_protocol.patch import Json
 from tiltyard_server.auth.keys import RunKeys
+from tiltyard_server.directory.players import NOBODY, Player
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.refusals import no_such_combat
-
-T = TypeVar("T")
 
 
 def parse_combat_id(text: str) -> tuple[str, int]:
@@ -54,10 +53,13 @@ class RunPosition(NamedTuple):
             return seats[0]
         return SPECTATOR
 
-    def by_seat(self, by_holder: dict[str, T]) -> dict[str, T]:
-        """The values of those holders that have a seat."""
-        seats = {self.viewer(holder): value for holder, value in by_holder.items()}
-        return {seat: value for seat, value in seats.items() if seat != SPECTATOR}
+    def players_by_seat(self, by_holder: dict[str, Player]) -> dict[str, Player]:
+        """In a solo run, both the owner and the seat may have a part of the player."""
+        by_seat: dict[str, Player] = {}
+        for holder, player in by_holder.items():
+            if (seat := self.viewer(holder)) != SPECTATOR:
+                by_seat[seat] = by_seat.get(seat, NOBODY).completed_by(player)
+        return by_seat
 
     def invites(self) -> dict[str, str]:
         """By seat: an invite to each that the owner does not play."""

@@ -30,6 +30,7 @@ from tiltyard_server.stores.contents import (
     FINISHED_NOTE,
     GENERATED_ADMIN_KEY,
     INDEXED_KEY,
+    SERVICE_TIME_KEY,
     TOKEN_SECRET_KEY,
     WEBHOOK_KEY,
     Map,
@@ -53,7 +54,7 @@ async def copy_store(source: Store, target: Store, *, replace_damaged_keys: bool
         await asyncio.gather(*map(target.delete, left_from_earlier_copy))
     # A store that has been served, and whose runs were deleted, may still have these.
     await target.remove_members_before(SortedSet.EVENTS, "~")
-    for key in INDEXED_KEY, WEBHOOK_KEY:
+    for key in INDEXED_KEY, SERVICE_TIME_KEY, WEBHOOK_KEY:
         await target.remove(Map.SERVER, key)
     sink = _CopyingSink(source, target)
     inspection = Inspection(source, sink)
@@ -82,6 +83,13 @@ class _CopyingSink(Sink):
         self._last_early_event = ""
 
     async def put_values(self, map: Map, values: dict[str, bytes]) -> None:
+        if self.has_copied_runs:
+            # Timers are charged up to these counts, and must not be for the time that the copy took.
+            values = {
+                key: value
+                for key, value in values.items()
+                if map is not Map.NODE_UPTIMES and (map, key) != (Map.SERVER, SERVICE_TIME_KEY)
+            }
         await asyncio.gather(*(self._target.put(map, key, value) for key, value in values.items()))
 
     async def add_members(self, sorted_set: SortedSet, members: list[str]) -> None:

@@ -5,17 +5,19 @@ from functools import partial
 
 from tiltyard_server.cluster.membership import node_of
 from tiltyard_server.directory import index
-from tiltyard_server.directory.aliases import find_alias, forget_alias
+from tiltyard_server.directory.aliases import find_alias
 from tiltyard_server.runs.notes import read_notes
 from tiltyard_server.runs.registry import RunRegistry
 from tiltyard_server.stores.base import Store, pages
-from tiltyard_server.stores.contents import ALIAS_NOTE, PROFILE_NOTE, SortedSet
+from tiltyard_server.stores.contents import ALIAS_NOTE, PROFILE_NOTE, Map, SortedSet
 
 
 async def erase_player(store: Store, runs: RunRegistry, player_id: str) -> int:
     """Return how many runs had the player. If it is cut short, it can be done again."""
     if not (alias := await find_alias(store, player_id)):
         return 0
+    # From now on nothing names the player, and a request that is under way sees that.
+    await store.remove(Map.PLAYER_IDS, alias)
     key, count = index.player_key(alias), 0
 
     async def erase_from(place: str) -> bool:
@@ -25,7 +27,7 @@ async def erase_player(store: Store, runs: RunRegistry, player_id: str) -> int:
 
     async for places in pages(partial(index.read_places, store, key)):
         count += sum(await asyncio.gather(*map(erase_from, places)))
-    await forget_alias(store, player_id, alias)
+    await store.remove(Map.PLAYER_ALIASES, player_id)
     return count
 
 

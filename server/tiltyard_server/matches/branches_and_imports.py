@@ -15,9 +15,9 @@ from tiltyard_protocol.history import DerivedRun, Origin
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.directory.match_info import MatchInfo
 from tiltyard_server.directory.players import Player
+from tiltyard_server.directory.time_limits import choose_limits
 from tiltyard_server.history.visible import VisibleHistory
 from tiltyard_server.matches.creation import describe_new_run
-from tiltyard_server.matches.time_limits import choose_limits
 from tiltyard_server.packs.library import Library
 from tiltyard_server.packs.revisions import Revision
 from tiltyard_server.runs.commands import RunStart

@@ -11,8 +11,15 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.auth.keys import Keys, RunKeys
-from tiltyard_server.directory.match_info import NO_LIMITS, MatchInfo, TimeLimits
-from tiltyard_server.directory.players import NOBODY
+from tiltyard_server.directory.match_info import MatchInfo
+from tiltyard_server.directory.time_limits import (
+    NO_LIMITS,
+    TimeLimits,
+    choose_limits,
+    defaults_for_strangers,
+    has_known_opponents,
+    require_fair_absence,
+)
 from tiltyard_server.environment import Environment
 from tiltyard_server.fields import require_small
 from tiltyard_server.journal.position import RunPosition
@@ -20,7 +27,6 @@ from tiltyard_server.matches.drafts import Draft, draft_game, find_encounter, fi
 from tiltyard_server.matches.lobby import Lobby, LobbyEntry
 from tiltyard_server.matches.options import merge_options, read_request
 from tiltyard_server.matches.seating import Seating
-from tiltyard_server.matches.time_limits import choose_limits, defaults_for_strangers
 from tiltyard_server.packs.library import Library
 from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.registry import RunRegistry
@@ -96,10 +102,14 @@ class RunCreator:
                 )
         players = await self.seating.read_players(requests, draft.rules, draft.state, credentials)
 
-        mode, known = draft.kind.mode, [seat for seat in draft.seats if players.get(seat, NOBODY).alias]
-        are_strangers = (is_public and len(draft.seats) > 1) or draft.has_opponents_among(known)
+        mode = draft.kind.mode
+        are_strangers = (is_public and len(draft.seats) > 1) or has_known_opponents(
+            draft.rules, draft.started, players
+        )
         requested = TimeLimits(request.join_seconds, request.absence_seconds, request.abandon_seconds)
         defaults = defaults_for_strangers(mode, is_public=is_public) if are_strangers else NO_LIMITS
+        if is_public and not credentials.has_key:
+            require_fair_absence(mode, requested)
         info = replace(
             draft.new_info(self.environment.now()),
             metadata=request.metadata,

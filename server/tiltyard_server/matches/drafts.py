@@ -1,12 +1,11 @@
 """A game that is known to start, and is not stored yet. So a request that is refused stores nothing."""
 
 from collections.abc import Iterable
-from itertools import combinations
 from typing import NamedTuple
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.modes import Mode
-from tiltyard_engine import Rules, are_opposed, chosen_encounter, missing_loadouts, new_run, seats, step
+from tiltyard_engine import Rules, chosen_encounter, missing_loadouts, new_run, seats, step
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.state import FLOW, OWNER, SYSTEM, State
 from tiltyard_protocol.commands import SET_LOADOUT, START_ENCOUNTER
@@ -56,9 +55,6 @@ class Draft(NamedTuple):
                 f"in the sandbox mode {self.kind.mode.mode_id!r} each seat can read every hand and the seed"
             )
             raise Refusal("forbidden", f"{cause}, so its games are by invite only")
-
-    def has_opponents_among(self, some_seats: Iterable[str]) -> bool:
-        return any(are_opposed(self.rules, self.started, *pair) for pair in combinations(some_seats, 2))
 
     def new_info(self, now: float) -> MatchInfo:
         encounter_id = chosen_encounter(self.rules, self.started) or ""

@@ -12,10 +12,11 @@ import anyio
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 from tiltyard_server.environment import Environment
 from tiltyard_server.matches.matched_seats import MatchedSeat, find_matched_seat, save_matched_seat
 from tiltyard_server.matches.pairing import RatingRange, Ticket, form_groups
-from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.base import Store, StoreUnavailable
 from tiltyard_server.stores.contents import Map
 
 POLL_SECONDS = 0.1
@@ -99,6 +100,8 @@ class MatchQueue:
                 self._answer(own.pop(id), seat)
 
         now, removed = self.environment.now(), set(self._to_remove)
+        # A player may have left while the seats were read.
+        own = {id: ticket for id, ticket in own.items() if id not in removed}
         updated, formed = self._updated(queue, own, removed, now)
         encoded = msgpack.encode(updated)
         if updated != queue and not await self.store.compare_and_set(
@@ -119,11 +122,10 @@ class MatchQueue:
             for ticket in queue.waiting
             if ticket.id in own or (ticket.until > now and ticket.id not in removed)
         }
-        for id, ticket in own.items():
-            known = waiting.get(id, ticket)
-            # The hold is renewed only when a quarter of it has passed, so that most steps write nothing.
-            if id not in waiting or known.until < now + HOLD_SECONDS * 0.75:
-                waiting[id] = replace(ticket, since=known.since, until=now + HOLD_SECONDS)
+        # The holds are renewed together, once a quarter of one has passed, so that most steps write nothing.
+        if any(id not in waiting or waiting[id].until < now + HOLD_SECONDS * 0.75 for id in own):
+            for id, ticket in own.items():
+                waiting[id] = replace(ticket, since=waiting.get(id, ticket).since, until=now + HOLD_SECONDS)
         matched = form_groups(list(waiting.values()), self.size, self.accepted, now)
         formed = [Group(self.environment.new_id(), now, tickets) for tickets in matched]
         taken = {ticket.id for tickets in matched for ticket in tickets}
@@ -138,7 +140,16 @@ class MatchQueue:
 
     async def _seat_group(self, group: Group) -> None:
         """If a publication has changed the number of seats, nobody is seated, and all queue again."""
-        if seats := await self.create_run(group):
+        try:
+            seats = await self.create_run(group)
+        except StoreUnavailable:
+            # Its run may belong on a shard that is down. It is tried again, and holds up no other group.
+            return
+        except Refusal as refusal:
+            if refusal.code in RETRYABLE_CODES:
+                return
+            raise
+        if seats:
             now = self.environment.now()
             given = {
                 ticket: MatchedSeat(group.run_id, seat)

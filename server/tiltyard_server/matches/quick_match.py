@@ -14,8 +14,9 @@ from tiltyard_protocol.bodies import Match, MatchRequest
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.cluster.messages import TakeSeat
-from tiltyard_server.directory.match_info import NO_LIMITS
+from tiltyard_server.directory.aliases import is_forgotten
 from tiltyard_server.directory.players import Player
+from tiltyard_server.directory.time_limits import NO_LIMITS, choose_limits, defaults_for_strangers
 from tiltyard_server.environment import Environment
 from tiltyard_server.matches.claims import require_unguessable
 from tiltyard_server.matches.creation import allows_rematch
@@ -24,7 +25,6 @@ from tiltyard_server.matches.match_queue import POLL_SECONDS, Group, MatchQueue
 from tiltyard_server.matches.matched_seats import MatchedSeat
 from tiltyard_server.matches.pairing import RatingRange, Ticket
 from tiltyard_server.matches.seating import Seating
-from tiltyard_server.matches.time_limits import choose_limits, defaults_for_strangers
 from tiltyard_server.packs.library import Library
 from tiltyard_server.runs.registry import RunRegistry
 from tiltyard_server.settings import Settings
@@ -133,6 +133,9 @@ class QuickMatch:
     async def _take_seat(self, matched: MatchedSeat, player: Player) -> Match:
         """Each request brings its own profile and loadout, so the queue holds neither."""
         run_id, seat = matched
+        if player.alias and await is_forgotten(self.store, player.alias):
+            # The player was erased while the request waited.
+            player = Player(loadout=player.loadout)
         try:
             if player.profile is not None or player.loadout is not None:
                 await self.runs.actor(run_id).perform(TakeSeat(seat, player))

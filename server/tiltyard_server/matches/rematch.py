@@ -22,10 +22,13 @@ from tiltyard_server.refusals import no_such_run
 from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.notes import RunNotes
 from tiltyard_server.runs.registry import RunRegistry
+from tiltyard_server.stores.base import Store
+from tiltyard_server.stores.contents import REMATCHED_NOTE
 
 
 @dataclass(frozen=True)
 class Rematches:
+    store: Store
     runs: RunRegistry
     library: Library
     keys: Keys
@@ -46,9 +49,13 @@ class Rematches:
         new_id = self.keys.derive_id("rematch", run_id)
         if await self.runs.read_notes(new_id):
             rematch = await self.runs.load(new_id)
+        elif notes.is_rematched:
+            raise Refusal("not_found", "this game's rematch has been deleted")
         else:
             require_may_create(notes.info)
             rematch = await self.runs.create(await self._prepare(position, notes), new_id)
+        if not notes.is_rematched:
+            await self.store.put_note(run_id, REMATCHED_NOTE, b"1")
         return Match(new_id, rematch.combat_id, seat, rematch.keys.token(seat))
 
     async def _prepare(self, position: RunPosition, notes: RunNotes) -> RunStart:
@@ -60,7 +67,7 @@ class Rematches:
         draft = draft_game(kind, dict(position.state[RUN].options), self.environment.new_seed())
         if sorted(draft.seats) != sorted(position.seats):
             raise Refusal("illegal", "a new game of this kind has other seats")
-        earlier = {seat: position.by_seat(notes.players).get(seat, NOBODY) for seat in draft.seats}
+        earlier = {seat: position.players_by_seat(notes.players).get(seat, NOBODY) for seat in draft.seats}
         loadouts = check_loadouts(
             draft.rules, draft.state, {seat: one.loadout for seat, one in earlier.items()}
         )

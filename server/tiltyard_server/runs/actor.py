@@ -41,6 +41,7 @@ from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.host import Host
 from tiltyard_server.runs.mailbox import Mailbox
+from tiltyard_server.runs.reader import Reader
 from tiltyard_server.runs.relay import Relay
 from tiltyard_server.runs.roles import Role, RoleFinder
 from tiltyard_server.stores.base import StoreUnavailable
@@ -86,6 +87,16 @@ class RunActor:
     async def create(self, start: RunStart) -> RunPosition:
         """Store the run unless it exists. Do not use the views of the position that is returned."""
         return await self._call(lambda role: role.refresh(), start)
+
+    async def require_host(self) -> None:
+        """Raise unless some node hosts the run. On a store that cannot be written, none may."""
+
+        async def work(role: Role) -> None:
+            if isinstance(role, Reader):
+                raise Refusal("unavailable", "the store cannot be written")
+            await role.refresh()
+
+        await self._call(work)
 
     def submit(self, subscriber: Subscriber, command: Command, budget: CpuBudget = UNLIMITED) -> None:
         """Execute a command from a socket that has joined. The answer goes to that socket."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tiltyard_engine import awaited_seats
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.commands import END_RUN
-from tiltyard_server.directory.match_info import TimeLimits
+from tiltyard_server.directory.time_limits import TimeLimits
 from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.runs.clocks import Deadline
 
@@ -25,7 +25,7 @@ class Attendance(Struct, frozen=True, array_like=True, gc=False):
     last_seen: float
     # The holders whose token has been used.
     arrived: tuple[str, ...] = ()
-    # The seats that have not arrived, that have a socket, and that the game waits for.
+    # Of the seats still in the game: those that have not arrived, that have a socket, and that it waits for.
     missing: tuple[str, ...] = ()
     present: tuple[str, ...] = ()
     awaited: tuple[str, ...] = ()
@@ -66,6 +66,7 @@ class Attendance(Struct, frozen=True, array_like=True, gc=False):
             self,
             arrived=arrived,
             missing=tuple([seat for seat in in_game if seat not in arrived_seats]),
+            present=tuple([seat for seat in self.present if seat in in_game]),
             awaited=awaited,
             notified=tuple([seat for seat in self.notified if seat in awaited]),
             away_seconds={seat: s for seat, s in self.away_seconds.items() if seat in waited_for},

@@ -201,7 +201,7 @@ class Host:
         try:
             if run.info.starts_encounter and run.position.entry.sequence == 1:
                 await self._execute_own(OWNER, START_ENCOUNTER)
-            for seat, player in run.position.by_seat(run.players).items():
+            for seat, player in run.position.players_by_seat(run.players).items():
                 is_wanted = (
                     seat in missing_loadouts(run.position.state) and not run.position.status.run_outcome
                 )

@@ -8,15 +8,20 @@ from msgspec.structs import replace
 from tiltyard_engine import Views, chosen_encounter, is_unattended
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.commands import START_ENCOUNTER
-from tiltyard_protocol.events import Event, EventType
+from tiltyard_protocol.events import Event
 from tiltyard_protocol.messages import PassSettings
 from tiltyard_server.auth.revocation import generation_made_by, revocation_notes
 from tiltyard_server.cluster import sleeping
 from tiltyard_server.cluster.membership import node_of
 from tiltyard_server.directory import index
-from tiltyard_server.directory.match_info import NO_LIMITS, MatchInfo
+from tiltyard_server.directory.match_info import MatchInfo
 from tiltyard_server.directory.players import NOBODY, Player, player_notes
-from tiltyard_server.events.building import build_event
+from tiltyard_server.directory.time_limits import (
+    NO_LIMITS,
+    choose_limits,
+    defaults_for_strangers,
+    has_known_opponents,
+)
 from tiltyard_server.events.outbox import event_notes
 from tiltyard_server.journal.entries import encode
 from tiltyard_server.journal.journal import Journal
@@ -28,6 +33,7 @@ from tiltyard_server.runs.clocks import Clocks, Deadline
 from tiltyard_server.runs.commands import RunStart, command_id_reused, first_position
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.notes import read_notes
+from tiltyard_server.runs.run_events import RunEvents
 from tiltyard_server.runs.timers import NO_TIMERS, Timers
 from tiltyard_server.stores.base import CommitResult, Head, StoreUnavailable
 from tiltyard_server.stores.contents import FINISHED_NOTE, MATCH_NOTE, REMATCH_NOTE, SortedSet
@@ -67,7 +73,7 @@ class HostedRun:
         await context.membership.require_lease()
         position = first_position(journal.keys, rules, start, context.environment)
         run = cls(journal, context, context.membership.new_unique_id(), position, info, players, AutoPass({}))
-        if position.mode.clock or info.limits != NO_LIMITS or info.is_public or run._has_backend:
+        if position.mode.clock or info.limits != NO_LIMITS or info.is_public or run._events.have_recipient:
             run.timers = Timers(attendance=run._new_attendance())
         notes = start.notes | {MATCH_NOTE: encode(info)}
         for holder, player in players.items():
@@ -83,7 +89,7 @@ class HostedRun:
         if position.entry.engine > ENGINE_VERSION:
             raise NeedsNewerRelease
         with journal.refusing_damage():
-            info, players, auto_pass, generations, timers, rematch, _ = read_notes(head.notes)
+            info, players, auto_pass, generations, timers, rematch, *_ = read_notes(head.notes)
         run = cls(
             journal, context, head.owner, position, info, players, auto_pass, generations, timers, rematch
         )
@@ -143,19 +149,13 @@ class HostedRun:
 
     async def take_seat(self, seat: str, player: Player) -> None:
         known = self.players.get(seat, NOBODY)
-        player = known.completed_by(player)
+        player, stored = known.completed_by(player), player_notes(seat, known)
+        self.players = self.players | {seat: player}
         if player.alias and not known.alias:
-            member = index.member_of(index.player_key(player.alias), self.journal.run_id, self.info)
-            await self.journal.store.add_member(SortedSet.SEARCH_INDEX, member)
-        stored = player_notes(seat, known)
+            await self._add_known_player(player.alias)
         await self._put_notes(
             {name: note for name, note in player_notes(seat, player).items() if name not in stored}
         )
-        self.players = self.players | {seat: player}
-        if self._has_backend and not (self.timers.attendance or self.position.status.run_outcome):
-            # Nothing in this game has waited for arrivals so far, and nothing starts to now.
-            attendance = replace(self._new_attendance(), arrived=tuple(self.position.seats))
-            await self._save_timers(Timers(self.current_timers().clocks, attendance.after(self.position)))
 
     async def ask_for_rematch(self, seat: str) -> None:
         if seat not in self.rematch:
@@ -170,7 +170,7 @@ class HostedRun:
     async def set_present_seats(self, present: list[str]) -> None:
         """A seat that has left starts its grace and its absence. One that is back ends them."""
         timers, now = self.current_timers(), self.context.environment.now()
-        changed, events = self._notify_awaited(
+        changed, events = self._events.of_awaited_seats(
             timers.with_present_seats(self.position, present, now), self.position
         )
         if changed != timers:
@@ -191,24 +191,31 @@ class HostedRun:
             await self.journal.store.remove_member(SortedSet.SEARCH_INDEX, member)
         await self.context.unattended.remove(run_id)
 
+    async def _add_known_player(self, alias: str) -> None:
+        """A `playerId` that comes with a claim has the same effects as one that the run was created with."""
+        position, info = self.position, self.info
+        member = index.member_of(index.player_key(alias), self.journal.run_id, info)
+        await self.journal.store.add_member(SortedSet.SEARCH_INDEX, member)
+        if position.status.run_outcome or not info.created_at:
+            return
+        if has_known_opponents(position.rules, position.state, position.players_by_seat(self.players)):
+            limits = choose_limits(position.mode, info.limits, defaults_for_strangers(position.mode))
+            self.info = replace(info, limits=limits)
+            await self._put_notes({MATCH_NOTE: encode(self.info)})
+        timers = self.current_timers()
+        # Until now nobody has noted who arrived. A seat that was claimed earlier may well have.
+        arrived = tuple([seat for seat in position.seats if self.players.get(seat, NOBODY).alias != alias])
+        attendance = timers.attendance or replace(self._new_attendance(), arrived=arrived).after(position)
+        # The time to join counts from now, and not from before the limit was there.
+        waited = attendance.join_seconds if info.limits.join else 0
+        await self._save_timers(Timers(timers.clocks, replace(attendance, join_seconds=waited)))
+
     @property
-    def _has_backend(self) -> bool:
-        """Whether a backend could tell from an event whom to notify."""
-        return self.info.metadata is not None or any(player.alias for player in self.players.values())
+    def _events(self) -> RunEvents:
+        return RunEvents(self.info, self.players, self.context.environment.now())
 
     def _new_attendance(self) -> Attendance:
         return Attendance(self.node_id, self.context.uptime.seconds(), self.context.environment.now())
-
-    def _build_event(self, type: EventType, position: RunPosition, seat: str | None = None) -> Event:
-        return build_event(type, position, self.info, self.players, self.context.environment.now(), seat)
-
-    def _notify_awaited(self, timers: Timers, position: RunPosition) -> tuple[Timers, list[Event]]:
-        """A seat with no socket gets one `seat.awaited` each time that the game comes to wait for it."""
-        if not ((attendance := timers.attendance) and self._has_backend):
-            return timers, []
-        seats = [seat for seat in attendance.awaited if seat not in attendance.present + attendance.notified]
-        timers = timers._replace(attendance=replace(attendance, notified=(*attendance.notified, *seats)))
-        return timers, [self._build_event("seat.awaited", position, seat) for seat in seats]
 
     async def _record_as_unattended(self) -> None:
         if not self.is_recorded_as_unattended:
@@ -243,17 +250,17 @@ class HostedRun:
         advances_unattended = is_played_by_ai_alone = is_unattended(position.state)
         if position.status.run_outcome:
             notes[FINISHED_NOTE] = b"%d" % entry.milliseconds
-            events.append(self._build_event("run.ended", position))
         elif self.timers.attendance or position.mode.clock:
             new_clocks = Clocks(self.node_id, self.context.uptime.seconds())
-            timers, events = self._notify_awaited(self.current_timers().after(position, new_clocks), position)
+            timers, events = self._events.of_awaited_seats(
+                self.current_timers().after(position, new_clocks), position
+            )
             notes |= timers.notes()
             advances_unattended = advances_unattended or timers.need_host(position, self.info)
             position = position._replace(clocks=timers.clock_readings(position))
-        # A combat has started once its seats are there, which its host sees to in the second commit.
-        started_at = 2 if self.info.starts_encounter else 1
-        if entry.sequence == started_at:
-            events.append(self._build_event("run.started", position))
+        started_at = self.info.started_at_sequence
+        if entry.sequence == started_at or position.status.run_outcome:
+            events += self._events.of_start_and_end(position)
         if events:
             notes |= event_notes(events)
         needs_host = advances_unattended or bool(events) or entry.sequence < started_at

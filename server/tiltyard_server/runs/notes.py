@@ -12,7 +12,13 @@ from tiltyard_server.runs.attendance import Attendance
 from tiltyard_server.runs.auto_pass import AutoPass
 from tiltyard_server.runs.clocks import Clocks
 from tiltyard_server.runs.timers import NO_TIMERS, Timers
-from tiltyard_server.stores.contents import ATTENDANCE_NOTE, CLOCKS_NOTE, FINISHED_NOTE, REMATCH_NOTE
+from tiltyard_server.stores.contents import (
+    ATTENDANCE_NOTE,
+    CLOCKS_NOTE,
+    FINISHED_NOTE,
+    REMATCH_NOTE,
+    REMATCHED_NOTE,
+)
 
 
 class RunNotes(NamedTuple):
@@ -26,6 +32,7 @@ class RunNotes(NamedTuple):
     rematch: list[str]
     # In milliseconds since the epoch.
     finished_at: int | None
+    is_rematched: bool
 
 
 def read_notes(notes: dict[str, bytes]) -> RunNotes:
@@ -40,6 +47,7 @@ def read_notes(notes: dict[str, bytes]) -> RunNotes:
             NO_TIMERS if FINISHED_NOTE in notes else Timers(clocks, read_attendance(notes)),
             sorted(name.removeprefix(REMATCH_NOTE) for name in notes if name.startswith(REMATCH_NOTE)),
             int(notes[FINISHED_NOTE]) if FINISHED_NOTE in notes else None,
+            REMATCHED_NOTE in notes,
         )
     except DECODE_ERRORS:
         raise Damage("its clocks, players, pass settings, revocations or end time cannot be read") from None

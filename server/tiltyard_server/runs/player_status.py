@@ -9,7 +9,7 @@ from tiltyard_server.runs.attendance import Attendance
 
 
 def profiles_by_seat(position: RunPosition, players: dict[str, Player]) -> dict[str, Json]:
-    by_seat = position.by_seat(players)
+    by_seat = position.players_by_seat(players)
     return {seat: player.profile for seat, player in by_seat.items() if player.profile is not None}
 
 

@@ -53,8 +53,11 @@ class RunRegistry:
         return await self.actor(run_id or self._context.environment.new_id()).create(start)
 
     async def load(self, run_id: str) -> RunPosition:
-        """Make sure that the run has a host. Do not use the position's views."""
+        """The run's newest position. Do not use its views."""
         return await self.actor(run_id).read(lambda position: position)
+
+    async def require_host(self, run_id: str) -> None:
+        await self.actor(run_id).require_host()
 
     async def read_notes(self, run_id: str) -> RunNotes | None:
         """As they are stored, or None if there is no such run."""

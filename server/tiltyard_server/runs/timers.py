@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from tiltyard_protocol.patch import Json
 from tiltyard_server.cluster.uptime import NodeUptime
-from tiltyard_server.directory.match_info import NO_LIMITS, MatchInfo
+from tiltyard_server.directory.match_info import MatchInfo
+from tiltyard_server.directory.time_limits import NO_LIMITS
 from tiltyard_server.journal.entries import encode
 from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.runs.attendance import Attendance
@@ -26,16 +27,13 @@ class Timers(NamedTuple):
         return bool(self.attendance and self.attendance.missing)
 
     def charged_until(self, uptime: float) -> "Timers":
-        clocks, attendance = self
-        return Timers(
-            clocks and clocks.charged_until(uptime), attendance and attendance.charged_until(uptime)
-        )
+        return Timers(self._charged_clocks(uptime), self.attendance and self.attendance.charged_until(uptime))
 
     async def charged_by_last_host(self, uptimes: NodeUptime) -> "Timers":
         """The seats are charged until that host's last report of its uptime, and not since."""
         clocks, attendance = self
         return Timers(
-            clocks and clocks.charged_until(await uptimes.seconds_of(clocks.node)),
+            clocks and self._charged_clocks(await uptimes.seconds_of(clocks.node)),
             attendance and attendance.charged_until(await uptimes.seconds_of(attendance.node)),
         )
 
@@ -64,9 +62,11 @@ class Timers(NamedTuple):
         for seat in present:
             timers = timers.with_arrival(position, seat, now)
         clocks, attendance = timers
-        if clocks and (spec := position.mode.clock) and not timers.are_paused:
+        if clocks and (spec := position.mode.clock):
             clocks = clocks.with_present_seats(spec, present)
-        return Timers(clocks, attendance and attendance.with_present_seats(present, now))
+        # A player who is out of the game and stays to watch does not keep it from being abandoned.
+        playing = [seat for seat in present if position.state[seat].actor.alive]
+        return Timers(clocks, attendance and attendance.with_present_seats(playing, now))
 
     def next_deadline(self, position: RunPosition, info: MatchInfo) -> Deadline | None:
         deadlines = list(self.attendance.deadlines(info.limits, position.seats)) if self.attendance else []
@@ -90,6 +90,11 @@ class Timers(NamedTuple):
     def notes(self) -> dict[str, bytes]:
         values = {CLOCKS_NOTE: self.clocks, ATTENDANCE_NOTE: self.attendance}
         return {name: encode(value) for name, value in values.items() if value}
+
+    def _charged_clocks(self, uptime: float) -> Clocks | None:
+        if self.clocks and self.are_paused:
+            return replace(self.clocks, uptime=uptime)
+        return self.clocks and self.clocks.charged_until(uptime)
 
     def _with_awaited_running(self, position: RunPosition) -> "Timers":
         if not (self.clocks and (spec := position.mode.clock)):

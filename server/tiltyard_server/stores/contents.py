@@ -75,6 +75,8 @@ CLOCKS_NOTE: Final = "clocks"
 ATTENDANCE_NOTE: Final = "attendance"
 # How the run was made. See `directory.match_info`.
 MATCH_NOTE: Final = "match"
+# It is there once the run's rematch has been created.
+REMATCHED_NOTE: Final = "rematched"
 # Followed by a sequence: events that have yet to reach the feed.
 EVENTS_NOTE: Final = "events "
 # What the lobby shows of a public combat.

@@ -4,6 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.processes import RedisProcess
+from tests.redis_deployments import redis_command
 from tests.server.games import branch
 from tests.server.ranked import (
     BLUE,
@@ -163,3 +165,17 @@ async def test_branch_and_sandbox_cannot_pass_for_a_result(tmp_path):
         event = await result_of(server, made["runId"])
         assert (event["origin"], event["sandbox"], "metadata" in event) == ("branch", True, False)
         assert "playerId" not in event["seats"]["p1"] and "profiles" not in made["peer"].head
+
+
+async def test_result_outlives_a_restart_on_a_full_store(tmp_path):
+    with RedisProcess(tmp_path) as redis:
+        async with serving_backend(tmp_path, redis=redis.url) as server:
+            game = await join_match(server)
+            async with server.node.runs._context.outbox._moving:
+                await game.p2.execute(game.p2.command("CONCEDE"))
+                redis_command(redis, "CONFIG", "SET", "maxmemory", 1)
+        async with serving_backend(tmp_path, redis=redis.url) as server:
+            await server.node.unattended._sweep(server.node.runs.require_host)
+        redis_command(redis, "CONFIG", "SET", "maxmemory", 0)
+        async with serving_backend(tmp_path, redis=redis.url) as server:
+            assert (await result_of(server, game.run_id))["reason"] == "concession"

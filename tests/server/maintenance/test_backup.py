@@ -188,3 +188,19 @@ async def test_game_that_ends_after_it_was_copied_has_no_result_in_the_copy(tmp_
             (game.run_id, "seat.awaited"),
         }
         assert await server.refusal("GET", f"events?after={last}", token=KEY) == (409, "stale")
+
+
+async def test_restored_clocks_are_not_charged_for_the_time_that_the_backup_took(tmp_path, monkeypatch):
+    async with serving_backend(tmp_path) as server:
+        game, read_runs = await join_match(server, "postal"), Inspection.read_runs
+
+        async def read_runs_slowly(inspection):
+            await read_runs(inspection)
+            await server.node.store.put(Map.NODE_UPTIMES, server.node.membership.node_id, b"80000")
+
+        monkeypatch.setattr(Inspection, "read_runs", read_runs_slowly)
+        async with open_store(Settings(data=tmp_path / "copy")) as target:
+            await copy_store(server.node.store, target)
+    async with serving_backend(tmp_path, data=tmp_path / "copy") as server:
+        clocks = (await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"]))["clocks"]
+        assert clocks["p1"]["millisecondsLeft"] > 86_000_000

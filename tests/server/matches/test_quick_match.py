@@ -195,3 +195,13 @@ def test_groups_are_disjoint_within_everyones_range_and_hold_no_player_twice(siz
 def test_nearer_of_two_acceptable_opponents_is_chosen():
     tickets = [Ticket(str(rating), 0, 99, rating) for rating in (1000, 1090, 1100)]
     assert form_groups(tickets, 2, RatingRange(100, 0), 0) == [tickets[1:]]
+
+
+@in_virtual_time
+async def test_player_who_is_erased_while_waiting_leaves_no_profile(tmp_path):
+    async with simulated(tmp_path, creator_key=KEY) as (_, server):
+        waiting = asyncio.create_task(rated(server, "ann", 0, profile={"name": "Ann"}))
+        await asyncio.sleep(1)
+        await server.ok("DELETE", "players/ann", token=server.admin_key)
+        bob, _ = await rated(server, "bob", 0), await waiting
+        assert "ann" not in str(await server.ok("GET", f"runs/{bob['runId']}/summary", token=KEY)).lower()

@@ -67,3 +67,10 @@ async def test_snapshot_says_whether_a_rematch_is_allowed_and_how_a_player_left(
     ending = await game.p2.execute(game.p2.command("CONCEDE"))
     snapshot = await backend.ok("GET", f"runs/{game.run_id}", token=game.tokens["spectator"])
     assert ending["left"] == snapshot["left"] == {"p2": "conceded"}
+
+
+async def test_rematch_that_was_deleted_is_not_made_again(server):
+    game = await play_duel(server, finished=True)
+    _, (_, rematch) = [await ask(server, game, seat) for seat in ("p1", "p2")]
+    await server.ok("DELETE", f"runs/{rematch['runId']}", token=server.admin_key)
+    assert (await ask(server, game, "p1"))[0] == 404

@@ -188,3 +188,53 @@ async def test_seat_with_no_socket_gets_one_event_each_time_the_game_comes_to_wa
         p2 = await server.join(game.run_id, game.tokens["p2"])
         await p2.execute(p2.command("END_TURN"))
         assert await awaited() == ["u-red", "u-blue", "u-red"]
+
+
+@in_virtual_time
+async def test_grace_of_a_seat_that_left_early_starts_when_the_last_seat_arrives(tmp_path):
+    async with simulated(tmp_path) as (_, server):
+        game = await server.create("graced")
+        await (await server.join(game.run_id, game.tokens["p1"])).socket.close()
+        await asyncio.sleep(100)
+        await server.join(game.run_id, game.tokens["p2"])
+        await asyncio.sleep(7)
+        assert not await is_over(server, game.run_id)
+        await asyncio.sleep(2)
+        assert results(await result_of(server, game.run_id))["p1"] == ("lost", "disconnected")
+
+
+@in_virtual_time
+async def test_seat_that_is_out_has_lost_and_cannot_keep_the_rest_from_being_abandoned(tmp_path):
+    async with simulated(tmp_path, creator_key=KEY) as (_, server):
+        seats = {seat: {"playerId": seat} for seat in ("p1", "p2", "p3")}
+        game = await server.arrive(await create_match(server, "melee", seats=seats, abandonSeconds=30))
+        p3 = await server.join(game.run_id, game.tokens["p3"])
+        await p3.execute(p3.command("CONCEDE"))
+        await asyncio.sleep(31)
+        gone = "void", "disconnected"
+        assert results(await result_of(server, game.run_id)) == {
+            "p1": gone,
+            "p2": gone,
+            "p3": ("lost", "conceded"),
+        }
+
+
+@in_virtual_time
+async def test_player_id_that_comes_with_a_claim_brings_the_limits_too(tmp_path):
+    async with simulated(tmp_path, creator_key=KEY) as (_, server):
+        game = await create_match(server, seats={"p2": {"playerId": "u-blue"}})
+        p2 = await server.join(game.run_id, game.tokens["p2"])
+        await asyncio.sleep(500)
+        claim = {"invite": game.made["invites"]["p1"], "claimId": "a", "playerId": "u-red"}
+        seat = await server.ok("POST", f"runs/{game.run_id}/seats", claim, KEY)
+        await asyncio.sleep(30)
+        await (await server.join(game.run_id, seat["token"])).socket.close()
+        await asyncio.sleep(121)
+        assert await claim_victory(p2) is None
+
+
+async def test_public_table_cannot_be_a_trap_with_no_time_to_move(server):
+    body = {"encounterId": "spar", "seat": "p2", "public": True, "absenceSeconds": 119}
+    assert await server.refusal("POST", "combats", body) == (403, "forbidden")
+    await server.ok("POST", "combats", body, server.admin_key)
+    await server.ok("POST", "combats", body | {"absenceSeconds": 120})

@@ -6,6 +6,7 @@ from tests.server import sample_pack
 from tests.server.harness import serving
 from tests.server.ranked import (
     KEY,
+    RED,
     finish_match,
     join_match,
     read_events,
@@ -129,3 +130,12 @@ async def test_publishing_an_earlier_revision_rolls_back_and_a_restart_keeps_tha
         assert await server.refusal("GET", "content/revisions") == (401, "unauthorized")
     async with serving(tmp_path, **store_settings) as server:
         assert await jab(server) == 1
+
+
+@pytest.mark.parametrize("holder", ["p1", "$owner"])
+async def test_token_for_a_solo_run_leaves_its_player_as_it_is(backend, holder):
+    described = {"seats": {"p1": RED}} if holder == "$owner" else RED
+    made = await backend.ok("POST", "runs", {"modeId": "built-solo"} | described, KEY)
+    await backend.ok("POST", f"runs/{made['runId']}/tokens", {"holder": holder}, KEY)
+    seat = (await backend.ok("GET", f"runs/{made['runId']}/summary", token=KEY))["seats"]["p1"]
+    assert (seat["playerId"], seat["profile"]) == (RED["playerId"], RED["profile"])

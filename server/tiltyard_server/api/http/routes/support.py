@@ -17,6 +17,7 @@ from tiltyard_protocol.support import (
 )
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
+from tiltyard_server.directory.aliases import restore_player_ids
 from tiltyard_server.fields import field_names, require_known_fields
 from tiltyard_server.history.search import RunSearch
 from tiltyard_server.history.summary import summarise_run
@@ -32,7 +33,11 @@ async def read_events(request: ApiRequest) -> EventPage:
     # A misspelt `after` would silently start at the oldest event.
     require_known_fields(dict(request.http.query_params), field_names(EventQuery))
     query = request.query(EventQuery)
-    return await request.node.feed.read(query.after, query.limit, query.wait)
+    page = await request.node.feed.read(query.after, query.limit, query.wait)
+    await restore_player_ids(
+        request.node.store, [seat for event in page.events for seat in event.seats.values()]
+    )
+    return page
 
 
 @routes.add(

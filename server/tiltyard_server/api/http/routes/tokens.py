@@ -1,5 +1,6 @@
 """Revoking a token, and giving out a holder's current one."""
 
+from tiltyard_engine import missing_loadouts
 from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.bodies import ReissuedToken, Revocation
 from tiltyard_protocol.refusal import Refusal
@@ -54,7 +55,8 @@ async def read_token(request: ApiRequest) -> ReissuedToken:
     holder = await request.require_holder((await request.body(TokenRequest)).holder)
     if not (notes := await request.node.runs.read_notes(request.run_id)):
         raise no_such_run()
-    if holder != SPECTATOR and (await request.node.runs.load(request.run_id)).mode.loadout:
+    position = await request.node.runs.load(request.run_id)
+    if (seat := position.viewer(holder)) in missing_loadouts(position.state):
         # A seat that nobody has claimed brings the default loadout, or the game would wait for it for ever.
-        await request.actor.perform(TakeSeat(holder, Player(loadout={})))
+        await request.actor.perform(TakeSeat(seat, Player(loadout={})))
     return ReissuedToken(holder, request.journal.keys.token(holder, notes.generations.get(holder, 0)))
