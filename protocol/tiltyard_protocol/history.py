@@ -21,6 +21,11 @@ class SequenceQuery(WireStruct):
     sequence: Sequence | None = None
 
 
+class StateQuery(WireStruct):
+    # Asks for the live numbers of that moment.
+    numbers: bool = False
+
+
 class Page(WireStruct, Generic[T]):
     """`next` is the `after` of the next page, if there is one."""
 

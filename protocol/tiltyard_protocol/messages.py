@@ -10,11 +10,12 @@ from tiltyard_protocol.refusal import ErrorCode, Refusal
 
 if TYPE_CHECKING:
     from tiltyard_protocol.frames import Frame
+    from tiltyard_protocol.numbers import Numbers
     from tiltyard_protocol.prompts import Prompt
     from tiltyard_protocol.views import Outcome, View
 else:
     # Decoding to these types would drop or refuse what a newer server adds.
-    Frame = Prompt = Outcome = View = Json
+    Frame = Numbers = Prompt = Outcome = View = Json
 
 # WebSocket close codes: the server is stopping, the seat has a newer socket, and the socket was refused.
 CLOSE_RESTARTING = 1012
@@ -38,6 +39,8 @@ class Hello(Message, tag="hello"):
     after: Annotated[int, Meta(ge=0)] | None = None
     # Asks for each frame's calculation traces.
     details: bool = False
+    # Asks for live numbers with each snapshot and new resolution.
+    numbers: bool = False
 
 
 class Command(Message, tag="command"):
@@ -90,6 +93,8 @@ class Update(Message, kw_only=True):
     prompt: Prompt | None = None
     outcome: Outcome | None = None
     run_outcome: Outcome | None = None
+    # For a socket that asked for them. They hold after the last frame.
+    numbers: Numbers | None = None
     # By seat, in a mode with a clock.
     clocks: dict[str, Json] | None = None
     # In every snapshot, and in a resolution that changes it.

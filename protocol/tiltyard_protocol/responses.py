@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from tiltyard_protocol.frames import Frame
+from tiltyard_protocol.numbers import Numbers
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import Evaluation, LegalAction, Preview, Prompt
 
@@ -29,6 +30,10 @@ class LegalActions(SequenceAndStep):
 
 class ActionPreview(SequenceAndStep):
     preview: Preview
+
+
+class NumbersAtSequence(SequenceAndStep):
+    numbers: Numbers
 
 
 class CardEvaluations(SequenceAndStep):

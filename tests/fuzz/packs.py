@@ -271,6 +271,11 @@ class Writer:
             ),
         }
 
+    def described(self):
+        names = "damage", "heal", "draw", "own", *RESOURCES, *STATUSES, *ATTRIBUTES
+        numbers = self.maybe(0.3, numbers=lambda: {"own": self.formulas()("number")})
+        return {"description": " ".join(f"{{{name}}}" for name in names), **numbers}
+
     def loadout(self):
         pick, f = self.pick, self.formulas()
         deck = {"from": pick([repr(CARDS), "definitions('card')", f("list")])}
@@ -391,10 +396,10 @@ class Writer:
                 }
             ],
             "cards": [
-                *map(self.card, CARDS),
+                *[self.card(id) | self.described() for id in CARDS],
                 *[{"cardId": id, "attributes": {"mark": id}} for id in SECRETS],
             ],
-            "abilities": [{"abilityId": "skill", **self.playable(), "limit": {}}],
+            "abilities": [{"abilityId": "skill", **self.playable(), "limit": {}, **self.described()}],
             "statuses": [
                 {"statusId": id, **self.passive(0.4), "reapply": pick(reapply), "decay": pick([0, 1])}
                 for id in STATUSES

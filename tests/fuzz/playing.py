@@ -35,6 +35,7 @@ from tiltyard_engine import (
 )
 from tiltyard_engine import seats as seats_of
 from tiltyard_engine.kernel.transaction import state_bytes
+from tiltyard_engine.live_numbers import live_numbers
 from tiltyard_engine.model.budget import MAX_STATE_BYTES
 from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.references import Ref, encode_rows
@@ -160,6 +161,12 @@ class Referee:
                     entity,
                 )
 
+    def expect_numbers_to_keep_secrets(self):
+        for viewer in "p1", SPECTATOR:
+            numbers = on_the_wire(self.timed(live_numbers, self.state, viewer))
+            assert numbers == on_the_wire(live_numbers(self.rules, with_other_secrets(self.state), viewer))
+            self.counts.update(numbers.keys())
+
     def prompt(self, seat):
         actions = on_the_wire(self.timed(legal_actions, self.state, seat))
         assert actions, "the game waits for a seat that can do nothing"
@@ -247,6 +254,7 @@ def play_one_command(referee, dice):
         if dice.random() < 0.3:
             referee.expect_only_the_listed_to_be_accepted(seat, actions, dice)
             referee.expect_to_be_saved_and_sampled(seat)
+            referee.expect_numbers_to_keep_secrets()
         type = dice.choice([action["type"] for action in actions[-3:]] + [dice.choice(actions)["type"]] * 3)
         action = dice.choice([action for action in actions if action["type"] == type])
         command = Command(seat, type, filled(action, dice))

@@ -81,6 +81,7 @@ def test_texts_state_the_numbers_that_the_rules_use():
     for key, definition in RULES.definitions.items():
         if definition.kind in ("card", "ability"):
             stated = {int(number) for number in re.findall(r"\d+", definition.spec.description)}
+            stated |= {number.base for number in definition.numbers.values()}
             assert set(definition.values.values()) - {0} <= stated, key
 
 

@@ -35,7 +35,7 @@ class Described(Spec, kw_only=True, frozen=True):
     """The name that players see."""
 
     description: str = ""
-    """Text for players."""
+    """Text for players. An entity's can name its numbers, as in `Deal {damage} damage`."""
 
     tags: tuple[Id, ...] = ()
     """Labels that formulas, influences, constraints, gambits and priority match."""

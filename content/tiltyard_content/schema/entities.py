@@ -102,6 +102,9 @@ class Passive(Described, kw_only=True, frozen=True):
     values: dict[Id, Number] = {}
     """Constant numbers, read as `values.name`. A card's upgrades can change them."""
 
+    numbers: dict[Id, Formula] = {}
+    """Formulas by name, for a description that shows a number which no effect or value gives."""
+
     rules: tuple[Rule, ...] = ()
     """Effects that events trigger."""
 

@@ -393,10 +393,10 @@ class Mode(Holder, frozen=True):
     """How long a game waits for every seat to arrive."""
 
     absence_seconds: Seconds | None = None
-    """With no clock: how long a seat may be away before the others can claim victory."""
+    """How long a seat may be away before the others can claim victory."""
 
     abandon_seconds: Seconds | None = None
-    """With no clock: how long everyone may be away before the game ends."""
+    """How long everyone may be away before the game ends."""
 
     report: dict[Id, Formula] = {}
     """Formulas by name, worked out for each seat as `source` when the run ends, for its result."""

@@ -18,7 +18,7 @@ from tiltyard_engine.compiler.formula.running import with_checks
 from tiltyard_engine.compiler.formula.translation import Expression, FormulaContext, Translation, Translator
 from tiltyard_engine.compiler.formula.types import Type
 from tiltyard_engine.model.checking import CheckContext, Checker
-from tiltyard_engine.model.rules import Formula, Rules, Step
+from tiltyard_engine.model.rules import EffectAmount, Formula, Pipeline, Rules, Step
 from tiltyard_engine.model.values import MAX_NUMBER, Number
 
 MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
@@ -67,6 +67,8 @@ class CompileContext(CheckContext):
     events: tuple[str, ...] = ()
     pool: str | None = None
     default_target: str = "target"
+    # Collects the amounts of a definition whose description may name them.
+    amounts: list[EffectAmount] | None = None
 
     @property
     def compiler(self) -> Compiler:
@@ -74,7 +76,7 @@ class CompileContext(CheckContext):
 
     def at(self, *parts: str | int) -> CompileContext:
         label = self.label + format_path(parts)[1:]
-        fields = self.variables, self.values, self.events, self.pool, self.default_target
+        fields = self.variables, self.values, self.events, self.pool, self.default_target, self.amounts
         return CompileContext(self.checker, self.path + parts, label, *fields, silent=self.silent)
 
     def with_variables(self, variables: Mapping[str, Type]) -> CompileContext:
@@ -163,6 +165,18 @@ class CompileContext(CheckContext):
         self, sources: Mapping[str, Source], result: Result = results.NUMBER
     ) -> list[tuple[str, Formula]]:
         return [(name, self.at(name).formula(source, result)) for name, source in sorted(sources.items())]
+
+    def note_amount(
+        self,
+        names: Iterable[str],
+        source: Source,
+        formula: Formula,
+        pipeline: Pipeline | None = None,
+        tags: frozenset[str] = frozenset(),
+    ) -> None:
+        """Let a description show the amount of the effect at this place."""
+        if self.amounts is not None:
+            self.amounts.append(EffectAmount(self.label, tuple(names), source, formula, pipeline, tags))
 
     def block(self, steps: Iterable[Step]) -> str:
         self.compiler.rules.blocks[self.label] = tuple(steps)

@@ -49,6 +49,7 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
     definition.shown_bytes = len(encode_rows(definition.attributes))
     _add_pools(context.at("resources"), definition, spec)
     context = inside_definition(context, definition)
+    definition.number_formulas |= context.at("numbers").formulas(spec.numbers)
     add_rules(context.at("rules"), definition, spec.rules)
     for index, influence in enumerate(spec.influences):
         here = context.with_variables({"cause": types.ENTITY, "target": types.ENTITY}).at("influences", index)
@@ -76,13 +77,15 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
 def inside_definition(context: CompileContext, definition: Definition) -> CompileContext:
     if definition.kind in (*BEARER_KINDS, "status"):
         context = context.with_variables({"self": types.REFERENCE})
-    return replace(context, label=definition.key, values=definition.values)
+    amounts = definition.amounts if "{" in definition.description else None
+    return replace(context, label=definition.key, values=definition.values, amounts=amounts)
 
 
 def _inherit(definition: Definition, trait: Definition) -> None:
     definition.tags |= trait.tags
     definition.values |= trait.values
     definition.attributes |= trait.attributes
+    definition.number_formulas |= trait.number_formulas
     definition.constraints += trait.constraints
     definition.gambit += trait.gambit
     for name, values in trait.pool_values.items():

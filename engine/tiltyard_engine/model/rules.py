@@ -145,6 +145,33 @@ class GambitRow:
 
 
 @dataclass(slots=True)
+class EffectAmount:
+    """The amount of one effect, so that a description can show it."""
+
+    # The effect's place, which is also the id of its mutations.
+    label: str
+    # What a description may call it, and the formula as it is written.
+    names: tuple[str, ...]
+    source: object
+    formula: Formula
+    pipeline: Pipeline | None = None
+    tags: frozenset[str] = frozenset()
+    # The effect's selector, and whether chance decides whom it reaches.
+    targets: Formula | None = None
+    is_left_to_chance: bool = False
+
+
+@dataclass(slots=True, frozen=True)
+class NamedNumber:
+    """A number of a description. With neither `formula` nor `amount`, it is always `base`."""
+
+    # What it is before any influence, if the definition alone tells.
+    base: Number | None
+    formula: Formula | None = None
+    amount: EffectAmount | None = None
+
+
+@dataclass(slots=True)
 class Definition:
     """What entities of one kind, id and upgrade level share. Its key is "card:strike+1"."""
 
@@ -163,12 +190,21 @@ class Definition:
     influences: dict[str, list[Influence]] = field(default_factory=dict)
     constraints: list[Constraint] = field(default_factory=list)
     gambit: tuple[GambitRow, ...] = ()
+    # Its `numbers` and its traits'; its effects' amounts, if its description may name any; what that names.
+    number_formulas: dict[str, Formula] = field(default_factory=dict)
+    amounts: list[EffectAmount] = field(default_factory=list)
+    numbers: dict[str, NamedNumber] = field(default_factory=dict)
     # What its attributes add to each of its entities in a view.
     shown_bytes: int = 0
 
     @property
     def display_name(self) -> str:
         return (self.spec.display_name if isinstance(self.spec, Described) else "") or self.id
+
+    @property
+    def description(self) -> str:
+        """As it is written, with any placeholders."""
+        return self.spec.description if isinstance(self.spec, entities.Passive) else ""
 
     # `spec` with its type, for a caller that knows the definition's kind.
     @property

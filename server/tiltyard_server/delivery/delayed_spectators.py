@@ -52,7 +52,7 @@ class DelayedSpectators:
         try:
             async with self._lock:
                 await send_missed(self._journal, subscriber, after, self._shown.entry.sequence)
-                snapshot = build_snapshot(self._shown, subscriber.holder)
+                snapshot = build_snapshot(self._shown, subscriber.holder, numbers=subscriber.numbers)
                 snapshot.reset, snapshot.profiles = (after or 0) > snapshot.sequence, self._profiles or None
                 subscriber.send(EncodedMessage(snapshot))
                 self.subscribers.add(subscriber)
@@ -63,7 +63,7 @@ class DelayedSpectators:
         """Of a `presence`, these sockets get only the profiles: the rest would tell what is happening now."""
         if profiles != self._profiles:
             self._profiles, message = profiles, EncodedMessage(Presence([], profiles=profiles or None))
-            self.subscribers.send(lambda holder: message)
+            self.subscribers.send(lambda audience: message)
 
     def on_commit(self, sequence: int) -> None:
         self._newest_sequence = sequence

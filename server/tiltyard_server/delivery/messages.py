@@ -3,15 +3,18 @@
 from hashlib import sha256
 
 from tiltyard_engine import prompt
+from tiltyard_engine.live_numbers import live_numbers
 from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, RUN, SPECTATOR, record_key
 from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.messages import Resolution, Snapshot
+from tiltyard_protocol.numbers import Numbers
 from tiltyard_protocol.prompts import Prompt
 from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.monitoring.content_faults import fault_logger
+from tiltyard_server.monitoring.logs import log
 
 
-def build_snapshot(position: RunPosition, holder: str) -> Snapshot:
+def build_snapshot(position: RunPosition, holder: str, *, numbers: bool = False) -> Snapshot:
     viewer, entry = position.viewer(holder), position.entry
     seed, seed_salt = _published_seed(position)
     return Snapshot(
@@ -23,6 +26,7 @@ def build_snapshot(position: RunPosition, holder: str) -> Snapshot:
         seat_id=None if viewer == SPECTATOR else viewer,
         combat_id=position.combat_id,
         prompt=_prompt(position, viewer),
+        numbers=numbers_for(position, viewer) if numbers else None,
         outcome=position.status.outcome,
         run_outcome=position.status.run_outcome,
         clocks=position.clocks,
@@ -36,7 +40,7 @@ def build_snapshot(position: RunPosition, holder: str) -> Snapshot:
 
 
 def build_resolution(
-    change: Change, holder: str, *, details: bool = False, with_prompt: bool = True
+    change: Change, holder: str, *, details: bool = False, numbers: bool = False, with_prompt: bool = True
 ) -> Resolution:
     position = change.position
     viewer, entry = position.viewer(holder), position.entry
@@ -50,6 +54,7 @@ def build_resolution(
         invites=position.invites() if holder == OWNER and entry.type == START_ENCOUNTER else None,
         combat_id=position.combat_id,
         prompt=_prompt(position, viewer) if with_prompt else None,
+        numbers=numbers_for(position, viewer) if numbers else None,
         outcome=position.status.outcome,
         run_outcome=position.status.run_outcome,
         clocks=position.clocks,
@@ -58,6 +63,15 @@ def build_resolution(
         seed_salt=seed_salt,
         left=_how_seats_left(position),
     )
+
+
+def numbers_for(position: RunPosition, viewer: str) -> Numbers:
+    try:
+        return live_numbers(position.rules, position.state, viewer)
+    except Exception:
+        # The commit has been stored, and its viewers must get it even if this extra has a bug.
+        log.exception("The live numbers failed", extra={"runId": position.keys.run_id})
+        return {}
 
 
 def seed_commitment(position: RunPosition) -> str:

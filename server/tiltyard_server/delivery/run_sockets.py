@@ -17,7 +17,7 @@ from tiltyard_server.delivery.delayed_spectators import DelayedSpectators
 from tiltyard_server.delivery.encoding import EncodedMessage, EncodedRejection
 from tiltyard_server.delivery.holder_status import NO_HOLDERS, HolderStatus
 from tiltyard_server.delivery.messages import build_snapshot
-from tiltyard_server.delivery.subscribers import Subscriber, Subscribers
+from tiltyard_server.delivery.subscribers import Audience, Subscriber, Subscribers
 from tiltyard_server.environment import Environment
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.journal import Journal
@@ -71,7 +71,7 @@ class RunSockets:
             return
         if has_seat(position.mode, newest, holder) and not self._take_seat(subscriber, position):
             return
-        subscriber.send(self._snapshot(position, holder, reset=(after or 0) > newest.sequence))
+        subscriber.send(self._snapshot(position, subscriber, reset=(after or 0) > newest.sequence))
         self.live.add(subscriber)
 
     def require_unrevoked(self, subscriber: Subscriber) -> None:
@@ -103,7 +103,7 @@ class RunSockets:
                     self.publish(change)
             else:
                 # The store has lost a commit that was sent, as one with weak durability may.
-                self.live.send(lambda holder: self._snapshot(position, holder, reset=True))
+                self.live.send(lambda audience: self._snapshot(position, audience, reset=True))
                 for subscriber in self._delayed_subscribers():
                     self._disconnect(subscriber, CLOSE_RESTARTING, "the store has lost commits")
         self._last_published, self.live.sequence = newest, newest.sequence
@@ -135,11 +135,13 @@ class RunSockets:
             presence = Presence(self._present_seats, position.clocks)
             self.holder_status.players.add_to(presence, self._environment.now())
             message = EncodedMessage(presence)
-            self.live.send(lambda holder: message)
+            self.live.send(lambda audience: message)
 
     def send_signal(self, position: RunPosition, signal: Signal) -> None:
         message = EncodedMessage(signal)
-        self.live.send(lambda holder: None if position.viewer(holder) == signal.seat_id else message)
+        self.live.send(
+            lambda audience: None if position.viewer(audience.holder) == signal.seat_id else message
+        )
 
     def disconnect_all(self, code: int, reason: str) -> None:
         for subscriber in self._all_subscribers():
@@ -174,8 +176,10 @@ class RunSockets:
             self._delayed.close()
             self._delayed = None
 
-    def _snapshot(self, position: RunPosition, holder: str, *, reset: bool) -> EncodedMessage:
-        snapshot = build_snapshot(position, holder)
+    def _snapshot(
+        self, position: RunPosition, reader: Subscriber | Audience, *, reset: bool
+    ) -> EncodedMessage:
+        snapshot = build_snapshot(position, reader.holder, numbers=reader.numbers)
         snapshot.reset, snapshot.present = reset, self._present_seats
         snapshot.pass_settings = self.holder_status.pass_settings.get(snapshot.seat_id or "")
         self.holder_status.players.add_to(snapshot, self._environment.now())

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tiltyard_server.delivery.encoding import EncodedBatch, EncodedMessage
 from tiltyard_server.delivery.messages import build_resolution
@@ -23,12 +23,23 @@ class Subscriber(Protocol):
     # When its `hello` was read.
     hello_at: float
     is_closed: bool
-    # Whether it asked for calculation traces.
+    # Whether it asked for calculation traces, and for live numbers.
     details: bool
+    numbers: bool
 
     def send(self, message: EncodedMessage) -> None: ...
 
     def close(self, code: int, reason: str) -> None: ...
+
+
+class Audience(NamedTuple):
+    holder: str
+    details: bool
+    numbers: bool
+
+
+def _audience_of(subscriber: Subscriber) -> Audience:
+    return Audience(subscriber.holder, subscriber.details, subscriber.numbers)
 
 
 class _Group:
@@ -74,8 +85,7 @@ class Subscribers:
     __slots__ = ("_groups", "sequence")
 
     def __init__(self) -> None:
-        # By holder and `details`.
-        self._groups: dict[tuple[str, bool], _Group] = {}
+        self._groups: dict[Audience, _Group] = {}
         # The last sequence that was published.
         self.sequence = 0
 
@@ -83,14 +93,14 @@ class Subscribers:
         return bool(self._groups)
 
     def __contains__(self, subscriber: Subscriber) -> bool:
-        group = self._groups.get((subscriber.holder, subscriber.details))
+        group = self._groups.get(_audience_of(subscriber))
         return bool(group and subscriber in group.members)
 
     def add(self, subscriber: Subscriber) -> None:
-        self._groups.setdefault((subscriber.holder, subscriber.details), _Group()).add(subscriber)
+        self._groups.setdefault(_audience_of(subscriber), _Group()).add(subscriber)
 
     def remove(self, subscriber: Subscriber) -> None:
-        key = (subscriber.holder, subscriber.details)
+        key = _audience_of(subscriber)
         if group := self._groups.get(key):
             group.members.pop(subscriber, None)
             if not group.members:
@@ -100,19 +110,19 @@ class Subscribers:
         return [subscriber for group in self._groups.values() for subscriber in group.members]
 
     def with_holder(self, matches: Callable[[str], bool]) -> list[Subscriber]:
-        groups = [group for (holder, _), group in self._groups.items() if matches(holder)]
+        groups = [group for audience, group in self._groups.items() if matches(audience.holder)]
         return [subscriber for group in groups for subscriber in group.members]
 
-    def send(self, message_for_holder: Callable[[str], EncodedMessage | None]) -> None:
-        for (holder, _), group in list(self._groups.items()):
-            if (message := message_for_holder(holder)) is not None:
+    def send(self, message_for: Callable[[Audience], EncodedMessage | None]) -> None:
+        for audience, group in list(self._groups.items()):
+            if (message := message_for(audience)) is not None:
                 group.send(message)
 
     def publish(self, change: Change) -> None:
         # Everything is encoded first, so that a failure leaves nobody a step ahead of the others.
         messages = [
-            (group, EncodedMessage(build_resolution(change, holder, details=details)))
-            for (holder, details), group in self._groups.items()
+            (group, EncodedMessage(build_resolution(change, holder, details=details, numbers=numbers)))
+            for (holder, details, numbers), group in self._groups.items()
         ]
         self.sequence = change.position.entry.sequence
         for group, message in messages:

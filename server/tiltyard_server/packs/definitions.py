@@ -9,7 +9,10 @@ from msgspec.structs import astuple
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.base import Spec
+from tiltyard_engine.model.rules import Definition, definition_key
+from tiltyard_engine.model.values import normalize_number
 from tiltyard_protocol.bodies import PackList, PackSummary
+from tiltyard_protocol.numbers import UNKNOWN, fill_template
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -18,6 +21,16 @@ from tiltyard_server.packs.revisions import Revision
 
 # A kind is a field of a pack's JSON, such as "rewardPools".
 ATTRIBUTE_OF_KIND = dict(zip(Pack.__struct_encode_fields__, Pack.__struct_fields__, strict=True))
+# The kinds whose descriptions can name numbers, each with the kind of its entities.
+ENTITY_KINDS = {
+    "cards": "card",
+    "abilities": "ability",
+    "statuses": "status",
+    "relics": "relic",
+    "entities": "actor",
+    "modes": "mode",
+    "encounters": "encounter",
+}
 JOB_GROUP = "definitions"
 
 
@@ -41,7 +54,7 @@ async def encode_definitions(jobs: LongJobs, revisions: list[Revision], kind: st
     items = []
     for revision, spec in _definitions(revisions, kind):
         await jobs.yield_to_games(JOB_GROUP)
-        items.append(Raw(encode(_as_json(revision, spec))))
+        items.append(Raw(encode(_as_json(revision, kind, spec))))
     return encode({"items": items})
 
 
@@ -54,7 +67,8 @@ async def find_definition(jobs: LongJobs, revisions: list[Revision], kind: str, 
     if len(found) > 1:
         packs = ", ".join(revision.pack_id for revision, _ in found)
         raise Refusal("ambiguous", f"the packs {packs} all have {id!r}; add ?pack= or ?revision=")
-    return _as_json(*found[0])
+    revision, spec = found[0]
+    return _as_json(revision, kind, spec)
 
 
 def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revision, Spec]]:
@@ -62,8 +76,23 @@ def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revisio
     return ((revision, spec) for revision in revisions for spec in getattr(revision.rules.pack, attribute))
 
 
-def _as_json(revision: Revision, spec: Spec) -> Json:
-    return {**_with_defaults(spec), "packId": revision.pack_id, "revision": revision.id}
+def _as_json(revision: Revision, kind: str, spec: Spec) -> Json:
+    shown = {**_with_defaults(spec), "packId": revision.pack_id, "revision": revision.id}
+    for level, target in enumerate([shown, *shown.get("upgrades", ())]):
+        definition = revision.rules.definitions.get(
+            definition_key(ENTITY_KINDS.get(kind, ""), id_of(spec), level)
+        )
+        if definition and definition.numbers:
+            target |= _description_fields(definition)
+    return shown
+
+
+def _description_fields(definition: Definition) -> Json:
+    """`description` has the base numbers filled in, so a client that knows no placeholders can show it."""
+    base = {name: number.base for name, number in definition.numbers.items()}
+    texts = {name: UNKNOWN if value is None else str(normalize_number(value)) for name, value in base.items()}
+    filled = fill_template(definition.description, texts.get)
+    return {"description": filled, "descriptionTemplate": definition.description, "baseNumbers": base}
 
 
 def _with_defaults(value: Any) -> Any:

@@ -10,6 +10,7 @@ from tiltyard_content.loader import UnreadablePack, load_valid_parts
 from tiltyard_content.revisions import encode_pack, revision_id
 from tiltyard_content.sources import LoadedPack
 from tiltyard_engine import Rules, check_pack
+from tiltyard_engine.compiler.descriptions import unknown_placeholders
 from tiltyard_engine.scenarios import run_scenarios
 from tiltyard_engine.scenarios.unplayable import UnplayableContent, find_unplayable
 from tiltyard_server.tools.terminal import count_of
@@ -18,6 +19,8 @@ from tiltyard_server.tools.terminal import count_of
 def check_folder(folder: Path, only: str) -> None:
     """With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = _compile(folder)
+    for warning in unknown_placeholders(rules):
+        echo(f"{folder}: warning: {warning}")
     start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)
     fatal = []
     for id, fault in start_faults.items():

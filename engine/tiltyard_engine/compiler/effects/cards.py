@@ -29,6 +29,7 @@ def _actor(tx: Transaction, scope: Scope) -> str:
 @verb(schema.Draw, targets_source_by_default=True, gives=_GIVES_ENTITIES)
 def _draw(context: CompileContext, spec: schema.Draw) -> VerbAction:
     amount = context.at("amount").formula(spec.amount, results.COUNT)
+    context.note_amount(["draw", *spec.tags], spec.amount, amount)
     return lambda tx, scope: zones.draw(tx, _actor(tx, scope), amount(tx, scope))
 
 

@@ -157,6 +157,8 @@ def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
     if spec.otherwise and not (condition or chance):
         context.at("otherwise").fault("otherwise needs a condition or a chance")
     act = kind.build(context, spec)
+    if context.amounts and (amount := context.amounts[-1]).label == context.label:
+        amount.targets, amount.is_left_to_chance = select, bool(pick or chance)
     children = None if kind.takes_all_at_once and kind.gives else children_block(context, spec, kind.gives)
     other = _inner(context, spec).at("otherwise")
     otherwise = other.block(compile_effects(other, spec.otherwise)) if spec.otherwise else None

@@ -36,6 +36,9 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
     amount = context.at("amount").formula(spec.amount)
     pipeline = context.compiler.rules.pipelines.get(spec.channel or "")
     own_tags = frozenset({f"effect.{reason}", f"resource.{resource}", *spec.tags})
+    context.note_amount(
+        [resource if is_signed else reason, *spec.tags], spec.amount, amount, pipeline, own_tags
+    )
 
     def act(tx: Transaction, scope: Scope) -> Number | bool:
         target, source = scope["target"], scope["source"]
@@ -74,6 +77,7 @@ def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbActi
         context.compiler.rules.card_statuses.add(spec.status_id)
     stacks = context.at("stacks").formula(spec.stacks, results.COUNT)
     duration = context.at("duration").optional(spec.duration, results.COUNT)
+    context.note_amount([spec.status_id, *spec.tags], spec.stacks, stacks)
 
     def act(tx: Transaction, scope: Scope) -> Key | bool:
         turns, count = duration(tx, scope) if duration else None, stacks(tx, scope)

@@ -103,8 +103,8 @@ class Translator:
     def __init__(self, declarations: Declarations) -> None:
         self.references: list[tuple[str, str]] = []
         self._declarations = declarations
-        self._mistakes: list[tuple[str, bool]] = []
-        self._asks_for_fallen = False
+        self._type_errors: list[tuple[str, bool]] = []
+        self._reads_defeated = False
 
     def translate(self, source: bool | Number | str, context: FormulaContext) -> Translation:
         """Raises `BadFormula`."""
@@ -114,7 +114,7 @@ class Translator:
             )
         except RecursionError:
             raise BadFormula(TOO_DEEP) from None
-        return Translation(expression, self._mistakes, self._asks_for_fallen)
+        return Translation(expression, self._type_errors, self._reads_defeated)
 
     def _expression(self, node: ast.expr, context: FormulaContext) -> Expression:
         match node:
@@ -190,7 +190,7 @@ class Translator:
         return expression._replace(type=NEVER)
 
     def _add_type_error(self, mistake: str, context: FormulaContext) -> None:
-        self._mistakes.append((mistake, context.is_certain))
+        self._type_errors.append((mistake, context.is_certain))
 
     def _bound(self, node: ast.expr | None, context: FormulaContext) -> Expression:
         if node is None:
@@ -261,7 +261,7 @@ class Translator:
         if context.pool and name in vocabulary.POOL_FIELDS:
             return _pool_field(_source(context), Expression(repr(context.pool), types.WORD), name)
         if name in vocabulary.NAMES:
-            self._asks_for_fallen |= name == "fallen"
+            self._reads_defeated |= name == "fallen"
             builtin = vocabulary.NAMES[name]
             return Expression(builtin.python, builtin.gives, _CALL * (1 + builtin.python.count("(")))
         raise BadFormula(
@@ -292,7 +292,7 @@ class Translator:
         if _is_in_table(base):
             return self._item(base, ast.Constant(name), context)
         if name in vocabulary.PROPERTIES:
-            self._asks_for_fallen |= name == "alive"
+            self._reads_defeated |= name == "alive"
             builtin = vocabulary.PROPERTIES[name]
             read = _property(builtin, self._typed_expression(builtin.of, base, context, f"`.{name}`"))
             return read._replace(type=self._declarations.type_of_property(name) or builtin.gives)
@@ -391,7 +391,7 @@ class Translator:
         _check_arity(name, len(arguments), arities[name], arities[name])
         given = [self._expression(argument, context) for argument in arguments]
         callee, type_errors, reads_defeated = self._declarations.call(name, [one.type for one in given])
-        self._asks_for_fallen |= reads_defeated
+        self._reads_defeated |= reads_defeated
         for mistake, _ in type_errors:
             self._add_type_error(f"{name} cannot take these arguments: {mistake}", context)
         python = f"{callee.python}(tx, scope, {', '.join(one.python for one in given)})"

@@ -11,6 +11,7 @@ from starlette.routing import compile_path
 from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.frames import EngineFrame, Frame
 from tiltyard_protocol.messages import ClientMessage, Command, PassSettings, ServerMessage
+from tiltyard_protocol.numbers import Numbers
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import Prompt
 from tiltyard_protocol.responses import Part
@@ -23,6 +24,7 @@ _UPDATE_FIELD_TYPES = {
     "view": View,
     "frames": list[Frame],
     "prompt": Prompt,
+    "numbers": Numbers,
     "outcome": Outcome,
     "runOutcome": Outcome,
 }

@@ -50,7 +50,7 @@ class Session:
 
     __slots__ = (
         *("_actor", "_budget", "_connection", "_joining", "_node", "_run_id"),
-        *("close", "details", "generation", "hello_at", "holder", "is_closed", "send"),
+        *("close", "details", "generation", "hello_at", "holder", "is_closed", "numbers", "send"),
     )
 
     def __init__(
@@ -60,7 +60,7 @@ class Session:
         self.generation = 0
         self.hello_at = 0.0
         self.is_closed = False
-        self.details = False
+        self.details = self.numbers = False
         self.send = connection.send
         self.close = connection.close
         self._node = node
@@ -99,7 +99,8 @@ class Session:
             if type(message) is not Hello:
                 raise Refusal("malformed", "the first message must be `hello`")
             self.holder, self.generation = self._node.keys.for_run(self._run_id).read_token(message.token)
-            self.details, self.hello_at = message.details, self._node.environment.now()
+            self.details, self.numbers = message.details, message.numbers
+            self.hello_at = self._node.environment.now()
             self._connection.pause_receiving()
             self._joining = asyncio.create_task(self._join(message.after))
         elif type(message) is Command:

@@ -15,6 +15,7 @@ from tiltyard_protocol.history import (
     PageQuery,
     Provenance,
     SequenceQuery,
+    StateQuery,
     StoredResolution,
     TimelineItem,
     Verification,
@@ -73,13 +74,17 @@ async def read_timeline(request: ApiRequest) -> bytes:
 
 
 @routes.add(
-    "GET", on_run_and_combat("/timeline/{sequence}/state"), "The holder's view at a sequence", Access.READER
+    "GET",
+    on_run_and_combat("/timeline/{sequence}/state"),
+    "The holder's view at a sequence",
+    Access.READER,
+    query=StateQuery,
 )
 async def read_view_at(request: ApiRequest) -> Snapshot:
     history = await _open_history(request)
     position = await history.position(_sequence_in_path(request))
     snapshot, notes = (
-        build_snapshot(position, history.holder),
+        build_snapshot(position, history.holder, numbers=request.query(StateQuery).numbers),
         await request.node.runs.read_notes(request.run_id),
     )
     snapshot.profiles = profiles_by_seat(position, notes.players if notes else {}) or None

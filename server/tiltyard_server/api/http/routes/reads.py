@@ -18,13 +18,14 @@ from tiltyard_protocol.responses import (
     CardEvaluation,
     CardEvaluations,
     LegalActions,
+    NumbersAtSequence,
     SequenceAndStep,
 )
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import COMBAT, RUN, Access, RouteTable, on_run_and_combat
 from tiltyard_server.api.http.viewing import read_visible
 from tiltyard_server.delivery.delay import delay_seconds
-from tiltyard_server.delivery.messages import build_snapshot
+from tiltyard_server.delivery.messages import build_snapshot, numbers_for
 from tiltyard_server.journal.position import RunPosition
 
 routes = RouteTable()
@@ -77,6 +78,12 @@ async def preview_action(request: ApiRequest) -> bytes:
         return {**_sequence_and_step(position), "preview": result}
 
     return await _read_encoded(request, read)
+
+
+@routes.add("GET", on_run_and_combat("/numbers"), "The live numbers of cards and intents", Access.READER)
+async def read_numbers(request: ApiRequest) -> NumbersAtSequence:
+    position, viewer = await _position_and_seat(request)
+    return {**_sequence_and_step(position), "numbers": numbers_for(position, viewer)}
 
 
 @routes.add("GET", f"{COMBAT}/cards/evaluations", "Evaluate each card in hand", Access.READER)

@@ -1,0 +1,129 @@
+"""The numbers of the entities that a viewer sees. Its cards and abilities are played in a simulation."""
+
+from collections.abc import Iterator
+
+from tiltyard_engine.battle.moves import bind, new_move_scope, options_and_bounds
+from tiltyard_engine.battle.resolution import emit_action_event, take_from_hand
+from tiltyard_engine.live_numbers.amounts import Measurement, add_simulated, add_worked_out, seen_changes
+from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation
+from tiltyard_engine.mechanics import costs, zones
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Entity, Scope
+from tiltyard_engine.model.rules import ABILITIES, Action, Definition, EffectAmount, Formula
+from tiltyard_engine.model.state import ACTORS
+from tiltyard_engine.model.values import normalize_number
+from tiltyard_protocol.commands import PLAY_CARD
+from tiltyard_protocol.numbers import LiveNumber
+
+
+def numbers_of_entities(knowledge: Knowledge) -> dict[str, dict[str, LiveNumber]]:
+    """By the entity's id in the view, sorted, since the order of the rows would tell that of a deck."""
+    definitions, playable = knowledge.rules.definitions, _playable(knowledge)
+    described = [
+        (key not in playable, row.handle, key, row)
+        for key, row in knowledge.rows.items()
+        if type(row) is Entity and row.zone and not row.pending and definitions[row.definition].numbers
+    ]
+    found = {}
+    # The playable ones come first, in case the budget runs out.
+    for _, handle, key, row in sorted(described, key=lambda one: one[:2]):
+        definition = definitions[row.definition]
+        numbers = _played_numbers(knowledge, key, definition) if key in playable else {}
+        numbers |= formula_numbers(
+            knowledge, key, definition, knowledge.viewer if key in playable else row.owner
+        )
+        if changed := without_base_numbers(definition, numbers):
+            found[handle] = changed
+    return found
+
+
+def formula_numbers(
+    knowledge: Knowledge, entity: Key, definition: Definition, actor: str
+) -> dict[str, LiveNumber]:
+    scope = {"self": entity, "source": actor, "target": actor}
+    named = definition.numbers.items()
+    return {name: _evaluate(knowledge, one.formula, scope) for name, one in named if one.formula}
+
+
+def without_base_numbers(definition: Definition, numbers: dict[str, LiveNumber]) -> dict[str, LiveNumber]:
+    return {name: live for name, live in numbers.items() if live != {"value": definition.numbers[name].base}}
+
+
+def amounts_of(definition: Definition) -> dict[str, EffectAmount]:
+    return {name: number.amount for name, number in definition.numbers.items() if number.amount}
+
+
+def _evaluate(knowledge: Knowledge, formula: Formula, scope: Scope) -> LiveNumber:
+    if knowledge.work_left <= 0:
+        return {}
+    tx = Simulation(knowledge)
+    tx.exact_frames = None
+    with knowledge.simulate(tx):
+        value = normalize_number(formula(tx, scope))
+    return {"value": value} if tx.exact_frames is None else {}
+
+
+def _playable(knowledge: Knowledge) -> set[Key]:
+    tx, viewer = Simulation(knowledge), knowledge.viewer
+    if viewer not in tx.rows[ACTORS].members or not tx.in_battle:
+        return set()
+    held = *zones.contents(tx, viewer, tx.mode.spec.cards.hand), *zones.contents(tx, viewer, ABILITIES)
+    return {key for key in held if key in tx.rows and tx.rows[key].definition in tx.rules.actions}
+
+
+def _played_numbers(knowledge: Knowledge, entity: Key, definition: Definition) -> dict[str, LiveNumber]:
+    """As if it were played now and nobody responded, even if it cannot be played now."""
+    if not (amounts := amounts_of(definition)):
+        return {}
+    action, measurements = knowledge.rules.actions[definition.key], {name: Measurement() for name in amounts}
+    scopes: list[Scope] = []
+    if knowledge.work_left > 0:
+        with knowledge.simulate(listing := Simulation(knowledge)):
+            scopes = list(_scope_for_each_target(listing, knowledge.viewer, entity, action))
+        if not scopes and not listing.has_failed:
+            return {}
+    for scope in scopes:
+        if knowledge.work_left <= 0:
+            return dict.fromkeys(amounts, LiveNumber())
+        with knowledge.simulate(tx := Simulation(knowledge)):
+            _play(tx, action, scope)
+        exact = range(len(tx.frames) if tx.exact_frames is None else tx.exact_frames)
+        changes = list(seen_changes(tx, knowledge.viewer, exact))
+        for name, amount in amounts.items():
+            measurement = measurements[name]
+            if not add_simulated(measurement, changes, amount):
+                add_worked_out(measurement, knowledge, amount, scope)
+                # Only a pipeline's result depends on what happens on the way, such as a rule that triggers.
+                was_guessed = tx.exact_frames is not None or tx.choices
+                measurement.is_estimate |= bool(
+                    was_guessed and amount.pipeline and not amount.is_left_to_chance
+                )
+    return {name: measurement.to_wire() for name, measurement in measurements.items()}
+
+
+def _scope_for_each_target(tx: Simulation, actor: str, entity: Key, action: Action) -> Iterator[Scope]:
+    """An action that needs several targets gets the first of the others beside each."""
+    scope = new_move_scope(tx, actor, entity)
+    if not action.parameters:
+        yield scope
+    for parameter in action.parameters:
+        _, options, minimum, _ = options_and_bounds(tx, parameter, scope)
+        for option in options:
+            tx.charge(len(options))
+            others = [other for other in options if other != option]
+            bind(bound := dict(scope), parameter, [option, *others[: max(minimum - 1, 0)]])
+            yield bound
+
+
+def _play(tx: Simulation, action: Action, scope: Scope) -> None:
+    """It leaves `paid` in the scope."""
+    prices = [costs.price_of(tx, action, cost, scope) for cost in action.costs]
+    affordable = [price for price in prices if not costs.why_unaffordable(tx, price, scope["source"])]
+    scope["paid"] = prices[0].amounts
+    if affordable:
+        costs.pay(tx, affordable[0], scope)
+    if action.type == PLAY_CARD:
+        take_from_hand(tx, action, scope)
+    emit_action_event(tx, "action.played", action, scope)
+    tx.schedule(action.block, dict(scope))
+    tx.run_tasks()
