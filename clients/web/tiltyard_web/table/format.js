@@ -36,7 +36,20 @@ export function formatCount(count, noun) {
   return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {string[]} names */
-export function formatList(names) {
-  return new Intl.ListFormat("en-GB").format(names);
+/** @param {string[]} names @param {Intl.ListFormatType} [type] */
+export function formatList(names, type) {
+  return new Intl.ListFormat("en-GB", { type }).format(names);
+}
+
+/** @param {number} min @param {number} max */
+export function formatRange(min, max) {
+  if (min === max) return formatNumber(max);
+  return `${min ? formatNumber(min) : "up"} to ${formatNumber(max)}`;
+}
+
+/** Minutes and seconds, or whole hours from two on. @param {number} milliseconds */
+export function formatDuration(milliseconds) {
+  const seconds = Math.ceil(milliseconds / 1000);
+  if (seconds >= 7200) return formatCount(Math.round(seconds / 3600), "hour");
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
