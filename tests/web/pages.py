@@ -15,6 +15,7 @@ CHROMIUM_ARGUMENTS = [
     "--no-proxy-server",
     f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1",
 ]
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 ADMIN_KEY = "an-admin-key-for-the-tests-of-the-table"
 
 expect.set_options(timeout=TIMEOUT_MS)
@@ -68,6 +69,15 @@ def start_encounter(page, encounter):
     page.click(f"[data-encounter={encounter}]")
     page.wait_for_selector("[data-legal]")
     return page
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def concede(page):
+    for label in "Menu", "Concede", "Concede":
+        button(page, label).click()
 
 
 def legal(page, name):

@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 
 from tests.web.pages import (
     INSECURE_HOST,
+    PHONE,
     TableServer,
+    concede,
     end_turn,
     legal,
     press_at_random,
@@ -15,8 +17,6 @@ from tests.web.pages import (
 )
 from tiltyard_bots import Greedy, arena, start
 from tiltyard_client import complete
-
-PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 def hand(match, seat):
@@ -79,8 +79,7 @@ def test_two_pages_duel_with_a_counterspell_while_a_third_watches(site, open_pag
         expect(page.locator(".log")).to_contain_text("Firebolt fizzles")
         expect(health(page, "p2")).to_have_text(full_health)
     expect(spectator.locator("[data-legal], .hand .title")).to_have_count(0)
-    for label in "Menu", "Concede", "Concede":
-        p2.get_by_role("button", name=label).click()
+    concede(p2)
     for page, result in (p1, "won"), (p2, "lost"), (spectator, "decided"):
         expect(page.locator("[data-outcome]")).to_have_attribute("data-outcome", result)
 

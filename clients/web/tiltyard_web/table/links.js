@@ -18,6 +18,18 @@ export const watchLink = (run, token) => linkTo({ run, token });
 /** This link holds no token, so it is safe to share. @param {StoredGame} game */
 export const gameLink = (game) => linkTo({ run: game.runId, seat: game.seatId ?? "" });
 
+/**
+ * The deck builder. It leads back to the current screen.
+ * @param {string} modeId @param {Record<string, string>} options
+ */
+export function builderLink(modeId, options) {
+  const extras = Object.entries({
+    options: String(new URLSearchParams(options)),
+    back: location.hash.slice(1),
+  });
+  return linkTo({ decks: modeId, ...Object.fromEntries(extras.filter(([, value]) => value)) });
+}
+
 /** @param {{runId: string, seatId?: string}} game */
 export const gameKey = (game) => `${game.runId}/${game.seatId ?? ""}`;
 

@@ -1,12 +1,14 @@
 // The entry point. It opens the screen that the URL's fragment names.
 
-import { Api, newId } from "../tiltyard.mjs";
+import { Api } from "../tiltyard.mjs";
+import { DeckBuilder } from "./decks/builder.js";
 import { byId, render } from "./dom.js";
-import { gameKey, openGame } from "./links.js";
+import { gameKey } from "./links.js";
+import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
 import { errorMessage } from "./notices.js";
 import { GameScreen } from "./play/game-screen.js";
-import { storedClaimIds, storedGames } from "./storage.js";
+import { storedGames } from "./storage.js";
 import { installTooltip } from "./tooltip.js";
 import { messageScreen } from "./views/message-screen.js";
 
@@ -18,20 +20,23 @@ let currentScreen;
 
 /** @param {URLSearchParams} fragment @returns {Screen} */
 function screenFor(fragment) {
-  const { run: runId, seat: seatId, invite, token } = Object.fromEntries(fragment);
+  const {
+    run: runId,
+    seat: seatId,
+    invite,
+    token,
+    decks: modeId,
+    options,
+    back = "",
+  } = Object.fromEntries(fragment);
+  if (modeId)
+    return new DeckBuilder(api, modeId, Object.fromEntries(new URLSearchParams(options)), `#${back}`);
   if (!runId) return new Lobby(api);
   if (token) return new GameScreen(api, { runId, token });
-  if (invite) return { open: () => acceptInvite(runId, invite), close() {} };
+  if (invite) return new JoinScreen(api, runId, invite);
   const game = storedGames.get(gameKey({ runId, seatId }));
   if (!game) throw new Error("This browser has no seat at that game. Ask its player for an invite link.");
   return new GameScreen(api, game);
-}
-
-/** @param {string} runId @param {string} invite */
-async function acceptInvite(runId, invite) {
-  const claimId = storedClaimIds.get(invite) ?? newId();
-  storedClaimIds.put(invite, claimId);
-  openGame({ runId, ...(await api.claim(runId, invite, claimId)) }, "replace");
 }
 
 async function navigate() {

@@ -9,6 +9,7 @@
  * @property {string} [spectatorToken]
  * @property {Record<string, string>} [bots] The invites of the seats that the server's bot plays.
  * @property {Record<string, string>} [invites] The invites of the seats that are for friends.
+ * @property {string} [ownInvite] The invite by which this seat was claimed.
  * @property {string} [title]
  * @property {string} [icon]
  * @property {boolean} [isOver]
@@ -70,5 +71,7 @@ export const storedGames = new LocalStore("game", 200);
 export const storedSaves = new LocalStore("save");
 /** The `claimId` used for each invite, so that a link can be opened again. @type {LocalStore<string>} */
 export const storedClaimIds = new LocalStore("claim", 200);
+/** @type {LocalStore<{modeId: string, name: string, loadout: import("./decks/loadout.js").Loadout}>} */
+export const storedDecks = new LocalStore("deck");
 /** @type {LocalStore<any>} */
 export const storedSettings = new LocalStore("setting");

@@ -10,7 +10,8 @@ import { logEntry } from "./log-tab.js";
 export function timelineTab({ screen, board }) {
   const { timeline, connection } = screen;
   const [last, shown] = [connection.head.sequence, timeline.requestedSequence ?? connection.head.sequence];
-  const canBranch = board.mode.solo || board.mode.sandbox || connection.head.runOutcome;
+  const canBranch =
+    !board.hidesDecks && (board.mode.solo || board.mode.sandbox || connection.head.runOutcome);
   const stepButton = (/** @type {number} */ to, /** @type {string} */ label, /** @type {string} */ symbol) =>
     h(
       "button.button",
@@ -44,7 +45,14 @@ export function timelineTab({ screen, board }) {
       ),
       h("button.button", { disabled: !timeline.requestedSequence, onclick: toPresent }, "Back to now"),
     ),
-    !canBranch && h("p.hint", null, "A game between players can be branched once it is over."),
+    !canBranch &&
+      h(
+        "p.hint",
+        null,
+        board.hidesDecks
+          ? "A branch would show the players' decks."
+          : "A game between players can be branched once it is over.",
+      ),
     timeline.point
       ? h(
           "ol.log",

@@ -4,10 +4,10 @@ import { afterFrame } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { takeSeat } from "../lobby/start-game.js";
 import { tryOrNotify } from "../notices.js";
-import { Board } from "../play/board.js";
 import { describeFrame } from "../play/frame-text.js";
 
 /** @import {Frame} from "../../tiltyard.mjs" */
+/** @import {Board} from "../play/board.js" */
 /** @import {LogLine} from "../play/frame-text.js" */
 /** @import {GameScreen} from "../play/game-screen.js" */
 
@@ -70,15 +70,15 @@ export class Timeline {
       sequence > 1 ? this.#loadFrames(sequence) : [],
     ]);
     const catalogue = await loadCatalogue(screen.api, state.revision);
-    let board = new Board(catalogue, (previousState || state).view, state.seatId);
+    let board = screen.playback.board.withView((previousState || state).view, catalogue);
     const lines = [];
     for (const frame of frames) {
       const before = board;
-      board = new Board(catalogue, afterFrame(before.view, frame), state.seatId);
+      board = before.withView(afterFrame(before.view, frame));
       const line = describeFrame(frame, board, before);
       if (line) lines.push({ ...line, frame });
     }
-    return { sequence, lines, board: new Board(catalogue, state.view, state.seatId) };
+    return { sequence, lines, board: board.withView(state.view) };
   }
 
   /** A command's frames, with their traces. @param {number} sequence @returns {Promise<Frame[]>} */

@@ -1,6 +1,7 @@
 // The lobby's state: the server's packs and public combats, and what the visitor has chosen.
 
 import { loadCatalogue } from "../catalogue.js";
+import { Decks } from "../decks/decks.js";
 import { byId, render } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
 import { lobbyPage } from "./page.js";
@@ -22,6 +23,8 @@ export class Lobby {
   /** @type {{game: PlayableGame, controller: AbortController} | undefined} */
   matchSearch;
 
+  /** By mode and options. @type {Map<string, Decks>} */
+  #decks = new Map();
   #isBusy = false;
   #isOpen = true;
 
@@ -66,13 +69,43 @@ export class Lobby {
     this.draw();
   }
 
-  /** @param {PlayableGame} game */
-  async findMatch(game) {
+  /** The values picked for a game's options. @param {Catalogue} catalogue @param {PlayableGame} game */
+  optionsOf(catalogue, game) {
+    return Object.fromEntries(
+      game.options.map(({ optionId, values }) => {
+        const picked = this.picked.get(`${catalogue.pack.packId}/${optionId}`);
+        return [optionId, values.includes(picked) ? picked : values[0]];
+      }),
+    );
+  }
+
+  /**
+   * The decks for a game, if its players bring any.
+   * @param {Catalogue} catalogue @param {PlayableGame} game
+   */
+  decksOf(catalogue, game) {
+    if (!game.mode.loadout || !game.seats.length) return undefined;
+    const options = this.optionsOf(catalogue, game);
+    const key = JSON.stringify([game.mode.modeId, options]);
+    if (!this.#decks.has(key)) {
+      const decks = new Decks(this.api, catalogue, game.mode.modeId, options);
+      this.#decks.set(key, decks);
+      // Without this answer, the list only has some presets too many.
+      decks.loadAllowed().then(
+        () => this.draw(),
+        () => {},
+      );
+    }
+    return this.#decks.get(key);
+  }
+
+  /** @param {PlayableGame} game @param {Json} [loadout] */
+  async findMatch(game, loadout) {
     this.matchSearch?.controller.abort();
     const matchSearch = { game, controller: new AbortController() };
     this.matchSearch = matchSearch;
     this.draw();
-    await tryOrNotify(() => quickMatch(this.api, game.id, matchSearch.controller.signal));
+    await tryOrNotify(() => quickMatch(this.api, game.id, matchSearch.controller.signal, loadout));
     if (this.matchSearch === matchSearch) this.matchSearch = undefined;
     this.draw();
   }

@@ -1,5 +1,6 @@
 // One pack in the lobby, with the buttons that start each of its games.
 
+import { deckPicker } from "../decks/deck-picker.js";
 import { h } from "../dom.js";
 import { humanise } from "../format.js";
 import { backdrop } from "../views/backdrop.js";
@@ -16,6 +17,10 @@ import { startGame } from "./start-game.js";
 export function packCard(lobby, catalogue) {
   const { name, description, icon, color } = catalogue.packAppearance;
   const [first, ...others] = playableGames(catalogue);
+  const pickerFor = (/** @type {PlayableGame} */ game) => {
+    const decks = lobby.decksOf(catalogue, game);
+    return decks && deckPicker(decks, () => lobby.draw());
+  };
   return h(
     "article.pack-card",
     { key: catalogue.pack.packId, style: { "--tint": color } },
@@ -37,6 +42,7 @@ export function packCard(lobby, catalogue) {
             null,
             first.options.map((option) => optionPicker(lobby, catalogue, option)),
           ),
+        pickerFor(first),
         startButtons(lobby, catalogue, first, true),
       ),
     others.length > 0 &&
@@ -50,6 +56,7 @@ export function packCard(lobby, catalogue) {
             h("span.icon", null, game.appearance.icon),
             h("b", null, game.appearance.name),
             startButtons(lobby, catalogue, game, false),
+            pickerFor(game),
           ),
         ),
       ),
@@ -82,15 +89,9 @@ function optionPicker(lobby, catalogue, { optionId, displayName, values, definit
  * @param {Lobby} lobby @param {Catalogue} catalogue @param {PlayableGame} game @param {boolean} isMainGame
  */
 function startButtons(lobby, catalogue, game, isMainGame) {
-  const options = () =>
-    Object.fromEntries(
-      game.options.map(({ optionId, values }) => {
-        const picked = lobby.picked.get(`${catalogue.pack.packId}/${optionId}`);
-        return [optionId, values.includes(picked) ? picked : values[0]];
-      }),
-    );
+  const loadout = () => lobby.decksOf(catalogue, game)?.chosen.request;
   const startWith = (/** @type {OtherSeats} */ otherSeats) => () =>
-    lobby.runOnce(() => startGame(lobby.api, game, options(), otherSeats));
+    lobby.runOnce(() => startGame(lobby.api, game, lobby.optionsOf(catalogue, game), otherSeats, loadout()));
   /** @param {string} icon @param {string} label @param {string} note @param {() => void} onclick */
   const extraButton = (icon, label, note, onclick) =>
     h(
@@ -121,7 +122,9 @@ function startButtons(lobby, catalogue, game, isMainGame) {
     isMultiplayer &&
       !game.isSandbox &&
       game.kind === "encounter" && [
-        extraButton("⚡", "Quick match", "Play whoever else is waiting.", () => lobby.findMatch(game)),
+        extraButton("⚡", "Quick match", "Play whoever else is waiting.", () =>
+          lobby.findMatch(game, loadout()),
+        ),
         extraButton(
           "📯",
           "Open table",

@@ -1,8 +1,9 @@
 // The lobby's page: the visitor's games and saves, the public games, and a card for each pack.
 
 import { h } from "../dom.js";
-import { formatCount } from "../format.js";
+import { formatCount, formatList } from "../format.js";
 import { gameLink, inviteLink, watchLink } from "../links.js";
+import { nameField, playerName } from "../profile.js";
 import { storedGames, storedSaves } from "../storage.js";
 import { backdrop } from "../views/backdrop.js";
 import { packCard } from "./pack-card.js";
@@ -27,6 +28,7 @@ export function lobbyPage(lobby) {
       h("img", { src: "web/crest.svg", alt: "" }),
       h("h1", null, "Tiltyard"),
       h("p", null, "Pick a game. Play the AI, a friend or a stranger."),
+      nameField(),
     ),
     h("div.lobby-lists", null, unfinishedGamesList(lobby), publicGamesList(lobby), savesList(lobby)),
     h(
@@ -67,15 +69,18 @@ function unfinishedGamesList(lobby) {
 /** @param {Lobby} lobby */
 function publicGamesList({ combats, catalogues }) {
   const ownRunIds = new Set(storedGames.list().map(({ item }) => item.runId));
-  const rows = combats.map(({ runId, encounterId, seats, invites, spectatorToken }) => {
+  const rows = combats.map(({ runId, encounterId, seats, invites, spectatorToken, profiles }) => {
     const catalogue = catalogues.find((one) => one.spec("encounter", encounterId)) ?? catalogues[0];
     const { icon, name } = catalogue.appearance("encounter", encounterId);
     const freeInvites = Object.values(invites);
+    const players = formatList(
+      seats.flatMap((/** @type {string} */ seatId) => playerName(profiles, seatId) || []),
+    );
     return row(
       runId,
       icon,
       name,
-      `${seats.length - freeInvites.length} of ${formatCount(seats.length, "seat")} taken`,
+      `${players && `${players} · `}${seats.length - freeInvites.length} of ${formatCount(seats.length, "seat")} taken`,
       [
         freeInvites.length > 0 &&
           !ownRunIds.has(runId) &&

@@ -7,6 +7,7 @@
  * @property {"mode" | "encounter"} kind
  * @property {string} id
  * @property {Appearance} appearance
+ * @property {Json} mode
  * @property {string[]} seats
  * @property {Json[]} options
  * @property {boolean} isSandbox Its seats see each other's hands, so the server refuses public games of it.
@@ -22,6 +23,7 @@ export function playableGames(catalogue) {
     kind,
     id,
     appearance: catalogue.appearance(kind, id),
+    mode,
     options: mode.options ?? [],
     isSandbox: Boolean(mode.sandbox),
     seats: [...(mode.party ?? []), ...participants]

@@ -1,6 +1,7 @@
 // Creates a game, takes a seat in it and opens it.
 
 import { openGame } from "../links.js";
+import { ownProfile } from "../profile.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 /** @import {PlayableGame} from "./playable-games.js" */
@@ -11,12 +12,14 @@ import { openGame } from "../links.js";
  * @param {PlayableGame} game
  * @param {Record<string, string>} options
  * @param {OtherSeats} otherSeats
+ * @param {Json} [loadout]
  */
-export async function startGame(api, { kind, id, seats }, options, otherSeats) {
+export async function startGame(api, { kind, id, mode, seats }, options, otherSeats, loadout) {
+  const player = seats.length ? { profile: ownProfile(), loadout } : {};
   const created =
     kind === "mode"
-      ? await api.createRun(id, { options })
-      : await api.createCombat(id, { options, seat: seats[0], public: otherSeats === "anyone" });
+      ? await api.createRun(id, { options, seat: mode.solo ? undefined : seats[0], ...player })
+      : await api.createCombat(id, { options, seat: seats[0], public: otherSeats === "anyone", ...player });
   await takeSeat(api, created, otherSeats);
 }
 
@@ -52,11 +55,11 @@ export async function takeSeat(api, { runId, token, ownerToken, spectatorToken, 
 
 /**
  * Wait for opponents until `signal` is aborted.
- * @param {Api} api @param {string} encounterId @param {AbortSignal} signal
+ * @param {Api} api @param {string} encounterId @param {AbortSignal} signal @param {Json} [loadout]
  */
-export async function quickMatch(api, encounterId, signal) {
+export async function quickMatch(api, encounterId, signal, loadout) {
   try {
-    openGame(await api.quickMatch(encounterId, signal));
+    openGame(await api.quickMatch(encounterId, signal, { profile: ownProfile(), loadout }));
   } catch (error) {
     if (!signal.aborted) throw error;
   }

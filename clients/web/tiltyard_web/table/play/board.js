@@ -18,8 +18,12 @@ const DEFAULT_CARD_ZONES = {
 const PENDING_KINDS = { PLAY_CARD: "card", EXECUTE_ACTION: "ability" };
 
 export class Board {
-  /** @param {Catalogue} catalogue @param {Json} view @param {string} [seatId] */
-  constructor(catalogue, view, seatId) {
+  /**
+   * @param {Catalogue} catalogue @param {Json} view @param {string} [seatId]
+   * @param {(seatId: string) => string} [playerName] Names are not in the view, and can come at any time.
+   */
+  constructor(catalogue, view, seatId, playerName = () => "") {
+    this.playerName = playerName;
     this.catalogue = catalogue;
     this.view = view;
     this.seatId = seatId;
@@ -36,6 +40,32 @@ export class Board {
       seatId ?? this.actors.find((id) => this.entity(id)?.controller === "Player") ?? this.actors[0];
     this.isCampaign = Boolean(this.mode.mapId && !this.run.onlyEncounterId);
     this.inBattle = Boolean(view.flow && !this.flow.outcome);
+  }
+
+  /** The same viewer's board at another point. @param {Json} view @param {Catalogue} [catalogue] */
+  withView(view, catalogue = this.catalogue) {
+    return new Board(catalogue, view, this.seatId, this.playerName);
+  }
+
+  /** The actors that are meant for players, also while the AI stands in. */
+  get seats() {
+    return this.actors.filter((id) => this.entity(id)?.controller === "Player" || this.entity(id)?.seat);
+  }
+
+  /** Whether saves, replays and branches need a key, because they would show the players' decks. */
+  get hidesDecks() {
+    const { loadout, openAfterEnd, solo, sandbox } = this.mode;
+    return Boolean(loadout) && !openAfterEnd && !((solo || sandbox) && this.seatId);
+  }
+
+  /** @param {string} actorId @param {string} otherId */
+  areOpposed(actorId, otherId) {
+    const sides = [actorId, otherId].map((id) => this.entity(id)?.sideId);
+    const encounter = this.catalogue.spec("encounter", this.flow.encounterId);
+    const stated = [...(this.mode.relations ?? []), ...(encounter?.relations ?? [])].findLast((relation) =>
+      sides.every((side) => relation.sides.includes(side)),
+    );
+    return sides[0] !== sides[1] && (!stated || stated.relation === "Enemy");
   }
 
   /** @param {unknown} id @returns {Json | undefined} */
@@ -101,12 +131,15 @@ export class Board {
     const kind = entity.pending ? (PENDING_KINDS[entity.pending.type] ?? "action") : entity.kind;
     const appearance = this.catalogue.appearance(kind, entity.definitionId, entity.upgrade);
     if (kind !== "actor") return appearance;
-    const sameDefinition = this.actors.filter(
-      (other) => this.entity(other)?.definitionId === entity.definitionId,
+    const player = this.playerName(id);
+    const alike = this.actors.filter((other) =>
+      player ? this.playerName(other) === player : this.entity(other)?.definitionId === entity.definitionId,
     );
-    return sameDefinition.length > 1
-      ? { ...appearance, name: `${appearance.name} ${sameDefinition.indexOf(id) + 1}` }
-      : appearance;
+    return {
+      ...appearance,
+      name: `${player || appearance.name}${alike.length > 1 ? ` ${alike.indexOf(id) + 1}` : ""}`,
+      description: player ? `${appearance.name}. ${appearance.description}` : appearance.description,
+    };
   }
 
   /** @param {string} nodeId */

@@ -66,6 +66,12 @@ export function animate(frame, board, speed, draw) {
     floatText(queryAll(".stack-area")[0], "Fizzles", undefined, speed);
   } else if (frame.type === "turn.started" && frame.actorId === board.seatId && board.actors.length > 1) {
     showBanner("Your turn", speed);
+  } else if (
+    frame.type === "turn.started" &&
+    frame.actorId !== board.seatId &&
+    board.playerName(frame.actorId)
+  ) {
+    showBanner(`${board.appearance(frame.actorId).name}’s turn`, speed);
   } else if (frame.type === "combat.ended" && board.isCampaign) {
     showBanner(describeOutcome(frame, board).text, speed);
   } else if (announcement(frame, board) && !catalogue.presentation.layout) {

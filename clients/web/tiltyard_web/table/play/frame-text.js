@@ -7,6 +7,9 @@ import { formatCount, formatList, formatNumber, formatSigned, humanise } from ".
 /** @typedef {{text: string, icon?: string, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
 /** @typedef {(frame: Json, board: Board, name: (id: string) => string) => LogLine | false} Describer */
 
+/** A game that the server ends with no winner is not a draw. */
+const VOID_REASONS = ["no_show", "abandoned", "admin"];
+
 /** @type {Describer} */
 const describeAction = (frame, board, name) => {
   const { icon, name: actionName } = actionAppearance(frame, board);
@@ -54,6 +57,7 @@ const DESCRIBERS = {
   "actor.spawned": describeActorEvent("joins the battle", "📯"),
   "turn.granted": describeActorEvent("gains an extra turn", "⏳"),
   "seat.conceded": describeActorEvent("concedes", "🏳️"),
+  "seat.ready": describeActorEvent("is ready"),
   "seat.expired": describeActorEvent("is out of time", "⌛"),
   "support.gained": describeDefinitionEvent("support", "will fight beside you"),
   "support.benched": describeDefinitionEvent("support", "finds no place in this battle"),
@@ -136,11 +140,14 @@ export function actionAppearance({ type, entityId, definitionId }, board) {
  * The result and the headline of an outcome, as this viewer sees it.
  * @param {Json} outcome @param {Board} board
  */
-export function describeOutcome({ winners, losers }, board) {
+export function describeOutcome({ winners, losers, reason }, board) {
   const side = board.entity(board.seatId)?.sideId;
   if (winners.includes(side)) return { result: "won", text: "Victory" };
   if (losers.includes(side)) return { result: "lost", text: "Defeat" };
-  if (!winners.length && !losers.length) return { result: "draw", text: "A draw" };
+  if (!winners.length && !losers.length)
+    return VOID_REASONS.includes(reason)
+      ? { result: "void", text: "No result" }
+      : { result: "draw", text: "A draw" };
   const winningActors = board.actors.filter(
     (id) => winners.includes(board.entity(id)?.sideId) && board.entity(id)?.alive,
   );

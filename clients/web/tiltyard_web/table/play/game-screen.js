@@ -7,6 +7,7 @@ import { byId, render } from "../dom.js";
 import { Timeline } from "../inspector/timeline.js";
 import { gameKey } from "../links.js";
 import { errorMessage, notify, tryOrNotify } from "../notices.js";
+import { playerName } from "../profile.js";
 import { RecentItems } from "../recent-items.js";
 import { storedGames, storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
@@ -16,8 +17,10 @@ import { Hints } from "./hints.js";
 import { onKey } from "./keyboard.js";
 import { Playback } from "./playback.js";
 import { Presence } from "./presence.js";
+import { Rematch } from "./rematch.js";
 import { RenderContext } from "./render-context.js";
 import { Selection } from "./selection.js";
+import { Signals } from "./signals.js";
 
 /** @import {Api, Json, PassSettings, Update} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
@@ -42,6 +45,7 @@ export class GameScreen {
   /** The drawer's open tab, if any. @type {string} */
   drawer = "";
 
+  #hasLeftWaitingRoom = false;
   #isSending = false;
   #isOpen = false;
   /** The update whose prompt `selection` and `hints` are for. @type {Json | undefined} */
@@ -54,10 +58,17 @@ export class GameScreen {
     this.game = game;
     this.timeline = new Timeline(this);
     this.presence = new Presence();
+    this.signals = new Signals(() => this.draw());
+    this.rematch = new Rematch(this, this.#closing.signal);
     this.connection = new Connection(api.url, game.runId, game.token, {
       details: true,
       patience: Infinity,
       onMessage: (message, direction) => this.#onMessage(message, direction),
+      onSignal: (signal) => this.signals.receive(signal),
+      onSignalRefused: (refusal) => {
+        this.signals.hide(this.connection.seatId ?? "");
+        notify(errorMessage(refusal), "error");
+      },
       onLink: (isOnline) => {
         this.isOnline = isOnline;
         this.#seatBots();
@@ -74,7 +85,9 @@ export class GameScreen {
     const { connection, api } = this;
     await connection.open();
     const [{ view, head, revision = "" }, updates] = [connection, connection.updates()];
-    const board = new Board(await loadCatalogue(api, revision), view, connection.seatId);
+    const board = new Board(await loadCatalogue(api, revision), view, connection.seatId, (seatId) =>
+      playerName(connection.profiles, seatId),
+    );
     const { signal } = this.#closing;
     if (signal.aborted) return;
     this.playback = new Playback(board, () => this.draw());
@@ -84,11 +97,12 @@ export class GameScreen {
     document.addEventListener("visibilitychange", () => this.#seatBots(), { signal });
     const timers = [
       setInterval(() => this.#seatBots(), BOT_RENEWAL_MS),
-      setInterval(() => this.presence.isRunning && this.draw(), CLOCK_TICK_MS),
+      setInterval(() => this.#isCountingDown && this.draw(), CLOCK_TICK_MS),
     ];
     signal.onabort = () => timers.map(clearInterval);
     this.#isOpen = true;
     this.#showPrompt(head);
+    this.rematch.resume();
     try {
       for await (const update of updates) {
         const catalogue = update.revision
@@ -115,9 +129,44 @@ export class GameScreen {
 
   /** Whether a press now is an answer to the newest prompt. */
   get canAct() {
-    const isBoardCovered = this.dialog || this.timeline.board;
+    const isBoardCovered = this.dialog || this.timeline.board || this.isInWaitingRoom;
     const isCurrent = this.#promptUpdate === this.connection.head && !this.#isSending;
     return this.isOnline && !this.failure && isCurrent && !isBoardCovered && this.#needsDecision;
+  }
+
+  /**
+   * The other players who have not come. The server tracks arrivals only in some games, so invites count too.
+   */
+  get awaitedSeats() {
+    const { connection, game, presence } = this;
+    if (connection.head.runOutcome) return [];
+    const { seats, seatId, run } = this.playback.board;
+    // In a mode with loadouts, the view tells exactly which invites are unused.
+    const isInvited = (/** @type {string} */ id) =>
+      Object.hasOwn(game.invites ?? {}, id) &&
+      !presence.hasSeen(id) &&
+      !Object.hasOwn(connection.profiles, id) &&
+      !connection.view.loadout;
+    return seats
+      .filter((id) => id !== seatId && !Object.hasOwn(game.bots ?? {}, id))
+      .filter(
+        (id) => connection.waitingFor.includes(id) || run.awaitingLoadouts?.includes(id) || isInvited(id),
+      );
+  }
+
+  /**
+   * There is no table before the deal. After it, a player waits only in a game that may still be called off.
+   * In any other, such as one between friends, the first player can move before the next has come.
+   */
+  get isInWaitingRoom() {
+    const { run, seatId } = this.playback.board;
+    if (this.timeline.board) return false;
+    const mayBeCalledOff = this.connection.joinMilliseconds !== undefined && this.awaitedSeats.length > 0;
+    return Boolean(run.awaitingLoadouts || (seatId && mayBeCalledOff && !this.#hasLeftWaitingRoom));
+  }
+
+  get #isCountingDown() {
+    return this.presence.isRunning || (this.connection.joinMilliseconds && !this.connection.head.runOutcome);
   }
 
   /** False in a priority window that the server is about to pass for this seat. */
@@ -194,6 +243,18 @@ export class GameScreen {
   /** @param {PassSettings} changes */
   setPassing(changes) {
     return tryOrNotify(() => this.connection.setPassing({ ...this.connection.passSettings, ...changes }));
+  }
+
+  /** @param {string} name */
+  signal(name) {
+    this.connection.signal(name);
+    this.dialog = undefined;
+    this.signals.show(this.connection.seatId ?? "", name);
+  }
+
+  leaveWaitingRoom() {
+    this.#hasLeftWaitingRoom = true;
+    this.draw();
   }
 
   changeSpeed() {

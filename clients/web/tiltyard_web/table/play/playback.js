@@ -3,12 +3,12 @@
 
 import { afterFrame } from "../../tiltyard.mjs";
 import { RecentItems } from "../recent-items.js";
-import { Board } from "./board.js";
 import { animate, frameDuration } from "./frame-animation.js";
 import { actionAppearance, announcement, describeFrame } from "./frame-text.js";
 
 /** @import {Frame, Update} from "../../tiltyard.mjs" */
 /** @import {Catalogue, Appearance} from "../catalogue.js" */
+/** @import {Board} from "./board.js" */
 /** @import {LogLine} from "./frame-text.js" */
 
 const MAX_LOG_LINES = 400;
@@ -44,10 +44,10 @@ export class Playback {
   /** @param {Update} update @param {Catalogue} catalogue @param {() => number} commitsBehind */
   async show(update, catalogue, commitsBehind) {
     this.isPlaying = true;
-    if (update.kind === "snapshot") this.board = new Board(catalogue, update.view, this.board.seatId);
+    if (update.kind === "snapshot") this.board = this.board.withView(update.view, catalogue);
     for (const frame of update.kind === "resolution" ? update.frames : []) {
       const before = this.board;
-      this.board = new Board(catalogue, afterFrame(before.view, frame), before.seatId);
+      this.board = before.withView(afterFrame(before.view, frame), catalogue);
       this.#recordFrame(frame, before);
       const shouldSkip =
         this.#isSkipping || reducedMotion.matches || document.hidden || commitsBehind() > MAX_COMMITS_BEHIND;

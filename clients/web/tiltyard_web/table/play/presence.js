@@ -4,6 +4,8 @@
 /** @import {Json} from "../../tiltyard.mjs" */
 
 export class Presence {
+  allowsRematch = false;
+
   /** The connected seats. A delayed spectator is not told them. @type {string[] | undefined} */
   #present;
   /** @type {Record<string, Json>} */
@@ -15,7 +17,8 @@ export class Presence {
   /** @param {Json} message */
   onMessage(message) {
     if (message.kind === "presence") this.#present = message.seats;
-    if (message.kind === "snapshot") this.#present = message.present;
+    if (message.kind === "snapshot")
+      [this.#present, this.allowsRematch] = [message.present, Boolean(message.allowsRematch)];
     for (const seatId of this.#present ?? []) this.#everPresent.add(seatId);
     if (message.clocks || message.runOutcome)
       [this.#clocks, this.#receivedAt] = [message.clocks ?? {}, performance.now()];

@@ -6,6 +6,8 @@
 const MAX_PREVIEWS = 8;
 
 export class RenderContext {
+  /** The seats whose signals are shown beside their portraits. @type {Set<string>} */
+  drawnSignals = new Set();
   /** @type {Set<string>} */
   #drawnInputs = new Set();
 

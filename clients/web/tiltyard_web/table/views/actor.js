@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { formatCount, formatList } from "../format.js";
 import { pools } from "./pools.js";
+import { signalBubble } from "./signals.js";
 import { statusBadges } from "./statuses.js";
 import { entityTooltip, tooltipFor } from "./tooltips.js";
 import { chip } from "./zones.js";
@@ -62,6 +63,7 @@ export function actor(context, id) {
         { tooltip: () => entityTooltip(context, id) },
         SHIELD,
         h("span.icon", null, appearance.icon),
+        signalBubble(context, id),
         handCount > 0 &&
           id !== board.viewpointId &&
           h(
@@ -77,7 +79,7 @@ export function actor(context, id) {
       h(
         "span.name",
         null,
-        appearance.name,
+        board.playerName(id) ? h("span.player-name", null, appearance.name) : appearance.name,
         controllerLabel(context, id),
         isInBackRow && h("small.back-row", null, "Back row"),
       ),

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { menu } from "./menu.js";
+import { signalsMenu } from "./signals.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -35,10 +36,19 @@ export function header(context) {
     null,
     h("a", { href: "#", "aria-label": "Lobby" }, h("img", { src: "web/crest.svg", alt: "" })),
     h("h1", null, nodeName || board.gameAppearance.name, !board.seatId && h("small", null, "Watching")),
-    board.inBattle && board.actors.length > 1 && turnOrder(context),
+    board.inBattle && !board.run.awaitingLoadouts && board.actors.length > 1 && turnOrder(context),
     h(
       "nav",
       null,
+      board.mode.signals?.length > 0 &&
+        h(
+          "button.tool",
+          {
+            "aria-label": "Signals",
+            onclick: () => screen.show({ dialog: { title: "Signals", body: signalsMenu } }),
+          },
+          h("span.icon", null, "💬"),
+        ),
       h(
         "button.tool",
         {

@@ -1,10 +1,12 @@
 // The menu: the game's rules, links to share, saving, conceding and the keys.
 
 import { h } from "../dom.js";
-import { inviteLink, watchLink } from "../links.js";
-import { notify, tryOrNotify } from "../notices.js";
+import { watchLink } from "../links.js";
+import { tryOrNotify } from "../notices.js";
 import { KEYS } from "../play/keyboard.js";
 import { download, saveInBrowser } from "../play/save-game.js";
+import { shareLink } from "./share-link.js";
+import { invitations } from "./waiting-room.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -13,7 +15,8 @@ export function menu(context) {
   const { screen, board } = context;
   const { game, connection } = screen;
   const isOver = Boolean(connection.head.runOutcome);
-  const canExport = isOver || ((board.mode.solo || board.mode.sandbox) && board.seatId);
+  const canExport =
+    !board.hidesDecks && (isOver || ((board.mode.solo || board.mode.sandbox) && board.seatId));
   /** @param {string} label @param {() => unknown} work */
   const menuButton = (label, work) => {
     const onclick = () => {
@@ -46,7 +49,7 @@ export function menu(context) {
           menuButton("Save to a file", () => download(screen, "save")),
         ],
       canExport && menuButton("Download the replay", () => download(screen, "replay")),
-      board.seatId && !isOver && menuButton("Concede", concede),
+      board.seatId && !isOver && !board.run.awaitingLoadouts && menuButton("Concede", concede),
       h("a.button", { href: "#" }, "Lobby"),
     ),
     invitations(context),
@@ -57,30 +60,4 @@ export function menu(context) {
       KEYS.map(([keys, what]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, what)]),
     ),
   ];
-}
-
-/** A link for each friend who has not connected yet. @param {RenderContext} context */
-export function invitations({ screen: { game, presence }, board }) {
-  const awaited = Object.entries(game.invites ?? {}).filter(
-    ([seatId]) => !board.run.outcome && !presence.hasSeen(seatId),
-  );
-  return awaited.map(([seatId, invite]) =>
-    shareLink(`Invite a friend to play ${board.appearance(seatId).name}`, inviteLink(game.runId, invite)),
-  );
-}
-
-/** @param {string} label @param {string} link */
-function shareLink(label, link) {
-  const copy = (/** @type {Event} */ event) => {
-    /** @type {HTMLElement} */ (event.target).parentElement?.querySelector("input")?.select();
-    // `navigator.clipboard` is missing from a page served over plain http.
-    if (document.execCommand("copy")) notify("The link is copied.");
-  };
-  const localOnlyNote = /^(localhost|127\..*|\[::1\])$/.test(location.hostname) && " (on this computer only)";
-  return h(
-    "div.share-link",
-    { key: link },
-    h("label", null, h("span", null, label, localOnlyNote), h("input", { readonly: true, value: link })),
-    h("button.button", { onclick: copy }, "Copy"),
-  );
 }

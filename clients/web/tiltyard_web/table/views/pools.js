@@ -106,7 +106,10 @@ const VIEW_BY_STYLE = {
   },
 };
 
-/** A badge for each resource of a cost or a price. @param {RenderContext} context @param {Json} amounts */
+/**
+ * A badge for each resource of a cost or a price.
+ * @param {{board: Pick<RenderContext["board"], "catalogue">}} context @param {Json} amounts
+ */
 export function amountBadges({ board }, amounts) {
   return Object.entries(amounts).map(([resourceId, value]) => {
     const { name, color, icon } = board.catalogue.appearance("resource", resourceId);

@@ -1,6 +1,6 @@
 // The sentence that says what the game waits for.
 
-import { formatList } from "../format.js";
+import { formatList, formatRange } from "../format.js";
 import { parseInputId } from "../play/press-sequences.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
@@ -12,7 +12,7 @@ export function statusText(context) {
   if (screen.timeline.point) return `Looking back at command ${screen.timeline.point.sequence}`;
   if (selection) return promptText(context, selection);
   if (run.outcome) return "The game is over";
-  if (!view.flow && !run.stage) return "Waiting for the game to begin…";
+  if (run.awaitingLoadouts || (!view.flow && !run.stage)) return "Waiting for the game to begin…";
   if (playback.isPlaying)
     return (
       playback.log.items.findLast((line) => line.tone === "action" || line.tone === "heading")?.text ?? ""
@@ -33,14 +33,8 @@ export function statusText(context) {
 function promptText({ board, legal }, { openChoice: choice, pressed, picks }) {
   const subject = pressed.length ? nameOf(board, pressed[0]) : "";
   if (choice) {
-    const range =
-      choice.min === choice.max
-        ? choice.max
-        : choice.min
-          ? `${choice.min} to ${choice.max}`
-          : `up to ${choice.max}`;
     const question = (subject || board.view.choice?.text || "").replace(/([^.?!])$/, "$1.");
-    return `${question} Choose ${range}${choice.max > 1 ? ` (${picks.length} so far)` : ""}`.trim();
+    return `${question} Choose ${formatRange(choice.min, choice.max)}${choice.max > 1 ? ` (${picks.length} so far)` : ""}`.trim();
   }
   if (subject) {
     const kinds = new Set([...legal].map((inputId) => parseInputId(inputId).kind));

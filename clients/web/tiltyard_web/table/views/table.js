@@ -1,36 +1,26 @@
 // The whole table: the layout for the run's current stage, the controls and the overlays.
 
 import { h } from "../dom.js";
-import { formatNumber, humanise } from "../format.js";
 import { drawer } from "../inspector/drawer.js";
-import { describeOutcome } from "../play/frame-text.js";
+import { absenceBars } from "./absence.js";
 import { backdrop } from "./backdrop.js";
 import { battleLayout } from "./battle.js";
 import { controls } from "./controls.js";
 import { customLayout } from "./custom-layout.js";
 import { header } from "./header.js";
 import { mapLayout } from "./map.js";
-import { invitations } from "./menu.js";
+import { namePrompt } from "./name-prompt.js";
 import { offersLayout } from "./offers.js";
+import { outcomeOverlay } from "./outcome.js";
+import { otherSignals } from "./signals.js";
+import { waitingBar, waitingRoom } from "./waiting-room.js";
 
 /** @import {Child} from "../dom.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-/** @type {Record<string, string>} */
-const OUTCOME_REASONS = {
-  concession: "By concession.",
-  map_completed: "The road is walked to its end.",
-  turn_cap: "The turns ran out.",
-  stall: "The game could not go on.",
-};
-
 /** @param {RenderContext} context */
 export function table(context) {
   const { board, screen } = context;
-  const { stage, footer } = chooseLayout(context)(context);
-  const { picker, bar } = controls(context);
-  const isPickerInline = !context.selection?.openChoice;
-  const invites = invitations(context);
   return h(
     "div.table",
     { style: { "--pack-color": board.catalogue.packAppearance.color } },
@@ -38,17 +28,35 @@ export function table(context) {
     h(
       "main.play-area",
       { class: { historical: screen.timeline.board } },
-      invites.length > 0 && h("div.invitations", null, invites),
-      h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), stage, !isPickerInline && picker),
-      isPickerInline && picker,
-      bar,
-      footer,
+      namePrompt(context),
+      screen.isInWaitingRoom ? stageWith(context, waitingRoom(context)) : gameInPlay(context),
       outcomeOverlay(context),
+      otherSignals(context),
       connectionAlert(context),
     ),
     drawer(context),
     dialog(context),
   );
+}
+
+/** @param {RenderContext} context */
+function gameInPlay(context) {
+  const { stage, footer } = chooseLayout(context)(context);
+  const { picker, bar } = controls(context);
+  const isPickerInline = !context.selection?.openChoice;
+  return [
+    waitingBar(context),
+    absenceBars(context),
+    stageWith(context, [stage, !isPickerInline && picker]),
+    isPickerInline && picker,
+    bar,
+    footer,
+  ];
+}
+
+/** @param {RenderContext} context @param {Child} content */
+function stageWith({ board }, content) {
+  return h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), content);
 }
 
 /** @param {RenderContext} context @returns {(context: RenderContext) => {stage: Child, footer?: Child}} */
@@ -58,30 +66,6 @@ function chooseLayout({ board }) {
   if (board.isCampaign && (stage === "map" || !board.view.flow || end?.reason === "map_completed"))
     return mapLayout;
   return board.catalogue.presentation.layout ? customLayout : battleLayout;
-}
-
-/** @param {RenderContext} context */
-function outcomeOverlay({ board, screen, playback }) {
-  const { outcome: end, statistics = {} } = board.run;
-  if (!end || playback.isPlaying || screen.timeline.board) return undefined;
-  const { result, text } = describeOutcome(end, board);
-  const statisticTiles = Object.entries(statistics).map(([name, value]) =>
-    h("div.tile", null, h("small", null, humanise(name)), h("b", null, formatNumber(value))),
-  );
-  return h(
-    "section.outcome",
-    { "data-outcome": result, role: "alert" },
-    h("img", { src: "web/crest.svg", alt: "" }),
-    h("h2", null, text),
-    h("p", null, OUTCOME_REASONS[end.reason] ?? board.gameAppearance.name),
-    statisticTiles.length > 0 && h("div.row", null, statisticTiles),
-    h(
-      "div.row",
-      null,
-      h("a.button.primary", { href: "#" }, "To the lobby"),
-      h("button.button", { onclick: () => screen.show({ drawer: "timeline" }) }, "Look back"),
-    ),
-  );
 }
 
 /** @param {RenderContext} context */

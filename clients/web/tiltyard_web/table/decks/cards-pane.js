@@ -1,0 +1,96 @@
+// The deck builder's list of the cards that the mode allows, with a search.
+
+import { h } from "../dom.js";
+import { formatNumber } from "../format.js";
+import { amountBadges } from "../views/pools.js";
+import { countCards } from "./loadout.js";
+import { simplify } from "./name-index.js";
+
+/** @import {Json} from "../../tiltyard.mjs" */
+/** @import {Child} from "../dom.js" */
+/** @import {DeckBuilder} from "./builder.js" */
+/** @import {Deck} from "./decks.js" */
+
+const MAX_CARDS_SHOWN = 150;
+
+/** @param {DeckBuilder} builder @param {Deck} deck */
+export function cardsPane(builder, deck) {
+  const { catalogue } = builder.decks;
+  const words = builder.search.split(/\s+/).filter(Boolean).map(simplify);
+  /** @type {Json[]} */
+  const found = builder.allowed.deck.cards.filter((/** @type {Json} */ { cardId }) => {
+    const { name, description, spec } = catalogue.appearance("card", cardId);
+    const text = words.length
+      ? simplify([name, cardId, description, catalogue.typeLine(spec), spec.tags].join("|"))
+      : "";
+    return words.every((word) => text.includes(word));
+  });
+  const oninput = (/** @type {Event} */ event) =>
+    builder.show({ search: /** @type {HTMLInputElement} */ (event.target).value });
+  return h(
+    "section.builder-pane.cards-pane",
+    null,
+    h("input", {
+      type: "search",
+      "aria-label": "Search the cards",
+      placeholder: "Search by name, text or type",
+      value: builder.search,
+      oninput,
+    }),
+    h(
+      "ul.card-choices",
+      null,
+      found.slice(0, MAX_CARDS_SHOWN).map((card) => cardChoice(builder, deck, card)),
+    ),
+    !found.length && h("p.hint", null, "No card of this mode fits that search."),
+    found.length > MAX_CARDS_SHOWN &&
+      h(
+        "p.hint",
+        null,
+        `${formatNumber(found.length - MAX_CARDS_SHOWN)} more are not shown. Search to find them.`,
+      ),
+  );
+}
+
+/** @param {DeckBuilder} builder @param {Deck} deck @param {Json} card */
+function cardChoice(builder, { loadout }, { cardId, copies }) {
+  const { catalogue } = builder.decks;
+  const { name, description, icon, color, spec } = catalogue.appearance("card", cardId);
+  const count = countCards(loadout.deck, cardId);
+  const levels = (loadout.deck ?? [])
+    .filter((item) => item.cardId === cardId)
+    .map((item) => item.upgrade ?? 0);
+  const isLimited = copies < builder.allowed.deck.max;
+  return h(
+    "li.card-choice",
+    { key: cardId, class: { included: count, excess: count > copies }, style: { "--tint": color } },
+    h("span.icon", null, icon),
+    h(
+      "div",
+      null,
+      h("h3", null, name, amountBadges({ board: { catalogue } }, spec.cost ?? {})),
+      h("p", null, description),
+      h("small", null, catalogue.typeLine(spec)),
+    ),
+    stepper(name, count, isLimited && h("small", null, `/${copies}`), (change) =>
+      builder.addCopies({ cardId, count: change, upgrade: change < 0 ? Math.min(...levels) : 0 }),
+    ),
+  );
+}
+
+/**
+ * @param {string} name @param {number} count @param {Child} limit @param {(change: number) => void} onChange
+ */
+export function stepper(name, count, limit, onChange) {
+  return h(
+    "div.stepper",
+    null,
+    h(
+      "button.button",
+      { "aria-label": `Remove ${name}`, disabled: !count, onclick: () => onChange(-1) },
+      "−",
+    ),
+    h("b.count", null, count, limit),
+    h("button.button", { "aria-label": `Add ${name}`, onclick: () => onChange(1) }, "+"),
+  );
+}

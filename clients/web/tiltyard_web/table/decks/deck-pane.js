@@ -1,0 +1,133 @@
+// The deck builder's view of the chosen deck: its name, hero, relics and cards.
+
+import { h } from "../dom.js";
+import { formatRange } from "../format.js";
+import { tryOrNotify } from "../notices.js";
+import { tooltipFor } from "../views/tooltips.js";
+import { stepper } from "./cards-pane.js";
+import { deckSelect } from "./deck-picker.js";
+
+/** @import {Json} from "../../tiltyard.mjs" */
+/** @import {DeckBuilder} from "./builder.js" */
+/** @import {Deck} from "./decks.js" */
+/** @import {DeckItem} from "./loadout.js" */
+
+const MAX_NAME_LENGTH = 60;
+
+/** @param {DeckBuilder} builder @param {Deck} deck */
+export function deckPane(builder, deck) {
+  const { name, loadout, isOwn, description } = deck;
+  const button = (/** @type {string} */ label, /** @type {() => unknown} */ onclick) =>
+    h("button.button", { key: label, onclick }, label);
+  return h(
+    "section.builder-pane.deck-pane",
+    null,
+    deckSelect(builder.decks, () => builder.refresh()),
+    h(
+      "div.row",
+      null,
+      button("New deck", () => builder.create("New deck", { deck: [] })),
+      button("Duplicate", () => builder.create(isOwn ? name : `My ${name}`, loadout)),
+      isOwn && button("Delete", () => confirm(`Delete the deck “${name}”?`) && builder.remove()),
+    ),
+    h(
+      "div.deck-about",
+      null,
+      isOwn
+        ? nameEditor(builder, deck)
+        : h("p.hint", null, description, " Any change makes a copy of your own."),
+    ),
+    heroPicker(builder, deck),
+    relicPicker(builder, deck),
+    h(
+      "ul.deck-items",
+      { "aria-label": "Cards in the deck" },
+      loadout.deck?.map((item) => deckItem(builder, item)),
+    ),
+    builder.allowed.deck &&
+      !loadout.deck &&
+      h("p.hint", null, "It has the usual cards. Adding one starts a deck from nothing."),
+    loadout.deck?.length === 0 && h("p.hint", null, "This deck is empty. Add cards, or paste a list."),
+  );
+}
+
+/** @param {DeckBuilder} builder @param {Deck} deck */
+function nameEditor(builder, { name }) {
+  const onchange = async (/** @type {Event} */ event) => {
+    const input = /** @type {HTMLInputElement} */ (event.target);
+    await tryOrNotify(() => builder.rename(input.value.trim()));
+    input.value = builder.decks.chosen.name;
+  };
+  return h("label.field", null, "Name", h("input", { value: name, maxlength: MAX_NAME_LENGTH, onchange }));
+}
+
+/** @param {DeckBuilder} builder @param {Deck} deck */
+function heroPicker(builder, { loadout: { heroId = "" } }) {
+  const { heroIds } = builder.allowed;
+  if (!heroIds && !heroId) return undefined;
+  const appearance = (/** @type {string} */ id) => builder.decks.catalogue.appearance("actor", id);
+  const onchange = (/** @type {Event} */ event) =>
+    builder.edit({ heroId: /** @type {HTMLSelectElement} */ (event.target).value || undefined });
+  // A hero that is no longer allowed stays in the list until another is chosen.
+  const options = [...new Set(["", ...(heroIds ?? []), heroId])].map((id) =>
+    h("option", { key: id, value: id, selected: id === heroId }, id ? appearance(id).name : "The usual one"),
+  );
+  return h(
+    "div.hero-picker",
+    null,
+    h("label.field", null, "Hero", h("select", { onchange }, options)),
+    heroId && h("p.hint", null, appearance(heroId).description),
+  );
+}
+
+/** @param {DeckBuilder} builder @param {Deck} deck */
+function relicPicker(builder, { loadout: { relics: chosen = [] } }) {
+  const { relicIds = [], min = 0, max = 0 } = builder.allowed.relics ?? {};
+  const boxes = [...new Set([...relicIds, ...chosen])].map((id) => {
+    const { icon, name, description } = builder.decks.catalogue.appearance("relic", id);
+    const checked = chosen.includes(id);
+    const onchange = () =>
+      builder.edit({ relics: checked ? chosen.filter((one) => one !== id) : [...chosen, id] });
+    return h(
+      "label",
+      { key: id },
+      h("input", { type: "checkbox", checked, onchange }),
+      h("span.icon", { "aria-hidden": "true" }, icon),
+      h("span", null, h("b", null, name), " ", h("small", null, description)),
+    );
+  });
+  return (
+    boxes.length > 0 &&
+    h("fieldset.relic-picker", null, h("legend", null, `Relics: ${formatRange(min, max)}`), boxes)
+  );
+}
+
+/** @param {DeckBuilder} builder @param {DeckItem} item */
+function deckItem(builder, { cardId, count, upgrade = 0 }) {
+  const { catalogue } = builder.decks;
+  const appearance = catalogue.appearance("card", cardId, upgrade);
+  const name = `${catalogue.appearance("card", cardId).name}${upgrade ? ` +${upgrade}` : ""}`;
+  const allowed = builder.allowed.deck?.cards.find((/** @type {Json} */ card) => card.cardId === cardId);
+  /** @param {string} verb @param {string} symbol @param {number} level */
+  const levelButton = (verb, symbol, level) =>
+    h(
+      "button.button.quiet",
+      {
+        key: verb,
+        "aria-label": `${verb} one ${name}`,
+        tooltip: () =>
+          tooltipFor(catalogue.appearance("card", cardId, level), h("p.hint", null, `${verb} one copy.`)),
+        onclick: () => builder.addCopies({ cardId, upgrade, count: -1 }, { cardId, upgrade: level }),
+      },
+      symbol,
+    );
+  return h(
+    "li",
+    { key: `${cardId} ${upgrade}`, class: { excess: !allowed } },
+    h("span.icon", null, appearance.icon),
+    h("span.name", { tooltip: () => tooltipFor(appearance) }, name),
+    upgrade > 0 && levelButton("Downgrade", "▼", upgrade - 1),
+    upgrade < allowed?.maxUpgrade && levelButton("Upgrade", "▲", upgrade + 1),
+    stepper(name, count, undefined, (change) => builder.addCopies({ cardId, upgrade, count: change })),
+  );
+}

@@ -1,0 +1,114 @@
+// Opens an invite. In a mode with loadouts the player first chooses a deck, since the claim carries it.
+
+import { newId } from "../../tiltyard.mjs";
+import { loadCatalogue } from "../catalogue.js";
+import { DeckCheck, verdict } from "../decks/deck-check.js";
+import { deckPicker } from "../decks/deck-picker.js";
+import { Decks } from "../decks/decks.js";
+import { byId, h, render } from "../dom.js";
+import { formatList } from "../format.js";
+import { gameKey, openGame } from "../links.js";
+import { errorMessage } from "../notices.js";
+import { nameField, ownName, ownProfile, playerName, setOwnName } from "../profile.js";
+import { storedClaimIds, storedGames } from "../storage.js";
+import { backdrop } from "../views/backdrop.js";
+
+/** @import {Api, Json} from "../../tiltyard.mjs" */
+
+export class JoinScreen {
+  #api;
+  #runId;
+  #invite;
+  #isOpen = true;
+  #isJoining = false;
+  /** Why the last attempt to join was refused. */
+  #refusal = "";
+
+  /** @param {Api} api @param {string} runId @param {string} invite */
+  constructor(api, runId, invite) {
+    this.#api = api;
+    this.#runId = runId;
+    this.#invite = invite;
+  }
+
+  async open() {
+    const [api, runId, invite] = [this.#api, this.#runId, this.#invite];
+    const invitation = await api.request("POST", `/runs/${encodeURIComponent(runId)}/invitation`, { invite });
+    const catalogue = await loadCatalogue(api, invitation.revision);
+    if (!this.#isOpen) return;
+    const game = storedGames.get(gameKey({ runId, seatId: invitation.seatId }));
+    if (game) return openGame(game, "replace");
+    // If another browser has the seat, the claim says so before anyone has chosen a deck in vain.
+    const isLost = invitation.taken && !storedClaimIds.get(invite);
+    if (isLost || !catalogue.spec("mode", invitation.modeId)?.loadout) return this.#claim();
+
+    const decks = new Decks(api, catalogue, invitation.modeId, invitation.options);
+    const check = new DeckCheck(decks, () => this.#draw(invitation, decks, check));
+    // Without this answer, the list only has some presets too many.
+    await decks.loadAllowed().catch(() => {});
+    await check.run();
+  }
+
+  close() {
+    this.#isOpen = false;
+  }
+
+  /** @param {Json} [loadout] */
+  async #claim(loadout) {
+    const [runId, invite] = [this.#runId, this.#invite];
+    const claimId = storedClaimIds.get(invite) ?? newId();
+    storedClaimIds.put(invite, claimId);
+    const seat = await this.#api.claim(runId, invite, claimId, { profile: ownProfile(), loadout });
+    openGame({ runId, ...seat, ownInvite: invite }, "replace");
+  }
+
+  /** @param {Json} invitation @param {Decks} decks @param {DeckCheck} check */
+  #draw(invitation, decks, check) {
+    if (!this.#isOpen) return;
+    const { encounterId, modeId, profiles } = invitation;
+    const game = decks.catalogue.appearance(encounterId ? "encounter" : "mode", encounterId ?? modeId);
+    const names = Object.keys(profiles).flatMap((seatId) => playerName(profiles, seatId) || []);
+    const join = async () => {
+      [this.#isJoining, this.#refusal] = [true, ""];
+      this.#draw(invitation, decks, check);
+      try {
+        setOwnName(ownName() ?? "");
+        await this.#claim(decks.chosen.request);
+      } catch (error) {
+        [this.#isJoining, this.#refusal] = [false, errorMessage(error)];
+        this.#draw(invitation, decks, check);
+      }
+    };
+    const panel = h(
+      "section.panel.join",
+      null,
+      h("h2", null, h("span.icon", null, game.icon), " ", game.name),
+      h(
+        "p",
+        null,
+        names.length > 0 && `At the table: ${formatList(names)}. `,
+        "Choose the deck that you bring.",
+      ),
+      h("p.hint", null, decks.catalogue.appearance("mode", modeId).description),
+      nameField(),
+      deckPicker(decks, () => check.run()),
+      verdict(check),
+      this.#refusal && h("p.fault", { role: "alert" }, this.#refusal),
+      h(
+        "div.row",
+        null,
+        h("button.button.primary", { disabled: this.#isJoining, onclick: join }, "Take the seat"),
+        h("a.button", { href: "#" }, "To the lobby"),
+      ),
+    );
+    render(
+      byId("app"),
+      h(
+        "main.panel-screen",
+        { style: { "--pack-color": decks.catalogue.packAppearance.color } },
+        backdrop(decks.catalogue.presentation.backdrop),
+        panel,
+      ),
+    );
+  }
+}

@@ -1,0 +1,47 @@
+// Signals: the buttons that send them, and the bubbles that show them.
+
+import { h } from "../dom.js";
+import { humanise } from "../format.js";
+import { tryOrNotify } from "../notices.js";
+
+/** @import {RenderContext} from "../play/render-context.js" */
+
+/** @param {RenderContext} context */
+export function signalsMenu({ board, screen }) {
+  const buttons = board.mode.signals.map((/** @type {string} */ name) =>
+    h("button.button", { disabled: !screen.isOnline, onclick: () => screen.signal(name) }, humanise(name)),
+  );
+  return [
+    board.seatId && h("div.row", null, buttons),
+    h(
+      "button.toggle",
+      {
+        role: "switch",
+        "aria-checked": String(screen.signals.isMuted),
+        onclick: () => tryOrNotify(() => screen.signals.toggleMuted()),
+      },
+      "Mute the other players",
+    ),
+  ];
+}
+
+/** The bubble beside a portrait. @param {RenderContext} context @param {string} seatId */
+export function signalBubble(context, seatId) {
+  const signal = context.screen.signals.shown.get(seatId);
+  if (!signal || context.board.run.outcome) return undefined;
+  context.drawnSignals.add(seatId);
+  return h("span.signal", { key: signal.name, role: "status" }, humanise(signal.name));
+}
+
+/**
+ * Call it after the other views. It shows the signals of seats whose portraits are not in view.
+ * @param {RenderContext} context
+ */
+export function otherSignals({ board, screen, drawnSignals }) {
+  const bubbles = [...screen.signals.shown]
+    .filter(([seatId]) => !drawnSignals.has(seatId))
+    .map(([seatId, { name }]) =>
+      h("span.signal", { key: seatId }, `${board.appearance(seatId).name}: ${humanise(name)}`),
+    );
+  return h("div.other-signals", { role: "log" }, bubbles);
+}

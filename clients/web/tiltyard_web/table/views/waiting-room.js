@@ -1,0 +1,85 @@
+// Who has not come yet: as a room that replaces the table, or as a bar above a table that can be played.
+
+import { h } from "../dom.js";
+import { formatDuration, formatList } from "../format.js";
+import { inviteLink } from "../links.js";
+import { shareLink } from "./share-link.js";
+
+/** @import {RenderContext} from "../play/render-context.js" */
+
+/** @param {RenderContext} context */
+export function waitingRoom(context) {
+  const { board, screen } = context;
+  const { awaitedSeats } = screen;
+  const isDealt = !board.run.awaitingLoadouts;
+  const seats = board.seats.map((id) => {
+    const { icon, name } = board.appearance(id);
+    const isAwaited = awaitedSeats.includes(id);
+    const status =
+      id === board.seatId ? "You" : screen.game.bots?.[id] ? "AI" : isAwaited ? "Awaited" : "Ready";
+    return h(
+      "li",
+      { key: id, class: { awaited: isAwaited }, style: { "--side": board.sideColor(id) } },
+      h("span.icon", null, icon),
+      h("b", null, name),
+      isAwaited && h("span.spinner"),
+      h("small", null, status),
+    );
+  });
+  const room = h(
+    "section.panel.waiting-room",
+    null,
+    h("h2", null, "Waiting for players"),
+    h("ul", null, seats),
+    !isDealt && h("p.hint", null, "The cards are dealt when every player has brought a deck."),
+    timeToJoin(context),
+    invitations(context),
+    h(
+      "div.row",
+      null,
+      isDealt && h("button.button", { onclick: () => screen.leaveWaitingRoom() }, "Go to the table now"),
+      h("a.button", { href: "#" }, "To the lobby"),
+    ),
+  );
+  return h("div.panel-screen", null, room);
+}
+
+/** @param {RenderContext} context */
+export function waitingBar(context) {
+  const { board, screen } = context;
+  const names = screen.awaitedSeats.map((id) => board.appearance(id).name);
+  return (
+    names.length > 0 &&
+    h(
+      "div.table-bar.invitations",
+      null,
+      h("p", null, `${formatList(names)} ${names.length > 1 ? "have" : "has"} not come yet.`),
+      timeToJoin(context),
+      invitations(context),
+    )
+  );
+}
+
+/** A link for each friend who has not come yet. @param {RenderContext} context */
+export function invitations({ screen: { game, awaitedSeats }, board }) {
+  return Object.entries(game.invites ?? {})
+    .filter(([seatId]) => awaitedSeats.includes(seatId))
+    .map(([seatId, invite]) =>
+      shareLink(`Invite a friend to play ${board.appearance(seatId).name}`, inviteLink(game.runId, invite)),
+    );
+}
+
+/** @param {RenderContext} context */
+function timeToJoin({ screen }) {
+  const left = screen.connection.joinMilliseconds;
+  return (
+    left !== undefined &&
+    h(
+      "p.time-to-join",
+      null,
+      "The game is called off in ",
+      h("b", { role: "timer" }, formatDuration(left)),
+      " unless everyone has come.",
+    )
+  );
+}
