@@ -1,6 +1,6 @@
 // Calls the JavaScript client for processes.py. Each line in is a JSON request, and each line out its answer.
 import { createInterface } from "node:readline";
-import { Api, viewHash } from "../../clients/web/tiltyard_web/tiltyard.mjs";
+import { Api, Connection, describe, viewHash } from "../../clients/web/tiltyard_web/tiltyard.mjs";
 
 const api = new Api(process.argv[2], process.argv[3]);
 const connections = [];
@@ -11,7 +11,20 @@ const handlers = {
   claim: ({ runId, invite }) => api.claim(runId, invite),
   exportSave: ({ runId, token, sequence }) => api.exportSave(runId, token, sequence),
   importSave: ({ save }) => api.importSave(save),
-  connect: async ({ runId, token }) => connections.push(await api.connect(runId, token)) - 1,
+  definitions: ({ kind, revision }) => api.definitions(kind, revision),
+  readNumbers: ({ runId, token }) => api.readNumbers(runId, token),
+  readState: ({ runId, token, sequence, numbers }) => api.readState(runId, token, sequence, { numbers }),
+  describe: ({ definition, numbers, upgrade, targetId }) => describe(definition, numbers, { upgrade, targetId }),
+  async connect({ url, runId, token, numbers }) {
+    const opening = url
+      ? new Connection(url, runId, token, { numbers }).open()
+      : api.connect(runId, token, { numbers });
+    return connections.push(await opening) - 1;
+  },
+  async numbers(_, connection) {
+    await connection.until(() => connection.legalActions.length);
+    return connection.numbers;
+  },
   close: (_, connection) => connection.close(),
   send: async ({ type, payload }, connection) => (await connection.send(type, payload)).sequence,
   async read(request, connection) {

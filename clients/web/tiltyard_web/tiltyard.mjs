@@ -6,12 +6,30 @@
 /** @typedef {{type: string, patch?: Json} & Json} Frame */
 /** @typedef {{winners: string[], losers: string[], reason: string}} Outcome */
 /** @typedef {{whenNoResponse?: boolean, untilEndOfTurn?: boolean}} PassSettings */
+/** @typedef {{value?: number, byTarget?: Record<string, number>, isEstimate?: true}} LiveNumber */
+/**
+ * @typedef {object} Numbers
+ * @property {Record<string, Record<string, LiveNumber>>} [entities] By entity and name.
+ * @property {Record<string, Json>} [intents] By actor.
+ * @property {Json} [endTurn]
+ */
+/**
+ * @typedef {object} DescriptionPart Plain words have only `text`.
+ * @property {string} text A number is written as "7", as "6–9" if targets differ, or as "X" if it is unknown.
+ * @property {string} [name] The number's.
+ * @property {number} [base] Missing if it depends on the game.
+ * @property {number} [min] The least for any target. Missing if it is unknown.
+ * @property {number} [max]
+ * @property {boolean} [isChanged] It is known, and differs from its base.
+ * @property {boolean} [isEstimate]
+ */
 /**
  * @typedef {object} UpdateFields The fields that snapshots and resolutions share.
  * @property {number} sequence
  * @property {number} step
  * @property {string} [combatId]
  * @property {{legalActions: Action[]}} [prompt]
+ * @property {Numbers} [numbers]
  * @property {Outcome} [outcome]
  * @property {Outcome} [runOutcome]
  * @property {string} [revision]
@@ -40,6 +58,7 @@
 /**
  * @typedef {object} Options
  * @property {boolean} [details] Frames carry their calculation traces.
+ * @property {boolean} [numbers] The server sends live numbers.
  * @property {number} [patience] Seconds for which to try to reach the server.
  * @property {typeof WebSocket} [WebSocket] For a runtime that has none of its own.
  * @property {(message: Json, direction: "in" | "out") => void} [onMessage] Is called with every complete message.
@@ -53,6 +72,8 @@
 const RETRYABLE_CODES = ["busy", "unavailable"];
 const REPLACED_CLOSE_CODE = 4001;
 const MAX_COMMAND_BYTES = 64 * 1024;
+// As in "Deal {damage} damage".
+const PLACEHOLDER = /{([^{}\s]+)}/g;
 const MIN_RETRY_DELAY_MS = 50;
 const MAX_RETRY_DELAY_MS = 2000;
 const REMATCH_POLL_MS = 1000;
@@ -172,6 +193,34 @@ export class Api {
    */
   connect(runId, token, options) {
     return new Connection(this.url, runId, token, options).open();
+  }
+
+  /**
+   * A revision's definitions of one kind, such as "cards".
+   * @param {string} kind @param {string} [revision] By default, the current one of every pack.
+   * @returns {Promise<Json[]>}
+   */
+  async definitions(kind, revision) {
+    return (await this.request("GET", withQuery(`/content/${encodeURIComponent(kind)}`, { revision }))).items;
+  }
+
+  /**
+   * The live numbers now.
+   * @param {string} runId @param {string} token
+   * @returns {Promise<{sequence: number, step: number, numbers: Numbers}>}
+   */
+  readNumbers(runId, token) {
+    return this.request("GET", `${runPath(runId)}/numbers`, undefined, token);
+  }
+
+  /**
+   * What the token's holder saw at a sequence.
+   * @param {string} runId @param {string} token @param {number} sequence @param {{numbers?: boolean}} [query]
+   * @returns {Promise<Snapshot>}
+   */
+  readState(runId, token, sequence, query = {}) {
+    const path = withQuery(`${runPath(runId)}/timeline/${sequence}/state`, query);
+    return this.request("GET", path, undefined, token);
   }
 
   /**
@@ -397,6 +446,14 @@ export class Replica {
     this.revision = update.revision ?? this.revision;
     return true;
   }
+
+  /**
+   * The live numbers of `view`. Empty unless they were asked for, and while missed resolutions arrive.
+   * @returns {Numbers}
+   */
+  get numbers() {
+    return this.head.numbers ?? {};
+  }
 }
 
 /** One viewer's socket. It reconnects and resumes by itself, and sends unanswered commands again. */
@@ -616,9 +673,8 @@ export class Connection extends Replica {
       this.#closeSocket = end;
       socket.onopen = () => {
         const after = resume ? this.head.sequence : undefined;
-        socket.send(
-          JSON.stringify({ kind: "hello", token: this.#token, after, details: this.#options.details }),
-        );
+        const { details, numbers } = this.#options;
+        socket.send(JSON.stringify({ kind: "hello", token: this.#token, after, details, numbers }));
       };
       socket.onmessage = ({ data }) => {
         clearTimeout(silenceTimer);
@@ -762,6 +818,50 @@ export function complete(action, random) {
 /** @param {() => number} [random] @returns {Bot} */
 export function randomBot(random = Math.random) {
   return (_, actions) => complete(actions[Math.floor(random() * actions.length)], random);
+}
+
+/**
+ * A description with its live numbers filled in. Join the parts' `text`, or style each.
+ * @param {Json} definition As `Api.definitions` gives it.
+ * @param {Record<string, LiveNumber>} [numbers] Those of one entity or intent. The others are the base ones.
+ * @param {{upgrade?: number, targetId?: string}} [options] The card's level, and whom it is aimed at.
+ * @returns {DescriptionPart[]}
+ */
+export function describe(definition, numbers = {}, { upgrade = 0, targetId } = {}) {
+  // A level with no description has that of the level below.
+  const upgrades = (definition.upgrades ?? []).slice(0, upgrade).reverse();
+  const level = upgrades.find((/** @type {Json} */ one) => one.description != null) ?? definition;
+  const template = level.descriptionTemplate ?? level.description ?? "";
+  const parts = [];
+  let end = 0;
+  for (const { 0: placeholder, 1: name, index } of template.matchAll(PLACEHOLDER)) {
+    const base = ownValue(level.baseNumbers, name);
+    if (base === undefined) continue;
+    const number = numberPart(name, base ?? undefined, ownValue(numbers, name), targetId);
+    parts.push({ text: template.slice(end, index) }, number);
+    end = index + placeholder.length;
+  }
+  return [...parts, { text: template.slice(end) }].filter(({ text }) => text);
+}
+
+/**
+ * @param {string} name @param {number | undefined} base @param {LiveNumber | undefined} live
+ * @param {string} [targetId]
+ * @returns {DescriptionPart}
+ */
+function numberPart(name, base, live, targetId) {
+  const { value, byTarget = {}, isEstimate = false } = live ?? { value: base };
+  const exact = value ?? ownValue(byTarget, targetId);
+  const values = exact === undefined ? Object.values(byTarget) : [exact];
+  if (!values.length) return { text: "X", name, base, isChanged: false, isEstimate };
+  const [min, max] = [Math.min(...values), Math.max(...values)];
+  const isChanged = base !== undefined && (min !== base || max !== base);
+  return { text: min === max ? `${min}` : `${min}–${max}`, name, base, min, max, isChanged, isEstimate };
+}
+
+/** A pack may use "constructor" as a name. @param {Json | undefined} object @param {string} [key] */
+function ownValue(object, key) {
+  return object && key !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
 /**
