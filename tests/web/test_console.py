@@ -212,7 +212,9 @@ def test_a_game_is_stepped_through_as_each_viewer(site, open_page):
     button(page, "Forward").dblclick()
     expect(vigour(page)).to_contain_text("18")
     expect(hand(page)).to_have_text(["Finisher", "Costly", "Vote"])
-    expect(page.get_by_role("list", name="What happened")).to_contain_text(re.compile("plays Jab.*now 18"))
+    expect(page.get_by_role("list", name="What happened")).to_contain_text(
+        re.compile("Red plays Jab on Blue.*now 18")
+    )
     button(page, "Back").click()
     expect(vigour(page)).to_contain_text("19")
     for key, sequence in ("End", 5), ("ArrowRight", 5), ("ArrowLeft", 4), ("Home", 1), ("ArrowRight", 2):
@@ -271,6 +273,14 @@ def test_watching_live_is_no_arrival_and_leaves_the_players_socket_alone(site, o
     assert (game.read()["waitingFor"], writes) == (["p2"], [])
     reads = [url for url in open_page.requests if f"/runs/{game.id}" in url and not url.endswith("/summary")]
     assert {re.search("[?&]as=(.*)", url)[1] for url in reads} == {"p1", "p2"}
+
+
+def test_a_name_that_is_erased_leaves_a_watched_games_log(site, open_page):
+    game = Game(site).send("p1", "PLAY_CARD", "jab")
+    page = open_console(open_page, site, {"run": game.id})
+    expect(page.locator(".command").last).to_contain_text("Red plays Jab")
+    site.call("DELETE", f"/players/{game.red_id}")
+    expect(page.locator(".command").last).to_contain_text("Knight 1 plays Jab")
 
 
 def test_a_seats_open_choice_is_shown_with_its_options(site, open_page):
@@ -388,6 +398,7 @@ def test_stored_text_stays_text_and_fits_a_phone(site, open_page):
     found(page).get_by_role("link", name="spar").tap()
     game.send("p1", "END_TURN")
     expect_as_text(page.get_by_role("list", name="Commands"), f"name{MARKUP}")
+    expect_as_text(page.locator(".game-table"), "name<img src=x")
     expect_as_text(page.get_by_role("region", name="Seat p1"), f"id{MARKUP}", f"name{in_json}")
     button(page, "End game…").tap()
     expect_as_text(page.get_by_role("dialog"), f"name{MARKUP}")

@@ -3,6 +3,7 @@
 import { loadCatalogue } from "../../table/catalogue.js";
 import { Board } from "../../table/play/board.js";
 import { describeFrame } from "../../table/play/frame-text.js";
+import { playerName } from "../../table/profile.js";
 import { afterFrame } from "../../tiltyard.mjs";
 import { Explained } from "../errors.js";
 
@@ -88,7 +89,8 @@ export class History {
 
   /** A run can begin before its seats exist. @param {Board["catalogue"]} catalogue @param {Json} view */
   #board(catalogue, view) {
-    return new Board(catalogue, view, Object.hasOwn(view.entities, this.viewer) ? this.viewer : undefined);
+    const seatId = Object.hasOwn(view.entities, this.viewer) ? this.viewer : undefined;
+    return new Board(catalogue, view, seatId, (id) => playerName(this.head.profiles, id));
   }
 
   /** @param {string} path */

@@ -72,9 +72,11 @@ export function commandList({ history: { points }, point: shown, last }, summary
         h(
           "span",
           null,
-          h("b", null, SENDERS.get(sender) ?? seatName(summary, sender)),
-          " ",
-          (isCardOrAbility && action?.text) || humanise(type),
+          (isCardOrAbility && action?.text) || [
+            SENDERS.get(sender) ?? seatName(summary, sender),
+            ": ",
+            humanise(type),
+          ],
         ),
         h("time.hint", null, TIME_OF_DAY.format(milliseconds)),
         // Being mounted is what scrolls a command into view, once, when it becomes the current one.

@@ -39,8 +39,12 @@ export class Viewer {
   }
 
   async refresh() {
-    await this.history.loadHead();
-    await this.#show();
+    const { history } = this;
+    const profiles = JSON.stringify(history.head.profiles);
+    await history.loadHead();
+    // The loaded log lines hold the players' names, so they are loaded again when a player comes or is erased.
+    const hasOldNames = history.points.length > 0 && profiles !== JSON.stringify(history.head.profiles);
+    await (hasOldNames ? this.viewAs(this.#wantedViewer) : this.#show());
   }
 
   /** @param {number} sequence */
