@@ -29,16 +29,45 @@ const PACK_LISTS = {
   trait: ["traits", "traitId"],
 };
 
+/** The kinds whose descriptions can name numbers, as in "Deal {damage} damage". */
+const KINDS_WITH_NUMBERS = ["card", "ability", "status", "relic", "actor", "mode", "encounter"];
+
 /** @type {Map<string, Catalogue>} */
 const catalogueCache = new Map();
 
 /** @param {Api} api @param {string} revision */
 export async function loadCatalogue(api, revision) {
-  const catalogue =
-    catalogueCache.get(revision) ??
-    new Catalogue(await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`));
+  const catalogue = catalogueCache.get(revision) ?? (await fetchCatalogue(api, revision));
   catalogueCache.set(revision, catalogue);
   return catalogue;
+}
+
+/**
+ * A whole pack has its descriptions as they are written. Only the definitions of one kind have their numbers.
+ * @param {Api} api @param {string} revision
+ */
+async function fetchCatalogue(api, revision) {
+  const catalogue = new Catalogue(
+    await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`),
+  );
+  const addNumbers = async (/** @type {string} */ kind) => {
+    const [list, field] = PACK_LISTS[kind];
+    const written = (catalogue.pack[list] ?? []).flatMap(levelsOf);
+    if (!written.some((/** @type {Json} */ level) => level.description?.includes("{"))) return;
+    for (const definition of await api.definitions(list, revision)) {
+      const levels = levelsOf(catalogue.spec(kind, definition[field]) ?? {});
+      for (const [level, { description, descriptionTemplate, baseNumbers }] of levelsOf(definition).entries())
+        if (description != null)
+          Object.assign(levels[level], { description, descriptionTemplate, baseNumbers });
+    }
+  };
+  await Promise.all(KINDS_WITH_NUMBERS.map(addNumbers));
+  return catalogue;
+}
+
+/** A definition and its upgrades. @param {Json} spec @returns {Json[]} */
+function levelsOf(spec) {
+  return [spec, ...(spec.upgrades ?? [])];
 }
 
 export class Catalogue {
