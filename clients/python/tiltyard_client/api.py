@@ -1,110 +1,141 @@
-"""A server's HTTP routes."""
+"""A server's HTTP routes: the players' here, and the backend's in the base class."""
 
 import asyncio
 import uuid
-from typing import Any, Self
+from typing import Any, TypedDict, Unpack
 
-import httpx
 import msgspec
+from msgspec import convert
 
+from tiltyard_client.backend import BackendRoutes
 from tiltyard_client.connection import Connection
+from tiltyard_client.retrying import MAX_RETRY_DELAY, is_transient
+from tiltyard_client.transport import run_path, with_query
 from tiltyard_protocol.bodies import (
     Claim,
     ClaimedSeat,
     CreatedCombat,
     CreatedRun,
-    Error,
+    LoadoutCheck,
+    LoadoutVerdict,
     LobbyPage,
     Match,
     MatchRequest,
     NewCombat,
+    NewGame,
     NewRun,
     PublicCombat,
+    SeatRequest,
 )
 from tiltyard_protocol.history import DerivedRun
-from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
+from tiltyard_protocol.patch import Json
+from tiltyard_protocol.refusal import Refusal
+
+REMATCH_POLL_SECONDS = 1
 
 
-class Api:
+class PlayerFields(TypedDict, total=False):
+    player_id: str | None
+    profile: Json | None
+    loadout: Json | None
+
+
+class GameFields(PlayerFields, total=False):
+    seat: str | None
+    seed: str | None
+    seats: dict[str, SeatRequest] | None
+    metadata: Any
+    request_id: str | None
+    join_seconds: float | None
+    absence_seconds: float | None
+    abandon_seconds: float | None
+    allow_rematch: bool | None
+
+
+class MatchFields(PlayerFields, total=False):
+    queue: str | None
+    rating: float | None
+    allow_rematch: bool | None
+
+
+class Api(BackendRoutes):
     """Use it with `async with`. A method raises `Refusal` when the server refuses."""
 
-    def __init__(self, url: str = "http://127.0.0.1:8000", admin_key: str | None = None) -> None:
-        self.url = url.rstrip("/")
-        self._admin_key = admin_key
-        self._http = httpx.AsyncClient(
-            base_url=f"{self.url}/api/v1",
-            timeout=30,
-            trust_env=False,
-            limits=httpx.Limits(max_connections=None),
-        )
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._http.aclose()
-
     async def create_run(
-        self, mode_id: str, *, seed: str | None = None, options: dict[str, str] | None = None
+        self, mode_id: str, *, options: dict[str, str] | None = None, **fields: Unpack[GameFields]
     ) -> CreatedRun:
-        created = await self.request("POST", "/runs", NewRun(mode_id, seed=seed, options=options or {}))
-        return msgspec.convert(created, CreatedRun)
+        body = NewRun(mode_id, options=options or {}, **fields)
+        return convert(await self._create("/runs", body), CreatedRun)
 
     async def create_combat(
         self,
         encounter_id: str,
         *,
-        seat: str | None = None,
-        seed: str | None = None,
         options: dict[str, str] | None = None,
         public: bool = False,
+        **fields: Unpack[GameFields],
     ) -> CreatedCombat:
-        body = NewCombat(encounter_id, public, seat=seat, seed=seed, options=options or {})
-        return msgspec.convert(await self.request("POST", "/combats", body), CreatedCombat)
+        body = NewCombat(encounter_id, public, options=options or {}, **fields)
+        return convert(await self._create("/combats", body), CreatedCombat)
 
     async def lobby(self) -> list[PublicCombat]:
         """The newest public combats."""
-        return msgspec.convert(await self.request("GET", "/lobby"), LobbyPage).combats
+        return convert(await self.request("GET", "/lobby"), LobbyPage).combats
 
-    async def quick_match(self, encounter_id: str, claim_id: str | None = None) -> Match:
-        """Wait until the encounter's seats are full, however long that takes."""
-        body = MatchRequest(encounter_id, claim_id or str(uuid.uuid4()))
-        while True:
-            try:
-                if "token" in (answer := await self.request("POST", "/matches", body)):
-                    return msgspec.convert(answer, Match)
-            except Refusal as refusal:
-                if refusal.code not in RETRYABLE_CODES:
-                    raise
-                await asyncio.sleep(1)
+    async def quick_match(
+        self, encounter_id: str, claim_id: str | None = None, **fields: Unpack[MatchFields]
+    ) -> Match:
+        """Wait until the encounter's seats are full, however long that takes. Cancel it to leave."""
+        body = MatchRequest(encounter_id, claim_id or str(uuid.uuid4()), **fields)
+        return await self._wait_for_seat("/matches", body)
 
-    async def claim(self, run_id: str, invite: str, claim_id: str | None = None) -> ClaimedSeat:
+    async def rematch(self, run_id: str, token: str) -> Match:
+        """Ask for a rematch, and wait until every seat has. A seat that cancels the wait has still asked."""
+        path = f"{run_path(run_id)}/rematch"
+        return await self._wait_for_seat(path, token=token, pause=REMATCH_POLL_SECONDS)
+
+    async def claim(
+        self, run_id: str, invite: str, claim_id: str | None = None, **player: Unpack[PlayerFields]
+    ) -> ClaimedSeat:
         """An invite works again only with the same `claim_id`."""
-        claim = Claim(invite, claim_id or str(uuid.uuid4()))
-        return msgspec.convert(await self.request("POST", f"/runs/{run_id}/seats", claim), ClaimedSeat)
+        claim = Claim(invite, claim_id or str(uuid.uuid4()), **player)
+        return convert(await self._repeat("POST", f"{run_path(run_id)}/seats", claim), ClaimedSeat)
+
+    async def check_loadout(
+        self, mode_id: str, loadout: Json, options: dict[str, str] | None = None
+    ) -> LoadoutVerdict:
+        body = LoadoutCheck(mode_id, loadout, options or {})
+        return convert(await self.request("POST", "/content/loadouts/check", body), LoadoutVerdict)
 
     def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
         return Connection(self.url, run_id, token, details=details)
 
     async def export_save(self, run_id: str, token: str, sequence: int | None = None) -> str:
         """The run's whole state as text, now or at an earlier sequence. Any client can import it."""
-        query = "" if sequence is None else f"?sequence={sequence}"
-        save = await self.request("GET", f"/runs/{run_id}/save{query}", token=token)
-        return msgspec.json.encode(save).decode()
+        path = with_query(f"{run_path(run_id)}/save", {"sequence": sequence})
+        return msgspec.json.encode(await self.request("GET", path, token=token)).decode()
 
     async def import_save(self, save: str) -> DerivedRun:
         """Start a new run from a save's text."""
-        return msgspec.convert(await self.request("POST", "/runs/import", msgspec.Raw(save)), DerivedRun)
+        return convert(await self.request("POST", "/runs/import", msgspec.Raw(save)), DerivedRun)
 
-    async def request(self, method: str, path: str, body: Any = None, token: str | None = None) -> Any:
-        """Call any route below /api/v1, with `token` or else the admin key, and return its JSON."""
-        bearer = token or self._admin_key
-        headers = {"content-type": "application/json"} | (
-            {"authorization": f"Bearer {bearer}"} if bearer else {}
-        )
-        content = None if body is None else msgspec.json.encode(body)
-        response = await self._http.request(method, path, content=content, headers=headers)
-        if response.is_error and response.headers.get("content-type") == "application/json":
-            error = msgspec.json.decode(response.content, type=Error)
-            raise Refusal(error.code, error.message)
-        return response.raise_for_status().json()
+    async def _create(self, path: str, body: NewGame) -> Any:
+        """Only a `request_id` makes a repeat safe, and that needs a key."""
+        if not self._key:
+            return await self.request("POST", path, body)
+        if body.request_id is None:
+            body.request_id = str(uuid.uuid4())
+        return await self._repeat("POST", path, body)
+
+    async def _wait_for_seat(
+        self, path: str, body: Any = None, token: str | None = None, pause: float = 0
+    ) -> Match:
+        while True:
+            try:
+                if "token" in (answer := await self._repeat("POST", path, body, token)):
+                    return convert(answer, Match)
+            except Refusal as refusal:
+                if not is_transient(refusal):
+                    raise
+                await asyncio.sleep(MAX_RETRY_DELAY)
+            await asyncio.sleep(pause)

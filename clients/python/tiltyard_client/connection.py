@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import random
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
@@ -13,7 +12,10 @@ import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidStatus
 
+from tiltyard_client.presence import LatestPresence
 from tiltyard_client.replica import OutOfStep, Replica
+from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off
+from tiltyard_protocol.commands import CLAIM_VICTORY, REPLACE_WITH_AI
 from tiltyard_protocol.messages import (
     CLOSE_REPLACED,
     Command,
@@ -23,6 +25,7 @@ from tiltyard_protocol.messages import (
     Presence,
     Rejected,
     Resolution,
+    Signal,
     Snapshot,
 )
 from tiltyard_protocol.parts import PartJoiner, encode
@@ -32,9 +35,8 @@ from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 log = logging.getLogger("tiltyard.client")
 
-Incoming = Snapshot | Resolution | Rejected | PassSettings | Presence
+Incoming = Snapshot | Resolution | Rejected | PassSettings | Presence | Signal
 _TYPES_BY_KIND = {shape.__struct_config__.tag: shape for shape in get_args(Incoming)}
-MIN_RETRY_DELAY, MAX_RETRY_DELAY = 0.05, 2.0
 MAX_COMMAND_BYTES = 64 * 1024
 
 
@@ -42,7 +44,7 @@ class Disconnected(Exception):
     """The connection has ended: it was closed, or replaced by a newer one, or the server stayed away."""
 
 
-class Connection(Replica):
+class Connection(LatestPresence, Replica):
     """Use it with `async with`. It tries to reach the server for `patience` seconds before it gives up."""
 
     def __init__(
@@ -50,8 +52,10 @@ class Connection(Replica):
     ) -> None:
         super().__init__()
         self.pass_settings = PassSettings()
-        # The seats that have a socket.
-        self.present: list[str] = []
+        # Set these to be told of news of `LatestPresence`, of another seat's signal, and of a refused one.
+        self.on_presence: Callable[[Connection], object] = lambda connection: None
+        self.on_signal: Callable[[Signal], object] = lambda signal: None
+        self.on_signal_refused: Callable[[Refusal], object] = lambda refusal: None
         self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
         self._hello = Hello(token, details=details)
         self._patience = patience
@@ -112,8 +116,20 @@ class Connection(Replica):
         while isinstance(answer := await self._send_and_wait(command), Rejected):
             if answer.code not in RETRYABLE_CODES:
                 raise Refusal(answer.code, answer.message)
-            delay = await _back_off(delay)
+            delay = await back_off(delay)
         return answer
+
+    async def claim_victory(self, seat_id: str | None = None) -> Resolution:
+        """Make an absent opponent concede. `seat_id` is needed if several are absent."""
+        return await self.send(CLAIM_VICTORY, {"seatId": seat_id} if seat_id else {})
+
+    async def replace_with_ai(self, seat_id: str | None = None) -> Resolution:
+        """Give an absent seat to the AI. `seat_id` is needed if several are absent."""
+        return await self.send(REPLACE_WITH_AI, {"seatId": seat_id} if seat_id else {})
+
+    async def signal(self, name: str) -> None:
+        """Send one of the mode's signals. It is dropped while offline, and never sent again."""
+        await self._write(Signal(name))
 
     async def set_passing(self, *, when_no_response: bool = False, until_end_of_turn: bool = False) -> None:
         """Have the server pass priority for this seat."""
@@ -156,7 +172,7 @@ class Connection(Replica):
                         self._socket, delay, deadline = None, MIN_RETRY_DELAY, clock() + self._patience
                     if clock() >= deadline:
                         raise Disconnected(f"cannot reach {self._url}: {error}") from error
-                delay = await _back_off(delay)
+                delay = await back_off(delay)
         except Exception as error:
             self._fail(error)
 
@@ -175,30 +191,48 @@ class Connection(Replica):
                     self._changed.set()
 
     async def _handle_message(self, message: Incoming, socket: ClientConnection) -> None:
-        if isinstance(message, Presence):
-            self.present = message.seats
-            return
-        if isinstance(message, PassSettings):
-            self.pass_settings, self._unconfirmed_settings = message, None
-            return
-        if isinstance(message, Rejected) and not message.command_id:
-            refusal = Refusal(message.code, message.message)
-            if self._socket:
-                self._settings_refusal = refusal
-            elif refusal.code not in RETRYABLE_CODES:
-                raise refusal
-            return
-        if not isinstance(message, Rejected) and self.apply(message):
+        match message:
+            case Snapshot():
+                self._handle_update(message)
+                self._socket, self.pass_settings = socket, message.pass_settings or PassSettings()
+                waiting = [command for command, answer in self._unanswered.values() if not answer.done()]
+                for unanswered in filter(None, (*waiting, self._unconfirmed_settings)):
+                    await self._write(unanswered)
+            case Resolution():
+                self._handle_update(message)
+                self._answer_command(message)
+            case Rejected():
+                self._handle_rejection(message)
+            case PassSettings():
+                self.pass_settings, self._unconfirmed_settings = message, None
+            case Presence():
+                self._keep_presence(message)
+                self.on_presence(self)
+            case Signal():
+                self.on_signal(message)
+
+    def _handle_update(self, update: Snapshot | Resolution) -> None:
+        if self.apply(update):
             for queue in self._update_queues:
-                queue.put_nowait(message)
-        if isinstance(message, Snapshot):
-            self._socket, self.pass_settings = socket, message.pass_settings or PassSettings()
-            self.present = message.present or []
-            waiting = [command for command, answer in self._unanswered.values() if not answer.done()]
-            for unanswered in filter(None, (*waiting, self._unconfirmed_settings)):
-                await self._write(unanswered)
-        elif (pending := self._unanswered.get(message.command_id or "")) and not pending[1].done():
-            pending[1].set_result(message)
+                queue.put_nowait(update)
+            if self._keep_presence(update):
+                self.on_presence(self)
+
+    def _handle_rejection(self, rejected: Rejected) -> None:
+        refusal = Refusal(rejected.code, rejected.message)
+        if rejected.command_id:
+            self._answer_command(rejected)
+        elif rejected.signal:
+            self.on_signal_refused(refusal)
+        elif not self._socket:
+            if refusal.code not in RETRYABLE_CODES:
+                raise refusal
+        elif self._unconfirmed_settings:
+            self._settings_refusal = refusal
+
+    def _answer_command(self, answer: Resolution | Rejected) -> None:
+        if (pending := self._unanswered.get(answer.command_id or "")) and not pending[1].done():
+            pending[1].set_result(answer)
 
     def _fail(self, failure: Exception) -> None:
         self._failure, self._socket = self._failure or failure, None
@@ -216,9 +250,3 @@ def _raise_if_final(error: Exception) -> None:
         raise Disconnected("the seat has a newer connection") from error
     if isinstance(error, InvalidStatus) and error.response.status_code in (400, 401, 403, 404):
         raise Disconnected(str(error)) from error
-
-
-async def _back_off(delay: float) -> float:
-    """Sleep with jitter, so that clients do not all return at once. Return the next delay."""
-    await asyncio.sleep(delay * random.uniform(0.5, 1))
-    return min(delay * 2, MAX_RETRY_DELAY)

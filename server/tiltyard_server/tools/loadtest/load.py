@@ -207,7 +207,8 @@ class Load:
 
 @asynccontextmanager
 async def open_load(plan: Plan) -> AsyncIterator[Load]:
-    async with Api(plan.url, plan.key) as api:
+    # With no patience, a request that fails is counted and not repeated.
+    async with Api(plan.url, plan.key, patience=0) as api:
         load = Load(plan, api)
         try:
             yield load

@@ -1,0 +1,89 @@
+"""Sends requests to a server's HTTP API."""
+
+from time import monotonic
+from typing import Any, Self
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off, is_transient
+from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.refusal import Refusal
+
+# The server holds a request for 40 s at most. One that takes longer than this counts as lost.
+REQUEST_TIMEOUT_SECONDS = 60
+
+
+class Transport:
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:8000",
+        admin_key: str | None = None,
+        *,
+        creator_key: str | None = None,
+        patience: float = 60,
+    ) -> None:
+        """A request that gives a seat is repeated for `patience` seconds."""
+        self.url = url.rstrip("/")
+        self._key = admin_key or creator_key
+        self._patience = patience
+        self._http = httpx.AsyncClient(
+            base_url=f"{self.url}/api/v1",
+            timeout=REQUEST_TIMEOUT_SECONDS,
+            trust_env=False,
+            limits=httpx.Limits(max_connections=None),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    async def request(self, method: str, path: str, body: Any = None, token: str | None = None) -> Any:
+        """Call any route below /api/v1 once, with `token` or else the key, and return its JSON."""
+        headers = {"content-type": "application/json"}
+        if bearer := token or self._key:
+            headers["authorization"] = f"Bearer {bearer}"
+        if token and self._key:
+            headers["tiltyard-key"] = self._key
+        content = None if body is None else msgspec.json.encode(body)
+        response = await self._http.request(method, path, content=content, headers=headers)
+        if response.is_error and response.headers.get("content-type") == "application/json":
+            error = msgspec.json.decode(response.content, type=Error)
+            raise Refusal(error.code, error.message)
+        return response.raise_for_status().json()
+
+    async def _repeat(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        token: str | None = None,
+        patience: float | None = None,
+    ) -> Any:
+        """Send an idempotent request until it is answered, or `patience` is spent."""
+        delay, deadline = MIN_RETRY_DELAY, None
+        while True:
+            try:
+                return await self.request(method, path, body, token)
+            except (Refusal, httpx.HTTPError) as error:
+                deadline = deadline or monotonic() + (self._patience if patience is None else patience)
+                if not is_transient(error) or monotonic() >= deadline:
+                    raise
+            delay = await back_off(delay)
+
+
+def path_segment(text: str) -> str:
+    """Dots are escaped too, or the id ".." would mean the parent path."""
+    return quote(text, safe="").replace(".", "%2E")
+
+
+def run_path(run_id: str) -> str:
+    return f"/runs/{path_segment(run_id)}"
+
+
+def with_query(path: str, fields: dict[str, Any]) -> str:
+    """`path` may have a query already. Fields that are None are left out."""
+    return str(httpx.URL(path).copy_merge_params({k: v for k, v in fields.items() if v is not None}))
