@@ -46,14 +46,18 @@ static class Driver
         string runId = request["runId"].Text, token = request["token"].Text, seed = request["seed"].Text;
         var recorded = request["connection"].Exists ? connections[(int)request["connection"].Integer] : null;
         var connection = recorded?.Connection;
+        JsonValue profile = request["profile"], loadout = request["loadout"];
         switch (request["do"].Text)
         {
             case "createCombat":
-                return api.CreateCombat(request["id"].Text, request["seat"].Text, seed, request["options"]).Result;
+                return api.CreateCombat(
+                    request["id"].Text, request["seat"].Text, seed, request["options"], profile, loadout,
+                    request["fields"]).Result;
             case "createRun":
-                return api.CreateRun(request["id"].Text, seed, request["options"]).Result;
+                return api.CreateRun(request["id"].Text, seed, request["options"], request["seat"].Text, profile, loadout)
+                    .Result;
             case "claim":
-                return api.Claim(runId, request["invite"].Text).Result;
+                return api.Claim(runId, request["invite"].Text, null, profile, loadout).Result;
             case "exportSave":
                 return api.ExportSave(runId, token, request["sequence"].Integer).Result;
             case "importSave":
@@ -81,6 +85,24 @@ static class Driver
             case "setPassing":
                 Await(connection, connection.SetPassing(whenNoResponse: true));
                 return connection.PassSettings;
+            case "checkLoadout":
+                return api.CheckLoadout(request["id"].Text, loadout).Result;
+            case "quickMatch":
+                return api.QuickMatch(request["id"].Text, null, profile, loadout, CancelAfter(request)).Result;
+            case "rematch":
+                return api.Rematch(runId, token, CancelAfter(request)).Result;
+            case "claimVictory":
+                return Await(connection, connection.ClaimVictory());
+            case "replaceWithAi":
+                Await(connection, connection.ReplaceWithAi(request["seat"].Text));
+                return connection.View;
+            case "signal":
+                connection.Signal(request["name"].Text);
+                return true;
+            case "waitFor":
+                var wanted = request["fields"].Fields;
+                connection.Until(() => wanted.All(field => recorded.Latest()[field.Key] == field.Value));
+                return recorded.Latest();
             case "history":
                 return recorded.History();
             case "canonical":
@@ -94,6 +116,10 @@ static class Driver
         }
     }
 
+    static CancellationToken CancelAfter(JsonValue request) => request["seconds"].Exists
+        ? new CancellationTokenSource(TimeSpan.FromSeconds(request["seconds"].Number)).Token
+        : CancellationToken.None;
+
     static JsonValue Await(Connection connection, Task<JsonValue> task)
     {
         connection.Until(() => task.IsCompleted);
@@ -106,6 +132,8 @@ static class Driver
         readonly Queue<Frame> frames;
         readonly List<JsonValue> updates = new List<JsonValue>(), interruptions = new List<JsonValue>();
         readonly Thread caller = Thread.CurrentThread;
+        readonly List<JsonValue> signals = new List<JsonValue>(), refusedSignals = new List<JsonValue>();
+        JsonValue presence = Empty;
         bool sawAnotherThread;
 
         public RecordedConnection(Connection connection)
@@ -114,7 +142,19 @@ static class Driver
             frames = connection.Follow();
             connection.Updated += update => Record(updates, $"{update["kind"].Text} {update["sequence"]}");
             connection.Interrupted += cause => Record(interruptions, cause.Message);
+            connection.SignalReceived += signal => Record(signals, $"{signal["seatId"].Text} {signal["name"].Text}");
+            connection.SignalRefused += refusal => Record(refusedSignals, refusal.Code);
+            connection.PresenceChanged += () => presence = Empty
+                .With("present", JsonValue.List(connection.Present)).With("profiles", connection.Profiles)
+                .With("waitingFor", JsonValue.List(connection.WaitingFor))
+                .With("joinMilliseconds", connection.JoinMilliseconds ?? -1)
+                .With("absent", JsonValue.List(connection.Absent)).With("rematch", JsonValue.List(connection.Rematch))
+                .With("running", connection.Clocks["p1"]["running"]);
         }
+
+        // Only what the events have told.
+        public JsonValue Latest() =>
+            presence.With("signals", JsonValue.List(signals)).With("refusedSignals", JsonValue.List(refusedSignals));
 
         public JsonValue History() => Empty
             .With("updates", JsonValue.List(updates))

@@ -1,7 +1,11 @@
 using System;
+using System.Diagnostics;
+using System.IO;
+using System.Net;
 using System.Net.Http;
 using System.Net.Http.Headers;
 using System.Text;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Tiltyard
@@ -9,36 +13,68 @@ namespace Tiltyard
     /// <summary>A server's HTTP routes. A task fails with a Refusal when the server refuses.</summary>
     public sealed class Api : IDisposable
     {
+        const double RematchPollSeconds = 1;
+
         readonly string adminKey;
+        readonly double patience;
         readonly HttpClient http = new HttpClient(new HttpClientHandler { UseProxy = false })
         {
             Timeout = TimeSpan.FromSeconds(30),
         };
 
-        public Api(string url = "http://127.0.0.1:8000", string adminKey = null)
+        /// <param name="patience">Seconds for which to repeat a request that gives a seat.</param>
+        public Api(string url = "http://127.0.0.1:8000", string adminKey = null, double patience = 60)
         {
             Url = NormalizeUrl(url);
             this.adminKey = adminKey;
+            this.patience = patience;
         }
 
         public string Url { get; }
 
         /// <summary>Gives runId, combatId, spectatorToken, invites, and a token if a seat was named.</summary>
+        /// <param name="fields">Any other fields of the request, such as joinSeconds.</param>
         public Task<JsonValue> CreateCombat(
-            string encounterId, string seat = null, string seed = null, JsonValue options = null) =>
-            Request("POST", "/combats", NewGameBody(seed, options).With("encounterId", encounterId).With("seat", seat));
+            string encounterId, string seat = null, string seed = null, JsonValue options = null,
+            JsonValue profile = null, JsonValue loadout = null, JsonValue fields = null) =>
+            Request("POST", "/combats",
+                NewGameBody(seat, seed, options, profile, loadout, fields).With("encounterId", encounterId));
 
         /// <summary>Gives runId, ownerToken, spectatorToken, and invites if the mode begins with them.</summary>
-        public Task<JsonValue> CreateRun(string modeId, string seed = null, JsonValue options = null) =>
-            Request("POST", "/runs", NewGameBody(seed, options).With("modeId", modeId));
+        public Task<JsonValue> CreateRun(
+            string modeId, string seed = null, JsonValue options = null, string seat = null,
+            JsonValue profile = null, JsonValue loadout = null, JsonValue fields = null) =>
+            Request("POST", "/runs", NewGameBody(seat, seed, options, profile, loadout, fields).With("modeId", modeId));
 
         /// <summary>Gives seatId and token. An invite works again only with the same claimId.</summary>
-        public Task<JsonValue> Claim(string runId, string invite, string claimId = null)
+        public Task<JsonValue> Claim(
+            string runId, string invite, string claimId = null, JsonValue profile = null, JsonValue loadout = null)
         {
-            claimId = claimId ?? Guid.NewGuid().ToString();
-            var claim = JsonValue.EmptyObject.With("invite", invite).With("claimId", claimId);
-            return Request("POST", RunPath(runId) + "/seats", claim);
+            var claim = ClaimBody(claimId, profile, loadout).With("invite", invite);
+            return Repeat(RunPath(runId) + "/seats", claim, null, CancellationToken.None);
         }
+
+        /// <summary>Waits for others who want the same encounter. Gives runId, combatId, seatId and token.</summary>
+        public Task<JsonValue> QuickMatch(
+            string encounterId, string claimId = null, JsonValue profile = null, JsonValue loadout = null,
+            CancellationToken cancellation = default(CancellationToken))
+        {
+            var request = ClaimBody(claimId, profile, loadout).With("encounterId", encounterId);
+            return WaitForSeat("/matches", request, null, 0, cancellation);
+        }
+
+        /// <summary>
+        /// Asks for a rematch, waits until every seat has, and gives what QuickMatch does. A seat that cancels the
+        /// wait has still asked.
+        /// </summary>
+        public Task<JsonValue> Rematch(
+            string runId, string token, CancellationToken cancellation = default(CancellationToken)) =>
+            WaitForSeat(RunPath(runId) + "/rematch", JsonValue.EmptyObject, token, RematchPollSeconds, cancellation);
+
+        /// <summary>Gives valid, and faults: a sentence for each rule that is broken.</summary>
+        public Task<JsonValue> CheckLoadout(string modeId, JsonValue loadout, JsonValue options = null) =>
+            Request("POST", "/content/loadouts/check",
+                JsonValue.EmptyObject.With("modeId", modeId).With("loadout", loadout).With("options", options));
 
         /// <summary>Returns at once. The connection opens as you poll it.</summary>
         public Connection Connect(string runId, string token, bool details = false, double patience = 60) =>
@@ -68,32 +104,102 @@ namespace Tiltyard
             throw new ArgumentException($"a server's address starts with http:// or https://, unlike {url}");
         }
 
-        static JsonValue NewGameBody(string seed, JsonValue options) =>
-            JsonValue.EmptyObject.With("seed", seed).With("options", options);
+        static JsonValue NewGameBody(
+            string seat, string seed, JsonValue options, JsonValue profile, JsonValue loadout, JsonValue fields)
+        {
+            var named = PlayerBody(profile, loadout).With("seat", seat).With("seed", seed).With("options", options);
+            return (fields ?? JsonValue.Null).Joined(named);
+        }
+
+        static JsonValue ClaimBody(string claimId, JsonValue profile, JsonValue loadout) =>
+            PlayerBody(profile, loadout).With("claimId", claimId ?? Guid.NewGuid().ToString());
+
+        static JsonValue PlayerBody(JsonValue profile, JsonValue loadout) =>
+            JsonValue.EmptyObject.With("profile", profile).With("loadout", loadout);
 
         static string RunPath(string runId) => "/runs/" + Uri.EscapeDataString(runId);
 
         static async Task<JsonValue> ParseAnswer(Task<string> answer) =>
             JsonValue.Parse(await answer.ConfigureAwait(false));
 
-        async Task<string> RequestText(string method, string path, string body, string token)
+        static bool IsTransient(Exception error) =>
+            error is Refusal refusal
+                ? refusal.IsTransient
+                : !(error is WrongAddress) && (error is HttpRequestException || error is WebException
+                    || error is IOException || error is OperationCanceledException);
+
+        static Task Sleep(double seconds, CancellationToken cancellation) =>
+            Task.Delay(TimeSpan.FromSeconds(seconds), cancellation);
+
+        async Task<JsonValue> WaitForSeat(
+            string path, JsonValue body, string token, double pause, CancellationToken cancellation)
+        {
+            while (true)
+            {
+                try
+                {
+                    var answer = await Repeat(path, body, token, cancellation).ConfigureAwait(false);
+                    if (answer["token"].Exists) return answer;
+                    await Sleep(pause, cancellation).ConfigureAwait(false);
+                }
+                catch (Refusal refusal) when (refusal.IsTransient)
+                {
+                    await Sleep(Backoff.MaxSeconds, cancellation).ConfigureAwait(false);
+                }
+            }
+        }
+
+        // Posts an idempotent request until it is answered, or the patience is spent.
+        async Task<JsonValue> Repeat(string path, JsonValue body, string token, CancellationToken cancellation)
+        {
+            var backoff = new Backoff();
+            var failing = new Stopwatch();
+            while (true)
+            {
+                try
+                {
+                    var answer = RequestText("POST", path, body.ToString(), token, cancellation);
+                    return await ParseAnswer(answer).ConfigureAwait(false);
+                }
+                catch (Exception error) when (IsTransient(error))
+                {
+                    cancellation.ThrowIfCancellationRequested();
+                    failing.Start();
+                    if (failing.Elapsed.TotalSeconds >= patience) throw;
+                }
+                await Sleep(backoff.NextDelay(), cancellation).ConfigureAwait(false);
+            }
+        }
+
+        async Task<string> RequestText(
+            string method, string path, string body, string token,
+            CancellationToken cancellation = default(CancellationToken))
         {
             using (var request = new HttpRequestMessage(new HttpMethod(method), $"{Url}/api/v1{path}"))
             {
                 var bearer = token ?? adminKey;
                 if (bearer != null) request.Headers.Authorization = new AuthenticationHeaderValue("Bearer", bearer);
+                if (token != null && adminKey != null) request.Headers.Add("tiltyard-key", adminKey);
                 if (body != null) request.Content = new StringContent(body, Encoding.UTF8, "application/json");
-                // No keep-alive: after a server restart a reused connection fails, and a POST cannot be retried.
+                // No keep-alive: after a server restart a reused connection fails, and not every POST can be retried.
                 request.Headers.ConnectionClose = true;
-                using (var response = await http.SendAsync(request).ConfigureAwait(false))
+                using (var response = await http.SendAsync(request, cancellation).ConfigureAwait(false))
                 {
                     var text = await response.Content.ReadAsStringAsync().ConfigureAwait(false);
-                    var isJson = response.Content.Headers.ContentType?.MediaType == "application/json";
-                    if (isJson && !response.IsSuccessStatusCode) throw new Refusal(JsonValue.Parse(text));
-                    response.EnsureSuccessStatusCode();
-                    return text;
+                    if (response.IsSuccessStatusCode) return text;
+                    if (response.Content.Headers.ContentType?.MediaType == "application/json")
+                        throw new Refusal(JsonValue.Parse(text));
+                    // A proxy answers with a 5xx page of its own while the server is down.
+                    var message = $"{method} {path} was answered with status {(int)response.StatusCode}";
+                    throw (int)response.StatusCode >= 500 ? new HttpRequestException(message) : new WrongAddress(message);
                 }
             }
+        }
+
+        // Something answered that is not a Tiltyard server, so a repeat would not help.
+        sealed class WrongAddress : HttpRequestException
+        {
+            public WrongAddress(string message) : base(message) { }
         }
     }
 }

@@ -27,6 +27,7 @@ namespace Tiltyard
         Backoff reconnectBackoff = new Backoff();
         bool canResume;
         double lastPoll, secondsOffline;
+        double? joinDeadline;
 
         /// <param name="details">Frames carry their calculation traces.</param>
         /// <param name="patience">Seconds for which to try to reach the server.</param>
@@ -44,6 +45,15 @@ namespace Tiltyard
         /// <summary>The socket was lost, or closed after a gap or a wrong hash. It will reconnect.</summary>
         public event Action<Exception> Interrupted;
 
+        /// <summary>There is news of Present, Profiles, WaitingFor, JoinMilliseconds, Absent, Rematch or Clocks.</summary>
+        public event Action PresenceChanged;
+
+        /// <summary>Another seat's signal, with its name and seatId.</summary>
+        public event Action<JsonValue> SignalReceived;
+
+        /// <summary>A signal of this seat was refused.</summary>
+        public event Action<Refusal> SignalRefused;
+
         /// <summary>True from a snapshot until that socket is lost.</summary>
         public bool IsOnline { get; private set; }
 
@@ -58,7 +68,23 @@ namespace Tiltyard
         /// <summary>The seats that have a socket.</summary>
         public IReadOnlyList<JsonValue> Present { get; private set; } = JsonValue.Null.Items;
 
-        /// <summary>By seat, in a mode with a clock.</summary>
+        /// <summary>By seat.</summary>
+        public JsonValue Profiles { get; private set; } = JsonValue.Null;
+
+        /// <summary>The seats that have not arrived.</summary>
+        public IReadOnlyList<JsonValue> WaitingFor { get; private set; } = JsonValue.Null.Items;
+
+        /// <summary>The time that those seats have left now, if there is a limit.</summary>
+        public long? JoinMilliseconds =>
+            joinDeadline.HasValue ? (long)Math.Max(0, (joinDeadline.Value - Now) * 1000) : (long?)null;
+
+        /// <summary>The seats over which the others may claim victory.</summary>
+        public IReadOnlyList<JsonValue> Absent { get; private set; } = JsonValue.Null.Items;
+
+        /// <summary>The seats that have asked for a rematch.</summary>
+        public IReadOnlyList<JsonValue> Rematch { get; private set; } = JsonValue.Null.Items;
+
+        /// <summary>By seat, in a mode with a clock, as they stood at the last PresenceChanged.</summary>
         public JsonValue Clocks { get; private set; } = JsonValue.Null;
 
         double Now => clock.Elapsed.TotalSeconds;
@@ -117,6 +143,20 @@ namespace Tiltyard
             return Send(action["type"].Text, payload);
         }
 
+        /// <summary>Makes an absent opponent concede. The seat is needed if several are absent.</summary>
+        public Task<JsonValue> ClaimVictory(string seatId = null) =>
+            Send("CLAIM_VICTORY", JsonValue.EmptyObject.With("seatId", seatId));
+
+        /// <summary>Gives an absent seat to the AI. The seat is needed if several are absent.</summary>
+        public Task<JsonValue> ReplaceWithAi(string seatId = null) =>
+            Send("REPLACE_WITH_AI", JsonValue.EmptyObject.With("seatId", seatId));
+
+        /// <summary>Sends one of the mode's signals. It is dropped while offline, and never sent again.</summary>
+        public void Signal(string name)
+        {
+            if (IsOnline) socket.Send(Message("signal").With("name", name));
+        }
+
         /// <summary>Has the server pass priority for this seat.</summary>
         public Task<JsonValue> SetPassing(bool whenNoResponse = false, bool untilEndOfTurn = false) =>
             Enqueue(Message("passSettings").With("whenNoResponse", whenNoResponse)
@@ -161,10 +201,29 @@ namespace Tiltyard
                     RemoveRequest(message)?.SetResult(message);
                     break;
                 case "presence":
-                    Present = message["seats"].Items;
-                    if (message["clocks"].Exists) Clocks = message["clocks"];
+                    KeepPresence(message);
+                    PresenceChanged?.Invoke();
+                    break;
+                case "signal":
+                    SignalReceived?.Invoke(message);
                     break;
             }
+        }
+
+        // Returns whether the message had any news of presence.
+        bool KeepPresence(JsonValue message)
+        {
+            var hadClocks = Clocks.Exists;
+            Clocks = message["clocks"];
+            if (message["kind"] == "resolution") return hadClocks || Clocks.Exists;
+            Present = message[message["kind"] == "snapshot" ? "present" : "seats"].Items;
+            Profiles = message["profiles"];
+            WaitingFor = message["waitingFor"].Items;
+            Absent = message["absent"].Items;
+            Rematch = message["rematch"].Items;
+            var left = message["joinMilliseconds"];
+            joinDeadline = left.Exists ? Now + left.Number / 1000 : (double?)null;
+            return true;
         }
 
         void HandleUpdate(JsonValue update)
@@ -179,18 +238,18 @@ namespace Tiltyard
                 Reconnect(fault);
                 return;
             }
-            if (isNew) Clocks = update["clocks"];
+            var hasPresence = isNew && KeepPresence(update);
             if (update["kind"] == "snapshot")
             {
                 IsOnline = canResume = true;
                 reconnectBackoff = new Backoff();
                 PassSettings = update["passSettings"];
-                Present = update["present"].Items;
             }
             var answer = update["commandId"].Exists ? RemoveRequest(update) : null;
             try
             {
                 if (isNew) Updated?.Invoke(update);
+                if (hasPresence) PresenceChanged?.Invoke();
             }
             finally
             {
@@ -201,7 +260,8 @@ namespace Tiltyard
         void HandleRejection(JsonValue rejection)
         {
             var refusal = new Refusal(rejection);
-            if (refusal.IsTransient) FindRequest(rejection)?.Postpone(Now);
+            if (rejection["signal"].IsTrue) SignalRefused?.Invoke(refusal);
+            else if (refusal.IsTransient) FindRequest(rejection)?.Postpone(Now);
             else if (IsOnline) RemoveRequest(rejection)?.SetException(refusal);
             else throw Fail(refusal);
         }
