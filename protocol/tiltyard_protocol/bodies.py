@@ -173,6 +173,7 @@ class ReissuedToken(WireStruct):
 
 class BotRequest(WireStruct):
     invite: str
+    loadout: Json | None = None
 
 
 class SeatedBot(WireStruct):

@@ -1,6 +1,7 @@
 import asyncio
 
 from tests.server.harness import serving
+from tests.server.ranked import KEY, WINNING, serving_backend
 from tiltyard_server.settings import Limits
 from tiltyard_server.tools.server_bot.party import PartyApi
 from tiltyard_server.tools.server_bot.search import SearchBot
@@ -26,6 +27,21 @@ async def test_the_bot_plays_its_seat_however_often_it_is_asked(tmp_path):
         while "prompt" not in p1.head:
             await p1.receive()
         assert (p1.view["flow"]["turn"], p1.view["flow"]["activeId"]) == (3, "p1")
+
+
+async def test_the_bot_brings_the_loadout_that_it_is_given(tmp_path):
+    async with serving_backend(tmp_path, server_bot=SearchBot) as server:
+        combat = await server.ok("POST", "combats", {"encounterId": "built", "seat": "p1"}, KEY)
+        path, invite = f"runs/{combat['runId']}", {"invite": combat["invites"]["p2"]}
+        illegal = invite | {"loadout": {"deck": ["jab"]}}
+        assert await server.refusal("POST", f"{path}/bots", illegal, KEY) == (422, "illegal")
+        await server.ok("POST", f"{path}/bots", invite | {"loadout": WINNING}, KEY)
+        p1 = await server.join(combat["runId"], combat["token"])
+        await p1.execute(p1.command("END_TURN"))
+        while "runOutcome" not in p1.head:
+            await p1.receive()
+        # Only the chosen deck has a card that wins at once.
+        assert (p1.head["runOutcome"]["winners"], p1.view["flow"]["turn"]) == (["p2"], 2)
 
 
 async def test_the_invite_does_not_open_the_bot_s_seat_nor_the_bot_a_taken_one(tmp_path):

@@ -99,12 +99,12 @@ async def claim_seat(request: ApiRequest) -> ClaimedSeat:
     creates_run=True,
 )
 async def seat_bot(request: ApiRequest) -> SeatedBot:
-    invite = (await request.body(BotRequest)).invite
+    body = await request.body(BotRequest)
     # The bot connects to this socket's own address, which no header can change. It uses loopback if it
     # can, since that is exempt from the limits of an address.
     host, port = request.http.scope["server"]
     own_url = http_url(LOOPBACK_OF_WILDCARD.get(request.node.settings.host, host), port)
-    return SeatedBot(await request.node.bots.seat_bot(request.run_id, invite, own_url, request.caller))
+    return SeatedBot(await request.node.bots.seat_bot(request.run_id, body, own_url, request.caller))
 
 
 @routes.add("GET", f"{API}/lobby", "The public combats that are not over", Access.ANYONE, query=ListQuery)
