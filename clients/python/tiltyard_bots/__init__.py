@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from tiltyard_bots.boosts import apply_boosts
 from tiltyard_bots.greedy import Greedy
 from tiltyard_bots.loading import Arena, Folder, load_arena
+from tiltyard_bots.loadouts import with_loadouts
 from tiltyard_bots.match import Match
 from tiltyard_bots.policy import Policy, RandomPolicy
 from tiltyard_bots.search import Search
 from tiltyard_engine import Rejection, sample
+from tiltyard_protocol.patch import Json
 
 if TYPE_CHECKING:
     from tiltyard_bots.learning.multi_agent import MultiAgentEnv
@@ -37,9 +39,10 @@ def arena(
     content: Folder | Iterable[Folder] | None = None,
     options: Mapping[str, str] | None = None,
     boosts: Mapping[str, float] | None = None,
+    loadouts: Mapping[str, Json] | None = None,
 ) -> Arena:
-    """Load an encounter or a mode once, for any number of games."""
-    return apply_boosts(load_arena(name, content, options), boosts or {})
+    """Load an encounter or a mode once, for any number of games. `loadouts` are by seat."""
+    return apply_boosts(with_loadouts(load_arena(name, content, options), loadouts or {}), boosts or {})
 
 
 def start(game: str | Arena, seed: int | str = 0, *, frames: bool = False) -> Match:

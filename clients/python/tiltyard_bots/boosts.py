@@ -36,7 +36,7 @@ def apply_boosts(arena: Arena, boosts: Mapping[str, float]) -> Arena:
     encounters = [replace(one, participants=boost(one.participants)) for one in pack.encounters]
     revision = encode_pack(replace(pack, modes=tuple(modes), encounters=tuple(encounters)))
     try:
-        return Arena(revision, arena.name, arena.options)
+        return Arena(revision, arena.name, arena.options, arena.loadouts)
     except InvalidPack as error:
         raise ValueError(f"a boost is out of range: {error.faults[0].message}") from None
 

@@ -11,6 +11,7 @@ from tiltyard_content.loader import UnreadablePack, load_pack
 from tiltyard_content.revisions import decode_pack, encode_pack
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine import Rules, compile_pack
+from tiltyard_protocol.patch import Json
 
 Folder = str | PathLike[str]
 
@@ -27,8 +28,16 @@ class Arena:
     If an encounter and a mode have the same id, `name` means the encounter unless the mode has a map.
     """
 
-    def __init__(self, revision: bytes, name: str, options: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        revision: bytes,
+        name: str,
+        options: Mapping[str, str] | None = None,
+        loadouts: Mapping[str, Json] | None = None,
+    ) -> None:
         self.revision, self.name, self.options = revision, name, dict(options or {})
+        # By seat. Any other seat brings the mode's default.
+        self.loadouts = dict(loadouts or {})
         mode = self.rules.modes.get(name)
         is_run = name not in self.rules.encounters or bool(mode and mode.spec.map_id)
         self.encounter_id = None if is_run else name
@@ -39,7 +48,7 @@ class Arena:
         return compile_revision(self.revision)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Arena, (self.revision, self.name, self.options)
+        return Arena, (self.revision, self.name, self.options, self.loadouts)
 
 
 def load_arena(

@@ -93,7 +93,10 @@ class Match:
     def automatic_command(self) -> Command | None:
         """The command that a server or the run's owner would send now."""
         if missing := missing_loadouts(self.state):
-            return Command(SYSTEM, SET_LOADOUT, {"seatId": missing[0]})
+            seat = missing[0]
+            return Command(
+                SYSTEM, SET_LOADOUT, {"seatId": seat, "loadout": self.arena.loadouts.get(seat, {})}
+            )
         if FLOW not in self.state and not self.state[RUN].stage and not self.state[RUN].outcome:
             return Command(OWNER, START_ENCOUNTER, {})
         return Command(SYSTEM, ADVANCE, {}) if is_unattended(self.state) else None

@@ -21,6 +21,10 @@ def simulate(
     option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="One of the mode's options. Repeatable.")
     ] = None,
+    loadout: Annotated[
+        list[str] | None,
+        Option(metavar="SEAT=PRESET|FILE.json", help="What a seat brings to the game. Repeatable."),
+    ] = None,
     against: Annotated[
         Path | None, Option(metavar="DIR", help="Play the same seeds on this revision too, and compare.")
     ] = None,
@@ -32,6 +36,7 @@ def simulate(
     json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Play many games between bots, with no server. Exit 1 means that one erred or got stuck."""
+    from tiltyard_server.tools.loadouts import read_loadout_option
     from tiltyard_server.tools.simulation import Simulation
 
     try:
@@ -41,8 +46,9 @@ def simulate(
     if report and (report.is_dir() or not report.parent.is_dir()):
         raise BadParameter(f"cannot write {report}", param_hint="--report")
     names = [bot.strip() for bot in bots.split(",")]
+    loadouts = {seat: read_loadout_option(value) for seat, value in _read_pairs(loadout, "--loadout").items()}
     simulation = Simulation(
-        name, names, games, seed, boosts, _read_pairs(option, "--option"), workers, replays
+        name, names, games, seed, boosts, _read_pairs(option, "--option"), loadouts, workers, replays
     )
     simulation.run(content or [], against, report, json)
 

@@ -14,6 +14,7 @@ from tiltyard_bots.balance.series import count_cores
 from tiltyard_bots.registry import SHIPPED_POLICIES, find_policy
 from tiltyard_bots.seating import Stable
 from tiltyard_client import Api, Disconnected, Refusal
+from tiltyard_protocol.patch import Json
 
 
 @dataclass
@@ -21,6 +22,7 @@ class BotTeam:
     url: str
     bot: str
     seed: str | None
+    loadouts: list[Json]
 
     def run(self, run_id: str, invites: list[str], match: str | None, seats: int, games: int) -> None:
         # The current folder is searched, as with `python -m`, so that a user's module:Class is found.
@@ -38,19 +40,28 @@ class BotTeam:
     ) -> list[bool]:
         is_cpu_bound = self.bot.partition(":")[0] in SHIPPED_POLICIES.keys() - {"random"}
         async with Api(self.url) as api:
+            # The requests for seats are repeated for a minute, which would hide a wrong address.
+            if not await self._succeeds(api.request("GET", "/content")):
+                return [False]
             stable = Stable(api, count_cores() if is_cpu_bound else 0)
 
-            async def by_invite(invite: str) -> None:
-                claimed = await api.claim(run_id, invite)
+            async def by_invite(invite: str, number: int) -> None:
+                claimed = await api.claim(run_id, invite, loadout=self._loadout(number))
                 await self._play(stable, run_id, claimed.token, claimed.seat_id)
 
             async def by_match(encounter_id: str, number: int) -> None:
                 for game in range(games):
-                    found = await api.quick_match(encounter_id)
+                    found = await api.quick_match(encounter_id, loadout=self._loadout(number))
                     await self._play(stable, found.run_id, found.token, f"{number}/{game}")
 
-            plays = [by_match(match, number) for number in range(seats)] if match else map(by_invite, invites)
+            if match:
+                plays = [by_match(match, number) for number in range(seats)]
+            else:
+                plays = [by_invite(invite, number) for number, invite in enumerate(invites)]
             return await asyncio.gather(*map(self._succeeds, plays))
+
+    def _loadout(self, number: int) -> Json | None:
+        return self.loadouts[number % len(self.loadouts)] if self.loadouts else None
 
     async def _play(self, stable: Stable, run_id: str, token: str, salt: str) -> None:
         echo(f"{self.bot} is seated in run {run_id}.")

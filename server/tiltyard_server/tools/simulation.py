@@ -16,6 +16,7 @@ from tiltyard_bots.balance.report import render_report
 from tiltyard_bots.balance.series import count_cores, play_series, schedule_games
 from tiltyard_bots.balance.summary import Summary, summarise
 from tiltyard_content.loader import UnreadablePack
+from tiltyard_protocol.patch import Json
 from tiltyard_server.tools.terminal import progress_bar
 
 MAX_LISTED = 5
@@ -29,6 +30,7 @@ class Simulation:
     seed: str
     boosts: dict[str, float]
     options: dict[str, str]
+    loadouts: dict[str, Json]
     workers: int | None
     replays: Path
 
@@ -50,7 +52,9 @@ class Simulation:
 
     def _plan(self, content: list[Path]) -> tuple[tiltyard_bots.Arena, list[ScheduledGame]]:
         try:
-            arena = tiltyard_bots.arena(self.name, content=content, options=self.options, boosts=self.boosts)
+            arena = tiltyard_bots.arena(
+                self.name, content=content, options=self.options, boosts=self.boosts, loadouts=self.loadouts
+            )
             return arena, schedule_games(arena, self.bots, self.games, self.seed)
         except (ValueError, UnreadablePack, tiltyard_bots.Rejection) as error:
             echo(str(error), err=True)
@@ -79,7 +83,10 @@ def _summary_lines(summary: Summary) -> Iterator[str]:
         )
         for bot, rate in summary.win_rates.items()
     ]
-    rows += [(f"seat {seat}", f"wins {_format_rate(rate)}") for seat, rate in summary.seat_win_rates.items()]
+    rows += [
+        (f"seat {summary.describe_seat(seat)}", f"wins {_format_rate(rate)}")
+        for seat, rate in summary.seat_win_rates.items()
+    ]
     if summary.first_player_win_rate:
         rows.append(("first player", f"wins {_format_rate(summary.first_player_win_rate)}"))
     if turns := summary.turns:

@@ -96,7 +96,7 @@ def _problems(summary: Summary) -> Markup | None:
 def _win_rates(summary: Summary) -> Markup | None:
     def rates(one: Summary) -> dict[str, Estimate | None]:
         named = {f"Bot {bot}": rate for bot, rate in one.win_rates.items() if len(one.win_rates) > 1}
-        named |= {f"Seat {seat}": rate for seat, rate in one.seat_win_rates.items()}
+        named |= {f"Seat {summary.describe_seat(seat)}": rate for seat, rate in one.seat_win_rates.items()}
         return named | {"First player": one.first_player_win_rate}
 
     axis, baseline_values = Axis(0, 1, 0.5), rates(summary.baseline) if summary.baseline else {}

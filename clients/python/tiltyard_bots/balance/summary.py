@@ -10,6 +10,7 @@ from tiltyard_bots.balance.estimates import Estimate, estimate_mean, estimate_ra
 from tiltyard_bots.balance.records import GameRecord
 from tiltyard_bots.loading import Arena
 from tiltyard_content.revisions import revision_id
+from tiltyard_protocol.patch import Json
 
 
 class Problem(Struct, rename="camel"):
@@ -33,6 +34,8 @@ class Summary(Struct, rename="camel"):
     name: str
     pack_id: str
     revision: str
+    # By seat, where one was chosen.
+    loadouts: dict[str, Json]
     games: int
     finished: int
     errors: int
@@ -58,6 +61,11 @@ class Summary(Struct, rename="camel"):
     # The same series on another revision.
     baseline: "Summary | None" = None
 
+    def describe_seat(self, seat: str) -> str:
+        if not (loadout := self.loadouts.get(seat)):
+            return seat
+        return f"{seat} ({loadout['presetId'] if loadout.keys() == {'presetId'} else 'own loadout'})"
+
 
 def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
     finished = [record for record in records if record.ending == "finished"]
@@ -74,6 +82,7 @@ def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
         name=arena.name,
         pack_id=arena.rules.pack.pack_id,
         revision=revision_id(arena.revision),
+        loadouts=arena.loadouts,
         games=len(records),
         finished=len(finished),
         errors=sum(record.ending == "error" for record in records),
