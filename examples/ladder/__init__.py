@@ -1,0 +1,1 @@
+"""A ranked ladder on top of Tiltyard. docs/guides/ship-ranked-play.md explains it."""
