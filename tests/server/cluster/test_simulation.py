@@ -13,7 +13,7 @@ import pytest
 from tests.audit import AuditedCombat, ClientWarnings, audit_results
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import ClientSocket, simulated
-from tiltyard_client import Connection, connection
+from tiltyard_client import Connection, connection, retrying
 from tiltyard_server.stores.base import StoreUnavailable
 from tiltyard_server.stores.contents import SortedSet
 
@@ -67,7 +67,7 @@ async def simulate(folder, seed, monkeypatch):
             return Connection("http://127.0.0.1", run_id, token, patience=600)
 
         monkeypatch.setattr(connection, "connect", connect)
-        monkeypatch.setattr(connection, "random", random.Random(seed))
+        monkeypatch.setattr(retrying, "random", random.Random(seed))
         games = [await world.random.choice(alive).create(name) for name in ENCOUNTERS]
         combats = [AuditedCombat(game.run_id, game.tokens) for game in games]
         untouched = await alive[0].arrive(await alive[0].create("hurried"))
