@@ -62,9 +62,23 @@ static class Driver
                 return api.ExportSave(runId, token, request["sequence"].Integer).Result;
             case "importSave":
                 return api.ImportSave(request["save"].Text).Result;
+            case "definitions":
+                return JsonValue.List(api.Definitions(request["kind"].Text, request["revision"].Text).Result);
+            case "readNumbers":
+                return api.ReadNumbers(runId, token).Result;
+            case "readState":
+                return api.ReadState(runId, token, request["sequence"].Integer, request["numbers"].IsTrue).Result;
+            case "describe":
+                var upgrade = request["upgrade"].Exists ? (int)request["upgrade"].Integer : 0;
+                var parts = Description.Parts(request["definition"], request["numbers"], upgrade, request["targetId"].Text);
+                return JsonValue.List(parts.Select(AsJson));
+            case "numbers":
+                connection.Until(() => connection.LegalActions.Count > 0);
+                return connection.Numbers;
             case "connect":
                 var patience = request["patience"].Exists ? request["patience"].Number : 60;
-                connection = new Connection(request["url"].Text ?? api.Url, runId, token, patience: patience);
+                using (var other = new Api(request["url"].Text ?? api.Url))
+                    connection = other.Connect(runId, token, patience: patience, numbers: request["numbers"].IsTrue);
                 connections.Add(new RecordedConnection(connection));
                 connection.Until(() => connection.IsOnline);
                 return connections.Count - 1;
@@ -115,6 +129,14 @@ static class Driver
                 throw new ArgumentException(request.ToString());
         }
     }
+
+    static JsonValue AsJson(DescriptionPart part) => part.Name == null
+        ? Empty.With("text", part.Text)
+        : Empty.With("text", part.Text).With("name", part.Name)
+            .With("base", AsJson(part.Base)).With("min", AsJson(part.Min)).With("max", AsJson(part.Max))
+            .With("isChanged", part.IsChanged).With("isEstimate", part.IsEstimate);
+
+    static JsonValue AsJson(double? number) => number.HasValue ? number.Value : JsonValue.Null;
 
     static CancellationToken CancelAfter(JsonValue request) => request["seconds"].Exists
         ? new CancellationTokenSource(TimeSpan.FromSeconds(request["seconds"].Number)).Token

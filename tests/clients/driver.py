@@ -3,17 +3,25 @@
 import asyncio
 import json
 import sys
+from functools import partial
 
 import msgspec
 
-from tiltyard_client import Api, Refusal
+from tiltyard_client import Api, Connection, Refusal, describe
 from tiltyard_protocol.canonical import view_hash
 
 connections = []
 
 
+def as_json(part):
+    fields = {"text": part.text, "name": part.name, "base": part.base, "min": part.min, "max": part.max}
+    flags = {"isChanged": part.is_changed, "isEstimate": part.is_estimate} if part.name else {}
+    return {name: value for name, value in fields.items() if value is not None} | flags
+
+
 async def handle(api, request):
     connection = connections[request["connection"]] if "connection" in request else None
+    asked = {"numbers": request["numbers"]} if "numbers" in request else {}
     match request["do"]:
         case "createCombat":
             return await api.create_combat(request["id"], seed=request["seed"], options=request["options"])
@@ -25,8 +33,21 @@ async def handle(api, request):
             return await api.export_save(request["runId"], request["token"], request["sequence"])
         case "importSave":
             return await api.import_save(request["save"])
+        case "definitions":
+            return await api.definitions(request["kind"], request.get("revision"))
+        case "readNumbers":
+            return await api.read_numbers(request["runId"], request["token"])
+        case "readState":
+            return await api.read_state(request["runId"], request["token"], request["sequence"], **asked)
+        case "describe":
+            options = {"upgrade": request.get("upgrade", 0), "target_id": request.get("targetId")}
+            return [as_json(part) for part in describe(request["definition"], **asked, **options)]
+        case "numbers":
+            await connection.until(lambda: connection.legal_actions)
+            return connection.numbers
         case "connect":
-            connections.append(await api.connect(request["runId"], request["token"]).__aenter__())
+            connect = partial(Connection, request["url"]) if "url" in request else api.connect
+            connections.append(await connect(request["runId"], request["token"], **asked).__aenter__())
             return len(connections) - 1
         case "close":
             return await connection.__aexit__()

@@ -30,7 +30,7 @@ def server(tmp_path_factory):
         yield SimpleNamespace(url=process.url, launchers=launchers(folder))
 
 
-@pytest.fixture(scope="module", params=["javascript"])
+@pytest.fixture(scope="module", params=["python", "javascript", "csharp"])
 def client(request, server):
     with ClientProcess(server.launchers[request.param], server.url) as process:
         yield process

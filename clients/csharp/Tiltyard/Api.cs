@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO;
 using System.Net;
@@ -77,8 +78,25 @@ namespace Tiltyard
                 JsonValue.EmptyObject.With("modeId", modeId).With("loadout", loadout).With("options", options));
 
         /// <summary>Returns at once. The connection opens as you poll it.</summary>
-        public Connection Connect(string runId, string token, bool details = false, double patience = 60) =>
-            new Connection(Url, runId, token, details, patience);
+        public Connection Connect(
+            string runId, string token, bool details = false, double patience = 60, bool numbers = false) =>
+            new Connection(Url, runId, token, details, patience, numbers);
+
+        /// <summary>Those of one kind, such as "cards". With no revision, they are those of every current pack.</summary>
+        public async Task<IReadOnlyList<JsonValue>> Definitions(string kind, string revision = null)
+        {
+            var query = revision == null ? "" : "?revision=" + Uri.EscapeDataString(revision);
+            var answer = await Request("GET", "/content/" + Uri.EscapeDataString(kind) + query).ConfigureAwait(false);
+            return answer["items"].Items;
+        }
+
+        /// <summary>Gives sequence, step, and the live numbers now.</summary>
+        public Task<JsonValue> ReadNumbers(string runId, string token) =>
+            Request("GET", RunPath(runId) + "/numbers", null, token);
+
+        /// <summary>The snapshot that the token's holder saw at a sequence.</summary>
+        public Task<JsonValue> ReadState(string runId, string token, long sequence, bool numbers = false) =>
+            Request("GET", $"{RunPath(runId)}/timeline/{sequence}/state{(numbers ? "?numbers=true" : "")}", null, token);
 
         /// <summary>The run's whole state as text, now or at an earlier sequence. Any client can import it.</summary>
         public Task<string> ExportSave(string runId, string token, long? sequence = null)

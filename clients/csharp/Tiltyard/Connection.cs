@@ -31,12 +31,14 @@ namespace Tiltyard
 
         /// <param name="details">Frames carry their calculation traces.</param>
         /// <param name="patience">Seconds for which to try to reach the server.</param>
-        public Connection(string url, string runId, string token, bool details = false, double patience = 60)
+        /// <param name="numbers">The server sends live numbers.</param>
+        public Connection(
+            string url, string runId, string token, bool details = false, double patience = 60, bool numbers = false)
         {
             var server = Api.NormalizeUrl(url).Substring("http".Length);
             this.url = new Uri($"ws{server}/api/v1/runs/{Uri.EscapeDataString(runId)}/ws");
             this.patience = patience;
-            hello = Message("hello").With("token", token).With("details", details);
+            hello = Message("hello").With("token", token).With("details", details).With("numbers", numbers);
         }
 
         /// <summary>Every snapshot, and every resolution once and in order. View includes it already.</summary>

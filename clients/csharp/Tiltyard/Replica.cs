@@ -20,6 +20,9 @@ namespace Tiltyard
         /// <summary>Empty unless the game waits for this seat.</summary>
         public IReadOnlyList<JsonValue> LegalActions => Head["prompt"]["legalActions"].Items;
 
+        /// <summary>The live numbers of View. Empty unless asked for, and while missed resolutions arrive.</summary>
+        public JsonValue Numbers => Head["numbers"].Exists ? Head["numbers"] : JsonValue.EmptyObject;
+
         /// <summary>A queue that gets every frame from now on, once and in order. Empty it at your own pace.</summary>
         public Queue<Frame> Follow()
         {

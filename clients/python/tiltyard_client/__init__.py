@@ -2,6 +2,7 @@
 
 from tiltyard_client.api import Api
 from tiltyard_client.connection import Connection, Disconnected
+from tiltyard_client.descriptions import DescriptionPart, describe
 from tiltyard_client.playing import Bot, complete, play, random_bot
 from tiltyard_protocol.bodies import SeatRequest
 from tiltyard_protocol.refusal import Refusal
@@ -10,10 +11,12 @@ __all__ = [
     "Api",
     "Bot",
     "Connection",
+    "DescriptionPart",
     "Disconnected",
     "Refusal",
     "SeatRequest",
     "complete",
+    "describe",
     "play",
     "random_bot",
 ]

@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 import msgspec
 from msgspec import convert
@@ -10,7 +10,7 @@ from msgspec import convert
 from tiltyard_client.backend import BackendRoutes
 from tiltyard_client.connection import Connection
 from tiltyard_client.retrying import MAX_RETRY_DELAY, is_transient
-from tiltyard_client.transport import run_path, with_query
+from tiltyard_client.transport import path_segment, run_path, with_query
 from tiltyard_protocol.bodies import (
     Claim,
     ClaimedSeat,
@@ -28,8 +28,10 @@ from tiltyard_protocol.bodies import (
     SeatRequest,
 )
 from tiltyard_protocol.history import DerivedRun
+from tiltyard_protocol.messages import Snapshot
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_protocol.responses import NumbersAtSequence
 
 REMATCH_POLL_SECONDS = 1
 
@@ -107,8 +109,22 @@ class Api(BackendRoutes):
         body = LoadoutCheck(mode_id, loadout, options or {})
         return convert(await self.request("POST", "/content/loadouts/check", body), LoadoutVerdict)
 
-    def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
-        return Connection(self.url, run_id, token, details=details)
+    def connect(self, run_id: str, token: str, *, details: bool = False, numbers: bool = False) -> Connection:
+        return Connection(self.url, run_id, token, details=details, numbers=numbers)
+
+    async def definitions(self, kind: str, revision: str | None = None) -> list[Json]:
+        """Those of one kind, such as "cards". With no `revision`, they are those of every current pack."""
+        path = with_query(f"/content/{path_segment(kind)}", {"revision": revision})
+        return convert((await self.request("GET", path))["items"], list[Json])
+
+    async def read_numbers(self, run_id: str, token: str) -> NumbersAtSequence:
+        """The live numbers now."""
+        return cast(NumbersAtSequence, await self.request("GET", f"{run_path(run_id)}/numbers", token=token))
+
+    async def read_state(self, run_id: str, token: str, sequence: int, *, numbers: bool = False) -> Snapshot:
+        """What the token's holder saw at a sequence."""
+        path = with_query(f"{run_path(run_id)}/timeline/{sequence}/state", {"numbers": numbers})
+        return convert(await self.request("GET", path, token=token), Snapshot)
 
     async def export_save(self, run_id: str, token: str, sequence: int | None = None) -> str:
         """The run's whole state as text, now or at an earlier sequence. Any client can import it."""

@@ -48,7 +48,14 @@ class Connection(LatestPresence, Replica):
     """Use it with `async with`. It tries to reach the server for `patience` seconds before it gives up."""
 
     def __init__(
-        self, url: str, run_id: str, token: str, *, details: bool = False, patience: float = 60
+        self,
+        url: str,
+        run_id: str,
+        token: str,
+        *,
+        details: bool = False,
+        numbers: bool = False,
+        patience: float = 60,
     ) -> None:
         super().__init__()
         self.pass_settings = PassSettings()
@@ -57,7 +64,7 @@ class Connection(LatestPresence, Replica):
         self.on_signal: Callable[[Signal], object] = lambda signal: None
         self.on_signal_refused: Callable[[Refusal], object] = lambda refusal: None
         self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
-        self._hello = Hello(token, details=details)
+        self._hello = Hello(token, details=details, numbers=numbers)
         self._patience = patience
         # The open socket. It is set only once its first snapshot has arrived.
         self._socket: ClientConnection | None = None

@@ -4,6 +4,7 @@ from typing import cast
 
 from tiltyard_protocol.canonical import view_hash
 from tiltyard_protocol.messages import Resolution, Snapshot
+from tiltyard_protocol.numbers import Numbers
 from tiltyard_protocol.patch import merge
 from tiltyard_protocol.views import View
 
@@ -19,6 +20,11 @@ class Replica:
         self.head: Snapshot | Resolution = Snapshot(0, 0, self.view, "")
         self.seat_id: str | None = None
         self.revision: str | None = None
+
+    @property
+    def numbers(self) -> Numbers:
+        """The live numbers of `view`. Empty unless asked for, and while missed resolutions arrive."""
+        return self.head.numbers or {}
 
     def apply(self, update: Snapshot | Resolution) -> bool:
         """Return False for a resolution that was already applied."""

@@ -33,8 +33,8 @@ class PartyApi(Api):
         super().__init__(url)
         self._party: WeakSet[PartyConnection] = WeakSet()
 
-    def connect(self, run_id: str, token: str, *, details: bool = False) -> Connection:
-        connection = PartyConnection(self.url, run_id, token, details=details)
+    def connect(self, run_id: str, token: str, *, details: bool = False, numbers: bool = False) -> Connection:
+        connection = PartyConnection(self.url, run_id, token, details=details, numbers=numbers)
         connection.party, connection.run_id = self._party, run_id
         self._party.add(connection)
         return connection
