@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 
 from msgspec import convert, to_builtins
 
-from tiltyard_client.transport import Transport, path_segment, run_path, with_query
+from tiltyard_client.transport import Transport, run_path, with_query
 from tiltyard_protocol.bodies import (
     PackList,
     PackSummary,
@@ -83,7 +83,9 @@ class BackendRoutes(Transport):
 
     async def erase_player(self, player_id: str) -> int:
         """Erase a player's id and profiles, and return from how many runs."""
-        return convert(await self.request("DELETE", f"/players/{path_segment(player_id)}"), ErasedPlayer).runs
+        # A proxy would resolve an id of ".." in the path.
+        path = with_query("/players", {"playerId": player_id})
+        return convert(await self.request("DELETE", path), ErasedPlayer).runs
 
     async def revisions(self) -> list[RevisionSummary]:
         return convert(await self.request("GET", "/content/revisions"), RevisionList).revisions
