@@ -1,5 +1,7 @@
 """What every viewer is told of a run's players, from its notes."""
 
+from math import floor
+
 from tiltyard_protocol.patch import Json
 from tiltyard_server.delivery.holder_status import PlayerStatus
 from tiltyard_server.directory.match_info import MatchInfo
@@ -22,11 +24,11 @@ def player_status(
 ) -> PlayerStatus:
     if not attendance:
         return PlayerStatus(profiles, rematch=rematch, allows_rematch=info.allows_rematch)
-    limits = info.limits
-    # It is rounded, so that working it out again seldom looks like a change.
-    deadline = (
-        round(now + limits.join - attendance.join_seconds, 1) if limits.join and attendance.missing else None
-    )
+    limits, deadline = info.limits, None
+    if limits.join and attendance.missing:
+        # It is rounded, so that working it out again seldom looks like a change. Rounding down promises no
+        # more time than there is.
+        deadline = floor((now + limits.join - attendance.join_seconds) * 10) / 10
     return PlayerStatus(
         profiles,
         list(attendance.missing),

@@ -238,3 +238,13 @@ async def test_public_table_cannot_be_a_trap_with_no_time_to_move(server):
     assert await server.refusal("POST", "combats", body) == (403, "forbidden")
     await server.ok("POST", "combats", body, server.admin_key)
     await server.ok("POST", "combats", body | {"absenceSeconds": 120})
+
+
+@in_virtual_time
+async def test_time_to_join_is_never_told_as_more_than_the_limit(tmp_path):
+    async with simulated(tmp_path, creator_key=KEY) as (_, server):
+        for _ in range(10):
+            await asyncio.sleep(0.01)
+            game = await create_match(server, joinSeconds=5)
+            p1 = await server.join(game.run_id, game.tokens["p1"])
+            assert 4700 < p1.head["joinMilliseconds"] <= 5000
