@@ -102,7 +102,7 @@ def moves_to_a_joker():
     raise AssertionError("greedy never reaches a joker")
 
 
-def test_clover_hands_are_scored_and_a_joker_is_bought(site, open_page):
+def test_clover_hands_are_scored_and_a_joker_is_bought_and_not_sold_by_a_slip(site, open_page):
     seed, moves, joker, resources = moves_to_a_joker()
     run = site.call("POST", "/runs", {"modeId": "clover", "seed": seed})
     page = open_page(site.link(run["runId"], token=run["ownerToken"]))
@@ -121,6 +121,13 @@ def test_clover_hands_are_scored_and_a_joker_is_bought(site, open_page):
     page.click(f"[data-legal][data-entity='{joker}']")
     legal(page, "Buy").click()
     expect(page.locator(f"[data-zone='player/jokers'] [data-entity='{joker}']")).to_be_visible()
+    expect(money).to_have_text(str(resources["money"]["current"] - price))
+
+    page.wait_for_selector(f"[data-legal][data-entity='{joker}']")
+    for key in "11":
+        page.keyboard.press(key)
+    legal(page, "Sell joker").click()
+    expect(page.locator(".controls .status")).to_have_text(re.compile(r"Sell \w.*\? You cannot buy it back."))
     expect(money).to_have_text(str(resources["money"]["current"] - price))
 
 

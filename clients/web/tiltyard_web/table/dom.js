@@ -112,7 +112,10 @@ function setProp(element, name, value, old) {
     for (const property of Object.keys({ ...old, ...value })) {
       element.style.setProperty(property, value?.[property] ?? "");
     }
-  } else if (name.startsWith("on") || DOM_PROPERTIES.has(name)) {
+  } else if (name.startsWith("on")) {
+    // A handler's result is dropped, since `false` would cancel the event, such as a click on a link.
+    Object.assign(element, { [name]: value ? (/** @type {Event} */ event) => void value(event) : null });
+  } else if (DOM_PROPERTIES.has(name)) {
     Object.assign(element, { [name]: value ?? null });
   } else {
     setAttribute(element, name, value);

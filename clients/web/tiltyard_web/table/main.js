@@ -3,6 +3,7 @@
 import { Api } from "../tiltyard.mjs";
 import { DeckBuilder } from "./decks/builder.js";
 import { byId, render } from "./dom.js";
+import { installGestures } from "./gestures.js";
 import { gameKey } from "./links.js";
 import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
@@ -54,5 +55,6 @@ async function navigate() {
 }
 
 installTooltip();
+installGestures();
 addEventListener("hashchange", navigate);
 navigate();

@@ -87,10 +87,19 @@ export function stepper(name, count, limit, onChange) {
     null,
     h(
       "button.button",
-      { "aria-label": `Remove ${name}`, disabled: !count, onclick: () => onChange(-1) },
+      {
+        "aria-label": `Remove ${name}`,
+        disabled: !count,
+        "data-repeatable": true,
+        onclick: () => onChange(-1),
+      },
       "−",
     ),
     h("b.count", null, count, limit),
-    h("button.button", { "aria-label": `Add ${name}`, onclick: () => onChange(1) }, "+"),
+    h(
+      "button.button",
+      { "aria-label": `Add ${name}`, "data-repeatable": true, onclick: () => onChange(1) },
+      "+",
+    ),
   );
 }

@@ -114,6 +114,7 @@ function deckItem(builder, { cardId, count, upgrade = 0 }) {
       "button.button.quiet",
       {
         key: verb,
+        "data-repeatable": true,
         "aria-label": `${verb} one ${name}`,
         tooltip: () =>
           tooltipFor(catalogue.appearance("card", cardId, level), h("p.hint", null, `${verb} one copy.`)),

@@ -15,7 +15,12 @@ export function timelineTab({ screen, board }) {
   const stepButton = (/** @type {number} */ to, /** @type {string} */ label, /** @type {string} */ symbol) =>
     h(
       "button.button",
-      { disabled: to < 1 || to > last, "aria-label": label, onclick: () => timeline.seek(to) },
+      {
+        disabled: to < 1 || to > last,
+        "aria-label": label,
+        "data-repeatable": true,
+        onclick: () => timeline.seek(to),
+      },
       symbol,
     );
   const oninput = (/** @type {Event} */ event) =>

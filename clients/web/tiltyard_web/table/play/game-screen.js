@@ -4,6 +4,7 @@
 import { Connection, Disconnected, Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { byId, render } from "../dom.js";
+import { isTouching } from "../gestures.js";
 import { Timeline } from "../inspector/timeline.js";
 import { gameKey } from "../links.js";
 import { errorMessage, notify, tryOrNotify } from "../notices.js";
@@ -14,7 +15,7 @@ import { refreshTooltip } from "../tooltip.js";
 import { table } from "../views/table.js";
 import { Board } from "./board.js";
 import { Hints } from "./hints.js";
-import { onKey } from "./keyboard.js";
+import { Keyboard } from "./keyboard.js";
 import { Playback } from "./playback.js";
 import { Presence } from "./presence.js";
 import { Rematch } from "./rematch.js";
@@ -44,6 +45,10 @@ export class GameScreen {
   dialog;
   /** The drawer's open tab, if any. @type {string} */
   drawer = "";
+  /** Whether the player has closed the picker of an open choice, to see the table under it. */
+  isPickerClosed = false;
+  /** When the last command was sent, by `performance.now()`. */
+  lastSentAt = -Infinity;
 
   #hasLeftWaitingRoom = false;
   #isSending = false;
@@ -93,7 +98,8 @@ export class GameScreen {
     this.playback = new Playback(board, () => this.draw());
     this.playback.speed = storedSettings.get("speed") ?? 1;
     document.title = `${board.gameAppearance.name} · Tiltyard`;
-    document.addEventListener("keydown", (event) => onKey(event, this), { signal });
+    const keyboard = new Keyboard(this);
+    document.addEventListener("keydown", (event) => keyboard.onKey(event), { signal });
     document.addEventListener("visibilitychange", () => this.#seatBots(), { signal });
     const timers = [
       setInterval(() => this.#seatBots(), BOT_RENEWAL_MS),
@@ -194,7 +200,7 @@ export class GameScreen {
     refreshTooltip();
   }
 
-  /** @param {Partial<Pick<GameScreen, "dialog" | "drawer">>} changes */
+  /** @param {Partial<Pick<GameScreen, "dialog" | "drawer" | "isPickerClosed">>} changes */
   show(changes) {
     Object.assign(this, changes);
     if (this.drawer !== "timeline") this.timeline.leave();
@@ -204,8 +210,12 @@ export class GameScreen {
   /** Close or cancel whatever is on top. */
   back() {
     if (this.dialog) return this.show({ dialog: undefined });
-    if (!this.selection.pressed.length && !this.selection.picks.length) return this.show({ drawer: "" });
-    this.selection.cancel();
+    const { selection } = this;
+    if (!selection.pressed.length && !selection.picks.length) {
+      const isChoosing = this.canAct && Boolean(selection.openChoice);
+      return this.show(this.drawer ? { drawer: "" } : { isPickerClosed: isChoosing && !this.isPickerClosed });
+    }
+    selection.cancel();
     this.draw();
   }
 
@@ -216,17 +226,17 @@ export class GameScreen {
     if (this.canAct) queueMicrotask(() => this.draw());
   }
 
-  /** @param {string} inputId @param {boolean} needsConfirmation */
-  press(inputId, needsConfirmation) {
+  /** @param {string} inputId */
+  press(inputId) {
     if (!this.canAct) return this.playback.skip();
-    const action = this.selection.press(inputId, needsConfirmation);
+    const action = this.selection.press(inputId, isTouching());
     if (action) this.send(action.type, action.payload);
     else this.draw();
   }
 
   /** @param {string} type @param {Json} [payload] */
   async send(type, payload) {
-    this.#isSending = true;
+    [this.#isSending, this.lastSentAt] = [true, performance.now()];
     this.show({ dialog: undefined });
     try {
       await this.connection.send(type, payload);
@@ -269,6 +279,7 @@ export class GameScreen {
     // The selection is kept if the prompt is unchanged, so that another seat's move does not undo the picks.
     if (!this.#promptUpdate || JSON.stringify(head.prompt) !== JSON.stringify(this.#promptUpdate.prompt)) {
       this.selection = new Selection(board, head.prompt?.legalActions ?? []);
+      this.isPickerClosed = false;
     }
     this.#promptUpdate = head;
     const combat = `/combats/${encodeURIComponent(head.combatId ?? "")}`;

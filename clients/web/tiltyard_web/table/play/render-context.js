@@ -41,7 +41,7 @@ export class RenderContext {
       type: "button",
       "data-legal": this.legal.has(inputId),
       "aria-pressed": isChosen && "true",
-      onclick: (/** @type {PointerEvent} */ event) => screen.press(inputId, event.pointerType === "touch"),
+      onclick: () => screen.press(inputId),
       onpointerenter: enter,
       onpointerleave: leave,
       onfocus: enter,

@@ -2,6 +2,7 @@
 // game.
 
 import { inputIdOf, parseInputId, pressSequenceFor } from "./press-sequences.js";
+import { questionBefore } from "./questions.js";
 
 /** @import {Action, Choice, Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
@@ -16,6 +17,7 @@ export class Selection {
   /** The payload fields of the choices that are confirmed. @type {Json} */
   #confirmed = {};
   #board;
+  #actions;
   #sequences;
   /**
    * Actions whose cards are picked from the hand first and whose button comes last, as when playing a poker
@@ -26,13 +28,14 @@ export class Selection {
   /** @param {Board} board @param {Action[]} actions */
   constructor(board, actions) {
     this.#board = board;
+    this.#actions = actions;
     this.#sequences = actions.map((action) => pressSequenceFor(board, action));
     const firstSteps = new Set(this.#sequences.map((sequence) => sequence.steps[0]));
     const hand = board.ids(board.zoneKey(board.viewpointId, board.cardZones.hand));
     this.#pickFirst = this.#sequences.filter(
       ({ steps, choices }) =>
         steps.length === 1 &&
-        parseInputId(steps[0]).kind === "command" &&
+        isCommand(steps[0]) &&
         choices.length === 1 &&
         this.#optionInputs(choices[0]).every(
           (inputId) => hand.includes(parseInputId(inputId).id) && !firstSteps.has(inputId),
@@ -43,6 +46,13 @@ export class Selection {
   /** The `choose` list that the player is picking for, if any. */
   get openChoice() {
     return this.#completed?.choices.find((choice) => !(choice.field in this.#confirmed));
+  }
+
+  /** What the player must agree to before the chosen action is sent, if anything. */
+  get question() {
+    const sequence = this.#completed;
+    const isChosen = sequence && (!this.openChoice || this.#pickFirst.includes(sequence));
+    return isChosen ? questionBefore(this.#board, sequence.action, this.#actions) : undefined;
   }
 
   /** The input ids that can be pressed now. */
@@ -79,16 +89,17 @@ export class Selection {
   /**
    * Returns the action once it is complete.
    * @param {string} inputId
-   * @param {boolean} [needsConfirmation] An action of one press waits for Confirm. A touch screen needs
-   *   this, because it has no hover to show a preview.
+   * @param {boolean} [isTap] A touch screen has no hover to show a preview. So there the first tap only
+   *   chooses a card, and the second plays it.
    * @returns {Action | undefined}
    */
-  press(inputId, needsConfirmation = false) {
+  press(inputId, isTap = false) {
     if (this.picks.includes(inputId)) this.picks = this.picks.filter((pick) => pick !== inputId);
+    else if (isTap && this.#waitsForSecondTap(inputId)) return this.#tapAgain();
     else if (!this.legal.has(inputId)) this.#reselect(inputId);
     else if (inputId === CONFIRM) return this.#confirm();
     else if (this.openChoice || !this.#matching([...this.pressed, inputId]).length) this.picks.push(inputId);
-    else return this.#pressStep(inputId, needsConfirmation);
+    else return this.#pressStep(inputId, isTap);
   }
 
   cancel() {
@@ -166,13 +177,23 @@ export class Selection {
       this.picks = this.picks
         .filter((pick) => this.#optionInputs(choice).includes(pick))
         .slice(0, choice.max);
-    } else if (
-      !needsConfirmation ||
-      inputId !== this.pressed[0] ||
-      parseInputId(inputId).kind === "command"
-    ) {
+    } else if (!this.question && (!needsConfirmation || inputId !== this.pressed[0] || isCommand(inputId))) {
       return this.#confirm();
     }
+  }
+
+  /** Whether this is the chosen card, and only Confirm or a target is missing. @param {string} inputId */
+  #waitsForSecondTap(inputId) {
+    if (inputId !== this.pressed[0] || this.pressed.some(isCommand) || this.openChoice) return false;
+    return [...this.legal].every(
+      (next) => next === CONFIRM || (next !== inputId && parseInputId(next).kind === "entity"),
+    );
+  }
+
+  /** With several targets, the card stays chosen. */
+  #tapAgain() {
+    const [next, ...others] = this.legal;
+    return others.length ? undefined : this.press(next);
   }
 
   #confirm() {
@@ -194,10 +215,14 @@ export class Selection {
     } else if (this.pressed.length) {
       const wasSubject = inputId === this.pressed[0];
       [this.pressed, this.#confirmed] = [[], {}];
-      if (!wasSubject && parseInputId(inputId).kind !== "command" && this.legal.has(inputId))
-        this.press(inputId, true);
+      if (!wasSubject && !isCommand(inputId) && this.legal.has(inputId)) this.press(inputId, true);
     }
   }
+}
+
+/** @param {string} inputId */
+export function isCommand(inputId) {
+  return parseInputId(inputId).kind === "command";
 }
 
 /** @param {Action} action @param {Json} fields @returns {Action} */

@@ -4,7 +4,7 @@
 import { h } from "../dom.js";
 import { humanise } from "../format.js";
 import { parseInputId } from "../play/press-sequences.js";
-import { CONFIRM } from "../play/selection.js";
+import { CONFIRM, isCommand } from "../play/selection.js";
 import { card } from "./card.js";
 import { amountBadges } from "./pools.js";
 import { statusText } from "./status-text.js";
@@ -33,13 +33,15 @@ export function controls(context) {
   const buttons = undrawnInputs
     .filter((inputId) => !cards.includes(inputId))
     .map((inputId) => button(context, inputId));
-  const text = statusText(context);
+  const text = selection?.question?.text ?? statusText(context);
+  const isPickerClosed = cards.length > 0 && screen.isPickerClosed;
   const canCancel = selection && selection.pressed.length + selection.picks.length > 0;
   const isPlayedByAi =
     board.entity(board.seatId)?.controller === "AI" && !board.run.outcome && !screen.timeline.board;
   return {
     picker:
       cards.length > 0 &&
+      !isPickerClosed &&
       h(
         "section.picker",
         // Without an open choice, things on the table can be pressed too, so the picker must not cover them.
@@ -58,22 +60,40 @@ export function controls(context) {
       h(
         "div.buttons",
         null,
+        playback.isPlaying && skipButton(context),
         passToggles(context),
         isPlayedByAi &&
           h("button.button.primary", { onclick: () => screen.send("RESUME_CONTROL") }, "Take back control"),
-        playback.isPlaying &&
-          h(
-            "button.button.quiet.skip",
-            { "aria-keyshortcuts": "S", onclick: () => playback.skip() },
-            "Skip",
-            h("kbd", null, "S"),
-          ),
+        cards.length > 0 && selection?.openChoice && !canCancel && pickerToggle(context),
         canCancel &&
           h("button.button.quiet.cancel", { onclick: () => screen.back() }, "Cancel", h("kbd", null, "Esc")),
         buttons,
+        // End turn appears in this place, so a late click on Skip must not land there.
+        playback.isPlaying && h("span.button.primary.placeholder"),
       ),
     ),
   };
+}
+
+/** @param {RenderContext} context */
+function skipButton({ playback }) {
+  return h(
+    "button.button.quiet.skip",
+    { "aria-keyshortcuts": "S", onclick: () => playback.skip() },
+    "Skip",
+    h("kbd", null, "S"),
+  );
+}
+
+/** The game waits for this choice, so its picker can be closed but not cancelled. @param {RenderContext} context */
+function pickerToggle({ screen }) {
+  const { isPickerClosed } = screen;
+  return h(
+    "button.button",
+    { class: { primary: isPickerClosed }, onclick: () => screen.show({ isPickerClosed: !isPickerClosed }) },
+    isPickerClosed ? "Back to the choice" : "See the table",
+    h("kbd", { "aria-hidden": "true" }, "Esc"),
+  );
 }
 
 /**
@@ -86,6 +106,7 @@ export function button(context, inputId) {
   const props = {
     ...context.inputProps(inputId),
     key: inputId,
+    "data-command": isCommand(inputId),
     disabled: !context.legal.has(inputId) && !selection?.picks.includes(inputId),
   };
   /** @param {string} variant @param {Child} label @param {string} [shortcut] @param {Json} [more] */
@@ -99,12 +120,14 @@ export function button(context, inputId) {
   if (kind === "pay") return makeButton("primary", ["Pay", costLabel(context, id)]);
   if (kind === "value") return makeButton("option", board.formatValue(JSON.parse(id)));
   if (kind === "node") return makeButton("primary", board.nodeAppearance(id).name);
-  if (inputId === CONFIRM)
+  if (inputId === CONFIRM) {
+    const choosesNone = selection?.openChoice?.min === 0 && !selection.picks.length;
     return makeButton(
       "primary",
-      selection?.openChoice?.min === 0 && !selection.picks.length ? "Choose none" : "Confirm",
+      selection?.question?.answer ?? (choosesNone ? "Choose none" : "Confirm"),
       "C",
     );
+  }
   if (Object.hasOwn(PASS_LABELS, id)) return makeButton("primary", PASS_LABELS[id], "E");
   const appearance = board.catalogue.appearance("action", id);
   const shortcut = board.catalogue.presentation.keys?.[id];

@@ -53,6 +53,7 @@ export function header(context) {
         "button.tool",
         {
           "aria-keyshortcuts": "F",
+          "data-repeatable": true,
           "aria-label": `Speed ${playback.speed}`,
           onclick: () => screen.changeSpeed(),
         },
