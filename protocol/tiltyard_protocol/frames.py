@@ -117,6 +117,7 @@ class ActionTaken(_CommonFields):
     definitionId: str
     entityId: NotRequired[str]
     targetIds: NotRequired[list[str]]
+    pickedIds: NotRequired[list[str]]
 
 
 class ResourceChanged(_CommonFields):
@@ -139,6 +140,7 @@ class StatusChanged(_CommonFields):
     targetId: NotRequired[str]
     entityId: NotRequired[str]
     sourceId: NotRequired[str]
+    causeId: NotRequired[str]
 
 
 class EntitiesCreated(_CommonFields):
@@ -194,6 +196,8 @@ class SeatExpired(_CommonFields):
     type: Literal["seat.expired"]
     actorId: str
     action: str
+    # Missing in the frames that an earlier release has stored.
+    reason: NotRequired[str]
 
 
 class ControllerChanged(_CommonFields):

@@ -41,6 +41,8 @@ def take_action(tx: Transaction, move: Move) -> None:
         named: NamedEntities = {"entityId": tx.rows[entity]} if action.type in ENTITY_FIELDS else {}
         if "targets" in scope:
             named["targetIds"] = [tx.rows[target] for target in scope["targets"] if target in tx.rows]
+        if picked := _picked_entities(tx, action, scope):
+            named["pickedIds"] = picked
         tx.add_frame(
             {
                 "type": "card.played" if action.type == PLAY_CARD else "action.taken",
@@ -60,6 +62,13 @@ def take_action(tx: Transaction, move: Move) -> None:
         if flow.window:
             tx.flow = replace(tx.flow, window=WINDOW_REOPENS)
         tx.schedule(action.block, scope)
+
+
+def _picked_entities(tx: Transaction, action: Action, scope: Scope) -> list[Entity]:
+    """Those in the parameters of a pack's action."""
+    values = [scope[parameter.field] for parameter in action.parameters if not parameter.is_target]
+    picks = [pick for value in values for pick in (value if isinstance(value, list) else [value])]
+    return [tx.rows[pick] for pick in picks if type(pick) is Ref or pick in tx.actors]
 
 
 def _count_use(tx: Transaction, action: Action, scope: Scope, times: int = 1) -> None:
@@ -149,7 +158,7 @@ def advance(tx: Transaction) -> bool:
         open_window(tx, _next_to_resolve(tx))
         tx.add_frame({"type": "combat.priority.opened"}, {"pendingId": tx.rows[_next_to_resolve(tx)]})
     elif not flow.window:
-        _resolve(tx, _next_to_resolve(tx))
+        resolve(tx, _next_to_resolve(tx))
     elif not tx.rows[flow.window[0]].actor.alive:
         tx.flow = replace(tx.flow, window=flow.window[1:])
     else:
@@ -164,7 +173,7 @@ def _remove_from_stack(tx: Transaction, entity: Key) -> tuple[Entity, Action, Sc
     return row, tx.rules.actions[pending_of(row).action], dict(pending_of(row).scope)
 
 
-def _resolve(tx: Transaction, entity: Key) -> None:
+def resolve(tx: Transaction, entity: Key) -> None:
     pending = pending_of(tx.rows[entity])
     action, scope, policy = tx.rules.actions[pending.action], dict(pending.scope), _priority_spec(tx)
     tx.task = action.block, 0, scope

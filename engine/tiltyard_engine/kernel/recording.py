@@ -19,6 +19,7 @@ class NamedEntities(TypedDict, total=False):
     ids: list[Entity]
     previousIds: list[Entity]
     targetIds: list[Entity]
+    pickedIds: list[Entity]
 
 
 STATE_CHANGED = "state.changed"

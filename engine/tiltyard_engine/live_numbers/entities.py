@@ -1,16 +1,17 @@
-"""The numbers of the entities that a viewer sees. Its cards and abilities are played in a simulation."""
+"""The numbers of the entities that a viewer sees. Its cards and the stack are played in a simulation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from tiltyard_engine.battle import stack
 from tiltyard_engine.battle.moves import bind, new_move_scope, options_and_bounds
 from tiltyard_engine.battle.resolution import emit_action_event, take_from_hand
 from tiltyard_engine.live_numbers.amounts import Measurement, add_simulated, add_worked_out, seen_changes
 from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation
 from tiltyard_engine.mechanics import costs, zones
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Entity, Scope
+from tiltyard_engine.model.rows import Entity, PendingAction, Scope
 from tiltyard_engine.model.rules import ABILITIES, Action, Definition, EffectAmount, Formula
-from tiltyard_engine.model.state import ACTORS
+from tiltyard_engine.model.state import ACTORS, STACK
 from tiltyard_engine.model.values import normalize_number
 from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.numbers import LiveNumber
@@ -22,16 +23,20 @@ def numbers_of_entities(knowledge: Knowledge) -> dict[str, dict[str, LiveNumber]
     described = [
         (key not in playable, row.handle, key, row)
         for key, row in knowledge.rows.items()
-        if type(row) is Entity and row.zone and not row.pending and definitions[row.definition].numbers
+        if type(row) is Entity and row.zone and definitions[row.definition].numbers
     ]
     found = {}
     # The playable ones come first, in case the budget runs out.
     for _, handle, key, row in sorted(described, key=lambda one: one[:2]):
         definition = definitions[row.definition]
-        numbers = _played_numbers(knowledge, key, definition) if key in playable else {}
-        numbers |= formula_numbers(
-            knowledge, key, definition, knowledge.viewer if key in playable else row.owner
-        )
+        if key in playable:
+            numbers = _played_numbers(knowledge, key, definition)
+            numbers |= formula_numbers(knowledge, key, definition, knowledge.viewer)
+        elif row.pending:
+            numbers = _pending_numbers(knowledge, key, row.pending, definition)
+            numbers |= formula_numbers(knowledge, row.pending.scope["self"], definition, row.owner)
+        else:
+            numbers = formula_numbers(knowledge, key, definition, row.owner)
         if changed := without_base_numbers(definition, numbers):
             found[handle] = changed
     return found
@@ -73,20 +78,48 @@ def _playable(knowledge: Knowledge) -> set[Key]:
 
 def _played_numbers(knowledge: Knowledge, entity: Key, definition: Definition) -> dict[str, LiveNumber]:
     """As if it were played now and nobody responded, even if it cannot be played now."""
-    if not (amounts := amounts_of(definition)):
+    if not amounts_of(definition):
         return {}
-    action, measurements = knowledge.rules.actions[definition.key], {name: Measurement() for name in amounts}
+    action = knowledge.rules.actions[definition.key]
     scopes: list[Scope] = []
     if knowledge.work_left > 0:
         with knowledge.simulate(listing := Simulation(knowledge)):
             scopes = list(_scope_for_each_target(listing, knowledge.viewer, entity, action))
         if not scopes and not listing.has_failed:
             return {}
+    return _measure(knowledge, definition, scopes, lambda tx, scope: _play(tx, action, scope))
+
+
+def _pending_numbers(
+    knowledge: Knowledge, entity: Key, pending: PendingAction, definition: Definition
+) -> dict[str, LiveNumber]:
+    """As if it resolved now. Another pending action may resolve first, and change it."""
+    if not amounts_of(definition):
+        return {}
+
+    def resolve(tx: Simulation, scope: Scope) -> None:
+        if len(tx.members(STACK)) > 1:
+            tx.note_guess()
+        stack.resolve(tx, entity)
+        tx.run_tasks()
+
+    return _measure(knowledge, definition, [pending.scope], resolve)
+
+
+def _measure(
+    knowledge: Knowledge,
+    definition: Definition,
+    scopes: list[Scope],
+    run: Callable[[Simulation, Scope], None],
+) -> dict[str, LiveNumber]:
+    """The definition's amounts, from one simulation for each scope."""
+    amounts = amounts_of(definition)
+    measurements = {name: Measurement() for name in amounts}
     for scope in scopes:
         if knowledge.work_left <= 0:
             return dict.fromkeys(amounts, LiveNumber())
         with knowledge.simulate(tx := Simulation(knowledge)):
-            _play(tx, action, scope)
+            run(tx, scope)
         exact = range(len(tx.frames) if tx.exact_frames is None else tx.exact_frames)
         changes = list(seen_changes(tx, knowledge.viewer, exact))
         for name, amount in amounts.items():

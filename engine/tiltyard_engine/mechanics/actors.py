@@ -49,7 +49,7 @@ def deal(tx: Transaction, participant: Participant) -> None:
     actor, cards = participant.instance_id, tx.mode.spec.cards
     spec = tx.definition(actor).actor
     for status_id, stacks in sorted((spec.statuses | participant.statuses).items()):
-        statuses.apply(tx, actor, status_id, stacks, None, actor)
+        statuses.apply(tx, actor, status_id, stacks, None, actor, actor)
     if participant.zones is not None:
         for zone, listed in sorted(participant.zones.items()):
             zones.create(tx, zones.new_cards(tx, listed), actor, zone)

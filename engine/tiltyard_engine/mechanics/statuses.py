@@ -2,6 +2,7 @@
 
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import bearer_of, with_statuses
+from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
 from tiltyard_engine.model.budget import SCAN_WORK
@@ -43,7 +44,7 @@ def stacks_of(tx: Transaction, target: Key, status_id: str) -> int:
 
 
 def apply(
-    tx: Transaction, target: Key, status_id: str, stacks: int, duration: int | None, source: str
+    tx: Transaction, target: Key, status_id: str, stacks: int, duration: int | None, source: str, cause: Key
 ) -> Key:
     """Return the status, or "" if nothing was applied."""
     key, bearer = definition_key("status", status_id), bearer_for(tx, target)
@@ -81,14 +82,18 @@ def apply(
             "after": tx.rows[status].stacks,
         },
         tx.rows[status],
+        tx.rows[cause],
     )
     owner = tx.rows[status].owner
     emit(tx, "status.applied", owner, status, statusId=status_id, stacks=stacks, source=source)
     return status
 
 
-def _add_frame(tx: Transaction, frame: StatusChanged, status: Entity) -> None:
-    tx.add_frame(frame, {"targetId": tx.rows[bearer_of(status)], "entityId": status}, status)
+def _add_frame(tx: Transaction, frame: StatusChanged, status: Entity, cause: Entity | None = None) -> None:
+    named: NamedEntities = {"targetId": tx.rows[bearer_of(status)], "entityId": status}
+    if cause and not cause.actor:
+        named["causeId"] = cause
+    tx.add_frame(frame, named, status)
 
 
 def reduce_status(tx: Transaction, status: Key, stacks: int, turns: int = 0) -> None:

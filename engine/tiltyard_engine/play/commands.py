@@ -222,7 +222,7 @@ def _change_revision(tx: Transaction, sender: str, type: str, payload: payloads.
 def _expire(tx: Transaction, sender: str, type: str, payload: payloads.Expire) -> None:
     seat = leaving.seat_named(tx, payload.seat_id)
     left: Left = "disconnected" if payload.disconnected else "timed_out"
-    tx.add_frame({"type": "seat.expired", "actorId": seat, "action": payload.action})
+    tx.add_frame({"type": "seat.expired", "actorId": seat, "action": payload.action, "reason": left})
     if payload.action == "Forfeit":
         leaving.forfeit(tx, seat, left)
     elif payload.action == "HandOver":

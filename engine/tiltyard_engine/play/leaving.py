@@ -22,7 +22,7 @@ def claim_victory(tx: Transaction, seat: str, type: str, payload: payloads.Absen
     absent = seat_named(tx, payload.seat_id)
     if not tx.rows[seat].actor.alive or relation(tx, side_of(tx, seat), side_of(tx, absent)) == "Ally":
         raise illegal("only a seat that is still in the game can claim victory, and only over an opponent")
-    tx.add_frame({"type": "seat.expired", "actorId": absent, "action": "Forfeit"})
+    tx.add_frame({"type": "seat.expired", "actorId": absent, "action": "Forfeit", "reason": "disconnected"})
     forfeit(tx, absent, "disconnected")
 
 

@@ -89,6 +89,16 @@ def test_a_parameter_with_a_maximum_is_a_list_to_fill(with_action):
     assert game.send("p1", "trade", cards=[bean, apple]).zone("p1", "discard") == ["bean", "apple"]
 
 
+def test_an_actions_frame_names_the_picked_entities_to_those_who_see_them(with_action):
+    options = {"card": "source.zones.hand", "ally": "enemies", "word": "['flow']"}
+    parameters = [{"field": field, "from": source} for field, source in options.items()]
+    game = with_action({"parameters": parameters}, p1={"hand": ["apple"]})
+    apple = game.handle("p1", "apple")
+    game.send("p1", "trade", card=apple, ally="p2", word="flow")
+    picked = [game.frames("action.taken", viewer)[0]["pickedIds"] for viewer in ("p1", "p2")]
+    assert picked == [[apple, "p2"], ["p2"]]
+
+
 @pytest.mark.parametrize("payload", [{}, {"n": 3}, {"n": [1]}, {"n": None}])
 def test_a_parameter_must_be_one_of_its_options(with_action, payload):
     with refused("among the options"):

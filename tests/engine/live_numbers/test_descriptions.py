@@ -185,3 +185,12 @@ def test_intent_after_another_players_turn_is_an_estimate():
     game = ambush(p2={"side": "p1"}, rat=monster())
     assert numbers(game)["intents"]["rat"]["isEstimate"]
     assert "isEstimate" not in numbers(game.end_turn(), SPECTATOR)["intents"]["rat"]
+
+
+def test_a_pending_action_has_its_numbers_for_everyone_and_is_an_estimate_beside_another():
+    spell = attack(hit(6), description="{damage}", tags=["quick"])
+    game = table(spell, mode={"priority": {"responseTags": ["quick"]}}, p2={"hand": ["spell"]})
+    (pending,) = game.play("p1", "spell", target="p2").views.view(SPECTATOR)["zones"]["table/stack"]["ids"]
+    assert numbers(game, SPECTATOR)["entities"][pending] == {"damage": {"value": 7}}
+    game.play("p2", "spell", target="p1")
+    assert numbers(game, "p2")["entities"][pending] == {"damage": {"value": 7, "isEstimate": True}}

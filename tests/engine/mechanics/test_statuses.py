@@ -188,3 +188,8 @@ def test_a_definition_and_a_participant_both_give_starting_statuses(table):
         p1={"statuses": {"ache": 3}},
     )
     assert game.statuses("p1") == [("ache", 3, None), ("boon", 2, None)]
+
+
+def test_the_frame_of_an_applied_status_names_its_cause():
+    game = cast({"type": "APPLY_STATUS", "statusId": "hex"}, statuses={"hex": {}})
+    assert game.frames("status.applied")[0]["causeId"] == game.handle("p1", "spell", "discard")

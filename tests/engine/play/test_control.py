@@ -66,6 +66,12 @@ def test_expiry_can_end_the_turn(table):
     assert (game.awaited, game.zone("p1", "hand")) == (("p2",), ["jab"])
 
 
+@pytest.mark.parametrize(("disconnected", "reason"), [(False, "timed_out"), (True, "disconnected")])
+def test_expiry_says_whether_the_clock_or_the_grace_ran_out(table, disconnected, reason):
+    game = table().system("EXPIRE", seatId="p1", action="Pass", disconnected=disconnected)
+    assert [frame["reason"] for frame in game.frames("seat.expired")] == [reason]
+
+
 def test_expiry_can_pass_a_window():
     assert expire(cast(hit(6), mode={"priority": {}}), "p2", "Pass").current("p2") == 34
 

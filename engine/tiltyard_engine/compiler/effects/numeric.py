@@ -81,7 +81,8 @@ def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbActi
 
     def act(tx: Transaction, scope: Scope) -> Key | bool:
         turns, count = duration(tx, scope) if duration else None, stacks(tx, scope)
-        return statuses.apply(tx, scope["target"], spec.status_id, count, turns, scope["source"]) or False
+        target, source = scope["target"], scope["source"]
+        return statuses.apply(tx, target, spec.status_id, count, turns, source, scope["self"]) or False
 
     return act
 
