@@ -148,6 +148,13 @@ def test_lines_keep_their_numbers_and_no_number_is_guessed():
     assert reading["loadout"] == {"deck": [], "heroId": "cook"}
 
 
+def test_cell_that_is_no_count_is_named_and_no_count_is_offered():
+    (reading,) = read("n/a\tSpark\nSpark\tabout 3\n3E+00\tSpark")
+    assert [(line["problem"], line["fixes"]) for line in reading["unread"]] == [
+        (f"The count must be in digits, and is “{cell}”.", []) for cell in ("n/a", "about 3", "3E+00")
+    ]
+
+
 def test_list_past_the_limit_is_refused_whole():
     (reading,) = read("Spark\n" * 2001)
     assert (cards(reading), [line["problem"] for line in reading["unread"]]) == (

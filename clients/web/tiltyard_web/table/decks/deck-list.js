@@ -118,6 +118,9 @@ export class DeckLists {
       return { problem: "A deck has no sideboard, so any cards below this line count as part of the deck." };
     if (this.#isHeading(bare)) return void reading.headings.push(tidy(typed));
     if (cells.length > 2) return { problem: "A row can have only two cells: a count and a name." };
+    const others = cells.filter((cell) => !this.#index.find(cell).length);
+    if (cells.length === 2 && others.length === 1 && !joinCells(cells))
+      return { problem: `The count must be in digits, and is ${quote(others[0])}.` };
     const nearest = reading.unread.length < MAX_SUGGESTIONS && this.#nearestEntry(bare);
     return nearest
       ? { problem: `The nearest name is ${nearest.name}.`, fixes: [this.#writeLine(nearest)] }
