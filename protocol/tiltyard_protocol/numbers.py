@@ -55,6 +55,8 @@ class Numbers(TypedDict, total=False):
     entities: dict[str, dict[str, LiveNumber]]
     # By actor.
     intents: dict[str, IntentForecast]
+    # The actors of `flow.queue` in the order in which they will really act, if that is another.
+    turnOrder: list[str]
     # For the seat whose turn it is.
     endTurn: TurnForecast
 

@@ -9,8 +9,10 @@ import msgspec
 import pytest
 
 from tests.engine.random_play import random_command, shipped_rules
+from tiltyard_bots import arena, start
 from tiltyard_content.schema.effects import Call, Effect, ModifyResource
 from tiltyard_engine import Views, awaited_seats, new_run, run_status, step
+from tiltyard_engine.live_numbers import live_numbers
 from tiltyard_engine.model.state import RUN, SPECTATOR
 from tiltyard_engine.scenarios.playing import run_scenarios
 from tiltyard_engine.scenarios.staging import evaluate, run_effects, start_game
@@ -151,3 +153,13 @@ def test_boosted_runs_make_every_choice_on_the_map():
         if (row := state[offer]).handle == command.payload["offerId"] and row.definition.startswith("choice:")
     }
     assert made == {f"{id}/{choice.choice_id}" for id, node in NODES.items() for choice in node.choices}
+
+
+def test_the_forecast_counts_the_blow_of_a_skeleton_that_has_no_intent_yet():
+    effects = [
+        {"type": "CALL", "macroId": "raise_skeleton", "arguments": {"extra": 0}},
+        {"type": "DAMAGE", "target": "actor('rat_3')", "targetResource": "health", "amount": 10},
+    ]
+    state = start(arena("crypt-gate"), "1").state
+    state = run_effects(RULES, state, msgspec.convert(effects, list[Effect]))[1]
+    assert live_numbers(RULES, state, "player")["intents"]["rat_3"]["isSkipped"]

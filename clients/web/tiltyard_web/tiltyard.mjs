@@ -11,6 +11,7 @@
  * @typedef {object} Numbers
  * @property {Record<string, Record<string, LiveNumber>>} [entities] By entity and name.
  * @property {Record<string, Json>} [intents] By actor.
+ * @property {string[]} [turnOrder]
  * @property {Json} [endTurn]
  */
 /**

@@ -36,6 +36,7 @@ def forecast(knowledge: Knowledge) -> Numbers:
     can_end_turn = _can_end_turn(tx, knowledge)
     if not (intents or can_end_turn):
         return {}
+    queue = tx.flow.queue
     play = PassivePlay(tx, viewer if can_end_turn else None, set(intents))
     with knowledge.simulate(tx):
         play.run()
@@ -44,6 +45,9 @@ def forecast(knowledge: Knowledge) -> Numbers:
     if can_end_turn:
         numbers["endTurn"] = _turn_forecast(tx, viewer, play.frames_until_next_turn)
     turns = play.first_turns()
+    coming = [actor for actor in dict.fromkeys(play.later_turns()) if actor in queue]
+    if coming != [actor for actor in dict.fromkeys(queue) if actor in coming]:
+        numbers["turnOrder"] = coming
     for order, actor in enumerate(dict.fromkeys([*turns, *intents]), 1):
         shown = _intent_forecast(knowledge, tx, actor, intents[actor], turns.get(actor))
         numbers.setdefault("intents", {})[actor] = {"order": order, **shown}

@@ -28,6 +28,7 @@ class PassivePlay:
         # For each turn so far, its actor and the position of its first frame.
         self._turn_starts = [(str(tx.flow.active) if tx.flow.phase else "", 0)]
         self._frames_read = 0
+        self._guessed_actors: set[str] = set()
         if draw := tx.mode.draw_per_turn:
             tx.mode = dataclasses.replace(tx.mode, draw_per_turn=self._without_drawing(draw))
 
@@ -45,6 +46,7 @@ class PassivePlay:
                 break
             if self._is_decision_unknown(actor):
                 tx.note_guess()
+                self._guess_first_intent(actor)
             tx.spend_steps(1)
             apply_decision(
                 tx, gambits.decide(tx, actor) if is_ai else gambits.default_decision(tx, [], passes)
@@ -60,6 +62,11 @@ class PassivePlay:
             if actor in self._with_intents:
                 turns.setdefault(actor, range(start, stop))
         return turns
+
+    def later_turns(self) -> list[str]:
+        """The actors of the turns that have begun in the simulation."""
+        self._read_turn_starts()
+        return [actor for actor, _ in self._turn_starts[1:]]
 
     @property
     def _is_later_turn(self) -> bool:
@@ -92,6 +99,13 @@ class PassivePlay:
             return False
         # An intent that has yet to be published is not known.
         return actor not in self._with_intents or self._has_had_turn(actor)
+
+    def _guess_first_intent(self, actor: str) -> None:
+        """An actor that has just arrived has no intent yet, and without one it would do nothing."""
+        is_new = actor not in self._with_intents and actor not in self._guessed_actors
+        if is_new and self._tx.definition(actor).actor.publishes_intent:
+            self._guessed_actors.add(actor)
+            gambits.publish_intents(self._tx)
 
     def _without_drawing(self, draw: Formula) -> Formula:
         """What the ending seat draws for its next turn is left out. Another's draw could change things."""

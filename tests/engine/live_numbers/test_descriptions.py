@@ -194,3 +194,12 @@ def test_a_pending_action_has_its_numbers_for_everyone_and_is_an_estimate_beside
     assert numbers(game, SPECTATOR)["entities"][pending] == {"damage": {"value": 7}}
     game.play("p2", "spell", target="p1")
     assert numbers(game, "p2")["entities"][pending] == {"damage": {"value": 7, "isEstimate": True}}
+
+
+def test_the_turn_order_is_told_when_the_queue_is_not_the_real_one():
+    order = {"kind": "Formula", "formula": "resources.spark.current", "recompute": "Turn"}
+    haste = skill(gain("spark", 2, target="actor('p3')"))
+    actors = {"p2": {"ai": True, "spark": 2}, "p3": {"ai": True, "spark": 1}}
+    game = table(haste, p1={"spark": 9}, mode={"turnOrder": order}, **actors)
+    assert "turnOrder" not in numbers(game)
+    assert numbers(game.play("p1", "spell"))["turnOrder"] == ["p3", "p2"]
