@@ -1,11 +1,20 @@
 // An index of one revision of a pack: its definitions, and the name, icon and colour of each.
 
-import { humanise } from "./format.js";
+import { describe } from "../tiltyard.mjs";
+import { formatNamedNumber, humanise } from "./format.js";
+import { effectsOfType, Keywords } from "./keywords.js";
 
-/** @import {Api, Json} from "../tiltyard.mjs" */
+/** @import {Api, DescriptionPart, Json, LiveNumber} from "../tiltyard.mjs" */
 /**
- * @typedef {{name: string, description: string, icon: string, color: string | undefined, spec: Json}} Appearance
+ * @typedef {object} Appearance
+ * @property {string} name
+ * @property {string} description With its numbers filled in.
+ * @property {DescriptionPart[]} [parts] The description in pieces, if it names numbers.
+ * @property {string} icon
+ * @property {string | undefined} color
+ * @property {Json} spec
  */
+/** @typedef {{numbers?: Record<string, LiveNumber>, targetId?: string}} Live An entity's numbers, and its target. */
 
 /**
  * By an entity's `kind`: the pack's list, and the field that holds an id.
@@ -73,6 +82,10 @@ function levelsOf(spec) {
 export class Catalogue {
   /** @type {Map<string, Json>} */
   #specs = new Map();
+  /** @type {Keywords | undefined} */
+  #keywords;
+  /** @type {Set<string> | undefined} */
+  #upgradeQuestions;
 
   /** @param {Json} pack */
   constructor(pack) {
@@ -91,10 +104,61 @@ export class Catalogue {
           this.#specs.set(`choice ${nodePath}/${choice.choiceId}`, choice);
       }
     }
+    for (const mode of pack.modes ?? []) this.#indexMapBattles(mode);
+    /** The resources that influence amounts, by the id of their binding. @type {Map<string, Json>} */
+    this.bindings = new Map(
+      (pack.pipelines ?? [])
+        .flatMap((/** @type {Json} */ pipeline) => pipeline.resourceInfluenceBindings ?? [])
+        .map((/** @type {Json} */ binding) => [binding.bindingId, binding]),
+    );
+    /** The resources that a target spends against an amount, such as Block. @type {Set<string>} */
+    this.shields = new Set(
+      [...this.bindings.values()]
+        .filter(({ settlement, scope }) => settlement && scope !== "Source")
+        .map(({ resourceId }) => resourceId),
+    );
     /** The resources that cards are usually paid with. @type {Set<string>} */
     this.currencies = new Set(
       pack.cards?.flatMap((/** @type {Json} */ card) => Object.keys(card.cost ?? {})),
     );
+  }
+
+  /** A battle on a map has the id `mode:node` or `mode:node:choice`. @param {Json} mode */
+  #indexMapBattles({ modeId, mapId }) {
+    for (const node of this.spec("map", mapId)?.nodes ?? []) {
+      /** @param {string} id @param {Json} battle */
+      const add = (id, { encounterId }) => {
+        const { displayName = humanise(node.nodeId), presentation } = node;
+        this.#specs.set(
+          `encounter ${id}`,
+          this.spec("encounter", encounterId) ?? { displayName, presentation },
+        );
+      };
+      add(`${modeId}:${node.nodeId}`, node);
+      for (const { choiceId, outcome } of node.choices ?? [])
+        if (outcome?.battle) add(`${modeId}:${node.nodeId}:${choiceId}`, outcome.battle);
+    }
+  }
+
+  get keywords() {
+    this.#keywords ??= new Keywords(this);
+    return this.#keywords;
+  }
+
+  /** Whether the choice with this text upgrades what is picked. @param {string} text */
+  isUpgradeQuestion(text) {
+    this.#upgradeQuestions ??= new Set(
+      effectsOfType(this.pack, "CHOOSE")
+        .filter(({ children }) => effectsOfType(children, "ALTER").some(({ upgrade }) => upgrade === 1))
+        .map((choice) => choice.text ?? ""),
+    );
+    return this.#upgradeQuestions.has(text);
+  }
+
+  /** Whether running out of a resource can defeat its holder. @param {string} resourceId */
+  isVital(resourceId) {
+    const policies = this.spec("resource", resourceId)?.thresholdPolicies ?? [];
+    return policies.some((/** @type {Json} */ policy) => policy.consequence === "DefeatOwner");
   }
 
   /** @param {string} kind @param {string} id */
@@ -107,13 +171,21 @@ export class Catalogue {
     return kinds.find((kind) => this.spec(kind, id));
   }
 
-  /** @param {string | undefined} kind @param {string} id @param {number} [upgrade] @returns {Appearance} */
-  appearance(kind, id, upgrade = 0) {
+  /**
+   * @param {string | undefined} kind @param {string} id @param {number} [upgrade] @param {Live} [live]
+   * @returns {Appearance}
+   */
+  appearance(kind, id, upgrade = 0, live = {}) {
     const spec = this.spec(kind ?? "", id) ?? {};
     // A reward inherits the appearance of the card or relic that it gives.
     const granted = spec.rewardId && (this.spec("card", spec.cardId) ?? this.spec("relic", spec.relicId));
     const merged = Object.assign({}, granted, spec, ...(spec.upgrades ?? []).slice(0, upgrade));
-    return appearanceOf(merged, id.slice(id.lastIndexOf("/") + 1));
+    if (granted?.description && spec.description && spec.description !== granted.description) {
+      // A player chooses by what the card does, so the reward's own text comes after that.
+      merged.description = `${granted.description} ${spec.description}`;
+      merged.descriptionTemplate &&= `${granted.descriptionTemplate} ${spec.description}`;
+    }
+    return appearanceOf(merged, id.slice(id.lastIndexOf("/") + 1), live);
   }
 
   /**
@@ -128,13 +200,19 @@ export class Catalogue {
   }
 }
 
-/** @param {Json} spec @param {string} id @returns {Appearance} */
-export function appearanceOf(spec, id) {
+/** @param {Json} spec @param {string} id @param {Live} [live] @returns {Appearance} */
+export function appearanceOf(spec, id, { numbers, targetId } = {}) {
   const name = String(spec.name || spec.displayName || humanise(id));
   const { icon = [...name][0], color } = spec.presentation ?? {};
+  const parts = spec.descriptionTemplate
+    ? describe(spec, numbers, { targetId }).map((part) =>
+        part.name ? { ...part, text: formatNamedNumber(part) } : part,
+      )
+    : undefined;
   return {
     name,
-    description: String(spec.description ?? ""),
+    description: parts?.map(({ text }) => text).join("") ?? String(spec.description ?? ""),
+    parts,
     icon: String(icon),
     color: safeColor(color),
     spec,

@@ -13,6 +13,23 @@ export function formatSigned(value) {
   return value < 0 ? formatNumber(value) : `+${formatNumber(value)}`;
 }
 
+/** @param {string} text A number. @param {boolean | undefined} isEstimate */
+export function markEstimate(text, isEstimate) {
+  return isEstimate ? `≈${text}` : text;
+}
+
+/**
+ * A number of a description: "7", "6–9" if targets differ, "≈7" for an estimate, or "X" if it is unknown.
+ * @param {{min?: number, max?: number, isEstimate?: boolean}} number
+ */
+export function formatNamedNumber({ min, max, isEstimate }) {
+  if (min === undefined || max === undefined) return "X";
+  return markEstimate(
+    min === max ? formatNumber(min) : `${formatNumber(min)}–${formatNumber(max)}`,
+    isEstimate,
+  );
+}
+
 /** @param {string} text */
 export function capitalise(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);

@@ -2,18 +2,19 @@
 
 import { loadCatalogue } from "../../table/catalogue.js";
 import { Board } from "../../table/play/board.js";
-import { describeFrame } from "../../table/play/frame-text.js";
+import { readFrames } from "../../table/play/frame-reader.js";
 import { playerName } from "../../table/profile.js";
 import { afterFrame } from "../../tiltyard.mjs";
 import { Explained } from "../errors.js";
 
-/** @import {LogLine} from "../../table/play/frame-text.js" */
+/** @import {LogEntry} from "../../table/play/frame-reader.js" */
 /** @import {Api, Frame, Json} from "../../tiltyard.mjs" */
 /**
  * @typedef {object} Point The game after one command.
  * @property {Json} command The journal's item.
  * @property {Board} board
- * @property {(LogLine & {frame: Frame})[]} lines
+ * @property {LogEntry[]} lines
+ * @property {boolean} [hasNumbers] Whether its board has its live numbers.
  */
 
 export const SPECTATOR = "$spectator";
@@ -68,17 +69,19 @@ export class History {
     this.points = points;
   }
 
+  /** They cost a request for each point, so only the one that is shown gets them. @param {Point} point */
+  async loadNumbers(point) {
+    const { numbers } = await this.#read(`/timeline/${point.command.sequence}/state?numbers=true`);
+    Object.assign(point, { board: point.board.withNumbers(numbers), hasNumbers: true });
+  }
+
   /** @param {Board} board @param {Json} command @param {Frame[]} frames @returns {Promise<Point>} */
   async #play(board, command, frames) {
     const catalogue = await loadCatalogue(this.#api, command.revision);
-    const lines = [];
-    for (const frame of frames) {
-      const before = board;
-      board = this.#board(catalogue, afterFrame(before.view, frame));
-      const line = describeFrame(frame, board, before);
-      if (line) lines.push({ ...line, frame });
-    }
-    return { command, board, lines };
+    const steps = [
+      ...readFrames(frames, board, ({ view }, frame) => this.#board(catalogue, afterFrame(view, frame))),
+    ];
+    return { command, board: steps.at(-1)?.board ?? board, lines: steps.flatMap((step) => step.lines) };
   }
 
   /** @param {number} sequence */

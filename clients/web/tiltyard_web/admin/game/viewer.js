@@ -65,10 +65,11 @@ export class Viewer {
     await this.#show();
   }
 
-  /** Loads one page at a time, however fast the slider moves. */
+  /** Loads one thing at a time, however fast the slider moves. */
   async #show() {
-    while (!this.history.point(this.sequence)) {
-      this.#loading ??= this.history.loadPage(this.sequence).finally(() => {
+    while (!this.history.point(this.sequence)?.hasNumbers) {
+      const [{ history, sequence }, point] = [this, this.history.point(this.sequence)];
+      this.#loading ??= (point ? history.loadNumbers(point) : history.loadPage(sequence)).finally(() => {
         this.#loading = undefined;
       });
       await this.#loading;

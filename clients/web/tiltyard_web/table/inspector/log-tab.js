@@ -3,13 +3,12 @@
 import { h } from "../dom.js";
 import { trace } from "./trace.js";
 
-/** @import {Frame} from "../../tiltyard.mjs" */
 /** @import {VNode} from "../dom.js" */
-/** @import {LogLine} from "../play/frame-text.js" */
+/** @import {LogEntry} from "../play/frame-reader.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 /** @import {GameScreen} from "../play/game-screen.js" */
 
-/** A line never changes, so its element is built once. @type {WeakMap<LogLine, VNode>} */
+/** A line never changes, so its element is built once. @type {WeakMap<LogEntry, VNode>} */
 const treeByLine = new WeakMap();
 
 /** @param {RenderContext} context */
@@ -24,13 +23,14 @@ export function logTab({ screen, playback }) {
   );
 }
 
-/** @param {GameScreen} screen @param {LogLine & {frame: Frame, key?: number}} line */
+/** @param {GameScreen} screen @param {LogEntry & {key?: number}} line */
 export function logEntry(screen, line) {
   const { text, icon, tone, frame, key } = line;
-  const onclick = () => screen.show({ dialog: { title: text, body: ({ board }) => trace(board, frame) } });
-  const content = frame.applications
-    ? h("button.trace-link", { onclick, title: "Show the calculation" }, text)
-    : h("span", null, text);
+  const onclick = () => screen.show({ dialog: { title: text, body: ({ board }) => trace(board, line) } });
+  const content =
+    frame.type === "resource.changed" && frame.applications
+      ? h("button.trace-link", { onclick, title: "Show the calculation" }, text)
+      : h("span", null, text);
   const tree =
     treeByLine.get(line) ?? h(`li.${tone ?? "effect"}`, { key }, icon && h("span.icon", null, icon), content);
   treeByLine.set(line, tree);

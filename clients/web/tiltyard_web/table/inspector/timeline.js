@@ -1,14 +1,13 @@
 // Loads an earlier point of the run, and starts a new run from it.
 
-import { afterFrame } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { takeSeat } from "../lobby/start-game.js";
 import { tryOrNotify } from "../notices.js";
-import { describeFrame } from "../play/frame-text.js";
+import { readFrames } from "../play/frame-reader.js";
 
 /** @import {Frame} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
-/** @import {LogLine} from "../play/frame-text.js" */
+/** @import {LogEntry} from "../play/frame-reader.js" */
 /** @import {GameScreen} from "../play/game-screen.js" */
 
 export class Timeline {
@@ -19,7 +18,7 @@ export class Timeline {
   requestedSequence;
   /**
    * The point that is loaded and shown.
-   * @type {{sequence: number, board: Board, lines: (LogLine & {frame: Frame})[]} | undefined}
+   * @type {{sequence: number, board: Board, lines: LogEntry[]} | undefined}
    */
   point;
 
@@ -66,19 +65,13 @@ export class Timeline {
     const screen = this.#screen;
     const [previousState, state, frames] = await Promise.all([
       sequence > 1 && screen.request("GET", `/timeline/${sequence - 1}/state`),
-      screen.request("GET", `/timeline/${sequence}/state`),
+      screen.request("GET", `/timeline/${sequence}/state?numbers=true`),
       sequence > 1 ? this.#loadFrames(sequence) : [],
     ]);
     const catalogue = await loadCatalogue(screen.api, state.revision);
-    let board = screen.playback.board.withView((previousState || state).view, catalogue);
-    const lines = [];
-    for (const frame of frames) {
-      const before = board;
-      board = before.withView(afterFrame(before.view, frame));
-      const line = describeFrame(frame, board, before);
-      if (line) lines.push({ ...line, frame });
-    }
-    return { sequence, lines, board: board.withView(state.view) };
+    const before = screen.playback.board.withView((previousState || state).view, catalogue);
+    const lines = [...readFrames(frames, before)].flatMap((step) => step.lines);
+    return { sequence, lines, board: before.withView(state.view).withNumbers(state.numbers) };
   }
 
   /** A command's frames, with their traces. @param {number} sequence @returns {Promise<Frame[]>} */

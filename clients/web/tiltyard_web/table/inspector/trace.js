@@ -1,61 +1,96 @@
-// A table that shows how the server calculated an amount.
+// A table that shows how the server calculated an amount, in a player's words.
 
 import { h } from "../dom.js";
-import { formatNumber, humanise } from "../format.js";
+import { formatNumber, formatSigned } from "../format.js";
+import { formatChange, isMultiplied, isSet } from "../play/resource-text.js";
 
-/** @import {Frame, Json} from "../../tiltyard.mjs" */
+/** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
+/** @import {LogEntry} from "../play/frame-reader.js" */
 
-/** @param {Board} board @param {Frame} frame */
-export function trace(board, frame) {
-  const mutationRows = (/** @type {Json} */ { operation, value, resourceId, before, after, mutationId }) => [
-    row(
-      "applied",
-      `${operation} ${formatNumber(value)}`,
-      board.catalogue.appearance("resource", resourceId).name,
-      `${formatNumber(before)} → ${formatNumber(after)}`,
+/** How a contribution reads, by its bucket's operation. @type {Record<string, (value: number) => string>} */
+const CONTRIBUTION_FORMS = {
+  Add: formatSigned,
+  Subtract: (value) => formatSigned(-value),
+  AddPercent: (value) => `${formatSigned(value)}%`,
+  Multiply: (value) => `×${formatNumber(value)}`,
+  Set: (value) => `exactly ${formatNumber(value)}`,
+  Minimum: (value) => `at most ${formatNumber(value)}`,
+  Maximum: (value) => `at least ${formatNumber(value)}`,
+};
+
+/** @param {Board} board @param {LogEntry} line */
+export function trace(board, { frame, cause }) {
+  const [{ mutationId, resourceId, before, after }] = frame.applications;
+  const [calculation] = frame.calculations ?? [];
+  const change =
+    isSet(frame, board) || (calculation && !isMultiplied(frame, board)) ? "" : formatChange(frame, board);
+  return [
+    h(
+      "table.trace",
+      null,
+      h(
+        "tbody",
+        null,
+        calculation && calculationRows(board, calculation, cause),
+        row(
+          "applied",
+          board.catalogue.appearance("resource", resourceId).name,
+          change,
+          `${formatNumber(before)} → ${formatNumber(after)}`,
+        ),
+      ),
     ),
-    h("tr", null, h("td", { colspan: 3 }, h("code", null, mutationId))),
+    h("details.hint", null, h("summary", null, "Where the pack says so"), h("code", null, mutationId)),
   ];
-  const calculations = (frame.calculations ?? []).map((/** @type {Json} */ one) =>
-    calculationRows(board, one),
-  );
-  return h("table.trace", null, h("tbody", null, calculations, frame.applications.map(mutationRows)));
 }
 
-/** @param {Board} board @param {Json} calculation */
-function calculationRows(board, { pipelineId, base, value, buckets, contributions }) {
-  const contributionRow = (/** @type {Json} */ line) =>
-    row(
-      "contribution",
-      board.formatValue(line.sourceId),
-      humanise(line.sourceKind),
-      line.value === line.effectiveValue
-        ? formatNumber(line.value)
-        : `${formatNumber(line.effectiveValue)} of ${formatNumber(line.value)}`,
+/** @param {Board} board @param {Json} calculation @param {string | undefined} cause */
+function calculationRows(board, { base, value, buckets, contributions }, cause) {
+  const steps = buckets.map((/** @type {Json} */ bucket, /** @type {number} */ index) => {
+    const own = contributions.filter((/** @type {Json} */ one) => one.bucket === bucket.bucket);
+    const result = `→ ${formatNumber(bucket.value)}`;
+    // A bucket that nothing contributes to is listed only if it has rounded or limited the amount.
+    if (!own.length) {
+      const isRounding = Math.abs(bucket.value - (buckets[index - 1]?.value ?? base)) < 1;
+      return row("contribution", isRounding ? "Rounded" : "Kept within its limits", "", result);
+    }
+    return own.map((/** @type {Json} */ one) =>
+      row(
+        "contribution",
+        sourceName(board, one),
+        contributionText(bucket, one),
+        one === own.at(-1) ? result : "",
+      ),
     );
-  /** @type {Set<string>} */
-  const names = new Set([...buckets, ...contributions].map((line) => line.bucket));
-  const bucket = (/** @type {string} */ name) => {
-    const total = buckets.find((/** @type {Json} */ one) => one.bucket === name);
-    const lines = contributions.filter((/** @type {Json} */ line) => line.bucket === name);
-    return [
-      lines.map(contributionRow),
-      row("bucket", humanise(name), total?.operation, total && `→ ${formatNumber(total.value)}`),
-    ];
-  };
+  });
+  const hasHiddenPart = (buckets.at(-1)?.value ?? base) !== value;
   return [
-    row("bucket", "Base", pipelineId, formatNumber(base)),
-    [...names].map(bucket),
+    row("bucket", "Base amount", cause, formatNumber(base)),
+    steps,
+    hasHiddenPart && row("contribution", "Hidden cards", "", `→ ${formatNumber(value)}`),
     row("total", "Result", "", formatNumber(value)),
   ];
+}
+
+/** @param {Board} board @param {Json} contribution */
+function sourceName({ catalogue }, { sourceKind, sourceId }) {
+  const id = sourceKind === "resource" ? catalogue.bindings.get(sourceId)?.resourceId : sourceId;
+  return catalogue.appearance(sourceKind, id ?? sourceId).name;
+}
+
+/** A sum may use only a part of what is offered, as Block does. @param {Json} bucket @param {Json} contribution */
+function contributionText({ operation }, { value, effectiveValue }) {
+  const write = CONTRIBUTION_FORMS[operation] ?? formatNumber;
+  const isPartlyUsed = ["Add", "Subtract"].includes(operation) && value !== effectiveValue;
+  return isPartlyUsed ? `${write(effectiveValue)} of ${formatNumber(value)}` : write(value);
 }
 
 /**
  * @param {string} kind
  * @param {string} name
  * @param {string | undefined} note
- * @param {string | undefined} value
+ * @param {string} value
  */
 function row(kind, name, note, value) {
   return h(`tr.${kind}`, null, h("th", null, name), h("td", null, note), h("td", null, value));

@@ -1,9 +1,11 @@
 // A view with its pack's catalogue. It answers the questions that drawing asks: names, zones, colours.
 
+import { afterFrame } from "../../tiltyard.mjs";
 import { appearanceOf, safeColor } from "../catalogue.js";
 import { formatNumber, humanise } from "../format.js";
+import { useLimits } from "./use-limits.js";
 
-/** @import {Json} from "../../tiltyard.mjs" */
+/** @import {Frame, Json, Numbers} from "../../tiltyard.mjs" */
 /** @import {Catalogue, Appearance} from "../catalogue.js" */
 
 const DEFAULT_CARD_ZONES = {
@@ -18,6 +20,9 @@ const DEFAULT_CARD_ZONES = {
 const PENDING_KINDS = { PLAY_CARD: "card", EXECUTE_ACTION: "ability" };
 
 export class Board {
+  /** The server's live numbers for this view. Without them, descriptions have their base numbers. @type {Numbers} */
+  numbers = {};
+
   /**
    * @param {Catalogue} catalogue @param {Json} view @param {string} [seatId]
    * @param {(seatId: string) => string} [playerName] Names are not in the view, and can come at any time.
@@ -45,6 +50,42 @@ export class Board {
   /** The same viewer's board at another point. @param {Json} view @param {Catalogue} [catalogue] */
   withView(view, catalogue = this.catalogue) {
     return new Board(catalogue, view, this.seatId, this.playerName);
+  }
+
+  /** An intent's numbers become those of its ability too. @param {Numbers} [numbers] */
+  withNumbers(numbers = {}) {
+    const ofAbilities = Object.entries(numbers.intents ?? {}).flatMap(([actorId, forecast]) => {
+      const abilityId = this.ability(actorId, this.entity(actorId)?.intent?.actionId);
+      return abilityId && forecast.numbers ? [[abilityId, forecast.numbers]] : [];
+    });
+    const board = this.withView(this.view);
+    board.numbers = { ...numbers, entities: { ...numbers.entities, ...Object.fromEntries(ofAbilities) } };
+    return board;
+  }
+
+  /**
+   * The board after a frame. New numbers come only after a command's last frame, so it keeps the old ones.
+   * @param {Frame} frame @param {Catalogue} [catalogue]
+   */
+  after(frame, catalogue) {
+    const board = this.withView(afterFrame(this.view, frame), catalogue);
+    let { entities, intents, turnOrder } = this.numbers;
+    if (frame.type === "turn.started") turnOrder = undefined;
+    if (frame.type === "intent.published") intents = { ...intents, [frame.actorId]: undefined };
+    // A played card gets a new id when it leaves the hand.
+    if (frame.type === "entity.moved" && frame.count === 1 && frame.ids && entities?.[frame.previousIds?.[0]])
+      entities = { ...entities, [frame.ids[0]]: entities[frame.previousIds[0]] };
+    board.numbers = { entities, intents, turnOrder };
+    return board;
+  }
+
+  /** Who still acts this round, in the real order. @returns {string[]} */
+  get queue() {
+    const [queue, order] = [this.flow.queue ?? [], this.numbers.turnOrder ?? []];
+    const sorted = order.filter((id) => queue.includes(id));
+    return queue.map((/** @type {string} */ id, /** @type {number} */ index) =>
+      order.includes(id) && queue.indexOf(id) === index ? sorted.shift() : id,
+    );
   }
 
   /** The actors that are meant for players, also while the AI stands in. */
@@ -103,12 +144,39 @@ export class Board {
     return this.ids(`${actorId}/abilities`).find((id) => this.entity(id)?.definitionId === abilityId);
   }
 
-  /** The number on a status or a support: its stacks, or else how long it lasts. @param {string} id */
+  /**
+   * The number on a chip: a status's stacks or duration, a support's battles, an attribute that the description
+   * names, or the uses that are left of several.
+   * @param {string} id @returns {number | undefined}
+   */
   counter(id) {
     const { resources = {}, attributes = {} } = this.entity(id) ?? {};
     const { stacks, duration } = resources;
     const showsStacks = stacks?.maximum > 1 && !(duration && stacks.current === 1);
-    return [(showsStacks ? stacks : duration)?.current, attributes.battles].find((value) => value > 0);
+    const named = Object.keys(this.namedNumbers(id)).find((name) => Object.hasOwn(attributes, name));
+    return [
+      (showsStacks ? stacks : duration)?.current,
+      attributes.battles,
+      named && attributes[named],
+      useLimits(this, id).find(({ times }) => times > 1)?.left,
+    ].find((value) => value > 0);
+  }
+
+  /** Whether an entity has limits, and has used them all up for now. @param {string} id */
+  isSpent(id) {
+    const limits = useLimits(this, id);
+    return limits.length > 0 && limits.every(({ left }) => left <= 0);
+  }
+
+  /**
+   * The numbers that an entity's description names. One that cannot be known is its text, "X".
+   * @param {string} id @returns {Record<string, number | string>}
+   */
+  namedNumbers(id) {
+    const named = this.appearance(id).parts?.filter(({ name }) => name) ?? [];
+    return Object.fromEntries(
+      named.map(({ name, text, min, max }) => [name, min !== undefined && min === max ? min : text]),
+    );
   }
 
   /** @param {string} zoneKey @returns {number} */
@@ -124,12 +192,16 @@ export class Board {
     );
   }
 
-  /** @param {string} id @returns {Appearance} */
-  appearance(id) {
+  /** @param {string} id @param {string} [targetId] Whom it is aimed at. @returns {Appearance} */
+  appearance(id, targetId) {
     const entity = this.entity(id);
     if (!entity) return appearanceOf({}, id);
     const kind = entity.pending ? (PENDING_KINDS[entity.pending.type] ?? "action") : entity.kind;
-    const appearance = this.catalogue.appearance(kind, entity.definitionId, entity.upgrade);
+    const numbers = this.numbers.entities?.[id] ?? this.numbers.entities?.[entity.pending?.entityId];
+    const appearance = this.catalogue.appearance(kind, entity.definitionId, entity.upgrade, {
+      numbers,
+      targetId,
+    });
     if (kind !== "actor") return appearance;
     const player = this.playerName(id);
     const alike = this.actors.filter((other) =>
@@ -139,6 +211,7 @@ export class Board {
       ...appearance,
       name: `${player || appearance.name}${alike.length > 1 ? ` ${alike.indexOf(id) + 1}` : ""}`,
       description: player ? `${appearance.name}. ${appearance.description}` : appearance.description,
+      parts: appearance.parts && [{ text: player && `${appearance.name}. ` }, ...appearance.parts],
     };
   }
 
@@ -162,22 +235,24 @@ export class Board {
   }
 
   /**
-   * The badges that `presentation.marks` gives to an entity's attributes.
+   * The badges that `presentation.marks` gives to an entity's attributes and named numbers.
    * @param {string} id @returns {Appearance[]}
    */
   marks(id) {
-    const attributes = this.entity(id)?.attributes ?? {};
-    return Object.entries(this.catalogue.presentation.marks ?? {}).flatMap(([attribute, mark]) => {
-      const value = attributes[attribute];
-      const spec = mark.values ? mark.values[value] : mark;
-      if (!value || !spec) return [];
+    const { marks } = this.catalogue.presentation;
+    if (!marks) return [];
+    const facts = { ...this.namedNumbers(id), ...this.entity(id)?.attributes };
+    return Object.entries(marks).flatMap(([attribute, mark]) => {
+      const value = facts[attribute];
+      const spec = mark.values ? mark.values[value] : value && mark;
+      if (!spec) return [];
       const description = spec.description ?? this.catalogue.spec("table", mark.table)?.rows[value] ?? "";
       const name = this.fillTemplate(spec.name ?? humanise(mark.values ? String(value) : attribute), {
         value,
       });
       return {
         name,
-        description: String(description),
+        description: this.fillTemplate(description, { ...this.namedNumbers(this.viewpointId), value }),
         icon: String(spec.icon ?? "•"),
         color: safeColor(spec.color),
         spec,

@@ -23,7 +23,7 @@ export function animateCardMoves(frame, before, speed) {
   const after = cardPositions();
   const timing = { duration: MOVE_MS / speed, easing: "cubic-bezier(.2,.8,.3,1)" };
   // A card gets a new id when it passes between zones that different viewers see.
-  const oldId = (/** @type {string} */ id) => frame.previousIds?.[frame.ids?.indexOf(id)] ?? id;
+  const oldId = (/** @type {string} */ id) => frame.previousIds?.[[frame.ids].flat().indexOf(id)] ?? id;
   let newCardCount = 0;
   for (const [id, { card, box }] of after) {
     const previous = before.get(oldId(id)) ?? before.get(id);

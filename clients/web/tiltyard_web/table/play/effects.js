@@ -62,6 +62,7 @@ export function showBanner(text, speed) {
     { opacity: 1, transform: "none", offset: 0.75 },
     { opacity: 0, transform: "none" },
   ];
+  byId("effects").querySelector(".banner")?.remove();
   showTemporary("banner", text, keyframes, 1100 / speed);
 }
 

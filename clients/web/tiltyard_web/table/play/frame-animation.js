@@ -1,10 +1,10 @@
 // How long each frame is shown, and which animations it starts.
 
 import { queryAll } from "../dom.js";
-import { formatNumber, formatSigned } from "../format.js";
 import { animateCardMoves, cardPositions } from "./card-animation.js";
 import { animateNumber, floatText, lunge, pulse, showBanner } from "./effects.js";
 import { announcement, describeOutcome } from "./frame-text.js";
+import { formatChange, isSet } from "./resource-text.js";
 
 /** @import {Frame} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
@@ -91,13 +91,8 @@ function isMinorChange(frame, board) {
     frame.reason === "cost" ||
     frame.reason === "regeneration" ||
     !isShown ||
-    (isSetOperation(frame) && !frame.causeId)
+    (isSet(frame, board) && !frame.causeId)
   );
-}
-
-/** @param {Frame} frame */
-function isSetOperation(frame) {
-  return frame.applications?.[0]?.operation === "Set";
 }
 
 /** @param {Frame} frame */
@@ -120,12 +115,10 @@ function animateResourceChange(frame, board, speed) {
   if (isMinorChange(frame, board)) return;
   const { icon, color } = board.catalogue.appearance("resource", frame.resourceId);
   const [target, cause] = [entityElement(frame.targetId), entityElement(frame.causeId)];
-  const change = isSetOperation(frame)
-    ? `→ ${formatNumber(frame.after)}`
-    : formatSigned(frame.after - frame.before);
+  if (frame.before === frame.after) return floatText(target, "No effect", undefined, speed);
   floatText(
-    target ?? cause ?? (isSetOperation(frame) ? undefined : poolElements(frame)[0]),
-    `${change} ${icon}`,
+    target ?? cause ?? (isSet(frame, board) ? undefined : poolElements(frame)[0]),
+    `${formatChange(frame, board)} ${icon}`,
     color,
     speed,
   );

@@ -1,123 +1,198 @@
 // Turns frames into sentences for the log.
 
-import { formatCount, formatList, formatNumber, formatSigned, humanise } from "../format.js";
+import { formatCount, formatList, formatNumber } from "../format.js";
+import { describeResourceChange } from "./resource-text.js";
 
 /** @import {Frame, Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
 /** @typedef {{text: string, icon?: string, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
-/** @typedef {(frame: Json, board: Board, name: (id: string) => string) => LogLine | false} Describer */
+/**
+ * @typedef {object} Scene What is known around a frame.
+ * @property {Board} board
+ * @property {Board} before
+ * @property {(id: string) => string} name An entity's, also if the frame has removed it.
+ * @property {string} [cause] The name of the card, status, rule or actor behind the frame.
+ * @property {Frame} [previous]
+ */
+/** @typedef {(frame: Json, scene: Scene) => LogLine | false} Describer */
 
 /** A game that the server ends with no winner is not a draw. */
 const VOID_REASONS = ["no_show", "abandoned", "admin"];
+const MAX_CARDS_NAMED = 2;
+/** By the frame's `reason`. @type {Record<string, (action: string) => string>} */
+const FIZZLE_SENTENCES = {
+  countered: (action) => `${action} fizzles: it was countered`,
+  no_target: (action) => `${action} fizzles: it has no target left`,
+  unaffordable: (action) => `${action} fizzles: it cannot be paid for`,
+  actor_defeated: (action) => `${action} fizzles: its player has fallen`,
+  card_gone: (action) => `${action} fizzles: its card is gone`,
+};
 
 /** @type {Describer} */
-const describeAction = (frame, board, name) => {
-  const { icon, name: actionName } = actionAppearance(frame, board);
-  const targets = frame.targetIds?.filter((/** @type {string} */ id) => id !== frame.actorId).map(name) ?? [];
-  const isCommand = frame.type === "action.taken" && !frame.entityId;
-  const verb = isCommand ? ":" : frame.type === "card.played" ? " plays" : " uses";
-  return {
-    icon,
-    tone: "action",
-    text: `${name(frame.actorId)}${verb} ${actionName}${targets.length ? ` on ${formatList(targets)}` : ""}`,
-  };
+function describeAction(frame, { board, name }) {
+  const { icon, name: action } = actionAppearance(frame, board);
+  const { type, actorId, entityId, targetIds = [], pickedIds = [] } = frame;
+  const actor = name(actorId);
+  const ids = [...targetIds.filter((/** @type {string} */ id) => id !== actorId), ...pickedIds];
+  const targets = formatList(ids.map(name));
+  const [alone, withTargets] =
+    type === "card.played"
+      ? [`${actor} plays ${action}`, `${actor} plays ${action} on ${targets}`]
+      : entityId
+        ? [`${actor} uses ${action}`, `${actor} uses ${action} on ${targets}`]
+        : [`${actor}: ${action}`, `${actor}: ${action} (${targets})`];
+  return { icon, tone: "action", text: targets ? withTargets : alone };
+}
+
+/** The names of the entities that a frame moves or creates, or their number. @param {Json} frame @param {Scene} scene */
+function nameCards({ ids = [], count }, { name }) {
+  return ids.length === count && count <= MAX_CARDS_NAMED
+    ? formatList(ids.map(name))
+    : formatCount(count, "card");
+}
+
+/** @param {(holder: string, cards: string) => string} write @returns {Describer} */
+const describeMove = (write) => (frame, scene) => {
+  const holders = [frame.to, frame.from].map((zone) => zone.split("/")[0]);
+  const holder = holders.find((id) => id !== "table") ?? scene.board.flow.activeId ?? "table";
+  return { tone: "minor", text: write(scene.name(holder), nameCards(frame, scene)) };
 };
 
-/** @param {string} verb @returns {Describer} */
-const describeMove = (verb) => (frame, _, name) => {
-  const holder =
-    [frame.to, frame.from].map((zone) => zone.split("/")[0]).find((id) => id !== "table") ?? "table";
-  const cards =
-    frame.ids?.length && frame.count <= 2
-      ? formatList(frame.ids.map(name))
-      : formatCount(frame.count, "card");
-  return { tone: "minor", text: `${name(holder)} ${verb} ${cards}` };
-};
+/** The way of a played card is left out, since its own line says as much. @type {Describer} */
+function describeArrival(frame, scene) {
+  const { board, name, previous } = scene;
+  if (
+    previous?.type === "card.played" ||
+    (previous?.reason === "cost" && frame.from?.endsWith(`/${board.cardZones.hand}`))
+  )
+    return false;
+  const [[holder, zoneId], [, fromZoneId]] = [frame.to.split("/"), frame.from?.split("/") ?? []];
+  const passing = [board.cardZones.play ?? "play", "stack", "statuses", "offers", "actors", "supports"];
+  if (frame.to === frame.from || passing.includes(zoneId) || passing.includes(fromZoneId)) return false;
+  const [cards, zone] = [nameCards(frame, scene), board.zoneName(frame.to)];
+  const text =
+    holder === "table" || board.actors.length === 1
+      ? `${zone} gets ${cards}`
+      : `${name(holder)}: ${zone} gets ${cards}`;
+  return { tone: "minor", text };
+}
 
-/** @param {string} phrase @param {string} [icon] @returns {Describer} */
-const describeActorEvent = (phrase, icon) => (frame, _, name) => ({
+/** What a player can see of an `ALTER`. @type {Describer} */
+function describeAlteration({ targetId: id }, { board, before }) {
+  if (!board.entity(id) || !before.entity(id)) return false;
+  const [{ icon, name }, oldName] = [board.appearance(id), before.appearance(id).name];
+  if (board.entity(id)?.sideId !== before.entity(id)?.sideId) return { icon, text: `${name} changes sides` };
+  if (name !== oldName) return { icon, text: `${oldName} becomes ${name}` };
+  const [marks, oldMarks] = [board.marks(id), before.marks(id)];
+  const gained = marks.find((mark) => !oldMarks.some((old) => old.name === mark.name));
+  if (gained) return { icon: gained.icon, text: `${name} is now marked ${gained.name}` };
+  const lost = oldMarks.find((old) => !marks.some((mark) => mark.name === old.name));
+  return lost ? { tone: "minor", text: `${name} is no longer marked ${lost.name}` } : false;
+}
+
+/** @type {Describer} */
+function describeStatusGain({ statusId, targetId, before, after }, { board, name, cause }) {
+  const { icon, name: status, spec } = board.catalogue.appearance("status", statusId);
+  const hasStacks = after > before && (after > 1 || !(spec.maxStacks === 1 || spec.reapply === "Ignore"));
+  const gain = hasStacks ? `${formatNumber(after - before)} ${status}` : status;
+  const [bearer, now] = [name(targetId), formatNumber(after)];
+  const [alone, withTotal] = cause
+    ? [`${bearer} gains ${gain} from ${cause}`, `${bearer} gains ${gain} from ${cause}, now ${now}`]
+    : [`${bearer} gains ${gain}`, `${bearer} gains ${gain}, now ${now}`];
+  return { icon, text: hasStacks && before > 0 ? withTotal : alone };
+}
+
+/** @param {(actor: string) => string} write @param {string} [icon] @returns {Describer} */
+const describeActorEvent = (write, icon) => (frame, scene) => ({
   icon,
-  text: `${name(frame.actorId)} ${phrase}`,
+  text: write(scene.name(frame.actorId)),
 });
 
-/** @param {string} kind @param {string} phrase @returns {Describer} */
-const describeDefinitionEvent = (kind, phrase) => (frame, board) => {
-  const { icon, name } = board.catalogue.appearance(kind, frame.definitionId);
-  return { icon, text: `${name} ${phrase}` };
+/** @param {(name: string) => string} write @returns {Describer} */
+const describeSupportEvent = (write) => (frame, scene) => {
+  const { icon, name } = scene.board.catalogue.appearance("support", frame.definitionId);
+  return { icon, text: write(name) };
 };
 
 /** @type {Record<string, Describer>} */
 const DESCRIBERS = {
   "card.played": describeAction,
   "action.taken": describeAction,
-  "card.drawn": describeMove("draws"),
-  "card.discarded": describeMove("discards"),
-  "card.exhausted": describeMove("exhausts"),
-  "actor.defeated": describeActorEvent("falls", "💀"),
-  "actor.spawned": describeActorEvent("joins the battle", "📯"),
-  "turn.granted": describeActorEvent("gains an extra turn", "⏳"),
-  "seat.conceded": describeActorEvent("concedes", "🏳️"),
-  "seat.ready": describeActorEvent("is ready"),
-  "seat.expired": describeActorEvent("is out of time", "⌛"),
-  "support.gained": describeDefinitionEvent("support", "will fight beside you"),
-  "support.benched": describeDefinitionEvent("support", "finds no place in this battle"),
-  "round.started": (frame, board) =>
-    board.actors.length > 1 && { tone: "heading", text: `Round ${frame.round}` },
-  "turn.started": (frame, board, name) =>
-    board.actors.length > 1 && { tone: "turn", text: name(frame.actorId) },
-  "node.entered": (frame, board) => ({ tone: "heading", text: board.nodeAppearance(frame.nodeId).name }),
-  "combat.priority.passed": (frame, _, name) => ({ tone: "minor", text: `${name(frame.actorId)} passes` }),
-  "combat.reaction.fizzled": (frame, board) => ({
-    icon: "🚫",
-    text: `${actionAppearance(frame, board).name} fizzles (${humanise(frame.reason).toLowerCase()})`,
+  "card.drawn": describeMove((holder, cards) => `${holder} draws ${cards}`),
+  "card.discarded": describeMove((holder, cards) => `${holder} discards ${cards}`),
+  "card.exhausted": (frame, scene) =>
+    describeMove((holder, cards) => `${holder} puts ${cards} in ${scene.board.zoneName(frame.to)}`)(
+      frame,
+      scene,
+    ),
+  "entity.moved": describeArrival,
+  "entity.created": describeArrival,
+  "entity.altered": describeAlteration,
+  "entity.destroyed": ({ entityId }, { before, name }) =>
+    ["card", "relic"].includes(before.entity(entityId)?.kind) && {
+      tone: "minor",
+      text: `${name(entityId)} leaves the game`,
+    },
+  "actor.defeated": describeActorEvent((actor) => `${actor} falls`, "💀"),
+  "actor.spawned": describeActorEvent((actor) => `${actor} joins the battle`, "📯"),
+  "turn.granted": describeActorEvent((actor) => `${actor} gains an extra turn`, "⏳"),
+  "seat.ready": describeActorEvent((actor) => `${actor} is ready`),
+  "seat.conceded": ({ actorId }, { name, previous }) => ({
+    icon: "🏳️",
+    text: previous?.type === "seat.expired" ? `${name(actorId)} forfeits` : `${name(actorId)} concedes`,
   }),
-  "seat.controller_changed": (frame, _, name) => ({
-    text: `${frame.controller === "AI" ? "The AI" : "Its player"} takes over ${name(frame.actorId)}`,
+  "seat.expired": ({ actorId, reason }, { name }) => ({
+    icon: "⌛",
+    text:
+      reason === "disconnected"
+        ? `${name(actorId)} has stayed away too long`
+        : `${name(actorId)} is out of time`,
   }),
-  "rule.triggered": (frame, _, name) =>
-    frame.name && { icon: "✦", text: `${name(frame.entityId)}: ${frame.name}` },
-  "offer.taken": (frame, _, name) => ({
+  "seat.controller_changed": ({ actorId, controller }, { name }) => ({
+    text: controller === "AI" ? `The AI takes over ${name(actorId)}` : `${name(actorId)} takes back control`,
+  }),
+  "support.gained": describeSupportEvent((name) => `${name} will fight beside you`),
+  "support.benched": describeSupportEvent((name) => `${name} finds no place in this battle`),
+  "round.started": ({ round }, { board }) =>
+    board.actors.length > 1 && { tone: "heading", text: `Round ${round}` },
+  "turn.started": ({ actorId }, { board, name }) =>
+    board.actors.length > 1 && { tone: "turn", text: name(actorId) },
+  "node.entered": ({ nodeId }, { board }) => ({ tone: "heading", text: board.nodeAppearance(nodeId).name }),
+  "combat.priority.passed": ({ actorId }, { name }) => ({ tone: "minor", text: `${name(actorId)} passes` }),
+  "combat.reaction.fizzled": (frame, { board }) => {
+    const { name } = actionAppearance(frame, board);
+    return { icon: "🚫", text: FIZZLE_SENTENCES[frame.reason]?.(name) ?? `${name} fizzles` };
+  },
+  "rule.triggered": ({ entityId, name: rule }, { board, name }) => {
+    const isOfBattle = ["mode", "encounter"].includes(board.entity(entityId)?.kind);
+    return rule && { icon: "✦", text: isOfBattle ? rule : `${name(entityId)}: ${rule}` };
+  },
+  "offer.taken": ({ actorId, entityId }, { name }) => ({
     tone: "action",
-    text: `${name(frame.actorId)}: ${name(frame.entityId)}`,
+    text: `${name(actorId)} chooses ${name(entityId)}`,
   }),
-  "combat.ended": (frame, board) => ({ tone: "heading", text: describeOutcome(frame, board).text }),
-  "status.applied": (frame, board, name) => {
-    const { icon, name: status } = board.catalogue.appearance("status", frame.statusId);
-    return {
-      icon,
-      text: `${name(frame.targetId)} gains ${status}${frame.after > 1 ? ` (${formatNumber(frame.after)})` : ""}`,
-    };
-  },
-  "status.removed": (frame, board, name) => ({
+  "combat.ended": (frame, { board }) => ({ tone: "heading", text: describeOutcome(frame, board).text }),
+  "status.applied": describeStatusGain,
+  "status.changed": ({ statusId, targetId, before, after }, { board, name }) =>
+    before !== after && {
+      tone: "minor",
+      text: `${name(targetId)}: ${board.catalogue.appearance("status", statusId).name} drops to ${formatNumber(after)}`,
+    },
+  "status.removed": ({ statusId, targetId }, { board, name }) => ({
     tone: "minor",
-    text: `${name(frame.targetId)} loses ${board.catalogue.appearance("status", frame.statusId).name}`,
+    text: `${name(targetId)} loses ${board.catalogue.appearance("status", statusId).name}`,
   }),
-  "resource.changed": (frame, board, name) => {
-    const { icon, name: resource, spec } = board.catalogue.appearance("resource", frame.resourceId);
-    if (spec.presentation?.style === "hidden") return false;
-    const holder = name(frame.targetId === "table" ? (frame.causeId ?? "table") : frame.targetId);
-    const change = `${formatSigned(frame.after - frame.before)} ${frame.field ? `${frame.field.toLowerCase()} ` : ""}`;
-    const tone = frame.reason === "cost" || frame.reason === "regeneration" ? "minor" : undefined;
-    return { icon, tone, text: `${holder}: ${change}${resource}, now ${formatNumber(frame.after)}` };
-  },
+  "resource.changed": describeResourceChange,
 };
 
 /**
- * `before` is the board before the frame. It supplies the names of entities that the frame removes.
- * @param {Frame} frame @param {Board} board @param {Board} [before] @returns {LogLine | false}
+ * A frame of a type that neither the table nor the pack has words for gets no line.
+ * @param {Frame} frame @param {Scene} scene @returns {LogLine | false}
  */
-export function describeFrame(frame, board, before = board) {
-  const packText = announcement(frame, board);
-  if (packText) return { icon: "✦", tone: "action", text: packText };
-  const name = (/** @type {string} */ id) => {
-    const boardWithEntity = [board, before].find((candidate) => candidate.entity(id));
-    return boardWithEntity
-      ? boardWithEntity.appearance(id).name
-      : !id || id.includes("@")
-        ? "a card"
-        : humanise(id);
-  };
-  return Object.hasOwn(DESCRIBERS, frame.type) && DESCRIBERS[frame.type](frame, board, name);
+export function describeFrame(frame, scene) {
+  const { text, log = text } = scene.board.catalogue.presentation.frames?.[frame.type] ?? {};
+  if (log) return { icon: "✦", tone: "action", text: scene.board.fillTemplate(log, frame) };
+  return Object.hasOwn(DESCRIBERS, frame.type) && DESCRIBERS[frame.type](frame, scene);
 }
 
 /**

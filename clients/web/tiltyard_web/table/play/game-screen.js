@@ -67,6 +67,7 @@ export class GameScreen {
     this.rematch = new Rematch(this, this.#closing.signal);
     this.connection = new Connection(api.url, game.runId, game.token, {
       details: true,
+      numbers: true,
       patience: Infinity,
       onMessage: (message, direction) => this.#onMessage(message, direction),
       onSignal: (signal) => this.signals.receive(signal),
@@ -95,7 +96,7 @@ export class GameScreen {
     );
     const { signal } = this.#closing;
     if (signal.aborted) return;
-    this.playback = new Playback(board, () => this.draw());
+    this.playback = new Playback(board.withNumbers(head.numbers), () => this.draw());
     this.playback.speed = storedSettings.get("speed") ?? 1;
     document.title = `${board.gameAppearance.name} · Tiltyard`;
     const keyboard = new Keyboard(this);

@@ -1,15 +1,16 @@
 // Shows updates frame by frame, at the viewer's speed. While it plays, its board is behind the connection's
 // view.
 
-import { afterFrame } from "../../tiltyard.mjs";
 import { RecentItems } from "../recent-items.js";
 import { animate, frameDuration } from "./frame-animation.js";
-import { actionAppearance, announcement, describeFrame } from "./frame-text.js";
+import { readFrames } from "./frame-reader.js";
+import { actionAppearance, announcement } from "./frame-text.js";
+import { MissedPlays } from "./missed-plays.js";
 
-/** @import {Frame, Update} from "../../tiltyard.mjs" */
+/** @import {Update} from "../../tiltyard.mjs" */
 /** @import {Catalogue, Appearance} from "../catalogue.js" */
 /** @import {Board} from "./board.js" */
-/** @import {LogLine} from "./frame-text.js" */
+/** @import {LogEntry, Step} from "./frame-reader.js" */
 
 const MAX_LOG_LINES = 400;
 // Animations are skipped for a viewer who is more commits behind than this.
@@ -17,8 +18,9 @@ const MAX_COMMITS_BEHIND = 40;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Playback {
-  /** @type {RecentItems<LogLine & {frame: Frame}>} */
+  /** @type {RecentItems<LogEntry>} */
   log = new RecentItems(MAX_LOG_LINES);
+  missedPlays = new MissedPlays();
   speed = 1;
   isPlaying = false;
   /**
@@ -26,6 +28,8 @@ export class Playback {
    * @type {Appearance | undefined}
    */
   currentAction;
+  /** What is happening at this point of the playback. */
+  headline = "";
   /** The pack's last announcement. */
   caption = "";
   /** The entities that the announcement highlights. @type {string[]} */
@@ -45,12 +49,13 @@ export class Playback {
   async show(update, catalogue, commitsBehind) {
     this.isPlaying = true;
     if (update.kind === "snapshot") this.board = this.board.withView(update.view, catalogue);
-    for (const frame of update.kind === "resolution" ? update.frames : []) {
-      const before = this.board;
-      this.board = before.withView(afterFrame(before.view, frame), catalogue);
-      this.#recordFrame(frame, before);
+    const frames = update.kind === "resolution" ? update.frames : [];
+    for (const step of readFrames(frames, this.board, (board, frame) => board.after(frame, catalogue))) {
+      const { frame } = step;
+      this.#record(step);
       const shouldSkip =
         this.#isSkipping || reducedMotion.matches || document.hidden || commitsBehind() > MAX_COMMITS_BEHIND;
+      this.missedPlays.record(step, shouldSkip);
       const pause = shouldSkip ? 0 : frameDuration(frame, this.board) / this.speed;
       if (!pause) continue;
       animate(frame, this.board, this.speed, this.#draw);
@@ -59,11 +64,12 @@ export class Playback {
         setTimeout(resolve, pause);
       });
     }
+    this.board = this.board.withNumbers(update.numbers);
   }
 
   /** Call it once there is nothing more to show. */
   finish() {
-    [this.isPlaying, this.#isSkipping, this.currentAction] = [false, false, undefined];
+    [this.isPlaying, this.#isSkipping, this.currentAction, this.headline] = [false, false, undefined, ""];
   }
 
   skip() {
@@ -71,11 +77,13 @@ export class Playback {
     this.#endPause();
   }
 
-  /** @param {Frame} frame @param {Board} before */
-  #recordFrame(frame, before) {
-    const { board } = this;
-    const line = describeFrame(frame, board, before);
-    if (line) this.log.add({ ...line, frame });
+  /** @param {Step} step */
+  #record({ frame, board, lines }) {
+    this.board = board;
+    for (const line of lines) {
+      this.log.add(line);
+      if (line.tone !== "minor") this.headline = line.tone === "turn" ? `${line.text}’s turn` : line.text;
+    }
     if (frame.type === "action.taken" || frame.type === "card.played") {
       const isInPlayZone = frame.type === "card.played" && board.cardZones.play;
       [this.currentAction, this.caption, this.highlights] = [

@@ -1,9 +1,12 @@
 // What the views need for one render. It also records which inputs they draw, so that the rest can be offered
 // as buttons or in the picker.
 
+import { parseInputId } from "./press-sequences.js";
+
 /** @import {GameScreen} from "./game-screen.js" */
 
 const MAX_PREVIEWS = 8;
+const END_TURN = "command:END_TURN";
 
 export class RenderContext {
   /** The seats whose signals are shown beside their portraits. @type {Set<string>} */
@@ -61,10 +64,30 @@ export class RenderContext {
    * @param {string} entityId @param {string} resourceId @returns {number | undefined}
    */
   previewValue(entityId, resourceId) {
+    if (this.screen.hovered === END_TURN && this.legal.has(END_TURN))
+      return this.#valueAfterEndingTurn(entityId, resourceId);
     const preview = this.previews.find(({ targetIds }) => !targetIds || targetIds.includes(entityId));
     const changes = (preview?.frames ?? []).filter(
       (frame) => frame.type === "resource.changed" && !frame.field,
     );
     return changes.findLast((frame) => frame.targetId === entityId && frame.resourceId === resourceId)?.after;
+  }
+
+  /** The entity that the pointer aims this card or ability at, if any. @param {string} id */
+  aimOf(id) {
+    const { hovered = "" } = this.screen;
+    const isAiming = this.selection?.pressed[0] === `entity:${id}` && this.legal.has(hovered);
+    return isAiming ? parseInputId(hovered).id : undefined;
+  }
+
+  /**
+   * The forecast leaves regeneration out, so it is of no use for a resource such as Block.
+   * @param {string} entityId @param {string} resourceId
+   */
+  #valueAfterEndingTurn(entityId, resourceId) {
+    const { board } = this;
+    const { changes, isEstimate } = board.numbers.endTurn ?? {};
+    const change = !isEstimate && board.catalogue.isVital(resourceId) && changes?.[entityId]?.[resourceId];
+    return change ? board.entity(entityId)?.resources[resourceId].current + change : undefined;
   }
 }

@@ -1,10 +1,10 @@
 // An actor: its portrait, resources, statuses, relics, intent and clock.
 
 import { h } from "../dom.js";
-import { formatCount, formatList } from "../format.js";
+import { formatCount } from "../format.js";
+import { intent } from "./intent.js";
 import { pools } from "./pools.js";
 import { signalBubble } from "./signals.js";
-import { statusBadges } from "./statuses.js";
 import { entityTooltip, tooltipFor } from "./tooltips.js";
 import { chip } from "./zones.js";
 
@@ -104,37 +104,6 @@ function controllerLabel({ board, screen }, id) {
     !board.run.outcome &&
     screen.presence.isAway(id) &&
     h("small.away", null, "Away")
-  );
-}
-
-/** @param {RenderContext} context @param {string} id */
-function intent(context, id) {
-  const { board } = context;
-  const { actionId, targetIds } = board.entity(id)?.intent ?? {};
-  if (!actionId) return undefined;
-  const appearance = board.catalogue.appearance(
-    board.catalogue.kindOf(actionId, ["ability", "card", "action"]),
-    actionId,
-  );
-  const abilityId = board.ability(id, actionId);
-  const targetsLine =
-    targetIds.length > 0 &&
-    h(
-      "p.hint",
-      null,
-      `Aimed at ${formatList(targetIds.map((/** @type {string} */ target) => board.formatValue(target)))}.`,
-    );
-  return h(
-    "button.intent",
-    {
-      key: actionId,
-      style: { "--tint": appearance.color },
-      "aria-label": `Intends ${appearance.name}. ${appearance.description}`,
-      tooltip: () => tooltipFor(appearance, targetsLine),
-    },
-    h("span.icon", null, appearance.icon),
-    appearance.name,
-    abilityId && statusBadges(context, abilityId),
   );
 }
 

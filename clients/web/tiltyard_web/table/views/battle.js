@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { formatList, formatNumber } from "../format.js";
 import { actor, clock } from "./actor.js";
 import { card, definitionCard } from "./card.js";
+import { missedPlays } from "./missed-plays.js";
 import { poolValue, readPool } from "./pools.js";
 import { chip, hand, pile } from "./zones.js";
 
@@ -71,6 +72,7 @@ function stackArea(context) {
               definitionCard(context, playback.currentAction),
             ),
     ),
+    !entries.length && !playback.currentAction && missedPlays(context),
     priorityHolder &&
       h(
         "p.priority-holder",

@@ -3,9 +3,11 @@
 import { safeColor } from "../catalogue.js";
 import { h } from "../dom.js";
 import { formatNumber } from "../format.js";
+import { descriptionText } from "./description.js";
 import { amountBadges } from "./pools.js";
 import { statusBadges } from "./statuses.js";
 import { entityTooltip, isPlayedFromHand } from "./tooltips.js";
+import { isUpgradeOffered, upgradeOf } from "./upgrade.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Appearance} from "../catalogue.js" */
@@ -36,7 +38,12 @@ const PIPS = [
  */
 export function card(context, id, props = {}) {
   const { board, selection, playback } = context;
-  const [entity, appearance, marks] = [board.entity(id) ?? {}, board.appearance(id), board.marks(id)];
+  const [entity, appearance, marks] = [
+    board.entity(id) ?? {},
+    board.appearance(id, context.aimOf(id)),
+    board.marks(id),
+  ];
+  const upgrade = isUpgradeOffered(context, id) ? upgradeOf(board, id) : undefined;
   const inputId = `entity:${id}`;
   const face = playingFace(context, entity, marks);
   const pickNumber = (selection?.picks.indexOf(inputId) ?? -1) + 1;
@@ -48,7 +55,7 @@ export function card(context, id, props = {}) {
       key: id,
       "data-entity": id,
       "aria-label": appearance.name,
-      "aria-description": appearance.description,
+      "aria-description": (upgrade ?? appearance).description,
       class: {
         "playing-card": face,
         upgraded: entity.upgrade,
@@ -59,7 +66,7 @@ export function card(context, id, props = {}) {
       tooltip: () => entityTooltip(context, id),
       ...props,
     },
-    face ?? cardFace(context, appearance, costOf(context, id, appearance)),
+    face ?? cardFace(context, upgrade ?? appearance, costOf(context, id, upgrade ?? appearance)),
     h(
       "span.marks",
       null,
@@ -85,8 +92,9 @@ export function definitionCard(context, appearance) {
 }
 
 /** @param {RenderContext} context @param {Appearance} appearance @param {Json} cost */
-function cardFace(context, { name, description, icon, spec }, cost) {
-  const type = context.board.catalogue.typeLine(spec);
+function cardFace(context, appearance, cost) {
+  const [{ name, description, icon, spec }, { catalogue }] = [appearance, context.board];
+  const type = catalogue.typeLine(spec);
   // Long words and texts get a smaller font.
   const scaleToFit = (/** @type {string} */ text, /** @type {number} */ fullSizeLength) => ({
     style: { "--text-scale": Math.min(1, Math.sqrt(fullSizeLength / text.length)).toFixed(2) },
@@ -94,7 +102,7 @@ function cardFace(context, { name, description, icon, spec }, cost) {
   return [
     h("span.art", null, h("span.icon", null, icon)),
     h("span.title", scaleToFit(name, 11), name),
-    h("span.text", scaleToFit(description, 58), description),
+    h("span.text", scaleToFit(description, 58), h("span", null, descriptionText(appearance, catalogue))),
     type && h("span.type", null, type),
     h("span.cost", null, amountBadges(context, cost)),
   ];

@@ -9,6 +9,7 @@ import { card } from "./card.js";
 import { amountBadges } from "./pools.js";
 import { statusText } from "./status-text.js";
 import { tooltipFor } from "./tooltips.js";
+import { forecastBadge, forecastProps } from "./turn-forecast.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
@@ -128,6 +129,8 @@ export function button(context, inputId) {
       "C",
     );
   }
+  if (id === "END_TURN")
+    return makeButton("primary", [PASS_LABELS[id], forecastBadge(board)], "E", forecastProps(board));
   if (Object.hasOwn(PASS_LABELS, id)) return makeButton("primary", PASS_LABELS[id], "E");
   const appearance = board.catalogue.appearance("action", id);
   const shortcut = board.catalogue.presentation.keys?.[id];

@@ -1,11 +1,12 @@
 // A table laid out by the pack's `presentation.layout`: a panel and rows of widgets.
 
 import { h } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { formatNumber, markEstimate } from "../format.js";
 import { announcement } from "../play/frame-text.js";
 import { battlefield } from "./battle.js";
 import { card } from "./card.js";
 import { button } from "./controls.js";
+import { descriptionText } from "./description.js";
 import { percentOf, poolValue, readPool } from "./pools.js";
 import { statusBadges } from "./statuses.js";
 import { chip, hand, pile } from "./zones.js";
@@ -13,6 +14,12 @@ import { chip, hand, pile } from "./zones.js";
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
+
+/** By the reason why a preview has stopped. @type {Record<string, string>} */
+const PARTIAL_NOTES = {
+  random: "Partial: chance decides the rest.",
+  hidden: "Partial: hidden cards decide the rest.",
+};
 
 /** @param {RenderContext} context */
 export function customLayout(context) {
@@ -64,10 +71,14 @@ const WIDGETS = {
     const ids = context.board.ids(key);
     if (!ids.length && !spec.showsEmpty) return undefined;
     const slots = ids.map((id) => h("div.slot", { key: id }, card(context, id), cardActions(context, id)));
+    const limit = spec.limit && context.board.namedNumbers(context.board.viewpointId)[spec.limit];
+    const fill =
+      typeof limit === "number" &&
+      h("b.zone-fill", { class: { full: ids.length >= limit } }, `${ids.length}/${formatNumber(limit)}`);
     return h(
       "div.card-zone",
       { class: { bare: spec.bare, small: spec.small }, "data-zone": key },
-      !spec.bare && h("h3", null, context.board.zoneName(key)),
+      !spec.bare && h("h3", null, context.board.zoneName(key), fill),
       h("div.slots", null, slots),
     );
   },
@@ -97,29 +108,41 @@ const WIDGETS = {
     (spec.resources ?? []).map((/** @type {string} */ resourceId) => {
       const pool = readPool(context, holderOf(context, spec), resourceId);
       const { maximum, appearance, props } = pool;
+      if (spec.named) {
+        const value = context.board.formatValue(
+          context.board.namedNumbers(holderOf(context, spec))[resourceId],
+        );
+        return h("div.tile", { style: props.style }, h("small", null, appearance.name), h("b", null, value));
+      }
       const limit =
         appearance.spec.presentation?.style === "pips" && h("small", null, `/${formatNumber(maximum)}`);
       return h("div.tile", props, h("small", null, appearance.name), h("b", null, poolValue(pool), limit));
     }),
 
-  product: (context, spec) =>
-    (spec.resources ?? []).map((/** @type {string} */ resourceId, /** @type {number} */ index) => {
-      const { current, previewValue, appearance, props } = readPool(
-        context,
-        holderOf(context, spec),
-        resourceId,
-      );
-      const hasPreview = context.previewValue(holderOf(context, spec), resourceId) !== undefined;
+  product(context, spec) {
+    const holderId = holderOf(context, spec);
+    const [preview] = context.previews;
+    const types = preview?.frames.map(({ type }) => type) ?? [];
+    const [hasBegun, isFinal] = [types.includes(spec.from), types.includes(spec.until)];
+    const isChanged = (/** @type {string} */ id) => context.previewValue(holderId, id) !== undefined;
+    const isPreviewed = preview && (hasBegun || spec.resources?.some(isChanged));
+    // A preview stops at a roll or a hidden card, which may come before the factors are final.
+    const isPartial = isPreviewed && !preview.complete && !isFinal;
+    const factors = (spec.resources ?? []).map((/** @type {string} */ id, /** @type {number} */ index) => {
+      const { previewValue, appearance, props } = readPool(context, holderId, id);
       return [
         index > 0 && h("span.times", null, "×"),
         h(
           "div.factor",
-          { ...props, class: { previewed: hasPreview } },
-          h("b.amount", null, formatNumber(hasPreview ? previewValue : current)),
+          { ...props, class: { previewed: isPreviewed, partial: isPartial } },
+          h("b.amount", null, markEstimate(formatNumber(previewValue), isPartial)),
           h("small", null, appearance.name),
         ),
       ];
-    }),
+    });
+    const note = PARTIAL_NOTES[preview?.stoppedAt ?? ""] ?? "Partial: the rest cannot be forecast.";
+    return [factors, isPartial && h("p.hint", null, note)];
+  },
 
   progress(context, spec) {
     const [pool, goal] = [spec.resource, spec.goal].map((name) =>
@@ -157,6 +180,7 @@ const WIDGETS = {
     const { board } = context;
     const { resources = {}, attributes } = board.entity(holderOf(context, spec)) ?? {};
     const facts = {
+      ...board.namedNumbers(holderOf(context, spec)),
       ...attributes,
       ...Object.fromEntries(Object.entries(resources).map(([name, pool]) => [name, pool.current])),
     };
@@ -187,7 +211,7 @@ function cardActions(context, id) {
 function zoneList(context, key) {
   const { board } = context;
   const rows = board.ids(key).map((id) => {
-    const { icon, name, description } = board.appearance(id);
+    const appearance = board.appearance(id);
     const numbers = Object.entries(board.entity(id)?.resources ?? {}).map(([resourceId, { current }]) =>
       h(
         "td",
@@ -199,8 +223,14 @@ function zoneList(context, key) {
     return h(
       "tr",
       null,
-      h("td.icon", null, icon),
-      h("th", null, name, statusBadges(context, id), h("small", null, description)),
+      h("td.icon", null, appearance.icon),
+      h(
+        "th",
+        null,
+        appearance.name,
+        statusBadges(context, id),
+        h("small", null, descriptionText(appearance)),
+      ),
       numbers,
     );
   });

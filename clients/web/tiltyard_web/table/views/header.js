@@ -70,8 +70,8 @@ export function header(context) {
 
 /** @param {RenderContext} context */
 function turnOrder({ board }) {
-  const { round, activeId, queue, extraTurns = [] } = board.flow;
-  const upcoming = [activeId, ...extraTurns, ...queue]
+  const { round, activeId, extraTurns = [] } = board.flow;
+  const upcoming = [activeId, ...extraTurns, ...board.queue]
     .filter((id) => board.entity(id)?.alive)
     .slice(0, MAX_TURNS_SHOWN);
   const portraits = upcoming.map((id, index) => {

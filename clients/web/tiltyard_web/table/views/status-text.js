@@ -13,10 +13,7 @@ export function statusText(context) {
   if (selection) return promptText(context, selection);
   if (run.outcome) return "The game is over";
   if (run.awaitingLoadouts || (!view.flow && !run.stage)) return "Waiting for the game to begin…";
-  if (playback.isPlaying)
-    return (
-      playback.log.items.findLast((line) => line.tone === "action" || line.tone === "heading")?.text ?? ""
-    );
+  if (playback.isPlaying) return playback.headline;
   const choosers = Object.keys(view.choosers ?? {}).filter((id) => !view.choosers[id].answered);
   const awaited = choosers.length
     ? choosers

@@ -1,13 +1,27 @@
 // The content of tooltips.
 
 import { h } from "../dom.js";
-import { capitalise, formatNumber } from "../format.js";
-import { describeFrame } from "../play/frame-text.js";
+import { formatNumber } from "../format.js";
+import { readFrames } from "../play/frame-reader.js";
+import { useLimits } from "../play/use-limits.js";
+import { descriptionText } from "./description.js";
+import { upgradeOf } from "./upgrade.js";
 
+/** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Appearance} from "../catalogue.js" */
 /** @import {Child} from "../dom.js" */
+/** @import {Keyword} from "../keywords.js" */
+/** @import {Board} from "../play/board.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
+export const ESTIMATE_NOTE = "≈ is an estimate: chance, a hidden card or another player may change it.";
+/** By the period of a limit. @type {Record<string, string>} */
+const SPENT_NOTES = {
+  Turn: "Used for this turn.",
+  Round: "Used for this round.",
+  Encounter: "Used for this battle.",
+  Run: "Used up for good.",
+};
 const MAX_PREVIEW_LINES = 6;
 /** @type {Record<string, string>} */
 const PREVIEW_STOP_NOTES = {
@@ -17,35 +31,85 @@ const PREVIEW_STOP_NOTES = {
 };
 
 /** @param {Appearance} appearance @param {Child[]} more */
-export function tooltipFor({ icon, name, description }, ...more) {
-  return [h("h4", null, h("span.icon", null, icon), name), description && h("p", null, description), more];
+export function tooltipFor(appearance, ...more) {
+  const { icon, name, description } = appearance;
+  return [
+    h("h4", null, h("span.icon", null, icon), name),
+    description && h("p", null, descriptionText(appearance)),
+    numberNotes(appearance),
+    more,
+  ];
 }
 
 /** @param {RenderContext} context @param {string} id */
 export function entityTooltip(context, id) {
   const { board } = context;
-  const counters = Object.entries(board.entity(id)?.resources ?? {}).filter(
-    ([name]) => !board.catalogue.spec("resource", name),
-  );
+  const appearance = board.appearance(id, context.aimOf(id));
+  const isInHand = board.entity(id)?.zone === board.zoneKey(board.viewpointId, board.cardZones.hand);
   const reason =
-    context.hints &&
-    board.entity(id)?.zone === board.zoneKey(board.viewpointId, board.cardZones.hand) &&
+    isInHand &&
     !context.legal.has(`entity:${id}`) &&
     isPlayedFromHand(context) &&
-    context.hints.evaluation(id)?.reason;
+    context.hints?.evaluation(id)?.reason;
   // A keyboard cannot point at a badge, so the bearer's tooltip explains its statuses too.
   const statuses = board.actors.includes(id)
     ? []
     : board.statuses(id).map((status) => board.appearance(status));
+  // With picks, the preview is of those and not of this entity.
+  const isPreviewed =
+    context.screen.hovered === `entity:${id}` &&
+    context.legal.has(`entity:${id}`) &&
+    !context.selection?.picks.length;
+  // In a battle, an upgrade matters only while a choice may give one.
+  const upgrade = (!board.inBattle || board.view.choice) && upgradeOf(board, id);
   return tooltipFor(
-    board.appearance(id),
-    [...board.marks(id), ...statuses].map(({ icon, name, description }) =>
-      h("p", null, h("b", null, `${icon} ${name}. `), description),
-    ),
-    counters.map(([name, pool]) => h("p.hint", null, `${capitalise(name)}: ${formatNumber(pool.current)}`)),
+    appearance,
+    termNotes([...board.marks(id), ...statuses]),
+    stateNotes(board, id).map((note) => h("p.hint", null, note)),
+    upgrade && h("p.upgrade", null, h("b", null, `Upgrades to ${upgrade.name}. `), descriptionText(upgrade)),
     reason && h("p.reason", null, `Cannot be played: ${reason}.`),
-    context.screen.hovered === `entity:${id}` && context.legal.has(`entity:${id}`) && previewSummary(context),
+    keywordNotes(board, appearance),
+    isPreviewed && previewSummary(context),
   );
+}
+
+/** What the terms in a description mean. @param {Board} board @param {Appearance} appearance */
+export function keywordNotes({ catalogue }, appearance) {
+  const keywords = catalogue.keywords.of(appearance);
+  return keywords.length > 0 && h("div.keywords", null, termNotes(keywords));
+}
+
+/** @param {Keyword[]} terms */
+function termNotes(terms) {
+  return terms.map(({ icon, name, description }) =>
+    h("p", null, h("b", null, icon ? `${icon} ${name}. ` : `${name}. `), description),
+  );
+}
+
+/** Says in words what the colour or the sign of a number means. @param {Appearance} appearance */
+function numberNotes({ parts = [] }) {
+  const notes = parts.flatMap(({ name, text, base = 0, min, max, isChanged, isEstimate }) => [
+    isChanged && min === max && `Now ${text} instead of ${formatNumber(base)}.`,
+    min !== max && `From ${formatNumber(min ?? 0)} to ${formatNumber(max ?? 0)}, depending on the target.`,
+    name && min === undefined && "X cannot be known yet.",
+    isEstimate && ESTIMATE_NOTE,
+  ]);
+  return [...new Set(notes)].map((note) => note && h("p.hint", null, note));
+}
+
+/** A status's stacks and duration, and the uses that an entity has left. @param {Board} board @param {string} id */
+function stateNotes(board, id) {
+  const { kind, resources = {} } = board.entity(id) ?? {};
+  const { stacks, duration } = kind === "status" ? resources : /** @type {Json} */ ({});
+  const uses = useLimits(board, id).map(({ per, times, left }) => {
+    if (left <= 0) return SPENT_NOTES[per];
+    return times > 1 && `${formatNumber(left)} of ${formatNumber(times)} uses left.`;
+  });
+  return [
+    stacks?.maximum > 1 && `Stacks: ${formatNumber(stacks.current)}`,
+    duration && `Turns left: ${formatNumber(duration.current)}`,
+    ...uses,
+  ].filter(Boolean);
 }
 
 /**
@@ -63,13 +127,13 @@ export function isPlayedFromHand({ board }) {
 /** The effects that the hovered action would have if nobody responds. @param {RenderContext} context */
 function previewSummary({ board, previews }) {
   const effects = previews.flatMap(({ frames, targetIds }) =>
-    frames.filter(({ type, targetId, actorId, reason }) => {
+    [...readFrames(frames, board)].filter(({ frame: { type, targetId, actorId, reason } }) => {
       const isEffect =
         ["resource.changed", "status.applied", "actor.defeated"].includes(type) && reason !== "cost";
       return isEffect && (!targetIds || targetIds.includes(targetId ?? actorId));
     }),
   );
-  const lines = effects.flatMap((frame) => describeFrame(frame, board) || []).slice(0, MAX_PREVIEW_LINES);
+  const lines = effects.flatMap((step) => step.lines).slice(0, MAX_PREVIEW_LINES);
   const stopNote = PREVIEW_STOP_NOTES[previews[0]?.stoppedAt ?? ""];
   if (!lines.length && !stopNote) return undefined;
   return h(

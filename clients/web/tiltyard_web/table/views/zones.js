@@ -76,7 +76,7 @@ export function chip(context, id, isNamed = false) {
       "data-entity": id,
       "aria-label": name,
       "aria-description": description,
-      class: { named: isNamed },
+      class: { named: isNamed, spent: context.board.isSpent(id) },
       style: { "--tint": color },
       tooltip: () => entityTooltip(context, id),
     },

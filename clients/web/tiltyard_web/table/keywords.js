@@ -1,0 +1,67 @@
+// The terms of a pack that its descriptions use without explaining them: statuses, resources that absorb damage,
+// and the words of `presentation.keywords`.
+
+/** @import {Json} from "../tiltyard.mjs" */
+/** @import {Appearance, Catalogue} from "./catalogue.js" */
+/** @typedef {{name: string, description: string, icon?: string, spec?: Json}} Keyword */
+
+export class Keywords {
+  /** By the name in lower case. @type {Map<string, Keyword>} */
+  #byName;
+  #catalogue;
+  #pattern;
+
+  /** @param {Catalogue} catalogue */
+  constructor(catalogue) {
+    const { pack, presentation, shields } = catalogue;
+    /** @type {Keyword[]} */
+    const keywords = [
+      ...[...shields].map((id) => catalogue.appearance("resource", id)),
+      ...(pack.statuses ?? []).map((/** @type {Json} */ one) => catalogue.appearance("status", one.statusId)),
+      ...Object.entries(presentation.keywords ?? {}).map(([name, text]) => ({
+        name,
+        description: `${text}`,
+      })),
+    ].filter(({ name, description }) => name && description);
+    this.#catalogue = catalogue;
+    this.#byName = new Map(keywords.map((keyword) => [keyword.name.toLowerCase(), keyword]));
+    const names = keywords
+      .map(({ name }) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
+      .sort((a, b) => b.length - a.length);
+    this.#pattern = new RegExp(`(?<!\\p{L})((?:${names.join("|") || "(?!)"})s?)(?!\\p{L})`, "iu");
+  }
+
+  /** A text in pieces, each of which is a keyword or has none. @param {string} text */
+  split(text) {
+    return text
+      .split(this.#pattern)
+      .map((piece, index) => ({ text: piece, keyword: index % 2 ? this.#keywordFor(piece) : undefined }));
+  }
+
+  /**
+   * The keywords in a definition's text, and the statuses that it applies.
+   * @param {Appearance} appearance @returns {Keyword[]}
+   */
+  of({ name, description, spec }) {
+    const named = this.split(description).flatMap(({ keyword }) => keyword ?? []);
+    const applied = effectsOfType([spec.effects, spec.rules], "APPLY_STATUS").map(({ statusId }) =>
+      this.#catalogue.appearance("status", statusId),
+    );
+    const byName = new Map([...named, ...applied].map((keyword) => [keyword.name, keyword]));
+    if (spec.statusId) byName.delete(name);
+    return [...byName.values()].filter((keyword) => keyword.description);
+  }
+
+  /** A status must be spelled as its name is, so that "might" is not Might. @param {string} word */
+  #keywordFor(word) {
+    const keyword = this.#byName.get(word.toLowerCase()) ?? this.#byName.get(word.slice(0, -1).toLowerCase());
+    return keyword?.spec?.statusId && word !== keyword.name ? undefined : keyword;
+  }
+}
+
+/** The effects with this verb, at any depth of a part of a pack. @param {any} part @param {string} type @returns {Json[]} */
+export function effectsOfType(part, type) {
+  if (typeof part !== "object" || !part) return [];
+  const nested = Object.values(part).flatMap((inner) => effectsOfType(inner, type));
+  return part.type === type ? [part, ...nested] : nested;
+}

@@ -1,0 +1,104 @@
+// Goes through the frames of one command, and gives each its board and its lines for the log. A frame alone does
+// not always tell its cause, so this remembers the rule or action that is under way.
+
+import { humanise } from "../format.js";
+import { actionAppearance, announcement, describeFrame } from "./frame-text.js";
+
+/** @import {Frame, Json} from "../../tiltyard.mjs" */
+/** @import {Board} from "./board.js" */
+/** @import {LogLine} from "./frame-text.js" */
+/** @typedef {LogLine & {frame: Frame, cause?: string}} LogEntry */
+/** @typedef {{frame: Frame, before: Board, board: Board, lines: LogEntry[]}} Step */
+/** @typedef {{holderId: string, name: string}} Origin A named rule, an action or a card. */
+
+/** These end whatever was under way. */
+const BOUNDARIES = [
+  "combat.reaction.resolved",
+  "action.taken",
+  "turn.started",
+  "phase.started",
+  "actor.defeated",
+  "combat.ended",
+];
+/** The frames of these types name their cause. */
+const TYPES_WITH_CAUSE = ["resource.changed", "status.applied", "rule.triggered"];
+/** The names of these kinds say little about which of their rules has acted. */
+const KINDS_WITH_MANY_RULES = ["actor", "mode", "encounter"];
+
+/**
+ * @param {Frame[]} frames @param {Board} first The board before them.
+ * @param {(board: Board, frame: Frame) => Board} [advance]
+ * @returns {Generator<Step>}
+ */
+export function* readFrames(frames, first, advance = (board, frame) => board.after(frame)) {
+  let board = first;
+  /** @type {Origin | undefined} */
+  let origin;
+  for (const [index, frame] of frames.entries()) {
+    const [before, previous] = [board, frames[index - 1]];
+    board = advance(before, frame);
+    origin = originAfter(frame, board, origin);
+    // An entity that has left the view is named as it was last seen.
+    const boards = [board, before, first];
+    const name = (/** @type {string} */ id) => boards.find((one) => one.entity(id))?.appearance(id).name;
+    const cause = causeOf(frame, board, name, origin);
+    const line = describeFrame(frame, {
+      board,
+      before,
+      previous,
+      cause,
+      name: (id) => name(id) ?? nameOfUnseen(id),
+    });
+    const lines = line ? [...triggerLine(previous, frame, before), { ...line, frame, cause }] : [];
+    yield { frame, before, board, lines };
+  }
+}
+
+/** A preview has no patches, so an actor that it spawns has only its id. @param {string | undefined} id */
+function nameOfUnseen(id) {
+  return !id || id.includes("@") ? "a card" : humanise(id);
+}
+
+/** @param {Frame} frame @param {Board} board @param {Origin | undefined} origin @returns {Origin | undefined} */
+function originAfter(frame, board, origin) {
+  if (frame.type === "rule.triggered") return frame.name && { holderId: frame.entityId, name: frame.name };
+  if (leavesCauseUnnamed(frame, board))
+    return { holderId: frame.actorId, name: actionAppearance(frame, board).name };
+  const isCardInPlay = frame.type === "entity.moved" && frame.to.endsWith(`/${board.cardZones.play}`);
+  return isCardInPlay || BOUNDARIES.includes(frame.type) || announcement(frame, board) ? undefined : origin;
+}
+
+/**
+ * A pack's action has no entity to be a cause, and a card is none to others until it reaches the play zone.
+ * @param {Frame} frame @param {Board} board
+ */
+function leavesCauseUnnamed({ type, entityId }, { cardZones }) {
+  if (type === "action.taken") return !entityId;
+  return type === "card.played" || (type === "combat.reaction.resolved" && !cardZones.play);
+}
+
+/**
+ * @param {Json} frame @param {Board} board @param {(id: string) => string | undefined} name
+ * @param {Origin} [origin]
+ */
+function causeOf({ type, causeId, sourceId, targetId }, board, name, origin) {
+  if (!TYPES_WITH_CAUSE.includes(type)) return undefined;
+  const id = causeId ?? sourceId ?? targetId;
+  if (origin && origin.holderId === id && KINDS_WITH_MANY_RULES.includes(board.entity(id)?.kind))
+    return origin.name;
+  // An actor says nothing as the cause of a change to itself or to a card.
+  const isFromOtherActor = id !== targetId && board.entity(targetId)?.kind === "actor";
+  return causeId || isFromOtherActor ? name(id) : undefined;
+}
+
+/**
+ * A line for a rule with no name, if what it does cannot name it, such as a draw.
+ * @param {Frame | undefined} trigger @param {Frame} next @param {Board} board @returns {LogEntry[]}
+ */
+function triggerLine(trigger, next, board) {
+  if (trigger?.type !== "rule.triggered" || trigger.name || TYPES_WITH_CAUSE.includes(next.type)) return [];
+  const kind = board.entity(trigger.entityId)?.kind;
+  if (!kind || KINDS_WITH_MANY_RULES.includes(kind)) return [];
+  const { icon, name } = board.appearance(trigger.entityId);
+  return [{ icon, text: `${name} takes effect`, frame: trigger }];
+}
