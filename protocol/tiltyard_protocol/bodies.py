@@ -130,6 +130,8 @@ class LobbyPage(WireStruct):
     combats: list[PublicCombat]
     # The `after` of the next page.
     next: str | None = None
+    # Whether the server has a creator key, so that a player cannot start a game.
+    creating_needs_key: bool = False
 
 
 class MatchRequest(SeatRequest):

@@ -25,6 +25,9 @@ class ServerBot(Protocol):
     async def play(self, run_id: str, token: str) -> None:
         """Play the token's seat until the run is over."""
 
+    def is_alone(self, run_id: str) -> bool:
+        """Whether it is connected to the run, and no seat but its own has a socket."""
+
     async def aclose(self) -> None: ...
 
 

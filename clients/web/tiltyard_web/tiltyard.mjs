@@ -154,7 +154,7 @@ export class Api {
     return this.#repeat("POST", `${runPath(runId)}/seats`, { body: { ...player, invite, claimId } });
   }
 
-  /** The newest public combats. @returns {Promise<{combats: Json[], next?: string}>} */
+  /** The newest public combats. @returns {Promise<{combats: Json[], next?: string, creatingNeedsKey?: true}>} */
   lobby() {
     return this.request("GET", "/lobby");
   }

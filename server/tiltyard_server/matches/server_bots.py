@@ -17,6 +17,8 @@ from tiltyard_server.settings import ServerBot, Settings
 
 
 class _BotSeat(NamedTuple):
+    run_id: str
+    caller: Caller
     # Its deadline is when the bot leaves.
     scope: anyio.CancelScope
     task: asyncio.Task[None]
@@ -44,31 +46,46 @@ class ServerBots:
         claim = Claim(request.invite, sha256(token.encode()).hexdigest(), loadout=request.loadout)
         # The limits are checked before the claim, so that a refusal leaves the invite unused. They are
         # checked again after it, since other requests may have come meanwhile.
-        self._require_within_limits(token, caller)
+        await self._make_room(token, run_id, caller)
         claimed = await self._claims.claim_seat(run_id, claim, Credentials())
-        self._require_within_limits(token, caller)
+        await self._make_room(token, run_id, caller)
         if token not in self._seats:
             caller.bot_seats += 1
             scope = anyio.CancelScope()
             self._seats[token] = _BotSeat(
-                scope, asyncio.create_task(self._play(bot, scope, run_id, token, caller))
+                run_id, caller, scope, asyncio.create_task(self._play(bot, scope, run_id, token, caller))
             )
         self._seats[token].scope.deadline = anyio.current_time() + settings.bot_stay_seconds
         return claimed.seat_id
 
     async def close(self) -> None:
-        seats = list(self._seats.values())
-        for seat in seats:
-            seat.scope.cancel()
-        await asyncio.gather(*(seat.task for seat in seats))
+        await _leave(list(self._seats.values()))
         if self._bot:
             await self._bot.aclose()
 
-    def _require_within_limits(self, token: str, caller: Caller) -> None:
-        if token not in self._seats:
-            if len(self._seats) >= self._settings.limits.bot_seats:
-                raise Refusal("busy", "all of this server's bots are playing; try again in a while")
-            caller.require_free_bot_seat()
+    async def _make_room(self, token: str, run_id: str, caller: Caller) -> None:
+        """At a limit, the caller's bots leave the games that its players have left. Else it refuses."""
+        while token not in self._seats:
+            try:
+                self._require_within_limits(caller)
+                return
+            except Refusal:
+                if not (deserted := self._find_deserted_seats(caller, except_run_id=run_id)):
+                    raise
+            await _leave(deserted)
+
+    def _find_deserted_seats(self, caller: Caller, except_run_id: str) -> list[_BotSeat]:
+        """Those of one run: the one that was asked for longest ago."""
+        own = [seat for seat in self._seats.values() if seat.caller is caller and seat.run_id != except_run_id]
+        for oldest in sorted(own, key=lambda seat: seat.scope.deadline):
+            if self._bot and self._bot.is_alone(oldest.run_id):
+                return [seat for seat in own if seat.run_id == oldest.run_id]
+        return []
+
+    def _require_within_limits(self, caller: Caller) -> None:
+        if len(self._seats) >= self._settings.limits.bot_seats:
+            raise Refusal("busy", "all of this server's bots are playing; try again in a while")
+        caller.require_free_bot_seat()
 
     async def _play(
         self, bot: ServerBot, scope: anyio.CancelScope, run_id: str, token: str, caller: Caller
@@ -81,3 +98,9 @@ class ServerBots:
         finally:
             caller.bot_seats -= 1
             del self._seats[token]
+
+
+async def _leave(seats: list[_BotSeat]) -> None:
+    for seat in seats:
+        seat.scope.cancel()
+    await asyncio.gather(*(seat.task for seat in seats))

@@ -17,6 +17,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.packs.revisions import from_folder
 from tiltyard_server.settings import Limits
+from tiltyard_server.tools.server_bot.search import SearchBot
 
 STRANGER = {"x-forwarded-for": "203.0.113.1"}
 ANOTHER = {"x-forwarded-for": "203.0.113.2"}
@@ -59,6 +60,9 @@ class IdleBot:
 
     async def play(self, run_id, token):
         await self.awake.wait()
+
+    def is_alone(self, run_id):
+        return False
 
     async def aclose(self):
         self.awake.set()
@@ -103,6 +107,7 @@ async def test_creator_key_guards_every_way_to_a_new_run_and_nothing_else(tmp_pa
         branched = await call(server, "POST", f"runs/{made['runId']}/timeline/2/branches", headers=both)
         assert branched.status_code == 201
         assert await server.refusal("GET", "runs", token="backend") == (403, "forbidden")
+        assert (await server.ok("GET", "lobby"))["creatingNeedsKey"] is True
 
 
 async def test_address_that_has_used_its_share_is_refused_while_its_game_and_others_go_on(tmp_path):
@@ -159,6 +164,32 @@ async def test_one_address_cannot_take_all_of_the_server_s_bots(tmp_path):
                 (await call(server, "POST", f"runs/{made['runId']}/bots", wanted, headers)).status_code
             )
         assert statuses == [200, 429, 200]
+
+
+async def test_bots_at_an_address_s_limit_leave_its_deserted_game_for_its_new_one(tmp_path):
+    async def start_game():
+        made = await server.ok("POST", "combats", SPAR | {"seat": "p1"})
+        return made, await server.join(made["runId"], made["token"])
+
+    async def seat_bot(made, headers=STRANGER):
+        wanted = {"invite": made["invites"]["p2"]}
+        return (await call(server, "POST", f"runs/{made['runId']}/bots", wanted, headers)).status_code
+
+    async def until_present(peer, seats):
+        while (peer.presence or {}).get("seats") != seats:
+            await peer.receive(presence=True)
+
+    limits = Limits(bot_seats=1, bot_seats_per_address=1)
+    async with serving(tmp_path, limits=limits, server_bot=SearchBot) as server:
+        (old, old_player), (new, new_player) = await start_game(), await start_game()
+        assert await seat_bot(old) == 200
+        await until_present(old_player, ["p1", "p2"])
+        assert await seat_bot(new) == 429
+
+        await old_player.socket.close()
+        await eventually(lambda: server.node.bots._bot.is_alone(old["runId"]))
+        assert [await seat_bot(new, ANOTHER), await seat_bot(new)] == [429, 200]
+        await until_present(new_player, ["p1", "p2"])
 
 
 async def test_sockets_are_limited_by_address_and_a_closed_one_frees_its_place(tmp_path):

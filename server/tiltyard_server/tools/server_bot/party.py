@@ -12,6 +12,10 @@ class PartyConnection(Connection):
     party: WeakSet["PartyConnection"]
     run_id: str
 
+    async def __aexit__(self, *exception: object) -> None:
+        self.party.discard(self)
+        await super().__aexit__(*exception)
+
     @property
     def legal_actions(self) -> list[LegalAction]:
         """Empty while a person can choose the next node or a story's answer for the whole party."""
@@ -38,3 +42,9 @@ class PartyApi(Api):
         connection.party, connection.run_id = self._party, run_id
         self._party.add(connection)
         return connection
+
+    def is_alone(self, run_id: str) -> bool:
+        """Whether the bots are the only seats of the run that have a socket."""
+        connections = [one for one in self._party if one.run_id == run_id]
+        present = {seat for one in connections for seat in one.present}
+        return bool(present) and present <= {one.seat_id for one in connections}

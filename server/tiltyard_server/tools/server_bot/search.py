@@ -6,7 +6,7 @@ from anyio import Lock, to_thread
 
 if TYPE_CHECKING:
     from tiltyard_bots.seating import Stable
-    from tiltyard_client import Api
+    from tiltyard_server.tools.server_bot.party import PartyApi
 
 
 class SearchBot:
@@ -15,18 +15,21 @@ class SearchBot:
     def __init__(self, url: str) -> None:
         self._url = url
         self._loading = Lock()
-        self._loaded: tuple[Api, Stable] | None = None
+        self._loaded: tuple[PartyApi, Stable] | None = None
 
     async def play(self, run_id: str, token: str) -> None:
         async with self._loading:
             self._loaded = self._loaded or await to_thread.run_sync(self._load)
         await self._loaded[1].play(run_id, token, "search")
 
+    def is_alone(self, run_id: str) -> bool:
+        return self._loaded is not None and self._loaded[0].is_alone(run_id)
+
     async def aclose(self) -> None:
         if self._loaded:
             await self._loaded[0].__aexit__()
 
-    def _load(self) -> "tuple[Api, Stable]":
+    def _load(self) -> "tuple[PartyApi, Stable]":
         from tiltyard_bots.seating import Stable
         from tiltyard_server.tools.server_bot.party import PartyApi
 

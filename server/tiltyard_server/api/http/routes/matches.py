@@ -110,7 +110,9 @@ async def seat_bot(request: ApiRequest) -> SeatedBot:
 @routes.add("GET", f"{API}/lobby", "The public combats that are not over", Access.ANYONE, query=ListQuery)
 async def read_lobby(request: ApiRequest) -> LobbyPage:
     query = request.query(ListQuery)
-    return await request.node.lobby.read_page(query.after, query.limit)
+    page = await request.node.lobby.read_page(query.after, query.limit)
+    page.creating_needs_key = bool(request.node.settings.creator_key)
+    return page
 
 
 @routes.add(
