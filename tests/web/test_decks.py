@@ -118,12 +118,13 @@ def test_no_deck_is_overwritten_by_a_name_and_deleting_asks_first(site, open_pag
         button(page, "New deck").click()
     page.get_by_label("Name").fill("New deck")
     page.keyboard.press("Enter")
-    expect(page.locator(".notice.error")).to_have_text("You have a deck called “New deck” already.")
+    expect(page.locator(".notice.error")).to_contain_text("You have a deck called “New deck” already.")
     expect(page.get_by_label("Name")).to_have_value("New deck 2")
     button(page, "Delete").click()
+    button(page, "Cancel").click()
     expect(chosen(page)).to_have_text("New deck 2")
-    page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Delete").click()
+    button(page.locator("dialog"), "Delete").click()
     expect(deck_list(page).locator("[label=Yours] option")).to_have_text(["New deck"])
 
 

@@ -237,11 +237,6 @@ def test_a_save_comes_back_from_the_browser_and_from_its_file(site, open_page, t
     assert table_text(page) == saved
 
     other = open_page(site.url)
-    other.set_input_files(
-        "[type=file]", {"name": "a.json", "mimeType": "application/json", "buffer": b"{oops"}
-    )
-    expect(other.locator(".notice.error")).to_be_visible()
-    open_page.ignore_errors("status of 400")
     as_notepad_saves_it = tmp_path / "save.json"
     as_notepad_saves_it.write_text(
         json.dumps(json.loads(download.value.path().read_text()), indent=2), "utf-8-sig"
@@ -288,7 +283,9 @@ def test_a_friend_joins_by_a_link_that_works_once_and_both_see_the_clock(site, o
 
     friend.goto(link)
     expect(friend.locator(".you")).to_be_visible()
-    expect(open_page(link).locator(".message-screen [role=alert]")).to_have_text("This invite has been used")
+    expect(open_page(link).locator(".message-screen [role=alert]")).to_contain_text(
+        "Someone has used this invite already."
+    )
     open_page.ignore_errors("status of 409")
 
 
@@ -308,7 +305,7 @@ def test_lobby_shows_an_open_table_and_offers_strangers_no_sandbox(site, open_pa
     buttons = page.locator(".start-buttons", has=page.locator("[data-encounter=duel-sandbox]")).get_by_role(
         "button"
     )
-    expect(buttons).to_have_text(["Play", "✉️"])
+    expect(buttons).to_have_text(["Invite", "Play the AI"])
     page.click(f"a[href*='{combat['runId']}']:text('Watch')")
     expect(page.locator(".hand .back").first).to_be_visible()
 

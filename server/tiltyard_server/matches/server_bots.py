@@ -76,7 +76,9 @@ class ServerBots:
 
     def _find_deserted_seats(self, caller: Caller, except_run_id: str) -> list[_BotSeat]:
         """Those of one run: the one that was asked for longest ago."""
-        own = [seat for seat in self._seats.values() if seat.caller is caller and seat.run_id != except_run_id]
+        own = [
+            seat for seat in self._seats.values() if seat.caller is caller and seat.run_id != except_run_id
+        ]
         for oldest in sorted(own, key=lambda seat: seat.scope.deadline):
             if self._bot and self._bot.is_alone(oldest.run_id):
                 return [seat for seat in own if seat.run_id == oldest.run_id]

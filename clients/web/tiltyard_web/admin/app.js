@@ -1,9 +1,10 @@
 // The frame around every screen: the key, navigation, messages and the open confirmation.
 
 import { byId, h, render } from "../table/dom.js";
+import { isRefusal } from "../table/errors.js";
 import { refreshTooltip } from "../table/tooltip.js";
 import { Confirmation } from "./confirmation.js";
-import { explain, isRefusal } from "./errors.js";
+import { explain } from "./errors.js";
 import { GameScreen } from "./game/game-screen.js";
 import { apiWith, isAdminKey, KeyScreen, storedKey } from "./key.js";
 import { PACKS_LINK } from "./links.js";

@@ -1,6 +1,6 @@
 // Turns an error into sentences that say what went wrong and what to do.
 
-import { capitalise } from "../table/format.js";
+import { Explained, sentence } from "../table/errors.js";
 import { NoAnswer, Refusal } from "../tiltyard.mjs";
 
 const REPORT = "Try again, and if it happens again, tell whoever runs the server.";
@@ -15,9 +15,6 @@ const ADVICE = {
   damaged: "Ask whoever runs the server to run “tiltyard doctor”.",
 };
 
-/** An error whose message already says what to do. */
-export class Explained extends Error {}
-
 /** @param {unknown} error */
 export function explain(error) {
   if (error instanceof Explained) return error.message;
@@ -25,14 +22,4 @@ export function explain(error) {
   if (error instanceof NoAnswer) return "The server did not answer. Check your connection, and try again.";
   const cause = error instanceof Error ? error.message : String(error);
   return `Something unexpected happened: ${sentence(cause)} ${REPORT}`;
-}
-
-/** @param {unknown} error @param {string} code @returns {error is Refusal} */
-export function isRefusal(error, code) {
-  return error instanceof Refusal && error.code === code;
-}
-
-/** @param {string} text */
-function sentence(text) {
-  return capitalise(text).replace(/[^.?!]$/, "$&.");
 }

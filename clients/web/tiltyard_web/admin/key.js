@@ -1,8 +1,8 @@
 // Asks for the admin key, checks it, and keeps it for this tab.
 
 import { h } from "../table/dom.js";
+import { isRefusal } from "../table/errors.js";
 import { Api } from "../tiltyard.mjs";
-import { isRefusal } from "./errors.js";
 import { focus, form } from "./forms.js";
 
 /** @import {App} from "./app.js" */

@@ -1,8 +1,8 @@
 // The screen of each pack's revisions. It reloads the content folders, publishes and rolls back.
 
 import { h } from "../table/dom.js";
+import { isRefusal } from "../table/errors.js";
 import { formatCount } from "../table/format.js";
-import { isRefusal } from "./errors.js";
 import { workButton } from "./forms.js";
 import { time } from "./summary.js";
 

@@ -1,9 +1,9 @@
 // The screen that finds games by player, encounter and state, or opens one by its id.
 
 import { h } from "../table/dom.js";
+import { Explained } from "../table/errors.js";
 import { formatCount } from "../table/format.js";
 import { eraseButton } from "./erasure.js";
-import { Explained } from "./errors.js";
 import { focus, form, workButton } from "./forms.js";
 import { gameLink, searchLink } from "./links.js";
 import {

@@ -15,6 +15,9 @@ export const inviteLink = (run, invite) => linkTo({ run, invite });
 /** @param {string} run @param {string} token A spectator's token. */
 export const watchLink = (run, token) => linkTo({ run, token });
 
+/** Whoever opens it plays this seat. @param {StoredGame} game */
+export const seatLink = (game) => linkTo({ run: game.runId, token: game.token });
+
 /** This link holds no token, so it is safe to share. @param {StoredGame} game */
 export const gameLink = (game) => linkTo({ run: game.runId, seat: game.seatId ?? "" });
 
@@ -35,6 +38,6 @@ export const gameKey = (game) => `${game.runId}/${game.seatId ?? ""}`;
 
 /** Store a game, and navigate to it. @param {StoredGame} game @param {"assign" | "replace"} [method] */
 export function openGame(game, method = "assign") {
-  storedGames.put(gameKey(game), game);
+  storedGames.put(gameKey(game), { ...storedGames.get(gameKey(game)), ...game });
   location[method](gameLink(game));
 }

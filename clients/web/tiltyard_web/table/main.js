@@ -1,21 +1,21 @@
 // The entry point. It opens the screen that the URL's fragment names.
 
-import { Api } from "../tiltyard.mjs";
 import { DeckBuilder } from "./decks/builder.js";
 import { byId, render } from "./dom.js";
+import { Explained, errorMessage } from "./errors.js";
 import { installGestures } from "./gestures.js";
 import { gameKey } from "./links.js";
 import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
-import { errorMessage } from "./notices.js";
 import { GameScreen } from "./play/game-screen.js";
 import { storedGames } from "./storage.js";
+import { TableApi } from "./table-api.js";
 import { installTooltip } from "./tooltip.js";
-import { messageScreen } from "./views/message-screen.js";
+import { failureScreen, loadingScreen } from "./views/message-screen.js";
 
 /** @typedef {{open(): Promise<void>, close(): void}} Screen */
 
-const api = new Api(new URL(".", location.href).href);
+const api = new TableApi();
 /** @type {Screen | undefined} */
 let currentScreen;
 
@@ -36,21 +36,21 @@ function screenFor(fragment) {
   if (token) return new GameScreen(api, { runId, token });
   if (invite) return new JoinScreen(api, runId, invite);
   const game = storedGames.get(gameKey({ runId, seatId }));
-  if (!game) throw new Error("This browser has no seat at that game. Ask its player for an invite link.");
+  if (!game) throw new Explained("This browser has no seat at that game. Ask its player for an invite link.");
   return new GameScreen(api, game);
 }
 
 async function navigate() {
   const fragment = location.hash;
   currentScreen?.close();
-  render(byId("app"), messageScreen("Setting the table…"));
+  render(byId("app"), loadingScreen());
   try {
     currentScreen = screenFor(new URLSearchParams(fragment.slice(1)));
     await currentScreen.open();
   } catch (error) {
     if (location.hash !== fragment) return;
     currentScreen?.close();
-    render(byId("app"), messageScreen(errorMessage(error), true));
+    render(byId("app"), failureScreen(errorMessage(error), !(error instanceof Explained)));
   }
 }
 

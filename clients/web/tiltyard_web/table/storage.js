@@ -1,6 +1,8 @@
 // What the table keeps in localStorage. Browsers hold these keys and fields already, so they cannot be
 // renamed.
 
+import { Explained } from "./errors.js";
+
 /**
  * @typedef {object} StoredGame A seat at a run, or a spectator's access to it.
  * @property {string} runId
@@ -8,13 +10,16 @@
  * @property {string} [seatId] A spectator has none.
  * @property {string} [spectatorToken]
  * @property {Record<string, string>} [bots] The invites of the seats that the server's bot plays.
- * @property {Record<string, string>} [invites] The invites of the seats that are for friends.
+ * @property {Record<string, string>} [invites] The invites for friends, until they are known to be used.
  * @property {string} [ownInvite] The invite by which this seat was claimed.
  * @property {string} [title]
  * @property {string} [icon]
  * @property {boolean} [isOver]
+ * @property {string} [origin] "branch" or "import".
+ * @property {boolean} [isFromSave] It is an import or a branch of one, and so has no replay.
+ * @property {import("./lobby/game-summary.js").GameSummary} [summary]
  */
-/** @typedef {{title: string, icon: string, text: string}} StoredSave */
+/** @typedef {{title: string, icon: string, text: string, progress?: string}} StoredSave */
 
 /**
  * A collection in localStorage. Each item has its own key, so that two tabs never overwrite each other's items.
@@ -23,11 +28,16 @@
 class LocalStore {
   #prefix;
   #limit;
+  #isExpendable;
 
-  /** @param {string} name @param {number} [limit] The oldest items beyond this many are forgotten. */
-  constructor(name, limit = Infinity) {
+  /**
+   * @param {string} name @param {number} [limit] The oldest expendable items beyond this many are forgotten.
+   * @param {(item: T) => unknown} [isExpendable]
+   */
+  constructor(name, limit = Infinity, isExpendable = () => true) {
     this.#prefix = `tiltyard/${name}/`;
     this.#limit = limit;
+    this.#isExpendable = isExpendable;
   }
 
   /** @param {string} id @returns {T | undefined} */
@@ -37,12 +47,18 @@ class LocalStore {
 
   /** @param {string} id @param {T} item */
   put(id, item) {
-    for (const old of this.list().slice(this.#limit)) this.remove(old.id);
-    try {
-      localStorage.setItem(this.#prefix + id, JSON.stringify({ time: Date.now(), item }));
-    } catch {
-      throw new Error("This browser's storage is full. Delete a saved game in the lobby.");
-    }
+    const expendable = this.list().filter((old) => this.#isExpendable(old.item));
+    for (const old of expendable.slice(this.#limit)) this.remove(old.id);
+    this.#write(id, item, Date.now());
+  }
+
+  /**
+   * It does nothing if the item has been removed.
+   * @param {string} id @param {Partial<T>} changes @param {number} [time] By default the item keeps its place.
+   */
+  update(id, changes, time) {
+    const old = this.#read(id);
+    if (old) this.#write(id, { ...old.item, ...changes }, time ?? old.time);
   }
 
   /** @param {string} id */
@@ -58,6 +74,15 @@ class LocalStore {
       .sort((a, b) => b.time - a.time);
   }
 
+  /** @param {string} id @param {T} item @param {number} time */
+  #write(id, item, time) {
+    try {
+      localStorage.setItem(this.#prefix + id, JSON.stringify({ time, item }));
+    } catch {
+      throw new Explained("This browser's storage is full. Delete a saved game in the lobby.");
+    }
+  }
+
   /** @param {string} id @returns {{id: string, time: number, item: T} | undefined} */
   #read(id) {
     const text = localStorage.getItem(this.#prefix + id);
@@ -66,10 +91,13 @@ class LocalStore {
 }
 
 /** @type {LocalStore<StoredGame>} */
-export const storedGames = new LocalStore("game", 200);
+export const storedGames = new LocalStore("game", 500, (game) => game.isOver);
 /** @type {LocalStore<StoredSave>} */
 export const storedSaves = new LocalStore("save");
-/** The `claimId` used for each invite, so that a link can be opened again. @type {LocalStore<string>} */
+/**
+ * The `claimId` of each invite, so that a link can be opened again, and of each search for a quick match.
+ * @type {LocalStore<string>}
+ */
 export const storedClaimIds = new LocalStore("claim", 200);
 /** @type {LocalStore<{modeId: string, name: string, loadout: import("./decks/loadout.js").Loadout}>} */
 export const storedDecks = new LocalStore("deck");

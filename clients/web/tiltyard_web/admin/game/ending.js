@@ -1,7 +1,7 @@
 // The confirmation that ends a live game, with the choice of its winners.
 
 import { h } from "../../table/dom.js";
-import { Explained } from "../errors.js";
+import { Explained } from "../../table/errors.js";
 import { seatName, seatsOf } from "../summary.js";
 
 /** @import {Child} from "../../table/dom.js" */

@@ -1,7 +1,8 @@
 // The screen of one game. It keeps the summary and the viewer up to date while the game is live.
 
 import { h } from "../../table/dom.js";
-import { Explained, explain, isRefusal } from "../errors.js";
+import { Explained, isRefusal } from "../../table/errors.js";
+import { explain } from "../errors.js";
 import { focus } from "../forms.js";
 import { gameLink } from "../links.js";
 import { gameName, seatName, seatResult, seatsOf, stateLabels } from "../summary.js";

@@ -1,11 +1,11 @@
 // A run's past as one viewer saw it. It reads with the key and `?as=`, which is never a seat's arrival.
 
 import { loadCatalogue } from "../../table/catalogue.js";
+import { Explained } from "../../table/errors.js";
 import { Board } from "../../table/play/board.js";
 import { readFrames } from "../../table/play/frame-reader.js";
 import { playerName } from "../../table/profile.js";
 import { afterFrame } from "../../tiltyard.mjs";
-import { Explained } from "../errors.js";
 
 /** @import {LogEntry} from "../../table/play/frame-reader.js" */
 /** @import {Api, Frame, Json} from "../../tiltyard.mjs" */

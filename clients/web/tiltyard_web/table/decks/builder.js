@@ -2,6 +2,7 @@
 
 import { loadCatalogue } from "../catalogue.js";
 import { byId, render } from "../dom.js";
+import { Explained } from "../errors.js";
 import { tryOrNotify } from "../notices.js";
 import { storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
@@ -103,7 +104,8 @@ export class DeckBuilder {
     const { decks } = this;
     const { name: oldName, loadout } = decks.chosen;
     if (!name || name === oldName) return;
-    if (decks.unusedName(name) !== name) throw new Error(`You have a deck called “${name}” already.`);
+    if (decks.unusedName(name) !== name)
+      throw new Explained(`You have a deck called “${name}” already. Choose another name.`);
     decks.save(name, loadout);
     decks.remove(oldName);
     this.draw();

@@ -1,8 +1,7 @@
 // The server's verdict on the chosen deck.
 
 import { h } from "../dom.js";
-import { capitalise } from "../format.js";
-import { errorMessage } from "../notices.js";
+import { errorMessage, sentence } from "../errors.js";
 
 /** @import {Decks} from "./decks.js" */
 
@@ -45,7 +44,7 @@ export class DeckCheck {
       const kind = catalogue.kindOf(id, ["card", "relic", "actor"]);
       return kind ? catalogue.appearance(kind, id).name : quoted;
     });
-    return capitalise(named).replace(/[^.?!]$/, "$&.");
+    return sentence(named);
   }
 }
 
@@ -59,7 +58,7 @@ export function verdict(check) {
       h(
         "p.fault",
         null,
-        `The deck could not be checked. ${failure}. `,
+        `The deck could not be checked. ${failure} `,
         h("button.link", { onclick: () => check.run() }, "Try again"),
       ),
     faults?.length === 0 && h("p.legal", null, "This deck is legal."),

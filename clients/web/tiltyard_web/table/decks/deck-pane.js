@@ -1,5 +1,6 @@
 // The deck builder's view of the chosen deck: its name, hero, relics and cards.
 
+import { ask } from "../ask.js";
 import { h } from "../dom.js";
 import { formatRange } from "../format.js";
 import { tryOrNotify } from "../notices.js";
@@ -17,6 +18,11 @@ const MAX_NAME_LENGTH = 60;
 /** @param {DeckBuilder} builder @param {Deck} deck */
 export function deckPane(builder, deck) {
   const { name, loadout, isOwn, description } = deck;
+  const deletion = {
+    title: `Delete the deck “${name}”?`,
+    text: "It cannot be brought back.",
+    answer: "Delete",
+  };
   const button = (/** @type {string} */ label, /** @type {() => unknown} */ onclick) =>
     h("button.button", { key: label, onclick }, label);
   return h(
@@ -28,7 +34,7 @@ export function deckPane(builder, deck) {
       null,
       button("New deck", () => builder.create("New deck", { deck: [] })),
       button("Duplicate", () => builder.create(isOwn ? name : `My ${name}`, loadout)),
-      isOwn && button("Delete", () => confirm(`Delete the deck “${name}”?`) && builder.remove()),
+      isOwn && button("Delete", async () => (await ask(deletion)) && builder.remove()),
     ),
     h(
       "div.deck-about",

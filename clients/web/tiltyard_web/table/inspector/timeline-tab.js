@@ -1,17 +1,16 @@
 // The drawer's tab with the slider that shows the table after any command.
 
 import { h } from "../dom.js";
-import { tryOrNotify } from "../notices.js";
 import { logEntry } from "./log-tab.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
 /** @param {RenderContext} context */
-export function timelineTab({ screen, board }) {
+export function timelineTab(context) {
+  const { screen } = context;
   const { timeline, connection } = screen;
   const [last, shown] = [connection.head.sequence, timeline.requestedSequence ?? connection.head.sequence];
-  const canBranch =
-    !board.hidesDecks && (board.mode.solo || board.mode.sandbox || connection.head.runOutcome);
+  const obstacle = obstacleToBranching(context);
   const stepButton = (/** @type {number} */ to, /** @type {string} */ label, /** @type {string} */ symbol) =>
     h(
       "button.button",
@@ -45,19 +44,12 @@ export function timelineTab({ screen, board }) {
       null,
       h(
         "button.button.primary",
-        { disabled: !canBranch, onclick: () => tryOrNotify(() => timeline.branch(shown)) },
+        { disabled: Boolean(obstacle), onclick: () => timeline.branch(shown) },
         "Branch from here",
       ),
       h("button.button", { disabled: !timeline.requestedSequence, onclick: toPresent }, "Back to now"),
     ),
-    !canBranch &&
-      h(
-        "p.hint",
-        null,
-        board.hidesDecks
-          ? "A branch would show the players' decks."
-          : "A game between players can be branched once it is over.",
-      ),
+    obstacle && h("p.hint", null, obstacle),
     timeline.point
       ? h(
           "ol.log",
@@ -70,4 +62,13 @@ export function timelineTab({ screen, board }) {
           "Drag the slider to see the table after any command. An underlined change opens its calculation.",
         ),
   );
+}
+
+/** A sentence, if the point that is shown cannot be branched. @param {RenderContext} context */
+function obstacleToBranching({ screen, board }) {
+  if (!screen.canCreateGames) return "On this server, only its own app can start a game.";
+  if (board.hidesDecks) return "A branch would show the players' decks.";
+  if (board.run.outcome) return "The game is over here. Go to an earlier command to branch.";
+  const isOwnGame = (board.mode.solo || board.mode.sandbox) && board.seatId;
+  return isOwnGame || screen.connection.head.runOutcome ? "" : "This game can be branched once it is over.";
 }

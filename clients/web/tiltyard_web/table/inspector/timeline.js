@@ -1,7 +1,7 @@
 // Loads an earlier point of the run, and starts a new run from it.
 
 import { loadCatalogue } from "../catalogue.js";
-import { takeSeat } from "../lobby/start-game.js";
+import { openDerivedRun } from "../lobby/start-game.js";
 import { tryOrNotify } from "../notices.js";
 import { readFrames } from "../play/frame-reader.js";
 
@@ -24,6 +24,7 @@ export class Timeline {
 
   #screen;
   #isLoading = false;
+  #isBranching = false;
 
   /** @param {GameScreen} screen */
   constructor(screen) {
@@ -56,8 +57,14 @@ export class Timeline {
 
   /** @param {number} sequence */
   async branch(sequence) {
-    const created = await this.#screen.request("POST", `/timeline/${sequence}/branches`);
-    await takeSeat(this.#screen.api, created, "bots");
+    if (this.#isBranching) return;
+    this.#isBranching = true;
+    const { api, connection, isFromSave } = this.#screen;
+    await tryOrNotify(async () => {
+      const created = await this.#screen.request("POST", `/timeline/${sequence}/branches`);
+      await openDerivedRun(api, created, { seatId: connection.seatId, isFromSave });
+    });
+    this.#isBranching = false;
   }
 
   /** @param {number} sequence */
@@ -66,7 +73,7 @@ export class Timeline {
     const [previousState, state, frames] = await Promise.all([
       sequence > 1 && screen.request("GET", `/timeline/${sequence - 1}/state`),
       screen.request("GET", `/timeline/${sequence}/state?numbers=true`),
-      sequence > 1 ? this.#loadFrames(sequence) : [],
+      sequence > 1 ? this.loadFrames(sequence) : [],
     ]);
     const catalogue = await loadCatalogue(screen.api, state.revision);
     const before = screen.playback.board.withView((previousState || state).view, catalogue);
@@ -75,7 +82,7 @@ export class Timeline {
   }
 
   /** A command's frames, with their traces. @param {number} sequence @returns {Promise<Frame[]>} */
-  async #loadFrames(sequence) {
+  async loadFrames(sequence) {
     const { items } = await this.#screen.request("GET", `/timeline?after=${sequence - 1}&limit=1`);
     const id = encodeURIComponent(items[0].resolutionCommandId);
     return (await this.#screen.request("GET", `/resolutions/${id}?sequence=${sequence}`)).frames;

@@ -6,14 +6,28 @@ import { DeckCheck, verdict } from "../decks/deck-check.js";
 import { deckPicker } from "../decks/deck-picker.js";
 import { Decks } from "../decks/decks.js";
 import { byId, h, render } from "../dom.js";
+import { errorMessage, explainRefusals } from "../errors.js";
 import { formatList } from "../format.js";
-import { gameKey, openGame } from "../links.js";
-import { errorMessage } from "../notices.js";
+import { gameKey, gameLink, inviteLink, openGame } from "../links.js";
+import { tryOrNotify } from "../notices.js";
+import { describeInvite } from "../play/invites.js";
 import { nameField, ownName, ownProfile, playerName, setOwnName } from "../profile.js";
 import { storedClaimIds, storedGames } from "../storage.js";
 import { backdrop } from "../views/backdrop.js";
+import { shareLink } from "../views/share-link.js";
+import { explainIllegalDeck } from "./start-game.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
+/** @import {Catalogue} from "../catalogue.js" */
+/** @import {Child} from "../dom.js" */
+/** @import {StoredGame} from "../storage.js" */
+
+const explainInvite = explainRefusals({
+  conflict:
+    "Someone has used this invite already. Ask your friend to start a new game, and send you its link.",
+  forbidden: "This invite link is incomplete. Ask your friend to send the whole link again.",
+  not_found: "This invite's game is not on the server. Ask your friend for a new link.",
+});
 
 export class JoinScreen {
   #api;
@@ -33,11 +47,24 @@ export class JoinScreen {
 
   async open() {
     const [api, runId, invite] = [this.#api, this.#runId, this.#invite];
-    const invitation = await api.request("POST", `/runs/${encodeURIComponent(runId)}/invitation`, { invite });
+    const invitation = await describeInvite(api, runId, invite).catch(explainInvite);
     const catalogue = await loadCatalogue(api, invitation.revision);
     if (!this.#isOpen) return;
     const game = storedGames.get(gameKey({ runId, seatId: invitation.seatId }));
     if (game) return openGame(game, "replace");
+    const otherSeat = storedGames.list().find(({ item }) => item.runId === runId && item.seatId)?.item;
+    if (!otherSeat) return this.#join(invitation, catalogue);
+    if (invitation.taken) return openGame(otherSeat, "replace");
+    this.#drawOwnInvite(otherSeat, invitation, catalogue);
+  }
+
+  close() {
+    this.#isOpen = false;
+  }
+
+  /** @param {Json} invitation @param {Catalogue} catalogue */
+  async #join(invitation, catalogue) {
+    const [api, invite] = [this.#api, this.#invite];
     // If another browser has the seat, the claim says so before anyone has chosen a deck in vain.
     const isLost = invitation.taken && !storedClaimIds.get(invite);
     if (isLost || !catalogue.spec("mode", invitation.modeId)?.loadout) return this.#claim();
@@ -49,17 +76,36 @@ export class JoinScreen {
     await check.run();
   }
 
-  close() {
-    this.#isOpen = false;
-  }
-
   /** @param {Json} [loadout] */
   async #claim(loadout) {
     const [runId, invite] = [this.#runId, this.#invite];
     const claimId = storedClaimIds.get(invite) ?? newId();
     storedClaimIds.put(invite, claimId);
-    const seat = await this.#api.claim(runId, invite, claimId, { profile: ownProfile(), loadout });
+    const seat = await this.#api
+      .claim(runId, invite, claimId, { profile: ownProfile(), loadout })
+      .catch(explainInvite)
+      .catch(explainIllegalDeck(loadout));
     openGame({ runId, ...seat, ownInvite: invite }, "replace");
+  }
+
+  /** A host who tries the link must not use it up by that. @param {StoredGame} game @param {Json} invitation @param {Catalogue} catalogue */
+  #drawOwnInvite(game, invitation, catalogue) {
+    drawPanel(
+      catalogue,
+      h("h2", null, "This link is for your friend"),
+      h("p", null, "You have a seat at this game already. The link works once, so send it on unused."),
+      shareLink("Invite a friend", inviteLink(this.#runId, this.#invite)),
+      h(
+        "div.row",
+        null,
+        h("a.button.primary", { href: gameLink(game) }, "Go to your game"),
+        h(
+          "button.button",
+          { onclick: () => tryOrNotify(() => this.#join(invitation, catalogue)) },
+          "Play this seat too",
+        ),
+      ),
+    );
   }
 
   /** @param {Json} invitation @param {Decks} decks @param {DeckCheck} check */
@@ -79,9 +125,8 @@ export class JoinScreen {
         this.#draw(invitation, decks, check);
       }
     };
-    const panel = h(
-      "section.panel.join",
-      null,
+    drawPanel(
+      decks.catalogue,
       h("h2", null, h("span.icon", null, game.icon), " ", game.name),
       h(
         "p",
@@ -101,14 +146,18 @@ export class JoinScreen {
         h("a.button", { href: "#" }, "To the lobby"),
       ),
     );
-    render(
-      byId("app"),
-      h(
-        "main.panel-screen",
-        { style: { "--pack-color": decks.catalogue.packAppearance.color } },
-        backdrop(decks.catalogue.presentation.backdrop),
-        panel,
-      ),
-    );
   }
+}
+
+/** @param {Catalogue} catalogue @param {Child[]} content */
+function drawPanel(catalogue, ...content) {
+  render(
+    byId("app"),
+    h(
+      "main.panel-screen",
+      { style: { "--pack-color": catalogue.packAppearance.color } },
+      backdrop(catalogue.presentation.backdrop),
+      h("section.panel.join", null, content),
+    ),
+  );
 }

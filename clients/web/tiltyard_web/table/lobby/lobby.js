@@ -1,15 +1,19 @@
-// The lobby's state: the server's packs and public combats, and what the visitor has chosen.
+// The lobby's state: the server's packs and public combats, the visitor's games, and what the visitor has chosen.
 
+import { Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { Decks } from "../decks/decks.js";
 import { byId, render } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
+import { refreshTooltip } from "../tooltip.js";
+import { OwnGames } from "./own-games.js";
 import { lobbyPage } from "./page.js";
-import { quickMatch } from "./start-game.js";
+import { quickMatch, startGame } from "./start-game.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 /** @import {Catalogue} from "../catalogue.js" */
 /** @import {PlayableGame} from "./playable-games.js" */
+/** @import {OtherSeats} from "./start-game.js" */
 
 const REFRESH_MS = 4000;
 
@@ -20,22 +24,26 @@ export class Lobby {
   combats = [];
   /** The values picked for modes' options, by pack and option. @type {Map<string, string>} */
   picked = new Map();
-  /** @type {{game: PlayableGame, controller: AbortController} | undefined} */
+  /** @type {{catalogue: Catalogue, game: PlayableGame, controller: AbortController} | undefined} */
   matchSearch;
+  /** It is false on a server with a creator key. */
+  canCreateGames = true;
+  isOnline = true;
+  isBusy = false;
 
   /** By mode and options. @type {Map<string, Decks>} */
   #decks = new Map();
-  #isBusy = false;
   #isOpen = true;
 
   /** @param {Api} api */
   constructor(api) {
     this.api = api;
+    this.ownGames = new OwnGames(api);
   }
 
   async open() {
     document.title = "Tiltyard";
-    const { packs } = await this.api.request("GET", "/content");
+    const [{ packs }] = await Promise.all([this.api.request("GET", "/content"), this.#readListing()]);
     /** @type {Catalogue[]} */
     const catalogues = await Promise.all(
       packs.map((/** @type {Json} */ pack) => loadCatalogue(this.api, pack.revision)),
@@ -43,8 +51,10 @@ export class Lobby {
     this.catalogues = catalogues.sort((a, b) => (a.presentation.order ?? 0) - (b.presentation.order ?? 0));
     this.draw();
     while (this.#isOpen) {
-      if (!document.hidden) await this.#refresh();
+      if (!document.hidden) await this.ownGames.refresh();
+      this.draw();
       await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+      if (this.#isOpen && !document.hidden) await this.#readListing();
     }
   }
 
@@ -54,7 +64,9 @@ export class Lobby {
   }
 
   draw() {
-    if (this.#isOpen) render(byId("app"), lobbyPage(this));
+    if (!this.#isOpen) return;
+    render(byId("app"), lobbyPage(this));
+    refreshTooltip();
   }
 
   /**
@@ -62,10 +74,11 @@ export class Lobby {
    * @param {() => unknown} work
    */
   async runOnce(work) {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
+    if (this.isBusy) return;
+    this.isBusy = true;
+    this.draw();
     await tryOrNotify(work);
-    this.#isBusy = false;
+    this.isBusy = false;
     this.draw();
   }
 
@@ -99,21 +112,34 @@ export class Lobby {
     return this.#decks.get(key);
   }
 
-  /** @param {PlayableGame} game @param {Json} [loadout] */
-  async findMatch(game, loadout) {
+  /** @param {Catalogue} catalogue @param {PlayableGame} game @param {OtherSeats} otherSeats */
+  start(catalogue, game, otherSeats) {
+    const [options, loadout] = [
+      this.optionsOf(catalogue, game),
+      this.decksOf(catalogue, game)?.chosen.request,
+    ];
     this.matchSearch?.controller.abort();
-    const matchSearch = { game, controller: new AbortController() };
+    return this.runOnce(() => startGame(this.api, game, options, otherSeats, loadout));
+  }
+
+  /** @param {Catalogue} catalogue @param {PlayableGame} game */
+  async findMatch(catalogue, game) {
+    this.matchSearch?.controller.abort();
+    const matchSearch = { catalogue, game, controller: new AbortController() };
     this.matchSearch = matchSearch;
     this.draw();
+    const loadout = this.decksOf(catalogue, game)?.chosen.request;
     await tryOrNotify(() => quickMatch(this.api, game.id, matchSearch.controller.signal, loadout));
     if (this.matchSearch === matchSearch) this.matchSearch = undefined;
     this.draw();
   }
 
-  async #refresh() {
-    // While the server cannot be reached, the list of public games is empty.
-    const listing = await this.api.lobby().catch(() => ({ combats: [] }));
-    this.combats = listing.combats;
-    this.draw();
+  async #readListing() {
+    try {
+      const { combats, creatingNeedsKey } = await this.api.lobby();
+      [this.combats, this.canCreateGames, this.isOnline] = [combats, !creatingNeedsKey, true];
+    } catch (error) {
+      [this.combats, this.isOnline] = [[], error instanceof Refusal];
+    }
   }
 }

@@ -1,25 +1,23 @@
-// One pack in the lobby, with the buttons that start each of its games.
+// One pack in the lobby: a card that starts its main game, and further down a section with its other games.
 
-import { deckPicker } from "../decks/deck-picker.js";
-import { h } from "../dom.js";
-import { humanise } from "../format.js";
+import { h, queryAll } from "../dom.js";
+import { formatCount } from "../format.js";
 import { backdrop } from "../views/backdrop.js";
 import { playableGames } from "./playable-games.js";
-import { startGame } from "./start-game.js";
+import { gameDeckPicker, optionPickers, startButtons } from "./start-buttons.js";
 
-/** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Catalogue} from "../catalogue.js" */
 /** @import {Lobby} from "./lobby.js" */
 /** @import {PlayableGame} from "./playable-games.js" */
-/** @import {OtherSeats} from "./start-game.js" */
 
 /** @param {Lobby} lobby @param {Catalogue} catalogue */
 export function packCard(lobby, catalogue) {
   const { name, description, icon, color } = catalogue.packAppearance;
   const [first, ...others] = playableGames(catalogue);
-  const pickerFor = (/** @type {PlayableGame} */ game) => {
-    const decks = lobby.decksOf(catalogue, game);
-    return decks && deckPicker(decks, () => lobby.draw());
+  const goToOthers = () => {
+    const section = queryAll(".more-games").find((one) => one.dataset.pack === catalogue.pack.packId);
+    section?.focus({ preventScroll: true });
+    section?.scrollIntoView();
   };
   return h(
     "article.pack-card",
@@ -28,109 +26,65 @@ export function packCard(lobby, catalogue) {
       "div.cover",
       null,
       backdrop(catalogue.presentation.backdrop),
-      h("span.large-icon", null, icon),
+      h("span.large-icon", { "aria-hidden": "true" }, icon),
       h("h2", null, name),
     ),
-    h("p.description", null, description),
+    h(
+      "p.description",
+      null,
+      description,
+      " ",
+      others.length > 0 && h("button.link", { onclick: goToOthers }, formatCount(others.length, "more game")),
+    ),
     first &&
       h(
         "div.main-game",
         null,
-        first.options.length > 0 &&
-          h(
-            "div.options",
-            null,
-            first.options.map((option) => optionPicker(lobby, catalogue, option)),
-          ),
-        pickerFor(first),
-        startButtons(lobby, catalogue, first, true),
-      ),
-    others.length > 0 &&
-      h(
-        "ul.other-games",
-        null,
-        others.map((game) =>
-          h(
-            "li",
-            { tooltip: () => game.appearance.description && h("p", null, game.appearance.description) },
-            h("span.icon", null, game.appearance.icon),
-            h("b", null, game.appearance.name),
-            startButtons(lobby, catalogue, game, false),
-            pickerFor(game),
-          ),
-        ),
+        optionPickers(lobby, catalogue, first.options),
+        gameDeckPicker(lobby, catalogue, first),
+        startButtons(lobby, catalogue, first),
       ),
   );
 }
 
-/** @param {Lobby} lobby @param {Catalogue} catalogue @param {Json} option */
-function optionPicker(lobby, catalogue, { optionId, displayName, values, definitionOf }) {
-  const key = `${catalogue.pack.packId}/${optionId}`;
-  const describe = (/** @type {string} */ value) =>
-    catalogue.appearance(definitionOf ? "actor" : catalogue.kindOf(value), value);
-  const picked = lobby.picked.get(key) ?? values[0];
-  const onchange = (/** @type {Event} */ event) => {
-    lobby.picked.set(key, /** @type {HTMLSelectElement} */ (event.target).value);
-    lobby.draw();
-  };
-  const choices = values.map((/** @type {string} */ value) =>
-    h("option", { value, selected: value === picked }, describe(value).name),
-  );
-  const { description } = describe(picked);
+/** @param {Lobby} lobby @param {Catalogue} catalogue */
+export function moreGames(lobby, catalogue) {
+  const { name, icon, color } = catalogue.packAppearance;
+  const games = playableGames(catalogue).slice(1);
+  if (!games.length) return undefined;
+  const options = new Map(games.flatMap((game) => game.options).map((option) => [option.optionId, option]));
+  // The games for two come first, then those for more players, then the solo ones.
+  const rank = (/** @type {PlayableGame} */ { seats }) =>
+    seats.length > 1 ? seats.length : Number.MAX_SAFE_INTEGER;
+  const tiles = games.toSorted((a, b) => rank(a) - rank(b)).map((game) => gameTile(lobby, catalogue, game));
   return h(
-    "label",
-    { tooltip: () => description && h("p", null, description) },
-    displayName || humanise(optionId),
-    h("select", { onchange }, choices),
-  );
-}
-
-/**
- * @param {Lobby} lobby @param {Catalogue} catalogue @param {PlayableGame} game @param {boolean} isMainGame
- */
-function startButtons(lobby, catalogue, game, isMainGame) {
-  const loadout = () => lobby.decksOf(catalogue, game)?.chosen.request;
-  const startWith = (/** @type {OtherSeats} */ otherSeats) => () =>
-    lobby.runOnce(() => startGame(lobby.api, game, lobby.optionsOf(catalogue, game), otherSeats, loadout()));
-  /** @param {string} icon @param {string} label @param {string} note @param {() => void} onclick */
-  const extraButton = (icon, label, note, onclick) =>
+    "section.more-games",
+    {
+      key: catalogue.pack.packId,
+      "data-pack": catalogue.pack.packId,
+      tabindex: -1,
+      style: { "--tint": color },
+    },
     h(
-      "button.button",
-      {
-        onclick,
-        "aria-label": `${label}: ${game.appearance.name}`,
-        tooltip: () => [h("h4", null, label), h("p", null, note)],
-      },
-      isMainGame ? label : icon,
-    );
-  const isMultiplayer = game.seats.length > 1;
-  const playLabel = game.seats.length ? "Play" : "Watch";
-  return h(
-    "div.start-buttons",
-    null,
-    h(
-      "button.button.start",
-      {
-        [`data-${game.kind}`]: game.id,
-        class: { primary: isMainGame },
-        "aria-label": `${playLabel} ${game.appearance.name}`,
-        onclick: startWith("bots"),
-      },
-      isMainGame && isMultiplayer ? "Play the AI" : playLabel,
+      "header",
+      null,
+      h("span.icon", { "aria-hidden": "true" }, icon),
+      h("h2", null, `More of ${name}`),
+      optionPickers(lobby, catalogue, [...options.values()]),
     ),
-    isMultiplayer && extraButton("✉️", "Invite", "Get a link for each other seat.", startWith("friends")),
-    isMultiplayer &&
-      !game.isSandbox &&
-      game.kind === "encounter" && [
-        extraButton("⚡", "Quick match", "Play whoever else is waiting.", () =>
-          lobby.findMatch(game, loadout()),
-        ),
-        extraButton(
-          "📯",
-          "Open table",
-          "List it in the lobby, where anyone can join or watch.",
-          startWith("anyone"),
-        ),
-      ],
+    h("ul.game-tiles", null, tiles),
+  );
+}
+
+/** @param {Lobby} lobby @param {Catalogue} catalogue @param {PlayableGame} game */
+function gameTile(lobby, catalogue, game) {
+  const { name, description, icon } = game.appearance;
+  return h(
+    "li.game-tile",
+    { key: `${game.kind} ${game.id}` },
+    h("span.icon", { "aria-hidden": "true" }, icon),
+    h("div.about", null, h("h3", null, name), h("p", null, description)),
+    gameDeckPicker(lobby, catalogue, game),
+    startButtons(lobby, catalogue, game),
   );
 }

@@ -1,147 +1,104 @@
-// The lobby's page: the visitor's games and saves, the public games, and a card for each pack.
+// The lobby's page: a first game or the visitor's own, a card for each pack, and the packs' other games.
 
 import { h } from "../dom.js";
-import { formatCount, formatList } from "../format.js";
-import { gameLink, inviteLink, watchLink } from "../links.js";
-import { nameField, playerName } from "../profile.js";
-import { storedGames, storedSaves } from "../storage.js";
+import { formatCount } from "../format.js";
+import { nameField } from "../profile.js";
 import { backdrop } from "../views/backdrop.js";
-import { packCard } from "./pack-card.js";
-import { loadSave } from "./start-game.js";
+import { ownGamesList, publicGamesList, savesList } from "./lists.js";
+import { loadSave } from "./load-save.js";
+import { moreGames, packCard } from "./pack-card.js";
+import { playableGames } from "./playable-games.js";
 
-/** @import {Child} from "../dom.js" */
 /** @import {Lobby} from "./lobby.js" */
-
-const MAX_GAMES = 4;
-const DATE_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {Lobby} lobby */
 export function lobbyPage(lobby) {
-  const { matchSearch } = lobby;
+  const ownGames = ownGamesList(lobby);
+  const lists = [publicGamesList(lobby), savesList(lobby)].filter(Boolean);
+  const otherLists = lists.length > 0 && h("div.other-lists", null, lists);
   return h(
     "main.lobby",
-    null,
+    { "aria-busy": String(lobby.isBusy) },
     h(
       "header.lobby-header",
       null,
       backdrop("lists"),
-      h("img", { src: "web/crest.svg", alt: "" }),
-      h("h1", null, "Tiltyard"),
-      h("p", null, "Pick a game. Play the AI, a friend or a stranger."),
-      nameField(),
+      h("div.brand", null, h("img", { src: "web/crest.svg", alt: "" }), h("h1", null, "Tiltyard")),
+      h("div.visitor", null, nameField(), lobby.canCreateGames && fileButton(lobby)),
+      !ownGames && firstGame(lobby),
     ),
-    h("div.lobby-lists", null, unfinishedGamesList(lobby), publicGamesList(lobby), savesList(lobby)),
+    !lobby.canCreateGames &&
+      h(
+        "p.lobby-note",
+        null,
+        "On this server, only its own app can start a game. Open the link that you were given, or join an open table.",
+      ),
+    !lobby.catalogues.length && h("p.lobby-note", null, "This server has no games yet. Ask whoever runs it."),
+    (ownGames || otherLists) && h("div.lobby-lists", null, ownGames, otherLists),
     h(
       "div.pack-cards",
       null,
       lobby.catalogues.map((catalogue) => packCard(lobby, catalogue)),
     ),
-    matchSearch &&
-      h(
-        "div.match-search",
-        { role: "status" },
-        h("span.spinner"),
-        `Looking for ${formatCount(matchSearch.game.seats.length - 1, "player")} for ${matchSearch.game.appearance.name}…`,
-        h("button.button", { onclick: () => matchSearch.controller.abort() }, "Stop"),
-      ),
+    lobby.catalogues.map((catalogue) => moreGames(lobby, catalogue)),
+    statusBar(lobby),
+  );
+}
+
+/** For a newcomer: the first game of the first pack that has one to play. @param {Lobby} lobby */
+function firstGame(lobby) {
+  const catalogue = lobby.catalogues.find((one) => playableGames(one)[0]?.seats.length);
+  if (!catalogue || !lobby.canCreateGames) return undefined;
+  const [game] = playableGames(catalogue);
+  return h(
+    "div.first-game",
+    null,
+    h("p", null, "Play the AI, a friend or a stranger. You need no account."),
+    h(
+      "button.button.primary",
+      { onclick: () => lobby.start(catalogue, game, "bots") },
+      h("span.icon", { "aria-hidden": "true" }, catalogue.packAppearance.icon),
+      `Start with ${catalogue.packAppearance.name}`,
+    ),
   );
 }
 
 /** @param {Lobby} lobby */
-function unfinishedGamesList(lobby) {
-  const items = storedGames
-    .list()
-    .filter(({ item }) => item.title && !item.isOver)
-    .slice(0, MAX_GAMES);
-  const rows = items.map(({ id, time, item }) =>
-    row(id, item.icon, item.title, DATE_FORMAT.format(time), [
-      h("a.button", { href: gameLink(item) }, "Continue"),
-      h(
-        "button.button.quiet",
-        { "aria-label": `Forget ${item.title}`, onclick: () => lobby.runOnce(() => storedGames.remove(id)) },
-        "✕",
-      ),
-    ]),
-  );
-  return listSection("Your games", rows, "Games that you begin wait for you here.");
-}
-
-/** @param {Lobby} lobby */
-function publicGamesList({ combats, catalogues }) {
-  const ownRunIds = new Set(storedGames.list().map(({ item }) => item.runId));
-  const rows = combats.map(({ runId, encounterId, seats, invites, spectatorToken, profiles }) => {
-    const catalogue = catalogues.find((one) => one.spec("encounter", encounterId)) ?? catalogues[0];
-    const { icon, name } = catalogue.appearance("encounter", encounterId);
-    const freeInvites = Object.values(invites);
-    const players = formatList(
-      seats.flatMap((/** @type {string} */ seatId) => playerName(profiles, seatId) || []),
-    );
-    return row(
-      runId,
-      icon,
-      name,
-      `${players && `${players} · `}${seats.length - freeInvites.length} of ${formatCount(seats.length, "seat")} taken`,
-      [
-        freeInvites.length > 0 &&
-          !ownRunIds.has(runId) &&
-          h("a.button", { href: inviteLink(runId, freeInvites[0]) }, "Join"),
-        h("a.button", { href: watchLink(runId, spectatorToken) }, "Watch"),
-      ],
-    );
-  });
-  return listSection("Live now", rows, "Open tables are listed here, to join or watch.");
-}
-
-/** @param {Lobby} lobby */
-function savesList(lobby) {
-  const rows = storedSaves.list().map(({ id, time, item }) =>
-    row(id, item.icon, item.title, DATE_FORMAT.format(time), [
-      h("button.button", { onclick: () => lobby.runOnce(() => loadSave(lobby.api, item.text)) }, "Load"),
-      h(
-        "button.button.quiet",
-        {
-          "aria-label": `Delete the save of ${item.title}`,
-          onclick: () =>
-            confirm(`Delete this save of ${item.title}?`) && lobby.runOnce(() => storedSaves.remove(id)),
-        },
-        "✕",
-      ),
-    ]),
-  );
+function fileButton(lobby) {
   const onchange = (/** @type {Event} */ event) => {
     const input = /** @type {HTMLInputElement} */ (event.target);
     const [file] = input.files ?? [];
     input.value = "";
     if (file) lobby.runOnce(async () => loadSave(lobby.api, await file.text()));
   };
-  const fileButton = h(
+  return h(
     "label.link",
     null,
-    "Load a file",
+    "Load a save file",
     h("input.visually-hidden", { type: "file", accept: ".json", onchange }),
   );
-  return listSection("Saves", rows, "Save a solo game from its menu.", fileButton);
 }
 
-/** @param {string} title @param {Child[]} rows @param {string} whenEmpty @param {Child} [extra] */
-function listSection(title, rows, whenEmpty, extra) {
+/** @param {Lobby} lobby */
+function statusBar(lobby) {
+  const { matchSearch, isOnline } = lobby;
+  if (isOnline && !matchSearch) return undefined;
+  const text =
+    isOnline && matchSearch
+      ? `Looking for ${formatCount(matchSearch.game.seats.length - 1, "player")} for ${matchSearch.game.appearance.name}…`
+      : "The server does not answer. Check your connection. This page keeps trying.";
   return h(
-    "section.lobby-list",
-    null,
-    h("header", null, h("h2", null, title), extra),
-    rows.length ? h("ul", null, rows) : h("p.hint", null, whenEmpty),
-  );
-}
-
-/**
- * @param {string} key @param {Child} icon @param {Child} title @param {string} note @param {Child} buttons
- */
-function row(key, icon, title, note, buttons) {
-  return h(
-    "li",
-    { key },
-    h("span.icon", null, icon),
-    h("div", null, h("b", null, title), h("small", null, note)),
-    buttons,
+    "div.lobby-status",
+    { role: "status", class: { offline: !isOnline } },
+    h("span.spinner"),
+    h("p", null, text),
+    matchSearch && [
+      h(
+        "button.button",
+        { onclick: () => lobby.start(matchSearch.catalogue, matchSearch.game, "bots") },
+        "Play the AI instead",
+      ),
+      h("button.button", { onclick: () => matchSearch.controller.abort() }, "Stop"),
+    ],
   );
 }

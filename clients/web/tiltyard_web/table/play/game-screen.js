@@ -4,17 +4,21 @@
 import { Connection, Disconnected, Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { byId, render } from "../dom.js";
+import { errorMessage, explainRefusals } from "../errors.js";
 import { isTouching } from "../gestures.js";
 import { Timeline } from "../inspector/timeline.js";
 import { gameKey } from "../links.js";
-import { errorMessage, notify, tryOrNotify } from "../notices.js";
+import { summarise } from "../lobby/game-summary.js";
+import { notify, notifyIfSlow, tryOrNotify } from "../notices.js";
 import { playerName } from "../profile.js";
 import { RecentItems } from "../recent-items.js";
 import { storedGames, storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
 import { table } from "../views/table.js";
 import { Board } from "./board.js";
+import { BotSeats } from "./bot-seats.js";
 import { Hints } from "./hints.js";
+import { unusedInvites } from "./invites.js";
 import { Keyboard } from "./keyboard.js";
 import { Playback } from "./playback.js";
 import { Presence } from "./presence.js";
@@ -23,22 +27,29 @@ import { RenderContext } from "./render-context.js";
 import { Selection } from "./selection.js";
 import { Signals } from "./signals.js";
 
-/** @import {Api, Json, PassSettings, Update} from "../../tiltyard.mjs" */
+/** @import {Api, Frame, Json, PassSettings, Update} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
 /** @import {StoredGame} from "../storage.js" */
 
 const SPEEDS = [1, 2, 4, 0.5];
 const MAX_MESSAGES = 100;
 const CLOCK_TICK_MS = 500;
-// The server's bot gives up a seat after some minutes, unless it is asked again.
-const BOT_RENEWAL_MS = 60_000;
+/** By the code with which a socket is refused. @type {Record<string, string>} */
+const SOCKET_REFUSALS = {
+  not_found: "This game is no longer on the server. Choose another in the lobby.",
+  forbidden: "This link is incomplete, or has been withdrawn. Ask whoever gave it to you for a new one.",
+};
 
 export class GameScreen {
   /** @type {RecentItems<{direction: string, message: Json}>} */
   messageLog = new RecentItems(MAX_MESSAGES);
   isOnline = false;
-  /** Why the connection has ended, if it will not reconnect. */
-  failure = "";
+  /** Why the connection has ended, if it will not reconnect. @type {{text: string, canResume: boolean} | undefined} */
+  failure;
+  /** It is false on a server with a creator key, and until the server has said. */
+  canCreateGames = false;
+  /** The frames of the command that ended the game. @type {Frame[]} */
+  lastFrames = [];
   /** The input id under the pointer. @type {string | undefined} */
   hovered;
   /** @type {{title: string, body: (context: RenderContext) => Child} | undefined} */
@@ -49,9 +60,9 @@ export class GameScreen {
   isPickerClosed = false;
   /** When the last command was sent, by `performance.now()`. */
   lastSentAt = -Infinity;
+  isSending = false;
 
   #hasLeftWaitingRoom = false;
-  #isSending = false;
   #isOpen = false;
   /** The update whose prompt `selection` and `hints` are for. @type {Json | undefined} */
   #promptUpdate;
@@ -65,6 +76,7 @@ export class GameScreen {
     this.presence = new Presence();
     this.signals = new Signals(() => this.draw());
     this.rematch = new Rematch(this, this.#closing.signal);
+    this.botSeats = new BotSeats(this, this.#closing.signal);
     this.connection = new Connection(api.url, game.runId, game.token, {
       details: true,
       numbers: true,
@@ -77,7 +89,7 @@ export class GameScreen {
       },
       onLink: (isOnline) => {
         this.isOnline = isOnline;
-        this.#seatBots();
+        this.botSeats.renew();
         this.draw();
       },
     });
@@ -89,7 +101,13 @@ export class GameScreen {
 
   async open() {
     const { connection, api } = this;
-    await connection.open();
+    const [, invites, lobby] = await Promise.all([
+      notifyIfSlow(connection.open()).catch(explainRefusals(SOCKET_REFUSALS)),
+      unusedInvites(api, this.game),
+      api.request("GET", "/lobby?limit=1").catch(() => ({})),
+    ]);
+    [this.game.invites, this.canCreateGames] = [invites, !lobby.creatingNeedsKey];
+    this.#dropUsedInvites();
     const [{ view, head, revision = "" }, updates] = [connection, connection.updates()];
     const board = new Board(await loadCatalogue(api, revision), view, connection.seatId, (seatId) =>
       playerName(connection.profiles, seatId),
@@ -101,13 +119,11 @@ export class GameScreen {
     document.title = `${board.gameAppearance.name} · Tiltyard`;
     const keyboard = new Keyboard(this);
     document.addEventListener("keydown", (event) => keyboard.onKey(event), { signal });
-    document.addEventListener("visibilitychange", () => this.#seatBots(), { signal });
-    const timers = [
-      setInterval(() => this.#seatBots(), BOT_RENEWAL_MS),
-      setInterval(() => this.#isCountingDown && this.draw(), CLOCK_TICK_MS),
-    ];
-    signal.onabort = () => timers.map(clearInterval);
+    document.addEventListener("visibilitychange", () => this.botSeats.renew(), { signal });
+    const timer = setInterval(() => this.#isCountingDown && this.draw(), CLOCK_TICK_MS);
+    signal.onabort = () => clearInterval(timer);
     this.#isOpen = true;
+    this.#keepLinkedSeat();
     this.#showPrompt(head);
     this.rematch.resume();
     try {
@@ -122,7 +138,10 @@ export class GameScreen {
       }
     } catch (error) {
       if (!(error instanceof Disconnected || error instanceof Refusal)) throw error;
-      this.failure = errorMessage(error);
+      this.failure =
+        error instanceof Refusal
+          ? { text: SOCKET_REFUSALS[error.code] ?? errorMessage(error), canResume: false }
+          : { text: "This seat is now open in another tab or on another device.", canResume: true };
       this.draw();
     }
   }
@@ -137,7 +156,7 @@ export class GameScreen {
   /** Whether a press now is an answer to the newest prompt. */
   get canAct() {
     const isBoardCovered = this.dialog || this.timeline.board || this.isInWaitingRoom;
-    const isCurrent = this.#promptUpdate === this.connection.head && !this.#isSending;
+    const isCurrent = this.#promptUpdate === this.connection.head && !this.isSending;
     return this.isOnline && !this.failure && isCurrent && !isBoardCovered && this.#needsDecision;
   }
 
@@ -145,15 +164,10 @@ export class GameScreen {
    * The other players who have not come. The server tracks arrivals only in some games, so invites count too.
    */
   get awaitedSeats() {
-    const { connection, game, presence } = this;
+    const { connection, game } = this;
     if (connection.head.runOutcome) return [];
     const { seats, seatId, run } = this.playback.board;
-    // In a mode with loadouts, the view tells exactly which invites are unused.
-    const isInvited = (/** @type {string} */ id) =>
-      Object.hasOwn(game.invites ?? {}, id) &&
-      !presence.hasSeen(id) &&
-      !Object.hasOwn(connection.profiles, id) &&
-      !connection.view.loadout;
+    const isInvited = (/** @type {string} */ id) => Object.hasOwn(game.invites ?? {}, id);
     return seats
       .filter((id) => id !== seatId && !Object.hasOwn(game.bots ?? {}, id))
       .filter(
@@ -170,6 +184,10 @@ export class GameScreen {
     if (this.timeline.board) return false;
     const mayBeCalledOff = this.connection.joinMilliseconds !== undefined && this.awaitedSeats.length > 0;
     return Boolean(run.awaitingLoadouts || (seatId && mayBeCalledOff && !this.#hasLeftWaitingRoom));
+  }
+
+  get isFromSave() {
+    return this.presence.origin === "import" || Boolean(this.game.isFromSave);
   }
 
   get #isCountingDown() {
@@ -237,17 +255,15 @@ export class GameScreen {
 
   /** @param {string} type @param {Json} [payload] */
   async send(type, payload) {
-    [this.#isSending, this.lastSentAt] = [true, performance.now()];
+    [this.isSending, this.lastSentAt] = [true, performance.now()];
     this.show({ dialog: undefined });
     try {
-      await this.connection.send(type, payload);
+      await notifyIfSlow(this.connection.send(type, payload));
     } catch (error) {
-      const isStale = error instanceof Refusal && error.code === "stale";
-      if (this.#isOpen)
-        notify(isStale ? "The game moved on before your move arrived." : errorMessage(error), "error");
+      if (this.#isOpen && !(error instanceof Disconnected)) notify(errorMessage(error), "error");
     }
     this.selection.cancel();
-    this.#isSending = false;
+    this.isSending = false;
     this.draw();
   }
 
@@ -288,17 +304,53 @@ export class GameScreen {
       (method, path, body) => this.api.request(method, combat + path, body, this.game.token),
       () => this.draw(),
     );
+    if (head.runOutcome) this.#loadLastFrames(head);
     this.draw();
     this.#updateStoredGame(board);
   }
 
-  /** Keeps the lobby's list of unfinished games up to date. @param {Board} board */
-  #updateStoredGame({ gameAppearance: { name: title, icon }, run }) {
-    const [key, isOver] = [gameKey(this.game), Boolean(run.outcome)];
-    const stored = storedGames.get(key);
-    if (stored?.token === this.game.token && (stored.title !== title || stored.isOver !== isOver)) {
-      tryOrNotify(() => storedGames.put(key, { ...stored, title, icon, isOver }));
-    }
+  /** @param {Update} head */
+  async #loadLastFrames(head) {
+    // Without them, the ending is explained in more general words.
+    this.lastFrames =
+      head.kind === "resolution"
+        ? head.frames
+        : await this.timeline.loadFrames(head.sequence).catch(() => []);
+    this.draw();
+  }
+
+  /** A seat that was opened by a link with its token is listed in the lobby like any other. */
+  #keepLinkedSeat() {
+    const { seatId } = this.connection;
+    if (!seatId || this.game.seatId) return;
+    this.game = {
+      ...storedGames.get(gameKey({ ...this.game, seatId })),
+      runId: this.game.runId,
+      token: this.game.token,
+      seatId,
+    };
+    this.botSeats.renew();
+    tryOrNotify(() => storedGames.put(gameKey(this.game), this.game));
+  }
+
+  /** Keeps the lobby's list of games up to date. @param {Board} board */
+  #updateStoredGame(board) {
+    const { game, connection, presence } = this;
+    const summary = summarise(board, game, {
+      prompt: connection.head.prompt,
+      waitingFor: connection.waitingFor,
+    });
+    const changes = { ...summary, invites: game.invites, origin: presence.origin };
+    tryOrNotify(() => storedGames.update(gameKey(game), changes, Date.now()));
+  }
+
+  #dropUsedInvites() {
+    const { game, presence, connection } = this;
+    const isUnused = (/** @type {string} */ id) =>
+      !presence.hasSeen(id) && !Object.hasOwn(connection.profiles, id);
+    game.invites = Object.fromEntries(
+      Object.entries(game.invites ?? {}).filter(([seatId]) => isUnused(seatId)),
+    );
   }
 
   /** @param {Json} message @param {string} direction */
@@ -306,12 +358,7 @@ export class GameScreen {
     if (message.kind === "heartbeat") return;
     this.messageLog.add({ direction, message });
     if (direction === "in") this.presence.onMessage(message);
+    this.#dropUsedInvites();
     if (message.kind !== "snapshot" && message.kind !== "resolution") this.draw();
-  }
-
-  #seatBots() {
-    if (!this.isOnline || this.connection.head.runOutcome) return;
-    for (const invite of Object.values(this.game.bots ?? {}))
-      tryOrNotify(() => this.request("POST", "/bots", { invite }));
   }
 }

@@ -5,6 +5,8 @@
 
 export class Presence {
   allowsRematch = false;
+  /** "branch" or "import", for a run that began from a copied state. @type {string | undefined} */
+  origin;
 
   /** The connected seats. A delayed spectator is not told them. @type {string[] | undefined} */
   #present;
@@ -17,8 +19,10 @@ export class Presence {
   /** @param {Json} message */
   onMessage(message) {
     if (message.kind === "presence") this.#present = message.seats;
-    if (message.kind === "snapshot")
-      [this.#present, this.allowsRematch] = [message.present, Boolean(message.allowsRematch)];
+    if (message.kind === "snapshot") {
+      this.#present = message.present;
+      [this.allowsRematch, this.origin] = [Boolean(message.allowsRematch), message.origin];
+    }
     for (const seatId of this.#present ?? []) this.#everPresent.add(seatId);
     if (message.clocks || message.runOutcome)
       [this.#clocks, this.#receivedAt] = [message.clocks ?? {}, performance.now()];

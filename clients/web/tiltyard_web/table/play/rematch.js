@@ -1,10 +1,11 @@
-// Another game with the same players.
+// Another game after this one: with the same players, or else against the server's bot.
 
 import { loadoutOf } from "../decks/loadout.js";
+import { errorMessage } from "../errors.js";
 import { openGame } from "../links.js";
 import { playableGames } from "../lobby/playable-games.js";
 import { startGame } from "../lobby/start-game.js";
-import { errorMessage, notify } from "../notices.js";
+import { notify } from "../notices.js";
 
 /** @import {GameScreen} from "./game-screen.js" */
 
@@ -20,8 +21,14 @@ export class Rematch {
     this.#closing = closing;
   }
 
+  /** Whether the server would seat the same players again. Its bot never asks for a rematch. */
+  get isAllowed() {
+    const { connection, presence, game } = this.#screen;
+    return Boolean(connection.seatId) && presence.allowsRematch && !Object.keys(game.bots ?? {}).length;
+  }
+
   get isOffered() {
-    return Boolean(this.#screen.connection.seatId) && this.#screen.presence.allowsRematch;
+    return this.isAllowed || (this.#screen.canCreateGames && Boolean(this.#sameGame?.seats.length));
   }
 
   /** The seats that have not asked. */
@@ -30,10 +37,10 @@ export class Rematch {
     return playback.board.seats.filter((seatId) => !connection.rematch.includes(seatId));
   }
 
-  /** Whether no other person has to agree. */
+  /** Whether this browser's player has played with no other person. */
   get isAlone() {
     const { game, playback } = this.#screen;
-    return Boolean(game.bots) || playback.board.seats.length === 1;
+    return playback.board.seats.every((id) => id === playback.board.seatId || game.bots?.[id]);
   }
 
   /** After a refresh, a seat that has asked goes on waiting. */
@@ -44,13 +51,14 @@ export class Rematch {
 
   async ask() {
     if (this.isWaiting) return;
-    const { api, game } = this.#screen;
+    const { api, game, playback } = this.#screen;
+    const [{ run, view }, sameGame] = [playback.board, this.#sameGame];
     this.isWaiting = true;
     this.#screen.draw();
     try {
-      // The server's bot never asks for a rematch.
-      if (game.bots) await this.#startAgain();
-      else openGame(await api.rematch(game.runId, game.token, this.#closing));
+      if (this.isAllowed) openGame(await api.rematch(game.runId, game.token, this.#closing));
+      else if (sameGame)
+        await startGame(api, sameGame, run.options ?? {}, "bots", view.loadout && loadoutOf(view.loadout));
     } catch (error) {
       if (!this.#closing.aborted) notify(errorMessage(error), "error");
       this.isWaiting = false;
@@ -58,17 +66,11 @@ export class Rematch {
     }
   }
 
-  async #startAgain() {
-    const { catalogue, run, view } = this.#screen.playback.board;
-    const [kind, id] = run.onlyEncounterId ? ["encounter", run.onlyEncounterId] : ["mode", run.modeId];
-    const game = playableGames(catalogue).find((one) => one.kind === kind && one.id === id);
-    if (!game) throw new Error("This game cannot be started from here. Choose one in the lobby.");
-    await startGame(
-      this.#screen.api,
-      game,
-      run.options ?? {},
-      "bots",
-      view.loadout && loadoutOf(view.loadout),
-    );
+  get #sameGame() {
+    const { catalogue, run, flow, isCampaign } = this.#screen.playback.board;
+    const [kind, id] = isCampaign
+      ? ["mode", run.modeId]
+      : ["encounter", run.onlyEncounterId ?? flow.encounterId];
+    return playableGames(catalogue).find((one) => one.kind === kind && one.id === id);
   }
 }

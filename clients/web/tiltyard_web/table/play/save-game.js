@@ -1,23 +1,42 @@
-// Saves a game in this browser, or downloads its save or replay as a file.
+// Saves a game in this browser, or downloads its save or replay as a file. Each is of the point that the table
+// shows, which may be an earlier one.
 
+import { describeProgress } from "../lobby/game-summary.js";
 import { notify } from "../notices.js";
 import { storedSaves } from "../storage.js";
 
 /** @import {GameScreen} from "./game-screen.js" */
 
-/** @param {GameScreen} screen */
+/** Each point has its own key, so that no save overwrites another. @param {GameScreen} screen */
 export async function saveInBrowser(screen) {
-  const { name: title, icon } = screen.playback.board.gameAppearance;
-  const text = JSON.stringify(await screen.request("GET", "/save"));
-  storedSaves.put(screen.game.runId, { title, icon, text });
+  const { board, sequence, text } = await exportShownPoint(screen, "save");
+  const { name: title, icon } = board.gameAppearance;
+  storedSaves.put(`${screen.game.runId}/${sequence}`, {
+    title,
+    icon,
+    text,
+    progress: describeProgress(board),
+  });
   notify("Saved. Load it from the lobby.");
 }
 
 /** @param {GameScreen} screen @param {"save" | "replay"} what */
 export async function download(screen, what) {
-  const text = JSON.stringify(await screen.request("GET", `/${what}`));
+  const { board, sequence, text } = await exportShownPoint(screen, what);
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  const name = `${screen.playback.board.run.modeId}-${screen.connection.head.sequence}.${what}.json`;
+  const name = `${board.run.modeId}-${sequence}.${what}.json`;
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {GameScreen} screen @param {"save" | "replay"} what */
+async function exportShownPoint(screen, what) {
+  const { connection, playback, timeline } = screen;
+  const present = { board: playback.board.withView(connection.view), sequence: connection.head.sequence };
+  const { board, sequence } = timeline.point ?? present;
+  return {
+    board,
+    sequence,
+    text: JSON.stringify(await screen.request("GET", `/${what}?sequence=${sequence}`)),
+  };
 }

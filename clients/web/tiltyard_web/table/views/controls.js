@@ -6,6 +6,7 @@ import { humanise } from "../format.js";
 import { parseInputId } from "../play/press-sequences.js";
 import { CONFIRM, isCommand } from "../play/selection.js";
 import { card } from "./card.js";
+import { anotherGameButton } from "./outcome.js";
 import { amountBadges } from "./pools.js";
 import { statusText } from "./status-text.js";
 import { tooltipFor } from "./tooltips.js";
@@ -34,11 +35,17 @@ export function controls(context) {
   const buttons = undrawnInputs
     .filter((inputId) => !cards.includes(inputId))
     .map((inputId) => button(context, inputId));
-  const text = selection?.question?.text ?? statusText(context);
+  const text = selection?.question?.text ?? (statusText(context) || idleText(context));
   const isPickerClosed = cards.length > 0 && screen.isPickerClosed;
   const canCancel = selection && selection.pressed.length + selection.picks.length > 0;
   const isPlayedByAi =
     board.entity(board.seatId)?.controller === "AI" && !board.run.outcome && !screen.timeline.board;
+  const hasFallen =
+    board.entity(board.seatId)?.alive === false &&
+    !screen.connection.head.runOutcome &&
+    !screen.timeline.board;
+  // A rematch with people has to wait for the end.
+  const anotherGame = hasFallen && screen.rematch.isAlone && anotherGameButton(context);
   return {
     picker:
       cards.length > 0 &&
@@ -65,6 +72,7 @@ export function controls(context) {
         passToggles(context),
         isPlayedByAi &&
           h("button.button.primary", { onclick: () => screen.send("RESUME_CONTROL") }, "Take back control"),
+        hasFallen && [anotherGame, h("a.button", { href: "#" }, "To the lobby")],
         cards.length > 0 && selection?.openChoice && !canCancel && pickerToggle(context),
         canCancel &&
           h("button.button.quiet.cancel", { onclick: () => screen.back() }, "Cancel", h("kbd", null, "Esc")),
@@ -74,6 +82,12 @@ export function controls(context) {
       ),
     ),
   };
+}
+
+/** For when the game itself waits for nobody else. @param {RenderContext} context */
+function idleText({ screen }) {
+  if (!screen.isOnline) return "Waiting for the connection…";
+  return screen.isSending ? "Sending your move…" : "";
 }
 
 /** @param {RenderContext} context */

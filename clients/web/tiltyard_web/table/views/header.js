@@ -1,6 +1,7 @@
 // The bar at the top: the game's name, the turn order and the tool buttons.
 
 import { h } from "../dom.js";
+import { ORIGIN_LABELS } from "../lobby/game-summary.js";
 import { menu } from "./menu.js";
 import { signalsMenu } from "./signals.js";
 
@@ -35,7 +36,13 @@ export function header(context) {
     "header.table-header",
     null,
     h("a", { href: "#", "aria-label": "Lobby" }, h("img", { src: "web/crest.svg", alt: "" })),
-    h("h1", null, nodeName || board.gameAppearance.name, !board.seatId && h("small", null, "Watching")),
+    h(
+      "h1",
+      null,
+      nodeName || board.gameAppearance.name,
+      !board.seatId && h("small", null, "Watching"),
+      screen.presence.origin && h("small", null, ORIGIN_LABELS[screen.presence.origin]),
+    ),
     board.inBattle && !board.run.awaitingLoadouts && board.actors.length > 1 && turnOrder(context),
     h(
       "nav",

@@ -1,7 +1,7 @@
 // The menu: the game's rules, links to share, saving, conceding and the keys.
 
 import { h } from "../dom.js";
-import { watchLink } from "../links.js";
+import { seatLink, watchLink } from "../links.js";
 import { tryOrNotify } from "../notices.js";
 import { KEYS } from "../play/keyboard.js";
 import { download, saveInBrowser } from "../play/save-game.js";
@@ -15,8 +15,12 @@ export function menu(context) {
   const { screen, board } = context;
   const { game, connection } = screen;
   const isOver = Boolean(connection.head.runOutcome);
-  const canExport =
-    !board.hidesDecks && (isOver || ((board.mode.solo || board.mode.sandbox) && board.seatId));
+  const isOwnGame = (board.mode.solo || board.mode.sandbox) && board.seatId;
+  const canSave = !board.hidesDecks && isOwnGame && !board.run.outcome;
+  const hasReplay = !board.hidesDecks && (isOver || isOwnGame) && !screen.isFromSave;
+  const present = screen.playback.board;
+  const isPlaying = board.seatId && !isOver && present.entity(board.seatId)?.alive;
+  const point = screen.timeline.point;
   /** @param {string} label @param {() => unknown} work */
   const menuButton = (label, work) => {
     const onclick = () => {
@@ -40,20 +44,31 @@ export function menu(context) {
     });
   return [
     h("p", null, board.mode.description),
+    point &&
+      (canSave || hasReplay) &&
+      h("p.hint", null, `You are looking back, so a save or replay ends at command ${point.sequence}.`),
     h(
       "div.row",
       null,
-      canExport &&
-        !isOver && [
-          menuButton("Save in this browser", () => saveInBrowser(screen)),
-          menuButton("Save to a file", () => download(screen, "save")),
-        ],
-      canExport && menuButton("Download the replay", () => download(screen, "replay")),
-      board.seatId && !isOver && !board.run.awaitingLoadouts && menuButton("Concede", concede),
+      canSave && [
+        menuButton("Save in this browser", () => saveInBrowser(screen)),
+        menuButton("Save to a file", () => download(screen, "save")),
+      ],
+      hasReplay && menuButton("Download the replay", () => download(screen, "replay")),
+      isPlaying && !present.run.awaitingLoadouts && menuButton("Concede", concede),
       h("a.button", { href: "#" }, "Lobby"),
     ),
     invitations(context),
     game.spectatorToken && shareLink("Let anyone watch", watchLink(game.runId, game.spectatorToken)),
+    // The server's bot plays only while the browser that seated it is at the table.
+    isPlaying &&
+      !Object.keys(game.bots ?? {}).length &&
+      h(
+        "details.hand-over",
+        null,
+        h("summary", null, "Move this seat to another device, or give it to a friend"),
+        shareLink("Whoever opens this link plays your seat", seatLink(game)),
+      ),
     h(
       "dl.keys",
       null,

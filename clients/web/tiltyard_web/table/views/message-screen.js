@@ -3,14 +3,27 @@
 import { h } from "../dom.js";
 import { backdrop } from "./backdrop.js";
 
-/** @param {string} text @param {boolean} [hasFailed] */
-export function messageScreen(text, hasFailed = false) {
-  return h(
-    "main.message-screen",
-    null,
-    backdrop(),
-    h("img", { src: "web/crest.svg", alt: "" }),
-    h("p", { role: hasFailed ? "alert" : "status" }, text),
-    hasFailed && h("a.button.primary", { href: "." }, "To the lobby"),
+/** @import {Child} from "../dom.js" */
+
+export function loadingScreen() {
+  return messageScreen(h("p", { role: "status" }, "Setting the table…"));
+}
+
+/** @param {string} text @param {boolean} canRetry */
+export function failureScreen(text, canRetry) {
+  return messageScreen(
+    h("p", { role: "alert" }, text),
+    h(
+      "div.row",
+      null,
+      canRetry &&
+        h("button.button.primary", { onclick: () => dispatchEvent(new Event("hashchange")) }, "Try again"),
+      location.hash && h("a.button", { href: "#", class: { primary: !canRetry } }, "To the lobby"),
+    ),
   );
+}
+
+/** @param {Child[]} content */
+function messageScreen(...content) {
+  return h("main.message-screen", null, backdrop(), h("img", { src: "web/crest.svg", alt: "" }), content);
 }

@@ -2,75 +2,70 @@
 
 import { h } from "../dom.js";
 import { formatList, formatNumber, humanise } from "../format.js";
+import { explainEnding, nameWinners } from "../play/ending.js";
 import { describeOutcome } from "../play/frame-text.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-/** @type {Record<string, string>} */
-const OUTCOME_REASONS = {
-  concession: "By concession.",
-  map_completed: "The road is walked to its end.",
-  turn_cap: "The turns ran out.",
-  stall: "The game could not go on.",
-  no_show: "The game was called off.",
-  abandoned: "Every player had left, so the game was closed.",
-  admin: "An administrator ended this game.",
-};
-/** By the way in which a player left. @type {Record<string, string>} */
-const LEAVING_PHRASES = {
-  conceded: "conceded",
-  timed_out: "ran out of time",
-  disconnected: "stayed away too long",
-  no_show: "did not come in time",
-};
-
 /** @param {RenderContext} context */
 export function outcomeOverlay(context) {
   const { board, screen, playback } = context;
-  const { outcome: end, statistics = {} } = board.run;
-  if (!end || playback.isPlaying || screen.timeline.board) return undefined;
-  const { result, text } = describeOutcome(end, board);
-  const statisticTiles = Object.entries(statistics).map(([name, value]) =>
-    h("div.tile", null, h("small", null, humanise(name)), h("b", null, formatNumber(value))),
-  );
-  const { rematch } = screen;
+  if (!board.run.outcome || playback.isPlaying || screen.timeline.board) return undefined;
+  const { result, text } = describeOutcome(board.run.outcome, board);
+  const { left = {} } = /** @type {Json} */ (screen.connection.head);
+  const [{ rematch }, winners, tiles] = [screen, nameWinners(board), resultTiles(context)];
   return h(
     "section.outcome",
     { "data-outcome": result, role: "alert" },
     h("img", { src: "web/crest.svg", alt: "" }),
     h("h2", null, text),
-    h("p.ending", null, explainEnd(context, end.reason)),
-    statisticTiles.length > 0 && h("div.row", null, statisticTiles),
+    winners && h("p.winners", null, winners),
+    h("p.ending", null, explainEnding(board, result, left, screen.lastFrames)),
+    tiles.length > 0 && h("div.row", null, tiles),
     h(
       "div.row",
       null,
-      rematch.isOffered &&
-        h(
-          "button.button.primary",
-          { disabled: rematch.isWaiting, onclick: () => rematch.ask() },
-          rematch.isAlone ? "Play again" : rematch.undecided.length ? "Rematch" : "Go to the rematch",
-        ),
+      anotherGameButton(context),
       h("a.button", { href: "#", class: { primary: !rematch.isOffered } }, "To the lobby"),
-      h("button.button", { onclick: () => screen.show({ drawer: "timeline" }) }, "Look back"),
+      h("button.button", { onclick: () => lookBack(context) }, "Look back"),
     ),
-    rematch.isOffered && !rematch.isAlone && h("p.rematch-status", null, rematchStatus(context)),
+    rematch.isAllowed && !rematch.isAlone && h("p.rematch-status", null, rematchStatus(context)),
   );
 }
 
-/** @param {RenderContext} context @param {string} reason */
-function explainEnd({ board, screen }, reason) {
-  const left = Object.entries(/** @type {Json} */ (screen.connection.head).left ?? {});
-  const leavings = Object.entries(LEAVING_PHRASES).flatMap(([way, phrase]) => {
-    const seats = left.filter(([, how]) => how === way).map(([seatId]) => seatId);
-    const names = seats.map((id) =>
-      id === board.seatId && seats.length === 1 ? "You" : board.appearance(id).name,
-    );
-    return names.length ? `${formatList(names)} ${phrase}.` : [];
-  });
-  if (reason === "concession" && leavings.length) return leavings.join(" ");
-  if (reason === "no_show") return [...leavings, OUTCOME_REASONS.no_show].join(" ");
-  return OUTCOME_REASONS[reason] ?? board.gameAppearance.name;
+/** @param {RenderContext} context */
+export function anotherGameButton({ screen: { rematch, connection } }) {
+  if (!rematch.isOffered) return undefined;
+  const rematchLabel = rematch.undecided.length ? "Rematch" : "Go to the rematch";
+  const newGameLabel = connection.seatId ? "Play the AI" : "Play this game";
+  return h(
+    "button.button.primary",
+    { disabled: rematch.isWaiting, onclick: () => rematch.ask() },
+    rematch.isAlone ? "Play again" : rematch.isAllowed ? rematchLabel : newGameLabel,
+  );
+}
+
+/** @param {RenderContext} context */
+function lookBack({ screen }) {
+  screen.show({ drawer: "timeline" });
+  screen.timeline.seek(screen.connection.head.sequence);
+}
+
+/** A campaign's statistics, and the resources that the pack's `presentation.results` names. @param {RenderContext} context */
+function resultTiles({ board }) {
+  const { resources = {} } = board.entity(board.viewpointId) ?? {};
+  /** @type {string[]} */
+  const resourceIds = board.catalogue.presentation.results ?? [];
+  return [
+    ...Object.entries((board.isCampaign && board.run.statistics) || {}).map(([name, value]) => [
+      humanise(name),
+      value,
+    ]),
+    ...resourceIds
+      .filter((id) => resources[id])
+      .map((id) => [board.catalogue.appearance("resource", id).name, resources[id].current]),
+  ].map(([name, value]) => h("div.tile", null, h("small", null, name), h("b", null, formatNumber(value))));
 }
 
 /** @param {RenderContext} context */

@@ -5,6 +5,7 @@ import { drawer } from "../inspector/drawer.js";
 import { absenceBars } from "./absence.js";
 import { backdrop } from "./backdrop.js";
 import { battleLayout } from "./battle.js";
+import { connectionAlert } from "./connection-alert.js";
 import { controls } from "./controls.js";
 import { customLayout } from "./custom-layout.js";
 import { header } from "./header.js";
@@ -66,19 +67,6 @@ function chooseLayout({ board }) {
   if (board.isCampaign && (stage === "map" || !board.view.flow || end?.reason === "map_completed"))
     return mapLayout;
   return board.catalogue.presentation.layout ? customLayout : battleLayout;
-}
-
-/** @param {RenderContext} context */
-function connectionAlert({ screen }) {
-  if (screen.failure) {
-    return h(
-      "p.connection-alert",
-      { role: "alert" },
-      `${screen.failure}.`,
-      h("button.button", { onclick: () => location.reload() }, "Play here"),
-    );
-  }
-  return !screen.isOnline && h("p.connection-alert", { role: "alert" }, h("span.spinner"), "Reconnecting…");
 }
 
 /** @param {RenderContext} context */

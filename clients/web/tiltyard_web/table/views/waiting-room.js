@@ -32,6 +32,7 @@ export function waitingRoom(context) {
     h("h2", null, "Waiting for players"),
     h("ul", null, seats),
     !isDealt && h("p.hint", null, "The cards are dealt when every player has brought a deck."),
+    screen.botSeats.problem && h("p.fault", { role: "alert" }, screen.botSeats.problem),
     timeToJoin(context),
     invitations(context),
     h(
@@ -48,6 +49,8 @@ export function waitingRoom(context) {
 export function waitingBar(context) {
   const { board, screen } = context;
   const names = screen.awaitedSeats.map((id) => board.appearance(id).name);
+  if (screen.botSeats.problem && screen.isOnline && !board.run.outcome)
+    return h("div.table-bar.absence", { role: "alert" }, h("p", null, screen.botSeats.problem));
   return (
     names.length > 0 &&
     h(

@@ -1,0 +1,78 @@
+// What the lobby's list says of one of this browser's games.
+
+import { formatList, formatNumber } from "../format.js";
+import { ownFacts } from "../play/ending.js";
+import { describeOutcome } from "../play/frame-text.js";
+
+/** @import {Json} from "../../tiltyard.mjs" */
+/** @import {Board} from "../play/board.js" */
+/** @import {StoredGame} from "../storage.js" */
+/**
+ * @typedef {object} GameSummary
+ * @property {string[]} facts Who plays, with which options, and how far the game has come.
+ * @property {string} state Whose turn it is, or the result.
+ * @property {boolean} isOwnTurn
+ * @property {boolean} hasPeople Whether another person has a seat.
+ */
+
+/** By a run's `origin`. @type {Record<string, string>} */
+export const ORIGIN_LABELS = { branch: "Branch", import: "From a save" };
+
+/**
+ * @param {Board} board @param {StoredGame} game
+ * @param {{prompt?: Json, waitingFor?: string[]}} snapshot
+ * @returns {Partial<StoredGame>}
+ */
+export function summarise(board, game, { prompt, waitingFor = [] }) {
+  const { name: title, icon } = board.gameAppearance;
+  const options = Object.values(board.run.options ?? {}).map((value) => board.formatValue(value));
+  const missing = [...waitingFor, ...(board.run.awaitingLoadouts ?? []), ...Object.keys(game.invites ?? {})];
+  const isFull = missing.every((id) => id === board.seatId || game.bots?.[id]);
+  const isOwnTurn = isFull && Boolean(prompt?.legalActions.length);
+  const summary = {
+    facts: [describePlayers(board, game), ...options, describeProgress(board)].filter(Boolean),
+    state: isOwnTurn ? "Your turn" : describeState(board, game, isFull),
+    isOwnTurn,
+    hasPeople: board.seats.some((id) => id !== board.seatId && !game.bots?.[id]),
+  };
+  return { title, icon, isOver: Boolean(board.run.outcome), summary };
+}
+
+/** @param {Board} board */
+export function describeProgress(board) {
+  const { progress } = board.catalogue.presentation;
+  const { path = [], awaitingLoadouts } = board.run;
+  if (awaitingLoadouts || !(board.isCampaign ? path.length : board.view.flow)) return "Not begun";
+  if (progress) return board.fillTemplate(progress, ownFacts(board));
+  return board.isCampaign
+    ? `Stop ${formatNumber(path.length)}: ${board.nodeAppearance(path.at(-1)).name}`
+    : `Round ${formatNumber(board.flow.round)}`;
+}
+
+/** @param {Board} board @param {StoredGame} game */
+function describePlayers(board, { bots = {}, invites = {} }) {
+  const nameOf = (/** @type {string} */ id) =>
+    bots[id] || !board.seats.includes(id) ? "the AI" : board.appearance(id).name;
+  const others = (board.isCampaign ? board.seats : board.actors).filter(
+    (id) => id !== board.seatId && !invites[id],
+  );
+  const isOpposed = (/** @type {string} */ id) => board.areOpposed(board.viewpointId, id);
+  const [partners, opponents] = [
+    others.filter((id) => board.seats.includes(id) && !isOpposed(id)),
+    others.filter((id) => isOpposed(id) && (board.seats.length === 1 || board.seats.includes(id))),
+  ].map((ids) => formatList([...new Set(ids.map(nameOf))]));
+  if (partners) return opponents ? `With ${partners} against ${opponents}` : `With ${partners}`;
+  return opponents && `Against ${opponents}`;
+}
+
+/** @param {Board} board @param {StoredGame} game @param {boolean} isFull */
+function describeState(board, { bots = {} }, isFull) {
+  const { run, flow, view } = board;
+  if (run.outcome) return describeOutcome(run.outcome, board).text;
+  if (board.entity(board.seatId)?.alive === false) return "You have fallen";
+  if (!isFull) return "Waiting for players";
+  const choosers = Object.keys(view.choosers ?? {}).filter((id) => !view.choosers[id].answered);
+  const awaited = choosers[0] ?? (board.inBattle ? (flow.window?.[0] ?? flow.activeId) : run.lingering?.[0]);
+  const isPerson = board.seats.includes(awaited) && !bots[awaited];
+  return isPerson ? `${board.appearance(awaited).name}’s turn` : "The AI’s turn";
+}

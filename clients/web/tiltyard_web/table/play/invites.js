@@ -1,0 +1,21 @@
+// Finds out which of a game's invites can still be given to a friend.
+
+/** @import {Api} from "../../tiltyard.mjs" */
+/** @import {StoredGame} from "../storage.js" */
+
+/**
+ * An invite of which the server says nothing counts as unused.
+ * @param {Api} api @param {StoredGame} game @returns {Promise<Record<string, string>>} By seat.
+ */
+export async function unusedInvites(api, { runId, invites = {} }) {
+  const entries = Object.entries(invites);
+  const answers = await Promise.all(
+    entries.map(([, invite]) => describeInvite(api, runId, invite).catch(() => ({ taken: false }))),
+  );
+  return Object.fromEntries(entries.filter((_, index) => !answers[index].taken));
+}
+
+/** @param {Api} api @param {string} runId @param {string} invite */
+export function describeInvite(api, runId, invite) {
+  return api.request("POST", `/runs/${encodeURIComponent(runId)}/invitation`, { invite });
+}
