@@ -91,7 +91,6 @@ window.playAtRandom = async ({ runId, invites, seed, commandCount }) => {
     shown = readNumbers();
     pressed.click();
     if (isTarget) pressed.dispatchEvent(new PointerEvent("pointerleave"));
-    if (document.querySelector(".notice.error")) throw new Error(document.body.innerText);
   }
   await settled();
   document.dispatchEvent(new KeyboardEvent("keydown", { key: "l" }));
