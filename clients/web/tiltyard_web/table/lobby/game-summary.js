@@ -1,7 +1,6 @@
 // What the lobby's list says of one of this browser's games.
 
 import { formatList, formatNumber } from "../format.js";
-import { ownFacts } from "../play/ending.js";
 import { describeOutcome } from "../play/frame-text.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -43,7 +42,7 @@ export function describeProgress(board) {
   const { progress } = board.catalogue.presentation;
   const { path = [], awaitingLoadouts } = board.run;
   if (awaitingLoadouts || !(board.isCampaign ? path.length : board.view.flow)) return "Not begun";
-  if (progress) return board.fillTemplate(progress, ownFacts(board));
+  if (progress) return board.fillTemplate(progress, board.facts(board.viewpointId));
   return board.isCampaign
     ? `Stop ${formatNumber(path.length)}: ${board.nodeAppearance(path.at(-1)).name}`
     : `Round ${formatNumber(board.flow.round)}`;
@@ -67,12 +66,11 @@ function describePlayers(board, { bots = {}, invites = {} }) {
 
 /** @param {Board} board @param {StoredGame} game @param {boolean} isFull */
 function describeState(board, { bots = {} }, isFull) {
-  const { run, flow, view } = board;
+  const { run } = board;
   if (run.outcome) return describeOutcome(run.outcome, board).text;
   if (board.entity(board.seatId)?.alive === false) return "You have fallen";
   if (!isFull) return "Waiting for players";
-  const choosers = Object.keys(view.choosers ?? {}).filter((id) => !view.choosers[id].answered);
-  const awaited = choosers[0] ?? (board.inBattle ? (flow.window?.[0] ?? flow.activeId) : run.lingering?.[0]);
+  const [awaited] = board.awaitedActors;
   const isPerson = board.seats.includes(awaited) && !bots[awaited];
   return isPerson ? `${board.appearance(awaited).name}’s turn` : "The AI’s turn";
 }

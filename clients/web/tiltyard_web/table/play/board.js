@@ -179,6 +179,21 @@ export class Board {
     );
   }
 
+  /** What a pack's text can name of an entity: its numbers, attributes and resources. @param {string} id */
+  facts(id) {
+    const { resources = {}, attributes } = this.entity(id) ?? {};
+    const amounts = Object.entries(resources).map(([name, pool]) => [name, pool.current]);
+    return { ...this.namedNumbers(id), ...attributes, ...Object.fromEntries(amounts) };
+  }
+
+  /** The actors that the game waits for. @returns {string[]} */
+  get awaitedActors() {
+    const { choosers = {} } = this.view;
+    const choosing = Object.keys(choosers).filter((id) => !choosers[id].answered);
+    if (choosing.length) return choosing;
+    return this.inBattle ? [this.flow.window?.[0] ?? this.flow.activeId] : (this.run.lingering ?? []);
+  }
+
   /** @param {string} zoneKey @returns {number} */
   count(zoneKey) {
     return this.view.zones[zoneKey]?.count ?? 0;

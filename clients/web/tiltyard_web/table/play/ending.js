@@ -52,15 +52,6 @@ export function nameWinners(board) {
   return others.length > 1 ? `${formatList(others)} win.` : `${others[0]} wins.`;
 }
 
-/** The resources and attributes of the viewer's actor, for a pack's text. @param {Board} board @returns {Json} */
-export function ownFacts(board) {
-  const { resources = {}, attributes } = board.entity(board.viewpointId) ?? {};
-  return {
-    ...attributes,
-    ...Object.fromEntries(Object.entries(resources).map(([name, pool]) => [name, pool.current])),
-  };
-}
-
 /** @param {Board} board @param {Record<string, string>} left */
 function describeLeavings(board, left) {
   return Object.entries(LEAVINGS).flatMap(([way, describe]) => {
@@ -93,7 +84,7 @@ function packEnding(board, result) {
   const { won, lost } = board.catalogue.presentation.endings ?? {};
   const hasWon = board.run.outcome.winners.includes(board.entity(board.viewpointId)?.sideId);
   const text = result !== "draw" && (hasWon ? won : lost);
-  return text ? board.fillTemplate(text, ownFacts(board)) : "";
+  return text ? board.fillTemplate(text, board.facts(board.viewpointId)) : "";
 }
 
 /** @param {Board} board @param {Frame[]} frames */

@@ -7,18 +7,16 @@ import { byId, render } from "../dom.js";
 import { errorMessage, explainRefusals } from "../errors.js";
 import { isTouching } from "../gestures.js";
 import { Timeline } from "../inspector/timeline.js";
-import { gameKey } from "../links.js";
-import { summarise } from "../lobby/game-summary.js";
 import { notify, notifyIfSlow, tryOrNotify } from "../notices.js";
 import { playerName } from "../profile.js";
 import { RecentItems } from "../recent-items.js";
-import { storedGames, storedSettings } from "../storage.js";
+import { storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
 import { table } from "../views/table.js";
 import { Board } from "./board.js";
 import { BotSeats } from "./bot-seats.js";
 import { Hints } from "./hints.js";
-import { unusedInvites } from "./invites.js";
+import { dropUsedInvites, unusedInvites } from "./invites.js";
 import { Keyboard } from "./keyboard.js";
 import { Playback } from "./playback.js";
 import { Presence } from "./presence.js";
@@ -26,6 +24,7 @@ import { Rematch } from "./rematch.js";
 import { RenderContext } from "./render-context.js";
 import { Selection } from "./selection.js";
 import { Signals } from "./signals.js";
+import { keepLinkedSeat, updateStoredGame } from "./stored-game.js";
 
 /** @import {Api, Frame, Json, PassSettings, Update} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
@@ -107,7 +106,7 @@ export class GameScreen {
       api.request("GET", "/lobby?limit=1").catch(() => ({})),
     ]);
     [this.game.invites, this.canCreateGames] = [invites, !lobby.creatingNeedsKey];
-    this.#dropUsedInvites();
+    dropUsedInvites(this);
     const [{ view, head, revision = "" }, updates] = [connection, connection.updates()];
     const board = new Board(await loadCatalogue(api, revision), view, connection.seatId, (seatId) =>
       playerName(connection.profiles, seatId),
@@ -123,7 +122,7 @@ export class GameScreen {
     const timer = setInterval(() => this.#isCountingDown && this.draw(), CLOCK_TICK_MS);
     signal.onabort = () => clearInterval(timer);
     this.#isOpen = true;
-    this.#keepLinkedSeat();
+    keepLinkedSeat(this);
     this.#showPrompt(head);
     this.rematch.resume();
     try {
@@ -306,7 +305,7 @@ export class GameScreen {
     );
     if (head.runOutcome) this.#loadLastFrames(head);
     this.draw();
-    this.#updateStoredGame(board);
+    updateStoredGame(this);
   }
 
   /** @param {Update} head */
@@ -319,46 +318,12 @@ export class GameScreen {
     this.draw();
   }
 
-  /** A seat that was opened by a link with its token is listed in the lobby like any other. */
-  #keepLinkedSeat() {
-    const { seatId } = this.connection;
-    if (!seatId || this.game.seatId) return;
-    this.game = {
-      ...storedGames.get(gameKey({ ...this.game, seatId })),
-      runId: this.game.runId,
-      token: this.game.token,
-      seatId,
-    };
-    this.botSeats.renew();
-    tryOrNotify(() => storedGames.put(gameKey(this.game), this.game));
-  }
-
-  /** Keeps the lobby's list of games up to date. @param {Board} board */
-  #updateStoredGame(board) {
-    const { game, connection, presence } = this;
-    const summary = summarise(board, game, {
-      prompt: connection.head.prompt,
-      waitingFor: connection.waitingFor,
-    });
-    const changes = { ...summary, invites: game.invites, origin: presence.origin };
-    tryOrNotify(() => storedGames.update(gameKey(game), changes, Date.now()));
-  }
-
-  #dropUsedInvites() {
-    const { game, presence, connection } = this;
-    const isUnused = (/** @type {string} */ id) =>
-      !presence.hasSeen(id) && !Object.hasOwn(connection.profiles, id);
-    game.invites = Object.fromEntries(
-      Object.entries(game.invites ?? {}).filter(([seatId]) => isUnused(seatId)),
-    );
-  }
-
   /** @param {Json} message @param {string} direction */
   #onMessage(message, direction) {
     if (message.kind === "heartbeat") return;
     this.messageLog.add({ direction, message });
     if (direction === "in") this.presence.onMessage(message);
-    this.#dropUsedInvites();
+    dropUsedInvites(this);
     if (message.kind !== "snapshot" && message.kind !== "resolution") this.draw();
   }
 }

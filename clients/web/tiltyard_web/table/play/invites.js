@@ -2,6 +2,7 @@
 
 /** @import {Api} from "../../tiltyard.mjs" */
 /** @import {StoredGame} from "../storage.js" */
+/** @import {GameScreen} from "./game-screen.js" */
 
 /**
  * An invite of which the server says nothing counts as unused.
@@ -13,6 +14,15 @@ export async function unusedInvites(api, { runId, invites = {} }) {
     entries.map(([, invite]) => describeInvite(api, runId, invite).catch(() => ({ taken: false }))),
   );
   return Object.fromEntries(entries.filter((_, index) => !answers[index].taken));
+}
+
+/** Forget the invites of the friends who have come since. @param {GameScreen} screen */
+export function dropUsedInvites({ game, presence, connection }) {
+  const isUnused = (/** @type {string} */ id) =>
+    !presence.hasSeen(id) && !Object.hasOwn(connection.profiles, id);
+  game.invites = Object.fromEntries(
+    Object.entries(game.invites ?? {}).filter(([seatId]) => isUnused(seatId)),
+  );
 }
 
 /** @param {Api} api @param {string} runId @param {string} invite */

@@ -178,12 +178,7 @@ const WIDGETS = {
 
   text(context, spec) {
     const { board } = context;
-    const { resources = {}, attributes } = board.entity(holderOf(context, spec)) ?? {};
-    const facts = {
-      ...board.namedNumbers(holderOf(context, spec)),
-      ...attributes,
-      ...Object.fromEntries(Object.entries(resources).map(([name, pool]) => [name, pool.current])),
-    };
+    const facts = board.facts(holderOf(context, spec));
     return [
       spec.title && h("h2", null, board.fillTemplate(spec.title, facts)),
       spec.text && h("p", null, board.fillTemplate(spec.text, facts)),

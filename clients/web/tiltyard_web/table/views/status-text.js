@@ -8,19 +8,13 @@ import { parseInputId } from "../play/press-sequences.js";
 /** @param {RenderContext} context @returns {string} */
 export function statusText(context) {
   const { board, screen, selection, playback } = context;
-  const { flow, run, view } = board;
+  const { run, view } = board;
   if (screen.timeline.point) return `Looking back at command ${screen.timeline.point.sequence}`;
   if (selection) return promptText(context, selection);
   if (run.outcome) return "The game is over";
   if (run.awaitingLoadouts || (!view.flow && !run.stage)) return "Waiting for the game to begin…";
   if (playback.isPlaying) return playback.headline;
-  const choosers = Object.keys(view.choosers ?? {}).filter((id) => !view.choosers[id].answered);
-  const awaited = choosers.length
-    ? choosers
-    : board.inBattle
-      ? [flow.window?.[0] ?? flow.activeId]
-      : (run.lingering ?? []);
-  const others = awaited.filter((/** @type {string} */ id) => id && id !== board.seatId);
+  const others = board.awaitedActors.filter((id) => id && id !== board.seatId);
   return others.length
     ? `Waiting for ${formatList(others.map((/** @type {string} */ id) => board.appearance(id).name))}…`
     : "";
