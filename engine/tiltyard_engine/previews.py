@@ -1,24 +1,31 @@
 """What an action would do, worked out by the real rules on what its seat knows."""
 
 from tiltyard_engine.battle import stack
-from tiltyard_engine.battle.moves import ActionMoves, actions_of_type, list_actions, to_legal_action
+from tiltyard_engine.battle.moves import (
+    ActionMoves,
+    actions_of_type,
+    bind_first_options,
+    list_actions,
+    to_legal_action,
+)
+from tiltyard_engine.kernel.queries import units_of
 from tiltyard_engine.kernel.recording import STATE_CHANGED
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.costs import price_of
 from tiltyard_engine.model.budget import MAX_WORK, STEP_WORK
 from tiltyard_engine.model.errors import ContentFault, OverBudget, Rejection, UnknownToViewer
-from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Scope
-from tiltyard_engine.model.rules import Action, Rules
+from tiltyard_engine.model.rows import Scope, replace
+from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import PENDING_EFFECTS, State
 from tiltyard_engine.model.values import Number
 from tiltyard_engine.play.commands import apply_command
 from tiltyard_engine.play.driver import run_to_decision
-from tiltyard_engine.play.legality import action_types, move_types
+from tiltyard_engine.play.legality import action_types, deciding_for, move_types
 from tiltyard_engine.play.runs import awaited_seats, seats
+from tiltyard_engine.visibility.audiences import can_see
 from tiltyard_engine.visibility.fault_messages import describe_fault
 from tiltyard_engine.visibility.knowledge import ViewerTransaction
-from tiltyard_engine.visibility.projection import can_see, project_frame
+from tiltyard_engine.visibility.projection import project_frame
 from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import Evaluation, LegalAction, Preview, PreviewStop
@@ -30,7 +37,8 @@ _AT_THE_LIMIT: Preview = {"frames": [], "complete": False, "stoppedAt": "limit"}
 
 def preview(rules: Rules, state: State, seat: str, type: str, payload: Json) -> Preview:
     """The frames that follow if nobody responds. `stoppedAt` says why they end early, if they do:
-    "random", "hidden", "choice", "opponent" (the AI moves next), "fault", "limit" or "rejected"."""
+    "random", "hidden", "choice", "opponent" (the AI moves next, or others commit too), "fault",
+    "limit" or "rejected"."""
     if PENDING_EFFECTS in state:
         # What follows a choice depends on the others' answers, and on values read from hidden cards.
         return _AT_A_CHOICE
@@ -42,12 +50,15 @@ def _preview(tx: Transaction, seat: str, type: str, payload: Json) -> Preview:
     assert recording is not None
     stopped_at: PreviewStop | None
     try:
+        is_commit = tx.in_battle and bool(tx.flow.committing)
         apply_command(tx, seat, type, payload)
+        if is_commit and tx.in_battle:
+            # The others' commits are hidden, so the round is played as if they had passed.
+            tx.flow = replace(tx.flow, committing=())
         while (actor := run_to_decision(tx)) and tx.flow.window:
             stack.pass_priority(tx)
-        stopped_at = (
-            "choice" if tx.choices else "opponent" if actor and tx.rows[actor].actor.automatic else None
-        )
+        is_opponents = is_commit or (actor and tx.rows[actor].actor.automatic)
+        stopped_at = "choice" if tx.choices else "opponent" if is_opponents else None
     except UnknownToViewer as unknown:
         stopped_at = unknown.reason
     except Rejection as rejection:
@@ -96,19 +107,31 @@ def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Evaluation]:
     elif tx.choices or PLAY_CARD not in action_types(tx):
         cards = _all_blocked(tx, seat, "no card can be played now")
     else:
-        cards = [one for one in list_actions(tx, seat, move_types(tx)) if one.action.type == PLAY_CARD]
+        listed = [
+            one for actor in deciding_for(state, seat) for one in list_actions(tx, actor, move_types(tx))
+        ]
+        cards = [one for one in listed if one.action.type == PLAY_CARD]
+        acting = {one.entity for one in cards}
+        cards += [
+            one for one in _all_blocked(tx, seat, "it is not its owner's turn") if one.entity not in acting
+        ]
     return [_evaluation(tx, seat, card) for card in cards if can_see(seat, state[card.entity].seen_by)]
 
 
 def _all_blocked(tx: Transaction, seat: str, reason: str) -> list[ActionMoves]:
-    return [ActionMoves(card, action, [], reason) for card, action in actions_of_type(tx, seat, PLAY_CARD)]
+    held = {
+        card: ActionMoves(actor, card, action, [], reason)
+        for actor in reversed([seat, *units_of(tx, seat)])
+        for card, action in actions_of_type(tx, actor, PLAY_CARD)
+    }
+    return list(held.values())
 
 
 def _evaluation(tx: Transaction, seat: str, card: ActionMoves) -> Evaluation:
     evaluation: Evaluation = {
         "cardInstanceId": tx.rows[card.entity].handle,
         "definitionId": card.action.id,
-        "costs": _costs(tx, seat, card.entity, card.action),
+        "costs": _costs(tx, card),
         "playable": bool(card.moves),
         "actions": [to_legal_action(tx, move) for move in card.moves],
     }
@@ -118,10 +141,14 @@ def _evaluation(tx: Transaction, seat: str, card: ActionMoves) -> Evaluation:
     return evaluation
 
 
-def _costs(tx: Transaction, seat: str, card: Key, action: Action) -> dict[str, dict[str, Number]]:
-    scope: Scope = {"self": card, "source": seat, "target": seat, "targets": []}
+def _costs(tx: Transaction, card: ActionMoves) -> dict[str, dict[str, Number]]:
+    """A card with parameters is priced with the first option of each."""
+    action = card.action
+    scope: Scope = {"self": card.entity, "source": card.actor, "target": card.actor, "targets": []}
     try:
         tx.charge(STEP_WORK * len(action.costs))
+        if not bind_first_options(tx, action, scope):
+            return {}
         return {cost.id: price_of(tx, action, cost, scope).amounts for cost in action.costs}
     except ContentFault:
         return {}

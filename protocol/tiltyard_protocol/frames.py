@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from tiltyard_protocol.patch import Json
-from tiltyard_protocol.views import Controller, Outcome
+from tiltyard_protocol.views import Controller, EntityView, Outcome
 
 
 class ContributionTrace(TypedDict):
@@ -107,17 +107,51 @@ class ActorEvent(_CommonFields):
         "seat.conceded",
         "seat.ready",
         "node.left",
+        "action.committed",
+        "actor.dismissed",
+        "actor.removed",
+        "field.entered",
+        "field.left",
     ]
     actorId: str
 
 
 class ActionTaken(_CommonFields):
-    type: Literal["card.played", "action.taken"]
+    """Of a card that is played face down, others get only `actorId` and `faceDown`."""
+
+    type: Literal["card.played", "action.taken", "action.performed"]
     actorId: str
-    definitionId: str
+    definitionId: NotRequired[str]
     entityId: NotRequired[str]
     targetIds: NotRequired[list[str]]
     pickedIds: NotRequired[list[str]]
+    faceDown: NotRequired[Literal[True]]
+
+
+class ActionFizzled(_CommonFields):
+    type: Literal["action.fizzled"]
+    actorId: str
+    reason: str
+
+
+class StatChanged(_CommonFields):
+    type: Literal["stat.changed"]
+    statId: str
+    before: float
+    after: float
+    targetId: NotRequired[str]
+
+
+class CardsRevealed(_CommonFields):
+    type: Literal["card.revealed"]
+    cards: list[EntityView]
+    ids: NotRequired[list[str]]
+
+
+class CommanderChanged(_CommonFields):
+    type: Literal["actor.commander_changed"]
+    actorId: str
+    commanderId: str
 
 
 class ResourceChanged(_CommonFields):
@@ -173,8 +207,8 @@ class IntentPublished(_CommonFields):
     actionId: str
 
 
-class ActorSpawnedOrDefeated(_CommonFields):
-    type: Literal["actor.spawned", "actor.defeated"]
+class ActorCameOrFell(_CommonFields):
+    type: Literal["actor.spawned", "actor.defeated", "actor.revived"]
     actorId: str
     sourceId: str
 
@@ -233,7 +267,7 @@ class SupportChanged(_CommonFields):
 
 
 class MarkerFrame(_CommonFields):
-    type: Literal["combat.settled", "revision.changed", "engine.changed", "state.changed"]
+    type: Literal["combat.settled", "revision.changed", "engine.changed", "state.changed", "commits.opened"]
 
 
 EngineFrame = (
@@ -246,6 +280,10 @@ EngineFrame = (
     | PhaseStarted
     | ActorEvent
     | ActionTaken
+    | ActionFizzled
+    | StatChanged
+    | CardsRevealed
+    | CommanderChanged
     | ResourceChanged
     | StatusChanged
     | EntitiesCreated
@@ -253,7 +291,7 @@ EngineFrame = (
     | ZoneShuffled
     | RuleTriggered
     | IntentPublished
-    | ActorSpawnedOrDefeated
+    | ActorCameOrFell
     | PendingActionChanged
     | PendingActionEvent
     | SeatExpired

@@ -22,6 +22,26 @@ class AllowedRelics(TypedDict):
     max: int
 
 
+class AllowedPicks(TypedDict):
+    ids: list[str]
+    min: int
+    max: int
+
+
+class AllowedUnit(TypedDict):
+    definitionId: str
+    # The most that one team may hold.
+    copies: int
+    abilities: NotRequired[AllowedPicks]
+    relics: NotRequired[AllowedPicks]
+
+
+class AllowedTeam(TypedDict):
+    units: list[AllowedUnit]
+    min: int
+    max: int
+
+
 class AllowedLoadouts(TypedDict):
     """A part that the mode does not allow is left out."""
 
@@ -30,3 +50,4 @@ class AllowedLoadouts(TypedDict):
     deck: NotRequired[AllowedDeck]
     heroIds: NotRequired[list[str]]
     relics: NotRequired[AllowedRelics]
+    team: NotRequired[AllowedTeam]

@@ -24,6 +24,7 @@ class EntityView(TypedDict, total=False):
     zone: Required[str]
     resources: dict[str, PoolView]
     attributes: Json
+    stats: dict[str, float]
     upgrade: int
     tags: list[str]
     lifetime: Literal["Run"]
@@ -36,6 +37,23 @@ class EntityView(TypedDict, total=False):
     row: int
     column: int
     intent: IntentView
+    onField: Literal[False]
+    # Only where it is not the default: true for a unit, or false for any other actor.
+    takesTurns: bool
+    # Of a commander, in order. An id that has no entity is a unit that the viewer has not seen.
+    unitIds: list[str]
+    # Of a unit.
+    commanderId: str
+    cardId: str
+    arrivedTurn: int
+    # It leaves the state once it is defeated.
+    isTemporary: Literal[True]
+    # Only its commander sees it.
+    isHidden: Literal[True]
+    # The side that it was on before it became a unit.
+    formerSideId: str
+    # Of a status, if the pack's formulas read it.
+    appliedBy: str
     # Of an actor that the AI plays.
     policyId: str
     seat: bool
@@ -75,6 +93,9 @@ class FlowView(TypedDict, total=False):
     activation: int
     extraTurns: list[str]
     isExtraTurn: bool
+    # With simultaneous turns: who has yet to commit, and whose commit has yet to be played.
+    committing: list[str]
+    committed: list[str]
     outcome: Outcome
 
 
@@ -113,6 +134,12 @@ class DeckItemView(TypedDict):
     upgrade: NotRequired[int]
 
 
+class TeamMemberView(TypedDict):
+    definitionId: str
+    abilities: list[str]
+    relics: list[str]
+
+
 class LoadoutView(TypedDict):
     """What the viewer's own seat has brought. A part that is absent is as its definition has it."""
 
@@ -120,6 +147,7 @@ class LoadoutView(TypedDict):
     deck: NotRequired[list[DeckItemView]]
     heroId: NotRequired[str]
     relics: NotRequired[list[str]]
+    team: NotRequired[list[TeamMemberView]]
 
 
 class View(TypedDict):
@@ -132,3 +160,5 @@ class View(TypedDict):
     choosers: NotRequired[dict[str, ChooserView]]
     choice: NotRequired[ChoiceView]
     loadout: NotRequired[LoadoutView]
+    # By actor: what the viewer's own have committed, in the form of an entity's `pending`.
+    commits: NotRequired[dict[str, Json]]

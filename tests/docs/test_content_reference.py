@@ -117,3 +117,29 @@ def test_wildfire_spreads_to_a_neighbour(ambush):
 
 def test_a_loop_s_child_tests_its_condition_before_each_hit(ambush):
     assert health(given(ambush, "flurry").play("hero", "flurry", "nob")) == [40, 20, 12]
+
+
+def test_a_bubble_stops_the_first_hit_of_a_barrage(ambush):
+    given(ambush, "barrage").arrange({"type": "APPLY_STATUS", "target": "nob", "statusId": "bubble"})
+    ambush.send("hero", "PLAY_CARD", **ambush.playing("hero", "barrage", "nob"), x=3)
+    assert health(ambush)[2] == 20 - 2 * (3 + 2)
+
+
+@pytest.fixture(scope="module")
+def unit_rules(tmp_path_factory):
+    examples = EXAMPLE.findall(read_page("reference/units") + read_page("reference/stats"))
+    files = {example.partition("\n")[0].removeprefix("// "): example for example in examples}
+    seat = {"definitionId": "alpha", "controllerBinding": {"kind": "Player"}}
+    cast = [seat | {"instanceId": id, "sideId": id, "zones": {"hand": ["wolf"] * 3}} for id in ("p1", "p2")]
+    files["encounters/fight.json"] = json.dumps(
+        {"encounterId": "fight", "modeId": "minions", "participants": cast}
+    )
+    return compile_pack(load(tmp_path_factory.mktemp("units"), files | {"pack.json": "{}"}))
+
+
+def test_a_wolf_attacks_from_its_second_turn_and_is_struck_back(unit_rules):
+    game = Table(unit_rules, "minions").start()
+    game.send("p1", "PLAY_CARD", **game.playing("p1", "wolf"), place=0)
+    assert [action for action in game.legal("p1") if action["type"] == "EXECUTE_ACTION"] == []
+    game.end_turn(2).send("p1", "EXECUTE_ACTION", actorId="wolf_1", actionId="attack", targetIds=["p2"])
+    assert (health(game), game.read("p1.units")) == ([4, 2], [])

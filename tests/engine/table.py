@@ -103,7 +103,7 @@ BASE = {
     },
     "cards": {"jab": attack(hit(6)), "apple": {}, "bean": {}, "corn": {}},
 }
-_PARTICIPANT_FIELDS = {"row", "column", "statuses", "relics", "abilities"}
+_PARTICIPANT_FIELDS = {"row", "column", "statuses", "relics", "abilities", "takesTurns", "onField"}
 
 
 def pack_of(*, mode=None, encounter=None, **keywords):
@@ -148,6 +148,8 @@ def _actor(actor, fields, resource_ids, zone_ids):
             participant[key] = value
         elif key == "side":
             participant["sideId"] = value
+        elif key == "commander":
+            participant["commander"], binding = value, {"kind": "AI"}
         elif key == "ai":
             binding = {"kind": "AI", "policyId": "gambit" if value is True else value}
         elif key != "participant":

@@ -126,15 +126,15 @@ SIMPLEST = {
 CHANCE_OF_A_MISTAKE = 0.02
 
 
-def formula(dice, sort, variables=(), depth=2):
+def formula(dice, sort, variables=(), depth=2, forms=FORMS):
     class Parts(dict):
         def __missing__(self, word):
             if word in WORDS:
                 return repr(dice.choice(WORDS[word]))
             if word == "variable":
                 return dice.choice(["target", *variables, *variables])
-            return formula(dice, word, variables, depth - 1) if depth else SIMPLEST[word]
+            return formula(dice, word, variables, depth - 1, forms) if depth else SIMPLEST[word]
 
     if dice.random() < CHANCE_OF_A_MISTAKE:
         sort = dice.choice(list(FORMS))
-    return dice.choice(FORMS[sort]).format_map(Parts())
+    return dice.choice(forms[sort]).format_map(Parts())

@@ -6,12 +6,13 @@ viewer gets may depend on them.
 
 from random import Random
 
-from tests.fuzz.formulas import ATTRIBUTES, CARDS, RESOURCES, STATUSES, TAGS, TEXTS, ZONES, formula
+from tests.fuzz.formulas import ATTRIBUTES, CARDS, FORMS, RESOURCES, STATUSES, TAGS, TEXTS, ZONES, formula
 from tiltyard_engine.kernel.events import EVENTS
 
 VAULT = "vault"
 # Declares the event, whatever else is taken out of the pack.
 ECHO = {"type": "EMIT", "event": "echo", "values": {"load": 1}}
+UNIT_EVENTS = ("draw.failed", "actor.revived", "field.entered", "field.left")
 SECRETS = ["secret_one", "secret_two"]
 VISIBILITIES = [
     ("Count", "Count"),
@@ -23,6 +24,9 @@ VISIBILITIES = [
 
 
 class Writer:
+    forms = FORMS
+    events = tuple(event for event in EVENTS if event not in UNIT_EVENTS)
+
     def __init__(self, seed):
         self.dice = Random(seed)
         self.pick = self.dice.choice
@@ -35,7 +39,7 @@ class Writer:
         return [make() for _ in range(self.dice.randint(0, most))]
 
     def formulas(self, variables=()):
-        return lambda sort: formula(self.dice, sort, variables, self.pick([0, 0, 1, 1, 2, 3]))
+        return lambda sort: formula(self.dice, sort, variables, self.pick([0, 0, 1, 1, 2, 3]), self.forms)
 
     def value(self):
         return self.pick([1, 2.5, True, self.pick(TEXTS), [self.pick(TEXTS), 1], [dict.fromkeys(TEXTS, 1)]])
@@ -149,7 +153,7 @@ class Writer:
         )
 
     def rule(self):
-        event, pick = self.pick([*EVENTS, "echo", "echo"]), self.pick
+        event, pick = self.pick([*self.events, "echo", "echo"]), self.pick
         variables = [f"event.{field}" for field in ("entity", "actor", *EVENTS.get(event, ["load"]))]
         return {"on": event, "effects": self.effects(variables, 1)} | self.maybe(
             0.4,
@@ -412,7 +416,3 @@ class Writer:
                 {"encounterId": "bout", "modeId": "mode", "participants": cast, **self.passive(0.1)}
             ],
         }
-
-
-def random_pack(seed):
-    return Writer(seed).pack()

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from tests.engine.random_play import Command, filled
 from tests.engine.table import decode_frames, decode_state
 from tests.fuzz.formulas import CARDS
-from tests.fuzz.packs import SECRETS, VAULT, random_pack
+from tests.fuzz.packs import SECRETS, VAULT
+from tests.fuzz.unit_packs import random_pack
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack
 from tiltyard_content.validation import convert
@@ -34,13 +35,14 @@ from tiltyard_engine import (
     with_previews,
 )
 from tiltyard_engine import seats as seats_of
-from tiltyard_engine.kernel.transaction import state_bytes
+from tiltyard_engine.kernel.transaction import Transaction, state_bytes
 from tiltyard_engine.live_numbers import live_numbers
+from tiltyard_engine.mechanics.stat_values import derive
 from tiltyard_engine.model.budget import MAX_STATE_BYTES
 from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.references import Ref, encode_rows
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK, SYSTEM
+from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK, SYSTEM, commander_of
 from tiltyard_engine.saves import load_save, make_save, read_save
 from tiltyard_protocol.patch import merge
 from tiltyard_protocol.reading import parse
@@ -51,7 +53,7 @@ MOST_MENDINGS = 10
 # What a designer can take out of a definition and leave it whole.
 LISTS = ("effects", "children", "otherwise", "rules", "influences", "constraints", "gambit", "costOptions")
 FIELDS = ("targeting", "condition", "cost", "price", "capacity", "regeneration", "turnOrder", "priority")
-FIELDS += ("drawPerTurn", "refillFrom", "play")
+FIELDS += ("parameters", "stats", "maximumStat", "drawPerTurn", "refillFrom", "play")
 
 
 def checked(document, counts):
@@ -155,8 +157,12 @@ class Referee:
         if PENDING_EFFECTS not in self.state:
             for entity in self.copies[viewer]["entities"].values():
                 holder, _, zone = entity["zone"].partition("/")
+                assert "isHidden" not in entity or entity["commanderId"] == viewer
                 spec = self.rules.modes["mode"].zones.get(zone)
-                assert not spec or (spec.owner if holder == viewer else spec.others) != "Count", (
+                assert (
+                    not spec
+                    or (spec.owner if commander_of(self.state, holder) == viewer else spec.others) != "Count"
+                ), (
                     viewer,
                     entity,
                 )
@@ -202,6 +208,9 @@ class Referee:
             document = parse(msgspec.json.encode(make_save(self.rules, "0" * 64, self.state)))
             assert load_save(self.rules, read_save(document)) == self.state
         drawn = sample(self.rules, self.copies[seat])
+        if self.rules.stats and not run_status(self.state).run_outcome:
+            derive(tx := Transaction(self.rules, self.state))
+            assert tx.fresh_stats == {key: self.state[key].stats for key in tx.fresh_stats}
         for action in legal_actions(self.rules, drawn, seat)[:2]:
             try:
                 step(self.rules, drawn, seat, action["type"], filled(action, Random(0)))
@@ -231,6 +240,8 @@ def bring_loadout(referee, dice):
     """As the server does, it stalls a game whose deal fails."""
     seat = dice.choice(missing_loadouts(referee.state))
     parts = {"deck": dice.choices(CARDS, k=dice.randrange(8)), "heroId": "imp", "relics": ["urn"]}
+    if referee.rules.modes["mode"].loadout.team:
+        parts["team"] = ["imp", {"definitionId": "hero", "relics": ["urn"]}]
     for loadout in {name: part for name, part in parts.items() if dice.random() < 0.6}, {}:
         if not (
             rejection := referee.send(Command(SYSTEM, "SET_LOADOUT", {"seatId": seat, "loadout": loadout}))

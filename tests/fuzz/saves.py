@@ -12,10 +12,10 @@ import msgspec
 
 from tests.engine.random_play import play
 from tests.fuzz.formulas import TEXTS
-from tests.fuzz.packs import random_pack
 from tests.fuzz.playing import checked
+from tests.fuzz.unit_packs import random_pack
 from tiltyard_engine import Rejection, Views, new_run, seats
-from tiltyard_engine.model.state import PENDING_EFFECTS, SPECTATOR, STACK
+from tiltyard_engine.model.state import PENDING_EFFECTS, SPECTATOR, STACK, commits_key
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save
 from tiltyard_protocol.reading import parse
 from tiltyard_protocol.refusal import Refusal
@@ -49,7 +49,9 @@ def original(seed):
         for moment in islice(play(rules, states[0], seed), 15) if states else ():
             states.append(moment.after)
     waiting = [
-        state for state in states if PENDING_EFFECTS in state or (STACK in state and state[STACK].members)
+        state
+        for state in states
+        if PENDING_EFFECTS in state or (STACK in state and state[STACK].members) or commits_key("p1") in state
     ]
     for state in reversed(waiting or states[:-1] or states):
         if len(state) < 300:

@@ -1,12 +1,16 @@
+import json
+import re
 from collections import Counter
+from typing import get_args
 
 import pytest
 
 from tests.fuzz.parsing import try_formula
 from tests.fuzz.playing import play_random_pack
 from tests.fuzz.saves import FORGERIES_OF_A_SAVE, try_save
+from tests.fuzz.unit_packs import random_pack
+from tiltyard_content.schema.effects import Effect
 from tiltyard_engine.model.state import EVERYONE
-from tiltyard_engine.visibility import projection
 
 
 def test_a_random_pack_is_refused_at_a_place_or_plays_soundly():
@@ -19,6 +23,13 @@ def test_a_random_pack_is_refused_at_a_place_or_plays_soundly():
     )
 
 
+def test_random_packs_use_every_verb():
+    text = json.dumps([random_pack(seed) for seed in range(20)])
+    assert {verb.__struct_config__.tag for verb in get_args(Effect)} == set(
+        re.findall(r'"type": "(\w+)"', text)
+    )
+
+
 def test_a_defeated_enemy_leaves_no_library_behind():
     counts = Counter()
     play_random_pack(1563, counts)
@@ -26,8 +37,7 @@ def test_a_defeated_enemy_leaves_no_library_behind():
 
 
 def test_a_random_pack_finds_a_hidden_card_in_a_view(monkeypatch):
-    monkeypatch.setattr("tiltyard_engine.mechanics.zones.zone_audience", lambda zone, holder: EVERYONE)
-    monkeypatch.setattr(projection, "zone_audience", lambda zone, holder: EVERYONE)
+    monkeypatch.setattr("tiltyard_engine.mechanics.zones.zone_audience", lambda *place: EVERYONE)
     with pytest.raises(AssertionError):
         for seed in range(5):
             play_random_pack(seed, Counter())

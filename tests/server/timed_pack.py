@@ -11,6 +11,7 @@ MODES = {
     "graced": {"clock": {"graceSeconds": 8, "onDisconnect": "Forfeit"}},
     "hurried": {"turnCap": 8, "clock": {"turnSeconds": 2}},
     "postal": {"clock": {"turnSeconds": 86_400, "onExpiry": "Forfeit"}},
+    "together": {"turnOrder": {"kind": "Simultaneous"}, "clock": {"turnSeconds": 10}},
     "screened": {"spectatorDelaySeconds": 20},
 }
 BUILT = {

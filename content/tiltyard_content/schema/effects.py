@@ -60,11 +60,19 @@ class Amount(Verb, kw_only=True, frozen=True):
     unrounded."""
 
 
-class Damage(Amount, tag="DAMAGE", frozen=True):
+class CreditedAmount(Amount, kw_only=True, frozen=True):
+    """The fields of the verbs that someone gets the credit for."""
+
+    source: Formula | None = None
+    """Selector: the actor who does it, such as a unit that strikes back. It is read when `target` is. The
+    verb's other formulas, and its children, read its first result as `source`."""
+
+
+class Damage(CreditedAmount, tag="DAMAGE", frozen=True):
     """Subtracts the amount, which is at least 0. `result` is what was really lost."""
 
 
-class Heal(Amount, tag="HEAL", frozen=True):
+class Heal(CreditedAmount, tag="HEAL", frozen=True):
     """Adds the amount, which is at least 0. `result` is what was really gained."""
 
 
@@ -89,6 +97,8 @@ class ApplyStatus(Verb, tag="APPLY_STATUS", frozen=True):
 
     duration: Formula | None = None
     """Formula: replaces the status's own duration."""
+    attributes: dict[Id, Formula] = {}
+    """The attributes to set on the status: formulas by name."""
 
 
 class RemoveStatus(Verb, tag="REMOVE_STATUS", frozen=True):
@@ -205,6 +215,12 @@ class Alter(Verb, tag="ALTER", frozen=True):
 
     column: Formula | None = None
     """Formula: an actor's new column."""
+    commander: Formula | None = None
+    """Selector: the actor becomes a unit of its first result, and is defeated if that has `maxUnits` already.
+    A unit that is made its own commander is no longer a unit."""
+    on_field: Formula | None = None
+    """Formula: whether the actor is on the field. One that enters takes the first free column of its row,
+    unless `column` is given."""
 
 
 class Destroy(Verb, tag="DESTROY", frozen=True):
@@ -212,7 +228,8 @@ class Destroy(Verb, tag="DESTROY", frozen=True):
 
 
 class Spawn(Verb, tag="SPAWN", frozen=True):
-    """Adds an AI actor that plays its own gambit, if `maxSeats` leaves room. `result` is the actor."""
+    """Adds a unit, if `maxUnits` leaves room. Without `commander`, adds an AI actor that plays its own
+    gambit, if `maxSeats` leaves room. `result` is the actor."""
 
     definition_id: Id
     """Its definition."""
@@ -237,6 +254,56 @@ class Spawn(Verb, tag="SPAWN", frozen=True):
 
     acts_this_round: bool = False
     """It acts at the end of this round, instead of waiting for the next."""
+    commander: Formula | None = None
+    """Selector: it is a unit of the first result, or of that one's commander."""
+    index: Formula | None = None
+    """Formula: its place among its commander's units, from 0. By default the last."""
+    takes_turns: bool | None = None
+    """Whether it has turns of its own. By default a unit has none."""
+
+
+class Dismiss(Verb, tag="DISMISS", frozen=True):
+    """Removes the targeted unit from the game, with no defeat."""
+
+
+class Revive(Verb, tag="REVIVE", frozen=True):
+    """Brings the targeted defeated actor back. A seat that has conceded stays out, and so does a unit whose
+    commander is defeated or has no room. Children run only if it came back."""
+
+    resources: dict[Id, Formula] = {}
+    """The current values that it comes back with: formulas by resource."""
+
+
+class Perform(Verb, tag="PERFORM", frozen=True):
+    """Runs the effects of the targeted card, ability or pending action. It pays nothing, moves nothing and
+    raises no `action` event. Of a pending action, or of the one that the rule's event is about, it reuses the
+    targets, the parameters and `paid`. Otherwise each parameter takes its first option."""
+
+    id: Id | None = None
+    """The definition of a card or an ability, to run in place of a target's."""
+    source: Formula | None = None
+    """Selector: the actor that it runs for. It is read when `target` is."""
+    targets: Formula | None = None
+    """Selector: what it is aimed at. It is read when `target` is."""
+
+
+class Reveal(Verb, tag="REVEAL", frozen=True):
+    """Shows the targeted cards once, in a `card.revealed` frame. A hidden unit, ability or relic that is
+    shown to everyone stays in view."""
+
+    to: Formula | None = None
+    """Selector of the actors who see them. By default everyone does, spectators too."""
+
+
+class Cancel(Verb, tag="CANCEL", frozen=True):
+    """In a rule with `before`: the thing does not happen."""
+
+
+class Amend(Verb, tag="AMEND", frozen=True):
+    """In a rule with `before`: changes what is about to happen."""
+
+    values: dict[Id, Formula]
+    """The new values: formulas by the event's field."""
 
 
 class Counter(Verb, tag="COUNTER", frozen=True):
@@ -368,6 +435,12 @@ Effect = (
     | Alter
     | Destroy
     | Spawn
+    | Dismiss
+    | Revive
+    | Perform
+    | Reveal
+    | Cancel
+    | Amend
     | Counter
     | Choose
     | Emit

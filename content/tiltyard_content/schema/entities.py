@@ -20,15 +20,16 @@ class Limit(Spec, frozen=True):
 
 
 class Rule(Spec, frozen=True):
-    """Runs effects when an event happens."""
-
-    on: Id | tuple[Id, ...]
-    """An event, or a list of events."""
+    """Runs effects when an event happens, or just before."""
 
     effects: tuple[Effect, ...]
     """The list of effects that it runs. `source` and `target` are the holder's actor. In a mode or an
     encounter they are `event.actor`, or else `table`."""
 
+    on: Id | tuple[Id, ...] = ()
+    """An event, or a list of events."""
+    before: Id | tuple[Id, ...] = ()
+    """In place of `on`: the rule runs before the thing happens, and may `CANCEL` or `AMEND` it."""
     rule_id: Id | None = None
     """An id for its `rule.triggered` frame."""
 
@@ -102,6 +103,8 @@ class Passive(Described, kw_only=True, frozen=True):
     values: dict[Id, Number] = {}
     """Constant numbers, read as `values.name`. A card's upgrades can change them."""
 
+    stats: dict[Id, Formula] = {}
+    """Formulas by name, read as `x.stats.name`. Influences change them, and they are always current."""
     numbers: dict[Id, Formula] = {}
     """Formulas by name, for a description that shows a number which no effect or value gives."""
 
@@ -145,6 +148,23 @@ class Targeting(Spec, frozen=True):
     """Formula: the most targets."""
 
 
+class Parameter(Spec, frozen=True):
+    """One field of the payload of an action, a card or an ability."""
+
+    payload_field: Id = field(name="field")
+    """Its name in the payload and in formulas."""
+
+    options: Formula = field(name="from")
+    """Selector of its options."""
+
+    min: Formula = 1
+    """Formula: the fewest picks of a list."""
+
+    max: Formula | None = None
+    """Formula: the most picks. It makes the parameter a list, which only the effects can read. Later
+    parameters, `targeting`, costs and `condition` can read a single option."""
+
+
 class Playable(Holder, kw_only=True, frozen=True):
     """The fields that cards and abilities share."""
 
@@ -154,6 +174,8 @@ class Playable(Holder, kw_only=True, frozen=True):
 
     cost_options: tuple[CostOption, ...] = ()
     """Other ways to pay. Without `cost`, they are the only ways."""
+    parameters: tuple[Parameter, ...] = ()
+    """What the player picks before the targets, such as an X cost, a mode or a place in the line."""
 
     targeting: Targeting | None = None
     """The targets that the player picks."""
@@ -205,6 +227,9 @@ class Card(Playable, frozen=True):
     destination: Id | None = None
     """Where it goes after play, unless its effects moved it. By default the discard zone."""
 
+    face_down: bool = False
+    """Only those who see its destination learn what was played, and at what. It goes straight there, and
+    never waits on the stack."""
     upgrades: tuple[Upgrade, ...] = ()
     """A list of its stronger versions, one for each level."""
 
@@ -231,8 +256,8 @@ class Status(Holder, frozen=True):
     decay: Count = 0
     """Stacks lost at each tick."""
 
-    tick: Literal["START_TURN", "END_TURN"] = "END_TURN"
-    """When it counts down: at its owner's `START_TURN` or `END_TURN`."""
+    tick: Literal["START_TURN", "END_TURN", "END_ROUND"] = "END_TURN"
+    """When it counts down: at its owner's `START_TURN` or `END_TURN`, or at `END_ROUND`."""
 
     reapply: Literal["Stack", "Refresh", "Extend", "Replace", "Ignore", "Independent"] = "Stack"
     """When applied again, `Stack` adds the stacks and keeps the longer duration. `Refresh` keeps the greater
@@ -241,6 +266,8 @@ class Status(Holder, frozen=True):
 
     dispellable: bool = True
     """Whether `DISPEL` removes it."""
+    suppresses: bool = False
+    """It puts the rules, influences and constraints of its bearer's own definition out of force."""
 
 
 class Relic(Holder, frozen=True):
@@ -305,23 +332,6 @@ class Entity(Holder, frozen=True):
 
     publishes_intent: bool = False
     """The AI shows its next action one turn ahead."""
-
-
-class Parameter(Spec, frozen=True):
-    """One field of an action's payload."""
-
-    payload_field: Id = field(name="field")
-    """Its name in the payload and in formulas."""
-
-    options: Formula = field(name="from")
-    """Selector of its options."""
-
-    min: Formula = 1
-    """Formula: the fewest picks of a list."""
-
-    max: Formula | None = None
-    """Formula: the most picks. It makes the parameter a list, which only the effects can read. Later
-    parameters, costs and `condition` can read a single option."""
 
 
 class Action(Described, frozen=True):

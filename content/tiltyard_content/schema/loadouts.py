@@ -24,11 +24,25 @@ Deck = Annotated[tuple[Id | DeckItem, ...], Meta(max_length=1000)]
 Relics = Annotated[tuple[Id, ...], Meta(max_length=100)]
 
 
+class TeamMember(Spec, frozen=True):
+    """One unit of a loadout's team."""
+
+    definition_id: Id
+    """Its definition."""
+    abilities: Annotated[tuple[Id, ...], Meta(max_length=100)] = ()
+    """Abilities beside its definition's."""
+    relics: Relics = ()
+    """Relics beside its definition's."""
+
+
+Team = Annotated[tuple[Id | TeamMember, ...], Meta(max_length=256)]
+
+
 class Loadout(Spec, frozen=True):
     """What a player brings. A part that is left out comes from the preset."""
 
     preset_id: Id | None = None
-    """A preset of the pack. Without it or a `deck`, the mode's default preset."""
+    """A preset of the pack. Without it, a `deck` or a `team`, the mode's default preset."""
 
     deck: Deck | None = None
     """Card ids, or items with a count."""
@@ -38,6 +52,8 @@ class Loadout(Spec, frozen=True):
 
     relics: Relics | None = None
     """Relic ids."""
+    team: Team | None = None
+    """The seat's units in order: ids of definitions, or members."""
 
 
 class Preset(Described, frozen=True):
@@ -57,6 +73,8 @@ class Preset(Described, frozen=True):
 
     relics: Relics | None = None
     """Relic ids."""
+    team: Team | None = None
+    """The seat's units in order: ids of definitions, or members."""
 
 
 class DeckRules(Spec, frozen=True):
@@ -98,11 +116,44 @@ class RelicRules(Spec, frozen=True):
     """Formula: the most."""
 
 
+class MemberRules(Spec, frozen=True):
+    """What one unit of a team may be given, one of each. Formulas read its definition's id as `unit`."""
+
+    options: Formula = field(name="from")
+    """Formula: the allowed ids."""
+    min: Formula = 0
+    """Formula: the fewest."""
+    max: Formula = 1
+    """Formula: the most."""
+
+
+class TeamRules(Spec, frozen=True):
+    """The units that players may bring. They replace the units that the encounter gives that seat."""
+
+    options: Formula = field(name="from")
+    """Formula: the ids of the allowed definitions."""
+    min: Formula = 1
+    """Formula: the fewest units."""
+    max: Formula = 256
+    """Formula: the most units, up to the mode's `maxUnits`."""
+    copies: Formula = 1
+    """Formula: the most units of the definition whose id is `option`."""
+    abilities: MemberRules | None = None
+    """Allows a choice of each unit's abilities."""
+    relics: MemberRules | None = None
+    """Allows a choice of each unit's relics."""
+    on_field: Count | None = None
+    """How many of the first units start on the field. By default all."""
+    takes_turns: bool = False
+    """Whether the units have turns of their own."""
+
+
 class LoadoutRule(Spec, frozen=True):
     """A further rule for a whole loadout."""
 
     condition: Formula
-    """Formula that must hold. It reads `deck` and `relics`, which are lists of ids, and `hero`."""
+    """Formula that must hold. It reads `hero`, and the lists of ids `deck`, `relics`, `team`,
+    `teamAbilities` and `teamRelics`."""
 
     message: str
     """What a player is told if it does not."""
@@ -119,6 +170,8 @@ class LoadoutRules(Spec, frozen=True):
 
     relics: RelicRules | None = None
     """Allows relics."""
+    team: TeamRules | None = None
+    """Allows a team of units."""
 
     rules: tuple[LoadoutRule, ...] = ()
     """Further rules."""

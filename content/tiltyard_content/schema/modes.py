@@ -46,6 +46,8 @@ class Zone(Spec, frozen=True):
 
     active: bool = False
     """The rules, influences and constraints of its cards work."""
+    resets: bool = False
+    """What enters it loses its statuses, and gets the attributes, tags and pools of its definition back."""
 
 
 DEFAULT_ZONES = (
@@ -129,15 +131,16 @@ DEFAULT_PHASES = (
 class TurnOrder(Spec, frozen=True):
     """Who acts when. The highest score acts first."""
 
-    kind: Literal["Fixed", "Resource", "Initiative", "Gauge", "Formula"] = "Fixed"
+    kind: Literal["Fixed", "Resource", "Initiative", "Gauge", "Formula", "Simultaneous"] = "Fixed"
     """The score: `Fixed` (all tie), `Resource` (its current value), `Initiative` (a roll, plus any resource),
-    `Formula` or `Gauge`."""
+    `Formula` or `Gauge`. With `Simultaneous`, all commit an action in secret, and `formula` orders those."""
 
     resource_id: Id | None = None
     """The resource for `Resource`, `Initiative` and `Gauge`."""
 
     formula: Formula | None = None
-    """Formula: the score of `source`."""
+    """Formula: the score of `source`. With `Simultaneous` it reads what was committed, as `card` and
+    `actionId`."""
 
     die: Positive = 20
     """`Initiative` rolls from 1 to this."""
@@ -224,8 +227,8 @@ class Participant(Spec, frozen=True):
     definition_id: Id
     """Its definition."""
 
-    side_id: Id
-    """Its side."""
+    side_id: Id = ""
+    """Its side. Only a unit may leave it out, since it is on its commander's."""
 
     controller_binding: ControllerBinding = ControllerBinding()
     """Who plays it."""
@@ -256,6 +259,12 @@ class Participant(Spec, frozen=True):
 
     abilities: tuple[Id, ...] = ()
     """Extra abilities."""
+    commander: Id | None = None
+    """Another participant's `instanceId`. This one is then its unit."""
+    takes_turns: bool | None = None
+    """Whether it has turns of its own. By default a unit has none."""
+    on_field: bool = True
+    """With `false`, a unit starts on the bench, and a commander fights only through its units."""
 
 
 class Option(Spec, frozen=True):
@@ -331,7 +340,14 @@ class Mode(Holder, frozen=True):
     """A side loses when `Everyone` on it is defeated, or when its `Players` are, if it has any."""
 
     max_seats: Annotated[int, Meta(ge=1, le=256)] = 8
-    """The most actors in an encounter, defeated ones included. Up to 256."""
+    """The most actors in an encounter, with the defeated ones and without units. Up to 256."""
+    max_units: Annotated[int, Meta(ge=0, le=256)] = 8
+    """The most living units of one commander. Up to 256."""
+    hides_units: bool = False
+    """Others see a unit once it has taken the field, and its abilities and relics once they are used."""
+    defeats: Literal["AtOnce", "AfterAction"] = "AtOnce"
+    """An actor that reaches a threshold falls `AtOnce`, or with `AfterAction` together with the others, when
+    the action and all that it set off are done."""
 
     max_automatic_steps: Positive = 2000
     """The most steps in one command."""
@@ -384,7 +400,7 @@ class Mode(Holder, frozen=True):
     """Formula for bots that search: how well `source` is doing. Higher is better, on any scale."""
 
     loadout: LoadoutRules | None = None
-    """Lets players bring their own decks, heroes or relics."""
+    """Lets players bring their own decks, heroes, relics or teams."""
 
     open_after_end: bool = False
     """Players can branch, save and replay a finished game with loadouts, and so read each other's decks."""

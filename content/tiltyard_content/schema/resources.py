@@ -84,6 +84,9 @@ class Resource(Described, frozen=True):
     can_exceed_max: bool = False
     """The value may go above the maximum."""
 
+    maximum_stat: Id | None = None
+    """A stat that is the maximum, for entities that have it. When it rises, the current value rises as much.
+    When it falls, the current value is only cut to fit. It starts full, unless `current` is given."""
     regeneration: Regeneration | None = None
     """What a pool gains automatically."""
 
@@ -170,14 +173,21 @@ class Contribution(Spec, kw_only=True, frozen=True):
     """The calculation must have none of these tags."""
 
 
-class Influence(Contribution, frozen=True):
-    """Contributes a value to calculations, such as +2 damage."""
+class Influence(Contribution, kw_only=True, frozen=True):
+    """Contributes a value to calculations or to a stat, such as +2 damage."""
 
     value: Formula
     """Formula: the contribution. A status's stacks are `self.stacks`."""
 
+    bucket: Id = ""
+    """The bucket that it contributes to. Only an influence on a stat may leave it out, for `flat`."""
     channel: Id = "effect_amount"
     """The channel that it changes."""
+    stat: Id | None = None
+    """The stat that it changes, in place of a channel. Its tags are matched with the affected entity's."""
+    affects: Formula | None = None
+    """With `stat`, a selector: whose stat. By default that of its holder, and of what that is on. The other
+    formulas read each as `target`."""
 
     scope: Literal["Source", "Target", "Any"] = "Source"
     """It counts when the holder's actor is the calculation's `Source`, its `Target`, or in `Any` case. A

@@ -68,7 +68,7 @@ class Step(Spec, frozen=True):
     """Any effects. `source` is the first seat."""
 
     by: Id | None = None
-    """The sender. By default the first seat that the game waits for."""
+    """The sender, or the unit that it acts with. By default the first seat that the game waits for."""
 
     play: Name | None = None
     """Sends `PLAY_CARD` with this card."""

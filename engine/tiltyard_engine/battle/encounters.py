@@ -4,28 +4,28 @@ from collections.abc import Sequence
 
 from tiltyard_content.schema.modes import Participant
 from tiltyard_content.schema.resources import PoolValues
-from tiltyard_engine.battle import supports, turns
+from tiltyard_engine.battle import supports
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import heroes, is_campaign
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import actors, pools, zones
-from tiltyard_engine.mechanics.loadouts import with_loadout
+from tiltyard_engine.mechanics import actors, defeats, zones
+from tiltyard_engine.mechanics.loadouts import with_loadouts
 from tiltyard_engine.model.rows import Flow, Zone, replace
 from tiltyard_engine.model.rules import ENCOUNTER_RULES, Encounter
-from tiltyard_engine.model.state import FLOW, TABLE, zone_key
+from tiltyard_engine.model.state import FLOW, NEW_ROUND, TABLE, zone_key
 
 
 def party_of(tx: Transaction) -> list[Participant]:
     """The mode's heroes, as the run's options and their loadouts have them."""
     chosen = {o.definition_of: tx.run.options[o.option_id] for o in tx.mode.spec.options}
-    return [
-        with_loadout(tx, replace(hero, definition_id=chosen.get(hero.instance_id, hero.definition_id)))
-        for hero in tx.mode.spec.party
-    ]
+    party = tx.mode.spec.party
+    return with_loadouts(
+        tx, [replace(hero, definition_id=chosen.get(hero.instance_id, hero.definition_id)) for hero in party]
+    )
 
 
 def participants_of(tx: Transaction, encounter: Encounter) -> list[Participant]:
-    participants = [*party_of(tx), *[with_loadout(tx, one) for one in encounter.spec.participants]]
+    participants = [*party_of(tx), *with_loadouts(tx, encounter.spec.participants)]
     words = tx.mode.spec.plan_words
     if encounter.has_random_enemy and words:
         (character,) = tx.sample("enemies", words.random_enemies, 1)
@@ -41,11 +41,11 @@ def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Particip
     listeners, recording = tx.listeners, tx.recording
     tx.listeners, tx.recording = {}, None
     run = tx.run
-    tx.put(FLOW, Flow(encounter.spec.encounter_id, next_phase=turns.NEW_ROUND))
+    tx.put(FLOW, Flow(encounter.spec.encounter_id, next_phase=NEW_ROUND))
     tx.run = replace(
         tx.run, encounters=run.encounters + 1, heroes={hero: tx.rows[hero] for hero in heroes(tx)}
     )
-    for participant in participants:
+    for participant in actors.in_order_of_arrival(participants):
         if participant.instance_id not in tx.rows:
             actors.add_actor(tx, participant)
     joined, benched = supports.add_to_battle(tx) if is_campaign(tx) else ([], [])
@@ -57,11 +57,13 @@ def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Particip
         or definition.constraints
         or definition.pools
         or definition.attributes
+        or definition.bears_on_stats
     ):
         zones.create(tx, [zones.new_entity(tx, definition.key)], TABLE, ENCOUNTER_RULES)
     for participant in [*participants, *joined]:
         if tx.rows[participant.instance_id].actor.alive:
             actors.deal(tx, participant)
+    tx.update_stats()
     tx.listeners, tx.recording = listeners, recording
     tx.must_check_outcome = encounter.spec.battle_plan is not None
     tx.add_frame({"type": "combat.started", "encounterId": encounter.spec.encounter_id})
@@ -71,7 +73,7 @@ def begin(tx: Transaction, encounter: Encounter, participants: Sequence[Particip
             {"entityId": tx.rows[support]},
         )
     for actor in tx.actors:
-        pools.check_new_actor(tx, actor)
+        defeats.check_new_actor(tx, actor)
     emit(tx, "encounter.started")
 
 
@@ -88,7 +90,7 @@ def _lay_out_zones(tx: Transaction) -> None:
         if zone.cards:
             zones.create(tx, zones.new_cards(tx, zone.cards), TABLE, zone.zone_id)
             zones.shuffle(tx, TABLE, zone.zone_id)
-    for actor in tx.actors:
+    for actor in [actor for actor in tx.actors if not tx.rows[actor].actor.commander]:
         for zone_id in dict.fromkeys([cards.deck, cards.hand, cards.discard]):
             key = zone_key(zones.holder_of(tx, actor, zone_id), zone_id)
             if key not in tx.rows:

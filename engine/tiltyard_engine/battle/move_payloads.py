@@ -120,7 +120,9 @@ def _require_listed(tx: Transaction, actor: str, entity: Key, action: Action, ty
     listed = list_action(tx, actor, entity, action, share_of_work(tx, actor, types))
     if isinstance(listed.obstacle, OverBudget):
         everything = list_actions(tx, actor, types)
-        (listed,) = [one for one in everything if one.entity == entity and one.action is action]
+        (listed,) = [
+            one for one in everything if (one.actor, one.entity) == (actor, entity) and one.action is action
+        ]
     if not listed.moves:
         assert isinstance(listed.obstacle, ContentFault)
         raise listed.obstacle

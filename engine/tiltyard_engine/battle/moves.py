@@ -6,7 +6,14 @@ from typing import NamedTuple, TypeVar, TypeVarTuple
 from msgspec import Struct
 
 from tiltyard_engine.kernel import use_limits
-from tiltyard_engine.kernel.queries import action_tags, entities_in_force, present_entities
+from tiltyard_engine.kernel.queries import (
+    action_tags,
+    entities_in_force,
+    is_suppressed,
+    present_entities,
+    sharing_turn,
+    turn_owner,
+)
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.choices import charge_for_options, choose_field
 from tiltyard_engine.mechanics.costs import price_of, why_unaffordable
@@ -22,12 +29,11 @@ from tiltyard_engine.model.budget import (
 )
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import ABILITIES, ENTITY_FIELDS, OFFERS, Action, Cost, Parameter, Price
-from tiltyard_engine.model.state import FLOW, STACK
+from tiltyard_engine.model.state import EVERYONE, FLOW, STACK, commander_of
 from tiltyard_engine.visibility.fault_messages import report_fault
 from tiltyard_engine.visibility.knowledge import to_wire_value, visible_options
-from tiltyard_engine.visibility.projection import can_see
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import LegalAction
@@ -60,6 +66,7 @@ class Move(Struct, gc=False):
 class ActionMoves(Struct, gc=False):
     """One action of one entity, with every way to take it now."""
 
+    actor: str
     entity: Key
     action: Action
     moves: list[Move]
@@ -81,9 +88,18 @@ def action_of(tx: Transaction, actor: str, entity: Key, type: str) -> Action | N
         return tx.rules.actions.get(f"action:{type}")
     row = tx.rows[entity]
     action = tx.rules.actions.get(row.definition)
-    if action and action.type == type and (can_see(actor, row.seen_by) or tx.rows[actor].actor.automatic):
+    if action and action.type == type and (_sees(tx, actor, row) or tx.rows[actor].actor.automatic):
         return action
     return None
+
+
+def _sees(tx: Transaction, actor: str, row: Entity) -> bool:
+    return row.seen_by in (EVERYONE, actor) or row.seen_by == commander_of(tx.rows, actor)
+
+
+def acting_together(tx: Transaction, actor: str) -> list[str]:
+    """The actors whose moves are listed with this one's: those that share a turn in a battle."""
+    return sharing_turn(tx, turn_owner(tx, actor)) if tx.in_battle else [actor]
 
 
 def actions_of_type(tx: Transaction, actor: str, type: str) -> list[tuple[Key, Action]]:
@@ -94,20 +110,26 @@ def actions_of_type(tx: Transaction, actor: str, type: str) -> list[tuple[Key, A
 
 def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
     """The work that each of an actor's actions may take to list, whatever the others take."""
-    return LISTING_SHARED // (sum([len(entities_for(tx, actor, type)) for type in types]) or 1)
+    counts = [len(entities_for(tx, one, type)) for one in acting_together(tx, actor) for type in types]
+    return LISTING_SHARED // (sum(counts) or 1)
 
 
 def fits_smallest_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
     """Whether a move that took this much to check is sure to be listed within its `share_of_work`.
-    Listing it takes at most twice as much, and an actor has no more actions than there are rows and types."""
-    return 2 * work * (len(tx.rows) + len(types)) <= LISTING_SHARED
+    Listing it takes at most twice as much, and each action belongs to a row, or to an actor and a type."""
+    return 2 * work * (len(tx.rows) + len(types) * len(tx.actors)) <= LISTING_SHARED
 
 
 def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:
     """An action that needs more than its share of the work draws on a common reserve. So an expensive
     action cannot keep a cheap one from being listed, and a cheap one can be checked without the rest."""
-    actions = [pair for type in types for pair in actions_of_type(tx, actor, type)]
-    return _list_each(tx, actor, actions, share_of_work(tx, actor, types), LISTING_RESERVE)
+    actions = [
+        (one, entity, action)
+        for one in acting_together(tx, actor)
+        for type in types
+        for entity, action in actions_of_type(tx, one, type)
+    ]
+    return _list_each(tx, actions, share_of_work(tx, actor, types), LISTING_RESERVE)
 
 
 def moves_for_ai(tx: Transaction, actor: str, actions: Sequence[tuple[Key, Action]]) -> list[Move]:
@@ -115,14 +137,15 @@ def moves_for_ai(tx: Transaction, actor: str, actions: Sequence[tuple[Key, Actio
     It then passes over an expensive action, and the game does not stall."""
     share = max(_ORDINARY_ACTION, tx.work_left // 16 // (len(actions) or 1))
     reserve = max(0, min(LISTING_RESERVE, tx.work_left - MAX_WORK // 3))
-    return [move for listed in _list_each(tx, actor, actions, share, reserve) for move in listed.moves]
+    listed = _list_each(tx, [(actor, *pair) for pair in actions], share, reserve)
+    return [move for one in listed for move in one.moves]
 
 
 def _list_each(
-    tx: Transaction, actor: str, actions: Sequence[tuple[Key, Action]], share: int, reserve: int
+    tx: Transaction, actions: Sequence[tuple[str, Key, Action]], share: int, reserve: int
 ) -> list[ActionMoves]:
     found = []
-    for entity, action in actions:
+    for actor, entity, action in actions:
         before = tx.work_left
         found.append(list_action(tx, actor, entity, action, share + reserve))
         reserve -= max(0, before - tx.work_left - share)
@@ -130,7 +153,7 @@ def _list_each(
 
 
 def list_action(tx: Transaction, actor: str, entity: Key, action: Action, work_limit: int) -> ActionMoves:
-    listed, work_left = ActionMoves(entity, action, []), tx.work_left
+    listed, work_left = ActionMoves(actor, entity, action, []), tx.work_left
     tx.work_left = work_limit
     try:
         _find_moves(tx, listed, new_move_scope(tx, actor, entity))
@@ -218,6 +241,17 @@ def bind(scope: Scope, parameter: Parameter, picks: list[object]) -> None:
         scope[parameter.field] = picks if parameter.bounds else picks[0]
 
 
+def bind_first_options(tx: Transaction, action: Action, scope: Scope) -> bool:
+    """For when no player picks. The targets are left alone. Return False if a parameter has no option."""
+    for parameter in action.parameters:
+        if not parameter.is_target and parameter.field not in scope:
+            _, options, minimum, _ = options_and_bounds(tx, parameter, scope)
+            if not (options or parameter.bounds):
+                return False
+            bind(scope, parameter, options[:minimum])
+    return True
+
+
 def options_of(tx: Transaction, parameter: Parameter, scope: Scope) -> list[object]:
     options = parameter.options(tx, scope)
     charge_for_options(tx, options, len(scope))
@@ -291,6 +325,8 @@ def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope)
     tags, actor = action_tags(tx, action, scope["self"]), scope["source"]
     for holder in entities_in_force(tx, [actor], scope["self"]):
         definition = tx.definition(holder)
+        if not definition.constraints or is_suppressed(tx, holder):
+            continue
         for constraint in definition.constraints:
             spec, condition = constraint.spec, constraint.condition
             tx.charge(STEP_WORK + len(spec.tags) + len(spec.action_types))
@@ -299,7 +335,7 @@ def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope)
                 and not (spec.tags and tags.isdisjoint(spec.tags))
                 and (not condition or condition(tx, {**scope, "self": holder, "card": scope["self"]}))
             ):
-                if not can_see(actor, tx.rows[holder].seen_by):
+                if not _sees(tx, actor, tx.rows[holder]):
                     return "a hidden card forbids it"
                 reason = spec.reason or f"{definition.display_name} forbids it"
                 tx.charge(len(reason))

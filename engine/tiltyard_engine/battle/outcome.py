@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from tiltyard_engine.battle import commits
+from tiltyard_engine.battle.recruits import party_side
 from tiltyard_engine.battle.resolution import put_unresolved_cards_away
 from tiltyard_engine.kernel import use_limits
-from tiltyard_engine.kernel.events import ONCE, emit
+from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import is_campaign, relation
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import choices
+from tiltyard_engine.mechanics.rule_guards import ONCE
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rows import Outcome, Scope, replace
 from tiltyard_engine.model.rules import ENCOUNTER_RULES
@@ -22,7 +25,8 @@ AFTER_BATTLE_BLOCK = "$settlement"
 def end_if_decided(tx: Transaction, reason: str = "defeat") -> None:
     """End the encounter if no two sides that still stand are enemies."""
     tx.must_check_outcome = False
-    actors = [tx.rows[actor].actor for actor in tx.actors]
+    # Units never keep a side standing.
+    actors = [actor for key in tx.actors if not (actor := tx.rows[key].actor).commander]
     tx.charge(STEP_WORK * len(actors) + 2 * SCAN_WORK * len(_sides(tx)) ** 2)
     with_players = {actor.side for actor in actors if actor.seat}
     falls_with_players = tx.mode.spec.side_falls_with == "Players"
@@ -52,7 +56,9 @@ def stall(tx: Transaction, reason: str) -> None:
 
 def end_encounter(tx: Transaction, outcome: Outcome) -> None:
     choices.close_choices(tx)
-    put_unresolved_cards_away(tx, tx.agenda)
+    put_unresolved_cards_away(tx, tx.agenda, tx.interruptions)
+    commits.clear(tx)
+    tx.interruptions.clear()
     tx.agenda.clear()
     tx.just_scheduled.clear()
     tx.flow = replace(tx.flow, outcome=outcome, window=(), next_phase="")
@@ -117,8 +123,8 @@ def _victory_must_wait(tx: Transaction) -> bool:
 def _count_statistics(tx: Transaction, outcome: Outcome) -> None:
     if not tx.mode.spec.party:
         return
-    side, counts = tx.mode.spec.party[0].side_id, tx.run.statistics
-    actors = (tx.rows[actor].actor for actor in tx.actors)
+    side, counts = party_side(tx.mode.spec), tx.run.statistics
+    actors = (actor for key in tx.actors if not (actor := tx.rows[key].actor).is_temporary)
     gains = {
         "enemiesDefeated": sum(not a.alive and relation(tx, side, a.side) == "Enemy" for a in actors),
         "battlesWon": side in outcome.winners,

@@ -1,7 +1,9 @@
 """Checks of participants and what they start with, be they from a pack or from a command."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.entities import Cards, Copies
 from tiltyard_content.schema.modes import Mode, Participant
 from tiltyard_content.schema.resources import PoolValues
@@ -62,18 +64,36 @@ def _declare_if_in_pack(context: CheckContext, kind: str, names: Iterable[str]) 
 
 
 def check_participants(
-    context: CheckContext, mode: Mode, participants: Sequence[Participant], others: int = 0
+    context: CheckContext, mode: Mode, participants: Sequence[Participant], party: Sequence[Participant] = ()
 ) -> None:
-    """`others` counts the seats that the encounter needs beside these."""
-    seats = len(participants) + others
+    """`party` are those who are in the encounter beside these."""
+    everyone = [*party, *participants]
+    seats = sum(not participant.commander for participant in everyone)
     if not 0 < seats <= mode.max_seats:
         context.fault(f"an encounter of mode {mode.mode_id!r} has 1 to {mode.max_seats} seats, not {seats}")
         return
     context.check_unique("instanceId", [participant.instance_id for participant in participants])
     if mode.solo and sum(participant.controller_binding.kind == "Player" for participant in participants) > 1:
         context.fault(f"mode {mode.mode_id!r} is solo, so it has one Player")
+    commanders = [one.instance_id for one in everyone if not one.commander]
+    for commander, count in Counter(one.commander for one in everyone if one.commander).items():
+        if count > mode.max_units:
+            context.fault(f"{commander!r} has {count} units, and the mode's maxUnits is {mode.max_units}")
+            return
     for index, participant in enumerate(participants):
-        _check_participant(context.at(index), participant)
+        _check_command(context.at(index), participant, commanders)
+        check_participant(context.at(index), participant)
+
+
+def _check_command(context: CheckContext, participant: Participant, commanders: list[str]) -> None:
+    if not participant.commander:
+        if not participant.side_id:
+            context.fault("a participant needs a sideId, or a commander")
+    elif participant.commander not in commanders:
+        unknown = describe_unknown("commander", participant.commander, commanders)
+        context.at("commander").fault(f"{unknown}; it must be a participant that is no unit itself")
+    elif participant.controller_binding.kind == "Player":
+        context.at("controllerBinding").fault("a unit is no seat: whoever plays its commander plays it")
 
 
 def check_actor_id(context: CheckContext, actor: str | None) -> None:
@@ -81,9 +101,9 @@ def check_actor_id(context: CheckContext, actor: str | None) -> None:
         context.fault(f"{actor!r} cannot name an actor")
 
 
-def _check_participant(context: CheckContext, participant: Participant) -> None:
+def check_participant(context: CheckContext, participant: Participant) -> None:
     check_actor_id(context.at("instanceId"), participant.instance_id)
-    _declare_if_in_pack(context, "side", [participant.side_id])
+    _declare_if_in_pack(context, "side", [participant.side_id] if participant.side_id else [])
     context.at("definitionId").refer("actor", participant.definition_id)
     context.at("controllerBinding", "policyId").refer("gambit", participant.controller_binding.policy_id)
     check_pools(context.at("resources"), participant.resources)

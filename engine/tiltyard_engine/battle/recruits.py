@@ -6,9 +6,13 @@ from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.model.rules import Rules, definition_key
 
 
+def party_side(mode: Mode) -> str:
+    return next((hero.side_id for hero in mode.party if not hero.commander), "")
+
+
 def side_of_camp(mode: Mode, camp: object) -> str:
     assert mode.plan_words is not None
-    return mode.party[0].side_id if camp == "ally" else mode.plan_words.enemy_side_id
+    return party_side(mode) if camp == "ally" else mode.plan_words.enemy_side_id
 
 
 def participant_of(rules: Rules, mode: Mode, actor: str, unit: plans.Recruit) -> Participant:

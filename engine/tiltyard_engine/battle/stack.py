@@ -1,18 +1,35 @@
 """Taking an action: at once, or through the stack and its priority windows."""
 
+from typing import Literal
+
 from tiltyard_content.schema.modes import Priority
 from tiltyard_engine.battle.moves import Move, bind, options_of
-from tiltyard_engine.battle.resolution import emit_action_event, put_card_away, take_from_hand
+from tiltyard_engine.battle.resolution import (
+    aimed_at,
+    emit_action_event,
+    put_card_away,
+    schedule_effects,
+    take_from_hand,
+)
 from tiltyard_engine.kernel import use_limits
-from tiltyard_engine.kernel.queries import action_tags, is_present, pending_of, related
+from tiltyard_engine.kernel.queries import (
+    action_tags,
+    is_on_field,
+    is_present,
+    pending_of,
+    related,
+    turn_owner,
+)
 from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import costs, zones
+from tiltyard_engine.mechanics.revealing import show_used
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Entity, PendingAction, Scope, replace
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Action, Parameter
-from tiltyard_engine.model.state import EVERYONE, STACK, TABLE, WINDOW_REOPENS
+from tiltyard_engine.model.state import EVERYONE, STACK, TABLE, WINDOW_REOPENS, commander_of
+from tiltyard_engine.visibility.audiences import can_see, zone_audience
 from tiltyard_engine.visibility.knowledge import to_wire_value
 from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.patch import Json
@@ -28,29 +45,21 @@ def take_action(tx: Transaction, move: Move) -> None:
     entity, actor, mode, flow = scope["self"], scope["source"], tx.mode, tx.flow
     policy = mode.spec.priority
     if policy and not (
-        mode.phases[flow.phase].spec.allows_priority
+        not action.is_face_down
+        and mode.phases[flow.phase].spec.allows_priority
         and not (policy.open_tags and action_tags(tx, action, entity).isdisjoint(policy.open_tags))
     ):
         policy = None
     if flow.window:
         scope[_IS_RESPONSE] = True
     _count_use(tx, action, scope)
+    is_secret = action.is_face_down and _hides_destination(tx, action, actor)
     if tx.rows[actor].actor.automatic:
-        tx.put_actor(actor, replace(tx.rows[actor].actor, last_action=action.id))
+        tx.put_actor(actor, replace(tx.rows[actor].actor, last_action="" if is_secret else action.id))
+    if mode.spec.hides_units:
+        show_used(tx, entity)
     if tx.recording is not None:
-        named: NamedEntities = {"entityId": tx.rows[entity]} if action.type in ENTITY_FIELDS else {}
-        if "targets" in scope:
-            named["targetIds"] = [tx.rows[target] for target in scope["targets"] if target in tx.rows]
-        if picked := _picked_entities(tx, action, scope):
-            named["pickedIds"] = picked
-        tx.add_frame(
-            {
-                "type": "card.played" if action.type == PLAY_CARD else "action.taken",
-                "actorId": actor,
-                "definitionId": action.id,
-            },
-            named,
-        )
+        _add_action_frame(tx, action, scope, is_secret)
     if policy is None or policy.cost_timing == "Proposal":
         costs.pay(tx, move.price, scope)
     if action.type == PLAY_CARD:
@@ -61,11 +70,36 @@ def take_action(tx: Transaction, move: Move) -> None:
     else:
         if flow.window:
             tx.flow = replace(tx.flow, window=WINDOW_REOPENS)
-        tx.schedule(action.block, scope)
+        schedule_effects(tx, action, scope)
+
+
+def _hides_destination(tx: Transaction, action: Action, actor: str) -> bool:
+    zone = action.destination or tx.mode.spec.cards.discard
+    return zone_audience(tx.mode, tx.rows, zones.holder_of(tx, actor, zone), zone) != EVERYONE
+
+
+def _add_action_frame(tx: Transaction, action: Action, scope: Scope, is_secret: bool) -> None:
+    actor, row = scope["source"], tx.rows[scope["self"]]
+    targets = [tx.rows[target] for target in scope.get("targets", ()) if target in tx.rows]
+    if is_secret:
+        tx.add_frame({"type": "card.played", "actorId": actor, "faceDown": True})
+        facts: Json = {"definitionId": action.id, "entityId": row.handle}
+        aimed = {"targetIds": [target.handle for target in targets]} if targets else {}
+        tx.add_secret_facts(commander_of(tx.rows, actor), facts | aimed)
+        return
+    named: NamedEntities = {"entityId": row} if action.type in ENTITY_FIELDS else {}
+    if targets:
+        named["targetIds"] = targets
+    if picked := _picked_entities(tx, action, scope):
+        named["pickedIds"] = picked
+    type: Literal["card.played", "action.taken"] = (
+        "card.played" if action.type == PLAY_CARD else "action.taken"
+    )
+    tx.add_frame({"type": type, "actorId": actor, "definitionId": action.id}, named)
 
 
 def _picked_entities(tx: Transaction, action: Action, scope: Scope) -> list[Entity]:
-    """Those in the parameters of a pack's action."""
+    """Those in its parameters."""
     values = [scope[parameter.field] for parameter in action.parameters if not parameter.is_target]
     picks = [pick for value in values for pick in (value if isinstance(value, list) else [value])]
     return [tx.rows[pick] for pick in picks if type(pick) is Ref or pick in tx.actors]
@@ -86,7 +120,7 @@ def _propose(tx: Transaction, action: Action, scope: Scope, cost_option: str) ->
         scope[FALLEN_TARGETS] = fallen
     tags = tuple(sorted(action_tags(tx, action, scope["self"])))
     pending = PendingAction(
-        action.type, action.key, scope, cost_option, _public_form(tx, action, scope, cost_option)
+        action.type, action.key, scope, cost_option, shown_form(tx, action, scope, cost_option)
     )
     (entity,) = zones.create(
         tx,
@@ -102,19 +136,22 @@ def _propose(tx: Transaction, action: Action, scope: Scope, cost_option: str) ->
     )
 
 
-def _public_form(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> Json:
-    """The action as everyone sees it: whatever it names that is hidden from anyone is left out."""
+def shown_form(
+    tx: Transaction, action: Action, scope: Scope, cost_option: str, viewer: str = EVERYONE
+) -> Json:
+    """The action as the viewer sees it: whatever it names that is hidden from it is left out."""
 
-    def public(values: list[object]) -> list[object]:
-        known = [v for v in values if type(v) is not Ref or (v in tx.rows and tx.rows[v].seen_by == EVERYONE)]
-        return [to_wire_value(tx, value) for value in known]
+    def is_seen(value: object) -> bool:
+        row = tx.rows.get(value)
+        return can_see(viewer, row.seen_by) if type(row) is Entity else type(value) is not Ref
 
     shown = {"type": action.type, "actorId": scope["source"], "costOptionId": cost_option}
-    if scope["self"] in tx.rows and tx.rows[scope["self"]].seen_by == EVERYONE:
+    if is_seen(scope["self"]):
         shown["entityId"] = tx.rows[scope["self"]].handle
     for parameter in action.parameters:
         value = scope["targets" if parameter.is_target else parameter.field]
-        shown[parameter.field] = public(value if isinstance(value, list) else [value])
+        picks = value if isinstance(value, list) else [value]
+        shown[parameter.field] = [to_wire_value(tx, pick) for pick in picks if is_seen(pick)]
     return shown | ({"paid": scope["paid"]} if "paid" in scope else {})
 
 
@@ -131,18 +168,23 @@ def open_window(tx: Transaction, entity: Key) -> None:
     """Priority goes round the table, starting after the one whose action it is."""
     row, eligible = tx.rows[entity], _priority_spec(tx).eligible
     seats = tx.actors
-    after = seats.index(row.owner) + 1
-    order = [actor for actor in seats[after:] + seats[:after] if tx.rows[actor].actor.alive]
+    after = seats.index(turn_owner(tx, row.owner)) + 1
+    order = [actor for actor in seats[after:] + seats[:after] if _can_hold_priority(tx, actor)]
     if eligible == "Opponents":
         allowed = related(tx, row.owner, "Enemy")
     elif eligible == "Targets":
         targets = pending_of(row).scope.get("targets", ())
-        allowed = [tx.rows[target].owner for target in targets if target in tx.rows]
+        allowed = [turn_owner(tx, tx.rows[target].owner) for target in targets if target in tx.rows]
     else:
         allowed = order
     tx.charge(2 * SCAN_WORK * (len(seats) + len(allowed)))
     eligible_actors = set(allowed)
     tx.flow = replace(tx.flow, window=tuple([actor for actor in order if actor in eligible_actors]))
+
+
+def _can_hold_priority(tx: Transaction, actor: str) -> bool:
+    """A unit with no turns of its own responds when its commander holds priority."""
+    return is_on_field(tx, actor) and turn_owner(tx, actor) == actor
 
 
 def pass_priority(tx: Transaction) -> None:
@@ -159,7 +201,7 @@ def advance(tx: Transaction) -> bool:
         tx.add_frame({"type": "combat.priority.opened"}, {"pendingId": tx.rows[_next_to_resolve(tx)]})
     elif not flow.window:
         resolve(tx, _next_to_resolve(tx))
-    elif not tx.rows[flow.window[0]].actor.alive:
+    elif not _can_hold_priority(tx, flow.window[0]):
         tx.flow = replace(tx.flow, window=flow.window[1:])
     else:
         return False
@@ -193,7 +235,7 @@ def resolve(tx: Transaction, entity: Key) -> None:
     )
     if price:
         costs.pay(tx, price, scope)
-    tx.schedule(action.block, scope)
+    schedule_effects(tx, action, scope)
 
 
 def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
@@ -204,7 +246,10 @@ def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
         return "card_gone"
     for parameter in action.parameters:
         value = scope["targets" if parameter.is_target else parameter.field]
-        if picks := value if isinstance(value, list) else [value]:
+        picks = value if isinstance(value, list) else [value]
+        # What a card's player picked stands, such as an X that it has paid for by now.
+        is_final = action.type in ENTITY_FIELDS and not any(type(tx.rows.get(one)) is Entity for one in picks)
+        if picks and (parameter.is_target or type(picks[0]) is Ref or not is_final):
             standing = [pick for pick in picks if _is_still_valid(tx, parameter, pick, scope)]
             if _priority_spec(tx).targets == "Rechecked":
                 options = set(options_of(tx, parameter, {**scope, "target": scope["source"]}))
@@ -250,7 +295,7 @@ def remove_targets(tx: Transaction, entity: Key, spared: list[Key]) -> None:
     if not targets:
         fizzle(tx, entity, "countered")
         return
-    scope = {**pending.scope, "targets": targets, "target": targets[0]}
-    shown = _public_form(tx, tx.rules.actions[pending.action], scope, pending.cost_option)
+    scope = aimed_at(pending.scope, targets)
+    shown = shown_form(tx, tx.rules.actions[pending.action], scope, pending.cost_option)
     tx.put(entity, replace(tx.rows[entity], pending=replace(pending, scope=scope, shown=shown)))
     tx.add_frame({"type": "combat.reaction.narrowed"}, {"pendingId": tx.rows[entity]})

@@ -1,6 +1,6 @@
 """Who acts when."""
 
-from tiltyard_engine.kernel.queries import living, scope_of
+from tiltyard_engine.kernel.queries import is_on_field, scope_of, turn_takers
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
@@ -13,8 +13,8 @@ _STREAM = "turn order"
 
 def for_new_round(tx: Transaction) -> tuple[str, ...]:
     """The round's queue. With gauges it is only a forecast, of as many turns as there are actors."""
-    order, actors = tx.mode.spec.turn_order, living(tx)
-    if order.kind == "Fixed" and order.tie_break == "Seat":
+    order, actors = tx.mode.spec.turn_order, turn_takers(tx)
+    if order.kind == "Simultaneous" or (order.kind == "Fixed" and order.tie_break == "Seat"):
         return tuple(actors)
     if order.recompute != "Encounter" or not tx.flow.ties:
         _score(tx, actors)
@@ -27,7 +27,7 @@ def take_next(tx: Transaction, queue: tuple[str, ...]) -> tuple[str, ...]:
     # A change of revision can bring gauges that have no speeds yet.
     is_scored = bool(tx.flow.ties)
     if (is_scored and order.recompute == "Turn") or (not is_scored and order.kind == "Gauge"):
-        _score(tx, living(tx))
+        _score(tx, turn_takers(tx))
         queue = _in_acting_order(tx, list(queue))
     if order.kind == "Gauge":
         queue = _in_acting_order(tx, list(queue))
@@ -35,25 +35,38 @@ def take_next(tx: Transaction, queue: tuple[str, ...]) -> tuple[str, ...]:
     return queue
 
 
-def join(tx: Transaction, actor: str, acts_this_round: bool) -> None:
+def by_commits(tx: Transaction, scores: dict[str, Number]) -> tuple[str, ...]:
+    """Those with no score go last. The scores are not kept, since they would tell what was committed."""
+    actors = _in_tie_order(tx, [actor for actor in tx.flow.queue if is_on_field(tx, actor)])
+    return tuple(sorted(actors, key=lambda actor: (actor not in scores, -scores.get(actor, 0))))
+
+
+def join(tx: Transaction, actor: str, acts_this_round: bool = False) -> None:
+    """For an actor that has come, or come back, in the middle of a battle."""
+    if not (tx.in_battle and tx.rows[actor].actor.takes_turns and is_on_field(tx, actor)):
+        return
     flow = tx.flow
-    if flow.ties:
+    if flow.ties and actor not in flow.ties:
         tx.flow = replace(tx.flow, scores=flow.scores | _scores(tx, [actor]), ties=(*flow.ties, actor))
     if acts_this_round and flow.round:
         tx.flow = replace(tx.flow, queue=(*flow.queue, actor))
 
 
 def _score(tx: Transaction, actors: list[str]) -> None:
+    ties = tuple(_in_tie_order(tx, actors))
+    tx.flow = replace(tx.flow, scores=_scores(tx, actors), ties=ties)
+
+
+def _in_tie_order(tx: Transaction, actors: list[str]) -> list[str]:
     tie_break = tx.mode.spec.turn_order.tie_break
-    ties = tx.sample(_STREAM, actors, len(actors)) if tie_break == "Random" else actors
-    tx.flow = replace(
-        tx.flow, scores=_scores(tx, actors), ties=tuple(ties[::-1] if tie_break == "ReverseSeat" else ties)
-    )
+    if tie_break == "Random":
+        return tx.sample(_STREAM, actors, len(actors))
+    return actors[::-1] if tie_break == "ReverseSeat" else actors
 
 
 def _scores(tx: Transaction, actors: list[str]) -> dict[str, Number]:
     order, formula = tx.mode.spec.turn_order, tx.mode.turn_score
-    if order.kind == "Fixed":
+    if order.kind in ("Fixed", "Simultaneous"):
         return {}
     if formula:
         return {actor: normalize_number(formula(tx, scope_of(actor))) for actor in actors}
@@ -87,7 +100,7 @@ def _run_gauges(tx: Transaction, gauges: dict[str, Number]) -> tuple[str, dict[s
     flow, threshold = tx.flow, tx.mode.spec.turn_order.threshold
     tx.charge(STEP_WORK * len(flow.ties))
     # A change of revision can leave actors with no score.
-    speeds = {a: flow.scores[a] for a in flow.ties if tx.rows[a].actor.alive and flow.scores.get(a, 0) > 0}
+    speeds = {a: flow.scores[a] for a in flow.ties if is_on_field(tx, a) and flow.scores.get(a, 0) > 0}
     if not speeds:
         raise ContentFault("time gauges with no actor whose speed is above 0")
     ticks = max(0, min(-((gauges.get(actor, 0) - threshold) // speed) for actor, speed in speeds.items()))

@@ -1,20 +1,26 @@
 """Rounds, turns and phases. Each boundary names the next in `Flow.next_phase`, so that the outcome can
 be checked between any two."""
 
-from tiltyard_engine.battle import outcome, turn_order
+from tiltyard_engine.battle import commits, outcome, turn_order
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import present_entities, scope_of
+from tiltyard_engine.kernel.queries import (
+    is_benched,
+    is_on_field,
+    living,
+    scope_of,
+    sharing_turn,
+    turn_takers,
+)
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
-from tiltyard_engine.mechanics import pools, statuses, zones
+from tiltyard_engine.mechanics import drawing, pools, statuses
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rows import Scope, replace
+from tiltyard_engine.model.state import BETWEEN_TURNS, NEW_ROUND, NEW_TURN, OPEN_COMMITS, ORDER_COMMITS, TABLE
 
-NEW_ROUND = "$round"
-NEW_TURN = "$turn"
 LEAVE_PHASE = "$leave"
 _END_OF_TURN = "$end"
-BOUNDARIES = (NEW_ROUND, NEW_TURN, LEAVE_PHASE, _END_OF_TURN)
+BOUNDARIES = (*BETWEEN_TURNS, LEAVE_PHASE, _END_OF_TURN)
 
 
 def advance(tx: Transaction) -> None:
@@ -25,14 +31,19 @@ def advance(tx: Transaction) -> None:
         _begin_round(tx)
     elif due == NEW_TURN:
         _begin_turn(tx)
-    elif due == _END_OF_TURN or not tx.rows[flow.active].actor.alive:
+    elif due == OPEN_COMMITS:
+        _open_commits(tx)
+    elif due == ORDER_COMMITS:
+        queue = turn_order.by_commits(tx, commits.scores(tx))
+        tx.flow = replace(tx.flow, queue=queue, phase="", next_phase=NEW_TURN)
+    elif due == _END_OF_TURN or not is_on_field(tx, flow.active):
         _end_turn(tx)
     else:
         _enter(tx, _next_phase(tx) if due == LEAVE_PHASE else due)
 
 
 def go_to(tx: Transaction, phase: str) -> None:
-    if tx.in_battle and tx.flow.next_phase not in (NEW_ROUND, NEW_TURN):
+    if tx.in_battle and tx.flow.next_phase not in BETWEEN_TURNS:
         if phase not in tx.mode.phases:
             raise ContentFault("a GOTO_PHASE to a phase that this mode lacks")
         tx.flow = replace(tx.flow, next_phase=phase)
@@ -50,20 +61,48 @@ def end_turn(tx: Transaction) -> None:
 def _begin_round(tx: Transaction) -> None:
     queue = turn_order.for_new_round(tx)
     number = tx.flow.round + 1
-    tx.flow = replace(tx.flow, round=number, queue=queue, next_phase=NEW_TURN)
+    following = OPEN_COMMITS if tx.mode.is_simultaneous else NEW_TURN
+    tx.flow = replace(tx.flow, round=number, queue=queue, next_phase=following)
     tx.add_frame({"type": "round.started", "round": number})
     emit(tx, "round.started")
 
 
+def _open_commits(tx: Transaction) -> None:
+    """It counts as a turn of everyone's, for limits and clocks."""
+    flow, actors = tx.flow, tuple(turn_takers(tx))
+    tx.flow = replace(
+        flow,
+        active="",
+        activation=flow.activation + 1,
+        actions_taken=0,
+        phase=tx.mode.commit_phase.phase_id,
+        queue=actors,
+        committing=actors,
+        next_phase=ORDER_COMMITS,
+    )
+    tx.add_frame({"type": "commits.opened"})
+
+
+def _end_round(tx: Transaction) -> None:
+    tx.flow = replace(tx.flow, queue=(), next_phase=NEW_ROUND)
+    if tx.rules.has_round_ticks:
+        in_force = [actor for actor in living(tx) if not is_benched(tx.rows[actor].actor)]
+        statuses.mark_for_ageing(tx, [TABLE, *in_force], "END_ROUND")
+    emit(tx, "round.ended")
+    if tx.ageing:
+        tx.schedule(_AGE, {})
+
+
 def _begin_turn(tx: Transaction) -> None:
+    if tx.flow.committed and commits.fizzle_unplayed(tx):
+        return
     flow = tx.flow
-    if flow.activation >= tx.mode.spec.turn_cap:
+    if flow.activation - flow.round * tx.mode.is_simultaneous >= tx.mode.spec.turn_cap:
         outcome.stall(tx, "turn_cap")
         return
-    extra, queue = tuple(present_entities(tx, flow.extra_turns)), tuple(present_entities(tx, flow.queue))
+    extra, queue = _still_on_field(tx, flow.extra_turns), _still_on_field(tx, flow.queue)
     if not extra and not queue:
-        tx.flow = replace(tx.flow, queue=(), next_phase=NEW_ROUND)
-        emit(tx, "round.ended")
+        _end_round(tx)
         return
     if not extra:
         queue = turn_order.take_next(tx, queue)
@@ -80,8 +119,7 @@ def _begin_turn(tx: Transaction) -> None:
         next_phase=tx.mode.spec.phases[0].phase_id,
     )
     tx.add_frame({"type": "turn.started", "actorId": actor})
-    statuses.mark_for_ageing(tx, actor, "START_TURN")
-    pools.regenerate(tx, actor, "START_TURN")
+    _tick(tx, actor, "START_TURN")
     if tx.ageing or tx.mode.draw_per_turn or "turn.started" in tx.listeners:
         tx.schedule(_START_TRIGGERS, scope_of(actor))
 
@@ -89,17 +127,30 @@ def _begin_turn(tx: Transaction) -> None:
 def _end_turn(tx: Transaction) -> None:
     actor = tx.flow.active
     tx.flow = replace(tx.flow, next_phase=NEW_TURN, phase="")
-    if tx.rows[actor].actor.alive:
-        statuses.mark_for_ageing(tx, actor, "END_TURN")
-        pools.regenerate(tx, actor, "END_TURN")
+    # A unit that fell in its own turn could not leave the state until now.
+    tx.must_check_defeats |= tx.rules.has_units
+    if is_on_field(tx, actor):
+        _tick(tx, actor, "END_TURN")
         if tx.ageing or "turn.ended" in tx.listeners:
             tx.schedule(_END_TRIGGERS, scope_of(actor))
+
+
+def _still_on_field(tx: Transaction, actors: tuple[str, ...]) -> tuple[str, ...]:
+    tx.charge(SCAN_WORK * len(actors))
+    return actors and tuple([key for key in actors if (actor := tx.rows[key].actor).alive and actor.on_field])
+
+
+def _tick(tx: Transaction, actor: str, timing: str) -> None:
+    sharing = sharing_turn(tx, actor)
+    statuses.mark_for_ageing(tx, sharing, timing)
+    for one in sharing:
+        pools.regenerate(tx, one, timing)
 
 
 def _draw_for_turn(tx: Transaction, scope: Scope) -> None:
     actor: str = scope["source"]
     if tx.mode.draw_per_turn and tx.rows[actor].actor.alive:
-        zones.draw(tx, actor, tx.mode.draw_per_turn(tx, scope))
+        drawing.draw(tx, actor, tx.mode.draw_per_turn(tx, scope))
 
 
 def _next_phase(tx: Transaction) -> str:
@@ -141,3 +192,4 @@ _END_TRIGGERS = engine_block(
     lambda tx, scope: emit(tx, "turn.ended", scope["source"]),
     lambda tx, scope: statuses.age(tx),
 )
+_AGE = engine_block("$round.ended", lambda tx, scope: statuses.age(tx))

@@ -3,12 +3,13 @@
 from tiltyard_engine.battle import supports
 from tiltyard_engine.kernel.queries import held_entities
 from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics.revealing import update_audiences
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import Pools
 from tiltyard_engine.model.rows import Entity, Zone, ZoneKey, replace
 from tiltyard_engine.model.rules import ABILITIES, RELICS
-from tiltyard_engine.model.state import RUN, TABLE
+from tiltyard_engine.model.state import RUN, TABLE, commander_of
 
 
 def clear_battle(tx: Transaction) -> None:
@@ -33,6 +34,8 @@ def clear_battle(tx: Transaction) -> None:
             tx.put(key, Zone(members))
     for hero, before in sorted(rows[RUN].heroes.items()):
         _restore(tx, hero, before)
+    for hero in tx.actors:
+        _restore_command(tx, hero)
     for holder in sorted(staying):
         for entity in held_entities(tx, holder, (ABILITIES, RELICS)):
             if rows[entity].actor is None:
@@ -54,8 +57,26 @@ def _restore(tx: Transaction, hero: str, before: Entity) -> None:
             row=before.actor.row,
             column=before.actor.column,
             intent=None,
+            takes_turns=before.actor.takes_turns,
+            on_field=before.actor.on_field,
+            units=before.actor.units,
+            commander=before.actor.commander,
+            former_side=before.actor.former_side,
         ),
     )
+
+
+def _restore_command(tx: Transaction, hero: str) -> None:
+    """A hero keeps only the units that last the run, and is a unit only of another hero."""
+    rows, old = tx.rows, tx.rows[hero].actor
+    own = [key for key in dict.fromkeys(old.units + tx.actors) if commander_of(rows, key) == hero != key]
+    commander = old.commander if old.commander in rows else ""
+    automatic = rows[commander].actor.automatic if commander else old.automatic or not old.seat
+    actor = replace(old, units=tuple(own), commander=commander, automatic=automatic, arrived_turn=0)
+    if actor != old or old.falling_to:
+        tx.put_actor(hero, replace(actor, falling_to=""))
+    if tx.rules.has_units:
+        update_audiences(tx, hero)
 
 
 def _reset_resources(tx: Transaction, entity: Key, before: Pools) -> None:

@@ -5,6 +5,7 @@ from typing import Final
 from tiltyard_content.schema.campaigns import NodeChoice
 from tiltyard_engine.battle import encounters, outcome
 from tiltyard_engine.battle.moves import Move, list_actions, to_legal_action
+from tiltyard_engine.battle.recruits import party_side
 from tiltyard_engine.campaign import offers
 from tiltyard_engine.campaign.cleanup import clear_battle
 from tiltyard_engine.kernel.events import emit
@@ -27,7 +28,7 @@ def choice_definition_id(map_id: str | None, node_id: str, choice: NodeChoice) -
 
 
 def start_campaign(tx: Transaction) -> None:
-    for hero in encounters.party_of(tx):
+    for hero in actors.in_order_of_arrival(encounters.party_of(tx)):
         actor = actors.add_actor(tx, hero, is_hero=True)
         deck = zones.new_cards(tx, loadouts.deck_of(tx, actor), lasts_the_run=True)
         if deck:
@@ -166,7 +167,7 @@ def _reward_choice(tx: Transaction, choice: NodeChoice, takers: list[str]) -> No
 def _settle_battle(tx: Transaction, scope: Scope) -> None:
     """Runs in the command that ended the battle, so it happens exactly once."""
     result = outcome.last_outcome(tx)
-    if tx.mode.spec.party[0].side_id not in result.winners or not heroes(tx):
+    if party_side(tx.mode.spec) not in result.winners or not heroes(tx):
         outcome.end_run(tx, result)
         return
     clear_battle(tx)
@@ -182,7 +183,7 @@ def _settle_battle(tx: Transaction, scope: Scope) -> None:
 
 def _complete_node_if_done(tx: Transaction, scope: Scope) -> None:
     """Complete the node, and perhaps the run, once no hero has an offer left."""
-    run, party = tx.run, (tx.mode.spec.party[0].side_id,)
+    run, party = tx.run, (party_side(tx.mode.spec),)
     if tx.in_battle or run.outcome:
         return
     for hero in tx.actors:

@@ -13,6 +13,7 @@ from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL
 from tiltyard_engine.model.resources import apply_cost_multiplier
 from tiltyard_engine.model.rules import (
+    ENTITY_FIELDS,
     Action,
     Cost,
     Definition,
@@ -30,6 +31,8 @@ _NEGATIVE_COST = "a cost is never below 0; gain with an effect"
 # It is only read as `paid.id`.
 _PAID = {"paid": types.ANY}
 _OWN_FIELDS = ("actorId", "costOptionId")
+# Those of a card's or an ability's payload, and of the form in which a view shows it while it is pending.
+_CARD_FIELDS = (*ENTITY_FIELDS.values(), "targetIds", "type", "entityId", "definitionId")
 
 
 def compile_costs(
@@ -91,15 +94,18 @@ def compile_playable(
 ) -> None:
     """`parts` says where the cost, the targeting and the effects are written, if not at `context`."""
     spec = definition.playable
-    parameters: tuple[Parameter, ...] = ()
-    effects = parts.get("effects", context).with_variables(_PAID).at("effects")
+    parameters, singles, lists = _parameters(context, spec.parameters, _CARD_FIELDS)
+    context = context.with_variables(singles)
+    parts = {name: part.with_variables(singles) for name, part in parts.items()}
+    effects = parts.get("effects", context).with_variables(_PAID | lists).at("effects")
     if targeting := spec.targeting:
         here = parts.get("targeting", context).at("targeting")
         here.at("min").check_within(targeting.min, 0, targeting.max, MIN_TO_MAX)
         is_single = targeting.min == 1 and targeting.max == 1
         options = here.at("from").compile(targeting.options, results.ENTITIES)
         bounds = None if is_single else _bounds(here, targeting.min, targeting.max)
-        parameters = (Parameter("targetIds", options.run, bounds, True, options.reads_defeated),)
+        admits_fallen = not options.reads.isdisjoint(["fallen", "alive"])
+        parameters.append(Parameter("targetIds", options.run, bounds, True, admits_fallen))
         # With no pick, and in a formula that runs before the picks, `target` is the source.
         aimed = {"target": types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))}
         context, parts = (
@@ -116,15 +122,17 @@ def compile_playable(
         definition.id,
         type,
         definition.tags,
-        parameters,
+        tuple(parameters),
         costs,
         condition,
         block,
         spec.limit,
         destination,
+        isinstance(spec, schema.Card) and spec.face_down,
     )
     context.compiler.rules.actions[definition.key] = action
     context.declare("action", [definition.id])
+    context.declare("card or ability", [definition.id])
 
 
 def _bounds(context: CompileContext, minimum: Source, maximum: Source) -> tuple[Formula, Formula]:
@@ -133,29 +141,39 @@ def _bounds(context: CompileContext, minimum: Source, maximum: Source) -> tuple[
     )
 
 
+def _parameters(
+    context: CompileContext, specs: tuple[schema.Parameter, ...], card_fields: tuple[str, ...] = ()
+) -> tuple[list[Parameter], dict[str, types.Type], dict[str, types.Type]]:
+    """The parameters, the types of the single ones and those of the lists.
+    `card_fields` are those that the payload of a card or an ability has already."""
+    context.at("parameters").check_unique("field", [spec.payload_field for spec in specs])
+    parameters, singles, lists = [], dict[str, types.Type](), {}
+    for index, spec in enumerate(specs):
+        here, name = context.with_variables(singles).at("parameters", index), spec.payload_field
+        if name in _OWN_FIELDS or name in card_fields:
+            here.at("field").fault(f"{name!r} is a field of every action")
+        # A list by this name is an action's targets, as a card has them.
+        if name != "targets" or spec.max is None or card_fields:
+            here.at("field").check_variable(name)
+        options = here.at("from").compile(spec.options, results.OPTIONS)
+        if spec.max is None:
+            if spec.min != 1:
+                here.at("min").fault("min needs max")
+            parameters.append(Parameter(name, options.run, None))
+            singles[name] = options.type
+        else:
+            here.at("min").check_within(spec.min, 0, spec.max, MIN_TO_MAX)
+            parameters.append(Parameter(name, options.run, _bounds(here, spec.min, spec.max)))
+            lists[name] = types.list_of(options.type)
+    return parameters, singles, lists
+
+
 def compile_action(context: CompileContext, spec: schema.Action) -> None:
     key = definition_key("action", spec.action_id)
     context = replace(context, label=key)
     context.declare("tag", spec.tags)
-    context.at("parameters").check_unique("field", [parameter.payload_field for parameter in spec.parameters])
-    parameters, lists = [], {}
-    for index, parameter in enumerate(spec.parameters):
-        here, name = context.at("parameters", index), parameter.payload_field
-        if name in _OWN_FIELDS:
-            here.at("field").fault(f"{name!r} is a field of every action")
-        # A list by this name is the action's targets, as a card has them.
-        if name != "targets" or parameter.max is None:
-            here.at("field").check_variable(name)
-        options = here.at("from").compile(parameter.options, results.OPTIONS)
-        if parameter.max is None:
-            if parameter.min != 1:
-                here.at("min").fault("min needs max")
-            parameters.append(Parameter(name, options.run, None))
-            context = context.with_variables({name: options.type})
-        else:
-            here.at("min").check_within(parameter.min, 0, parameter.max, MIN_TO_MAX)
-            parameters.append(Parameter(name, options.run, _bounds(here, parameter.min, parameter.max)))
-            lists[name] = types.list_of(options.type)
+    parameters, singles, lists = _parameters(context, spec.parameters)
+    context = context.with_variables(singles)
     effects = context.with_variables(_PAID | lists).at("effects")
     block = effects.block([*compile_effects(effects, spec.effects), last_step(key)])
     costs, condition = (

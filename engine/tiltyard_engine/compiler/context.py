@@ -8,7 +8,7 @@ from keyword import iskeyword
 from typing import NamedTuple
 
 from tiltyard_content import schema
-from tiltyard_content.faults import Fault, format_path
+from tiltyard_content.faults import Fault, JsonPath, format_path
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.compiler.formula import results, types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
@@ -33,14 +33,14 @@ _RESERVED = {
     "values",
     "resources",
 }
-_UNREADABLE = Translation(Expression("0", types.NEVER), [], False)
+_UNREADABLE = Translation(Expression("0", types.NEVER), [], frozenset())
 
 
 class CompiledFormula(NamedTuple):
     run: Formula
     # Of its value; for a selector, of its items.
     type: Type
-    reads_defeated: bool
+    reads: frozenset[str]
 
 
 class Compiler(Checker):
@@ -51,6 +51,8 @@ class Compiler(Checker):
         self.max_formula_length = max_formula_length
         # Wrong types. They stop a publication but not a stored revision, so `all_faults` leaves them out.
         self.type_faults: list[Fault] = []
+        # For each stat, the stats that its formulas read, each with one place where they do.
+        self.stat_dependencies: dict[str, dict[str, JsonPath]] = {}
 
     @property
     def pack(self) -> schema.Pack:
@@ -115,7 +117,7 @@ class CompileContext(CheckContext):
         if result.is_selector and not isinstance(source, str):
             self.fault("this must be a formula that gives an entity or a list")
         elif result in (results.NUMBER, results.COUNT) and type(source) is int and abs(source) <= MAX_NUMBER:
-            return CompiledFormula(lambda tx, scope: source, types.NUMBER, False)
+            return CompiledFormula(lambda tx, scope: source, types.NUMBER, frozenset())
         library = self.compiler.formulas
         try:
             translation = self._translate(source)
@@ -133,7 +135,7 @@ class CompileContext(CheckContext):
             self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here{hint}")
             given = types.NEVER
         return CompiledFormula(
-            with_checks(function, expression.work, result, self.label), given, translation.reads_defeated
+            with_checks(function, expression.work, result, self.label), given, translation.reads
         )
 
     def _translate(self, source: Source) -> Translation:
@@ -144,6 +146,7 @@ class CompileContext(CheckContext):
             source, FormulaContext(self.variables, self.values, self.events, self.pool)
         )
         self.report(translator.references, translation)
+        self.compiler.rules.words |= translation.reads
         return translation
 
     def report(self, references: Iterable[tuple[str, str]], translation: Translation) -> None:

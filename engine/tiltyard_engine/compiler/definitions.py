@@ -5,17 +5,20 @@ from dataclasses import replace
 from msgspec import structs
 
 from tiltyard_content.schema import entities as schema
+from tiltyard_content.schema import resources
 from tiltyard_engine.battle.participants import check_cards, checked_attributes
+from tiltyard_engine.compiler import stats
 from tiltyard_engine.compiler.actions import compile_playable
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.numeric import check_contribution
-from tiltyard_engine.kernel import events
+from tiltyard_engine.kernel.attempts import AMENDABLE
+from tiltyard_engine.mechanics.rule_guards import rule_guard
 from tiltyard_engine.mechanics.statuses import BEARER_KINDS
+from tiltyard_engine.mechanics.zones import first_pool
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import encode_rows
-from tiltyard_engine.model.resources import starting_pool
 from tiltyard_engine.model.rules import (
     OPEN_ZONE,
     Constraint,
@@ -24,6 +27,7 @@ from tiltyard_engine.model.rules import (
     Influence,
     ListenerPlaces,
     Trigger,
+    before_key,
     definition_key,
 )
 from tiltyard_protocol.commands import END_PHASE, END_TURN, EXECUTE_ACTION, PLAY_CARD
@@ -47,20 +51,16 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
     definition.values |= spec.values
     definition.attributes |= checked_attributes(context.at("attributes"), spec.attributes)
     definition.shown_bytes = len(encode_rows(definition.attributes))
-    _add_pools(context.at("resources"), definition, spec)
     context = inside_definition(context, definition)
+    stats.add_stats(context.at("stats"), definition, spec.stats)
+    _add_pools(context.at("resources"), definition, spec)
     definition.number_formulas |= context.at("numbers").formulas(spec.numbers)
     add_rules(context.at("rules"), definition, spec.rules)
     for index, influence in enumerate(spec.influences):
-        here = context.with_variables({"cause": types.ENTITY, "target": types.ENTITY}).at("influences", index)
-        if pipeline := check_contribution(here, influence, influence.channel):
-            pipeline.scopes.add(influence.scope)
-        compiled = Influence(
-            influence,
-            here.at("value").formula(influence.value),
-            here.at("condition").condition(influence.condition),
-        )
-        definition.influences.setdefault(influence.channel, []).append(compiled)
+        if influence.stat:
+            stats.add_influence(context.at("influences", index), definition, influence, influence.stat)
+        else:
+            _add_influence(context.at("influences", index), definition, influence)
     for index, constraint in enumerate(spec.constraints):
         here = context.with_variables({"card": types.ENTITY}).at("constraints", index)
         here.at("actionTypes").refer_each("action type", constraint.action_types)
@@ -72,6 +72,21 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
         )
         rules.has_constraints = True
     return definition
+
+
+def _add_influence(context: CompileContext, definition: Definition, spec: resources.Influence) -> None:
+    context = context.with_variables({"cause": types.ENTITY, "target": types.ENTITY})
+    if spec.affects is not None:
+        context.at("affects").fault("affects goes with stat; for a channel, use scope and condition")
+    if not spec.bucket:
+        context.fault("an influence needs a bucket, or a stat")
+    elif pipeline := check_contribution(context, spec, spec.channel):
+        pipeline.scopes.add(spec.scope)
+    value, condition = (
+        context.at("value").formula(spec.value),
+        context.at("condition").condition(spec.condition),
+    )
+    definition.influences.setdefault(spec.channel, []).append(Influence(spec, value, condition))
 
 
 def inside_definition(context: CompileContext, definition: Definition) -> CompileContext:
@@ -88,6 +103,11 @@ def _inherit(definition: Definition, trait: Definition) -> None:
     definition.number_formulas |= trait.number_formulas
     definition.constraints += trait.constraints
     definition.gambit += trait.gambit
+    definition.stats |= trait.stats
+    definition.bears_on_stats |= trait.bears_on_stats
+    definition.stat_reads |= trait.stat_reads
+    for stat, on_stat in trait.stat_influences.items():
+        definition.stat_influences.setdefault(stat, []).extend(on_stat)
     for name, values in trait.pool_values.items():
         definition.pool_values[name] = definition.pool_values.get(name, ()) + values
     for event, triggers in trait.triggers.items():
@@ -103,7 +123,7 @@ def _add_pools(context: CompileContext, definition: Definition, spec: schema.Pas
     for name, layers in sorted(definition.pool_values.items()):
         try:
             if resource := context.compiler.rules.resources.get(name):
-                definition.pools[name] = starting_pool(resource, *layers)
+                definition.pools[name] = first_pool(definition, resource, *layers)
         except ContentFault as fault:
             context.at(name).fault(f"this gives {fault}")
 
@@ -112,25 +132,37 @@ def add_rules(context: CompileContext, definition: Definition, specs: tuple[sche
     listeners = context.compiler.rules.listeners
     context.check_unique("ruleId", [rule.rule_id for rule in specs])
     for index, rule in enumerate(specs):
-        names = (rule.on,) if isinstance(rule.on, str) else tuple(dict.fromkeys(rule.on))
+        names = _events_of(context.at(index), rule)
         here = replace(context, events=names).at(index)
-        if not names:
-            here.at("on").fault("a rule needs an event")
         if rule.blocks_victory and definition.kind != "encounter":
             here.at("blocksVictory").fault("only an encounter's rule can block victory")
         if rule.of in ("Allies", "Enemies") and definition.kind in ("mode", "encounter"):
             here.at("of").fault("the table is on no side, so it has no allies or enemies")
         here.at("zones").refer_each("zone", rule.zones)
-        guard = events.rule_guard(rule, here.label, here.at("condition").condition(rule.condition))
+        guard = rule_guard(rule, here.label, here.at("condition").condition(rule.condition))
         trigger = Trigger(rule, here.block([guard, *compile_effects(here.at("effects"), rule.effects)]))
         for name in names:
-            here.at("on").refer("event", name)
             definition.triggers.setdefault(name, []).append(trigger)
             known = listeners.get(name, ListenerPlaces())
             beyond_owner = known.beyond_owner or rule.of not in ("Owner", "Self")
             listeners[name] = ListenerPlaces(
                 beyond_owner, tuple(sorted({*known.inactive_zones, *rule.zones}))
             )
+
+
+def _events_of(context: CompileContext, rule: schema.Rule) -> tuple[str, ...]:
+    """As they are named among a definition's triggers."""
+    after, before = ([names] if isinstance(names, str) else names for names in (rule.on, rule.before))
+    if not after and not before:
+        context.at("on").fault("a rule needs an event, in `on` or in `before`")
+    if after and before:
+        context.at("before").fault("a rule has `on` or `before`, not both")
+    for name in after:
+        context.at("on").refer("event", name)
+    for name in before:
+        if name not in AMENDABLE:
+            context.at("before").fault(f"a rule can act only before {', '.join(AMENDABLE)}; not {name!r}")
+    return tuple(dict.fromkeys(after or map(before_key, before)))
 
 
 def compile_card(context: CompileContext, spec: schema.Card) -> None:
@@ -160,10 +192,15 @@ def compile_ability(context: CompileContext, spec: schema.Ability) -> None:
         compile_playable(inside_definition(context, definition), definition, EXECUTE_ACTION, None, {})
     elif spec.cost or spec.cost_options or spec.targeting or spec.limit or spec.condition is not True:
         context.fault("an ability with a cost, targeting, condition or limit needs effects")
+    elif spec.parameters:
+        context.fault("an ability with parameters needs effects")
 
 
 def compile_status(context: CompileContext, spec: schema.Status) -> None:
-    define(context, "status", spec.status_id, spec)
+    definition, rules = define(context, "status", spec.status_id, spec), context.compiler.rules
+    definition.bears_on_stats |= spec.suppresses
+    rules.has_suppression |= spec.suppresses
+    rules.has_round_ticks |= spec.tick == "END_ROUND"
     for name in {"stacks", "duration"}.intersection(spec.resources):
         context.at("resources", name).fault(f"a view shows a status's own {name} under this name")
 

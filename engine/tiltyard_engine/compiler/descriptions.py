@@ -1,9 +1,11 @@
 """Finds what each placeholder of a description, such as `{damage}`, stands for."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics.stats import stat_of
 from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
 from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import Definition, EffectAmount, Formula, NamedNumber, Rules
@@ -39,6 +41,8 @@ def _offered_numbers(definition: Definition) -> dict[str, NamedNumber]:
         if type(default) in (int, float):
             offered[name] = NamedNumber(default, _from_attribute(name, default))
     offered |= {name: NamedNumber(value) for name, value in definition.values.items()}
+    for name, stat in definition.stats.items():
+        offered[name] = NamedNumber(stat.constant, partial(_from_stat, name))
     for amount in reversed(definition.amounts):
         offered |= {name: _from_amount(definition, name, amount) for name in amount.names}
     for amount in reversed(definition.amounts):
@@ -69,6 +73,10 @@ def _from_amount(definition: Definition, name: str, amount: EffectAmount) -> Nam
 
 def _from_row(read: Callable[[Entity], Number]) -> Formula:
     return lambda tx, scope: read(tx.rows[scope["self"]])
+
+
+def _from_stat(name: str, tx: Transaction, scope: Scope) -> Number:
+    return stat_of(tx, scope["self"], name)
 
 
 def _from_attribute(name: str, default: Number) -> Formula:

@@ -5,7 +5,7 @@ from tiltyard_content.schema import loadouts as schema
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.model.errors import Rejection
-from tiltyard_engine.model.rules import LoadoutRules, PickRules, Rules
+from tiltyard_engine.model.rules import LoadoutRules, PickRules, Rules, TeamRules
 from tiltyard_engine.play.runs import loadout_faults
 
 _IDS = types.list_of(types.ANY_TEXT)
@@ -22,13 +22,16 @@ def compile_loadout_rules(context: CompileContext, spec: schema.LoadoutRules) ->
     if spec.deck and spec.deck.max_upgrade:
         here = context.with_variables(_OPTION).at("deck", "maxUpgrade")
         max_upgrade = here.formula(spec.deck.max_upgrade, results.COUNT)
-    here = context.with_variables({"deck": _IDS, "relics": _IDS}).at("rules")
+    here = context.with_variables(
+        dict.fromkeys(["deck", "relics", "team", "teamAbilities", "teamRelics"], _IDS)
+    ).at("rules")
     return LoadoutRules(
         spec,
         _pick_rules(context.at("deck"), "card", spec.deck) if spec.deck else None,
         max_upgrade,
         heroes,
         _pick_rules(context.at("relics"), "relic", spec.relics) if spec.relics else None,
+        _team_rules(context.at("team"), spec.team) if spec.team else None,
         tuple(
             (here.at(index, "condition").formula(rule.condition, results.CONDITION), rule.message)
             for index, rule in enumerate(spec.rules)
@@ -36,10 +39,24 @@ def compile_loadout_rules(context: CompileContext, spec: schema.LoadoutRules) ->
     )
 
 
-def _pick_rules(context: CompileContext, kind: str, spec: schema.DeckRules | schema.RelicRules) -> PickRules:
+def _team_rules(context: CompileContext, spec: schema.TeamRules) -> TeamRules:
+    each = context.with_variables({"unit": types.ANY_TEXT})
+    return TeamRules(
+        spec,
+        _pick_rules(context, "actor", spec),
+        _pick_rules(each.at("abilities"), "ability", spec.abilities) if spec.abilities else None,
+        _pick_rules(each.at("relics"), "relic", spec.relics) if spec.relics else None,
+    )
+
+
+def _pick_rules(
+    context: CompileContext,
+    kind: str,
+    spec: schema.DeckRules | schema.RelicRules | schema.TeamRules | schema.MemberRules,
+) -> PickRules:
     context.at("from").refer_to_listed(kind, spec.options)
     context.at("min").check_within(spec.min, 0, spec.max, "min runs from 0 to max")
-    copies = spec.copies if isinstance(spec, schema.DeckRules) else 1
+    copies = spec.copies if isinstance(spec, schema.DeckRules | schema.TeamRules) else 1
     return PickRules(
         context.at("from").formula(spec.options, results.TEXTS),
         context.at("min").formula(spec.min, results.COUNT),

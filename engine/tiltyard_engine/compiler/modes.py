@@ -34,6 +34,7 @@ _ENGINE_ZONES = {
     )
     for name in (ABILITIES, RELICS, STATUSES, ENCOUNTER_RULES, OFFERS, SUPPORTS, "actors", "stack")
 }
+_COMMITTED = {"card": types.ENTITY, "actionId": types.ANY_TEXT}
 _VISIBILITIES = ("Count", "Set", "Order")
 
 
@@ -63,12 +64,15 @@ def compile_mode(context: CompileContext, spec: schema.Mode) -> None:
         .formula(spec.action_budget.amount)
         if spec.action_budget
         else None,
-        turn_score=context.at("turnOrder", "formula").optional(spec.turn_order.formula),
+        turn_score=context.with_variables(_COMMITTED if spec.turn_order.kind == "Simultaneous" else {})
+        .at("turnOrder", "formula")
+        .optional(spec.turn_order.formula),
         bot_score=context.at("botScore").optional(spec.bot_score),
         relations=_relations(spec.relations),
         loadout=compile_loadout_rules(context.at("loadout"), spec.loadout) if spec.loadout else None,
         report=context.at("report").formulas(spec.report, results.STORABLE),
     )
+    context.compiler.rules.has_units |= spec.hides_units
     context.at("signals").check_unique("signal", spec.signals)
     _check_flow(context, spec)
     _check_run(context, spec)
@@ -133,8 +137,8 @@ def _phase(context: CompileContext, mode: schema.Mode, index: int) -> Phase:
 def _check_flow(context: CompileContext, spec: schema.Mode) -> None:
     order, budget = spec.turn_order, spec.action_budget
     context.at("turnOrder", "resourceId").refer("resource", order.resource_id)
-    if (order.kind == "Formula") != (order.formula is not None):
-        context.at("turnOrder").fault("formula goes with the kind Formula, and only with it")
+    if order.kind != "Simultaneous" and (order.kind == "Formula") != (order.formula is not None):
+        context.at("turnOrder").fault("formula goes with the kinds Formula and Simultaneous")
     if order.kind != "Initiative" and (order.kind in ("Resource", "Gauge")) != (
         order.resource_id is not None
     ):
@@ -206,14 +210,16 @@ def compile_battle(
     """`plan_context` is where the battle plan is written, if not in the encounter."""
     definition = define(context, "encounter", spec.encounter_id, spec)
     words, party = mode.spec.plan_words, [hero.instance_id for hero in mode.spec.party]
-    reserved = party + [participant.instance_id for participant in spec.participants]
-    check_participants(context.at("participants"), mode.spec, spec.participants, others=len(party))
+    reserved = [one.instance_id for one in (*mode.spec.party, *spec.participants) if not one.commander]
+    check_participants(context.at("participants"), mode.spec, spec.participants, mode.spec.party)
     for index, participant in enumerate(spec.participants):
         if participant.instance_id in party:
             context.at("participants", index).fault(
                 f"{participant.instance_id!r} is already in the mode's party"
             )
     _check_sides(context, mode.spec, spec.relations)
+    if mode.loadout and mode.loadout.team:
+        _check_team_ids(context.at("participants"), mode.spec, spec.participants)
     plan_context = plan_context or context.at("battlePlan")
     if spec.battle_plan and not (words and party):
         plan_context.fault(f"mode {mode.spec.mode_id!r} has no planWords, so it cannot play a battle plan")
@@ -235,3 +241,12 @@ def compile_battle(
     )
     context.compiler.rules.battles[spec.encounter_id] = encounter
     return encounter
+
+
+def _check_team_ids(context: CompileContext, mode: schema.Mode, own: tuple[schema.Participant, ...]) -> None:
+    """A team's units are named after their seat."""
+    seats = {one.instance_id for one in mode.party + own if one.controller_binding.kind == "Player"}
+    for one in mode.party + own:
+        seat, _, number = one.instance_id.rpartition("_")
+        if seat in seats and number.isdecimal() and one.commander != seat:
+            context.fault(f"the id {one.instance_id!r} is kept for the team of {seat!r}")

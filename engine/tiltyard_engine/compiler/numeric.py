@@ -12,6 +12,7 @@ from tiltyard_engine.model.rules import Pipeline
 def compile_resource(context: CompileContext, spec: schema.Resource) -> None:
     rules = context.compiler.rules
     context.declare("tag", [*spec.tags, f"resource.{spec.resource_id}"])
+    context.at("maximumStat").refer("stat", spec.maximum_stat)
     if "." in spec.resource_id:
         context.at("resourceId").fault("a resource's id may hold no dot, since formulas read it between dots")
     if spec.default_min > spec.default_max:

@@ -19,9 +19,11 @@ from tiltyard_engine.compiler.effects.numeric import EFFECT_TAGS
 from tiltyard_engine.compiler.formula import types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
 from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH
+from tiltyard_engine.compiler.stats import order_stats
+from tiltyard_engine.kernel.attempts import AMENDABLE, EARLY_FIELDS, ENGINE_HANDLERS
 from tiltyard_engine.kernel.events import EVENTS
 from tiltyard_engine.kernel.transaction import ENGINE_BLOCKS
-from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.rules import Rules, before_key
 from tiltyard_engine.play.commands import COMMANDS
 from tiltyard_engine.play.gambits import OWN_GAMBIT
 from tiltyard_protocol.commands import (
@@ -111,7 +113,13 @@ def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Ru
     """Compile a stored revision. Like `check_pack`, but wrong types alone do not fail: the revision may be
     older than the type check, and its games must go on."""
     resources = {resource.resource_id: resource for resource in pack.resources}
-    rules = Rules(pack, FormulaLibrary(pack), resources, blocks=dict(ENGINE_BLOCKS))
+    rules = Rules(
+        pack,
+        FormulaLibrary(pack),
+        resources,
+        blocks=dict(ENGINE_BLOCKS),
+        attempt_handlers=dict(ENGINE_HANDLERS),
+    )
     compiler = Compiler(rules, max_formula_length)
     root = CompileContext(compiler, (), "")
     _declare_builtin_names(root)
@@ -122,6 +130,7 @@ def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Ru
         root.declare(kind, map(id_of, lists[name]))
         for index, spec in enumerate(lists[name]):
             compile_one(replace(root.at(name, index), label=f"{kind}:{id_of(spec)}"), spec)
+    order_stats(root)
     rules.type_faults = list(dict.fromkeys(compiler.type_faults))
     if faults := compiler.all_faults():
         raise InvalidPack(faults + rules.type_faults)
@@ -135,6 +144,9 @@ def _declare_builtin_names(root: CompileContext) -> None:
     root.declare("event", EVENTS)
     for event, fields in EVENTS.items():
         root.declare(f"field of {event}", ["name", "actor", "entity", *fields])
+    for event in AMENDABLE:
+        fields = EVENTS[event] + EARLY_FIELDS.get(event, ())
+        root.declare(f"field of {before_key(event)}", ["name", "actor", "entity", *fields])
     root.declare("tag", EFFECT_TAGS)
     root.declare("kind", ["card", "relic", "ability", "status", "actor"])
     root.declare("statistic", STATISTICS)

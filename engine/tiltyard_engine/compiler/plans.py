@@ -69,7 +69,7 @@ class ExpandedPlan:
             context.fault(
                 f"this plan needs {len(self.unit_ids)} seats in all, and the mode has {mode.max_seats}"
             )
-        if len(others) == len(mode.party) and not _has_enemy(plan):
+        if len(others) == sum(not hero.commander for hero in mode.party) and not _has_enemy(plan):
             context.fault("this plan has no enemy, so it would be won before it began")
         context.at("rules").check_unique("rule id", [rule.id for rule in plan.rules])
         self.participants = tuple(participant_of(self._rules, mode, unit.id, unit) for unit in plan.units)
@@ -112,13 +112,13 @@ class ExpandedPlan:
         if len(condition) > MAX_FORMULA_LENGTH:
             here.at("all").fault("these are too many conditions for one rule")
         return Rule(
-            _EVENTS[when.event],
             tuple(
                 self._effect(context.at("effects", index), effect)
                 for index, effect in enumerate(rule.effects)
             ),
-            rule.id,
-            rule.name,
+            on=_EVENTS[when.event],
+            rule_id=rule.id,
+            name=rule.name,
             condition=condition,
             limit=Limit(per="Encounter"),
             blocks_victory=rule.blocks_victory,

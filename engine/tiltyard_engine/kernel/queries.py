@@ -9,7 +9,7 @@ from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Actor, Entity, PendingAction, Scope, ZoneKey
-from tiltyard_engine.model.rules import ENTITY_FIELDS, Action
+from tiltyard_engine.model.rules import ENTITY_FIELDS, STATUSES, Action
 from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, FLOW, TABLE, zone_key
 
 K = TypeVar("K", bound=Key)
@@ -54,12 +54,59 @@ def living(tx: Transaction) -> list[str]:
     return present_entities(tx, tx.rows[ACTORS].members)
 
 
+def on_field(tx: Transaction) -> list[str]:
+    rows = tx.rows
+    tx.charge(SCAN_WORK * len(rows[ACTORS].members))
+    return [key for key in rows[ACTORS].members if (actor := rows[key].actor).alive and actor.on_field]
+
+
+def is_on_field(tx: Transaction, key: str) -> bool:
+    return not tx.is_gone(key) and (actor := tx.rows[key].actor).alive and actor.on_field
+
+
+def is_benched(actor: Actor | None) -> bool:
+    return actor is not None and not actor.on_field and bool(actor.commander)
+
+
+def units_of(tx: Transaction, commander: str) -> list[str]:
+    """The living ones in order. One that is hidden from a viewer is known to be alive."""
+    rows, actor = tx.rows, tx.rows[commander].actor
+    units = actor.units if actor else ()
+    tx.charge(SCAN_WORK * len(units))
+    return [unit for unit in units if unit not in rows or rows[unit].actor.alive]
+
+
+def turn_takers(tx: Transaction) -> list[str]:
+    return [actor for actor in on_field(tx) if tx.rows[actor].actor.takes_turns]
+
+
+def turn_owner(tx: Transaction, key: str) -> str:
+    """The actor in whose turn this one acts."""
+    actor = tx.rows[key].actor
+    return actor.commander if actor and actor.commander and not actor.takes_turns else key
+
+
+def sharing_turn(tx: Transaction, key: str) -> list[str]:
+    """An actor, and those of its units on the field that have no turns of their own."""
+    rows, units = tx.rows, tx.rows[key].actor.units
+    if not units:
+        return [key]
+    tx.charge(SCAN_WORK * len(units))
+    known = [(unit, rows[unit].actor) for unit in units if unit in rows]
+    return [key, *[unit for unit, one in known if one.alive and one.on_field and not one.takes_turns]]
+
+
 def heroes(tx: Transaction) -> list[str]:
     return [actor for actor in living(tx) if tx.rows[actor].lasts_the_run]
 
 
+def has_left(tx: Transaction, value: object) -> bool:
+    """Whether a pack's value names a card, a unit or the like that is no longer in the state."""
+    return (type(value) is Ref or (type(value) is str and tx.rules.has_units)) and tx.is_gone(value)
+
+
 def is_present(tx: Transaction, value: object) -> bool:
-    if type(value) is Ref and tx.is_gone(value):
+    if has_left(tx, value):
         return False
     row = row_of(tx, value)
     return bool(row.zone) and (row.actor is None or row.actor.alive)
@@ -91,14 +138,16 @@ def _relations(tx: Transaction) -> dict[tuple[str, str], str]:
 
 
 def related(tx: Transaction, entity: Key, wanted: str) -> list[str]:
-    """The living actors whose side is an "Ally" or an "Enemy" of the entity's, in seat order."""
+    """The living actors on the field whose side is an "Ally" or an "Enemy" of the entity's, in seat order."""
     rows, side, relations = tx.rows, side_of(tx, entity), _relations(tx)
     tx.charge(2 * SCAN_WORK * len(rows[ACTORS].members))
     found = []
     for other in rows[ACTORS].members:
         actor = rows[other].actor
-        if actor.alive and wanted == (
-            "Ally" if actor.side == side else relations.get((side, actor.side), "Enemy")
+        if (
+            actor.alive
+            and actor.on_field
+            and wanted == ("Ally" if actor.side == side else relations.get((side, actor.side), "Enemy"))
         ):
             found.append(other)
     return found
@@ -131,11 +180,25 @@ def entities_in_force(tx: Transaction, actors: list[str], acting: Key) -> list[K
     """The entities whose influences and constraints apply to these actors, while `acting` is used."""
     zones = tx.mode.active_zones
     held = [
-        entity for holder in dict.fromkeys([TABLE, *actors]) for entity in held_entities(tx, holder, zones)
+        entity
+        for holder in dict.fromkeys([TABLE, *actors])
+        if not is_benched(tx.rows[holder].actor)
+        for entity in held_entities(tx, holder, zones)
     ]
     if acting not in held:
         held += with_statuses(tx, [acting]) if CARD_STATUSES in tx.rows else [acting]
     return held
+
+
+def is_suppressed(tx: Transaction, entity: Key) -> bool:
+    """Whether a status has put the entity's rules, influences and constraints out of force."""
+    if not tx.rules.has_suppression:
+        return False
+    statuses = (
+        tx.members(zone_key(entity, STATUSES)) if type(entity) is str else with_statuses(tx, [entity])[1:]
+    )
+    tx.charge(2 * SCAN_WORK * len(statuses))
+    return any(tx.definition(status).status.suppresses for status in statuses)
 
 
 def tags_of(tx: Transaction, entity: Key) -> frozenset[str]:

@@ -41,7 +41,7 @@ class Recording:
         frame_type: str,
         facts: Json,
         entities: Mapping[str, Any] | None,
-        about: Entity | None,
+        audience: str,
         trace: Trace | None,
     ) -> None:
         secrets: dict[str, Json] = {}
@@ -52,11 +52,11 @@ class Recording:
                 facts[name] = named.handle
             elif named.seen_by != NOBODY:
                 secrets.setdefault(named.seen_by, {})[name] = named.handle
-        if about is None or about.seen_by == EVERYONE:
+        if audience == EVERYONE:
             self.frames.append(Frame(frame_type, facts, changed.copy(), secrets, EVERYONE, trace))
             changed.clear()
-        elif about.seen_by != NOBODY:
-            self.frames.append(Frame(frame_type, facts, {}, secrets, about.seen_by, trace))
+        elif audience != NOBODY:
+            self.frames.append(Frame(frame_type, facts, {}, secrets, audience, trace))
 
     def close(self, changed: Changes) -> None:
         """Put the rows that no frame has yet on the last one for everyone."""

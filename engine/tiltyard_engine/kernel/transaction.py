@@ -16,12 +16,13 @@ from tiltyard_engine.model.budget import (
 )
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.frames import Changes, Trace
-from tiltyard_engine.model.references import Key, Ref, encode_rows
+from tiltyard_engine.model.references import Key, encode_rows
 from tiltyard_engine.model.rows import (
     Actor,
     Choice,
     Entity,
     Flow,
+    Interruption,
     PendingEffects,
     Row,
     Run,
@@ -32,7 +33,8 @@ from tiltyard_engine.model.rows import (
     replace,
 )
 from tiltyard_engine.model.rules import Definition, Rules, Step
-from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, CounterKey, State
+from tiltyard_engine.model.state import ACTORS, EVERYONE, FLOW, PENDING_EFFECTS, RUN, CounterKey, State
+from tiltyard_engine.model.values import Number
 from tiltyard_protocol.frames import EngineFrame
 from tiltyard_protocol.patch import Json
 
@@ -45,6 +47,10 @@ _FEW_ROWS = 512
 _LARGE_ROW_BYTES = 2048
 
 ENGINE_BLOCKS: dict[str, tuple[Step, ...]] = {}
+
+
+# Its one step brings the stats up to date. `mechanics/stats.py` registers it.
+UPDATE_STATS_BLOCK = "$stats"
 
 
 def engine_block(name: str, *steps: Step) -> str:
@@ -63,17 +69,22 @@ class Transaction:
         "changed",
         "choices",
         "destroyed",
+        "fresh_stats",
         "has_grown",
+        "interruptions",
         "just_scheduled",
         "largest_row",
         "listeners",
         "max_bytes",
         "mode",
+        "must_check_defeats",
         "must_check_outcome",
         "on_fault",
         "recording",
+        "replaced_rows",
         "rows",
         "rules",
+        "stat_reads",
         "steps_left",
         "task",
         "viewer_groups",
@@ -109,14 +120,21 @@ class Transaction:
         self.choices: dict[str, Choice] = {}
         self.destroyed: list[Key] = []
         self.ageing: tuple[Key, ...] = ()
-        self.must_check_outcome = False
+        self.interruptions: list[Interruption] = []
+        self.must_check_outcome = self.must_check_defeats = False
+        # In a pack with stats: what each changed row was when the stats were last known to be right; the
+        # stats that have yet to be written to their rows; and what the formulas of stats in this game read.
+        self.replaced_rows: dict[Key, Row | None] | None = {} if rules.stats else None
+        self.fresh_stats: dict[Key, dict[str, Number]] = {}
+        self.stat_reads: int | None = None
         if PENDING_EFFECTS in state:
             pending = state[PENDING_EFFECTS]
             self.agenda = [(block, index, dict(scope)) for block, index, scope in pending.agenda]
             self.choices = dict(pending.choices)
             self.destroyed = list(pending.destroyed)
             self.ageing = pending.ageing
-            self.must_check_outcome = pending.outcome_in_doubt
+            self.interruptions = list(pending.interruptions)
+            self.must_check_outcome, self.must_check_defeats = pending.outcome_in_doubt, True
 
     def count_seats(self) -> None:
         seats = sum([self.rows[actor].actor.seat for actor in self.actors])
@@ -132,12 +150,14 @@ class Transaction:
         self.steps_left = self.work_left = self.max_bytes = sys.maxsize
 
     def put(self, key: Key, row: Row) -> None:
+        if self.replaced_rows is not None:
+            self.replaced_rows.setdefault(key, self.rows.get(key))
         self.rows[key] = self.changed[key] = row
         if type(row) is Entity:
             size = self.rules.definitions[row.definition].shown_bytes
             # Most rows are plain, and an estimate of those saves encoding them.
             is_plain = not (row.attributes or row.pending or row.uses or row.tags)
-            size += 48 + 24 * len(row.resources) if is_plain else len(encode_rows(row))
+            size += 48 + 24 * (len(row.resources) + len(row.stats)) if is_plain else len(encode_rows(row))
             if size > self.largest_row:
                 self.largest_row = size
         elif type(row) is Zone:
@@ -172,12 +192,14 @@ class Transaction:
         self.put(RUN, run)
 
     def remove(self, key: Key) -> None:
+        if self.replaced_rows is not None:
+            self.replaced_rows.setdefault(key, self.rows[key])
         del self.rows[key]
         self.changed[key] = None
 
-    def is_gone(self, reference: Ref) -> bool:
-        """Whether the entity left the game in an earlier command or battle."""
-        return reference not in self.rows
+    def is_gone(self, entity: Key) -> bool:
+        """Whether the entity has left the state."""
+        return entity not in self.rows
 
     @property
     def actors(self) -> tuple[str, ...]:
@@ -230,7 +252,22 @@ class Transaction:
         """Add a frame for those who see `about`. Each of `named` is named only to those who see it."""
         if self.recording is not None:
             facts: Json = frame  # type: ignore[assignment]
-            self.recording.add(self.changed, facts.pop("type"), facts, named, about, trace)
+            audience = about.seen_by if about else EVERYONE
+            self.recording.add(self.changed, facts.pop("type"), facts, named, audience, trace)
+
+    def add_frame_for(self, audience: str, frame: EngineFrame, named: NamedEntities | None = None) -> None:
+        if self.recording is not None:
+            facts: Json = frame  # type: ignore[assignment]
+            self.recording.add(self.changed, facts.pop("type"), facts, named, audience, None)
+
+    def add_secret_facts(self, viewer: str, facts: Json) -> None:
+        """Tell one viewer more in the last frame."""
+        if self.recording is not None:
+            self.recording.frames[-1].secrets.setdefault(viewer, {}).update(facts)
+
+    def update_stats(self) -> None:
+        if self.replaced_rows or self.fresh_stats:
+            ENGINE_BLOCKS[UPDATE_STATS_BLOCK][0](self, {})
 
     def schedule(self, block: str, scope: Scope) -> None:
         """Run a block between the current step and the next. The caller must not use `scope` again."""
@@ -250,7 +287,10 @@ class Transaction:
     def run_tasks(self) -> None:
         """Run what is scheduled until nothing is left, or a choice is open."""
         agenda, just_scheduled, blocks = self.agenda, self.just_scheduled, self.rules.blocks
+        has_stats = self.replaced_rows is not None
         while True:
+            if has_stats:
+                self.update_stats()
             while just_scheduled:
                 agenda.append(just_scheduled.pop())
             if not agenda or (self.choices and self.is_waiting):
@@ -264,6 +304,8 @@ class Transaction:
                 if steps[index](self, scope):
                     break
                 index += 1
+                if has_stats:
+                    self.update_stats()
                 if just_scheduled:
                     if index < len(steps):
                         agenda.append((block, index, scope))
@@ -277,7 +319,9 @@ class Transaction:
                 self.charge(len(encode_rows(task)))
             pending = tuple(self.agenda), self.choices, tuple(self.destroyed), self.ageing
             self.charge(STEP_WORK * len(self.choices) * len(self.agenda))
-            self.put(PENDING_EFFECTS, PendingEffects(*pending, self.must_check_outcome))
+            self.put(
+                PENDING_EFFECTS, PendingEffects(*pending, self.must_check_outcome, tuple(self.interruptions))
+            )
             self.has_grown = True
         else:
             for key in self.destroyed:

@@ -6,12 +6,12 @@ from typing import NamedTuple, cast
 from tiltyard_engine.kernel.queries import present_entities, tags_of
 from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation
 from tiltyard_engine.mechanics.calculation import calculate
-from tiltyard_engine.model.frames import Calculation
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rows import Calculation, Scope
 from tiltyard_engine.model.rules import EffectAmount, Rules
 from tiltyard_engine.model.values import Number, normalize_number
-from tiltyard_engine.visibility.projection import can_see, project_frame
+from tiltyard_engine.visibility.audiences import can_see
+from tiltyard_engine.visibility.projection import project_frame
 from tiltyard_protocol.frames import Frame, ResourceChanged
 from tiltyard_protocol.numbers import LiveNumber
 
@@ -23,6 +23,13 @@ class Measurement:
         self.by_target: dict[str, Number] = {}
         self.is_estimate = False
         self.is_unknown = False
+
+    def add(self, other: "Measurement", may_differ: bool) -> None:
+        """`other` is of another way to play. With `may_differ`, that has other parameters too."""
+        self.is_estimate |= other.is_estimate
+        self.is_unknown |= other.is_unknown
+        for target, value in other.by_target.items():
+            self.is_unknown |= self.by_target.setdefault(target, value) != value and may_differ
 
     def to_wire(self) -> LiveNumber:
         values = set(self.by_target.values())

@@ -1,10 +1,10 @@
 """The numbers of the entities that a viewer sees. Its cards and the stack are played in a simulation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from tiltyard_engine.battle import stack
 from tiltyard_engine.battle.moves import bind, new_move_scope, options_and_bounds
-from tiltyard_engine.battle.resolution import emit_action_event, take_from_hand
+from tiltyard_engine.battle.resolution import emit_action_event, schedule_effects, take_from_hand
 from tiltyard_engine.live_numbers.amounts import Measurement, add_simulated, add_worked_out, seen_changes
 from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation
 from tiltyard_engine.mechanics import costs, zones
@@ -30,8 +30,8 @@ def numbers_of_entities(knowledge: Knowledge) -> dict[str, dict[str, LiveNumber]
     for _, handle, key, row in sorted(described, key=lambda one: one[:2]):
         definition = definitions[row.definition]
         if key in playable:
-            numbers = _played_numbers(knowledge, key, definition)
-            numbers |= formula_numbers(knowledge, key, definition, knowledge.viewer)
+            numbers = _played_numbers(knowledge, playable[key], key, definition)
+            numbers |= formula_numbers(knowledge, key, definition, playable[key])
         elif row.pending:
             numbers = _pending_numbers(knowledge, key, row.pending, definition)
             numbers |= formula_numbers(knowledge, row.pending.scope["self"], definition, row.owner)
@@ -68,15 +68,24 @@ def _evaluate(knowledge: Knowledge, formula: Formula, scope: Scope) -> LiveNumbe
     return {"value": value} if tx.exact_frames is None else {}
 
 
-def _playable(knowledge: Knowledge) -> set[Key]:
+def _playable(knowledge: Knowledge) -> dict[Key, str]:
+    """The cards and abilities of the viewer and of its units, each with the actor that would play it."""
     tx, viewer = Simulation(knowledge), knowledge.viewer
     if viewer not in tx.rows[ACTORS].members or not tx.in_battle:
-        return set()
-    held = *zones.contents(tx, viewer, tx.mode.spec.cards.hand), *zones.contents(tx, viewer, ABILITIES)
-    return {key for key in held if key in tx.rows and tx.rows[key].definition in tx.rules.actions}
+        return {}
+    return {
+        key: actor
+        for actor in reversed([viewer, *tx.rows[viewer].actor.units])
+        if actor == viewer or tx.rows[actor].actor.alive
+        for zone in (tx.mode.spec.cards.hand, ABILITIES)
+        for key in zones.contents(tx, actor, zone)
+        if key in tx.rows and tx.rows[key].definition in tx.rules.actions
+    }
 
 
-def _played_numbers(knowledge: Knowledge, entity: Key, definition: Definition) -> dict[str, LiveNumber]:
+def _played_numbers(
+    knowledge: Knowledge, actor: str, entity: Key, definition: Definition
+) -> dict[str, LiveNumber]:
     """As if it were played now and nobody responded, even if it cannot be played now."""
     if not amounts_of(definition):
         return {}
@@ -84,7 +93,7 @@ def _played_numbers(knowledge: Knowledge, entity: Key, definition: Definition) -
     scopes: list[Scope] = []
     if knowledge.work_left > 0:
         with knowledge.simulate(listing := Simulation(knowledge)):
-            scopes = list(_scope_for_each_target(listing, knowledge.viewer, entity, action))
+            scopes = _scope_for_each_target(listing, actor, entity, action)
         if not scopes and not listing.has_failed:
             return {}
     return _measure(knowledge, definition, scopes, lambda tx, scope: _play(tx, action, scope))
@@ -115,6 +124,7 @@ def _measure(
     """The definition's amounts, from one simulation for each scope."""
     amounts = amounts_of(definition)
     measurements = {name: Measurement() for name in amounts}
+    may_differ = any(not one.is_target for one in knowledge.rules.actions[definition.key].parameters)
     for scope in scopes:
         if knowledge.work_left <= 0:
             return dict.fromkeys(amounts, LiveNumber())
@@ -123,7 +133,7 @@ def _measure(
         exact = range(len(tx.frames) if tx.exact_frames is None else tx.exact_frames)
         changes = list(seen_changes(tx, knowledge.viewer, exact))
         for name, amount in amounts.items():
-            measurement = measurements[name]
+            measurement = Measurement()
             if not add_simulated(measurement, changes, amount):
                 add_worked_out(measurement, knowledge, amount, scope)
                 # Only a pipeline's result depends on what happens on the way, such as a rule that triggers.
@@ -131,21 +141,27 @@ def _measure(
                 measurement.is_estimate |= bool(
                     was_guessed and amount.pipeline and not amount.is_left_to_chance
                 )
+            measurements[name].add(measurement, may_differ)
     return {name: measurement.to_wire() for name, measurement in measurements.items()}
 
 
-def _scope_for_each_target(tx: Simulation, actor: str, entity: Key, action: Action) -> Iterator[Scope]:
-    """An action that needs several targets gets the first of the others beside each."""
-    scope = new_move_scope(tx, actor, entity)
-    if not action.parameters:
-        yield scope
+def _scope_for_each_target(tx: Simulation, actor: str, entity: Key, action: Action) -> list[Scope]:
+    """An action that needs several targets gets the first of the others beside each. Any other parameter is
+    tried with its first option and its last, which shows whether a number depends on it."""
+    scopes = [new_move_scope(tx, actor, entity)]
     for parameter in action.parameters:
-        _, options, minimum, _ = options_and_bounds(tx, parameter, scope)
-        for option in options:
-            tx.charge(len(options))
-            others = [other for other in options if other != option]
-            bind(bound := dict(scope), parameter, [option, *others[: max(minimum - 1, 0)]])
-            yield bound
+        so_far, scopes = scopes, []
+        for scope in so_far:
+            _, options, minimum, _ = options_and_bounds(tx, parameter, scope)
+            if not options and parameter.bounds and not minimum:
+                bind(scope, parameter, [])
+                scopes.append(scope)
+            for option in options if parameter.is_target else dict.fromkeys(options[:1] + options[-1:]):
+                tx.charge(len(options))
+                others = [other for other in options if other != option]
+                bind(bound := dict(scope), parameter, [option, *others[: max(minimum - 1, 0)]])
+                scopes.append(bound)
+    return scopes
 
 
 def _play(tx: Simulation, action: Action, scope: Scope) -> None:
@@ -158,5 +174,5 @@ def _play(tx: Simulation, action: Action, scope: Scope) -> None:
     if action.type == PLAY_CARD:
         take_from_hand(tx, action, scope)
     emit_action_event(tx, "action.played", action, scope)
-    tx.schedule(action.block, dict(scope))
+    schedule_effects(tx, action, dict(scope))
     tx.run_tasks()

@@ -17,11 +17,11 @@ from tiltyard_engine.live_numbers.passive_play import PassivePlay
 from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation, SimulationWithoutDefeat
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Intent
-from tiltyard_engine.model.state import STACK
+from tiltyard_engine.model.state import STACK, commander_of
 from tiltyard_engine.model.values import Number, normalize_number
 from tiltyard_engine.play.legality import passing_commands
 from tiltyard_protocol.commands import END_TURN, EXECUTE_ACTION
-from tiltyard_protocol.frames import ActionTaken, ActorSpawnedOrDefeated
+from tiltyard_protocol.frames import ActionTaken, ActorCameOrFell
 from tiltyard_protocol.numbers import Hit, IntentForecast, LiveNumber, Numbers, TurnForecast
 
 _ACTIONS = "card.played", "action.taken"
@@ -37,7 +37,7 @@ def forecast(knowledge: Knowledge) -> Numbers:
     if not (intents or can_end_turn):
         return {}
     queue = tx.flow.queue
-    play = PassivePlay(tx, viewer if can_end_turn else None, set(intents))
+    play = PassivePlay(tx, tx.flow.active if can_end_turn else None, set(intents))
     with knowledge.simulate(tx):
         play.run()
 
@@ -56,7 +56,7 @@ def forecast(knowledge: Knowledge) -> Numbers:
 
 def _can_end_turn(tx: Simulation, knowledge: Knowledge) -> bool:
     flow = tx.flow
-    is_own_turn = flow.active == knowledge.viewer and not (
+    is_own_turn = commander_of(tx.rows, flow.active) == knowledge.viewer and not (
         flow.next_phase or tx.rows[knowledge.viewer].actor.automatic
     )
     return (
@@ -73,7 +73,7 @@ def _turn_forecast(tx: Simulation, viewer: str, frame_count: int | None) -> Turn
         if frame["reason"] not in _NOT_EFFECTS and "field" not in frame and change.target_id in tx.actors:
             sums[change.target_id][frame["resourceId"]] += frame["after"] - frame["before"]
     defeats = [frame for _, frame in seen_frames(tx, viewer, span) if frame["type"] == "actor.defeated"]
-    defeated = dict.fromkeys(cast(ActorSpawnedOrDefeated, frame)["actorId"] for frame in defeats)
+    defeated = dict.fromkeys(cast(ActorCameOrFell, frame)["actorId"] for frame in defeats)
     changes = {
         actor: {resource: normalize_number(change) for resource, change in by_resource.items() if change}
         for actor, by_resource in sums.items()

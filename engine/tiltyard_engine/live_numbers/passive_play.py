@@ -49,7 +49,7 @@ class PassivePlay:
                 self._guess_first_intent(actor)
             tx.spend_steps(1)
             apply_decision(
-                tx, gambits.decide(tx, actor) if is_ai else gambits.default_decision(tx, [], passes)
+                tx, actor, gambits.decide(tx, actor) if is_ai else gambits.default_decision(tx, [], passes)
             )
         if tx.in_battle:
             tx.note_guess()
@@ -93,6 +93,8 @@ class PassivePlay:
     def _is_decision_unknown(self, actor: str) -> bool:
         """The player who decides now, and the ending seat, are taken to pass. Any other player may not."""
         tx = self._tx
+        if tx.flow.committing:
+            return not tx.rows[actor].actor.automatic or actor not in self._with_intents
         if not tx.rows[actor].actor.automatic:
             return actor != self._ending_seat and (self._is_later_turn or actor != tx.flow.active)
         if tx.flow.window or not tx.definition(actor).actor.publishes_intent or not self._is_later_turn:
@@ -115,7 +117,10 @@ class PassivePlay:
             has_cards = any(
                 zones.contents(tx, actor, zone) for zone in (deck.zone_id, deck.refill_from) if zone
             )
-            if actor != self._ending_seat and has_cards and draw(tx, scope) > 0:
+            if not has_cards:
+                # Nothing hidden is drawn, and a rule may answer the failure.
+                return int(draw(tx, scope))
+            if actor != self._ending_seat and draw(tx, scope) > 0:
                 tx.note_guess()
             return 0
 

@@ -13,7 +13,7 @@ from tiltyard_engine.model.budget import MAX_WORK, SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import ContentFault, UnknownToViewer
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rows import Actor, Entity, Row, Zone, ZoneKey
+from tiltyard_engine.model.rows import Actor, Entity, Row, Zone, ZoneKey, replace
 from tiltyard_engine.model.rules import Definition, Rules
 from tiltyard_engine.model.state import NOBODY, PENDING_EFFECTS, State
 from tiltyard_engine.visibility.knowledge import ViewerTransaction
@@ -85,13 +85,17 @@ class Simulation(Transaction):
     def is_exact_until(self, frame_count: int) -> bool:
         return self.exact_frames is None or frame_count <= self.exact_frames
 
-    def is_gone(self, reference: Ref) -> bool:
-        if reference not in self.rows:
-            self._guess_row(reference)
+    def is_gone(self, entity: Key) -> bool:
+        if entity in self.rows:
+            return False
+        if type(entity) is not Ref and entity not in self._knowledge.rows.hidden_units:
+            return True
+        self._guess_row(entity)
         return False
 
     def remove(self, key: Key) -> None:
-        self.rows.pop(key, None)
+        if key in self.rows:
+            super().remove(key)
 
     def draw_below(self, stream: str, bounds: Sequence[int]) -> list[int]:
         self.charge(SCAN_WORK * len(bounds))
@@ -99,7 +103,7 @@ class Simulation(Transaction):
         return [bound // 2 for bound in bounds]
 
     def _guess_row(self, key: Key) -> Entity:
-        if type(key) is not Ref:
+        if type(key) is not Ref and key not in self._knowledge.rows.hidden_units:
             raise KeyError(key)
         if not (zone := self._knowledge.zones_of_hidden.get(key)):
             raise UnknownToViewer("hidden")
@@ -113,7 +117,7 @@ class SimulationWithoutDefeat(Simulation):
     __slots__ = ()
 
     def put_actor(self, key: str, actor: Actor) -> None:
-        if actor.alive or not actor.seat:
-            super().put_actor(key, actor)
-        else:
+        if actor.seat and not actor.alive:
             self.note_guess()
+            actor = replace(actor, alive=True)
+        super().put_actor(key, actor)

@@ -1,9 +1,11 @@
 """Bringing actors to the table and dealing them in."""
 
+from collections.abc import Sequence
+
 from tiltyard_content.schema.modes import Participant
-from tiltyard_engine.kernel.queries import scope_of
+from tiltyard_engine.kernel.queries import is_benched, scope_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import loadouts, statuses, zones
+from tiltyard_engine.mechanics import drawing, loadouts, statuses, units, zones
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rows import Actor, Entity, Zone, replace
 from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
@@ -11,9 +13,12 @@ from tiltyard_engine.model.state import ACTORS, EVERYONE, zone_key
 from tiltyard_engine.model.values import to_storable
 
 
-def add_actor(tx: Transaction, participant: Participant, is_hero: bool = False) -> str:
-    """Add an actor with its abilities and relics. A hero, and what it has, lasts the run."""
-    actor = add_bare_actor(tx, participant, is_hero)
+def add_actor(
+    tx: Transaction, participant: Participant, is_hero: bool = False, index: int | None = None
+) -> str:
+    """Add an actor with its abilities and relics. A hero, and what it has, lasts the run.
+    `index` is a unit's place in its commander's line."""
+    actor = add_bare_actor(tx, participant, is_hero, index)
     spec = tx.definition(actor).actor
     tx.charge(len(spec.abilities) + len(spec.relics))
     for kind, zone, ids in [
@@ -29,19 +34,44 @@ def add_actor(tx: Transaction, participant: Participant, is_hero: bool = False) 
     return actor
 
 
-def add_bare_actor(tx: Transaction, participant: Participant, is_hero: bool = False) -> str:
-    actor, binding = participant.instance_id, participant.controller_binding
-    key = definition_key("actor", participant.definition_id)
-    column = _free_column(tx, participant) if participant.column is None else participant.column
-    is_seat = binding.kind == "Player"
-    place = Actor(participant.side_id, is_seat, not is_seat, binding.policy_id, participant.row, column)
+def in_order_of_arrival(participants: Sequence[Participant]) -> list[Participant]:
+    """As they are listed, but that a commander comes before its units."""
+    by_id = {participant.instance_id: participant for participant in participants}
+    ids = dict.fromkeys([id for one in participants for id in (one.commander, one.instance_id)])
+    return [by_id[id] for id in ids if id in by_id]
+
+
+def add_bare_actor(tx: Transaction, participant: Participant, is_hero: bool, index: int | None = None) -> str:
+    id, key = participant.instance_id, definition_key("actor", participant.definition_id)
+    actor = _new_actor(tx, participant)
     pools = zones.starting_pools(tx, key, participant.resources)
     attributes = to_storable(participant.attributes)
-    tx.put(actor, Entity(key, ACTORS, actor, EVERYONE, actor, is_hero, pools, attributes, place))
-    tx.put(ACTORS, Zone((*tx.actors, actor)))
+    seen_by = actor.commander if tx.mode.spec.hides_units and is_benched(actor) else EVERYONE
+    tx.put(id, Entity(key, ACTORS, id, seen_by, id, is_hero, pools, attributes, actor))
+    tx.put(ACTORS, Zone((*tx.actors, id)))
     tx.charge(STEP_WORK * len(tx.actors) // 2)
-    tx.count_seats()
-    return actor
+    if actor.commander:
+        units.enlist(tx, id, actor.commander, index)
+    else:
+        tx.count_seats()
+    return id
+
+
+def _new_actor(tx: Transaction, participant: Participant) -> Actor:
+    binding, commander, row = participant.controller_binding, participant.commander or "", participant.row
+    leader = tx.rows[commander].actor if commander else None
+    side, is_seat = leader.side if leader else participant.side_id, binding.kind == "Player"
+    return Actor(
+        side,
+        is_seat,
+        leader.automatic if leader else not is_seat,
+        binding.policy_id,
+        row,
+        units.free_column(tx, side, row) if participant.column is None else participant.column,
+        takes_turns=not commander if participant.takes_turns is None else participant.takes_turns,
+        on_field=participant.on_field,
+        commander=commander,
+    )
 
 
 def deal(tx: Transaction, participant: Participant) -> None:
@@ -65,15 +95,18 @@ def deal(tx: Transaction, participant: Participant) -> None:
     if deck:
         zones.create(tx, deck, actor, cards.deck)
         zones.shuffle(tx, actor, cards.deck)
+    elif participant.commander and participant.hand is None:
+        return
     hand = tx.mode.opening_hand(tx, scope_of(actor)) if participant.hand is None else participant.hand
-    zones.draw(tx, actor, hand)
+    drawing.draw(tx, actor, hand)
 
 
 def has_room_for(tx: Transaction, actor: str) -> bool:
     """A seat stays taken when its actor falls, and an encounter keeps seats for those it has planned."""
     reserved = tx.rules.battles[tx.flow.encounter].reserved
     tx.charge(2 * SCAN_WORK * (len(reserved) + len(tx.actors)))
-    return len(reserved.union(tx.actors, [actor])) <= tx.mode.spec.max_seats
+    seated = [other for other in tx.actors if not tx.rows[other].actor.commander]
+    return len(reserved.union(seated, [actor])) <= tx.mode.spec.max_seats
 
 
 def free_id(tx: Transaction, stem: str) -> str:
@@ -82,11 +115,3 @@ def free_id(tx: Transaction, stem: str) -> str:
     while f"{stem}_{number}" in tx.rows or f"{stem}_{number}" in reserved:
         number += 1
     return f"{stem}_{number}"
-
-
-def _free_column(tx: Transaction, participant: Participant) -> int:
-    others = (tx.rows[other].actor for other in tx.actors)
-    taken = {
-        a.column for a in others if a.alive and (a.side, a.row) == (participant.side_id, participant.row)
-    }
-    return min(set(range(len(taken) + 1)) - taken)

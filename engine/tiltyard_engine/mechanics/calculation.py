@@ -7,14 +7,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tiltyard_content.schema import resources as schema
-from tiltyard_engine.kernel.queries import entities_in_force, living, row_of
+from tiltyard_engine.kernel.queries import entities_in_force, is_suppressed, living, row_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import pools
+from tiltyard_engine.mechanics import defeats, pools
 from tiltyard_engine.model.budget import STEP_WORK, TARGET_WORK
-from tiltyard_engine.model.frames import Calculation, Contribution, Mutation
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import field_of
-from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rows import Calculation, Contribution, Mutation, Scope
 from tiltyard_engine.model.rules import Pipeline
 from tiltyard_engine.model.state import TABLE
 from tiltyard_engine.model.values import Number, normalize_number, round_half_away
@@ -94,10 +93,19 @@ def calculate(
     return Calculation(pipeline.id, base, value, tuple(contributions), tuple(results)), settlements
 
 
+def run_buckets(pipeline: Pipeline, value: Number, by_bucket: dict[str, list[Number]]) -> Number:
+    """The value alone, for amounts that are in order already and spend nothing."""
+    for bucket in pipeline.buckets:
+        amounts = by_bucket.get(bucket.bucket_id)
+        value = _run_bucket(bucket, value, amounts)[0] if amounts else _bounded(bucket, value)
+        value = normalize_number(value if bucket.rounding == "None" else _ROUNDINGS[bucket.rounding](value))
+    return value
+
+
 def apply_settlements(tx: Transaction, settlements: Settlements, scope: Scope) -> None:
     for entity, mutation in settlements:
         records = pools.change_pools(tx, entity, [mutation], "settlement", scope)
-        pools.check_thresholds(tx, entity, records, scope["source"])
+        defeats.check_thresholds(tx, entity, records, scope["source"])
 
 
 def _precedence(one: BucketInput) -> tuple[int, int, str]:
@@ -160,7 +168,10 @@ def _gather_influences(
     for holder in entities_in_force(tx, actors, scope["self"]):
         row = rows[holder]
         definition = tx.rules.definitions[row.definition]
-        for influence in definition.influences.get(pipeline.channel, ()):
+        influences = definition.influences.get(pipeline.channel)
+        if not influences or is_suppressed(tx, holder):
+            continue
+        for influence in influences:
             spec = influence.spec
             tx.charge(_work_of(spec))
             owner = scope["source"] if scope["self"] in (holder, row.bearer) else row.owner

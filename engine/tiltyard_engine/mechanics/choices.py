@@ -2,56 +2,44 @@
 
 from collections.abc import Sequence
 
-from tiltyard_engine.kernel.queries import with_statuses
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
+from tiltyard_engine.mechanics.revealing import appearance_of
 from tiltyard_engine.model.budget import OPTION_WORK
 from tiltyard_engine.model.errors import illegal, malformed
-from tiltyard_engine.model.references import Key, Ref, holds_reference
+from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Choice, replace
-from tiltyard_engine.model.state import EVERYONE, NOBODY
+from tiltyard_engine.model.state import EVERYONE, NOBODY, commander_of
+from tiltyard_engine.visibility.audiences import can_see, has_due_audience, zone_audience
 from tiltyard_engine.visibility.knowledge import to_wire_value, visible_options
-from tiltyard_engine.visibility.projection import can_see, zone_audience
-from tiltyard_protocol.canonical import canonical_json
 from tiltyard_protocol.prompts import Choose
 
 
 def reveal(tx: Transaction, chooser: str, options: Sequence[object]) -> None:
     """Let a chooser see its options. What another actor alone could see is shown to everyone."""
+    viewer = commander_of(tx.rows, chooser)
     hidden: list[Key] = [
         option
         for option in dict.fromkeys(options)
         if type(option) is Ref
         and _can_be_revealed(tx, option)
-        and not can_see(chooser, tx.rows[option].seen_by)
+        and not can_see(viewer, tx.rows[option].seen_by)
     ]
     # New ids in the zone's order would give that order away.
-    hidden.sort(key=lambda entity: _visible_sort_key(tx, entity))
+    hidden.sort(key=lambda entity: appearance_of(tx, entity))
     unseen = [entity for entity in hidden if tx.rows[entity].seen_by == NOBODY]
     private = [entity for entity in hidden if tx.rows[entity].seen_by != NOBODY]
-    for entities, seen_by in [(unseen, chooser), (private, EVERYONE)]:
+    for entities, seen_by in [(unseen, viewer), (private, EVERYONE)]:
         if entities:
             zones.change_audience(tx, entities, seen_by)
 
 
 def _can_be_revealed(tx: Transaction, option: Ref) -> bool:
-    """A status is seen only with the card that it is on."""
+    """A status is seen only with the card that it is on, and what a hidden unit holds only with the unit."""
     if tx.is_gone(option):
         return False
-    return bool(tx.rows[option].zone) and not tx.rows[option].bearer
-
-
-def _visible_sort_key(tx: Transaction, entity: Key) -> bytes:
-    """All that a view would show of an entity, in an order that is the same for equal ones."""
-    shown = []
-    for row in [tx.rows[one] for one in with_statuses(tx, [entity])]:
-        attributes = {name: value for name, value in row.attributes.items() if not holds_reference(value)}
-        shown.append(
-            [row.definition, attributes, row.resources, row.tags, row.uses, row.stacks, row.duration]
-        )
-    appearance = canonical_json([shown, tx.rows[entity].lasts_the_run, tx.rows[entity].zone])
-    tx.charge(len(appearance))
-    return appearance
+    row = tx.rows[option]
+    return bool(row.zone) and not row.bearer and tx.rows[row.owner].seen_by == EVERYONE
 
 
 def charge_for_options(tx: Transaction, options: Sequence[object], work_each: int = 0) -> None:
@@ -75,10 +63,11 @@ def answer(tx: Transaction, chooser: str, chosen: list[object]) -> None:
     tx.choices[chooser] = replace(tx.choices[chooser], answer=tuple(chosen))
 
 
-def answer_by_default(tx: Transaction, chooser: str) -> None:
-    choice = tx.choices.get(chooser)
-    if choice and choice.answer is None:
-        answer(tx, chooser, list(choice.options[: choice.minimum]))
+def answer_by_default(tx: Transaction, seat: str) -> None:
+    """For the seat and for its units."""
+    for chooser, choice in tx.choices.items():
+        if choice.answer is None and commander_of(tx.rows, chooser) == seat:
+            answer(tx, chooser, list(choice.options[: choice.minimum]))
 
 
 def drop_lost_options(tx: Transaction) -> None:
@@ -97,8 +86,8 @@ def close_choices(tx: Transaction) -> dict[str, list[object]]:
         ]:
             row = tx.rows[entity]
             holder, _, zone = row.zone.partition("/")
-            if row.seen_by != (seen_by := zone_audience(tx.mode.zones[zone], holder)):
-                zones.change_audience(tx, [entity], seen_by)
+            if not has_due_audience(tx.mode, tx.rows, row):
+                zones.change_audience(tx, [entity], zone_audience(tx.mode, tx.rows, holder, zone))
     return {chooser: list(choice.answer or ()) for chooser, choice in choices.items()}
 
 

@@ -2,12 +2,11 @@
 
 from tiltyard_engine.kernel.queries import action_tags
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import pools
+from tiltyard_engine.mechanics import defeats, pools
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL, Settlements, apply_settlements, calculate
 from tiltyard_engine.model.budget import STEP_WORK
-from tiltyard_engine.model.frames import Mutation
 from tiltyard_engine.model.resources import apply_cost_multiplier, first_unaffordable
-from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rows import Mutation, Scope
 from tiltyard_engine.model.rules import Action, Cost, Price
 from tiltyard_engine.model.values import Number
 
@@ -66,4 +65,4 @@ def _transfer(tx: Transaction, scope: Scope, operation: str, reason: str) -> Non
         if amount:
             batch.append(Mutation(reason, name, "Current", operation, amount))
     if batch:
-        pools.check_thresholds(tx, actor, pools.change_pools(tx, actor, batch, reason, scope), actor)
+        defeats.check_thresholds(tx, actor, pools.change_pools(tx, actor, batch, reason, scope), actor)

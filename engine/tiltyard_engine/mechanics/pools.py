@@ -1,16 +1,16 @@
-"""Changing an entity's resources in a game: mutations, regeneration, and defeat by a threshold."""
+"""Changing an entity's resources in a game: mutations and regeneration."""
 
 from collections.abc import Sequence
 
-from tiltyard_content.schema.resources import Resource
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import held_entities, scope_of
-from tiltyard_engine.kernel.transaction import Transaction, engine_block
-from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK, TARGET_WORK
-from tiltyard_engine.model.frames import AppliedMutation, Calculation, Mutation, Trace
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics import defeats
+from tiltyard_engine.model.budget import SCAN_WORK, TARGET_WORK
+from tiltyard_engine.model.frames import AppliedMutation, Trace
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.resources import apply_mutations, defeats_owner, field_of
-from tiltyard_engine.model.rows import Pool, Scope, replace
+from tiltyard_engine.model.resources import apply_mutations, field_of
+from tiltyard_engine.model.rows import Calculation, Mutation, Scope, replace
 from tiltyard_engine.model.values import normalize_number
 from tiltyard_protocol.frames import ResourceChanged
 
@@ -79,55 +79,4 @@ def regenerate(tx: Transaction, actor: str, timing: str) -> None:
             batches.append((entity, batch))
     for entity, batch in batches:
         records = change_pools(tx, entity, batch, "regeneration", {"self": entity, "source": actor})
-        check_thresholds(tx, entity, records, actor)
-
-
-def check_thresholds(tx: Transaction, entity: Key, records: list[AppliedMutation], source: str) -> None:
-    """Schedule an actor's defeat if a policy calls for it. Rules get one chance to save it first."""
-    for record in records:
-        resource = tx.rules.resources[record.mutation.resource]
-        if (
-            resource.threshold_policies
-            and _defeats(tx, resource, record.after)
-            and _has_reached_defeat_threshold(tx, entity)
-        ):
-            _schedule_defeat(tx, str(entity), source)
-            return
-
-
-def check_new_actor(tx: Transaction, actor: str) -> None:
-    """An actor can arrive with a threshold already reached."""
-    if _has_reached_defeat_threshold(tx, actor):
-        _schedule_defeat(tx, actor, actor)
-
-
-def _schedule_defeat(tx: Transaction, actor: str, source: str) -> None:
-    emit(tx, "actor.falling", actor, source=source)
-    tx.schedule(_DEFEAT_BLOCK, {"self": actor, "source": source})
-
-
-def _has_reached_defeat_threshold(tx: Transaction, entity: Key) -> bool:
-    row, resources = tx.rows[entity], tx.rules.resources
-    if row.actor is None or not row.actor.alive:
-        return False
-    return any(_defeats(tx, resources[name], pool) for name, pool in row.resources.items())
-
-
-def _defeats(tx: Transaction, resource: Resource, pool: Pool) -> bool:
-    tx.charge(STEP_WORK * len(resource.threshold_policies) + SCAN_WORK)
-    return defeats_owner(resource, pool)
-
-
-def _defeat_if_still_falling(tx: Transaction, scope: Scope) -> None:
-    if _has_reached_defeat_threshold(tx, scope["self"]):
-        defeat(tx, scope["self"], scope["source"])
-
-
-def defeat(tx: Transaction, actor: str, source: str) -> None:
-    tx.put_actor(actor, replace(tx.rows[actor].actor, alive=False, intent=None))
-    tx.must_check_outcome = True
-    tx.add_frame({"type": "actor.defeated", "actorId": actor, "sourceId": source})
-    emit(tx, "actor.defeated", actor, source=source)
-
-
-_DEFEAT_BLOCK = engine_block("$fall", _defeat_if_still_falling)
+        defeats.check_thresholds(tx, entity, records, actor)

@@ -12,6 +12,7 @@ from tiltyard_engine.model.rules import STATUSES, definition_key
 from tiltyard_engine.model.state import CARD_STATUSES, zone_key
 from tiltyard_engine.model.values import MAX_NUMBER
 from tiltyard_protocol.frames import StatusChanged
+from tiltyard_protocol.patch import Json
 
 BEARER_KINDS = ("card", "relic", "ability")
 
@@ -43,18 +44,30 @@ def stacks_of(tx: Transaction, target: Key, status_id: str) -> int:
     return sum([tx.rows[status].stacks for status in copies_on(tx, target, status_id)])
 
 
+def would_apply(tx: Transaction, target: Key, status_id: str, stacks: int, duration: int | None) -> bool:
+    if not tx.rows[bearer_for(tx, target)].zone or stacks < 1 or (duration is not None and duration < 1):
+        return False
+    spec = tx.rules.definitions[definition_key("status", status_id)].status
+    return spec.reapply != "Ignore" or not copies_on(tx, target, status_id)
+
+
 def apply(
-    tx: Transaction, target: Key, status_id: str, stacks: int, duration: int | None, source: str, cause: Key
+    tx: Transaction,
+    target: Key,
+    status_id: str,
+    stacks: int,
+    duration: int | None,
+    source: str,
+    cause: Key,
+    attributes: Json | None = None,
 ) -> Key:
     """Return the status, or "" if nothing was applied."""
     key, bearer = definition_key("status", status_id), bearer_for(tx, target)
     spec = tx.rules.definitions[key].status
     duration = spec.duration if duration is None else duration
+    if not would_apply(tx, bearer, status_id, stacks, duration):
+        return ""
     existing = [] if spec.reapply == "Independent" else copies_on(tx, bearer, status_id)
-    if not tx.rows[bearer].zone:
-        return ""
-    if stacks < 1 or (duration is not None and duration < 1) or (existing and spec.reapply == "Ignore"):
-        return ""
     if existing:
         status = existing[0]
         old = tx.rows[status]
@@ -62,15 +75,23 @@ def apply(
         if spec.reapply != "Replace" and duration is not None:
             combine = sum if spec.reapply == "Extend" else max
             duration = None if old.duration is None else min(combine((old.duration, duration)), MAX_NUMBER)
-        tx.put(status, replace(tx.rows[status], stacks=min(total, spec.max_stacks), duration=duration))
+        renewed = replace(old, stacks=min(total, spec.max_stacks), duration=duration, applied_by=source)
+        tx.put(status, replace(renewed, attributes=old.attributes | attributes) if attributes else renewed)
         tx.charge(SCAN_WORK * len(tx.ageing))
         tx.ageing = tuple(other for other in tx.ageing if other != status)
     else:
-        unplaced = replace(zones.new_entity(tx, key), stacks=min(stacks, spec.max_stacks), duration=duration)
+        unplaced = replace(
+            zones.new_entity(tx, key),
+            stacks=min(stacks, spec.max_stacks),
+            duration=duration,
+            applied_by=source,
+            attributes=attributes or {},
+        )
         if type(bearer) is str:
             (status,) = zones.create(tx, [unplaced], bearer, STATUSES)
         else:
             status = zones.attach(tx, unplaced, bearer)
+    tx.has_grown |= bool(attributes)
     before = old.stacks if existing else 0
     _add_frame(
         tx,
@@ -114,14 +135,15 @@ def reduce_status(tx: Transaction, status: Key, stacks: int, turns: int = 0) -> 
         )
 
 
-def mark_for_ageing(tx: Transaction, actor: str, timing: str) -> None:
+def mark_for_ageing(tx: Transaction, actors: list[str], timing: str) -> None:
     """Call before a boundary's triggers, so that what they apply does not age at once."""
-    statuses = tx.members(zone_key(actor, STATUSES))
+    statuses = [status for actor in actors for status in tx.members(zone_key(actor, STATUSES))]
     if attached := tx.members(CARD_STATUSES):
-        statuses += tuple([status for status in attached if tx.rows[status].owner == actor])
+        owners = set(actors)
+        statuses += [status for status in attached if tx.rows[status].owner in owners]
     if statuses:
         tx.charge(2 * SCAN_WORK * (len(statuses) + len(attached)))
-    tx.ageing = statuses and tuple([s for s in statuses if tx.definition(s).status.tick == timing])
+    tx.ageing = tuple([s for s in statuses if tx.definition(s).status.tick == timing]) if statuses else ()
 
 
 def age(tx: Transaction) -> None:

@@ -1,19 +1,18 @@
-"""Entities in zones: making, moving, shuffling, drawing and destroying them."""
+"""Entities in zones: making, shuffling and destroying them, and who sees them."""
 
 from collections.abc import Sequence
 
 from tiltyard_content.schema.entities import Cards, Copies
-from tiltyard_content.schema.resources import PoolValues
+from tiltyard_content.schema.resources import PoolValues, Resource
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import bearer_of, is_campaign, scope_of, with_statuses
-from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
+from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.resources import Pools, starting_pool
-from tiltyard_engine.model.rows import Entity, Zone, ZoneKey, replace
-from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
+from tiltyard_engine.model.resources import Pools, pool_for_stat, starting_pool
+from tiltyard_engine.model.rows import Entity, Pool, Zone, ZoneKey, replace
+from tiltyard_engine.model.rules import ABILITIES, RELICS, Definition, definition_key
 from tiltyard_engine.model.state import (
     CARD_STATUSES,
     ENTITY_COUNTER,
@@ -21,12 +20,12 @@ from tiltyard_engine.model.state import (
     NOBODY,
     NOWHERE,
     TABLE,
+    commander_of,
     handle_counter,
     zone_key,
 )
 from tiltyard_engine.model.values import to_storable
-from tiltyard_engine.visibility.projection import zone_audience
-from tiltyard_protocol.frames import MoveType
+from tiltyard_engine.visibility.audiences import zone_audience
 
 
 def holder_of(tx: Transaction, actor: str, zone: str) -> str:
@@ -36,7 +35,7 @@ def holder_of(tx: Transaction, actor: str, zone: str) -> str:
     shared_by = tx.mode.zones[zone].shared_by
     if shared_by == "Nobody" or actor == TABLE:
         return actor
-    return TABLE if shared_by == "Everyone" or not tx.rows[actor].actor.seat else actor
+    return TABLE if shared_by == "Everyone" or not tx.rows[commander_of(tx.rows, actor)].actor.seat else actor
 
 
 def contents(tx: Transaction, actor: str, zone: str) -> tuple[Key, ...]:
@@ -52,12 +51,19 @@ def new_handles(tx: Transaction, seen_by: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in tx.take_numbers(handle_counter(seen_by), count)]
 
 
+def first_pool(definition: Definition, resource: Resource, *overrides: PoolValues) -> Pool:
+    follows_stat = resource.maximum_stat in definition.stats
+    return (pool_for_stat if follows_stat else starting_pool)(resource, *overrides)
+
+
 def starting_pools(tx: Transaction, definition: str, overrides: dict[str, PoolValues]) -> Pools:
     compiled = tx.rules.definitions[definition]
     if not overrides:
         return compiled.pools
     return compiled.pools | {
-        resource: starting_pool(tx.rules.resources[resource], *compiled.pool_values.get(resource, ()), values)
+        resource: first_pool(
+            compiled, tx.rules.resources[resource], *compiled.pool_values.get(resource, ()), values
+        )
         for resource, values in overrides.items()
     }
 
@@ -85,12 +91,12 @@ def create(
 ) -> list[Key]:
     """Put new entities in a zone and return those that found room. The caller adds a frame."""
     holder = holder_of(tx, actor, zone)
-    room = _free_space(tx, holder, zone, len(unplaced))
-    seen_by, key = zone_audience(tx.mode.zones[zone], holder), zone_key(holder, zone)
+    room = free_space(tx, holder, zone, len(unplaced))
+    seen_by, key = zone_audience(tx.mode, tx.rows, holder, zone), zone_key(holder, zone)
     made: list[Key] = [Ref.numbered(number) for number in tx.take_numbers(ENTITY_COUNTER, room)]
     for entity, row, handle in zip(made, unplaced, new_handles(tx, seen_by, room), strict=False):
         tx.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
-    _insert(tx, key, made, placement)
+    insert(tx, key, made, placement)
     for entity in made:
         emit(tx, "entity.created", holder, entity, zoneId=zone)
     emit(tx, "zone.changed", holder, zoneId=zone)
@@ -109,7 +115,7 @@ def attach(tx: Transaction, status: Entity, bearer: Key) -> Key:
             status, zone=CARD_STATUSES, owner=row.owner, seen_by=row.seen_by, handle=handle, bearer=bearer
         ),
     )
-    _insert(tx, CARD_STATUSES, [key], "Bottom")
+    insert(tx, CARD_STATUSES, [key], "Bottom")
     return key
 
 
@@ -133,79 +139,6 @@ def give(
     return made
 
 
-def move(
-    tx: Transaction,
-    entities: Sequence[Key],
-    actor: str,
-    zone: str,
-    placement: str = "Bottom",
-    event: MoveType | None = None,
-    ignores_capacity: bool = False,
-) -> list[Key]:
-    """Move entities to an actor's zone, and return those that found room. `event` is raised for each."""
-    rows = tx.rows
-    holder = holder_of(tx, actor, zone)
-    surplus = []
-    if zone in tx.mode.capacities and not ignores_capacity:
-        tx.charge(2 * SCAN_WORK * len(entities))
-        arriving = [entity for entity in entities if rows[entity].zone != zone_key(holder, zone)]
-        surplus = arriving[_free_space(tx, holder, zone, len(arriving)) :]
-        left_behind = set(surplus)
-        entities = [entity for entity in entities if entity not in left_behind]
-    by_origin: dict[tuple[ZoneKey, str], list[Key]] = {}
-    for entity in entities:
-        by_origin.setdefault((rows[entity].zone, rows[entity].seen_by), []).append(entity)
-    for (origin, _), group in by_origin.items():
-        _transfer(tx, group, origin, holder, zone, placement, event)
-    if surplus and (overflow := tx.mode.zones[zone].overflow_to):
-        move(tx, surplus, actor, overflow)
-    return list(entities)
-
-
-def is_over_capacity(tx: Transaction, holder: str, zone: str) -> bool:
-    capacity = tx.mode.capacities.get(zone)
-    return capacity is not None and len(tx.members(zone_key(holder, zone))) > capacity(tx, scope_of(holder))
-
-
-def _transfer(
-    tx: Transaction,
-    entities: list[Key],
-    origin: ZoneKey,
-    holder: str,
-    zone: str,
-    placement: str,
-    event: MoveType | None,
-) -> None:
-    """The entities have one origin and one audience."""
-    rows, key = tx.rows, zone_key(holder, zone)
-    seen_by = zone_audience(tx.mode.zones[zone], holder)
-    before = [rows[entity] for entity in entities]
-    handles = None if before[0].seen_by == seen_by else new_handles(tx, seen_by, len(before))
-    for index, row in enumerate(before):
-        handle = handles[index] if handles else row.handle
-        tx.put(entities[index], replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
-    if CARD_STATUSES in rows:
-        _carry_statuses(tx, entities)
-    _take_out(tx, origin, entities)
-    _insert(tx, key, entities, placement)
-    if tx.recording is not None:
-        named: NamedEntities = {
-            "ids": [rows[entity] for entity in entities],
-            "previousIds": before if handles else [],
-        }
-        tx.add_frame(
-            {"type": event or "entity.moved", "from": origin, "to": key, "count": len(entities)}, named
-        )
-    if tx.listeners:
-        previous_holder, _, previous_zone = origin.partition("/")
-        for entity in entities:
-            if event:
-                emit(tx, event, previous_holder if holder == TABLE else holder, entity)
-            emit(tx, "entity.moved", holder, entity, zoneId=zone, fromZoneId=previous_zone)
-        emit(tx, "zone.changed", previous_holder, zoneId=previous_zone)
-        emit(tx, "zone.changed", holder, zoneId=zone)
-
-
 def change_audience(tx: Transaction, entities: list[Key], seen_by: str) -> None:
     """Change who sees entities that stay where they are."""
     for entity, handle in zip(entities, new_handles(tx, seen_by, len(entities)), strict=True):
@@ -213,10 +146,10 @@ def change_audience(tx: Transaction, entities: list[Key], seen_by: str) -> None:
     # A zone's view lists its members' ids.
     for zone in dict.fromkeys([tx.rows[entity].zone for entity in entities]):
         tx.put(zone, tx.rows[zone])
-    _carry_statuses(tx, entities)
+    carry_statuses(tx, entities)
 
 
-def _carry_statuses(tx: Transaction, bearers: list[Key]) -> None:
+def carry_statuses(tx: Transaction, bearers: list[Key]) -> None:
     """Give the statuses on these entities the owners and the audiences that the entities now have."""
     rows, places = tx.rows, {bearer: index for index, bearer in enumerate(bearers)}
     # In the bearers' order: that of their own would tell when each came on a hidden card.
@@ -228,8 +161,8 @@ def _carry_statuses(tx: Transaction, bearers: list[Key]) -> None:
         handle = row.handle if row.seen_by == bearer.seen_by else new_handles(tx, bearer.seen_by, 1)[0]
         tx.put(status, replace(tx.rows[status], owner=bearer.owner, seen_by=bearer.seen_by, handle=handle))
     if carried:
-        _take_out(tx, CARD_STATUSES, carried)
-        _insert(tx, CARD_STATUSES, carried, "Bottom")
+        take_out(tx, CARD_STATUSES, carried)
+        insert(tx, CARD_STATUSES, carried, "Bottom")
 
 
 def shuffle(tx: Transaction, actor: str, zone: str) -> None:
@@ -241,30 +174,11 @@ def shuffle(tx: Transaction, actor: str, zone: str) -> None:
     emit(tx, "zone.shuffled", holder, zoneId=zone)
 
 
-def draw(tx: Transaction, actor: str, count: int) -> list[Key]:
-    cards = tx.mode.spec.cards
-    drawn: list[Key] = []
-    if tx.mode.zones[cards.hand].overflow_to is None:
-        count = _free_space(tx, holder_of(tx, actor, cards.hand), cards.hand, count)
-    while count > 0 and (top := (contents(tx, actor, cards.deck) or _refill(tx, actor, cards.deck))[:count]):
-        drawn += move(tx, top, actor, cards.hand, event="card.drawn")
-        count -= len(top)
-        tx.spend_steps(1)
-    return drawn
-
-
-def _refill(tx: Transaction, actor: str, zone: str) -> tuple[Key, ...]:
-    source = tx.mode.zones[zone].refill_from
-    if source and move(tx, contents(tx, actor, source), actor, zone):
-        shuffle(tx, actor, zone)
-    return contents(tx, actor, zone)
-
-
 def remove_silently(tx: Transaction, entity: Key) -> None:
     """Take an entity out of the game with no frame or event, with its statuses.
     Effects under way can still read it."""
     for leaving in with_statuses(tx, [entity]) if CARD_STATUSES in tx.rows else [entity]:
-        _take_out(tx, tx.rows[leaving].zone, [leaving])
+        take_out(tx, tx.rows[leaving].zone, [leaving])
         tx.put(leaving, replace(tx.rows[leaving], zone=NOWHERE))
         tx.destroyed.append(leaving)
 
@@ -278,7 +192,7 @@ def destroy(tx: Transaction, entity: Key) -> None:
     emit(tx, "zone.changed", row.owner, zoneId=zone)
 
 
-def _free_space(tx: Transaction, holder: str, zone: str, wanted: int) -> int:
+def free_space(tx: Transaction, holder: str, zone: str, wanted: int) -> int:
     capacity = tx.mode.capacities.get(zone)
     if capacity is None:
         return wanted
@@ -286,7 +200,7 @@ def _free_space(tx: Transaction, holder: str, zone: str, wanted: int) -> int:
     return max(0, min(wanted, free))
 
 
-def _take_out(tx: Transaction, key: ZoneKey, entities: list[Key]) -> None:
+def take_out(tx: Transaction, key: ZoneKey, entities: list[Key]) -> None:
     members = tx.rows[key].members
     if members[: len(entities)] == tuple(entities):
         tx.put(key, Zone(members[len(entities) :]))
@@ -295,7 +209,7 @@ def _take_out(tx: Transaction, key: ZoneKey, entities: list[Key]) -> None:
         tx.put(key, Zone(tuple([member for member in members if member not in leaving])))
 
 
-def _insert(tx: Transaction, key: ZoneKey, entities: list[Key], placement: str) -> None:
+def insert(tx: Transaction, key: ZoneKey, entities: list[Key], placement: str) -> None:
     members = tx.members(key)
     if placement == "Random":
         tx.charge(len(entities) * (len(members) + len(entities)) // 100)

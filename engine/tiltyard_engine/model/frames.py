@@ -3,20 +3,12 @@
 from collections.abc import Iterable
 
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Pool, Row, StoredStruct
+from tiltyard_engine.model.rows import Calculation, Mutation, Pool, Row, StoredStruct
 from tiltyard_engine.model.state import EVERYONE, State
 from tiltyard_protocol.patch import Json
 
 Changes = dict[Key, Row | None]
 """Rows by key, with None for one that is gone."""
-
-
-class Mutation(StoredStruct, frozen=True):
-    mutation_id: str
-    resource: str
-    field: str
-    operation: str
-    value: int | float
 
 
 class AppliedMutation(StoredStruct, frozen=True):
@@ -25,26 +17,6 @@ class AppliedMutation(StoredStruct, frozen=True):
     mutation: Mutation
     before: Pool
     after: Pool
-
-
-class Contribution(StoredStruct, frozen=True):
-    bucket: str
-    source_kind: str
-    source_id: str
-    handle: str
-    seen_by: str
-    value: int | float
-    # The part of `value` that the bucket used.
-    effective: int | float
-
-
-class Calculation(StoredStruct, frozen=True):
-    pipeline: str
-    base: int | float
-    value: int | float
-    contributions: tuple[Contribution, ...]
-    # Each bucket that did something, with its operation and its result.
-    buckets: tuple[tuple[str, str, int | float], ...]
 
 
 class Trace(StoredStruct, frozen=True):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from tiltyard_content.schema.resources import PoolValues, Resource, ThresholdPolicy
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.frames import AppliedMutation, Mutation
-from tiltyard_engine.model.rows import Pool
-from tiltyard_engine.model.values import Number, normalize_number
+from tiltyard_engine.model.frames import AppliedMutation
+from tiltyard_engine.model.rows import Mutation, Pool
+from tiltyard_engine.model.values import MAX_NUMBER, Number, normalize_number
 
 Pools = dict[str, Pool]
 NO_POOL = Pool(0, 0, 0)
@@ -40,6 +40,14 @@ def starting_pool(resource: Resource, *overrides: PoolValues) -> Pool:
         minimum = minimum if values.min is None else values.min
         maximum = maximum if values.max is None else values.max
     return make_pool(resource, current, normalize_number(minimum), normalize_number(maximum))
+
+
+def pool_for_stat(resource: Resource, *overrides: PoolValues) -> Pool:
+    """A pool that is about to take its maximum from a stat. It then is full, or has the given value."""
+    if any(values.current is not None for values in overrides):
+        return starting_pool(resource, *overrides, PoolValues(max=MAX_NUMBER))
+    minimum = starting_pool(resource, *overrides).minimum
+    return Pool(minimum, minimum, minimum)
 
 
 def apply_mutations(

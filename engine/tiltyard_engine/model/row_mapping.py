@@ -1,12 +1,27 @@
 """Rewrites each place of a row that can hold a reference, for formats that spell references otherwise."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tiltyard_engine.model.frames import Changes
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Choice, Entity, PendingEffects, Row, Run, Scope, Zone, replace
+from tiltyard_engine.model.rows import (
+    Attempt,
+    Choice,
+    Commits,
+    Entity,
+    Interruption,
+    PendingAction,
+    PendingEffects,
+    Row,
+    Run,
+    Scope,
+    Zone,
+    replace,
+)
 from tiltyard_engine.model.state import State
+
+T = TypeVar("T")
 
 
 class RowMapping(NamedTuple):
@@ -38,13 +53,35 @@ class RowMapping(NamedTuple):
                     choices={chooser: self._choice(choice) for chooser, choice in row.choices.items()},
                     destroyed=self._keys(row.destroyed),
                     ageing=self._keys(row.ageing),
+                    interruptions=tuple(map(self._interruption, row.interruptions)),
                 )
+            case Commits():
+                return replace(row, by_actor={one: self._action(its) for one, its in row.by_actor.items()})
         return row
 
     def _entity(self, row: Entity) -> Entity:
-        pending = row.pending and replace(row.pending, scope=self._values(row.pending.scope))
+        pending = row.pending and self._action(row.pending)
         bearer = row.bearer and self.key(row.bearer)
         return replace(row, attributes=self._values(row.attributes), pending=pending, bearer=bearer)
+
+    def _action(self, action: PendingAction) -> PendingAction:
+        return replace(action, scope=self._values(action.scope))
+
+    def _interruption(self, one: Interruption) -> Interruption:
+        return replace(
+            one,
+            attempt=self._attempt(one.attempt),
+            acted=self._keyed(one.acted),
+            passed=self._keyed(one.passed),
+            queue=tuple(map(self._attempt, one.queue)),
+        )
+
+    def _attempt(self, one: Attempt) -> Attempt:
+        scope, event = self._values(one.scope), self._values(one.event)
+        return replace(one, scope=scope, event=event, settlements=self._keyed(one.settlements))
+
+    def _keyed(self, pairs: tuple[tuple[Key, T], ...]) -> tuple[tuple[Key, T], ...]:
+        return tuple([(self.key(key), other) for key, other in pairs])
 
     def _choice(self, choice: Choice) -> Choice:
         answer = choice.answer and tuple(map(self.value, choice.answer))

@@ -33,7 +33,7 @@ Task = tuple[str, NonNegativeInt, Scope]
 """A block of effects, the index to go on from, and the variables."""
 
 
-class StoredStruct(Struct, frozen=True, array_like=True, gc=False):
+class StoredStruct(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     pass
 
 
@@ -52,7 +52,7 @@ class Actor(StoredStruct, frozen=True):
     side: Side
     # Whether a player can control it. That stays so while the AI does.
     seat: bool
-    # Whether the AI controls it now, by the gambit that `policy` names.
+    # Whether the AI controls it now, by the gambit that `policy` names. A unit's is its commander's.
     automatic: bool
     policy: str
     row: int
@@ -60,10 +60,27 @@ class Actor(StoredStruct, frozen=True):
     alive: bool = True
     intent: Intent | None = None
     last_action: str = ""
+    takes_turns: bool = True
+    on_field: bool = True
+    # Its units in order, the defeated too.
+    units: tuple[Name, ...] = ()
+    # A commander is never a unit itself.
+    commander: str = ""
+    # The id of the card that spawned it.
+    card: str = ""
+    arrived_turn: Counter = 0
+    # Whether it leaves the state once it is defeated.
+    is_temporary: bool = False
+    # The side to go back to, if it was not a unit before.
+    former_side: Side | None = None
+    # While its defeat waits to be judged: who brought it to a threshold.
+    falling_to: str = ""
+    # It is about to leave the state, and was never defeated.
+    is_dismissed: bool = False
 
 
 class PendingAction(StoredStruct, frozen=True):
-    """An action on the stack. `shown` holds the ids that everyone saw when it was proposed."""
+    """An action on the stack, or a commit. `shown` holds the ids that its viewers saw when it was made."""
 
     type: str
     action: str
@@ -94,6 +111,10 @@ class Entity(StoredStruct, frozen=True, tag=0):
     pending: PendingAction | None = None
     # Of a status in `CARD_STATUSES`: the entity that it is on.
     bearer: Key | None = None
+    # Of a status.
+    applied_by: str = ""
+    # As they were last worked out from the other rows. Only `mechanics/stats.py` writes them.
+    stats: dict[Name, int | float] = {}
 
 
 class Zone(StoredStruct, frozen=True, tag=1):
@@ -132,6 +153,9 @@ class Flow(StoredStruct, frozen=True, tag=2):
     # A phase or a boundary that comes as soon as the effects and the stack are done.
     next_phase: str = ""
     outcome: Outcome | None = None
+    # With simultaneous turns: who has yet to commit, and whose commit has yet to be played.
+    committing: tuple[Name, ...] = ()
+    committed: tuple[Name, ...] = ()
 
 
 class Run(StoredStruct, frozen=True, tag=3):
@@ -164,6 +188,59 @@ class Choice(StoredStruct, frozen=True):
     answer: tuple[Option, ...] | None = None
 
 
+class Mutation(StoredStruct, frozen=True):
+    mutation_id: str
+    resource: str
+    field: str
+    operation: str
+    value: int | float
+
+
+class Contribution(StoredStruct, frozen=True):
+    bucket: str
+    source_kind: str
+    source_id: str
+    handle: str
+    seen_by: str
+    value: int | float
+    # The part of `value` that the bucket used.
+    effective: int | float
+
+
+class Calculation(StoredStruct, frozen=True):
+    pipeline: str
+    base: int | float
+    value: int | float
+    contributions: tuple[Contribution, ...]
+    # Each bucket that did something, with its operation and its result.
+    buckets: tuple[tuple[str, str, int | float], ...]
+
+
+class Attempt(StoredStruct, frozen=True):
+    """Something that is about to happen. Rules with `before` hear its event, if it has one."""
+
+    handler: str
+    scope: Scope
+    event: Scope = {}
+    calculation: Calculation | None = None
+    settlements: tuple[tuple[Key, Mutation], ...] = ()
+
+
+class Interruption(StoredStruct, frozen=True):
+    """An attempt that waits for a rule. A rule is named by its holder and its block."""
+
+    attempt: Attempt
+    # The rules that have acted on it. The last one is running.
+    acted: tuple[tuple[Key, str], ...] = ()
+    # Those that have heard it and did not fire.
+    passed: tuple[tuple[Key, str], ...] = ()
+    is_cancelled: bool = False
+    # The later attempts of the same effect.
+    queue: tuple[Attempt, ...] = ()
+    # How many tasks the effect had scheduled. They run once it is done.
+    held: NonNegativeInt = 0
+
+
 class PendingEffects(StoredStruct, frozen=True, tag=4):
     """What is left to do once the open choices are answered. It exists only while there are some."""
 
@@ -175,12 +252,19 @@ class PendingEffects(StoredStruct, frozen=True, tag=4):
     ageing: tuple[Key, ...]
     # Whether something has happened that may have decided the encounter.
     outcome_in_doubt: bool
+    interruptions: tuple[Interruption, ...] = ()
 
 
 class DeckItem(StoredStruct, frozen=True):
     card: Name
     count: NonNegativeInt
     upgrade: NonNegativeInt = 0
+
+
+class TeamMember(StoredStruct, frozen=True):
+    definition: Name
+    abilities: tuple[Name, ...] = ()
+    relics: tuple[Name, ...] = ()
 
 
 class Loadout(StoredStruct, frozen=True, tag=5):
@@ -190,6 +274,7 @@ class Loadout(StoredStruct, frozen=True, tag=5):
     deck: tuple[DeckItem, ...] | None = None
     hero: Name | None = None
     relics: tuple[Name, ...] = ()
+    team: tuple[TeamMember, ...] | None = None
 
 
 class SeatRecord(StoredStruct, frozen=True, tag=6):
@@ -197,7 +282,15 @@ class SeatRecord(StoredStruct, frozen=True, tag=6):
 
     left: Left | None = None
     ai_commands: Counter = 0
+    has_forfeited: bool = False
+
+
+class Commits(StoredStruct, frozen=True, tag=7):
+    """What one commander and its units have committed. Only that commander sees it."""
+
+    commander: Name
+    by_actor: dict[Name, PendingAction]
 
 
 # An int is a counter: of a random stream, or of the ids given out.
-Row = Entity | Zone | Flow | Run | PendingEffects | Loadout | SeatRecord | int
+Row = Entity | Zone | Flow | Run | PendingEffects | Loadout | SeatRecord | Commits | int

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import IntFlag, auto
 from typing import Any
 
 from msgspec import Struct
@@ -12,9 +13,8 @@ from tiltyard_content import schema
 from tiltyard_content.faults import Fault
 from tiltyard_content.schema import campaigns, entities, loadouts, modes, plans, resources
 from tiltyard_content.schema.base import Described
-from tiltyard_engine.model.frames import Mutation
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Pool, Scope
+from tiltyard_engine.model.rows import Attempt, Mutation, Pool, Scope
 from tiltyard_engine.model.values import Number
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_protocol.patch import Json
@@ -56,6 +56,46 @@ class Influence:
     spec: resources.Influence
     value: Formula
     condition: Formula | None
+
+
+class Reads(IntFlag):
+    """What the formula of a stat reads, beside actors and entities that bear on stats."""
+
+    POOLS = auto()
+    FLOW = auto()
+    # Any other entity. Some of those may be hidden.
+    ENTITIES = auto()
+
+
+@dataclass(slots=True, frozen=True)
+class StatFormula:
+    run: Formula
+    reads: Reads
+    # Its value, if it is only a number.
+    constant: Number | None = None
+
+
+@dataclass(slots=True, frozen=True)
+class StatInfluence:
+    spec: resources.Influence
+    bucket: str
+    value: StatFormula
+    condition: StatFormula | None
+    affects: StatFormula | None
+
+
+@dataclass(slots=True, frozen=True)
+class AttemptHandler:
+    """One kind of thing that rules with `before` can interrupt. The first arguments are the `Transaction`."""
+
+    finish: Callable[[Any, Attempt], None]
+    # Fills in the event. It gives None if there is nothing left to do.
+    prepare: Callable[[Any, Attempt], Attempt | None] | None = None
+    on_cancel: Callable[[Any, Attempt], None] | None = None
+    can_be_cancelled: bool = True
+    # The name of the event that `prepare` fills in, and the variables that only this handler needs.
+    event: str = ""
+    variables: tuple[str, ...] = ()
 
 
 @dataclass(slots=True, frozen=True)
@@ -126,6 +166,7 @@ class Action:
     block: str
     limit: entities.Limit | None = None
     destination: str | None = None
+    is_face_down: bool = False
     payload_fields: frozenset[str] = field(init=False)
     # Whether checking one move runs every formula that listing them all does.
     is_simple: bool = field(init=False)
@@ -189,6 +230,11 @@ class Definition:
     triggers: dict[str, list[Trigger]] = field(default_factory=dict)
     influences: dict[str, list[Influence]] = field(default_factory=dict)
     constraints: list[Constraint] = field(default_factory=list)
+    stats: dict[str, StatFormula] = field(default_factory=dict)
+    stat_influences: dict[str, list[StatInfluence]] = field(default_factory=dict)
+    # Whether it has stats, changes some, or suppresses what may. If so, what its formulas for them read.
+    bears_on_stats: bool = False
+    stat_reads: int = 0
     gambit: tuple[GambitRow, ...] = ()
     # Its `numbers` and its traits'; its effects' amounts, if its description may name any; what that names.
     number_formulas: dict[str, Formula] = field(default_factory=dict)
@@ -236,6 +282,11 @@ class Definition:
     def support(self) -> plans.Support:
         assert self.reward.support is not None
         return self.reward.support
+
+
+def before_key(event: str) -> str:
+    """No event's name can hold a colon."""
+    return f"before:{event}"
 
 
 def definition_key(kind: str, definition_id: str, upgrade: int = 0) -> str:
@@ -286,12 +337,21 @@ class PickRules:
 
 
 @dataclass(slots=True, frozen=True)
+class TeamRules:
+    spec: loadouts.TeamRules
+    units: PickRules
+    abilities: PickRules | None
+    relics: PickRules | None
+
+
+@dataclass(slots=True, frozen=True)
 class LoadoutRules:
     spec: loadouts.LoadoutRules
     deck: PickRules | None
     max_upgrade: Formula | None
     heroes: Formula | None
     relics: PickRules | None
+    team: TeamRules | None
     # Each condition, with the message for a loadout that breaks it.
     conditions: tuple[tuple[Formula, str], ...]
 
@@ -314,6 +374,15 @@ class Mode:
     start: tuple[str, ...] = ()
     nodes: dict[str, MapNode] = field(default_factory=dict)
 
+    @property
+    def is_simultaneous(self) -> bool:
+        return self.spec.turn_order.kind == "Simultaneous"
+
+    @property
+    def commit_phase(self) -> modes.Phase:
+        """With simultaneous turns, the phase whose actions can be committed."""
+        return next(phase for phase in self.spec.phases if phase.actions)
+
 
 @dataclass(slots=True)
 class Rules:
@@ -334,7 +403,15 @@ class Rules:
     reward_pools: dict[str, campaigns.RewardPool] = field(default_factory=dict)
     presets: dict[str, loadouts.Preset] = field(default_factory=dict)
     blocks: dict[str, tuple[Step, ...]] = field(default_factory=dict)
+    attempt_handlers: dict[str, AttemptHandler] = field(default_factory=dict)
+    # By event. Those of rules with `before` have `before_key`.
     listeners: dict[str, ListenerPlaces] = field(default_factory=dict)
+    # The pipeline of each stat. A stat comes after those that it reads.
+    stats: dict[str, Pipeline] = field(default_factory=dict)
+    # The words of the formula language that the pack uses, and its verbs.
+    words: set[str] = field(default_factory=set)
+    # The events that the pack raises itself.
+    own_events: set[str] = field(default_factory=set)
     # Every name that content may refer to, by what it names.
     names: dict[str, set[str]] = field(default_factory=dict)
     # The formulas whose types cannot be right. They fault in play, so such a pack is not published.
@@ -343,3 +420,7 @@ class Rules:
     card_statuses: set[str] = field(default_factory=set)
     has_constraints: bool = False
     has_intents: bool = False
+    has_suppression: bool = False
+    has_round_ticks: bool = False
+    # Whether a unit can be hidden, change its commander, or leave the state in the middle of a battle.
+    has_units: bool = False

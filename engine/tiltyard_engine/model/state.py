@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Final, Literal, NewType, overload
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import (
     Actor,
+    Commits,
     Entity,
     Flow,
     Loadout,
@@ -30,6 +31,7 @@ NOBODY = ""
 CounterKey = NewType("CounterKey", str)
 LoadoutKey = NewType("LoadoutKey", str)
 RecordKey = NewType("RecordKey", str)
+CommitsKey = NewType("CommitsKey", str)
 _ActorsKey = NewType("_ActorsKey", ZoneKey)
 
 TABLE: Final = "table"
@@ -47,6 +49,14 @@ NOWHERE = ZoneKey("")
 WINDOW_REOPENS = (TABLE,)
 
 
+# The boundaries that `Flow.next_phase` can name while it is nobody's turn.
+NEW_ROUND = "$round"
+OPEN_COMMITS = "$commit"
+ORDER_COMMITS = "$order"
+NEW_TURN = "$turn"
+BETWEEN_TURNS = (NEW_ROUND, OPEN_COMMITS, ORDER_COMMITS, NEW_TURN)
+
+
 def zone_key(holder: str, zone_id: str) -> ZoneKey:
     return ZoneKey(f"{holder}/{zone_id}")
 
@@ -58,6 +68,15 @@ def handle_counter(seen_by: str) -> CounterKey:
 
 def loadout_key(seat: str) -> LoadoutKey:
     return LoadoutKey(f"$loadout:{seat}")
+
+
+def commits_key(commander: str) -> CommitsKey:
+    return CommitsKey(f"$commits:{commander}")
+
+
+def unit_counter(definition_id: str) -> CounterKey:
+    """Counts the units that were spawned from a definition, so that no id is used twice."""
+    return CounterKey(f"$ids:unit:{definition_id}")
 
 
 def record_key(seat: str) -> RecordKey:
@@ -111,6 +130,8 @@ if TYPE_CHECKING:
         @overload
         def get(self, key: RecordKey) -> SeatRecord | None: ...
         @overload
+        def get(self, key: CommitsKey) -> Commits | None: ...
+        @overload
         def get(self, key: CounterKey, default: int) -> int: ...
         @overload
         def get(self, key: object) -> Row | None: ...
@@ -121,3 +142,9 @@ if TYPE_CHECKING:
 else:
     # A subclass would slow down every read.
     State = dict
+
+
+def commander_of(state: State, viewer: str) -> str:
+    """Who plays an actor, and sees what it sees. That is itself, unless it is a unit."""
+    row = state.get(viewer)
+    return (type(row) is Entity and row.actor and row.actor.commander) or viewer

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tiltyard_content.schema.loadouts import Loadout
 from tiltyard_content.schema.modes import Participant
-from tiltyard_engine.battle import encounters, turns
+from tiltyard_engine.battle import encounters
 from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import is_campaign
@@ -16,7 +16,7 @@ from tiltyard_engine.mechanics import actors, loadouts
 from tiltyard_engine.model.errors import illegal
 from tiltyard_engine.model.rows import Flow, Zone, replace
 from tiltyard_engine.model.rules import Encounter
-from tiltyard_engine.model.state import ACTORS, loadout_key
+from tiltyard_engine.model.state import ACTORS, NEW_ROUND, loadout_key
 from tiltyard_engine.play.payloads import SetLoadout
 
 
@@ -29,7 +29,7 @@ def begin_campaign(tx: Transaction) -> None:
 def begin_encounter(tx: Transaction, encounter: Encounter) -> None:
     if _await_loadouts(tx, [*encounters.party_of(tx), *encounter.spec.participants]):
         # The combat counts as begun, so that it has its id.
-        tx.flow = Flow(encounter.spec.encounter_id, next_phase=turns.NEW_ROUND)
+        tx.flow = Flow(encounter.spec.encounter_id, next_phase=NEW_ROUND)
         tx.run = replace(tx.run, encounters=1)
     else:
         encounters.begin(tx, encounter, encounters.participants_of(tx, encounter))
@@ -57,7 +57,9 @@ def _await_loadouts(tx: Transaction, participants: Sequence[Participant]) -> boo
     players = [one for one in participants if one.controller_binding.kind == "Player"]
     if not tx.mode.loadout or all(loadout_key(one.instance_id) in tx.rows for one in players):
         return False
-    tx.run = replace(tx.run, awaiting_loadouts=tuple([actors.add_bare_actor(tx, one) for one in players]))
+    tx.run = replace(
+        tx.run, awaiting_loadouts=tuple([actors.add_bare_actor(tx, one, is_hero=False) for one in players])
+    )
     return True
 
 

@@ -7,14 +7,14 @@ from typing import Any, Generic, TypeVar
 
 from tiltyard_engine.battle.move_payloads import read_move
 from tiltyard_engine.campaign import nodes
-from tiltyard_engine.kernel.queries import is_campaign
+from tiltyard_engine.kernel.queries import is_campaign, is_on_field, turn_owner
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
-from tiltyard_engine.mechanics import choices
+from tiltyard_engine.mechanics import choices, stats
 from tiltyard_engine.model.errors import ContentFault, forbidden, illegal, malformed
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import Rules
-from tiltyard_engine.model.state import OWNER, SYSTEM, State
+from tiltyard_engine.model.state import OWNER, SYSTEM, State, commander_of
 from tiltyard_engine.play import before_deal, forced_ends, gambits, leaving, payloads
 from tiltyard_engine.play.driver import apply_decision, run_until_player_decides
 from tiltyard_engine.play.legality import (
@@ -22,6 +22,7 @@ from tiltyard_engine.play.legality import (
     action_types,
     battle_moves,
     deciding_actors,
+    deciding_for,
     listed_actions,
     move_types,
     passing_commands,
@@ -38,6 +39,7 @@ from tiltyard_protocol.commands import (
     CLAIM_VICTORY,
     CONCEDE,
     END_RUN,
+    END_TURN,
     ENTER_NODE,
     EXECUTE_ACTION,
     EXPIRE,
@@ -70,7 +72,8 @@ P = TypeVar("P")
 @dataclasses.dataclass(frozen=True, slots=True)
 class CommandSpec(Generic[P]):
     sender: Sender
-    # Takes the transaction, the sender, the command's type and its payload.
+    # Takes the transaction, the sender, the command's type and its payload. An awaited seat's command is for
+    # one of the actors that it plays, which is then given as the sender.
     handle: Callable[[Transaction, str, str, P], None]
     payload: PayloadReader[P]
     # Whether a fault of content in it leaves no way to go on, so that the server ends the game with STALL.
@@ -133,8 +136,9 @@ def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     is_seat = isinstance(row, Entity) and row.actor is not None and row.actor.seat
     if not is_seat and seat != SYSTEM and (seat != OWNER or not command or command.sender != Sender.ANYONE):
         raise forbidden("only a seat can do that")
-    if is_seat and payload.get("actorId") not in (None, seat):
-        raise forbidden(f"this seat plays {seat}")
+    named = payload.get("actorId")
+    if is_seat and named not in (None, seat) and named not in tx.rows[seat].actor.units:
+        raise forbidden(f"this seat plays {seat}" + " and its units" * bool(tx.rows[seat].actor.units))
     if tx.run.outcome:
         raise illegal("the game is over")
     if not command or (seat == SYSTEM and command.sender not in (Sender.SERVER, Sender.ANYONE)):
@@ -147,9 +151,8 @@ def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
         and not (type == START_ENCOUNTER and tx.run.encounters)
     ):
         raise illegal("the game has not begun: it is waiting for its players")
-    if command.sender == Sender.AWAITED_SEAT:
-        _require_awaited(tx, seat)
-    _handle(tx, command, seat, type, payload)
+    sender = _acting_actor(tx, seat, named) if command.sender == Sender.AWAITED_SEAT else seat
+    _handle(tx, command, sender, type, payload)
 
 
 def _handle(tx: Transaction, command: CommandSpec[P], seat: str, type: str, payload: Json) -> None:
@@ -158,11 +161,19 @@ def _handle(tx: Transaction, command: CommandSpec[P], seat: str, type: str, payl
     command.handle(tx, seat, type, command.payload.read(type, payload))
 
 
-def _require_awaited(tx: Transaction, seat: str) -> None:
-    if seat not in deciding_actors(tx.rows):
+def _acting_actor(tx: Transaction, seat: str, named: str | None) -> str:
+    """The actor that a seat's command is for: the one that it names, or else the first that must decide."""
+    deciding = deciding_for(tx.rows, seat)
+    if not deciding:
         raise illegal(f"the game is not waiting for {seat}")
     if tx.rows[seat].actor.automatic:
         raise illegal("the AI plays this seat until it sends RESUME_CONTROL")
+    if named is None or named == seat:
+        return seat if seat in deciding else deciding[0]
+    shares_turn = tx.in_battle and not tx.choices and is_on_field(tx, named)
+    if named in deciding or (shares_turn and turn_owner(tx, named) in deciding):
+        return named
+    raise illegal(f"the game is not waiting for {named}")
 
 
 def _require(is_possible: bool, type: str) -> None:
@@ -170,35 +181,35 @@ def _require(is_possible: bool, type: str) -> None:
         raise illegal(f"{type} is not possible now")
 
 
-def _move(tx: Transaction, seat: str, type: str, payload: Json) -> None:
+def _move(tx: Transaction, actor: str, type: str, payload: Json) -> None:
     _require(tx.in_battle and type in action_types(tx), type)
-    apply_decision(tx, read_move(tx, seat, type, payload, move_types(tx)))
+    apply_decision(tx, turn_owner(tx, actor), read_move(tx, actor, type, payload, move_types(tx)))
 
 
-def _end_or_pass(tx: Transaction, seat: str, type: str, payload: Payload) -> None:
+def _end_or_pass(tx: Transaction, actor: str, type: str, payload: Payload) -> None:
     _require(tx.in_battle and type in action_types(tx), type)
-    apply_decision(tx, type)
+    apply_decision(tx, turn_owner(tx, actor), type)
 
 
-def _choose(tx: Transaction, seat: str, type: str, payload: payloads.Choose) -> None:
+def _choose(tx: Transaction, actor: str, type: str, payload: payloads.Choose) -> None:
     _require(bool(tx.choices), type)
-    choice = tx.choices[seat]
+    choice = tx.choices[actor]
     bounds = choice.minimum, choice.maximum
-    choices.answer(tx, seat, choices.read_picks(tx, "chosen", payload.chosen, list(choice.options), *bounds))
-    tx.add_frame({"type": "choice.made", "actorId": seat})
+    choices.answer(tx, actor, choices.read_picks(tx, "chosen", payload.chosen, list(choice.options), *bounds))
+    tx.add_frame({"type": "choice.made", "actorId": actor})
 
 
-def _take_offer(tx: Transaction, seat: str, type: str, payload: Json) -> None:
+def _take_offer(tx: Transaction, actor: str, type: str, payload: Json) -> None:
     _require(not tx.in_battle, type)
-    nodes.take_offer(tx, read_move(tx, seat, type, payload, [TAKE_OFFER]))
+    nodes.take_offer(tx, read_move(tx, actor, type, payload, [TAKE_OFFER]))
 
 
-def _enter_node(tx: Transaction, seat: str, type: str, payload: payloads.EnterNode) -> None:
+def _enter_node(tx: Transaction, actor: str, type: str, payload: payloads.EnterNode) -> None:
     nodes.enter(tx, type, payload.node_id)
 
 
-def _leave_node(tx: Transaction, seat: str, type: str, payload: Payload) -> None:
-    nodes.leave(tx, seat)
+def _leave_node(tx: Transaction, actor: str, type: str, payload: Payload) -> None:
+    nodes.leave(tx, actor)
 
 
 def _start_encounter(tx: Transaction, sender: str, type: str, payload: Json) -> None:
@@ -206,7 +217,7 @@ def _start_encounter(tx: Transaction, sender: str, type: str, payload: Json) -> 
         start_encounter(tx, sender, payloads.StartEncounter.read(type, payload))
         return
     if sender not in (OWNER, SYSTEM):
-        _require_awaited(tx, sender)
+        _acting_actor(tx, sender, None)
     if payload.keys() & {"encounterId", "participants", "initialResourceValues"}:
         raise forbidden("a campaign's map decides its encounters; send only nodeId")
     _handle(tx, COMMANDS[ENTER_NODE], sender, type, payload)
@@ -217,6 +228,7 @@ def _change_revision(tx: Transaction, sender: str, type: str, payload: payloads.
     if not mode.allows_revision_change or not (sender in (OWNER, SYSTEM) or mode.solo):
         raise forbidden(f"mode {mode.mode_id!r} does not let this sender change the revision")
     tx.add_frame({"type": "revision.changed"})
+    stats.invalidate(tx)
 
 
 def _expire(tx: Transaction, sender: str, type: str, payload: payloads.Expire) -> None:
@@ -227,8 +239,12 @@ def _expire(tx: Transaction, sender: str, type: str, payload: payloads.Expire) -
         leaving.forfeit(tx, seat, left)
     elif payload.action == "HandOver":
         leaving.set_automatic(tx, seat, True, left)
-    elif seat in deciding_actors(tx.rows):
-        _decide_by_default(tx, seat)
+    elif deciding := deciding_for(tx.rows, seat):
+        if tx.in_battle and tx.flow.committing and not tx.choices:
+            for actor in deciding:
+                apply_decision(tx, actor, END_TURN)
+        else:
+            _decide_by_default(tx, deciding[0])
     else:
         raise illegal(f"the game is not waiting for {seat}")
 
@@ -251,11 +267,12 @@ def _change_engine(tx: Transaction, sender: str, type: str, payload: Payload) ->
 
 def _decide_by_default(tx: Transaction, actor: str) -> None:
     if tx.choices:
-        choices.answer_by_default(tx, actor)
+        choices.answer_by_default(tx, commander_of(tx.rows, actor))
         tx.add_frame({"type": "choice.made", "actorId": actor})
     elif tx.in_battle:
         passes = passing_commands(tx)
-        apply_decision(tx, gambits.default_decision(tx, [] if passes else battle_moves(tx, actor), passes))
+        decision = gambits.default_decision(tx, [] if passes else battle_moves(tx, actor), passes)
+        apply_decision(tx, actor, decision)
     else:
         action = listed_actions(tx, actor)[-1]
         type = action["type"]

@@ -56,10 +56,12 @@ def _disable_content(tx: Transaction) -> None:
     # A zone's capacity is a formula, and putting a card away reads it.
     tx.mode = dataclasses.replace(tx.mode, capacities={})
     tx.lift_limits()
+    tx.replaced_rows = None
 
 
 def _end_now(tx: Transaction, result: Outcome) -> None:
     choices.close_choices(tx)
     tx.agenda.clear()
+    tx.interruptions.clear()
     tx.just_scheduled.clear()
     outcome.end_run(tx, result)

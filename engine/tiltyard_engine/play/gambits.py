@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tiltyard_engine.battle.moves import Move, actions_of_type, bind, moves_for_ai
-from tiltyard_engine.kernel.queries import action_tags, living, scope_of
+from tiltyard_engine.kernel.queries import action_tags, on_field, scope_of, sharing_turn
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import UnknownToViewer
@@ -21,9 +21,28 @@ _STREAM = "gambit"
 
 def decide(tx: Transaction, actor: str) -> Move | str:
     """Return a move, or the type of a command that passes."""
-    passes, in_window = passing_commands(tx), bool(tx.flow.window)
+    passes, actors, passing = passing_commands(tx), sharing_turn(tx, actor), None
+    for one in actors:
+        decision = _own_decision(tx, one, passes)
+        if isinstance(decision, Move):
+            return decision
+        # A commander passes only once its units have nothing to do.
+        passing = decision if one == actor else passing
+    if passing or passes:
+        return passing or default_decision(tx, [], passes)
+    return default_decision(
+        tx, [move for one in actors for move in moves_for_ai(tx, one, _actions(tx, one))], []
+    )
+
+
+def _actions(tx: Transaction, actor: str) -> list[tuple[Key, Action]]:
     actions = [pair for type in move_types(tx) for pair in actions_of_type(tx, actor, type)]
     tx.charge(2 * SCAN_WORK * len(actions))
+    return actions
+
+
+def _own_decision(tx: Transaction, actor: str, passes: list[str]) -> Move | str | None:
+    actions, in_window = _actions(tx, actor), bool(tx.flow.window)
 
     def moves_of(is_wanted: Callable[[Key, Action], bool]) -> list[Move]:
         return moves_for_ai(tx, actor, [pair for pair in actions if is_wanted(*pair)])
@@ -40,15 +59,21 @@ def decide(tx: Transaction, actor: str) -> Move | str:
         move = _first_that_applies(tx, actor, rows, moves, passes)
     elif not in_window:
         cards = moves_of(lambda _, action: action.type == PLAY_CARD)
-        move = _with_lists_filled(cards[0], []) if cards else None
-    return move or default_decision(tx, [] if passes else moves_for_ai(tx, actor, actions), passes)
+        moves = cards or moves_of(lambda _, action: _is_used_without_gambit(tx, actor, action))
+        move = with_lists_filled(moves[0], []) if moves else None
+    return move
+
+
+def _is_used_without_gambit(tx: Transaction, actor: str, action: Action) -> bool:
+    """Beside cards, which run out: what cannot be taken over and over."""
+    return bool(tx.flow.committing or (action.limit and tx.rows[actor].actor.commander))
 
 
 def default_decision(tx: Transaction, moves: list[Move], passes: list[str]) -> Move | str:
     """What happens when nobody decides."""
     if passes or not moves:
         return next((type for type in (PASS_PRIORITY, END_TURN) if type in passes), END_PHASE)
-    return _with_lists_filled(tx.sample(_STREAM, moves, 1)[0], [])
+    return with_lists_filled(tx.sample(_STREAM, moves, 1)[0], [])
 
 
 def choose(tx: Transaction, actor: str, prefer: Formula | None, scope: Scope) -> list[object]:
@@ -64,7 +89,7 @@ def choose(tx: Transaction, actor: str, prefer: Formula | None, scope: Scope) ->
 
 
 def publish_intents(tx: Transaction) -> None:
-    for actor in living(tx):
+    for actor in on_field(tx):
         if tx.definition(actor).actor.publishes_intent and tx.rows[actor].actor.intent is None:
             known = ViewerEvaluator(tx, actor)
             for row in _rows(tx, actor):
@@ -141,13 +166,13 @@ def _move_targeting(tx: Transaction, moves: list[Move], targets: list[object]) -
             tx.charge(STEP_WORK + sum([len(unfilled.options) for unfilled in move.unfilled_lists]))
             aims = [move.scope["target"], *[move.scope.get(p.field) for p in move.action.parameters]]
             if target in aims or any(target in unfilled.options for unfilled in move.unfilled_lists):
-                return _with_lists_filled(move, targets)
+                return with_lists_filled(move, targets)
     return next(
-        (_with_lists_filled(move, []) for move in moves if not targets or not move.action.parameters), None
+        (with_lists_filled(move, []) for move in moves if not targets or not move.action.parameters), None
     )
 
 
-def _with_lists_filled(move: Move, preferred: list[object]) -> Move:
+def with_lists_filled(move: Move, preferred: list[object]) -> Move:
     """Fill the move's lists: with all that are preferred or, with no preference, as full as they may be."""
     scope = dict(move.scope)
     for parameter, options, minimum, maximum in move.unfilled_lists:

@@ -4,12 +4,12 @@ from tiltyard_engine.battle import outcome
 from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.queries import is_campaign, relation, side_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import choices, pools
+from tiltyard_engine.mechanics import choices, defeats, units
 from tiltyard_engine.model.errors import illegal
 from tiltyard_engine.model.rows import replace
 from tiltyard_engine.play import payloads
 from tiltyard_engine.play.payloads import Payload
-from tiltyard_engine.play.results import note_leaving
+from tiltyard_engine.play.results import note_forfeit, note_leaving
 from tiltyard_engine.play.runs import seats
 from tiltyard_protocol.results import Left
 
@@ -44,10 +44,11 @@ def set_controller(tx: Transaction, sender: str, type: str, payload: payloads.Se
 def forfeit(tx: Transaction, seat: str, left: Left) -> None:
     if not tx.rows[seat].actor.alive:
         raise illegal(f"{seat} is out of the game already")
-    note_leaving(tx, seat, left)
+    note_forfeit(tx, seat, left)
     tx.add_frame({"type": "seat.conceded", "actorId": seat})
     choices.answer_by_default(tx, seat)
-    pools.defeat(tx, seat, seat)
+    defeats.defeat(tx, seat, seat)
+    tx.update_stats()
     if is_campaign(tx):
         nodes.schedule_progress(tx)
     if tx.choices:
@@ -70,6 +71,7 @@ def set_automatic(tx: Transaction, seat: str, automatic: bool, left: Left | None
     if tx.rows[seat].actor.alive:
         note_leaving(tx, seat, left)
     tx.put_actor(seat, replace(tx.rows[seat].actor, automatic=automatic, last_action=""))
+    units.follow_commander(tx, seat)
     tx.add_frame(
         {"type": "seat.controller_changed", "actorId": seat, "controller": "AI" if automatic else "Player"}
     )

@@ -19,10 +19,15 @@ def deciding_actors(state: State) -> tuple[str, ...]:
     if run.outcome or run.awaiting_loadouts:
         return ()
     if flow and not flow.outcome:
-        return flow.window[:1] or (() if flow.next_phase else (flow.active,))
+        return flow.committing or flow.window[:1] or (() if flow.next_phase else (flow.active,))
     if run.stage == nodes.AT_NODE:
         return tuple(run.lingering)
     return tuple([actor for actor in state[ACTORS].members if state[actor].actor.alive]) if run.stage else ()
+
+
+def deciding_for(state: State, seat: str) -> list[str]:
+    """Those of the `deciding_actors` that a seat plays."""
+    return [actor for actor in deciding_actors(state) if seat in (actor, state[actor].actor.commander)]
 
 
 def _must_choose(state: State, actor: str) -> bool:
@@ -50,6 +55,14 @@ def battle_moves(tx: Transaction, actor: str) -> list[Move]:
 
 def passing_commands(tx: Transaction) -> list[str]:
     return [type for type in action_types(tx) if type in PASSING_COMMANDS]
+
+
+def actions_of_seat(tx: Transaction, seat: str) -> list[LegalAction]:
+    """A seat answers for its actors one after another, and picks a way on the map for them all."""
+    actors = deciding_for(tx.rows, seat)
+    if tx.choices or tx.run.stage == nodes.ON_MAP:
+        actors = actors[:1]
+    return [action for actor in actors for action in listed_actions(tx, actor)]
 
 
 def listed_actions(tx: Transaction, actor: str) -> list[LegalAction]:

@@ -10,7 +10,7 @@ import msgspec
 from tiltyard_content.faults import closest_match
 from tiltyard_content.schema.base import Id, Spec, without_patterns
 from tiltyard_content.schema.entities import Copies
-from tiltyard_content.schema.loadouts import DeckItem, Loadout
+from tiltyard_content.schema.loadouts import DeckItem, Loadout, TeamMember
 from tiltyard_content.schema.modes import ControllerBinding, Participant
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_engine.model.errors import malformed
@@ -21,7 +21,7 @@ from tiltyard_protocol.results import ServerReason
 T_co = TypeVar("T_co", covariant=True)
 _NESTED_FIELDS = {
     name
-    for shape in (Participant, ControllerBinding, Copies, PoolValues, Loadout, DeckItem)
+    for shape in (Participant, ControllerBinding, Copies, PoolValues, Loadout, DeckItem, TeamMember)
     for name in shape.__struct_encode_fields__
 }
 

@@ -20,6 +20,10 @@ def note_leaving(tx: Transaction, seat: str, left: Left | None) -> None:
         tx.put(record_key(seat), replace(record, left=left))
 
 
+def note_forfeit(tx: Transaction, seat: str, left: Left) -> None:
+    tx.put(record_key(seat), replace(_record(tx, seat), left=left, has_forfeited=True))
+
+
 def count_ai_command(tx: Transaction, seat: str) -> None:
     record = _record(tx, seat)
     tx.put(record_key(seat), replace(record, ai_commands=record.ai_commands + 1))

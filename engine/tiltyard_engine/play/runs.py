@@ -26,13 +26,14 @@ from tiltyard_engine.model.state import (
     SYSTEM,
     TABLE,
     State,
+    commander_of,
 )
 from tiltyard_engine.play import before_deal
 from tiltyard_engine.play.driver import run_until_player_decides
-from tiltyard_engine.play.legality import deciding_actors, listed_actions
+from tiltyard_engine.play.legality import actions_of_seat, deciding_actors, deciding_for
 from tiltyard_engine.play.payloads import StartEncounter
 from tiltyard_engine.visibility.fault_messages import rejection_for
-from tiltyard_engine.visibility.projection import project_outcome
+from tiltyard_engine.visibility.projection import choices_in_order, project_outcome
 from tiltyard_protocol.loadouts import AllowedLoadouts
 from tiltyard_protocol.prompts import LegalAction, Prompt
 from tiltyard_protocol.views import Outcome
@@ -163,8 +164,16 @@ def _check_allowed(tx: Transaction, request: StartEncounter) -> None:
     if (request.participants is not None or request.initial_resource_values) and not mode.allows_participants:
         raise forbidden(f"mode {mode.mode_id!r} does not take participants or initialResourceValues")
     for p in request.participants or ():
-        if p.zones is not None or p.statuses or p.relics or p.abilities or p.attributes or p.hand is not None:
-            raise forbidden("only a sandbox mode lets participants start with chosen cards and state")
+        if (
+            p.commander
+            or p.zones is not None
+            or p.statuses
+            or p.relics
+            or p.abilities
+            or p.attributes
+            or p.hand is not None
+        ):
+            raise forbidden("only a sandbox mode lets participants start with chosen cards, units and state")
 
 
 def _encounter(tx: Transaction, encounter_id: str | None) -> Encounter:
@@ -211,7 +220,17 @@ def chosen_encounter(rules: Rules, state: State) -> str | None:
 
 def awaited_seats(state: State) -> tuple[str, ...]:
     """The seats that the game waits for."""
-    return tuple([actor for actor in deciding_actors(state) if not state[actor].actor.automatic])
+    actors = [(key, state[key].actor) for key in deciding_actors(state)]
+    return tuple(dict.fromkeys([actor.commander or key for key, actor in actors if not actor.automatic]))
+
+
+def open_decisions(state: State) -> dict[str, object]:
+    """For each seat that decides while others may too: a value that differs for each of its decisions."""
+    if PENDING_EFFECTS in state:
+        choices = reversed(choices_in_order(state, state[PENDING_EFFECTS]))
+        return {commander_of(state, actor): one for actor, one in choices if one.answer is None}
+    flow = state.get(FLOW)
+    return dict.fromkeys(awaited_seats(state), flow.round) if flow and flow.committing else {}
 
 
 def is_unattended(state: State) -> bool:
@@ -226,23 +245,21 @@ def missing_loadouts(state: State) -> tuple[str, ...]:
     return state[RUN].awaiting_loadouts
 
 
-def _is_awaited(state: State, seat: str) -> bool:
-    return seat in deciding_actors(state) and not state[seat].actor.automatic
-
-
 def legal_actions(
     rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None
 ) -> list[LegalAction]:
-    return (
-        listed_actions(Transaction(rules, state, on_fault=on_fault), seat) if _is_awaited(state, seat) else []
-    )
+    if seat not in awaited_seats(state):
+        return []
+    return actions_of_seat(Transaction(rules, state, on_fault=on_fault), seat)
 
 
 def prompt(rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None) -> Prompt | None:
-    if not _is_awaited(state, seat):
+    if seat not in awaited_seats(state):
         return None
-    asked: Prompt = {"legalActions": listed_actions(Transaction(rules, state, on_fault=on_fault), seat)}
-    return asked | {"text": state[PENDING_EFFECTS].choices[seat].text} if PENDING_EFFECTS in state else asked
+    asked: Prompt = {"legalActions": actions_of_seat(Transaction(rules, state, on_fault=on_fault), seat)}
+    if PENDING_EFFECTS in state:
+        asked["text"] = state[PENDING_EFFECTS].choices[deciding_for(state, seat)[0]].text
+    return asked
 
 
 def run_status(state: State) -> RunStatus:

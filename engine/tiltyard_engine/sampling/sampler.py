@@ -1,17 +1,20 @@
 """From a view back to a whole state, with what the view leaves out drawn anew."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
 from typing import TypeVar
 
 from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics import stats
 from tiltyard_engine.model import randomness
-from tiltyard_engine.model.errors import Rejection
+from tiltyard_engine.model.errors import ContentFault, Rejection
 from tiltyard_engine.model.rows import Scope, Task, Zone, replace
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import PENDING_EFFECTS, RUN, State
 from tiltyard_engine.play.commands import step
 from tiltyard_engine.sampling.hidden_decks import hidden_decks
+from tiltyard_engine.sampling.hidden_units import guess_commits, guess_units
 from tiltyard_engine.sampling.view_reader import ViewReader
 from tiltyard_engine.visibility.knowledge import to_wire_value
 from tiltyard_protocol.commands import CHOOSE
@@ -31,6 +34,8 @@ class Sampler:
 
     def __init__(self, rules: Rules, view: View) -> None:
         reader = ViewReader(rules, view)
+        self._rules = rules
+        self._viewer = reader.viewer
         self._rows = reader.rows
         self._unordered = reader.unordered
         self._decks = hidden_decks(Transaction(rules, self._rows), reader.hidden_slots)
@@ -62,7 +67,24 @@ class Sampler:
                 )
         for key in self._unordered:
             rows[key] = Zone(tuple(shuffled(key, rows[key].members)))
-        return rows
+        return self._with_other_guesses(rows)
+
+    def _with_other_guesses(self, rows: State) -> State:
+        """Those that need the rules: hidden units, the stats of what was guessed, and others' commits."""
+        tx = Transaction(self._rules, rows)
+        has_commits = tx.in_battle and tx.flow.committed
+        if not (tx.mode.spec.hides_units or tx.rules.stats or has_commits):
+            return rows
+        tx.listeners = {}
+        if tx.mode.spec.hides_units:
+            guess_units(tx, self._viewer)
+        stats.invalidate(tx)
+        # A guess may be one that the pack's formulas fail on.
+        with suppress(ContentFault):
+            tx.update_stats()
+            if has_commits:
+                guess_commits(tx)
+        return tx.rows
 
     def _guess_variables(self, rules: Rules, chooser: str) -> None:
         """A view keeps back the variables of what follows a choice. Guess those that are read."""

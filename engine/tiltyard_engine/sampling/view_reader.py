@@ -2,14 +2,16 @@
 
 from typing import Any
 
+from tiltyard_engine.battle.commits import with_places
 from tiltyard_engine.battle.stack import FALLEN_TARGETS
-from tiltyard_engine.kernel.queries import heroes
+from tiltyard_engine.kernel.queries import heroes, living
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import (
     Actor,
     Choice,
+    Commits,
     DeckItem,
     Entity,
     Flow,
@@ -22,6 +24,7 @@ from tiltyard_engine.model.rows import (
     Run,
     Scope,
     Task,
+    TeamMember,
     Zone,
     ZoneKey,
     replace,
@@ -40,13 +43,17 @@ from tiltyard_engine.model.state import (
     WINDOW_REOPENS,
     CounterKey,
     State,
+    commander_of,
+    commits_key,
     handle_counter,
     loadout_key,
 )
-from tiltyard_engine.visibility.projection import zone_audience
+from tiltyard_engine.visibility.audiences import zone_audience
 from tiltyard_protocol import views
-from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD
+from tiltyard_protocol.commands import END_TURN, EXECUTE_ACTION, PLAY_CARD
 from tiltyard_protocol.patch import Json
+
+_KINDS_BY_COMMAND = {PLAY_CARD: "card", EXECUTE_ACTION: "ability"}
 
 
 class ViewReader:
@@ -61,6 +68,8 @@ class ViewReader:
         self._keys: dict[str, Key] = {handle: handle for handle in view["entities"] if "@" not in handle}
         self._placed: dict[str, list[Key]] = {}
         entities = sorted(view["entities"].items())
+        # The actor whose view it is, if it holds anything that tells.
+        self.viewer = _viewer_of(view)
         self._fallen = [handle for handle, shown in entities if shown.get("alive") is False]
         for handle, shown in entities:
             if "@" in handle:
@@ -89,9 +98,35 @@ class ViewReader:
         if "choosers" in view:
             self.rows[PENDING_EFFECTS] = self._pending_effects(view["choosers"], view.get("choice"))
         tx = Transaction(rules, self.rows)
+        if "commits" in view:
+            self._read_commits(tx, view["commits"])
+        if "choosers" in view and tx.in_battle and self._mode.spec.defeats == "AfterAction":
+            # A view does not say who waits to be judged, so everyone is.
+            for key in living(tx):
+                self.rows[key] = replace(self.rows[key], actor=replace(self.rows[key].actor, falling_to=key))
         if tx.in_battle:
             heroes_before_battle = {hero: _as_before_battle(tx, hero) for hero in heroes(tx)}
             self.rows[RUN] = replace(self.rows[RUN], heroes=heroes_before_battle)
+
+    def _read_commits(self, tx: Transaction, shown_by_actor: dict[str, Json]) -> None:
+        by_actor = {}
+        for actor, shown in shown_by_actor.items():
+            if shown["type"] == END_TURN:
+                by_actor[actor] = PendingAction(END_TURN, "", {}, "", shown)
+                continue
+            entity = self._keys.get(shown.get("entityId", ""))
+            is_held = type(entity) is Ref and self.rows[entity].zone
+            kind = _KINDS_BY_COMMAND.get(shown["type"], "action")
+            key = (
+                self.rows[entity].definition
+                if entity and is_held
+                else definition_key(kind, shown["definitionId"])
+            )
+            one = self._pending(key, shown)
+            by_actor[actor] = replace(one, scope=with_places(tx, self._rules.actions[key], one.scope))
+        commander = next((commander_of(self.rows, actor) for actor in by_actor if actor in self.rows), None)
+        if commander:
+            self.rows[commits_key(commander)] = Commits(commander, by_actor)
 
     def _count(self, counter: CounterKey) -> int:
         number = self.rows.get(counter, 0) + 1
@@ -123,7 +158,7 @@ class ViewReader:
     def _entity(self, handle: str, shown: views.EntityView) -> Entity:
         kind, pending = shown["kind"], shown.get("pending")
         if pending:
-            kind = {PLAY_CARD: "card", EXECUTE_ACTION: "ability"}.get(pending["type"], "action")
+            kind = _KINDS_BY_COMMAND.get(pending["type"], "action")
         key = definition_key(kind, shown["definitionId"], shown.get("upgrade", 0))
         pools = {
             name: Pool(pool["current"], pool["minimum"], pool["maximum"])
@@ -137,7 +172,7 @@ class ViewReader:
             key,
             ZoneKey(shown["zone"]),
             holder if "@" in handle else handle,
-            _seen_by(handle),
+            shown["commanderId"] if "isHidden" in shown else _seen_by(handle),
             handle,
             shown.get("lifetime") == "Run",
             pools,
@@ -148,6 +183,8 @@ class ViewReader:
             int(stacks.current) if stacks else 0,
             int(duration.current) if duration else None,
             self._pending(key, pending) if pending else None,
+            applied_by=shown.get("appliedBy", ""),
+            stats=shown.get("stats", {}),
         )
 
     def _attributes(self, definition: Definition, shown: Json | None) -> Json:
@@ -191,7 +228,7 @@ class ViewReader:
         if "unorderedIds" in shown:
             self.unordered.append(key)
         holder, _, zone = key.partition("/")
-        seen_by = zone_audience(self._mode.zones[zone], holder)
+        seen_by = zone_audience(self._mode, self.rows, holder, zone)
         while len(members) < shown["count"]:
             handle = f"{seen_by}@{self._count(handle_counter(seen_by))}" if seen_by else ""
             slot = self._new_key()
@@ -255,6 +292,15 @@ def _close_choices(tx: Transaction, scope: Scope) -> None:
 _CLOSE_CHOICES = engine_block("$close_choices", _close_choices)
 
 
+def _viewer_of(view: views.View) -> str | None:
+    if "loadout" in view:
+        return view["loadout"]["actorId"]
+    for handle, shown in view["entities"].items():
+        if "isHidden" in shown or _seen_by(handle) != EVERYONE:
+            return shown.get("commanderId") or _seen_by(handle)
+    return None
+
+
 def _seen_by(handle: str) -> str:
     return (handle.partition("@")[0] if "@" in handle else "") or EVERYONE
 
@@ -285,7 +331,12 @@ def _loadout(shown: views.LoadoutView) -> Loadout:
         DeckItem(item["cardId"], item["count"], item.get("upgrade", 0)) for item in shown.get("deck", ())
     ]
     deck = tuple(items) if "deck" in shown else None
-    return Loadout(shown["actorId"], deck, shown.get("heroId"), tuple(shown.get("relics", ())))
+    members = [
+        TeamMember(one["definitionId"], tuple(one["abilities"]), tuple(one["relics"]))
+        for one in shown.get("team", ())
+    ]
+    team = tuple(members) if "team" in shown else None
+    return Loadout(shown["actorId"], deck, shown.get("heroId"), tuple(shown.get("relics", ())), team)
 
 
 def _flow(shown: views.FlowView) -> Flow:
@@ -306,14 +357,17 @@ def _flow(shown: views.FlowView) -> Flow:
         is_extra_turn=shown.get("isExtraTurn", False),
         next_phase=shown.get("nextPhase", ""),
         outcome=_outcome(shown.get("outcome")),
+        committing=tuple(shown.get("committing", ())),
+        committed=tuple(shown.get("committed", ())),
     )
 
 
 def _actor(shown: views.EntityView) -> Actor:
     automatic, intent = shown["controller"] == "AI", shown.get("intent")
+    commander = shown.get("commanderId", "")
     return Actor(
         shown["sideId"],
-        seat=shown.get("seat", not automatic),
+        seat=shown.get("seat", not automatic and not commander),
         automatic=automatic,
         policy=shown.get("policyId", "gambit"),
         row=shown["row"],
@@ -321,6 +375,14 @@ def _actor(shown: views.EntityView) -> Actor:
         alive=shown["alive"],
         intent=Intent(intent["actionId"], tuple(intent["targetIds"])) if intent else None,
         last_action=shown.get("lastAction", ""),
+        takes_turns=shown.get("takesTurns", not commander),
+        on_field=shown.get("onField", True),
+        units=tuple(shown.get("unitIds", ())),
+        commander=commander,
+        card=shown.get("cardId", ""),
+        arrived_turn=shown.get("arrivedTurn", 0),
+        is_temporary=shown.get("isTemporary", False),
+        former_side=shown.get("formerSideId"),
     )
 
 

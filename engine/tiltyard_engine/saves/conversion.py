@@ -7,7 +7,17 @@ import msgspec
 from tiltyard_content.schema.base import without_patterns
 from tiltyard_engine.model.errors import illegal, malformed
 from tiltyard_engine.model.format_1 import upgrade_state
-from tiltyard_engine.model.rows import Entity, Flow, Loadout, PendingEffects, Run, SeatRecord, Zone, replace
+from tiltyard_engine.model.rows import (
+    Commits,
+    Entity,
+    Flow,
+    Loadout,
+    PendingEffects,
+    Run,
+    SeatRecord,
+    Zone,
+    replace,
+)
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import (
     ENGINE_VERSION,
@@ -15,6 +25,7 @@ from tiltyard_engine.model.state import (
     PENDING_EFFECTS,
     RUN,
     State,
+    commits_key,
     loadout_key,
     record_key,
 )
@@ -44,6 +55,9 @@ def make_save(rules: Rules, revision: str, state: State, engine: int = ENGINE_VE
         "zones": {key: row.members for key, row in state.items() if type(row) is Zone},
         "counters": {key: row for key, row in state.items() if type(row) is int},
         "loadouts": sorted((row for row in state.values() if type(row) is Loadout), key=lambda row: row.seat),
+        "commits": sorted(
+            (row for row in state.values() if type(row) is Commits), key=lambda row: row.commander
+        ),
         "records": {
             str(key).removeprefix(record_key("")): row
             for key, row in state.items()
@@ -102,6 +116,8 @@ def _state_of(save: Save) -> State:
         state[loadout_key(loadout.seat)] = msgspec.convert(loadout, Loadout, from_attributes=True)
     for seat, record in save.records.items():
         state[record_key(seat)] = msgspec.convert(record, SeatRecord, from_attributes=True)
+    for commits in save.commits:
+        state[commits_key(commits.commander)] = msgspec.convert(commits, Commits, from_attributes=True)
     state[RUN] = msgspec.convert(save.run, Run, from_attributes=True)
     if save.flow:
         state[FLOW] = msgspec.convert(save.flow, Flow, from_attributes=True)

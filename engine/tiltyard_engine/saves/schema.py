@@ -10,6 +10,7 @@ from msgspec import Meta, defstruct, structs
 from tiltyard_content.schema.base import Id, Spec
 from tiltyard_engine.model.references import InSave
 from tiltyard_engine.model.rows import (
+    Commits,
     Counter,
     Entity,
     Flow,
@@ -55,11 +56,13 @@ if TYPE_CHECKING:
     SavedEntity = Entity
     SavedLoadout = Loadout
     SavedRecord = SeatRecord
+    SavedCommits = Commits
     SavedCounter = int
 else:
-    SavedRun, SavedFlow, SavedEffects, SavedEntity, SavedLoadout, SavedRecord, SavedCounter = map(
-        _saved, (Run, Flow, PendingEffects, Entity, Loadout, SeatRecord, Counter)
+    SavedRun, SavedFlow, SavedEffects, SavedEntity, SavedLoadout, SavedRecord, SavedCommits = map(
+        _saved, (Run, Flow, PendingEffects, Entity, Loadout, SeatRecord, Commits)
     )
+    SavedCounter = _saved(Counter)
 
 
 class Save(Spec, frozen=True, kw_only=True):
@@ -80,3 +83,4 @@ class Save(Spec, frozen=True, kw_only=True):
     loadouts: tuple[SavedLoadout, ...] = ()
     # By seat.
     records: dict[Id, SavedRecord] = {}
+    commits: tuple[SavedCommits, ...] = ()

@@ -4,26 +4,34 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tiltyard_content.schema.base import Id
-from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE, NEW_ROUND, NEW_TURN
+from tiltyard_engine.battle.commits import PLACES
+from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE
 from tiltyard_engine.campaign.nodes import AT_NODE, IN_BATTLE
 from tiltyard_engine.campaign.offers import has_valid_counts
+from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics.stat_values import derive
 from tiltyard_engine.mechanics.statuses import BEARER_KINDS
+from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key, Ref, parse_key
 from tiltyard_engine.model.resources import make_pool
-from tiltyard_engine.model.rows import Entity, Zone
+from tiltyard_engine.model.rows import Commits, Entity, PendingAction, Zone
 from tiltyard_engine.model.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
 from tiltyard_engine.model.state import (
     ACTORS,
+    BETWEEN_TURNS,
     CARD_STATUSES,
     ENTITY_COUNTER,
     EVERYONE,
     FLOW,
     NOBODY,
+    OPEN_COMMITS,
+    ORDER_COMMITS,
     PENDING_EFFECTS,
     RUN,
     STACK,
     TABLE,
     State,
+    commander_of,
     handle_counter,
 )
 from tiltyard_engine.model.values import MAX_VALUE_DEPTH, normalize_number
@@ -31,7 +39,9 @@ from tiltyard_engine.play.revisions import missing_from_rules
 from tiltyard_engine.play.runs import awaited_seats, legal_actions
 from tiltyard_engine.saves.schema import Save
 from tiltyard_engine.saves.tasks import scope_errors, task_errors
-from tiltyard_engine.visibility.projection import can_see, zone_audience
+from tiltyard_engine.saves.units import unit_errors
+from tiltyard_engine.visibility.audiences import can_see, has_due_audience, zone_audience
+from tiltyard_engine.visibility.fault_messages import describe_fault
 
 _ID = re.compile(Id.__metadata__[0].pattern)  # type: ignore[attr-defined]
 _NUMBER = "[1-9][0-9]{0,14}"
@@ -83,11 +93,12 @@ def state_errors(rules: Rules, state: State) -> Iterator[str]:
         if row.definition not in rules.definitions:
             yield f"the revision lacks {row.definition!r}, the definition of {key}"
     yield from _zones(rules, state)
+    yield from unit_errors(rules, state)
     yield from (f"the revision lacks {lack}" for lack in missing_from_rules(rules, state))
     for key, row in entities.items():
         yield from (f"entity {key} {error}" for error in _entity(rules, state, key, row))
     yield from _visibility(rules, state, entities)
-    for check in _run, _flow, _work, _stuck_seats:
+    for check in _run, _flow, _commits, _work, _stats, _stuck_seats:
         yield from check(rules, state)
 
 
@@ -117,8 +128,6 @@ def _zones(rules: Rules, state: State) -> Iterator[str]:
         holder, _, zone = key.partition("/")
         if holder not in holders or (zone in ("actors", "stack") and holder != TABLE):
             yield f"the zone {key} has no such holder"
-    if len(state[ACTORS].members) > rules.modes[state[RUN].mode].spec.max_seats:
-        yield "it has more actors than the mode has seats"
 
 
 def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
@@ -141,7 +150,7 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield from _card_status(rules, state, row)
     elif row.zone and row.zone != STACK and row.owner != (key if row.actor else holder):
         yield "is not owned by its zone's holder"
-    if row.actor and not (row.actor.seat or row.actor.automatic):
+    if row.actor and not (row.actor.seat or row.actor.automatic or row.actor.commander):
         yield "is neither a seat nor the AI's"
     if row.zone and (row.pending is not None) != (row.zone == STACK):
         yield "is a pending action only in part"
@@ -151,7 +160,7 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield "has a lot, picks or battles that is not a number"
     yield from _resources(rules, row)
     if row.pending:
-        yield from _pending(rules, state, row)
+        yield from _pending(rules, state, row.pending, row.owner)
 
 
 def _card_status(rules: Rules, state: State, status: Entity) -> Iterator[str]:
@@ -175,12 +184,11 @@ def _resources(rules: Rules, row: Entity) -> Iterator[str]:
             yield f"has {name} outside its bounds"
 
 
-def _pending(rules: Rules, state: State, row: Entity) -> Iterator[str]:
-    assert row.pending is not None
-    pending, action = row.pending, rules.actions.get(row.pending.action)
+def _pending(rules: Rules, state: State, pending: PendingAction, owner: object) -> Iterator[str]:
+    action = rules.actions.get(pending.action)
     if not action or action.type != pending.type or pending.cost_option not in [c.id for c in action.costs]:
         yield "is no action of the revision, or no way to pay for it"
-    elif pending.scope.get("source") != row.owner or row.owner == TABLE:
+    elif pending.scope.get("source") != owner or owner == TABLE:
         yield "is not its owner's action"
     else:
         needed = {"self", "target", *("targets" if p.is_target else p.field for p in action.parameters)}
@@ -197,18 +205,18 @@ def _pending(rules: Rules, state: State, row: Entity) -> Iterator[str]:
 
 def _visibility(rules: Rules, state: State, entities: dict[Key, Entity]) -> Iterator[str]:
     """Who sees each entity, and by what id."""
-    zones = rules.modes[state[RUN].mode].zones
+    mode = rules.modes[state[RUN].mode]
     choices = state[PENDING_EFFECTS].choices.values() if PENDING_EFFECTS in state else ()
     revealed = {option for choice in choices for option in choice.options if type(option) is Ref}
     handles = set()
     for key, row in entities.items():
-        holder, _, zone = row.zone.partition("/")
-        viewers = [EVERYONE, NOBODY, *state[ACTORS].members]
-        if type(key) is Ref and zone and not row.bearer:
-            due = zone_audience(zones[zone], holder)
-            viewers = [due, EVERYONE] if key in revealed else [due]
-            viewers += state[PENDING_EFFECTS].choices if key in revealed and due == NOBODY else ()
-        if row.seen_by not in (viewers if type(key) is Ref else [EVERYONE]):
+        is_placed = key != TABLE and row.zone and not row.bearer
+        viewers = [EVERYONE, NOBODY, *state[ACTORS].members] if type(key) is Ref and not is_placed else []
+        if key == TABLE or key in revealed:
+            viewers.append(EVERYONE)
+        if key in revealed and is_placed and not zone_audience(mode, state, *row.zone.partition("/")[::2]):
+            viewers += [commander_of(state, chooser) for chooser in state[PENDING_EFFECTS].choices]
+        if row.seen_by not in viewers and not (is_placed and has_due_audience(mode, state, row)):
             yield f"entity {key} cannot be seen by {row.seen_by!r} where it lies"
         if not _has_fitting_handle(state, key, row) or row.handle in handles:
             yield f"entity {key} cannot have the handle {row.handle!r}"
@@ -275,7 +283,7 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
         yield f"the mode has no encounter {flow.encounter!r}"
     if not is_live:
         return
-    named = (*flow.queue, *flow.scores, *flow.gauges, *flow.ties, *flow.extra_turns)
+    named = (*flow.committing, *flow.queue, *flow.scores, *flow.gauges, *flow.ties, *flow.extra_turns)
     yield from _unknown_actors(state, "flow", (*named, *filter(None, [flow.active])))
     yield from _unknown_actors(state, "flow.window", (actor for actor in flow.window if actor != TABLE))
     if flow.next_phase not in ("", *BOUNDARIES, *mode.phases):
@@ -285,11 +293,41 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
         yield "the mode has no stack"
     if PENDING_EFFECTS not in state and (is_stacked != bool(flow.window) or TABLE in flow.window):
         yield "flow.window does not fit the stack"
-    is_in_turn = flow.next_phase not in (NEW_ROUND, NEW_TURN)
+    is_in_turn = flow.next_phase not in BETWEEN_TURNS
     if (is_in_turn and not flow.active) or (
         (flow.window or flow.next_phase in ("", LEAVE_PHASE)) and not (flow.active and flow.phase)
     ):
         yield "the flow has no active actor or no phase"
+
+
+def _commits(rules: Rules, state: State) -> Iterator[str]:
+    flow, mode = state.get(FLOW), rules.modes[state[RUN].mode]
+    if flow and (flow.committing or flow.committed or flow.next_phase in (OPEN_COMMITS, ORDER_COMMITS)):
+        is_open = flow.next_phase == ORDER_COMMITS and flow.phase and not flow.window
+        if not mode.is_simultaneous or flow.outcome or (flow.committing and not is_open):
+            yield "nothing can be committed at this point of the run"
+    for row in [row for row in state.values() if isinstance(row, Commits)]:
+        if row.commander not in state[ACTORS].members or not (
+            flow and row.by_actor.keys() <= set(flow.committed)
+        ):
+            yield f"the commits of {row.commander!r} do not fit the flow"
+        for actor, one in row.by_actor.items():
+            # A unit can leave the state before its turn.
+            if one.action and (type(source := one.scope.get("source")) is not str or source in state):
+                errors = _pending(rules, state, one, source) if PLACES in one.scope else ["lacks its places"]
+                yield from (f"the commit of {actor} {error}" for error in errors)
+
+
+def _stats(rules: Rules, state: State) -> Iterator[str]:
+    tx = Transaction(rules, state)
+    try:
+        derive(tx)
+    except ContentFault as fault:
+        yield describe_fault(tx, fault)
+    # No content runs once a game has been ended by force.
+    for key, stats in tx.fresh_stats.items() if not state[RUN].outcome else ():
+        if state[key].stats != stats:
+            yield f"entity {key} has other stats than its rules give"
 
 
 def _work(rules: Rules, state: State) -> Iterator[str]:
@@ -308,7 +346,7 @@ def _work(rules: Rules, state: State) -> Iterator[str]:
         if choice.answer is None and state[chooser].actor.automatic:
             yield f"the AI plays {chooser}, and leaves no choice open"
         for option in [option for option in choice.options if type(option) is Ref]:
-            if option not in state or not can_see(chooser, state[option].seen_by):
+            if option not in state or not can_see(commander_of(state, chooser), state[option].seen_by):
                 yield f"{chooser} cannot see the option {option}"
     yield from task_errors(rules, state)
     for status in pending.ageing:

@@ -7,10 +7,11 @@ from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.scenarios import Name, Names, Step
 from tiltyard_content.shapes import normalize_word
 from tiltyard_engine.battle.moves import actions_of_type, bind, options_of
+from tiltyard_engine.kernel.queries import present_entities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rules import ENTITY_FIELDS
-from tiltyard_engine.model.state import SYSTEM
+from tiltyard_engine.model.state import SYSTEM, TABLE, commander_of
 from tiltyard_engine.play.commands import COMMANDS, Sender
 from tiltyard_engine.play.payloads import Payload
 from tiltyard_engine.play.runs import awaited_seats, legal_actions, seats
@@ -46,7 +47,11 @@ def command_of(tx: Transaction, step: Step) -> StepCommand | None:
     type, fields = _read(tx, step)
     if type is None:
         return None
-    seat = SYSTEM if type in COMMANDS and COMMANDS[type].sender == Sender.SERVER else _sender(tx, step.by)
+    unit = _unit_named(tx, step.by)
+    by = commander_of(tx.rows, unit) if unit else step.by
+    seat = SYSTEM if type in COMMANDS and COMMANDS[type].sender == Sender.SERVER else _sender(tx, by)
+    if unit:
+        fields |= {"actorId": unit}
     meanings = {
         field: [_meanings(tx, seat, field, name) for name in _listed(names)]
         for field, names in fields.items()
@@ -102,6 +107,13 @@ def _type_named(tx: Transaction, word: str) -> str:
         of_seats = [name for name, command in COMMANDS.items() if command.sender is not Sender.SERVER]
         raise failure(describe_unknown("command", word, [*own, *of_seats]), "do")
     return type
+
+
+def _unit_named(tx: Transaction, name: str | None) -> str | None:
+    """By its id, or by its definition's. A living one comes first."""
+    named = [key for key in entities_named(tx, TABLE, name) if type(key) is str] if name else []
+    units = [key for key in named if commander_of(tx.rows, key) != key]
+    return next(iter(present_entities(tx, units) or units), None)
 
 
 def _sender(tx: Transaction, by: str | None) -> str:
@@ -163,12 +175,17 @@ def _first_meanings(each: list[list[object]]) -> list[object]:
 def _completed(tx: Transaction, seat: str, type: str, payload: Json) -> Json:
     """Fills in what the step left out, so that the refusal gives the real reason."""
     field = ENTITY_FIELDS.get(type)
-    for entity, action in actions_of_type(tx, seat, type) if seat != SYSTEM else ():
+    actor = payload["actorId"] if payload.get("actorId") in tx.actors else seat
+    for entity, action in actions_of_type(tx, actor, type) if seat != SYSTEM else ():
         if field and payload.get(field) not in (action.id, tx.rows[entity].handle):
             continue
-        scope = {"self": entity, "source": seat, "target": seat}
+        scope = {"self": entity, "source": actor, "target": actor}
         with suppress(ContentFault):
             for parameter in action.parameters:
+                given = payload.get(parameter.field)
+                if not parameter.is_target and not parameter.bounds and isinstance(given, int | str):
+                    bind(scope, parameter, [given])
+                    continue
                 if not (picks := options_of(tx, parameter, scope)[:1]) and not parameter.bounds:
                     break
                 value = payload.get(parameter.field, [to_wire_value(tx, pick) for pick in picks])

@@ -10,7 +10,7 @@ from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Zone
 from tiltyard_engine.model.state import TABLE, zone_key
 from tiltyard_engine.scenarios.failure import failure
-from tiltyard_engine.visibility.projection import can_see
+from tiltyard_engine.visibility.audiences import can_see
 
 _PLACE = re.compile(r"(.+)\[(-?\d{1,9})\]")
 

@@ -122,7 +122,8 @@ def _send(tx: Transaction, command: StepCommand, step: Step) -> State:
 def _what_sender_holds(tx: Transaction, command: StepCommand, step: Step) -> str:
     if command.type not in ENTITY_FIELDS:
         return ""
-    held = [entity for entity, _ in actions_of_type(tx, command.seat, command.type)]
+    actor = command.payload["actorId"] if command.payload.get("actorId") in tx.actors else command.seat
+    held = [entity for entity, _ in actions_of_type(tx, actor, command.type)]
     is_elsewhere = step.play is not None and set(held).isdisjoint(entities_named(tx, command.seat, step.play))
     lack = f"; {step.play} is not in {command.seat}'s hand" if is_elsewhere else ""
     return f"{lack} (it has {_text(with_names(tx, held))})"

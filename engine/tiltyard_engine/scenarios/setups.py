@@ -1,5 +1,7 @@
 """A scenario's first state. Its changes go into a copy of the rules, so they hold in a campaign too."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from msgspec import structs
@@ -8,7 +10,7 @@ from tiltyard_content.faults import Fault, InvalidPack, describe_unknown
 from tiltyard_content.schema.modes import Mode, Participant, Zone
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_content.schema.scenarios import ActorChanges, Scenario
-from tiltyard_engine.battle.participants import check_participants
+from tiltyard_engine.battle.participants import check_participant, check_participants
 from tiltyard_engine.kernel.transaction import FaultListener
 from tiltyard_engine.model.checking import CheckContext, Checker
 from tiltyard_engine.model.rules import Encounter, Rules, custom_battle_id
@@ -85,13 +87,16 @@ def _with_scenario_actors(
                 spec=structs.replace(
                     battle.spec, participants=tuple(_changed(p, layers, mode) for p in participants)
                 ),
-                reserved=battle.reserved.union(stand_ins),
+                reserved=battle.reserved.union([id for id, one in stand_ins.items() if not one.commander]),
                 has_random_enemy=battle.has_random_enemy and not stand_ins,
             )
     if given:
-        _check(rules, mode, given, "participants")
+        # A test may play both sides of a solo game.
+        staying = [hero for hero in mode.party if all(p.instance_id != hero.instance_id for p in given)]
+        with _checking(rules) as context:
+            check_participants(context.at("participants"), structs.replace(mode, solo=False), given, staying)
     everyone = [*party, *(p for battle in battles.values() for p in battle.spec.participants)]
-    _check_changes(rules, mode, layers, everyone)
+    _check_changes(rules, layers, everyone)
     redefined = {p.instance_id for p in given or ()}
     redefined |= {id for layer in layers for id, changes in layer.actors.items() if changes.definition_id}
     spec = structs.replace(
@@ -154,19 +159,20 @@ def _has_given_contents(zone: Zone, participants: list[Participant]) -> bool:
     return any(zone.zone_id in (participant.zones or ()) for participant in sharers)
 
 
-def _check_changes(rules: Rules, mode: Mode, layers: list[Scenario], participants: list[Participant]) -> None:
+def _check_changes(rules: Rules, layers: list[Scenario], participants: list[Participant]) -> None:
     by_id = {participant.instance_id: participant for participant in participants}
     for id in dict.fromkeys(id for layer in layers for id in layer.actors):
         place = ("actors", id) if id in layers[-1].actors else ("like",)
         if id not in by_id:
             raise failure(f"{describe_unknown('actor', id, by_id)} (there are {', '.join(by_id)})", *place)
-        _check(rules, mode, (by_id[id],), *place)
+        with _checking(rules, place) as context:
+            check_participant(context, by_id[id])
 
 
-def _check(rules: Rules, mode: Mode, participants: tuple[Participant, ...], *place: str) -> None:
+@contextmanager
+def _checking(rules: Rules, place: tuple[str, ...] = ()) -> Iterator[CheckContext]:
+    """With `place`, each fault is reported there, since what is checked is not as it was written."""
     checker = Checker(rules)
-    # A test may play both sides of a solo game.
-    check_participants(CheckContext(checker, ()), structs.replace(mode, solo=False), participants)
+    yield CheckContext(checker, ())
     if faults := checker.all_faults():
-        is_as_written = place == ("participants",)
-        raise InvalidPack([Fault(place + (f.path if is_as_written else ()), f.message) for f in faults])
+        raise InvalidPack([Fault(place or fault.path, fault.message) for fault in faults])

@@ -88,7 +88,7 @@ def run_effects(
 def _run_at_once(tx: Transaction, block: str, scope: Scope) -> None:
     """An open choice, and what follows it, is put aside meanwhile."""
     open_choices, agenda, was_in_battle = tx.choices, tx.agenda[:], tx.in_battle
-    tx.choices = {}
+    interruptions, tx.choices, tx.interruptions = tx.interruptions, {}, []
     tx.agenda.clear()
     tx.schedule(block, scope)
     tx.run_tasks()
@@ -98,11 +98,11 @@ def _run_at_once(tx: Transaction, block: str, scope: Scope) -> None:
         raise illegal("these effects open a choice while another is open; answer that one first")
     tx.choices = open_choices
     if tx.in_battle == was_in_battle:
-        tx.agenda[:] = agenda
+        tx.agenda[:], tx.interruptions = agenda, interruptions
         choices.drop_lost_options(tx)
     else:
         choices.close_choices(tx)
-        put_unresolved_cards_away(tx, agenda)
+        put_unresolved_cards_away(tx, agenda, interruptions)
 
 
 def _context_and_scope(rules: Rules, state: State, label: str) -> tuple[CompileContext, Scope]:
@@ -110,7 +110,11 @@ def _context_and_scope(rules: Rules, state: State, label: str) -> tuple[CompileC
     first = next(iter([*seats(state), *actors]), TABLE)
     scope = {actor: actor for actor in actors} | {"self": first, "source": first, "target": first}
     own = replace(
-        rules, blocks=dict(rules.blocks), names={kind: set(names) for kind, names in rules.names.items()}
+        rules,
+        blocks=dict(rules.blocks),
+        attempt_handlers=dict(rules.attempt_handlers),
+        words=set(rules.words),
+        names={kind: set(names) for kind, names in rules.names.items()},
     )
     return CompileContext(Compiler(own), (), label, dict.fromkeys(scope, types.ACTOR)), scope
 

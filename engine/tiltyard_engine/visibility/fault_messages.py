@@ -4,7 +4,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault, Rejection
 from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.state import State
-from tiltyard_engine.visibility.projection import can_see
+from tiltyard_engine.visibility.audiences import can_see
 
 
 def describe_fault(

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import cast
 
-from tiltyard_content.schema.modes import Zone as ZoneSpec
-from tiltyard_engine.model.frames import Calculation, Frame, Trace
+from tiltyard_engine.model.frames import Frame, Trace
 from tiltyard_engine.model.references import Key, Ref, holds_reference
 from tiltyard_engine.model.resources import field_of
 from tiltyard_engine.model.rows import (
+    Actor,
+    Calculation,
+    Choice,
+    Commits,
     Entity,
     Flow,
     Loadout,
@@ -21,7 +24,18 @@ from tiltyard_engine.model.rows import (
     Zone,
 )
 from tiltyard_engine.model.rules import STATUSES, Mode, Rules
-from tiltyard_engine.model.state import CARD_STATUSES, EVERYONE, NOBODY, RUN, TABLE, WINDOW_REOPENS, State
+from tiltyard_engine.model.state import (
+    ACTORS,
+    CARD_STATUSES,
+    EVERYONE,
+    NOBODY,
+    RUN,
+    TABLE,
+    WINDOW_REOPENS,
+    State,
+    commander_of,
+)
+from tiltyard_engine.visibility.audiences import can_see, is_concealed
 from tiltyard_protocol import views
 from tiltyard_protocol.frames import CalculationTrace, MutationTrace
 from tiltyard_protocol.frames import Frame as WireFrame
@@ -31,29 +45,12 @@ Place = tuple[str, str, str]
 Entries = dict[Place, Mapping[str, object]]
 
 
-def can_see(viewer: str, seen_by: str) -> bool:
-    return seen_by in (EVERYONE, viewer)
-
-
-def zone_audience(zone: ZoneSpec, holder: str) -> str:
-    """Who sees the entities in a zone."""
-    if zone.others != "Count":
-        return EVERYONE
-    return holder if zone.owner != "Count" and holder != TABLE else NOBODY
-
-
-def zone_visibility(mode: Mode, key: str, viewer: str) -> str:
-    holder, _, zone = key.partition("/")
-    spec = mode.zones[zone]
-    return spec.owner if holder == viewer else spec.others
-
-
 def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
     """What a row shows to whom. An actor's entry takes the place of everyone's of the same name."""
     if type(row) is Entity:
         if row.seen_by == NOBODY or not row.zone:
             return {}
-        return {(row.seen_by, "entities", row.handle): _entity(rules, rows, row)}
+        return {(row.seen_by, "entities", row.handle): project_entity(rules, rows, row)}
     if type(row) is Zone:
         if key == CARD_STATUSES:
             return _card_statuses(rows, row)
@@ -66,10 +63,12 @@ def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
         return _choices(rows, row)
     if type(row) is Loadout:
         return {(row.seat, "", "loadout"): _loadout(row)}
+    if type(row) is Commits:
+        return {(row.commander, "", "commits"): {actor: one.shown for actor, one in row.by_actor.items()}}
     return {}
 
 
-def _entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
+def project_entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
     definition = rules.definitions[row.definition]
     shown: views.EntityView = {
         "kind": "pending" if row.pending else definition.kind,
@@ -83,6 +82,8 @@ def _entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
         shown["attributes"] = {
             name: value for name, value in attributes.items() if not holds_reference(value)
         }
+    if row.stats:
+        shown["stats"] = row.stats
     if actor := row.actor:
         shown["sideId"] = actor.side
         shown["controller"] = "AI" if actor.automatic else "Player"
@@ -97,12 +98,16 @@ def _entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
                 shown["lastAction"] = actor.last_action
         if actor.intent:
             shown["intent"] = {"actionId": actor.intent.action_id, "targetIds": list(actor.intent.targets)}
+        if actor.commander or actor.units or not (actor.on_field and actor.takes_turns):
+            _add_command_facts(shown, row.seen_by, actor)
     elif definition.kind == "status":
         resources = shown.setdefault("resources", {})
         resources["stacks"] = {"current": row.stacks, "minimum": 0, "maximum": definition.status.max_stacks}
         if row.duration is not None:
             longest = max(row.duration, definition.status.duration or 0)
             resources["duration"] = {"current": row.duration, "minimum": 0, "maximum": longest}
+        if row.applied_by and "appliedBy" in rules.words:
+            shown["appliedBy"] = row.applied_by
     if definition.upgrade:
         shown["upgrade"] = definition.upgrade
     if row.tags is not None:
@@ -116,6 +121,27 @@ def _entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
     return shown
 
 
+def _add_command_facts(shown: views.EntityView, seen_by: str, actor: Actor) -> None:
+    """The facts of units and commanders."""
+    if not actor.on_field:
+        shown["onField"] = False
+    if actor.takes_turns == bool(actor.commander):
+        shown["takesTurns"] = actor.takes_turns
+    if actor.units:
+        shown["unitIds"] = list(actor.units)
+    if actor.commander:
+        shown["commanderId"] = actor.commander
+        shown["arrivedTurn"] = actor.arrived_turn
+        if actor.card:
+            shown["cardId"] = actor.card
+        if actor.is_temporary:
+            shown["isTemporary"] = True
+        if seen_by != EVERYONE:
+            shown["isHidden"] = True
+        if actor.former_side is not None:
+            shown["formerSideId"] = actor.former_side
+
+
 @lru_cache(maxsize=4096)
 def _pool(pool: Pool) -> views.PoolView:
     """Equal pools share one object, which lets a diff skip them by identity."""
@@ -125,10 +151,32 @@ def _pool(pool: Pool) -> views.PoolView:
 def _zone(mode: Mode, rows: State, key: str, row: Zone) -> Entries:
     holder, _, zone = key.partition("/")
     spec = mode.zones[zone]
+    if mode.spec.hides_units:
+        if key == ACTORS:
+            return _actors_as_seen(rows, row)
+        if is_concealed(mode, rows, holder, zone):
+            return _concealed_zone(rows, key, row, commander_of(rows, holder), spec.owner)
     public = _zone_as_seen(rows, row, spec.others)
     entries: Entries = {(EVERYONE, "zones", key): public}
     if spec.owner != spec.others and holder != TABLE:
-        entries[holder, "zones", key] = public | _zone_as_seen(rows, row, spec.owner)
+        entries[commander_of(rows, holder), "zones", key] = public | _zone_as_seen(rows, row, spec.owner)
+    return entries
+
+
+def _actors_as_seen(rows: State, actors: Zone) -> Entries:
+    entries: Entries = {}
+    for viewer in dict.fromkeys([EVERYONE, *[rows[actor].seen_by for actor in actors.members]]):
+        seen = Zone(tuple([actor for actor in actors.members if can_see(viewer, rows[actor].seen_by)]))
+        entries[viewer, "zones", ACTORS] = _zone_as_seen(rows, seen, "Order")
+    return entries
+
+
+def _concealed_zone(rows: State, key: str, zone: Zone, commander: str, visibility: str) -> Entries:
+    """Others get only the members that they have seen, in an order that tells nothing of the zone's."""
+    entries: Entries = {}
+    if ids := sorted([rows[member].handle for member in zone.members if rows[member].seen_by == EVERYONE]):
+        entries[EVERYONE, "zones", key] = views.ZoneView(count=len(ids), ids=ids)
+    entries[commander, "zones", key] = _zone_as_seen(rows, zone, visibility)
     return entries
 
 
@@ -185,6 +233,10 @@ def _flow(row: Flow) -> views.FlowView:
             shown["extraTurns"] = list(row.extra_turns)
         if row.is_extra_turn:
             shown["isExtraTurn"] = True
+    if row.committing:
+        shown["committing"] = list(row.committing)
+    if row.committed:
+        shown["committed"] = list(row.committed)
     if row.outcome:
         shown["outcome"] = project_outcome(row.outcome)
     return shown
@@ -220,11 +272,20 @@ def _loadout(row: Loadout) -> views.LoadoutView:
         shown["heroId"] = row.hero
     if row.relics:
         shown["relics"] = list(row.relics)
+    if row.team is not None:
+        shown["team"] = [
+            {"definitionId": one.definition, "abilities": list(one.abilities), "relics": list(one.relics)}
+            for one in row.team
+        ]
     return shown
 
 
 def project_outcome(outcome: Outcome) -> views.Outcome:
     return {"winners": list(outcome.winners), "losers": list(outcome.losers), "reason": outcome.reason}
+
+
+def choices_in_order(rows: State, row: PendingEffects) -> list[tuple[str, Choice]]:
+    return [(actor, row.choices[actor]) for actor in rows[ACTORS].members if actor in row.choices]
 
 
 def _choices(rows: State, row: PendingEffects) -> Entries:
@@ -233,10 +294,12 @@ def _choices(rows: State, row: PendingEffects) -> Entries:
         for chooser, choice in row.choices.items()
     }
     entries: Entries = {(EVERYONE, "", "choosers"): answered}
-    for chooser, choice in row.choices.items():
-        if choice.answer is None:
+    for chooser, choice in choices_in_order(rows, row):
+        # A seat answers for its actors one after another.
+        viewer = commander_of(rows, chooser)
+        if choice.answer is None and (viewer, "", "choice") not in entries:
             options = [rows[option].handle if type(option) is Ref else option for option in choice.options]
-            tasks = [known for task in row.agenda if (known := _task(rows, task, chooser))]
+            tasks = [known for task in row.agenda if (known := _task(rows, task, viewer))]
             shown: views.ChoiceView = {
                 "actorId": chooser,
                 "text": choice.text,
@@ -245,7 +308,7 @@ def _choices(rows: State, row: PendingEffects) -> Entries:
                 "max": choice.maximum,
                 "then": tasks[-_MAX_TASKS_SHOWN:],
             }
-            entries[chooser, "", "choice"] = shown
+            entries[viewer, "", "choice"] = shown
     return entries
 
 

@@ -126,6 +126,11 @@ class Views:
             if row is None:
                 del rows[key]
             entries, old = project(rules, rows, key, row), known.pop(key, None)
+            if rules.has_units and old and entries and (len(old) > 1 or old.keys() != entries.keys()):
+                known[key] = entries
+                patches += _layered_patches(old, entries)
+                unencoded.update(dict.fromkeys(old) | entries)
+                continue
             if entries:
                 known[key] = entries
                 for place, shown in entries.items():
@@ -137,6 +142,19 @@ class Views:
                 patches.append((place, None))
                 unencoded[place] = None
         return patches
+
+
+def _layered_patches(old: Entries, new: Entries) -> Patches:
+    """For a row that an actor may see otherwise than everyone does, before its change or after."""
+    patches: Patches = []
+    for place in sorted(old.keys() | new.keys(), key=lambda place: (place[0] != EVERYONE, place)):
+        public = EVERYONE, *place[1:]
+        before, after = old.get(place) or old.get(public), new.get(place) or new.get(public)
+        patch = diff(before, after) if before and after else after
+        # Even an empty patch covers everyone's.
+        if patch != {} or (place != public and old.get(public) != new.get(public)):
+            patches.append((place, patch))
+    return patches
 
 
 def _overlay(public: Layer, own: Layer | None) -> Json:

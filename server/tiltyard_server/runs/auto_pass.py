@@ -6,7 +6,7 @@ from msgspec import Struct, msgpack
 
 from tiltyard_engine import Rules, are_opposed, awaited_seats, legal_actions
 from tiltyard_engine.model.frames import Frame
-from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
+from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State, commander_of
 from tiltyard_protocol.commands import PASS_PRIORITY
 from tiltyard_protocol.messages import PassSettings
 from tiltyard_server.stores.contents import AUTO_PASS_NOTE
@@ -75,7 +75,7 @@ class AutoPass(NamedTuple):
         flow = state.get(FLOW)
         if not (self.by_seat and flow and flow.window) or PENDING_EFFECTS in state:
             return None
-        seat: str = flow.window[0]
+        seat = commander_of(state, flow.window[0])
         setting = self.by_seat.get(seat)
         if not setting or seat not in awaited_seats(state):
             return None

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tiltyard_engine import Rules, RunStatus, Views, run_status, seats, step
+from tiltyard_engine import Rules, RunStatus, Views, open_decisions, run_status, seats, step
 from tiltyard_engine.model.frames import Frame, count_steps
 from tiltyard_engine.model.state import ENGINE_VERSION, OWNER, PENDING_EFFECTS, SPECTATOR, SYSTEM, State
 from tiltyard_protocol.canonical import canonical_json
@@ -65,8 +65,9 @@ def require_fresh(position: RunPosition, holder: str, command: Command, encounte
         return
     if command.type == CONCEDE or holder == SYSTEM or is_against_absent_seat(position, command):
         return
-    # Several seats may be choosing at once, so an answer may cite any moment since its choice opened.
-    opened = newest.choices.get(position.viewer(holder)) if command.type == CHOOSE else None
+    # Several seats may be choosing or committing at once, so each may cite any moment since it was asked.
+    is_answer = (command.type == CHOOSE) == (PENDING_EFFECTS in position.state)
+    opened = newest.choices.get(position.viewer(holder)) if is_answer else None
     if not (opened and opened[0] <= sequence <= newest.sequence and opened[1] <= at_step <= newest.step):
         raise Refusal("stale", f"the run is at sequence {newest.sequence}, step {newest.step}")
 
@@ -85,8 +86,7 @@ def apply_command(
     status = run_status(state)
     view_update = views.advance(frames, rules=rules) if new_revision else views.advance(frames)
     entry = _next_entry(previous, holder, seat, command, frames, state, status, views, revision, now)
-    if PENDING_EFFECTS in state:
-        entry.choices = _open_choices(before.state, state, previous, entry)
+    entry.choices = _open_choices(before.state, state, previous, entry)
     return Change(previous, frames, view_update, RunPosition(before.keys, rules, state, status, views, entry))
 
 
@@ -151,15 +151,14 @@ def _next_entry(
 
 
 def _open_choices(before: State, after: State, previous: Entry, entry: Entry) -> dict[str, tuple[int, int]]:
-    """When each unanswered choice opened. A choice that follows its seat's answer is new, even if equal."""
-    opened = {}
+    """When each seat was asked to choose or commit. What follows its answer is new, even if equal."""
+    if not (decisions := open_decisions(after)):
+        return {}
+    earlier = open_decisions(before) if previous.choices else {}
     answering = (entry.seat, entry.payload.get("seatId") if entry.type == EXPIRE else None)
-    for seat, choice in after[PENDING_EFFECTS].choices.items() if PENDING_EFFECTS in after else ():
-        if choice.answer is None:
-            was_open = (
-                seat in previous.choices
-                and seat not in answering
-                and before[PENDING_EFFECTS].choices[seat] == choice
-            )
-            opened[seat] = previous.choices[seat] if was_open else (entry.sequence, entry.step)
-    return opened
+    return {
+        seat: previous.choices[seat]
+        if seat in previous.choices and seat not in answering and earlier.get(seat) == decision
+        else (entry.sequence, entry.step)
+        for seat, decision in decisions.items()
+    }

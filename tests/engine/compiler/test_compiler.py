@@ -192,7 +192,7 @@ MISTAKES = [
     (mode(turnOrder={"threshold": 6}), f"{TINY}.turnOrder.threshold", "goes with the kind Gauge"),
     (mode(zones=[{"zoneId": "z", "refillFrom": "hand"}]), f"{TINY}.zones[0].refillFrom", "is refilled"),
     (rule("turn.ended", of="Allies"), f"{TINY}.rules[0].of", "the table is on no side"),
-    (mode(turnOrder={"formula": 1}), f"{TINY}.turnOrder", "formula goes with the kind Formula"),
+    (mode(turnOrder={"formula": 1}), f"{TINY}.turnOrder", "formula goes with the kinds Formula"),
     (mode(actionBudget={"kind": "Resource"}), f"{TINY}.actionBudget", "resourceId goes with"),
     (mode(priority={"openTags": ["spell"]}), f"{TINY}.priority.openTags[0]", "unknown tag 'spell'"),
     (mode(priority={}, cards={"play": None}), f"{TINY}.cards.play", "needs a play zone"),

@@ -72,6 +72,8 @@ THE_TABLE = {
     ],
     "[options.pace, statistics.battlesWon]": ["slow", 0],
     "double(double(3)) + my_spark()": 15,
+    "[p1.commander, p1.units, p1.onField, p1.arrivedTurn, p1.cardId]": ["p1", [], True, 0, ""],
+    "[p1.stats.luck, p2.stats.luck, first(p1.zones.statuses).appliedBy]": [7, 0, "p1"],
 }
 
 
@@ -91,7 +93,13 @@ def game():
             "my_spark": {"formula": "source.resources.spark.current"},
         },
         mode={"options": [{"optionId": "pace", "values": ["slow", "fast"]}]},
-        p1={"hand": hand, "tags": ["hero"], "attributes": {"title": "Sir"}, "statuses": {"calm": 3}},
+        p1={
+            "hand": hand,
+            "tags": ["hero"],
+            "stats": {"luck": 7},
+            "attributes": {"title": "Sir"},
+            "statuses": {"calm": 3},
+        },
         p2={"spark": {"current": 4, "min": 2}},
         pet={"side": "p1", "ai": True, "row": 1, "ward": None},
         p3={},

@@ -170,6 +170,20 @@ RAISED = {
     "actor.spawned": ({"type": "SPAWN", "definitionId": "p1_kind"}, "p1_kind_1", "p1_kind", {}),
     "actor.falling": (hit(99), "p2", "p2_kind", {"source": "p1"}),
     "actor.defeated": ({"type": "DESTROY"}, "p2", "p2_kind", {"source": "p1"}),
+    "actor.revived": (
+        {"type": "DESTROY", "children": [{"type": "REVIVE"}]},
+        "p2",
+        "p2_kind",
+        {"source": "p1"},
+    ),
+    "draw.failed": ({"type": "DRAW", "target": "target", "amount": 2}, "p2", "p2_kind", {"reason": "empty"}),
+    "field.left": ({"type": "ALTER", "onField": False}, "p2", "p2_kind", {}),
+    "field.entered": (
+        {"type": "ALTER", "onField": False, "children": [{"type": "ALTER", "onField": True}]},
+        "p2",
+        "p2_kind",
+        {},
+    ),
     "encounter.ended": (hit(99), "", None, {"winners": ["p1"]}),
 }
 

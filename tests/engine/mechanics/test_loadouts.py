@@ -197,3 +197,60 @@ def test_save_keeps_the_loadouts():
     assert load_save(game.rules, read_save(document)) == game.state
     with refused("has not begun"):
         make_save(game.rules, "0" * 64, Table(game.rules).start().state)
+
+
+TEAM = {
+    "from": "['cat', 'dog']",
+    "min": 2,
+    "abilities": {"from": "['purr'] if unit == 'cat' else ['bark', 'dig']", "min": 1},
+    "onField": 1,
+    "takesTurns": True,
+}
+PETS = [{"definitionId": "dog", "abilities": ["dig"]}, {"definitionId": "cat", "abilities": ["purr"]}]
+
+
+def team_rules(**keywords):
+    abilities = {id: {} for id in ("purr", "bark", "dig")}
+    mode = {"loadout": {"team": TEAM}, "hidesUnits": True}
+    return rules_of(mode=mode, entities={"cat": {}, "dog": {}}, abilities=abilities, **keywords)
+
+
+def test_a_team_replaces_its_seats_units_and_starts_on_the_bench():
+    game = dealt(team_rules(old={"commander": "p1"}, kept={"commander": "p2"}), p1={"team": PETS})
+    assert game.read("[p1.units, p2.units, [u.onField for u in p1.units]]") == [
+        ["p1_1", "p1_2"],
+        ["kept"],
+        [1, 0],
+    ]
+    assert game.zone("p1_1", "abilities") == ["dig"]
+    assert not any(word in str(game.view("p2")) for word in ("'cat'", "'dig'"))
+
+
+def test_every_broken_rule_of_a_team_is_named():
+    team = [{"definitionId": "cat", "abilities": ["bark"], "relics": ["urn"]}, "cat", "cot"]
+    assert faults(team_rules(), team=team) == [
+        "there is no unit 'cot' (did you mean 'cat'?)",
+        "the team has 2 of 'cat', and may have at most 1",
+        "the ability 'bark' is not allowed for the unit 'cat'",
+        "this mode lets no player bring relics for the unit 'cat'",
+        "the unit 'cat' has 0 abilities, and needs at least 1",
+    ]
+
+
+def test_a_builder_is_told_what_each_unit_may_have():
+    (_, dog) = allowed_loadouts(team_rules(), "tiny")["team"]["units"]
+    assert dog == {
+        "definitionId": "dog",
+        "copies": 1,
+        "abilities": {"ids": ["bark", "dig"], "min": 1, "max": 1},
+    }
+
+
+def test_an_opponents_hidden_team_is_guessed_from_what_is_legal():
+    game = dealt(team_rules(), p1={"team": PETS}, p2={"team": PETS})
+    sampler = Sampler(game.rules, game.view("p2"))
+    guesses = [sampler.draw(seed) for seed in range(8)]
+    assert all(Views(game.rules, state).view("p2") == game.view("p2") for state in guesses)
+    assert {state["p1_2"].definition for state in guesses} == {"actor:cat"}
+    moves = {state[state["p1_1/abilities"].members[0]].definition for state in guesses}
+    assert moves == {"ability:bark", "ability:dig"}

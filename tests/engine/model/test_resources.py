@@ -3,9 +3,9 @@ import pytest
 from tests.engine.table import cast, gain, heal, hit, note, on, refused
 from tiltyard_content.schema.resources import PoolValues, Resource
 from tiltyard_engine.model.errors import ContentFault
-from tiltyard_engine.model.frames import AppliedMutation, Mutation
+from tiltyard_engine.model.frames import AppliedMutation
 from tiltyard_engine.model.resources import apply_mutations, percent, starting_pool
-from tiltyard_engine.model.rows import Pool
+from tiltyard_engine.model.rows import Mutation, Pool
 
 POISE = Resource("poise", default_max=12, default_current=8)
 RESOURCES = {"poise": POISE}

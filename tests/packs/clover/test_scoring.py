@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.packs.clover.dealing import SEAT, handles, play_first, round_with, rules, score_case, scored
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import zones
+from tiltyard_engine.mechanics import moving
 
 RANKS, SUITS = "23456789TJQKA", "SHCD"
 
@@ -40,12 +40,12 @@ def test_all_patterns_give_the_known_count_of_each_hand():
     start = round_with([{"card": rank + suit} for rank in RANKS for suit in SUITS])
     game = Transaction(rules(), start)
     cards = {game.definition(card).id: card for card in game.members(f"{SEAT}/hand")}
-    zones.move(game, list(cards.values()), SEAT, "exhaust")
+    moving.move(game, list(cards.values()), SEAT, "exhaust")
     empty_handed = game.close(start)
     counts, hands = Counter(), list(patterns())
     for hand, ways in hands:
         game = Transaction(rules(), empty_handed)
-        zones.move(game, [cards[card] for card in hand], SEAT, "hand")
+        moving.move(game, [cards[card] for card in hand], SEAT, "hand")
         counts[scored(play_first(game.close(empty_handed), 5))["hand"]] += ways
     assert len(hands) == 7462
     assert counts == {

@@ -161,3 +161,19 @@ async def test_seat_whose_socket_died_with_the_host_gets_its_whole_grace(tmp_pat
         assert await commands(other, game) == []
         await asyncio.sleep(2)
         assert await commands(other, game) == [("EXPIRE", "p1", "Forfeit")]
+
+
+@in_virtual_time
+async def test_commits_do_not_make_each_other_stale_and_every_awaited_clock_runs(tmp_path):
+    async with simulated(tmp_path) as (_, server):
+        game = await server.create_and_join("together")
+        late = game.p2.card("jab", "p1")
+        await asyncio.sleep(3)
+        first = await game.p1.execute(game.p1.card("jab", "p2"))
+        assert (first["clocks"]["p1"], seconds(first, "p2")) == ({}, 7)
+        assert "jab" not in str((await game.p2.receive())["frames"])
+        played = await game.p2.execute(late)
+        assert [seconds(played, seat) for seat in ("p1", "p2")] == [10, 10]
+        assert (await game.p2.attempt(late | {"commandId": "of-the-last-round"}))["code"] == "stale"
+        await asyncio.sleep(11)
+        assert (await commands(server, game))[2:] == [("EXPIRE", "p1", "Pass"), ("EXPIRE", "p2", "Pass")]

@@ -4,16 +4,18 @@ from tiltyard_content.schema import effects as schema
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import outcome, stack, turn_order, turns
 from tiltyard_engine.battle.participants import check_actor_id, check_pools
+from tiltyard_engine.battle.resolution import PERFORMED
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import row_of, side_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import actors, pools
+from tiltyard_engine.mechanics import actors, defeats, stats, units
 from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Scope, replace
-from tiltyard_engine.model.state import TABLE
+from tiltyard_engine.model.state import EVERYONE, TABLE, commander_of
 
 
 @verb(schema.Spawn, targets_source_by_default=True, targets=results.ITEMS, gives={"result": types.ACTOR})
@@ -23,27 +25,65 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
     check_pools(context.at("resources"), spec.resources)
     context.declare("side", [spec.side_id] if spec.side_id else [])
     check_actor_id(context.at("instanceId"), spec.instance_id)
-    if not spec.side_id:
+    commander = context.at("commander").optional(spec.commander, results.ENTITIES)
+    index = context.at("index").optional(spec.index, results.COUNT)
+    context.compiler.rules.has_units |= commander is not None
+    if commander and spec.side_id:
+        context.at("sideId").fault("a unit is on its commander's side")
+    if index and not commander:
+        context.at("index").fault("index goes with commander")
+    if not (spec.side_id or commander):
         _require_entity(context)
-    model = Participant("", spec.definition_id, "", row=spec.row, resources=spec.resources, hand=spec.hand)
+    model = Participant("", spec.definition_id, row=spec.row, resources=spec.resources, hand=spec.hand)
+    model = replace(model, abilities=spec.abilities, takes_turns=spec.takes_turns)
+
+    def add_actor(tx: Transaction, scope: Scope) -> Participant | None:
+        actor = spec.instance_id or actors.free_id(tx, spec.definition_id)
+        if actor in tx.rows or not actors.has_room_for(tx, actor):
+            return None
+        participant = replace(model, instance_id=actor, side_id=spec.side_id or _side_of_target(tx, scope))
+        actors.add_actor(tx, participant)
+        return participant
+
+    def add_unit(tx: Transaction, scope: Scope, selected: list[Key]) -> Participant | None:
+        leader = commander_of(tx.rows, tx.rows[selected[0]].owner) if selected else TABLE
+        if not units.has_room(tx, leader) or (spec.instance_id and not tx.is_gone(spec.instance_id)):
+            return None
+        place = index(tx, scope) if index else None
+        unit = spec.instance_id or units.new_id(tx, spec.definition_id)
+        participant = replace(model, instance_id=unit, commander=leader)
+        actors.add_actor(tx, participant, index=place)
+        units.note_arrival(tx, unit, _played_card_id(tx, scope))
+        return participant
 
     def act(tx: Transaction, scope: Scope) -> str | bool:
         if not tx.in_battle:
             return False
-        actor = spec.instance_id or actors.free_id(tx, spec.definition_id)
-        if actor in tx.rows or not actors.has_room_for(tx, actor):
+        participant = add_unit(tx, scope, commander(tx, scope)) if commander else add_actor(tx, scope)
+        if participant is None:
             return False
-        side = spec.side_id or _side_of_target(tx, scope)
-        participant = replace(model, instance_id=actor, side_id=side, abilities=spec.abilities)
-        actors.add_actor(tx, participant)
+        actor = participant.instance_id
+        stats.give_first_stats(tx, actor)
         turn_order.join(tx, actor, spec.acts_this_round)
         tx.add_frame({"type": "actor.spawned", "actorId": actor, "sourceId": scope["source"]})
         actors.deal(tx, participant)
+        tx.update_stats()
         emit(tx, "actor.spawned", actor)
-        pools.check_new_actor(tx, actor)
+        defeats.check_new_actor(tx, actor)
         return actor
 
     return act
+
+
+def _played_card_id(tx: Transaction, scope: Scope) -> str:
+    """That of the card whose effects these are, if everyone knows it."""
+    definition, row = tx.definition(scope["self"]), tx.rows[scope["self"]]
+    if definition.kind != "card":
+        return ""
+    was_announced = (
+        "paid" in scope and PERFORMED not in scope and not tx.rules.actions[definition.key].is_face_down
+    )
+    return definition.id if was_announced or row.seen_by == EVERYONE else ""
 
 
 @verb(schema.Counter, targets=results.REFERENCES)

@@ -3,18 +3,20 @@
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.campaign import offers
 from tiltyard_engine.compiler.context import CompileContext
-from tiltyard_engine.compiler.effects.compilation import VerbAction, VerbActionOnAll, verb
+from tiltyard_engine.compiler.effects.compilation import HELD, VerbAction, VerbActionOnAll, as_attempt, verb
+from tiltyard_engine.compiler.effects.units import compile_unit_changes
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import actor_of, is_present, tags_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import pools, statuses, zones
+from tiltyard_engine.mechanics import defeats, drawing, moving, revealing, statuses, units, zones
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Entity, Scope, replace
+from tiltyard_engine.model.rows import Attempt, Entity, Scope, replace
 from tiltyard_engine.model.rules import OPEN_ZONE, Definition, definition_key
-from tiltyard_engine.model.state import TABLE
+from tiltyard_engine.model.state import EVERYONE, TABLE, commander_of
 
 _MOVABLE = ("card", "relic", "ability")
 _TRANSFORMABLE = (*_MOVABLE, "status", "actor", "encounter")
@@ -30,7 +32,27 @@ def _actor(tx: Transaction, scope: Scope) -> str:
 def _draw(context: CompileContext, spec: schema.Draw) -> VerbAction:
     amount = context.at("amount").formula(spec.amount, results.COUNT)
     context.note_amount(["draw", *spec.tags], spec.amount, amount)
-    return lambda tx, scope: zones.draw(tx, _actor(tx, scope), amount(tx, scope))
+
+    def hand_of(tx: Transaction, scope: Scope) -> list[Key]:
+        return list(zones.contents(tx, _actor(tx, scope), tx.mode.spec.cards.hand))
+
+    def drawn_since(tx: Transaction, attempt: Attempt) -> list[Key] | bool:
+        held = set(attempt.scope[HELD])
+        drawn = [card for card in hand_of(tx, attempt.scope) if card not in held]
+        return drawn if drawn or attempts.CANCELLED not in attempt.scope else False
+
+    handler = as_attempt(context, spec, drawn_since, variables=(HELD,))
+
+    def act(tx: Transaction, scope: Scope) -> list[Key] | bool:
+        actor, count = _actor(tx, scope), amount(tx, scope)
+        if not (spec.children and drawing.can_be_interrupted(tx)):
+            return drawing.draw(tx, actor, count)
+        follow_up = {**scope, HELD: hand_of(tx, scope), attempts.FOLLOWS: actor}
+        drawing.draw(tx, actor, count)
+        attempts.start(tx, handler, follow_up)
+        return False
+
+    return act
 
 
 @verb(schema.Discard, schema.Exhaust, all_at_once=True, targets=results.REFERENCES)
@@ -41,7 +63,7 @@ def _discard_or_exhaust(context: CompileContext, spec: schema.Discard | schema.E
         flow = tx.mode.spec.cards
         zone = flow.discard if discards else flow.exhaust
         for owner, owned in _by_owner(tx, scope, cards).items():
-            zones.move(tx, owned, owner, zone, event="card.discarded" if discards else "card.exhausted")
+            moving.move(tx, owned, owner, zone, event="card.discarded" if discards else "card.exhausted")
 
     return act
 
@@ -57,7 +79,7 @@ def _move(context: CompileContext, spec: schema.Move) -> VerbActionOnAll:
     def act(tx: Transaction, scope: Scope, entities: list[Key]) -> None:
         for owner, owned in _by_owner(tx, scope, entities).items():
             for receiver in holder(tx, scope)[:1] if holder else [owner]:
-                zones.move(tx, owned, tx.rows[receiver].owner, spec.zone, spec.placement)
+                moving.move(tx, owned, tx.rows[receiver].owner, spec.zone, spec.placement)
 
     return act
 
@@ -139,6 +161,7 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
         name: source for name, source in [("row", spec.row), ("column", spec.column)] if source is not None
     }
     place = context.formulas(given, results.COUNT)
+    alter_unit = compile_unit_changes(context, spec)
 
     def act(tx: Transaction, scope: Scope) -> None:
         entity = scope["target"]
@@ -165,13 +188,38 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
             altered = replace(altered, definition=definition_key(definition.kind, definition.id, level))
         if place or spec.side_id:
             actor, moved = actor_of(tx, entity), {name: formula(tx, scope) for name, formula in place}
-            side = spec.side_id or actor.side
+            side = spec.side_id if spec.side_id and not actor.commander else actor.side
             altered = replace(altered, actor=replace(actor, side=side, **moved))
             tx.must_check_outcome |= side != actor.side
+        # Its formulas are read before anything changes.
+        change_unit = alter_unit(tx, scope) if alter_unit else None
         tx.has_grown = True
         tx.put(entity, altered)
-        tx.add_frame({"type": "entity.altered"}, {"targetId": row}, row)
+        if spec.side_id:
+            units.follow_commander(tx, entity)
+        if change_unit:
+            change_unit()
+        tx.add_frame({"type": "entity.altered"}, {"targetId": tx.rows[entity]}, tx.rows[entity])
         emit(tx, "entity.altered", row.owner, entity)
+
+    return act
+
+
+@verb(schema.Reveal, all_at_once=True)
+def _reveal(context: CompileContext, spec: schema.Reveal) -> VerbActionOnAll:
+    to = context.with_variables({"target": types.ANY}).at("to").optional(spec.to, results.ENTITIES)
+
+    def act(tx: Transaction, scope: Scope, entities: list[Key]) -> None:
+        entities = [entity for entity in dict.fromkeys(entities) if not tx.rows[entity].bearer]
+        if to is None:
+            for entity in sorted(entities, key=lambda one: revealing.appearance_of(tx, one)):
+                if tx.rows[entity].actor:
+                    revealing.show_unit(tx, str(entity))
+                else:
+                    revealing.show_used(tx, entity)
+        viewers = [commander_of(tx.rows, tx.rows[one].owner) for one in to(tx, scope)] if to else [EVERYONE]
+        for viewer in dict.fromkeys(viewers):
+            revealing.show_cards(tx, entities, viewer)
 
     return act
 
@@ -187,7 +235,7 @@ def _destroy(context: CompileContext, spec: schema.Destroy) -> VerbAction:
             # The same selector gave it twice.
             return
         if row.actor:
-            pools.defeat(tx, entity, scope["source"])
+            defeats.defeat(tx, entity, scope["source"])
         elif tx.definition(entity).kind == "status":
             statuses.reduce_status(tx, entity, row.stacks)
         else:

@@ -1,6 +1,7 @@
 """What all verbs share: selecting targets, conditions, chance, repeats and children."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, TypeVar
@@ -10,38 +11,46 @@ from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.formula.results import Result
 from tiltyard_engine.compiler.formula.types import Type
+from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.queries import is_present, present_entities
 from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics.moving import BEFORE_MOVE
 from tiltyard_engine.model.budget import SCAN_WORK, TARGET_WORK
-from tiltyard_engine.model.rows import Scope
-from tiltyard_engine.model.rules import Step
+from tiltyard_engine.model.rows import Attempt, Scope
+from tiltyard_engine.model.rules import AttemptHandler, Step
 from tiltyard_engine.model.state import EVERYONE
 
 VerbAction = Callable[[Transaction, Scope], object]
 """Does a verb to the scope's `target`, and returns its `result`."""
 VerbActionOnAll = Callable[[Transaction, Scope, list[Any]], None]
+Variables = Callable[[Transaction, Scope], Scope]
 Builder = TypeVar("Builder", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class _Verb:
     build: Callable[..., Any]
-    targets_source_by_default: bool
+    targets_source_by_default: bool | Callable[[Any], bool]
     takes_all_at_once: bool
     targets: Result
     gives: Mapping[str, Type]
+    variables: Callable[[CompileContext, Any], Variables | None] | None
 
 
+# In an attempt's scope: the cards that were in the hand before a draw.
+HELD = "$held"
+_OF_ATTEMPTS = (attempts.FOLLOWS, attempts.CANCELLED, HELD)
 _VERBS: dict[type, _Verb] = {}
 _BINDINGS: dict[type, Callable[[CompileContext, Any], tuple[Step, Type]]] = {}
 
 
 def verb(
     *specs: type,
-    targets_source_by_default: bool = False,
+    targets_source_by_default: bool | Callable[[Any], bool] = False,
     all_at_once: bool = False,
     targets: Result = results.ENTITIES,
     gives: Mapping[str, Type] | None = None,
+    variables: Callable[[CompileContext, Any], Variables | None] | None = None,
 ) -> Callable[[Builder], Builder]:
     """Register the function that compiles a verb, from its context and its spec to a `VerbAction`.
 
@@ -49,12 +58,12 @@ def verb(
     `all_at_once`: it returns a `VerbActionOnAll`. If it also `gives` a variable, it schedules its children.
     `targets`: what a target must be. With `ITEMS`, any value will do.
     `gives`: the variable that its children get, with its type.
+    `variables`: compiles those that are worked out when the targets are selected, and not for each target.
     """
 
     def register(build: Builder) -> Builder:
-        _VERBS.update(
-            dict.fromkeys(specs, _Verb(build, targets_source_by_default, all_at_once, targets, gives or {}))
-        )
+        kind = _Verb(build, targets_source_by_default, all_at_once, targets, gives or {}, variables)
+        _VERBS.update(dict.fromkeys(specs, kind))
         return build
 
     return register
@@ -88,6 +97,42 @@ def children_block(context: CompileContext, spec: schema.Verb, gives: Mapping[st
     return context.block(compile_effects(context, spec.children)) if spec.children else None
 
 
+def source_variable(
+    context: CompileContext, spec: schema.CreditedAmount | schema.Perform
+) -> Variables | None:
+    """A verb's own `source`. If its selector gives nothing, the source stays."""
+    if (select := context.at("source").optional(spec.source, results.ENTITIES)) is None:
+        return None
+    return lambda tx, scope: {"source": tx.rows[found[0]].owner} if (found := select(tx, scope)) else {}
+
+
+def as_attempt(
+    context: CompileContext,
+    spec: schema.Verb,
+    finish: Callable[[Transaction, Attempt], object],
+    prepare: Callable[[Transaction, Attempt], Attempt | None] | None = None,
+    event: str = "",
+    variables: tuple[str, ...] = (),
+) -> str:
+    """Register the part of a verb that waits for rules with `before`, and return its handler's name.
+    `finish` gives the verb's result, and the verb's children follow it."""
+    children = context.at("children").label if spec.children else None
+
+    def conclude(tx: Transaction, attempt: Attempt) -> None:
+        scope = attempt.scope
+        with _tagging_frames(tx, scope, spec.tags):
+            result = finish(tx, attempt)
+        if children and result is not False:
+            inner = {name: value for name, value in scope.items() if name not in _OF_ATTEMPTS}
+            inner = scope_for_target(inner, scope["target"], spec.name)
+            tx.schedule(children, inner if result is None else inner | {"result": result})
+
+    context.compiler.rules.attempt_handlers[context.label] = AttemptHandler(
+        conclude, prepare, event=event, variables=variables
+    )
+    return context.label
+
+
 def _inner(context: CompileContext, spec: schema.Verb) -> CompileContext:
     """The context of an effect's children. They aim at its target, unless it is only a condition."""
     return context if _is_condition_only(spec) else replace(context, default_target="target")
@@ -119,22 +164,31 @@ def _compile_with_repeats(context: CompileContext, spec: schema.Verb) -> Step:
 
 
 def _with_frame_tags(step: Step, tags: tuple[str, ...]) -> Step:
-    """Puts an effect's tags on its frames, for the animation, unless they could reveal a hidden card."""
-
     def tagged(tx: Transaction, scope: Scope) -> None:
-        is_public = tx.rows[scope["self"]].seen_by == EVERYONE
-        frames = tx.recording.frames if tx.recording and is_public else []
-        first = len(frames)
-        step(tx, scope)
-        for frame in frames[first:]:
-            frame.facts["tags"] = list(tags)
+        with _tagging_frames(tx, scope, tags):
+            step(tx, scope)
 
     return tagged
 
 
+@contextmanager
+def _tagging_frames(tx: Transaction, scope: Scope, tags: tuple[str, ...]) -> Iterator[None]:
+    """Puts an effect's tags on its frames, for the animation, unless they could reveal a hidden card."""
+    is_shown = tags and tx.rows[scope["self"]].seen_by == EVERYONE
+    frames = tx.recording.frames if tx.recording and is_shown else []
+    first = len(frames)
+    yield
+    for frame in frames[first:]:
+        frame.facts["tags"] = list(tags)
+
+
 def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
     kind = _VERBS[type(spec)]
-    default = "source" if kind.targets_source_by_default else context.default_target
+    is_for_source = kind.targets_source_by_default
+    is_for_source = is_for_source if isinstance(is_for_source, bool) else is_for_source(spec)
+    default = "source" if is_for_source else context.default_target
+    variables = kind.variables(context, spec) if kind.variables else None
+    context.compiler.rules.words.add(str(spec.__struct_config__.tag))
     selector = context.at("target").compile(
         default if spec.target is None else spec.target,
         kind.targets,
@@ -160,6 +214,8 @@ def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
     if context.amounts and (amount := context.amounts[-1]).label == context.label:
         amount.targets, amount.is_left_to_chance = select, bool(pick or chance)
     children = None if kind.takes_all_at_once and kind.gives else children_block(context, spec, kind.gives)
+    # The children of a verb that moves cards run only for those whose move no rule has cancelled.
+    follow_up = as_attempt(context, spec, _unless_cancelled) if all_at_once and children else None
     other = _inner(context, spec).at("otherwise")
     otherwise = other.block(compile_effects(other, spec.otherwise)) if spec.otherwise else None
     # Each frame that it makes may carry its tags.
@@ -184,6 +240,8 @@ def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
         targets = select(tx, scope) if anything else present_entities(tx, select(tx, scope))
         if pick:
             targets = tx.sample(spec.stream, targets, pick(tx, scope))
+        if variables:
+            scope = scope | variables(tx, scope)
         taken = []
         for target in targets:
             if on_one(
@@ -193,16 +251,25 @@ def _compile_with_targets(context: CompileContext, spec: schema.Verb) -> Step:
                 taken.append(target)
         if taken:
             act(tx, scope, taken)
-            if children:
-                for target in taken:
-                    tx.schedule(children, scope_for_target(scope, target, alias))
+            for target in taken if children else ():
+                inner = scope_for_target(scope, target, alias)
+                if follow_up and BEFORE_MOVE in tx.listeners:
+                    attempts.start(tx, follow_up, inner | {attempts.FOLLOWS: target})
+                elif children:
+                    tx.schedule(children, inner)
 
     def on_own_target(tx: Transaction, scope: Scope) -> None:
         if anything or is_present(tx, scope["target"]):
             on_one(tx, scope)
 
-    selects_nothing = spec.target is None and default == "target" and not (pick or alias or all_at_once)
+    selects_nothing = (
+        spec.target is None and default == "target" and not (pick or alias or all_at_once or variables)
+    )
     return on_own_target if selects_nothing or _is_condition_only(spec) else on_each
+
+
+def _unless_cancelled(tx: Transaction, attempt: Attempt) -> bool | None:
+    return False if attempts.CANCELLED in attempt.scope else None
 
 
 def _as_entity(selected: Type) -> Type:

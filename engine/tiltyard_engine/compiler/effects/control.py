@@ -28,6 +28,9 @@ from tiltyard_engine.play import gambits
 from tiltyard_engine.visibility.knowledge import ViewerEvaluator
 from tiltyard_protocol.patch import Json
 
+# The engine gained these events after packs could already raise their own of these names.
+_NEWER_THAN_PACKS = {"draw.failed", "actor.revived", "field.entered", "field.left"}
+
 
 @binding(schema.Let)
 def _let(context: CompileContext, spec: schema.Let) -> tuple[Step, Type]:
@@ -102,11 +105,12 @@ def macro_label(macro_id: str) -> str:
 
 @verb(schema.Emit)
 def _emit(context: CompileContext, spec: schema.Emit) -> VerbAction:
-    if spec.event in events.EVENTS:
+    if spec.event in events.EVENTS.keys() - _NEWER_THAN_PACKS:
         context.at("event").fault(f"{spec.event!r} is raised by the engine; choose another name")
     for name in {"name", "actor", "entity", "type", "patch", "game"}.intersection(spec.values):
         context.at("values", name).fault(f"{name!r} cannot name a value of an event")
     context.declare("event", [spec.event])
+    context.compiler.rules.own_events.add(spec.event)
     context.declare(f"field of {spec.event}", ["name", "actor", "entity", "source", *spec.values])
     values = context.at("values").formulas(spec.values, results.STORABLE)
     to = context.at("to").optional(spec.to, results.ENTITIES)
@@ -138,7 +142,7 @@ def _announce(tx: Transaction, event: str, about: Key, fields: Json) -> None:
         if name not in facts and (rows := _rows_named(tx, value if type(value) is list else [value])):
             named[name] = rows if type(value) is list else rows[0]
     if tx.recording is not None:
-        tx.recording.add(tx.changed, event, facts, named, tx.rows[about], None)
+        tx.recording.add(tx.changed, event, facts, named, tx.rows[about].seen_by, None)
 
 
 def _rows_named(tx: Transaction, items: list[Key]) -> list[Entity]:

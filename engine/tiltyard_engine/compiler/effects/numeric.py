@@ -2,18 +2,28 @@
 
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.compiler.context import CompileContext
-from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
+from tiltyard_engine.compiler.effects.compilation import (
+    Variables,
+    VerbAction,
+    as_attempt,
+    source_variable,
+    verb,
+)
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import tags_of
+from tiltyard_engine.kernel.queries import is_present, tags_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import pools, statuses
+from tiltyard_engine.mechanics import defeats, pools, statuses
 from tiltyard_engine.mechanics.calculation import Settlements, apply_settlements, calculate
-from tiltyard_engine.model.frames import Mutation
+from tiltyard_engine.mechanics.revealing import show_contributors
+from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import field_of
-from tiltyard_engine.model.rows import Scope
+from tiltyard_engine.model.rows import Attempt, Calculation, Mutation, Scope, replace
+from tiltyard_engine.model.rules import before_key, definition_key
 from tiltyard_engine.model.values import Number, normalize_number
+from tiltyard_protocol.patch import Json
 
 # The frame's reason, the operation, and the events for the target and for the source.
 _RESOURCE_VERBS: dict[type, tuple[str, str, str, str]] = {
@@ -21,16 +31,23 @@ _RESOURCE_VERBS: dict[type, tuple[str, str, str, str]] = {
     schema.Heal: ("heal", "Add", "healing.received", ""),
     schema.ModifyResource: ("modify_resource", "", "", ""),
 }
+_BEFORE_STATUS = before_key("status.applied")
+# In that event: the status has no duration, which its rules read as 0.
+_ENDLESS = "$endless"
 EFFECT_TAGS = [f"effect.{reason}" for reason, *_ in _RESOURCE_VERBS.values()]
 
 
-@verb(*_RESOURCE_VERBS, gives={"result": types.NUMBER})
+def _source(context: CompileContext, spec: schema.Amount) -> Variables | None:
+    return source_variable(context, spec) if isinstance(spec, schema.CreditedAmount) else None
+
+
+@verb(*_RESOURCE_VERBS, gives={"result": types.NUMBER}, variables=_source)
 def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction:
     reason, operation, target_event, source_event = _RESOURCE_VERBS[type(spec)]
     field, is_signed = "Current", isinstance(spec, schema.ModifyResource)
     if isinstance(spec, schema.ModifyResource):
         field, operation = spec.field, spec.operation
-    resource, label = spec.target_resource, context.label
+    resource, label, early_event = spec.target_resource, context.label, before_key(target_event)
     context.at("targetResource").refer("resource", resource)
     context.at("channel").refer("channel", spec.channel)
     amount = context.at("amount").formula(spec.amount)
@@ -40,49 +57,120 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
         [resource if is_signed else reason, *spec.tags], spec.amount, amount, pipeline, own_tags
     )
 
-    def act(tx: Transaction, scope: Scope) -> Number | bool:
-        target, source = scope["target"], scope["source"]
-        if resource not in tx.rows[target].resources:
-            return False
-        has_listeners = target_event in tx.listeners or source_event in tx.listeners
-        tags = own_tags | tags_of(tx, scope["self"]) if pipeline or has_listeners else own_tags
+    def work_out(tx: Transaction, scope: Scope) -> tuple[Number, Calculation | None, Settlements]:
         value, calculation = amount(tx, scope), None
         settlements: Settlements = []
         if pipeline:
+            tags = own_tags | tags_of(tx, scope["self"])
             calculation, settlements = calculate(tx, pipeline, value, tags, scope)
-            value = calculation.value
-            if settlements:
-                apply_settlements(tx, settlements, scope)
-        else:
-            value = normalize_number(value)
-        mutation = Mutation(label, resource, field, operation, value if is_signed else max(value, 0))
+        value = calculation.value if calculation else normalize_number(value)
+        return value if is_signed else max(value, 0), calculation, settlements
+
+    def event_fields(tx: Transaction, scope: Scope, value: Number, settlements: Settlements) -> Json:
+        target, tags = scope["target"], own_tags | tags_of(tx, scope["self"])
+        absorbed = normalize_number(sum(spent.value for entity, spent in settlements if entity == target))
+        event = {"resourceId": resource, "amount": value, "absorbed": absorbed, "tags": sorted(tags)}
+        return event | {"source": scope["source"], "target": target, "cause": scope["self"]}
+
+    def apply(
+        tx: Transaction,
+        scope: Scope,
+        value: Number,
+        calculation: Calculation | None,
+        settlements: Settlements,
+    ) -> Number:
+        target, source = scope["target"], scope["source"]
+        if calculation and tx.mode.spec.hides_units:
+            calculation = show_contributors(tx, calculation)
+        if settlements:
+            apply_settlements(tx, settlements, scope)
+        mutation = Mutation(label, resource, field, operation, value)
         records = pools.change_pools(tx, target, [mutation], reason, scope, calculation)
         result = normalize_number(abs(field_of(records[0].after, field) - field_of(records[0].before, field)))
-        if has_listeners:
-            absorbed = normalize_number(sum(spent.value for entity, spent in settlements if entity == target))
-            event = {"resourceId": resource, "amount": result, "absorbed": absorbed, "tags": sorted(tags)}
-            event |= {"source": source, "target": target, "cause": scope["self"]}
+        if target_event in tx.listeners or source_event in tx.listeners:
+            event = event_fields(tx, scope, result, settlements)
             emit(tx, target_event, tx.rows[target].owner, target, **event)
             emit(tx, source_event, source, scope["self"], **event)
-        pools.check_thresholds(tx, target, records, source)
+        defeats.check_thresholds(tx, target, records, source)
         return result
+
+    def can_apply(tx: Transaction, target: Key) -> bool:
+        return is_present(tx, target) and resource in tx.rows[target].resources
+
+    def prepare(tx: Transaction, attempt: Attempt) -> Attempt | None:
+        scope, target = attempt.scope, attempt.scope["target"]
+        if not can_apply(tx, target):
+            return None
+        value, calculation, settlements = work_out(tx, scope)
+        about = {"name": target_event, "actor": tx.rows[target].owner, "entity": target}
+        event = about | event_fields(tx, scope, value, settlements)
+        return Attempt(attempt.handler, scope, event, calculation, tuple(settlements))
+
+    def finish(tx: Transaction, attempt: Attempt) -> Number | bool:
+        value, settlements = max(attempt.event["amount"], 0), list(attempt.settlements)
+        return can_apply(tx, attempt.scope["target"]) and apply(
+            tx, attempt.scope, value, attempt.calculation, settlements
+        )
+
+    handler = as_attempt(context, spec, finish, prepare, target_event) if target_event else ""
+
+    def act(tx: Transaction, scope: Scope) -> Number | bool:
+        row = tx.rows[scope["target"]]
+        if resource not in row.resources:
+            return False
+        if field == "Maximum" and tx.rules.resources[resource].maximum_stat in row.stats:
+            raise ContentFault(f"a change to the maximum of {resource!r}, which is a stat; use an influence")
+        if early_event in tx.listeners:
+            attempts.start(tx, handler, dict(scope))
+            return False
+        return apply(tx, scope, *work_out(tx, scope))
 
     return act
 
 
 @verb(schema.ApplyStatus, gives={"result": types.REFERENCE})
 def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbAction:
-    context.at("statusId").refer("status", spec.status_id)
+    status_id, key = spec.status_id, definition_key("status", spec.status_id)
+    context.at("statusId").refer("status", status_id)
+    context.declare("attribute", spec.attributes)
     if context.variables["target"].kinds == types.IS_REFERENCE:
-        context.compiler.rules.card_statuses.add(spec.status_id)
+        context.compiler.rules.card_statuses.add(status_id)
     stacks = context.at("stacks").formula(spec.stacks, results.COUNT)
     duration = context.at("duration").optional(spec.duration, results.COUNT)
-    context.note_amount([spec.status_id, *spec.tags], spec.stacks, stacks)
+    attributes = context.at("attributes").formulas(spec.attributes, results.STORABLE)
+    context.note_amount([status_id, *spec.tags], spec.stacks, stacks)
+
+    def apply(tx: Transaction, scope: Scope, turns: int | None, count: int) -> Key | bool:
+        own = {name: formula(tx, scope) for name, formula in attributes} if attributes else None
+        target, source = scope["target"], scope["source"]
+        return statuses.apply(tx, target, status_id, count, turns, source, scope["self"], own) or False
+
+    def prepare(tx: Transaction, attempt: Attempt) -> Attempt | None:
+        scope, status = attempt.scope, tx.rules.definitions[key]
+        if not is_present(tx, scope["target"]):
+            return None
+        turns, count = duration(tx, scope) if duration else status.status.duration, stacks(tx, scope)
+        if not statuses.would_apply(tx, scope["target"], status_id, count, turns):
+            return None
+        bearer = statuses.bearer_for(tx, scope["target"])
+        event: Json = {"name": "status.applied", "actor": tx.rows[bearer].owner, "entity": bearer}
+        event |= {"statusId": status_id, "stacks": count, "duration": turns or 0, "source": scope["source"]}
+        return replace(
+            attempt, event=event | {"target": bearer, "tags": sorted(status.tags), _ENDLESS: turns is None}
+        )
+
+    def finish(tx: Transaction, attempt: Attempt) -> Key | bool:
+        event = attempt.event
+        turns = None if event[_ENDLESS] and not event["duration"] else event["duration"]
+        return is_present(tx, attempt.scope["target"]) and apply(tx, attempt.scope, turns, event["stacks"])
+
+    handler = as_attempt(context, spec, finish, prepare, "status.applied")
 
     def act(tx: Transaction, scope: Scope) -> Key | bool:
-        turns, count = duration(tx, scope) if duration else None, stacks(tx, scope)
-        target, source = scope["target"], scope["source"]
-        return statuses.apply(tx, target, spec.status_id, count, turns, source, scope["self"]) or False
+        if _BEFORE_STATUS in tx.listeners:
+            attempts.start(tx, handler, dict(scope))
+            return False
+        return apply(tx, scope, duration(tx, scope) if duration else None, stacks(tx, scope))
 
     return act
 

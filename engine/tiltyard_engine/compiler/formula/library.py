@@ -73,7 +73,10 @@ class FormulaLibrary:
                     signature, named.general.expression.python
                 )
             except BadFormula as error:
-                named.general, named.fault = Translation(Expression("0", types.NEVER), [], False), str(error)
+                named.general, named.fault = (
+                    Translation(Expression("0", types.NEVER), [], frozenset()),
+                    str(error),
+                )
             finally:
                 self._callers.pop()
             named.references = translator.references
@@ -89,7 +92,7 @@ class FormulaLibrary:
         # A mistake in a branch may be one that these arguments never reach.
         type_errors = [one for one in specific.type_errors if one[1]][:1] if not general.type_errors else []
         expression = Expression(named.function_name, specific.expression.type, general.expression.work)
-        return Translation(expression, type_errors, general.reads_defeated)
+        return Translation(expression, type_errors, general.reads)
 
     def exceeded_limit(self, name: str) -> str:
         """Which limit a named formula that is defined goes past, if any."""

@@ -10,7 +10,7 @@ TOO_DEEP = "the formula is nested too deeply"
 # followed by a dot, so only there can a hyphen not be a minus.
 _KEYED = re.compile(
     r"""('[^']*'|"[^"]*")|\b(resources)\.([^\s.()\[\],'"]+)(?=\.)"""
-    r"|\b(attributes|zones|statuses|values|tables|options|paid)\.(\w+)"
+    r"|\b(attributes|zones|statuses|stats|values|tables|options|paid)\.(\w+)"
 )
 
 
@@ -47,3 +47,13 @@ def listed_texts(formula: str) -> list[str]:
 def texts_in(node: ast.expr) -> list[str]:
     items = node.elts if isinstance(node, ast.List | ast.Tuple) else [node]
     return [i.value for i in items if isinstance(i, ast.Constant) and isinstance(i.value, str) and i.value]
+
+
+def only_lists_zones(node: ast.expr) -> bool:
+    """Whether it gives the cards of a zone, or of several, and reads none of them."""
+    match node:
+        case ast.BinOp(left, ast.Add(), right):
+            return only_lists_zones(left) and only_lists_zones(right)
+        case ast.Subscript(ast.Attribute(_, "zones"), _):
+            return True
+    return False

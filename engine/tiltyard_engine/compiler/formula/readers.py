@@ -4,12 +4,13 @@ from tiltyard_content.schema.base import MAX_ID_LENGTH
 from tiltyard_engine.kernel import queries
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import statuses, zones
+from tiltyard_engine.mechanics.units import place_in_line
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Entity, Flow
 from tiltyard_engine.model.rules import STATUSES, Definition, definition_key
-from tiltyard_engine.model.state import FLOW, TABLE
+from tiltyard_engine.model.state import FLOW, TABLE, commander_of
 
 _BEFORE_ANY_BATTLE = Flow("")
 
@@ -37,7 +38,24 @@ def actor_named(tx: Transaction, value: object) -> object:
 
 def fallen(tx: Transaction) -> list[str]:
     tx.charge(SCAN_WORK * len(tx.actors))
-    return [actor for actor in tx.actors if not tx.rows[actor].actor.alive]
+    return [key for key in tx.actors if not ((actor := tx.rows[key].actor).alive or actor.is_dismissed)]
+
+
+def commander(tx: Transaction, row: Entity) -> str:
+    return commander_of(tx.rows, row.owner)
+
+
+def units(tx: Transaction, key: Key) -> list[str]:
+    return queries.units_of(tx, key) if type(key) is str else []
+
+
+def card_id(tx: Transaction, row: Entity) -> str:
+    definition = tx.rules.definitions[row.definition]
+    return row.actor.card if row.actor else definition.id if definition.kind == "card" else ""
+
+
+def applied_by(tx: Transaction, row: Entity) -> str:
+    return "" if tx.is_gone(row.applied_by) else row.applied_by
 
 
 def players(tx: Transaction) -> list[str]:
@@ -80,6 +98,8 @@ def zone_contents(tx: Transaction, holder: Key, zone: object) -> list[Key]:
 
 
 def index(tx: Transaction, key: Key) -> int:
+    if (actor := tx.rows[key].actor) and actor.commander:
+        return len(place_in_line(tx, str(key))[0])
     return _zone_members(tx, key).index(key)
 
 
@@ -114,16 +134,25 @@ def outermost_row(tx: Transaction, actors: object, front: bool) -> list[str]:
 
 
 def neighbours(tx: Transaction, key: Key) -> list[Key]:
-    """An actor's living neighbours on its side of the board, or those beside any other entity in its zone."""
+    """Those beside an entity: in its commander's line, on its side of the board, or in its zone."""
     own = tx.rows[key].actor
     if own is None:
         members = _zone_members(tx, key)
         place = members.index(key)
         return [*members[max(place - 1, 0) : place], *members[place + 1 : place + 2]]
+    if not own.on_field:
+        return []
+    if own.commander:
+        before, after = (
+            [unit for unit in part if unit in tx.rows and tx.rows[unit].actor.on_field]
+            for part in place_in_line(tx, str(key))
+        )
+        return [*before[-1:], *after[:1]]
     return [
         other
-        for other in queries.living(tx)
+        for other in queries.on_field(tx)
         if (theirs := tx.rows[other].actor).side == own.side
+        and not theirs.commander
         and abs(theirs.row - own.row) + abs(theirs.column - own.column) == 1
     ]
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from tiltyard_engine.compiler.formula import types
 from tiltyard_engine.compiler.formula.operations import to_count
-from tiltyard_engine.kernel.queries import row_of
+from tiltyard_engine.kernel.queries import has_left, row_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
-from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.values import clamp_number, map_leaves, measure_size, to_storable
 
 
@@ -49,7 +48,7 @@ def _entities(tx: Transaction, value: object) -> list[object]:
     """Skips '' and the entities that have left the game."""
     found = []
     for item in _as_list(tx, value):
-        if not (tx.is_gone(item) if type(item) is Ref else item == ""):
+        if item != "" and not has_left(tx, item):
             row_of(tx, item)
             found.append(item)
     return found
@@ -84,3 +83,5 @@ REFERENCES = Result(types.IS_REFERENCE, _entities, is_selector=True)
 OPTIONS = Result(types.FOR_OPTION, _options, is_selector=True)
 TEXTS = Result(types.FOR_TEXT, _options, is_selector=True)
 ITEMS = Result(types.FOR_ANYTHING, _items, is_selector=True)
+# Entities that are not read, since some may be hidden.
+UNREAD_ENTITIES = Result(types.FOR_ENTITY, _options, is_selector=True)

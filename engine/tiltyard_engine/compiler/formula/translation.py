@@ -9,7 +9,14 @@ from typing import NamedTuple, Protocol
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_engine.compiler.formula import types, vocabulary
-from tiltyard_engine.compiler.formula.parsing import TOO_DEEP, BadFormula, parse, quoted, texts_in
+from tiltyard_engine.compiler.formula.parsing import (
+    TOO_DEEP,
+    BadFormula,
+    only_lists_zones,
+    parse,
+    quoted,
+    texts_in,
+)
 from tiltyard_engine.compiler.formula.types import ANY, NEVER, NUMBER, Type, list_of, union
 from tiltyard_engine.kernel.events import EVENTS
 from tiltyard_engine.model.values import MAX_NUMBER, Number
@@ -53,8 +60,9 @@ class Translation(NamedTuple):
     expression: Expression
     # Each part whose type cannot be right, and whether every evaluation gets there.
     type_errors: list[tuple[str, bool]]
-    # Whether it asks who is defeated, itself or in a formula that it calls.
-    reads_defeated: bool
+    # The names and properties that it reads, itself or in a formula that it calls. With a constant id there
+    # is also "stats.attack", or "zones.hand" if it does more than count the cards. Any other id is "?".
+    reads: frozenset[str]
 
 
 class Declarations(Protocol):
@@ -104,7 +112,7 @@ class Translator:
         self.references: list[tuple[str, str]] = []
         self._declarations = declarations
         self._type_errors: list[tuple[str, bool]] = []
-        self._reads_defeated = False
+        self._reads: set[str] = set()
 
     def translate(self, source: bool | Number | str, context: FormulaContext) -> Translation:
         """Raises `BadFormula`."""
@@ -114,7 +122,7 @@ class Translator:
             )
         except RecursionError:
             raise BadFormula(TOO_DEEP) from None
-        return Translation(expression, self._type_errors, self._reads_defeated)
+        return Translation(expression, self._type_errors, frozenset(self._reads))
 
     def _expression(self, node: ast.expr, context: FormulaContext) -> Expression:
         match node:
@@ -261,7 +269,7 @@ class Translator:
         if context.pool and name in vocabulary.POOL_FIELDS:
             return _pool_field(_source(context), Expression(repr(context.pool), types.WORD), name)
         if name in vocabulary.NAMES:
-            self._reads_defeated |= name == "fallen"
+            self._reads.add(name)
             builtin = vocabulary.NAMES[name]
             return Expression(builtin.python, builtin.gives, _CALL * (1 + builtin.python.count("(")))
         raise BadFormula(
@@ -276,9 +284,11 @@ class Translator:
     def _attribute(self, base: ast.expr, name: str, context: FormulaContext) -> Expression:
         match base:
             case ast.Subscript(ast.Attribute(holder, "resources"), key):
+                self._reads.add("resources")
                 entity = self._typed_expression(types.FOR_ENTITY, holder, context, "`.resources`")
                 return _pool_field(entity, self._id("resource", key, context), name)
             case ast.Subscript(ast.Name("resources"), key):
+                self._reads.add("resources")
                 return _pool_field(_source(context), self._id("resource", key, context), name)
             case ast.Attribute(_, "resources") | ast.Name("resources"):
                 fields = ", ".join(vocabulary.POOL_FIELDS)
@@ -292,7 +302,7 @@ class Translator:
         if _is_in_table(base):
             return self._item(base, ast.Constant(name), context)
         if name in vocabulary.PROPERTIES:
-            self._reads_defeated |= name == "alive"
+            self._reads.add(name)
             builtin = vocabulary.PROPERTIES[name]
             read = _property(builtin, self._typed_expression(builtin.of, base, context, f"`.{name}`"))
             return read._replace(type=self._declarations.type_of_property(name) or builtin.gives)
@@ -307,7 +317,7 @@ class Translator:
 
     def _event_field(self, name: str, context: FormulaContext) -> Expression:
         self.references += [(f"field of {event}", name) for event in context.events]
-        is_built_in = all(event in EVENTS for event in context.events)
+        is_built_in = all(event.rpartition(":")[2] in EVENTS for event in context.events)
         known = vocabulary.COMMON_EVENT_FIELDS | (vocabulary.EVENT_FIELDS if is_built_in else {})
         return Expression(f"scope['event'][{name!r}]", known.get(name, ANY), 2)
 
@@ -320,6 +330,7 @@ class Translator:
             case ast.Name("paid"), _ if "paid" in context.variables:
                 return _combined("scope['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
             case ast.Name(name), _ if name in vocabulary.KEYED_NAMES:
+                self._reads.add(name)
                 kind, builtin = vocabulary.KEYED_NAMES[name]
                 id, gives = self._id(kind, key, context), builtin.gives
                 if name == "tables" and isinstance(key, ast.Constant):
@@ -332,6 +343,7 @@ class Translator:
             case ast.Attribute(holder, name), _ if name in vocabulary.KEYED_PROPERTIES and not _is_in_table(
                 base
             ):
+                self._reads |= {name, f"{name}.{(texts_in(key) or ['?'])[0]}"}
                 kind, builtin = vocabulary.KEYED_PROPERTIES[name]
                 read = _property(
                     builtin,
@@ -390,8 +402,8 @@ class Translator:
             )
         _check_arity(name, len(arguments), arities[name], arities[name])
         given = [self._expression(argument, context) for argument in arguments]
-        callee, type_errors, reads_defeated = self._declarations.call(name, [one.type for one in given])
-        self._reads_defeated |= reads_defeated
+        callee, type_errors, reads = self._declarations.call(name, [one.type for one in given])
+        self._reads |= reads
         for mistake, _ in type_errors:
             self._add_type_error(f"{name} cannot take these arguments: {mistake}", context)
         python = f"{callee.python}(tx, scope, {', '.join(one.python for one in given)})"
@@ -400,6 +412,8 @@ class Translator:
     def _function(self, name: str, arguments: list[ast.expr], context: FormulaContext) -> Expression:
         function = vocabulary.FUNCTIONS[name]
         _check_arity(name, len(arguments), len(function.takes), function.most or len(function.takes))
+        read_before = set(self._reads)
+        self._reads.add(name)
         if name in ("min", "max") and len(arguments) > 1:
             return self._extreme(name, arguments, context)
         if name == "definitions":
@@ -411,6 +425,8 @@ class Translator:
             given = [
                 self._typed_expression(*pair, context, name) for pair in zip(takes, arguments, strict=False)
             ]
+        if name == "count" and only_lists_zones(arguments[0]):
+            self._reads = read_before | {word for word in self._reads if not word.startswith("zones.")}
         if not (item := given[0].type.item).fits(function.of_items):
             wanted = types.wanted_noun(function.of_items)
             self._add_type_error(

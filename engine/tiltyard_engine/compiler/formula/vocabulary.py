@@ -35,6 +35,7 @@ from tiltyard_engine.compiler.formula.types import (
     union,
 )
 from tiltyard_engine.kernel import queries
+from tiltyard_engine.mechanics import stats
 from tiltyard_engine.model import resources
 
 NAMESPACE: dict[str, object] = {
@@ -46,12 +47,13 @@ NAMESPACE: dict[str, object] = {
         for function in (
             *(abs, all, any, len, list, max, min, sorted, math.floor, math.ceil, resources.percent),
             *(
-                queries.living,
+                queries.on_field,
                 queries.related,
                 queries.relation,
                 queries.side_of,
                 queries.row_of,
                 queries.bearer_of,
+                stats.stat_of,
             ),
         )
     },
@@ -75,7 +77,7 @@ NAMES = {
     "false": Builtin("False", NUMBER),
     "table": Builtin("'table'", ACTOR),
     "owner": Builtin("tx.rows[scope['self']].owner", ACTOR),
-    "actors": Builtin("living(tx)", ACTORS),
+    "actors": Builtin("on_field(tx)", ACTORS),
     "fallen": Builtin("fallen(tx)", ACTORS),
     "players": Builtin("players(tx)", ACTORS),
     "enemies": Builtin("related(tx, entity(tx, scope['source']), 'Enemy')", ACTORS),
@@ -107,6 +109,12 @@ PROPERTIES = {
     "side": Builtin("side_of(tx, {entity})", union(ANY_TEXT, EMPTY)),
     "enemies": Builtin("related(tx, {entity}, 'Enemy')", ACTORS),
     "allies": Builtin("related(tx, {entity}, 'Ally')", ACTORS),
+    "commander": Builtin("commander(tx, {row})", ACTOR),
+    "units": Builtin("units(tx, {entity})", ACTORS),
+    "cardId": Builtin("card_id(tx, {row})", union(ANY_TEXT, EMPTY)),
+    "appliedBy": Builtin("applied_by(tx, {row})", ACTOR_OR_NONE),
+    "arrivedTurn": Builtin("{row}.actor.arrived_turn", NUMBER, FOR_ACTOR),
+    "onField": Builtin("{row}.actor.on_field", NUMBER, FOR_ACTOR),
     "alive": Builtin("{row}.actor.alive", NUMBER, FOR_ACTOR),
     "isPlayer": Builtin("{row}.actor.seat", NUMBER, FOR_ACTOR),
     "row": Builtin("{row}.actor.row", NUMBER, FOR_ACTOR),
@@ -121,6 +129,7 @@ PROPERTIES = {
 KEYED_PROPERTIES = {
     "attributes": ("attribute", Builtin("attribute(tx, {row}, {key})", ANY)),
     "zones": ("zone", Builtin("zone_contents(tx, {entity}, {key})", list_of(ENTITY))),
+    "stats": ("stat", Builtin("stat_of(tx, {entity}, {key})", NUMBER)),
     "statuses": ("status", Builtin("stacks_of(tx, {entity}, {key})", NUMBER)),
     "values": ("value", Builtin("tx.rules.definitions[{row}.definition].values.get({key}, 0)", NUMBER)),
 }
@@ -159,7 +168,7 @@ POOL_FIELDS = {
 # The fields of every event, and then those of the engine's own.
 COMMON_EVENT_FIELDS = {"name": WORD, "actor": ACTOR_OR_NONE, "entity": union(ENTITY, EMPTY)}
 EVENT_FIELDS = {
-    **dict.fromkeys(["amount", "absorbed", "before", "after", "stacks"], NUMBER),
+    **dict.fromkeys(["amount", "absorbed", "before", "after", "stacks", "duration"], NUMBER),
     **dict.fromkeys(["nodeKind", "phaseId", "reason", "field", "zoneId", "fromZoneId"], WORD),
     **dict.fromkeys(["nodeId", "actionId", "resourceId", "statusId"], ANY_TEXT),
     **dict.fromkeys(["winners", "tags"], list_of(ANY_TEXT)),

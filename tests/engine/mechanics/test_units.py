@@ -1,0 +1,179 @@
+"""Units, the bench and hidden units. The scenarios of the pack `genres` have the usual cases."""
+
+import pytest
+
+from tests.engine.genres import genre, received
+from tests.engine.table import attack, cast, gain, hit, note, on, refused, set_table, skill
+from tiltyard_engine import evaluate_cards, run_status
+from tiltyard_engine.kernel.transaction import state_bytes
+from tiltyard_engine.model.state import SPECTATOR
+
+WOLF = {"wolf": {"resources": {"vigor": {"current": 2}}}}
+SUMMON = {"type": "SPAWN", "definitionId": "wolf", "commander": "source"}
+
+
+def test_the_state_does_not_grow_with_the_units_that_have_gone():
+    game, sizes = genre("minions", p1={"hand": ["churn"]}), []
+    for _ in range(60):
+        sizes.append((len(game.play("p1", "churn").state), state_bytes(game.rules, game.state)))
+    # Only the digits of counters and ids are longer.
+    assert sizes[-1][0] == sizes[4][0] and sizes[-1][1] - sizes[4][1] < 10
+
+
+def test_a_unit_shares_the_boundaries_of_its_commanders_turn_and_the_mode_hears_them_once():
+    unit = {"commander": "p1", "statuses": {"brief": 1}, "rules": [on("turn.ended", note("source"))]}
+    game = set_table(
+        mode={"rules": [on("turn.ended", note("'mode'"))]},
+        resources={"spark": {"regeneration": {"amountPerTurn": 1}}},
+        statuses={"brief": {"duration": 2}},
+        pet=unit,
+    ).end_turn(2)
+    assert (game.notes, game.statuses("pet")) == (["mode", "pet", "mode"], [("brief", 1, 1)])
+    assert game.current("pet", "spark") == 5
+
+
+def test_only_its_commander_plays_a_unit_and_sees_its_hand():
+    game = set_table(pet={"commander": "p1", "hand": ["jab"]})
+    card = game.handle("pet", "jab")
+    assert (card in game.view("p1")["entities"], card in game.view("p2")["entities"]) == (True, False)
+    assert [one["playable"] for one in evaluate_cards(game.rules, game.state, "p1")] == [True]
+    with refused("this seat plays p2", "forbidden"):
+        game.send("p2", "END_TURN", actorId="pet")
+    assert (
+        game.send("p1", "PLAY_CARD", actorId="pet", cardInstanceId=card, targetIds=["p2"]).current("p2") == 34
+    )
+
+
+def test_a_stolen_units_hand_changes_viewer():
+    game = cast(
+        {"type": "ALTER", "target": "'pet'", "commander": "source"}, pet={"commander": "p2", "hand": ["jab"]}
+    )
+    assert ["ids" in game.view(seat)["zones"]["pet/hand"] for seat in ("p1", "p2")] == [True, False]
+
+
+def test_a_unit_that_changes_over_to_a_full_line_is_defeated():
+    steal = {"type": "ALTER", "target": "target.units", "commander": "source"}
+    game = cast(steal, mode={"maxUnits": 1}, mine={"commander": "p1"}, theirs={"commander": "p2"})
+    assert game.read("[p1.units, fallen]") == [["mine"], ["theirs"]]
+
+
+def test_a_charmed_monster_goes_back_to_its_side():
+    game = cast(
+        {"type": "ALTER", "target": "'ogre'", "commander": "source"}, ogre={"ai": True, "side": "wild"}
+    )
+    assert game.read("[ogre.side, p1.units]") == ["p1", ["ogre"]]
+    game.arrange({"type": "ALTER", "target": "ogre", "commander": "target"})
+    assert game.read("[ogre.side, p1.units]") == ["wild", []]
+
+
+def test_units_fall_with_their_commander_and_set_off_no_rules():
+    game = cast(hit(99), pet={"commander": "p2", "rules": [on("actor.defeated", note("'last words'"))]})
+    assert (game.is_alive("pet"), game.notes, game.outcome["winners"]) == (False, [], ["p1"])
+
+
+def test_a_commander_off_the_field_falls_with_its_last_unit():
+    unit = {"commander": "p2", "takesTurns": True}
+    game = set_table(
+        p1={"hand": ["jab", "jab"]}, p2={"onField": False}, a=unit | {"vigor": 1}, b=unit | {"vigor": 1}
+    )
+    assert game.play("p1", "jab", "a").outcome is None
+    assert game.play("p1", "jab", "b").outcome["winners"] == ["p1"]
+
+
+def test_a_fallen_unit_can_summon_another_in_its_place():
+    again = on("actor.defeated", SUMMON | {"index": "self.index"})
+    game = cast(
+        hit(99, target="'b'"), entities=WOLF, **{id: {"commander": "p2", "rules": [again]} for id in "abc"}
+    )
+    assert game.read("p2.units") == ["a", "wolf_1", "c"]
+
+
+def test_a_unit_that_falls_in_its_own_turn_leaves_when_that_ends():
+    entities = {"wolf": WOLF["wolf"] | {"abilities": ["burst"]}}
+    summon = SUMMON | {"takesTurns": True, "actsThisRound": True}
+    game = cast(summon, entities=entities, abilities={"burst": skill(hit(9, target="source"))}).end_turn(2)
+    assert (game.awaited, game.flow["activeId"]) == (("p1",), "wolf_1")
+    assert "wolf_1" not in game.use("p1", "burst").state and game.flow["activeId"] == "p1"
+
+
+def test_the_ai_plays_its_units_before_it_ends_its_turn():
+    unit = {"commander": "p2", "abilities": ["bite"]}
+    game = set_table(
+        abilities={"bite": attack(hit(1), limit={})},
+        p2={"ai": True, "gambit": [{"action": "END_TURN"}]},
+        a=unit,
+        b=unit,
+    )
+    assert game.end_turn().current("p1") == 38
+
+
+def test_a_seat_that_is_handed_over_takes_its_units_along():
+    game = set_table(pet={"commander": "p1", "takesTurns": True}).system(
+        "SET_CONTROLLER", seatId="p1", automatic=True
+    )
+    assert game.end_turn().awaited == ("p2",)
+    assert game.send("p1", "RESUME_CONTROL").view()["entities"]["pet"]["controller"] == "Player"
+
+
+def test_a_seat_answers_for_its_units_one_after_another():
+    ask = {
+        "type": "CHOOSE",
+        "target": "source.units",
+        "options": "[1, 2]",
+        "children": [note("[target] + chosen")],
+    }
+    game = cast(ask, a={"commander": "p1"}, b={"commander": "p1"})
+    assert game.choose("p1", 2).choose("p1", 1).notes == [["a", 2], ["b", 1]]
+
+
+def test_a_seat_that_has_conceded_cannot_be_revived():
+    game = set_table(p3={}).send("p3", "CONCEDE")
+    assert not game.arrange({"type": "REVIVE", "target": "fallen"}).is_alive("p3")
+
+
+def test_an_actor_that_is_healed_before_the_action_is_done_does_not_fall():
+    game = cast(hit(99), gain("vigor", 1), mode={"defeats": "AfterAction"})
+    assert (game.is_alive("p2"), run_status(game.state).outcome) == (True, None)
+
+
+def test_both_heroes_falling_together_is_a_draw():
+    game = genre(
+        "minions", p1={"hand": ["sweep"], "resources": {"health": 2}}, p2={"resources": {"health": 2}}
+    )
+    assert game.play("p1", "sweep").outcome == {"winners": [], "losers": [], "reason": "defeat"}
+
+
+@pytest.mark.parametrize("viewer", ["p1", SPECTATOR])
+def test_a_bench_and_unused_abilities_change_no_byte_for_others(viewer):
+    other = {"b2": {"definitionId": "quick", "statuses": {"chill": 1}}, "b1": {"abilities": ["sting"]}}
+    games = [genre("teams"), genre("teams", **other)]
+    for seat, move in [("p1", ("tackle", "b1")), ("p2", ("tackle", "a1"))]:
+        assert len({received(game.use(seat, *move), viewer) for game in games}) == 1
+    view = games[0].view(viewer)
+    assert ("b2" in view["entities"], view["entities"]["p2"]["unitIds"]) == (False, ["b1", "b2"])
+    assert [view["entities"][id]["definitionId"] for id in view["zones"]["b1/abilities"]["ids"]] == ["tackle"]
+
+
+def test_a_unit_is_seen_from_when_it_takes_the_field():
+    game = genre("teams", b2={"statuses": {"chill": 1}}).use("p2", "switch", "b2").send("p1", "END_TURN")
+    view = game.view("p1")
+    assert (view["entities"]["b1"]["onField"], view["zones"]["b2/statuses"]["count"]) == (False, 1)
+    assert "b2/abilities" not in view["zones"]
+
+
+def test_a_relic_is_seen_once_its_rule_or_its_influence_has_done_something():
+    relics = {
+        "berry": {"rules": [on("damage.taken", gain("vigor", 1))]},
+        "vest": {"influences": [{"bucket": "mitigation", "scope": "Target", "value": 1}]},
+        "scarf": {"influences": [{"stat": "speed", "value": 1}]},
+        "stone": {},
+    }
+    pet = {"commander": "p2", "relics": list(relics), "stats": {"speed": 1}}
+    game = set_table(mode={"hidesUnits": True}, relics=relics, p1={"hand": ["jab"]}, pet=pet)
+
+    def seen():
+        return {one["definitionId"] for one in game.view()["entities"].values() if one["kind"] == "relic"}
+
+    assert seen() == {"scarf"}
+    game.play("p1", "jab", "pet")
+    assert seen() == {"scarf", "vest", "berry"}

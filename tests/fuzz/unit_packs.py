@@ -1,0 +1,158 @@
+"""Random packs that also have units, stats, rules that act first and simultaneous turns."""
+
+from tests.fuzz.formulas import ATTRIBUTES, CARDS, FORMS, RESOURCES, STATUSES, ZONES
+from tests.fuzz.packs import UNIT_EVENTS, Writer
+from tiltyard_engine.kernel.attempts import AMENDABLE
+from tiltyard_engine.kernel.events import EVENTS
+
+STATS = ["might", "bulk"]
+UNIT_FORMS = {
+    "number": ["{entity}.stats.might", "{entity}.stats.bulk", "{actor}.arrivedTurn", "count({actor}.units)"],
+    "test": ["{actor}.onField"],
+    "text": ["{entity}.cardId"],
+    "actor": ["source.commander", "{entity}.commander", "(first(source.units) or source)", "self.appliedBy"],
+    "actors": ["source.commander.units", "{actor}.units", "[u for e in players for u in e.units]"] * 2,
+}
+ALL_FORMS = {sort: forms + UNIT_FORMS.get(sort, []) for sort, forms in FORMS.items()}
+# Stats are read after most changes, so a formula that can fail would leave few games to play.
+STAT_VALUES = [1, 2, -1, 0.5, "count(source.commander.zones.hand)", "round", "target.resources.def.current"]
+STAT_VALUES += ["self.stacks", "count(neighbours(self))", "target.statuses['in']", "count(allies)"]
+STAT_VALUES += ["exists(self.attributes.mark == 0 or self)", "count([u for u in source.units if u.row == 0])"]
+AFFECTED = ["neighbours(self)", "allies", "source.commander.units", "enemies", "source.zones.hand"]
+AMENDMENTS = {"amount": "number", "stacks": "number", "duration": "number", "target": "actors"}
+
+
+class UnitWriter(Writer):
+    forms = ALL_FORMS
+    events = (*Writer.events, *UNIT_EVENTS, "actor.defeated", "actor.spawned")
+
+    def verb(self, f):
+        pick, maybe = self.pick, self.maybe
+        if self.dice.random() < 0.55:
+            type, targets, fields, gives = super().verb(f)
+            if type in ("DAMAGE", "HEAL"):
+                fields = fields | maybe(0.3, source=lambda: f("entities"))
+            if type == "APPLY_STATUS":
+                fields = fields | maybe(0.3, attributes=lambda: {pick(ATTRIBUTES): f("any")})
+            return type, targets, fields, gives
+        spawned = {"definitionId": "imp", "commander": pick(["source", "source", f("actors")])}
+        spawned |= maybe(0.3, index=lambda: f("number"), takesTurns=lambda: True, actsThisRound=lambda: True)
+        performed = maybe(0.4, id=lambda: pick([*CARDS, "skill"]), targets=lambda: f("entities"))
+        units = pick(["source.commander.units[:1]", "[e for e in enemies if e != e.commander][:1]"])
+        return pick(
+            [
+                *[("SPAWN", "actor", spawned, ["result"])] * 3,
+                ("DISMISS", "actors", {"target": units}, []),
+                ("DAMAGE", "actors", {"targetResource": "hp", "amount": 5, "target": units}, ["result"]),
+                ("REVIVE", "actors", {"target": "fallen", "resources": {"hp": f("number")}}, []),
+                (
+                    "ALTER",
+                    "actors",
+                    {"target": units, "commander": pick(["source", "target", f("actors")])},
+                    [],
+                ),
+                ("ALTER", "actors", {"target": "source.commander.units[-1:]", "onField": f("test")}, []),
+                ("ALTER", "actors", {"onField": "not target.onField"}, []),
+                ("PERFORM", "cards", performed | maybe(0.3, source=lambda: f("actors")), []),
+                ("PERFORM", "cards", {"target": "stack"}, []),
+                ("REVEAL", "entities", maybe(0.5, to=lambda: f("actors")), []),
+            ]
+        )
+
+    def rule(self):
+        if self.dice.random() < 0.5:
+            rule = super().rule()
+            is_of_action = rule["on"].startswith("action.")
+            return rule | (
+                {"effects": [{"type": "PERFORM", "target": "event.entity"}]} if is_of_action else {}
+            )
+        event, pick = self.pick(list(AMENDABLE)), self.pick
+        variables = [f"event.{field}" for field in ("entity", "actor", *EVENTS[event])]
+        f = self.formulas(variables)
+        values = {
+            field: pick(ZONES) if field == "zoneId" else f(AMENDMENTS.get(field, "entities"))
+            for field in AMENDABLE[event]
+            if self.dice.random() < 0.6
+        }
+        effects = [pick([{"type": "CANCEL"}, *[{"type": "AMEND", "values": values}] * 2])]
+        effects += pick([[], self.effects(variables, 1), [{"type": "CHOOSE", "options": "[1, 2]"}]])
+        self.dice.shuffle(effects)
+        return {"before": event, "effects": effects, "of": pick(["Owner", "Anyone", "Enemies", "Self"])} | (
+            self.maybe(0.4, limit=lambda: {"times": 2}, condition=lambda: f("test"))
+        )
+
+    def influence(self):
+        pick = self.pick
+        if self.dice.random() < 0.3:
+            return super().influence()
+        return {"stat": pick(STATS), "value": pick(STAT_VALUES)} | self.maybe(
+            0.4,
+            affects=lambda: pick(AFFECTED),
+            bucket=lambda: pick(["more", "increased"]),
+            condition=lambda: pick(["'t' in target.tags", "target.resources.hp.percent < 100"]),
+        )
+
+    def passive(self, chance=0.25):
+        stats = self.maybe(0.2, stats=lambda: {"might": self.pick([*STAT_VALUES, "self.stats.bulk"])})
+        return super().passive(chance * 1.5) | stats
+
+    def playable(self):
+        playable = super().playable()
+        if self.dice.random() < 0.3:
+            options = self.pick(["range(2)", "['a', 'b']", self.formulas()("options")])
+            playable["parameters"] = [{"field": "x", "from": options} | self.pick([{}, {"min": 0, "max": 2}])]
+            playable["effects"] += self.effects(["x"], 0)
+        return playable
+
+    def card(self, id):
+        return super().card(id) | self.maybe(0.2, faceDown=lambda: True)
+
+    def zone(self, id):
+        return super().zone(id) | self.maybe(0.3, resets=lambda: True)
+
+    def actor(self, id):
+        return super().actor(id) | {"stats": {"bulk": 9, "might": self.pick(STAT_VALUES)}}
+
+    def loadout(self):
+        team = {"from": "['imp', 'hero']", "copies": 2, "min": 0, "relics": {"from": "['urn']"}}
+        return super().loadout() | {"team": team | {"onField": 1, "takesTurns": self.pick([True, False])}}
+
+    def mode(self):
+        pick = self.pick
+        together = {"kind": "Simultaneous", "formula": "card.values.v", "tieBreak": pick(["Seat", "Random"])}
+        return (
+            super().mode()
+            | {"maxUnits": pick([2, 3, 8]), "defeats": pick(["AtOnce", "AfterAction"])}
+            | self.maybe(0.35, hidesUnits=lambda: True, turnOrder=lambda: together)
+        )
+
+    def pack(self):
+        pack, pick = super().pack(), self.pick
+        (mode,), cast = pack["modes"], pack["encounters"][0]["participants"]
+        for group in mode.get("party", []), cast:
+            for commander in list(group):
+                units = [
+                    {
+                        "instanceId": f"{commander['instanceId']}u{number}",
+                        "commander": commander["instanceId"],
+                    }
+                    | {
+                        "definitionId": "imp",
+                        "takesTurns": pick([True, False]),
+                        "onField": pick([True, number == 0]),
+                    }
+                    for number in range(pick([0, 1, 2, 2]))
+                ]
+                group += units
+                if units and units[0]["takesTurns"]:
+                    commander["onField"] = pick([True, False])
+        pack["resources"][RESOURCES.index("hp")] |= self.maybe(0.6, maximumStat=lambda: "bulk")
+        pack["statuses"][STATUSES.index("on-fire")] |= self.maybe(
+            0.4, suppresses=lambda: True, tick=lambda: "END_ROUND", duration=lambda: 2
+        )
+        return pack
+
+
+def random_pack(seed):
+    """Three in five have units."""
+    return (UnitWriter if seed % 5 < 3 else Writer)(seed).pack()
