@@ -276,7 +276,7 @@ def test_a_friend_joins_by_a_link_that_works_once_and_both_see_the_clock(site, o
     link = host.input_value(".invitations input")
     expect(host.locator(".away")).to_be_visible()
     friend = open_page(link)
-    expect(friend.get_by_role("timer")).to_have_text(re.compile(r"\d+s"))
+    expect(friend.get_by_role("timer")).to_have_text(re.compile(r"0:\d\d \+1:00"))
     expect(host.locator(".invitations, .away")).to_have_count(0)
     secret = link.partition("invite=")[2]
     assert secret not in friend.url and not any(secret in url.partition("#")[0] for url in open_page.requests)

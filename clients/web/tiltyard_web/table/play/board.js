@@ -246,7 +246,7 @@ export class Board {
   /** The colour that tells an actor's side from the others. @param {string} actorId */
   sideColor(actorId) {
     const sides = [...new Set([this.viewpointId, ...this.actors].map((id) => this.entity(id)?.sideId))];
-    return `var(--side-${sides.indexOf(this.entity(actorId)?.sideId) % 4})`;
+    return `var(--side-${sides.indexOf(this.entity(actorId)?.sideId) % 8})`;
   }
 
   /**

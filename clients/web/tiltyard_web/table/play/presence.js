@@ -29,7 +29,7 @@ export class Presence {
   }
 
   get isRunning() {
-    return Object.values(this.#clocks).some((clock) => clock.running);
+    return Object.values(this.#clocks).some((clock) => clock.running || clock.graceMilliseconds);
   }
 
   /** @param {string} seatId */
@@ -42,12 +42,17 @@ export class Presence {
     return this.#everPresent.has(seatId);
   }
 
-  /** The seconds on a seat's running clock, and in its time bank. @param {string} seatId */
+  /** The milliseconds on a seat's running clock, and in its time bank. @param {string} seatId */
   clock(seatId) {
-    const { running, millisecondsLeft, bankMilliseconds = 0 } = this.#clocks[seatId] ?? {};
-    if (!running || millisecondsLeft === undefined) return undefined;
-    const left = millisecondsLeft - (performance.now() - this.#receivedAt);
-    const seconds = (/** @type {number} */ milliseconds) => Math.ceil(Math.max(0, milliseconds) / 1000);
-    return { left: seconds(left), bank: seconds(bankMilliseconds + Math.min(0, left)) };
+    const { running, millisecondsLeft, bankMilliseconds } = this.#clocks[seatId] ?? {};
+    if (!running || (millisecondsLeft ?? bankMilliseconds) === undefined) return undefined;
+    const left = (millisecondsLeft ?? 0) - (performance.now() - this.#receivedAt);
+    return { left: Math.max(0, left), bank: Math.max(0, (bankMilliseconds ?? 0) + Math.min(0, left)) };
+  }
+
+  /** The milliseconds that a seat which is away has to come back. @param {string} seatId */
+  grace(seatId) {
+    const left = this.#clocks[seatId]?.graceMilliseconds;
+    return left === undefined ? undefined : Math.max(0, left - (performance.now() - this.#receivedAt));
   }
 }

@@ -1,176 +1,85 @@
 // A battle: the two sides, what is being played between them, and the player's hand below.
 
 import { h } from "../dom.js";
-import { formatList, formatNumber } from "../format.js";
-import { actor, clock } from "./actor.js";
-import { card, definitionCard } from "./card.js";
-import { missedPlays } from "./missed-plays.js";
-import { poolValue, readPool } from "./pools.js";
-import { chip, hand, pile } from "./zones.js";
+import { fitted, inSizes } from "../fit.js";
+import { formation } from "../play/formation.js";
+import { actor } from "./actor.js";
+import { handArea } from "./hand-area.js";
+import { briefing } from "./rules.js";
+import { stackArea } from "./stack.js";
+import { chip, sharedZoneKeys, zoneChips } from "./zones.js";
 
-/** @import {Json} from "../../tiltyard.mjs" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-const COMPACT_SIDE_SIZE = 3;
+/** The forms of an actor, which actors.css draws. */
+const ACTOR_STEPS = [
+  ...inSizes("full", 19, 17, 15, 14),
+  ...inSizes("short", 15, 14, 13),
+  ...inSizes("row", 15, 14, 13, 12, 11),
+  ...inSizes("line", 13, 12, 11),
+];
+/** A field that is narrower than this, in pixels or for its height, has the enemies above the allies. */
+const SIDE_BY_SIDE = { minWidth: 600, minAspectRatio: 1.25 };
+/** With more actors than this, a small screen takes room from the hand. */
+const MAX_UNCROWDED_ACTORS = 8;
 
 /** @param {RenderContext} context */
 export function battleLayout(context) {
-  return { stage: battlefield(context), footer: handArea(context) };
+  const isCrowded = Object.values(formation(context.board)).flat(2).length > MAX_UNCROWDED_ACTORS;
+  return { stage: battlefield(context), footer: handArea(context, isCrowded) };
 }
 
 /** @param {RenderContext} context */
 export function battlefield(context) {
   const { board } = context;
-  const entity = (/** @type {string} */ id) => board.entity(id) ?? {};
-  // Defeated actors are hidden when there are many actors, to save room.
-  const shownActors = board.actors
-    .filter(
-      (id) => entity(id).alive || id === board.viewpointId || board.actors.length <= COMPACT_SIDE_SIZE + 1,
-    )
-    .toSorted((a, b) => entity(a).row - entity(b).row);
-  const allies = shownActors.filter((id) => entity(id).sideId === entity(board.viewpointId).sideId);
-  const enemies = shownActors.filter((id) => !allies.includes(id));
-  const side = (/** @type {string} */ name, /** @type {string[]} */ ids) =>
+  const { allies, enemies } = formation(board);
+  // A side's share of the width grows with its actors.
+  const share = (/** @type {string[][]} */ groups) => `${groups.flat().length + 1}fr`;
+  return h(
+    "div.battlefield",
+    fitted(actorSteps, `${board.flow.round} ${allies} ${enemies}`),
     h(
-      `div.side.${name}`,
+      "div.battlefield-grid",
       {
-        class: {
-          compact: ids.length >= COMPACT_SIDE_SIZE,
-          "very-compact": ids.length > 2 * COMPACT_SIDE_SIZE,
-        },
+        class: { "has-priority": board.mode.priority },
+        style: { "--allies": share(allies), "--enemies": share(enemies) },
       },
-      ids.map((id) => actor(context, id)),
-    );
-  return h("div.battlefield", null, side("allies", allies), stackArea(context), side("enemies", enemies));
+      briefing(context),
+      side(context, "allies", allies),
+      h("div.middle", null, stackArea(context), sharedThings(context)),
+      side(context, "enemies", enemies),
+    ),
+  );
 }
 
-/** The stack, or else whatever is being played. @param {RenderContext} context */
-function stackArea(context) {
-  const { board, playback } = context;
-  const stack = board.ids("table/stack");
-  const stacked = stack.map((id) => board.entity(id)?.pending.entityId);
-  const inPlay = board.actors
-    .flatMap((id) => board.ids(`${id}/${board.cardZones.play}`))
-    .filter((id) => !stacked.includes(id));
-  const entries = [
-    ...stack.map((id) => stackEntry(context, id)),
-    ...inPlay.map((id) => h("div.stack-entry", { key: id }, card(context, id))),
-  ];
-  const priorityHolder = board.flow.window?.[0];
+/** @param {HTMLElement} box */
+function actorSteps({ offsetWidth: width, offsetHeight: height }) {
+  const isWide = width >= Math.max(SIDE_BY_SIDE.minWidth, height * SIDE_BY_SIDE.minAspectRatio);
+  return ACTOR_STEPS.map((step) => ({ ...step, arrangement: isWide ? "side-by-side" : "stacked" }));
+}
+
+/** @param {RenderContext} context @param {string} name @param {string[][]} groups */
+function side(context, name, groups) {
   return h(
-    "div.stack-area",
+    `div.side.${name}`,
     null,
-    h(
-      "div.stack",
-      { role: "group", "aria-label": "Stack" },
-      entries.length
-        ? entries
-        : playback.currentAction &&
-            h(
-              "div.stack-entry.current-action",
-              { key: playback.currentAction.name },
-              definitionCard(context, playback.currentAction),
-            ),
-    ),
-    !entries.length && !playback.currentAction && missedPlays(context),
-    priorityHolder &&
+    groups.map((ids) =>
       h(
-        "p.priority-holder",
-        { style: { "--side": board.sideColor(priorityHolder) } },
-        priorityHolder === board.seatId
-          ? "You may answer"
-          : `${board.appearance(priorityHolder).name} may answer`,
-        clock(context, priorityHolder),
+        "div.actor-group",
+        { key: ids[0], style: { "--side": context.board.sideColor(ids[0]), "--count": ids.length } },
+        ids.map((id) => actor(context, id)),
       ),
+    ),
   );
 }
 
-/** @param {RenderContext} context @param {string} id */
-function stackEntry(context, id) {
+/** The statuses, relics and zones that belong to no actor. @param {RenderContext} context */
+function sharedThings(context) {
   const { board } = context;
-  const { actorId, entityId, targetIds = [] } = board.entity(id)?.pending ?? {};
-  const targets = formatList(
-    targetIds
-      .filter((/** @type {string} */ target) => board.entity(target))
-      .map((/** @type {string} */ target) => board.appearance(target).name),
-  );
-  // The entry uses its card's id, so that the card's animation carries on. A copy on the stack uses its own.
-  const elementId =
-    board.entity(entityId)?.kind === "card" &&
-    !board
-      .ids("table/stack")
-      .some((other) => other < id && board.entity(other)?.pending.entityId === entityId)
-      ? entityId
-      : id;
   return h(
-    "div.stack-entry",
-    { key: elementId, style: { "--side": board.sideColor(actorId) } },
-    card(context, id, { key: elementId, "data-entity": elementId }),
-    h("small.stack-caption", null, h("b", null, board.appearance(actorId).name), targets && `→ ${targets}`),
-  );
-}
-
-/** @param {RenderContext} context */
-function handArea(context) {
-  const { board } = context;
-  const { deck, discard, hand: handZone, play, library } = board.cardZones;
-  const own = (/** @type {string} */ zoneId) => board.zoneKey(board.viewpointId, zoneId);
-  const others = [
-    board.cardZones.exhaust,
-    ...(board.mode.zones ?? []).map((/** @type {Json} */ zone) => zone.zoneId),
-  ].filter(
-    (zoneId) => ![deck, discard, handZone, play, library].includes(zoneId) && board.count(own(zoneId)),
-  );
-  // A resource with a large maximum or a threshold, such as health, is drawn only on the actor.
-  const costResources = [...board.catalogue.currencies].filter(
-    (name) =>
-      board.entity(board.viewpointId)?.resources?.[name]?.maximum < 100 &&
-      !board.catalogue.spec("resource", name)?.thresholdPolicies,
-  );
-  const abilities = board.seatId ? board.ids(`${board.seatId}/abilities`) : [];
-  return h(
-    "div.hand-area",
+    "div.chips.shared",
     null,
-    h(
-      "div.hand-side.left",
-      null,
-      h(
-        "div.row",
-        null,
-        costResources.map((name) => costResource(context, name)),
-      ),
-      pile(context, own(deck)),
-    ),
-    hand(context),
-    h(
-      "div.hand-side.right",
-      null,
-      h(
-        "div.abilities",
-        null,
-        abilities.map((id) => chip(context, id, true)),
-      ),
-      h(
-        "div.row",
-        null,
-        [...new Set([...others, discard])].map((zoneId) => pile(context, own(zoneId))),
-      ),
-    ),
-  );
-}
-
-/** A resource that cards are paid with. @param {RenderContext} context @param {string} resourceId */
-function costResource(context, resourceId) {
-  const pool = readPool(context, context.board.viewpointId, resourceId);
-  return h(
-    "div.cost-resource",
-    { ...pool.props, class: { empty: !pool.current } },
-    h(
-      "span",
-      null,
-      poolValue({ ...pool, previewValue: pool.current }),
-      h("small", null, `/${formatNumber(pool.maximum)}`),
-    ),
-    h("small.label", null, pool.appearance.name),
+    [...board.statuses("table"), ...board.ids("table/relics")].map((id) => chip(context, id)),
+    zoneChips(context, sharedZoneKeys(board)),
   );
 }

@@ -28,7 +28,7 @@ export function customLayout(context) {
     stage: h(
       "div.custom-layout",
       null,
-      h("div.panel", null, widgets(context, panel)),
+      h("div.side-panel", null, widgets(context, panel)),
       h("div.rows", null, widgets(context, rows)),
     ),
   };
@@ -195,7 +195,7 @@ function cardActions(context, id) {
   if (selection?.pressed.at(-1) !== `entity:${id}`) return undefined;
   return h(
     "div.card-actions",
-    null,
+    { onmount: (/** @type {Element} */ element) => element.scrollIntoView({ block: "nearest" }) },
     [...context.legal]
       .filter((inputId) => inputId.startsWith("command:"))
       .map((inputId) => button(context, inputId)),

@@ -2,9 +2,14 @@
 
 import { h } from "../dom.js";
 import { ORIGIN_LABELS } from "../lobby/game-summary.js";
+import { mapSheet } from "./map.js";
 import { menu } from "./menu.js";
+import { decks } from "./party.js";
+import { initials } from "./portrait.js";
+import { rules } from "./rules.js";
 import { signalsMenu } from "./signals.js";
 
+/** @import {Child} from "../dom.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
 const MAX_TURNS_SHOWN = 8;
@@ -31,6 +36,14 @@ export function header(context) {
       () => screen.show({ drawer: screen.drawer === tab ? "" : tab }),
       screen.drawer === tab,
     );
+  /** @param {string} icon @param {string} title @param {(context: RenderContext) => Child} body */
+  const dialogButton = (icon, title, body) =>
+    h(
+      "button.tool.opens-dialog",
+      { key: title, "aria-label": title, onclick: () => screen.show({ dialog: { title, body } }) },
+      h("span.icon", null, icon),
+      h("span.label", null, title),
+    );
   const nodeName = board.isCampaign && board.inBattle && board.nodeAppearance(board.run.path.at(-1)).name;
   return h(
     "header.table-header",
@@ -47,15 +60,9 @@ export function header(context) {
     h(
       "nav",
       null,
-      board.mode.signals?.length > 0 &&
-        h(
-          "button.tool",
-          {
-            "aria-label": "Signals",
-            onclick: () => screen.show({ dialog: { title: "Signals", body: signalsMenu } }),
-          },
-          h("span.icon", null, "💬"),
-        ),
+      board.mode.signals?.length > 0 && dialogButton("💬", "Signals", signalsMenu),
+      dialogButton("📜", "Rules", rules),
+      board.isCampaign && [dialogButton("🗺️", "Map", mapSheet), dialogButton("🃏", "Deck", decks)],
       h(
         "button.tool",
         {
@@ -92,6 +99,7 @@ function turnOrder({ board }) {
         tooltip: () => h("p", null, name),
       },
       h("span.icon", null, icon),
+      initials(board, id),
     );
   });
   return h(

@@ -1,7 +1,10 @@
 // A campaign's map.
 
 import { h } from "../dom.js";
+import { fitted } from "../fit.js";
+import { battleAt } from "../play/battle-rules.js";
 import { party } from "./party.js";
+import { battleNotes } from "./rules.js";
 import { tooltipFor } from "./tooltips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -9,9 +12,16 @@ import { tooltipFor } from "./tooltips.js";
 
 /** @type {Record<string, string>} */
 const NODE_KIND_LABELS = { Encounter: "Battle", Preparation: "Camp" };
+/** A map whose names would overlap runs from top to bottom, and scrolls. */
+const MAP_STEPS = [{ form: "across" }, { form: "down" }];
 
 /** @param {RenderContext} context */
 export function mapLayout(context) {
+  return { stage: h("div.campaign", null, party(context), mapSheet(context)) };
+}
+
+/** @param {RenderContext} context */
+export function mapSheet(context) {
   const { board } = context;
   const { name, spec } = board.catalogue.appearance("map", board.mode.mapId);
   /** @type {Json[]} */
@@ -48,7 +58,13 @@ export function mapLayout(context) {
           boss: kind === "Boss",
         },
         style: { "--x": `${x}%`, "--y": `${y}%`, "--tint": appearance.color },
-        tooltip: () => tooltipFor(appearance),
+        tooltip: () =>
+          tooltipFor(
+            appearance,
+            battleNotes(board, battleAt(board, nodeId), appearance.description).map((note) =>
+              h("p.note", null, note),
+            ),
+          ),
       },
       h("span.node-circle", null, h("span.icon", null, appearance.icon)),
       h("span.name", null, appearance.name, h("small", null, NODE_KIND_LABELS[kind] ?? kind)),
@@ -56,7 +72,7 @@ export function mapLayout(context) {
   });
   const graph = h(
     "div.map-graph",
-    { style: { "--columns": columns } },
+    null,
     h(
       "svg.map-edges",
       { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -64,9 +80,11 @@ export function mapLayout(context) {
     ),
     nodeButtons,
   );
-  return {
-    stage: h("div.campaign", null, party(context), h("section.map", null, h("h2", null, name), graph)),
-  };
+  return h(
+    "div.map-area",
+    fitted(() => MAP_STEPS, columns),
+    h("section.map", { style: { "--columns": columns } }, h("h2", null, name), graph),
+  );
 }
 
 /**

@@ -1,11 +1,17 @@
 // What a map node offers: rewards, wares and the choices of its story.
 
 import { h } from "../dom.js";
+import { fitted, inSizes } from "../fit.js";
+import { battleAt } from "../play/battle-rules.js";
 import { card } from "./card.js";
 import { party } from "./party.js";
 import { amountBadges } from "./pools.js";
+import { battleNotes } from "./rules.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
+
+/** If even the smallest cards do not fit, they scroll, and the choices stay in view below them. */
+const OFFER_STEPS = [...inSizes("whole", 19, 17, 15, 13.5, 12, 11), ...inSizes("scrolling", 11)];
 
 /** @param {RenderContext} context */
 export function offersLayout(context) {
@@ -25,8 +31,8 @@ export function offersLayout(context) {
       h("h3", null, title),
       h(
         "div.card-grid",
-        null,
-        offerIds.map((id) => card(context, id)),
+        { style: { "--columns": Math.ceil(offerIds.length / 2) } },
+        offerIds.map((id) => offer(context, id)),
       ),
     );
   const isAfterBattle = spec.kind === "Encounter" || spec.kind === "Boss";
@@ -53,17 +59,33 @@ export function offersLayout(context) {
       ofKind("choice").map((id) => choiceButton(context, id)),
     ),
   );
-  return { stage: h("div.campaign", null, party(context), panel) };
+  const area = h(
+    "div.offers-area",
+    fitted(() => OFFER_STEPS, board.run.path.length),
+    panel,
+  );
+  return { stage: h("div.campaign", null, party(context), area) };
+}
+
+/** What does not go into the deck has a shape of its own. @param {RenderContext} context @param {string} id */
+function offer(context, id) {
+  const { relicId, support } = context.board.appearance(id).spec;
+  if (!relicId && !support) return card(context, id);
+  const face = card(context, id, { "data-offer": relicId ? "relic" : "support" });
+  return { ...face, children: [...face.children, h("span.offer-kind", null, relicId ? "Relic" : "Ally")] };
 }
 
 /** @param {RenderContext} context @param {string} id */
 function choiceButton(context, id) {
-  const { name, description, icon, color } = context.board.appearance(id);
+  const { board } = context;
+  const { name, description, icon, color, spec } = board.appearance(id);
+  const battle = spec.outcome?.battle && battleAt(board, board.run.path.at(-1), spec.choiceId);
+  const notes = battleNotes(board, battle, description).map((note) => h("span.note", null, note));
   return h(
     "button.choice",
     { ...context.inputProps(`entity:${id}`), key: id, style: { "--tint": color } },
     h("span.icon", null, icon),
-    h("span.choice-text", null, h("b", null, name), description),
-    h("span.price", null, amountBadges(context, context.board.entity(id)?.attributes?.price ?? {})),
+    h("span.choice-text", null, h("b", null, name), description, notes),
+    h("span.price", null, amountBadges(context, board.entity(id)?.attributes?.price ?? {})),
   );
 }

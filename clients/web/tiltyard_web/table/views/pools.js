@@ -26,21 +26,29 @@ export function readPool(context, id, resourceId) {
     style: { "--tint": appearance.color },
     tooltip: () => tooltipFor({ ...appearance, name: `${appearance.name}: ${formatNumber(current)}` }),
   };
-  return { current, minimum, maximum, previewValue, appearance, props };
+  return { resourceId, current, minimum, maximum, previewValue, appearance, props };
 }
 
-/** All of an actor's resources, the bars first. @param {RenderContext} context @param {string} id */
+/**
+ * An actor's resources in two groups: the bars and whatever else can defeat it, and the others.
+ * @param {RenderContext} context @param {string} id
+ */
 export function pools(context, id) {
   const entityPools = Object.keys(context.board.entity(id)?.resources ?? {}).map((name) =>
     readPool(context, id, name),
   );
-  return h(
-    "span.pools",
-    null,
-    STYLES.map((style) =>
-      entityPools.filter((one) => styleOf(one) === style).map((one) => VIEW_BY_STYLE[style](one)),
-    ),
-  );
+  const isVital = (/** @type {Pool} */ pool) =>
+    styleOf(pool) === "bar" || context.board.catalogue.isVital(pool.resourceId);
+  const group = (/** @type {Pool[]} */ members) =>
+    h(
+      "span.pools",
+      null,
+      STYLES.map((style) => members.filter((one) => styleOf(one) === style).map(VIEW_BY_STYLE[style])),
+    );
+  return {
+    vital: group(entityPools.filter(isVital)),
+    others: group(entityPools.filter((one) => !isVital(one))),
+  };
 }
 
 /** @typedef {ReturnType<typeof readPool>} Pool */
@@ -88,6 +96,7 @@ const VIEW_BY_STYLE = {
       { ...props, role: "img", "aria-label": `${appearance.name} ${current} of ${maximum}` },
       h("span.icon", null, appearance.icon),
       pips,
+      h("span.pip-count", null, formatNumber(previewValue)),
     );
   },
   number(pool) {

@@ -1,12 +1,50 @@
 // The ways to draw a zone: as a hand, as a pile that opens in a dialog, or as small chips.
 
 import { h } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { fitted } from "../fit.js";
+import { formatCount, formatNumber } from "../format.js";
 import { card } from "./card.js";
 import { statusBadges } from "./statuses.js";
 import { entityTooltip } from "./tooltips.js";
 
+/** @import {Json} from "../../tiltyard.mjs" */
+/** @import {Board} from "../play/board.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
+
+/** Cards that would hide each other's names in a fan become tiles in two rows. */
+const HAND_STEPS = [{ form: "fan" }, { form: "tiles" }];
+
+/**
+ * A holder's zones that have cards in a battle. The stack draws the play zone, and the header the library.
+ * @param {Board} board @param {string} holder
+ */
+export function cardZoneKeys(board, holder) {
+  const { hand, deck, discard, exhaust, play, library } = board.cardZones;
+  const others = (board.mode.zones ?? []).map((/** @type {Json} */ zone) => zone.zoneId);
+  return [...new Set([hand, deck, discard, exhaust, ...others])]
+    .filter((zoneId) => zoneId !== play && zoneId !== library)
+    .map((zoneId) => `${holder}/${zoneId}`)
+    .filter((key) => board.count(key));
+}
+
+/** The table's zones, but for those that serve the viewer as its deck, hand or discard. @param {Board} board */
+export function sharedZoneKeys(board) {
+  const { deck, hand, discard } = board.cardZones;
+  const own = [deck, hand, discard].map((zoneId) => board.zoneKey(board.viewpointId, zoneId));
+  return cardZoneKeys(board, "table").filter((key) => !own.includes(key));
+}
+
+/**
+ * Whether a zone's cards are drawn one by one, because their rules are at work.
+ * @param {Board} board @param {string} key
+ */
+export function isLaidOut(board, key) {
+  const zoneId = key.split("/")[1];
+  const isActive = board.mode.zones?.some(
+    (/** @type {Json} */ zone) => zone.zoneId === zoneId && zone.active,
+  );
+  return isActive && zoneId !== board.cardZones.hand && board.ids(key).length > 0;
+}
 
 /** @param {RenderContext} context */
 export function hand(context) {
@@ -27,26 +65,69 @@ export function hand(context) {
   );
   return h(
     "div.hand",
-    { "data-zone": key, role: "group", "aria-label": "Hand", class: { prompted: context.selection } },
-    slots,
+    {
+      ...fitted(() => HAND_STEPS, slots.length),
+      "data-zone": key,
+      role: "group",
+      "aria-label": "Hand",
+      class: { prompted: context.selection },
+    },
+    h(
+      "div.hand-slots",
+      { style: { "--count": slots.length, "--columns": Math.ceil(slots.length / 2) } },
+      slots,
+    ),
   );
 }
 
 /** @param {RenderContext} context @param {string} key */
-export function pile({ board, screen }, key) {
-  const [name, count] = [board.zoneName(key), board.count(key)];
-  const onclick = () =>
-    screen.show({ dialog: { title: name, body: (context) => pileContents(context, key) } });
+export function pile(context, key) {
+  const [name, count] = [context.board.zoneName(key), context.board.count(key)];
   return h(
     "button.pile",
-    { key, onclick, "aria-label": `${name}: ${count}` },
+    { key, onclick: () => openZone(context, key, name), "aria-label": `${name}: ${count}` },
     h("span.card.back", { "data-zone": key, class: { empty: !count } }, h("b", null, count)),
     h("small", null, name),
   );
 }
 
+/** Zones at their smallest, as beside another actor. @param {RenderContext} context @param {string[]} keys */
+export function zoneChips(context, keys) {
+  const { board } = context;
+  return keys.map((key) => {
+    const [holder, zoneId] = key.split("/");
+    const [name, count, ids] = [board.zoneName(key), board.count(key), board.ids(key)];
+    const title = holder === "table" ? `Shared: ${name}` : `${board.appearance(holder).name}: ${name}`;
+    if (isLaidOut(board, key)) {
+      return h(
+        "span.laid-out",
+        { key, "data-zone": key, role: "group", "aria-label": title },
+        ids.map((id) => chip(context, id)),
+      );
+    }
+    return h(
+      "button.zone-chip",
+      {
+        key,
+        "data-zone": key,
+        class: { "face-down": !ids.length, held: zoneId === board.cardZones.hand },
+        "aria-label": `${title}, ${formatCount(count, "card")}`,
+        tooltip: () => [h("h4", null, title), h("p", null, formatCount(count, "card"))],
+        onclick: () => openZone(context, key, title),
+      },
+      h("b", null, count),
+      h("span.zone-name", null, name),
+    );
+  });
+}
+
+/** @param {RenderContext} context @param {string} key @param {string} title */
+function openZone({ screen }, key, title) {
+  screen.show({ dialog: { title, body: (context) => pileContents(context, key) } });
+}
+
 /** @param {RenderContext} context @param {string} key */
-function pileContents(context, key) {
+export function pileContents(context, key) {
   const { board } = context;
   const ids = board.ids(key);
   if (!ids.length)
