@@ -1,9 +1,10 @@
 """Where a request comes from: its address, through any proxies, and the page that sent it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
 from urllib.parse import urlsplit
 
 from tiltyard_protocol.refusal import Refusal
@@ -35,6 +36,14 @@ def read_address(text: str) -> Address:
         text = urlsplit(f"//{text}").hostname or ""
     address = ip_address(text)
     return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address
+
+
+def read_peer(peer: Sequence[Any] | None) -> Address:
+    """`peer` is a host and a port. One with no IP address, as on a Unix socket, is on this machine."""
+    with suppress(ValueError):
+        if peer:
+            return read_address(peer[0][:64])
+    return IPv4Address("127.0.0.1")
 
 
 def http_url(host: str, port: int) -> str:

@@ -20,7 +20,8 @@ from tiltyard_server.api.addresses import http_url, read_address
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.responses import error_response
 from tiltyard_server.api.http.shutdown import ShutdownMiddleware
-from tiltyard_server.api.websocket.connection import CLOSING_SECONDS, WebSocketConnection
+from tiltyard_server.api.websocket.connection import WebSocketConnection
+from tiltyard_server.api.websocket.limited import CLOSING_SECONDS
 from tiltyard_server.limits.caller import Caller
 from tiltyard_server.limits.cpu_budget import OverLimit
 from tiltyard_server.monitoring.logs import log
