@@ -87,7 +87,7 @@ def more_cards(pack: Pack) -> Pack:
 
 def with_rules(pack: Pack, count: int) -> Pack:
     """Each fighter holds one of `count` relics, which all listen to the same event."""
-    rule = Rule("damage.taken", (Heal(target_resource="energy", amount=0),))
+    rule = Rule((Heal(target_resource="energy", amount=0),), on="damage.taken")
     relics = tuple(Relic(f"relic_{number}", rules=(rule,)) for number in range(count))
     return replace(pack, relics=relics, entities=(replace(pack.entities[0], relics=("relic_0",)),))
 
