@@ -29,7 +29,9 @@ PARTS = {
     "The event loop": "",
 }
 # Connecting is not part of `load`.
-CONNECTING = re.compile(r"uvicorn|starlette|py::Session\._join|py::RunSockets\.join|py::RoleFinder\.|_answer_handshake")
+CONNECTING = re.compile(
+    r"uvicorn|starlette|py::Session\._join|py::RunSockets\.join|py::RoleFinder\.|_answer_handshake"
+)
 
 
 def sampled_stacks() -> list[list[str]]:

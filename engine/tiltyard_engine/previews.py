@@ -1,13 +1,9 @@
 """What an action would do, worked out by the real rules on what its seat knows."""
 
 from tiltyard_engine.battle import stack
-from tiltyard_engine.battle.moves import (
-    ActionMoves,
-    actions_of_type,
-    bind_first_options,
-    list_actions,
-    to_legal_action,
-)
+from tiltyard_engine.battle.legal_actions import to_legal_actions
+from tiltyard_engine.battle.listing import ActionMoves, list_actions
+from tiltyard_engine.battle.moves import actions_of_type, bind_first_options
 from tiltyard_engine.kernel.queries import units_of
 from tiltyard_engine.kernel.recording import STATE_CHANGED
 from tiltyard_engine.kernel.transaction import Transaction
@@ -20,7 +16,7 @@ from tiltyard_engine.model.state import PENDING_EFFECTS, State
 from tiltyard_engine.model.values import Number
 from tiltyard_engine.play.commands import apply_command
 from tiltyard_engine.play.driver import run_to_decision
-from tiltyard_engine.play.legality import action_types, deciding_for, move_types
+from tiltyard_engine.play.legality import deciding_for, move_types
 from tiltyard_engine.play.runs import awaited_seats, seats
 from tiltyard_engine.visibility.audiences import can_see
 from tiltyard_engine.visibility.fault_messages import describe_fault
@@ -104,7 +100,7 @@ def evaluate_cards(rules: Rules, state: State, seat: str) -> list[Evaluation]:
         return []
     if seat not in awaited_seats(state):
         cards = _all_blocked(tx, seat, "the game is not waiting for this seat")
-    elif tx.choices or PLAY_CARD not in action_types(tx):
+    elif tx.choices or PLAY_CARD not in move_types(tx):
         cards = _all_blocked(tx, seat, "no card can be played now")
     else:
         listed = [
@@ -132,10 +128,10 @@ def _evaluation(tx: Transaction, seat: str, card: ActionMoves) -> Evaluation:
         "cardInstanceId": tx.rows[card.entity].handle,
         "definitionId": card.action.id,
         "costs": _costs(tx, card),
-        "playable": bool(card.moves),
-        "actions": [to_legal_action(tx, move) for move in card.moves],
+        "playable": bool(card.groups),
+        "actions": to_legal_actions(tx, [card]),
     }
-    if not card.moves:
+    if not card.groups:
         obstacle = card.obstacle
         evaluation["reason"] = obstacle if isinstance(obstacle, str) else describe_fault(tx, obstacle, seat)
     return evaluation

@@ -15,11 +15,11 @@ _KEY_ABOVE_SURROGATES = re.compile(rb'[\xee\xef](?:[^"\\\xee\xef]|\\.)*+":')
 
 
 def canonical_encoder(enc_hook: Callable[[Any], Any] | None = None) -> Callable[[object], bytes]:
-    """`enc_hook` is msgspec's. A `Raw` inside a value must be canonical already."""
-    encode_sorted = msgspec.json.Encoder(order="sorted", enc_hook=enc_hook).encode
+    """`enc_hook` is msgspec's. A `Raw` inside a value must come from `encode_sorted`."""
+    encode_by_code_point = msgspec.json.Encoder(order="sorted", enc_hook=enc_hook).encode
 
     def encode(value: object) -> bytes:
-        data = encode_sorted(value)
+        data = encode_by_code_point(value)
         if data.isascii() or not ((0xEE in data or 0xEF in data) and _KEY_ABOVE_SURROGATES.search(data)):
             return data
         return msgspec.json.encode(json.loads(data, object_pairs_hook=_sorted_by_utf16))
@@ -32,6 +32,8 @@ def _sorted_by_utf16(members: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 canonical_json = canonical_encoder()
+encode_sorted = msgspec.json.Encoder(order="sorted").encode
+"""Quicker, and canonical but for the order of rare keys. `canonical_json` mends that in a `Raw` too."""
 
 
 def view_hash(view: object) -> str:

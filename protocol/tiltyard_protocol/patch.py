@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tiltyard_protocol.canonical import canonical_json
+from tiltyard_protocol.canonical import encode_sorted
 
 Json = dict[str, Any]
 
@@ -36,7 +36,7 @@ def diff(before: Mapping[str, object], after: Mapping[str, object]) -> Json:
             if changes := diff(old, value):
                 patch[key] = changes
         # Python holds True equal to 1, also inside a list, and JSON does not.
-        elif old != value or canonical_json(old) != canonical_json(value):
+        elif old != value or (type(value) is not str and encode_sorted(old) != encode_sorted(value)):
             patch[key] = value
     if len(before) + added > len(after):
         patch |= {key: None for key in before if key not in after}

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 
+from tiltyard_engine.battle.listing import fits_smallest_share, list_action, list_actions, share_of_work
 from tiltyard_engine.battle.moves import (
     Move,
     action_of,
     bind,
     entities_for,
-    fits_smallest_share,
-    list_action,
-    list_actions,
     new_move_scope,
     obstacle_to,
     options_and_bounds,
     prices_of,
-    share_of_work,
 )
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.choices import read_picks
@@ -123,7 +120,7 @@ def _require_listed(tx: Transaction, actor: str, entity: Key, action: Action, ty
         (listed,) = [
             one for one in everything if (one.actor, one.entity) == (actor, entity) and one.action is action
         ]
-    if not listed.moves:
+    if not listed.groups:
         assert isinstance(listed.obstacle, ContentFault)
         raise listed.obstacle
 

@@ -1,7 +1,7 @@
-"""The moves that an actor has with its cards, abilities, offers and a pack's own actions."""
+"""What a move is made of: an actor's actions, their options and prices, and what forbids them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
@@ -11,40 +11,31 @@ from tiltyard_engine.kernel.queries import (
     entities_in_force,
     is_suppressed,
     present_entities,
-    sharing_turn,
-    turn_owner,
+    with_statuses,
 )
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics.choices import charge_for_options, choose_field
+from tiltyard_engine.mechanics.choices import charge_for_options
 from tiltyard_engine.mechanics.costs import price_of, why_unaffordable
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.budget import (
-    LISTING_RESERVE,
-    LISTING_SHARED,
-    MAX_COMBINATIONS,
-    MAX_WORK,
     OPTION_WORK,
-    SCAN_WORK,
     STEP_WORK,
 )
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import ABILITIES, ENTITY_FIELDS, OFFERS, Action, Cost, Parameter, Price
-from tiltyard_engine.model.state import EVERYONE, FLOW, STACK, commander_of
-from tiltyard_engine.visibility.fault_messages import report_fault
-from tiltyard_engine.visibility.knowledge import to_wire_value, visible_options
+from tiltyard_engine.model.state import CARD_STATUSES, EVERYONE, FLOW, STACK, commander_of
+from tiltyard_engine.visibility.knowledge import visible_options
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
-from tiltyard_protocol.patch import Json
-from tiltyard_protocol.prompts import LegalAction
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 # What it costs to look at one action, whatever its formulas do.
 _EACH_ACTION = 2 * OPTION_WORK
-# The AI never passes over an action that takes less than this to list.
-_ORDINARY_ACTION = 10_000
-_NO_TARGET = "it has no target"
+
+Memo = dict[object, tuple[Any, int]]
+"""What several actions of one listing need alike, each with the work that it took."""
 
 
 class UnfilledList(NamedTuple):
@@ -61,17 +52,6 @@ class Move(Struct, gc=False):
     scope: Scope
     price: Price
     unfilled_lists: tuple[UnfilledList, ...] = ()
-
-
-class ActionMoves(Struct, gc=False):
-    """One action of one entity, with every way to take it now."""
-
-    actor: str
-    entity: Key
-    action: Action
-    moves: list[Move]
-    # With no moves: what the rules have against it, or the fault of content that left it none.
-    obstacle: str | ContentFault = ""
 
 
 def entities_for(tx: Transaction, actor: str, type: str) -> tuple[Key, ...]:
@@ -97,140 +77,15 @@ def _sees(tx: Transaction, actor: str, row: Entity) -> bool:
     return row.seen_by in (EVERYONE, actor) or row.seen_by == commander_of(tx.rows, actor)
 
 
-def acting_together(tx: Transaction, actor: str) -> list[str]:
-    """The actors whose moves are listed with this one's: those that share a turn in a battle."""
-    return sharing_turn(tx, turn_owner(tx, actor)) if tx.in_battle else [actor]
-
-
 def actions_of_type(tx: Transaction, actor: str, type: str) -> list[tuple[Key, Action]]:
     """The actions of a type that an actor has, each with the entity that it belongs to."""
     held = entities_for(tx, actor, type)
     return [(entity, action) for entity in held if (action := action_of(tx, actor, entity, type))]
 
 
-def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
-    """The work that each of an actor's actions may take to list, whatever the others take."""
-    counts = [len(entities_for(tx, one, type)) for one in acting_together(tx, actor) for type in types]
-    return LISTING_SHARED // (sum(counts) or 1)
-
-
-def fits_smallest_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
-    """Whether a move that took this much to check is sure to be listed within its `share_of_work`.
-    Listing it takes at most twice as much, and each action belongs to a row, or to an actor and a type."""
-    return 2 * work * (len(tx.rows) + len(types) * len(tx.actors)) <= LISTING_SHARED
-
-
-def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:
-    """An action that needs more than its share of the work draws on a common reserve. So an expensive
-    action cannot keep a cheap one from being listed, and a cheap one can be checked without the rest."""
-    actions = [
-        (one, entity, action)
-        for one in acting_together(tx, actor)
-        for type in types
-        for entity, action in actions_of_type(tx, one, type)
-    ]
-    return _list_each(tx, actions, share_of_work(tx, actor, types), LISTING_RESERVE)
-
-
-def moves_for_ai(tx: Transaction, actor: str, actions: Sequence[tuple[Key, Action]]) -> list[Move]:
-    """The AI may decide many times in one command, so it has less to list with as the budget runs down.
-    It then passes over an expensive action, and the game does not stall."""
-    share = max(_ORDINARY_ACTION, tx.work_left // 16 // (len(actions) or 1))
-    reserve = max(0, min(LISTING_RESERVE, tx.work_left - MAX_WORK // 3))
-    listed = _list_each(tx, [(actor, *pair) for pair in actions], share, reserve)
-    return [move for one in listed for move in one.moves]
-
-
-def _list_each(
-    tx: Transaction, actions: Sequence[tuple[str, Key, Action]], share: int, reserve: int
-) -> list[ActionMoves]:
-    found = []
-    for actor, entity, action in actions:
-        before = tx.work_left
-        found.append(list_action(tx, actor, entity, action, share + reserve))
-        reserve -= max(0, before - tx.work_left - share)
-    return found
-
-
-def list_action(tx: Transaction, actor: str, entity: Key, action: Action, work_limit: int) -> ActionMoves:
-    listed, work_left = ActionMoves(actor, entity, action, []), tx.work_left
-    tx.work_left = work_limit
-    try:
-        _find_moves(tx, listed, new_move_scope(tx, actor, entity))
-    except ContentFault as fault:
-        listed.moves = []
-        _note_fault(tx, listed, fault)
-    spent, tx.work_left = work_limit - max(tx.work_left, 0), work_left
-    tx.charge(spent)
-    return listed
-
-
 def new_move_scope(tx: Transaction, actor: str, entity: Key) -> Scope:
     tx.charge(_EACH_ACTION)
     return {"self": entity, "source": actor, "target": actor}
-
-
-def _find_moves(tx: Transaction, listed: ActionMoves, scope: Scope) -> None:
-    """Fill in `listed`. A fault for one target or way to pay does not remove the others."""
-    action = listed.action
-    if reason := obstacle_to(tx, action, scope):
-        listed.obstacle = reason
-        return
-    listed.obstacle = _NO_TARGET
-    for bound, unfilled_lists in _bindings(tx, listed, scope):
-        for price in prices_of(tx, action, bound, action.costs):
-            if isinstance(price, Price):
-                listed.moves.append(Move(action, bound, price, unfilled_lists))
-            elif isinstance(price, ContentFault):
-                _note_fault(tx, listed, price)
-            elif listed.obstacle == _NO_TARGET:
-                listed.obstacle = price
-    if len(listed.moves) > MAX_COMBINATIONS:
-        raise _too_many()
-    if not action.is_simple:
-        for move in listed.moves:
-            # A text is charged once as an option, and then goes into the payload of every combination.
-            texts = [len(text) for pair in move.scope.items() for text in pair if isinstance(text, str)]
-            tx.charge(OPTION_WORK // 2 + SCAN_WORK * len(move.scope) + sum(texts))
-            for unfilled in move.unfilled_lists:
-                charge_for_options(tx, unfilled.options)
-
-
-def _note_fault(tx: Transaction, listed: ActionMoves, fault: ContentFault) -> None:
-    fault.place = fault.place or (listed.action.key, listed.entity)
-    # Without its traceback, which would keep the transaction's rows alive.
-    listed.obstacle = fault.with_traceback(None)
-    report_fault(tx, fault)
-
-
-def _too_many() -> ContentFault:
-    return ContentFault(f"more than {MAX_COMBINATIONS} combinations of parameters")
-
-
-def _bindings(
-    tx: Transaction, listed: ActionMoves, scope: Scope
-) -> list[tuple[Scope, tuple[UnfilledList, ...]]]:
-    """A scope for each combination of the single parameters, with the lists that are left open."""
-    bindings: list[tuple[Scope, tuple[UnfilledList, ...]]] = [(scope, ())]
-    for parameter in listed.action.parameters:
-        so_far, bindings = bindings, []
-        for scope, unfilled_lists in so_far:
-            unfilled = _attempt(tx, options_and_bounds, tx, parameter, scope)
-            if isinstance(unfilled, ContentFault):
-                _note_fault(tx, listed, unfilled)
-                continue
-            options = unfilled.options
-            if parameter.bounds:
-                if unfilled.minimum <= unfilled.maximum:
-                    bindings.append((scope, (*unfilled_lists, unfilled)))
-                continue
-            if len(bindings) + len(options) > MAX_COMBINATIONS:
-                raise _too_many()
-            for option in options:
-                bound = scope.copy()
-                bind(bound, parameter, [option])
-                bindings.append((bound, unfilled_lists))
-    return bindings
 
 
 def bind(scope: Scope, parameter: Parameter, picks: list[object]) -> None:
@@ -252,20 +107,44 @@ def bind_first_options(tx: Transaction, action: Action, scope: Scope) -> bool:
     return True
 
 
-def options_of(tx: Transaction, parameter: Parameter, scope: Scope) -> list[object]:
+def _remembered(
+    tx: Transaction, memo: Memo, key: object, work: Callable[[*Arguments], T], *arguments: *Arguments
+) -> T:
+    """It is paid for each time, so that an action costs the same whichever others are listed with it."""
+    if known := memo.get(key):
+        tx.charge(known[1])
+    else:
+        work_left = tx.work_left
+        known = memo[key] = work(*arguments), work_left - tx.work_left
+    result: T = known[0]
+    return result
+
+
+def options_of(tx: Transaction, parameter: Parameter, scope: Scope, memo: Memo | None = None) -> list[object]:
+    """The caller must not change the list."""
+    if memo is None or not parameter.shared_as:
+        options = _all_options(tx, parameter, scope)
+    else:
+        # Those who are listed together have one side and one viewer.
+        key = parameter.shared_as, scope["source"] if parameter.reads_source else "", len(scope)
+        options = _remembered(tx, memo, key, _all_options, tx, parameter, scope)
+    # A card is never its own target, since playing it moves it.
+    if parameter.is_target and scope["self"] in options:
+        return [option for option in options if option != scope["self"]]
+    return options
+
+
+def _all_options(tx: Transaction, parameter: Parameter, scope: Scope) -> list[object]:
     options = parameter.options(tx, scope)
     charge_for_options(tx, options, len(scope))
     options = visible_options(tx, scope["source"], options)
-    if not parameter.is_target:
-        return options
-    # A card is never its own target, since playing it moves it.
-    if scope["self"] in options:
-        options.remove(scope["self"])
-    return options if parameter.admits_fallen else present_entities(tx, options)
+    return present_entities(tx, options) if parameter.is_target and not parameter.admits_fallen else options
 
 
-def options_and_bounds(tx: Transaction, parameter: Parameter, scope: Scope) -> UnfilledList:
-    options = options_of(tx, parameter, scope)
+def options_and_bounds(
+    tx: Transaction, parameter: Parameter, scope: Scope, memo: Memo | None = None
+) -> UnfilledList:
+    options = options_of(tx, parameter, scope, memo)
     if parameter.bounds is None:
         return UnfilledList(parameter, options, 1, 1)
     minimum, maximum = parameter.bounds
@@ -279,12 +158,14 @@ def prices_of(
     if not action.condition and len(costs) == 1 and costs[0].fixed:
         # The usual case, in which no formula runs and so nothing can fault.
         return [why_unaffordable(tx, costs[0].fixed, scope["source"]) or costs[0].fixed]
-    if action.condition and (holds := _attempt(tx, action.condition, tx, scope)) is not True:
+    if action.condition and (holds := result_or_fault(tx, action.condition, tx, scope)) is not True:
         return [holds or "its condition does not hold"]
-    return [_attempt(tx, _price, tx, action, cost, scope) for cost in costs]
+    return [result_or_fault(tx, _price, tx, action, cost, scope) for cost in costs]
 
 
-def _attempt(tx: Transaction, work: Callable[[*Arguments], T], *arguments: *Arguments) -> T | ContentFault:
+def result_or_fault(
+    tx: Transaction, work: Callable[[*Arguments], T], *arguments: *Arguments
+) -> T | ContentFault:
     """The work's result, or the fault that it ran into. With the budget spent, nothing more can be tried."""
     try:
         return work(*arguments)
@@ -302,7 +183,7 @@ def _price(tx: Transaction, action: Action, cost: Cost, scope: Scope) -> Price |
     return why_unaffordable(tx, price, scope["source"]) or price
 
 
-def obstacle_to(tx: Transaction, action: Action, scope: Scope) -> str | None:
+def obstacle_to(tx: Transaction, action: Action, scope: Scope, memo: Memo | None = None) -> str | None:
     """Why the action is illegal whatever its parameters are, or None."""
     entity, mode = scope["self"], tx.mode
     if action.type == TAKE_OFFER:
@@ -318,15 +199,32 @@ def obstacle_to(tx: Transaction, action: Action, scope: Scope) -> str | None:
         return "no action is left this turn"
     if action.limit and use_limits.times_used(tx, entity, action.id, action.limit) >= action.limit.times:
         return f"it is used up for this {action.limit.per.lower()}"
-    return _forbidding_constraint_reason(tx, action, scope) if tx.rules.has_constraints else None
+    if not tx.rules.has_constraints:
+        return None
+    return _forbidding_constraint_reason(tx, action, scope, {} if memo is None else memo)
 
 
-def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope) -> str | None:
-    tags, actor = action_tags(tx, action, scope["self"]), scope["source"]
-    for holder in entities_in_force(tx, [actor], scope["self"]):
+def _with_constraints(tx: Transaction, entities: list[Key]) -> list[Key]:
+    rows, definitions = tx.rows, tx.rules.definitions
+    return [
+        one
+        for one in entities
+        if definitions[rows[one].definition].constraints and not is_suppressed(tx, one)
+    ]
+
+
+def _constraining(tx: Transaction, actor: str) -> list[Key]:
+    return _with_constraints(tx, entities_in_force(tx, [actor], actor))
+
+
+def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope, memo: Memo) -> str | None:
+    entity, actor = scope["self"], scope["source"]
+    holders = _remembered(tx, memo, actor, _constraining, tx, actor)
+    if CARD_STATUSES in tx.rows or tx.definition(entity).constraints:
+        holders = [*dict.fromkeys(holders + _with_constraints(tx, with_statuses(tx, [entity])))]
+    tags = action_tags(tx, action, entity) if holders else action.tags
+    for holder in holders:
         definition = tx.definition(holder)
-        if not definition.constraints or is_suppressed(tx, holder):
-            continue
         for constraint in definition.constraints:
             spec, condition = constraint.spec, constraint.condition
             tx.charge(STEP_WORK + len(spec.tags) + len(spec.action_types))
@@ -341,31 +239,3 @@ def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope)
                 tx.charge(len(reason))
                 return reason
     return None
-
-
-def payload_of(tx: Transaction, action: Action, scope: Scope, cost_option: str) -> Json:
-    """The fields of the parameters that are bound in `scope`."""
-    payload = {"actorId": scope["source"]}
-    if field := ENTITY_FIELDS.get(action.type):
-        payload[field] = action.id if action.type == EXECUTE_ACTION else tx.rows[scope["self"]].handle
-    for parameter in action.parameters:
-        value = scope.get("targets" if parameter.is_target else parameter.field)
-        if isinstance(value, list):
-            payload[parameter.field] = [to_wire_value(tx, item) for item in value]
-        elif value is not None:
-            payload[parameter.field] = to_wire_value(tx, value)
-    if len(action.costs) > 1:
-        payload["costOptionId"] = cost_option
-    return payload
-
-
-def to_legal_action(tx: Transaction, move: Move) -> LegalAction:
-    legal: LegalAction = {
-        "type": move.action.type,
-        "payload": payload_of(tx, move.action, move.scope, move.price.option),
-    }
-    if move.unfilled_lists:
-        legal["choose"] = [
-            choose_field(tx, unfilled.parameter.field, *unfilled[1:]) for unfilled in move.unfilled_lists
-        ]
-    return legal

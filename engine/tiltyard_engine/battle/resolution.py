@@ -141,6 +141,8 @@ def _send_card_now(tx: Transaction, card: Key, actor: str, destination: str) -> 
 
 
 def _zone_with_room(tx: Transaction, card: Key, actor: str, destination: str) -> str | None:
+    if destination in tx.mode.zones and destination not in tx.mode.capacities:
+        return destination
     for zone in destination, tx.mode.spec.cards.discard:
         if moving.has_room(tx, card, actor, zone):
             return zone

@@ -143,7 +143,7 @@ def _still_on_field(tx: Transaction, actors: tuple[str, ...]) -> tuple[str, ...]
 def _tick(tx: Transaction, actor: str, timing: str) -> None:
     sharing = sharing_turn(tx, actor)
     statuses.mark_for_ageing(tx, sharing, timing)
-    for one in sharing:
+    for one in sharing if timing in tx.rules.regenerations else ():
         pools.regenerate(tx, one, timing)
 
 

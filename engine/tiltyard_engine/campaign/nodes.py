@@ -4,7 +4,9 @@ from typing import Final
 
 from tiltyard_content.schema.campaigns import NodeChoice
 from tiltyard_engine.battle import encounters, outcome
-from tiltyard_engine.battle.moves import Move, list_actions, to_legal_action
+from tiltyard_engine.battle.legal_actions import to_legal_actions
+from tiltyard_engine.battle.listing import list_actions, list_moves
+from tiltyard_engine.battle.moves import Move
 from tiltyard_engine.battle.recruits import party_side
 from tiltyard_engine.campaign import offers
 from tiltyard_engine.campaign.cleanup import clear_battle
@@ -42,7 +44,7 @@ def listed_actions(tx: Transaction, hero: str) -> list[LegalAction]:
             {"type": _entry_command(tx, node), "payload": {"actorId": hero, "nodeId": node}}
             for node in _next_nodes(tx)
         ]
-    listed = [to_legal_action(tx, move) for move in _offer_moves(tx, hero)]
+    listed = to_legal_actions(tx, list_actions(tx, hero, [TAKE_OFFER]))
     must_take = listed and _must_answer(tx)
     return listed if must_take else [*listed, {"type": LEAVE_NODE, "payload": {"actorId": hero}}]
 
@@ -90,7 +92,7 @@ def take_offer(tx: Transaction, move: Move) -> None:
 
 
 def leave(tx: Transaction, hero: str) -> None:
-    if tx.run.stage != AT_NODE or (_must_answer(tx) and _offer_moves(tx, hero)):
+    if tx.run.stage != AT_NODE or (_must_answer(tx) and list_moves(tx, hero, [TAKE_OFFER])):
         raise illegal(f"{LEAVE_NODE} is not possible now")
     offers.withdraw(tx, offers.offers_of(tx, hero))
     tx.add_frame({"type": "node.left", "actorId": hero})
@@ -111,10 +113,6 @@ def _next_nodes(tx: Transaction) -> tuple[str, ...]:
 
 def _entry_command(tx: Transaction, node_id: str) -> str:
     return START_ENCOUNTER if "" in tx.mode.nodes[node_id].battles else ENTER_NODE
-
-
-def _offer_moves(tx: Transaction, hero: str) -> list[Move]:
-    return [move for listed in list_actions(tx, hero, [TAKE_OFFER]) for move in listed.moves]
 
 
 def _must_answer(tx: Transaction) -> bool:

@@ -7,7 +7,7 @@ from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.resources import CostOption
 from tiltyard_engine.battle.resolution import last_step
-from tiltyard_engine.compiler.context import MIN_TO_MAX, CompileContext
+from tiltyard_engine.compiler.context import MIN_TO_MAX, CompileContext, CompiledFormula
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL
@@ -105,7 +105,7 @@ def compile_playable(
         options = here.at("from").compile(targeting.options, results.ENTITIES)
         bounds = None if is_single else _bounds(here, targeting.min, targeting.max)
         admits_fallen = not options.reads.isdisjoint(["fallen", "alive"])
-        parameters.append(Parameter("targetIds", options.run, bounds, True, admits_fallen))
+        parameters.append(_parameter("targetIds", options, bounds, True, admits_fallen))
         # With no pick, and in a formula that runs before the picks, `target` is the source.
         aimed = {"target": types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))}
         context, parts = (
@@ -114,9 +114,10 @@ def compile_playable(
         )
         effects = effects.with_variables(aimed | {"targets": types.list_of(aimed["target"])})
         effects = replace(effects, default_target="targets")
-    costs = compile_costs(context, spec.cost, spec.cost_options, parts.get("cost"))
+    with context.collecting_reads() as reads:
+        costs = compile_costs(context, spec.cost, spec.cost_options, parts.get("cost"))
+        condition = context.at("condition").condition(spec.condition)
     block = effects.block([*compile_effects(effects, spec.effects), last_step(definition.key)])
-    condition = context.at("condition").condition(spec.condition)
     action = Action(
         definition.key,
         definition.id,
@@ -129,10 +130,29 @@ def compile_playable(
         spec.limit,
         destination,
         isinstance(spec, schema.Card) and spec.face_down,
+        _prices_each_option(parameters, reads),
     )
     context.compiler.rules.actions[definition.key] = action
     context.declare("action", [definition.id])
     context.declare("card or ability", [definition.id])
+
+
+def _parameter(
+    field: str,
+    options: CompiledFormula,
+    bounds: tuple[Formula, Formula] | None,
+    is_target: bool = False,
+    admits_fallen: bool = False,
+) -> Parameter:
+    variables = {word for word in options.reads if word.startswith("$")}
+    shared_as = f"{is_target} {options.python}" if variables <= {"$source"} else ""
+    return Parameter(field, options.run, bounds, is_target, admits_fallen, shared_as, "$source" in variables)
+
+
+def _prices_each_option(parameters: list[Parameter], reads: set[str]) -> bool:
+    """`reads` are the words of the action's condition and costs."""
+    last = parameters[-1] if parameters else None
+    return not last or last.bounds is not None or ("$target" if last.is_target else f"${last.field}") in reads
 
 
 def _bounds(context: CompileContext, minimum: Source, maximum: Source) -> tuple[Formula, Formula]:
@@ -159,11 +179,11 @@ def _parameters(
         if spec.max is None:
             if spec.min != 1:
                 here.at("min").fault("min needs max")
-            parameters.append(Parameter(name, options.run, None))
+            parameters.append(_parameter(name, options, None))
             singles[name] = options.type
         else:
             here.at("min").check_within(spec.min, 0, spec.max, MIN_TO_MAX)
-            parameters.append(Parameter(name, options.run, _bounds(here, spec.min, spec.max)))
+            parameters.append(_parameter(name, options, _bounds(here, spec.min, spec.max)))
             lists[name] = types.list_of(options.type)
     return parameters, singles, lists
 
@@ -176,15 +196,26 @@ def compile_action(context: CompileContext, spec: schema.Action) -> None:
     context = context.with_variables(singles)
     effects = context.with_variables(_PAID | lists).at("effects")
     block = effects.block([*compile_effects(effects, spec.effects), last_step(key)])
-    costs, condition = (
-        compile_costs(context, spec.cost, spec.cost_options),
-        context.at("condition").condition(spec.condition),
-    )
+    with context.collecting_reads() as reads:
+        costs = compile_costs(context, spec.cost, spec.cost_options)
+        condition = context.at("condition").condition(spec.condition)
     rules, tags = context.compiler.rules, frozenset(spec.tags)
     rules.actions[key] = Action(
         key, spec.action_id, spec.action_id, tags, tuple(parameters), costs, condition, block
     )
+    rules.actions[key].prices_each_option = _prices_each_option(parameters, reads)
     rules.definitions[key] = Definition(key, "action", spec.action_id, spec, tags=tags)
+
+
+def note_prices_by_target(rules: Rules) -> None:
+    """Where an influence, a binding or an action budget may read the target, each has its own price."""
+    pipeline = rules.pipelines.get(COST_CHANNEL)
+    budgets = [mode.action_budget for mode in rules.pack.modes]
+    if any(budget and budget.resource_id and isinstance(budget.amount, str) for budget in budgets) or (
+        pipeline and (pipeline.reads_target or any(one.scope == "Target" for one in pipeline.bindings))
+    ):
+        for action in rules.actions.values():
+            action.prices_each_option |= any(parameter.is_target for parameter in action.parameters)
 
 
 def add_unnamed_costs(rules: Rules) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from keyword import iskeyword
 from typing import NamedTuple
@@ -41,6 +42,8 @@ class CompiledFormula(NamedTuple):
     # Of its value; for a selector, of its items.
     type: Type
     reads: frozenset[str]
+    # What it is translated to, so that equal formulas can be told.
+    python: str = ""
 
 
 class Compiler(Checker):
@@ -135,7 +138,10 @@ class CompileContext(CheckContext):
             self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here{hint}")
             given = types.NEVER
         return CompiledFormula(
-            with_checks(function, expression.work, result, self.label), given, translation.reads
+            with_checks(function, expression.work, result, self.label),
+            given,
+            translation.reads,
+            expression.python,
         )
 
     def _translate(self, source: Source) -> Translation:
@@ -154,6 +160,15 @@ class CompileContext(CheckContext):
             self.refer(kind, name)
         for message, _ in translation.type_errors[:1]:
             self.type_fault(message)
+
+    @contextmanager
+    def collecting_reads(self) -> Iterator[set[str]]:
+        """Gives the words that the formulas compiled meanwhile read."""
+        rules = self.compiler.rules
+        earlier, rules.words = rules.words, set()
+        yield rules.words
+        earlier |= rules.words
+        rules.words = earlier
 
     def formula(self, source: Source, result: Result = results.NUMBER) -> Formula:
         return self.compile(source, result).run

@@ -78,14 +78,14 @@ def _add_influence(context: CompileContext, definition: Definition, spec: resour
     context = context.with_variables({"cause": types.ENTITY, "target": types.ENTITY})
     if spec.affects is not None:
         context.at("affects").fault("affects goes with stat; for a channel, use scope and condition")
+    with context.collecting_reads() as reads:
+        value = context.at("value").formula(spec.value)
+        condition = context.at("condition").condition(spec.condition)
     if not spec.bucket:
         context.fault("an influence needs a bucket, or a stat")
     elif pipeline := check_contribution(context, spec, spec.channel):
         pipeline.scopes.add(spec.scope)
-    value, condition = (
-        context.at("value").formula(spec.value),
-        context.at("condition").condition(spec.condition),
-    )
+        pipeline.reads_target |= spec.scope == "Target" or "$target" in reads
     definition.influences.setdefault(spec.channel, []).append(Influence(spec, value, condition))
 
 

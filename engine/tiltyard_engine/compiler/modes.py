@@ -19,14 +19,17 @@ from tiltyard_engine.model.rules import (
     ENCOUNTER_RULES,
     OFFERS,
     OPEN_ZONE,
+    PASSING_COMMANDS,
     RELICS,
     STATUSES,
     SUPPORTS,
+    AllowedCommands,
     Encounter,
     Mode,
     Phase,
     custom_battle_id,
 )
+from tiltyard_protocol.commands import PASS_PRIORITY
 
 _ENGINE_ZONES = {
     name: schema.Zone(
@@ -131,7 +134,10 @@ def _phase(context: CompileContext, mode: schema.Mode, index: int) -> Phase:
         transitions.append((context.at("next", position, "when").condition(transition.when), transition.to))
     effects = context.at("effects")
     block = effects.block(compile_effects(effects, spec.effects)) if spec.effects else None
-    return Phase(spec, block, (*transitions, (None, [*ids, ""][index + 1])))
+    moves = tuple([type for type in dict.fromkeys(spec.actions) if type not in PASSING_COMMANDS])
+    passes = tuple([type for type in spec.actions if type in PASSING_COMMANDS])
+    commands = AllowedCommands(moves, passes), AllowedCommands(moves, (PASS_PRIORITY,))
+    return Phase(spec, block, (*transitions, (None, [*ids, ""][index + 1])), commands)
 
 
 def _check_flow(context: CompileContext, spec: schema.Mode) -> None:

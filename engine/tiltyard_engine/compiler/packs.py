@@ -10,7 +10,7 @@ from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack, entities, id_of
 from tiltyard_engine.battle.outcome import STATISTICS
 from tiltyard_engine.compiler import actions, campaigns, definitions, loadouts, modes, numeric
-from tiltyard_engine.compiler.actions import add_unnamed_costs
+from tiltyard_engine.compiler.actions import add_unnamed_costs, note_prices_by_target
 from tiltyard_engine.compiler.context import CompileContext, Compiler
 from tiltyard_engine.compiler.descriptions import link_descriptions
 from tiltyard_engine.compiler.effects import compile_effects
@@ -135,6 +135,7 @@ def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Ru
     if faults := compiler.all_faults():
         raise InvalidPack(faults + rules.type_faults)
     add_unnamed_costs(rules)
+    note_prices_by_target(rules)
     link_descriptions(rules)
     rules.names = dict(compiler.names)
     return rules

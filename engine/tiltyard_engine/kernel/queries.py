@@ -61,7 +61,7 @@ def on_field(tx: Transaction) -> list[str]:
 
 
 def is_on_field(tx: Transaction, key: str) -> bool:
-    return not tx.is_gone(key) and (actor := tx.rows[key].actor).alive and actor.on_field
+    return (key in tx.rows or not tx.is_gone(key)) and (actor := tx.rows[key].actor).alive and actor.on_field
 
 
 def is_benched(actor: Actor | None) -> bool:
@@ -158,8 +158,8 @@ def held_entities(tx: Transaction, holder: str, zones: tuple[str, ...]) -> list[
     rows = tx.rows
     held: list[Key] = [holder]
     for key in _zone_keys(holder, zones):
-        if row := rows.get(key):
-            held += row.members
+        if key in rows:
+            held += rows[key].members
     tx.charge(SCAN_WORK * (len(zones) + 2 * len(held)))
     return with_statuses(tx, held) if CARD_STATUSES in rows else held
 
@@ -179,12 +179,10 @@ def with_statuses(tx: Transaction, entities: list[Key]) -> list[Key]:
 def entities_in_force(tx: Transaction, actors: list[str], acting: Key) -> list[Key]:
     """The entities whose influences and constraints apply to these actors, while `acting` is used."""
     zones = tx.mode.active_zones
-    held = [
-        entity
-        for holder in dict.fromkeys([TABLE, *actors])
-        if not is_benched(tx.rows[holder].actor)
-        for entity in held_entities(tx, holder, zones)
-    ]
+    held = held_entities(tx, TABLE, zones)
+    for holder in dict.fromkeys(actors):
+        if holder != TABLE and not is_benched(tx.rows[holder].actor):
+            held += held_entities(tx, holder, zones)
     if acting not in held:
         held += with_statuses(tx, [acting]) if CARD_STATUSES in tx.rows else [acting]
     return held

@@ -153,19 +153,18 @@ class Transaction:
         if self.replaced_rows is not None:
             self.replaced_rows.setdefault(key, self.rows.get(key))
         self.rows[key] = self.changed[key] = row
-        if type(row) is Entity:
-            size = self.rules.definitions[row.definition].shown_bytes
-            # Most rows are plain, and an estimate of those saves encoding them.
-            is_plain = not (row.attributes or row.pending or row.uses or row.tags)
-            size += 48 + 24 * (len(row.resources) + len(row.stats)) if is_plain else len(encode_rows(row))
-            if size > self.largest_row:
-                self.largest_row = size
-        elif type(row) is Zone:
+        # The sizes of the usual rows are estimated, which saves encoding them.
+        if type(row) is Zone:
             size = 8 + 3 * len(row.members) // 2
         elif type(row) is int:
             return
         else:
-            size = len(encode_rows(row))
+            if type(row) is not Entity:
+                size = len(encode_rows(row))
+            elif row.attributes or row.pending or row.uses or row.tags or row.stats:
+                size = self.rules.definitions[row.definition].shown_bytes + len(encode_rows(row))
+            else:
+                size = self.rules.definitions[row.definition].shown_bytes + 48 + 24 * len(row.resources)
             if size > self.largest_row:
                 self.largest_row = size
         self.work_left -= BYTE_WORK * size * self.viewer_groups
@@ -278,7 +277,9 @@ class Transaction:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise ContentFault(f"more than {self.mode.spec.max_automatic_steps} steps in one command")
-        self.charge(STEP_WORK * steps)
+        self.work_left -= STEP_WORK * steps
+        if self.work_left < 0:
+            raise OverBudget
 
     @property
     def is_waiting(self) -> bool:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -118,7 +117,7 @@ def _whole_part(offered: Number, used: Number) -> Number:
     return min(offered, round_half_away(used)) if 0 < used < offered else used
 
 
-class _Filter(NamedTuple):
+class _Filter(Struct, gc=False):
     """Which influences and bindings take part in a calculation."""
 
     tags: frozenset[str]
@@ -164,10 +163,15 @@ def _gather_influences(
 ) -> None:
     rows = tx.rows
     parties = {"Source": scope["source"], "Target": row_of(tx, scope["target"]).owner}
-    actors = living(tx) if "Any" in pipeline.scopes else list(parties.values())
+    actors = (
+        living(tx)
+        if "Any" in pipeline.scopes
+        else [parties[name] for name in parties if name in pipeline.scopes]
+    )
+    definitions = tx.rules.definitions
     for holder in entities_in_force(tx, actors, scope["self"]):
         row = rows[holder]
-        definition = tx.rules.definitions[row.definition]
+        definition = definitions[row.definition]
         influences = definition.influences.get(pipeline.channel)
         if not influences or is_suppressed(tx, holder):
             continue

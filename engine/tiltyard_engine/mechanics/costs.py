@@ -25,7 +25,9 @@ def price_of(tx: Transaction, action: Action, cost: Cost, scope: Scope, budgeted
             amounts[budget.resource_id] = amounts.get(budget.resource_id, 0) + tx.mode.budget(tx, scope)
     pipeline = tx.rules.pipelines.get(COST_CHANNEL)
     pools = tx.rows[scope["source"]].resources
-    unnamed = {name: tag for name, tag in cost.unnamed.items() if name in pools and name not in amounts}
+    unnamed = cost.unnamed and {
+        name: tag for name, tag in cost.unnamed.items() if name in pools and name not in amounts
+    }
     for resource in [*amounts, *unnamed]:
         amount = amounts.get(resource, 0)
         if pipeline:

@@ -28,8 +28,9 @@ def draw(tx: Transaction, actor: str, count: int) -> list[Key]:
         drawn += moving.move_now(tx, top, actor, cards.hand, event="card.drawn")
         left -= len(top)
         tx.spend_steps(1)
-    _fail(tx, actor, "empty", left)
-    _fail(tx, actor, "full", count - room)
+    if len(drawn) < count:
+        _fail(tx, actor, "empty", left)
+        _fail(tx, actor, "full", count - room)
     return drawn
 
 

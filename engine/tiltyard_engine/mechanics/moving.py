@@ -84,10 +84,15 @@ def move_now(
         surplus = arriving[zones.free_space(tx, holder, zone, len(arriving)) :]
         left_behind = set(surplus)
         entities = [entity for entity in entities if entity not in left_behind]
-    by_origin: dict[tuple[ZoneKey, str], list[Key]] = {}
+    # Those of one origin and one audience share a frame.
+    groups: dict[tuple[ZoneKey, str], list[Key]] = {}
     for entity in entities:
-        by_origin.setdefault((rows[entity].zone, rows[entity].seen_by), []).append(entity)
-    for (origin, _), group in by_origin.items():
+        row = rows[entity]
+        if (place := (row.zone, row.seen_by)) in groups:
+            groups[place].append(entity)
+        else:
+            groups[place] = [entity]
+    for (origin, _), group in groups.items():
         _transfer(tx, group, origin, holder, zone, placement, event)
     if surplus and (overflow := tx.mode.zones[zone].overflow_to):
         move(tx, surplus, actor, overflow)

@@ -137,7 +137,9 @@ def reduce_status(tx: Transaction, status: Key, stacks: int, turns: int = 0) -> 
 
 def mark_for_ageing(tx: Transaction, actors: list[str], timing: str) -> None:
     """Call before a boundary's triggers, so that what they apply does not age at once."""
-    statuses = [status for actor in actors for status in tx.members(zone_key(actor, STATUSES))]
+    statuses: list[Key] = []
+    for actor in actors:
+        statuses += tx.members(zone_key(actor, STATUSES))
     if attached := tx.members(CARD_STATUSES):
         owners = set(actors)
         statuses += [status for status in attached if tx.rows[status].owner in owners]

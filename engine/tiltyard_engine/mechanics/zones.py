@@ -30,9 +30,10 @@ from tiltyard_engine.visibility.audiences import zone_audience
 
 def holder_of(tx: Transaction, actor: str, zone: str) -> str:
     """The actor, or the table if the actor shares this zone."""
-    if zone not in tx.mode.zones:
-        raise ContentFault("a use of a zone that this mode lacks")
-    shared_by = tx.mode.zones[zone].shared_by
+    try:
+        shared_by = tx.mode.zones[zone].shared_by
+    except KeyError:
+        raise ContentFault("a use of a zone that this mode lacks") from None
     if shared_by == "Nobody" or actor == TABLE:
         return actor
     return TABLE if shared_by == "Everyone" or not tx.rows[commander_of(tx.rows, actor)].actor.seat else actor

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -16,7 +16,14 @@ from tiltyard_content.schema.base import Described
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Attempt, Mutation, Pool, Scope
 from tiltyard_engine.model.values import Number
-from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
+from tiltyard_protocol.commands import (
+    END_PHASE,
+    END_TURN,
+    EXECUTE_ACTION,
+    PASS_PRIORITY,
+    PLAY_CARD,
+    TAKE_OFFER,
+)
 from tiltyard_protocol.patch import Json
 
 # The first argument of these is the `Transaction`, which belongs to the layer above.
@@ -114,6 +121,8 @@ class Pipeline:
     scopes: set[str] = field(default_factory=set)
     # Whether a settlement spends a whole amount, where the bucket used a fraction of what it offered.
     spends_whole_amounts: bool = False
+    # Whether an influence on it depends on the calculation's target.
+    reads_target: bool = False
     has_bounds: bool = field(init=False)
     additive_buckets: set[str] = field(init=False)
 
@@ -150,6 +159,9 @@ class Parameter:
     is_target: bool = False
     # Whether a target may be a defeated actor.
     admits_fallen: bool = False
+    # Parameters with one text here have the same options for a side, or for a source if they read it.
+    shared_as: str = ""
+    reads_source: bool = True
 
 
 @dataclass(slots=True)
@@ -167,6 +179,8 @@ class Action:
     limit: entities.Limit | None = None
     destination: str | None = None
     is_face_down: bool = False
+    # False if its last parameter is a single one that neither its condition nor any price depends on.
+    prices_each_option: bool = True
     payload_fields: frozenset[str] = field(init=False)
     # Whether checking one move runs every formula that listing them all does.
     is_simple: bool = field(init=False)
@@ -293,12 +307,23 @@ def definition_key(kind: str, definition_id: str, upgrade: int = 0) -> str:
     return f"{kind}:{definition_id}+{upgrade}" if upgrade else f"{kind}:{definition_id}"
 
 
+PASSING_COMMANDS = (END_TURN, END_PHASE, PASS_PRIORITY)
+
+
+class AllowedCommands(NamedTuple):
+    # The types that name a card, an ability or an action of the pack, and the others.
+    moves: tuple[str, ...]
+    passes: tuple[str, ...]
+
+
 @dataclass(slots=True, frozen=True)
 class Phase:
     spec: modes.Phase
     block: str | None
     # The last one always holds.
     transitions: tuple[tuple[Formula | None, str], ...]
+    # What it allows, without and with a priority window open.
+    commands: tuple[AllowedCommands, AllowedCommands]
 
 
 @dataclass(slots=True, frozen=True)
@@ -373,10 +398,10 @@ class Mode:
     report: list[tuple[str, Formula]]
     start: tuple[str, ...] = ()
     nodes: dict[str, MapNode] = field(default_factory=dict)
+    is_simultaneous: bool = field(init=False)
 
-    @property
-    def is_simultaneous(self) -> bool:
-        return self.spec.turn_order.kind == "Simultaneous"
+    def __post_init__(self) -> None:
+        self.is_simultaneous = self.spec.turn_order.kind == "Simultaneous"
 
     @property
     def commit_phase(self) -> modes.Phase:

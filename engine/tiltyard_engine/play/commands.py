@@ -13,13 +13,11 @@ from tiltyard_engine.mechanics import choices, stats
 from tiltyard_engine.model.errors import ContentFault, forbidden, illegal, malformed
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.rules import Rules
+from tiltyard_engine.model.rules import PASSING_COMMANDS, Rules
 from tiltyard_engine.model.state import OWNER, SYSTEM, State, commander_of
 from tiltyard_engine.play import before_deal, forced_ends, gambits, leaving, payloads
 from tiltyard_engine.play.driver import apply_decision, run_until_player_decides
 from tiltyard_engine.play.legality import (
-    PASSING_COMMANDS,
-    action_types,
     battle_moves,
     deciding_actors,
     deciding_for,
@@ -182,12 +180,13 @@ def _require(is_possible: bool, type: str) -> None:
 
 
 def _move(tx: Transaction, actor: str, type: str, payload: Json) -> None:
-    _require(tx.in_battle and type in action_types(tx), type)
-    apply_decision(tx, turn_owner(tx, actor), read_move(tx, actor, type, payload, move_types(tx)))
+    types = move_types(tx) if tx.in_battle else ()
+    _require(type in types, type)
+    apply_decision(tx, turn_owner(tx, actor), read_move(tx, actor, type, payload, types))
 
 
 def _end_or_pass(tx: Transaction, actor: str, type: str, payload: Payload) -> None:
-    _require(tx.in_battle and type in action_types(tx), type)
+    _require(tx.in_battle and type in passing_commands(tx), type)
     apply_decision(tx, turn_owner(tx, actor), type)
 
 

@@ -1,9 +1,10 @@
 """The built-in AI: ordered rows of condition, action and target, over the legal moves of a player."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from tiltyard_engine.battle.moves import Move, actions_of_type, bind, moves_for_ai
+from tiltyard_engine.battle.listing import moves_for_ai
+from tiltyard_engine.battle.moves import Move, actions_of_type, bind
 from tiltyard_engine.kernel.queries import action_tags, on_field, scope_of, sharing_turn
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
@@ -41,7 +42,7 @@ def _actions(tx: Transaction, actor: str) -> list[tuple[Key, Action]]:
     return actions
 
 
-def _own_decision(tx: Transaction, actor: str, passes: list[str]) -> Move | str | None:
+def _own_decision(tx: Transaction, actor: str, passes: Sequence[str]) -> Move | str | None:
     actions, in_window = _actions(tx, actor), bool(tx.flow.window)
 
     def moves_of(is_wanted: Callable[[Key, Action], bool]) -> list[Move]:
@@ -69,7 +70,7 @@ def _is_used_without_gambit(tx: Transaction, actor: str, action: Action) -> bool
     return bool(tx.flow.committing or (action.limit and tx.rows[actor].actor.commander))
 
 
-def default_decision(tx: Transaction, moves: list[Move], passes: list[str]) -> Move | str:
+def default_decision(tx: Transaction, moves: list[Move], passes: Sequence[str]) -> Move | str:
     """What happens when nobody decides."""
     if passes or not moves:
         return next((type for type in (PASS_PRIORITY, END_TURN) if type in passes), END_PHASE)
@@ -124,7 +125,7 @@ def _follow_intent(tx: Transaction, actor: str, intent: Intent, moves: list[Move
 
 
 def _first_that_applies(
-    tx: Transaction, actor: str, rows: tuple[GambitRow, ...], moves: list[Move], passes: list[str]
+    tx: Transaction, actor: str, rows: tuple[GambitRow, ...], moves: list[Move], passes: Sequence[str]
 ) -> Move | str | None:
     if not moves and not any(row.spec.action in passes for row in rows):
         return None

@@ -1,14 +1,16 @@
 """Who the game waits for, and what that actor may do."""
 
-from tiltyard_engine.battle.moves import Move, list_actions, to_legal_action
+from itertools import chain
+
+from tiltyard_engine.battle.legal_actions import to_legal_actions
+from tiltyard_engine.battle.listing import list_actions, list_moves
+from tiltyard_engine.battle.moves import Move
 from tiltyard_engine.campaign import nodes
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.choices import choose_field
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, State
-from tiltyard_protocol.commands import CHOOSE, END_PHASE, END_TURN, PASS_PRIORITY
+from tiltyard_protocol.commands import CHOOSE
 from tiltyard_protocol.prompts import LegalAction
-
-PASSING_COMMANDS = (END_TURN, END_PHASE, PASS_PRIORITY)
 
 
 def deciding_actors(state: State) -> tuple[str, ...]:
@@ -35,34 +37,27 @@ def _must_choose(state: State, actor: str) -> bool:
     return choice is not None and choice.answer is None
 
 
-def action_types(tx: Transaction) -> tuple[str, ...]:
-    """The types of command that the current phase or window allows."""
-    flow = tx.flow
-    allowed = tx.mode.phases[flow.phase].spec.actions
-    if flow.window:
-        return (*[type for type in allowed if type not in (END_TURN, END_PHASE)], PASS_PRIORITY)
-    return allowed
-
-
-def move_types(tx: Transaction) -> list[str]:
-    """Those of `action_types` that name a card, an ability or an action of the pack."""
-    return [type for type in dict.fromkeys(action_types(tx)) if type not in PASSING_COMMANDS]
+def move_types(tx: Transaction) -> tuple[str, ...]:
+    """The types of command that name a card, an ability or a pack's action, and that are allowed now."""
+    flow = tx.rows[FLOW]
+    return tx.mode.phases[flow.phase].commands[bool(flow.window)].moves
 
 
 def battle_moves(tx: Transaction, actor: str) -> list[Move]:
-    return [move for listed in list_actions(tx, actor, move_types(tx)) for move in listed.moves]
+    return list_moves(tx, actor, move_types(tx))
 
 
-def passing_commands(tx: Transaction) -> list[str]:
-    return [type for type in action_types(tx) if type in PASSING_COMMANDS]
+def passing_commands(tx: Transaction) -> tuple[str, ...]:
+    flow = tx.rows[FLOW]
+    return tx.mode.phases[flow.phase].commands[bool(flow.window)].passes
 
 
-def actions_of_seat(tx: Transaction, seat: str) -> list[LegalAction]:
-    """A seat answers for its actors one after another, and picks a way on the map for them all."""
-    actors = deciding_for(tx.rows, seat)
+def actions_of_seat(tx: Transaction, actors: list[str]) -> list[LegalAction]:
+    """`actors` are those that it decides for. It answers their choices one after another, and picks a way on
+    the map for them all."""
     if tx.choices or tx.run.stage == nodes.ON_MAP:
         actors = actors[:1]
-    return [action for actor in actors for action in listed_actions(tx, actor)]
+    return list(chain.from_iterable([listed_actions(tx, actor) for actor in actors]))
 
 
 def listed_actions(tx: Transaction, actor: str) -> list[LegalAction]:
@@ -72,5 +67,5 @@ def listed_actions(tx: Transaction, actor: str) -> list[LegalAction]:
         return [{"type": CHOOSE, "payload": {"actorId": actor}, "choose": [form]}]
     if not tx.in_battle:
         return nodes.listed_actions(tx, actor)
-    listed = [to_legal_action(tx, move) for move in battle_moves(tx, actor)]
-    return listed + [LegalAction(type=type, payload={"actorId": actor}) for type in passing_commands(tx)]
+    listed = to_legal_actions(tx, list_actions(tx, actor, move_types(tx)))
+    return listed + [{"type": type, "payload": {"actorId": actor}} for type in passing_commands(tx)]

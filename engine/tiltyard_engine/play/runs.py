@@ -220,8 +220,12 @@ def chosen_encounter(rules: Rules, state: State) -> str | None:
 
 def awaited_seats(state: State) -> tuple[str, ...]:
     """The seats that the game waits for."""
-    actors = [(key, state[key].actor) for key in deciding_actors(state)]
-    return tuple(dict.fromkeys([actor.commander or key for key, actor in actors if not actor.automatic]))
+    awaited: tuple[str, ...] = ()
+    for key in deciding_actors(state):
+        actor = state[key].actor
+        if not actor.automatic and (seat := actor.commander or key) not in awaited:
+            awaited += (seat,)
+    return awaited
 
 
 def open_decisions(state: State) -> dict[str, object]:
@@ -248,17 +252,17 @@ def missing_loadouts(state: State) -> tuple[str, ...]:
 def legal_actions(
     rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None
 ) -> list[LegalAction]:
-    if seat not in awaited_seats(state):
-        return []
-    return actions_of_seat(Transaction(rules, state, on_fault=on_fault), seat)
+    asked = prompt(rules, state, seat, on_fault)
+    return asked["legalActions"] if asked else []
 
 
 def prompt(rules: Rules, state: State, seat: str, on_fault: FaultListener | None = None) -> Prompt | None:
-    if seat not in awaited_seats(state):
+    actors = deciding_for(state, seat)
+    if not actors or state[seat].actor.automatic or state[seat].actor.commander:
         return None
-    asked: Prompt = {"legalActions": actions_of_seat(Transaction(rules, state, on_fault=on_fault), seat)}
+    asked: Prompt = {"legalActions": actions_of_seat(Transaction(rules, state, on_fault=on_fault), actors)}
     if PENDING_EFFECTS in state:
-        asked["text"] = state[PENDING_EFFECTS].choices[deciding_for(state, seat)[0]].text
+        asked["text"] = state[PENDING_EFFECTS].choices[actors[0]].text
     return asked
 
 

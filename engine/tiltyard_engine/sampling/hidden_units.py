@@ -4,16 +4,15 @@ from contextlib import suppress
 
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle import commits
-from tiltyard_engine.battle.moves import list_actions
+from tiltyard_engine.battle.listing import list_moves
 from tiltyard_engine.kernel.queries import is_on_field, scope_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, loadouts, zones
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rows import TeamMember, replace
-from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
+from tiltyard_engine.model.rules import ABILITIES, PASSING_COMMANDS, RELICS, definition_key
 from tiltyard_engine.model.state import FLOW, TABLE, commander_of, commits_key, zone_key
 from tiltyard_engine.play.gambits import with_lists_filled
-from tiltyard_engine.play.legality import PASSING_COMMANDS
 from tiltyard_protocol.loadouts import AllowedPicks, AllowedUnit
 
 _STREAM = "guess"
@@ -102,6 +101,6 @@ def guess_commits(tx: Transaction) -> None:
     for actor in tx.flow.committed:
         row = tx.rows.get(commits_key(commander_of(tx.rows, actor)))
         if is_on_field(tx, actor) and not (row and actor in row.by_actor):
-            moves = [move for listed in list_actions(tx, actor, types) for move in listed.moves]
+            moves = list_moves(tx, actor, types)
             move = with_lists_filled(tx.sample(_STREAM, moves, 1)[0], []) if moves else None
             commits.keep(tx, actor, move)

@@ -4,11 +4,10 @@ offered."""
 from collections import Counter
 from typing import NamedTuple
 
-from tiltyard_engine.battle.moves import list_action
+from tiltyard_engine.battle.listing import report_faults
 from tiltyard_engine.kernel.queries import living
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
-from tiltyard_engine.model.budget import LISTING_RESERVE
 from tiltyard_engine.model.errors import ContentFault, Rejection
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rules import ABILITIES, Rules
@@ -42,7 +41,7 @@ def find_unplayable(rules: Rules) -> UnplayableContent:
             by_mode.setdefault(encounter.spec.mode_id, state)
             for actor in living(tx):
                 for key, entity in _held_actions(tx, actor).items():
-                    list_action(tx, actor, entity, rules.actions[key], LISTING_RESERVE)
+                    report_faults(tx, actor, entity, rules.actions[key])
                     untried.discard(key)
     for key in sorted(untried):
         # The card may be meant for one mode, so only a fault that it meets in all of them counts.
@@ -79,5 +78,5 @@ def _faults_if_held(rules: Rules, state: State, key: str) -> list[str]:
     except ContentFault:
         return []
     for entity in made:
-        list_action(tx, actor, entity, action, LISTING_RESERVE)
+        report_faults(tx, actor, entity, action)
     return found

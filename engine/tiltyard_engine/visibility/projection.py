@@ -76,7 +76,7 @@ def project_entity(rules: Rules, rows: State, row: Entity) -> views.EntityView:
         "zone": f"{rows[row.bearer].handle}/{STATUSES}" if row.bearer else row.zone,
     }
     if row.resources:
-        shown["resources"] = dict(zip(row.resources, map(_pool, row.resources.values()), strict=True))
+        shown["resources"] = {name: _pool(pool) for name, pool in row.resources.items()}
     if row.attributes or definition.attributes:
         attributes = definition.attributes | row.attributes
         shown["attributes"] = {

@@ -1,6 +1,8 @@
 """Every viewer's view of a run, kept up to date by projecting and comparing only the rows that change."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 from typing import cast
 
 from msgspec import Raw
@@ -12,7 +14,7 @@ from tiltyard_engine.model.rows import Row
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import EVERYONE, State
 from tiltyard_engine.visibility.projection import Entries, Place, project, project_frame
-from tiltyard_protocol.canonical import canonical_json, view_hash
+from tiltyard_protocol.canonical import encode_sorted, view_hash
 from tiltyard_protocol.frames import Frame as WireFrame
 from tiltyard_protocol.patch import Json, diff
 from tiltyard_protocol.views import View
@@ -38,6 +40,9 @@ class ViewUpdate:
             if frame.audience != EVERYONE and frame.audience != viewer:
                 continue
             shown = project_frame(frame, viewer, details)
+            if not changes:
+                frames.append(shown)
+                continue
             patch: Json = {}
             for (audience, section, name), change in changes:
                 if audience != EVERYONE and audience != viewer:
@@ -79,7 +84,7 @@ class Views:
         self._rows = State()
         self._entries: dict[Key, Entries] = {}
         # Each entry is encoded once for all the hashes that cover it, and only when one is asked for.
-        self._encoded: dict[str, Layer] = {}
+        self._encoded: dict[str, Layer] = defaultdict(partial(defaultdict, dict))
         self._unencoded: dict[Place, object] = {}
         self._apply_changes(state)
 
@@ -98,13 +103,13 @@ class Views:
 
     def hash(self, viewer: str) -> str:
         encoded = self._encoded
-        while self._unencoded:
-            (audience, section, name), shown = self._unencoded.popitem()
-            names = encoded.setdefault(audience, {}).setdefault(section, {})
+        for (audience, section, name), shown in self._unencoded.items():
+            names = encoded[audience][section]
             if shown is None:
                 names.pop(name, None)
             else:
-                names[name] = Raw(canonical_json(shown))
+                names[name] = Raw(encode_sorted(shown))
+        self._unencoded.clear()
         return view_hash(_overlay(encoded[EVERYONE], encoded.get(viewer)))
 
     def advance(self, frames: list[Frame], rules: Rules | None = None) -> ViewUpdate:
@@ -158,7 +163,7 @@ def _layered_patches(old: Entries, new: Entries) -> Patches:
 
 
 def _overlay(public: Layer, own: Layer | None) -> Json:
-    merged: Json = public.copy()
+    merged: Json = {**public}
     if own:
         for section, names in own.items():
             merged[section] = merged[section] | names if section in merged else names

@@ -37,7 +37,7 @@ def _let(context: CompileContext, spec: schema.Let) -> tuple[Step, Type]:
     context.at("channel").refer("channel", spec.channel)
     context.declare("tag", spec.tags)
     pipeline = context.compiler.rules.pipelines.get(spec.channel or "")
-    value, gives, _ = context.at("value").compile(
+    value, gives, *_ = context.at("value").compile(
         spec.value, results.NUMBER if pipeline else results.STORABLE
     )
 
@@ -170,7 +170,7 @@ def _is_publicly_empty(tx: Transaction, chooser: str, options: Formula, scope: S
     gives={"chosen": types.ANY},
 )
 def _choose(context: CompileContext, spec: schema.Choose) -> VerbActionOnAll:
-    options, option, _ = context.at("options").compile(spec.options, results.OPTIONS)
+    options, option, *_ = context.at("options").compile(spec.options, results.OPTIONS)
     minimum, maximum = (
         context.at("min").formula(spec.min, results.COUNT),
         context.at("max").formula(spec.max, results.COUNT),

@@ -9,7 +9,9 @@ from tiltyard_engine.kernel.queries import has_left, row_of
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
-from tiltyard_engine.model.values import clamp_number, map_leaves, measure_size, to_storable
+from tiltyard_engine.model.references import Ref
+from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.values import MAX_NUMBER, clamp_number, map_leaves, measure_size, to_storable
 
 
 class Result(NamedTuple):
@@ -23,7 +25,7 @@ class Result(NamedTuple):
 def _number(tx: Transaction, value: object) -> object:
     if not isinstance(value, int | float):
         raise ContentFault(WRONG_TYPE)
-    return clamp_number(value)
+    return value if -MAX_NUMBER <= value <= MAX_NUMBER else clamp_number(value)
 
 
 def _text(tx: Transaction, value: object) -> object:
@@ -46,9 +48,13 @@ def _as_list(tx: Transaction, value: object) -> list[object]:
 
 def _entities(tx: Transaction, value: object) -> list[object]:
     """Skips '' and the entities that have left the game."""
-    found = []
+    found: list[object] = []
+    rows = tx.rows
     for item in _as_list(tx, value):
-        if item != "" and not has_left(tx, item):
+        if (type(item) is str or type(item) is Ref) and type(rows.get(item)) is Entity:
+            found.append(item)
+        elif item != "" and not has_left(tx, item):
+            # It raises, unless a simulation guesses the entity.
             row_of(tx, item)
             found.append(item)
     return found

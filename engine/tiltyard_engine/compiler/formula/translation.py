@@ -62,6 +62,7 @@ class Translation(NamedTuple):
     type_errors: list[tuple[str, bool]]
     # The names and properties that it reads, itself or in a formula that it calls. With a constant id there
     # is also "stats.attack", or "zones.hand" if it does more than count the cards. Any other id is "?".
+    # A variable is as in "$target".
     reads: frozenset[str]
 
 
@@ -265,11 +266,12 @@ class Translator:
         if name in context.locals:
             return Expression(f"v_{name}", context.locals[name], 0)
         if name in context.variables:
+            self._reads.add(f"${name}")
             return Expression(f"scope[{name!r}]", context.variables[name])
         if context.pool and name in vocabulary.POOL_FIELDS:
             return _pool_field(_source(context), Expression(repr(context.pool), types.WORD), name)
         if name in vocabulary.NAMES:
-            self._reads.add(name)
+            self._reads |= {name, "$self"} if name == "owner" else {name}
             builtin = vocabulary.NAMES[name]
             return Expression(builtin.python, builtin.gives, _CALL * (1 + builtin.python.count("(")))
         raise BadFormula(
@@ -288,7 +290,7 @@ class Translator:
                 entity = self._typed_expression(types.FOR_ENTITY, holder, context, "`.resources`")
                 return _pool_field(entity, self._id("resource", key, context), name)
             case ast.Subscript(ast.Name("resources"), key):
-                self._reads.add("resources")
+                self._reads |= {"resources", "$source"}
                 return _pool_field(_source(context), self._id("resource", key, context), name)
             case ast.Attribute(_, "resources") | ast.Name("resources"):
                 fields = ", ".join(vocabulary.POOL_FIELDS)
