@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
+from typing import Any
 
 import anyio
 from msgspec import json, msgpack
@@ -48,7 +49,7 @@ class QuickMatch:
     _queues: dict[str, tuple[MatchQueue, asyncio.Task[None]]] = field(default_factory=dict)
 
     async def find(
-        self, request: MatchRequest, credentials: Credentials, is_disconnected: Callable[[], Awaitable[bool]]
+        self, request: MatchRequest, credentials: Credentials, until_closed: Callable[[], Awaitable[None]]
     ) -> Match | None:
         """Return None if too few players came in time."""
         queue_name = _queue_name(request, credentials)
@@ -68,7 +69,7 @@ class QuickMatch:
             sha256(msgpack.encode(subject)).hexdigest(), now, now, rating, player.alias, may_rematch
         )
         queue = self._queue(request.encounter_id, queue_name, len(draft.seats))
-        seat = await self._wait(queue, ticket, is_disconnected)
+        seat = await self._wait(queue, ticket, until_closed)
         return seat and await self._take_seat(seat, player)
 
     async def _draft(self, encounter_id: str) -> Draft:
@@ -97,18 +98,19 @@ class QuickMatch:
             del self._queues[queue.key]
 
     async def _wait(
-        self, queue: MatchQueue, ticket: Ticket, is_disconnected: Callable[[], Awaitable[bool]]
+        self, queue: MatchQueue, ticket: Ticket, until_closed: Callable[[], Awaitable[None]]
     ) -> MatchedSeat | None:
-        matched, has_left = queue.enter(ticket), False
+        matched, closed = queue.enter(ticket), asyncio.ensure_future(until_closed())
+        either: list[asyncio.Future[Any]] = [matched, closed]
         deadline = anyio.current_time() + self.settings.match_poll_seconds
         try:
-            while not (has_left or matched.done()):
-                await asyncio.wait([matched], timeout=POLL_SECONDS)
-                has_left = await is_disconnected()
+            while not (closed.done() or matched.done()):
+                await asyncio.wait(either, timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
                 if self.is_stopping or anyio.current_time() >= deadline:
                     break
         finally:
-            queue.stop_waiting(matched, has_left=has_left)
+            queue.stop_waiting(matched, has_left=closed.done())
+            closed.cancel()
         return matched.result() if matched.done() else None
 
     async def _create_run(self, encounter_id: str, queue_name: str | None, group: Group) -> list[str]:

@@ -47,6 +47,11 @@ async def test_filters_find_games_newest_first(backend):
     assert await backend.refusal("GET", "runs?playerId=u-red") == (401, "unauthorized")
 
 
+async def test_misspelt_filter_is_refused_and_finds_nobody_elses_games(backend):
+    status, error = await backend.request("GET", "runs?player_id=u-red&finished=false", token=KEY)
+    assert (status, error["message"]) == (400, "unknown field 'player_id'; did you mean 'playerId'?")
+
+
 async def test_found_game_has_the_players_and_results_of_its_event(backend):
     game = await finish_match(backend, metadata=[1])
     event = await result_of(backend, game.run_id)

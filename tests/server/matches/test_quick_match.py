@@ -8,7 +8,7 @@ from tests.server.harness import claim_id
 from tests.server.ranked import KEY, WINNING, result_of, results
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
-from tiltyard_server.matches import match_queue
+from tiltyard_server.matches import match_queue, quick_match
 from tiltyard_server.matches.match_queue import StoredQueue
 from tiltyard_server.matches.pairing import RatingRange, Ticket, form_groups
 from tiltyard_server.stores.contents import Map
@@ -68,7 +68,7 @@ async def test_claim_is_forgotten_after_some_hours(tmp_path):
         assert (await match(server, "same", "drill"))[1]["runId"] != first["runId"]
 
 
-async def test_closing_the_request_leaves_the_queue(server, monkeypatch):
+async def test_closing_the_request_leaves_the_queue_at_once(server, monkeypatch):
     async def count_waiting():
         queues = (await server.node.store.get_all(Map.MATCH_QUEUES)).values()
         return sum(len(msgpack.decode(queue, type=StoredQueue).waiting) for queue in queues)
@@ -79,6 +79,7 @@ async def test_closing_the_request_leaves_the_queue(server, monkeypatch):
                 await asyncio.sleep(0.02)
 
     monkeypatch.setattr(match_queue, "HOLD_SECONDS", 600)
+    monkeypatch.setattr(quick_match, "POLL_SECONDS", 600)
     asking = asyncio.create_task(match(server, "fickle"))
     await until_waiting(1)
     asking.cancel()

@@ -26,6 +26,7 @@ from tiltyard_server.runs.actor import RunActor
 from tiltyard_server.stores.base import Head
 
 T = TypeVar("T")
+StructT = TypeVar("StructT", bound=msgspec.Struct)
 
 # Carries the creator key on a route whose bearer is a run's token.
 KEY_HEADER = "tiltyard-key"
@@ -154,12 +155,22 @@ class ApiRequest:
         except msgspec.ValidationError as error:
             raise Refusal("malformed", str(error)) from None
 
+    def exact_query(self, shape: type[StructT]) -> StructT:
+        """A parameter that `shape` lacks is refused."""
+        require_known_fields(dict(self.http.query_params), field_names(shape))
+        return self.query(shape)
+
     async def body(self, shape: type[T], max_bytes: int | None = None) -> T:
         """If `shape` is a struct, a field that it lacks is refused."""
         value = await self._read_json(max_bytes or self.node.settings.limits.message_bytes)
         if isinstance(shape, msgspec.StructMeta):
             require_known_fields(value, field_names(shape))
         return read_as(value, shape)
+
+    async def until_closed(self) -> None:
+        """Return once the client has gone. Read the body first."""
+        while (await self.http.receive())["type"] != "http.disconnect":
+            pass
 
     async def _read_json(self, max_bytes: int) -> Any:
         limits, data = self.node.settings.limits, bytearray()

@@ -127,7 +127,7 @@ async def read_lobby(request: ApiRequest) -> LobbyPage:
 )
 async def find_match(request: ApiRequest) -> Match | Response:
     match = await request.node.quick_match.find(
-        await request.body(MatchRequest), request.credentials, request.http.is_disconnected
+        await request.body(MatchRequest), request.credentials, request.until_closed
     )
     return match or json_response(StillWaiting("waiting"), 202)
 

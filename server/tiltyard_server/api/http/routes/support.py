@@ -18,7 +18,6 @@ from tiltyard_protocol.support import (
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
 from tiltyard_server.directory.aliases import restore_player_ids
-from tiltyard_server.fields import field_names, require_known_fields
 from tiltyard_server.history.search import RunSearch
 from tiltyard_server.history.summary import summarise_run
 from tiltyard_server.maintenance.erasure import erase_player
@@ -31,8 +30,7 @@ routes = RouteTable()
 @routes.add("GET", f"{API}/events", "The events of all runs, in order", Access.KEY, query=EventQuery)
 async def read_events(request: ApiRequest) -> EventPage:
     # A misspelt `after` would silently start at the oldest event.
-    require_known_fields(dict(request.http.query_params), field_names(EventQuery))
-    query = request.query(EventQuery)
+    query = request.exact_query(EventQuery)
     page = await request.node.feed.read(query.after, query.limit, query.wait)
     await restore_player_ids(
         request.node.store, [seat for event in page.events for seat in event.seats.values()]
@@ -44,7 +42,8 @@ async def read_events(request: ApiRequest) -> EventPage:
     "GET", f"{API}/runs", "Find runs, or with the admin key list them all", Access.KEY, query=RunQuery
 )
 async def list_runs(request: ApiRequest) -> RunList:
-    node, query = request.node, request.query(RunQuery)
+    # A misspelt `playerId` would silently find every player's games.
+    node, query = request.node, request.exact_query(RunQuery)
     if (query.player_id, query.encounter_id, query.finished) != (None, None, None):
         await require_indexed(node.store, node.runs, node.jobs)
         return await RunSearch(node.store, node.runs.journal, query, not request.by_admin).read_page()
