@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, chosen_encounter, missing_loadouts, new_run, seats, step
 from tiltyard_engine.model.frames import Frame
@@ -47,7 +46,7 @@ class Draft(NamedTuple):
     def require_seats(self, wanted: Iterable[str]) -> None:
         for seat in wanted:
             if seat not in self.seats:
-                raise Refusal("illegal", describe_unknown("seat", seat, self.seats))
+                raise Refusal("illegal", f"unknown seat {seat!r}; the seats are {self.seats}")
 
     def require_no_shared_secrets(self) -> None:
         if self.kind.mode.sandbox and len(self.seats) > 1:

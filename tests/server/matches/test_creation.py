@@ -205,3 +205,8 @@ async def test_combat_whose_creator_died_after_the_first_commit_is_started_by_it
         await asyncio.sleep(70)
         event = await result_of(second, run_ids[0])
         assert (event["reason"], event["sequence"]) == ("no_show", 5)
+
+
+async def test_unknown_seat_is_refused_with_the_seats_that_there_are(server):
+    status, error = await server.request("POST", "combats", {"encounterId": "spar", "seat": "red"})
+    assert (status, error["message"]) == (422, "unknown seat 'red'; the seats are ['p1', 'p2']")
