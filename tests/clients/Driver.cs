@@ -171,7 +171,7 @@ static class Driver
                 .With("waitingFor", JsonValue.List(connection.WaitingFor))
                 .With("joinMilliseconds", connection.JoinMilliseconds ?? -1)
                 .With("absent", JsonValue.List(connection.Absent)).With("rematch", JsonValue.List(connection.Rematch))
-                .With("running", connection.Clocks["p1"]["running"]);
+                .With("allowsRematch", connection.AllowsRematch).With("running", connection.Clocks["p1"]["running"]);
         }
 
         // Only what the events have told.

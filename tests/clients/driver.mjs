@@ -6,9 +6,9 @@ const api = new Api(process.argv[2], process.argv[3]);
 const connections = [];
 
 const handlers = {
-  createCombat: ({ id, seed, options }) => api.createCombat(id, { seed, options }),
+  createCombat: ({ id, seed, options, seat, loadout }) => api.createCombat(id, { seed, options, seat, loadout }),
   createRun: ({ id, seed, options }) => api.createRun(id, { seed, options }),
-  claim: ({ runId, invite }) => api.claim(runId, invite),
+  claim: ({ runId, invite, loadout }) => api.claim(runId, invite, undefined, { loadout }),
   exportSave: ({ runId, token, sequence }) => api.exportSave(runId, token, sequence),
   importSave: ({ save }) => api.importSave(save),
   definitions: ({ kind, revision }) => api.definitions(kind, revision),

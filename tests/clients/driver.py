@@ -24,11 +24,12 @@ async def handle(api, request):
     asked = {"numbers": request["numbers"]} if "numbers" in request else {}
     match request["do"]:
         case "createCombat":
-            return await api.create_combat(request["id"], seed=request["seed"], options=request["options"])
+            fields = {name: request.get(name) for name in ("seed", "options", "seat", "loadout")}
+            return await api.create_combat(request["id"], **fields)
         case "createRun":
             return await api.create_run(request["id"], seed=request["seed"], options=request["options"])
         case "claim":
-            return await api.claim(request["runId"], request["invite"])
+            return await api.claim(request["runId"], request["invite"], loadout=request.get("loadout"))
         case "exportSave":
             return await api.export_save(request["runId"], request["token"], request["sequence"])
         case "importSave":

@@ -4,7 +4,18 @@ import asyncio
 from contextlib import asynccontextmanager, closing, suppress
 from types import SimpleNamespace
 
-BAD_GATEWAY = b"HTTP/1.1 502 Bad Gateway\r\ncontent-length: 4\r\nconnection: close\r\n\r\ndown"
+# A gateway's own error is a page, or JSON that is no refusal of the server's.
+BAD_GATEWAY_BODIES = [
+    (b"application/json", b'{"message": "down"}'),
+    (b"text/html", b"down"),
+    (b"application/json", b'{"code": 502, "message": "down"}'),
+]
+
+
+def bad_gateway(number):
+    content_type, body = BAD_GATEWAY_BODIES[number % len(BAD_GATEWAY_BODIES)]
+    head = b"HTTP/1.1 502 Bad Gateway\r\ncontent-type: %b\r\ncontent-length: %d\r\nconnection: close\r\n\r\n"
+    return head % (content_type, len(body)) + body
 
 
 @asynccontextmanager
@@ -26,7 +37,9 @@ async def losing_answers(url):
                     proxy.answers += 1
                     if proxy.answers % 3:
                         proxy.lost += 1
-                        client_writer.write(BAD_GATEWAY if proxy.answers % 3 == 2 else b"")
+                        client_writer.write(
+                            bad_gateway(proxy.answers // 3) if proxy.answers % 3 == 2 else b""
+                        )
                         break
                 client_writer.write(data)
         await forwarding

@@ -18,8 +18,8 @@ class ClientError(Exception):
 
 
 class ClientProcess:
-    def __init__(self, launcher, url):
-        argv = [*launcher, url, ADMIN_KEY]
+    def __init__(self, launcher, url, key=ADMIN_KEY):
+        argv = [*launcher, url, key]
         self.child = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __call__(self, do, **fields):

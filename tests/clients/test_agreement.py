@@ -4,23 +4,32 @@ import json
 from contextlib import ExitStack, closing
 from itertools import permutations
 
+import httpx
 import pytest
 
 from tests.clients.processes import ADMIN_KEY, ClientError, ClientProcess, launchers
 from tests.processes import ROOT, ServerProcess
+from tests.server import team_pack
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine.replays import read_replay
 from tiltyard_protocol.replays import payload_for
 
 ACTIONS_AFTER_A_SAVE = 10
+KEY_FROM_A_FILE = f"{ADMIN_KEY}\n"
 
 
 @pytest.fixture(scope="module")
-def clients(tmp_path_factory):
+def node(tmp_path_factory):
+    with ServerProcess(tmp_path_factory.mktemp("node"), "--admin-key", KEY_FROM_A_FILE) as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
+def clients(node, tmp_path_factory):
     folder = tmp_path_factory.mktemp("clients")
-    with ServerProcess(folder, "--admin-key", ADMIN_KEY) as server, ExitStack() as stack:
+    with ExitStack() as stack:
         yield {
-            name: stack.enter_context(ClientProcess(argv, server.url))
+            name: stack.enter_context(ClientProcess(argv, node.url, KEY_FROM_A_FILE))
             for name, argv in launchers(folder).items()
         }
 
@@ -104,3 +113,16 @@ def test_every_client_reports_why_a_broken_save_is_refused(clients):
     for client in clients.values():
         with pytest.raises(ClientError, match=r"^malformed: "):
             client("importSave", save='{"format": 1, "run": ')
+
+
+def test_every_client_brings_a_team(node, clients):
+    url, headers = f"{node.url}/api/v1/content/publish", {"authorization": f"Bearer {ADMIN_KEY}"}
+    httpx.post(url, json={"pack": team_pack.PACK}, headers=headers, trust_env=False).raise_for_status()
+    dog, cat = team_pack.TEAM
+    for name, client in clients.items():
+        made = client("createCombat", id="kennel", seat="p1", loadout={"team": ["cat", dog]})
+        run = {"runId": made["runId"]}
+        claimed = client("claim", **run, invite=made["invites"]["p2"], loadout={"team": [dog]})
+        connections = [client("connect", **run, token=seat["token"]) for seat in (made, claimed)]
+        views = [client("read", connection=connection, sequence=0)["view"] for connection in connections]
+        assert [view["loadout"]["team"] for view in views] == [[cat, dog], [dog]], name

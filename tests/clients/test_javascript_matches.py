@@ -98,10 +98,10 @@ async def test_quick_match_leads_to_a_rematch_whose_wait_can_be_cancelled(open_s
         const ended = await cancelled;
         const again = await Promise.all([red, blue].map(({ runId, token }) => api.rematch(runId, token)));
         const next = await api.connect(again[0].runId, again[0].token);
-        return [ended, new Set([red, ...again].map((one) => one.runId)).size, next.profiles[red.seatId],
-            hand(next.view, red.seatId)];
+        return [game.allowsRematch, ended, new Set([red, ...again].map((one) => one.runId)).size,
+            next.profiles[red.seatId], hand(next.view, red.seatId)];
     """
-    assert await run(open_server, body) == ["AbortError", 2, {"name": "Red"}, sorted(WINNING["deck"])]
+    assert await run(open_server, body) == [True, "AbortError", 2, {"name": "Red"}, sorted(WINNING["deck"])]
 
 
 async def test_lost_answers_make_no_second_game_and_lose_no_seat_or_event(open_server):
@@ -168,6 +168,39 @@ async def test_backend_rates_finds_reads_ends_and_erases(open_server):
         "erased": 2,
         "keyless": "unauthorized",
     }
+
+
+async def test_mistaken_arguments_are_named_and_no_key_is_quoted(open_server):
+    body = """
+        const mistakes = [
+            () => backend.quickMatch("drill", undefined, { rating: NaN }),
+            () => backend.createCombat("spar", { joinSeconds: Infinity }),
+            () => api.quickMatch("drill", { profile: { name: "Red" } }),
+            () => new client.Api(url, "top\\nsecret"),
+            () => new client.Api(url, { creatorKey: key }),
+        ];
+        const messageOf = (make) => Promise.resolve().then(make).catch(({ message }) => message);
+        return Promise.all(mistakes.map(messageOf));
+    """
+    assert await run(open_server, body) == [
+        "rating is NaN, and JSON has only finite numbers",
+        "joinSeconds is Infinity, and JSON has only finite numbers",
+        "quickMatch takes an AbortSignal or undefined second, and its fields third",
+        *["a key is a string with no line break or other control character"] * 2,
+    ]
+
+
+async def test_following_events_warns_once_of_each_outage(open_server):
+    body = """
+        const warnings = [];
+        console.warn = (text) => warnings.push(text);
+        await backend.followEvents().next();
+        return warnings;
+    """
+    await open_server.create("spar")
+    async with losing_answers(open_server.url) as proxy:
+        warnings = await run(open_server, body, proxy.url)
+    assert warnings == [f"Tiltyard: NoAnswer: cannot reach {proxy.url}; trying until it answers"]
 
 
 async def test_pack_is_rolled_back(open_server):

@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import aclosing
+from math import inf, nan
 
 import httpx
 import pytest
@@ -8,7 +9,7 @@ from tests.clients.lossy_proxy import losing_answers
 from tests.processes import free_port
 from tests.server import sample_pack
 from tests.server.ranked import KEY, WINNING, serving_backend
-from tiltyard_client import Api, Refusal, SeatRequest
+from tiltyard_client import Api, Disconnected, Refusal, SeatRequest
 
 SEATS = {"p1": SeatRequest(player_id="u/red?", profile={"name": "Red"}), "p2": SeatRequest(player_id="..")}
 
@@ -96,6 +97,7 @@ async def test_quick_match_leads_to_a_rematch_whose_wait_can_be_cancelled(api):
     )
     async with api.connect(red.run_id, red.token) as game:
         await game.send("CONCEDE")
+        assert game.allows_rematch
         asking = asyncio.create_task(api.rematch(red.run_id, red.token))
         await game.until(lambda: game.rematch == [red.seat_id])
         assert asking.cancel()
@@ -125,7 +127,7 @@ async def test_lost_answers_make_no_second_game_and_lose_no_seat_or_event(open_s
     assert (len((await backend.find_runs()).runs), proxy.lost >= 9) == (3, True)
 
 
-async def test_events_are_followed_across_a_restart_that_outlasts_the_patience(tmp_path):
+async def test_events_are_followed_across_a_restart_that_outlasts_the_patience(tmp_path, caplog):
     port = free_port()
     async with (
         Api(f"http://127.0.0.1:{port}", creator_key=KEY, patience=0) as api,
@@ -139,6 +141,7 @@ async def test_events_are_followed_across_a_restart_that_outlasts_the_patience(t
                 run_ids.append((await api.create_combat("spar")).run_id)
                 if is_last:
                     assert [event.run_id for event in await following] == run_ids
+    assert "The server does not answer" in caplog.text and KEY not in caplog.text
 
 
 async def test_backend_rates_finds_reads_ends_and_erases(api, backend):
@@ -170,6 +173,25 @@ async def test_backend_rates_finds_reads_ends_and_erases(api, backend):
     assert [await backend.erase_player(seat.player_id) for seat in SEATS.values()] == [2, 2]
     with pytest.raises(Refusal, match="unauthorized"):
         await anext(api.follow_events())
+
+
+async def test_number_that_json_lacks_is_not_taken_for_a_missing_field(backend):
+    with pytest.raises(ValueError, match="not JSON compliant"):
+        await backend.quick_match("drill", rating=nan)
+    with pytest.raises(ValueError, match="not JSON compliant"):
+        await backend.create_combat("spar", join_seconds=inf)
+
+
+def test_unusable_key_is_refused_without_being_quoted():
+    with pytest.raises(ValueError, match=r"^a key cannot hold a line break or another control character$"):
+        Api(creator_key="top\nsecret")
+
+
+async def test_run_id_stays_text_in_a_sockets_address(api):
+    made = await api.create_combat("spar", seat="p1")
+    with pytest.raises((Refusal, Disconnected)):
+        async with api.connect(f"{made.run_id}/ws?", made.token):
+            pass
 
 
 async def test_pack_is_rolled_back(backend):

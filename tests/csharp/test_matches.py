@@ -100,17 +100,21 @@ def test_rematch_waits_for_all_and_can_be_cancelled(client, other):
     with pytest.raises(ClientError, match="CanceledException"):
         client("rematch", runId=run_id, token=tokens["p1"], seconds=0.5)
     other.send("rematch", runId=run_id, token=tokens["p1"])
-    client("waitFor", connection=p2, fields={"rematch": ["p1"]})
+    client("waitFor", connection=p2, fields={"rematch": ["p1"], "allowsRematch": True})
     assert client("rematch", runId=run_id, token=tokens["p2"])["runId"] == other.answer()["runId"] != run_id
 
 
-async def test_lost_answers_lose_no_seat(csharp_launcher, node, client):
-    made = client("createCombat", id=GAME, seat="p1")
+async def test_lost_answers_make_no_second_game_and_lose_no_seat(csharp_launcher, node):
     async with losing_answers(node.url) as proxy:
         with ClientProcess(csharp_launcher, proxy.url) as lossy:
+            made = await asyncio.to_thread(
+                lossy, "createCombat", id=GAME, seat="p1", fields={"playerId": "u-lossy"}
+            )
             claim = {"runId": made["runId"], "invite": made["invites"]["p2"]}
             assert (await asyncio.to_thread(lossy, "claim", **claim))["seatId"] == "p2"
             found = await asyncio.to_thread(lossy, "quickMatch", id="goblins")
-    url, headers = f"{node.url}/api/v1/runs?encounterId=goblins", {"authorization": f"Bearer {ADMIN_KEY}"}
-    runs = httpx.get(url, headers=headers, trust_env=False).json()["runs"]
-    assert ([run["runId"] for run in runs], proxy.lost) == ([found["runId"]], 4)
+    headers = {"authorization": f"Bearer {ADMIN_KEY}"}
+    for query, game in ("playerId=u-lossy", made), ("encounterId=goblins", found):
+        runs = httpx.get(f"{node.url}/api/v1/runs?{query}", headers=headers, trust_env=False).json()["runs"]
+        assert [run["runId"] for run in runs] == [game["runId"]]
+    assert proxy.lost == 6

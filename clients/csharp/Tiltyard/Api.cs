@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO;
+using System.Linq;
 using System.Net;
 using System.Net.Http;
 using System.Net.Http.Headers;
@@ -16,18 +17,19 @@ namespace Tiltyard
     {
         const double RematchPollSeconds = 1;
 
-        readonly string adminKey;
+        readonly string key;
         readonly double patience;
         readonly HttpClient http = new HttpClient(new HttpClientHandler { UseProxy = false })
         {
             Timeout = TimeSpan.FromSeconds(30),
         };
 
+        /// <param name="adminKey">The admin key or the creator key. Keep it out of players' programs.</param>
         /// <param name="patience">Seconds for which to repeat a request that gives a seat.</param>
         public Api(string url = "http://127.0.0.1:8000", string adminKey = null, double patience = 60)
         {
             Url = NormalizeUrl(url);
-            this.adminKey = adminKey;
+            key = ReadKey(adminKey);
             this.patience = patience;
         }
 
@@ -38,14 +40,13 @@ namespace Tiltyard
         public Task<JsonValue> CreateCombat(
             string encounterId, string seat = null, string seed = null, JsonValue options = null,
             JsonValue profile = null, JsonValue loadout = null, JsonValue fields = null) =>
-            Request("POST", "/combats",
-                NewGameBody(seat, seed, options, profile, loadout, fields).With("encounterId", encounterId));
+            Create("/combats", NewGameBody(seat, seed, options, profile, loadout, fields).With("encounterId", encounterId));
 
         /// <summary>Gives runId, ownerToken, spectatorToken, and invites if the mode begins with them.</summary>
         public Task<JsonValue> CreateRun(
             string modeId, string seed = null, JsonValue options = null, string seat = null,
             JsonValue profile = null, JsonValue loadout = null, JsonValue fields = null) =>
-            Request("POST", "/runs", NewGameBody(seat, seed, options, profile, loadout, fields).With("modeId", modeId));
+            Create("/runs", NewGameBody(seat, seed, options, profile, loadout, fields).With("modeId", modeId));
 
         /// <summary>Gives seatId and token. An invite works again only with the same claimId.</summary>
         public Task<JsonValue> Claim(
@@ -108,7 +109,7 @@ namespace Tiltyard
         /// <summary>Starts a new run from a save's text, and gives what CreateRun does.</summary>
         public Task<JsonValue> ImportSave(string save) => ParseAnswer(RequestText("POST", "/runs/import", save, null));
 
-        /// <summary>Calls any route below /api/v1, with the token or else the admin key.</summary>
+        /// <summary>Calls any route below /api/v1, once, with the token or else the key.</summary>
         public Task<JsonValue> Request(string method, string path, JsonValue body = null, string token = null) =>
             ParseAnswer(RequestText(method, path, body?.ToString(), token));
 
@@ -120,6 +121,28 @@ namespace Tiltyard
                 && (parsed.Scheme == "http" || parsed.Scheme == "https"))
                 return parsed.AbsoluteUri.TrimEnd('/');
             throw new ArgumentException($"a server's address starts with http:// or https://, unlike {url}");
+        }
+
+        // HttpClient would refuse a line break with an error that quotes the key.
+        static string ReadKey(string key)
+        {
+            if (string.IsNullOrWhiteSpace(key)) return null;
+            if (!key.Trim().Any(char.IsControl)) return key.Trim();
+            throw new ArgumentException("a key cannot hold a line break or another control character");
+        }
+
+        // Null for a proxy's own error, which may be JSON too.
+        static Refusal ReadRefusal(string text)
+        {
+            try
+            {
+                var error = JsonValue.Parse(text);
+                return error["code"].Content is string && error["message"].Content is string ? new Refusal(error) : null;
+            }
+            catch (FormatException)
+            {
+                return null;
+            }
         }
 
         static JsonValue NewGameBody(
@@ -148,6 +171,14 @@ namespace Tiltyard
 
         static Task Sleep(double seconds, CancellationToken cancellation) =>
             Task.Delay(TimeSpan.FromSeconds(seconds), cancellation);
+
+        // Only a requestId makes a repeat safe, and that needs a key.
+        Task<JsonValue> Create(string path, JsonValue body)
+        {
+            if (key == null) return Request("POST", path, body);
+            if (!body["requestId"].Exists) body = body.With("requestId", Guid.NewGuid().ToString());
+            return Repeat(path, body, null, CancellationToken.None);
+        }
 
         async Task<JsonValue> WaitForSeat(
             string path, JsonValue body, string token, double pause, CancellationToken cancellation)
@@ -195,9 +226,9 @@ namespace Tiltyard
         {
             using (var request = new HttpRequestMessage(new HttpMethod(method), $"{Url}/api/v1{path}"))
             {
-                var bearer = token ?? adminKey;
+                var bearer = token ?? key;
                 if (bearer != null) request.Headers.Authorization = new AuthenticationHeaderValue("Bearer", bearer);
-                if (token != null && adminKey != null) request.Headers.Add("tiltyard-key", adminKey);
+                if (token != null && key != null) request.Headers.Add("tiltyard-key", key);
                 if (body != null) request.Content = new StringContent(body, Encoding.UTF8, "application/json");
                 // No keep-alive: after a server restart a reused connection fails, and not every POST can be retried.
                 request.Headers.ConnectionClose = true;
@@ -205,9 +236,8 @@ namespace Tiltyard
                 {
                     var text = await response.Content.ReadAsStringAsync().ConfigureAwait(false);
                     if (response.IsSuccessStatusCode) return text;
-                    if (response.Content.Headers.ContentType?.MediaType == "application/json")
-                        throw new Refusal(JsonValue.Parse(text));
-                    // A proxy answers with a 5xx page of its own while the server is down.
+                    if (ReadRefusal(text) is Refusal refusal) throw refusal;
+                    // A proxy answers with a 5xx error of its own while the server is down.
                     var message = $"{method} {path} was answered with status {(int)response.StatusCode}";
                     throw (int)response.StatusCode >= 500 ? new HttpRequestException(message) : new WrongAddress(message);
                 }

@@ -83,6 +83,9 @@ namespace Tiltyard
         /// <summary>The seats over which the others may claim victory.</summary>
         public IReadOnlyList<JsonValue> Absent { get; private set; } = JsonValue.Null.Items;
 
+        /// <summary>Whether the seats may ask for a rematch once the run is over.</summary>
+        public bool AllowsRematch { get; private set; }
+
         /// <summary>The seats that have asked for a rematch.</summary>
         public IReadOnlyList<JsonValue> Rematch { get; private set; } = JsonValue.Null.Items;
 
@@ -246,6 +249,7 @@ namespace Tiltyard
                 IsOnline = canResume = true;
                 reconnectBackoff = new Backoff();
                 PassSettings = update["passSettings"];
+                AllowsRematch = update["allowsRematch"].IsTrue;
             }
             var answer = update["commandId"].Exists ? RemoveRequest(update) : null;
             try

@@ -15,6 +15,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 from tiltyard_client.presence import LatestPresence
 from tiltyard_client.replica import OutOfStep, Replica
 from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off
+from tiltyard_client.transport import run_path
 from tiltyard_protocol.commands import CLAIM_VICTORY, REPLACE_WITH_AI
 from tiltyard_protocol.messages import (
     CLOSE_REPLACED,
@@ -63,7 +64,7 @@ class Connection(LatestPresence, Replica):
         self.on_presence: Callable[[Connection], object] = lambda connection: None
         self.on_signal: Callable[[Signal], object] = lambda signal: None
         self.on_signal_refused: Callable[[Refusal], object] = lambda refusal: None
-        self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
+        self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1{run_path(run_id)}/ws"
         self._hello = Hello(token, details=details, numbers=numbers)
         self._patience = patience
         # The open socket. It is set only once its first snapshot has arrived.

@@ -17,6 +17,8 @@ class LatestPresence:
         self.waiting_for: list[str] = []
         # The seats over which the others may claim victory.
         self.absent: list[str] = []
+        # Whether the seats may ask for a rematch once the run is over.
+        self.allows_rematch = False
         # The seats that have asked for a rematch.
         self.rematch: list[str] = []
         # By seat, as they stood at the last news of presence.
@@ -35,6 +37,8 @@ class LatestPresence:
         earlier_clocks, self.clocks = self.clocks, message.clocks or {}
         if isinstance(message, Resolution):
             return bool(earlier_clocks or self.clocks)
+        if isinstance(message, Snapshot):
+            self.allows_rematch = message.allows_rematch
         self.present = message.seats if isinstance(message, Presence) else message.present or []
         self.profiles, self.waiting_for = message.profiles or {}, message.waiting_for or []
         self.absent, self.rematch = message.absent or [], message.rematch or []

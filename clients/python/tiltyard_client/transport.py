@@ -1,5 +1,9 @@
 """Sends requests to a server's HTTP API."""
 
+import json
+import logging
+from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import Any, Self
 from urllib.parse import quote
@@ -10,6 +14,8 @@ import msgspec
 from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off, is_transient
 from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.refusal import Refusal
+
+log = logging.getLogger("tiltyard.client")
 
 # The server holds a request for 40 s at most. One that takes longer than this counts as lost.
 REQUEST_TIMEOUT_SECONDS = 60
@@ -26,7 +32,7 @@ class Transport:
     ) -> None:
         """A request that gives a seat is repeated for `patience` seconds."""
         self.url = url.rstrip("/")
-        self._key = admin_key or creator_key
+        self._key = _read_key(admin_key or creator_key or "")
         self._patience = patience
         self._http = httpx.AsyncClient(
             base_url=f"{self.url}/api/v1",
@@ -48,11 +54,10 @@ class Transport:
             headers["authorization"] = f"Bearer {bearer}"
         if token and self._key:
             headers["tiltyard-key"] = self._key
-        content = None if body is None else msgspec.json.encode(body)
+        content = None if body is None else _encode(body)
         response = await self._http.request(method, path, content=content, headers=headers)
-        if response.is_error and response.headers.get("content-type") == "application/json":
-            error = msgspec.json.decode(response.content, type=Error)
-            raise Refusal(error.code, error.message)
+        if response.is_error and (refusal := _read_refusal(response)):
+            raise refusal
         return response.raise_for_status().json()
 
     async def _repeat(
@@ -69,10 +74,39 @@ class Transport:
             try:
                 return await self.request(method, path, body, token)
             except (Refusal, httpx.HTTPError) as error:
-                deadline = deadline or monotonic() + (self._patience if patience is None else patience)
-                if not is_transient(error) or monotonic() >= deadline:
+                if not is_transient(error):
+                    raise
+                if deadline is None:
+                    deadline = monotonic() + (self._patience if patience is None else patience)
+                    if deadline == inf:
+                        # Nothing will be raised, so a wrong address would otherwise go unnoticed.
+                        log.warning("The server does not answer (%r); trying until it does", error)
+                if monotonic() >= deadline:
                     raise
             delay = await back_off(delay)
+
+
+def _read_key(key: str) -> str:
+    """A key from a file ends with a line break. httpx would refuse that with an error that quotes the key."""
+    if not (key := key.strip()).isprintable():
+        raise ValueError("a key cannot hold a line break or another control character")
+    return key
+
+
+def _encode(body: Any) -> bytes:
+    """msgspec would write NaN and infinity as null, which the server reads as a field that was not given."""
+    if isinstance(body, msgspec.Raw):
+        return bytes(body)
+    text = json.dumps(msgspec.to_builtins(body), allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+    return text.encode()
+
+
+def _read_refusal(response: httpx.Response) -> Refusal | None:
+    """None for a proxy's own error, which may be JSON too."""
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        error = msgspec.json.decode(response.content, type=Error)
+        return Refusal(error.code, error.message)
+    return None
 
 
 def path_segment(text: str) -> str:

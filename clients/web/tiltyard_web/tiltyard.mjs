@@ -122,7 +122,7 @@ export class Api {
    */
   constructor(url = "http://127.0.0.1:8000", key = undefined, { patience = 60 } = {}) {
     this.url = url.replace(/\/+$/, "");
-    this.#key = key;
+    this.#key = key ? readKey(key) : undefined;
     this.#patience = patience;
   }
 
@@ -166,6 +166,9 @@ export class Api {
    * @returns {Promise<Match>}
    */
   quickMatch(encounterId, signal, fields = {}) {
+    if (signal && !signal.throwIfAborted) {
+      throw new TypeError("quickMatch takes an AbortSignal or undefined second, and its fields third");
+    }
     const body = { ...fields, encounterId, claimId: fields.claimId ?? newId() };
     return this.#waitForSeat("/matches", { body, signal }, 0);
   }
@@ -361,17 +364,13 @@ export class Api {
         ...(bearer && { authorization: `Bearer ${bearer}` }),
         ...(token && this.#key && { "tiltyard-key": this.#key }),
       },
-      body: typeof body === "string" ? body : JSON.stringify(body),
+      body: typeof body === "string" ? body : JSON.stringify(body, requireFinite),
     });
     const { response, text } = await fetchText(request, signal);
     if (response.ok) return JSON.parse(text);
-    if (response.headers.get("content-type") !== "application/json") {
-      // A proxy answers with a page of its own while the server is down.
-      const Failure = response.status >= 500 ? NoAnswer : Error;
-      throw new Failure(`${method} ${path} was answered with status ${response.status}`);
-    }
-    const { code, message } = JSON.parse(text);
-    throw new Refusal(code, message);
+    // A proxy answers with an error of its own while the server is down.
+    const Failure = response.status >= 500 ? NoAnswer : Error;
+    throw readRefusal(text) ?? new Failure(`${method} ${path} was answered with status ${response.status}`);
   }
 
   /**
@@ -409,8 +408,11 @@ export class Api {
       try {
         return await this.request(method, path, body, token, signal);
       } catch (error) {
+        if (!(error instanceof NoAnswer || isRetryable(error))) throw error;
+        // Nothing will be thrown, so a wrong address would otherwise go unnoticed.
+        if (!deadline && patience === Infinity) console.warn(`Tiltyard: ${error}; trying until it answers`);
         deadline ??= Date.now() + patience * 1000;
-        if (!(error instanceof NoAnswer || isRetryable(error)) || Date.now() >= deadline) throw error;
+        if (Date.now() >= deadline) throw error;
       }
     }
   }
@@ -469,6 +471,8 @@ export class Connection extends Replica {
   waitingFor = [];
   /** The seats over which the others may claim victory. @type {string[]} */
   absent = [];
+  /** Whether the seats may ask for a rematch once the run is over. */
+  allowsRematch = false;
   /** The seats that have asked for a rematch. @type {string[]} */
   rematch = [];
   /** By seat, as they stood when `onPresence` was last called. @type {Record<string, Json>} */
@@ -727,6 +731,7 @@ export class Connection extends Replica {
     const hadClocks = Object.keys(this.clocks).length > 0;
     this.clocks = message.clocks ?? {};
     if (message.kind === "resolution") return hadClocks || "clocks" in message;
+    if (message.kind === "snapshot") this.allowsRematch = Boolean(message.allowsRematch);
     this.present = message.present ?? message.seats ?? [];
     this.profiles = message.profiles ?? {};
     this.waitingFor = message.waitingFor ?? [];
@@ -948,6 +953,33 @@ function runPath(runId) {
 function withQuery(path, fields) {
   const query = String(new URLSearchParams(Object.entries(fields).filter(([, value]) => value != null)));
   return query ? `${path}${path.includes("?") ? "&" : "?"}${query}` : path;
+}
+
+/** `fetch` would refuse a line break with an error that quotes the key. @param {string} key */
+function readKey(key) {
+  if (typeof key !== "string" || /\p{Cc}/u.test(key.trim())) {
+    throw new TypeError("a key is a string with no line break or other control character");
+  }
+  return key.trim();
+}
+
+/**
+ * NaN and Infinity would be written as null, which the server reads as a field that was not given.
+ * @param {string} name @param {unknown} value
+ */
+function requireFinite(name, value) {
+  if (typeof value !== "number" || Number.isFinite(value)) return value;
+  throw new RangeError(`${name} is ${value}, and JSON has only finite numbers`);
+}
+
+/** Undefined for a proxy's own error, which may be JSON too. @param {string} text */
+function readRefusal(text) {
+  try {
+    const { code, message } = JSON.parse(text);
+    return typeof code === "string" && typeof message === "string" ? new Refusal(code, message) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** @param {unknown} error */

@@ -144,7 +144,7 @@ def serve(
         content=tuple(content or ()),
         watch=watch,
         allow_weak_durability=allow_weak_durability,
-        admin_key=admin_key,
+        admin_key=admin_key and admin_key.strip(),
         pace_seconds=pace,
         server_bot=SearchBot,
         lease_seconds=lease,
