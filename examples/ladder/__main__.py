@@ -75,7 +75,9 @@ async def play_rounds(server_url: str, ladder_url: str, bots: list[str], rounds:
 
 
 def main(
-    bots: Annotated[str, typer.Option(help="An even number of bots.")] = "random,random,greedy,search",
+    bots: Annotated[
+        str, typer.Option(help="The bots' names, with commas between. They play in pairs.")
+    ] = "random,random,greedy,search",
     rounds: Annotated[int, typer.Option(min=1, help="How many games each one plays.")] = 8,
 ) -> None:
     names = [name.strip() for name in bots.split(",")]

@@ -14,7 +14,6 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from tiltyard_client import Api, Refusal
-from tiltyard_protocol.bodies import Match
 from tiltyard_protocol.patch import Json
 
 from .database import QUEUE, Database, NameTaken, Player
@@ -36,6 +35,12 @@ class QueueRequest(msgspec.Struct, forbid_unknown_fields=True):
     """The player's id and rating are not here, since they come from the secret."""
 
     loadout: Json | None = None
+
+
+class Seat(msgspec.Struct, rename="camel"):
+    run_id: str
+    seat_id: str
+    token: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Ladder:
         """It waits for an opponent. Closing the request leaves the queue."""
         secret = request.headers.get("authorization", "").removeprefix("Bearer ")
         loadout = (await _read_body(request, QueueRequest)).loadout
-        finding = asyncio.create_task(self._find_match(secret, loadout))
+        finding = asyncio.create_task(self._find_seat(secret, loadout))
         # After the body, the only message is that the client has gone.
         leaving = asyncio.ensure_future(request.receive())
         try:
@@ -93,15 +98,24 @@ class Ladder:
             for player in self.database.standings()
         ]
 
-    async def _find_match(self, secret: str, loadout: Json | None) -> Match:
-        """The same ticket gets the same seat, so a player who asks again returns to their live game."""
+    async def _find_seat(self, secret: str, loadout: Json | None) -> Seat:
+        """A player who asks again returns to their live game."""
         while player := self.database.player_with_secret(secret):
-            if match := await self._live_match(player, loadout):
-                return match
+            if seat := await self._seat_in_live_game(player) or await self._seat_for_ticket(player, loadout):
+                return seat
             self.database.use_up_ticket(player)
         raise HTTPException(401, "send your secret as `Authorization: Bearer SECRET`")
 
-    async def _live_match(self, player: Player, loadout: Json | None) -> Match | None:
+    async def _seat_in_live_game(self, player: Player) -> Seat | None:
+        """The server remembers a ticket for only an hour, and a game can last longer."""
+        async for run in self.api.all_runs(player_id=player.id, finished=False):
+            for seat_id, seat in (run.seats or {}).items():
+                # A seat that was matched while its player was away gets its loadout only with the ticket.
+                if run.queue == QUEUE and seat.player_id == player.id and seat.loadout is not None:
+                    return Seat(run.run_id, seat_id, await self.api.token(run.run_id, seat_id))
+        return None
+
+    async def _seat_for_ticket(self, player: Player, loadout: Json | None) -> Seat | None:
         """None if the game of the player's ticket is over, or has been deleted."""
         try:
             match = await self.api.quick_match(
@@ -113,7 +127,8 @@ class Ladder:
                 profile={"name": player.name},
                 loadout=loadout,
             )
-            return None if (await self.api.summary(match.run_id)).finished else match
+            is_over = (await self.api.summary(match.run_id)).finished
+            return None if is_over else Seat(match.run_id, match.seat_id, match.token)
         except Refusal as refusal:
             if refusal.code != "not_found":
                 raise

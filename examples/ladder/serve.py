@@ -51,7 +51,13 @@ def main(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8100,
     database: Annotated[Path, typer.Option(help="The SQLite file.")] = Path("ladder.sqlite"),
 ) -> None:
-    with socket.create_server(("127.0.0.1", port)) as listener, closing(Database(database)) as opened:
+    if not url.startswith(("http://", "https://")):
+        raise typer.BadParameter("it must start with http:// or https://", param_hint="--url")
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        sys.exit(f"The ladder cannot listen: {error.strerror}")
+    with listener, closing(Database(database)) as opened:
         print(f"The ladder is at http://127.0.0.1:{listener.getsockname()[1]}", flush=True)
         try:
             asyncio.run(serve(listener, opened, url, key))

@@ -112,6 +112,15 @@ async def test_each_result_counts_once_through_kills_and_repeated_events(ladder,
     assert "may have been missed" in ladder.output
 
 
+async def test_player_returns_to_a_live_game_whose_ticket_the_server_has_forgotten(ladder):
+    secrets = await ladder.sign_up("Red", "Blue")
+    seats = await ladder.match(*secrets)
+    # To the server, a ticket of over an hour ago is the same as a new one.
+    with closing(sqlite3.connect(ladder.folder / "ladder.sqlite")) as db, db:
+        db.execute("UPDATE players SET ticket = ticket + 1")
+    assert await ladder.match(*secrets) == seats
+
+
 async def test_void_and_deleted_games_and_branches_are_not_rated(ladder, admin):
     secrets = await ladder.sign_up("Red", "Blue")
     void, _ = await ladder.match(*secrets)
@@ -142,7 +151,7 @@ async def test_players_act_only_as_themselves_and_names_stay_text(ladder, admin)
         assert (await ladder.call("POST", path, body, secret)).status_code == status, body
     with pytest.raises(httpx.TimeoutException):
         await ladder.call("POST", "/queue", secret=leaver, timeout=0.3)
-    # The server looks for requests that were closed ten times a second.
+    # The closing of the request has to pass through the ladder to the server.
     await asyncio.sleep(1)
 
     seats = await ladder.match(red, other)
@@ -187,12 +196,17 @@ def test_the_guide_quotes_the_ladders_own_code():
     assert [" ".join(block.split()) in source for block in blocks] == [True, True]
 
 
-def test_wrong_key_stops_the_ladder_with_one_line(node, tmp_path):
-    argv = LadderProcess(tmp_path, "--url", node.url, "--key", "wrong").argv()
-    result = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-    assert (result.returncode, result.stderr.count("\n"), "forbidden" in result.stderr) == (1, 1, True), (
-        result.stderr
-    )
+def test_wrong_option_stops_the_ladder_with_its_cause_and_no_traceback(node, tmp_path):
+    for options, cause in [
+        (("--key", "wrong"), "The server refused the ladder: forbidden"),
+        (("--port", str(node.port)), "The ladder cannot listen: Address already in use"),
+        (("--url", node.url.removeprefix("http://")), "it must start with http://"),
+    ]:
+        argv = LadderProcess(tmp_path, "--url", node.url, "--key", KEY, *options).argv()
+        result = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+        assert result.returncode and cause in result.stderr and "Traceback" not in result.stderr, (
+            result.stderr
+        )
 
 
 def test_one_command_plays_bots_and_prints_the_standings():
