@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.server import team_pack
 from tests.web.pages import PHONE, button, concede
 
 BUILDER = "/#decks=duel-constructed"
@@ -126,6 +127,56 @@ def test_no_deck_is_overwritten_by_a_name_and_deleting_asks_first(site, open_pag
     button(page, "Delete").click()
     button(page.locator("dialog"), "Delete").click()
     expect(deck_list(page).locator("[label=Yours] option")).to_have_text(["New deck"])
+
+
+def test_each_tab_edits_and_deletes_the_deck_that_it_shows(site, open_page):
+    page = open_page(site.url + BUILDER)
+    button(page, "New deck").click()
+    other = page.context.new_page()
+    other.goto(site.url + BUILDER)
+    button(other, "New deck").click()
+    expect(chosen(other)).to_have_text("New deck 2")
+    add(page, "Spark")
+    expect(page.locator(".deck-status h2")).to_have_text("New deck1 card (needs 30)")
+    button(other, "New deck").click()
+    button(page, "Delete").click()
+    button(page.locator("dialog"), "Delete").click()
+    expect(deck_list(page).locator("[label=Yours] option")).to_have_text(["New deck 2", "New deck 3"])
+
+
+def test_pasted_hero_or_relic_does_not_overwrite_those_of_a_deck_without_cards(site, open_page):
+    site.call("POST", "/content/publish", {"pack": KITCHEN})
+    page = open_page(site.url + "/#decks=kitchen")
+    button(page, "New deck").click()
+    for text, name in [
+        ("Hero: Cook", "New deck"),
+        ("Hero: Baker\nRelic: Pan", "Pasted deck"),
+        ("Relic: Cup", "Pasted deck 2"),
+    ]:
+        page.get_by_role("tab", name="As text").click()
+        page.get_by_label("Paste a list").fill(text)
+        button(page, "Use this list").click()
+        expect(chosen(page)).to_have_text(name)
+
+
+def test_team_stays_through_an_edit_a_pasted_list_and_playing_again(site, open_page):
+    site.call("POST", "/content/publish", {"pack": team_pack.PACK})
+    page = open_page(site.url + "/#decks=kennel")
+    add(page, "Bone")
+    page.get_by_role("tab", name="As text").click()
+    page.get_by_label("Paste a list").fill("3 Bone")
+    button(page, "Use this list").click()
+    expect(page.locator(".deck-pane")).to_contain_text("Team: Dog and Cat.")
+    page.get_by_role("link", name="Done").click()
+    page.click("[data-encounter=kennel]")
+    page.wait_for_selector("[data-legal]")
+    first, address = brought(site, page), page.url
+    assert (first["deck"], first["team"]) == ({("bone", 0): 3}, team_pack.TEAM)
+    concede(page)
+    page.get_by_role("button", name=re.compile("Play (again|the AI)")).click()
+    expect(page).not_to_have_url(address)
+    page.wait_for_selector("[data-legal]")
+    assert brought(site, page) == first
 
 
 def test_pasted_list_names_its_bad_lines_and_a_copied_one_reads_back(site, open_page):

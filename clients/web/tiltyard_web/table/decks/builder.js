@@ -94,9 +94,12 @@ export class DeckBuilder {
     return this.edit({ deck: changes.reduce(withCopies, this.decks.chosen.loadout.deck ?? []) });
   }
 
-  /** @param {string} name @param {Loadout} loadout */
+  /**
+   * The builder cannot choose a team, so a new deck has that of the chosen one.
+   * @param {string} name @param {Loadout} loadout
+   */
   create(name, loadout) {
-    return this.#save(this.decks.unusedName(name), loadout);
+    return this.#save(this.decks.unusedName(name), { team: this.decks.chosen.loadout.team, ...loadout });
   }
 
   /** Throws if another deck has the name. @param {string} name */
@@ -111,8 +114,9 @@ export class DeckBuilder {
     this.draw();
   }
 
-  remove() {
-    this.decks.remove(this.decks.chosen.name);
+  /** @param {string} name */
+  remove(name) {
+    this.decks.remove(name);
     this.refresh();
   }
 
@@ -141,21 +145,29 @@ export class DeckBuilder {
     );
   }
 
-  /** It fills the chosen deck if that is empty, and else makes a new one. So no deck is overwritten. */
+  /** It fills the chosen deck if that loses nothing by it, and else makes a new one. */
   usePastedList() {
     const [{ loadout, unread }, { chosen }] = [this.reading, this.decks];
     if (!unread.length) this.tab = "deck";
-    return chosen.isOwn && !chosen.loadout.deck?.length
-      ? this.edit(loadout)
-      : this.create("Pasted deck", loadout);
+    const { deck, heroId, relics } = chosen.loadout;
+    const wouldOverwrite =
+      deck?.length ||
+      (heroId && loadout.heroId && heroId !== loadout.heroId) ||
+      (loadout.relics && relics?.some((id) => !loadout.relics?.includes(id)));
+    return chosen.isOwn && !wouldOverwrite ? this.edit(loadout) : this.create("Pasted deck", loadout);
   }
 
   /** @param {string} name @param {Loadout} loadout */
-  #save(name, { deck, heroId, relics = [] }) {
+  #save(name, { deck, heroId, relics = [], team }) {
     // A deck that is left out would come from the default preset, which the player does not see here.
     const cards = deck ?? (this.decks.defaultPresetId ? [] : undefined);
     return tryOrNotify(() => {
-      this.decks.save(name, { deck: this.allowed.deck || cards?.length ? cards : undefined, heroId, relics });
+      this.decks.save(name, {
+        deck: this.allowed.deck || cards?.length ? cards : undefined,
+        heroId,
+        relics,
+        team,
+      });
       return this.refresh();
     });
   }

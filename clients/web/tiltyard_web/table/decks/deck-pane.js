@@ -2,7 +2,7 @@
 
 import { ask } from "../ask.js";
 import { h } from "../dom.js";
-import { formatRange } from "../format.js";
+import { formatList, formatRange } from "../format.js";
 import { tryOrNotify } from "../notices.js";
 import { tooltipFor } from "../views/tooltips.js";
 import { stepper } from "./cards-pane.js";
@@ -34,7 +34,7 @@ export function deckPane(builder, deck) {
       null,
       button("New deck", () => builder.create("New deck", { deck: [] })),
       button("Duplicate", () => builder.create(isOwn ? name : `My ${name}`, loadout)),
-      isOwn && button("Delete", async () => (await ask(deletion)) && builder.remove()),
+      isOwn && button("Delete", async () => (await ask(deletion)) && builder.remove(name)),
     ),
     h(
       "div.deck-about",
@@ -45,6 +45,7 @@ export function deckPane(builder, deck) {
     ),
     heroPicker(builder, deck),
     relicPicker(builder, deck),
+    teamNote(builder, deck),
     h(
       "ul.deck-items",
       { "aria-label": "Cards in the deck" },
@@ -106,6 +107,14 @@ function relicPicker(builder, { loadout: { relics: chosen = [] } }) {
     boxes.length > 0 &&
     h("fieldset.relic-picker", null, h("legend", null, `Relics: ${formatRange(min, max)}`), boxes)
   );
+}
+
+/** @param {DeckBuilder} builder @param {Deck} deck */
+function teamNote(builder, { loadout: { team = [] } }) {
+  const ids = team.map((member) => (typeof member === "string" ? member : member.definitionId));
+  const names = ids.map((id) => builder.decks.catalogue.appearance("actor", id).name);
+  const text = `Team: ${formatList(names)}. For another team, start from another ready-made deck.`;
+  return names.length > 0 && h("p.hint", null, text);
 }
 
 /** @param {DeckBuilder} builder @param {DeckItem} item */

@@ -23,6 +23,8 @@ const STANDARD_DECK = { key: "", name: "Standard", loadout: {}, request: {} };
 export class Decks {
   /** The presets that the server calls legal, once it has been asked. @type {string[] | undefined} */
   #presetIds;
+  /** It is read once, so that a choice in another tab does not change what this one edits or plays. */
+  #chosenKey;
 
   /**
    * @param {Api} api
@@ -33,6 +35,7 @@ export class Decks {
     this.catalogue = catalogue;
     this.modeId = modeId;
     this.options = options;
+    this.#chosenKey = storedSettings.get(`deck/${modeId}`);
   }
 
   /** Ask what the mode allows a player of this hero. @param {string} [heroId] @returns {Promise<Json>} */
@@ -88,13 +91,14 @@ export class Decks {
 
   /** The deck that goes with the player's next game. */
   get chosen() {
-    const [key, { presets }] = [storedSettings.get(`deck/${this.modeId}`), this];
-    return [...presets, ...this.own].find((deck) => deck.key === key) ?? presets[0];
+    const { presets } = this;
+    return [...presets, ...this.own].find((deck) => deck.key === this.#chosenKey) ?? presets[0];
   }
 
   /** @param {string} key */
   choose(key) {
     storedSettings.put(`deck/${this.modeId}`, key);
+    this.#chosenKey = key;
   }
 
   /** Keep a deck under a name, and choose it. @param {string} name @param {Loadout} loadout */

@@ -2,7 +2,8 @@
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @typedef {{cardId: string, count: number, upgrade?: number}} DeckItem */
-/** @typedef {{deck?: DeckItem[], heroId?: string, relics?: string[]}} Loadout */
+/** @typedef {string | {definitionId: string, abilities?: string[], relics?: string[]}} TeamMember */
+/** @typedef {{deck?: DeckItem[], heroId?: string, relics?: string[], team?: TeamMember[]}} Loadout */
 
 /** The server reads no larger `count`. */
 export const MAX_COPIES = 1000;
@@ -11,11 +12,11 @@ export const MAX_COPIES = 1000;
  * The loadout of a preset or a view, with one item for each card and level.
  * @param {Json} source @returns {Loadout}
  */
-export function loadoutOf({ deck, heroId, relics = [] }) {
+export function loadoutOf({ deck, heroId, relics = [], team }) {
   const items = deck?.map((/** @type {Json | string} */ item) =>
     typeof item === "string" ? { cardId: item } : item,
   );
-  return { deck: items?.reduce(withCopies, []), heroId, relics };
+  return { deck: items?.reduce(withCopies, []), heroId, relics, team };
 }
 
 /**
