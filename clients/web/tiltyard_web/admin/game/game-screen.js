@@ -1,4 +1,4 @@
-// The screen of one game. It keeps the summary and the viewer up to date while the game is live.
+// The screen of one game. It keeps the summary and the playhead up to date while the game is live.
 
 import { h } from "../../table/dom.js";
 import { Explained, isRefusal } from "../../table/errors.js";
@@ -9,9 +9,9 @@ import { gameName, seatName, seatResult, seatsOf, stateLabels } from "../summary
 import { details } from "./details.js";
 import { confirmEnd } from "./ending.js";
 import { SPECTATOR } from "./history.js";
+import { Playhead } from "./playhead.js";
 import { ReadOnlyTable } from "./read-only-table.js";
 import { commandList, stepByKey, stepper } from "./stepper.js";
-import { Viewer } from "./viewer.js";
 
 /** @import {Child} from "../../table/dom.js" */
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -26,7 +26,7 @@ export class GameScreen {
 
   #app;
   #runId;
-  #viewer;
+  #playhead;
   #table;
   /** @type {Json | undefined} */
   #summary;
@@ -37,19 +37,19 @@ export class GameScreen {
   constructor(app, runId, seatId) {
     this.#app = app;
     this.#runId = runId;
-    this.#viewer = new Viewer(app.api, runId, seatId || SPECTATOR);
+    this.#playhead = new Playhead(app.api, runId, seatId || SPECTATOR);
     this.#table = new ReadOnlyTable(runId, () => app.draw());
   }
 
   /** @param {AbortSignal} signal */
   async open(signal) {
     await this.#refresh();
-    document.addEventListener("keydown", (event) => stepByKey(event, this.#viewer, this.#seek), { signal });
+    document.addEventListener("keydown", (event) => stepByKey(event, this.#playhead, this.#seek), { signal });
     this.#poll(signal);
   }
 
   view() {
-    const [summary, { point }] = [this.#summary, this.#viewer];
+    const [summary, { point }] = [this.#summary, this.#playhead];
     if (!summary) return undefined;
     return h(
       "div.console-page.game-page",
@@ -80,7 +80,7 @@ export class GameScreen {
         "No run has this id, or it has been deleted. Check the id, or search by player under Games.",
       );
     }
-    await this.#viewer.refresh();
+    await this.#playhead.refresh();
   }
 
   /** A poll's answer may be older than that of ending the game. @param {Json} summary */
@@ -93,7 +93,7 @@ export class GameScreen {
     for (;;) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       if (signal.aborted) return;
-      const isComplete = this.#summary?.finished && this.#viewer.last >= this.#summary.sequence;
+      const isComplete = this.#summary?.finished && this.#playhead.last >= this.#summary.sequence;
       if (document.hidden || (isComplete && !this.#pollError)) continue;
       try {
         await this.#refresh();
@@ -106,12 +106,12 @@ export class GameScreen {
     }
   }
 
-  #seek = (/** @type {number} */ sequence) => this.#app.attempt(() => this.#viewer.seek(sequence));
+  #seek = (/** @type {number} */ sequence) => this.#app.attempt(() => this.#playhead.seek(sequence));
 
   /** @param {string} viewer */
   async #viewAs(viewer) {
-    await this.#viewer.viewAs(viewer);
-    const shown = this.#viewer.history.viewer;
+    await this.#playhead.viewAs(viewer);
+    const shown = this.#playhead.history.viewer;
     // Another screen may have been opened meanwhile.
     if (new URLSearchParams(location.hash.slice(1)).get("run") !== this.#runId) return;
     history.replaceState(null, "", gameLink(this.#runId, shown === SPECTATOR ? undefined : shown));
@@ -119,7 +119,7 @@ export class GameScreen {
 
   /** @param {Json} summary */
   #confirmEnd(summary) {
-    confirmEnd(this.#app, summary, this.#viewer.history.head.view, (ended) => this.#setSummary(ended));
+    confirmEnd(this.#app, summary, this.#playhead.history.head.view, (ended) => this.#setSummary(ended));
   }
 
   /** @param {Json} summary */
@@ -130,7 +130,7 @@ export class GameScreen {
         "button.button",
         {
           key: viewer,
-          "aria-pressed": viewer === this.#viewer.history.viewer && "true",
+          "aria-pressed": viewer === this.#playhead.history.viewer && "true",
           onclick: () => this.#app.attempt(() => this.#viewAs(viewer)),
         },
         label,
@@ -152,7 +152,7 @@ export class GameScreen {
       "div.game-viewer",
       null,
       h("div.game-table", null, this.#table.view(point)),
-      stepper(this.#viewer, this.#seek),
+      stepper(this.#playhead, this.#seek),
       h(
         "aside.game-sidebar",
         null,
@@ -161,19 +161,19 @@ export class GameScreen {
         h("h2", null, "What happened"),
         h("ol.log", { "aria-label": "What happened", tabindex: 0 }, this.#table.logEntries(point)),
         h("h2", null, "Commands"),
-        commandList(this.#viewer, summary, this.#seek),
+        commandList(this.#playhead, summary, this.#seek),
       ),
     );
   }
 
   /** @param {Json} summary */
   #notes(summary) {
-    const { head, viewer } = this.#viewer.history;
+    const { head, viewer } = this.#playhead.history;
     const { waitingFor = [], absent = [] } = summary.finished ? {} : head;
-    const isDelayed = viewer === SPECTATOR && this.#viewer.point?.board.mode.spectatorDelaySeconds;
+    const isDelayed = viewer === SPECTATOR && this.#playhead.point?.board.mode.spectatorDelaySeconds;
     return [
       !summary.finished &&
-        (this.#viewer.isFollowing
+        (this.#playhead.isFollowing
           ? "Following the live game."
           : "The game goes on. Press Last to follow it."),
       isDelayed && "This mode delays spectators. View as a seat to see the newest commands.",

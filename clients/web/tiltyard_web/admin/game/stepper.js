@@ -5,12 +5,12 @@ import { humanise } from "../../table/format.js";
 import { seatName } from "../summary.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
-/** @import {Viewer} from "./viewer.js" */
+/** @import {Playhead} from "./playhead.js" */
 /** @typedef {(sequence: number) => void} Seek */
 
 const TIME_OF_DAY = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 const SENDERS = new Map(Object.entries({ $system: "Server", $owner: "Owner" }));
-/** @type {{label: string, key: string, target: (viewer: Viewer) => number}[]} */
+/** @type {{label: string, key: string, target: (playhead: Playhead) => number}[]} */
 const STEPS = [
   { label: "First", key: "Home", target: () => 1 },
   { label: "Back", key: "ArrowLeft", target: ({ sequence }) => sequence - 1 },
@@ -18,23 +18,23 @@ const STEPS = [
   { label: "Last", key: "End", target: ({ last }) => last },
 ];
 
-/** @param {KeyboardEvent} event @param {Viewer} viewer @param {Seek} seek */
-export function stepByKey(event, viewer, seek) {
+/** @param {KeyboardEvent} event @param {Playhead} playhead @param {Seek} seek */
+export function stepByKey(event, playhead, seek) {
   const step = STEPS.find(({ key }) => key === event.key);
   const hasModifier = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   // The slider has the same keys by itself.
   const isTaken = event.target instanceof HTMLInputElement || document.querySelector("dialog[open]");
   if (!step || hasModifier || isTaken) return;
   event.preventDefault();
-  seek(step.target(viewer));
+  seek(step.target(playhead));
 }
 
-/** @param {Viewer} viewer @param {Seek} seek */
-export function stepper(viewer, seek) {
-  const { sequence, last } = viewer;
+/** @param {Playhead} playhead @param {Seek} seek */
+export function stepper(playhead, seek) {
+  const { sequence, last } = playhead;
   const buttons = STEPS.map(({ label, key, target }) => {
-    const isIdle = Math.min(Math.max(1, target(viewer)), last) === sequence;
-    const onclick = () => seek(target(viewer));
+    const isIdle = Math.min(Math.max(1, target(playhead)), last) === sequence;
+    const onclick = () => seek(target(playhead));
     return h(
       "button.button",
       { onclick, "aria-keyshortcuts": key, "aria-disabled": isIdle && "true", "data-repeatable": true },
@@ -48,11 +48,11 @@ export function stepper(viewer, seek) {
     null,
     buttons,
     h("input", { type: "range", min: 1, max: last, value: sequence, "aria-label": "Command", oninput }),
-    h("output", null, `Command ${viewer.point?.command.sequence} of ${last}`),
+    h("output", null, `Command ${playhead.point?.command.sequence} of ${last}`),
   );
 }
 
-/** The commands of the loaded page. @param {Viewer} viewer @param {Json} summary @param {Seek} seek */
+/** The commands of the loaded page. @param {Playhead} playhead @param {Json} summary @param {Seek} seek */
 export function commandList({ history: { points }, point: shown, last }, summary, seek) {
   const [firstListed, lastListed] = [points[0].command.sequence, points[points.length - 1].command.sequence];
   /** @param {string} label @param {number} sequence */

@@ -5,7 +5,7 @@ import { History } from "./history.js";
 /** @import {Api} from "../../tiltyard.mjs" */
 /** @import {Point} from "./history.js" */
 
-export class Viewer {
+export class Playhead {
   /** The point on the table. It stays while another is loading. @type {Point | undefined} */
   point;
 
