@@ -75,7 +75,7 @@ def test_a_seed_fixes_a_search():
 def test_copies_of_a_card_are_one_move():
     toss = skill({"type": "DISCARD"}, targeting={"from": "source.zones.hand", "min": 2, "max": 2})
     match = start(tiny_arena(cards={"toss": toss}, p1={"hand": ["toss", "jab", "jab", "jab", "apple"]}))
-    moves = distinct_moves(match.state, match.legal_actions("p1"), None).values()
+    moves = distinct_moves(match.state, match.legal_actions("p1"), None, 8).values()
     assert [card_of(match, move) for move in moves] == ["toss", "toss", "jab", "apple", None]
 
 

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from tests.bots.games import write_pack
+from tests.bots.genres import team_game
 from tests.processes import ServerProcess, tiltyard
 from tests.server.harness import serving
 from tiltyard_bots import RandomPolicy
@@ -57,6 +58,13 @@ async def test_search_plays_in_a_worker_process_beside_the_server(tmp_path, pack
     async with serving(tmp_path, content=(pack,)) as server, Api(server.url) as api:
         results = await duel(api, Stable(api, workers=1), "search", "greedy")
     assert [(result["seatId"], result["won"]) for result in results] == [("p1", True), ("p2", False)]
+
+
+async def test_a_bot_takes_a_seat_whose_moves_are_its_units(tmp_path):
+    pack = write_pack(tmp_path / "pack", **team_game(on_field=2))
+    async with serving(tmp_path / "data", content=(pack,)) as server, Api(server.url) as api:
+        results = await duel(api, Stable(api), "random", "greedy")
+    assert [(result["seatId"], result["won"]) for result in results] == [("p1", False), ("p2", True)]
 
 
 async def test_a_policy_that_blocks_holds_up_no_socket(url):

@@ -1,6 +1,7 @@
 """Expands legal actions into complete moves. Moves that use equal copies of a card count as one."""
 
 from collections.abc import Callable, Hashable
+from functools import cache
 from itertools import combinations, product
 from math import comb, prod
 from random import Random
@@ -11,10 +12,9 @@ from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.state import State
 from tiltyard_protocol.commands import END_PHASE, END_TURN, LEAVE_NODE, PASS_PRIORITY
 from tiltyard_protocol.prompts import Choose, LegalAction
+from tiltyard_protocol.views import View
 
 PASSING_COMMANDS = frozenset({END_TURN, END_PHASE, PASS_PRIORITY, LEAVE_NODE})
-# Enough for every way to pick one to five of eight cards.
-MAX_COMPLETIONS = 256
 MovesByKey = dict[Hashable, LegalAction]
 """The keys come from `make_move_key`."""
 
@@ -22,6 +22,13 @@ MovesByKey = dict[Hashable, LegalAction]
 def is_forced(actions: list[LegalAction]) -> bool:
     """Whether there is only one move, and so nothing to decide."""
     return len(actions) == 1 and "choose" not in actions[0]
+
+
+def next_to_decide(view: View, actions: list[LegalAction]) -> list[LegalAction]:
+    """A seat that commits for several actors is asked again after each, so it decides for one at a time."""
+    if "flow" not in view or "committing" not in view["flow"]:
+        return actions
+    return [one for one in actions if one["payload"]["actorId"] == actions[0]["payload"]["actorId"]]
 
 
 def make_move_key(state: State) -> Callable[[LegalAction], Hashable]:
@@ -36,12 +43,14 @@ def make_move_key(state: State) -> Callable[[LegalAction], Hashable]:
             statuses.setdefault(state[status.bearer].handle, []).append(status)
 
     def value_key(value: Any) -> Any:
-        if type(value) is list:
-            return tuple(sorted(map(value_key, value), key=repr))
+        return tuple(sorted(map(pick_key, value), key=repr)) if type(value) is list else pick_key(value)
+
+    @cache
+    def pick_key(value: Any) -> Any:
         row = entities.get(value)
         if row is None or row.actor or row.pending:
             return value
-        bearer = row.bearer and value_key(state[row.bearer].handle)
+        bearer = row.bearer and pick_key(state[row.bearer].handle)
         return _describe(row), bearer, *map(_describe, statuses.get(value, ()))
 
     return lambda move: (move["type"], *map(value_key, move["payload"].values()))
@@ -53,13 +62,10 @@ def _describe(row: Entity) -> Hashable:
     return row.definition, row.zone, repr(changes) if any(changes) else ""
 
 
-def distinct_moves(
-    state: State, actions: list[LegalAction], random: Random, limit: int = MAX_COMPLETIONS
-) -> MovesByKey:
-    """An action that can be completed in more than `limit` ways is completed in that many, at random."""
+def distinct_moves(state: State, actions: list[LegalAction], random: Random, limit: int) -> MovesByKey:
     move_key, moves = make_move_key(state), MovesByKey()
     for action in actions:
-        for move in _completions(action, limit, random) if "choose" in action else (action,):
+        for move in completions(action, limit, random) if "choose" in action else (action,):
             moves.setdefault(move_key(move), move)
     return moves
 
@@ -75,7 +81,8 @@ def _allowed_sizes(choice: Choose) -> range:
     return range(choice["min"], choice["max"] + 1)
 
 
-def _completions(action: LegalAction, limit: int, random: Random) -> list[LegalAction]:
+def completions(action: LegalAction, limit: int, random: Random) -> list[LegalAction]:
+    """An action that can be completed in more than `limit` ways is completed in that many, at random."""
     if count_completions(action) > limit:
         return [complete(action, random) for _ in range(limit)]
     choices = action["choose"]

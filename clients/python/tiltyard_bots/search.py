@@ -1,39 +1,35 @@
-"""Information-set Monte Carlo tree search, tuned for a budget of a few hundred engine steps.
+"""Monte Carlo search, tuned for a budget of a few hundred engine steps.
 
-- Each playout runs in a state that is sampled from the seat's view. All playouts share one tree.
-- At the root, moves are compared by sequential halving. They are all tried in the same sampled states, so
-  that a lucky sample favours none of them.
-- Below the root, UCB chooses among the moves that the sampled state allows. A node considers more moves as
-  its visits grow (progressive widening).
-- Outside the tree, a playout prefers the moves that had a high immediate value at the root.
+- Each playout runs in a state that is sampled from the seat's view.
+- The moves of the highest immediate value are compared by sequential halving. They are all tried in the same
+  sampled states, so that a lucky sample favours none of them.
+- A few playouts are a noisy measure, so a move's immediate value keeps a fixed share of its rank.
 """
 
-from __future__ import annotations
-
-from collections.abc import Hashable
 from dataclasses import dataclass, field
-from math import ceil, inf, isqrt, log, log2, sqrt
-from random import Random
+from math import ceil, log2
 from statistics import fmean
 
-from tiltyard_bots.lookahead import Lookahead, MoveValue
-from tiltyard_bots.moves import PASSING_COMMANDS, count_completions, distinct_moves, is_forced, make_move_key
+from tiltyard_bots.commits import RoundPlayer
+from tiltyard_bots.lookahead import Lookahead, MoveValue, Sample
+from tiltyard_bots.moves import PASSING_COMMANDS, is_forced, next_to_decide
+from tiltyard_bots.playouts import Node, RewardScale, TurnPlayer
 from tiltyard_bots.policy import Policy
-from tiltyard_client import complete
-from tiltyard_engine import Rules, awaited_seats, legal_actions
-from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, State
+from tiltyard_bots.ranking import RankedMove, rank_moves, unless_stalling
+from tiltyard_engine import Rules
 from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.views import View
 
 DEFAULT_BUDGET = 500
 _MAX_ROOT_MOVES = 6
-_MAX_COMPLETIONS_IN_TREE = 6
-_MAX_COMPLETIONS_IN_PLAYOUT = 32
-_MAX_PLAYOUT_STEPS = 40
-_VISITS_TO_EXPAND = 4
-_EXPLORATION = 0.3
-# The prior of a move that was not tried at the root. A move of average gain has 1, and passing has 0.
-_DEFAULT_PRIOR = 0.6
+_MAX_ROOT_COMMITS = 10
+_MAX_RIVALS_OF_PASSING = 3
+# Of the budget. The rest is for a second look at passing.
+_FIRST_SHARE = 0.75
+_ROUNDS_AHEAD = 2
+_IMMEDIATE_SHARE = 0.3
+# The least that a sample costs. It ends a decision with short playouts early, once more would tell little.
+_STEPS_PER_SAMPLE = 40
 
 
 class Search(Policy):
@@ -46,150 +42,61 @@ class Search(Policy):
         self.budget = budget
 
     def act(self, view: View, actions: list[LegalAction]) -> LegalAction:
-        if is_forced(actions):
+        if is_forced(actions := next_to_decide(view, actions)):
             return actions[0]
-        return _Tree(Lookahead(self.rules, self.seat, view, self.random), actions).best_move(self.budget)
-
-
-@dataclass(slots=True)
-class _Node:
-    """A move, with the sum of its values for the side that makes it."""
-
-    visits: int = 0
-    total_reward: float = 0
-    # How often the move was available. UCB uses this in place of the parent's visits.
-    availability: int = 0
-    children: dict[Hashable, _Node] = field(default_factory=dict)
+        lookahead = Lookahead(self.rules, self.seat, view, self.random)
+        ranked = rank_moves(lookahead, actions)
+        comparison = _Comparison(lookahead, ranked)
+        if lookahead.is_simultaneous:
+            best = comparison.best_of(_shortlist(ranked, _MAX_ROOT_COMMITS), self.budget)
+            return unless_stalling(lookahead, best, ranked)
+        best = comparison.best_of(_shortlist(ranked, _MAX_ROOT_MOVES), self.budget * _FIRST_SHARE)
+        if best.move["type"] in PASSING_COMMANDS:
+            # Passing may have won only because the playouts of other moves go on to spend everything.
+            better_now = [one for one in ranked[:_MAX_RIVALS_OF_PASSING] if one.value > best.value]
+            best = comparison.best_of([*better_now, best], self.budget, then_passes=True)
+        return best.move
 
 
 @dataclass(slots=True)
 class _Candidate:
-    """A move at the root. `values` holds its immediate value, and then one for each playout."""
+    ranked: RankedMove
+    then_passes: bool
+    playouts: list[MoveValue] = field(default_factory=list)
+    node: Node = field(default_factory=Node)
 
-    move: LegalAction
-    values: list[MoveValue]
-    node: _Node = field(default_factory=_Node)
 
+class _Comparison:
+    def __init__(self, lookahead: Lookahead, ranked: list[RankedMove]) -> None:
+        self._lookahead, self._scale = lookahead, RewardScale()
+        self._rounds, self._turns = RoundPlayer(lookahead), TurnPlayer(lookahead, ranked, self._scale)
 
-class _Tree:
-    def __init__(self, lookahead: Lookahead, actions: list[LegalAction]) -> None:
-        self._lookahead = lookahead
-        self._side = lookahead.root_state[lookahead.seat].actor.side
-        self._absolute_gain_sum, self._playout_count = 0.0, 0
-        moves = distinct_moves(lookahead.root_state, actions, lookahead.random)
-        candidates = {key: _Candidate(move, [lookahead.evaluate_move(move)]) for key, move in moves.items()}
-        gains = {key: candidate.values[0].gain for key, candidate in candidates.items()}
-        move_key, average_gain = make_move_key(lookahead.root_state), fmean(map(abs, gains.values())) or 1
-        self._priors = {
-            _action_key(action): gains[move_key(action)] / average_gain
-            for action in actions
-            if "choose" not in action
-        }
-        self._candidates = _shortlist(list(candidates.values()), lookahead.random)
-
-    def best_move(self, budget: int) -> LegalAction:
-        lookahead, candidates = self._lookahead, self._candidates
+    def best_of(self, moves: list[RankedMove], budget: float, then_passes: bool = False) -> RankedMove:
+        """With `then_passes`, the seat does nothing more in this turn. Out of budget, the first wins."""
+        lookahead, candidates = self._lookahead, [_Candidate(move, then_passes) for move in moves]
         while len(candidates) > 1 and lookahead.steps < budget:
             round_end = lookahead.steps + (budget - lookahead.steps) / ceil(log2(len(candidates)))
             while lookahead.steps < round_end:
-                state, seed = lookahead.sample_state(), lookahead.random.getrandbits(64)
+                sample, least_steps = lookahead.sample(), lookahead.steps + _STEPS_PER_SAMPLE
                 for candidate in candidates:
-                    candidate.values.append(self._playout(state, candidate, seed))
-            candidates.sort(key=lambda candidate: -sum(map(self._reward, candidate.values)))
+                    candidate.playouts.append(self._playout(sample, candidate))
+                lookahead.steps = max(lookahead.steps, least_steps)
+            candidates.sort(key=self._rank, reverse=True)
             del candidates[ceil(len(candidates) / 2) :]
-        return candidates[0].move
+        return candidates[0].ranked
 
-    def _reward(self, value: MoveValue) -> float:
-        """Scale a gain into (-1, 1) by the average gain, so that a win outweighs a score of any size."""
-        scale = 3 * self._absolute_gain_sum / max(1, self._playout_count)
-        gain = value.gain and value.gain / (abs(value.gain) + scale)
-        return value.result + gain / 4 if value.result else gain * 3 / 4
+    def _playout(self, sample: Sample, candidate: _Candidate) -> MoveValue:
+        if not self._lookahead.is_simultaneous:
+            return self._turns.playout(sample, candidate.ranked.move, candidate.node, candidate.then_passes)
+        return self._scale.note(self._rounds.evaluate_move(candidate.ranked.move, sample, _ROUNDS_AHEAD))
 
-    def _playout(self, sampled: State, candidate: _Candidate, seed: int) -> MoveValue:
-        lookahead = self._lookahead
-        if (state := lookahead.try_move(sampled, lookahead.seat, candidate.move)) is None:
-            return MoveValue(-1, 0)
-        path, is_in_tree = [(candidate.node, 1)], True
-        # The other seats have their own generator, so that they play the same after each candidate.
-        own_random, others_random = Random(seed), Random(seed + 1)
-        for _ in range(_MAX_PLAYOUT_STEPS):
-            if self._has_reached_horizon(state) or not (awaited := awaited_seats(state)):
-                break
-            seat = awaited[0]
-            actions = legal_actions(lookahead.rules, state, seat)
-            random = own_random if seat == lookahead.seat else others_random
-            if PENDING_EFFECTS not in state and _has_too_many_choices(actions):
-                break
-            if is_forced(actions):
-                move = actions[0]
-            elif is_in_tree := is_in_tree and path[-1][0].visits >= _VISITS_TO_EXPAND:
-                move, child = self._select_child(path[-1][0], state, actions, random)
-                path.append((child, 1 if state[seat].actor.side == self._side else -1))
-            else:
-                move = complete(max(actions, key=lambda action: self._noisy_prior(action, random)), random)
-            if (next_state := lookahead.try_move(state, seat, move)) is None:
-                break
-            state = next_state
-        return self._backpropagate(lookahead.evaluate_state(state), path)
-
-    def _backpropagate(self, value: MoveValue, path: list[tuple[_Node, int]]) -> MoveValue:
-        self._absolute_gain_sum += abs(value.gain)
-        self._playout_count += 1
-        reward = self._reward(value)
-        for node, sign in path:
-            node.visits += 1
-            node.total_reward += sign * reward
-        return value
-
-    def _select_child(
-        self, node: _Node, state: State, actions: list[LegalAction], random: Random
-    ) -> tuple[LegalAction, _Node]:
-        def upper_confidence_bound(key: Hashable) -> float:
-            child = node.children.setdefault(key, _Node())
-            child.availability += 1
-            if not child.visits:
-                return inf
-            return child.total_reward / child.visits + _EXPLORATION * sqrt(
-                log(child.availability) / child.visits
-            )
-
-        moves = distinct_moves(state, actions, random, _MAX_COMPLETIONS_IN_TREE)
-        ranked = sorted(moves, key=lambda key: -self._noisy_prior(moves[key], random))
-        key = max(ranked[: 1 + isqrt(node.visits) // 2], key=upper_confidence_bound)
-        return moves[key], node.children[key]
-
-    def _noisy_prior(self, action: LegalAction, random: Random) -> float:
-        if action["type"] in PASSING_COMMANDS:
-            return 0
-        return self._priors.get(_action_key(action), _DEFAULT_PRIOR) + random.random() - 0.5
-
-    def _has_reached_horizon(self, state: State) -> bool:
-        """Playouts end at the same moment of the game, the seat's next turn, so that scores compare."""
-        lookahead = self._lookahead
-        if lookahead.is_over(state) or not lookahead.in_battle:
-            return lookahead.is_over(state)
-        flow = state[FLOW]
-        return bool(flow.active == lookahead.seat and flow.activation > lookahead.root_state[FLOW].activation)
+    def _rank(self, candidate: _Candidate) -> float:
+        reward = self._scale.reward
+        later = fmean(map(reward, candidate.playouts))
+        return _IMMEDIATE_SHARE * reward(candidate.ranked.value) + (1 - _IMMEDIATE_SHARE) * later
 
 
-def _action_key(action: LegalAction) -> str:
-    return f"{action['type']}{action['payload']}"
-
-
-def _shortlist(candidates: list[_Candidate], random: Random) -> list[_Candidate]:
-    """The moves of the highest immediate value, the best first, with at least one of each type of command."""
-    random.shuffle(candidates)
-    candidates.sort(key=lambda candidate: candidate.values[0], reverse=True)
-    best_by_type = {candidate.move["type"]: candidate for candidate in reversed(candidates)}
-    return [
-        one
-        for rank, one in enumerate(candidates)
-        if rank < _MAX_ROOT_MOVES or best_by_type[one.move["type"]] is one
-    ]
-
-
-def _has_too_many_choices(actions: list[LegalAction]) -> bool:
-    """Whether the seat cannot pass and must pick a few options out of many. A random pick tells nothing."""
-    if any(action["type"] in PASSING_COMMANDS for action in actions):
-        return False
-    return not actions or max(map(count_completions, actions)) > _MAX_COMPLETIONS_IN_PLAYOUT
+def _shortlist(ranked: list[RankedMove], count: int) -> list[RankedMove]:
+    """The moves of the highest immediate value, with at least one of each type of command."""
+    best_by_type = {one.move["type"]: one for one in reversed(ranked)}
+    return [one for rank, one in enumerate(ranked) if rank < count or best_by_type[one.move["type"]] is one]

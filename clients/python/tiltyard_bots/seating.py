@@ -41,7 +41,7 @@ class Stable:
         async with self._api.connect(run_id, token) as connection:
 
             async def decide(view: View, actions: list[LegalAction]) -> LegalAction:
-                revision_id, seat = connection.revision or "", actions[0]["payload"]["actorId"]
+                revision_id, seat = connection.revision or "", connection.seat_id or ""
                 revision, policy_seed = await self._fetch_revision(revision_id), seeds.getrandbits(64)
                 if self._in_processes:
                     arguments = bot, revision, seat, policy_seed, view, actions
