@@ -12,6 +12,7 @@ from pettingzoo.test import api_test, seed_test
 
 import tiltyard_bots
 from tests.bots.games import SHIPPED_GAMES, shipped_arena, tiny_arena, with_one_sharp_jab
+from tests.bots.genres import GENRES, genre_arena, minion_game, unit
 from tests.engine.table import attack, cast, hit, skill
 from tiltyard_bots.learning.multi_agent import IllegalAction
 from tiltyard_bots.learning.observations import ObservationEncoder
@@ -178,3 +179,51 @@ def test_observation_has_the_statuses_on_a_card_in_hand():
     encoder = ObservationEncoder(game.rules, "tiny")
     features = dict(zip(encoder.names, encoder.encode(game.view("p1"), "p1", None), strict=True))
     assert features["hand:0/status:sharp"] == pytest.approx(math.log1p(3))
+
+
+@pytest.mark.parametrize("name", GENRES)
+def test_environments_with_units_pass_their_libraries_checks(name):
+    api_test(tiltyard_bots.env(genre_arena(name), max_steps=120), num_cycles=120)
+    check_env(tiltyard_bots.gym_env(genre_arena(name)))
+
+
+def test_a_minion_is_placed_by_an_option_and_attacks_from_its_slot():
+    units = {"a": unit("imp", "p1"), "b": unit("bear", "p1"), "c": unit("ogre", "p2")}
+    env = started(tiny_arena(**minion_game(p1={"hand": ["alpha"]}, mode={"rules": []}, **units)))
+    do(env, "card:alpha")
+    assert [feature(env, "p1", f"{name}/value") for name in legal(env)] == [0, 1, 2]
+    do(env, "option:1", "ability:strike")
+    assert legal(env) == ["unit:0:0", "unit:0:2"]
+    assert [feature(env, "p1", f"unit:0:{index}/stats.attack") for index in range(4)] == [3, 2, 5, 0]
+    do(env, "unit:0:2")
+    assert legal(env) == ["actor:1", "unit:1:0"]
+    assert [feature(env, "p1", f"unit:0:{index}/canAct") for index in range(3)] == [0, 0, 1]
+    do(env, "unit:1:0")
+    assert [feature(env, "p2", f"{slot}/alive") for slot in ("unit:0:0", "unit:1:1", "unit:1:2")] == [0, 1, 0]
+
+
+def test_a_parameter_that_was_picked_shows_while_the_target_is():
+    game = minion_game(p1={"hand": ["flurry"]}, mode={"rules": []}, c=unit("ogre", "p2"))
+    env = started(tiny_arena(**game))
+    do(env, "card:flurry", "option:2")
+    assert (legal(env), feature(env, "p1", "settled/x/value")) == (["actor:1", "unit:1:0"], 2)
+
+
+def test_an_observation_has_the_bench_and_who_has_committed_but_not_what():
+    first, second = started(genre_arena("doubles")), started(genre_arena("doubles"))
+    do(first, "ability:dash", "unit:1:1")
+    do(second, "ability:focus")
+    own = ["unit:0:0/commit.ability:dash", "unit:1:1/targeted", "unit:0:2/actor:carp", "unit:0:2/onField"]
+    assert [feature(first, "p1", name) for name in own] == [1, 1, 1, 0]
+    others = ["unit:1:0/committed", "unit:1:1/committing", "unit:1:2/hidden", "unit:1:2/actor:carp"]
+    assert [feature(first, "p2", name) for name in others] == [1, 1, 1, 0]
+    assert np.array_equal(first.observe("p2")["observation"], second.observe("p2")["observation"])
+
+
+@pytest.mark.parametrize("kind, zone", [("relic", "relics"), ("ability", "abilities")])
+def test_observation_has_the_statuses_on_a_relic_or_an_ability(kind, zone):
+    hone = {"type": "APPLY_STATUS", "statusId": "sharp", "stacks": 3, "target": f"source.zones.{zone}"}
+    game = cast(hone, statuses={"sharp": {}}, p1={zone: ["axe"]}, **{zone: {"axe": {}}})
+    encoder = ObservationEncoder(game.rules, "tiny")
+    features = dict(zip(encoder.names, encoder.encode(game.view("p2"), "p2", None), strict=True))
+    assert features[f"actor:1/{kind}:axe/status:sharp"] == pytest.approx(math.log1p(3))

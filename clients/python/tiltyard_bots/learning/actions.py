@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from tiltyard_bots.learning.slots import ActorSlots
 from tiltyard_bots.moves import PASSING_COMMANDS
 from tiltyard_engine import Rules
 from tiltyard_engine.model.rules import STATUSES, definition_key
-from tiltyard_engine.model.state import ACTORS
 from tiltyard_protocol.commands import (
     CHOOSE,
     ENTER_NODE,
@@ -29,16 +29,11 @@ def action_names(rules: Rules, mode_id: str) -> list[str]:
         *sorted(PASSING_COMMANDS),
         *sorted(rules.actions),
         *[f"node:{node}" for node in mode.nodes],
-        *[f"actor:{slot}" for slot in range(mode.spec.max_seats)],
+        *ActorSlots(rules, mode_id).names,
         *[f"option:{slot}" for slot in range(OPTION_SLOTS)],
         DONE,
         MORE,
     ]
-
-
-def actor_slots(view: View, seat: str) -> list[str]:
-    """The seat is always in slot 0. A spawned actor takes the next free slot, so no other slot changes."""
-    return [seat, *[actor for actor in view["zones"][ACTORS]["ids"] if actor != seat]]
 
 
 def definition_key_of(entity: EntityView) -> str:
@@ -53,8 +48,9 @@ def statuses_on(bearer: str, view: View) -> list[EntityView]:
 class MoveBuilder:
     """Builds a move step by step. After the first step, a step with only one legal choice is automatic."""
 
-    def __init__(self, view: View, seat: str, actions: list[LegalAction]) -> None:
-        self._view, self._slots = view, actor_slots(view, seat)
+    def __init__(self, view: View, slots: dict[str, str], actions: list[LegalAction]) -> None:
+        """`slots` are the actors', from `ActorSlots.assign`."""
+        self._view, self._slots = view, slots
         self._candidates = list({self._action_key(action): action for action in actions}.values())
         # The picks for each of the action's `choose` lists. The last is being filled.
         self._pick_lists: list[list[Any]] = [[]]
@@ -75,6 +71,18 @@ class MoveBuilder:
         return self._pick_lists[-1]
 
     @property
+    def possible_actors(self) -> set[str]:
+        """Those that have a move which fits the steps so far."""
+        return {action["payload"]["actorId"] for action in self._candidates}
+
+    @property
+    def settled(self) -> Json:
+        """The payload's fields that the steps so far have decided."""
+        first, *others = [action["payload"] for action in self._candidates]
+        same = [field for field in first if self.verb and all(one[field] == first[field] for one in others)]
+        return {field: _unwrap(first[field]) for field in same}
+
+    @property
     def options(self) -> list[Any]:
         """The values in the option slots. MORE shows the next page of a longer list."""
         return self._non_actor_values()[self._page * OPTION_SLOTS :][:OPTION_SLOTS]
@@ -83,9 +91,7 @@ class MoveBuilder:
         """The names of the legal actions, each with the value that it picks."""
         if self.verb is None:
             return dict.fromkeys(map(self._verb_of, self._candidates))
-        named: Json = {
-            f"actor:{slot}": actor for slot, actor in enumerate(self._slots) if actor in self._values
-        }
+        named: Json = {slot: actor for actor, slot in self._slots.items() if actor in self._values}
         named |= {f"option:{slot}": option for slot, option in enumerate(self.options)}
         steps = {name: value for name, value in named.items() if value not in self.picked}
         if len(self._non_actor_values()) > OPTION_SLOTS:

@@ -12,6 +12,7 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from tiltyard_bots.learning.actions import MoveBuilder, action_names
 from tiltyard_bots.learning.observations import MAX_FEATURE_VALUE, ObservationEncoder
+from tiltyard_bots.learning.slots import ActorSlots
 from tiltyard_bots.loading import Arena
 from tiltyard_bots.match import Match
 from tiltyard_engine import Rejection
@@ -42,6 +43,7 @@ class MultiAgentEnv(AECEnv):  # type: ignore[misc]
         if not self.possible_agents:
             raise ValueError(f"{arena.name!r} has no seat for a player")
         self._encoder = ObservationEncoder(arena.rules, arena.mode_id)
+        self._slots = ActorSlots(arena.rules, arena.mode_id)
         self.feature_names = self._encoder.names
         self.action_names = action_names(arena.rules, arena.mode_id)
         self._action_indexes = {name: position for position, name in enumerate(self.action_names)}
@@ -126,7 +128,8 @@ class MultiAgentEnv(AECEnv):  # type: ignore[misc]
             self._end_episode(is_truncated=True)
         else:
             seat = self.agent_selection = match.awaited[0]
-            self._builder = MoveBuilder(match.view(seat), seat, match.legal_actions(seat))
+            view = match.view(seat)
+            self._builder = MoveBuilder(view, self._slots.assign(view, seat), match.legal_actions(seat))
 
     def _end_episode(self, is_truncated: bool) -> None:
         self._builder = None
