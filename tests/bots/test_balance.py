@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from tests.bots.games import shipped_arena, tiny_arena, write_pack
+from tests.bots.genres import genre_arena, minion_game
 from tests.engine.table import attack, hit, on, skill
 from tests.processes import tiltyard
 from tiltyard_bots import Arena
@@ -196,9 +197,45 @@ def test_a_game_that_errs_or_stalls_is_saved_as_a_replay(tmp_path, mode, kind, s
         (["--boost", "vigor=lots"], "must be a number"),
         (["--boost", "vigor=nan"], "must be a number"),
         (["--option", "hero=ox"], "unknown option 'hero'"),
+        (["--presets", "all"], "takes no loadout"),
         (["--report", "nowhere/report.html"], "cannot write"),
     ],
 )
 def test_bad_arguments_are_refused_before_any_game(tmp_path, arguments, message):
     result = run("simulate", "bout", "--content", write_pack(tmp_path), *arguments)
     assert (result.exit_code, message in result.output) == (2, True), result.output
+
+
+def test_presets_meet_each_other_in_each_seat_on_one_seed():
+    games = schedule_games(genre_arena("minions"), ["greedy"], 7, "s", ["all"])
+    assert [(game.seed, *game.presets.values()) for game in games] == [
+        ("s-0", "swarm", "titans"),
+        ("s-0", "titans", "swarm"),
+        ("s-1", "swarm", "scraps"),
+        ("s-1", "scraps", "swarm"),
+        ("s-2", "titans", "scraps"),
+        ("s-2", "scraps", "titans"),
+        ("s-3", "swarm", "titans"),
+    ]
+    with pytest.raises(ValueError, match="unknown preset 'swam'; did you mean 'swarm'"):
+        schedule_games(genre_arena("minions"), ["greedy"], 1, "s", ["swam"])
+
+
+def test_the_command_gives_each_presets_win_rate_and_counts_face_down_plays(tmp_path):
+    pack, report = write_pack(tmp_path / "pack", **minion_game()), tmp_path / "report.html"
+    options = "--presets", "swarm, scraps", "--bots", "greedy", "--games", 4, "--workers", 1
+    figures = json.loads(
+        run("simulate", "bout", "--content", pack, *options, "--report", report, "--json").stdout
+    )
+    swarm, scraps = figures["presets"]["swarm"], figures["presets"]["scraps"]
+    assert (swarm["games"], swarm["winRate"]["value"], scraps["against"]["swarm"]["value"]) == (4, 1, 0)
+    assert next(card["playRate"] for card in figures["cards"] if card["id"] == "snare") > 0.5
+    assert {"Preset swarm", "Presets", "Abilities", "strike"} <= set(Page(report.read_text("utf-8")).texts)
+
+
+def test_the_abilities_of_units_count_for_their_seat():
+    summary = simulate(genre_arena("teams"), 2)
+    abilities = {one.id: one for one in summary.abilities}
+    assert (abilities["switch"].held, abilities["switch"].play_rate, abilities["slam"].held) == (4, 1, 4)
+    assert 0 < sum(one.plays for one in abilities.values()) <= summary.actions["EXECUTE_ACTION"]
+    assert (summary.first_player_win_rate, summary.presets) == (None, {})

@@ -1,11 +1,11 @@
 """Gives the seats of an arena their loadouts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from tiltyard_bots.loading import Arena
 from tiltyard_bots.match import Match
 from tiltyard_content.faults import describe_unknown
-from tiltyard_engine import Rejection, loadout_faults
+from tiltyard_engine import Rejection, allowed_loadouts, loadout_faults
 from tiltyard_engine.play.before_deal import describe_faults
 from tiltyard_engine.play.payloads import SetLoadout
 from tiltyard_protocol.patch import Json
@@ -28,3 +28,27 @@ def with_loadouts(arena: Arena, loadouts: Mapping[str, Json]) -> Arena:
     if faults:
         raise ValueError("\n".join(faults))
     return Arena(arena.revision, arena.name, arena.options, loadouts)
+
+
+def preset_of(arena: Arena, seat: str) -> str | None:
+    """The preset that the seat brings, unless it brings anything of its own."""
+    loadout, rules = arena.loadouts.get(seat), arena.rules.modes[arena.mode_id].loadout
+    if not loadout:
+        return rules.spec.default_preset_id if rules else None
+    return loadout["presetId"] if loadout.keys() == {"presetId"} else None
+
+
+def check_presets(arena: Arena, ids: Sequence[str]) -> list[str]:
+    """`["all"]` stands for every preset that is legal in the mode. Raises `ValueError`."""
+    try:
+        legal = allowed_loadouts(arena.rules, arena.mode_id, options=arena.options)["presetIds"]
+    except Rejection as rejection:
+        raise ValueError(rejection.message) from None
+    if not legal:
+        raise ValueError(f"mode {arena.mode_id!r} has no presets")
+    if list(ids) == ["all"]:
+        return legal
+    for id in ids:
+        if id not in legal:
+            raise ValueError(describe_unknown("preset", id, legal))
+    return list(dict.fromkeys(ids))

@@ -25,6 +25,9 @@ def simulate(
         list[str] | None,
         Option(metavar="SEAT=PRESET|FILE.json", help="What a seat brings to the game. Repeatable."),
     ] = None,
+    presets: Annotated[
+        str | None, Option(metavar="A,B|all", help="Have these presets meet each other, in each seat.")
+    ] = None,
     against: Annotated[
         Path | None, Option(metavar="DIR", help="Play the same seeds on this revision too, and compare.")
     ] = None,
@@ -47,9 +50,9 @@ def simulate(
         raise BadParameter(f"cannot write {report}", param_hint="--report")
     names = [bot.strip() for bot in bots.split(",")]
     loadouts = {seat: read_loadout_option(value) for seat, value in _read_pairs(loadout, "--loadout").items()}
-    simulation = Simulation(
-        name, names, games, seed, boosts, _read_pairs(option, "--option"), loadouts, workers, replays
-    )
+    preset_ids = [] if presets is None else [id.strip() for id in presets.split(",")]
+    options = _read_pairs(option, "--option")
+    simulation = Simulation(name, names, games, seed, boosts, options, loadouts, preset_ids, workers, replays)
     simulation.run(content or [], against, report, json)
 
 

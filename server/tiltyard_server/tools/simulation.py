@@ -31,6 +31,7 @@ class Simulation:
     boosts: dict[str, float]
     options: dict[str, str]
     loadouts: dict[str, Json]
+    presets: list[str]
     workers: int | None
     replays: Path
 
@@ -55,7 +56,7 @@ class Simulation:
             arena = tiltyard_bots.arena(
                 self.name, content=content, options=self.options, boosts=self.boosts, loadouts=self.loadouts
             )
-            return arena, schedule_games(arena, self.bots, self.games, self.seed)
+            return arena, schedule_games(arena, self.bots, self.games, self.seed, self.presets)
         except (ValueError, UnreadablePack, tiltyard_bots.Rejection) as error:
             echo(str(error), err=True)
             raise Exit(2) from None
@@ -87,6 +88,7 @@ def _summary_lines(summary: Summary) -> Iterator[str]:
         (f"seat {summary.describe_seat(seat)}", f"wins {_format_rate(rate)}")
         for seat, rate in summary.seat_win_rates.items()
     ]
+    rows += [(f"preset {id}", f"wins {_format_rate(one.win_rate)}") for id, one in summary.presets.items()]
     if summary.first_player_win_rate:
         rows.append(("first player", f"wins {_format_rate(summary.first_player_win_rate)}"))
     if turns := summary.turns:
@@ -104,6 +106,8 @@ def _summary_lines(summary: Summary) -> Iterator[str]:
             )
     if summary.never_played:
         rows.append(("never played", _list_first(summary.never_played)))
+    if unused := [one.id for one in summary.abilities if one.held and not one.plays]:
+        rows.append(("never used", _list_first(unused)))
     width = max((len(label) for label, _ in rows), default=0)
     yield from (f"  {label:{width}}  {text}" for label, text in rows)
     for problem in summary.problems[:MAX_LISTED]:

@@ -3,7 +3,7 @@
 Winners have time to play more cards, so the win rate of games in which a card was played is too high.
 Draws are random, so the effect is measured on them. It is the slope of a regression of the battle's result
 on the number of copies drawn, minus the number expected in that many draws. Only battles with the same
-encounter, seat and bot are compared.
+encounter, seat, bot and preset are compared.
 """
 
 from collections import Counter, defaultdict
@@ -18,11 +18,11 @@ from tiltyard_engine import Rules
 from tiltyard_engine.model.rules import definition_key
 
 BattleGroups = list[list[tuple[str, BattleRecord]]]
-"""Each group holds the battles of one encounter, seat and bot, each with its seed."""
+"""Each group holds the battles of one encounter, seat, bot and preset, each with its seed."""
 
 
 class ItemStats(Struct, frozen=True, rename="camel"):
-    """The figures of one card or relic."""
+    """The figures of one card, ability or relic."""
 
     id: str
     name: str
@@ -50,6 +50,20 @@ def rank_cards(rules: Rules, records: Sequence[GameRecord]) -> list[ItemStats]:
     return _sort_by_effect(items)
 
 
+def rank_abilities(rules: Rules, records: Sequence[GameRecord]) -> list[ItemStats]:
+    """Those that can be used, the most used first. They are not dealt at random, so they get no effect."""
+    battles, items = [battle for group in _group_battles(records) for _, battle in group], []
+    for id in [spec.ability_id for spec in rules.pack.abilities]:
+        if definition_key("ability", id) in rules.actions:
+            held = [id in battle.abilities_used for battle in battles if id in battle.abilities]
+            uses, name = (
+                sum(record.abilities_used[id] for record in records),
+                _display_name(rules, "ability", id),
+            )
+            items.append(ItemStats(id, name, len(held), fmean(held) if held else None, uses, None))
+    return _sort_by_effect(items)
+
+
 def rank_relics(rules: Rules, records: Sequence[GameRecord]) -> list[ItemStats]:
     """The relics that a seat had in some battles and not in others."""
     groups, items = _group_battles(records), []
@@ -65,7 +79,12 @@ def _group_battles(records: Sequence[GameRecord]) -> BattleGroups:
     for record in records:
         for battle in record.battles:
             if battle.points is not None:
-                key = battle.encounter, battle.seat, record.game.bots[battle.seat]
+                key = (
+                    battle.encounter,
+                    battle.seat,
+                    record.game.bots[battle.seat],
+                    record.presets.get(battle.seat),
+                )
                 groups[key].append((record.game.seed, battle))
     return list(groups.values())
 

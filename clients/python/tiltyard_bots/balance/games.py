@@ -5,6 +5,7 @@ from time import process_time
 
 from tiltyard_bots.balance.records import GameRecord, Recorder, ScheduledGame
 from tiltyard_bots.loading import Arena
+from tiltyard_bots.loadouts import preset_of
 from tiltyard_bots.match import Command, Match
 from tiltyard_bots.moves import is_forced
 from tiltyard_bots.policy import NO_VIEW, Policy
@@ -41,6 +42,10 @@ def play_game(arena: Arena, game: ScheduledGame) -> GameRecord:
 
 def _play(arena: Arena, record: GameRecord, commands: list[Command]) -> None:
     game = record.game
+    if game.presets:
+        loadouts = arena.loadouts | {seat: {"presetId": id} for seat, id in game.presets.items()}
+        arena = Arena(arena.revision, arena.name, arena.options, loadouts)
+    record.presets = {seat: id for seat in game.bots if (id := preset_of(arena, seat))}
     match = Match.create(arena, game.seed, frames=True)
     policies = {
         seat: find_policy(bot)(arena.rules, seat, f"{game.seed}/{game.number}/{seat}")

@@ -1,6 +1,6 @@
 """What is recorded of each game for the statistics."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,10 +8,11 @@ from tiltyard_bots.evaluation import result_for
 from tiltyard_bots.match import Command, Match
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
+from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.rules import RELICS
-from tiltyard_engine.model.state import FLOW, RUN, zone_key
+from tiltyard_engine.model.rules import ABILITIES, RELICS
+from tiltyard_engine.model.state import FLOW, RUN, State, commander_of, zone_key
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,13 @@ class ScheduledGame:
     seed: str
     # The bot in each seat.
     bots: dict[str, str]
+    # By seat: a preset that it brings in place of the arena's loadout.
+    presets: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class BattleRecord:
-    """One seat in one battle. The counters are by card or relic id."""
+    """One seat in one battle, with its units. The counters and sets are of ids of definitions."""
 
     seat: str
     encounter: str
@@ -33,6 +36,8 @@ class BattleRecord:
     drawn: Counter[str] = field(default_factory=Counter)
     played: Counter[str] = field(default_factory=Counter)
     relics: set[str] = field(default_factory=set)
+    abilities: set[str] = field(default_factory=set)
+    abilities_used: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass
@@ -42,13 +47,16 @@ class GameRecord:
     # The outcome's reason, or what went wrong.
     reason: str = ""
     rewards: dict[str, int] = field(default_factory=dict)
-    # The first seat that had a turn.
+    # By seat, for those that brought a preset as it is.
+    presets: dict[str, str] = field(default_factory=dict)
+    # The first seat that had a turn. With simultaneous turns there is none.
     first_player: str | None = None
     turns: int = 0
     has_reached_turn_cap: bool = False
     battles: list[BattleRecord] = field(default_factory=list)
     # By all actors, including those of the built-in AI.
     cards_played: Counter[str] = field(default_factory=Counter)
+    abilities_used: Counter[str] = field(default_factory=Counter)
     actions: Counter[str] = field(default_factory=Counter)
     nodes: list[str] = field(default_factory=list)
     # By bot. A forced move does not count as a decision.
@@ -65,10 +73,12 @@ class Recorder:
         self._record = record
         self._battle_count = self._turns_before = 0
         self._open_battles: dict[str, BattleRecord] = {}
-        self._hands: dict[str, tuple[Key, ...]] = {}
+        self._hands: dict[str, list[Key]] = {}
+        # As of the frame that is being read, since a unit may change over or leave within one command.
+        self._commanders: dict[str, str] = {}
 
     def observe_command(self, match: Match, command: Command) -> None:
-        """A card that a pack's own action names counts as played."""
+        """Call it before the command is applied. A card that a pack's own action names counts as played."""
         if f"action:{command.type}" in match.rules.actions:
             named = [
                 one
@@ -88,27 +98,55 @@ class Recorder:
         if state[RUN].encounters != self._battle_count:
             self._battle_count, self._turns_before = state[RUN].encounters, record.turns
             self._open_battles = {seat: BattleRecord(seat, flow.encounter) for seat in record.game.bots}
-            self._hands = dict.fromkeys(self._open_battles, ())
+            self._hands = {seat: [] for seat in self._open_battles}
             record.battles += self._open_battles.values()
             for seat, battle in self._open_battles.items():
-                battle.relics = {tx.definition(relic).id for relic in tx.members(zone_key(seat, RELICS))}
+                battle.relics = _held_ids(tx, seat, RELICS)
         record.turns = self._turns_before + flow.activation
-        if record.first_player is None and flow.active in self._open_battles:
-            record.first_player = flow.active
+        active = commander_of(state, flow.active)
+        if record.first_player is None and active in self._open_battles and not tx.mode.is_simultaneous:
+            record.first_player = active
         for frame in match.raw_frames:
-            if frame.type == "card.played":
-                self._count_play(frame.facts["actorId"], frame.facts["definitionId"])
+            self._observe_frame(match, frame)
         for seat, battle in self._open_battles.items():
-            hand = contents(tx, seat, tx.mode.spec.cards.hand)
-            battle.drawn.update([tx.definition(card).id for card in hand if card not in self._hands[seat]])
-            self._hands[seat] = hand
+            hands = [contents(tx, actor, tx.mode.spec.cards.hand) for actor in _actors_of(state, seat)]
+            held = list(dict.fromkeys([card for hand in hands for card in hand]))
+            battle.drawn.update([tx.definition(card).id for card in held if card not in self._hands[seat]])
+            battle.abilities |= _held_ids(tx, seat, ABILITIES)
+            self._hands[seat] = held
+            self._commanders |= dict.fromkeys(state[seat].actor.units, seat)
         if flow.outcome:
             record.has_reached_turn_cap |= flow.outcome.reason == "turn_cap"
             for seat, battle in self._open_battles.items():
                 battle.points = (1 + result_for(state[seat].actor.side, flow.outcome)) / 2
             self._open_battles = {}
 
-    def _count_play(self, actor: str, card: str) -> None:
+    def _observe_frame(self, match: Match, frame: Frame) -> None:
+        if frame.type == "actor.commander_changed":
+            self._commanders[frame.facts["actorId"]] = frame.facts["commanderId"]
+        elif frame.type in ("card.played", "action.taken"):
+            # The name of a face-down card, and the id of a hidden ability, are secrets of the frame.
+            facts = dict(ChainMap(frame.facts, *frame.secrets.values()))
+            actor, id = facts["actorId"], facts["definitionId"]
+            seat = self._commanders.get(actor) or commander_of(match.state, actor)
+            if frame.type == "card.played":
+                self._count_play(seat, id)
+            elif "entityId" in facts:
+                self._record.abilities_used[id] += 1
+                if battle := self._open_battles.get(seat):
+                    battle.abilities.add(id)
+                    battle.abilities_used[id] += 1
+
+    def _count_play(self, seat: str, card: str) -> None:
         self._record.cards_played[card] += 1
-        if actor in self._open_battles:
-            self._open_battles[actor].played[card] += 1
+        if seat in self._open_battles:
+            self._open_battles[seat].played[card] += 1
+
+
+def _actors_of(state: State, seat: str) -> tuple[str, ...]:
+    return seat, *state[seat].actor.units
+
+
+def _held_ids(tx: Transaction, seat: str, zone: str) -> set[str]:
+    held = [tx.members(zone_key(actor, zone)) for actor in _actors_of(tx.rows, seat)]
+    return {tx.definition(entity).id for entities in held for entity in entities}

@@ -36,9 +36,11 @@ def render_report(summary: Summary) -> str:
         _tiles(summary),
         _problems(summary),
         _win_rates(summary),
+        _matchups(summary),
         _lengths(summary),
         _items("Cards", _CARD_METHOD, summary.cards, baseline.cards if baseline else None),
         _never_played(summary),
+        _abilities(summary),
         _items("Relics", _RELIC_METHOD, summary.relics, baseline.relics if baseline else None),
         _map(summary),
     )
@@ -97,6 +99,7 @@ def _win_rates(summary: Summary) -> Markup | None:
     def rates(one: Summary) -> dict[str, Estimate | None]:
         named = {f"Bot {bot}": rate for bot, rate in one.win_rates.items() if len(one.win_rates) > 1}
         named |= {f"Seat {summary.describe_seat(seat)}": rate for seat, rate in one.seat_win_rates.items()}
+        named |= {f"Preset {id}": preset.win_rate for id, preset in one.presets.items()}
         return named | {"First player": one.first_player_win_rate}
 
     axis, baseline_values = Axis(0, 1, 0.5), rates(summary.baseline) if summary.baseline else {}
@@ -113,6 +116,20 @@ def _win_rates(summary: Summary) -> Markup | None:
     description = "Of the finished games. The first player's is of those in which one seat beat another."
     headings = "", axis.ticks(".0%"), "Wins", "Change" if summary.baseline else ""
     return _section("Win rates", description, _table(headings, rows)) if rows else None
+
+
+def _matchups(summary: Summary) -> Markup | None:
+    rows = [
+        (
+            id,
+            f"{preset.games:,}",
+            *[_estimate_cell(preset.against.get(other), ".0%") for other in summary.presets],
+        )
+        for id, preset in summary.presets.items()
+        if any(preset.against.values())
+    ]
+    description = "How often the preset of each row wins against that of each column."
+    return _section("Presets", description, _table(("", "Games", *summary.presets), rows)) if rows else None
 
 
 def _lengths(summary: Summary) -> Markup | None:
@@ -163,6 +180,24 @@ def _items(
     plays = ("Play rate", "") if are_played else ()
     headings = "", "Battles", *plays, axis.ticks("+.0%"), "Effect on winning", "Change" if baseline else ""
     return _section(title, description, _table(headings, map(row, items)))
+
+
+def _abilities(summary: Summary) -> Markup | None:
+    baseline_rates = {one.id: one.play_rate for one in summary.baseline.abilities} if summary.baseline else {}
+    rows = [
+        (
+            tag("span", one.name, title=one.id),
+            f"{one.held:,}",
+            bar(one.play_rate, baseline_rates.get(one.id)),
+            f"{one.play_rate:.0%}",
+            f"{one.plays:,}",
+        )
+        for one in summary.abilities
+        if one.play_rate is not None
+    ]
+    description = "The use rate is over the battles in which a seat or one of its units had the ability."
+    table = _table(("", "Battles", "Use rate", "", "Uses"), rows)
+    return _section("Abilities", description, table) if rows else None
 
 
 def _never_played(summary: Summary) -> Markup | None:

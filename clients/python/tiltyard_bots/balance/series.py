@@ -6,11 +6,13 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations, combinations_with_replacement, cycle, islice
 from threading import Thread
 
 from tiltyard_bots.balance.games import play_game
 from tiltyard_bots.balance.records import GameRecord, ScheduledGame
 from tiltyard_bots.loading import Arena
+from tiltyard_bots.loadouts import check_presets
 from tiltyard_bots.match import Match
 from tiltyard_bots.registry import find_policy
 
@@ -26,21 +28,32 @@ def count_cores() -> int:
 
 
 def schedule_games(
-    arena: Arena, bots: Sequence[str], game_count: int, seed: int | str
+    arena: Arena, bots: Sequence[str], game_count: int, seed: int | str, presets: Sequence[str] = ()
 ) -> list[ScheduledGame]:
-    """If the bots differ, each seed is played once for each bot, and the bots rotate through the seats."""
+    """If the bots differ, each seed is played once for each bot, and the bots rotate through the seats.
+
+    `presets` meet each other in turn, and rotate likewise. A seat that has a loadout keeps it.
+    """
     for bot in bots:
         find_policy(bot)
     seats = Match.start(arena, seed).seats
-    rotations = len(bots) if len(set(bots)) > 1 else 1
-    return [
-        ScheduledGame(
-            number,
-            f"{seed}-{number // rotations}",
-            {seat: bots[(position + number) % len(bots)] for position, seat in enumerate(seats)},
-        )
-        for number in range(game_count)
-    ]
+    free_seats = [seat for seat in seats if seat not in arena.loadouts] if presets else []
+    if presets and not free_seats:
+        raise ValueError("no seat is left for the presets")
+    ids = check_presets(arena, presets) if presets else []
+    choose = combinations if len(ids) >= len(free_seats) else combinations_with_replacement
+    bot_shifts = range(len(bots) if len(set(bots)) > 1 else 1)
+    games = (
+        (f"{seed}-{number}", _rotate(bots, seats, bot_shift), _rotate(meeting, free_seats, preset_shift))
+        for number, meeting in enumerate(cycle(choose(ids, len(free_seats))))
+        for preset_shift in range(len(meeting) if len(set(meeting)) > 1 else 1)
+        for bot_shift in bot_shifts
+    )
+    return [ScheduledGame(number, *game) for number, game in enumerate(islice(games, game_count))]
+
+
+def _rotate(items: Sequence[str], seats: list[str], shift: int) -> dict[str, str]:
+    return {seat: items[(position + shift) % len(items)] for position, seat in enumerate(seats)}
 
 
 def play_series(arena: Arena, games: Sequence[ScheduledGame], workers: int = 1) -> Iterator[GameRecord]:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from tiltyard_bots.balance.cards import ItemStats, rank_cards, rank_relics
+from tiltyard_bots.balance.cards import ItemStats, rank_abilities, rank_cards, rank_relics
 from tiltyard_bots.balance.estimates import Estimate, estimate_mean, estimate_rate
+from tiltyard_bots.balance.presets import PresetStats, rate_presets
 from tiltyard_bots.balance.records import GameRecord
 from tiltyard_bots.loading import Arena
 from tiltyard_content.revisions import revision_id
@@ -45,6 +46,8 @@ class Summary(Struct, rename="camel"):
     # By bot: the share of the seats that it had in which it won.
     win_rates: dict[str, Estimate | None]
     seat_win_rates: dict[str, Estimate | None]
+    # Empty unless the seats brought different presets.
+    presets: dict[str, PresetStats]
     # Only over the games in which one seat won and another lost.
     first_player_win_rate: Estimate | None
     turns: Estimate | None
@@ -55,6 +58,7 @@ class Summary(Struct, rename="camel"):
     actions: dict[str, int]
     nodes: dict[str, NodeStats]
     cards: list[ItemStats]
+    abilities: list[ItemStats]
     relics: list[ItemStats]
     never_played: list[str]
     problems: list[Problem]
@@ -95,6 +99,7 @@ def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
         seat_win_rates={
             seat: estimate_rate([(seed, won) for seed, s, _, won in results if s == seat]) for seat in seats
         },
+        presets=rate_presets(finished),
         first_player_win_rate=estimate_rate(
             [(r.game.seed, r.rewards[r.first_player or ""] > 0) for r in contested]
         ),
@@ -108,6 +113,7 @@ def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
         actions=dict(_sum_counters(record.actions for record in records).most_common()),
         nodes=_node_stats(arena, records),
         cards=cards,
+        abilities=rank_abilities(arena.rules, records),
         relics=rank_relics(arena.rules, records),
         never_played=sorted(card.id for card in cards if not card.plays),
         problems=[_problem(record) for record in records if record.commands is not None],
