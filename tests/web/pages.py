@@ -1,5 +1,7 @@
 """A server for the table's tests, its pages in Chromium, and ways to play on them."""
 
+import re
+
 import httpx
 from playwright.sync_api import expect
 
@@ -82,6 +84,11 @@ def concede(page):
 
 def legal(page, name):
     return page.locator("[data-legal]").and_(page.get_by_role("button", name=name)).first
+
+
+def titled(page, name):
+    """The cards and chips of that name. Their buttons' names go on with costs, counts and statuses."""
+    return page.locator(".card, .chip").and_(page.get_by_role("button", name=re.compile(f"^{name}")))
 
 
 def table_text(page):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.pages import button, end_turn, legal
+from tests.web.pages import end_turn, legal, titled
 
 CRYPT_HAND = ["cudgel", "notched_pick", "raise_bones", "toll_the_bell", "kindle", "iron_railings"]
 
@@ -48,7 +48,7 @@ def play(page, card, target=None):
     legal(page, card).dispatch_event("click")
     if target:
         legal(page, target).dispatch_event("click")
-    expect(page.locator(f".hand [aria-label='{card}']")).to_have_count(0)
+    expect(page.locator(".hand .title").get_by_text(card, exact=True)).to_have_count(0)
     page.wait_for_selector("[data-legal]")
 
 
@@ -72,7 +72,7 @@ def test_a_changed_number_is_coloured_and_keywords_are_explained(stage):
     )
 
     play(page, "Cudgel", "Crypt Rat 1")
-    expect(button(page, "Bell Clapper").locator("b")).to_have_text("1")
+    expect(titled(page, "Bell Clapper").locator("b")).to_have_text("1")
     open_log(page).get_by_role("button", name="Crypt Rat 1: −7 Health from Cudgel, now 5").click()
     rows = ["Base amountCudgel6", "Might+1→ 7", "Result7", "Health12 → 5"]
     expect(page.locator(".trace tr")).to_have_text(rows)
@@ -109,10 +109,10 @@ def test_the_bar_tells_what_is_happening_and_a_used_relic_shows_it(stage):
         new MutationObserver(note).observe(document.body, { subtree: true, characterData: true });
     }""")
     end_turn(page)
-    expect(button(page, "Widow's Ring")).to_have_class(re.compile("spent"))
+    expect(titled(page, "Widow's Ring")).to_have_class(re.compile("spent"))
     told = " | ".join(page.evaluate("told"))
     assert "from Burn" in told and "Kindle" not in told
-    expect(tooltip_of(button(page, "Widow's Ring"))).to_contain_text("Used up for good.")
+    expect(tooltip_of(titled(page, "Widow's Ring"))).to_contain_text("Used up for good.")
     expect(page.locator(".missed-plays")).to_have_count(0)
 
 
@@ -120,9 +120,7 @@ def test_an_upgrade_picker_shows_what_each_card_becomes(stage):
     page = stage("crypt", node="alcove")
     legal(page, "Hone").click()
     legal(page, "Confirm").click()
-    expect(page.locator(".picker [aria-label=Cudgel] .text").first).to_have_text(
-        "Deal 6→9 damage in the front row."
-    )
+    expect(legal(page, "Cudgel").locator(".text")).to_have_text("Deal 6→9 damage in the front row.")
 
 
 def test_a_ware_shows_the_text_of_its_card(stage):
@@ -147,7 +145,7 @@ def test_clover_shows_the_present_facts_and_says_that_a_forecast_is_partial(stag
     expect(page.locator(".zone-fill")).to_have_text(["3/5", "0/2"])
     expect(page.locator(".rows")).to_contain_text("It pays 3")
     expect(page.locator(".tile", has_text="Discards").locator("b")).to_have_text("4")
-    expect(button(page, "Rookery")).to_contain_text("Now +9.")
+    expect(titled(page, "Rookery")).to_contain_text("Now +9.")
     pick(page, "Play blind")
     expect(tooltip_of(legal(page, "King of Spades"))).to_contain_text(re.compile("Spades0 chips.*Muted"))
     expect(tooltip_of(legal(page, "2 of Spades"))).to_contain_text("2 chips.")

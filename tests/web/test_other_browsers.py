@@ -1,4 +1,4 @@
-"""A whole game in Firefox and in WebKit, from the lobby to its end, by real clicks and with its animations."""
+"""A whole game in Firefox and in WebKit, from the lobby to its end, by real clicks and with animations."""
 
 import json
 import os
@@ -27,7 +27,9 @@ NEXT_CLICK = """(async () => {
         if (find(".notice.error")) errors.push(find(".notice.error").textContent);
         if (find("[data-outcome]")) break;
         const control =
-            find("[aria-busy=false] .first-game button") ?? find("[data-legal]:not(.button)") ?? find("[data-legal]");
+            find("[aria-busy=false] .first-game button") ??
+            find("[data-legal]:not(.button)") ??
+            find("[data-legal]");
         const box = control?.getBoundingClientRect();
         // Two clicks on one point would be a double click.
         window.shift = 8 - (window.shift ?? 0);

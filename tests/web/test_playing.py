@@ -14,6 +14,7 @@ from tests.web.pages import (
     press_at_random,
     start_encounter,
     table_text,
+    titled,
 )
 from tiltyard_bots import Greedy, arena, start
 from tiltyard_client import complete
@@ -177,7 +178,7 @@ def test_a_card_shows_its_preview_or_why_it_cannot_be_played(site, open_page):
     legal(page, "Goblin 1").click()
     legal(page, "Defend").click()
     expect(page.locator(".hand .card")).to_have_count(3)
-    page.get_by_role("button", name="Strike").first.hover()
+    titled(page, "Strike").first.hover()
     expect(page.locator("#tooltip .reason")).to_contain_text("not enough Energy")
 
 
@@ -346,7 +347,7 @@ def test_statuses_are_shown_on_cards_relics_and_abilities_and_follow_a_card_to_t
     legal(other, "Pass").click()
 
     for bearer, stacks in ("Blade", 3), ("Anvil", 2), ("Stoke", 4):
-        expect(own.locator(f"[aria-label={bearer}] .status-badge")).to_have_text(f"🗡️{stacks}")
+        expect(titled(own, bearer).locator(".status-badge")).to_have_text(f"🗡️{stacks}")
     own.hover(".hand .status-badge")
     expect(own.locator("#tooltip")).to_have_text("🗡️SharpCuts deeper.Stacks: 3")
     legal(own, "Blade").focus()

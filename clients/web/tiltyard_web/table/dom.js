@@ -29,6 +29,11 @@ export function render(parent, content) {
   patchChildren(parent, flatten([content]));
 }
 
+/** The props of an element that a screen reader should read as `name`, such as an icon. @param {string} name */
+export function pictureOf(name) {
+  return { role: "img", "aria-label": name };
+}
+
 /** @param {Node} node */
 export function propsOf(node) {
   return treeByNode.get(node)?.props ?? {};

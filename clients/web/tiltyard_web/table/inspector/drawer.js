@@ -38,7 +38,7 @@ export function drawer(context) {
   return h(
     "aside.drawer",
     null,
-    h("div.tabs", { role: "tablist" }, tabs, close),
+    h("div.drawer-header", null, h("div.tabs", { role: "tablist" }, tabs), close),
     TABS[screen.drawer][1](context),
   );
 }

@@ -1,7 +1,7 @@
 // A card: either one with a name, art and text, or a playing card with a rank and pips.
 
 import { safeColor } from "../catalogue.js";
-import { h } from "../dom.js";
+import { h, pictureOf } from "../dom.js";
 import { formatNumber } from "../format.js";
 import { descriptionText } from "./description.js";
 import { amountBadges } from "./pools.js";
@@ -45,7 +45,7 @@ export function card(context, id, props = {}) {
   ];
   const upgrade = isUpgradeOffered(context, id) ? upgradeOf(board, id) : undefined;
   const inputId = `entity:${id}`;
-  const face = playingFace(context, entity, marks);
+  const face = playingFace(context, entity, marks, appearance.name);
   const pickNumber = (selection?.picks.indexOf(inputId) ?? -1) + 1;
   const price = priceOf(context, entity);
   return h(
@@ -54,7 +54,6 @@ export function card(context, id, props = {}) {
       ...context.inputProps(inputId),
       key: id,
       "data-entity": id,
-      "aria-label": appearance.name,
       "aria-description": (upgrade ?? appearance).description,
       class: {
         "playing-card": face,
@@ -70,7 +69,9 @@ export function card(context, id, props = {}) {
     h(
       "span.marks",
       null,
-      marks.map(({ icon, color }) => h("span.mark", { style: { "--tint": color } }, icon)),
+      marks.map(({ icon, name, color }) =>
+        h("span.mark", { ...pictureOf(name), style: { "--tint": color } }, icon),
+      ),
       resourceBadges(context, id),
     ),
     h("span.statuses", null, statusBadges(context, id)),
@@ -100,21 +101,26 @@ function cardFace(context, appearance, cost) {
     style: { "--text-scale": Math.min(1, Math.sqrt(fullSizeLength / text.length)).toFixed(2) },
   });
   return [
-    h("span.art", null, h("span.icon", null, icon)),
-    h("span.title", scaleToFit(name, 11), name),
-    h("span.text", scaleToFit(description, 58), h("span", null, descriptionText(appearance, catalogue))),
+    // A small card hides its title and text, so screen readers get them from the art and the button.
+    h("span.art", pictureOf(name), h("span.icon", null, icon)),
+    h("span.title", { ...scaleToFit(name, 11), "aria-hidden": "true" }, name),
+    h(
+      "span.text",
+      { ...scaleToFit(description, 58), "aria-hidden": "true" },
+      h("span", null, descriptionText(appearance, catalogue)),
+    ),
     type && h("span.type", null, type),
     h("span.cost", null, amountBadges(context, cost)),
   ];
 }
 
-/** @param {RenderContext} context @param {Json} entity @param {Appearance[]} marks */
-function playingFace({ board }, { attributes = {} }, marks) {
+/** @param {RenderContext} context @param {Json} entity @param {Appearance[]} marks @param {string} name */
+function playingFace({ board }, { attributes = {} }, marks, name) {
   const faces = board.catalogue.presentation.playingCards;
   const [rank, suit] = [attributes[faces?.rank], faces?.suits?.[attributes[faces.suit]]];
   if (!rank || !suit) return undefined;
   const coveringMark = marks.find((mark) => mark.spec.hidesFace);
-  if (coveringMark) return h("span.face", null, h("span.centre-symbol", null, coveringMark.icon));
+  if (coveringMark) return h("span.face", pictureOf(name), h("span.centre-symbol", null, coveringMark.icon));
   const { label = rank, figure = suit.symbol } = faces.ranks?.[rank] ?? {};
   const pips = PIPS[rank - 2]?.map(([x, y]) =>
     h("i", { class: { inverted: y > 50 }, style: { left: `${x}%`, top: `${y}%` } }, suit.symbol),
@@ -122,7 +128,7 @@ function playingFace({ board }, { attributes = {} }, marks) {
   const corner = h("span.corner", null, h("b", null, label), suit.symbol);
   return h(
     "span.face",
-    { style: { color: safeColor(suit.color) } },
+    { ...pictureOf(name), style: { color: safeColor(suit.color) } },
     corner,
     pips
       ? h("span.pip-area", null, pips)

@@ -68,7 +68,7 @@ export function header(context) {
         {
           "aria-keyshortcuts": "F",
           "data-repeatable": true,
-          "aria-label": `Speed ${playback.speed}`,
+          "aria-label": `Speed ${playback.speed}×`,
           onclick: () => screen.changeSpeed(),
         },
         `${playback.speed}×`,

@@ -1,6 +1,6 @@
 // The badge that shows what an actor will do next: when, to whom, and for how much.
 
-import { h } from "../dom.js";
+import { h, pictureOf } from "../dom.js";
 import { formatList, formatNumber, markEstimate } from "../format.js";
 import { statusBadges } from "./statuses.js";
 import { ESTIMATE_NOTE, keywordNotes, tooltipFor } from "./tooltips.js";
@@ -44,7 +44,7 @@ export function intent(context, id) {
       "data-intent": id,
       class: { skipped: isSkipped },
       style: { "--tint": appearance.color },
-      "aria-label": [`Intends ${appearance.name}.`, appearance.description, ...sentences].join(" "),
+      "aria-description": [appearance.description, ...sentences].join(" "),
       tooltip: () =>
         tooltipFor(
           appearance,
@@ -53,9 +53,9 @@ export function intent(context, id) {
         ),
     },
     order && count > 1 && h("small.order", null, order),
-    h("span.icon", null, appearance.icon),
+    h("span.icon", pictureOf(`Intends ${appearance.name}.`), appearance.icon),
     // There is no room for the name beside both the damage and its targets.
-    !damage.some(([, icons]) => icons) && h("span.intent-name", null, appearance.name),
+    !damage.some(([, icons]) => icons) && h("span.intent-name", { "aria-hidden": "true" }, appearance.name),
     !isSkipped && (hits.length ? damage : targetIcons(board, id, targetIds)),
     abilityId && statusBadges(context, abilityId),
   );

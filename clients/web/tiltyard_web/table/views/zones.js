@@ -1,6 +1,6 @@
 // The ways to draw a zone: as a hand, as a pile that opens in a dialog, or as small chips.
 
-import { h } from "../dom.js";
+import { h, pictureOf } from "../dom.js";
 import { fitted } from "../fit.js";
 import { formatCount, formatNumber } from "../format.js";
 import { card } from "./card.js";
@@ -85,7 +85,7 @@ export function pile(context, key) {
   const [name, count] = [context.board.zoneName(key), context.board.count(key)];
   return h(
     "button.pile",
-    { key, onclick: () => openZone(context, key, name), "aria-label": `${name}: ${count}` },
+    { key, onclick: () => openZone(context, key, name) },
     h("span.card.back", { "data-zone": key, class: { empty: !count } }, h("b", null, count)),
     h("small", null, name),
   );
@@ -111,12 +111,12 @@ export function zoneChips(context, keys) {
         key,
         "data-zone": key,
         class: { "face-down": !ids.length, held: zoneId === board.cardZones.hand },
-        "aria-label": `${title}, ${formatCount(count, "card")}`,
         tooltip: () => [h("h4", null, title), h("p", null, formatCount(count, "card"))],
         onclick: () => openZone(context, key, title),
       },
-      h("b", null, count),
-      h("span.zone-name", null, name),
+      // A small chip has no room for the zone's name.
+      h("b", pictureOf(`${title}, ${formatCount(count, "card")}`), count),
+      h("span.zone-name", { "aria-hidden": "true" }, name),
     );
   });
 }
@@ -155,13 +155,12 @@ export function chip(context, id, isNamed = false) {
       ...context.inputProps(`entity:${id}`),
       key: id,
       "data-entity": id,
-      "aria-label": name,
       "aria-description": description,
       class: { named: isNamed, spent: context.board.isSpent(id) },
       style: { "--tint": color },
       tooltip: () => entityTooltip(context, id),
     },
-    h("span.icon", null, icon),
+    h("span.icon", isNamed ? { "aria-hidden": "true" } : pictureOf(name), icon),
     isNamed && name,
     count && h("b", null, formatNumber(count)),
     statusBadges(context, id),
