@@ -48,7 +48,8 @@ export class Lobby {
     const catalogues = await Promise.all(
       packs.map((/** @type {Json} */ pack) => loadCatalogue(this.api, pack.revision)),
     );
-    this.catalogues = catalogues.sort((a, b) => (a.presentation.order ?? 0) - (b.presentation.order ?? 0));
+    const orderOf = (/** @type {Catalogue} */ one) => one.presentation.order ?? Number.MAX_SAFE_INTEGER;
+    this.catalogues = catalogues.sort((a, b) => orderOf(a) - orderOf(b));
     this.draw();
     while (this.#isOpen) {
       if (!document.hidden) await this.ownGames.refresh();

@@ -69,7 +69,7 @@ export function controls(context) {
         "div.buttons",
         null,
         playback.isPlaying && skipButton(context),
-        passToggles(context),
+        !hasFallen && passToggles(context),
         isPlayedByAi &&
           h("button.button.primary", { onclick: () => screen.send("RESUME_CONTROL") }, "Take back control"),
         hasFallen && [anotherGame, h("a.button", { href: "#" }, "To the lobby")],
