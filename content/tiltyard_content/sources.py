@@ -1,6 +1,7 @@
 """A loaded pack with the source of each definition, so that a fault can name its file and path."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -56,6 +57,11 @@ class LoadedPack:
         """The fault as "file: $.path: message"."""
         source, path = self._find_source(fault.path)
         return source.format_fault(Fault(path, fault.message))
+
+    def all_problems(self, faults: Iterable[Fault] = ()) -> list[str]:
+        """Its own and the compiler's `faults`, by file."""
+        located = [self.locate(fault) for fault in faults if not self.is_follow_on_fault(fault)]
+        return sorted(self.problems + located, key=lambda line: line.partition(": ")[0])
 
     def is_follow_on_fault(self, fault: Fault) -> bool:
         """Whether the fault may be only a consequence of dropping a malformed part."""

@@ -145,3 +145,9 @@ def test_check_fails_if_an_encounter_cannot_start(tmp_path):
     write_pack(tmp_path, encounter={"rules": [rule]})
     result = CliRunner().invoke(app, ["check", str(tmp_path)])
     assert (result.exit_code, "so the encounter 'bout' cannot start" in result.output) == (1, True)
+
+
+def test_check_prints_a_trace_before_its_verdict(game):
+    code, lines = tiltyard("check", "game", "--trace", "--only", "strike")
+    assert (code, lines[0].startswith("Scenario strike"), "1 scenario passed" in lines[-1]) == (0, True, True)
+    assert "    hero plays card:strike on dummy" in lines

@@ -4,13 +4,16 @@ import json
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from tests.content.packs import load
 from tests.docs.pages import read_page
+from tests.engine.random_play import shipped_rules
 from tests.engine.table import Table
 from tiltyard_engine import compile_pack
 from tiltyard_engine.compiler.formula import vocabulary
 from tiltyard_engine.kernel.events import EVENTS
+from tiltyard_engine.scenarios import run_scenarios
 
 CONTENT = "".join(read_page(f"reference/{name}") for name in ("entities", "resources", "rules", "modes"))
 EFFECTS, FORMULAS = read_page("reference/effects"), read_page("reference/formulas")
@@ -143,3 +146,10 @@ def test_a_wolf_attacks_from_its_second_turn_and_is_struck_back(unit_rules):
     assert [action for action in game.legal("p1") if action["type"] == "EXECUTE_ACTION"] == []
     game.end_turn(2).send("p1", "EXECUTE_ACTION", actorId="wolf_1", actionId="attack", targetIds=["p2"])
     assert (health(game), game.read("p1.units")) == ([4, 2], [])
+
+
+def test_the_example_of_viewers_passes(tmp_path):
+    example = EXAMPLE.findall(read_page("reference/scenarios").partition("## Viewers")[2])[0]
+    scenarios = load(tmp_path, {"scenarios/it.json": example, "pack.json": "{}"}).scenarios
+    duel = compile_pack(replace(shipped_rules("duel").pack, scenarios=scenarios))
+    assert list(run_scenarios(duel).values()) == [[]]

@@ -7,6 +7,7 @@ from msgspec import field
 from tiltyard_content.schema.base import Attribute, Id, Number, Positive, Spec
 from tiltyard_content.schema.effects import Effect
 from tiltyard_content.schema.entities import Cards
+from tiltyard_content.schema.loadouts import Loadout
 from tiltyard_content.schema.modes import Participant
 from tiltyard_content.schema.resources import PoolValues
 
@@ -58,6 +59,25 @@ class ActorChanges(Spec, frozen=True):
     """Extra abilities."""
 
 
+class ViewerExpectations(Spec, frozen=True):
+    """What one viewer gets from the server, and what it does not."""
+
+    sees: tuple[str, ...] = ()
+    """Entities that are in its view, or that a frame has revealed to it."""
+
+    does_not_see: tuple[str, ...] = ()
+    """Entities that are in the game, but neither in its view nor revealed to it."""
+
+    view: dict[str, Any] = {}
+    """A part of its view. `null` stands for a field that is absent."""
+
+    frames: tuple[dict[str, Any], ...] = ()
+    """Parts of frames that it has got, in this order."""
+
+    no_frames: tuple[dict[str, Any], ...] = ()
+    """Parts of frames, which none that it has got may match."""
+
+
 class Step(Spec, frozen=True):
     """Applies `set` and `effects`, sends at most one command, and then checks `expect`."""
 
@@ -107,6 +127,9 @@ class Step(Spec, frozen=True):
     expect: Expectations = {}
     """Formulas, each with its expected value."""
 
+    viewers: dict[Id, ViewerExpectations] = {}
+    """What each seat, or `spectator`, sees after this step. Only this step's frames count."""
+
 
 class Scenario(Spec, frozen=True):
     """A test that `tiltyard check` runs."""
@@ -118,8 +141,8 @@ class Scenario(Spec, frozen=True):
     """A note for designers."""
 
     like: Id | None = None
-    """Starts from that scenario's set-up, without its steps. `actors` (by zone and resource) and `options`
-    merge, `effects` add up, and other fields replace."""
+    """Starts from that scenario's set-up, without its steps. `actors` (by zone and resource), `loadouts` and
+    `options` merge, `effects` add up, and other fields replace."""
 
     mode_id: Id | None = None
     """The mode, if the pack has several. Without an encounter or `participants`, a run of it starts."""
@@ -136,6 +159,9 @@ class Scenario(Spec, frozen=True):
     participants: tuple[Participant, ...] = ()
     """Replace the encounter's own. The party stays, except members with the same id."""
 
+    loadouts: dict[Id, Loadout] = {}
+    """What each seat brings, in a mode with loadouts. By default the mode's default."""
+
     actors: dict[Id, ActorChanges] = {}
     """Changes to participants and heroes, by id."""
 
@@ -147,3 +173,6 @@ class Scenario(Spec, frozen=True):
 
     expect: Expectations = {}
     """Formulas, each with its expected value at the end."""
+
+    viewers: dict[Id, ViewerExpectations] = {}
+    """What each seat, or `spectator`, sees at the end. The frames of all steps count."""

@@ -43,6 +43,8 @@ FALLEN_TARGETS = "$fallen"
 def take_action(tx: Transaction, move: Move) -> None:
     action, scope = move.action, dict(move.scope)
     entity, actor, mode, flow = scope["self"], scope["source"], tx.mode, tx.flow
+    if tx.rules.observer:
+        tx.rules.observer.action_taken(tx, action.key, scope, move.price.option)
     policy = mode.spec.priority
     if policy and not (
         not action.is_face_down

@@ -13,6 +13,7 @@ from tiltyard_content.faults import Fault, JsonPath, format_path
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.compiler.formula import results, types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
+from tiltyard_engine.compiler.formula.noting import NotingTranslator
 from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH, BadFormula, listed_texts
 from tiltyard_engine.compiler.formula.results import Result
 from tiltyard_engine.compiler.formula.running import with_checks
@@ -137,17 +138,18 @@ class CompileContext(CheckContext):
             )
             self.type_fault(f"`{source:.60}` gives {holding}{given}, and {wanted} is needed here{hint}")
             given = types.NEVER
-        return CompiledFormula(
-            with_checks(function, expression.work, result, self.label),
-            given,
-            translation.reads,
-            expression.python,
-        )
+        run = with_checks(function, expression.work, result, self.label)
+        if observer := self.compiler.rules.observer:
+            run = observer.wrap_formula(self.label, source, run)
+        return CompiledFormula(run, given, translation.reads, expression.python)
 
     def _translate(self, source: Source) -> Translation:
         if not self.check_length(source):
             return _UNREADABLE
-        translator = Translator(self.compiler.formulas)
+        observer = self.compiler.rules.observer
+        translator = (NotingTranslator if observer and observer.notes_reads else Translator)(
+            self.compiler.formulas
+        )
         translation = translator.translate(
             source, FormulaContext(self.variables, self.values, self.events, self.pool)
         )
@@ -197,5 +199,7 @@ class CompileContext(CheckContext):
             self.amounts.append(EffectAmount(self.label, tuple(names), source, formula, pipeline, tags))
 
     def block(self, steps: Iterable[Step]) -> str:
+        if observer := self.compiler.rules.observer:
+            steps = [observer.wrap_step(self.label, index, step) for index, step in enumerate(steps)]
         self.compiler.rules.blocks[self.label] = tuple(steps)
         return self.label

@@ -23,6 +23,7 @@ from tiltyard_engine.compiler.stats import order_stats
 from tiltyard_engine.kernel.attempts import AMENDABLE, EARLY_FIELDS, ENGINE_HANDLERS
 from tiltyard_engine.kernel.events import EVENTS
 from tiltyard_engine.kernel.transaction import ENGINE_BLOCKS
+from tiltyard_engine.model.observer import Observer
 from tiltyard_engine.model.rules import Rules, before_key
 from tiltyard_engine.play.commands import COMMANDS
 from tiltyard_engine.play.gambits import OWN_GAMBIT
@@ -39,7 +40,12 @@ from tiltyard_protocol.commands import (
 )
 
 # These commands came after packs could already have actions of their names, and those packs must load.
-_NEWER_THAN_PACKS = {CLAIM_VICTORY, REPLACE_WITH_AI, SET_LOADOUT, END_RUN}
+_NEWER_THAN_PACKS = {
+    CLAIM_VICTORY,
+    REPLACE_WITH_AI,
+    SET_LOADOUT,
+    END_RUN,
+}
 
 
 def _formula(context: CompileContext, spec: entities.NamedFormula) -> None:
@@ -109,7 +115,9 @@ def check_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rule
     return rules
 
 
-def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Rules:
+def compile_pack(
+    pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH, observer: Observer | None = None
+) -> Rules:
     """Compile a stored revision. Like `check_pack`, but wrong types alone do not fail: the revision may be
     older than the type check, and its games must go on."""
     resources = {resource.resource_id: resource for resource in pack.resources}
@@ -119,6 +127,7 @@ def compile_pack(pack: Pack, max_formula_length: int = MAX_FORMULA_LENGTH) -> Ru
         resources,
         blocks=dict(ENGINE_BLOCKS),
         attempt_handlers=dict(ENGINE_HANDLERS),
+        observer=observer,
     )
     compiler = Compiler(rules, max_formula_length)
     root = CompileContext(compiler, (), "")

@@ -99,6 +99,8 @@ def _rules_of(
             ]
     if len(found) > 1:
         found.sort(key=lambda pair: -pair[0].spec.priority)
+    if tx.rules.observer:
+        tx.rules.observer.event_raised(tx, key, event, [(at, one.block) for one, at in found], addressed)
     return found
 
 

@@ -58,9 +58,21 @@ def calculate(
     """Changes nothing. The caller passes the settlements to `apply_settlements` if the value is used.
     With `required_tag`, only what requires that tag contributes."""
     by_bucket = _gather(tx, pipeline, _Filter(tags, required_tag), scope)
-    value = base = normalize_number(base)
+    base = normalize_number(base)
+    settlements: Settlements
     if not by_bucket and type(base) is int and not pipeline.has_bounds:
-        return Calculation(pipeline.id, base, base, (), ()), []
+        calculation, settlements = Calculation(pipeline.id, base, base, (), ()), []
+    else:
+        calculation, settlements = _run_pipeline(tx, pipeline, base, by_bucket)
+    if tx.rules.observer:
+        tx.rules.observer.calculated(tx, pipeline.channel, calculation, tags, scope)
+    return calculation, settlements
+
+
+def _run_pipeline(
+    tx: Transaction, pipeline: Pipeline, base: Number, by_bucket: dict[str, list[BucketInput]]
+) -> tuple[Calculation, Settlements]:
+    value = base
     tx.charge(STEP_WORK * len(pipeline.buckets) + TARGET_WORK * sum(map(len, by_bucket.values())))
     contributions, results = [], []
     settlements: Settlements = []

@@ -19,7 +19,8 @@ def limit_of(rule: Rule) -> Limit | None:
 
 
 def rule_guard(rule: Rule, block: str, condition: Formula | None) -> Step:
-    """The first step of a rule. Earlier rules may have changed what held when the event was raised."""
+    """The first step of a rule, which returns why the rule does not fire, or "" if it does.
+    Earlier rules may have changed what held when the event was raised."""
     limit = limit_of(rule)
     frame: RuleTriggered = {"type": "rule.triggered"}
     if rule.rule_id:
@@ -27,22 +28,22 @@ def rule_guard(rule: Rule, block: str, condition: Formula | None) -> Step:
     if rule.name:
         frame["name"] = rule.name
 
-    def is_skipped(tx: Transaction, scope: Scope) -> bool:
+    def why_skipped(tx: Transaction, scope: Scope) -> str:
         holder, event = scope["self"], scope["event"]
         row = tx.rows[holder]
         if row.zone != scope["$zone"] and rule.of != "Self":
-            return True
+            return "its holder has been moved or removed"
         actor = tx.rows[row.owner].actor
         if actor and not actor.alive and (event["name"], event["actor"]) != ("actor.defeated", row.owner):
-            return True
+            return "its actor is defeated"
         if is_benched(actor) and (event["name"], event["actor"]) != ("field.left", row.owner):
-            return True
+            return "its actor is on the bench"
         if is_suppressed(tx, holder):
-            return True
+            return "a status suppresses it"
         if limit and use_limits.times_used(tx, holder, block, limit) >= limit.times:
-            return True
+            return "its limit is used up"
         if condition and not condition(tx, scope):
-            return True
+            return "its condition is false"
         if limit:
             use_limits.count_use(tx, holder, block, limit)
         tx.must_check_outcome |= rule.blocks_victory
@@ -52,6 +53,6 @@ def rule_guard(rule: Rule, block: str, condition: Formula | None) -> Step:
         if rule.rule_id or rule.name or not (row.owner == TABLE or tx.mode.spec.quiet_rules):
             tx.charge(TARGET_WORK + BYTE_WORK * len(rule.name))
             tx.add_frame(frame.copy(), {"entityId": row}, row)
-        return False
+        return ""
 
-    return is_skipped
+    return why_skipped

@@ -8,6 +8,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.calculation import run_buckets
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import UnknownToViewer
+from tiltyard_engine.model.observer import StatInput
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Entity, Row, Zone
 from tiltyard_engine.model.rules import Mode, Pipeline, Reads, StatFormula, StatInfluence
@@ -16,8 +17,6 @@ from tiltyard_engine.model.values import Number, normalize_number
 from tiltyard_engine.visibility.audiences import can_see, is_concealed, is_shown_when_used
 
 StatValues = dict[Key, dict[str, Number]]
-# An influence's value, after what puts it in order: its negated priority, and its definition.
-_Input = tuple[int, str, Number, str]
 
 
 def derive(tx: Transaction) -> None:
@@ -38,7 +37,7 @@ def derive(tx: Transaction) -> None:
     values = tx.fresh_stats = {key: {} for key in subjects}
     for stat, pipeline in tx.rules.stats.items():
         tx.charge(SCAN_WORK * (len(subjects) + len(holders)))
-        inputs: dict[Key, list[_Input]] = {}
+        inputs: dict[Key, list[StatInput]] = {}
         for holder, definition in holders:
             for influence in definition.stat_influences.get(stat, ()):
                 for target in _affected(tx, holder, influence):
@@ -52,9 +51,11 @@ def derive(tx: Transaction) -> None:
                 base = _evaluate(tx, formula, key, key) or 0 if formula.constant is None else formula.constant
                 is_plain = key not in inputs and type(base) is int and not pipeline.has_bounds
                 values[key][stat] = base if is_plain else _calculate(tx, pipeline, base, inputs.get(key, []))
+        if tx.rules.observer:
+            tx.rules.observer.stat_derived(stat, inputs)
 
 
-def _calculate(tx: Transaction, pipeline: Pipeline, base: Number, inputs: list[_Input]) -> Number:
+def _calculate(tx: Transaction, pipeline: Pipeline, base: Number, inputs: list[StatInput]) -> Number:
     tx.charge(STEP_WORK * (len(pipeline.buckets) + len(inputs)))
     by_bucket: dict[str, list[Number]] = {}
     # Sorted, since the order of the rows is not part of a state.

@@ -13,6 +13,7 @@ from tiltyard_content import schema
 from tiltyard_content.faults import Fault
 from tiltyard_content.schema import campaigns, entities, loadouts, modes, plans, resources
 from tiltyard_content.schema.base import Described
+from tiltyard_engine.model.observer import Observer
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Attempt, Mutation, Pool, Scope
 from tiltyard_engine.model.values import Number
@@ -28,8 +29,8 @@ from tiltyard_protocol.patch import Json
 
 # The first argument of these is the `Transaction`, which belongs to the layer above.
 Formula = Callable[[Any, Scope], Any]
-Step = Callable[[Any, Scope], bool | None]
-"""One effect. It returns True to skip the rest of its block."""
+Step = Callable[[Any, Scope], bool | str | None]
+"""One effect. It returns True, or a reason, to skip the rest of its block."""
 
 # The field that names the entity, for the types whose actions belong to one.
 ENTITY_FIELDS = {PLAY_CARD: "cardInstanceId", EXECUTE_ACTION: "actionId", TAKE_OFFER: "offerId"}
@@ -443,6 +444,7 @@ class Rules:
     type_faults: list[Fault] = field(default_factory=list)
     # The statuses that some effect is sure to put on a card, a relic or an ability.
     card_statuses: set[str] = field(default_factory=set)
+    observer: Observer | None = None
     has_constraints: bool = False
     has_intents: bool = False
     has_suppression: bool = False

@@ -26,7 +26,13 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.replays import payload_for
 from tiltyard_protocol.views import View
 
-_SENT_AT_ANY_TIME = (CONCEDE, CLAIM_VICTORY, REPLACE_WITH_AI, RESUME_CONTROL, CHANGE_REVISION)
+_SENT_AT_ANY_TIME = (
+    CONCEDE,
+    CLAIM_VICTORY,
+    REPLACE_WITH_AI,
+    RESUME_CONTROL,
+    CHANGE_REVISION,
+)
 
 
 class IllegalReplayAction(Exception):
@@ -78,11 +84,14 @@ def play_replay(
         if not is_started and all(action["t"] != START_ENCOUNTER for action in replay.actions):
             position = position.after(OWNER, START_ENCOUNTER, {})
     except Rejection as rejected:
-        raise IllegalReplayAction(None, rejected.message) from None
+        raise IllegalReplayAction(None, rejected.detail) from None
     for index, action in enumerate(replay.actions):
         try:
             played = _play(position, action, revisions or {}, replay.engine or 1)
-        except (Rejection, Refusal) as refused:
+        except Rejection as rejected:
+            # Whoever has a replay knows its hidden cards, so a fault may name one.
+            raise IllegalReplayAction(index, rejected.detail) from None
+        except Refusal as refused:
             raise IllegalReplayAction(index, refused.message) from None
         position = played.position
         yield played
@@ -110,7 +119,7 @@ def _play(position: Position, action: Json, revisions: Mapping[str, Rules], engi
     except Rejection as rejected:
         offered = dict.fromkeys(legal["type"] for legal in asked["legalActions"]) if asked else {}
         if offered and type not in offered:
-            raise illegal(f"{rejected.message}; {seat} can now do: {', '.join(offered)}") from None
+            raise illegal(f"{rejected.detail}; {seat} can now do: {', '.join(offered)}") from None
         raise
     return PlayedAction(
         action, position.hashes(seat), before, position.views.view(position.viewer(seat)), position

@@ -86,7 +86,10 @@ def _read(tx: Transaction, step: Step) -> tuple[str | None, dict[str, Names]]:
     if len(given) > 1:
         raise failure("a step has one of play, use, choose, take, enter and do")
     if not given:
-        if step != Step(set=step.set, effects=step.effects, expect=step.expect) or step == Step():
+        if (
+            step != Step(set=step.set, effects=step.effects, expect=step.expect, viewers=step.viewers)
+            or step == Step()
+        ):
             raise failure("this step needs a command: play, use, choose, take, enter or do")
         return None, {}
     type, fields = given[0]

@@ -1,13 +1,14 @@
 """Plays scenarios, and compares what comes out with what they expect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from math import isclose
 
 import msgspec
 
 from tiltyard_content.faults import Fault, InvalidPack, describe_unknown
-from tiltyard_content.schema.effects import ModifyResource
-from tiltyard_content.schema.scenarios import Expectations, Scenario, Step
+from tiltyard_content.schema.effects import Effect, ModifyResource
+from tiltyard_content.schema.scenarios import Expectations, Scenario, Step, ViewerExpectations
 from tiltyard_engine.battle.moves import actions_of_type
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.model.errors import Rejection
@@ -21,6 +22,8 @@ from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import entities_named, names_of, with_names
 from tiltyard_engine.scenarios.setups import set_up
 from tiltyard_engine.scenarios.staging import evaluate, run_effects
+from tiltyard_engine.scenarios.tracing import Tracer
+from tiltyard_engine.scenarios.viewers import Viewers
 from tiltyard_protocol.commands import STALL
 
 # A fault of content or a malformed command counts as the expected refusal only when it is named.
@@ -54,7 +57,7 @@ def _faults_of(
     listing_faults: list[str] = []
     try:
         with within("scenarios", index):
-            _play(*set_up(rules, scenario, by_id, listing_faults.append), scenario, listing_faults.append)
+            play_scenario(rules, scenario, by_id, listing_faults.append)
             if not _expects_something(scenario) and not is_base_of_another:
                 raise failure("this scenario expects nothing")
     except InvalidPack as error:
@@ -70,23 +73,94 @@ def _faults_of(
 
 
 def _expects_something(scenario: Scenario) -> bool:
-    return bool(scenario.expect) or any(step.expect or step.refused for step in scenario.steps)
+    parts: list[Scenario | Step] = [scenario, *scenario.steps]
+    of_viewers = any(one != ViewerExpectations() for part in parts for one in part.viewers.values())
+    return of_viewers or any(part.expect for part in parts) or any(step.refused for step in scenario.steps)
 
 
-def _play(rules: Rules, state: State, scenario: Scenario, on_fault: FaultListener) -> None:
+def play_scenario(
+    rules: Rules, scenario: Scenario, by_id: dict[str, Scenario], on_fault: FaultListener
+) -> State:
+    """Return its last state, or raise `InvalidPack`. A fault in the set-up may be a `Rejection`."""
+    tracer = rules.observer if isinstance(rules.observer, Tracer) else None
+    if tracer:
+        tracer.begin_scenario(scenario.scenario_id)
+    rules, state = set_up(rules, scenario, by_id, on_fault)
+    has_viewers = scenario.viewers or any(step.viewers for step in scenario.steps)
+    game = _Game(rules, state, on_fault, tracer, Viewers(rules, state) if has_viewers else None)
+    game.reach(state)
     for index, step in enumerate(scenario.steps):
         with within("steps", index):
-            if step.set:
-                rules, state = run_effects(rules, state, list(_settings(state, step)), on_fault)
-            if step.effects:
-                with within("effects"):
-                    rules, state = run_effects(rules, state, step.effects, on_fault)
-            for _ in range(step.times):
-                tx = Transaction(rules, state, on_fault=on_fault)
-                if command := command_of(tx, step):
-                    state = _send(tx, command, step)
-            _compare(rules, state, step.expect)
-    _compare(rules, state, scenario.expect)
+            game.take_step(f"steps[{index}]", step)
+    game.check(scenario, 0)
+    return game.state
+
+
+@dataclass
+class _Game:
+    rules: Rules
+    state: State
+    on_fault: FaultListener
+    tracer: Tracer | None
+    # Frames are made only for a scenario that expects something of its viewers.
+    viewers: Viewers | None
+
+    def take_step(self, label: str, step: Step) -> None:
+        first_update = len(self.viewers.updates) if self.viewers else 0
+        if step.set:
+            self._run_effects(f"{label}.set", list(_settings(self.state, step)))
+        if step.effects:
+            with within("effects"):
+                self._run_effects(f"{label}.effects", step.effects)
+        for _ in range(step.times):
+            tx = Transaction(self.rules, self.state, on_fault=self.on_fault)
+            if command := command_of(tx, step):
+                self._send(label, tx, command, step)
+        self.check(step, first_update)
+
+    def check(self, expecting: Step | Scenario, first_update: int) -> None:
+        _compare(self.rules, self.state, expecting.expect)
+        if self.viewers:
+            self.viewers.check(Transaction(self.rules, self.state), expecting.viewers, first_update)
+
+    def reach(self, state: State) -> None:
+        self.state = state
+        if self.tracer:
+            self.tracer.end(Transaction(self.rules, state))
+
+    def _begin(self, title: str) -> None:
+        if self.tracer:
+            self.tracer.begin(title, self.state)
+
+    def _run_effects(self, label: str, effects: Sequence[Effect]) -> None:
+        self._begin(label)
+        on_frames = self.viewers.advance if self.viewers else None
+        self.rules, state = run_effects(self.rules, self.state, effects, self.on_fault, on_frames)
+        self.reach(state)
+
+    def _send(self, label: str, tx: Transaction, command: StepCommand, step: Step) -> None:
+        what = f"{command.type} by {command.seat.lstrip('$')}"
+        try:
+            self._apply(f"{label}: {what}", command)
+        except Rejection as rejection:
+            if self.tracer:
+                self.tracer.refused(rejection.detail)
+            reason = f"{rejection.detail}{_what_sender_holds(tx, command, step)}"
+            if not _is_expected(rejection, reason, step.refused):
+                wanted = f", not for {step.refused!r}" if isinstance(step.refused, str) else ""
+                raise failure(f"{what} was refused as {rejection.code}: {reason}{wanted}") from None
+            if rejection.stalls:
+                self._apply(f"{label}: the encounter stalls", StepCommand(SYSTEM, STALL, {}))
+        else:
+            if step.refused:
+                raise failure(f"{what} was accepted", "refused")
+
+    def _apply(self, title: str, command: StepCommand) -> None:
+        self._begin(title)
+        state, frames = send(self.rules, self.state, *command, self.viewers is not None, self.on_fault)
+        if self.viewers:
+            self.viewers.advance(frames)
+        self.reach(state)
 
 
 def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
@@ -102,21 +176,6 @@ def _settings(state: State, step: Step) -> Iterator[ModifyResource]:
             yield ModifyResource(
                 target=f"actor({actor!r})", target_resource=name, amount=value, operation="Set", channel=None
             )
-
-
-def _send(tx: Transaction, command: StepCommand, step: Step) -> State:
-    what, rules, state = f"{command.type} by {command.seat.lstrip('$')}", tx.rules, tx.rows
-    try:
-        after, _ = send(rules, state, *command, record=False, on_fault=tx.on_fault)
-    except Rejection as rejection:
-        reason = f"{rejection.detail}{_what_sender_holds(tx, command, step)}"
-        if not _is_expected(rejection, reason, step.refused):
-            wanted = f", not for {step.refused!r}" if isinstance(step.refused, str) else ""
-            raise failure(f"{what} was refused as {rejection.code}: {reason}{wanted}") from None
-        return send(rules, state, SYSTEM, STALL, {}, record=False)[0] if rejection.stalls else state
-    if step.refused:
-        raise failure(f"{what} was accepted", "refused")
-    return after
 
 
 def _what_sender_holds(tx: Transaction, command: StepCommand, step: Step) -> str:

@@ -27,7 +27,8 @@ def set_up(
     rules = _with_scenario_actors(rules, mode_id, encounter_id, layers)
     seed = next((layer.seed for layer in reversed(layers) if layer.seed is not None), "scenario")
     options = {name: value for layer in layers for name, value in layer.options.items()}
-    state = start_game(rules, mode_id, encounter_id, seed=str(seed), options=options, on_fault=on_fault)
+    loadouts = {seat: loadout for layer in layers for seat, loadout in layer.loadouts.items()}
+    state = start_game(rules, mode_id, encounter_id, (), str(seed), options, on_fault, loadouts)
     for layer in layers:
         if layer.effects:
             with within("effects" if layer is scenario else "like"):

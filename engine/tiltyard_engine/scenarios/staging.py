@@ -1,6 +1,6 @@
 """Setting a game up by hand and reading it by formulas, for tests of content. It sees every secret."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import msgspec
 
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema.effects import Effect
+from tiltyard_content.schema.loadouts import Loadout
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle.resolution import put_unresolved_cards_away
 from tiltyard_engine.compiler.context import CompileContext, Compiler
@@ -16,6 +17,7 @@ from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.kernel.transaction import FaultListener, Transaction
 from tiltyard_engine.mechanics import choices
 from tiltyard_engine.model.errors import ContentFault, illegal
+from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, SYSTEM, TABLE, State
@@ -36,6 +38,7 @@ def start_game(
     seed: str = "staged",
     options: dict[str, str] | None = None,
     on_fault: FaultListener | None = None,
+    loadouts: Mapping[str, Loadout] | None = None,
 ) -> State:
     """A started encounter, with `participants` in place of its own; or a campaign on its map."""
     if mode_id is None:
@@ -48,8 +51,12 @@ def start_game(
             {"participants": msgspec.json.decode(msgspec.json.encode(participants))} if participants else {}
         )
         state, _ = step(rules, state, SYSTEM, START_ENCOUNTER, payload, False, on_fault)
-    for seat in missing_loadouts(state):
-        state, _ = step(rules, state, SYSTEM, SET_LOADOUT, {"seatId": seat}, False, on_fault)
+    brought = msgspec.json.decode(msgspec.json.encode(loadouts or {}))
+    for seat in dict.fromkeys([*brought, *missing_loadouts(state)]):
+        if seat not in missing_loadouts(state):
+            raise illegal(f"the game takes no loadout from {seat}")
+        payload = {"seatId": seat, "loadout": brought.get(seat)}
+        state, _ = step(rules, state, SYSTEM, SET_LOADOUT, payload, False, on_fault)
     return state
 
 
@@ -66,7 +73,11 @@ def evaluate(rules: Rules, state: State, formula: str) -> Any:
 
 
 def run_effects(
-    rules: Rules, state: State, effects: Sequence[Effect], on_fault: FaultListener | None = None
+    rules: Rules,
+    state: State,
+    effects: Sequence[Effect],
+    on_fault: FaultListener | None = None,
+    on_frames: Callable[[list[Frame]], None] | None = None,
 ) -> tuple[Rules, State]:
     """Run effects, and the rules that they trigger, with the variables of `evaluate`. Go on with the rules
     that are returned: they have these effects too, which may be waiting for a choice."""
@@ -76,13 +87,16 @@ def run_effects(
     )
     block = context.block(compile_effects(context, effects))
     _check(context)
-    tx = Transaction(context.compiler.rules, state, on_fault=on_fault)
+    tx = Transaction(context.compiler.rules, state, on_frames is not None, on_fault)
     try:
         _run_at_once(tx, block, scope)
         run_until_player_decides(tx)
-        return tx.rules, tx.close(state)
+        after = tx.close(state)
     except ContentFault as fault:
         raise rejection_for(tx, scope["source"], fault) from fault
+    if on_frames and tx.recording:
+        on_frames(tx.recording.frames)
+    return tx.rules, after
 
 
 def _run_at_once(tx: Transaction, block: str, scope: Scope) -> None:

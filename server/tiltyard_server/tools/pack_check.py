@@ -8,16 +8,18 @@ from typer import Exit, echo
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.loader import UnreadablePack, load_valid_parts
 from tiltyard_content.revisions import encode_pack, revision_id
+from tiltyard_content.schema import Pack
 from tiltyard_content.sources import LoadedPack
 from tiltyard_engine import Rules, check_pack
 from tiltyard_engine.compiler.descriptions import unknown_placeholders
 from tiltyard_engine.scenarios import run_scenarios
+from tiltyard_engine.scenarios.tracing import Tracer
 from tiltyard_engine.scenarios.unplayable import UnplayableContent, find_unplayable
 from tiltyard_server.tools.terminal import count_of
 
 
-def check_folder(folder: Path, only: str) -> None:
-    """With `only`, just the scenarios whose id holds that text are run."""
+def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
+    """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = _compile(folder)
     for warning in unknown_placeholders(rules):
         echo(f"{folder}: warning: {warning}")
@@ -31,7 +33,10 @@ def check_folder(folder: Path, only: str) -> None:
             fatal.append(f"{folder}: {fault}, so the encounter {id!r} cannot start")
     if fatal:
         _fail(fatal, f"{count_of(len(fatal), 'fault')}.")
-    results = run_scenarios(rules, only, move_faults.append)
+    tracer = Tracer(loaded.pack) if trace else None
+    results = run_scenarios(tracer.rules if tracer else rules, only, move_faults.append)
+    for line in tracer.lines if tracer else ():
+        echo(line)
     # A move's fault may come only in some states, or for some targets, so it is only a warning.
     for fault in dict.fromkeys(move_faults):
         echo(f"{folder}: warning: {fault} in play, so a move is not offered")
@@ -43,23 +48,21 @@ def check_folder(folder: Path, only: str) -> None:
         _fail(lines, f"{len(failed)} of {scenarios} failed.")
     revision = revision_id(encode_pack(loaded.pack))
     echo(f"{loaded.pack.pack_id}: no faults, {scenarios} passed. Revision {revision}")
+    return loaded.pack
 
 
 def _compile(folder: Path) -> tuple[LoadedPack, Rules]:
     """It compiles the definitions that are well formed, so that all kinds of fault come in one list."""
     try:
         loaded = load_valid_parts(folder)
-        problems = loaded.problems
+        problems = loaded.all_problems()
         rules = check_pack(loaded.pack)
     except UnreadablePack as error:
         problems = error.problems
     except InvalidPack as error:
-        problems = problems + [
-            loaded.locate(fault) for fault in error.faults if not loaded.is_follow_on_fault(fault)
-        ]
+        problems = loaded.all_problems(error.faults)
     if problems:
-        by_file = sorted(problems, key=lambda line: line.partition(": ")[0])
-        _fail(by_file, f"{count_of(len(problems), 'fault')}.")
+        _fail(problems, f"{count_of(len(problems), 'fault')}.")
     return loaded, rules
 
 

@@ -1,0 +1,1 @@
+"""`tiltyard check --play`: random games, which find the content that faults or never comes up."""
