@@ -106,6 +106,7 @@ class ActorEvent(_CommonFields):
         "combat.priority.passed",
         "seat.conceded",
         "seat.ready",
+        "sandbox.edited",
         "node.left",
         "action.committed",
         "actor.dismissed",

@@ -21,6 +21,10 @@ class SequenceQuery(WireStruct):
     sequence: Sequence | None = None
 
 
+class ScenarioQuery(SequenceQuery):
+    scenario_id: str = "saved_position"
+
+
 class StateQuery(WireStruct):
     # Asks for the live numbers of that moment.
     numbers: bool = False

@@ -382,7 +382,7 @@ class Mode(Holder, frozen=True):
 
     sandbox: bool = False
     """Like `allowsParticipants`, also with `zones`, `hand`, `statuses`, `relics`, `abilities` and
-    `attributes`. The seed may be chosen."""
+    `attributes`. The seed may be chosen, and seats may add cards and set resources."""
 
     allows_participants: bool = False
     """`START_ENCOUNTER` may bring `participants` and `initialResourceValues`."""

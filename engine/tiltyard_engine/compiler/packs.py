@@ -36,6 +36,8 @@ from tiltyard_protocol.commands import (
     PASS_PRIORITY,
     PLAY_CARD,
     REPLACE_WITH_AI,
+    SANDBOX_ADD_CARD,
+    SANDBOX_SET_RESOURCE,
     SET_LOADOUT,
 )
 
@@ -45,6 +47,8 @@ _NEWER_THAN_PACKS = {
     REPLACE_WITH_AI,
     SET_LOADOUT,
     END_RUN,
+    SANDBOX_ADD_CARD,
+    SANDBOX_SET_RESOURCE,
 }
 
 

@@ -15,7 +15,7 @@ from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import PASSING_COMMANDS, Rules
 from tiltyard_engine.model.state import OWNER, SYSTEM, State, commander_of
-from tiltyard_engine.play import before_deal, forced_ends, gambits, leaving, payloads
+from tiltyard_engine.play import before_deal, forced_ends, gambits, leaving, payloads, sandbox
 from tiltyard_engine.play.driver import apply_decision, run_until_player_decides
 from tiltyard_engine.play.legality import (
     battle_moves,
@@ -45,6 +45,8 @@ from tiltyard_protocol.commands import (
     PLAY_CARD,
     REPLACE_WITH_AI,
     RESUME_CONTROL,
+    SANDBOX_ADD_CARD,
+    SANDBOX_SET_RESOURCE,
     SET_CONTROLLER,
     SET_LOADOUT,
     STALL,
@@ -294,6 +296,8 @@ COMMANDS: dict[str, CommandSpec[Any]] = {
     ),
     REPLACE_WITH_AI: CommandSpec(Sender.ANY_SEAT, leaving.replace_with_ai, payloads.AbsentSeat),
     RESUME_CONTROL: CommandSpec(Sender.ANY_SEAT, leaving.resume_control, Payload),
+    SANDBOX_ADD_CARD: CommandSpec(Sender.ANY_SEAT, sandbox.add_card, payloads.AddCard),
+    SANDBOX_SET_RESOURCE: CommandSpec(Sender.ANY_SEAT, sandbox.set_resource, payloads.SetResource),
     START_ENCOUNTER: CommandSpec(Sender.ANYONE, _start_encounter, PackPayload),
     CHANGE_REVISION: CommandSpec(Sender.ANYONE, _change_revision, payloads.ChangeRevision),
     ADVANCE: CommandSpec(Sender.SERVER, _advance, Payload, stalls_on_fault=True),

@@ -109,3 +109,19 @@ class EndRun(Payload, frozen=True):
 class SetController(Payload, frozen=True):
     seat_id: str = ""
     automatic: bool = False
+
+
+class AddCard(Payload, frozen=True):
+    card_id: str = ""
+    upgrade: int = 0
+    # By default the sender, and its hand.
+    holder_id: str | None = None
+    zone_id: str | None = None
+
+
+class SetResource(Payload, frozen=True):
+    # By default the sender.
+    entity_id: str | None = None
+    resource_id: str = ""
+    field: Literal["Current", "Maximum"] = "Current"
+    value: int | float | None = None

@@ -101,6 +101,9 @@ async def load_new_revision(library: Library, position: RunPosition, payload: Js
     rules = await library.rules(id)
     if rules.pack.pack_id != position.rules.pack.pack_id or position.mode.mode_id not in rules.modes:
         raise Refusal("illegal", "that revision is of another pack, or lacks the run's mode")
+    if rules.modes[position.mode.mode_id].spec.sandbox != position.mode.sandbox:
+        # A game that was edited, or whose cards were seen, must never pass for a fair one.
+        raise Refusal("illegal", "that revision changes whether the mode is a sandbox; start a new game")
     return Revision(id, rules)
 
 

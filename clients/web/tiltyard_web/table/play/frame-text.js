@@ -137,6 +137,7 @@ const DESCRIBERS = {
   "actor.spawned": describeActorEvent((actor) => `${actor} joins the battle`, "📯"),
   "turn.granted": describeActorEvent((actor) => `${actor} gains an extra turn`, "⏳"),
   "seat.ready": describeActorEvent((actor) => `${actor} is ready`),
+  "sandbox.edited": describeActorEvent((actor) => `${actor} edits the sandbox`),
   "seat.conceded": ({ actorId }, { name, previous }) => ({
     icon: "🏳️",
     text: previous?.type === "seat.expired" ? `${name(actorId)} forfeits` : `${name(actorId)} concedes`,

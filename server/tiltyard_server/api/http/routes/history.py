@@ -14,6 +14,7 @@ from tiltyard_protocol.history import (
     Page,
     PageQuery,
     Provenance,
+    ScenarioQuery,
     SequenceQuery,
     StateQuery,
     StoredResolution,
@@ -22,6 +23,7 @@ from tiltyard_protocol.history import (
 )
 from tiltyard_protocol.messages import Resolution, Snapshot
 from tiltyard_protocol.parts import encode
+from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import Access, RouteTable, on_run_and_combat
@@ -168,6 +170,23 @@ async def export_replay(request: ApiRequest) -> bytes:
         return (await request.node.jobs.run_in_thread(write_replay, replay)).encode()
 
     return await _run_long_read(request, ("replay", history, sequence), export)
+
+
+@routes.add(
+    "GET",
+    on_run_and_combat("/scenario"),
+    "Export a sandbox's position as a scenario",
+    Access.READER,
+    query=ScenarioQuery,
+    response=Json,
+)
+async def export_scenario(request: ApiRequest) -> bytes:
+    query = request.query(ScenarioQuery)
+    arguments = await _open_history(request), query.sequence, query.scenario_id
+    text = await _run_long_read(
+        request, ("scenario", *arguments), partial(exports.export_scenario, *arguments)
+    )
+    return text.encode()
 
 
 @routes.add("GET", on_run_and_combat("/save"), "Export a save", Access.READER, query=SequenceQuery)
