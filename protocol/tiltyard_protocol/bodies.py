@@ -214,6 +214,16 @@ class PackList(WireStruct):
     packs: list[PackSummary]
 
 
+class WatchReport(WireStruct):
+    """What is wrong with the last saves of the content folders."""
+
+    # Whether this node has `--watch`.
+    watching: bool
+    fault_count: int
+    # Only for a client on the node's own machine, or with the admin key.
+    faults: list[str] | None = None
+
+
 class RevisionSummary(WireStruct):
     pack_id: str
     revision: str

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio
@@ -42,6 +42,8 @@ class Node:
     settings: Settings
     environment: Environment
     content_folders: list[Path]
+    # With `--watch`, the faults of each folder's last save.
+    folder_faults: dict[Path, list[str]] = field(default_factory=dict)
     store: Store
     keys: Keys
     jobs: LongJobs
@@ -127,7 +129,7 @@ async def open_node(
             from tiltyard_server.packs.watching import watch
 
             for folder in folders:
-                background.start_soon(watch, library, folder, settings.limits)
+                background.start_soon(watch, library, folder, settings.limits, node.folder_faults)
         try:
             yield node
         finally:

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tiltyard_content.faults import InvalidPack
-from tiltyard_content.loader import UnreadablePack, load_pack
+from tiltyard_content.loader import UnreadablePack, load_valid_parts
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.validation import convert
@@ -42,14 +42,18 @@ def invalid_content(faults: Iterable[str]) -> Refusal:
 
 
 def from_folder(folder: Path, limits: Limits = DEFAULT_LIMITS) -> Revision:
+    """It compiles the definitions that are well formed, so that the refusal lists all kinds of fault."""
     try:
-        loaded = load_pack(folder, limits.pack_bytes)
-        source = sha256(os.fsencode(f"{gethostname()} {folder.absolute()}")).hexdigest()
-        return _compile(loaded.pack, limits)._replace(source=source)
+        loaded = load_valid_parts(folder, limits.pack_bytes)
+        if not loaded.problems:
+            source = sha256(os.fsencode(f"{gethostname()} {folder.absolute()}")).hexdigest()
+            return _compile(loaded.pack, limits)._replace(source=source)
+        check_pack(loaded.pack, limits.formula_characters)
     except UnreadablePack as error:
         raise invalid_content(error.problems) from None
     except InvalidPack as error:
-        raise invalid_content(map(loaded.locate, error.faults)) from None
+        raise invalid_content(loaded.all_problems(error.faults)) from None
+    raise invalid_content(loaded.all_problems())
 
 
 def from_folders(folders: Iterable[Path], limits: Limits = DEFAULT_LIMITS) -> list[Revision]:

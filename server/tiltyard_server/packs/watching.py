@@ -12,7 +12,8 @@ from tiltyard_server.refusals import as_refusal
 from tiltyard_server.settings import Limits
 
 
-async def watch(library: Library, folder: Path, limits: Limits) -> None:
+async def watch(library: Library, folder: Path, limits: Limits, faults: dict[Path, list[str]]) -> None:
+    """It keeps the faults of the folder's last save in `faults`."""
     changes = awatch(
         folder.resolve(),
         watch_filter=partial(_is_visible, folder.resolve()),
@@ -25,7 +26,13 @@ async def watch(library: Library, folder: Path, limits: Limits) -> None:
     async for changed in changes:
         if changed or is_first_pass:
             is_first_pass = False
-            await _publish(library, folder, limits)
+            earlier, faults[folder] = faults.get(folder), await _publish(library, folder, limits)
+            if faults[folder]:
+                log.error(
+                    "Still serving the last good revision of %s:\n%s", folder, "\n".join(faults[folder])
+                )
+            elif earlier:
+                log.info("%s is mended", folder)
 
 
 def _is_visible(folder: Path, change: Change, path: str) -> bool:
@@ -33,7 +40,8 @@ def _is_visible(folder: Path, change: Change, path: str) -> bool:
     return not any(name.startswith(".") for name in Path(path).parts[len(folder.parts) :])
 
 
-async def _publish(library: Library, folder: Path, limits: Limits) -> None:
+async def _publish(library: Library, folder: Path, limits: Limits) -> list[str]:
+    """Return the faults that keep it from being published."""
     try:
         revision = await library.jobs.run_in_thread(revisions.from_folder, folder, limits)
         served = library.in_folders.get(revision.pack_id)
@@ -41,4 +49,5 @@ async def _publish(library: Library, folder: Path, limits: Limits) -> None:
             await library.publish_folders([revision])
             log.info("Published %s as %s", revision.pack_id, revision.id)
     except Exception as error:
-        log.error("Still serving the last good revision of %s:\n%s", folder, as_refusal(error).message)
+        return as_refusal(error).message.split("\n")
+    return []

@@ -22,6 +22,7 @@ from tiltyard_server.api.http.routes import (
     schemas,
     support,
     tokens,
+    watching,
 )
 from tiltyard_server.api.http.web_table import WEB_TABLE_ROUTES
 from tiltyard_server.node import Node
@@ -29,7 +30,7 @@ from tiltyard_server.node import Node
 # Starlette tries them in this order, so the busiest come first.
 ROUTES = [
     route
-    for module in (play, matches, reads, probes, history, support, tokens, content, schemas)
+    for module in (play, matches, reads, probes, history, support, tokens, content, watching, schemas)
     for route in module.routes
 ]
 

@@ -1,0 +1,43 @@
+import logging
+
+import httpx
+import pytest
+
+from tests.server.harness import eventually, serving
+
+
+async def break_pack(server, folder):
+    (folder / "cards/odd.json").write_text("{odd: {cots: 1, effects: [{type: 'DRAW', amount: 'sorce.row'}]}}")
+    await eventually(lambda: server.node.folder_faults.get(folder))
+
+
+async def test_the_terminal_and_the_page_get_all_faults_and_hear_of_the_mending(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "tiltyard")
+    folder = tmp_path / "yard"
+    async with serving(tmp_path, watch=True) as server:
+        await break_pack(server, folder)
+        report = await server.ok("GET", "watch")
+        assert [fault.partition(": unknown")[0] for fault in report["faults"]] == [
+            "yard/cards/odd.json: $.odd.cots",
+            "yard/cards/odd.json: $.odd.effects[0].amount",
+        ]
+        assert all(fault in caplog.text for fault in report["faults"])
+        # The pack is as it was, so nothing is published.
+        (folder / "cards/odd.json").unlink()
+        await eventually(lambda: f"{folder} is mended" in caplog.text)
+        assert await server.ok("GET", "watch") == {"watching": True, "faultCount": 0, "faults": []}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"x-forwarded-for": "192.0.2.1"}, {"host": "game.example"}, {"origin": "https://other.example"}],
+)
+async def test_anyone_else_gets_only_the_number_of_faults(tmp_path, headers):
+    async with (
+        serving(tmp_path, watch=True, allowed_origins=("*",)) as server,
+        httpx.AsyncClient(base_url=server.url, headers=headers, trust_env=False, verify=False) as other,
+    ):
+        await break_pack(server, tmp_path / "yard")
+        assert (await other.get("/api/v1/watch")).json() == {"watching": True, "faultCount": 2}
+        as_admin = await other.get("/api/v1/watch", headers={"authorization": f"Bearer {server.admin_key}"})
+        assert len(as_admin.json()["faults"]) == 2
