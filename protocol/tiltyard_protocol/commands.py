@@ -33,3 +33,6 @@ SET_LOADOUT: Final = "SET_LOADOUT"
 END_RUN: Final = "END_RUN"
 STALL: Final = "STALL"
 CHANGE_ENGINE: Final = "CHANGE_ENGINE"
+
+# No command. A run's history has it in place of the type of another seat's commit.
+COMMIT: Final = "COMMIT"

@@ -41,6 +41,8 @@ def write(folder):
     document["encounters"].append(encounter("pact", "pact", *allies))
     jabs = [{"cardId": "jab", "count": 8}]
     document["encounters"].append(encounter("bout", "plain", seat("p1", jabs), seat("p2", jabs)))
+    squire = {"instanceId": "squire", "definitionId": "knight", "commander": "p1", "takesTurns": True}
+    document["encounters"].append(encounter("doubles", "together", seat("p1"), seat("p2"), squire))
     three = seat("p1"), seat("p2"), seat("p3")
     document["encounters"].append(encounter("melee", "plain", *three))
     document["loadouts"] = [{"presetId": "jabs", "deck": [{"cardId": "jab", "count": 3}]}]

@@ -9,7 +9,8 @@ from tiltyard_protocol.history import Comparison, Difference, Divergence, RunSeq
 from tiltyard_protocol.patch import differences
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.history.lineage import Segment, lineage
-from tiltyard_server.history.visible import VisibleHistory
+from tiltyard_server.history.visible import VisibleHistory, visible_type
+from tiltyard_server.journal.entries import decode_frames
 
 
 class _SeenCommand(NamedTuple):
@@ -60,7 +61,8 @@ async def _commands_after(
         async with aclosing(journal.iter_entries(after, last)) as entries:
             async for entry in entries:
                 hash = entry.hashes.get(viewer) or entry.hashes[SPECTATOR]
-                command = Divergence(journal.run_id, entry.sequence, entry.type, entry.seat)
-                yield _SeenCommand(command, (entry.type, entry.seat, hash))
+                type = visible_type(entry, decode_frames(entry.frames), viewer)
+                command = Divergence(journal.run_id, entry.sequence, type, entry.seat)
+                yield _SeenCommand(command, (type, entry.seat, hash))
         # A branch's first entry only repeats the state at which it was made.
         after = 1

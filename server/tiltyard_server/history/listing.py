@@ -14,7 +14,7 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.views import View
 from tiltyard_server.delivery.messages import build_resolution
-from tiltyard_server.history.visible import VisibleHistory
+from tiltyard_server.history.visible import VisibleHistory, visible_type
 from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.position import Change
 
@@ -38,7 +38,7 @@ def timeline_item(change: Change, holder: str) -> TimelineItem:
     position, entry = change.position, change.position.entry
     flow = position.views.view(SPECTATOR).get("flow", {})
     return TimelineItem(
-        *(entry.sequence, entry.step, entry.type, entry.seat, entry.command_id),
+        *_heading(change, holder),
         hash=entry.hashes[position.viewer(holder)],
         combat_id=position.combat_id,
         round=flow.get("round"),
@@ -55,7 +55,7 @@ def journal_item(change: Change, holder: str) -> JournalItem:
         may_see_payload = entry.payload.get("seatId") == position.viewer(holder)
     starts_encounter = entry.encounter > change.previous.encounter
     return JournalItem(
-        *(entry.sequence, entry.step, entry.type, entry.seat, entry.command_id),
+        *_heading(change, holder),
         *change.hashes(holder),
         revision=entry.revision,
         engine=entry.engine,
@@ -63,6 +63,17 @@ def journal_item(change: Change, holder: str) -> JournalItem:
         combat_id=position.combat_id,
         payload=entry.payload if may_see_payload else None,
         participants=_participants(position.views.view(SPECTATOR)) if starts_encounter else None,
+    )
+
+
+def _heading(change: Change, holder: str) -> tuple[int, int, str, str, str]:
+    entry, viewer = change.position.entry, change.position.viewer(holder)
+    return (
+        entry.sequence,
+        entry.step,
+        visible_type(entry, change.frames, viewer),
+        entry.seat,
+        entry.command_id,
     )
 
 

@@ -4,12 +4,21 @@ from dataclasses import dataclass
 from typing import Self
 
 from tiltyard_content.schema.modes import Mode
-from tiltyard_engine.model.state import SPECTATOR
+from tiltyard_engine.model.frames import Frame
+from tiltyard_engine.model.state import SPECTATOR, SYSTEM
+from tiltyard_protocol.commands import COMMIT
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.delivery.delay import last_visible_sequence
+from tiltyard_server.journal.entries import Entry
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.refusals import no_such_combat
+
+
+def visible_type(entry: Entry, frames: list[Frame], viewer: str) -> str:
+    """The type of a commit would tell a card from a pass, and name a pack's own action."""
+    is_secret = entry.seat not in (viewer, SYSTEM) and frames and frames[0].type == "action.committed"
+    return COMMIT if is_secret else entry.type
 
 
 @dataclass(frozen=True, slots=True)

@@ -154,14 +154,15 @@ def _next_entry(
 
 
 def _open_choices(before: State, after: State, previous: Entry, entry: Entry) -> dict[str, tuple[int, int]]:
-    """When each seat was asked to choose or commit. What follows its answer is new, even if equal."""
+    """When each seat was asked to choose or commit. A choice after its answer is new, even if equal."""
     if not (decisions := open_decisions(after)):
         return {}
     earlier = open_decisions(before) if previous.choices else {}
-    answering = (entry.seat, entry.payload.get("seatId") if entry.type == EXPIRE else None)
+    mover = entry.payload.get("seatId") if entry.type == EXPIRE else entry.seat
+    answering = mover if PENDING_EFFECTS in after else None
     return {
         seat: previous.choices[seat]
-        if seat in previous.choices and seat not in answering and earlier.get(seat) == decision
+        if seat in previous.choices and seat != answering and earlier.get(seat) == decision
         else (entry.sequence, entry.step)
         for seat, decision in decisions.items()
     }

@@ -128,3 +128,25 @@ async def test_finished_game_with_loadouts_opens_only_to_a_key_unless_its_mode_s
         )
         await server.ok(method, f"runs/{closed.run_id}/{path}", token=server.admin_key)
         assert (await server.ok("GET", f"runs/{closed.run_id}/provenance", token=closed.tokens["p1"]))["seed"]
+
+
+async def test_no_route_tells_what_kind_of_action_another_seat_has_committed(tmp_path):
+    async def answers(name, commit):
+        ids = (f"id-{number}" for number in itertools.count())
+        environment = Environment(now=lambda: 0, new_id=lambda: next(ids), new_seed=lambda: "seed")
+        document = sample_pack.pack()
+        document["modes"][0]["turnOrder"] = {"kind": "Simultaneous"}
+        content = (sample_pack.write(tmp_path / name / "pack", document),)
+        async with serving(tmp_path / name, environment, content=content) as server:
+            server.node.keys.secret = b"secret"
+            game = await server.create_and_join("spar")
+            await game.p1.execute(commit(game.p1) | {"commandId": "a"})
+            return {
+                holder: await ask_everything(server, game, token, range(1, 4), ["a"])
+                for holder, token in game.tokens.items()
+            }
+
+    one = await answers("one", lambda seat: seat.card("jab", "p2"))
+    two = await answers("two", lambda seat: seat.command("END_TURN"))
+    assert [holder for holder in one if one[holder] != two[holder]] == ["p1"]
+    assert ("'COMMIT'" in str(one["p1"]), "'COMMIT'" in str(one["p2"])) == (False, True)

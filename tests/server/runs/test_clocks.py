@@ -177,3 +177,12 @@ async def test_commits_do_not_make_each_other_stale_and_every_awaited_clock_runs
         assert (await game.p2.attempt(late | {"commandId": "of-the-last-round"}))["code"] == "stale"
         await asyncio.sleep(11)
         assert (await commands(server, game))[2:] == [("EXPIRE", "p1", "Pass"), ("EXPIRE", "p2", "Pass")]
+
+
+@in_virtual_time
+async def test_the_commits_of_one_seat_do_not_make_each_other_stale(tmp_path):
+    async with simulated(tmp_path) as (_, server):
+        game = await server.create_and_join("doubles")
+        for command in [game.p1.command("END_TURN", {"actorId": actor}) for actor in ("p1", "squire")]:
+            await game.p1.execute(command)
+        assert await commands(server, game) == ["END_TURN"] * 2
