@@ -42,7 +42,8 @@ class Loadout(Spec, frozen=True):
     """What a player brings. A part that is left out comes from the preset."""
 
     preset_id: Id | None = None
-    """A preset of the pack. Without it, a `deck` or a `team`, the mode's default preset."""
+    """A preset of the pack. By default the mode's default one, of which a loadout with a `deck` takes only
+    the team."""
 
     deck: Deck | None = None
     """Card ids, or items with a count."""

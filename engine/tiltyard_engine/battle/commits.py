@@ -1,7 +1,5 @@
 """Simultaneous turns: each actor commits an action in secret, and plays it when its turn comes."""
 
-from typing import Any
-
 from tiltyard_engine.battle import stack
 from tiltyard_engine.battle.moves import (
     Move,
@@ -14,13 +12,15 @@ from tiltyard_engine.battle.moves import (
     prices_of,
 )
 from tiltyard_engine.battle.resolution import emit_action_event
-from tiltyard_engine.kernel.queries import is_on_field, on_field, scope_of
+from tiltyard_engine.kernel.queries import is_on_field, is_present, on_field, picks_of, scope_of, turn_owner
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
+from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.rows import Actor, Commits, PendingAction, Scope, replace
-from tiltyard_engine.model.rules import Action, Parameter, Price
+from tiltyard_engine.model.rules import Action, Price
 from tiltyard_engine.model.state import commander_of, commits_key
 from tiltyard_engine.model.values import Number, normalize_number
+from tiltyard_engine.visibility.fault_messages import report_fault
 from tiltyard_protocol.commands import END_TURN
 from tiltyard_protocol.patch import Json
 
@@ -50,32 +50,35 @@ def keep(tx: Transaction, actor: str, move: Move | None) -> None:
 
 
 def with_places(tx: Transaction, action: Action, scope: Scope) -> Scope:
-    picked = {pick for parameter in action.parameters for pick in _picks(parameter, scope)}
+    picked = {pick for parameter in action.parameters for pick in picks_of(parameter, scope)}
     places = {key: _place_of(tx.rows[key].actor) for key in on_field(tx) if key in picked}
     return {**scope, PLACES: places}
-
-
-def _picks(parameter: Parameter, scope: Scope) -> list[Any]:
-    value = scope["targets" if parameter.is_target else parameter.field]
-    return value if isinstance(value, list) else [value]
 
 
 def _place_of(actor: Actor) -> list[str | int]:
     return [actor.side, actor.row, actor.column]
 
 
-def commit_of(tx: Transaction, actor: str) -> PendingAction | None:
-    """None if the actor has passed, or changed its commander since. On what a viewer knows, others pass."""
-    row = tx.rows.get(commits_key(commander_of(tx.rows, actor)))
-    committed = row and row.by_actor.get(actor)
-    return committed if committed and committed.action else None
+def _row_with_commit(tx: Transaction, actor: str) -> Commits | None:
+    """The actor may have changed its commander since. What a viewer knows lacks the rows of others."""
+    for commander in (commander_of(tx.rows, actor), *tx.actors):
+        tx.charge(2 * SCAN_WORK)
+        if (row := tx.rows.get(commits_key(commander))) and actor in row.by_actor:
+            return row
+    return None
+
+
+def _commit_of(tx: Transaction, actor: str) -> PendingAction | None:
+    """None if the actor has passed. On what a viewer knows, the others have."""
+    row = _row_with_commit(tx, actor)
+    return row.by_actor[actor] if row and row.by_actor[actor].action else None
 
 
 def scores(tx: Transaction) -> dict[str, Number]:
     """Of those who did not pass."""
     found: dict[str, Number] = {}
     for actor in tx.flow.committed:
-        if is_on_field(tx, actor) and (committed := commit_of(tx, actor)):
+        if is_on_field(tx, actor) and (committed := _commit_of(tx, actor)):
             card = committed.scope["self"] if committed.scope["self"] in tx.rows else actor
             scope = scope_of(actor) | {"card": card, "actionId": tx.rules.actions[committed.action].id}
             found[actor] = normalize_number(tx.mode.turn_score(tx, scope)) if tx.mode.turn_score else 0
@@ -86,15 +89,13 @@ def play(tx: Transaction, actor: str) -> bool:
     """Play the actor's commit, if it has one that this phase allows."""
     if actor not in tx.flow.committed:
         return False
-    committed = commit_of(tx, actor)
+    row, committed = _row_with_commit(tx, actor), _commit_of(tx, actor)
     if committed and committed.type not in tx.mode.phases[tx.flow.phase].spec.actions:
         return False
     _forget(tx, actor)
-    if not committed:
+    if not (row and committed):
         return False
-    action, scope = tx.rules.actions[committed.action], dict(committed.scope)
-    tx.task = action.block, 0, scope
-    move = _as_move_now(tx, action, scope, committed.cost_option)
+    move = _why_unable(tx, row.commander, actor, committed.scope["source"]) or _as_move_now(tx, committed)
     if isinstance(move, Move):
         stack.take_action(tx, move)
     else:
@@ -107,7 +108,7 @@ def fizzle_unplayed(tx: Transaction) -> bool:
     flow = tx.flow
     lost = [one for one in flow.committed if one not in flow.queue or not is_on_field(tx, one)]
     for actor in lost:
-        committed = commit_of(tx, actor)
+        committed = _commit_of(tx, actor)
         _forget(tx, actor)
         is_alive = actor in tx.rows and tx.rows[actor].actor.alive
         # The frame comes for a pass too, which would otherwise show.
@@ -122,11 +123,29 @@ def _fizzle(tx: Transaction, actor: str, committed: PendingAction | None, reason
         emit_action_event(tx, "action.fizzled", action, committed.scope, reason=reason)
 
 
-def _as_move_now(tx: Transaction, action: Action, committed: Scope, cost_option: str) -> Move | str:
-    """The committed move, or why it is no longer legal."""
-    entity, actor = committed["self"], committed["source"]
-    if not is_on_field(tx, actor):
+def _why_unable(tx: Transaction, commander: str, actor: str, source: str) -> str | None:
+    """Why `source` cannot act in the actor's turn as the commander has told it to."""
+    if tx.is_gone(source) or not is_present(tx, source):
         return "actor_defeated"
+    is_obeying = commander_of(tx.rows, source) == commander and turn_owner(tx, source) == actor
+    return None if is_obeying and is_on_field(tx, source) else "no_turn"
+
+
+def _as_move_now(tx: Transaction, committed: PendingAction) -> Move | str:
+    """The committed move, or why it is no longer legal. As ever, one whose formulas fault is not."""
+    action = tx.rules.actions[committed.action]
+    tx.task = action.block, 0, dict(committed.scope)
+    try:
+        return _checked_again(tx, action, committed.scope, committed.cost_option)
+    except OverBudget:
+        raise
+    except ContentFault as fault:
+        report_fault(tx, fault)
+        return "forbidden"
+
+
+def _checked_again(tx: Transaction, action: Action, committed: Scope, cost_option: str) -> Move | str:
+    entity, actor = committed["self"], committed["source"]
     if (
         entity not in entities_for(tx, actor, action.type)
         or action_of(tx, actor, entity, action.type) is not action
@@ -137,7 +156,7 @@ def _as_move_now(tx: Transaction, action: Action, committed: Scope, cost_option:
         return "forbidden"
     for parameter in action.parameters:
         _, options, minimum, maximum = options_and_bounds(tx, parameter, scope)
-        picked, offered = _picks(parameter, committed), set(options)
+        picked, offered = picks_of(parameter, committed), set(options)
         replaced = dict.fromkeys([_successor(tx, pick, committed[PLACES]) for pick in picked])
         picks = [pick for pick in replaced if pick in offered][: max(maximum, 0)]
         if len(picks) < minimum or (picked and not picks):
@@ -146,7 +165,11 @@ def _as_move_now(tx: Transaction, action: Action, committed: Scope, cost_option:
             lists.append((parameter, picks))
         else:
             bind(scope, parameter, picks)
+    if action.condition and not action.condition(tx, scope):
+        return "forbidden"
     (price,) = prices_of(tx, action, scope, [cost for cost in action.costs if cost.id == cost_option])
+    if isinstance(price, ContentFault):
+        raise price
     for parameter, picks in lists:
         bind(scope, parameter, picks)
     return Move(action, scope, price) if isinstance(price, Price) else "unaffordable"
@@ -161,13 +184,11 @@ def _successor(tx: Transaction, pick: object, places: Json) -> object:
 
 def _forget(tx: Transaction, actor: str) -> None:
     tx.flow = replace(tx.flow, committed=tuple([other for other in tx.flow.committed if other != actor]))
-    tx.charge(SCAN_WORK * len(tx.actors))
-    for key in map(commits_key, tx.actors):
-        if (row := tx.rows.get(key)) and actor in row.by_actor:
-            if others := {other: its for other, its in row.by_actor.items() if other != actor}:
-                tx.put(key, replace(row, by_actor=others))
-            else:
-                tx.remove(key)
+    while row := _row_with_commit(tx, actor):
+        if others := {other: its for other, its in row.by_actor.items() if other != actor}:
+            tx.put(commits_key(row.commander), replace(row, by_actor=others))
+        else:
+            tx.remove(commits_key(row.commander))
 
 
 def clear(tx: Transaction) -> None:

@@ -25,7 +25,13 @@ def party_of(tx: Transaction) -> list[Participant]:
 
 
 def participants_of(tx: Transaction, encounter: Encounter) -> list[Participant]:
-    participants = [*party_of(tx), *with_loadouts(tx, encounter.spec.participants)]
+    party, others = party_of(tx), with_loadouts(tx, encounter.spec.participants)
+    if is_campaign(tx):
+        # A hero that was dismissed does not come back, and one that has fallen gets no units.
+        lost = {hero.instance_id for hero in party}.difference(heroes(tx))
+        party = [hero for hero in party if hero.instance_id in tx.rows]
+        others = [one for one in others if one.commander not in lost]
+    participants = [*party, *others]
     words = tx.mode.spec.plan_words
     if encounter.has_random_enemy and words:
         (character,) = tx.sample("enemies", words.random_enemies, 1)

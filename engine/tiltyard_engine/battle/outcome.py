@@ -10,7 +10,7 @@ from tiltyard_engine.kernel import use_limits
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import is_campaign, relation
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
-from tiltyard_engine.mechanics import choices
+from tiltyard_engine.mechanics import choices, defeats
 from tiltyard_engine.mechanics.rule_guards import ONCE
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rows import Outcome, Scope, replace
@@ -58,6 +58,7 @@ def end_encounter(tx: Transaction, outcome: Outcome) -> None:
     choices.close_choices(tx)
     put_unresolved_cards_away(tx, tx.agenda, tx.interruptions)
     commits.clear(tx)
+    defeats.spare_falling(tx)
     tx.interruptions.clear()
     tx.agenda.clear()
     tx.just_scheduled.clear()

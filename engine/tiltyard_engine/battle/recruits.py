@@ -1,4 +1,4 @@
-"""The units of battle plans and supports, as ordinary participants."""
+"""The actors that battle plans and supports bring, as ordinary participants."""
 
 from tiltyard_content.schema import plans
 from tiltyard_content.schema.modes import Mode, Participant

@@ -6,15 +6,13 @@ from tiltyard_engine.kernel.queries import action_tags, pending_of
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
 from tiltyard_engine.mechanics import moving, zones
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Attempt, Interruption, Scope, Task, replace
+from tiltyard_engine.model.rows import ACTION, Attempt, Interruption, Scope, Task, replace
 from tiltyard_engine.model.rules import Action, AttemptHandler, Step, before_key
 from tiltyard_engine.model.state import STACK, zone_key
 from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.frames import MoveType
 from tiltyard_protocol.patch import Json
 
-# In the scope of an action that is about to resolve, and in an action's event: the action's key.
-ACTION = "$action"
 # In an action's event: its parameters and `paid`, for PERFORM.
 BOUND = "$bound"
 # Marks the scope of effects that PERFORM runs.

@@ -17,6 +17,7 @@ from tiltyard_engine.kernel.queries import (
     is_on_field,
     is_present,
     pending_of,
+    picks_of,
     related,
     turn_owner,
 )
@@ -102,9 +103,8 @@ def _add_action_frame(tx: Transaction, action: Action, scope: Scope, is_secret: 
 
 def _picked_entities(tx: Transaction, action: Action, scope: Scope) -> list[Entity]:
     """Those in its parameters."""
-    values = [scope[parameter.field] for parameter in action.parameters if not parameter.is_target]
-    picks = [pick for value in values for pick in (value if isinstance(value, list) else [value])]
-    return [tx.rows[pick] for pick in picks if type(pick) is Ref or pick in tx.actors]
+    picks = [pick for one in action.parameters if not one.is_target for pick in picks_of(one, scope)]
+    return [row for pick in picks if pick != TABLE and type(row := tx.rows.get(pick)) is Entity]
 
 
 def _count_use(tx: Transaction, action: Action, scope: Scope, times: int = 1) -> None:
@@ -151,9 +151,9 @@ def shown_form(
     if is_seen(scope["self"]):
         shown["entityId"] = tx.rows[scope["self"]].handle
     for parameter in action.parameters:
-        value = scope["targets" if parameter.is_target else parameter.field]
-        picks = value if isinstance(value, list) else [value]
-        shown[parameter.field] = [to_wire_value(tx, pick) for pick in picks if is_seen(pick)]
+        shown[parameter.field] = [
+            to_wire_value(tx, one) for one in picks_of(parameter, scope) if is_seen(one)
+        ]
     return shown | ({"paid": scope["paid"]} if "paid" in scope else {})
 
 
@@ -213,6 +213,8 @@ def advance(tx: Transaction) -> bool:
 def _remove_from_stack(tx: Transaction, entity: Key) -> tuple[Entity, Action, Scope]:
     row = tx.rows[entity]
     zones.remove_silently(tx, entity)
+    # A defeated unit that it names could not leave the state until now.
+    tx.must_check_defeats |= tx.rules.has_units
     tx.flow = replace(tx.flow, window=WINDOW_REOPENS if tx.members(STACK) else ())
     return row, tx.rules.actions[pending_of(row).action], dict(pending_of(row).scope)
 
@@ -247,8 +249,7 @@ def _recheck(tx: Transaction, action: Action, scope: Scope) -> str | None:
     if scope["self"] not in tx.rows:
         return "card_gone"
     for parameter in action.parameters:
-        value = scope["targets" if parameter.is_target else parameter.field]
-        picks = value if isinstance(value, list) else [value]
+        picks = picks_of(parameter, scope)
         # What a card's player picked stands, such as an X that it has paid for by now.
         is_final = action.type in ENTITY_FIELDS and not any(type(tx.rows.get(one)) is Entity for one in picks)
         if picks and (parameter.is_target or type(picks[0]) is Ref or not is_final):

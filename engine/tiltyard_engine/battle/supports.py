@@ -1,11 +1,11 @@
-"""Supports: units that a reward sends into the run's next battles."""
+"""Supports: allies that a reward sends into the run's next battles."""
 
 from typing import Literal
 
 from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.battle.recruits import participant_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import actors, zones
+from tiltyard_engine.mechanics import actor_ids, actors, zones
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import replace
 from tiltyard_engine.model.rules import SUPPORTS, definition_key
@@ -30,10 +30,10 @@ def grant(tx: Transaction, reward_id: str) -> None:
 
 
 def add_to_battle(tx: Transaction) -> tuple[list[Participant], list[Key]]:
-    """Seat the supports that find room, oldest first. Return their units, and the supports that do not."""
+    """Seat the supports that find room, oldest first. Return their actors, and those that do not."""
     joined, benched = [], []
     for support in tx.members(_ZONE):
-        actor = actors.free_id(tx, "support")
+        actor = actor_ids.first_free(tx, "support")
         if actors.has_room_for(tx, actor):
             joined.append(participant_of(tx.rules, tx.mode.spec, actor, tx.definition(support).support.unit))
             actors.add_actor(tx, joined[-1])

@@ -37,8 +37,12 @@ def take_next(tx: Transaction, queue: tuple[str, ...]) -> tuple[str, ...]:
 
 def by_commits(tx: Transaction, scores: dict[str, Number]) -> tuple[str, ...]:
     """Those with no score go last. The scores are not kept, since they would tell what was committed."""
-    actors = _in_tie_order(tx, [actor for actor in tx.flow.queue if is_on_field(tx, actor)])
-    return tuple(sorted(actors, key=lambda actor: (actor not in scores, -scores.get(actor, 0))))
+    # Only a tie is rolled for, since a roll ends a preview.
+    ties: dict[tuple[bool, Number], list[str]] = {}
+    for actor in tx.flow.queue:
+        if is_on_field(tx, actor):
+            ties.setdefault((actor not in scores, -scores.get(actor, 0)), []).append(actor)
+    return tuple([actor for rank in sorted(ties) for actor in _in_tie_order(tx, ties[rank])])
 
 
 def join(tx: Transaction, actor: str, acts_this_round: bool = False) -> None:

@@ -73,8 +73,8 @@ def _restore_command(tx: Transaction, hero: str) -> None:
     commander = old.commander if old.commander in rows else ""
     automatic = rows[commander].actor.automatic if commander else old.automatic or not old.seat
     actor = replace(old, units=tuple(own), commander=commander, automatic=automatic, arrived_turn=0)
-    if actor != old or old.falling_to:
-        tx.put_actor(hero, replace(actor, falling_to=""))
+    if actor != old:
+        tx.put_actor(hero, actor)
     if tx.rules.has_units:
         update_audiences(tx, hero)
 

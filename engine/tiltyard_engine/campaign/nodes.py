@@ -71,8 +71,9 @@ def take_offer(tx: Transaction, move: Move) -> None:
     scope, node = dict(move.scope), _current(tx)
     hero, offer = scope["source"], scope["self"]
     definition = tx.definition(offer)
+    row = tx.rows[offer]
     tx.add_frame(
-        {"type": "offer.taken", "actorId": hero, "definitionId": definition.id}, {"entityId": tx.rows[offer]}
+        {"type": "offer.taken", "actorId": hero, "definitionId": definition.id}, {"entityId": row}, row
     )
     costs.pay(tx, move.price, scope)
     offers.consume(tx, hero, offer)

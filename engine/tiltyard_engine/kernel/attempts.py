@@ -42,9 +42,14 @@ def start(tx: Transaction, handler: str, scope: Scope) -> None:
     _start(tx, Attempt(handler, scope))
 
 
+def is_interrupted(tx: Transaction) -> bool:
+    """Whether an attempt of the running effect waits for a rule, whose task is then the first."""
+    return len(tx.just_scheduled) > 1 and tx.just_scheduled[1][0] == RESUME_BLOCK
+
+
 def _start(tx: Transaction, attempt: Attempt) -> None:
     tx.charge(STEP_WORK + len(attempt.scope))
-    if len(tx.just_scheduled) > 1 and tx.just_scheduled[1][0] == RESUME_BLOCK:
+    if is_interrupted(tx):
         waiting = tx.interruptions[-1]
         tx.charge(len(waiting.queue))
         tx.interruptions[-1] = replace(waiting, queue=(*waiting.queue, attempt))
@@ -92,9 +97,6 @@ def _interrupt(tx: Transaction, state: Interruption) -> bool:
 
 
 def _resume(tx: Transaction, scope: Scope) -> None:
-    # A state that was guessed from a view has the task and no interruption.
-    if not tx.interruptions:
-        return
     state = tx.interruptions.pop()
     tx.just_scheduled += [tx.agenda.pop() for _ in range(state.held)]
     _go_on(tx, replace(state, queue=()))
@@ -106,7 +108,7 @@ def _resume(tx: Transaction, scope: Scope) -> None:
 
 
 def cancel(tx: Transaction) -> None:
-    """Cancel what the running rule has interrupted."""
+    """Cancel what the running rule has interrupted. A state that was guessed from a view has nothing."""
     if tx.interruptions and tx.rules.attempt_handlers[tx.interruptions[-1].attempt.handler].can_be_cancelled:
         tx.interruptions[-1] = replace(tx.interruptions[-1], is_cancelled=True)
 

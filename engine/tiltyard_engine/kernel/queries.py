@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Actor, Entity, PendingAction, Scope, ZoneKey
-from tiltyard_engine.model.rules import ENTITY_FIELDS, STATUSES, Action
+from tiltyard_engine.model.rules import ENTITY_FIELDS, STATUSES, Action, Parameter
 from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, FLOW, TABLE, zone_key
 
 K = TypeVar("K", bound=Key)
@@ -46,6 +46,12 @@ def pending_of(row: Entity) -> PendingAction:
     return row.pending
 
 
+def picks_of(parameter: Parameter, scope: Scope) -> list[Any]:
+    """What an action's scope holds for one of its parameters, as a list even if it is a single one."""
+    value = scope["targets" if parameter.is_target else parameter.field]
+    return value if isinstance(value, list) else [value]
+
+
 def scope_of(actor: Key) -> Scope:
     return {"self": actor, "source": actor, "target": actor}
 
@@ -69,11 +75,12 @@ def is_benched(actor: Actor | None) -> bool:
 
 
 def units_of(tx: Transaction, commander: str) -> list[str]:
-    """The living ones in order. One that is hidden from a viewer is known to be alive."""
+    """The living ones in order. One that is hidden from a viewer lives as long as its commander."""
     rows, actor = tx.rows, tx.rows[commander].actor
-    units = actor.units if actor else ()
-    tx.charge(SCAN_WORK * len(units))
-    return [unit for unit in units if unit not in rows or rows[unit].actor.alive]
+    if actor is None:
+        return []
+    tx.charge(SCAN_WORK * len(actor.units))
+    return [unit for unit in actor.units if (rows[unit].actor if unit in rows else actor).alive]
 
 
 def turn_takers(tx: Transaction) -> list[str]:

@@ -71,6 +71,7 @@ class Transaction:
         "destroyed",
         "fresh_stats",
         "has_grown",
+        "hidden_stat_givers",
         "interruptions",
         "just_scheduled",
         "largest_row",
@@ -127,6 +128,8 @@ class Transaction:
         self.replaced_rows: dict[Key, Row | None] | None = {} if rules.stats else None
         self.fresh_stats: dict[Key, dict[str, Number]] = {}
         self.stat_reads: int | None = None
+        # The hidden abilities and relics that change one of `fresh_stats` which everyone sees.
+        self.hidden_stat_givers: Sequence[Key] = ()
         if PENDING_EFFECTS in state:
             pending = state[PENDING_EFFECTS]
             self.agenda = [(block, index, dict(scope)) for block, index, scope in pending.agenda]

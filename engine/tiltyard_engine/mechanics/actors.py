@@ -107,11 +107,3 @@ def has_room_for(tx: Transaction, actor: str) -> bool:
     tx.charge(2 * SCAN_WORK * (len(reserved) + len(tx.actors)))
     seated = [other for other in tx.actors if not tx.rows[other].actor.commander]
     return len(reserved.union(seated, [actor])) <= tx.mode.spec.max_seats
-
-
-def free_id(tx: Transaction, stem: str) -> str:
-    reserved = tx.rules.battles[tx.flow.encounter].reserved
-    number = 1
-    while f"{stem}_{number}" in tx.rows or f"{stem}_{number}" in reserved:
-        number += 1
-    return f"{stem}_{number}"

@@ -4,7 +4,7 @@ from tiltyard_content.schema.resources import Resource
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import units_of
 from tiltyard_engine.kernel.transaction import Transaction, engine_block
-from tiltyard_engine.mechanics import units
+from tiltyard_engine.mechanics import unit_removal
 from tiltyard_engine.mechanics.revealing import show_unit
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.frames import AppliedMutation
@@ -22,7 +22,7 @@ def check_thresholds(tx: Transaction, entity: Key, records: list[AppliedMutation
             and _defeats(tx, resource, record.after)
             and _has_reached_threshold(tx, entity)
         ):
-            _begin_fall(tx, str(entity), source)
+            _begin_fall(tx, str(entity), source, was_at_threshold=_defeats(tx, resource, record.before))
             return
 
 
@@ -32,9 +32,9 @@ def check_new_actor(tx: Transaction, actor: str) -> None:
         _begin_fall(tx, actor, actor)
 
 
-def _begin_fall(tx: Transaction, actor: str, source: str) -> None:
+def _begin_fall(tx: Transaction, actor: str, source: str, was_at_threshold: bool = True) -> None:
     if tx.mode.spec.defeats == "AfterAction" and tx.in_battle:
-        if not tx.rows[actor].actor.falling_to:
+        if not (was_at_threshold and tx.rows[actor].actor.falling_to):
             tx.put_actor(actor, replace(tx.rows[actor].actor, falling_to=source))
         tx.must_check_defeats = True
     else:
@@ -58,7 +58,14 @@ def judge(tx: Transaction) -> None:
     if falling:
         tx.schedule(_FALL_TOGETHER, {"falling": falling, "sources": sources})
     else:
-        units.remove_defeated(tx)
+        unit_removal.remove_defeated(tx)
+
+
+def spare_falling(tx: Transaction) -> None:
+    """For when a battle ends before the thresholds are judged."""
+    if tx.mode.spec.defeats == "AfterAction":
+        for key in [key for key in tx.actors if tx.rows[key].actor.falling_to]:
+            tx.put_actor(key, replace(tx.rows[key].actor, falling_to=""))
 
 
 def _has_reached_threshold(tx: Transaction, entity: Key) -> bool:
@@ -89,8 +96,10 @@ def defeat(tx: Transaction, actor: str, source: str) -> None:
 
 
 def _defeat_all(tx: Transaction, sources: dict[str, str]) -> None:
-    """All are defeated before the first rule runs. Their units fall with them, and set off no rules."""
+    """All are defeated before the first rule runs. Their units fall with them, set off no rules and, if they
+    were hidden, stay so."""
     for actor, source in sources.items():
+        show_unit(tx, actor)
         _mark_defeated(tx, actor, source)
     for actor, source in sources.items():
         for unit in units_of(tx, actor):
@@ -102,12 +111,11 @@ def _defeat_all(tx: Transaction, sources: dict[str, str]) -> None:
 
 
 def _mark_defeated(tx: Transaction, key: str, source: str) -> None:
-    show_unit(tx, key)
     actor = tx.rows[key].actor
     tx.put_actor(key, replace(actor, alive=False, intent=None, falling_to=""))
     tx.must_check_outcome |= not actor.commander
     tx.must_check_defeats |= actor.is_temporary
-    tx.add_frame({"type": "actor.defeated", "actorId": key, "sourceId": source})
+    tx.add_frame({"type": "actor.defeated", "actorId": key, "sourceId": source}, about=tx.rows[key])
 
 
 def dismiss(tx: Transaction, unit: str, source: str) -> None:

@@ -65,13 +65,20 @@ def _fail(tx: Transaction, actor: str, reason: str, count: int) -> None:
 
 
 def _draw_one_by_one(tx: Transaction, actor: str, count: int) -> None:
-    if not _hears_failure(tx):
-        available = len(zones.contents(tx, actor, tx.mode.spec.cards.deck)) + len(_refill_source(tx, actor))
-        count = min(count, available)
-    tx.spend_steps(max(count, 0))
-    for _ in range(count):
+    for left in range(count, 0, -1):
+        if attempts.is_interrupted(tx):
+            attempts.start(tx, _DRAW_REST, {"source": actor, "$count": left})
+            return
+        has_cards = zones.contents(tx, actor, tx.mode.spec.cards.deck) or _refill_source(tx, actor)
+        if not (_hears_failure(tx) or (has_cards and _room_in_hand(tx, actor, 1))):
+            return
+        tx.spend_steps(1)
         attempts.start(tx, _REFILL, {"source": actor})
         attempts.start(tx, _DRAW, {"source": actor})
+
+
+def _draw_rest(tx: Transaction, attempt: Attempt) -> None:
+    _draw_one_by_one(tx, attempt.scope["source"], attempt.scope["$count"])
 
 
 def _refill_if_empty(tx: Transaction, attempt: Attempt) -> None:
@@ -103,5 +110,6 @@ def _draw_top_card(tx: Transaction, attempt: Attempt) -> None:
 
 
 _REFILL = attempts.engine_handler("$refill", AttemptHandler(_refill_if_empty))
+_DRAW_REST = attempts.engine_handler("$draw.rest", AttemptHandler(_draw_rest))
 _SHUFFLE = attempts.engine_handler("$shuffle", AttemptHandler(_shuffle_deck))
 _DRAW = attempts.engine_handler("$draw", AttemptHandler(_draw_top_card, _with_draw_event, event="card.drawn"))

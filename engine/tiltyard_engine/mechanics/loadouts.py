@@ -33,15 +33,17 @@ def resolve(tx: Transaction, seat: str, brought: schema.Loadout) -> tuple[Loadou
     if rules is None:
         return Loadout(seat), [f"mode {mode_id!r} takes no loadout"]
     presets = {id: one for id, one in tx.rules.presets.items() if one.mode_id in (None, mode_id)}
-    is_own = brought.deck is not None or brought.team is not None
-    preset_id = brought.preset_id or (None if is_own else rules.spec.default_preset_id)
+    preset_id = brought.preset_id or rules.spec.default_preset_id
     if preset_id and preset_id not in presets:
         return Loadout(seat), [describe_unknown("preset", preset_id, presets)]
     preset = presets[preset_id] if preset_id else brought
+    team = preset.team if brought.team is None else brought.team
+    # The default preset's hero and relics go with its deck.
+    if brought.deck is not None and not brought.preset_id:
+        preset = brought
     deck = preset.deck if brought.deck is None else brought.deck
     relics = preset.relics if brought.relics is None else brought.relics
     items = None if deck is None else tuple([item for item in map(_deck_item, deck) if item.count])
-    team = preset.team if brought.team is None else brought.team
     members = None if team is None else tuple(map(_team_member, team))
     loadout = Loadout(seat, items, brought.hero_id or preset.hero_id, relics or (), members)
     if loadout == Loadout(seat):

@@ -55,11 +55,15 @@ def destination_of(attempt: Attempt) -> str:
 
 def _finish_move(tx: Transaction, attempt: Attempt) -> None:
     scope = attempt.scope
-    zone, event = destination_of(attempt), scope["as"] or None
+    entity, actor, zone, event = scope["self"], scope["source"], destination_of(attempt), scope["as"] or None
+    if tx.rows[entity].zone != scope["from"]:
+        return
     if zone != scope["zone"]:
+        # As a move of its own, the overflow would be amended again, without end.
+        if not has_room(tx, entity, actor, zone):
+            zone = tx.mode.zones[zone].overflow_to or zone
         event = "card.exhausted" if zone == tx.mode.spec.cards.exhaust else None
-    if tx.rows[scope["self"]].zone == scope["from"]:
-        move_now(tx, [scope["self"]], scope["source"], zone, scope["placement"], event)
+    move_now(tx, [entity], actor, zone, scope["placement"], event)
 
 
 _MOVE = attempts.engine_handler("$move", AttemptHandler(_finish_move, with_move_event, event="entity.moved"))
@@ -136,8 +140,10 @@ def _transfer(
             "ids": [rows[entity] for entity in entities],
             "previousIds": before if handles else [],
         }
+        # Others cannot count the cards of a hidden unit.
+        about = rows[holder] if rows[holder].seen_by == rows[before[0].owner].seen_by else None
         tx.add_frame(
-            {"type": event or "entity.moved", "from": origin, "to": key, "count": len(entities)}, named
+            {"type": event or "entity.moved", "from": origin, "to": key, "count": len(entities)}, named, about
         )
     if tx.listeners:
         previous_holder, _, previous_zone = origin.partition("/")

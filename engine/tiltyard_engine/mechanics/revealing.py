@@ -8,7 +8,7 @@ from tiltyard_engine.model.budget import BYTE_WORK, SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.references import Key, encode_rows, holds_reference
 from tiltyard_engine.model.rows import Calculation, replace
 from tiltyard_engine.model.rules import ABILITIES, RELICS
-from tiltyard_engine.model.state import ACTORS, EVERYONE, NOBODY, zone_key
+from tiltyard_engine.model.state import ACTORS, EVERYONE, zone_key
 from tiltyard_engine.visibility.audiences import has_due_audience, is_shown_when_used, zone_audience
 from tiltyard_engine.visibility.projection import project_entity
 from tiltyard_protocol.canonical import canonical_json
@@ -54,9 +54,10 @@ def show_contributors(tx: Transaction, calculation: Calculation) -> Calculation:
     lines = []
     for line in calculation.contributions:
         if (
-            line.seen_by not in (EVERYONE, NOBODY)
-            and line.effective
+            line.effective
             and line.source_kind in ("ability", "relic")
+            and line.seen_by != EVERYONE
+            and line.seen_by in tx.actors
         ):
             units = tx.rows[line.seen_by].actor.units
             held = [

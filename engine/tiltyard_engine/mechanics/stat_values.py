@@ -9,14 +9,16 @@ from tiltyard_engine.mechanics.calculation import run_buckets
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.errors import UnknownToViewer
 from tiltyard_engine.model.observer import StatInput
-from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rows import Entity, Row, Zone
-from tiltyard_engine.model.rules import Mode, Pipeline, Reads, StatFormula, StatInfluence
-from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, EVERYONE, State, commander_of
+from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.rules import Definition, Pipeline, Reads, StatFormula, StatInfluence
+from tiltyard_engine.model.state import EVERYONE, State
 from tiltyard_engine.model.values import Number, normalize_number
-from tiltyard_engine.visibility.audiences import can_see, is_concealed, is_shown_when_used
+from tiltyard_engine.visibility.audiences import is_shown_when_used
+from tiltyard_engine.visibility.stat_rows import StatRows
 
-StatValues = dict[Key, dict[str, Number]]
+# By a bucket's operation: the value that changes nothing.
+_NEUTRAL = {"Add": 0, "Subtract": 0, "AddPercent": 0, "Multiply": 1}
 
 
 def derive(tx: Transaction) -> None:
@@ -25,9 +27,9 @@ def derive(tx: Transaction) -> None:
     tx.charge(2 * len(tx.rows))
     reads = 0
     for key, row in tx.rows.items():
-        if type(row) is Entity and row.zone:
+        if type(row) is Entity:
             definition = definitions[row.definition]
-            if definition.bears_on_stats or row.stats:
+            if (definition.bears_on_stats or row.stats) and (row.zone or _is_performed(definition, row)):
                 reads |= definition.stat_reads
                 if definition.stats or row.stats:
                     subjects[key] = definition
@@ -35,6 +37,7 @@ def derive(tx: Transaction) -> None:
                     holders.append((key, definition))
     tx.stat_reads = reads
     values = tx.fresh_stats = {key: {} for key in subjects}
+    tx.hidden_stat_givers = hidden_givers = list[Key]()
     for stat, pipeline in tx.rules.stats.items():
         tx.charge(SCAN_WORK * (len(subjects) + len(holders)))
         inputs: dict[Key, list[StatInput]] = {}
@@ -46,6 +49,8 @@ def derive(tx: Transaction) -> None:
                     if (value := _contribution(tx, holder, influence, target)) is not None:
                         one = -influence.spec.priority, definition.key, value, influence.bucket
                         inputs.setdefault(target, []).append(one)
+                        if tx.mode.spec.hides_units and _gives_itself_away(tx, pipeline, holder, target, one):
+                            hidden_givers.append(tx.rows[holder].bearer or holder)
         for key, definition in subjects.items():
             if formula := definition.stats.get(stat):
                 base = _evaluate(tx, formula, key, key) or 0 if formula.constant is None else formula.constant
@@ -53,6 +58,20 @@ def derive(tx: Transaction) -> None:
                 values[key][stat] = base if is_plain else _calculate(tx, pipeline, base, inputs.get(key, []))
         if tx.rules.observer:
             tx.rules.observer.stat_derived(stat, inputs)
+
+
+def _is_performed(definition: Definition, row: Entity) -> bool:
+    """Whether PERFORM has just made an entity that is in no zone. A destroyed one keeps its last stats."""
+    return bool(definition.stats) and not row.stats and definition.kind != "status"
+
+
+def _gives_itself_away(tx: Transaction, pipeline: Pipeline, holder: Key, target: Key, one: StatInput) -> bool:
+    """Whether it is a hidden entity that changes a stat which everyone sees."""
+    if tx.rows[holder].seen_by == EVERYONE or tx.rows[target].seen_by != EVERYONE:
+        return False
+    *_, value, bucket_id = one
+    tx.charge(len(pipeline.buckets))
+    return any(b.bucket_id == bucket_id and value != _NEUTRAL.get(b.operation) for b in pipeline.buckets)
 
 
 def _calculate(tx: Transaction, pipeline: Pipeline, base: Number, inputs: list[StatInput]) -> Number:
@@ -117,51 +136,10 @@ def _evaluate(tx: Transaction, formula: StatFormula, holder: Key, target: Key) -
     scope = {"self": holder, "source": rows[holder].owner, "target": target}
     if not formula.reads & Reads.ENTITIES:
         return formula.run(tx, scope)
-    tx.rows = cast(State, _VisibleRows(rows, tx.mode, holder, target))
+    tx.rows = cast(State, StatRows(tx, holder, target))
     try:
         return formula.run(tx, scope)
     except UnknownToViewer:
         return None
     finally:
         tx.rows = rows
-
-
-class _VisibleRows:
-    """The rows as whoever sees `target` knows them. Reading another raises `UnknownToViewer`."""
-
-    hidden_units = frozenset[Key]()
-
-    def __init__(self, rows: State, mode: Mode, holder: Key, target: Key) -> None:
-        self._rows, self._mode, self._own = rows, mode, (holder, target)
-        self._viewer = rows[target].seen_by or EVERYONE
-
-    def __contains__(self, key: Key) -> bool:
-        return key in self._rows
-
-    def __getitem__(self, key: Key) -> Row:
-        row: Row = self._rows[key]
-        if type(row) is Entity:
-            if not (can_see(self._viewer, row.seen_by) or key in self._own or row.bearer in self._own):
-                raise UnknownToViewer("hidden")
-        elif type(row) is Zone and key != CARD_STATUSES:
-            return self._known_zone(str(key), row)
-        return row
-
-    def get(self, key: Key) -> Row | None:
-        if key in self._rows:
-            return self[key]
-        if type(key) is Ref:
-            # A viewer cannot tell a card that is gone from a hidden one.
-            raise UnknownToViewer("hidden")
-        return None
-
-    def _known_zone(self, key: str, zone: Zone) -> Zone:
-        rows, (holder, _, zone_id) = self._rows, key.partition("/")
-        if key == ACTORS:
-            return Zone(tuple([actor for actor in zone.members if rows[actor].seen_by == EVERYONE]))
-        if self._mode.spec.hides_units and is_concealed(self._mode, rows, holder, zone_id):
-            if commander_of(rows, holder) != self._viewer:
-                raise UnknownToViewer("hidden")
-        elif self._mode.zones[zone_id].others == "Set":
-            return Zone(tuple(sorted(zone.members, key=lambda card: rows[card].handle)))
-        return zone

@@ -3,17 +3,17 @@
 Stats are worked out again only after a change that can bear on them, so reading one is usually a lookup.
 """
 
-from tiltyard_engine.kernel.queries import held_entities, row_of
+from tiltyard_engine.kernel.queries import row_of
 from tiltyard_engine.kernel.transaction import UPDATE_STATS_BLOCK, Transaction, engine_block
 from tiltyard_engine.mechanics import defeats, pools
-from tiltyard_engine.mechanics.revealing import show_used
+from tiltyard_engine.mechanics.revealing import appearance_of, show_used
 from tiltyard_engine.mechanics.stat_values import derive
-from tiltyard_engine.model.budget import TARGET_WORK
+from tiltyard_engine.model.budget import SCAN_WORK, TARGET_WORK
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.resources import apply_mutations
 from tiltyard_engine.model.rows import Entity, Flow, Mutation, Row, Run, Scope, Zone, replace
-from tiltyard_engine.model.rules import ABILITIES, RELICS, Reads
-from tiltyard_engine.model.state import ACTORS, CARD_STATUSES
+from tiltyard_engine.model.rules import Reads
+from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, TABLE
 from tiltyard_engine.model.values import Number, normalize_number
 from tiltyard_protocol.frames import StatChanged
 
@@ -38,18 +38,18 @@ def give_first_stats(tx: Transaction, entity: Key) -> None:
     if tx.replaced_rows is not None:
         _refresh(tx)
         if entity in tx.fresh_stats:
-            _write(tx, entity, tx.fresh_stats.pop(entity))
+            _write(tx, entity, tx.fresh_stats[entity])
 
 
 def _update(tx: Transaction, scope: Scope) -> None:
     _refresh(tx)
     while fresh := tx.fresh_stats:
         tx.fresh_stats = {}
+        if tx.hidden_stat_givers:
+            _show_hidden_givers(tx)
         outdated = [key for key, stats in fresh.items() if _is_outdated(tx, tx.rows[key], stats)]
         for key in sorted(outdated, key=lambda key: (tx.rows[key].handle, str(key))):
             _write(tx, key, fresh[key])
-        if tx.mode.spec.hides_units:
-            _show_hidden_influences(tx)
         # A maximum that has changed may change a stat in turn.
         _refresh(tx)
         tx.spend_steps(bool(tx.fresh_stats))
@@ -74,7 +74,7 @@ def _kind_of_change(tx: Transaction, key: Key, old: Row | None, new: Row | None)
     if type(old) is Entity and type(new) is Entity:
         if replace(old, resources=new.resources, uses=new.uses, stats=new.stats) == new:
             return Reads.POOLS.value if old.resources != new.resources else 0
-        if old.stats or definitions[old.definition].bears_on_stats:
+        if old.stats or key == TABLE or definitions[old.definition].bears_on_stats:
             return _ANYTHING
     # A status follows its card, and may give an aura only where that is public and in force.
     is_structural = row.actor or definitions[row.definition].bears_on_stats or CARD_STATUSES in tx.rows
@@ -96,6 +96,7 @@ def _is_outdated(tx: Transaction, row: Entity, stats: dict[str, Number]) -> bool
 
 
 def _changes_of_maximums(tx: Transaction, row: Entity, stats: dict[str, Number]) -> list[Mutation]:
+    tx.charge(SCAN_WORK * len(row.resources))
     batch = []
     for name, pool in row.resources.items():
         stat = tx.rules.resources[name].maximum_stat
@@ -129,12 +130,11 @@ def _write(tx: Transaction, key: Key, stats: dict[str, Number]) -> None:
         defeats.check_thresholds(tx, key, records, row.owner)
 
 
-def _show_hidden_influences(tx: Transaction) -> None:
+def _show_hidden_givers(tx: Transaction) -> None:
     """A stat is as public as its unit, so what changes it has been used."""
-    for actor in tx.actors:
-        for entity in held_entities(tx, actor, (ABILITIES, RELICS)):
-            if entity in tx.rows and tx.definition(entity).stat_influences:
-                show_used(tx, tx.rows[entity].bearer or entity)
+    givers, tx.hidden_stat_givers = set(tx.hidden_stat_givers), ()
+    for entity in sorted(givers, key=lambda one: (appearance_of(tx, one), tx.rows[one].handle)):
+        show_used(tx, entity)
 
 
 engine_block(UPDATE_STATS_BLOCK, _update)

@@ -1,32 +1,16 @@
-"""Units: their place in their commander's line, the bench, and leaving the state."""
-
-from typing import TypeVar
+"""Units: their commander, their place in its line, and the bench."""
 
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import on_field, units_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import zones
 from tiltyard_engine.mechanics.revealing import show_unit, update_audiences
 from tiltyard_engine.model.budget import SCAN_WORK
-from tiltyard_engine.model.rows import Zone, replace
-from tiltyard_engine.model.state import ACTORS, BETWEEN_TURNS, FLOW, STACK, CounterKey, unit_counter, zone_key
-
-T = TypeVar("T")
+from tiltyard_engine.model.rows import replace
 
 
 def has_room(tx: Transaction, commander: str) -> bool:
     actor = tx.rows[commander].actor
     return bool(actor and actor.alive) and len(units_of(tx, commander)) < tx.mode.spec.max_units
-
-
-def new_id(tx: Transaction, definition_id: str) -> str:
-    """Never one that was used before, since an attribute may still hold it."""
-    while True:
-        (number,) = tx.take_numbers(unit_counter(definition_id), 1)
-        if (id := f"{definition_id}_{number}") not in tx.rows and (
-            id not in tx.rules.battles[tx.flow.encounter].reserved
-        ):
-            return id
 
 
 def note_arrival(tx: Transaction, unit: str, card_id: str) -> None:
@@ -45,7 +29,7 @@ def enlist(tx: Transaction, unit: str, commander: str, index: int | None = None)
     tx.put_actor(commander, replace(actor, units=tuple(line)))
 
 
-def _leave_line(tx: Transaction, unit: str) -> None:
+def leave_line(tx: Transaction, unit: str) -> None:
     if commander := tx.rows[unit].actor.commander:
         actor = tx.rows[commander].actor
         tx.put_actor(commander, replace(actor, units=tuple([one for one in actor.units if one != unit])))
@@ -68,7 +52,7 @@ def free_column(tx: Transaction, side: str, row: int, preferred: int = 0) -> int
 def change_commander(tx: Transaction, key: str, commander: str) -> None:
     """With `commander` the actor itself, it is no longer a unit. The caller has made sure of room."""
     show_unit(tx, key)
-    _leave_line(tx, key)
+    leave_line(tx, key)
     actor, leader = tx.rows[key].actor, tx.rows[commander].actor
     if commander == key:
         side = actor.side if actor.former_side is None else actor.former_side
@@ -89,6 +73,7 @@ def change_commander(tx: Transaction, key: str, commander: str) -> None:
 def follow_commander(tx: Transaction, commander: str) -> None:
     """Give the units the side and the controller that their commander now has."""
     leader = tx.rows[commander].actor
+    tx.charge(SCAN_WORK * len(leader.units))
     for unit in leader.units:
         actor = tx.rows[unit].actor
         if (actor.side, actor.automatic) != (leader.side, leader.automatic):
@@ -104,64 +89,3 @@ def set_on_field(tx: Transaction, key: str, is_on: bool, keeps_column: bool) -> 
     show_unit(tx, key)
     tx.add_frame({"type": "field.entered" if is_on else "field.left", "actorId": key})
     emit(tx, "field.entered" if is_on else "field.left", key)
-
-
-def remove_defeated(tx: Transaction) -> None:
-    """Take the temporary units that are defeated out of the state. No task may be waiting."""
-    rows = tx.rows
-    tx.charge(SCAN_WORK * len(tx.actors))
-    for key in [key for key in tx.actors if rows[key].actor.is_temporary and not rows[key].actor.alive]:
-        if not _is_in_use(tx, key):
-            _remove(tx, key)
-
-
-def _is_in_use(tx: Transaction, unit: str) -> bool:
-    is_active = tx.in_battle and tx.flow.active == unit and tx.flow.next_phase not in BETWEEN_TURNS
-    return is_active or any(tx.rows[pending].owner == unit for pending in tx.members(STACK))
-
-
-def _remove(tx: Transaction, unit: str) -> None:
-    tx.charge(SCAN_WORK * (len(tx.mode.zones) + len(tx.actors)))
-    for key in [key for zone in tx.mode.zones if (key := zone_key(unit, zone)) in tx.rows]:
-        for entity in tx.rows[key].members:
-            zones.remove_silently(tx, entity)
-        tx.remove(key)
-        if (shuffles := CounterKey(f"$random:shuffle:{key}")) in tx.rows:
-            tx.remove(shuffles)
-    # Their owner is about to go, so they cannot wait for the end of the command.
-    for entity in [entity for entity in tx.destroyed if tx.rows[entity].owner == unit]:
-        tx.destroyed.remove(entity)
-        tx.remove(entity)
-    if unit in tx.run.heroes:
-        tx.run = replace(tx.run, heroes=_without(tx.run.heroes, unit))
-    if FLOW in tx.rows:
-        _leave_flow(tx, unit)
-    _leave_line(tx, unit)
-    tx.put(ACTORS, Zone(_others(tx.actors, unit)))
-    tx.remove(unit)
-    tx.add_frame({"type": "actor.removed", "actorId": unit})
-
-
-def _leave_flow(tx: Transaction, unit: str) -> None:
-    flow = tx.flow
-    without = replace(
-        flow,
-        active=tx.rows[unit].actor.commander if flow.active == unit else flow.active,
-        queue=_others(flow.queue, unit),
-        window=_others(flow.window, unit),
-        ties=_others(flow.ties, unit),
-        extra_turns=_others(flow.extra_turns, unit),
-        committing=_others(flow.committing, unit),
-        scores=_without(flow.scores, unit),
-        gauges=_without(flow.gauges, unit),
-    )
-    if without != flow:
-        tx.flow = without
-
-
-def _others(actors: tuple[str, ...], unit: str) -> tuple[str, ...]:
-    return tuple([actor for actor in actors if actor != unit])
-
-
-def _without(by_actor: dict[str, T], unit: str) -> dict[str, T]:
-    return {actor: value for actor, value in by_actor.items() if actor != unit}

@@ -132,10 +132,11 @@ def give(
         tx.rules.definitions[unplaced[0].definition].kind, home
     )
     made = create(tx, unplaced, actor, zone, placement)
-    key = zone_key(holder_of(tx, actor, zone), zone)
+    holder = holder_of(tx, actor, zone)
     tx.add_frame(
-        {"type": "entity.created", "to": key, "count": len(made)},
+        {"type": "entity.created", "to": zone_key(holder, zone), "count": len(made)},
         {"ids": [tx.rows[entity] for entity in made]},
+        tx.rows[holder],
     )
     return made
 
@@ -171,7 +172,7 @@ def shuffle(tx: Transaction, actor: str, zone: str) -> None:
     key = zone_key(holder, zone)
     members = tx.members(key)
     tx.put(key, Zone(tuple(tx.sample(f"shuffle:{key}", members, len(members)))))
-    tx.add_frame({"type": "zone.shuffled", "zone": key})
+    tx.add_frame({"type": "zone.shuffled", "zone": key}, about=tx.rows[holder])
     emit(tx, "zone.shuffled", holder, zoneId=zone)
 
 
@@ -187,7 +188,7 @@ def remove_silently(tx: Transaction, entity: Key) -> None:
 def destroy(tx: Transaction, entity: Key) -> None:
     row = tx.rows[entity]
     remove_silently(tx, entity)
-    tx.add_frame({"type": "entity.destroyed", "from": row.zone}, {"entityId": row})
+    tx.add_frame({"type": "entity.destroyed", "from": row.zone}, {"entityId": row}, tx.rows[row.owner])
     zone = row.zone.partition("/")[2]
     emit(tx, "entity.destroyed", row.owner, entity, zoneId=zone)
     emit(tx, "zone.changed", row.owner, zoneId=zone)

@@ -29,6 +29,8 @@ Stage = Literal["", "map", "battle", "offers"]
 
 Scope = dict[str, Any]
 """The variables of an effect or a formula."""
+# In the scope of an action that is about to resolve, and in an action's event: the action's key.
+ACTION = "$action"
 Task = tuple[str, NonNegativeInt, Scope]
 """A block of effects, the index to go on from, and the variables."""
 

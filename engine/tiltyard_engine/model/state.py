@@ -79,6 +79,11 @@ def unit_counter(definition_id: str) -> CounterKey:
     return CounterKey(f"$ids:unit:{definition_id}")
 
 
+def retired_id_key(unit: str) -> CounterKey:
+    """Holds the number of the encounter in which a unit left the state."""
+    return CounterKey(f"$ids:retired:{unit}")
+
+
 def record_key(seat: str) -> RecordKey:
     return RecordKey(f"$record:{seat}")
 

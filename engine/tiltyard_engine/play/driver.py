@@ -36,7 +36,7 @@ def run_to_decision(tx: Transaction, unattended_turns: int = 0) -> str | None:
         flow = rows.get(FLOW)
         if tx.choices:
             return None
-        if tx.must_check_defeats:
+        if tx.must_check_defeats and not tx.run.outcome:
             defeats.judge(tx)
             continue
         if flow is None or flow.outcome:
@@ -50,7 +50,9 @@ def run_to_decision(tx: Transaction, unattended_turns: int = 0) -> str | None:
             if actor := _next_to_commit(tx):
                 return actor
         elif flow.next_phase == OPEN_COMMITS:
-            _open_commits(tx)
+            if tx.rules.has_intents:
+                gambits.publish_intents(tx)
+            turns.advance(tx)
         elif flow.next_phase == NEW_TURN:
             if tx.rules.has_intents and not tx.mode.is_simultaneous:
                 gambits.publish_intents(tx)
@@ -70,22 +72,17 @@ def run_to_decision(tx: Transaction, unattended_turns: int = 0) -> str | None:
         tx.spend_steps(1)
 
 
-def _open_commits(tx: Transaction) -> None:
-    if tx.rules.has_intents:
-        gambits.publish_intents(tx)
-    turns.advance(tx)
-    for actor in tx.flow.committing:
-        if not _has_any_action(tx, actor):
-            commits.commit(tx, actor, None)
-
-
 def _next_to_commit(tx: Transaction) -> str | None:
     """The AI commits last, so that its intents stay in view until the players have."""
     waiting = tuple([actor for actor in tx.flow.committing if is_on_field(tx, actor)])
     if waiting != tx.flow.committing:
         tx.flow = replace(tx.flow, committing=waiting)
     players = [actor for actor in waiting if not tx.rows[actor].actor.automatic]
-    return next(iter(players or waiting), None)
+    # A concession can take a player's last target away, so this is asked after every command.
+    stuck = [actor for actor in players if not _has_any_action(tx, actor)]
+    for actor in stuck:
+        commits.commit(tx, actor, None)
+    return None if stuck else next(iter(players or waiting), None)
 
 
 def apply_decision(tx: Transaction, actor: str, decision: Move | str) -> None:

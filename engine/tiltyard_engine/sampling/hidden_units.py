@@ -79,6 +79,7 @@ def _add_hidden_unit(tx: Transaction, commander: str, unit: str, guessed: Partic
     actors.add_actor(tx, participant)
     if tx.in_battle:
         actors.deal(tx, participant)
+    tx.put_actor(unit, replace(tx.rows[unit].actor, alive=tx.rows[commander].actor.alive))
 
 
 def _add_unseen_holdings(tx: Transaction, unit: str, guessed: Participant | None) -> None:
@@ -88,7 +89,7 @@ def _add_unseen_holdings(tx: Transaction, unit: str, guessed: Participant | None
         ("relic", RELICS, spec.relics + (guessed.relics if guessed else ())),
     ]:
         keys = [definition_key(kind, id) for id in dict.fromkeys(ids) if id not in _ids_in(tx, unit, zone)]
-        # One that changes a stat would have been seen.
+        # A guess must not change a stat that the viewer sees.
         if unseen := [
             zones.new_entity(tx, key) for key in keys if not tx.rules.definitions[key].stat_influences
         ]:

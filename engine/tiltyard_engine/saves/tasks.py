@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import get_args
 
-from tiltyard_engine.battle.resolution import ACTION, BOUND
+from tiltyard_engine.battle.resolution import BOUND
 from tiltyard_engine.kernel.attempts import RESUME_BLOCK, waiting_attempts
+from tiltyard_engine.mechanics.statuses import BEARER_KINDS
 from tiltyard_engine.model.references import Ref
-from tiltyard_engine.model.rows import Attempt, Entity, Scope
+from tiltyard_engine.model.rows import ACTION, Attempt, Entity, Scope
 from tiltyard_engine.model.rules import OPEN_ZONE, Rules
 from tiltyard_engine.model.state import ACTORS, FLOW, PENDING_EFFECTS, RUN, TABLE, State
 from tiltyard_protocol.frames import MoveType
@@ -28,6 +29,7 @@ _ENGINE_ATTEMPT_VARIABLES = {
     "$move": ("self", "source", "from", "zone", "placement", "as"),
     "$put_away": ("self", "source", "from", "zone"),
     "$resolve": (*_PACK_BLOCK_VARIABLES, ACTION),
+    "$draw.rest": ("source", "$count"),
     **dict.fromkeys(["$refill", "$shuffle", "$draw"], ("source",)),
 }
 # Those of an attempt's event that the engine reads.
@@ -55,7 +57,9 @@ def task_errors(rules: Rules, state: State) -> Iterator[str]:
         yield from (
             f"the effects {block!r} lack the variable {name!r}" for name in needed if name not in scope
         )
-        yield from (f"the task {block!r} {error}" for error in scope_errors(rules, state, scope))
+        # What it needs is also checked alone, since beside a `self` those names could be the pack's own.
+        for part in scope, {name: scope[name] for name in needed}:
+            yield from (f"the task {block!r} {error}" for error in scope_errors(rules, state, part))
         if block.endswith(".answers") != (place == len(pending.agenda)) or (
             block.endswith(".answers") and (index or not pending.choices.keys() <= set(scope["$by"]))
         ):
@@ -102,7 +106,7 @@ def _attempt_errors(rules: Rules, state: State, attempt: Attempt) -> Iterator[st
             for zone in (scope["zone"], event.get("zoneId", scope["zone"]))
         ):
             yield "has no such zone"
-        if scope.get("as", "") not in ("", *get_args(MoveType)) or type(scope["self"]) is not Ref:
+        if scope.get("as", "") not in ("", *get_args(MoveType)) or not _can_move(rules, state, scope):
             yield "is no move of a card"
     if event:
         if event.get("name") != handler.event or event.get("actor") not in (TABLE, *state[ACTORS].members):
@@ -110,9 +114,17 @@ def _attempt_errors(rules: Rules, state: State, attempt: Attempt) -> Iterator[st
         for field, kinds in _EVENT_FIELDS.get(handler.event, {}).items():
             if type(event.get(field)) not in kinds:
                 yield f"has a wrong value for event.{field}"
-        named = [event.get("entity"), *event.get("targets", ()), *[key for key, _ in attempt.settlements]]
+        yield from scope_errors(rules, state, {"event": event, "targets": event.get("targets", [])})
+        named = [event.get("entity"), *[key for key, _ in attempt.settlements]]
         if not all(_is_entity(state, key) for key in named):
             yield "names something that is no entity"
+
+
+def _can_move(rules: Rules, state: State, scope: Scope) -> bool:
+    row = state.get(scope["self"]) if type(scope["self"]) is Ref else None
+    return bool(
+        scope["from"] and row and not row.pending and rules.definitions[row.definition].kind in BEARER_KINDS
+    )
 
 
 def _is_entity(state: State, value: object) -> bool:
@@ -159,6 +171,7 @@ def scope_errors(rules: Rules, state: State, scope: Scope, may_be_gone: bool = F
         ACTION: is_action,
         "$held": lambda value: type(value) is list and all(type(card) is Ref for card in value),
         "$aim": lambda value: type(value) is list and all(map(is_option, value)),
+        "$count": lambda value: type(value) is int,
         "$places": lambda value: type(value) is dict,
         "$by": are_actors,
         "$fallen": are_actors,

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tiltyard_content.schema.base import Id
-from tiltyard_engine.battle.commits import PLACES
 from tiltyard_engine.battle.turns import BOUNDARIES, LEAVE_PHASE
 from tiltyard_engine.campaign.nodes import AT_NODE, IN_BATTLE
 from tiltyard_engine.campaign.offers import has_valid_counts
@@ -14,7 +13,7 @@ from tiltyard_engine.mechanics.statuses import BEARER_KINDS
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key, Ref, parse_key
 from tiltyard_engine.model.resources import make_pool
-from tiltyard_engine.model.rows import Commits, Entity, PendingAction, Zone
+from tiltyard_engine.model.rows import Entity, Zone
 from tiltyard_engine.model.rules import OFFERS, STATUSES, SUPPORTS, Rules, definition_key
 from tiltyard_engine.model.state import (
     ACTORS,
@@ -24,8 +23,6 @@ from tiltyard_engine.model.state import (
     EVERYONE,
     FLOW,
     NOBODY,
-    OPEN_COMMITS,
-    ORDER_COMMITS,
     PENDING_EFFECTS,
     RUN,
     STACK,
@@ -37,8 +34,9 @@ from tiltyard_engine.model.state import (
 from tiltyard_engine.model.values import MAX_VALUE_DEPTH, normalize_number
 from tiltyard_engine.play.revisions import missing_from_rules
 from tiltyard_engine.play.runs import awaited_seats, legal_actions
+from tiltyard_engine.saves.actions import action_errors, commit_errors
 from tiltyard_engine.saves.schema import Save
-from tiltyard_engine.saves.tasks import scope_errors, task_errors
+from tiltyard_engine.saves.tasks import task_errors
 from tiltyard_engine.saves.units import unit_errors
 from tiltyard_engine.visibility.audiences import can_see, has_due_audience, zone_audience
 from tiltyard_engine.visibility.fault_messages import describe_fault
@@ -98,7 +96,7 @@ def state_errors(rules: Rules, state: State) -> Iterator[str]:
     for key, row in entities.items():
         yield from (f"entity {key} {error}" for error in _entity(rules, state, key, row))
     yield from _visibility(rules, state, entities)
-    for check in _run, _flow, _commits, _work, _stats, _stuck_seats:
+    for check in _run, _flow, commit_errors, _work, _stats, _stuck_seats:
         yield from check(rules, state)
 
 
@@ -160,7 +158,7 @@ def _entity(rules: Rules, state: State, key: Key, row: Entity) -> Iterator[str]:
         yield "has a lot, picks or battles that is not a number"
     yield from _resources(rules, row)
     if row.pending:
-        yield from _pending(rules, state, row.pending, row.owner)
+        yield from action_errors(rules, state, row.pending, row.owner)
 
 
 def _card_status(rules: Rules, state: State, status: Entity) -> Iterator[str]:
@@ -182,25 +180,6 @@ def _resources(rules: Rules, row: Entity) -> Iterator[str]:
             or make_pool(rules.resources[name], pool.current, pool.minimum, pool.maximum) != pool
         ):
             yield f"has {name} outside its bounds"
-
-
-def _pending(rules: Rules, state: State, pending: PendingAction, owner: object) -> Iterator[str]:
-    action = rules.actions.get(pending.action)
-    if not action or action.type != pending.type or pending.cost_option not in [c.id for c in action.costs]:
-        yield "is no action of the revision, or no way to pay for it"
-    elif pending.scope.get("source") != owner or owner == TABLE:
-        yield "is not its owner's action"
-    else:
-        needed = {"self", "target", *("targets" if p.is_target else p.field for p in action.parameters)}
-        yield from (f"lacks the variable {name!r}" for name in sorted(needed - pending.scope.keys()))
-        yield from scope_errors(rules, state, pending.scope, may_be_gone=True)
-        for parameter in action.parameters:
-            value = pending.scope["targets" if parameter.is_target else parameter.field]
-            is_list = bool(parameter.is_target or parameter.bounds)
-            if (type(value) is list) != is_list or any(
-                type(v) in (list, dict) for v in (value if is_list else [value])
-            ):
-                yield f"has a wrong value for {parameter.field!r}"
 
 
 def _visibility(rules: Rules, state: State, entities: dict[Key, Entity]) -> Iterator[str]:
@@ -260,6 +239,10 @@ def _run(rules: Rules, state: State) -> Iterator[str]:
     for hero, before in run.heroes.items():
         if before.actor is None:
             yield f"run.heroes.{hero} is no actor"
+        elif (commander := before.actor.commander) in state:
+            leader = run.heroes[commander].actor if commander in run.heroes else None
+            if not leader or leader.commander or state[hero].actor.seat:
+                yield f"run.heroes.{hero} cannot be a unit of {commander!r}"
         yield from (f"run.heroes.{hero} {error}" for error in _resources(rules, before))
 
 
@@ -298,24 +281,6 @@ def _flow(rules: Rules, state: State) -> Iterator[str]:
         (flow.window or flow.next_phase in ("", LEAVE_PHASE)) and not (flow.active and flow.phase)
     ):
         yield "the flow has no active actor or no phase"
-
-
-def _commits(rules: Rules, state: State) -> Iterator[str]:
-    flow, mode = state.get(FLOW), rules.modes[state[RUN].mode]
-    if flow and (flow.committing or flow.committed or flow.next_phase in (OPEN_COMMITS, ORDER_COMMITS)):
-        is_open = flow.next_phase == ORDER_COMMITS and flow.phase and not flow.window
-        if not mode.is_simultaneous or flow.outcome or (flow.committing and not is_open):
-            yield "nothing can be committed at this point of the run"
-    for row in [row for row in state.values() if isinstance(row, Commits)]:
-        if row.commander not in state[ACTORS].members or not (
-            flow and row.by_actor.keys() <= set(flow.committed)
-        ):
-            yield f"the commits of {row.commander!r} do not fit the flow"
-        for actor, one in row.by_actor.items():
-            # A unit can leave the state before its turn.
-            if one.action and (type(source := one.scope.get("source")) is not str or source in state):
-                errors = _pending(rules, state, one, source) if PLACES in one.scope else ["lacks its places"]
-                yield from (f"the commit of {actor} {error}" for error in errors)
 
 
 def _stats(rules: Rules, state: State) -> Iterator[str]:

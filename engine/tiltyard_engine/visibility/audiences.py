@@ -32,8 +32,10 @@ def has_due_audience(mode: Mode, rows: State, row: Entity) -> bool:
     """Whether those who see an entity are those who should, where it lies and with no choice open."""
     holder, _, zone_id = row.zone.partition("/")
     if row.actor:
-        may_hide = mode.spec.hides_units and row.actor.alive and is_benched(row.actor)
-        return row.seen_by == EVERYONE or (may_hide and row.seen_by == row.actor.commander)
+        if row.seen_by == EVERYONE:
+            return True
+        may_hide = mode.spec.hides_units and is_benched(row.actor) and row.seen_by == row.actor.commander
+        return may_hide and row.actor.alive == rows[row.seen_by].actor.alive
     if row.seen_by == zone_audience(mode, rows, holder, zone_id):
         return True
     return row.seen_by == rows[holder].seen_by == EVERYONE and is_shown_when_used(mode, rows, holder, zone_id)

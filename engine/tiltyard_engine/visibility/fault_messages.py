@@ -3,7 +3,7 @@
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.errors import ContentFault, Rejection
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.state import State
+from tiltyard_engine.model.state import FLOW, State
 from tiltyard_engine.visibility.audiences import can_see
 
 
@@ -13,7 +13,9 @@ def describe_fault(
     """Name the content that was running, unless it is hidden from the `viewer`, if there is one.
     The command is undone, so a card that it had revealed since `before` is hidden again."""
     cause = f"mode:{tx.mode.spec.mode_id}"
-    if place := fault.place or (tx.task and (tx.task[0], tx.task[2].get("self"))):
+    if viewer is not None and before and _was_playing_commits(tx, before):
+        cause = "the committed turns"
+    elif place := fault.place or (tx.task and (tx.task[0], tx.task[2].get("self"))):
         label, entity = place
         row = (before and before.get(entity)) or tx.rows.get(entity)
         if viewer is not None and isinstance(row, Entity) and not can_see(viewer, row.seen_by):
@@ -21,6 +23,12 @@ def describe_fault(
         elif not label.startswith("$"):
             cause = label
     return f"{cause} caused {fault}"
+
+
+def _was_playing_commits(tx: Transaction, before: State) -> bool:
+    """Whatever was running may tell what another has committed, and the viewer is about to choose again."""
+    flow = before.get(FLOW)
+    return bool(flow and (flow.committing or flow.committed) and not tx.flow.committing)
 
 
 def rejection_for(

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import cast
 
+from tiltyard_engine.kernel.attempts import RESUME_BLOCK
 from tiltyard_engine.model.frames import Frame, Trace
 from tiltyard_engine.model.references import Key, Ref, holds_reference
 from tiltyard_engine.model.resources import field_of
 from tiltyard_engine.model.rows import (
+    ACTION,
     Actor,
     Calculation,
     Choice,
@@ -60,7 +62,7 @@ def project(rules: Rules, rows: State, key: Key, row: Row | None) -> Entries:
     if type(row) is Run:
         return {(EVERYONE, "", "run"): _run(row)}
     if type(row) is PendingEffects:
-        return _choices(rows, row)
+        return _choices(rules, rows, row)
     if type(row) is Loadout:
         return {(row.seat, "", "loadout"): _loadout(row)}
     if type(row) is Commits:
@@ -288,7 +290,7 @@ def choices_in_order(rows: State, row: PendingEffects) -> list[tuple[str, Choice
     return [(actor, row.choices[actor]) for actor in rows[ACTORS].members if actor in row.choices]
 
 
-def _choices(rows: State, row: PendingEffects) -> Entries:
+def _choices(rules: Rules, rows: State, row: PendingEffects) -> Entries:
     answered = {
         chooser: views.ChooserView(answered=choice.answer is not None)
         for chooser, choice in row.choices.items()
@@ -299,7 +301,7 @@ def _choices(rows: State, row: PendingEffects) -> Entries:
         viewer = commander_of(rows, chooser)
         if choice.answer is None and (viewer, "", "choice") not in entries:
             options = [rows[option].handle if type(option) is Ref else option for option in choice.options]
-            tasks = [known for task in row.agenda if (known := _task(rows, task, viewer))]
+            tasks = [known for task in row.agenda if (known := _task(rules, rows, task, viewer))]
             shown: views.ChoiceView = {
                 "actorId": chooser,
                 "text": choice.text,
@@ -315,11 +317,16 @@ def _choices(rows: State, row: PendingEffects) -> Entries:
 _MAX_TASKS_SHOWN = 16
 
 
-def _task(rows: State, task: Task, viewer: str) -> list[object] | None:
+def _task(rules: Rules, rows: State, task: Task, viewer: str) -> list[object] | None:
     """What follows a choice, so that a bot can search past it. Any variable may have been read from a
     hidden card, so only the entities that a task is for are kept, and a task for a hidden one is dropped."""
     block, index, scope = task
-    if block.startswith("$") and not holds_reference(scope):
+    if block == RESUME_BLOCK:
+        # It would tell that a rule has acted, which may be a hidden card's.
+        return None
+    if block.startswith("$") and ACTION in scope:
+        block, index = rules.actions[scope[ACTION]].block, 0
+    elif block.startswith("$") and not holds_reference(scope):
         return [block, index, dict(scope)]
     shown = {}
     for name in ("self", "source", "target"):

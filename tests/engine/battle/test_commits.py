@@ -91,3 +91,71 @@ def test_a_guessed_state_shows_the_view_and_has_a_commit_and_a_bench_for_everyon
     guessed = sample(game.rules, game.view(viewer), 1)
     assert Views(game.rules, guessed).view(viewer) == game.view(viewer)
     assert {"$commits:p1", "a2", "b2"} <= guessed.keys()
+
+
+def fizzles(game):
+    return [(frame["actorId"], frame["reason"]) for frame in game.frames("action.fizzled")]
+
+
+@pytest.mark.parametrize(("takes_turns", "committer"), [(True, "pet"), (False, "p1")])
+def test_a_unit_that_is_stolen_first_does_not_do_what_its_old_commander_committed(takes_turns, committer):
+    steal = skill({"type": "ALTER", "target": "'pet'", "commander": "source"}, values={"speed": 9})
+    game = duel(
+        abilities={"steal": steal, "howl": skill(note("source"))},
+        p2={"abilities": ["steal"]},
+        pet={"commander": "p1", "takesTurns": takes_turns, "abilities": ["howl"]},
+    ).send("p1", "EXECUTE_ACTION", actorId="pet", actionId="howl")
+    if takes_turns:
+        game.send("p1", "END_TURN")
+    assert (game.use("p2", "steal").notes, fizzles(game)) == ([], [(committer, "no_turn")])
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"condition": "resources.spark.current"}, "forbidden"),
+        ({"condition": "1 / resources.spark.current"}, "forbidden"),
+        ({"constraints": [{"condition": "1 / resources.spark.current > 1"}]}, "forbidden"),
+        ({"targeting": {"from": "enemies[:3 / resources.spark.current]"}}, "forbidden"),
+        ({"cost": {"spark": 1}}, "unaffordable"),
+    ],
+)
+def test_a_commit_that_is_no_longer_legal_fizzles_even_if_its_formula_now_fails(fields, reason):
+    game = duel(abilities={"poke": attack(hit(1), **fields)}, p1={"abilities": ["poke"]})
+    assert fizzles(game.use("p1", "poke", "p2").play("p2", "drain", "p1")) == [("p1", reason)]
+
+
+def test_a_fault_does_not_name_what_another_has_committed():
+    game = duel(abilities={"flop": attack(hit("1 / (round - 1)"))}, p1={"abilities": ["flop"]})
+    game.use("p1", "flop", "p2")
+    with refused("the committed turns caused a division by zero", "content_fault"):
+        game.play("p2", "slow", "p1")
+
+
+def test_an_actor_that_loses_its_last_legal_action_passes():
+    phases = [{"phaseId": "start"}, {"phaseId": "main", "actions": ["EXECUTE_ACTION"]}, {"phaseId": "end"}]
+    abilities = {"hunt": attack(hit(1), targeting={"from": "[e for e in enemies if e == 'p3']"})}
+    idle = {"abilities": ["wait"]}
+    game = duel(
+        mode={"phases": phases},
+        abilities=abilities | {"wait": skill(note("1"))},
+        p1={"abilities": ["hunt"]},
+        p2=idle,
+        p3=idle,
+    )
+    assert game.send("p3", "CONCEDE").awaited == ("p2",)
+
+
+def test_a_preview_stops_at_a_random_order_only_if_there_is_a_tie():
+    game = duel(mode={"turnOrder": TOGETHER["turnOrder"] | {"tieBreak": "Random"}})
+    shown = preview(game.rules, game.state, "p1", "PLAY_CARD", game.playing("p1", "slow", "p2"))
+    assert shown["stoppedAt"] == "opponent"
+
+
+def test_a_charmed_monster_that_is_dismissed_takes_its_commit_along():
+    charm = {"type": "ALTER", "target": "'ogre'", "commander": "source"}
+    banish = skill(charm, {"type": "DISMISS", "target": "'ogre'"}, values={"speed": 99})
+    game = duel(
+        abilities={"banish": banish}, p1={"abilities": ["banish"]}, ogre={"ai": True, "hand": ["slow"]}
+    )
+    assert "$commits:ogre" not in game.use("p1", "banish").send("p2", "END_TURN").state

@@ -4,8 +4,9 @@ import msgspec
 import pytest
 
 from tests.engine.genres import genre, received
-from tests.engine.table import cast, heal, hit, note, on, rules_of
+from tests.engine.table import attack, cast, heal, hit, note, on, rules_of, set_table
 from tiltyard_content.faults import InvalidPack
+from tiltyard_engine import sample, step
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_engine.saves import load_save, make_save, read_save
 from tiltyard_protocol.reading import parse
@@ -143,3 +144,55 @@ def test_a_definition_is_performed_for_another_source():
 def test_the_check_refuses(rule, message):
     with pytest.raises(InvalidPack, match=message):
         rules_of(p1={"rules": [rule]})
+
+
+def test_a_status_keeps_its_amended_stacks_and_duration_at_a_new_target():
+    rules = [
+        before("status.applied", amend(stacks=3, duration=2)),
+        before("status.applied", amend(target="event.source")),
+    ]
+    game = cast({"type": "APPLY_STATUS", "statusId": "hex"}, statuses={"hex": {}}, p2={"rules": rules})
+    assert game.statuses("p1") == [("hex", 3, 2)]
+
+
+def test_a_card_that_stays_on_the_deck_can_have_each_draw_replaced():
+    p1 = {"deck": ["apple"], "rules": [before("card.drawn", CANCEL, note("1"))]}
+    assert cast({"type": "DRAW", "amount": 2}, p1=p1).notes == [1, 1]
+
+
+def test_an_interrupted_draw_of_a_whole_deck_ends_with_the_deck():
+    p1 = {"deck": ["apple", "bean"], "rules": [before("card.drawn", note("1"))]}
+    assert cast({"type": "DRAW", "amount": 10**9}, p1=p1).zone("p1", "hand") == ["apple", "bean"]
+
+
+def test_a_rule_does_not_act_again_on_the_overflow_of_a_move_that_it_amended():
+    game = cast(
+        {"type": "DISCARD", "target": "source.zones.hand"},
+        mode={"zones": [{"zoneId": "exhaust", "capacity": 1, "overflowTo": "discard"}]},
+        p1={"hand": ["apple", "bean"], "rules": [before("entity.moved", amend(zoneId="exhaust"))]},
+    )
+    assert (game.zone("p1", "exhaust"), game.zone("p1", "discard")) == (["apple"], ["bean", "spell"])
+
+
+def asking_on_play(**keywords):
+    ask = on("action.played", {"type": "CHOOSE", "options": "[1, 2]"}, of="Enemies")
+    return set_table(p2={"rules": [ask, before("action.resolved")]}, **keywords)
+
+
+def test_a_choice_does_not_show_the_parameters_of_an_action_that_is_about_to_resolve():
+    bid = {"parameters": [{"field": "amount", "from": "range(3)"}], "effects": [hit(0)]}
+    phases = [{"phaseId": "start"}, {"phaseId": "main", "actions": ["bid"]}, {"phaseId": "end"}]
+    keywords = {"actions": {"bid": bid}, "mode": {"phases": phases}}
+    games = [asking_on_play(**keywords).send("p1", "bid", amount=amount) for amount in (1, 2)]
+    assert received(games[0], "p2") == received(games[1], "p2")
+
+
+def test_a_guessed_state_goes_on_with_an_action_that_is_about_to_resolve():
+    game = asking_on_play(p1={"hand": ["jab"]}).play("p1", "jab", "p2")
+    after, _ = step(game.rules, sample(game.rules, game.view("p2")), "p2", "CHOOSE", {"chosen": [1]})
+    assert len(after["p1/discard"].members) == 1
+
+
+def test_a_performed_definition_has_its_stats():
+    zap = attack(hit("self.stats.power"), stats={"power": 7})
+    assert cast({"type": "PERFORM", "id": "zap", "targets": "target"}, cards={"zap": zap}).current("p2") == 33

@@ -254,3 +254,13 @@ def test_an_opponents_hidden_team_is_guessed_from_what_is_legal():
     assert {state["p1_2"].definition for state in guesses} == {"actor:cat"}
     moves = {state[state["p1_1/abilities"].members[0]].definition for state in guesses}
     assert moves == {"ability:bark", "ability:dig"}
+
+
+def test_a_deck_or_a_team_that_is_left_out_comes_from_the_default_preset():
+    rules = rules_with(
+        {"team": {"from": "['cat', 'dog']"}, "defaultPresetId": "usual"},
+        entities={"cat": {}, "dog": {}},
+        loadouts={"usual": {"deck": LEGAL, "team": ["cat"]}},
+    )
+    game = dealt(rules, p1={"deck": ["bean", "bean", "corn"]}, p2={"team": ["dog"]})
+    assert (game.read("[u.definitionId for u in p1.units]"), cards_of(game, "p2")) == (["cat"], LEGAL)

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.engine.genres import genre
-from tests.engine.table import cast, hit, note, refused, rules_of, set_table
+from tests.engine.table import attack, cast, hit, note, refused, rules_of, set_table
 from tiltyard_content.faults import InvalidPack
+from tiltyard_engine import preview
 from tiltyard_engine.model.state import SPECTATOR
 
 BUFF = {"buff": {"influences": [{"stat": "might", "value": "self.stacks"}]}}
@@ -130,3 +131,43 @@ def test_an_effect_cannot_set_a_maximum_that_is_a_stat():
             resources={"vigor": {"maximumStat": "bulk"}},
             p2={"stats": {"bulk": 9}},
         )
+
+
+def test_a_stat_follows_the_tags_of_the_table():
+    storm = {"type": "ALTER", "target": "table", "addTags": ["storm"]}
+    game = cast(storm, p1={"stats": {"might": "5 if 'storm' in table.tags else 1"}})
+    assert game.view()["entities"]["p1"]["stats"] == {"might": 5}
+
+
+def test_a_status_on_a_hidden_card_does_not_change_what_a_stat_reads_of_a_public_one():
+    game = cast(
+        {"type": "APPLY_STATUS", "target": "source.zones.discard + target.zones.hand", "statusId": "hex"},
+        cards={"apple": {"stats": {"might": "1 + self.statuses.hex"}}},
+        statuses={"hex": {}},
+        p1={"discard": ["apple"]},
+        p2={"hand": ["bean"]},
+    )
+    assert game.read("first(p1.zones.discard).stats.might") == 2
+
+
+def test_a_preview_reads_a_stat_of_an_unordered_zone():
+    game = set_table(
+        mode={"zones": [{"zoneId": "field", "owner": "Set", "others": "Set"}]},
+        cards={"jab": attack(hit("source.stats.might"))},
+        p1={"hand": ["jab"], "field": ["apple", "bean"], "stats": {"might": "count(self.zones.field)"}},
+    )
+    frames = preview(game.rules, game.state, "p1", "PLAY_CARD", game.playing("p1", "jab", "p2"))["frames"]
+    assert [frame["after"] for frame in frames if frame.get("resourceId") == "vigor"] == [38]
+
+
+def test_a_cards_stat_does_not_tell_its_owner_the_order_of_a_zone():
+    def places(field):
+        game = set_table(
+            mode={"zones": [{"zoneId": "field", "owner": "Set"}]},
+            cards={id: {"stats": {"place": "self.index"}} for id in ("apple", "bean")},
+            p1={"field": ["apple", "bean"]},
+        )
+        game.arrange({"type": "MOVE", "target": field, "zone": "field"})
+        return game.view("p1")
+
+    assert places("p1.zones.field[0]") == places("p1.zones.field[1]")

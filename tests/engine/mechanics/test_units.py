@@ -1,12 +1,12 @@
-"""Units, the bench and hidden units. The scenarios of the pack `genres` have the usual cases."""
+"""Units and the bench. The scenarios of the pack `genres` have the usual cases."""
 
 import pytest
 
-from tests.engine.genres import genre, received
+from tests.engine.campaigning import march, node
+from tests.engine.genres import genre
 from tests.engine.table import attack, cast, gain, hit, note, on, refused, set_table, skill
 from tiltyard_engine import evaluate_cards, run_status
 from tiltyard_engine.kernel.transaction import state_bytes
-from tiltyard_engine.model.state import SPECTATOR
 
 WOLF = {"wolf": {"resources": {"vigor": {"current": 2}}}}
 SUMMON = {"type": "SPAWN", "definitionId": "wolf", "commander": "source"}
@@ -143,37 +143,96 @@ def test_both_heroes_falling_together_is_a_draw():
     assert game.play("p1", "sweep").outcome == {"winners": [], "losers": [], "reason": "defeat"}
 
 
-@pytest.mark.parametrize("viewer", ["p1", SPECTATOR])
-def test_a_bench_and_unused_abilities_change_no_byte_for_others(viewer):
-    other = {"b2": {"definitionId": "quick", "statuses": {"chill": 1}}, "b1": {"abilities": ["sting"]}}
-    games = [genre("teams"), genre("teams", **other)]
-    for seat, move in [("p1", ("tackle", "b1")), ("p2", ("tackle", "a1"))]:
-        assert len({received(game.use(seat, *move), viewer) for game in games}) == 1
-    view = games[0].view(viewer)
-    assert ("b2" in view["entities"], view["entities"]["p2"]["unitIds"]) == (False, ["b1", "b2"])
-    assert [view["entities"][id]["definitionId"] for id in view["zones"]["b1/abilities"]["ids"]] == ["tackle"]
+def test_the_extra_turn_of_a_unit_without_turns_is_its_commanders():
+    game = cast(
+        {"type": "EXTRA_TURN", "target": "source.units"}, p1={"hand": ["jab"]}, pet={"commander": "p1"}
+    )
+    assert game.end_turn().play("p1", "jab", "p2").flow["activeId"] == "p1"
 
 
-def test_a_unit_is_seen_from_when_it_takes_the_field():
-    game = genre("teams", b2={"statuses": {"chill": 1}}).use("p2", "switch", "b2").send("p1", "END_TURN")
-    view = game.view("p1")
-    assert (view["entities"]["b1"]["onField"], view["zones"]["b2/statuses"]["count"]) == (False, 1)
-    assert "b2/abilities" not in view["zones"]
+def test_a_unit_stays_in_the_state_while_a_pending_action_names_it():
+    mark = skill(note("prey.definitionId"), parameters=[{"field": "prey", "from": "enemies"}])
+    cull = skill({"type": "DESTROY", "target": "source.units"}, tags=["reaction"])
+    game = set_table(
+        mode={"priority": {"targets": "Locked"}},
+        entities=WOLF,
+        cards={"mark": mark, "cull": cull},
+        p1={"hand": ["mark"]},
+        p2={"hand": ["cull"]},
+    ).arrange(SUMMON | {"commander": "p2"})
+    game.send("p1", "PLAY_CARD", **game.playing("p1", "mark"), prey="wolf_1").play("p2", "cull")
+    while "window" in game.flow:
+        game.pass_priority(*game.awaited)
+    assert (game.notes, "wolf_1" in game.state) == (["wolf"], False)
 
 
-def test_a_relic_is_seen_once_its_rule_or_its_influence_has_done_something():
-    relics = {
-        "berry": {"rules": [on("damage.taken", gain("vigor", 1))]},
-        "vest": {"influences": [{"bucket": "mitigation", "scope": "Target", "value": 1}]},
-        "scarf": {"influences": [{"stat": "speed", "value": 1}]},
-        "stone": {},
-    }
-    pet = {"commander": "p2", "relics": list(relics), "stats": {"speed": 1}}
-    game = set_table(mode={"hidesUnits": True}, relics=relics, p1={"hand": ["jab"]}, pet=pet)
+@pytest.mark.parametrize(
+    ("first", "second", "actors"),
+    [
+        (SUMMON | {"instanceId": "rex"}, SUMMON | {"instanceId": "rex"}, []),
+        (SUMMON, {"type": "SPAWN", "definitionId": "wolf"}, ["wolf_3"]),
+        (SUMMON | {"commander": "''"}, SUMMON, ["wolf_2"]),
+    ],
+)
+def test_the_id_of_a_unit_that_has_left_is_not_used_again(first, second, actors):
+    game = cast(
+        first, {"type": "DISMISS", "target": "source.units"}, entities=WOLF, wolf_1={"commander": "p1"}
+    )
+    assert game.arrange(second).read("actors") == ["p1", "p2", *actors]
 
-    def seen():
-        return {one["definitionId"] for one in game.view()["entities"].values() if one["kind"] == "relic"}
 
-    assert seen() == {"scarf"}
-    game.play("p1", "jab", "pet")
-    assert seen() == {"scarf", "vest", "berry"}
+def test_a_unit_with_a_large_deck_can_leave():
+    pet = {"commander": "p2", "deck": [{"cardId": "apple", "count": 750}] * 2}
+    assert "pet" not in cast({"type": "DISMISS", "target": "target.units"}, pet=pet).state
+
+
+def test_a_unit_that_is_selected_twice_for_a_full_line_falls_once():
+    steal = {"type": "ALTER", "target": "target.units + target.units", "commander": "source"}
+    game = cast(steal, mode={"maxUnits": 1}, mine={"commander": "p1"}, theirs={"commander": "p2"})
+    assert len(game.frames("actor.defeated")) == 1
+
+
+def test_the_credit_for_a_fall_goes_to_whoever_last_brought_it_to_the_threshold():
+    effects = hit(99), gain("vigor", 1), hit(1, source="'p3'"), hit(1)
+    game = cast(*effects, mode={"defeats": "AfterAction"}, p3={})
+    assert game.frames("actor.defeated")[0]["sourceId"] == "p3"
+
+
+def test_nobody_falls_or_leaves_once_the_game_is_over():
+    doom = SUMMON | {"children": [{"type": "DESTROY", "target": "result"}]}
+    game = cast(
+        doom,
+        hit(99),
+        {"type": "END_ENCOUNTER", "result": "Draw"},
+        mode={"defeats": "AfterAction"},
+        entities=WOLF,
+    )
+    assert (game.frames()[-1]["type"], game.is_alive("p2")) == ("run.ended", True)
+
+
+def party(*units):
+    seats = [
+        {"instanceId": id, "definitionId": "hero", "sideId": "us", "controllerBinding": {"kind": "Player"}}
+        for id in ("player", "mate")
+    ]
+    return {"party": [*seats, *units]}
+
+
+def test_a_dismissed_member_of_the_party_does_not_come_back_for_the_next_battle():
+    pet = {"instanceId": "pet", "definitionId": "grunt", "commander": "player"}
+    farewell = node("farewell", "Story", effects=[{"type": "DISMISS", "target": "source.units"}])
+    assert "pet" not in march(farewell, node("fight"), mode=party(pet)).enter("farewell").enter("fight").state
+
+
+def test_a_battle_gives_no_unit_to_a_hero_that_has_fallen():
+    cast = [
+        {"instanceId": "foe", "definitionId": "grunt", "sideId": "enemy"},
+        {"instanceId": "guide", "definitionId": "grunt", "commander": "mate"},
+    ]
+    game = march(
+        node("fight", encounterId="ambush"),
+        mode=party(),
+        encounters={"ambush": {"modeId": "tiny", "participants": cast}},
+        encounter={"participants": cast},
+    )
+    assert game.send("mate", "CONCEDE").enter("fight").read("actors") == ["player", "foe"]

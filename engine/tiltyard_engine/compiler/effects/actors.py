@@ -9,9 +9,9 @@ from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import row_of, side_of
+from tiltyard_engine.kernel.queries import row_of, side_of, turn_owner
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import actors, defeats, stats, units
+from tiltyard_engine.mechanics import actor_ids, actors, defeats, stats, units
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Scope, replace
@@ -38,8 +38,8 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
     model = replace(model, abilities=spec.abilities, takes_turns=spec.takes_turns)
 
     def add_actor(tx: Transaction, scope: Scope) -> Participant | None:
-        actor = spec.instance_id or actors.free_id(tx, spec.definition_id)
-        if actor in tx.rows or not actors.has_room_for(tx, actor):
+        actor = spec.instance_id or actor_ids.first_free(tx, spec.definition_id)
+        if not actor_ids.is_free(tx, actor) or not actors.has_room_for(tx, actor):
             return None
         participant = replace(model, instance_id=actor, side_id=spec.side_id or _side_of_target(tx, scope))
         actors.add_actor(tx, participant)
@@ -47,10 +47,12 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
 
     def add_unit(tx: Transaction, scope: Scope, selected: list[Key]) -> Participant | None:
         leader = commander_of(tx.rows, tx.rows[selected[0]].owner) if selected else TABLE
-        if not units.has_room(tx, leader) or (spec.instance_id and not tx.is_gone(spec.instance_id)):
+        if not units.has_room(tx, leader) or (
+            spec.instance_id and not actor_ids.is_free(tx, spec.instance_id)
+        ):
             return None
         place = index(tx, scope) if index else None
-        unit = spec.instance_id or units.new_id(tx, spec.definition_id)
+        unit = spec.instance_id or actor_ids.take_for_unit(tx, spec.definition_id)
         participant = replace(model, instance_id=unit, commander=leader)
         actors.add_actor(tx, participant, index=place)
         units.note_arrival(tx, unit, _played_card_id(tx, scope))
@@ -110,7 +112,7 @@ def _goto_phase(context: CompileContext, spec: schema.GotoPhase) -> VerbAction:
 @verb(schema.ExtraTurn, targets_source_by_default=True)
 def _extra_turn(context: CompileContext, spec: schema.ExtraTurn) -> VerbAction:
     def act(tx: Transaction, scope: Scope) -> None:
-        actor = tx.rows[scope["target"]].owner
+        actor = turn_owner(tx, tx.rows[scope["target"]].owner)
         if tx.in_battle and actor != TABLE:
             tx.has_grown = True
             tx.flow = replace(tx.flow, extra_turns=(*tx.flow.extra_turns, actor))

@@ -149,7 +149,11 @@ def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbActi
         scope, status = attempt.scope, tx.rules.definitions[key]
         if not is_present(tx, scope["target"]):
             return None
-        turns, count = duration(tx, scope) if duration else status.status.duration, stacks(tx, scope)
+        if attempt.event:
+            # It has a new target, and keeps what earlier rules have amended.
+            turns, count = _duration_in(attempt.event), attempt.event["stacks"]
+        else:
+            turns, count = duration(tx, scope) if duration else status.status.duration, stacks(tx, scope)
         if not statuses.would_apply(tx, scope["target"], status_id, count, turns):
             return None
         bearer = statuses.bearer_for(tx, scope["target"])
@@ -160,9 +164,8 @@ def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbActi
         )
 
     def finish(tx: Transaction, attempt: Attempt) -> Key | bool:
-        event = attempt.event
-        turns = None if event[_ENDLESS] and not event["duration"] else event["duration"]
-        return is_present(tx, attempt.scope["target"]) and apply(tx, attempt.scope, turns, event["stacks"])
+        scope, event = attempt.scope, attempt.event
+        return is_present(tx, scope["target"]) and apply(tx, scope, _duration_in(event), event["stacks"])
 
     handler = as_attempt(context, spec, finish, prepare, "status.applied")
 
@@ -173,6 +176,10 @@ def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbActi
         return apply(tx, scope, duration(tx, scope) if duration else None, stacks(tx, scope))
 
     return act
+
+
+def _duration_in(event: Json) -> int | None:
+    return None if event[_ENDLESS] and not event["duration"] else int(event["duration"])
 
 
 @verb(schema.RemoveStatus)

@@ -2,7 +2,7 @@
 
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.battle.moves import bind_first_options
-from tiltyard_engine.battle.resolution import ACTION, BOUND, PERFORMED, aimed_at, bound_values
+from tiltyard_engine.battle.resolution import BOUND, PERFORMED, aimed_at, bound_values
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import Variables, VerbAction, source_variable, verb
 from tiltyard_engine.compiler.formula import results
@@ -12,7 +12,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key, Ref
-from tiltyard_engine.model.rows import Scope, replace
+from tiltyard_engine.model.rows import ACTION, Scope, replace
 from tiltyard_engine.model.rules import Action, definition_key
 from tiltyard_engine.model.state import ENTITY_COUNTER
 

@@ -11,6 +11,7 @@ from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import actor_of, has_left, is_present
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actors, defeats, pools, units
+from tiltyard_engine.mechanics.revealing import show_unit
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Mutation, Scope, replace
@@ -49,6 +50,9 @@ def _revive(context: CompileContext, spec: schema.Revive) -> VerbAction:
         actor = tx.rows[key].actor
         column = units.free_column(tx, actor.side, actor.row, preferred=actor.column)
         tx.put_actor(key, replace(actor, alive=True, column=column))
+        # Those that fell with it stay down, and others take a hidden unit of the living to be alive.
+        for unit in actor.units:
+            show_unit(tx, unit)
         tx.add_frame({"type": "actor.revived", "actorId": key, "sourceId": scope["source"]})
         pools.change_pools(tx, key, batch, "revival", scope)
         turn_order.join(tx, key)
@@ -96,7 +100,8 @@ def compile_unit_changes(
 def _hand_over(tx: Transaction, key: str, selected: Key, source: str) -> None:
     actor = tx.rows[key].actor
     commander = key if selected == key else commander_of(tx.rows, tx.rows[selected].owner)
-    if commander == commander_of(tx.rows, key):
+    # The same selector may have given it twice.
+    if not actor.alive or commander == commander_of(tx.rows, key):
         return
     if actor.seat or actor.units:
         raise ContentFault("a commander for a seat, or for an actor that has units")
