@@ -7,12 +7,19 @@ from typing import Any
 import msgspec
 
 from tiltyard_content.folders import EDITOR_SCHEMA, KINDS, MANIFEST
+from tiltyard_content.inheritance import ABSTRACT, BASE_ITEMS, EXTENDS
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.descriptions import describe_fields, describe_struct, reachable_structs
 from tiltyard_content.shapes import normalize_word
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_POOLS = {"$ref": "#/$defs/PoolValues"}
+_DEFS = "#/$defs/"
+_POOLS = {"$ref": f"{_DEFS}PoolValues"}
+_EXTENDS = (
+    "The id of another definition of this kind, whose fields it takes. Objects merge key by key, and `null` "
+    f'removes a key. A list replaces the base\'s, whose items `"{BASE_ITEMS}"` stands for.'
+)
+_ABSTRACT = "It is only a base for others, and is left out of the game. It may lack required fields."
 
 
 def pack_schema() -> dict[str, Any]:
@@ -26,17 +33,56 @@ def pack_schema() -> dict[str, Any]:
     fields = {name: field for name, field in heading["properties"].items() if name not in KINDS}
     defs["pack"] = {"type": "object", "properties": fields, "additionalProperties": False}
     for kind, struct in KINDS.items():
-        one, whole = {"$ref": f"#/$defs/{struct.__name__}"}, defs[struct.__name__]
-        by_id = {
-            "type": "object",
-            "properties": {"$schema": {"type": "string"}},
-            "additionalProperties": whole
-            | {"required": whole["required"][1:]}
-            | _hover(describe_struct(struct)),
-        }
-        defs[kind] = {"anyOf": [one, {"type": "array", "items": one}, by_id]}
-    files = [{"$ref": f"#/$defs/{name}"} for name in ("pack", *KINDS)]
+        defs[kind] = _file_schema(struct, defs)
+    files = [{"$ref": f"{_DEFS}{name}"} for name in ("pack", *KINDS)]
     return {"$schema": _DIALECT, "title": "A file of a Tiltyard pack", "anyOf": files, "$defs": defs}
+
+
+def _file_schema(struct: type[msgspec.Struct], defs: dict[str, Any]) -> dict[str, Any]:
+    """A file holds one definition, a list of them, or an object of them by id."""
+    whole = defs[struct.__name__]
+    partial = _partial(whole, defs)
+    for definition in whole, partial:
+        definition["properties"][EXTENDS] = {"type": "string", **_hover(_EXTENDS)}
+        definition["properties"][ABSTRACT] = {"type": "boolean", **_hover(_ABSTRACT)}
+    # The id is required below, since an object by id has it as the key.
+    id_field = whole["required"].pop(0)
+    defs[f"Partial{struct.__name__}"] = partial
+    fields = {
+        "if": {"anyOf": [{"required": [EXTENDS]}, {"required": [ABSTRACT]}]},
+        "then": {"$ref": f"{_DEFS}Partial{struct.__name__}"},
+        "else": {"$ref": f"{_DEFS}{struct.__name__}"},
+    }
+    one = {"type": "object", "required": [id_field], **fields}
+    by_id = {
+        "type": "object",
+        "properties": {"$schema": {"type": "string"}},
+        "additionalProperties": fields | _hover(describe_struct(struct)),
+    }
+    return {"anyOf": [one, {"type": "array", "items": one}, by_id]}
+
+
+def _partial(node: dict[str, Any], defs: dict[str, Any]) -> dict[str, Any]:
+    """What may be written over a base. The items of a list are never merged, so they stay whole."""
+    node = {key: value for key, value in node.items() if key not in ("required", "minItems")}
+    if name := node.get("$ref", "").removeprefix(_DEFS):
+        if f"Partial{name}" not in defs:
+            defs[f"Partial{name}"] = _partial(defs[name], defs)
+        node["$ref"] = f"{_DEFS}Partial{name}"
+    if "anyOf" in node:
+        node["anyOf"] = [_partial(member, defs) for member in node["anyOf"]]
+    if "items" in node:
+        node["items"] = {"anyOf": [node["items"], {"const": BASE_ITEMS}]}
+    if "properties" in node:
+        node["properties"] = {key: _or_null(_partial(one, defs)) for key, one in node["properties"].items()}
+    if isinstance(node.get("additionalProperties"), dict):
+        node["additionalProperties"] = _or_null(_partial(node["additionalProperties"], defs))
+    return node
+
+
+def _or_null(node: dict[str, Any]) -> dict[str, Any]:
+    hover = {key: node.pop(key) for key in _hover("") if key in node}
+    return {"anyOf": [node, {"type": "null"}], **hover}
 
 
 def _add_descriptions(definition: dict[str, Any], struct: type[msgspec.Struct]) -> None:

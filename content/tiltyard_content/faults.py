@@ -1,6 +1,6 @@
 """Mistakes in a pack, as the loader and the compiler report them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -38,3 +38,9 @@ def describe_unknown(what: str, word: str, known: Iterable[str]) -> str:
     suggestion = closest_match(word, known)
     hint = f"; did you mean {suggestion!r}?" if suggestion else ""
     return f"unknown {what} {word!r}{hint}"
+
+
+def name_first(names: Sequence[str]) -> str:
+    """As in "jab and 2 more"."""
+    first, *others = dict.fromkeys(names)
+    return f"{first} and {len(others)} more" if others else first

@@ -1,4 +1,4 @@
-"""Reads a pack's folder."""
+"""Reads a pack from its folder, or from one document."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import msgspec
 
-from tiltyard_content.faults import Fault, JsonPath, format_path
+from tiltyard_content.faults import JsonPath, format_path
 from tiltyard_content.folders import (
     JSON_SUFFIXES,
     KINDS,
@@ -18,11 +18,12 @@ from tiltyard_content.folders import (
     list_files,
     pack_id_for,
 )
+from tiltyard_content.inheritance import ABSTRACT, EXTENDS, Flattener, Written
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import shape_of
-from tiltyard_content.sources import LoadedPack, Origin, SourceFile
-from tiltyard_content.syntax import BadSyntax, duplicate_keys, parse, words_in
-from tiltyard_content.validation import INVALID
+from tiltyard_content.sources import LoadedPack, LocatedFault, Origin, Source, describe_faults
+from tiltyard_content.syntax import MAX_DEPTH, BadSyntax, duplicate_keys, parse, words_in
+from tiltyard_content.validation import INVALID, MISSING_FIELD, Validator
 
 
 class UnreadablePack(Exception):
@@ -40,121 +41,181 @@ def load_pack(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
 
 
 def load_valid_parts(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
-    """Loads as much as is well formed. Raises UnreadablePack only if no file can be listed."""
+    """Loads as much as is well formed. Raises UnreadablePack only if it is too large, or has no files."""
     try:
-        files, rejected = list_files(folder, max_bytes)
+        return _read_folder(folder, max_bytes).finish(max_bytes)
     except TooLarge as error:
         raise UnreadablePack([f"{folder}: {error}"]) from None
+
+
+def load_document(text: str, max_bytes: int = MAX_BYTES) -> LoadedPack:
+    """Like `load_pack`, for a pack that is one JSON object with a list for each kind."""
+    reader = _PackReader()
+    try:
+        # It holds each file's definitions two levels down.
+        reader.read_document(parse(normalize("NFC", text), MAX_DEPTH + 2))
+        loaded = reader.finish(max_bytes)
+    except (BadSyntax, TooLarge) as error:
+        raise UnreadablePack([str(error)]) from None
+    if loaded.problems:
+        raise UnreadablePack(loaded.problems)
+    return loaded
+
+
+def _read_folder(folder: Path, max_bytes: int) -> "_PackReader":
+    try:
+        files, rejected = list_files(folder, max_bytes)
     except OSError as error:
         raise UnreadablePack([f"{error.filename}: cannot read a pack's folder: {error.strerror}"]) from None
-    reader = _PackReader(folder)
+    reader = _PackReader()
     for path, reason in rejected.items():
         reader.reject_file(folder / path, reason)
     if not files:
-        reader.problems.append(f"{folder}: no pack here: no {MANIFEST}, and no folder such as cards/")
-        raise UnreadablePack(reader.problems)
-    reader.read_manifest(exists=Path(MANIFEST) in files)
+        reader.reject_file(folder, f"no pack here: no {MANIFEST}, and no folder such as cards/")
+        raise UnreadablePack(reader.all_problems())
+    reader.read_manifest(folder, exists=Path(MANIFEST) in files)
     for path in files:
         if path.parts[0] in KINDS:
-            reader.read_definitions(path)
-    return reader.finish()
+            reader.read_definitions(path.parts[0], folder / path)
+    return reader
 
 
 class _PackReader:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.problems: list[str] = []
+    def __init__(self) -> None:
+        # By file, in the order of reading.
+        self.problems: dict[Path | None, list[str]] = {}
+        self.faults: list[LocatedFault] = []
         self.dropped_words: set[str] = set()
-        self.manifest = SourceFile(folder / MANIFEST, {})
-        self.manifest_fields: dict[str, Any] = {"packId": "unnamed"}
-        self.definitions: dict[str, dict[str, tuple[Any, Origin]]] = {kind: {} for kind in KINDS}
+        self.manifest = Written({"packId": "unnamed"}, Origin(None))
+        self.definitions: dict[str, dict[str, Written]] = {kind: {} for kind in KINDS}
 
     def reject_file(self, file: Path, problem: str) -> None:
-        self.problems.append(f"{file}: {problem}")
+        self.problems[file] = [f"{file}: {problem}"]
         with suppress(OSError):
             if file.is_file() and file.suffix.lower() in JSON_SUFFIXES:
                 self.dropped_words |= words_in(file.read_text(encoding="utf-8", errors="ignore"))
 
-    def read_manifest(self, exists: bool) -> None:
-        source = self.manifest
-        if exists and not self._parse(source):
-            return
-        document = source.document
+    def read_manifest(self, folder: Path, exists: bool) -> None:
+        origin = Origin(folder / MANIFEST)
+        manifest = self._parse(folder / MANIFEST) if exists else None
+        document = manifest.value if manifest else {}
         if isinstance(document, dict):
             for kind in KINDS.keys() & document.keys():
-                source.validator.faults.append(Fault((kind,), f"definitions go in the folder {kind}/"))
+                self.faults.append(LocatedFault(origin.at(kind), f"definitions go in the folder {kind}/"))
                 self.dropped_words.update(_strings_in([document.pop(kind)]))
-            document = {"packId": pack_id_for(self.folder)} | document
-        manifest_fields = source.validator.validate(document, shape_of(Pack), ())
-        if manifest_fields is not INVALID:
-            self.manifest_fields = manifest_fields
-        self._collect_faults(source)
+            document = {"packId": pack_id_for(folder)} | document
+        self.manifest = Written(document, origin)
 
-    def read_definitions(self, path: Path) -> None:
-        kind, source = path.parts[0], SourceFile(self.folder / path)
-        if not self._parse(source):
+    def read_document(self, document: Any) -> None:
+        self.manifest = Written(document, Origin(None))
+        for kind in KINDS:
+            if isinstance(document, dict) and isinstance(document.get(kind), list):
+                self._add_each(kind, self.manifest.at(kind))
+                del document[kind]
+
+    def read_definitions(self, kind: str, file: Path) -> None:
+        """A file holds one definition, a list of them, or an object of them by id."""
+        if (written := self._parse(file)) is None:
             return
-        names = KINDS[kind].__struct_encode_fields__
-        for json_path, definition in _definitions_in(source, names):
-            valid = source.validator.validate(definition, shape_of(KINDS[kind]), json_path)
-            if valid is INVALID:
-                continue
-            id = valid[names[0]]
-            kept, first = self.definitions[kind].setdefault(id, (valid, Origin(source, json_path)))
-            if kept is not valid:
-                message = f"duplicate id {id!r}, also at {first.source.file}: {format_path(first.path)}"
-                source.validator.faults.append(Fault((*json_path, names[0]), message))
-        self._collect_faults(source)
+        fields = KINDS[kind].__struct_encode_fields__
+        if isinstance(written.value, list):
+            self._add_each(kind, written)
+        elif isinstance(written.value, dict) and _is_keyed_by_id(written.value, fields):
+            for id, definition in written.value.items():
+                if isinstance(definition, dict):
+                    if definition.get(fields[0], id) != id:
+                        origin = written.origin.at(id, fields[0])
+                        self.faults.append(LocatedFault(origin, f"differs from its key {id!r}"))
+                    self._add(kind, Written(definition | {fields[0]: id}, written.origin.at(id)))
+                elif id != "$schema":
+                    self._add(kind, written.at(id))
+        else:
+            self._add(kind, written)
 
-    def finish(self) -> LoadedPack:
+    def finish(self, max_bytes: int) -> LoadedPack:
+        """Raises TooLarge."""
+        flattener = Flattener(max_bytes, frozenset(self.dropped_words))
+        fields, manifest = self._validate(self.manifest, Pack)
         lists: dict[str, list[Any]] = {kind: [] for kind in KINDS}
-        origins: dict[JsonPath, Origin] = {}
+        sources: dict[JsonPath, Source] = {}
         for kind, by_id in self.definitions.items():
-            for index, id in enumerate(sorted(by_id)):
-                definition, origins[kind, index] = by_id[id]
-                lists[kind].append(definition)
-        pack = msgspec.convert(self.manifest_fields | lists, Pack)
-        return LoadedPack(pack, self.problems, Origin(self.manifest, ()), origins, self.dropped_words)
+            flat = flattener.flatten(KINDS[kind], by_id)
+            checked = {id: self._check(kind, written, flat[id]) for id, written in by_id.items()}
+            for id in sorted(checked):
+                if found := checked[id]:
+                    sources[kind, len(lists[kind])] = found[1]
+                    lists[kind].append(found[0])
+        self.faults += flattener.faults
+        pack = msgspec.convert(({"packId": "unnamed"} if fields is INVALID else fields) | lists, Pack)
+        return LoadedPack(pack, self.all_problems(), manifest, sources, self.dropped_words)
 
-    def _parse(self, source: SourceFile) -> bool:
+    def all_problems(self) -> list[str]:
+        by_file = {file: list(lines) for file, lines in self.problems.items()}
+        for file, line in describe_faults(self.faults):
+            by_file.setdefault(file, []).append(line)
+        return [line for lines in by_file.values() for line in lines]
+
+    def _parse(self, file: Path) -> Written | None:
         try:
-            text = normalize("NFC", source.file.read_text(encoding="utf-8-sig"))
-            source.document = parse(text)
+            text = normalize("NFC", file.read_text(encoding="utf-8-sig"))
+            written = Written(parse(text), Origin(file))
         except OSError as error:
             problem = f"cannot be read: {error.strerror}"
         except UnicodeDecodeError as error:
-            format_fault = error.object.count(b"\n", 0, error.start) + 1
-            problem = f"line {format_fault}: not UTF-8 text; save the file as UTF-8"
+            line = error.object.count(b"\n", 0, error.start) + 1
+            problem = f"line {line}: not UTF-8 text; save the file as UTF-8"
         except BadSyntax as error:
             problem = str(error)
         else:
-            source.validator.faults += duplicate_keys(text)
-            return True
-        self.reject_file(source.file, problem)
-        return False
+            self.problems[file] = [f"{file}: {fault}" for fault in duplicate_keys(text)]
+            return written
+        self.reject_file(file, problem)
+        return None
 
-    def _collect_faults(self, source: SourceFile) -> None:
-        self.problems += map(source.format_fault, source.validator.faults)
-        for path, value in source.validator.dropped.items():
-            source.incomplete |= {path, path[:-1]}
-            self.dropped_words.update(_strings_in([value, *path[-1:]]))
+    def _add_each(self, kind: str, written: Written) -> None:
+        for index in range(len(written.value)):
+            self._add(kind, written.at(index))
 
+    def _add(self, kind: str, written: Written) -> None:
+        id_field, is_object = KINDS[kind].__struct_encode_fields__[0], isinstance(written.value, dict)
+        id = written.value.get(id_field) if is_object else None
+        if not isinstance(id, str):
+            # The validator says what is wrong with it.
+            self._validate(written.without(EXTENDS, ABSTRACT) if is_object else written, KINDS[kind])
+        elif first := self.definitions[kind].get(id):
+            file = f"{first.origin.file}: " if first.origin.file else ""
+            message = f"duplicate id {id!r}, also at {file}{format_path(first.origin.path)}"
+            self.faults.append(LocatedFault(written.origin.at(id_field), message))
+        else:
+            self.definitions[kind][id] = Written(written.value, written.origin._replace(owner=id))
 
-def _definitions_in(source: SourceFile, fields: tuple[str, ...]) -> Iterator[tuple[JsonPath, Any]]:
-    """A file holds one definition, a list of them, or an object of them by id."""
-    document, id_field = source.document, fields[0]
-    if isinstance(document, list):
-        yield from (((index,), definition) for index, definition in enumerate(document))
-    elif not isinstance(document, dict) or not _is_keyed_by_id(document, fields):
-        yield (), document
-    else:
-        for id, definition in document.items():
-            if isinstance(definition, dict):
-                if definition.get(id_field, id) != id:
-                    source.validator.faults.append(Fault((id, id_field), f"differs from its key {id!r}"))
-                yield (id,), definition | {id_field: id}
-            elif id != "$schema":
-                yield (id,), definition
+    def _check(self, kind: str, written: Written, flat: Written | None) -> tuple[Any, Source] | None:
+        """The valid part of a definition, unless it has none or is only a base."""
+        is_abstract = written.value.get(ABSTRACT, False)
+        if not isinstance(is_abstract, bool):
+            self.faults.append(LocatedFault(written.origin.at(ABSTRACT), "expected true or false"))
+        if flat is None:
+            self.dropped_words.update(_strings_in([written.value]))
+            return None
+        valid, source = self._validate(flat, KINDS[kind], is_partial=is_abstract is True)
+        return None if valid is INVALID or is_abstract is True else (valid, source)
+
+    def _validate(
+        self, written: Written, struct: type[msgspec.Struct], is_partial: bool = False
+    ) -> tuple[Any, Source]:
+        source = Source(written.origin, Validator(() if struct is Pack else (EXTENDS, ABSTRACT)))
+        valid, faults = (
+            source.validator.validate(written.value, shape_of(struct), ()),
+            source.validator.faults,
+        )
+        if is_partial:
+            # Its heirs may fill in what it lacks, and they note what is dropped.
+            faults = [fault for fault in faults if not fault.message.startswith(MISSING_FIELD)]
+        else:
+            for path, value in source.validator.dropped.items():
+                self.dropped_words.update(_strings_in([value, *(written.origin.path + path)[-1:]]))
+        self.faults += map(source.locate, faults)
+        return valid, source
 
 
 def _is_keyed_by_id(document: dict[str, Any], fields: tuple[str, ...]) -> bool:

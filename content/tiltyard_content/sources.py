@@ -1,45 +1,72 @@
 """A loaded pack with the source of each definition, so that a fault can name its file and path."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from tiltyard_content.faults import Fault, JsonPath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tiltyard_content.faults import Fault, JsonPath, name_first
 from tiltyard_content.schema import Pack
 from tiltyard_content.validation import Validator
 
 
-@dataclass
-class SourceFile:
-    """A file of a pack, with the faults that its validator found."""
-
-    file: Path
-    document: Any = None
-    validator: Validator = field(default_factory=Validator)
-    # The paths of the dropped parts, and of their parents.
-    incomplete: set[JsonPath] = field(default_factory=set)
-
-    def format_fault(self, fault: Fault) -> str:
-        return f"{self.file}: {fault}"
-
-
 class Origin(NamedTuple):
-    """Where a definition was written."""
+    """Where a value was written. A pack that came as one document has no file."""
 
-    source: SourceFile
-    path: JsonPath
+    file: Path | None
+    path: JsonPath = ()
+    # The id of the definition in which it stands.
+    owner: str = ""
+    # For a value that `extends` has put together: where its parts were written.
+    parts: Mapping[str | int, Origin] = {}
 
-    def path_in_file(self, subpath: JsonPath) -> JsonPath:
-        """Where a part of the loaded definition stands in the file."""
-        validator, path = self.source.validator, self.path
-        for part in subpath:
-            if path in validator.wrapped_pools:
+    def at(self, *path: str | int) -> Origin:
+        origin = self
+        for part in path:
+            origin = origin.parts.get(part) or Origin(origin.file, (*origin.path, part), origin.owner)
+        return origin
+
+
+class LocatedFault(NamedTuple):
+    origin: Origin
+    message: str
+    # The definition in which it was found, if that has only inherited the value.
+    heir: str = ""
+
+
+def describe_faults(faults: Iterable[LocatedFault]) -> Iterator[tuple[Path | None, str]]:
+    """Each fault's file, and its line "file: $.path: message". A fault that many inherit has one line."""
+    heirs: dict[tuple[Path | None, Fault], list[str]] = {}
+    for origin, message, heir in faults:
+        heirs.setdefault((origin.file, Fault(origin.path, message)), []).append(heir)
+    for (file, fault), ids in heirs.items():
+        note = "" if "" in ids else f" (inherited by {name_first(ids)})"
+        yield file, f"{file}: {fault}{note}" if file else f"{fault}{note}"
+
+
+class Source(NamedTuple):
+    """Where a definition was written, and what its validator has left out of it."""
+
+    origin: Origin
+    validator: Validator
+
+    def written_path(self, loaded_path: JsonPath) -> JsonPath:
+        """Where a part of the loaded definition stood before it was validated."""
+        path: JsonPath = ()
+        for part in loaded_path:
+            if path in self.validator.wrapped_pools:
                 path = (*path, "resources")
-            indexes = validator.original_indexes.get(path, ())
+            indexes = self.validator.original_indexes.get(path, ())
             path = (*path, indexes[part] if isinstance(part, int) and part < len(indexes) else part)
         return path
+
+    def locate(self, fault: Fault) -> LocatedFault:
+        """The fault's path is a written one."""
+        origin, own_id = self.origin.at(*fault.path), self.origin.owner
+        return LocatedFault(origin, fault.message, "" if origin.owner == own_id else own_id)
 
 
 @dataclass
@@ -48,19 +75,25 @@ class LoadedPack:
 
     pack: Pack
     problems: list[str]
-    manifest: Origin
-    origins: dict[JsonPath, Origin]
+    manifest: Source
+    sources: dict[JsonPath, Source]
     # Every word in the dropped parts. A reference to one of them is not the designer's mistake.
     dropped_words: set[str]
 
     def locate(self, fault: Fault) -> str:
         """The fault as "file: $.path: message"."""
-        source, path = self._find_source(fault.path)
-        return source.format_fault(Fault(path, fault.message))
+        return self.locate_all([fault])[0]
+
+    def locate_all(self, faults: Iterable[Fault]) -> list[str]:
+        located = []
+        for fault in faults:
+            source, path = self._find_source(fault.path)
+            located.append(source.locate(Fault(path, fault.message)))
+        return [line for _, line in describe_faults(located)]
 
     def all_problems(self, faults: Iterable[Fault] = ()) -> list[str]:
         """Its own and the compiler's `faults`, by file."""
-        located = [self.locate(fault) for fault in faults if not self.is_follow_on_fault(fault)]
+        located = self.locate_all(fault for fault in faults if not self.is_follow_on_fault(fault))
         return sorted(self.problems + located, key=lambda line: line.partition(": ")[0])
 
     def is_follow_on_fault(self, fault: Fault) -> bool:
@@ -68,13 +101,13 @@ class LoadedPack:
         source, path = self._find_source(fault.path)
         unknown_name = re.match(r"unknown ([^']*) '([^']+)'", fault.message)
         if not unknown_name:
-            return path in source.incomplete
+            return path in source.validator.incomplete
         what, word = unknown_name.groups()
         if self.problems and not self.pack.modes and what in ("zone", "phase"):
             return True
         # The compiler makes some names from an id, as in "card:strike+1" and "resource.health".
         return not self.dropped_words.isdisjoint([word, re.sub(r"^\w+[:.]|\+\d+$", "", word)])
 
-    def _find_source(self, path: JsonPath) -> tuple[SourceFile, JsonPath]:
-        origin = self.origins.get(path[:2])
-        return (origin.source, origin.path_in_file(path[2:])) if origin else (self.manifest.source, path)
+    def _find_source(self, path: JsonPath) -> tuple[Source, JsonPath]:
+        source = self.sources.get(path[:2])
+        return (source, source.written_path(path[2:])) if source else (self.manifest, path)

@@ -24,11 +24,11 @@ class BadSyntax(Exception):
     pass
 
 
-def parse(text: str) -> Any:
+def parse(text: str, max_depth: int = MAX_DEPTH) -> Any:
     try:
-        return pyjson5.decode(text, maxdepth=MAX_DEPTH)
+        return pyjson5.decode(text, maxdepth=max_depth)
     except pyjson5.Json5NestingTooDeep:
-        raise BadSyntax(f"nested more than {MAX_DEPTH} levels deep") from None
+        raise BadSyntax(f"nested more than {max_depth} levels deep") from None
     except pyjson5.Json5DecoderException as error:
         raise BadSyntax(_describe_error(error, text)) from None
 

@@ -16,6 +16,7 @@ from tiltyard_content.syntax import MAX_DEPTH
 T = TypeVar("T")
 MAX_NUMBER = 2**53 - 1
 INVALID: Any = object()
+MISSING_FIELD = "missing field"
 
 
 def convert(value: Any, annotation: type[T]) -> T:
@@ -33,9 +34,13 @@ class Validator:
     It drops the smallest part that holds a fault, so that the rest can still be checked.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, other_fields: tuple[str, ...] = ()) -> None:
+        """`other_fields` are those that the caller takes out of the outermost object, for suggestions."""
+        self.other_fields = other_fields
         self.faults: list[Fault] = []
         self.dropped: dict[JsonPath, Any] = {}
+        # The paths of the dropped parts, and of their parents.
+        self.incomplete: set[JsonPath] = set()
         # For each list with dropped items: the indexes that its remaining items had.
         self.original_indexes: dict[JsonPath, list[int]] = {}
         # The paths of the sets of pools that were written {"resources": {...}}.
@@ -44,8 +49,12 @@ class Validator:
     def validate(self, value: Any, shape: Shape, path: JsonPath) -> Any:
         valid = self._validate(value, shape, path)
         if valid is INVALID:
-            self.dropped[path] = value
+            self._drop(path, value)
         return valid
+
+    def _drop(self, path: JsonPath, value: Any) -> None:
+        self.dropped[path] = value
+        self.incomplete |= {path, path[:-1]}
 
     def _report(self, path: JsonPath, message: str) -> Any:
         self.faults.append(Fault(path, message))
@@ -117,7 +126,7 @@ class Validator:
         return items if len(items) >= min_length else INVALID
 
     def _validate_dict(self, value: dict[str, Any], shape: Shape, path: JsonPath) -> Any:
-        if _wraps_resources(value, shape):
+        if wraps_resources(value, shape):
             self.wrapped_pools.add(path)
             value, path = value["resources"], (*path, "resources")
         valid = {
@@ -141,13 +150,14 @@ class Validator:
             elif key == struct.info.tag_field:
                 valid[key] = struct.info.tag
             elif key != "$schema":
-                self._report((*path, key), describe_unknown("field", key, struct.fields))
-                self.dropped[(*path, key)] = item
-                misspelt.add(closest_match(key, struct.fields))
+                known = [*struct.fields, *(() if path else self.other_fields)]
+                self._report((*path, key), describe_unknown("field", key, known))
+                self._drop((*path, key), item)
+                misspelt.add(closest_match(key, known))
         missing = [key for key in struct.required if key not in valid]
         for key in missing:
             if key not in value and key not in misspelt:
-                self._report(path, f"missing field {key!r}")
+                self._report(path, f"{MISSING_FIELD} {key!r}")
         return INVALID if missing else valid
 
     def _struct_for_tag(self, value: dict[str, Any], shape: Shape, path: JsonPath) -> Any:
@@ -157,7 +167,7 @@ class Validator:
         if field is None:
             return first
         if field not in value:
-            return self._report(path, f"missing field {field!r}")
+            return self._report(path, f"{MISSING_FIELD} {field!r}")
         tag = str(value[field])
         if normalize_word(tag) in shape.structs:
             return shape.structs[normalize_word(tag)]
@@ -172,7 +182,7 @@ def _equals_default(value: Any, default: Any) -> bool:
     return bool(value == default) and isinstance(value, bool) == isinstance(default, bool)
 
 
-def _wraps_resources(value: dict[str, Any], shape: Shape) -> bool:
+def wraps_resources(value: dict[str, Any], shape: Shape) -> bool:
     """Whether a set of pools is written {"resources": {...}}. A pool of that name would hold numbers."""
     inner = value.get("resources")
     return (

@@ -20,6 +20,10 @@ def accepts(kind, document):
         ("cards", [{"cardId": "a"}]),
         ("cards", {"$schema": "x", "a": {"limit": {"per": "TURN"}}}),
         ("entities", {"entityId": "a", "resources": {"resources": {"poise": {"max": 3}}}}),
+        ("encounters", {"a": {"extends": "b"}, "b": {"abstract": True}}),
+        ("cards", {"cardId": "a", "extends": "b", "targeting": {"max": 2}, "cost": {"gold": None}}),
+        ("cards", [{"cardId": "a", "extends": "b", "effects": ["...", {"type": "DRAW"}], "tags": None}]),
+        ("modes", {"a": {"extends": "b", "phases": ["..."], "loadout": {"deck": {"min": 3}}}}),
     ],
 )
 def test_the_schema_takes_what_the_loader_takes(kind, document):
@@ -33,6 +37,10 @@ def test_the_schema_takes_what_the_loader_takes(kind, document):
         ("cards", {"cardId": "a", "cots": {}}),
         ("cards", {"a": {"effects": [{"type": "DRAWW"}]}}),
         ("encounters", {"a": {}}),
+        ("cards", {"a": {"targeting": {"max": 2}}}),
+        ("cards", [{"extends": "b"}]),
+        ("cards", {"a": {"extends": "b", "cots": {}}}),
+        ("cards", {"a": {"extends": "b", "effects": [{"type": "MOVE"}]}}),
     ],
 )
 def test_the_schema_refuses_mistakes(kind, document):

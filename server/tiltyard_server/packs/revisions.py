@@ -6,15 +6,13 @@ from hashlib import sha256
 from pathlib import Path
 from socket import gethostname
 from typing import NamedTuple
-from unicodedata import normalize
 
 import msgspec
-from msgspec.structs import asdict, replace
 
 from tiltyard_content.faults import InvalidPack
-from tiltyard_content.loader import UnreadablePack, load_valid_parts
+from tiltyard_content.loader import UnreadablePack, load_document, load_valid_parts
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
-from tiltyard_content.schema import Pack, id_of
+from tiltyard_content.schema import Pack
 from tiltyard_content.validation import convert
 from tiltyard_engine import Rules, check_pack
 from tiltyard_protocol.patch import Json
@@ -75,27 +73,23 @@ def from_folders(folders: Iterable[Path], limits: Limits = DEFAULT_LIMITS) -> li
 
 
 def from_json(document: Json, limits: Limits = DEFAULT_LIMITS) -> Revision:
-    """Definitions are sorted as the loader sorts them, so a folder of them has the same revision."""
+    """A folder of the same definitions has the same revision."""
     try:
-        pack = convert(msgspec.json.decode(normalize("NFC", msgspec.json.encode(document).decode())), Pack)
-        lists = {name: value for name, value in asdict(pack).items() if isinstance(value, tuple)}
-        by_id = replace(pack, **{name: tuple(sorted(value, key=id_of)) for name, value in lists.items()})
-        try:
-            return _compile(by_id, limits)
-        except InvalidPack:
-            # Compile it unsorted too, so that each fault's path is its place in the document.
-            _compile(pack, limits)
-            raise
+        loaded = load_document(msgspec.json.encode(document).decode(), limits.pack_bytes)
+        return _compile(loaded.pack, limits)
+    except UnreadablePack as error:
+        raise invalid_content(error.problems) from None
     except InvalidPack as error:
-        raise invalid_content(map(str, error.faults)) from None
+        raise invalid_content(loaded.locate_all(error.faults)) from None
 
 
-def encode_unsorted(document: Json) -> bytes:
-    """The bytes of the revision that format 1 made of a body. Its saves and replays name that revision."""
+def encode_unsorted(document: Json) -> bytes | None:
+    """The bytes of the revision that format 1 made of a body. Its saves and replays name that revision.
+    It made none of a body with `extends`."""
     try:
         return encode_pack(convert(document, Pack))
-    except InvalidPack as error:
-        raise invalid_content(map(str, error.faults)) from None
+    except InvalidPack:
+        return None
 
 
 def _compile(pack: Pack, limits: Limits) -> Revision:

@@ -142,6 +142,12 @@ async def test_a_body_also_brings_the_unsorted_revision_that_an_older_save_names
     assert (await server.ok("GET", f"content/cards?revision={unsorted}"))["items"][0]["cardId"] == "jab"
 
 
+async def test_a_definition_of_a_body_may_extend_another(server):
+    document = sample_pack.pack(jab=4)
+    await upload(server, document | {"cards": [*document["cards"], {"cardId": "poke", "extends": "jab"}]})
+    assert (await server.ok("GET", "content/cards/poke"))["effects"][0]["amount"] == 4
+
+
 async def test_a_fault_of_a_body_is_named_by_its_place_in_the_body(server):
     _, error = await server.request(
         "POST", "content/publish", {"pack": sample_pack.pack(jab="x")}, server.admin_key

@@ -53,7 +53,8 @@ async def publish_packs(request: ApiRequest) -> PackList:
     if body.pack is not None:
         uploaded = await jobs.run_in_thread(revisions.from_json, body.pack, limits)
         await library.publish_upload(uploaded)
-        await library.stored.save_bytes(await jobs.run_in_thread(revisions.encode_unsorted, body.pack))
+        if unsorted := await jobs.run_in_thread(revisions.encode_unsorted, body.pack):
+            await library.stored.save_bytes(unsorted)
         return definitions.summarise_packs([uploaded])
     chosen = [candidate for candidate in await library.candidates() if body.revision in (None, candidate.id)]
     if body.revision and not chosen:
