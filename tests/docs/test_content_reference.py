@@ -153,3 +153,23 @@ def test_the_example_of_viewers_passes(tmp_path):
     scenarios = load(tmp_path, {"scenarios/it.json": example, "pack.json": "{}"}).scenarios
     duel = compile_pack(replace(shipped_rules("duel").pack, scenarios=scenarios))
     assert list(run_scenarios(duel).values()) == [[]]
+
+
+def test_a_ram_recoils_and_a_card_summons_the_boar_of_its_id(tmp_path):
+    examples = EXAMPLE.findall(read_page("reference/reuse"))
+    files = {example.partition("\n")[0].removeprefix("// "): example for example in examples}
+    seat = {
+        "definitionId": "hero",
+        "controllerBinding": {"kind": "Player"},
+        "zones": {"hand": ["ram", "boar"]},
+    }
+    cast = [seat | {"instanceId": id, "sideId": id} for id in ("p1", "p2")]
+    files |= {
+        "resources/a.json": "{health: {defaultCurrent: 20}, energy: {defaultCurrent: 3}}",
+        "entities/a.json": "{hero: {resources: {health: {}, energy: {}}}}",
+        "modes/a.json": "{m: {}}",
+        "encounters/a.json": json.dumps({"encounterId": "e", "modeId": "m", "participants": cast}),
+    }
+    game = Table(compile_pack(load(tmp_path, files)), "m").start().play("p1", "ram", "p2").play("p1", "boar")
+    assert (health(game), game.read("boar_1.stats.attack")) == ([18, 11, 20], 3)
+    assert game.read("definitions('card')") == ["boar", "jab", "quick_jab", "ram"]

@@ -52,6 +52,7 @@ MOST_COMMANDS = 25
 MOST_MENDINGS = 10
 # What a designer can take out of a definition and leave it whole.
 LISTS = ("effects", "children", "otherwise", "rules", "influences", "constraints", "gambit", "costOptions")
+LISTS += ("afterEffects",)
 FIELDS = ("targeting", "condition", "cost", "price", "capacity", "regeneration", "turnOrder", "priority")
 FIELDS += ("parameters", "stats", "maximumStat", "drawPerTurn", "refillFrom", "play")
 

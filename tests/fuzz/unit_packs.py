@@ -1,4 +1,5 @@
-"""Random packs that also have units, stats, rules that act first and simultaneous turns."""
+"""Random packs that also have units, stats, rules that act first, simultaneous turns, keywords and ids
+that formulas give."""
 
 from tests.fuzz.formulas import ATTRIBUTES, CARDS, FORMS, RESOURCES, STATUSES, ZONES
 from tests.fuzz.packs import UNIT_EVENTS, Writer
@@ -20,11 +21,20 @@ STAT_VALUES += ["self.stacks", "count(neighbours(self))", "target.statuses['in']
 STAT_VALUES += ["exists(self.attributes.mark == 0 or self)", "count([u for u in source.units if u.row == 0])"]
 AFFECTED = ["neighbours(self)", "allies", "source.commander.units", "enemies", "source.zones.hand"]
 AMENDMENTS = {"amount": "number", "stacks": "number", "duration": "number", "target": "actors"}
+ID_FIELDS = ("targetResource", "statusId", "zone", "id", "definitionId", "phaseId", "macroId", "sideId")
 
 
 class UnitWriter(Writer):
     forms = ALL_FORMS
     events = (*Writer.events, *UNIT_EVENTS, "actor.defeated", "actor.spawned")
+
+    def effect(self, variables, depth):
+        effect, f = super().effect(variables, depth), self.formulas(variables)
+        for field in ID_FIELDS:
+            if field in effect and self.dice.random() < 0.2:
+                id = repr(effect[field])
+                effect[field] = self.pick([id, f"'' + {id}", f"{id} if {f('test')} else {f('text')}"])
+        return effect
 
     def verb(self, f):
         pick, maybe = self.pick, self.maybe
@@ -102,7 +112,27 @@ class UnitWriter(Writer):
             options = self.pick(["range(2)", "['a', 'b']", self.formulas()("options")])
             playable["parameters"] = [{"field": "x", "from": options} | self.pick([{}, {"min": 0, "max": 2}])]
             playable["effects"] += self.effects(["x"], 0)
-        return playable
+        return playable | self.maybe(0.3, traits=lambda: ["keyword"])
+
+    def keyword(self):
+        pick, fields = self.pick, self.playable()
+        fields.pop("traits", None)
+        effects = [{"type": "DRAW", "amount": "values.v"}, *fields.pop("effects")]
+        fields |= {pick(["effects", "afterEffects"]): effects, "values": pick([{}, {"v": 2}])}
+        # A card may have a parameter and a way to pay of the usual names.
+        for option in fields.get("costOptions", ()):
+            option["costOptionId"] = "keyword"
+        fields["parameters"] = self.some(1, lambda: {"field": "y", "from": "range(2)"})
+        fields |= self.maybe(
+            0.3,
+            destination=lambda: pick(ZONES),
+            faceDown=lambda: True,
+            limit=lambda: {"times": 2},
+            stats=lambda: {"might": "values.v"},
+            statuses=lambda: {pick(STATUSES): 1},
+            abilities=lambda: ["skill"],
+        )
+        return {"traitId": "keyword", "displayName": "Keyword {v}", **self.described(), **fields}
 
     def card(self, id):
         return super().card(id) | self.maybe(0.2, faceDown=lambda: True)
@@ -111,7 +141,8 @@ class UnitWriter(Writer):
         return super().zone(id) | self.maybe(0.3, resets=lambda: True)
 
     def actor(self, id):
-        return super().actor(id) | {"stats": {"bulk": 9, "might": self.pick(STAT_VALUES)}}
+        stats = {"bulk": 9, "might": self.pick(STAT_VALUES)}
+        return super().actor(id) | {"stats": stats} | self.maybe(0.3, traits=lambda: ["keyword"])
 
     def loadout(self):
         team = {"from": "['imp', 'hero']", "copies": 2, "min": 0, "relics": {"from": "['urn']"}}
@@ -150,6 +181,7 @@ class UnitWriter(Writer):
         pack["statuses"][STATUSES.index("on-fire")] |= self.maybe(
             0.4, suppresses=lambda: True, tick=lambda: "END_ROUND", duration=lambda: 2
         )
+        pack["traits"].append(self.keyword())
         return pack
 
 

@@ -1,5 +1,6 @@
 """What every definition is made of."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -15,8 +16,14 @@ Positive = Annotated[int, Meta(ge=1, le=100_000)]
 Seconds = Annotated[float, Meta(gt=0)]
 Number = int | float
 Formula = bool | int | float | str
+# An id, or a formula that gives one. The compiler tells them apart.
+IdFormula = str
 Attribute = bool | int | float | str | list[Any]
 Lifetime = Literal["Run", "Encounter"]
+
+
+def is_id(text: str) -> bool:
+    return len(text) <= MAX_ID_LENGTH and re.search(_ID_PATTERN, text) is not None
 
 
 def without_patterns(error: Exception) -> str:

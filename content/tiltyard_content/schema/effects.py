@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import field
 
-from tiltyard_content.schema.base import Count, Formula, Id, Lifetime, Spec
+from tiltyard_content.schema.base import Count, Formula, Id, IdFormula, Lifetime, Spec
 from tiltyard_content.schema.resources import Field, Operation, PoolValues
 
 Placement = Literal["Top", "Bottom", "Random"]
@@ -49,8 +49,8 @@ class Verb(Spec, tag_field="type", kw_only=True, frozen=True):
 class Amount(Verb, kw_only=True, frozen=True):
     """The fields of the verbs that change a resource."""
 
-    target_resource: Id
-    """The resource to change. A target without it is skipped."""
+    target_resource: IdFormula
+    """Id or formula: the resource to change. A target without it is skipped."""
 
     amount: Formula
     """Formula: the base amount."""
@@ -89,8 +89,8 @@ class ModifyResource(Amount, tag="MODIFY_RESOURCE", frozen=True):
 class ApplyStatus(Verb, tag="APPLY_STATUS", frozen=True):
     """Applies a status. Children run only if something was applied. `result` is the status."""
 
-    status_id: Id
-    """The status."""
+    status_id: IdFormula
+    """Id or formula: the status."""
 
     stacks: Formula = 1
     """Formula: how many stacks."""
@@ -104,8 +104,8 @@ class ApplyStatus(Verb, tag="APPLY_STATUS", frozen=True):
 class RemoveStatus(Verb, tag="REMOVE_STATUS", frozen=True):
     """Removes stacks of a status, from the oldest copy first."""
 
-    status_id: Id
-    """The status."""
+    status_id: IdFormula
+    """Id or formula: the status."""
 
     stacks: Formula | None = None
     """Formula: how many. By default all."""
@@ -139,8 +139,8 @@ class Exhaust(Verb, tag="EXHAUST", frozen=True):
 class Move(Verb, tag="MOVE", frozen=True):
     """Moves the targeted cards."""
 
-    zone: Id
-    """The destination."""
+    zone: IdFormula
+    """Id or formula: the destination."""
 
     holder: Formula | None = None
     """Selector: its first result receives and owns the cards. By default their owner."""
@@ -152,8 +152,8 @@ class Move(Verb, tag="MOVE", frozen=True):
 class Shuffle(Verb, tag="SHUFFLE", frozen=True):
     """Shuffles a zone of the target (by default `source`)."""
 
-    zone: Id
-    """The zone."""
+    zone: IdFormula
+    """Id or formula: the zone."""
 
 
 class Create(Verb, tag="CREATE", frozen=True):
@@ -163,8 +163,8 @@ class Create(Verb, tag="CREATE", frozen=True):
     kind: Literal["Card", "Relic", "Ability"] = "Card"
     """What to create: a `Card`, `Relic` or `Ability`."""
 
-    id: Id | None = None
-    """The definition."""
+    id: IdFormula | None = None
+    """Id or formula: the definition."""
 
     one_of: Formula | None = None
     """Selector of definition ids. Different ones are picked at random."""
@@ -172,8 +172,9 @@ class Create(Verb, tag="CREATE", frozen=True):
     copy_of: Formula | None = None
     """Selector of entities to copy, with their upgrades, attributes and pools."""
 
-    zone: Id | None = None
-    """The destination. A card goes to the hand by default, or to a campaign's library if it lasts the run."""
+    zone: IdFormula | None = None
+    """Id or formula: the destination. A card goes to the hand by default, or to a campaign's library if it
+    lasts the run."""
 
     placement: Placement = "Bottom"
     """Where in the zone: `Top`, `Bottom` or `Random`."""
@@ -207,8 +208,8 @@ class Alter(Verb, tag="ALTER", frozen=True):
     """Formula: the id of another definition of the same kind. The entity keeps its identity, its own
     attributes and its pools."""
 
-    side_id: Id | None = None
-    """An actor's new side."""
+    side_id: IdFormula | None = None
+    """Id or formula: an actor's new side."""
 
     row: Formula | None = None
     """Formula: an actor's new row."""
@@ -231,14 +232,14 @@ class Spawn(Verb, tag="SPAWN", frozen=True):
     """Adds a unit, if `maxUnits` leaves room. Without `commander`, adds an AI actor that plays its own
     gambit, if `maxSeats` leaves room. `result` is the actor."""
 
-    definition_id: Id
-    """Its definition."""
+    definition_id: IdFormula
+    """Id or formula: its definition."""
 
     instance_id: Id | None = None
     """Its id, so that it can appear only once. By default `<definitionId>_1`, `_2` and so on."""
 
-    side_id: Id | None = None
-    """Its side. By default that of the target (by default `source`), even a defeated one."""
+    side_id: IdFormula | None = None
+    """Id or formula: its side. By default that of the target (by default `source`), even a defeated one."""
 
     row: int = 0
     """Its row."""
@@ -279,8 +280,8 @@ class Perform(Verb, tag="PERFORM", frozen=True):
     raises no `action` event. Of a pending action, or of the one that the rule's event is about, it reuses the
     targets, the parameters and `paid`. Otherwise each parameter takes its first option."""
 
-    id: Id | None = None
-    """The definition of a card or an ability, to run in place of a target's."""
+    id: IdFormula | None = None
+    """Id or formula: the definition of a card or an ability, to run in place of a target's."""
     source: Formula | None = None
     """Selector: the actor that it runs for. It is read when `target` is."""
     targets: Formula | None = None
@@ -394,8 +395,8 @@ class Group(Verb, tag="GROUP", frozen=True):
 class Call(Verb, tag="CALL", frozen=True):
     """Runs a macro for each target."""
 
-    macro_id: Id
-    """The macro."""
+    macro_id: IdFormula
+    """Id or formula: the macro."""
 
     arguments: dict[Id, Formula] = {}
     """Formulas, by parameter."""
@@ -404,8 +405,8 @@ class Call(Verb, tag="CALL", frozen=True):
 class GotoPhase(Verb, tag="GOTO_PHASE", frozen=True):
     """Sends the active actor to a phase, once the effects and the stack are done."""
 
-    phase_id: Id
-    """The phase. On `turn.started`, going to the last one skips the turn."""
+    phase_id: IdFormula
+    """Id or formula: the phase. On `turn.started`, going to the last one skips the turn."""
 
 
 class ExtraTurn(Verb, tag="EXTRA_TURN", frozen=True):

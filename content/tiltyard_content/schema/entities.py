@@ -118,16 +118,6 @@ class Passive(Described, kw_only=True, frozen=True):
     """The actions that it forbids."""
 
 
-class Trait(Passive, frozen=True):
-    """Fields that several definitions share, by listing it in `traits`."""
-
-    trait_id: Id
-    """The trait's id."""
-
-    gambit: tuple[GambitRow, ...] = ()
-    """For an actor: rows that come after its own."""
-
-
 class Holder(Passive, kw_only=True, frozen=True):
     """The definition of an entity."""
 
@@ -188,6 +178,53 @@ class Playable(Holder, kw_only=True, frozen=True):
 
     limit: Limit | None = None
     """How often each copy can be played."""
+
+
+class Trait(Passive, frozen=True):
+    """Fields that several definitions share, by listing it in `traits`. With a name and a description, it is
+    a keyword."""
+
+    trait_id: Id
+    """The trait's id."""
+
+    gambit: tuple[GambitRow, ...] = ()
+    """For an actor: rows that come after its own."""
+
+    abilities: tuple[Id, ...] = ()
+    """For an actor: ids of abilities beside its own."""
+
+    statuses: dict[Id, Positive] = {}
+    """For an actor: stacks by status, at the start of each battle."""
+
+    effects: tuple[Effect, ...] = ()
+    """For a card or an ability: effects that run before its own."""
+
+    after_effects: tuple[Effect, ...] = ()
+    """Effects that run after its own."""
+
+    condition: Formula = True
+    """Formula that must hold, beside its own."""
+
+    cost: dict[Id, Formula] = {}
+    """Formulas for the resources that its own cost does not name."""
+
+    cost_options: tuple[CostOption, ...] = ()
+    """More ways to pay."""
+
+    parameters: tuple[Parameter, ...] = ()
+    """What the player picks before its own parameters."""
+
+    targeting: Targeting | None = None
+    """Its targeting, unless it has its own."""
+
+    limit: Limit | None = None
+    """Its limit, unless it has its own."""
+
+    destination: Id | None = None
+    """For a card: its destination, unless it has its own."""
+
+    face_down: bool = False
+    """For a card: it is played face down."""
 
 
 class Upgrade(Spec, frozen=True):

@@ -1,7 +1,9 @@
 """Compiles what can be played: cards, abilities and a pack's own actions."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import inf
+from typing import NamedTuple
 
 from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema.base import Formula as Source
@@ -9,9 +11,12 @@ from tiltyard_content.schema.resources import CostOption
 from tiltyard_engine.battle.resolution import last_step
 from tiltyard_engine.compiler.context import MIN_TO_MAX, CompileContext, CompiledFormula
 from tiltyard_engine.compiler.effects import compile_effects
+from tiltyard_engine.compiler.effects.compilation import compile_in_sequence
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.calculation import COST_CHANNEL
 from tiltyard_engine.model.resources import apply_cost_multiplier
+from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import (
     ENTITY_FIELDS,
     Action,
@@ -21,6 +26,7 @@ from tiltyard_engine.model.rules import (
     Parameter,
     Price,
     Rules,
+    Step,
     definition_key,
 )
 from tiltyard_engine.model.values import MAX_NUMBER
@@ -35,37 +41,54 @@ _OWN_FIELDS = ("actorId", "costOptionId")
 _CARD_FIELDS = (*ENTITY_FIELDS.values(), "targetIds", "type", "entityId", "definitionId")
 
 
-def compile_costs(
-    context: CompileContext,
-    cost: dict[str, Source],
-    options: tuple[CostOption, ...] = (),
-    cost_context: CompileContext | None = None,
-) -> tuple[Cost, ...]:
-    """`cost_context` is where `cost` is written, if not at `context`."""
-    costs = []
-    if cost or not options:
-        cost_context = (cost_context or context).at("cost")
-        cost_context.refer_each("resource", cost)
-        for name, amount in cost.items():
-            cost_context.at(name).check_within(amount, 0, inf, _NEGATIVE_COST)
-        costs.append(
-            Cost(
-                _default_cost_id(cost), tuple(cost_context.formulas(cost)), None, _fixed_price(context, cost)
-            )
-        )
-    for index, option in enumerate(options):
-        here = context.at("costOptions", index)
-        if any(other.id == option.cost_option_id for other in costs):
-            here.fault(f"duplicate costOptionId {option.cost_option_id!r}")
-        parts = []
-        for position, part in enumerate(option.parts):
-            here.at("parts", position, "resourceId").refer("resource", part.resource_id)
-            here.at("parts", position, "amount").check_within(part.amount, 0, inf, _NEGATIVE_COST)
-            parts.append((part.resource_id, here.at("parts", position, "amount").formula(part.amount)))
-        costs.append(
-            Cost(option.cost_option_id, tuple(parts), here.at("condition").condition(option.condition))
-        )
+class Layer(NamedTuple):
+    """One of those that give the fields of a play: each trait, and last the definition itself."""
+
+    spec: schema.Trait | schema.Playable | schema.Action
+    context: CompileContext
+    # Where the fields that an upgrade has replaced are written.
+    upgraded: Mapping[str, CompileContext] = {}
+
+    def at(self, variables: Mapping[str, types.Type], field: str, *parts: str | int) -> CompileContext:
+        return self.upgraded.get(field, self.context).with_variables(variables).at(field, *parts)
+
+
+def compile_costs(context: CompileContext, cost: dict[str, Source]) -> tuple[Cost, ...]:
+    """For what has only one way to pay."""
+    return (_default_cost(context, cost, {name: context.at("cost", name) for name in cost}),)
+
+
+def _default_cost(
+    context: CompileContext, cost: dict[str, Source], places: Mapping[str, CompileContext]
+) -> Cost:
+    for name, amount in cost.items():
+        places[name].refer("resource", name)
+        places[name].check_within(amount, 0, inf, _NEGATIVE_COST)
+    parts = tuple([(name, places[name].formula(amount)) for name, amount in sorted(cost.items())])
+    return Cost(_default_cost_id(cost), parts, None, _fixed_price(context, cost))
+
+
+def _costs(layers: Sequence[Layer], variables: Mapping[str, types.Type]) -> tuple[Cost, ...]:
+    cost = {name: amount for layer in layers for name, amount in layer.spec.cost.items()}
+    places = {name: layer.at(variables, "cost", name) for layer in layers for name in layer.spec.cost}
+    has_options = any(layer.spec.cost_options for layer in layers)
+    costs = [_default_cost(layers[-1].context, cost, places)] if cost or not has_options else []
+    for layer in layers:
+        for index, option in enumerate(layer.spec.cost_options):
+            here = layer.at(variables, "costOptions", index)
+            if any(other.id == option.cost_option_id for other in costs):
+                here.fault(f"duplicate costOptionId {option.cost_option_id!r}")
+            costs.append(_cost_option(here, option))
     return tuple(costs)
+
+
+def _cost_option(context: CompileContext, option: CostOption) -> Cost:
+    parts = []
+    for index, part in enumerate(option.parts):
+        context.at("parts", index, "resourceId").refer("resource", part.resource_id)
+        context.at("parts", index, "amount").check_within(part.amount, 0, inf, _NEGATIVE_COST)
+        parts.append((part.resource_id, context.at("parts", index, "amount").formula(part.amount)))
+    return Cost(option.cost_option_id, tuple(parts), context.at("condition").condition(option.condition))
 
 
 def _default_cost_id(cost: dict[str, Source]) -> str:
@@ -85,21 +108,12 @@ def _fixed_price(context: CompileContext, cost: dict[str, Source]) -> Price | No
     return Price(_default_cost_id(cost), amounts, []) if len(amounts) == len(cost) else None
 
 
-def compile_playable(
-    context: CompileContext,
-    definition: Definition,
-    type: str,
-    destination: str | None,
-    parts: dict[str, CompileContext],
-) -> None:
-    """`parts` says where the cost, the targeting and the effects are written, if not at `context`."""
-    spec = definition.playable
-    parameters, singles, lists = _parameters(context, spec.parameters, _CARD_FIELDS)
-    context = context.with_variables(singles)
-    parts = {name: part.with_variables(singles) for name, part in parts.items()}
-    effects = parts.get("effects", context).with_variables(_PAID | lists).at("effects")
+def compile_playable(definition: Definition, type: str, layers: Sequence[Layer]) -> None:
+    spec, context = definition.playable, layers[-1].context
+    parameters, singles, lists = _parameters(layers, _CARD_FIELDS)
     if targeting := spec.targeting:
-        here = parts.get("targeting", context).at("targeting")
+        aiming = [layer for layer in layers if getattr(layer.spec, "targeting", None)]
+        here = aiming[-1].at(singles, "targeting")
         here.at("min").check_within(targeting.min, 0, targeting.max, MIN_TO_MAX)
         is_single = targeting.min == 1 and targeting.max == 1
         options = here.at("from").compile(targeting.options, results.ENTITIES)
@@ -107,17 +121,13 @@ def compile_playable(
         admits_fallen = not options.reads.isdisjoint(["fallen", "alive"])
         parameters.append(_parameter("targetIds", options, bounds, True, admits_fallen))
         # With no pick, and in a formula that runs before the picks, `target` is the source.
-        aimed = {"target": types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))}
-        context, parts = (
-            context.with_variables(aimed),
-            {name: part.with_variables(aimed) for name, part in parts.items()},
-        )
-        effects = effects.with_variables(aimed | {"targets": types.list_of(aimed["target"])})
-        effects = replace(effects, default_target="targets")
+        singles["target"] = types.union(types.ACTOR, types.Type(options.type.kinds & types.IS_REFERENCE))
+        lists["targets"] = types.list_of(singles["target"])
     with context.collecting_reads() as reads:
-        costs = compile_costs(context, spec.cost, spec.cost_options, parts.get("cost"))
-        condition = context.at("condition").condition(spec.condition)
-    block = effects.block([*compile_effects(effects, spec.effects), last_step(definition.key)])
+        costs = _costs(layers, singles)
+        conditions = [layer.at(singles, "condition").condition(layer.spec.condition) for layer in layers]
+    steps = _effects(layers, singles | _PAID | lists, "targets" if targeting else "target")
+    block = context.at("effects").block([*steps, last_step(definition.key)])
     action = Action(
         definition.key,
         definition.id,
@@ -125,16 +135,31 @@ def compile_playable(
         definition.tags,
         tuple(parameters),
         costs,
-        condition,
+        _all_of([condition for condition in conditions if condition]),
         block,
         spec.limit,
-        destination,
+        spec.destination if isinstance(spec, schema.Card) else None,
         isinstance(spec, schema.Card) and spec.face_down,
         _prices_each_option(parameters, reads),
     )
     context.compiler.rules.actions[definition.key] = action
     context.declare("action", [definition.id])
     context.declare("card or ability", [definition.id])
+
+
+def _effects(layers: Sequence[Layer], variables: Mapping[str, types.Type], default_target: str) -> list[Step]:
+    lists = [(layer.at(variables, "effects"), layer.spec.effects) for layer in layers]
+    for layer in layers:
+        if isinstance(layer.spec, schema.Trait):
+            lists.append((layer.at(variables, "afterEffects"), layer.spec.after_effects))
+    return compile_in_sequence([(replace(here, default_target=default_target), one) for here, one in lists])
+
+
+def _all_of(conditions: Sequence[Formula]) -> Formula | None:
+    def all_hold(tx: Transaction, scope: Scope) -> bool:
+        return all(condition(tx, scope) for condition in conditions)
+
+    return all_hold if len(conditions) > 1 else next(iter(conditions), None)
 
 
 def _parameter(
@@ -162,14 +187,16 @@ def _bounds(context: CompileContext, minimum: Source, maximum: Source) -> tuple[
 
 
 def _parameters(
-    context: CompileContext, specs: tuple[schema.Parameter, ...], card_fields: tuple[str, ...] = ()
+    layers: Sequence[Layer], card_fields: tuple[str, ...] = ()
 ) -> tuple[list[Parameter], dict[str, types.Type], dict[str, types.Type]]:
     """The parameters, the types of the single ones and those of the lists.
     `card_fields` are those that the payload of a card or an ability has already."""
-    context.at("parameters").check_unique("field", [spec.payload_field for spec in specs])
+    written = [(layer, index, one) for layer in layers for index, one in enumerate(layer.spec.parameters)]
     parameters, singles, lists = [], dict[str, types.Type](), {}
-    for index, spec in enumerate(specs):
-        here, name = context.with_variables(singles).at("parameters", index), spec.payload_field
+    for layer, index, spec in written:
+        here, name = layer.at(singles, "parameters", index), spec.payload_field
+        if name in singles or name in lists:
+            here.fault(f"duplicate field {name!r}")
         if name in _OWN_FIELDS or name in card_fields:
             here.at("field").fault(f"{name!r} is a field of every action")
         # A list by this name is an action's targets, as a card has them.
@@ -192,12 +219,13 @@ def compile_action(context: CompileContext, spec: schema.Action) -> None:
     key = definition_key("action", spec.action_id)
     context = replace(context, label=key)
     context.declare("tag", spec.tags)
-    parameters, singles, lists = _parameters(context, spec.parameters)
+    layers = [Layer(spec, context)]
+    parameters, singles, lists = _parameters(layers)
     context = context.with_variables(singles)
     effects = context.with_variables(_PAID | lists).at("effects")
     block = effects.block([*compile_effects(effects, spec.effects), last_step(key)])
     with context.collecting_reads() as reads:
-        costs = compile_costs(context, spec.cost, spec.cost_options)
+        costs = _costs(layers, singles)
         condition = context.at("condition").condition(spec.condition)
     rules, tags = context.compiler.rules, frozenset(spec.tags)
     rules.actions[key] = Action(
@@ -236,7 +264,8 @@ def add_unnamed_costs(rules: Rules) -> None:
     money = _resources_paid(offers) - _resources_paid(moves)
     raisable = {name: f"resource.{name}" for name in sorted(rules.resources.keys() - money)}
     raisable = {name: tag for name, tag in raisable.items() if tag in required}
-    card_resources = {name for card in rules.pack.cards for name in card.cost}
+    cards = [one for one in rules.definitions.values() if one.kind == "card" and not one.upgrade]
+    card_resources = {name for card in cards for name in card.playable.cost}
     for action in moves:
         is_free_card = action.type == PLAY_CARD and not _resources_paid([action])
         implied = dict.fromkeys(card_resources, "") if is_free_card and len(card_resources) == 1 else {}

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from keyword import iskeyword
 from typing import NamedTuple
 
 from tiltyard_content import schema
-from tiltyard_content.faults import Fault, JsonPath, format_path
+from tiltyard_content.faults import Fault, JsonPath, format_path, name_first
 from tiltyard_content.schema.base import Formula as Source
+from tiltyard_content.schema.base import Spec
+from tiltyard_content.schema.modes import DEFAULT_ZONES
 from tiltyard_engine.compiler.formula import results, types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
 from tiltyard_engine.compiler.formula.noting import NotingTranslator
@@ -20,7 +24,7 @@ from tiltyard_engine.compiler.formula.running import with_checks
 from tiltyard_engine.compiler.formula.translation import Expression, FormulaContext, Translation, Translator
 from tiltyard_engine.compiler.formula.types import Type
 from tiltyard_engine.model.checking import CheckContext, Checker
-from tiltyard_engine.model.rules import EffectAmount, Formula, Pipeline, Rules, Step
+from tiltyard_engine.model.rules import OPEN_ZONE, EffectAmount, Formula, Pipeline, Rules, Step
 from tiltyard_engine.model.values import MAX_NUMBER, Number
 
 MIN_TO_MAX = "min runs from 0 to max, which is 1 unless it is given"
@@ -57,10 +61,45 @@ class Compiler(Checker):
         self.type_faults: list[Fault] = []
         # For each stat, the stats that its formulas read, each with one place where they do.
         self.stat_dependencies: dict[str, dict[str, JsonPath]] = {}
+        self.traits = {trait.trait_id: trait for trait in rules.pack.traits}
+        self.trait_paths = {trait.trait_id: ("traits", index) for index, trait in enumerate(self.pack.traits)}
+        # For each trait, the values that it reads from those that take it, each with one place where it does.
+        self.values_wanted: defaultdict[str, dict[str, JsonPath]] = defaultdict(dict)
+        # For a fault in a trait, the definitions with which it arises.
+        self.takers: defaultdict[Fault, list[str]] = defaultdict(list)
 
     @property
     def pack(self) -> schema.Pack:
         return self.rules.pack
+
+    def known_ids(self, kind: str) -> set[str]:
+        """Unlike `names`, this is complete from the start."""
+        return self._ids_by_kind[kind]
+
+    @cached_property
+    def _ids_by_kind(self) -> dict[str, set[str]]:
+        pack = self.pack
+        lists: dict[str, Iterable[Spec]] = {
+            "resource": pack.resources,
+            "status": pack.statuses,
+            "card": pack.cards,
+            "relic": pack.relics,
+            "ability": pack.abilities,
+            "card or ability": pack.cards + pack.abilities,
+            "actor": pack.entities,
+            "macro": pack.macros,
+            "phase": [phase for mode in pack.modes for phase in mode.phases],
+            OPEN_ZONE: [*DEFAULT_ZONES, *[zone for mode in pack.modes for zone in mode.zones]],
+        }
+        return {kind: set(map(schema.id_of, specs)) for kind, specs in lists.items()}
+
+    def with_takers(self, faults: Iterable[Fault]) -> list[Fault]:
+        return [
+            Fault(one.path, f"{one.message} (taken by {name_first(self.takers[one])})")
+            if one in self.takers
+            else one
+            for one in faults
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +114,10 @@ class CompileContext(CheckContext):
     default_target: str = "target"
     # Collects the amounts of a definition whose description may name them.
     amounts: list[EffectAmount] | None = None
+    # In the part of a trait that is compiled once: the trait's id.
+    trait: str = ""
+    # In the part that is compiled for each definition that takes it: that definition.
+    taken_by: str = ""
 
     @property
     def compiler(self) -> Compiler:
@@ -83,7 +126,21 @@ class CompileContext(CheckContext):
     def at(self, *parts: str | int) -> CompileContext:
         label = self.label + format_path(parts)[1:]
         fields = self.variables, self.values, self.events, self.pool, self.default_target, self.amounts
-        return CompileContext(self.checker, self.path + parts, label, *fields, silent=self.silent)
+        return CompileContext(
+            self.checker, self.path + parts, label, *fields, self.trait, self.taken_by, silent=self.silent
+        )
+
+    def fault(self, message: str) -> None:
+        self._add(self.compiler.faults, message)
+
+    def type_fault(self, message: str) -> None:
+        self._add(self.compiler.type_faults, f"wrong type: {message}")
+
+    def _add(self, faults: list[Fault], message: str) -> None:
+        if not self.silent:
+            faults.append(Fault(self.path, message))
+            if self.taken_by:
+                self.compiler.takers[faults[-1]].append(self.taken_by)
 
     def with_variables(self, variables: Mapping[str, Type]) -> CompileContext:
         return replace(self, variables={**self.variables, **variables})
@@ -106,10 +163,6 @@ class CompileContext(CheckContext):
             )
             return False
         return True
-
-    def type_fault(self, message: str) -> None:
-        if not self.silent:
-            self.compiler.type_faults.append(Fault(self.path, f"wrong type: {message}"))
 
     def check_length(self, source: Source) -> bool:
         if isinstance(source, str) and len(source) > (most := self.compiler.max_formula_length):
@@ -143,6 +196,17 @@ class CompileContext(CheckContext):
             run = observer.wrap_formula(self.label, source, run)
         return CompiledFormula(run, given, translation.reads, expression.python)
 
+    def can_read(self, source: str) -> bool:
+        """Whether the text is a formula here. Nothing is reported."""
+        try:
+            Translator(self.compiler.formulas).translate(source, self._formula_context())
+        except BadFormula:
+            return False
+        return True
+
+    def _formula_context(self) -> FormulaContext:
+        return FormulaContext(self.variables, self.values, self.events, self.pool, bool(self.trait))
+
     def _translate(self, source: Source) -> Translation:
         if not self.check_length(source):
             return _UNREADABLE
@@ -150,9 +214,12 @@ class CompileContext(CheckContext):
         translator = (NotingTranslator if observer and observer.notes_reads else Translator)(
             self.compiler.formulas
         )
-        translation = translator.translate(
-            source, FormulaContext(self.variables, self.values, self.events, self.pool)
-        )
+        translation = translator.translate(source, self._formula_context())
+        for name in translator.values_read if self.trait else ():
+            if name in self.values:
+                self.compiler.rules.own_values_read.setdefault(self.trait, set()).add(name)
+            else:
+                self.compiler.values_wanted[self.trait].setdefault(name, self.path)
         self.report(translator.references, translation)
         self.compiler.rules.words |= translation.reads
         return translation
@@ -193,10 +260,13 @@ class CompileContext(CheckContext):
         formula: Formula,
         pipeline: Pipeline | None = None,
         tags: frozenset[str] = frozenset(),
+        resource: Formula | None = None,
     ) -> None:
         """Let a description show the amount of the effect at this place."""
         if self.amounts is not None:
-            self.amounts.append(EffectAmount(self.label, tuple(names), source, formula, pipeline, tags))
+            self.amounts.append(
+                EffectAmount(self.label, tuple(names), source, formula, pipeline, tags, resource)
+            )
 
     def block(self, steps: Iterable[Step]) -> str:
         if observer := self.compiler.rules.observer:

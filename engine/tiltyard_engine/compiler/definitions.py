@@ -6,9 +6,10 @@ from msgspec import structs
 
 from tiltyard_content.schema import entities as schema
 from tiltyard_content.schema import resources
+from tiltyard_content.traits import traits_of, with_traits
 from tiltyard_engine.battle.participants import check_cards, checked_attributes
-from tiltyard_engine.compiler import stats
-from tiltyard_engine.compiler.actions import compile_playable
+from tiltyard_engine.compiler import stats, traits
+from tiltyard_engine.compiler.actions import Layer, compile_playable
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects import compile_effects
 from tiltyard_engine.compiler.formula import results, types
@@ -41,9 +42,11 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
     context.declare("definition", [id])
     if isinstance(spec, schema.Holder):
         context.at("traits").refer_each("trait", spec.traits)
+        definition.traits = tuple(traits_of(spec, context.compiler.traits))
+        definition.spec = with_traits(spec, definition.traits)
         for trait in spec.traits:
             if shared := rules.definitions.get(definition_key("trait", trait)):
-                _inherit(definition, shared)
+                traits.inherit(definition, shared)
     context.declare("tag", spec.tags)
     context.declare("attribute", spec.attributes)
     context.declare("value", spec.values)
@@ -52,9 +55,13 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
     definition.attributes |= checked_attributes(context.at("attributes"), spec.attributes)
     definition.shown_bytes = len(encode_rows(definition.attributes))
     context = inside_definition(context, definition)
-    stats.add_stats(context.at("stats"), definition, spec.stats)
+    # In a trait's stats and numbers, its own values are only defaults.
+    for_numbers = replace(context, values={}) if context.trait else context
+    stats.add_stats(for_numbers.at("stats"), definition, spec.stats)
+    if isinstance(definition.spec, schema.Holder):
+        traits.supply_values(context, definition, definition.spec)
     _add_pools(context.at("resources"), definition, spec)
-    definition.number_formulas |= context.at("numbers").formulas(spec.numbers)
+    definition.number_formulas |= for_numbers.at("numbers").formulas(spec.numbers)
     add_rules(context.at("rules"), definition, spec.rules)
     for index, influence in enumerate(spec.influences):
         if influence.stat:
@@ -92,28 +99,9 @@ def _add_influence(context: CompileContext, definition: Definition, spec: resour
 def inside_definition(context: CompileContext, definition: Definition) -> CompileContext:
     if definition.kind in (*BEARER_KINDS, "status"):
         context = context.with_variables({"self": types.REFERENCE})
-    amounts = definition.amounts if "{" in definition.description else None
-    return replace(context, label=definition.key, values=definition.values, amounts=amounts)
-
-
-def _inherit(definition: Definition, trait: Definition) -> None:
-    definition.tags |= trait.tags
-    definition.values |= trait.values
-    definition.attributes |= trait.attributes
-    definition.number_formulas |= trait.number_formulas
-    definition.constraints += trait.constraints
-    definition.gambit += trait.gambit
-    definition.stats |= trait.stats
-    definition.bears_on_stats |= trait.bears_on_stats
-    definition.stat_reads |= trait.stat_reads
-    for stat, on_stat in trait.stat_influences.items():
-        definition.stat_influences.setdefault(stat, []).extend(on_stat)
-    for name, values in trait.pool_values.items():
-        definition.pool_values[name] = definition.pool_values.get(name, ()) + values
-    for event, triggers in trait.triggers.items():
-        definition.triggers.setdefault(event, []).extend(triggers)
-    for channel, influences in trait.influences.items():
-        definition.influences.setdefault(channel, []).extend(influences)
+    trait = definition.id if definition.kind == "trait" else ""
+    amounts = definition.amounts if trait or definition.traits or "{" in definition.description else None
+    return replace(context, label=definition.key, values=definition.values, amounts=amounts, trait=trait)
 
 
 def _add_pools(context: CompileContext, definition: Definition, spec: schema.Passive) -> None:
@@ -180,20 +168,26 @@ def compile_card(context: CompileContext, spec: schema.Card) -> None:
         definition.highest_upgrade = len(spec.upgrades)
         context.declare("upgrade", [definition.key])
         parts = {name: inside_definition(part, definition) for name, part in contexts.items()}
-        compile_playable(
-            inside_definition(context, definition), definition, PLAY_CARD, level.destination, parts
-        )
+        compile_playable(definition, PLAY_CARD, _layers(context, definition, level, parts))
     context.at("destination").refer(OPEN_ZONE, spec.destination)
 
 
 def compile_ability(context: CompileContext, spec: schema.Ability) -> None:
     definition = define(context, "ability", spec.ability_id, spec)
-    if spec.effects:
-        compile_playable(inside_definition(context, definition), definition, EXECUTE_ACTION, None, {})
+    if definition.playable.effects:
+        compile_playable(definition, EXECUTE_ACTION, _layers(context, definition, spec, {}))
     elif spec.cost or spec.cost_options or spec.targeting or spec.limit or spec.condition is not True:
         context.fault("an ability with a cost, targeting, condition or limit needs effects")
     elif spec.parameters:
         context.fault("an ability with parameters needs effects")
+
+
+def _layers(
+    context: CompileContext, definition: Definition, own: schema.Playable, upgraded: dict[str, CompileContext]
+) -> list[Layer]:
+    context = inside_definition(context, definition)
+    layers = [Layer(trait, traits.inside_trait(context, definition, trait)) for trait in definition.traits]
+    return [*layers, Layer(own, context, upgraded)]
 
 
 def compile_status(context: CompileContext, spec: schema.Status) -> None:
@@ -220,6 +214,9 @@ def compile_actor(context: CompileContext, spec: schema.Entity) -> None:
 
 def compile_trait(context: CompileContext, spec: schema.Trait) -> None:
     _add_gambit(context, define(context, "trait", spec.trait_id, spec), spec.gambit)
+    context.at("abilities").refer_each("ability", spec.abilities)
+    context.at("statuses").refer_each("status", spec.statuses)
+    context.at("destination").refer(OPEN_ZONE, spec.destination)
 
 
 def _add_gambit(context: CompileContext, definition: Definition, rows: tuple[schema.GambitRow, ...]) -> None:

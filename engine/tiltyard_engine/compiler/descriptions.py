@@ -2,35 +2,65 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 from tiltyard_content.faults import describe_unknown
+from tiltyard_content.schema.entities import Trait
+from tiltyard_engine.compiler.formula.parsing import value_named_by
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.stats import stat_of
 from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
 from tiltyard_engine.model.rows import Entity, Scope
-from tiltyard_engine.model.rules import Definition, EffectAmount, Formula, NamedNumber, Rules
+from tiltyard_engine.model.rules import Definition, EffectAmount, Formula, Keyword, NamedNumber, Rules
 from tiltyard_engine.model.values import Number
-from tiltyard_protocol.numbers import PLACEHOLDER
+from tiltyard_protocol.numbers import PLACEHOLDER, fill_template
 
 
 def link_descriptions(rules: Rules) -> None:
-    for definition in rules.definitions.values():
+    for definition in _described(rules):
         if names := PLACEHOLDER.findall(definition.description):
             offered = _offered_numbers(definition)
             definition.numbers = {name: offered[name] for name in names if name in offered}
+        definition.keywords = tuple(
+            _link_keyword(definition, trait)
+            for trait in definition.traits
+            if trait.display_name and trait.description
+        )
+
+
+def _described(rules: Rules) -> list[Definition]:
+    """A trait's texts have the numbers of each definition that takes it."""
+    return [definition for definition in rules.definitions.values() if definition.kind != "trait"]
+
+
+def _link_keyword(definition: Definition, trait: Trait) -> Keyword:
+    """Its numbers get names of their own, since its `{damage}` may not be the definition's."""
+
+    def rename(name: str) -> str | None:
+        if number := _offered_numbers(definition, trait.trait_id).get(name):
+            definition.numbers[f"{trait.trait_id}:{name}"] = number
+        return f"{{{trait.trait_id}:{name}}}" if number else None
+
+    return Keyword(trait, fill_template(trait.display_name, rename), fill_template(trait.description, rename))
 
 
 def unknown_placeholders(rules: Rules) -> Iterator[str]:
     """These stay in the text as they are. Packs write symbols such as `{T}` too, so only words are named."""
-    for definition in rules.definitions.values():
-        for name in dict.fromkeys(PLACEHOLDER.findall(definition.description)):
-            if name not in definition.numbers and len(name) > 2 and not name.isupper():
-                unknown = describe_unknown("number", name, _offered_numbers(definition))
-                yield f"the description of {definition.key} has an {unknown}"
+    for definition in _described(rules):
+        texts = {f"the description of {definition.key}": definition.description}
+        for one in definition.keywords:
+            texts[f"the trait {one.trait.trait_id!r} of {definition.key}"] = one.name + one.reminder
+        for place, text in texts.items():
+            for name in dict.fromkeys(PLACEHOLDER.findall(text)):
+                if name not in definition.numbers and len(name) > 2 and not name.isupper():
+                    yield f"{place} has an {describe_unknown('number', name, _offered_numbers(definition))}"
 
 
-def _offered_numbers(definition: Definition) -> dict[str, NamedNumber]:
-    """By name. Each kind replaces those before it, and among effects the first has the name."""
+def _offered_numbers(definition: Definition, trait_id: str = "") -> dict[str, NamedNumber]:
+    """By name. Each kind replaces those before it. Among effects the first has the name, in this order: those
+    of the trait whose text it is, the definition's own, and those of its traits."""
+    by_trait = definition.trait_amounts
+    amounts = [*by_trait.get(trait_id, ()), *definition.amounts, *chain(*by_trait.values())]
     offered = {}
     if definition.kind == "status":
         offered["stacks"] = NamedNumber(None, _from_row(lambda row: row.stacks))
@@ -43,31 +73,25 @@ def _offered_numbers(definition: Definition) -> dict[str, NamedNumber]:
     offered |= {name: NamedNumber(value) for name, value in definition.values.items()}
     for name, stat in definition.stats.items():
         offered[name] = NamedNumber(stat.constant, partial(_from_stat, name))
-    for amount in reversed(definition.amounts):
+    for amount in reversed(amounts):
         offered |= {name: _from_amount(definition, name, amount) for name in amount.names}
-    for amount in reversed(definition.amounts):
-        if (name := _value_named_by(amount)) in definition.values:
+    for amount in reversed(amounts):
+        if (name := value_named_by(amount.source)) in definition.values:
             offered[name] = _from_amount(definition, name, amount)
     for name, formula in definition.number_formulas.items():
         offered[name] = NamedNumber(offered[name].base if name in offered else None, formula)
     return offered
 
 
-def _value_named_by(amount: EffectAmount) -> str:
-    """The name, if the amount is just `values.name`."""
-    source = str(amount.source).strip()
-    return source.removeprefix("values.") if source.startswith("values.") else ""
-
-
 def _from_amount(definition: Definition, name: str, amount: EffectAmount) -> NamedNumber:
     written = amount.source if isinstance(amount.source, int | float) else None
     base = (
-        definition.values.get(_value_named_by(amount), definition.values.get(name))
+        definition.values.get(value_named_by(amount.source), definition.values.get(name))
         if written is None
         else written
     )
     # A rule's amount depends on an event that has not happened, so only what playing does is worked out.
-    is_played = amount.label.startswith(f"{definition.key}.effects")
+    is_played = amount.label.startswith((f"{definition.key}.effects", f"{definition.key}/"))
     return NamedNumber(base, amount=amount if is_played else None)
 
 

@@ -144,8 +144,8 @@ def compile_pack(
         for index, spec in enumerate(lists[name]):
             compile_one(replace(root.at(name, index), label=f"{kind}:{id_of(spec)}"), spec)
     order_stats(root)
-    rules.type_faults = list(dict.fromkeys(compiler.type_faults))
-    if faults := compiler.all_faults():
+    rules.type_faults = compiler.with_takers(dict.fromkeys(compiler.type_faults))
+    if faults := compiler.with_takers(compiler.all_faults()):
         raise InvalidPack(faults + rules.type_faults)
     add_unnamed_costs(rules)
     note_prices_by_target(rules)

@@ -109,6 +109,8 @@ def add_worked_out(
             tx.work_left = base.work_left
             if amount.pipeline:
                 tags = amount.tags | tags_of(tx, scope["self"])
+                if amount.resource:
+                    tags |= {f"resource.{amount.resource(tx, inner)}"}
                 calculation, _ = calculate(tx, amount.pipeline, value, tags, inner)
                 value = calculation.value + absorbed_part(tx.rules, calculation)
             measurement.is_unknown |= base.exact_frames is not None

@@ -212,6 +212,8 @@ class EffectAmount:
     formula: Formula
     pipeline: Pipeline | None = None
     tags: frozenset[str] = frozenset()
+    # Where a formula gives the resource, `tags` lacks that one's tag.
+    resource: Formula | None = None
     # The effect's selector, and whether chance decides whom it reaches.
     targets: Formula | None = None
     is_left_to_chance: bool = False
@@ -227,6 +229,15 @@ class NamedNumber:
     amount: EffectAmount | None = None
 
 
+@dataclass(slots=True, frozen=True)
+class Keyword:
+    """A trait that players read. Each placeholder of its texts names one of its holder's `numbers`."""
+
+    trait: entities.Trait
+    name: str
+    reminder: str
+
+
 @dataclass(slots=True)
 class Definition:
     """What entities of one kind, id and upgrade level share. Its key is "card:strike+1"."""
@@ -234,9 +245,11 @@ class Definition:
     key: str
     kind: str
     id: str
+    # With its traits merged in.
     spec: entities.Passive | entities.Action | campaigns.Reward | campaigns.NodeChoice
     upgrade: int = 0
     highest_upgrade: int = 0
+    traits: tuple[entities.Trait, ...] = ()
     tags: frozenset[str] = frozenset()
     attributes: Json = field(default_factory=dict)
     values: dict[str, Number] = field(default_factory=dict)
@@ -255,6 +268,9 @@ class Definition:
     number_formulas: dict[str, Formula] = field(default_factory=dict)
     amounts: list[EffectAmount] = field(default_factory=list)
     numbers: dict[str, NamedNumber] = field(default_factory=dict)
+    # The amounts of each of its traits' effects.
+    trait_amounts: dict[str, list[EffectAmount]] = field(default_factory=dict)
+    keywords: tuple[Keyword, ...] = ()
     # What its attributes add to each of its entities in a view.
     shown_bytes: int = 0
 
@@ -444,6 +460,8 @@ class Rules:
     type_faults: list[Fault] = field(default_factory=list)
     # The statuses that some effect is sure to put on a card, a relic or an ability.
     card_statuses: set[str] = field(default_factory=set)
+    # For each trait, those of its own values that its rules and the like read.
+    own_values_read: dict[str, set[str]] = field(default_factory=dict)
     observer: Observer | None = None
     has_constraints: bool = False
     has_intents: bool = False

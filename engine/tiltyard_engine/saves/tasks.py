@@ -170,6 +170,8 @@ def scope_errors(rules: Rules, state: State, scope: Scope, may_be_gone: bool = F
         "event": lambda value: type(value) is dict and value.keys() >= {"name", "actor"} and is_bound(value),
         ACTION: is_action,
         "$held": lambda value: type(value) is list and all(type(card) is Ref for card in value),
+        "$resourceId": lambda value: type(value) is str and value in rules.resources,
+        "$statusId": lambda value: type(value) is str and value in rules.names.get("status", ()),
         "$aim": lambda value: type(value) is list and all(map(is_option, value)),
         "$count": lambda value: type(value) is int,
         "$places": lambda value: type(value) is dict,

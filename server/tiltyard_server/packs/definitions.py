@@ -9,10 +9,10 @@ from msgspec.structs import astuple
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.base import Spec
-from tiltyard_engine.model.rules import Definition, definition_key
+from tiltyard_engine.model.rules import Definition, Keyword, definition_key
 from tiltyard_engine.model.values import normalize_number
 from tiltyard_protocol.bodies import PackList, PackSummary
-from tiltyard_protocol.numbers import UNKNOWN, fill_template
+from tiltyard_protocol.numbers import PLACEHOLDER, UNKNOWN, fill_template
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
@@ -54,7 +54,7 @@ async def encode_definitions(jobs: LongJobs, revisions: list[Revision], kind: st
     items = []
     for revision, spec in _definitions(revisions, kind):
         await jobs.yield_to_games(JOB_GROUP)
-        items.append(Raw(encode(_as_json(revision, kind, spec))))
+        items.append(Raw(encode(definition_json(revision, kind, spec))))
     return encode({"items": items})
 
 
@@ -68,7 +68,7 @@ async def find_definition(jobs: LongJobs, revisions: list[Revision], kind: str, 
         packs = ", ".join(revision.pack_id for revision, _ in found)
         raise Refusal("ambiguous", f"the packs {packs} all have {id!r}; add ?pack= or ?revision=")
     revision, spec = found[0]
-    return _as_json(revision, kind, spec)
+    return definition_json(revision, kind, spec)
 
 
 def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revision, Spec]]:
@@ -76,23 +76,47 @@ def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revisio
     return ((revision, spec) for revision in revisions for spec in getattr(revision.rules.pack, attribute))
 
 
-def _as_json(revision: Revision, kind: str, spec: Spec) -> Json:
-    shown = {**_with_defaults(spec), "packId": revision.pack_id, "revision": revision.id}
-    for level, target in enumerate([shown, *shown.get("upgrades", ())]):
-        definition = revision.rules.definitions.get(
-            definition_key(ENTITY_KINDS.get(kind, ""), id_of(spec), level)
-        )
-        if definition and definition.numbers:
-            target |= _description_fields(definition)
+def definition_json(revision: Revision, kind: str, spec: Spec) -> Json:
+    """An entity's definition has its traits merged in, at each level."""
+    definitions, entity_kind = revision.rules.definitions, ENTITY_KINDS.get(kind, "")
+    base = definitions.get(definition_key(entity_kind, id_of(spec)))
+    shown = {
+        **_with_defaults(base.spec if base else spec),
+        "packId": revision.pack_id,
+        "revision": revision.id,
+    }
+    for level, target in enumerate([shown, *shown.get("upgrades", ())] if base else ()):
+        definition = definitions[definition_key(entity_kind, id_of(spec), level)]
+        if level and definition.traits:
+            replaced = [name for name in ("cost", "tags", "effects") if target[name] is not None]
+            target |= {name: _with_defaults(getattr(definition.spec, name)) for name in replaced}
+        target |= _description_fields(definition, definition.description)
+        if definition.keywords:
+            target["keywords"] = [_keyword_json(definition, keyword) for keyword in definition.keywords]
     return shown
 
 
-def _description_fields(definition: Definition) -> Json:
+def _keyword_json(definition: Definition, keyword: Keyword) -> Json:
+    return {
+        "traitId": keyword.trait.trait_id,
+        "displayName": _description_fields(definition, keyword.name).get("description", keyword.name),
+        "description": keyword.reminder,
+        "presentation": keyword.trait.presentation,
+    } | _description_fields(definition, keyword.reminder)
+
+
+def _description_fields(definition: Definition, template: str) -> Json:
     """`description` has the base numbers filled in, so a client that knows no placeholders can show it."""
-    base = {name: number.base for name, number in definition.numbers.items()}
+    numbers = definition.numbers
+    base = {name: numbers[name].base for name in PLACEHOLDER.findall(template) if name in numbers}
+    if not base:
+        return {}
     texts = {name: UNKNOWN if value is None else str(normalize_number(value)) for name, value in base.items()}
-    filled = fill_template(definition.description, texts.get)
-    return {"description": filled, "descriptionTemplate": definition.description, "baseNumbers": base}
+    return {
+        "description": fill_template(template, texts.get),
+        "descriptionTemplate": template,
+        "baseNumbers": base,
+    }
 
 
 def _with_defaults(value: Any) -> Any:

@@ -12,6 +12,7 @@ from tiltyard_content.schema import Pack
 from tiltyard_content.sources import LoadedPack
 from tiltyard_engine import Rules, check_pack
 from tiltyard_engine.compiler.descriptions import unknown_placeholders
+from tiltyard_engine.compiler.traits import ignored_values
 from tiltyard_engine.scenarios import run_scenarios
 from tiltyard_engine.scenarios.tracing import Tracer
 from tiltyard_engine.scenarios.unplayable import UnplayableContent, find_unplayable
@@ -21,7 +22,7 @@ from tiltyard_server.tools.terminal import count_of
 def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = _compile(folder)
-    for warning in unknown_placeholders(rules):
+    for warning in [*unknown_placeholders(rules), *ignored_values(rules)]:
         echo(f"{folder}: warning: {warning}")
     start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)
     fatal = []

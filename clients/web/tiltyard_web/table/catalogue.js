@@ -12,6 +12,7 @@ import { effectsOfType, Keywords } from "./keywords.js";
  * @property {DescriptionPart[]} [parts] The description in pieces, if it names numbers.
  * @property {string} icon
  * @property {string | undefined} color
+ * @property {Appearance[]} [keywords] Its traits that have a name and a reminder text.
  * @property {Json} spec
  */
 /** @typedef {{numbers?: Record<string, LiveNumber>, targetId?: string}} Live An entity's numbers, and its target. */
@@ -40,6 +41,9 @@ const PACK_LISTS = {
 
 /** The kinds whose descriptions can name numbers, as in "Deal {damage} damage". */
 const KINDS_WITH_NUMBERS = ["card", "ability", "status", "relic", "actor", "mode", "encounter"];
+/** What the table shows of a trait, and the fields of a definition in which the server gives that. */
+const SHOWN_TRAIT_FIELDS = ["displayName", "cost", "costOptions", "limit", "effects", "afterEffects"];
+const MERGED_FIELDS = ["keywords", "cost", "costOptions", "limit", "effects", "tags"];
 
 /** @type {Map<string, Catalogue>} */
 const catalogueCache = new Map();
@@ -52,26 +56,37 @@ export async function loadCatalogue(api, revision) {
 }
 
 /**
- * A whole pack has its descriptions as they are written. Only the definitions of one kind have their numbers.
+ * A whole pack is as it is written. Only the definitions of one kind have their numbers, and their traits merged in.
  * @param {Api} api @param {string} revision
  */
 async function fetchCatalogue(api, revision) {
-  const catalogue = new Catalogue(
-    await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`),
+  const pack = await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`);
+  const shownTraits = new Set(
+    (pack.traits ?? [])
+      .filter((/** @type {Json} */ trait) => SHOWN_TRAIT_FIELDS.some((name) => name in trait))
+      .map((/** @type {Json} */ trait) => trait.traitId),
   );
-  const addNumbers = async (/** @type {string} */ kind) => {
+  const isIncomplete = (/** @type {Json} */ { description, traits }) =>
+    description?.includes("{") || traits?.some((/** @type {string} */ id) => shownTraits.has(id));
+  const complete = async (/** @type {string} */ kind) => {
     const [list, field] = PACK_LISTS[kind];
-    const written = (catalogue.pack[list] ?? []).flatMap(levelsOf);
-    if (!written.some((/** @type {Json} */ level) => level.description?.includes("{"))) return;
+    /** @type {Map<string, Json>} */
+    const written = new Map(pack[list]?.map((/** @type {Json} */ spec) => [spec[field], spec]));
+    if (![...written.values()].flatMap(levelsOf).some(isIncomplete)) return;
     for (const definition of await api.definitions(list, revision)) {
-      const levels = levelsOf(catalogue.spec(kind, definition[field]) ?? {});
-      for (const [level, { description, descriptionTemplate, baseNumbers }] of levelsOf(definition).entries())
+      const spec = written.get(definition[field]) ?? {};
+      const levels = levelsOf(spec);
+      for (const [level, served] of levelsOf(definition).entries()) {
+        const { description, descriptionTemplate, baseNumbers } = served;
         if (description != null)
           Object.assign(levels[level], { description, descriptionTemplate, baseNumbers });
+        for (const name of spec.traits ? MERGED_FIELDS : [])
+          if (served[name] != null) levels[level][name] = served[name];
+      }
     }
   };
-  await Promise.all(KINDS_WITH_NUMBERS.map(addNumbers));
-  return catalogue;
+  await Promise.all(KINDS_WITH_NUMBERS.map(complete));
+  return new Catalogue(pack);
 }
 
 /** A definition and its upgrades. @param {Json} spec @returns {Json[]} */
@@ -189,14 +204,19 @@ export class Catalogue {
   }
 
   /**
-   * The text at the foot of a card: the names of its tags that `presentation.tags` lists.
+   * The text at the foot of a card: the names of its tags that `presentation.tags` lists, and the keywords
+   * that its description leaves out.
    * @param {Json} spec
    */
   typeLine(spec) {
     const traits = (spec.traits ?? []).map((/** @type {string} */ id) => this.spec("trait", id));
     const tags = [spec, ...traits].flatMap((holder) => holder?.tags ?? []);
     const named = Object.entries(this.presentation.tags ?? {}).filter(([tag]) => tags.includes(tag));
-    return named.map(([, name]) => name).join(" · ");
+    const text = String(spec.description ?? "").toLowerCase();
+    const keywords = (spec.keywords ?? [])
+      .map((/** @type {Json} */ { displayName }) => displayName)
+      .filter((/** @type {string} */ name) => !text.includes(name.toLowerCase()));
+    return [...new Set([...named.map(([, name]) => name), ...keywords])].join(" · ");
   }
 }
 
@@ -215,6 +235,7 @@ export function appearanceOf(spec, id, { numbers, targetId } = {}) {
     parts,
     icon: String(icon),
     color: safeColor(color),
+    keywords: spec.keywords?.map((/** @type {Json} */ one) => appearanceOf(one, "", { numbers, targetId })),
     spec,
   };
 }

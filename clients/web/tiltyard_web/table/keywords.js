@@ -1,9 +1,11 @@
 // The terms of a pack that its descriptions use without explaining them: statuses, resources that absorb damage,
-// and the words of `presentation.keywords`.
+// traits with a reminder text, and the words of `presentation.keywords`.
 
 /** @import {Json} from "../tiltyard.mjs" */
 /** @import {Appearance, Catalogue} from "./catalogue.js" */
 /** @typedef {{name: string, description: string, icon?: string, spec?: Json}} Keyword */
+
+const PLACEHOLDER = /{[^{}\s]+}/g;
 
 export class Keywords {
   /** By the name in lower case. @type {Map<string, Keyword>} */
@@ -18,6 +20,12 @@ export class Keywords {
     const keywords = [
       ...[...shields].map((id) => catalogue.appearance("resource", id)),
       ...(pack.statuses ?? []).map((/** @type {Json} */ one) => catalogue.appearance("status", one.statusId)),
+      // Only a definition that takes a trait gives it numbers.
+      ...(pack.traits ?? []).map((/** @type {Json} */ { traitId, displayName = "", description = "" }) => ({
+        name: displayName.replace(PLACEHOLDER, "").trim(),
+        description: description.replace(PLACEHOLDER, "X"),
+        spec: { traitId },
+      })),
       ...Object.entries(presentation.keywords ?? {}).map(([name, text]) => ({
         name,
         description: `${text}`,
@@ -39,23 +47,26 @@ export class Keywords {
   }
 
   /**
-   * The keywords in a definition's text, and the statuses that it applies.
+   * A definition's own keywords, those in its text, and the statuses that it applies.
    * @param {Appearance} appearance @returns {Keyword[]}
    */
-  of({ name, description, spec }) {
-    const named = this.split(description).flatMap(({ keyword }) => keyword ?? []);
+  of({ name, description, spec, keywords: own = [] }) {
+    const named = this.split(description)
+      .flatMap(({ keyword }) => keyword ?? [])
+      .filter((keyword) => !own.some((one) => one.spec.traitId === keyword.spec?.traitId));
     const applied = effectsOfType([spec.effects, spec.rules], "APPLY_STATUS").map(({ statusId }) =>
       this.#catalogue.appearance("status", statusId),
     );
-    const byName = new Map([...named, ...applied].map((keyword) => [keyword.name, keyword]));
+    const byName = new Map([...own, ...named, ...applied].map((keyword) => [keyword.name, keyword]));
     if (spec.statusId) byName.delete(name);
     return [...byName.values()].filter((keyword) => keyword.description);
   }
 
-  /** A status must be spelled as its name is, so that "might" is not Might. @param {string} word */
+  /** A status or a trait must be spelled as its name is, so that "might" is not Might. @param {string} word */
   #keywordFor(word) {
     const keyword = this.#byName.get(word.toLowerCase()) ?? this.#byName.get(word.slice(0, -1).toLowerCase());
-    return keyword?.spec?.statusId && word !== keyword.name ? undefined : keyword;
+    const isExact = keyword?.spec?.statusId || keyword?.spec?.traitId;
+    return isExact && word !== keyword?.name ? undefined : keyword;
   }
 }
 

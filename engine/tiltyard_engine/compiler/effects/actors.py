@@ -8,6 +8,7 @@ from tiltyard_engine.battle.resolution import PERFORMED
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.compiler.ids import id_formula, side_formula
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import row_of, side_of, turn_owner
 from tiltyard_engine.kernel.transaction import Transaction
@@ -20,10 +21,10 @@ from tiltyard_engine.model.state import EVERYONE, TABLE, commander_of
 
 @verb(schema.Spawn, targets_source_by_default=True, targets=results.ITEMS, gives={"result": types.ACTOR})
 def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
-    context.at("definitionId").refer("actor", spec.definition_id)
+    definition = id_formula(context.at("definitionId"), "actor", spec.definition_id)
     context.at("abilities").refer_each("ability", spec.abilities)
     check_pools(context.at("resources"), spec.resources)
-    context.declare("side", [spec.side_id] if spec.side_id else [])
+    side = side_formula(context.at("sideId"), spec.side_id)
     check_actor_id(context.at("instanceId"), spec.instance_id)
     commander = context.at("commander").optional(spec.commander, results.ENTITIES)
     index = context.at("index").optional(spec.index, results.COUNT)
@@ -38,10 +39,12 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
     model = replace(model, abilities=spec.abilities, takes_turns=spec.takes_turns)
 
     def add_actor(tx: Transaction, scope: Scope) -> Participant | None:
-        actor = spec.instance_id or actor_ids.first_free(tx, spec.definition_id)
+        definition_id = definition(tx, scope) if definition else spec.definition_id
+        actor = spec.instance_id or actor_ids.first_free(tx, definition_id)
         if not actor_ids.is_free(tx, actor) or not actors.has_room_for(tx, actor):
             return None
-        participant = replace(model, instance_id=actor, side_id=spec.side_id or _side_of_target(tx, scope))
+        side_id = side(tx, scope) if side else spec.side_id or _side_of_target(tx, scope)
+        participant = replace(model, instance_id=actor, definition_id=definition_id, side_id=side_id)
         actors.add_actor(tx, participant)
         return participant
 
@@ -52,8 +55,9 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
         ):
             return None
         place = index(tx, scope) if index else None
-        unit = spec.instance_id or actor_ids.take_for_unit(tx, spec.definition_id)
-        participant = replace(model, instance_id=unit, commander=leader)
+        definition_id = definition(tx, scope) if definition else spec.definition_id
+        unit = spec.instance_id or actor_ids.take_for_unit(tx, definition_id)
+        participant = replace(model, instance_id=unit, definition_id=definition_id, commander=leader)
         actors.add_actor(tx, participant, index=place)
         units.note_arrival(tx, unit, _played_card_id(tx, scope))
         return participant
@@ -105,8 +109,8 @@ def _counter(context: CompileContext, spec: schema.Counter) -> VerbAction:
 
 @verb(schema.GotoPhase, targets_source_by_default=True, targets=results.ITEMS)
 def _goto_phase(context: CompileContext, spec: schema.GotoPhase) -> VerbAction:
-    context.at("phaseId").refer("phase", spec.phase_id)
-    return lambda tx, scope: turns.go_to(tx, spec.phase_id)
+    phase = id_formula(context.at("phaseId"), "phase", spec.phase_id)
+    return lambda tx, scope: turns.go_to(tx, phase(tx, scope) if phase else spec.phase_id)
 
 
 @verb(schema.ExtraTurn, targets_source_by_default=True)

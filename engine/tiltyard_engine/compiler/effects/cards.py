@@ -3,9 +3,17 @@
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.campaign import offers
 from tiltyard_engine.compiler.context import CompileContext
-from tiltyard_engine.compiler.effects.compilation import HELD, VerbAction, VerbActionOnAll, as_attempt, verb
+from tiltyard_engine.compiler.effects.compilation import (
+    HELD,
+    VerbAction,
+    VerbActionOnAll,
+    as_attempt,
+    scope_for_target,
+    verb,
+)
 from tiltyard_engine.compiler.effects.units import compile_unit_changes
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.compiler.ids import id_formula, side_formula
 from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import actor_of, is_present, tags_of
@@ -70,18 +78,30 @@ def _discard_or_exhaust(context: CompileContext, spec: schema.Discard | schema.E
 
 @verb(schema.Move, all_at_once=True, targets=results.REFERENCES)
 def _move(context: CompileContext, spec: schema.Move) -> VerbActionOnAll:
-    context.at("zone").refer(OPEN_ZONE, spec.zone)
+    zone_formula = id_formula(context.at("zone"), OPEN_ZONE, spec.zone)
     # It runs once for all the cards, so its `target` is not one of them.
     holder = (
         context.with_variables({"target": types.ANY}).at("holder").optional(spec.holder, results.ENTITIES)
     )
 
-    def act(tx: Transaction, scope: Scope, entities: list[Key]) -> None:
+    def move(tx: Transaction, scope: Scope, entities: list[Key], zone: str = spec.zone) -> None:
         for owner, owned in _by_owner(tx, scope, entities).items():
             for receiver in holder(tx, scope)[:1] if holder else [owner]:
-                moving.move(tx, owned, tx.rows[receiver].owner, spec.zone, spec.placement)
+                moving.move(tx, owned, tx.rows[receiver].owner, zone, spec.placement)
 
-    return act
+    if zone_formula is None:
+        return move
+
+    def move_each_to_its_zone(tx: Transaction, scope: Scope, entities: list[Key]) -> None:
+        by_zone: dict[str, list[Key]] = {}
+        for entity in entities:
+            by_zone.setdefault(zone_formula(tx, scope_for_target(scope, entity, spec.name)), []).append(
+                entity
+            )
+        for zone, going in by_zone.items():
+            move(tx, scope, going, zone)
+
+    return move_each_to_its_zone
 
 
 def _by_owner(tx: Transaction, scope: Scope, entities: list[Key]) -> dict[str, list[Key]]:
@@ -97,8 +117,8 @@ def _by_owner(tx: Transaction, scope: Scope, entities: list[Key]) -> dict[str, l
 
 @verb(schema.Shuffle, targets_source_by_default=True)
 def _shuffle(context: CompileContext, spec: schema.Shuffle) -> VerbAction:
-    context.at("zone").refer(OPEN_ZONE, spec.zone)
-    return lambda tx, scope: zones.shuffle(tx, _actor(tx, scope), spec.zone)
+    zone = id_formula(context.at("zone"), OPEN_ZONE, spec.zone)
+    return lambda tx, scope: zones.shuffle(tx, _actor(tx, scope), zone(tx, scope) if zone else spec.zone)
 
 
 @verb(schema.Create, targets_source_by_default=True, gives=_GIVES_ENTITIES)
@@ -106,8 +126,8 @@ def _create(context: CompileContext, spec: schema.Create) -> VerbAction:
     kind = spec.kind.lower()
     if [spec.id, spec.one_of, spec.copy_of].count(None) != 2:
         context.fault("CREATE takes exactly one of id, oneOf and copyOf")
-    context.at("id").refer(kind, spec.id)
-    context.at("zone").refer(OPEN_ZONE, spec.zone)
+    definition = id_formula(context.at("id"), kind, spec.id)
+    zone = id_formula(context.at("zone"), OPEN_ZONE, spec.zone)
     context.declare("attribute", spec.attributes)
     one_of = context.at("oneOf").optional(spec.one_of, results.TEXTS)
     context.at("oneOf").refer_to_listed(kind, spec.one_of)
@@ -124,7 +144,10 @@ def _create(context: CompileContext, spec: schema.Create) -> VerbAction:
                 raise ContentFault("a copy of something that is not a card, a relic or an ability")
             tx.spend_steps(len(originals) * wanted)
             return [replace(row, uses={}) for row in originals] * wanted
-        ids = tx.sample(spec.stream, one_of(tx, scope), wanted) if one_of else [spec.id] * wanted
+        if one_of:
+            ids = tx.sample(spec.stream, one_of(tx, scope), wanted)
+        else:
+            ids = [definition(tx, scope) if definition else spec.id] * wanted
         return [zones.new_entity(tx, _definition(tx, kind, id).key) for id in ids]
 
     def act(tx: Transaction, scope: Scope) -> list[Key]:
@@ -136,7 +159,9 @@ def _create(context: CompileContext, spec: schema.Create) -> VerbAction:
         for row in models(tx, scope, wanted):
             tx.charge(STEP_WORK + len(row.attributes) + len(own))
             unplaced.append(replace(row, attributes=row.attributes | own, lasts_the_run=lasting))
-        return zones.give(tx, unplaced, _actor(tx, scope), spec.zone, spec.placement)
+        return zones.give(
+            tx, unplaced, _actor(tx, scope), zone(tx, scope) if zone else spec.zone, spec.placement
+        )
 
     return act
 
@@ -152,7 +177,7 @@ def _definition(tx: Transaction, kind: str, id: object) -> Definition:
 def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
     context.declare("attribute", spec.attributes)
     context.declare("tag", spec.add_tags)
-    context.declare("side", [spec.side_id] if spec.side_id else [])
+    new_side = side_formula(context.at("sideId"), spec.side_id)
     context.at("removeTags").refer_each("tag", spec.remove_tags)
     attributes = context.at("attributes").formulas(spec.attributes, results.STORABLE)
     upgrade = context.at("upgrade").optional(spec.upgrade, results.COUNT)
@@ -188,7 +213,9 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
             altered = replace(altered, definition=definition_key(definition.kind, definition.id, level))
         if place or spec.side_id:
             actor, moved = actor_of(tx, entity), {name: formula(tx, scope) for name, formula in place}
-            side = spec.side_id if spec.side_id and not actor.commander else actor.side
+            side = actor.side
+            if spec.side_id and not actor.commander:
+                side = new_side(tx, scope) if new_side else spec.side_id
             altered = replace(altered, actor=replace(actor, side=side, **moved))
             tx.must_check_outcome |= side != actor.side
         # Its formulas are read before anything changes.

@@ -39,7 +39,9 @@ class _Verb:
 
 # In an attempt's scope: the cards that were in the hand before a draw.
 HELD = "$held"
-_OF_ATTEMPTS = (attempts.FOLLOWS, attempts.CANCELLED, HELD)
+# Likewise: the resource or the status that a formula has given. It is not worked out again.
+RESOURCE_ID, STATUS_ID = "$resourceId", "$statusId"
+_OF_ATTEMPTS = (attempts.FOLLOWS, attempts.CANCELLED, HELD, RESOURCE_ID, STATUS_ID)
 _VERBS: dict[type, _Verb] = {}
 _BINDINGS: dict[type, Callable[[CompileContext, Any], tuple[Step, Type]]] = {}
 
@@ -80,15 +82,22 @@ def binding(spec: type) -> Callable[[Builder], Builder]:
 
 
 def compile_effects(context: CompileContext, effects: Sequence[schema.Effect]) -> list[Step]:
-    steps = []
-    for index, spec in enumerate(effects):
-        if isinstance(spec, schema.Verb):
-            steps.append(_compile_with_repeats(context.at(index), spec))
-        else:
-            step, gives = _BINDINGS[type(spec)](context.at(index), spec)
-            steps.append(step)
-            context.at(index, "name").check_variable(spec.name)
-            context = context.with_variables({spec.name: gives})
+    return compile_in_sequence([(context, effects)])
+
+
+def compile_in_sequence(lists: Sequence[tuple[CompileContext, Sequence[schema.Effect]]]) -> list[Step]:
+    """Lists that are written in several places and run as one, so each reads the earlier ones' variables."""
+    steps, defined = [], dict[str, Type]()
+    for context, effects in lists:
+        context = context.with_variables(defined) if defined else context
+        for index, spec in enumerate(effects):
+            if isinstance(spec, schema.Verb):
+                steps.append(_compile_with_repeats(context.at(index), spec))
+            else:
+                step, defined[spec.name] = _BINDINGS[type(spec)](context.at(index), spec)
+                steps.append(step)
+                context.at(index, "name").check_variable(spec.name)
+                context = context.with_variables(defined)
     return steps
 
 

@@ -12,6 +12,7 @@ from tiltyard_engine.compiler.effects.compilation import (
 )
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.formula.types import Type
+from tiltyard_engine.compiler.ids import id_formula
 from tiltyard_engine.kernel import events
 from tiltyard_engine.kernel.queries import actor_of, tags_of
 from tiltyard_engine.kernel.transaction import Transaction
@@ -81,16 +82,21 @@ def _group(context: CompileContext, spec: schema.Group) -> VerbAction:
 
 @verb(schema.Call)
 def _call(context: CompileContext, spec: schema.Call) -> VerbAction:
-    context.at("macroId").refer("macro", spec.macro_id)
-    for macro in context.compiler.pack.macros:
-        if macro.macro_id == spec.macro_id and set(macro.parameters) != set(spec.arguments):
+    macro_formula = id_formula(context.at("macroId"), "macro", spec.macro_id)
+    macros = [one for one in context.compiler.pack.macros if macro_formula or one.macro_id == spec.macro_id]
+    fitting = {macro.macro_id for macro in macros if spec.arguments.keys() == set(macro.parameters)}
+    for macro in macros:
+        if macro.macro_id == spec.macro_id and spec.macro_id not in fitting:
             context.at("arguments").fault(f"{macro.macro_id} takes the arguments {list(macro.parameters)}")
-    arguments, block = (
-        context.at("arguments").formulas(spec.arguments, results.STORABLE),
-        macro_label(spec.macro_id),
-    )
+    arguments = context.at("arguments").formulas(spec.arguments, results.STORABLE)
+    fixed_block = macro_label(spec.macro_id)
 
     def act(tx: Transaction, scope: Scope) -> None:
+        block = fixed_block
+        if macro_formula:
+            if (macro_id := macro_formula(tx, scope)) not in fitting:
+                raise ContentFault("a CALL of a macro that takes other arguments")
+            block = macro_label(macro_id)
         inner = {name: formula(tx, scope) for name, formula in arguments}
         tx.schedule(
             block, {"self": scope["self"], "source": scope["source"], "target": scope["target"], **inner}

@@ -7,6 +7,7 @@ from tiltyard_content.schema.base import Formula as Source
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
 from tiltyard_engine.compiler.formula import results
+from tiltyard_engine.compiler.ids import id_formula
 from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.queries import present_entities
 from tiltyard_engine.kernel.transaction import Transaction
@@ -53,7 +54,7 @@ def _early_events(context: CompileContext, verb: str) -> list[str]:
 
 def _amendment(context: CompileContext, name: str, source: Source) -> _Amendment:
     if name == "zoneId":
-        return _zone(context, source)
+        return _zone(context, str(source))
     if name in ("target", "targets"):
         select = context.formula(source, results.ENTITIES)
         if name == "targets":
@@ -63,15 +64,11 @@ def _amendment(context: CompileContext, name: str, source: Source) -> _Amendment
     return lambda tx, scope: normalize_number(number(tx, scope))
 
 
-def _zone(context: CompileContext, source: Source) -> _Amendment:
-    """A zone's id needs no inner quotes, as in every other field of that name."""
-    if isinstance(source, str) and source.isidentifier() and source not in context.variables:
-        source = repr(source)
-    context.refer_to_listed(OPEN_ZONE, source)
-    formula = context.formula(source, results.TEXT)
+def _zone(context: CompileContext, text: str) -> _Amendment:
+    formula = id_formula(context, OPEN_ZONE, text)
 
     def zone(tx: Transaction, scope: Scope) -> object:
-        if (id := formula(tx, scope)) not in tx.rules.names[OPEN_ZONE] or id not in tx.mode.zones:
+        if (id := formula(tx, scope) if formula else text) not in tx.mode.zones:
             raise ContentFault("a use of a zone that this mode lacks")
         return id
 

@@ -3,6 +3,8 @@
 from tiltyard_content.schema import effects as schema
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import (
+    RESOURCE_ID,
+    STATUS_ID,
     Variables,
     VerbAction,
     as_attempt,
@@ -10,6 +12,7 @@ from tiltyard_engine.compiler.effects.compilation import (
     verb,
 )
 from tiltyard_engine.compiler.formula import results, types
+from tiltyard_engine.compiler.ids import id_formula
 from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import is_present, tags_of
@@ -47,27 +50,31 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
     field, is_signed = "Current", isinstance(spec, schema.ModifyResource)
     if isinstance(spec, schema.ModifyResource):
         field, operation = spec.field, spec.operation
-    resource, label, early_event = spec.target_resource, context.label, before_key(target_event)
-    context.at("targetResource").refer("resource", resource)
+    label, early_event = context.label, before_key(target_event)
+    resource_formula = id_formula(context.at("targetResource"), "resource", spec.target_resource)
+    fixed = "" if resource_formula else spec.target_resource
     context.at("channel").refer("channel", spec.channel)
     amount = context.at("amount").formula(spec.amount)
     pipeline = context.compiler.rules.pipelines.get(spec.channel or "")
-    own_tags = frozenset({f"effect.{reason}", f"resource.{resource}", *spec.tags})
-    context.note_amount(
-        [resource if is_signed else reason, *spec.tags], spec.amount, amount, pipeline, own_tags
-    )
+    own_tags = frozenset([f"effect.{reason}", *spec.tags, *([f"resource.{fixed}"] if fixed else [])])
+    names = [fixed if is_signed else reason, *spec.tags]
+    context.note_amount(names, spec.amount, amount, pipeline, own_tags, resource_formula)
+
+    def with_resource_tag(scope: Scope) -> frozenset[str]:
+        return own_tags | {f"resource.{scope[RESOURCE_ID]}"}
 
     def work_out(tx: Transaction, scope: Scope) -> tuple[Number, Calculation | None, Settlements]:
         value, calculation = amount(tx, scope), None
         settlements: Settlements = []
         if pipeline:
-            tags = own_tags | tags_of(tx, scope["self"])
+            tags = (own_tags if fixed else with_resource_tag(scope)) | tags_of(tx, scope["self"])
             calculation, settlements = calculate(tx, pipeline, value, tags, scope)
         value = calculation.value if calculation else normalize_number(value)
         return value if is_signed else max(value, 0), calculation, settlements
 
     def event_fields(tx: Transaction, scope: Scope, value: Number, settlements: Settlements) -> Json:
-        target, tags = scope["target"], own_tags | tags_of(tx, scope["self"])
+        target, resource = scope["target"], fixed or scope[RESOURCE_ID]
+        tags = (own_tags if fixed else with_resource_tag(scope)) | tags_of(tx, scope["self"])
         absorbed = normalize_number(sum(spent.value for entity, spent in settlements if entity == target))
         event = {"resourceId": resource, "amount": value, "absorbed": absorbed, "tags": sorted(tags)}
         return event | {"source": scope["source"], "target": target, "cause": scope["self"]}
@@ -84,7 +91,7 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
             calculation = show_contributors(tx, calculation)
         if settlements:
             apply_settlements(tx, settlements, scope)
-        mutation = Mutation(label, resource, field, operation, value)
+        mutation = Mutation(label, fixed or scope[RESOURCE_ID], field, operation, value)
         records = pools.change_pools(tx, target, [mutation], reason, scope, calculation)
         result = normalize_number(abs(field_of(records[0].after, field) - field_of(records[0].before, field)))
         if target_event in tx.listeners or source_event in tx.listeners:
@@ -94,12 +101,13 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
         defeats.check_thresholds(tx, target, records, source)
         return result
 
-    def can_apply(tx: Transaction, target: Key) -> bool:
-        return is_present(tx, target) and resource in tx.rows[target].resources
+    def can_apply(tx: Transaction, scope: Scope) -> bool:
+        target = scope["target"]
+        return is_present(tx, target) and (fixed or scope[RESOURCE_ID]) in tx.rows[target].resources
 
     def prepare(tx: Transaction, attempt: Attempt) -> Attempt | None:
         scope, target = attempt.scope, attempt.scope["target"]
-        if not can_apply(tx, target):
+        if not can_apply(tx, scope):
             return None
         value, calculation, settlements = work_out(tx, scope)
         about = {"name": target_event, "actor": tx.rows[target].owner, "entity": target}
@@ -108,18 +116,24 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
 
     def finish(tx: Transaction, attempt: Attempt) -> Number | bool:
         value, settlements = max(attempt.event["amount"], 0), list(attempt.settlements)
-        return can_apply(tx, attempt.scope["target"]) and apply(
+        return can_apply(tx, attempt.scope) and apply(
             tx, attempt.scope, value, attempt.calculation, settlements
         )
 
-    handler = as_attempt(context, spec, finish, prepare, target_event) if target_event else ""
+    variables = () if fixed else (RESOURCE_ID,)
+    handler = as_attempt(context, spec, finish, prepare, target_event, variables) if target_event else ""
 
     def act(tx: Transaction, scope: Scope) -> Number | bool:
-        row = tx.rows[scope["target"]]
+        row, resource = tx.rows[scope["target"]], fixed
+        if resource_formula:
+            resource = resource_formula(tx, scope)
+            scope = scope | {RESOURCE_ID: resource}
         if resource not in row.resources:
             return False
         if field == "Maximum" and tx.rules.resources[resource].maximum_stat in row.stats:
-            raise ContentFault(f"a change to the maximum of {resource!r}, which is a stat; use an influence")
+            # A formula's result may be a secret.
+            named = repr(fixed) if fixed else "a resource"
+            raise ContentFault(f"a change to the maximum of {named}, which is a stat; use an influence")
         if early_event in tx.listeners:
             attempts.start(tx, handler, dict(scope))
             return False
@@ -130,23 +144,24 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
 
 @verb(schema.ApplyStatus, gives={"result": types.REFERENCE})
 def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbAction:
-    status_id, key = spec.status_id, definition_key("status", spec.status_id)
-    context.at("statusId").refer("status", status_id)
+    status_formula = id_formula(context.at("statusId"), "status", spec.status_id)
+    fixed = "" if status_formula else spec.status_id
     context.declare("attribute", spec.attributes)
-    if context.variables["target"].kinds == types.IS_REFERENCE:
-        context.compiler.rules.card_statuses.add(status_id)
+    if fixed and context.variables["target"].kinds == types.IS_REFERENCE:
+        context.compiler.rules.card_statuses.add(fixed)
     stacks = context.at("stacks").formula(spec.stacks, results.COUNT)
     duration = context.at("duration").optional(spec.duration, results.COUNT)
     attributes = context.at("attributes").formulas(spec.attributes, results.STORABLE)
-    context.note_amount([status_id, *spec.tags], spec.stacks, stacks)
+    context.note_amount([fixed, *spec.tags], spec.stacks, stacks)
 
     def apply(tx: Transaction, scope: Scope, turns: int | None, count: int) -> Key | bool:
         own = {name: formula(tx, scope) for name, formula in attributes} if attributes else None
-        target, source = scope["target"], scope["source"]
+        target, source, status_id = scope["target"], scope["source"], fixed or scope[STATUS_ID]
         return statuses.apply(tx, target, status_id, count, turns, source, scope["self"], own) or False
 
     def prepare(tx: Transaction, attempt: Attempt) -> Attempt | None:
-        scope, status = attempt.scope, tx.rules.definitions[key]
+        scope, status_id = attempt.scope, fixed or attempt.scope[STATUS_ID]
+        status = tx.rules.definitions[definition_key("status", status_id)]
         if not is_present(tx, scope["target"]):
             return None
         if attempt.event:
@@ -167,9 +182,11 @@ def _apply_status(context: CompileContext, spec: schema.ApplyStatus) -> VerbActi
         scope, event = attempt.scope, attempt.event
         return is_present(tx, scope["target"]) and apply(tx, scope, _duration_in(event), event["stacks"])
 
-    handler = as_attempt(context, spec, finish, prepare, "status.applied")
+    handler = as_attempt(context, spec, finish, prepare, "status.applied", () if fixed else (STATUS_ID,))
 
     def act(tx: Transaction, scope: Scope) -> Key | bool:
+        if status_formula:
+            scope = scope | {STATUS_ID: status_formula(tx, scope)}
         if _BEFORE_STATUS in tx.listeners:
             attempts.start(tx, handler, dict(scope))
             return False
@@ -184,13 +201,13 @@ def _duration_in(event: Json) -> int | None:
 
 @verb(schema.RemoveStatus)
 def _remove_status(context: CompileContext, spec: schema.RemoveStatus) -> VerbAction:
-    context.at("statusId").refer("status", spec.status_id)
+    status_formula = id_formula(context.at("statusId"), "status", spec.status_id)
     stacks = context.at("stacks").optional(spec.stacks, results.COUNT)
 
     def act(tx: Transaction, scope: Scope) -> None:
-        target = scope["target"]
-        left = stacks(tx, scope) if stacks else statuses.stacks_of(tx, target, spec.status_id)
-        for status in statuses.copies_on(tx, target, spec.status_id):
+        target, status_id = scope["target"], status_formula(tx, scope) if status_formula else spec.status_id
+        left = stacks(tx, scope) if stacks else statuses.stacks_of(tx, target, status_id)
+        for status in statuses.copies_on(tx, target, status_id):
             taken = max(0, min(left, tx.rows[status].stacks))
             statuses.reduce_status(tx, status, taken)
             left -= taken

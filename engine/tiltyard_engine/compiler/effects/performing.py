@@ -6,6 +6,7 @@ from tiltyard_engine.battle.resolution import BOUND, PERFORMED, aimed_at, bound_
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.effects.compilation import Variables, VerbAction, source_variable, verb
 from tiltyard_engine.compiler.formula import results
+from tiltyard_engine.compiler.ids import id_formula
 from tiltyard_engine.kernel.queries import has_left, row_of
 from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
@@ -35,10 +36,11 @@ def _variables(context: CompileContext, spec: schema.Perform) -> Variables:
     variables=_variables,
 )
 def _perform(context: CompileContext, spec: schema.Perform) -> VerbAction:
-    context.at("id").refer("card or ability", spec.id)
+    definition = id_formula(context.at("id"), "card or ability", spec.id)
 
     def act(tx: Transaction, scope: Scope) -> bool:
-        found = _of_definition(tx, scope, spec.id) if spec.id else _of_target(tx, scope)
+        id = definition(tx, scope) if definition else spec.id
+        found = _of_definition(tx, scope, id) if id else _of_target(tx, scope)
         if found is None:
             return False
         action, entity, bound = found

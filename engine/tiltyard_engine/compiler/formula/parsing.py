@@ -49,6 +49,29 @@ def texts_in(node: ast.expr) -> list[str]:
     return [i.value for i in items if isinstance(i, ast.Constant) and isinstance(i.value, str) and i.value]
 
 
+def given_texts(formula: str) -> list[str]:
+    """The constant texts that a formula may give, as in `'a' if test else 'b'`."""
+    try:
+        waiting, texts = [parse(formula)], []
+    except BadFormula:
+        return []
+    while waiting:
+        match waiting.pop():
+            case ast.IfExp(_, body, orelse):
+                waiting += [orelse, body]
+            case ast.BoolOp(ast.Or(), options):
+                waiting += reversed(options)
+            case ast.Constant() as node:
+                texts += texts_in(node)
+    return texts
+
+
+def value_named_by(formula: object) -> str:
+    """The name, if the formula is just `values.name`."""
+    source = str(formula).strip()
+    return source.removeprefix("values.") if source.startswith("values.") else ""
+
+
 def only_lists_zones(node: ast.expr) -> bool:
     """Whether it gives the cards of a zone, or of several, and reads none of them."""
     match node:

@@ -90,6 +90,8 @@ class FormulaContext:
     events: tuple[str, ...] = ()
     # The resource that `current`, `minimum`, `maximum` and `percent` stand for.
     pool: str | None = None
+    # In a trait, a value that is not among `values` is that of `self`.
+    is_in_trait: bool = False
     locals: Mapping[str, Type] = field(default_factory=dict)
     # False in a branch that an evaluation may skip.
     is_certain: bool = True
@@ -111,6 +113,8 @@ class Translator:
 
     def __init__(self, declarations: Declarations) -> None:
         self.references: list[tuple[str, str]] = []
+        # Each `name` of `values.name`.
+        self.values_read: list[str] = []
         self._declarations = declarations
         self._type_errors: list[tuple[str, bool]] = []
         self._reads: set[str] = set()
@@ -326,9 +330,7 @@ class Translator:
     def _subscript(self, base: ast.expr, key: ast.expr, context: FormulaContext) -> Expression:
         match base, key:
             case ast.Name("values"), ast.Constant(str(name)):
-                if name not in context.values:
-                    raise BadFormula(describe_unknown("value", name, context.values))
-                return Expression(constant(context.values[name]), NUMBER)
+                return self._value(name, context)
             case ast.Name("paid"), _ if "paid" in context.variables:
                 return _combined("scope['paid'].get({0}, 0)", NUMBER, [self._id("resource", key, context)], 2)
             case ast.Name(name), _ if name in vocabulary.KEYED_NAMES:
@@ -355,6 +357,16 @@ class Translator:
                 holds_no_actor = name == "zones" and isinstance(key, ast.Constant) and key.value != "actors"
                 return read._replace(type=list_of(types.REFERENCE)) if holds_no_actor else read
         return self._item(base, key, context)
+
+    def _value(self, name: str, context: FormulaContext) -> Expression:
+        self.values_read.append(name)
+        if name in context.values:
+            return Expression(constant(context.values[name]), NUMBER)
+        if not context.is_in_trait:
+            raise BadFormula(describe_unknown("value", name, context.values))
+        self._reads.add("$self")
+        holder, key = Expression("scope['self']", types.ENTITY), Expression(constant(name), types.WORD)
+        return _property(vocabulary.KEYED_PROPERTIES["values"][1], holder, key)
 
     def _is_builtin(self, function: str) -> bool:
         """A pack's own formula of that name comes first."""

@@ -36,6 +36,7 @@ _WANTED_NOUNS = {
     FOR_ACTOR: "an actor",
     FOR_ENTITY: "an entity",
     IS_REFERENCE: "an entity that is not an actor",
+    IS_TEXT: "a text",
     FOR_TEXT: "a text",
     IS_LIST: "a list",
     FOR_SEQUENCE: "a list",
