@@ -1,6 +1,7 @@
 """Real redis-server and tiltyard processes on loopback, which a test can kill and start again."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -36,6 +37,8 @@ def tiltyard(*arguments, **options):
 class Process:
     """Runs in `folder`, and is ready once it gives `ANSWER` to `QUESTION`."""
 
+    variables = None
+
     def __init__(self, folder, *arguments):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
@@ -49,7 +52,9 @@ class Process:
 
     def start(self):
         with open(self.folder / f"{self.port}.log", "ab") as log:
-            self.child = subprocess.Popen(self.argv(), cwd=self.folder, stdout=log, stderr=log)
+            self.child = subprocess.Popen(
+                self.argv(), cwd=self.folder, env=self.variables, stdout=log, stderr=log
+            )
         deadline = time.monotonic() + 60
         while self.child.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=5) as link:
@@ -111,6 +116,20 @@ class UnhealthyServer(ServerProcess):
     """Counts as started even if it cannot commit."""
 
     QUESTION = ServerProcess.QUESTION.replace(b"healthz", b"livez")
+
+
+class HostProcess(Process):
+    """An ASGI server whose app mounts Tiltyard at `prefix`. `PORT` in its command becomes the port."""
+
+    ANSWER = ServerProcess.ANSWER
+
+    def __init__(self, folder, prefix, *command, variables=None):
+        super().__init__(folder, *command)
+        self.QUESTION = ServerProcess.QUESTION.replace(b"/healthz", f"{prefix}/healthz".encode())
+        self.url, self.variables = f"http://127.0.0.1:{self.port}{prefix}", variables
+
+    def argv(self):
+        return [re.sub(r"\bPORT$", str(self.port), argument) for argument in self.arguments]
 
 
 class CrashingServer(ServerProcess):

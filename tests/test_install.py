@@ -2,25 +2,16 @@
 
 import json
 import shutil
-import subprocess
 import sys
-import sysconfig
-import venv
-from importlib.metadata import distribution, distributions
-from pathlib import Path
 
 import httpx
 import pytest
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
-from tests.processes import ROOT, ServerProcess
-
-
-def run(*argv, cwd):
-    result = subprocess.run(list(map(str, argv)), cwd=cwd, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+from tests.docs.pages import code_blocks, read_page
+from tests.installed import Venv, lend_dependencies, run, variables_with
+from tests.processes import ROOT, HostProcess, ServerProcess
+from tests.server.harness import eventually
+from tiltyard_client import Api
 
 
 @pytest.fixture(scope="module")
@@ -37,44 +28,68 @@ def repository(tmp_path_factory):
     return folder
 
 
-def lend_dependencies(requirements, site, extra=""):
-    """Link what they need, and nothing else, from the tests' own venv, which saves downloading it."""
-    for requirement in map(Requirement, requirements or ()):
-        if not requirement.marker or requirement.marker.evaluate({"extra": extra}):
-            installed = distribution(canonicalize_name(requirement.name))
-            assert installed.version in requirement.specifier
-            for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
-                if not (site / top).exists():
-                    (site / top).symlink_to(installed.locate_file(top))
-            for wanted in requirement.extras or [""]:
-                lend_dependencies(installed.requires, site, wanted)
+@pytest.fixture(scope="module")
+def from_wheel(repository, tmp_path_factory):
+    """One build and one venv for all the guides. `variables_with` adds what a guide also needs."""
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, cwd=repository)
+    return Venv(folder / "venv").install(*folder.glob("*.whl"))
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_installs_and_serves_its_packs_and_its_table(source, repository, tmp_path):
-    home = tmp_path / "venv"
-    venv.create(home)
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": str(home), "platbase": str(home)}))
-    pip = sys.executable, "-m", "pip", "--python", home / "bin/python", "install", "--no-index", "--no-deps"
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=repository)
-        run(*pip, *tmp_path.glob("*.whl"), cwd=tmp_path)
-    else:
-        lend_dependencies(["hatchling"], site)
-        run(*pip, "--no-build-isolation", f"git+{repository.as_uri()}", cwd=tmp_path)
-    [project] = distributions(name="tiltyard", path=[str(site)])
-    lend_dependencies(project.requires, site)
+@pytest.fixture
+def from_git(repository, tmp_path):
+    venv = Venv(tmp_path / "venv")
+    lend_dependencies(["hatchling"], venv.site)
+    return venv.install("--no-build-isolation", f"git+{repository.as_uri()}")
 
+
+@pytest.fixture
+def studio(from_wheel, tmp_path):
+    """A studio's folder, with the pack `my-game`."""
+    run(from_wheel.tiltyard, "new", "my-game", cwd=tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("source", ["from_wheel", "from_git"])
+def test_it_installs_and_serves_its_packs_and_its_table(source, repository, tmp_path, request):
+    venv = request.getfixturevalue(source)
     for folder in "content/tiltyard_content/packs", "clients/web/tiltyard_web":
         inside = folder[folder.index("tiltyard_") :]
         files = run("git", "ls-files", cwd=repository / folder).splitlines()
-        assert files and [name for name in files if not (site / inside / name).is_file()] == []
+        assert files and [name for name in files if not (venv.site / inside / name).is_file()] == []
 
-    tiltyard = home / "bin/tiltyard"
-    played = run(tiltyard, "simulate", "goblins", "--games", 1, "--json", cwd=tmp_path)
+    played = run(venv.tiltyard, "simulate", "goblins", "--games", 1, "--json", cwd=tmp_path)
     assert json.loads(played)["finished"] == 1
     server = ServerProcess(tmp_path / "elsewhere", "--metrics-port", 0)
-    server.launcher = [str(tiltyard)]
+    server.launcher = [str(venv.tiltyard)]
     with server, httpx.Client(base_url=server.url, trust_env=False, timeout=30) as web:
         assert web.post("/api/v1/combats", json={"encounterId": "duel"}).status_code == 201
         assert web.get("/").content == (ROOT / "clients/web/tiltyard_web/index.html").read_bytes()
+
+
+async def test_the_guide_s_apps_mount_the_server(from_wheel, studio):
+    variables = variables_with(["fastapi", "hypercorn"], studio) | {"CREATOR_KEY": "the backend's"}
+    smallest, with_results = code_blocks(read_page("guides/mount-the-server"), "python")
+
+    def host(program, *command):
+        (studio / "app.py").write_text(program)
+        return HostProcess(studio, "/game", from_wheel.python, "-m", *command, variables=variables)
+
+    async def concede(server, run_id, token):
+        async with Api(server.url) as api, api.connect(run_id, token) as hero:
+            assert (await hero.send("CONCEDE")).run_outcome
+
+    with host(smallest, "hypercorn", "app:app", "--workers", 0, "--bind", "127.0.0.1:PORT") as server:
+        async with Api(server.url) as api:
+            combat = await api.create_combat("sparring", seat="hero")
+        await concede(server, combat.run_id, combat.token)
+    with (
+        host(with_results, "uvicorn", "app:app", "--port", "PORT") as server,
+        httpx.Client(base_url=server.url.removesuffix("/game"), trust_env=False, verify=False) as web,
+    ):
+        seat = web.post("/play").json()
+        await concede(server, seat["runId"], seat["token"])
+        await eventually(lambda: web.get("/results").json().get(seat["runId"]) == {"u-1001": "lost"})
+        server.child.terminate()
+        server.child.wait(30)
+    assert "shutdown complete" in server.output and "Traceback" not in server.output

@@ -30,8 +30,7 @@ async def serving(settings: Settings) -> AsyncIterator[str]:
         store = await running.enter_async_context(open_store(settings))
         node = await running.enter_async_context(open_node(settings, store))
         if settings.metrics_port is not None:
-            metrics_url = await running.enter_async_context(listen_for_metrics(node, settings.metrics_port))
-            log.info("Metrics are at %s/metrics", metrics_url)
+            await running.enter_async_context(listen_for_metrics(node, settings.metrics_port))
         background = await running.enter_async_context(anyio.create_task_group())
         running.callback(background.cancel_scope.cancel)
         background.start_soon(_keep_collecting_after_peaks, node.runs, settings.idle_seconds / 2)

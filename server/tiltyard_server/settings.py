@@ -6,6 +6,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from tiltyard_protocol.in_process import InProcessServer
+
 KIB = 1024
 MIB = 1024 * KIB
 
@@ -110,8 +112,9 @@ class Settings:
     metrics_port: int | None = None
     # With "json", the line that says where it is serving goes to the log too.
     log_format: Literal["text", "json"] = "text"
-    # Makes the bot that takes seats on request, given the server's URL.
-    server_bot: Callable[[str], ServerBot] | None = None
+    log_level: str = "info"
+    # Makes the bot that takes seats on request.
+    server_bot: Callable[[InProcessServer], ServerBot] | None = None
     # How long that bot keeps a seat after the last request for it.
     bot_stay_seconds: float = 180
     limits: Limits = Limits()

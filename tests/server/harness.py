@@ -158,7 +158,7 @@ class ApiClient:
         return status, answer["code"]
 
     async def open_socket(self, run_id, **options):
-        url = f"{self.url.replace('http', 'ws')}/api/v1/runs/{run_id}/ws"
+        url = f"{self.url.replace('http', 'ws', 1)}/api/v1/runs/{run_id}/ws"
         options = {"proxy": None, "max_queue": None, "close_timeout": 0.1} | options
         return SocketClient(await self._opened.enter_async_context(connect(url, **options)))
 
@@ -194,7 +194,7 @@ class ApiClient:
 
 
 @asynccontextmanager
-async def serving(folder, environment=None, **settings):
+async def serving(folder, environment=None, listen=listen, **settings):
     """Serve the sample pack from `folder`. Serving the same folder again is a restart."""
     if "content" not in settings and not (folder / "yard").exists():
         sample_pack.write(folder / "yard")

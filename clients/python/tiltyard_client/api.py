@@ -110,7 +110,9 @@ class Api(BackendRoutes):
         return convert(await self.request("POST", "/content/loadouts/check", body), LoadoutVerdict)
 
     def connect(self, run_id: str, token: str, *, details: bool = False, numbers: bool = False) -> Connection:
-        return Connection(self.url, run_id, token, details=details, numbers=numbers)
+        return Connection(
+            self.url, run_id, token, details=details, numbers=numbers, in_process=self._in_process
+        )
 
     async def definitions(self, kind: str, revision: str | None = None) -> list[Json]:
         """Those of one kind, such as "cards". With no `revision`, they are those of every current pack."""

@@ -17,6 +17,7 @@ from tiltyard_client.replica import OutOfStep, Replica
 from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off
 from tiltyard_client.transport import run_path
 from tiltyard_protocol.commands import CLAIM_VICTORY, REPLACE_WITH_AI
+from tiltyard_protocol.in_process import InProcessServer
 from tiltyard_protocol.messages import (
     CLOSE_REPLACED,
     Command,
@@ -57,6 +58,7 @@ class Connection(LatestPresence, Replica):
         details: bool = False,
         numbers: bool = False,
         patience: float = 60,
+        in_process: InProcessServer | None = None,
     ) -> None:
         super().__init__()
         self.pass_settings = PassSettings()
@@ -67,6 +69,7 @@ class Connection(LatestPresence, Replica):
         self._url = f"{url.rstrip('/').replace('http', 'ws', 1)}/api/v1{run_path(run_id)}/ws"
         self._hello = Hello(token, details=details, numbers=numbers)
         self._patience = patience
+        self._in_process = in_process
         # The open socket. It is set only once its first snapshot has arrived.
         self._socket: ClientConnection | None = None
         self._unanswered: dict[str, tuple[Command, asyncio.Future[Resolution | Rejected | None]]] = {}
@@ -188,7 +191,8 @@ class Connection(LatestPresence, Replica):
         self._hello.after = self.head.sequence if resume else None
         joiner = PartJoiner()
         options = {"proxy": None, "compression": None, "max_size": None, "close_timeout": 1}
-        async with connect(self._url, **options) as socket:  # type: ignore[arg-type]
+        link = await self._in_process.open_socket() if self._in_process else None
+        async with connect(self._url, sock=link, **options) as socket:  # type: ignore[arg-type]
             await socket.send(encode(self._hello), text=True)
             while True:
                 part = msgspec.json.decode(await socket.recv(decode=False))

@@ -13,6 +13,7 @@ import msgspec
 
 from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off, is_transient
 from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.in_process import InProcessServer
 from tiltyard_protocol.refusal import Refusal
 
 log = logging.getLogger("tiltyard.client")
@@ -29,16 +30,19 @@ class Transport:
         *,
         creator_key: str | None = None,
         patience: float = 60,
+        in_process: InProcessServer | None = None,
     ) -> None:
         """A request that gives a seat is repeated for `patience` seconds."""
         self.url = url.rstrip("/")
         self._key = _read_key(admin_key or creator_key or "")
         self._patience = patience
+        self._in_process = in_process
         self._http = httpx.AsyncClient(
             base_url=f"{self.url}/api/v1",
             timeout=REQUEST_TIMEOUT_SECONDS,
             trust_env=False,
             limits=httpx.Limits(max_connections=None),
+            transport=httpx.ASGITransport(in_process.app) if in_process else None,
         )
 
     async def __aenter__(self) -> Self:

@@ -29,6 +29,11 @@ def join_headers(pairs: Iterable[tuple[str, str]]) -> Headers:
     return headers
 
 
+def scope_headers(scope: Mapping[str, Any]) -> Headers:
+    """Those of an ASGI request."""
+    return join_headers((name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"])
+
+
 @lru_cache(maxsize=4096)
 def read_address(text: str) -> Address:
     """Accepts an address with a port, as some proxies send it. Raises ValueError."""

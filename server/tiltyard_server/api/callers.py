@@ -41,7 +41,7 @@ class Callers:
             return self.exempt
         address = client_address(peer, headers, self._settings.trusted_proxies)
         if address == peer and peer.is_private and FORWARDED_FOR in headers and not self._has_warned:
-            self._warn_of_untrusted_proxy(peer)
+            self._warn_of_untrusted_proxy(peer, headers[FORWARDED_FOR])
         return self.for_address(address)
 
     def for_address(self, address: Address) -> Caller:
@@ -54,7 +54,9 @@ class Callers:
             self._by_key[key] = Caller(self._settings.limits)
         return self._by_key[key]
 
-    def _warn_of_untrusted_proxy(self, peer: Address) -> None:
-        if not is_among(peer, self._settings.trusted_proxies):
+    def _warn_of_untrusted_proxy(self, peer: Address, forwarded_for: str) -> None:
+        # A host's server may have taken the peer from that header.
+        is_client = str(peer) in forwarded_for.replace(",", " ").split()
+        if not (is_client or is_among(peer, self._settings.trusted_proxies)):
             self._has_warned = True
             log.warning("%s forwards requests, which all share its limits; see --trusted-proxy", peer)

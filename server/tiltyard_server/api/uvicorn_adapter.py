@@ -14,23 +14,20 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from uvicorn.server import ServerState
 from websockets import http11
 
-from tiltyard_protocol.messages import CLOSE_RESTARTING
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.addresses import http_url, read_address
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.responses import error_response
-from tiltyard_server.api.http.shutdown import ShutdownMiddleware
+from tiltyard_server.api.http.shutdown import SHUTDOWN_SECONDS, ShutdownMiddleware
+from tiltyard_server.api.server_limits import headers_too_large, request_too_slow, require_room
 from tiltyard_server.api.websocket.connection import WebSocketConnection
 from tiltyard_server.api.websocket.limited import CLOSING_SECONDS
 from tiltyard_server.limits.caller import Caller
 from tiltyard_server.limits.cpu_budget import OverLimit
 from tiltyard_server.monitoring.logs import log
-from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.node import Node
 from tiltyard_server.settings import CannotStart, Limits
 
-# How long the requests under way may still take once the server is told to stop.
-SHUTDOWN_SECONDS = 2
 ACCEPT_RETRY_SECONDS = 0.05
 MAX_PIPELINED_REQUESTS = 16
 
@@ -85,10 +82,6 @@ class _WebSocketProtocol(WebSocketConnection):
         self._connections.discard(self)
         super().connection_lost(exc)
 
-    def shutdown(self) -> None:
-        self.close(CLOSE_RESTARTING, "the server is stopping")
-        self.transport.close()
-
     def retire(self, within: float) -> None:
         """The server will stop soon. A WebSocket has no way to say so."""
 
@@ -113,8 +106,7 @@ class _LimitedHttpProtocol(HttpToolsProtocol):
             transport.abort()
             return
         try:
-            if len(self.connections) > self._limits.connections:
-                raise OverLimit("connections", "this server has all the connections that it can take")
+            require_room(len(self.connections), self._limits)
             if not self._callers.may_be_proxy(peer := read_address(self.client[0])):
                 (caller := self._callers.for_address(peer)).add_connection()
                 self._caller = caller
@@ -137,8 +129,7 @@ class _LimitedHttpProtocol(HttpToolsProtocol):
         self._header_bytes += min(allowed, len(data))
         super().data_received(data[:allowed])
         if self._header_bytes >= self._limits.header_bytes:
-            meters.limits["header_bytes"] += 1
-            self._refuse(Refusal("too_large", f"headers may have at most {self._limits.header_bytes} bytes"))
+            self._refuse(headers_too_large(self._limits))
         elif len(data) > allowed and not self.transport.is_closing():
             # After an upgrade, the rest belongs to the WebSocket.
             cast(asyncio.Protocol, self.transport.get_protocol()).data_received(data[allowed:])
@@ -175,8 +166,7 @@ class _LimitedHttpProtocol(HttpToolsProtocol):
         self.loop.call_later(SHUTDOWN_SECONDS + CLOSING_SECONDS, self.transport.abort)
 
     def _time_out(self) -> None:
-        meters.limits["request_seconds"] += 1
-        self._refuse(Refusal("malformed", f"the request took over {self._limits.request_seconds:g} s"))
+        self._refuse(request_too_slow(self._limits))
 
     def _refuse(self, refusal: Refusal) -> None:
         """It reads on for a moment. Closing with unread data sends a reset, which would hide the answer."""

@@ -2,6 +2,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
+from functools import wraps
 from inspect import Parameter, signature
 from ipaddress import ip_network
 from secrets import token_bytes
@@ -15,7 +16,7 @@ from tiltyard_server.settings import LOOPBACK, Limits, Settings
 T = TypeVar("T")
 
 
-def _with_limit_options(command: Callable[..., None]) -> Callable[..., None]:
+def _with_limit_options(command: Callable[..., T]) -> Callable[..., T]:
     """Replace the command's `**limits` with an option and a variable for each field of `Limits`."""
     parameters = [p for p in signature(command).parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
     for limit in fields(Limits):
@@ -26,16 +27,17 @@ def _with_limit_options(command: Callable[..., None]) -> Callable[..., None]:
             rich_help_panel="Limits",
             **limit.metadata,
         )
-        annotation = command.__annotations__[limit.name] = Annotated[limit.type, option]
+        name = f"max_{limit.name}"
+        annotation = command.__annotations__[name] = Annotated[limit.type, option]
         parameters.append(
-            Parameter(limit.name, Parameter.KEYWORD_ONLY, default=limit.default, annotation=annotation)
+            Parameter(name, Parameter.KEYWORD_ONLY, default=limit.default, annotation=annotation)
         )
     command.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
     return command
 
 
 @_with_limit_options
-def serve(
+def read_settings(
     host: Annotated[str, Option(envvar="TILTYARD_HOST", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(envvar="TILTYARD_PORT", min=0, max=65535, help="0 takes a free one.")] = 8000,
     data: Data = DEFAULT_DATA,
@@ -126,17 +128,15 @@ def serve(
         Option(envvar="TILTYARD_LOG_LEVEL", case_sensitive=False, help="debug logs every command."),
     ] = "info",
     **limits: Any,
-) -> None:
-    """Serve combats over HTTP and WebSockets."""
-    from tiltyard_server import process
+) -> Settings:
+    """Its parameters are the options of `serve`, and the keywords of `Tiltyard`."""
     from tiltyard_server.api.addresses import read_origin
-    from tiltyard_server.tools.running import run_or_exit
     from tiltyard_server.tools.server_bot.search import SearchBot
 
     if creator_key is not None and not creator_key.strip():
         raise BadParameter("an empty key would let everyone create runs", param_hint="--creator-key")
 
-    settings = Settings(
+    return Settings(
         host=host,
         port=port,
         data=data,
@@ -163,9 +163,19 @@ def serve(
         metrics_host=metrics_host,
         metrics_port=metrics_port,
         log_format=log_format,
-        limits=Limits(**limits),
+        log_level=log_level,
+        limits=Limits(**{name.removeprefix("max_"): value for name, value in limits.items()}),
     )
-    run_or_exit(process.serve(settings), log_format, log_level)
+
+
+@wraps(read_settings, assigned=["__annotations__"])
+def serve(**options: Any) -> None:
+    """Serve combats over HTTP and WebSockets."""
+    from tiltyard_server import process
+    from tiltyard_server.tools.running import run_or_exit
+
+    settings = read_settings(**options)
+    run_or_exit(process.serve(settings), settings.log_format, settings.log_level)
 
 
 def _read_all(read: Callable[[str], T], given: list[str] | None, option: str) -> tuple[T, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import anyio
 
 from tiltyard_protocol.bodies import BotRequest, Claim
+from tiltyard_protocol.in_process import InProcessServer
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.credentials import Credentials
 from tiltyard_server.auth.keys import Keys
@@ -35,12 +36,14 @@ class ServerBots:
         # By token.
         self._seats: dict[str, _BotSeat] = {}
 
-    async def seat_bot(self, run_id: str, request: BotRequest, own_url: str, caller: Caller) -> str:
+    async def seat_bot(
+        self, run_id: str, request: BotRequest, server: InProcessServer, caller: Caller
+    ) -> str:
         """Return the seat's id. It is safe to repeat, also after a restart."""
         keys, settings = self._keys.for_run(run_id), self._settings
         if not settings.server_bot:
             raise Refusal("not_found", "this server has no bot")
-        bot = self._bot = self._bot or settings.server_bot(own_url)
+        bot = self._bot = self._bot or settings.server_bot(server)
         token = keys.token(keys.read_invite(request.invite))
         # Only a server can work out this claim's id, so the invite does not open the bot's hand to anyone.
         claim = Claim(request.invite, sha256(token.encode()).hexdigest(), loadout=request.loadout)

@@ -12,6 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.server import sample_pack
 from tests.server.harness import TIMEOUT_SECONDS, claim_id, eventually, serving
+from tests.server.hosts import PREFIX
 from tiltyard_engine.saves import checksum, read_save
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.monitoring.meters import meters
@@ -55,7 +56,7 @@ async def raw_connection(server, data=b"", source="127.0.0.1"):
 class IdleBot:
     """A bot that keeps its seat and never moves."""
 
-    def __init__(self, url):
+    def __init__(self, server):
         self.awake = asyncio.Event()
 
     async def play(self, run_id, token):
@@ -139,8 +140,10 @@ async def test_other_work_gets_a_turn_between_previews(server, monkeypatch):
     assert turns == ["preview", "other"] * 601
 
 
-async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_stop_is_closed(tmp_path):
-    async with serving(tmp_path, limits=Limits(work_milliseconds=1)) as server:
+async def test_commands_are_paid_for_on_both_paths_and_a_socket_that_will_not_stop_is_closed(
+    tmp_path, listen
+):
+    async with serving(tmp_path, listen=listen, limits=Limits(work_milliseconds=1)) as server:
         game = await server.create("library")
         p1, token = await join(server, game, "p1"), {"authorization": f"Bearer {game.tokens['p1']}"}
         jab, path = p1.card("jab", "p2"), f"runs/{game.run_id}/commands"
@@ -192,8 +195,8 @@ async def test_bots_at_an_address_s_limit_leave_its_deserted_game_for_its_new_on
         await until_present(new_player, ["p1", "p2"])
 
 
-async def test_sockets_are_limited_by_address_and_a_closed_one_frees_its_place(tmp_path):
-    async with serving(tmp_path, limits=Limits(connections_per_address=1)) as server:
+async def test_sockets_are_limited_by_address_and_a_closed_one_frees_its_place(tmp_path, listen):
+    async with serving(tmp_path, listen=listen, limits=Limits(connections_per_address=1)) as server:
         game = await server.create("spar")
         first = await join(server, game, "spectator")
         with pytest.raises(InvalidStatus) as refused:
@@ -255,8 +258,8 @@ async def test_waiting_for_a_match_is_not_a_slow_request(tmp_path):
     ("limits", "message"),
     [(Limits(refusals_per_second=1), "{"), (Limits(messages_per_second=5), {"kind": "heartbeat"})],
 )
-async def test_flooding_socket_is_told_and_closed_alone(tmp_path, limits, message):
-    async with serving(tmp_path, limits=limits) as server:
+async def test_flooding_socket_is_told_and_closed_alone(tmp_path, listen, limits, message):
+    async with serving(tmp_path, listen=listen, limits=limits) as server:
         game = await server.create_and_join("spar")
         flooder = await join(server, game, "spectator")
         for _ in range(100):
@@ -267,11 +270,13 @@ async def test_flooding_socket_is_told_and_closed_alone(tmp_path, limits, messag
         await game.p1.execute(game.p1.card("jab", "p2"))
 
 
-async def test_healthy_client_survives_a_burst_of_a_thousand_frames(tmp_path):
+async def test_healthy_client_survives_a_burst_of_a_thousand_frames(tmp_path, listen):
     pack = sample_pack.pack()
     sting = {"type": "MODIFY_RESOURCE", "target": "source", "targetResource": "vigour"}
     pack["cards"][0]["effects"] = [sting | {"amount": -1}, sting | {"amount": 1}] * 500
-    async with serving(tmp_path, content=(sample_pack.write(tmp_path / "storm", pack),)) as server:
+    async with serving(
+        tmp_path, listen=listen, content=(sample_pack.write(tmp_path / "storm", pack),)
+    ) as server:
         game = await server.create_and_join("spar")
         watcher = await join(server, game, "spectator")
         for _ in range(2):
@@ -310,9 +315,9 @@ def test_pack_past_a_limit_is_refused(tmp_path, limits, cause):
         from_folder(sample_pack.write(tmp_path), limits)
 
 
-async def test_only_allowed_pages_get_in_and_they_get_cors(tmp_path):
+async def test_only_allowed_pages_get_in_and_they_get_cors(tmp_path, listen):
     page, foreign = "https://game.example", "https://elsewhere.example"
-    async with serving(tmp_path, allowed_origins=(page,)) as server:
+    async with serving(tmp_path, listen=listen, allowed_origins=(page,)) as server:
         asking = {"access-control-request-method": "PUT", "access-control-request-headers": "authorization"}
         preflight = await call(server, "OPTIONS", "combats", headers=asking | {"origin": page})
         created = await call(server, "POST", "combats", SPAR, {"origin": page})
@@ -320,7 +325,7 @@ async def test_only_allowed_pages_get_in_and_they_get_cors(tmp_path):
         assert {one.headers["access-control-allow-origin"] for one in (preflight, created)} == {page}
         refused = await call(server, "POST", "combats", SPAR, {"origin": foreign})
         assert (refused.status_code, "access-control-allow-origin" in refused.headers) == (403, False)
-        for origin in page, server.url:
+        for origin in page, server.url.removesuffix(PREFIX):
             await server.open_socket("any", origin=origin)
         with pytest.raises(InvalidStatus, match="403"):
             await server.open_socket("any", origin=foreign)
@@ -335,9 +340,9 @@ async def test_only_a_few_requests_may_be_pipelined(server, sent, answered):
         assert (await asyncio.wait_for(reader.read(), TIMEOUT_SECONDS)).count(b"200 OK") == answered
 
 
-async def test_socket_that_says_too_much_before_its_snapshot_is_closed(server):
-    game = await server.create("spar")
-    peer = await server.open_socket(game.run_id)
+async def test_socket_that_says_too_much_before_its_snapshot_is_closed(any_server):
+    game = await any_server.create("spar")
+    peer = await any_server.open_socket(game.run_id)
     await peer.send({"kind": "hello", "token": game.tokens["spectator"]})
     for _ in range(5):
         await peer.send(" " * Limits.message_bytes)

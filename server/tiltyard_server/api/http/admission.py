@@ -3,7 +3,7 @@
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.api.addresses import Headers, join_headers, read_address, require_allowed_origin
+from tiltyard_server.api.addresses import Headers, read_peer, require_allowed_origin, scope_headers
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.request import has_creator_or_admin_key
 from tiltyard_server.api.http.responses import error_response
@@ -16,10 +16,11 @@ WAITING_PATH_SUFFIXES = ("/matches", "/commands")
 
 
 class AdmissionMiddleware:
-    def __init__(self, app: ASGIApp, node: Node, callers: Callers) -> None:
+    def __init__(self, app: ASGIApp, node: Node, callers: Callers, sees_connections: bool) -> None:
         self._app = app
         self._node = node
         self._callers = callers
+        self._sees_connections = sees_connections
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def count_and_send(message: Message) -> None:
@@ -33,14 +34,11 @@ class AdmissionMiddleware:
             await error_response(refusal)(scope, receive, count_and_send)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = join_headers(
-            (name.decode("latin-1"), value.decode("latin-1")) for name, value in scope["headers"]
-        )
+        headers = scope_headers(scope)
         require_allowed_origin(headers, self._node.settings)
-        caller, is_from_proxy = self._identify(scope, headers)
+        caller, counts_as_connection = self._identify(scope, headers)
         scope["caller"] = caller
-        # A proxy's connection is not counted for any caller, so each request on it counts as one.
-        if is_from_proxy:
+        if counts_as_connection:
             caller.add_connection()
         serve = caller.request_budget.metered(self._app)
         try:
@@ -52,15 +50,19 @@ class AdmissionMiddleware:
             else:
                 await serve(scope, receive, send)
         finally:
-            if is_from_proxy:
+            if counts_as_connection:
                 caller.remove_connection()
 
     def _identify(self, scope: Scope, headers: Headers) -> tuple[Caller, bool]:
-        """Return the caller, and whether the connection may be a proxy's."""
-        peer = read_address(scope["client"][0])
+        """Return the caller, and whether the request must count as one of its connections.
+
+        It must if its own connection is counted for nobody: that of a proxy, or of a host's server.
+        """
+        peer = read_peer(scope.get("client"))
         if has_creator_or_admin_key(self._node, headers):
             return self._callers.exempt, False
         if scope["http_version"] == "1.0":
             # nginx with its default settings adds no header, and shows itself only by HTTP/1.0.
             headers = {**headers, "via": "1.0"}
-        return self._callers.for_request(peer, headers), self._callers.may_be_proxy(peer)
+        is_counted = self._sees_connections and not self._callers.may_be_proxy(peer)
+        return self._callers.for_request(peer, headers), not is_counted

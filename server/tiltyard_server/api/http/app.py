@@ -35,10 +35,11 @@ ROUTES = [
 ]
 
 
-def build_app(node: Node, callers: Callers) -> Starlette:
+def build_app(node: Node, callers: Callers, *, sees_connections: bool = True) -> Starlette:
+    """`sees_connections` says that the server under the app counts each address's connections."""
     app = Starlette(routes=[*ROUTES, *WEB_TABLE_ROUTES], exception_handlers={HTTPException: _no_such_route})
     app.state.node = node
-    app.add_middleware(AdmissionMiddleware, node, callers)
+    app.add_middleware(AdmissionMiddleware, node, callers, sees_connections)
     if origins := node.settings.allowed_origins:
         app.add_middleware(
             CORSMiddleware,

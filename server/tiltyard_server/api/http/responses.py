@@ -3,6 +3,7 @@
 from typing import Any
 
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from tiltyard_protocol.bodies import Error
 from tiltyard_protocol.parts import encode
@@ -42,3 +43,12 @@ def error_response(refusal: Refusal, run_id: str | None = None, command_id: str 
     if isinstance(refusal, OverLimit):
         response.headers["retry-after"] = str(refusal.retry_seconds)
     return response
+
+
+async def send_refusal(refusal: Refusal, scope: Scope, receive: Receive, send: Send) -> None:
+    """Answer a request, or a socket's handshake. A server that cannot give a handshake a body answers 403."""
+    response = error_response(refusal)
+    if scope["type"] == "http" or "websocket.http.response" in (scope.get("extensions") or ()):
+        await response(scope, receive, send)
+    else:
+        await send({"type": "websocket.close"})

@@ -8,6 +8,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.http.responses import error_response
 
+# How long the requests under way may still take once the server is told to stop.
+SHUTDOWN_SECONDS = 2
+
 
 class ShutdownMiddleware:
     """uvicorn alone answers such a request with a plain 500, and logs a traceback."""

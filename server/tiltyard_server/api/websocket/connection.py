@@ -12,6 +12,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.messages import CLOSE_RESTARTING
 from tiltyard_protocol.parts import encode
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.addresses import join_headers, read_peer
@@ -45,7 +46,7 @@ class WebSocketConnection(LimitedConnection, asyncio.Protocol):
         self._uses_pings = False
         self._unanswered_pings = 0
 
-    # What the event loop calls.
+    # What the event loop and the server call.
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -68,6 +69,10 @@ class WebSocketConnection(LimitedConnection, asyncio.Protocol):
                 self._close_over_limit("work_milliseconds", SHARE_USED_UP)
             if self._is_open:
                 budget.call(self._parse, data[start : start + CHUNK_BYTES])
+
+    def shutdown(self) -> None:
+        self.close(CLOSE_RESTARTING, "the server is stopping")
+        self.transport.close()
 
     # What the session calls.
 

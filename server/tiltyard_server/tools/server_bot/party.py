@@ -4,6 +4,7 @@ from weakref import WeakSet
 
 from tiltyard_client import Api, Connection
 from tiltyard_protocol.commands import TAKE_OFFER
+from tiltyard_protocol.in_process import InProcessServer
 from tiltyard_protocol.prompts import LegalAction
 
 
@@ -33,12 +34,14 @@ class PartyConnection(Connection):
 
 
 class PartyApi(Api):
-    def __init__(self, url: str) -> None:
-        super().__init__(url)
+    def __init__(self, url: str, in_process: InProcessServer | None = None) -> None:
+        super().__init__(url, in_process=in_process)
         self._party: WeakSet[PartyConnection] = WeakSet()
 
     def connect(self, run_id: str, token: str, *, details: bool = False, numbers: bool = False) -> Connection:
-        connection = PartyConnection(self.url, run_id, token, details=details, numbers=numbers)
+        connection = PartyConnection(
+            self.url, run_id, token, details=details, numbers=numbers, in_process=self._in_process
+        )
         connection.party, connection.run_id = self._party, run_id
         self._party.add(connection)
         return connection

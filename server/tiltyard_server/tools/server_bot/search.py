@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from anyio import Lock, to_thread
 
+from tiltyard_protocol.in_process import IN_PROCESS_URL, InProcessServer
+
 if TYPE_CHECKING:
     from tiltyard_bots.seating import Stable
     from tiltyard_server.tools.server_bot.party import PartyApi
@@ -12,8 +14,8 @@ if TYPE_CHECKING:
 class SearchBot:
     """The bots' code is imported at the first game, so a server that seats no bot does not load it."""
 
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, server: InProcessServer) -> None:
+        self._server = server
         self._loading = Lock()
         self._loaded: tuple[PartyApi, Stable] | None = None
 
@@ -33,5 +35,5 @@ class SearchBot:
         from tiltyard_bots.seating import Stable
         from tiltyard_server.tools.server_bot.party import PartyApi
 
-        api = PartyApi(self._url)
+        api = PartyApi(IN_PROCESS_URL, self._server)
         return api, Stable(api, workers=1)

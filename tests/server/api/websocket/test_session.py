@@ -1,3 +1,5 @@
+"""The socket protocol, on Tiltyard's own server and mounted on each host."""
+
 import asyncio
 import json
 
@@ -7,7 +9,13 @@ from tests.server.harness import serving
 from tiltyard_protocol.messages import Rejected
 from tiltyard_protocol.parts import MAX_PART_BYTES
 from tiltyard_server.delivery.encoding import EncodedMessage
+from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.settings import Limits
+
+
+@pytest.fixture
+def server(any_server):
+    return any_server
 
 
 async def test_every_viewer_gets_each_commit_and_only_the_awaited_seat_a_prompt(server):
@@ -91,11 +99,11 @@ async def test_refused_hello_is_told_why_and_closed(server):
         assert await peer.close_code() == 4003
 
 
-async def test_silent_socket_is_closed_and_a_joined_one_gets_heartbeats(tmp_path):
-    async with serving(tmp_path, heartbeat_seconds=0.02) as server:
+async def test_silent_socket_is_closed_and_a_joined_one_gets_heartbeats(tmp_path, listen):
+    async with serving(tmp_path, listen=listen, heartbeat_seconds=0.02) as server:
         game = await server.create_and_join("spar")
         assert [await game.p1.receive(), await game.p1.receive()] == [{"kind": "heartbeat"}] * 2
-    async with serving(tmp_path, limits=Limits(hello_seconds=0.3)) as server:
+    async with serving(tmp_path, listen=listen, limits=Limits(hello_seconds=0.3)) as server:
         assert await (await server.open_socket(game.run_id)).close_code() == 4003
 
 
@@ -168,21 +176,27 @@ async def test_traces_come_only_to_a_socket_that_asks(server, details):
     ],
     ids=["by bytes", "by time"],
 )
-async def test_viewer_that_stops_reading_is_dropped_and_delays_nobody(tmp_path, bound):
-    async with serving(tmp_path, **bound) as server:
-        game = await server.create_and_join("spar")
+async def test_viewer_that_stops_reading_is_dropped_and_delays_nobody(tmp_path, listen, bound):
+    async with serving(tmp_path, listen=listen, **bound) as server:
+        game, hits = await server.create("spar"), meters.limits["outbox_bytes"]
+        game.p2 = await server.join(game.run_id, game.tokens["p2"])
+        # The filler would be compressed to nothing.
+        game.p1 = await server.open_socket(game.run_id, compression=None)
+        await game.p1.send({"kind": "hello", "token": game.tokens["p1"]})
+        await game.p1.receive()
         subscribers = server.node.runs.actors[game.run_id].sockets.live
         game.p1.socket.transport.pause_reading()
         await game.p1.send(game.p1.card("jab", "p2"))
         await game.p2.receive_until(game.p1.head["sequence"] + 1)
         long_message = EncodedMessage(Rejected("filler", "x" * 16_000))
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(20):
             # The kernel's buffers take megabytes, which real commits would be slow to fill.
             (session,) = subscribers.with_holder(lambda holder: holder == "p1")
             while subscribers.with_holder(lambda holder: holder == "p1"):
                 for _ in range(20):
                     session.send(long_message)
                 await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p2"])
+        assert meters.limits["outbox_bytes"] == hits + 1
         game.p1.socket.transport.abort()
         resumed = await server.join(game.run_id, game.tokens["p1"], after=game.p1.head["sequence"])
         assert resumed.vigour("p2") == 19

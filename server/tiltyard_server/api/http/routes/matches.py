@@ -22,14 +22,11 @@ from tiltyard_protocol.bodies import (
 )
 from tiltyard_protocol.history import DerivedRun
 from tiltyard_protocol.patch import Json
-from tiltyard_server.api.addresses import http_url
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.responses import json_response
 from tiltyard_server.api.http.routing import API, RUN, Access, RouteTable
 from tiltyard_server.directory.match_info import MatchInfo
 from tiltyard_server.matches import branches_and_imports
-
-LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 routes = RouteTable()
 
@@ -100,11 +97,8 @@ async def claim_seat(request: ApiRequest) -> ClaimedSeat:
 )
 async def seat_bot(request: ApiRequest) -> SeatedBot:
     body = await request.body(BotRequest)
-    # The bot connects to this socket's own address, which no header can change. It uses loopback if it
-    # can, since that is exempt from the limits of an address.
-    host, port = request.http.scope["server"]
-    own_url = http_url(LOOPBACK_OF_WILDCARD.get(request.node.settings.host, host), port)
-    return SeatedBot(await request.node.bots.seat_bot(request.run_id, body, own_url, request.caller))
+    server = request.http.app.state.in_process
+    return SeatedBot(await request.node.bots.seat_bot(request.run_id, body, server, request.caller))
 
 
 @routes.add("GET", f"{API}/lobby", "The public combats that are not over", Access.ANYONE, query=ListQuery)

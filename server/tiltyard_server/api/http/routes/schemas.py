@@ -1,5 +1,7 @@
 """The OpenAPI document and the JSON Schemas."""
 
+from urllib.parse import quote
+
 import msgspec
 
 from tiltyard_engine.saves import Save
@@ -14,7 +16,9 @@ routes = RouteTable()
 @routes.add("GET", f"{API}/openapi.json", "This document", Access.ANYONE)
 async def read_openapi_document(request: ApiRequest) -> Json:
     served = request.http.app.routes
-    return openapi_document(tuple(route.operation for route in served if isinstance(route, ApiRoute)))
+    document = openapi_document(tuple(route.operation for route in served if isinstance(route, ApiRoute)))
+    prefix = request.http.scope.get("root_path")
+    return document | {"servers": [{"url": quote(prefix)}]} if prefix else document
 
 
 @routes.add("GET", f"{API}/schemas/socket.json", "The JSON Schema of the socket's messages", Access.ANYONE)

@@ -1,0 +1,16 @@
+"""How a client reaches a server in its own process, with no port."""
+
+from socket import socket
+from typing import Any, Protocol
+
+# No request goes there. It only gives each request a `Host`.
+IN_PROCESS_URL = "http://localhost"
+
+
+class InProcessServer(Protocol):
+    @property
+    def app(self) -> Any:
+        """The ASGI app that answers HTTP requests."""
+
+    async def open_socket(self) -> socket:
+        """A connected socket, on which the client begins a WebSocket handshake. Raises OSError."""
