@@ -8,10 +8,11 @@ from msgspec import Meta
 from tiltyard_protocol.messages import WireStruct
 from tiltyard_protocol.patch import Json
 
+KnownEventType = Literal["run.started", "run.ended", "seat.awaited"]
 if TYPE_CHECKING:
     from tiltyard_protocol.results import Left, Result
 
-    EventType = Literal["run.started", "run.ended", "seat.awaited"]
+    EventType = KnownEventType
 else:
     # A client must be able to decode a value that a newer server adds.
     EventType = Left = Result = str

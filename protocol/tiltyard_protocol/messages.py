@@ -9,13 +9,14 @@ from tiltyard_protocol.reading import read_as
 from tiltyard_protocol.refusal import ErrorCode, Refusal
 
 if TYPE_CHECKING:
+    from tiltyard_protocol.clocks import ClockReading
     from tiltyard_protocol.frames import Frame
     from tiltyard_protocol.numbers import Numbers
     from tiltyard_protocol.prompts import Prompt
     from tiltyard_protocol.views import Outcome, View
 else:
     # Decoding to these types would drop or refuse what a newer server adds.
-    Frame = Numbers = Prompt = Outcome = View = Json
+    ClockReading = Frame = Numbers = Prompt = Outcome = View = Json
 
 # WebSocket close codes: the server is stopping, the seat has a newer socket, and the socket was refused.
 CLOSE_RESTARTING = 1012
@@ -74,7 +75,7 @@ class Presence(Message, tag="presence"):
 
     # The seats that have a socket.
     seats: list[str]
-    clocks: dict[str, Json] | None = None
+    clocks: dict[str, ClockReading] | None = None
     # By seat.
     profiles: dict[str, Json] | None = None
     # The seats that have not arrived yet, and how long they have until the run ends as `no_show`.
@@ -96,7 +97,7 @@ class Update(Message, kw_only=True):
     # For a socket that asked for them. They hold after the last frame.
     numbers: Numbers | None = None
     # By seat, in a mode with a clock.
-    clocks: dict[str, Json] | None = None
+    clocks: dict[str, ClockReading] | None = None
     # In every snapshot, and in a resolution that changes it.
     revision: str | None = None
     # Once the run is over. The SHA-256 of "seedSalt:seed" is the snapshots' `seedCommitment`.

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_protocol.frames import Frame
 from tiltyard_protocol.patch import Json
 
@@ -34,7 +35,7 @@ class LegalAction(TypedDict):
 class Prompt(TypedDict):
     legalActions: list[LegalAction]
     text: NotRequired[str]
-    clock: NotRequired[Json]
+    clock: NotRequired[ClockReading]
 
 
 class Evaluation(TypedDict):

@@ -2,24 +2,25 @@
 
 from typing import TYPE_CHECKING, Literal
 
+KnownErrorCode = Literal[
+    "malformed",
+    "ambiguous",
+    "unauthorized",
+    "forbidden",
+    "not_found",
+    "stale",
+    "conflict",
+    "too_large",
+    "illegal",
+    "content_fault",
+    "invalid_content",
+    "busy",
+    "internal",
+    "damaged",
+    "unavailable",
+]
 if TYPE_CHECKING:
-    ErrorCode = Literal[
-        "malformed",
-        "ambiguous",
-        "unauthorized",
-        "forbidden",
-        "not_found",
-        "stale",
-        "conflict",
-        "too_large",
-        "illegal",
-        "content_fault",
-        "invalid_content",
-        "busy",
-        "internal",
-        "damaged",
-        "unavailable",
-    ]
+    ErrorCode = KnownErrorCode
 else:
     # A client must be able to decode a code that a newer server adds.
     ErrorCode = str

@@ -2,6 +2,7 @@
 
 from time import monotonic
 
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_protocol.messages import Presence, Resolution, Snapshot
 from tiltyard_protocol.patch import Json
 
@@ -22,7 +23,7 @@ class LatestPresence:
         # The seats that have asked for a rematch.
         self.rematch: list[str] = []
         # By seat, as they stood at the last news of presence.
-        self.clocks: dict[str, Json] = {}
+        self.clocks: dict[str, ClockReading] = {}
         self._join_deadline: float | None = None
 
     @property

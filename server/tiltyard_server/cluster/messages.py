@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct, msgpack
 
 from tiltyard_protocol.bodies import Error
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_protocol.messages import Command, PassSettings, Signal
-from tiltyard_protocol.patch import Json
 from tiltyard_server.delivery.holder_status import HolderStatus
 from tiltyard_server.directory.players import Player
 
@@ -89,7 +89,7 @@ class HostMessage(Struct, omit_defaults=True, gc=False):
     # The run's last sequence, and its entry if it has just been committed.
     sequence: int = 0
     entry: bytes = b""
-    clocks: dict[str, Json] | None = None
+    clocks: dict[str, ClockReading] | None = None
     holder_status: HolderStatus | None = None
     signal: Signal | None = None
     # The id of a request; then the sequence that its command made, or why it was refused.

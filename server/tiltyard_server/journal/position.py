@@ -6,7 +6,7 @@ from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, RunStatus, Views, ViewUpdate
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.state import OWNER, RUN, SPECTATOR, State
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_server.auth.keys import RunKeys
 from tiltyard_server.directory.players import NOBODY, Player
 from tiltyard_server.journal.entries import Entry
@@ -31,7 +31,7 @@ class RunPosition(NamedTuple):
     views: Views
     entry: Entry
     # By seat, as the host last read them. Only a live position of a mode with a clock has them.
-    clocks: dict[str, Json] | None = None
+    clocks: dict[str, ClockReading] | None = None
 
     @property
     def mode(self) -> Mode:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tiltyard_content.schema.modes import Clock
 from tiltyard_engine import awaited_seats, seats
 from tiltyard_engine.model.state import FLOW, PENDING_EFFECTS, RUN, State
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_protocol.commands import EXPIRE, PASS_PRIORITY
 from tiltyard_protocol.patch import Json
 from tiltyard_server.journal.entries import Entry
@@ -36,6 +37,18 @@ class SeatClock(Struct, frozen=True, array_like=True, gc=False):
             return clock
         left = self.seconds_before_bank - seconds
         return replace(clock, bank=max(self.bank + min(left, 0), 0), **{self.running: max(left, 0)})
+
+    def reading(self, spec: Clock) -> ClockReading:
+        reading: ClockReading = {}
+        if self.running and self.seconds_before_bank < inf:
+            reading["millisecondsLeft"] = ceil(self.seconds_before_bank * 1000)
+        if spec.bank_seconds:
+            reading["bankMilliseconds"] = ceil(self.bank * 1000)
+        if self.grace < inf:
+            reading["graceMilliseconds"] = ceil(self.grace * 1000)
+        if self.running:
+            reading["running"] = self.running
+        return reading
 
 
 class Deadline(NamedTuple):
@@ -123,15 +136,6 @@ class Clocks(Struct, frozen=True, array_like=True, gc=False):
         """Whether a deadline would be coming if the host and its sockets were lost."""
         return any(clock.running and clock.is_present for clock in self.by_seat.values())
 
-    def readings(self, spec: Clock) -> dict[str, Json]:
+    def readings(self, spec: Clock) -> dict[str, ClockReading]:
         """By seat, as clients get them."""
-        readings = {}
-        for seat, clock in self.by_seat.items():
-            amounts = {
-                "millisecondsLeft": clock.seconds_before_bank if clock.running else inf,
-                "bankMilliseconds": clock.bank if spec.bank_seconds else inf,
-                "graceMilliseconds": clock.grace,
-            }
-            finite: Json = {name: ceil(left * 1000) for name, left in amounts.items() if left < inf}
-            readings[seat] = finite | ({"running": clock.running} if clock.running else {})
-        return readings
+        return {seat: clock.reading(spec) for seat, clock in self.by_seat.items()}

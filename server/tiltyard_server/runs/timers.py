@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tiltyard_protocol.patch import Json
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_server.cluster.uptime import NodeUptime
 from tiltyard_server.directory.match_info import MatchInfo
 from tiltyard_server.directory.time_limits import NO_LIMITS
@@ -83,7 +83,7 @@ class Timers(NamedTuple):
             or self.next_deadline(position, info)
         )
 
-    def clock_readings(self, position: RunPosition) -> dict[str, Json] | None:
+    def clock_readings(self, position: RunPosition) -> dict[str, ClockReading] | None:
         spec = position.mode.clock
         return self.clocks.readings(spec) if self.clocks and spec else None
 

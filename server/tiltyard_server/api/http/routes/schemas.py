@@ -5,10 +5,11 @@ from urllib.parse import quote
 import msgspec
 
 from tiltyard_engine.saves import Save
+from tiltyard_protocol.json_schemas import DIALECT, socket_schema
 from tiltyard_protocol.patch import Json
 from tiltyard_server.api.http.request import ApiRequest
 from tiltyard_server.api.http.routing import API, Access, ApiRoute, RouteTable
-from tiltyard_server.api.http.schemas import DIALECT, openapi_document, socket_schema
+from tiltyard_server.api.http.schemas import openapi_document
 
 routes = RouteTable()
 
