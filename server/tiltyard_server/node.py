@@ -60,6 +60,7 @@ class Node:
     quick_match: QuickMatch
     rematches: Rematches
     feed: Feed
+    outbox: Outbox
     bots: ServerBots
 
 
@@ -73,7 +74,7 @@ async def open_node(
     setup = StoreSetup(store, library, keys, revisions.from_folders(folders, settings.limits))
     membership = Membership(store.bus, environment, settings.lease_seconds, setup)
     unattended = UnattendedRuns(store, membership)
-    uptime = NodeUptime(store, membership, unattended)
+    uptime = NodeUptime(store, membership, unattended, environment.game_clock())
     feed = Feed(store)
     outbox = Outbox(store, feed)
     context = RunContext(settings, environment, membership, unattended, uptime, outbox)
@@ -101,6 +102,7 @@ async def open_node(
         quick_match=QuickMatch(store, runs, library, seating, environment, settings),
         rematches=Rematches(store, runs, library, keys, environment),
         feed=feed,
+        outbox=outbox,
         bots=ServerBots(claims, keys, settings),
     )
     await setup.start()
@@ -122,7 +124,7 @@ async def open_node(
             # Imported late, so that only a node that posts pays for loading httpx.
             from tiltyard_server.events.webhook import Webhook
 
-            webhook = Webhook(url, settings.webhook_secret, store, feed, membership, environment)
+            webhook = Webhook(url, settings.webhook_secret, store, feed, membership)
             background.start_soon(webhook.keep_posting)
         if settings.watch:
             # Imported late, so that only a node that watches pays for loading watchfiles.

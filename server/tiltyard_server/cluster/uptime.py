@@ -7,6 +7,7 @@ import anyio
 from tiltyard_server.cluster.membership import RENEWALS_PER_LEASE, Membership
 from tiltyard_server.cluster.sleeping import ASLEEP, read_service_time
 from tiltyard_server.cluster.unattended import UnattendedRuns
+from tiltyard_server.environment import GameClock
 from tiltyard_server.stores.base import Store, StoreUnavailable
 from tiltyard_server.stores.contents import Map
 
@@ -14,11 +15,13 @@ from tiltyard_server.stores.contents import Map
 class NodeUptime:
     """Stored at intervals, so that a run's next host can charge the seats up to the last report."""
 
-    def __init__(self, store: Store, membership: Membership, unattended: UnattendedRuns) -> None:
+    def __init__(
+        self, store: Store, membership: Membership, unattended: UnattendedRuns, clock: GameClock
+    ) -> None:
         self._store = store
         self._membership = membership
         self._unattended = unattended
-        self._time = asyncio.get_running_loop().time
+        self._time = clock.time
         self._reported_seconds = 0.0
         self._reported_at = self._time()
         self._can_commit = True

@@ -93,7 +93,7 @@ class DelayedSpectators:
         for entry in entries:
             due = entry.milliseconds / 1000 + self._delay_seconds
             while (remaining := due - self._environment.now()) > 0:
-                await asyncio.sleep(max(remaining, 0.001))
+                await self._environment.sleep(max(remaining, 0.001))
             async with self._lock:
                 change = await self._journal.advance(self._shown, entry)
                 self._shown = change.position

@@ -6,6 +6,7 @@ One node at a time does it, and keeps its cursor in the store. So a receiver tha
 import asyncio
 import hmac
 import ssl
+import time
 from base64 import b64encode
 from collections import defaultdict
 from copy import deepcopy
@@ -19,7 +20,6 @@ from tiltyard_protocol.events import Event
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.cluster.membership import Membership
 from tiltyard_server.directory.aliases import restore_player_ids
-from tiltyard_server.environment import Environment
 from tiltyard_server.events.feed import MAX_WAIT_SECONDS, Feed, read_webhook_progress
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.stores.base import Store, StoreUnavailable
@@ -40,7 +40,6 @@ class Webhook:
     store: Store
     feed: Feed
     membership: Membership
-    environment: Environment
 
     async def keep_posting(self) -> None:
         http = httpx.AsyncClient(
@@ -108,7 +107,8 @@ class Webhook:
         return json.encode(event)
 
     def _headers(self, event: Event, body: bytes) -> dict[str, str]:
-        timestamp = str(int(self.environment.now()))
+        # The real time even in a test, since the receiver compares it with its own.
+        timestamp = str(int(time.time()))
         signature = hmac.digest(self.secret, f"{event.event_id}.{timestamp}.".encode() + body, "sha256")
         return {
             "content-type": "application/json",

@@ -1,6 +1,5 @@
 """An actor's role while this node owns its run: it executes commands, and makes the server's own moves."""
 
-import asyncio
 from collections.abc import Callable
 
 from tiltyard_engine import Rejection, missing_loadouts
@@ -33,6 +32,7 @@ from tiltyard_server.cluster.relay_nodes import RelayNodes
 from tiltyard_server.cluster.sleeping import WAKE_EARLY_SECONDS
 from tiltyard_server.delivery.holder_status import HolderStatus
 from tiltyard_server.delivery.run_sockets import RunSockets, seats_of
+from tiltyard_server.environment import Timer
 from tiltyard_server.journal.entries import encode
 from tiltyard_server.journal.position import Change, RunPosition
 from tiltyard_server.limits.cpu_budget import UNLIMITED
@@ -70,9 +70,9 @@ class Host:
         self._signals = SignalLimiter(run.context.settings.limits.signals_per_minute)
         # Set when a fault of content has refused a command without which the game cannot go on.
         self._must_stall = False
-        self._timer: asyncio.TimerHandle | None = None
+        self._timer: Timer | None = None
         self._is_timer_due = False
-        # The loop's time before which no clock may expire.
+        # The clock's time before which no clock may expire.
         self._next_expiry_at = 0.0
 
     @property
@@ -274,23 +274,23 @@ class Host:
             return
         if (deadline := self._run.next_deadline()) and not deadline.seconds:
             # Expiries are paced, or seats with no time left would play the game out in an instant.
-            self._next_expiry_at = asyncio.get_running_loop().time() + pace_seconds
+            self._next_expiry_at = self._context.environment.game_clock().time() + pace_seconds
             await self._execute_own(SYSTEM, deadline.type, deadline.payload)
         if self._run.info.limits.absence:
             await self._update_holders()
 
     def _set_timer(self) -> None:
-        loop = asyncio.get_running_loop()
+        clock = self._context.environment.game_clock()
         if self._run.is_played_by_ai_alone:
             seconds = self._context.settings.pace_seconds
         elif deadline := self._run.next_deadline():
-            seconds = max(deadline.seconds, self._next_expiry_at - loop.time(), 0.001)
+            seconds = max(deadline.seconds, self._next_expiry_at - clock.time(), 0.001)
         else:
             return
         # An earlier timer is left alone: it finds nothing due, and is then set again.
-        if not self._timer or self._timer.when() > loop.time() + seconds:
+        if not self._timer or self._timer.when() > clock.time() + seconds:
             self._cancel_timer()
-            self._timer = loop.call_later(seconds, self._on_timer)
+            self._timer = clock.call_later(seconds, self._on_timer)
 
     def _on_timer(self) -> None:
         self._timer, self._is_timer_due = None, True
