@@ -24,7 +24,7 @@ async def test_a_card_shows_the_cost_and_the_keywords_of_its_traits():
     recoil = skill(hit("values.recoil"), displayName="Recoil {recoil}", description="Take {damage}.")
     cards = {
         "apple": {"traits": ["recoil"], "values": {"recoil": 2}},
-        "bean": {"description": "Ends Recoil."},
+        "bean": {"description": "Ends recoil."},
     }
     rules = rules_of(traits={"recoil": recoil | {"cost": {"spark": 1}}}, cards=cards)
     assert await node.evaluate(

@@ -235,7 +235,10 @@ export function appearanceOf(spec, id, { numbers, targetId } = {}) {
     parts,
     icon: String(icon),
     color: safeColor(color),
-    keywords: spec.keywords?.map((/** @type {Json} */ one) => appearanceOf(one, "", { numbers, targetId })),
+    keywords: spec.keywords?.map((/** @type {Json} */ one) => ({
+      ...appearanceOf(one, "", { numbers, targetId }),
+      icon: String(one.presentation.icon ?? ""),
+    })),
     spec,
   };
 }

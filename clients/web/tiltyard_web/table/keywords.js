@@ -62,11 +62,10 @@ export class Keywords {
     return [...byName.values()].filter((keyword) => keyword.description);
   }
 
-  /** A status or a trait must be spelled as its name is, so that "might" is not Might. @param {string} word */
+  /** A status must be spelled as its name is, so that "might" is not Might. @param {string} word */
   #keywordFor(word) {
     const keyword = this.#byName.get(word.toLowerCase()) ?? this.#byName.get(word.slice(0, -1).toLowerCase());
-    const isExact = keyword?.spec?.statusId || keyword?.spec?.traitId;
-    return isExact && word !== keyword?.name ? undefined : keyword;
+    return keyword?.spec?.statusId && word !== keyword.name ? undefined : keyword;
   }
 }
 
