@@ -62,6 +62,14 @@ def open_log(page):
     return page.locator(".log")
 
 
+def test_the_player_picks_an_x_cost(stage):
+    page = stage("crypt", "crypt-gate", hero=sexton() | {"zones": {"hand": ["landslide"]}})
+    legal(page, "Landslide").dispatch_event("click")
+    page.get_by_role("button", name="1", exact=True).dispatch_event("click")
+    expect(page.locator(".hand [aria-label='Landslide']")).to_have_count(0)
+    expect(open_log(page)).to_contain_text("Landslide")
+
+
 def test_a_changed_number_is_coloured_and_keywords_are_explained(stage):
     page = stage("crypt", "crypt-gate", hero=sexton(statuses={"might": 1}, relics=["bell_clapper"]))
     expect(legal(page, "Cudgel").locator(".raised")).to_have_text("7")
