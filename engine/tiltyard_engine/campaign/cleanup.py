@@ -73,6 +73,9 @@ def _restore_command(tx: Transaction, hero: str) -> None:
     commander = old.commander if old.commander in rows else ""
     automatic = rows[commander].actor.automatic if commander else old.automatic or not old.seat
     actor = replace(old, units=tuple(own), commander=commander, automatic=automatic, arrived_turn=0)
+    if commander and not rows[commander].actor.alive:
+        # It was another's when its own commander fell.
+        actor = replace(actor, alive=False)
     if actor != old:
         tx.put_actor(hero, actor)
     if tx.rules.has_units:

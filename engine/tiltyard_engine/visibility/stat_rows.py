@@ -8,6 +8,8 @@ from tiltyard_engine.model.rows import Entity, Row, Zone
 from tiltyard_engine.model.state import ACTORS, CARD_STATUSES, EVERYONE, commander_of
 from tiltyard_engine.visibility.audiences import can_see, is_concealed, zone_visibility
 
+_UNKNOWN_CARD = Ref(b"?")
+
 
 class StatRows:
     """The rows as whoever sees `target` knows them. Reading another raises `UnknownToViewer`.
@@ -28,6 +30,8 @@ class StatRows:
         return row is not None and not is_hidden_unit
 
     def __getitem__(self, key: Key) -> Row:
+        if key is _UNKNOWN_CARD:
+            raise UnknownToViewer("hidden")
         row: Row = self._rows[key]
         if type(row) is Entity and not self._is_seen(key, row):
             raise UnknownToViewer("hidden")
@@ -61,12 +65,23 @@ class StatRows:
             return Zone(tuple([member for member in members if self._is_seen(member, rows[member])]))
         if self._is_concealed(key):
             raise UnknownToViewer("hidden")
-        if zone_visibility(self._mode, rows, key, self._viewer) != "Set":
+        visibility = zone_visibility(self._mode, rows, key, self._viewer)
+        if visibility == "Order":
             return zone
-        self._charge(2 * SCAN_WORK * len(members))
-        if not all(member in rows for member in members):
-            # A viewer's transaction has placeholders in such a zone, and the cards' rows beside them.
-            self._charge(len(rows))
-            members = tuple([card for card, row in rows.items() if type(row) is Entity and row.zone == key])
-        is_complete = len(members) == len(zone.members)
-        return Zone(tuple(sorted(members, key=lambda card: rows[card].handle))) if is_complete else zone
+        members = self._with_known_cards(key, members)
+        if visibility == "Set" and all(member in rows for member in members):
+            self._charge(2 * SCAN_WORK * len(members))
+            return Zone(tuple(sorted(members, key=lambda card: rows[card].handle)))
+        if any(rows[own].zone == key for own in self._own):
+            # A choice can show a card of such a zone, and its stat must not tell where it lies.
+            members = tuple([_UNKNOWN_CARD if member in self._own else member for member in members])
+        return Zone(members)
+
+    def _with_known_cards(self, key: str, members: tuple[Key, ...]) -> tuple[Key, ...]:
+        """Where a viewer sees the cards and not their order, its transaction lists placeholders."""
+        rows, spec = self._rows, self._mode.zones[key.partition("/")[2]]
+        if "Set" not in (spec.owner, spec.others) or all(member in rows for member in members):
+            return members
+        self._charge(len(rows))
+        known = tuple([card for card, row in rows.items() if type(row) is Entity and row.zone == key])
+        return known if len(known) == len(members) else members

@@ -171,3 +171,29 @@ def test_a_cards_stat_does_not_tell_its_owner_the_order_of_a_zone():
         return game.view("p1")
 
     assert places("p1.zones.field[0]") == places("p1.zones.field[1]")
+
+
+def test_a_stat_does_not_tell_where_a_card_that_a_choice_shows_lies_in_the_deck():
+    game = cast(
+        {"type": "CHOOSE", "options": "source.zones.deck"},
+        cards={id: {"stats": {"place": "1 + self.index"}} for id in ("apple", "bean")},
+        p1={"deck": ["apple", "bean"]},
+    )
+    view = game.view("p1")
+    assert [view["entities"][id]["stats"] for id in view["choice"]["options"]] == [{"place": 0}] * 2
+
+
+def test_a_preview_has_the_aura_on_a_zone_that_only_its_owner_sees_and_in_no_order():
+    game = set_table(
+        mode={"zones": [{"zoneId": "field", "owner": "Set"}]},
+        cards={"apple": {"stats": {"might": 1}}, "jab": attack(hit("source.attributes.mark.stats.might"))},
+        p1={
+            "hand": ["jab"],
+            "field": ["apple"],
+            "stats": {"cards": "count(self.zones.hand)"},
+            "attributes": {"mark": ""},
+            "influences": [{"stat": "might", "value": 1, "affects": "source.zones.field"}],
+        },
+    ).arrange({"type": "ALTER", "attributes": {"mark": "first(p1.zones.field)"}})
+    frames = preview(game.rules, game.state, "p1", "PLAY_CARD", game.playing("p1", "jab", "p2"))["frames"]
+    assert [frame["after"] for frame in frames if frame.get("resourceId") == "vigor"] == [38]

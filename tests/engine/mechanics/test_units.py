@@ -236,3 +236,10 @@ def test_a_battle_gives_no_unit_to_a_hero_that_has_fallen():
         encounter={"participants": cast},
     )
     assert game.send("mate", "CONCEDE").enter("fight").read("actors") == ["player", "foe"]
+
+
+def test_a_unit_that_goes_back_to_a_fallen_hero_after_a_battle_falls_too():
+    pet = {"instanceId": "pet", "definitionId": "grunt", "commander": "mate"}
+    game = march(node("fight"), node("end"), mode=party(pet)).enter("fight")
+    game.arrange({"type": "ALTER", "target": "pet", "commander": "player"}).send("mate", "CONCEDE").win()
+    assert game.read("[pet.commander, pet.alive]") == ["mate", False]
