@@ -8,13 +8,12 @@ from time import process_time
 
 import msgspec
 import rfc8785
-from msgspec.structs import replace
 
 from tests.engine.random_play import Command, filled
 from tests.engine.table import decode_frames, decode_state
 from tests.fuzz.formulas import CARDS
-from tests.fuzz.packs import SECRETS, VAULT
-from tests.fuzz.unit_packs import random_pack
+from tests.fuzz.twins import hidden_units, is_still_committing, twin_of
+from tests.fuzz.unit_packs import ACTS_FIRST, random_pack
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.schema import Pack
 from tiltyard_content.validation import convert
@@ -42,8 +41,18 @@ from tiltyard_engine.model.budget import MAX_STATE_BYTES
 from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.references import Ref, encode_rows
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.state import OWNER, PENDING_EFFECTS, SPECTATOR, STACK, SYSTEM, commander_of
+from tiltyard_engine.model.state import (
+    ACTORS,
+    FLOW,
+    OWNER,
+    PENDING_EFFECTS,
+    SPECTATOR,
+    STACK,
+    SYSTEM,
+    commander_of,
+)
 from tiltyard_engine.saves import load_save, make_save, read_save
+from tiltyard_engine.visibility.knowledge import ViewerTransaction
 from tiltyard_protocol.patch import merge
 from tiltyard_protocol.reading import parse
 
@@ -86,11 +95,6 @@ def removable_part(document, fault):
     return cut
 
 
-def with_other_secrets(state):
-    vault = state[f"p2/{VAULT}"].members if f"p2/{VAULT}" in state else ()
-    return state | {card: replace(state[card], definition=f"card:{SECRETS[1]}") for card in vault}
-
-
 def on_the_wire(value):
     return msgspec.json.decode(msgspec.json.encode(value))
 
@@ -119,7 +123,8 @@ class Referee:
         except Rejection as rejection:
             assert command.seat == "p2" or "secret_" not in rejection.message
             return rejection
-        assert step(self.rules, before, *command, record=False)[0] == after
+        # The order of the rows is no part of a state.
+        assert step(self.rules, dict(reversed(before.items())), *command, record=False)[0] == after
         assert (
             decode_state(encode_rows(after))
             == after
@@ -132,13 +137,47 @@ class Referee:
             run_status(after).outcome or not (STACK in after and after[STACK].members)
         ):
             assert not any(row.zone.endswith("/play") for row in after.values() if isinstance(row, Entity))
+        self.expect_sound_units()
         self.counts["commands"] += 1
+        self.counts["commands beside a hidden unit"] += bool(hidden_units(after))
+        self.counts["interrupted choices"] += bool(
+            PENDING_EFFECTS in after and after[PENDING_EFFECTS].interruptions
+        )
+        self.counts.update({"acted first" for frame in frames if frame.facts.get("name") == ACTS_FIRST})
         self.counts.update({frame.type for frame in frames})
         return None
 
+    def expect_sound_units(self):
+        state = self.state
+        is_settled = not (PENDING_EFFECTS in state or run_status(state).run_outcome)
+        is_stacked = STACK in state and state[STACK].members
+        for key in state[ACTORS].members:
+            actor = state[key].actor
+            assert not (actor.alive and actor.commander) or state[actor.commander].actor.alive
+            assert (
+                sum(state[unit].actor.alive for unit in actor.units)
+                <= self.rules.modes["mode"].spec.max_units
+            )
+            assert not (is_settled and actor.falling_to)
+            assert not (is_settled and actor.is_temporary and not actor.alive) or is_stacked
+
+    def expect_commits_to_look_alike(self, commands):
+        """Two commits of one actor."""
+        told = []
+        for command in commands:
+            try:
+                after, frames = step(self.rules, self.state, *command)
+            except Rejection:
+                return
+            if not is_still_committing(self.state, after):
+                return
+            told.append(on_the_wire(Views(self.rules, self.state).advance(frames).frames("p1", details=True)))
+        assert told[0] == told[1]
+        self.counts["commits compared"] += 1
+
     def follow(self, before, command, frames):
         telling, fresh = self.views.advance(frames), Views(self.rules, self.state)
-        twin = with_other_secrets(before)
+        twin = twin_of(before, self.state, frames)
         twin_telling = Views(self.rules, twin).advance(step(self.rules, twin, *command)[1])
         for viewer in VIEWERS:
             told = on_the_wire(telling.frames(viewer, details=True))
@@ -168,11 +207,17 @@ class Referee:
                     entity,
                 )
 
-    def expect_numbers_to_keep_secrets(self):
+    def expect_numbers_and_previews_to_keep_secrets(self):
+        twin = twin_of(self.state)
         for viewer in "p1", SPECTATOR:
             numbers = on_the_wire(self.timed(live_numbers, self.state, viewer))
-            assert numbers == on_the_wire(live_numbers(self.rules, with_other_secrets(self.state), viewer))
+            assert numbers == on_the_wire(live_numbers(self.rules, twin, viewer))
             self.counts.update(numbers.keys())
+        prompts = [
+            on_the_wire(with_previews(self.rules, state, "p1", legal_actions(self.rules, state, "p1")[:3]))
+            for state in (self.state, twin)
+        ]
+        assert prompts[0] == prompts[1]
 
     def prompt(self, seat):
         actions = on_the_wire(self.timed(legal_actions, self.state, seat))
@@ -210,8 +255,9 @@ class Referee:
             assert load_save(self.rules, read_save(document)) == self.state
         drawn = sample(self.rules, self.copies[seat])
         if self.rules.stats and not run_status(self.state).run_outcome:
-            derive(tx := Transaction(self.rules, self.state))
-            assert tx.fresh_stats == {key: self.state[key].stats for key in tx.fresh_stats}
+            for tx in Transaction(self.rules, self.state), ViewerTransaction(self.rules, self.state, seat):
+                derive(tx)
+                assert tx.fresh_stats == {key: self.state[key].stats for key in tx.fresh_stats}
         for action in legal_actions(self.rules, drawn, seat)[:2]:
             try:
                 step(self.rules, drawn, seat, action["type"], filled(action, Random(0)))
@@ -266,10 +312,14 @@ def play_one_command(referee, dice):
         if dice.random() < 0.3:
             referee.expect_only_the_listed_to_be_accepted(seat, actions, dice)
             referee.expect_to_be_saved_and_sampled(seat)
-            referee.expect_numbers_to_keep_secrets()
+            referee.expect_numbers_and_previews_to_keep_secrets()
         type = dice.choice([action["type"] for action in actions[-3:]] + [dice.choice(actions)["type"]] * 3)
         action = dice.choice([action for action in actions if action["type"] == type])
         command = Command(seat, type, filled(action, dice))
+        is_commit = type != "CHOOSE" and FLOW in referee.state and referee.state[FLOW].committing
+        last = actions[-1]
+        if seat == "p2" and is_commit and last["payload"]["actorId"] == action["payload"]["actorId"]:
+            referee.expect_commits_to_look_alike([command, Command(seat, last["type"], filled(last, dice))])
         if dice.random() < 0.04:
             command = Command(
                 SYSTEM, "EXPIRE", {"seatId": seat, "action": dice.choice(["Pass", "HandOver", "Forfeit"])}

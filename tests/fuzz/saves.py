@@ -14,7 +14,7 @@ from tests.engine.random_play import play
 from tests.fuzz.formulas import TEXTS
 from tests.fuzz.playing import checked
 from tests.fuzz.unit_packs import random_pack
-from tiltyard_engine import Rejection, Views, new_run, seats
+from tiltyard_engine import Rejection, Views, missing_loadouts, new_run, seats
 from tiltyard_engine.model.state import PENDING_EFFECTS, SPECTATOR, STACK, commits_key
 from tiltyard_engine.saves import checksum, load_save, make_save, read_save
 from tiltyard_protocol.reading import parse
@@ -54,7 +54,7 @@ def original(seed):
         if PENDING_EFFECTS in state or (STACK in state and state[STACK].members) or commits_key("p1") in state
     ]
     for state in reversed(waiting or states[:-1] or states):
-        if len(state) < 300:
+        if len(state) < 300 and not missing_loadouts(state):
             return rules, msgspec.json.encode(make_save(rules, "0" * 64, state))
     return original(seed + 2**32)
 

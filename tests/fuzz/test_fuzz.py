@@ -10,17 +10,17 @@ from tests.fuzz.playing import play_random_pack
 from tests.fuzz.saves import FORGERIES_OF_A_SAVE, try_save
 from tests.fuzz.unit_packs import random_pack
 from tiltyard_content.schema.effects import Effect
+from tiltyard_engine.battle import commits
 from tiltyard_engine.model.state import EVERYONE
 
 
 def test_a_random_pack_is_refused_at_a_place_or_plays_soundly():
     counts = Counter()
-    for seed in range(80):
+    for seed in range(40):
         play_random_pack(seed, counts)
-    assert (
-        min(counts["faults named"], counts["faults in play"], counts["card.played"], counts["choice.made"])
-        > 0
-    )
+    usual = "faults named", "faults in play", "card.played", "choice.made"
+    of_units = "acted first", "actor.revived", "actor.commander_changed", "commands beside a hidden unit"
+    assert all(counts[name] for name in (*usual, *of_units, "commits compared"))
 
 
 def test_random_packs_use_every_verb():
@@ -40,6 +40,19 @@ def test_a_random_pack_finds_a_hidden_card_in_a_view(monkeypatch):
     monkeypatch.setattr("tiltyard_engine.mechanics.zones.zone_audience", lambda *place: EVERYONE)
     with pytest.raises(AssertionError):
         for seed in range(5):
+            play_random_pack(seed, Counter())
+
+
+def test_a_twin_finds_a_commit_that_others_can_see(monkeypatch):
+    keep = commits.keep
+
+    def keep_and_tell(tx, actor, move):
+        keep(tx, actor, move)
+        tx.add_frame({"type": "state.changed", "hasPassed": move is None})
+
+    monkeypatch.setattr(commits, "keep", keep_and_tell)
+    with pytest.raises(AssertionError):
+        for seed in range(0, 100, 5):
             play_random_pack(seed, Counter())
 
 

@@ -20,6 +20,13 @@ STAT_VALUES = [1, 2, -1, 0.5, "count(source.commander.zones.hand)", "round", "ta
 STAT_VALUES += ["self.stacks", "count(neighbours(self))", "target.statuses['in']", "count(allies)"]
 STAT_VALUES += ["exists(self.attributes.mark == 0 or self)", "count([u for u in source.units if u.row == 0])"]
 AFFECTED = ["neighbours(self)", "allies", "source.commander.units", "enemies", "source.zones.hand"]
+STAT_VALUES += [
+    "count(source.commander.units)",
+    "count(source.zones.field)",
+    "1 + count(source.zones.relics)",
+]
+# The name of each rule with `before`, so that its frames can be counted.
+ACTS_FIRST = "acts first"
 AMENDMENTS = {"amount": "number", "stacks": "number", "duration": "number", "target": "actors"}
 ID_FIELDS = ("targetResource", "statusId", "zone", "id", "definitionId", "phaseId", "macroId", "sideId")
 
@@ -71,11 +78,12 @@ class UnitWriter(Writer):
 
     def rule(self):
         if self.dice.random() < 0.5:
-            rule = super().rule()
-            is_of_action = rule["on"].startswith("action.")
-            return rule | (
-                {"effects": [{"type": "PERFORM", "target": "event.entity"}]} if is_of_action else {}
-            )
+            return self.rule_that_acts_first()
+        rule = super().rule()
+        is_of_action = rule["on"].startswith("action.")
+        return rule | ({"effects": [{"type": "PERFORM", "target": "event.entity"}]} if is_of_action else {})
+
+    def rule_that_acts_first(self):
         event, pick = self.pick(list(AMENDABLE)), self.pick
         variables = [f"event.{field}" for field in ("entity", "actor", *EVENTS[event])]
         f = self.formulas(variables)
@@ -87,8 +95,11 @@ class UnitWriter(Writer):
         effects = [pick([{"type": "CANCEL"}, *[{"type": "AMEND", "values": values}] * 2])]
         effects += pick([[], self.effects(variables, 1), [{"type": "CHOOSE", "options": "[1, 2]"}]])
         self.dice.shuffle(effects)
-        return {"before": event, "effects": effects, "of": pick(["Owner", "Anyone", "Enemies", "Self"])} | (
-            self.maybe(0.4, limit=lambda: {"times": 2}, condition=lambda: f("test"))
+        rule = {"before": event, "name": ACTS_FIRST, "of": pick(["Owner", "Anyone", "Enemies", "Self"])}
+        return (
+            rule
+            | {"effects": effects}
+            | self.maybe(0.4, limit=lambda: {"times": 2}, condition=lambda: f("test"))
         )
 
     def influence(self):
@@ -185,6 +196,101 @@ class UnitWriter(Writer):
         return pack
 
 
+# Formulas that seldom fail, or select nothing.
+LIVELY_FORMS = ALL_FORMS | {
+    "number": ["1", "2", "3", "count({actor}.units)", "{actor}.stats.might", "{actor}.arrivedTurn"],
+    "test": ["true", "true", "source.onField", "round > 1"],
+    "actor": ["source", "source.commander", "(first({actors}) or source)"],
+    "entity": ["self", "target", "{actor}"],
+    "actors": [
+        "enemies",
+        "allies",
+        "actors",
+        "source.commander.units",
+        "[u for e in players for u in e.units]",
+    ],
+    "cards": [
+        "source.commander.zones.hand[:1]",
+        "source.commander.zones.hand",
+        "source.commander.zones.discard",
+    ],
+    "entities": ["{actors}", "{actors}", "{cards}"],
+    "any": ["{number}", "{actor}"],
+    "list": ["{actors}", "[1, 2]"],
+    "options": ["{actors}", "{cards}", "range(3)"],
+}
+ANY_UNIT = "[u for e in players for u in e.units]"
+ENEMY_UNIT = "[e for e in enemies if e != e.commander]"
+BENCH = "[u for u in source.commander.units if not u.onField]"
+
+
+class LivelyWriter(UnitWriter):
+    """Its packs are closer to real ones, so that their games last and the primitives meet each other."""
+
+    forms = LIVELY_FORMS
+
+    def effect(self, variables, depth):
+        if self.dice.random() < 0.3:
+            return super().effect(variables, depth)
+        pick, f = self.pick, self.formulas(variables)
+        blow = {"type": "DAMAGE", "targetResource": "hp"}
+        enter = {"type": "ALTER", "target": "chosen", "onField": True}
+        effect = pick(
+            [
+                blow | {"target": pick(["enemies", "actors"]), "amount": 1},
+                blow | {"target": pick([ENEMY_UNIT, ANY_UNIT]), "amount": 9, "pick": pick([1, 2])},
+                {"type": "HEAL", "targetResource": "hp", "target": "allies", "amount": 2},
+                {"type": "REVIVE", "target": "fallen", "resources": {"hp": 3}},
+                {
+                    "type": "ALTER",
+                    "target": ENEMY_UNIT,
+                    "pick": 1,
+                    "commander": pick(["source", "source", "target"]),
+                },
+                {
+                    "type": "ALTER",
+                    "target": "source.commander.units",
+                    "pick": 1,
+                    "onField": "not target.onField",
+                },
+                {"type": "CHOOSE", "target": "source.commander", "options": BENCH, "children": [enter]},
+                {
+                    "type": "SPAWN",
+                    "definitionId": "imp",
+                    "commander": "source",
+                    "takesTurns": pick([True, False]),
+                },
+                {"type": "APPLY_STATUS", "target": f("entities"), "statusId": pick(STATUSES)},
+                {"type": "DRAW", "target": pick(["source.commander", "players", ANY_UNIT]), "amount": 2},
+                {"type": "DISCARD", "target": f("cards")},
+            ]
+        )
+        return self.maybe(0.2 * bool(depth), children=lambda: self.effects(variables, 0)) | effect
+
+    def rule(self):
+        return super().rule() | {"limit": {"times": 2}}
+
+    def actor(self, id):
+        actor = super().actor(id) | {
+            "stats": {"bulk": 30 if id == "hero" else 6, "might": self.pick(STAT_VALUES)}
+        }
+        first = self.rule_that_acts_first() | {"of": "Anyone", "limit": {}}
+        last = {"on": "actor.defeated", "effects": self.effects(depth=0), "limit": {}}
+        return actor | {
+            "rules": [*actor.get("rules", ()), *self.dice.sample([first, last], self.pick([0, 1, 2]))]
+        }
+
+    def mode(self):
+        mode = super().mode() | {"maxAutomaticSteps": 2000, "hidesUnits": self.pick([True, True, False])}
+        mode["phases"][1]["actions"].append("END_TURN")
+        return mode
+
+    def pack(self):
+        pack = super().pack()
+        pack["resources"][RESOURCES.index("hp")]["maximumStat"] = "bulk"
+        return pack
+
+
 def random_pack(seed):
     """Three in five have units."""
-    return (UnitWriter if seed % 5 < 3 else Writer)(seed).pack()
+    return [LivelyWriter, UnitWriter, LivelyWriter, Writer, Writer][seed % 5](seed).pack()
