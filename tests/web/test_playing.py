@@ -306,7 +306,7 @@ def test_lobby_shows_an_open_table_and_offers_strangers_no_sandbox(site, open_pa
     buttons = page.locator(".start-buttons", has=page.locator("[data-encounter=duel-sandbox]")).get_by_role(
         "button"
     )
-    expect(buttons).to_have_text(["Invite", "Play the AI"])
+    expect(buttons).to_have_text(["Invite", "Playtest", "Play the AI"])
     page.click(f"a[href*='{combat['runId']}']:text('Watch')")
     expect(page.locator(".hand .back").first).to_be_visible()
 

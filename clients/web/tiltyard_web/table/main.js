@@ -8,6 +8,8 @@ import { gameKey } from "./links.js";
 import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
 import { GameScreen } from "./play/game-screen.js";
+import { PlaytestScreen } from "./playtest/playtest-screen.js";
+import { followSaves } from "./playtest/save-faults.js";
 import { storedGames } from "./storage.js";
 import { TableApi } from "./table-api.js";
 import { installTooltip } from "./tooltip.js";
@@ -37,7 +39,7 @@ function screenFor(fragment) {
   if (invite) return new JoinScreen(api, runId, invite);
   const game = storedGames.get(gameKey({ runId, seatId }));
   if (!game) throw new Explained("This browser has no seat at that game. Ask its player for an invite link.");
-  return new GameScreen(api, game);
+  return game.seatTokens ? new PlaytestScreen(api, game) : new GameScreen(api, game);
 }
 
 async function navigate() {
@@ -58,3 +60,4 @@ installTooltip();
 installGestures();
 addEventListener("hashchange", navigate);
 navigate();
+followSaves(api.url);

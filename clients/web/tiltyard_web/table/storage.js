@@ -11,6 +11,7 @@ import { Explained } from "./errors.js";
  * @property {string} [spectatorToken]
  * @property {Record<string, string>} [bots] The invites of the seats that the server's bot plays.
  * @property {Record<string, string>} [invites] The invites for friends, until they are known to be used.
+ * @property {Record<string, string>} [seatTokens] Every seat's token, if this browser plays them all.
  * @property {string} [ownInvite] The invite by which this seat was claimed.
  * @property {string} [title]
  * @property {string} [icon]

@@ -1,6 +1,7 @@
-// The side panel, with tabs for the log, the timeline and the socket's messages.
+// The side panel, with tabs for the log, the timeline and the socket's messages; or with a sandbox's editor.
 
 import { h } from "../dom.js";
+import { editorPane } from "../playtest/editor-pane.js";
 import { logTab } from "./log-tab.js";
 import { messagesTab } from "./messages-tab.js";
 import { timelineTab } from "./timeline-tab.js";
@@ -35,6 +36,13 @@ export function drawer(context) {
     { "aria-label": "Close", onclick: () => screen.show({ drawer: "" }) },
     "✕",
   );
+  if (screen.drawer === "editor")
+    return h(
+      "aside.drawer",
+      null,
+      h("div.drawer-header", null, h("b.drawer-title", null, "Edit the position"), close),
+      editorPane(context),
+    );
   return h(
     "aside.drawer",
     null,

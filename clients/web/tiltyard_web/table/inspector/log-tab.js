@@ -8,8 +8,11 @@ import { trace } from "./trace.js";
 /** @import {RenderContext} from "../play/render-context.js" */
 /** @import {GameScreen} from "../play/game-screen.js" */
 
-/** A line never changes, so its element is built once. @type {WeakMap<LogEntry, VNode>} */
-const treeByLine = new WeakMap();
+/**
+ * A line never changes, so its element is built once for each screen.
+ * @type {WeakMap<GameScreen, WeakMap<LogEntry, VNode>>}
+ */
+const treesByScreen = new WeakMap();
 
 /** @param {RenderContext} context */
 export function logTab({ screen, playback }) {
@@ -31,6 +34,8 @@ export function logEntry(screen, line) {
     frame.type === "resource.changed" && frame.applications
       ? h("button.trace-link", { onclick, title: "Show the calculation" }, text)
       : h("span", null, text);
+  const treeByLine = treesByScreen.get(screen) ?? new WeakMap();
+  treesByScreen.set(screen, treeByLine);
   const tree =
     treeByLine.get(line) ?? h(`li.${tone ?? "effect"}`, { key }, icon && h("span.icon", null, icon), content);
   treeByLine.set(line, tree);

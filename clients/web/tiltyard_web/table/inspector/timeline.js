@@ -59,10 +59,15 @@ export class Timeline {
   async branch(sequence) {
     if (this.#isBranching) return;
     this.#isBranching = true;
-    const { api, connection, isFromSave } = this.#screen;
+    const { api, connection, isFromSave, playtest } = this.#screen;
     await tryOrNotify(async () => {
       const created = await this.#screen.request("POST", `/timeline/${sequence}/branches`);
-      await openDerivedRun(api, created, { seatId: connection.seatId, isFromSave });
+      await openDerivedRun(
+        api,
+        created,
+        { seatId: connection.seatId, isFromSave },
+        playtest ? "self" : "bots",
+      );
     });
     this.#isBranching = false;
   }

@@ -32,7 +32,7 @@ export function summarise(board, game, { prompt, waitingFor = [] }) {
     facts: [describePlayers(board, game), ...options, describeProgress(board)].filter(Boolean),
     state: isOwnTurn ? "Your turn" : describeState(board, game, isFull),
     isOwnTurn,
-    hasPeople: board.seats.some((id) => id !== board.seatId && !game.bots?.[id]),
+    hasPeople: !game.seatTokens && board.seats.some((id) => id !== board.seatId && !game.bots?.[id]),
   };
   return { title, icon, isOver: Boolean(board.run.outcome), summary };
 }
@@ -49,7 +49,8 @@ export function describeProgress(board) {
 }
 
 /** @param {Board} board @param {StoredGame} game */
-function describePlayers(board, { bots = {}, invites = {} }) {
+function describePlayers(board, { bots = {}, invites = {}, seatTokens }) {
+  if (seatTokens) return "Playtest";
   const nameOf = (/** @type {string} */ id) =>
     bots[id] || !board.seats.includes(id) ? "the AI" : board.appearance(id).name;
   const others = (board.isCampaign ? board.seats : board.actors).filter(

@@ -45,6 +45,10 @@ export function startButtons(lobby, catalogue, game) {
         peopleButton("Invite", "Get a link for each other seat.", () =>
           lobby.start(catalogue, game, "friends"),
         ),
+        game.isSandbox &&
+          peopleButton("Playtest", "Play every seat yourself, in this tab.", () =>
+            lobby.start(catalogue, game, "self"),
+          ),
         isOpenToStrangers && [
           peopleButton("Quick match", "Play whoever else is waiting.", () =>
             lobby.findMatch(catalogue, game),

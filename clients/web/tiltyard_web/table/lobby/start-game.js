@@ -9,7 +9,7 @@ import { storedClaimIds } from "../storage.js";
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 /** @import {StoredGame} from "../storage.js" */
 /** @import {PlayableGame} from "./playable-games.js" */
-/** @typedef {"bots" | "friends" | "anyone"} OtherSeats Who takes the other seats. */
+/** @typedef {"bots" | "friends" | "anyone" | "self"} OtherSeats Who takes the other seats. */
 
 /** A handler for `catch`, for a request that may bring a deck. @param {Json} [loadout] */
 export function explainIllegalDeck(loadout) {
@@ -26,19 +26,20 @@ export function explainIllegalDeck(loadout) {
  * @param {Json} [loadout]
  */
 export async function startGame(api, { kind, id, mode, seats }, options, otherSeats, loadout) {
-  const player = seats.length ? { profile: ownProfile(), loadout } : {};
+  const player = seats.length ? { profile: profileAmong(otherSeats), loadout } : {};
   const creation =
     kind === "mode"
       ? api.createRun(id, { options, seat: mode.solo ? undefined : seats[0], ...player })
       : api.createCombat(id, { options, seat: seats[0], public: otherSeats === "anyone", ...player });
-  openGame(await takeSeat(api, await creation.catch(explainIllegalDeck(loadout)), otherSeats));
+  openGame(await takeSeat(api, await creation.catch(explainIllegalDeck(loadout)), otherSeats, { loadout }));
 }
 
 /**
- * Open a branch or an import, with the server's bot in the other seats.
+ * Open a branch or an import.
  * @param {Api} api @param {Json} created @param {Pick<StoredGame, "seatId" | "isFromSave">} source
+ * @param {OtherSeats} [otherSeats]
  */
-export async function openDerivedRun(api, created, { seatId, isFromSave }) {
+export async function openDerivedRun(api, created, { seatId, isFromSave }, otherSeats = "bots") {
   const { runId, ownerToken } = created;
   const { view, sequence, step } = await api.request("GET", runPath(runId), undefined, ownerToken);
   let { invites } = created;
@@ -53,38 +54,46 @@ export async function openDerivedRun(api, created, { seatId, isFromSave }) {
     const resolution = await api.request("POST", `${runPath(runId)}/commands`, command, ownerToken);
     invites ??= resolution.invites;
   }
-  openGame({ ...(await takeSeat(api, { ...created, invites }, "bots", seatId)), isFromSave });
+  openGame({
+    ...(await takeSeat(api, { ...created, invites }, otherSeats, { wantedSeat: seatId })),
+    isFromSave,
+  });
 }
 
 /**
  * Take the creator's seat of a new run, or else the wanted one, or else its first.
- * @param {Api} api @param {Json} created @param {OtherSeats} otherSeats @param {string} [wantedSeat]
+ * @param {Api} api @param {Json} created @param {OtherSeats} otherSeats
+ * @param {{wantedSeat?: string, loadout?: Json}} wishes The loadout is for the player's other seats.
  * @returns {Promise<StoredGame>}
  */
 async function takeSeat(
   api,
   { runId, token, ownerToken, spectatorToken, invites = {} },
   otherSeats,
-  wantedSeat,
+  { wantedSeat, loadout },
 ) {
   const freeSeats = token ? [] : Object.keys(invites);
   const ownSeat = freeSeats.find((seat) => seat === wantedSeat) ?? freeSeats[0];
   const otherInvites = Object.fromEntries(Object.entries(invites).filter(([seat]) => seat !== ownSeat));
   const ownToken = ownSeat
-    ? (await api.claim(runId, invites[ownSeat], newId(), { profile: ownProfile() })).token
+    ? (await api.claim(runId, invites[ownSeat], newId(), { profile: profileAmong(otherSeats) })).token
     : (token ?? ownerToken ?? spectatorToken);
   const { seatId } = await api.request("GET", runPath(runId), undefined, ownToken);
-  // Auto-pass is on only against bots. A person would learn from an instant pass that the seat has no
-  // response.
-  if (seatId && otherSeats === "bots")
-    await api.request("PUT", `${runPath(runId)}/pass-settings`, { whenNoResponse: true }, ownToken);
-  return {
-    runId,
-    seatId,
-    token: ownToken,
-    spectatorToken,
-    [otherSeats === "bots" ? "bots" : "invites"]: otherInvites,
-  };
+  const game = { runId, seatId, token: ownToken, spectatorToken };
+  // Auto-pass is off against people, who would learn from an instant pass that the seat has no response.
+  if (otherSeats === "friends" || otherSeats === "anyone") return { ...game, invites: otherInvites };
+  /** @type {Record<string, string>} */
+  const seatTokens = seatId ? { [seatId]: ownToken } : {};
+  for (const [seat, invite] of otherSeats === "self" ? Object.entries(otherInvites) : [])
+    seatTokens[seat] = (await api.claim(runId, invite, newId(), { loadout })).token;
+  for (const seatToken of Object.values(seatTokens))
+    await api.request("PUT", `${runPath(runId)}/pass-settings`, { whenNoResponse: true }, seatToken);
+  return otherSeats === "self" ? { ...game, seatTokens } : { ...game, bots: otherInvites };
+}
+
+/** The seats of one person are told apart by their actors' names. @param {OtherSeats} otherSeats */
+function profileAmong(otherSeats) {
+  return otherSeats === "self" ? undefined : ownProfile();
 }
 
 /**

@@ -8,6 +8,7 @@ import { errorMessage, explainRefusals } from "../errors.js";
 import { isTouching } from "../gestures.js";
 import { Timeline } from "../inspector/timeline.js";
 import { notify, notifyIfSlow, tryOrNotify } from "../notices.js";
+import { Editor } from "../playtest/editor.js";
 import { playerName } from "../profile.js";
 import { RecentItems } from "../recent-items.js";
 import { storedSettings } from "../storage.js";
@@ -28,6 +29,7 @@ import { keepLinkedSeat, updateStoredGame } from "./stored-game.js";
 
 /** @import {Api, Frame, Json, PassSettings, Update} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
+/** @import {PlaytestScreen} from "../playtest/playtest-screen.js" */
 /** @import {StoredGame} from "../storage.js" */
 
 const SPEEDS = [1, 2, 4, 0.5];
@@ -66,11 +68,15 @@ export class GameScreen {
   /** The update whose prompt `selection` and `hints` are for. @type {Json | undefined} */
   #promptUpdate;
   #closing = new AbortController();
+  /** The log of the seat that this tab showed before. @type {Playback["log"] | undefined} */
+  #earlierLog;
 
-  /** @param {Api} api @param {StoredGame} game */
-  constructor(api, game) {
+  /** @param {Api} api @param {StoredGame} game @param {PlaytestScreen} [playtest] If this tab plays every seat. */
+  constructor(api, game, playtest) {
     this.api = api;
     this.game = game;
+    this.playtest = playtest;
+    this.editor = new Editor(this);
     this.timeline = new Timeline(this);
     this.presence = new Presence();
     this.signals = new Signals(() => this.draw());
@@ -115,6 +121,7 @@ export class GameScreen {
     if (signal.aborted) return;
     this.playback = new Playback(board.withNumbers(head.numbers), () => this.draw());
     this.playback.speed = storedSettings.get("speed") ?? 1;
+    this.playback.log = this.#earlierLog ?? this.playback.log;
     document.title = `${board.gameAppearance.name} · Tiltyard`;
     const keyboard = new Keyboard(this);
     document.addEventListener("keydown", (event) => keyboard.onKey(event), { signal });
@@ -143,6 +150,13 @@ export class GameScreen {
           : { text: "This seat is now open in another tab or on another device.", canResume: true };
       this.draw();
     }
+  }
+
+  /** Before `open`, take over from another seat's screen of the same run. @param {GameScreen} last */
+  continueFrom(last) {
+    this.drawer = last.drawer;
+    this.editor.fields = last.editor.fields;
+    this.#earlierLog = last.playback.log ?? last.#earlierLog;
   }
 
   close() {
@@ -306,6 +320,7 @@ export class GameScreen {
     if (head.runOutcome) this.#loadLastFrames(head);
     this.draw();
     updateStoredGame(this);
+    this.playtest?.follow(head);
   }
 
   /** @param {Update} head */

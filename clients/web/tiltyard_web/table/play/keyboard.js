@@ -36,7 +36,9 @@ export class Keyboard {
   onKey(event) {
     const [{ key, target }, screen] = [event, this.#screen];
     if (key === "Escape") return screen.back();
-    const isTyping = target instanceof HTMLInputElement && target.type !== "checkbox";
+    const isTyping =
+      target instanceof HTMLSelectElement ||
+      (target instanceof HTMLInputElement && target.type !== "checkbox");
     if (event.ctrlKey || event.metaKey || event.altKey || isTyping || screen.dialog) return;
     if (key === "ArrowLeft" || key === "ArrowRight") return this.#moveFocus(key === "ArrowRight" ? 1 : -1);
     const canPress = key === "Enter" || key.length === 1;

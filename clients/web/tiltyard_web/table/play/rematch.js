@@ -24,7 +24,12 @@ export class Rematch {
   /** Whether the server would seat the same players again. Its bot never asks for a rematch. */
   get isAllowed() {
     const { connection, presence, game } = this.#screen;
-    return Boolean(connection.seatId) && presence.allowsRematch && !Object.keys(game.bots ?? {}).length;
+    return (
+      Boolean(connection.seatId) &&
+      presence.allowsRematch &&
+      !game.seatTokens &&
+      !Object.keys(game.bots ?? {}).length
+    );
   }
 
   get isOffered() {
@@ -40,7 +45,9 @@ export class Rematch {
   /** Whether this browser's player has played with no other person. */
   get isAlone() {
     const { game, playback } = this.#screen;
-    return playback.board.seats.every((id) => id === playback.board.seatId || game.bots?.[id]);
+    return playback.board.seats.every(
+      (id) => id === playback.board.seatId || game.bots?.[id] || game.seatTokens,
+    );
   }
 
   /** After a refresh, a seat that has asked goes on waiting. */
@@ -58,7 +65,13 @@ export class Rematch {
     try {
       if (this.isAllowed) openGame(await api.rematch(game.runId, game.token, this.#closing));
       else if (sameGame)
-        await startGame(api, sameGame, run.options ?? {}, "bots", view.loadout && loadoutOf(view.loadout));
+        await startGame(
+          api,
+          sameGame,
+          run.options ?? {},
+          game.seatTokens ? "self" : "bots",
+          view.loadout && loadoutOf(view.loadout),
+        );
     } catch (error) {
       if (!this.#closing.aborted) notify(errorMessage(error), "error");
       this.isWaiting = false;

@@ -23,8 +23,12 @@ export async function saveInBrowser(screen) {
 /** @param {GameScreen} screen @param {"save" | "replay"} what */
 export async function download(screen, what) {
   const { board, sequence, text } = await exportShownPoint(screen, what);
+  downloadText(`${board.run.modeId}-${sequence}.${what}.json`, text);
+}
+
+/** @param {string} name @param {string} text JSON. */
+export function downloadText(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  const name = `${board.run.modeId}-${sequence}.${what}.json`;
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -114,6 +114,7 @@ function controllerLabel({ board, screen }, id) {
     controller === "Player" &&
     !board.run.outcome &&
     screen.presence.isAway(id) &&
+    !screen.playtest &&
     screen.presence.grace(id) === undefined &&
     h("small.away", null, "Away")
   );

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { drawer } from "../inspector/drawer.js";
+import { sandboxBar } from "../playtest/sandbox-bar.js";
 import { absenceBars } from "./absence.js";
 import { backdrop } from "./backdrop.js";
 import { battleLayout } from "./battle.js";
@@ -46,6 +47,7 @@ function gameInPlay(context) {
   const { picker, bar } = controls(context);
   const isPickerInline = !context.selection?.openChoice;
   return [
+    sandboxBar(context),
     waitingBar(context),
     absenceBars(context),
     stageWith(context, [stage, !isPickerInline && picker]),
