@@ -4,6 +4,8 @@ import httpx
 import pytest
 
 from tests.server.harness import eventually, serving
+from tiltyard_server.api.callers import Callers
+from tiltyard_server.api.http.app import build_app
 
 
 async def break_pack(server, folder):
@@ -41,3 +43,12 @@ async def test_anyone_else_gets_only_the_number_of_faults(tmp_path, headers):
         assert (await other.get("/api/v1/watch")).json() == {"watching": True, "faultCount": 2}
         as_admin = await other.get("/api/v1/watch", headers={"authorization": f"Bearer {server.admin_key}"})
         assert len(as_admin.json()["faults"]) == 2
+
+
+async def test_a_peer_on_a_unix_socket_gets_only_the_number_of_faults(server):
+    app = build_app(server.node, Callers(server.node.settings), sees_connections=False)
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app, client=None)) as proxy:
+        assert (await proxy.get("http://localhost/api/v1/watch")).json() == {
+            "watching": False,
+            "faultCount": 0,
+        }

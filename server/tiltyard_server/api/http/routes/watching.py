@@ -1,5 +1,6 @@
 """Tells a designer's page what is wrong with the last save of a watched pack."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from tiltyard_protocol.bodies import WatchReport
@@ -26,7 +27,10 @@ def _is_from_this_machine(request: ApiRequest) -> bool:
     nginx with its default settings adds no header, and shows itself only by HTTP/1.0."""
     scope, headers = request.http.scope, request.http.headers
     is_direct = "origin" not in headers and scope["http_version"] != "1.0"
-    return is_direct and is_local(read_address(scope["client"][0]), headers)
+    # A peer with no IP address, as on a Unix socket, is most likely a proxy.
+    with suppress(ValueError):
+        return is_direct and is_local(read_address((scope.get("client") or [""])[0]), headers)
+    return False
 
 
 def _from_pack_folder(fault: str, folder: Path) -> str:
