@@ -5,6 +5,7 @@ An action names a card by its position in its zone, or as "p1/hand[2]" where a b
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from tiltyard_protocol.patch import Json
@@ -51,9 +52,10 @@ def payload_for(action: Json, view: View, prompt: Prompt | None) -> Json:
 
 def action_for(type: str, payload: Json, view: View, prompt: Prompt | None) -> Json:
     """The shortest action that `payload_for` turns back into this command."""
-    fields = {field: value for field, value in payload.items() if field != "actorId"}
-    if RESERVED_KEYS.isdisjoint(fields):
-        for form in 0, 1:
+    without_actor = {field: value for field, value in payload.items() if field != "actorId"}
+    if RESERVED_KEYS.isdisjoint(payload):
+        # The actor is named only if another of the seat's could make the same move.
+        for fields, form in product((without_actor, payload), (0, 1)):
             action = {"t": type} | {f: _spell_value(v, view, form) for f, v in fields.items() if v != []}
             with suppress(Refusal):
                 resolved = payload_for(action, view, prompt)

@@ -48,6 +48,13 @@ def test_a_payload_that_has_no_plain_form_stands_as_it_is():
     assert payload_for(action, VIEW, None) == {"seat": "p2"}
 
 
+def test_the_actor_is_named_only_if_another_unit_could_make_the_same_move():
+    first, second = ({"actorId": unit, "cardInstanceId": "p1@2"} for unit in ("p1_1", "p1_2"))
+    action = {"t": "PLAY_CARD", "cardInstanceId": 1}
+    assert action_for("PLAY_CARD", second, VIEW, playing(second)) == action
+    assert action_for("PLAY_CARD", second, VIEW, playing(first, second)) == action | {"actorId": "p1_2"}
+
+
 def test_what_is_left_out_is_filled_in_where_only_one_thing_can_be_meant():
     only = {"cardInstanceId": "p1@2", "targetIds": ["p2"], "costOptionId": "energy"}
     prompt = playing({"cardInstanceId": "p1@7"}, only, only | {"costOptionId": "health"})
