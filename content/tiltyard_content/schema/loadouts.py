@@ -140,9 +140,9 @@ class TeamRules(Spec, frozen=True):
     copies: Formula = 1
     """Formula: the most units of the definition whose id is `option`."""
     abilities: MemberRules | None = None
-    """Allows a choice of each unit's abilities."""
+    """Allows a choice of each unit's abilities. Its formulas read its definition's id as `unit`."""
     relics: MemberRules | None = None
-    """Allows a choice of each unit's relics."""
+    """Allows a choice of each unit's relics, likewise."""
     on_field: Count | None = None
     """How many of the first units start on the field. By default all."""
     takes_turns: bool = False
