@@ -245,6 +245,9 @@ def test_a_preview_is_what_happens_when_nobody_responds(opening):
         foreseen, actual = shown["frames"], unanswered(opening.rules, moment)
         # The AI cannot be told to pass, so the two agree only until it acts.
         ends = [i for i, f in enumerate(actual) if f["type"] in ACTS and f["actorId"] != seat]
+        if FLOW in moment.before and moment.before[FLOW].committing:
+            # Nor can the others' secret commits be taken back, so the two agree only until the round begins.
+            ends.append(1)
         end = min(ends + ([] if shown["complete"] else [len(foreseen)]), default=None)
         assert foreseen[:end] == actual[:end], moment.command
 
