@@ -17,7 +17,9 @@ _DEFS = "#/$defs/"
 _POOLS = {"$ref": f"{_DEFS}PoolValues"}
 _EXTENDS = (
     "The id of another definition of this kind, whose fields it takes. Objects merge key by key, and `null` "
-    f'removes a key. A list replaces the base\'s, whose items `"{BASE_ITEMS}"` stands for.'
+    f'removes a key. A list replaces the base\'s, whose items `"{BASE_ITEMS}"` stands for. '
+    "A base of another kind, such as `entities/wolf`, gives only its name, description, presentation, values "
+    "and numbers."
 )
 _ABSTRACT = "It is only a base for others, and is left out of the game. It may lack required fields."
 

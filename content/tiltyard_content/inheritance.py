@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping, Set
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 
 from tiltyard_content.faults import describe_unknown
-from tiltyard_content.folders import TooLarge
+from tiltyard_content.folders import KINDS, TooLarge
 from tiltyard_content.shapes import Shape, shape_of
 from tiltyard_content.sources import LocatedFault, Origin
 from tiltyard_content.validation import wraps_resources
@@ -17,6 +17,17 @@ EXTENDS = "extends"
 ABSTRACT = "abstract"
 # In a list: the items of the base's list.
 BASE_ITEMS = "..."
+# A base of another kind gives only what describes it. What a card does would be wrong for its actor.
+_TAKEN_ACROSS_KINDS = frozenset({"displayName", "description", "presentation", "values", "numbers"})
+
+
+class DefinitionId(NamedTuple):
+    # The name of its folder.
+    kind: str
+    name: str
+
+    def written_in(self, kind: str) -> str:
+        return self.name if kind == self.kind else f"{self.kind}/{self.name}"
 
 
 class Written(NamedTuple):
@@ -35,43 +46,56 @@ class Written(NamedTuple):
 class Flattener:
     """The written-out definitions have a limit of their own, since many can repeat one large base."""
 
-    def __init__(self, max_bytes: int, unread_words: Set[str]) -> None:
-        """`unread_words` are those of the files that could not be read. A base may be among them."""
+    def __init__(
+        self, definitions: Mapping[str, Mapping[str, Written]], max_bytes: int, unread_words: Set[str]
+    ) -> None:
+        """`definitions` are by kind and id. `unread_words` are those of the files that could not be read. A
+        base may be among them."""
+        self._definitions = definitions
+        self._describe_unknown_base = cache(lambda kind, id: describe_unknown("base", id, definitions[kind]))
         self.faults: list[LocatedFault] = []
         self._max_bytes = self._bytes_left = max_bytes
         self._unread_words = unread_words
 
-    def flatten(
-        self, struct: type[msgspec.Struct], definitions: Mapping[str, Written]
-    ) -> dict[str, Written | None]:
-        """One kind's definitions by id, with None where the bases cannot be followed. Raises TooLarge."""
-        flat: dict[str, Written | None] = {}
-        describe_unknown_base = cache(partial(describe_unknown, "base", known=definitions))
-        for id in definitions:
+    def flatten(self) -> dict[DefinitionId, Written | None]:
+        """Every definition, with None where its bases cannot be followed. Raises TooLarge."""
+        flat: dict[DefinitionId, Written | None] = {}
+        for id in [DefinitionId(kind, name) for kind, by_id in self._definitions.items() for name in by_id]:
             # The definition and its bases, as far as they are not written out yet.
-            chain: dict[str, Written] = {}
+            chain: dict[DefinitionId, Written] = {}
             while id not in flat:
-                own = chain[id] = definitions[id]
-                base_id = own.value.get(EXTENDS)
+                own = chain[id] = self._definitions[id.kind][id.name]
                 if EXTENDS not in own.value:
                     flat[id] = chain.pop(id).without(ABSTRACT)
-                elif not isinstance(base_id, str):
+                elif (base_id := self._find_base(id.kind, own.at(EXTENDS))) is None:
                     flat[id] = None
-                    self._report(own.at(EXTENDS), "expected text: the id of one definition of this kind")
                 elif base_id in chain:
                     flat[id], ids = None, list(chain)
-                    circle = " extends ".join([id, *ids[ids.index(base_id) :]])
-                    self._report(own.at(EXTENDS), f"the bases form a circle: {circle}")
-                elif base_id not in definitions:
-                    flat[id] = None
-                    if base_id not in self._unread_words:
-                        self._report(own.at(EXTENDS), describe_unknown_base(base_id))
+                    names = [one.written_in(id.kind) for one in [id, *ids[ids.index(base_id) :]]]
+                    self._report(own.at(EXTENDS), f"the bases form a circle: {' extends '.join(names)}")
                 else:
                     id = base_id
-            base = flat[id]
             for heir, own in reversed(chain.items()):
-                base = flat[heir] = base and self._extend(base, own.without(EXTENDS, ABSTRACT), struct)
+                if (base := flat[id]) and id.kind != heir.kind:
+                    taken = _TAKEN_ACROSS_KINDS.intersection(KINDS[heir.kind].__struct_encode_fields__)
+                    base = base.without(*base.value.keys() - taken)
+                flat[heir] = base and self._extend(base, own.without(EXTENDS, ABSTRACT), KINDS[heir.kind])
+                id = heir
         return flat
+
+    def _find_base(self, heir_kind: str, extends: Written) -> DefinitionId | None:
+        if not isinstance(extends.value, str):
+            self._report(extends, "expected text: the id of one definition")
+            return None
+        folder, _, name = extends.value.rpartition("/")
+        kind = folder or heir_kind
+        if kind not in KINDS:
+            self._report(extends, describe_unknown("folder", kind, KINDS))
+        elif name in self._definitions[kind]:
+            return DefinitionId(kind, name)
+        elif name not in self._unread_words:
+            self._report(extends, self._describe_unknown_base(kind, name))
+        return None
 
     def _report(self, written: Written, message: str) -> None:
         self.faults.append(LocatedFault(written.origin, message))

@@ -18,7 +18,7 @@ from tiltyard_content.folders import (
     list_files,
     pack_id_for,
 )
-from tiltyard_content.inheritance import ABSTRACT, EXTENDS, Flattener, Written
+from tiltyard_content.inheritance import ABSTRACT, EXTENDS, DefinitionId, Flattener, Written
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import shape_of
 from tiltyard_content.sources import LoadedPack, LocatedFault, Origin, Source, describe_faults
@@ -134,13 +134,13 @@ class _PackReader:
 
     def finish(self, max_bytes: int) -> LoadedPack:
         """Raises TooLarge."""
-        flattener = Flattener(max_bytes, frozenset(self.dropped_words))
+        flattener = Flattener(self.definitions, max_bytes, frozenset(self.dropped_words))
+        flat = flattener.flatten()
         fields, manifest = self._validate(self.manifest, Pack)
         lists: dict[str, list[Any]] = {kind: [] for kind in KINDS}
         sources: dict[JsonPath, Source] = {}
         for kind, by_id in self.definitions.items():
-            flat = flattener.flatten(KINDS[kind], by_id)
-            checked = {id: self._check(kind, written, flat[id]) for id, written in by_id.items()}
+            checked = {id: self._check(kind, one, flat[DefinitionId(kind, id)]) for id, one in by_id.items()}
             for id in sorted(checked):
                 if found := checked[id]:
                     sources[kind, len(lists[kind])] = found[1]

@@ -89,7 +89,7 @@ def test_a_chain_may_be_long_and_in_any_order(tmp_path):
             "a: {extends: 'b'}, b: {extends: 'c'}, c: {extends: 'b'}",
             "$.c.extends: the bases form a circle: c extends b extends c",
         ),
-        ("a: {extends: ['attack']}", "$.a.extends: expected text: the id of one definition of this kind"),
+        ("a: {extends: ['attack']}", "$.a.extends: expected text: the id of one definition"),
         ("a: {extend: 'attack'}", "$.a.extend: unknown field 'extend'; did you mean 'extends'?"),
         ("a: {abstract: 'yes'}", "$.a.abstract: expected true or false"),
         ("a: {abstract: true, cots: {}}", "$.a.cots: unknown field 'cots'; did you mean 'cost'?"),
@@ -135,3 +135,33 @@ def test_what_is_written_out_has_a_limit(tmp_path):
     cards = {"base": {"description": "x" * 100_000}} | {f"c{n}": {"extends": "base"} for n in range(20)}
     with pytest.raises(UnreadablePack, match="with `extends` hold at most 1 MiB"):
         load_pack(write(tmp_path, {"cards/a.json": json.dumps(cards)}), 2**20)
+
+
+WOLF = """{
+  beast: {abstract: true, presentation: {color: "grey"}, tags: ["beast"], stats: {attack: "values.attack"}},
+  wolf: {extends: "beast", displayName: "Wolf", description: "{attack}", values: {attack: 2}},
+}"""
+
+
+def test_base_of_another_kind_gives_only_what_describes_it(tmp_path):
+    cards = "{cub: {extends: 'wolf', values: {size: 1}}, wolf: {extends: 'entities/wolf', cost: {energy: 1}}}"
+    files = {"entities/a.json": WOLF, "cards/a.json": cards, "loadouts/a.json": "{a: {extends: 'cards/cub'}}"}
+    pack = load(tmp_path, files)
+    cub, (preset,) = pack.cards[0], pack.loadouts
+    assert (cub.display_name, cub.description, cub.presentation) == ("Wolf", "{attack}", {"color": "grey"})
+    assert (cub.values, cub.cost, cub.tags, cub.stats) == ({"attack": 2, "size": 1}, {"energy": 1}, (), {})
+    assert preset.display_name == "Wolf"
+
+
+@pytest.mark.parametrize(
+    ("base", "message"),
+    [
+        ("entities/wolv", "unknown base 'wolv'; did you mean 'wolf'?"),
+        ("entitys/wolf", "unknown folder 'entitys'; did you mean 'entities'?"),
+        ("statuses/mark", "the bases form a circle: mark extends cards/a extends mark"),
+    ],
+)
+def test_base_of_another_kind_must_exist_and_form_no_circle(tmp_path, base, message):
+    files = {"entities/a.json": WOLF, "statuses/a.json": "{mark: {extends: 'cards/a'}}"}
+    (problem,) = problems(tmp_path, files | {"cards/a.json": f"{{a: {{extends: '{base}'}}}}"})
+    assert problem.endswith(message)
