@@ -1,23 +1,41 @@
 """Finds what each placeholder of a description, such as `{damage}`, stands for."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
+from typing import NoReturn
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.entities import Trait
 from tiltyard_engine.compiler.formula.parsing import value_named_by
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.stats import stat_of
-from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
+from tiltyard_engine.model.budget import MAX_WORK
+from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
 from tiltyard_engine.model.rows import Entity, Scope
 from tiltyard_engine.model.rules import Definition, EffectAmount, Formula, Keyword, NamedNumber, Rules
-from tiltyard_engine.model.values import Number
+from tiltyard_engine.model.values import Number, normalize_number
 from tiltyard_protocol.numbers import PLACEHOLDER, fill_template
 
 
+class _NoGame(Transaction):
+    """Has the rules and a budget, and nothing else. So only a formula of constants can run in it."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.work_left = rules, MAX_WORK
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise ContentFault(NOT_THERE)
+
+
 def link_descriptions(rules: Rules) -> None:
+    no_game = _NoGame(rules)
     for definition in _described(rules):
+        # An observer would take these runs for a game's.
+        for name, formula in () if rules.observer else definition.number_formulas.items():
+            with suppress(ContentFault):
+                definition.constant_numbers[name] = normalize_number(formula(no_game, {}))
         if names := PLACEHOLDER.findall(definition.description):
             offered = _offered_numbers(definition)
             definition.numbers = {name: offered[name] for name in names if name in offered}
@@ -80,7 +98,7 @@ def _offered_numbers(definition: Definition, trait_id: str = "") -> dict[str, Na
             offered[name] = _from_amount(definition, name, amount)
     for name, formula in definition.number_formulas.items():
         offered[name] = NamedNumber(offered[name].base if name in offered else None, formula)
-    return offered
+    return offered | {name: NamedNumber(value) for name, value in definition.constant_numbers.items()}
 
 
 def _from_amount(definition: Definition, name: str, amount: EffectAmount) -> NamedNumber:

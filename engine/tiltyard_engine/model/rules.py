@@ -266,6 +266,8 @@ class Definition:
     gambit: tuple[GambitRow, ...] = ()
     # Its `numbers` and its traits'; its effects' amounts, if its description may name any; what that names.
     number_formulas: dict[str, Formula] = field(default_factory=dict)
+    # The results of those that read nothing of a game.
+    constant_numbers: dict[str, Number] = field(default_factory=dict)
     amounts: list[EffectAmount] = field(default_factory=list)
     numbers: dict[str, NamedNumber] = field(default_factory=dict)
     # The amounts of each of its traits' effects.

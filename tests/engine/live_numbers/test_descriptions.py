@@ -59,6 +59,17 @@ def of_spell(game):
         ),
         (skill({"type": "DRAW", "amount": "round * 2"}, description="{draw}"), None, 2),
         (skill(heal(1), numbers={"own": "count(enemies) * 5"}, description="{own}"), None, 5),
+        (skill(heal(1), numbers={"own": "1 + (self != source)"}, description="{own}"), None, 2),
+        (
+            skill(
+                heal(1),
+                values={"size": 4},
+                numbers={"own": "2 * definition('card', 'spell').values.size"},
+                description="{own}",
+            ),
+            8,
+            8,
+        ),
         (skill(heal(1), attributes={"uses": 3}, description="{uses}"), 3, 3),
     ],
 )
