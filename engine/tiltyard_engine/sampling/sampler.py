@@ -73,7 +73,8 @@ class Sampler:
         """Those that need the rules: hidden units, the stats of what was guessed, and others' commits."""
         tx = Transaction(self._rules, rows)
         has_commits = tx.in_battle and tx.flow.committed
-        if not (tx.mode.spec.hides_units or tx.rules.stats or has_commits):
+        # Seats that wait for loadouts are bare actors, which have no stats yet.
+        if tx.run.awaiting_loadouts or not (tx.mode.spec.hides_units or tx.rules.stats or has_commits):
             return rows
         tx.listeners = {}
         if tx.mode.spec.hides_units:
