@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from functools import partial
 
 import httpx
 import pytest
@@ -93,3 +94,17 @@ async def test_the_guide_s_apps_mount_the_server(from_wheel, studio):
         server.child.terminate()
         server.child.wait(30)
     assert "shutdown complete" in server.output and "Traceback" not in server.output
+
+
+def test_the_guide_s_tests_pass_and_a_project_that_does_not_ask_gets_no_plugin(from_wheel, studio):
+    page, variables = read_page("guides/test-your-game"), variables_with(["pytest"], studio)
+    pytest_there = partial(run, from_wheel.python, "-m", "pytest", "-W", "error", cwd=studio, env=variables)
+    (plain := studio / "test_plain.py").write_text(
+        "import sys\ndef test_plain(): assert not [name for name in sys.modules if 'tiltyard' in name]"
+    )
+    assert " 1 passed in" in pytest_there()
+
+    plain.unlink()
+    for block in code_blocks(page, "toml") + code_blocks(page, "python"):
+        (studio / block.partition("\n")[0].removeprefix("# ")).write_text(block)
+    assert " 6 passed in" in pytest_there()

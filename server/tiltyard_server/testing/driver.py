@@ -1,0 +1,80 @@
+"""Drives a server and its clients, which run in a thread of their own, from a test's thread."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from inspect import iscoroutinefunction
+from typing import Any, ParamSpec, TypeVar
+
+from anyio.from_thread import BlockingPortal
+from websockets.exceptions import ConnectionClosed
+
+from tiltyard_client import Connection, Disconnected, Refusal
+from tiltyard_server.delivery.delay import last_visible_sequence
+from tiltyard_server.node import Node
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class DrivenConnection(Connection):
+    async def catch_up(self, sequence: int) -> None:
+        await self.until(lambda: self.head.sequence >= sequence)
+        # A presence has no sequence. The pong comes after all that the server has sent.
+        if self._socket:
+            with suppress(ConnectionClosed):
+                await (await self._socket.ping())
+
+
+class Driver:
+    def __init__(self, portal: BlockingPortal, node: Node, url: str) -> None:
+        self.url = url
+        self._portal = portal
+        self._node = node
+        # Each with its run's id and its holder.
+        self._connections: dict[DrivenConnection, tuple[str, str]] = {}
+
+    def run(self, work: Callable[P, Awaitable[T]], *arguments: P.args, **options: P.kwargs) -> T:
+        """Return once the work is done, and every seat has seen all that follows from it."""
+
+        async def work_and_settle() -> T:
+            result = await work(*arguments, **options)
+            await self.finish_work()
+            await self._node.outbox.flush()
+            await self._catch_up()
+            return result
+
+        return self._portal.call(work_and_settle)
+
+    def blocking(self, member: Any) -> Any:
+        """A coroutine function as a plain one that goes through `run`, and anything else as it is."""
+        return partial(self.run, member) if iscoroutinefunction(member) else member
+
+    async def connect(self, run_id: str, holder: str, token: str) -> DrivenConnection:
+        connection = await DrivenConnection(self.url, run_id, token, details=True, numbers=True).__aenter__()
+        self._connections[connection] = run_id, holder
+        return connection
+
+    async def disconnect(self, connection: DrivenConnection) -> None:
+        if self._connections.pop(connection, None):
+            await connection.__aexit__()
+
+    async def aclose(self) -> None:
+        for connection in list(self._connections):
+            await self.disconnect(connection)
+
+    async def finish_work(self) -> None:
+        """An actor does its jobs in order, so a read ends after those that it has."""
+        for run_id in list(self._node.runs.actors):
+            with suppress(Refusal):
+                await self._node.runs.load(run_id)
+
+    async def _catch_up(self) -> None:
+        node = self._node
+        for connection, (run_id, holder) in list(self._connections.items()):
+            # The run may have been deleted, or the seat taken by another client.
+            with suppress(Refusal, Disconnected):
+                journal = node.runs.journal(run_id)
+                await connection.catch_up(
+                    await last_visible_sequence(journal, holder, node.environment.now())
+                )
