@@ -1,7 +1,10 @@
 """How a client reaches a server in its own process, with no port."""
 
-from socket import socket
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    # Every command of the CLI imports this file, and most need no socket.
+    from socket import socket
 
 # No request goes there. It only gives each request a `Host`.
 IN_PROCESS_URL = "http://localhost"
@@ -12,5 +15,5 @@ class InProcessServer(Protocol):
     def app(self) -> Any:
         """The ASGI app that answers HTTP requests."""
 
-    async def open_socket(self) -> socket:
+    async def open_socket(self) -> "socket":
         """A connected socket, on which the client begins a WebSocket handshake. Raises OSError."""

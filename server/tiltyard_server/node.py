@@ -66,12 +66,20 @@ class Node:
 
 @asynccontextmanager
 async def open_node(
-    settings: Settings, store: Store, environment: Environment | None = None
+    settings: Settings,
+    store: Store,
+    environment: Environment | None = None,
+    running_packs: tuple[str, ...] = (),
 ) -> AsyncIterator[Node]:
+    """A worker that restarts gives the ids of its `running_packs`, and takes them from the store.
+
+    Its folders may hold edits that nobody has published, or that do not compile yet.
+    """
     environment, jobs = environment or Environment(), LongJobs()
     folders = list(settings.content) or shipped_packs()
     keys, library = await Keys.load(store, settings.admin_key), Library(store, jobs, environment.now)
-    setup = StoreSetup(store, library, keys, revisions.from_folders(folders, settings.limits))
+    packs = await library.read_published(running_packs) or revisions.from_folders(folders, settings.limits)
+    setup = StoreSetup(store, library, keys, packs)
     membership = Membership(store.bus, environment, settings.lease_seconds, setup)
     unattended = UnattendedRuns(store, membership)
     uptime = NodeUptime(store, membership, unattended, environment.game_clock())

@@ -3,8 +3,8 @@
 import asyncio
 import gc
 import signal
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 import anyio
@@ -12,7 +12,7 @@ import anyio
 from tiltyard_server.api.listener import listen, listen_for_metrics
 from tiltyard_server.limits.open_files import allow_connections
 from tiltyard_server.monitoring.logs import log
-from tiltyard_server.node import open_node
+from tiltyard_server.node import Node, open_node
 from tiltyard_server.runs.registry import RunRegistry
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
@@ -24,11 +24,15 @@ YOUNG_GC_SECONDS = 0.5
 
 
 @asynccontextmanager
-async def serving(settings: Settings) -> AsyncIterator[str]:
+async def serving(
+    settings: Settings,
+    listen: Callable[[Node], AbstractAsyncContextManager[str]] = listen,
+    running_packs: tuple[str, ...] = (),
+) -> AsyncIterator[str]:
     """Yield the URL of a running server."""
     async with AsyncExitStack() as running:
         store = await running.enter_async_context(open_store(settings))
-        node = await running.enter_async_context(open_node(settings, store))
+        node = await running.enter_async_context(open_node(settings, store, running_packs=running_packs))
         if settings.metrics_port is not None:
             await running.enter_async_context(listen_for_metrics(node, settings.metrics_port))
         background = await running.enter_async_context(anyio.create_task_group())
@@ -40,24 +44,43 @@ async def serving(settings: Settings) -> AsyncIterator[str]:
 
 async def serve(settings: Settings) -> None:
     """Serve until SIGINT or SIGTERM."""
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with serving(_fit_to_open_files(settings)) as url:
-        gc.freeze()
-        gc.set_threshold(*GC_THRESHOLDS)
-        store_name = "Redis" if settings.redis else settings.data
-        greeting = f"Tiltyard is serving at {url}, and keeps its games in {store_name}."
-        if settings.log_format == "json":
-            log.info("%s", greeting)
-        else:
-            # The output may be a file on a disk that is full.
-            with suppress(OSError):
-                print(greeting, flush=True)
+    stop = stop_on_signals()
+    async with serving(fit_to_open_files(settings)) as url:
+        tune_garbage_collector()
+        greet(settings, url)
         await stop.wait()
 
 
-def _fit_to_open_files(settings: Settings) -> Settings:
+def stop_on_signals() -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def on_signal(*_: object) -> None:
+        # Another signal may come when the loop has closed.
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(stop.set)
+
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, on_signal)
+    return stop
+
+
+def tune_garbage_collector() -> None:
+    gc.freeze()
+    gc.set_threshold(*GC_THRESHOLDS)
+
+
+def greet(settings: Settings, url: str) -> None:
+    store_name = "Redis" if settings.redis else settings.data
+    greeting = f"Tiltyard is serving at {url}, and keeps its games in {store_name}."
+    if settings.log_format == "json":
+        log.info("%s", greeting)
+    else:
+        # The output may be a file on a disk that is full.
+        with suppress(OSError):
+            print(greeting, flush=True)
+
+
+def fit_to_open_files(settings: Settings) -> Settings:
     connections = allow_connections(settings.limits.connections)
     if connections < settings.limits.connections:
         log.warning("`ulimit -Hn` lets this node take only %d connections", connections)

@@ -74,6 +74,8 @@ class Limits:
 class Settings:
     host: str = "127.0.0.1"
     port: int = 8000
+    # How many nodes share the port, each in its own process.
+    workers: int = 1
     data: Path = Path("tiltyard-data")
     redis: str | None = field(default=None, repr=False)
     # Folders of packs. With none, the shipped packs.

@@ -13,6 +13,7 @@ from tiltyard_server.api.addresses import (
     rate_limit_key,
 )
 from tiltyard_server.limits.caller import Caller
+from tiltyard_server.limits.shared_usage import SharedUsage
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.settings import Settings
 
@@ -21,9 +22,11 @@ SWEEP_SECONDS = 60
 
 
 class Callers:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, shared: SharedUsage | None = None, worker: int = 0) -> None:
         self.exempt = Caller(None)
         self._settings = settings
+        self._shared = shared
+        self._worker = worker
         self._by_key: dict[str, Caller] = {}
         self._swept_at = monotonic()
         self._has_warned = False
@@ -47,11 +50,14 @@ class Callers:
     def for_address(self, address: Address) -> Caller:
         if is_among(address, self._settings.exempt_addresses):
             return self.exempt
+        return self.for_key(rate_limit_key(address))
+
+    def for_key(self, key: str) -> Caller:
         if monotonic() > self._swept_at + SWEEP_SECONDS:
             self._swept_at = monotonic()
-            self._by_key = {key: caller for key, caller in self._by_key.items() if not caller.is_unused}
-        if (key := rate_limit_key(address)) not in self._by_key:
-            self._by_key[key] = Caller(self._settings.limits)
+            self._by_key = {one.address: one for one in self._by_key.values() if not one.is_unused}
+        if key not in self._by_key:
+            self._by_key[key] = Caller(self._settings.limits, key, self._shared, self._worker)
         return self._by_key[key]
 
     def _warn_of_untrusted_proxy(self, peer: Address, forwarded_for: str) -> None:

@@ -6,8 +6,10 @@ from weakref import WeakSet
 
 from starlette.types import ASGIApp
 
+from tiltyard_protocol.bodies import BotRequest, SeatedBot
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.websocket.connection import WebSocketConnection
+from tiltyard_server.limits.caller import Caller
 from tiltyard_server.node import Node
 
 
@@ -34,6 +36,9 @@ class InProcessNode:
             raise
         self._connections.add(connection)
         return client_end
+
+    async def seat_bot(self, run_id: str, request: BotRequest, caller: Caller) -> SeatedBot:
+        return SeatedBot(await self._node.bots.seat_bot(run_id, request, self, caller))
 
     def close(self) -> None:
         self._is_closed = True

@@ -2,7 +2,8 @@
 
 import asyncio
 import sys
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from itertools import accumulate
 from time import perf_counter
 from typing import get_args
@@ -80,7 +81,16 @@ def build_metrics_app(node: Node) -> Starlette:
     return app
 
 
-async def keep_measuring_loop_lag() -> None:
+@asynccontextmanager
+async def measuring_loop_lag() -> AsyncIterator[None]:
+    measuring = asyncio.create_task(_keep_measuring_loop_lag())
+    try:
+        yield
+    finally:
+        measuring.cancel()
+
+
+async def _keep_measuring_loop_lag() -> None:
     while True:
         due = perf_counter() + LAG_SAMPLE_SECONDS
         await asyncio.sleep(LAG_SAMPLE_SECONDS)

@@ -8,11 +8,10 @@ from starlette.types import Message, Receive, Scope, Send
 from tiltyard_protocol.messages import CLOSE_RESTARTING
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.api.callers import Callers
-from tiltyard_server.api.http.app import build_app
 from tiltyard_server.api.http.responses import send_refusal
 from tiltyard_server.api.http.shutdown import SHUTDOWN_SECONDS, ShutdownMiddleware
 from tiltyard_server.api.in_process import InProcessNode
-from tiltyard_server.api.listener import release_clients
+from tiltyard_server.api.listener import build_node_app, release_clients
 from tiltyard_server.api.server_limits import headers_too_large, request_too_slow, require_room
 from tiltyard_server.api.websocket.asgi import AsgiConnection
 from tiltyard_server.api.websocket.limited import CLOSING_SECONDS
@@ -24,9 +23,9 @@ class MountedNode:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._callers = Callers(node.settings)
-        app = build_app(node, self._callers, sees_connections=False)
+        app = build_node_app(node, self._callers, sees_connections=False)
         self._http = ShutdownMiddleware(app)
-        self.in_process = app.state.in_process = InProcessNode(app, node, self._callers)
+        self.in_process: InProcessNode = app.state.in_process
         self._sockets: set[AsgiConnection] = set()
         # The requests and sockets that are open.
         self._open_count = 0

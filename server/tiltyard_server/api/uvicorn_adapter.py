@@ -4,7 +4,7 @@ import asyncio
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any, cast
 
@@ -191,7 +191,7 @@ class _LimitedHttpProtocol(HttpToolsProtocol):
 
 
 def node_protocols(node: Node, callers: Callers) -> dict[str, Any]:
-    """The `protocols` of `serve_app` that enforce a node's limits and serve its WebSockets."""
+    """The `protocols` of `serve_on` that enforce a node's limits and serve its WebSockets."""
     limits = node.settings.limits
     # websockets parses a handshake again, with lower limits of its own, after ours have been applied.
     http11.MAX_LINE_LENGTH = max(http11.MAX_LINE_LENGTH, limits.header_bytes)
@@ -202,11 +202,15 @@ def node_protocols(node: Node, callers: Callers) -> dict[str, Any]:
     }
 
 
+def serve_app(app: ASGIApp, host: str, port: int) -> AbstractAsyncContextManager[str]:
+    return serve_on(app, bind(host, port))
+
+
 @asynccontextmanager
-async def serve_app(
-    app: ASGIApp, host: str, port: int, protocols: dict[str, Any] | None = None
+async def serve_on(
+    app: ASGIApp, listener: socket.socket, protocols: dict[str, Any] | None = None
 ) -> AsyncIterator[str]:
-    """Yield the app's URL. With no `protocols` it serves plain HTTP, with no limits."""
+    """Yield the app's URL, and close the listener. With no `protocols` it is plain HTTP, with no limits."""
     wrapped = ShutdownMiddleware(app)
     config = uvicorn.Config(
         wrapped,
@@ -220,8 +224,8 @@ async def serve_app(
         timeout_graceful_shutdown=2 * SHUTDOWN_SECONDS,
     )
     server = _WindowsServer(config) if sys.platform == "win32" else _Server(config)
-    with _bind(host, port) as listener:
-        url = http_url(*listener.getsockname()[:2])
+    with listener:
+        url = url_of(listener)
         serving = asyncio.create_task(server.serve([listener]))
         try:
             yield url
@@ -231,7 +235,11 @@ async def serve_app(
             await serving
 
 
-def _bind(host: str, port: int) -> socket.socket:
+def url_of(listener: socket.socket) -> str:
+    return http_url(*listener.getsockname()[:2])
+
+
+def bind(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)

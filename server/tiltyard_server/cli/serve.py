@@ -1,3 +1,4 @@
+import sys
 from base64 import b64decode, b64encode
 from collections.abc import Callable
 from contextlib import suppress
@@ -40,6 +41,12 @@ def _with_limit_options(command: Callable[..., T]) -> Callable[..., T]:
 def read_settings(
     host: Annotated[str, Option(envvar="TILTYARD_HOST", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(envvar="TILTYARD_PORT", min=0, max=65535, help="0 takes a free one.")] = 8000,
+    workers: Annotated[
+        int,
+        Option(
+            envvar="TILTYARD_WORKERS", min=1, help="Nodes on this port, one for each core. Needs --redis."
+        ),
+    ] = 1,
     data: Data = DEFAULT_DATA,
     redis: Redis = None,
     content: Content = None,
@@ -135,10 +142,16 @@ def read_settings(
 
     if creator_key is not None and not creator_key.strip():
         raise BadParameter("an empty key would let everyone create runs", param_hint="--creator-key")
+    if workers > 1 and not redis:
+        need = "several workers need a Redis to share, since the embedded store has one writer"
+        raise BadParameter(f"{need}; add --redis redis://127.0.0.1:6379", param_hint="--workers")
+    if workers > 1 and sys.platform == "win32":
+        raise BadParameter("on Windows, start each node on a port of its own", param_hint="--workers")
 
     return Settings(
         host=host,
         port=port,
+        workers=workers,
         data=data,
         redis=redis,
         content=tuple(content or ()),
@@ -171,11 +184,14 @@ def read_settings(
 @wraps(read_settings, assigned=["__annotations__"])
 def serve(**options: Any) -> None:
     """Serve combats over HTTP and WebSockets."""
-    from tiltyard_server import process
     from tiltyard_server.tools.running import run_or_exit
 
     settings = read_settings(**options)
-    run_or_exit(process.serve(settings), settings.log_format, settings.log_level)
+    if settings.workers > 1:
+        from tiltyard_server.workers.supervisor import serve as run
+    else:
+        from tiltyard_server.process import serve as run
+    run_or_exit(run(settings), settings.log_format, settings.log_level)
 
 
 def _read_all(read: Callable[[str], T], given: list[str] | None, option: str) -> tuple[T, ...]:

@@ -3,6 +3,7 @@
 import asyncio
 
 from tiltyard_server.limits.cpu_budget import UNLIMITED, CpuBudget, OverLimit
+from tiltyard_server.limits.shared_usage import SharedUsage
 from tiltyard_server.limits.token_bucket import TokenBucket
 from tiltyard_server.settings import Limits
 
@@ -11,13 +12,18 @@ class Caller:
     """One address. A caller with no `limits` is exempt from them all."""
 
     __slots__ = (
-        *("_new_runs", "bot_seats", "connections", "limits"),
+        *("_new_runs", "_shared_connections", "address", "bot_seats", "connections", "limits"),
         *("play_budget", "request_budget", "request_slots"),
     )
 
-    def __init__(self, limits: Limits | None) -> None:
+    def __init__(
+        self, limits: Limits | None, address: str = "", shared: SharedUsage | None = None, worker: int = 0
+    ) -> None:
+        """With `shared`, its connections and new runs count across all the workers of a server."""
+        self.address = address
         self.limits = limits
         self.connections = 0
+        self._shared_connections = shared.connections(address, worker) if shared else None
         # The seats in which the server's own bot plays at this caller's request.
         self.bot_seats = 0
         # There are two budgets, so that a player's long verification does not cost them their turn.
@@ -26,7 +32,8 @@ class Caller:
             share = limits.work_milliseconds / 1000
             self.request_budget, self.play_budget = CpuBudget(share), CpuBudget(share)
             self.request_slots = asyncio.Semaphore(limits.requests_at_once)
-            self._new_runs = TokenBucket(limits.runs_per_minute / 60, limits.runs_per_minute)
+            rate = limits.runs_per_minute / 60, limits.runs_per_minute
+            self._new_runs = shared.new_runs(address, *rate) if shared else TokenBucket(*rate)
 
     @property
     def is_unused(self) -> bool:
@@ -36,12 +43,13 @@ class Caller:
 
     def add_connection(self) -> None:
         """Unless it raises, `remove_connection` must follow."""
-        if self.limits and self.connections >= (limit := self.limits.connections_per_address):
+        count = self._shared_connections.total if self._shared_connections else self.connections
+        if self.limits and count >= (limit := self.limits.connections_per_address):
             raise OverLimit("connections_per_address", f"an address may have {limit} connections")
-        self.connections += 1
+        self._count_connections(1)
 
     def remove_connection(self) -> None:
-        self.connections -= 1
+        self._count_connections(-1)
 
     def count_new_run(self) -> None:
         if self.limits and not self._new_runs.take():
@@ -51,3 +59,8 @@ class Caller:
     def require_free_bot_seat(self) -> None:
         if self.limits and self.bot_seats >= (limit := self.limits.bot_seats_per_address):
             raise OverLimit("bot_seats_per_address", f"an address may have {limit} of this server's bots", 10)
+
+    def _count_connections(self, change: int) -> None:
+        self.connections += change
+        if self._shared_connections:
+            self._shared_connections.add(change)

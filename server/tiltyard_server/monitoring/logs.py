@@ -9,7 +9,7 @@ log = logging.getLogger("tiltyard")
 
 LogFormat = Literal["text", "json"]
 # The keys of a record's `extra` that are written out.
-EXTRA_FIELDS = ("runId", "revision", "commandId", "holder", "type", "sequence", "code")
+EXTRA_FIELDS = ("runId", "revision", "commandId", "holder", "type", "sequence", "code", "worker")
 
 
 def _extra_fields(record: logging.LogRecord) -> dict[str, object]:
@@ -37,3 +37,13 @@ def configure_log(format: LogFormat, level: str) -> None:
     handler.setFormatter(JsonFormatter() if format == "json" else TextFormatter())
     logging.basicConfig(handlers=[handler])
     log.setLevel(level.upper())
+
+
+def name_worker(number: int) -> None:
+    """Add it to each of this process's lines, since all the workers write to one log."""
+
+    def add_number(record: logging.LogRecord) -> bool:
+        record.worker = number
+        return True
+
+    log.addFilter(add_number)

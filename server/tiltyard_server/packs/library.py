@@ -61,6 +61,17 @@ class Library:
             raise Refusal("not_found", describe_unknown(kind, id, offered))
         return offered[id]
 
+    async def read_published(self, pack_ids: Iterable[str]) -> list[Revision]:
+        """Those last published from each pack's folder, or none if one is missing or damaged."""
+        found = []
+        for pack_id in pack_ids:
+            id = (await self._store.get(Map.PUBLISHED, FOLDER + pack_id) or b"").decode(errors="replace")
+            try:
+                found.append(Revision(id, await self.rules(id), await self.stored.read_bytes(id)))
+            except Refusal:
+                return []
+        return found
+
     async def candidates(self) -> list[Revision]:
         """The revisions that the last reload found, and that have not been published."""
         records = _by_pack(await self._store.get_all(Map.PUBLISHED), CANDIDATE)

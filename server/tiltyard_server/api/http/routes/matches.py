@@ -93,12 +93,14 @@ async def claim_seat(request: ApiRequest) -> ClaimedSeat:
     "Have the server's bot take an invite's seat",
     Access.OPTIONAL_KEY,
     body=BotRequest,
+    response=SeatedBot,
     creates_run=True,
 )
-async def seat_bot(request: ApiRequest) -> SeatedBot:
+async def seat_bot(request: ApiRequest) -> SeatedBot | Response:
+    """With several workers, the answer may be another's."""
     body = await request.body(BotRequest)
-    server = request.http.app.state.in_process
-    return SeatedBot(await request.node.bots.seat_bot(request.run_id, body, server, request.caller))
+    answer: SeatedBot | Response = await request.http.app.state.seat_bot(request.run_id, body, request.caller)
+    return answer
 
 
 @routes.add("GET", f"{API}/lobby", "The public combats that are not over", Access.ANYONE, query=ListQuery)
