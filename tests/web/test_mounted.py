@@ -24,8 +24,8 @@ def test_the_table_and_the_console_ask_for_nothing_outside_the_prefix(site, open
     button(host, "Invite: Constructed duel").click()
     link = host.input_value(".waiting-room input")
     assert link.startswith(f"{site.url}/#")
-    button(open_page(link), "Take the seat").click()
-    expect(host.locator(".waiting-room")).to_have_count(0)
+    # Only the socket says who is there.
+    expect(host.locator(".waiting-room li")).to_contain_text(["You", "Awaited"])
 
     console = open_page(f"{site.url}/admin")
     console.get_by_label("Admin key").fill(ADMIN_KEY)
