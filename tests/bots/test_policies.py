@@ -67,6 +67,53 @@ def test_search_guards_against_what_the_enemys_deck_must_hold():
     assert [card_of(match, decide(policy, match)) for policy in LOOKAHEAD_POLICIES] == ["jab", "mend"]
 
 
+def test_search_attacks_an_enemy_that_only_might_answer():
+    """Every card of the enemy's stops a jab, for one of its many cards."""
+    cards = {"parry": skill({"type": "COUNTER"}, targeting={"from": "stack"}, tags=["reaction"])}
+    score = "-sum(e.resources.vigor.current for e in enemies) + 2 * count(source.zones.hand)"
+    mode = {"priority": {}, "botScore": score}
+    match = start(tiny_arena(mode=mode, cards=cards, p1={"hand": ["jab"]}, p2={"hand": ["parry"] * 5}))
+    assert {card_of(match, decide(Search, match, seed)) for seed in range(5)} == {"jab"}
+
+
+def test_search_spends_what_it_can_spare_and_keeps_the_price_of_an_answer():
+    parry = skill({"type": "COUNTER"}, targeting={"from": "stack"}, tags=["reaction"], cost={"spark": 2})
+    cards = {"jab": attack(hit(6), cost={"spark": 1}), "parry": parry, "doom": attack(hit(99))}
+    match = start(
+        tiny_arena(
+            mode={"priority": {}}, cards=cards, p1={"hand": [*["jab"] * 3, "parry"]}, p2={"hand": ["doom"]}
+        )
+    )
+    while match.view()["flow"]["turn"] == 1:
+        match = match.step(match.awaited[0], decide(Search, match))
+    assert match.view()["entities"]["p2"]["resources"]["vigor"]["current"] == 34
+
+
+def test_greedy_is_not_fooled_by_one_lucky_roll():
+    """One sample would pick the gamble 30 times in 100."""
+    cards = {"gamble": attack(hit(8, chance=0.3)), "jab": attack(hit(6))}
+    match = start(tiny_arena(cards=cards, p1={"hand": ["gamble", "jab"]}))
+    assert [card_of(match, decide(Greedy, match, seed)) for seed in range(100)].count("gamble") < 18
+
+
+def test_greedy_finds_the_best_of_many_lists_without_trying_them_all():
+    worth = "sum(card.values.worth for card in source.zones.discard)"
+    cards = {f"c{n}": {"values": {"worth": n - 8.5}} for n in range(12)}
+    toss = skill({"type": "DISCARD"}, targeting={"from": "source.zones.hand", "min": 1, "max": 6})
+    match = start(
+        tiny_arena(mode={"botScore": worth}, cards=cards | {"toss": toss}, p1={"hand": ["toss", *cards]})
+    )
+    entities, picks = match.view("p1")["entities"], decide(Greedy, match)["payload"]["targetIds"]
+    assert {entities[id]["definitionId"] for id in picks} == {"c9", "c10", "c11"}
+
+
+@pytest.mark.parametrize("policy", LOOKAHEAD_POLICIES)
+def test_a_bot_discards_a_poor_hand_in_clover(policy):
+    match = start(shipped_arena("clover"), seed=0)
+    match = match.step("player", decide(policy, match))
+    assert decide(policy, match)["type"] == "discard"
+
+
 def test_a_seed_fixes_a_search():
     match = start(shipped_arena("duel"), seed=2)
     assert decide(Search, match, seed=4) == decide(Search, match, seed=4)

@@ -1,15 +1,12 @@
 """The bot that looks one move ahead."""
 
-from collections.abc import Callable
 from functools import partial
-from math import isclose
-from statistics import fmean
 
 from tiltyard_bots.commits import RoundPlayer
-from tiltyard_bots.lookahead import Lookahead, MoveValue, Sample
+from tiltyard_bots.lookahead import Lookahead
 from tiltyard_bots.moves import is_forced, next_to_decide
 from tiltyard_bots.policy import Policy
-from tiltyard_bots.ranking import RankedMove, rank_moves, unless_stalling
+from tiltyard_bots.ranking import best_on_average, depends_on_luck, rank_moves, unless_stalling
 from tiltyard_protocol.prompts import LegalAction
 from tiltyard_protocol.views import View
 
@@ -29,31 +26,9 @@ class Greedy(Policy):
         if lookahead.is_simultaneous:
             # The others' likely commits are a guess, so the immediate value, for which they pass, counts too.
             after_a_round = partial(RoundPlayer(lookahead).evaluate_move, rounds=1)
-            best = _best_on_average(lookahead, ranked, after_a_round, _COMMITS_PER_SAMPLE)
+            best, _ = best_on_average(lookahead, ranked, after_a_round, _COMMITS_PER_SAMPLE)
             return unless_stalling(lookahead, best, ranked)
-        if _may_be_luck(lookahead, ranked):
-            return _best_on_average(lookahead, ranked, lookahead.evaluate_move, _MOVES_PER_SAMPLE).move
-        return ranked[0].move
-
-
-def _may_be_luck(lookahead: Lookahead, ranked: list[RankedMove]) -> bool:
-    """Whether the best move has another value in a second sample."""
-    if len(ranked) == 1 or ranked[0].value == (0, 0):
-        return False
-    again = lookahead.evaluate_move(ranked[0].move, lookahead.sample())
-    return not all(map(isclose, again, ranked[0].value))
-
-
-def _best_on_average(
-    lookahead: Lookahead,
-    ranked: list[RankedMove],
-    evaluate: Callable[[LegalAction, Sample], MoveValue],
-    counts: tuple[int, ...],
-) -> RankedMove:
-    candidates = [(one, [one.value]) for one in ranked]
-    for count in counts:
-        sample, candidates = lookahead.sample(), candidates[:count]
-        for one, values in candidates:
-            values.append(evaluate(one.move, sample))
-        candidates.sort(key=lambda candidate: [*map(fmean, zip(*candidate[1], strict=True))], reverse=True)
-    return candidates[0][0]
+        best = ranked[0]
+        if len(ranked) > 1 and any(best.value) and depends_on_luck(lookahead, best):
+            best, _ = best_on_average(lookahead, ranked, lookahead.evaluate_move, _MOVES_PER_SAMPLE)
+        return best.move

@@ -1,10 +1,12 @@
 """Ranks a seat's moves by their immediate value, without trying every variant of each."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
+from math import isclose
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from tiltyard_bots.lookahead import Lookahead, MoveValue
+from tiltyard_bots.lookahead import Lookahead, MoveValue, Sample
 from tiltyard_bots.moves import PASSING_COMMANDS, completions, count_completions, make_move_key
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_protocol.prompts import LegalAction
@@ -14,6 +16,8 @@ _TIE_BREAK_BONUS = {PLAY_CARD: 0.75, TAKE_OFFER: 0.75, EXECUTE_ACTION: 0.5}
 # Enough for every way to pick five of eight cards.
 _MAX_COMPLETIONS = 64
 _MAX_CLIMBS = 8
+# For each further sample: how many of the best lists so far are tried in it.
+_LISTS_PER_SAMPLE = (32, 16, 8, 6, 4, 3)
 # Of the moves that a bot would rather stall than make, this share is made all the same.
 _IMPATIENCE = 0.25
 
@@ -46,6 +50,31 @@ def rank_moves(lookahead: Lookahead, actions: list[LegalAction]) -> list[RankedM
     for one in sorted(ranker.tried.values(), key=sort_key, reverse=True):
         distinct.setdefault((ranker.family_of(one.move), one.value), one)
     return list(distinct.values())
+
+
+def depends_on_luck(lookahead: Lookahead, one: RankedMove) -> bool:
+    """Whether the move has another value in a second sample."""
+    return not all(map(isclose, lookahead.evaluate_move(one.move, lookahead.sample()), one.value))
+
+
+def best_on_average(
+    lookahead: Lookahead,
+    ranked: list[RankedMove],
+    evaluate: Callable[[LegalAction, Sample], MoveValue],
+    counts: Sequence[int],
+) -> tuple[RankedMove, MoveValue]:
+    """Try ever fewer of the best moves, each time in a new sample. Return the winner and its mean value."""
+    candidates = [(one, [one.value]) for one in ranked]
+    for count in counts:
+        sample, candidates = lookahead.sample(), candidates[:count]
+        for one, values in candidates:
+            values.append(evaluate(one.move, sample))
+        candidates.sort(key=lambda candidate: _mean(candidate[1]), reverse=True)
+    return candidates[0][0], _mean(candidates[0][1])
+
+
+def _mean(values: list[MoveValue]) -> MoveValue:
+    return MoveValue(*map(fmean, zip(*values, strict=True)))
 
 
 def unless_stalling(lookahead: Lookahead, chosen: RankedMove, ranked: list[RankedMove]) -> LegalAction:
@@ -87,18 +116,33 @@ class _Ranker:
         longest, shortest = action.copy(), action.copy()
         longest["choose"] = [{**choice, "min": choice["max"]} for choice in action["choose"]]
         shortest["choose"] = [{**choice, "max": choice["min"]} for choice in action["choose"]]
-        best = self.best_of(
-            completions(longest, _MAX_COMPLETIONS, random) + completions(shortest, _MAX_COMPLETIONS, random)
-        )
+        known = dict(self.tried)
+        long, short = (completions(one, _MAX_COMPLETIONS, random) for one in (longest, shortest))
+        best = self.best_of(long + short)
+        if depends_on_luck(self._lookahead, RankedMove(best, self.value_of(best))):
+            # The lists that look best in one sample merely fit its draws, so only the winner is kept.
+            winner = self._best_on_average(_with_neighbours(self._best_on_average(long).move, action) + short)
+            self.tried = known | {self._move_key(winner.move): winner}
+            return
         for _ in range(_MAX_CLIMBS):
-            better = self.best_of([best, *islice(_neighbours(best, action), _MAX_COMPLETIONS)])
-            if better is best:
+            if (better := self.best_of(_with_neighbours(best, action))) is best:
                 break
             best = better
+
+    def _best_on_average(self, moves: list[LegalAction]) -> RankedMove:
+        lookahead, distinct = self._lookahead, {self._move_key(move): move for move in moves}
+        ranked = [RankedMove(move, self.value_of(move)) for move in distinct.values()]
+        ranked.sort(key=lambda one: one.value, reverse=True)
+        winner, value = best_on_average(lookahead, ranked, lookahead.evaluate_move, _LISTS_PER_SAMPLE)
+        return RankedMove(winner.move, value)
 
 
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float)
+
+
+def _with_neighbours(move: LegalAction, action: LegalAction) -> list[LegalAction]:
+    return [move, *islice(_neighbours(move, action), _MAX_COMPLETIONS)]
 
 
 def _neighbours(move: LegalAction, action: LegalAction) -> Iterator[LegalAction]:
