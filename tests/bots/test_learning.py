@@ -166,6 +166,18 @@ def test_a_vector_of_environments_plays_masked_samples_through_several_episodes(
     assert episodes.min() >= 2
 
 
+@pytest.mark.parametrize("processes", [False, True])
+def test_the_vector_environment_samples_only_legal_actions_by_itself(processes):
+    arena, episodes = tiny_arena(p1={"hand": ["jab", "apple"]}, p2={"hand": ["bean"]}), np.zeros(2)
+    with closing(tiltyard_bots.vector_env(arena, 2, processes=processes, strict=True, max_steps=4)) as envs:
+        envs.reset(seed=1)
+        for _ in range(20):
+            observations, _, terminated, truncated, _ = envs.step(envs.action_space.sample())
+            episodes += terminated | truncated
+            assert np.array_equal(envs.action_masks(), observations["action_mask"])
+        assert (episodes.min(), envs.action_masks().shape) == (4, (2, len(envs.action_names)))
+
+
 def test_a_copy_of_a_card_that_has_a_status_is_an_option_of_its_own():
     env = started(with_one_sharp_jab())
     do(env, "card:hone", "card:jab")

@@ -10,12 +10,15 @@ from tiltyard_bots.loadouts import with_loadouts
 from tiltyard_bots.match import Match
 from tiltyard_bots.policy import Policy, RandomPolicy
 from tiltyard_bots.search import Search
+from tiltyard_bots.text.adapter import text_policy
+from tiltyard_bots.text.position import describe
 from tiltyard_engine import Rejection, sample
 from tiltyard_protocol.patch import Json
 
 if TYPE_CHECKING:
     from tiltyard_bots.learning.multi_agent import MultiAgentEnv
     from tiltyard_bots.learning.single_agent import SingleAgentEnv
+    from tiltyard_bots.learning.vector import MaskedVectorEnv
 
 __all__ = [
     "Arena",
@@ -26,10 +29,13 @@ __all__ = [
     "Rejection",
     "Search",
     "arena",
+    "describe",
     "env",
     "gym_env",
     "sample",
     "start",
+    "text_policy",
+    "vector_env",
 ]
 
 
@@ -62,6 +68,15 @@ def gym_env(game: str | Arena, **settings: Any) -> "SingleAgentEnv":
     from tiltyard_bots.learning.single_agent import SingleAgentEnv
 
     return SingleAgentEnv(_as_arena(game), **settings)
+
+
+def vector_env(
+    game: str | Arena, count: int, *, processes: bool = False, **settings: Any
+) -> "MaskedVectorEnv":
+    """`count` of `gym_env` as one Gymnasium vector environment, in this process or each in its own."""
+    from tiltyard_bots.learning.vector import MaskedVectorEnv
+
+    return MaskedVectorEnv(_as_arena(game), count, processes, **settings)
 
 
 def _as_arena(game: str | Arena) -> Arena:
