@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tiltyard_content.folders import EDITOR_SCHEMA, KINDS, MANIFEST
+from tiltyard_content.imports import IMPORTS, Import, Imports
 from tiltyard_content.inheritance import ABSTRACT, BASE_ITEMS, EXTENDS
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.descriptions import describe_fields, describe_struct, reachable_structs
@@ -22,17 +23,20 @@ _EXTENDS = (
     "and numbers."
 )
 _ABSTRACT = "It is only a base for others, and is left out of the game. It may lack required fields."
+_IMPORTS = "Other packs whose definitions it takes in: folders such as `../base`, or names of shipped packs."
 
 
 def pack_schema() -> dict[str, Any]:
     """`$defs` has "pack" for pack.json, and the name of each folder for the files in it."""
-    defs = _loosen(msgspec.json.schema_components([Pack])[1])
-    for struct in reachable_structs(Pack):
+    (_, imports), components = msgspec.json.schema_components([Pack, Imports])
+    defs = _loosen(components)
+    for struct in [*reachable_structs(Pack), Import]:
         _add_descriptions(defs[struct.__name__], struct)
     for definition in defs.values():
         definition["properties"]["$schema"] = {"type": "string"}
     heading = defs.pop("Pack")
     fields = {name: field for name, field in heading["properties"].items() if name not in KINDS}
+    fields[IMPORTS] = imports | _hover(_IMPORTS)
     defs["pack"] = {"type": "object", "properties": fields, "additionalProperties": False}
     for kind, struct in KINDS.items():
         defs[kind] = _file_schema(struct, defs)

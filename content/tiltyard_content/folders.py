@@ -38,14 +38,19 @@ class Listing(NamedTuple):
 
     files: list[Path]
     rejected: dict[Path, str]
+    # The bytes of its JSON.
+    size: int = 0
 
 
 def pack_id_for(folder: Path) -> str:
     return re.sub(r"[^\w.-]|[^\0-\uffff]", "_", folder.resolve().name)[:80]
 
 
-def list_files(folder: Path, max_bytes: int = MAX_BYTES) -> Listing:
-    """Raises TooLarge or OSError. Other files, such as art, may lie anywhere but in a kind's folder."""
+def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> Listing:
+    """Raises TooLarge or OSError. Other files, such as art, may lie anywhere but in a kind's folder.
+
+    `taken` is how much of `max_bytes` the other folders of a pack with imports have.
+    """
     listing = Listing([], {})
     size = 0
     for count, path in enumerate(_walk(folder, Path())):
@@ -70,9 +75,9 @@ def list_files(folder: Path, max_bytes: int = MAX_BYTES) -> Listing:
             listing.rejected[path] = (
                 f"definitions go in a folder by kind: {describe_unknown('file', top, expected[-1:])}"
             )
-        if size > max_bytes:
+        if taken + size > max_bytes:
             raise TooLarge(f"a pack holds at most {max_bytes / 2**20:.3g} MiB of JSON")
-    return listing
+    return listing._replace(size=size)
 
 
 def _walk(folder: Path, relative: Path) -> Iterator[Path]:
@@ -81,8 +86,12 @@ def _walk(folder: Path, relative: Path) -> Iterator[Path]:
     for name in sorted(os.listdir(folder / relative)):
         if not _is_ignored(name.lower()):
             yield relative / name
-            if (folder / relative / name).is_dir():
+            if (folder / relative / name).is_dir() and not _is_other_pack(folder, relative / name):
                 yield from _walk(folder, relative / name)
+
+
+def _is_other_pack(folder: Path, relative: Path) -> bool:
+    return relative.parts[0] not in KINDS and (folder / relative / MANIFEST).is_file()
 
 
 def _is_ignored(name: str) -> bool:

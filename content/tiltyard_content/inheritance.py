@@ -79,7 +79,7 @@ class Flattener:
                 if (base := flat[id]) and id.kind != heir.kind:
                     taken = _TAKEN_ACROSS_KINDS.intersection(KINDS[heir.kind].__struct_encode_fields__)
                     base = base.without(*base.value.keys() - taken)
-                flat[heir] = base and self._extend(base, own.without(EXTENDS, ABSTRACT), KINDS[heir.kind])
+                flat[heir] = base and self.extend(base, own.without(EXTENDS, ABSTRACT), KINDS[heir.kind])
                 id = heir
         return flat
 
@@ -100,7 +100,7 @@ class Flattener:
     def _report(self, written: Written, message: str) -> None:
         self.faults.append(LocatedFault(written.origin, message))
 
-    def _extend(self, base: Written, own: Written, struct: type[msgspec.Struct]) -> Written:
+    def extend(self, base: Written, own: Written, struct: type[msgspec.Struct]) -> Written:
         merged = self._merge(base, own, shape_of(struct))
         self._bytes_left -= len(json.dumps(merged.value, ensure_ascii=False, separators=(",", ":")))
         if self._bytes_left < 0:

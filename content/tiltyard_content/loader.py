@@ -14,10 +14,12 @@ from tiltyard_content.folders import (
     KINDS,
     MANIFEST,
     MAX_BYTES,
+    Listing,
     TooLarge,
     list_files,
     pack_id_for,
 )
+from tiltyard_content.imports import IMPORTS, ImportGraph, PackFolder, with_imported_presentation
 from tiltyard_content.inheritance import ABSTRACT, EXTENDS, DefinitionId, Flattener, Written
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import shape_of
@@ -43,18 +45,18 @@ def load_pack(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
 def load_valid_parts(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
     """Loads as much as is well formed. Raises UnreadablePack only if it is too large, or has no files."""
     try:
-        return _read_folder(folder, max_bytes).finish(max_bytes)
+        return _read_folder(folder, max_bytes).finish()
     except TooLarge as error:
         raise UnreadablePack([f"{folder}: {error}"]) from None
 
 
 def load_document(text: str, max_bytes: int = MAX_BYTES) -> LoadedPack:
     """Like `load_pack`, for a pack that is one JSON object with a list for each kind."""
-    reader = _PackReader()
+    reader = _PackReader(max_bytes)
     try:
         # It holds each file's definitions two levels down.
         reader.read_document(parse(normalize("NFC", text), MAX_DEPTH + 2))
-        loaded = reader.finish(max_bytes)
+        loaded = reader.finish()
     except (BadSyntax, TooLarge) as error:
         raise UnreadablePack([str(error)]) from None
     if loaded.problems:
@@ -63,25 +65,24 @@ def load_document(text: str, max_bytes: int = MAX_BYTES) -> LoadedPack:
 
 
 def _read_folder(folder: Path, max_bytes: int) -> "_PackReader":
-    try:
-        files, rejected = list_files(folder, max_bytes)
-    except OSError as error:
-        raise UnreadablePack([f"{error.filename}: cannot read a pack's folder: {error.strerror}"]) from None
-    reader = _PackReader()
-    for path, reason in rejected.items():
-        reader.reject_file(folder / path, reason)
-    if not files:
-        reader.reject_file(folder, f"no pack here: no {MANIFEST}, and no folder such as cards/")
+    reader = _PackReader(max_bytes)
+    graph = ImportGraph(folder, reader.open_folder)
+    reader.faults += graph.faults
+    if not graph.is_complete:
         raise UnreadablePack(reader.all_problems())
-    reader.read_manifest(folder, exists=Path(MANIFEST) in files)
-    for path in files:
-        if path.parts[0] in KINDS:
-            reader.read_definitions(path.parts[0], folder / path)
+    *reader.imported, own = graph.packs.values()
+    reader.manifest = own.manifest
+    for real, kinds in graph.abstract_kinds().items():
+        reader.read_files(graph.packs[real].path, kinds)
     return reader
 
 
 class _PackReader:
-    def __init__(self) -> None:
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        # By the folder of the pack, and of each one that it imports.
+        self.listings: dict[Path, Listing] = {}
+        self.imported: list[PackFolder] = []
         # By file, in the order of reading.
         self.problems: dict[Path | None, list[str]] = {}
         self.faults: list[LocatedFault] = []
@@ -95,19 +96,50 @@ class _PackReader:
             if file.is_file() and file.suffix.lower() in JSON_SUFFIXES:
                 self.dropped_words |= words_in(file.read_text(encoding="utf-8", errors="ignore"))
 
-    def read_manifest(self, folder: Path, exists: bool) -> None:
+    def open_folder(self, folder: Path) -> Written:
+        """Lists a pack's files, and gives its manifest. Raises UnreadablePack or TooLarge."""
+        try:
+            taken = sum(listing.size for listing in self.listings.values())
+            listing = self.listings[folder] = list_files(folder, self.max_bytes, taken)
+        except OSError as error:
+            problem = f"{error.filename}: cannot read a pack's folder: {error.strerror}"
+            raise UnreadablePack([problem]) from None
+        for path, reason in listing.rejected.items():
+            self.reject_file(folder / path, reason)
+        if not listing.files:
+            self.reject_file(folder, f"no pack here: no {MANIFEST}, and no folder such as cards/")
+            raise UnreadablePack(self.all_problems())
+        return self._read_manifest(folder, exists=Path(MANIFEST) in listing.files)
+
+    def read_files(self, folder: Path, abstract_kinds: set[str]) -> None:
+        files = {folder / path: path.parts[0] for path in self.listings[folder].files}
+        for file, kind in files.items():
+            if kind in KINDS:
+                self.read_definitions(kind, file)
+        for kind in abstract_kinds:
+            for written in self.definitions[kind].values():
+                if written.origin.file in files:
+                    written.value[ABSTRACT] = True
+
+    def _read_manifest(self, folder: Path, exists: bool) -> Written:
         origin = Origin(folder / MANIFEST)
         manifest = self._parse(folder / MANIFEST) if exists else None
+        if exists and not manifest and IMPORTS in self.dropped_words:
+            # Without its imports, the rest would be full of unknown names.
+            raise UnreadablePack(self.all_problems())
         document = manifest.value if manifest else {}
         if isinstance(document, dict):
             for kind in KINDS.keys() & document.keys():
                 self.faults.append(LocatedFault(origin.at(kind), f"definitions go in the folder {kind}/"))
                 self.dropped_words.update(_strings_in([document.pop(kind)]))
             document = {"packId": pack_id_for(folder)} | document
-        self.manifest = Written(document, origin)
+        return Written(document, origin)
 
     def read_document(self, document: Any) -> None:
         self.manifest = Written(document, Origin(None))
+        if isinstance(document, dict) and IMPORTS in document:
+            # A document may come from a request, which must never make the server read a path.
+            raise UnreadablePack([f"$.{IMPORTS}: only a pack's folder can import; list all the definitions"])
         for kind in KINDS:
             if isinstance(document, dict) and isinstance(document.get(kind), list):
                 self._add_each(kind, self.manifest.at(kind))
@@ -132,11 +164,16 @@ class _PackReader:
         else:
             self._add(kind, written)
 
-    def finish(self, max_bytes: int) -> LoadedPack:
+    def finish(self) -> LoadedPack:
         """Raises TooLarge."""
-        flattener = Flattener(self.definitions, max_bytes, frozenset(self.dropped_words))
+        flattener = Flattener(self.definitions, self.max_bytes, frozenset(self.dropped_words))
         flat = flattener.flatten()
-        fields, manifest = self._validate(self.manifest, Pack)
+        imported = [pack.manifest for pack in self.imported]
+        for written in imported:
+            self._validate(written, Pack)
+        fields, manifest = self._validate(
+            with_imported_presentation(self.manifest, imported, flattener), Pack
+        )
         lists: dict[str, list[Any]] = {kind: [] for kind in KINDS}
         sources: dict[JsonPath, Source] = {}
         for kind, by_id in self.definitions.items():
@@ -203,7 +240,7 @@ class _PackReader:
     def _validate(
         self, written: Written, struct: type[msgspec.Struct], is_partial: bool = False
     ) -> tuple[Any, Source]:
-        source = Source(written.origin, Validator(() if struct is Pack else (EXTENDS, ABSTRACT)))
+        source = Source(written.origin, Validator((IMPORTS,) if struct is Pack else (EXTENDS, ABSTRACT)))
         valid, faults = (
             source.validator.validate(written.value, shape_of(struct), ()),
             source.validator.faults,

@@ -1,7 +1,8 @@
 """Parses JSON5, which allows comments, trailing commas and keys without quotes."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pyjson5
@@ -77,6 +78,16 @@ def _decode_key(token: str) -> str:
     if "\\" in token:
         return str(next(iter(pyjson5.decode(f"{{{token}:0}}"))))
     return token[1:-1] if token[0] in "\"'" else token
+
+
+def replace_texts(text: str, new_by_old: Mapping[str, str]) -> str:
+    """Replaces whole strings in valid JSON5, and keeps its layout and comments."""
+
+    def replace(token: re.Match[str]) -> str:
+        new = new_by_old.get(_decode_key(token[0])) if token[0][0] in "\"'" else None
+        return token[0] if new is None else json.dumps(new, ensure_ascii=False)
+
+    return _TOKEN.sub(replace, text)
 
 
 def words_in(text: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Starts a new pack as a copy of the starter or of another pack."""
 
+import os
 import re
 import shutil
 from pathlib import Path
@@ -7,8 +8,10 @@ from pathlib import Path
 from tiltyard_content.editors import write_schemas
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.folders import MANIFEST, pack_id_for
+from tiltyard_content.imports import is_shipped_name, read_imports
 from tiltyard_content.loader import load_pack
 from tiltyard_content.shipped import shipped_packs
+from tiltyard_content.syntax import replace_texts
 
 STARTER = Path(__file__).parent / "starter"
 
@@ -42,7 +45,31 @@ def copy_pack(template: Path, folder: Path) -> None:
         (folder / MANIFEST).write_text(
             re.sub(id_pattern, rf"\g<1>{pack_id_for(folder)}", text), encoding="utf-8"
         )
+    _redirect_imports(template, folder)
     write_schemas(folder)
+
+
+def _redirect_imports(template: Path, copy: Path) -> None:
+    """Each pack of the copy imports the same folders as before, except those that were copied with it."""
+    old_root, new_root = template.resolve(), copy.resolve()
+    for real, pack in read_imports(template).packs.items():
+        if not real.is_relative_to(old_root):
+            continue
+        folder = new_root / real.relative_to(old_root)
+        paths = {
+            entry.pack: _path_from(folder, other)
+            for other, entry in pack.imports.items()
+            if not is_shipped_name(entry.pack) and not other.is_relative_to(old_root)
+        }
+        if paths and (folder / MANIFEST).exists():
+            text = (folder / MANIFEST).read_text(encoding="utf-8")
+            (folder / MANIFEST).write_text(replace_texts(text, paths), encoding="utf-8")
+
+
+def _path_from(folder: Path, other: Path) -> str:
+    # On Windows, no relative path leads to another drive.
+    path = Path(os.path.relpath(other, folder) if other.drive == folder.drive else other).as_posix()
+    return f"./{path}" if is_shipped_name(path) else path
 
 
 def _may_stay(path: Path) -> bool:

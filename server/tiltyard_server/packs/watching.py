@@ -1,31 +1,28 @@
-"""Publishes a pack whenever its files are saved."""
+"""Publishes a pack whenever its files, or those of a pack that it imports, are saved."""
 
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 
+from anyio import sleep
 from watchfiles import Change, awatch
 
+from tiltyard_content.folders import TooLarge
+from tiltyard_content.imports import read_imports
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.packs import revisions
 from tiltyard_server.packs.library import Library
 from tiltyard_server.refusals import as_refusal
 from tiltyard_server.settings import Limits
 
+_TICK_MS = 200
+
 
 async def watch(library: Library, folder: Path, limits: Limits, faults: dict[Path, list[str]]) -> None:
     """It keeps the faults of the folder's last save in `faults`."""
-    changes = awatch(
-        folder.resolve(),
-        watch_filter=partial(_is_visible, folder.resolve()),
-        step=50,
-        rust_timeout=200,
-        yield_on_timeout=True,
-    )
-    # The first pass catches a save made before the watching began.
-    is_first_pass = True
-    async for changed in changes:
-        if changed or is_first_pass:
-            is_first_pass = False
+    async with aclosing(_saves(folder)) as saves:
+        async for _ in saves:
             earlier, faults[folder] = faults.get(folder), await _publish(library, folder, limits)
             if faults[folder]:
                 log.error(
@@ -35,9 +32,57 @@ async def watch(library: Library, folder: Path, limits: Limits, faults: dict[Pat
                 log.info("%s is mended", folder)
 
 
-def _is_visible(folder: Path, change: Change, path: str) -> bool:
+async def _saves(folder: Path) -> AsyncGenerator[None]:
+    """Yields after each change to the pack or to one that it imports."""
+    while True:
+        wanted = _folders_of(folder)
+        watched = _existing(wanted)
+        # The first pass catches a save made before the watching began.
+        is_first_pass = True
+        async with aclosing(_changes(list(watched))) as changes:
+            async for changed in changes:
+                if changed or is_first_pass:
+                    is_first_pass, wanted = False, _folders_of(folder)
+                    yield
+                # No event tells of a missing folder that has come, so this is also checked between events.
+                if _existing(wanted) != watched:
+                    break
+
+
+async def _changes(folders: list[Path]) -> AsyncGenerator[bool]:
+    """Whether a file has changed, at least five times a second."""
+    is_visible = partial(_is_visible, folders)
+    events = awatch(*folders, watch_filter=is_visible, step=50, rust_timeout=_TICK_MS, yield_on_timeout=True)
+    # A folder may go just before it is watched.
+    with suppress(FileNotFoundError):
+        async with aclosing(events):
+            async for changed in events:
+                yield bool(changed)
+    await sleep(_TICK_MS / 1000)
+
+
+def _folders_of(folder: Path) -> list[Path]:
+    try:
+        graph = read_imports(folder)
+    except TooLarge:
+        return [folder]
+    return [*graph.packs, *graph.missing]
+
+
+def _existing(folders: list[Path]) -> dict[Path, int]:
+    """Their real paths and inodes. A folder that has been replaced has to be watched anew."""
+    found = {}
+    for folder in folders:
+        with suppress(OSError, ValueError):
+            if folder.is_dir():
+                found[folder.resolve()] = folder.stat().st_ino
+    return found
+
+
+def _is_visible(folders: list[Path], change: Change, path: str) -> bool:
     """The loader skips hidden files. The default filter would also skip a pack that lies under `.venv`."""
-    return not any(name.startswith(".") for name in Path(path).parts[len(folder.parts) :])
+    inner_paths = [Path(path).relative_to(folder) for folder in folders if Path(path).is_relative_to(folder)]
+    return not inner_paths or any(not any(name[0] == "." for name in one.parts) for one in inner_paths)
 
 
 async def _publish(library: Library, folder: Path, limits: Limits) -> list[str]:

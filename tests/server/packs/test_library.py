@@ -237,3 +237,12 @@ async def test_definitions_are_served_for_any_revision_and_ambiguity_is_named(se
     assert (await server.ok("GET", f"content/revisions/{old['revision']}"))["packId"] == "yard"
     for missing in "card", "cards/jib", "cards?pack=none", "cards?revision=none":
         assert await server.refusal("GET", f"content/{missing}") == (404, "not_found")
+
+
+async def test_an_upload_cannot_import_a_folder_or_learn_whether_it_exists(server, tmp_path):
+    messages = set()
+    for name in str(tmp_path / "yard"), str(tmp_path / "gone"), "goblins":
+        body = {"pack": {"packId": "thief", "imports": [name]}}
+        _, answer = await server.request("POST", "content/publish", body, token=server.admin_key)
+        messages.add(answer["message"])
+    assert messages == {"$.imports: only a pack's folder can import; list all the definitions"}

@@ -1,8 +1,10 @@
 import logging
+from functools import partial
 
 import httpx
 import pytest
 
+from tests.content.packs import write
 from tests.server.harness import eventually, serving
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.app import build_app
@@ -52,3 +54,26 @@ async def test_a_peer_on_a_unix_socket_gets_only_the_number_of_faults(server):
             "watching": False,
             "faultCount": 0,
         }
+
+
+async def test_imported_folders_are_watched_as_they_come_and_go(tmp_path):
+    folder, base = tmp_path / "yard", tmp_path / "base"
+    async with serving(tmp_path, watch=True) as server:
+
+        def published(card_id):
+            cards = server.node.library.in_folders["yard"].rules.pack.cards
+            return any(card.card_id == card_id for card in cards)
+
+        write(folder, {"pack.json": "{packId: 'yard', imports: ['../base']}"})
+        await eventually(lambda: server.node.folder_faults.get(folder))
+        for card_id in "first", "second":
+            write(base, {"cards/a.json": f"{{cardId: '{card_id}'}}"})
+            await eventually(partial(published, card_id))
+        base.rename(tmp_path / "old")
+        await eventually(lambda: server.node.folder_faults[folder])
+        write(base, {"cards/a.json": "{cardId: 'third'}"})
+        await eventually(partial(published, "third"))
+        write(base, {"cards/a.json": "{cardId: 'third', cots: {}}"})
+        await eventually(lambda: server.node.folder_faults[folder])
+        [fault] = (await server.ok("GET", "watch"))["faults"]
+        assert fault.startswith("base/cards/a.json: $.cots: unknown field")

@@ -1,5 +1,7 @@
 """Tells a designer's page what is wrong with the last save of a watched pack."""
 
+import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,4 +37,6 @@ def _is_from_this_machine(request: ApiRequest) -> bool:
 
 def _from_pack_folder(fault: str, folder: Path) -> str:
     """A page has no use for the folders above a pack, whose names may tell whose machine this is."""
-    return fault.replace(str(folder), folder.name) if len(folder.parts) > 1 else fault
+    # An imported pack may lie under any of them.
+    above = [re.escape(f"{parent}{os.sep}") for parent in folder.parents if parent.name]
+    return re.sub(rf"(?<!\S)({'|'.join(above)})", "", fault)
