@@ -30,7 +30,7 @@ def pack_schema() -> dict[str, Any]:
     """`$defs` has "pack" for pack.json, and the name of each folder for the files in it."""
     (_, imports), components = msgspec.json.schema_components([Pack, Imports])
     defs = _loosen(components)
-    for struct in [*reachable_structs(Pack), Import]:
+    for struct in reachable_structs(Pack) | reachable_structs(Import):
         _add_descriptions(defs[struct.__name__], struct)
     for definition in defs.values():
         definition["properties"]["$schema"] = {"type": "string"}
