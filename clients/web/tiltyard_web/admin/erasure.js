@@ -1,7 +1,7 @@
 // The button and the confirmation that erase a player.
 
 import { h } from "../table/dom.js";
-import { formatCount } from "../table/format.js";
+import { formatCount } from "./count.js";
 import { storedText } from "./summary.js";
 
 /** @import {App} from "./app.js" */

@@ -2,7 +2,7 @@
 
 import { h } from "../table/dom.js";
 import { isRefusal } from "../table/errors.js";
-import { formatCount } from "../table/format.js";
+import { formatCount } from "./count.js";
 import { workButton } from "./forms.js";
 import { time } from "./summary.js";
 

@@ -2,7 +2,7 @@
 
 import { h } from "../table/dom.js";
 import { Explained } from "../table/errors.js";
-import { formatCount } from "../table/format.js";
+import { formatCount } from "./count.js";
 import { eraseButton } from "./erasure.js";
 import { focus, form, workButton } from "./forms.js";
 import { gameLink, searchLink } from "./links.js";

@@ -1,6 +1,7 @@
 // A question in a dialog, before something is lost for good.
 
 import { h, render } from "./dom.js";
+import { t } from "./words.js";
 
 /**
  * Resolves to whether the player has agreed.
@@ -20,7 +21,7 @@ export function ask({ title, text, answer }) {
         "div.row",
         null,
         // Cancel comes first and so gets the focus. Enter pressed twice then changes nothing.
-        h("button.button", { onclick: () => dialog.close() }, "Cancel"),
+        h("button.button", { onclick: () => dialog.close() }, t("button.cancel")),
         h("button.button.danger", { onclick: () => dialog.close("yes") }, answer),
       ),
     ),

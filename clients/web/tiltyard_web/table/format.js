@@ -1,11 +1,18 @@
 // Formats numbers, ids and lists for players.
 
-const DECIMAL = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
-const SCIENTIFIC = new Intl.NumberFormat("en", { notation: "scientific", maximumFractionDigits: 2 });
+import { language } from "./language.js";
+
+/** A format is slow to make, and a render needs hundreds of numbers. @type {Map<string, Intl.NumberFormat>} */
+const numberFormats = new Map();
 
 /** @param {number} value */
 export function formatNumber(value) {
-  return (Math.abs(value) < 1e12 ? DECIMAL : SCIENTIFIC).format(value).replace("-", "−");
+  const notation = Math.abs(value) < 1e12 ? "standard" : "scientific";
+  const key = language.locale + notation;
+  const format =
+    numberFormats.get(key) ?? new Intl.NumberFormat(language.locale, { notation, maximumFractionDigits: 2 });
+  numberFormats.set(key, format);
+  return format.format(value).replace("-", "−");
 }
 
 /** @param {number} value */
@@ -48,25 +55,26 @@ export function humanise(id) {
   );
 }
 
-/** @param {number} count @param {string} noun */
-export function formatCount(count, noun) {
-  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** @param {string[]} names @param {Intl.ListFormatType} [type] */
 export function formatList(names, type) {
-  return new Intl.ListFormat("en-GB", { type }).format(names);
-}
-
-/** @param {number} min @param {number} max */
-export function formatRange(min, max) {
-  if (min === max) return formatNumber(max);
-  return `${min ? formatNumber(min) : "up"} to ${formatNumber(max)}`;
+  return new Intl.ListFormat(language.locale, { type }).format(names);
 }
 
 /** Minutes and seconds, or whole hours from two on. @param {number} milliseconds */
 export function formatDuration(milliseconds) {
   const seconds = Math.ceil(milliseconds / 1000);
-  if (seconds >= 7200) return formatCount(Math.round(seconds / 3600), "hour");
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  if (seconds < 7200) return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const hours = Math.round(seconds / 3600);
+  return hours.toLocaleString(language.locale, { style: "unit", unit: "hour", unitDisplay: "long" });
+}
+
+/** It follows the reader's region, if that has the table's language. @param {number} time */
+export function formatDate(time) {
+  const regional = navigator.languages.find((tag) => tag.split("-")[0] === language.locale.split("-")[0]);
+  return new Date(time).toLocaleString(regional ?? language.locale, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
 }

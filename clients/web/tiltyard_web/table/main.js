@@ -14,6 +14,7 @@ import { storedGames } from "./storage.js";
 import { TableApi } from "./table-api.js";
 import { installTooltip } from "./tooltip.js";
 import { failureScreen, loadingScreen } from "./views/message-screen.js";
+import { t } from "./words.js";
 
 /** @typedef {{open(): Promise<void>, close(): void}} Screen */
 
@@ -38,7 +39,7 @@ function screenFor(fragment) {
   if (token) return new GameScreen(api, { runId, token });
   if (invite) return new JoinScreen(api, runId, invite);
   const game = storedGames.get(gameKey({ runId, seatId }));
-  if (!game) throw new Explained("This browser has no seat at that game. Ask its player for an invite link.");
+  if (!game) throw new Explained(t("error.noSeat"));
   return game.seatTokens ? new PlaytestScreen(api, game) : new GameScreen(api, game);
 }
 

@@ -2,6 +2,7 @@
 
 import { byId } from "./dom.js";
 import { errorMessage } from "./errors.js";
+import { t } from "./words.js";
 
 const NOTICE_MS = { success: 5000, error: 12_000 };
 const SLOW_MS = 4000;
@@ -36,8 +37,7 @@ export async function tryOrNotify(work) {
  */
 export async function notifyIfSlow(answer) {
   const timer = setTimeout(() => {
-    if (!overdue.size)
-      slowNotice = addNotice("The server is slow to answer. Wait, or check your connection.", "slow");
+    if (!overdue.size) slowNotice = addNotice(t("error.slow"), "slow");
     overdue.add(answer);
   }, SLOW_MS);
   try {

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { tryOrNotify } from "./notices.js";
 import { storedSettings } from "./storage.js";
+import { t } from "./words.js";
 
 /** @import {Json} from "../tiltyard.mjs" */
 
@@ -26,14 +27,14 @@ export function ownProfile() {
 export function nameField() {
   const oninput = (/** @type {Event} */ event) =>
     tryOrNotify(() => setOwnName(/** @type {HTMLInputElement} */ (event.target).value));
-  return h("label.field", null, "Your name", nameInput({ value: ownName() ?? "", oninput }));
+  return h("label.field", null, t("name.label"), nameInput({ value: ownName() ?? "", oninput }));
 }
 
 /** @param {Json} [props] */
 export function nameInput(props) {
   return h("input", {
     maxlength: MAX_NAME_LENGTH,
-    placeholder: "Optional",
+    placeholder: t("name.optional"),
     autocomplete: "nickname",
     ...props,
   });

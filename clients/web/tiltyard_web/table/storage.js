@@ -2,6 +2,7 @@
 // renamed.
 
 import { Explained } from "./errors.js";
+import { t } from "./words.js";
 
 /**
  * @typedef {object} StoredGame A seat at a run, or a spectator's access to it.
@@ -80,7 +81,7 @@ class LocalStore {
     try {
       localStorage.setItem(this.#prefix + id, JSON.stringify({ time, item }));
     } catch {
-      throw new Explained("This browser's storage is full. Delete a saved game in the lobby.");
+      throw new Explained(t("error.storageFull"));
     }
   }
 

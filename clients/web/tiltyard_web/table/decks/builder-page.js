@@ -1,7 +1,7 @@
 // The deck builder's page. A wide screen shows the deck beside the tabs, and a narrow one as a tab.
 
 import { h } from "../dom.js";
-import { formatCount, formatRange } from "../format.js";
+import { formatRange, t } from "../words.js";
 import { cardsPane } from "./cards-pane.js";
 import { verdict } from "./deck-check.js";
 import { deckPane } from "./deck-pane.js";
@@ -23,23 +23,26 @@ export function builderPage(builder) {
   const size =
     allowed.deck &&
     deck.loadout.deck &&
-    `${formatCount(countCards(deck.loadout.deck), "card")} (needs ${formatRange(allowed.deck.min, allowed.deck.max)})`;
+    t("builder.size", {
+      count: countCards(deck.loadout.deck),
+      range: formatRange(allowed.deck.min, allowed.deck.max),
+    });
   return h(
     "main.builder",
     { "data-tab": tab },
     h(
       "header.table-header",
       null,
-      h("a", { href: "#", "aria-label": "Lobby" }, h("img", { src: "web/crest.svg", alt: "" })),
+      h("a", { href: "#", "aria-label": t("header.lobby") }, h("img", { src: "web/crest.svg", alt: "" })),
       h("h1", null, decks.catalogue.appearance("mode", decks.modeId).name),
-      h("a.button.primary", { href: builder.backLink }, "Done"),
+      h("a.button.primary", { href: builder.backLink }, t("builder.done")),
     ),
     h(
       "div.tabs",
       { role: "tablist" },
-      tabButton("deck", "Your deck"),
-      allowed.deck && tabButton("cards", "Add cards"),
-      tabButton("text", "As text"),
+      tabButton("deck", t("builder.deckTab")),
+      allowed.deck && tabButton("cards", t("builder.cardsTab")),
+      tabButton("text", t("builder.textTab")),
     ),
     tab === "text" || !allowed.deck ? textPane(builder, deck) : cardsPane(builder, deck),
     deckPane(builder, deck),

@@ -6,6 +6,7 @@ import { Explained } from "../errors.js";
 import { tryOrNotify } from "../notices.js";
 import { storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
+import { t } from "../words.js";
 import { builderPage } from "./builder-page.js";
 import { DeckCheck } from "./deck-check.js";
 import { DeckLists, LINE_BREAK } from "./deck-list.js";
@@ -58,7 +59,7 @@ export class DeckBuilder {
     this.pastedText = storedSettings.get(`list/${modeId}`) ?? "";
     this.#setAllowed(this.#allowedByHero.get("") ?? {});
     if (!this.allowed.deck) this.tab = "deck";
-    document.title = "Decks · Tiltyard";
+    document.title = `${t("builder.title")} · Tiltyard`;
     await this.refresh();
   }
 
@@ -86,7 +87,10 @@ export class DeckBuilder {
   /** A preset is never changed: the first edit makes a copy of it. @param {Loadout} changes */
   edit(changes) {
     const { name, loadout, isOwn } = this.decks.chosen;
-    return this.#save(isOwn ? name : this.decks.unusedName(`My ${name}`), { ...loadout, ...changes });
+    return this.#save(isOwn ? name : this.decks.unusedName(t("builder.copyName", { name })), {
+      ...loadout,
+      ...changes,
+    });
   }
 
   /** @param {Parameters<typeof withCopies>[1][]} changes */
@@ -107,8 +111,7 @@ export class DeckBuilder {
     const { decks } = this;
     const { name: oldName, loadout } = decks.chosen;
     if (!name || name === oldName) return;
-    if (decks.unusedName(name) !== name)
-      throw new Explained(`You have a deck called “${name}” already. Choose another name.`);
+    if (decks.unusedName(name) !== name) throw new Explained(t("builder.nameTaken", { name }));
     decks.save(name, loadout);
     decks.remove(oldName);
     this.draw();
@@ -154,7 +157,9 @@ export class DeckBuilder {
       deck?.length ||
       (heroId && loadout.heroId && heroId !== loadout.heroId) ||
       (loadout.relics && relics?.some((id) => !loadout.relics?.includes(id)));
-    return chosen.isOwn && !wouldOverwrite ? this.edit(loadout) : this.create("Pasted deck", loadout);
+    return chosen.isOwn && !wouldOverwrite
+      ? this.edit(loadout)
+      : this.create(t("builder.pastedName"), loadout);
   }
 
   /** @param {string} name @param {Loadout} loadout */

@@ -1,8 +1,8 @@
 // The deck builder's list of the cards that the mode allows, with a search.
 
 import { h } from "../dom.js";
-import { formatNumber } from "../format.js";
 import { amountBadges } from "../views/pools.js";
+import { t } from "../words.js";
 import { countCards } from "./loadout.js";
 import { simplify } from "./name-index.js";
 
@@ -32,8 +32,8 @@ export function cardsPane(builder, deck) {
     null,
     h("input", {
       type: "search",
-      "aria-label": "Search the cards",
-      placeholder: "Search by name, text or type",
+      "aria-label": t("builder.search"),
+      placeholder: t("builder.searchHint"),
       value: builder.search,
       oninput,
     }),
@@ -42,13 +42,9 @@ export function cardsPane(builder, deck) {
       null,
       found.slice(0, MAX_CARDS_SHOWN).map((card) => cardChoice(builder, deck, card)),
     ),
-    !found.length && h("p.hint", null, "No card of this mode fits that search."),
+    !found.length && h("p.hint", null, t("builder.noMatch")),
     found.length > MAX_CARDS_SHOWN &&
-      h(
-        "p.hint",
-        null,
-        `${formatNumber(found.length - MAX_CARDS_SHOWN)} more are not shown. Search to find them.`,
-      ),
+      h("p.hint", null, t("builder.notShown", { count: found.length - MAX_CARDS_SHOWN })),
   );
 }
 
@@ -88,7 +84,7 @@ export function stepper(name, count, limit, onChange) {
     h(
       "button.button",
       {
-        "aria-label": `Remove ${name}`,
+        "aria-label": t("builder.remove", { name }),
         disabled: !count,
         "data-repeatable": true,
         onclick: () => onChange(-1),
@@ -98,7 +94,7 @@ export function stepper(name, count, limit, onChange) {
     h("b.count", null, count, limit),
     h(
       "button.button",
-      { "aria-label": `Add ${name}`, "data-repeatable": true, onclick: () => onChange(1) },
+      { "aria-label": t("button.add", { name }), "data-repeatable": true, onclick: () => onChange(1) },
       "+",
     ),
   );

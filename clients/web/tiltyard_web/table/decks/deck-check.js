@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { errorMessage, sentence } from "../errors.js";
+import { t } from "../words.js";
 
 /** @import {Decks} from "./decks.js" */
 
@@ -58,10 +59,11 @@ export function verdict(check) {
       h(
         "p.fault",
         null,
-        `The deck could not be checked. ${failure} `,
-        h("button.link", { onclick: () => check.run() }, "Try again"),
+        t("builder.uncheckable", { cause: failure }),
+        " ",
+        h("button.link", { onclick: () => check.run() }, t("button.tryAgain")),
       ),
-    faults?.length === 0 && h("p.legal", null, "This deck is legal."),
+    faults?.length === 0 && h("p.legal", null, t("builder.legal")),
     faults?.map((fault) => h("p.fault", null, fault)),
   );
 }

@@ -1,6 +1,7 @@
 // A loadout as text: it writes one, and reads one as players type or paste it.
 
-import { formatList, formatNumber } from "../format.js";
+import { formatList } from "../format.js";
+import { t } from "../words.js";
 import { countCards, MAX_COPIES, withCopies } from "./loadout.js";
 import { NameIndex, simplify, tidy } from "./name-index.js";
 
@@ -86,7 +87,7 @@ export class DeckLists {
     const reading = { loadout: { deck: [] }, unread: [], headings: [] };
     const lines = text.split(LINE_BREAK);
     if (lines.length > MAX_LINES) {
-      const problem = `A list may have at most ${formatNumber(MAX_LINES)} lines, so none was read.`;
+      const problem = t("list.tooManyLines", { count: MAX_LINES });
       reading.unread.push({ number: MAX_LINES + 1, text: lines[MAX_LINES], problem, fixes: [] });
       return reading;
     }
@@ -104,27 +105,26 @@ export class DeckLists {
     const cells = cellsOf(typed);
     const line = joinCells(cells) || cells.join(" ");
     const isRemark = COMMENT.test(line) || RULER.test(line);
-    if (line.length > MAX_LINE_LENGTH)
-      return isRemark ? undefined : { problem: "This line is too long for a card." };
+    if (line.length > MAX_LINE_LENGTH) return isRemark ? undefined : { problem: t("list.tooLong") };
     const entries = this.#entriesOf(line);
     if (entries.length === 1) return addEntry(reading.loadout, entries[0]);
     if (entries.length > 1) {
       const fixes = entries.map((entry) => this.#writeLine(entry));
-      return { problem: `It could mean ${formatList(fixes.map(quote), "disjunction")}.`, fixes };
+      const meanings = formatList(fixes.map(quote), "disjunction");
+      return { problem: t("list.ambiguous", { meanings }), fixes };
     }
     if (isRemark) return undefined;
     const bare = line.replace(BULLET, "").replace(TRAILING_COMMENT, "");
-    if (SIDEBOARD.test(wordsOf(bare).join("")))
-      return { problem: "A deck has no sideboard, so any cards below this line count as part of the deck." };
+    if (SIDEBOARD.test(wordsOf(bare).join(""))) return { problem: t("list.sideboard") };
     if (this.#isHeading(bare)) return void reading.headings.push(tidy(typed));
-    if (cells.length > 2) return { problem: "A row can have only two cells: a count and a name." };
+    if (cells.length > 2) return { problem: t("list.tooManyCells") };
     const others = cells.filter((cell) => !this.#index.find(cell).length);
     if (cells.length === 2 && others.length === 1 && !joinCells(cells))
-      return { problem: `The count must be in digits, and is ${quote(others[0])}.` };
+      return { problem: t("list.badCount", { text: quote(others[0]) }) };
     const nearest = reading.unread.length < MAX_SUGGESTIONS && this.#nearestEntry(bare);
     return nearest
-      ? { problem: `The nearest name is ${nearest.name}.`, fixes: [this.#writeLine(nearest)] }
-      : { problem: "It names no card. If it is a heading, put # before it." };
+      ? { problem: t("list.nearest", { name: nearest.name }), fixes: [this.#writeLine(nearest)] }
+      : { problem: t("list.noCard") };
   }
 
   /**
@@ -204,14 +204,14 @@ export class DeckLists {
 function addEntry(loadout, { kind, id, upgrade, count }) {
   if (kind === "card") {
     if (countCards(loadout.deck, id) + count > MAX_COPIES)
-      return { problem: `No deck holds over ${formatNumber(MAX_COPIES)} copies of a card.` };
-    if (upgrade > MAX_COPIES) return { problem: "No card has so many upgrades." };
+      return { problem: t("list.tooManyCopies", { count: MAX_COPIES }) };
+    if (upgrade > MAX_COPIES) return { problem: t("list.tooManyUpgrades") };
     loadout.deck = withCopies(loadout.deck, { cardId: id, count, upgrade });
   } else if (kind === "actor") {
-    if (count !== 1 || loadout.heroId) return { problem: "A deck has only one hero." };
+    if (count !== 1 || loadout.heroId) return { problem: t("list.oneHero") };
     loadout.heroId = id;
   } else {
-    if (count !== 1 || loadout.relics?.includes(id)) return { problem: "A relic can be brought only once." };
+    if (count !== 1 || loadout.relics?.includes(id)) return { problem: t("list.relicOnce") };
     loadout.relics = [...(loadout.relics ?? []), id];
   }
 }
@@ -272,4 +272,4 @@ const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{M}]+/gu) ?? [];
 const withPlurals = (word) => [word, `${word}s`, `${word}es`, word.replace(/y$/, "ies")];
 
 /** @param {string} text */
-const quote = (text) => `“${text}”`;
+const quote = (text) => t("format.quoted", { text });

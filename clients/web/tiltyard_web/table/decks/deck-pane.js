@@ -2,9 +2,10 @@
 
 import { ask } from "../ask.js";
 import { h } from "../dom.js";
-import { formatList, formatRange } from "../format.js";
+import { formatList } from "../format.js";
 import { tryOrNotify } from "../notices.js";
 import { tooltipFor } from "../views/tooltips.js";
+import { formatRange, joinSentences, t, tFor } from "../words.js";
 import { stepper } from "./cards-pane.js";
 import { deckSelect } from "./deck-picker.js";
 
@@ -19,9 +20,9 @@ const MAX_NAME_LENGTH = 60;
 export function deckPane(builder, deck) {
   const { name, loadout, isOwn, description } = deck;
   const deletion = {
-    title: `Delete the deck “${name}”?`,
-    text: "It cannot be brought back.",
-    answer: "Delete",
+    title: t("builder.deleteQuestion", { name }),
+    text: t("button.deleteWarning"),
+    answer: t("button.delete"),
   };
   const button = (/** @type {string} */ label, /** @type {() => unknown} */ onclick) =>
     h("button.button", { key: label, onclick }, label);
@@ -32,29 +33,29 @@ export function deckPane(builder, deck) {
     h(
       "div.row",
       null,
-      button("New deck", () => builder.create("New deck", { deck: [] })),
-      button("Duplicate", () => builder.create(isOwn ? name : `My ${name}`, loadout)),
-      isOwn && button("Delete", async () => (await ask(deletion)) && builder.remove(name)),
+      button(t("builder.newDeck"), () => builder.create(t("builder.newDeck"), { deck: [] })),
+      button(t("builder.duplicate"), () =>
+        builder.create(isOwn ? name : t("builder.copyName", { name }), loadout),
+      ),
+      isOwn && button(t("button.delete"), async () => (await ask(deletion)) && builder.remove(name)),
     ),
     h(
       "div.deck-about",
       null,
       isOwn
         ? nameEditor(builder, deck)
-        : h("p.hint", null, description, " Any change makes a copy of your own."),
+        : h("p.hint", null, joinSentences([description, t("builder.presetNote")])),
     ),
     heroPicker(builder, deck),
     relicPicker(builder, deck),
     teamNote(builder, deck),
     h(
       "ul.deck-items",
-      { "aria-label": "Cards in the deck" },
+      { "aria-label": t("builder.cards") },
       loadout.deck?.map((item) => deckItem(builder, item)),
     ),
-    builder.allowed.deck &&
-      !loadout.deck &&
-      h("p.hint", null, "It has the usual cards. Adding one starts a deck from nothing."),
-    loadout.deck?.length === 0 && h("p.hint", null, "This deck is empty. Add cards, or paste a list."),
+    builder.allowed.deck && !loadout.deck && h("p.hint", null, t("builder.usualCards")),
+    loadout.deck?.length === 0 && h("p.hint", null, t("builder.empty")),
   );
 }
 
@@ -65,7 +66,12 @@ function nameEditor(builder, { name }) {
     await tryOrNotify(() => builder.rename(input.value.trim()));
     input.value = builder.decks.chosen.name;
   };
-  return h("label.field", null, "Name", h("input", { value: name, maxlength: MAX_NAME_LENGTH, onchange }));
+  return h(
+    "label.field",
+    null,
+    t("builder.name"),
+    h("input", { value: name, maxlength: MAX_NAME_LENGTH, onchange }),
+  );
 }
 
 /** @param {DeckBuilder} builder @param {Deck} deck */
@@ -77,12 +83,16 @@ function heroPicker(builder, { loadout: { heroId = "" } }) {
     builder.edit({ heroId: /** @type {HTMLSelectElement} */ (event.target).value || undefined });
   // A hero that is no longer allowed stays in the list until another is chosen.
   const options = [...new Set(["", ...(heroIds ?? []), heroId])].map((id) =>
-    h("option", { key: id, value: id, selected: id === heroId }, id ? appearance(id).name : "The usual one"),
+    h(
+      "option",
+      { key: id, value: id, selected: id === heroId },
+      id ? appearance(id).name : t("builder.usualHero"),
+    ),
   );
   return h(
     "div.hero-picker",
     null,
-    h("label.field", null, "Hero", h("select", { onchange }, options)),
+    h("label.field", null, t("builder.hero"), h("select", { onchange }, options)),
     heroId && h("p.hint", null, appearance(heroId).description),
   );
 }
@@ -105,7 +115,12 @@ function relicPicker(builder, { loadout: { relics: chosen = [] } }) {
   });
   return (
     boxes.length > 0 &&
-    h("fieldset.relic-picker", null, h("legend", null, `Relics: ${formatRange(min, max)}`), boxes)
+    h(
+      "fieldset.relic-picker",
+      null,
+      h("legend", null, t("builder.relics", { range: formatRange(min, max) })),
+      boxes,
+    )
   );
 }
 
@@ -113,7 +128,7 @@ function relicPicker(builder, { loadout: { relics: chosen = [] } }) {
 function teamNote(builder, { loadout: { team = [] } }) {
   const ids = team.map((member) => (typeof member === "string" ? member : member.definitionId));
   const names = ids.map((id) => builder.decks.catalogue.appearance("actor", id).name);
-  const text = `Team: ${formatList(names)}. For another team, start from another ready-made deck.`;
+  const text = t("builder.team", { names: formatList(names) });
   return names.length > 0 && h("p.hint", null, text);
 }
 
@@ -123,16 +138,16 @@ function deckItem(builder, { cardId, count, upgrade = 0 }) {
   const appearance = catalogue.appearance("card", cardId, upgrade);
   const name = `${catalogue.appearance("card", cardId).name}${upgrade ? ` +${upgrade}` : ""}`;
   const allowed = builder.allowed.deck?.cards.find((/** @type {Json} */ card) => card.cardId === cardId);
-  /** @param {string} verb @param {string} symbol @param {number} level */
+  /** @param {"upgrade" | "downgrade"} verb @param {string} symbol @param {number} level */
   const levelButton = (verb, symbol, level) =>
     h(
       "button.button.quiet",
       {
         key: verb,
         "data-repeatable": true,
-        "aria-label": `${verb} one ${name}`,
+        "aria-label": tFor("levelButton", verb, { name }),
         tooltip: () =>
-          tooltipFor(catalogue.appearance("card", cardId, level), h("p.hint", null, `${verb} one copy.`)),
+          tooltipFor(catalogue.appearance("card", cardId, level), h("p.hint", null, tFor("levelNote", verb))),
         onclick: () => builder.addCopies({ cardId, upgrade, count: -1 }, { cardId, upgrade: level }),
       },
       symbol,
@@ -142,8 +157,8 @@ function deckItem(builder, { cardId, count, upgrade = 0 }) {
     { key: `${cardId} ${upgrade}`, class: { excess: !allowed } },
     h("span.icon", null, appearance.icon),
     h("span.name", { tooltip: () => tooltipFor(appearance) }, name),
-    upgrade > 0 && levelButton("Downgrade", "▼", upgrade - 1),
-    upgrade < allowed?.maxUpgrade && levelButton("Upgrade", "▲", upgrade + 1),
+    upgrade > 0 && levelButton("downgrade", "▼", upgrade - 1),
+    upgrade < allowed?.maxUpgrade && levelButton("upgrade", "▲", upgrade + 1),
     stepper(name, count, undefined, (change) => builder.addCopies({ cardId, upgrade, count: change })),
   );
 }

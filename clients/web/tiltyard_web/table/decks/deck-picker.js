@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { builderLink } from "../links.js";
 import { tryOrNotify } from "../notices.js";
+import { t } from "../words.js";
 
 /** @import {Deck, Decks} from "./decks.js" */
 
@@ -24,8 +25,8 @@ export function deckSelect(decks, onChosen) {
   return h(
     "label.field",
     null,
-    "Deck",
-    h("select", { onchange }, group("Ready-made", decks.presets), group("Yours", decks.own)),
+    t("decks.label"),
+    h("select", { onchange }, group(t("decks.presets"), decks.presets), group(t("decks.own"), decks.own)),
   );
 }
 
@@ -35,6 +36,6 @@ export function deckPicker(decks, onChosen) {
     "div.deck-picker",
     { "data-decks": decks.modeId },
     deckSelect(decks, onChosen),
-    h("a.button", { href: builderLink(decks.modeId, decks.options) }, "Edit decks"),
+    h("a.button", { href: builderLink(decks.modeId, decks.options) }, t("decks.edit")),
   );
 }

@@ -2,6 +2,7 @@
 
 import { appearanceOf } from "../catalogue.js";
 import { storedDecks, storedSettings } from "../storage.js";
+import { t } from "../words.js";
 import { loadoutOf } from "./loadout.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
@@ -17,8 +18,8 @@ import { loadoutOf } from "./loadout.js";
  * @property {boolean} [isOwn]
  */
 
-/** For a mode with no default preset: the seat as the pack defines it. @type {Deck} */
-const STANDARD_DECK = { key: "", name: "Standard", loadout: {}, request: {} };
+/** For a mode with no default preset: the seat as the pack defines it. @returns {Deck} */
+const standardDeck = () => ({ key: "", name: t("decks.standard"), loadout: {}, request: {} });
 
 export class Decks {
   /** The presets that the server calls legal, once it has been asked. @type {string[] | undefined} */
@@ -70,7 +71,7 @@ export class Decks {
           request: { presetId },
         };
       });
-    const first = presets.find((deck) => deck.request.presetId === this.defaultPresetId) ?? STANDARD_DECK;
+    const first = presets.find((deck) => deck.request.presetId === this.defaultPresetId) ?? standardDeck();
     return [first, ...presets.filter((deck) => deck !== first)];
   }
 

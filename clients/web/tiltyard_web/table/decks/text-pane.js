@@ -1,8 +1,9 @@
 // The deck builder's tab for pasting a list, and for copying the deck as one.
 
 import { h } from "../dom.js";
-import { formatCount, formatList, formatNumber } from "../format.js";
+import { formatList } from "../format.js";
 import { copyButton } from "../views/share-link.js";
+import { joinSentences, t } from "../words.js";
 import { countCards } from "./loadout.js";
 
 /** @import {DeckBuilder} from "./builder.js" */
@@ -17,11 +18,12 @@ export function textPane(builder, deck) {
   const cardCount = countCards(loadout.deck);
   const oninput = (/** @type {Event} */ event) =>
     builder.setPastedText(/** @type {HTMLTextAreaElement} */ (event.target).value);
-  const summary = [
-    `${formatCount(cardCount, "card")} read.`,
-    unread.length > 0 && ` ${formatCount(unread.length, "line")} not read.`,
-    headings.length > 0 && ` Taken as headings: ${formatList(headings.map((text) => `“${text}”`))}.`,
-  ];
+  const quoted = formatList(headings.map((text) => t("format.quoted", { text })));
+  const summary = joinSentences([
+    t("list.cardsRead", { count: cardCount }),
+    unread.length > 0 && t("list.linesUnread", { count: unread.length }),
+    quoted && t("list.headings", { headings: quoted }),
+  ]);
   return h(
     "section.builder-pane.text-pane",
     null,
@@ -31,10 +33,10 @@ export function textPane(builder, deck) {
       h(
         "label",
         null,
-        h("h3", null, "Paste a list"),
+        h("h3", null, t("list.paste")),
         h("textarea", {
           value: builder.pastedText,
-          placeholder: "One card on each line, with its number",
+          placeholder: t("list.hint"),
           spellcheck: "false",
           oninput,
         }),
@@ -45,7 +47,7 @@ export function textPane(builder, deck) {
           disabled: !(cardCount || loadout.heroId || loadout.relics),
           onclick: () => builder.usePastedList(),
         },
-        unread.length ? "Use the lines that were read" : "Use this list",
+        unread.length ? t("list.useRead") : t("list.use"),
       ),
       h("p.hint.list-summary", { role: "status" }, builder.pastedText && summary),
       h(
@@ -54,7 +56,7 @@ export function textPane(builder, deck) {
         unread.slice(0, MAX_LINES_SHOWN).map((line) => unreadLine(builder, line)),
       ),
       unread.length > MAX_LINES_SHOWN &&
-        h("p.hint", null, `${formatNumber(unread.length - MAX_LINES_SHOWN)} more follow.`),
+        h("p.hint", null, t("list.more", { count: unread.length - MAX_LINES_SHOWN })),
     ),
     h(
       "div.copy-list",
@@ -62,10 +64,10 @@ export function textPane(builder, deck) {
       h(
         "label",
         null,
-        h("h3", null, "This deck as text"),
+        h("h3", null, t("list.asText")),
         h("textarea", { readonly: true, value: builder.lists.write(deck.loadout) }),
       ),
-      copyButton("The list is copied."),
+      copyButton(t("list.copied")),
     ),
   );
 }
@@ -75,9 +77,9 @@ function unreadLine(builder, { number, text, problem, fixes }) {
   return h(
     "li",
     { key: number },
-    h("p", null, h("b", null, `Line ${number}: `), h("q", null, text), " ", problem),
+    h("p", null, h("b", null, t("list.line", { number })), " ", h("q", null, text), " ", problem),
     fixes.map((fix) =>
-      h("button.link", { onclick: () => builder.replacePastedLine(number, fix) }, `Change it to “${fix}”`),
+      h("button.link", { onclick: () => builder.replacePastedLine(number, fix) }, t("list.fix", { fix })),
     ),
   );
 }

@@ -2,18 +2,20 @@
 
 import { h } from "../dom.js";
 import { editorPane } from "../playtest/editor-pane.js";
+import { t } from "../words.js";
 import { logTab } from "./log-tab.js";
 import { messagesTab } from "./messages-tab.js";
 import { timelineTab } from "./timeline-tab.js";
 
 /** @import {Child} from "../dom.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
+/** @import {WordKey} from "../words.js" */
 
-/** @type {Record<string, [string, (context: RenderContext) => Child]>} */
+/** @type {Record<string, [WordKey, (context: RenderContext) => Child]>} */
 const TABS = {
-  log: ["Log", logTab],
-  timeline: ["Timeline", timelineTab],
-  messages: ["Messages", messagesTab],
+  log: ["header.log", logTab],
+  timeline: ["inspector.timeline", timelineTab],
+  messages: ["inspector.messages", messagesTab],
 };
 
 /** @param {RenderContext} context */
@@ -28,19 +30,19 @@ export function drawer(context) {
         "aria-selected": String(id === screen.drawer),
         onclick: () => screen.show({ drawer: id }),
       },
-      name,
+      t(name),
     ),
   );
   const close = h(
     "button.tab.close",
-    { "aria-label": "Close", onclick: () => screen.show({ drawer: "" }) },
+    { "aria-label": t("button.close"), onclick: () => screen.show({ drawer: "" }) },
     "✕",
   );
   if (screen.drawer === "editor")
     return h(
       "aside.drawer",
       null,
-      h("div.drawer-header", null, h("b.drawer-title", null, "Edit the position"), close),
+      h("div.drawer-header", null, h("b.drawer-title", null, t("editor.title")), close),
       editorPane(context),
     );
   return h(

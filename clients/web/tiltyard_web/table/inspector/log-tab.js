@@ -1,6 +1,7 @@
 // The drawer's tab that lists what has happened.
 
 import { h } from "../dom.js";
+import { t } from "../words.js";
 import { trace } from "./trace.js";
 
 /** @import {VNode} from "../dom.js" */
@@ -20,9 +21,7 @@ export function logTab({ screen, playback }) {
   return h(
     "div.pane.from-bottom",
     null,
-    lines.length
-      ? h("ol.log", null, lines)
-      : h("p.hint", null, "What happens from now on is written here. The timeline has what came before."),
+    lines.length ? h("ol.log", null, lines) : h("p.hint", null, t("inspector.emptyLog")),
   );
 }
 
@@ -32,7 +31,7 @@ export function logEntry(screen, line) {
   const onclick = () => screen.show({ dialog: { title: text, body: ({ board }) => trace(board, line) } });
   const content =
     frame.type === "resource.changed" && frame.applications
-      ? h("button.trace-link", { onclick, title: "Show the calculation" }, text)
+      ? h("button.trace-link", { onclick, title: t("inspector.showCalculation") }, text)
       : h("span", null, text);
   const treeByLine = treesByScreen.get(screen) ?? new WeakMap();
   treesByScreen.set(screen, treeByLine);

@@ -1,6 +1,7 @@
 // The drawer's tab that lists the socket's messages.
 
 import { h } from "../dom.js";
+import { t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -14,7 +15,10 @@ export function messagesTab({ screen }) {
           body: () => h("pre.raw-json", null, JSON.stringify(message, null, 2)),
         },
       });
-    const summary = message.type ?? message.code ?? (message.sequence ? `sequence ${message.sequence}` : "");
+    const summary =
+      message.type ??
+      message.code ??
+      (message.sequence ? t("inspector.sequence", { sequence: message.sequence }) : "");
     return h(
       "li",
       { key },

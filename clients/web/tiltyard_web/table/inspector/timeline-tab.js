@@ -1,6 +1,7 @@
 // The drawer's tab with the slider that shows the table after any command.
 
 import { h } from "../dom.js";
+import { t } from "../words.js";
 import { logEntry } from "./log-tab.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
@@ -31,13 +32,20 @@ export function timelineTab(context) {
   return h(
     "div.pane.timeline",
     null,
-    h("h3", null, `Command ${shown} of ${last}`),
+    h("h3", null, t("timeline.position", { shown, last })),
     h(
       "div.scrubber",
       null,
-      stepButton(shown - 1, "Earlier", "‹"),
-      h("input", { type: "range", min: 1, max: last, value: shown, "aria-label": "Command", oninput }),
-      stepButton(shown + 1, "Later", "›"),
+      stepButton(shown - 1, t("timeline.earlier"), "‹"),
+      h("input", {
+        type: "range",
+        min: 1,
+        max: last,
+        value: shown,
+        "aria-label": t("timeline.slider"),
+        oninput,
+      }),
+      stepButton(shown + 1, t("timeline.later"), "›"),
     ),
     h(
       "div.row",
@@ -45,9 +53,13 @@ export function timelineTab(context) {
       h(
         "button.button.primary",
         { disabled: Boolean(obstacle), onclick: () => timeline.branch(shown) },
-        "Branch from here",
+        t("timeline.branch"),
       ),
-      h("button.button", { disabled: !timeline.requestedSequence, onclick: toPresent }, "Back to now"),
+      h(
+        "button.button",
+        { disabled: !timeline.requestedSequence, onclick: toPresent },
+        t("timeline.toPresent"),
+      ),
     ),
     obstacle && h("p.hint", null, obstacle),
     timeline.point
@@ -56,19 +68,15 @@ export function timelineTab(context) {
           null,
           timeline.point.lines.map((line) => logEntry(screen, line)),
         )
-      : h(
-          "p.hint",
-          null,
-          "Drag the slider to see the table after any command. An underlined change opens its calculation.",
-        ),
+      : h("p.hint", null, t("timeline.hint")),
   );
 }
 
 /** A sentence, if the point that is shown cannot be branched. @param {RenderContext} context */
 function obstacleToBranching({ screen, board }) {
-  if (!screen.canCreateGames) return "On this server, only its own app can start a game.";
-  if (board.hidesDecks) return "A branch would show the players' decks.";
-  if (board.run.outcome) return "The game is over here. Go to an earlier command to branch.";
+  if (!screen.canCreateGames) return t("timeline.needsKey");
+  if (board.hidesDecks) return t("timeline.hidesDecks");
+  if (board.run.outcome) return t("timeline.isOver");
   const isOwnGame = (board.mode.solo || board.mode.sandbox) && board.seatId;
-  return isOwnGame || screen.connection.head.runOutcome ? "" : "This game can be branched once it is over.";
+  return isOwnGame || screen.connection.head.runOutcome ? "" : t("timeline.notOver");
 }

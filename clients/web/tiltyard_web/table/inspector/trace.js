@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { formatNumber, formatSigned } from "../format.js";
 import { formatChange, isMultiplied, isSet } from "../play/resource-text.js";
+import { t } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
@@ -14,9 +15,9 @@ const CONTRIBUTION_FORMS = {
   Subtract: (value) => formatSigned(-value),
   AddPercent: (value) => `${formatSigned(value)}%`,
   Multiply: (value) => `×${formatNumber(value)}`,
-  Set: (value) => `exactly ${formatNumber(value)}`,
-  Minimum: (value) => `at most ${formatNumber(value)}`,
-  Maximum: (value) => `at least ${formatNumber(value)}`,
+  Set: (value) => t("trace.exactly", { value }),
+  Minimum: (value) => t("bound.lte", { value }),
+  Maximum: (value) => t("bound.gte", { value }),
 };
 
 /** @param {Board} board @param {LogEntry} line */
@@ -41,7 +42,7 @@ export function trace(board, { frame, cause }) {
         ),
       ),
     ),
-    h("details.hint", null, h("summary", null, "Where the pack says so"), h("code", null, mutationId)),
+    h("details.hint", null, h("summary", null, t("trace.source")), h("code", null, mutationId)),
   ];
 }
 
@@ -53,7 +54,7 @@ function calculationRows(board, { base, value, buckets, contributions }, cause) 
     // A bucket that nothing contributes to is listed only if it has rounded or limited the amount.
     if (!own.length) {
       const isRounding = Math.abs(bucket.value - (buckets[index - 1]?.value ?? base)) < 1;
-      return row("contribution", isRounding ? "Rounded" : "Kept within its limits", "", result);
+      return row("contribution", isRounding ? t("trace.rounded") : t("trace.limited"), "", result);
     }
     return own.map((/** @type {Json} */ one) =>
       row(
@@ -66,10 +67,10 @@ function calculationRows(board, { base, value, buckets, contributions }, cause) 
   });
   const hasHiddenPart = (buckets.at(-1)?.value ?? base) !== value;
   return [
-    row("bucket", "Base amount", cause, formatNumber(base)),
+    row("bucket", t("trace.base"), cause, formatNumber(base)),
     steps,
-    hasHiddenPart && row("contribution", "Hidden cards", "", `→ ${formatNumber(value)}`),
-    row("total", "Result", "", formatNumber(value)),
+    hasHiddenPart && row("contribution", t("trace.hidden"), "", `→ ${formatNumber(value)}`),
+    row("total", t("trace.result"), "", formatNumber(value)),
   ];
 }
 
@@ -83,7 +84,7 @@ function sourceName({ catalogue }, { sourceKind, sourceId }) {
 function contributionText({ operation }, { value, effectiveValue }) {
   const write = CONTRIBUTION_FORMS[operation] ?? formatNumber;
   const isPartlyUsed = ["Add", "Subtract"].includes(operation) && value !== effectiveValue;
-  return isPartlyUsed ? `${write(effectiveValue)} of ${formatNumber(value)}` : write(value);
+  return isPartlyUsed ? t("trace.part", { used: write(effectiveValue), value }) : write(value);
 }
 
 /**

@@ -1,7 +1,8 @@
 // What the lobby's list says of one of this browser's games.
 
-import { formatList, formatNumber } from "../format.js";
+import { formatList } from "../format.js";
 import { describeOutcome } from "../play/frame-text.js";
+import { t } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
@@ -13,9 +14,6 @@ import { describeOutcome } from "../play/frame-text.js";
  * @property {boolean} isOwnTurn
  * @property {boolean} hasPeople Whether another person has a seat.
  */
-
-/** By a run's `origin`. @type {Record<string, string>} */
-export const ORIGIN_LABELS = { branch: "Branch", import: "From a save" };
 
 /**
  * @param {Board} board @param {StoredGame} game
@@ -30,7 +28,7 @@ export function summarise(board, game, { prompt, waitingFor = [] }) {
   const isOwnTurn = isFull && Boolean(prompt?.legalActions.length);
   const summary = {
     facts: [describePlayers(board, game), ...options, describeProgress(board)].filter(Boolean),
-    state: isOwnTurn ? "Your turn" : describeState(board, game, isFull),
+    state: isOwnTurn ? t("turn.yours") : describeState(board, game, isFull),
     isOwnTurn,
     hasPeople: !game.seatTokens && board.seats.some((id) => id !== board.seatId && !game.bots?.[id]),
   };
@@ -41,18 +39,18 @@ export function summarise(board, game, { prompt, waitingFor = [] }) {
 export function describeProgress(board) {
   const { progress } = board.catalogue.presentation;
   const { path = [], awaitingLoadouts } = board.run;
-  if (awaitingLoadouts || !(board.isCampaign ? path.length : board.view.flow)) return "Not begun";
+  if (awaitingLoadouts || !(board.isCampaign ? path.length : board.view.flow)) return t("summary.notBegun");
   if (progress) return board.fillTemplate(progress, board.facts(board.viewpointId));
   return board.isCampaign
-    ? `Stop ${formatNumber(path.length)}: ${board.nodeAppearance(path.at(-1)).name}`
-    : `Round ${formatNumber(board.flow.round)}`;
+    ? t("summary.stop", { number: path.length, name: board.nodeAppearance(path.at(-1)).name })
+    : t("turn.round", { round: board.flow.round });
 }
 
 /** @param {Board} board @param {StoredGame} game */
 function describePlayers(board, { bots = {}, invites = {}, seatTokens }) {
-  if (seatTokens) return "Playtest";
+  if (seatTokens) return t("summary.playtest");
   const nameOf = (/** @type {string} */ id) =>
-    bots[id] || !board.seats.includes(id) ? "the AI" : board.appearance(id).name;
+    bots[id] || !board.seats.includes(id) ? t("summary.ai") : board.appearance(id).name;
   const others = (board.isCampaign ? board.seats : board.actors).filter(
     (id) => id !== board.seatId && !invites[id],
   );
@@ -61,17 +59,18 @@ function describePlayers(board, { bots = {}, invites = {}, seatTokens }) {
     others.filter((id) => board.seats.includes(id) && !isOpposed(id)),
     others.filter((id) => isOpposed(id) && (board.seats.length === 1 || board.seats.includes(id))),
   ].map((ids) => formatList([...new Set(ids.map(nameOf))]));
-  if (partners) return opponents ? `With ${partners} against ${opponents}` : `With ${partners}`;
-  return opponents && `Against ${opponents}`;
+  if (partners)
+    return opponents ? t("summary.withAndAgainst", { partners, opponents }) : t("summary.with", { partners });
+  return opponents && t("summary.against", { opponents });
 }
 
 /** @param {Board} board @param {StoredGame} game @param {boolean} isFull */
 function describeState(board, { bots = {} }, isFull) {
   const { run } = board;
   if (run.outcome) return describeOutcome(run.outcome, board).text;
-  if (board.entity(board.seatId)?.alive === false) return "You have fallen";
-  if (!isFull) return "Waiting for players";
+  if (board.entity(board.seatId)?.alive === false) return t("summary.fallen");
+  if (!isFull) return t("waiting.title");
   const [awaited] = board.awaitedActors;
   const isPerson = board.seats.includes(awaited) && !bots[awaited];
-  return isPerson ? `${board.appearance(awaited).name}’s turn` : "The AI’s turn";
+  return isPerson ? t("turn.other", { name: board.appearance(awaited).name }) : t("turn.ai");
 }

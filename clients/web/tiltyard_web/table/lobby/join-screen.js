@@ -15,6 +15,7 @@ import { nameField, ownName, ownProfile, playerName, setOwnName } from "../profi
 import { storedClaimIds, storedGames } from "../storage.js";
 import { backdrop } from "../views/backdrop.js";
 import { shareLink } from "../views/share-link.js";
+import { joinSentences, t } from "../words.js";
 import { explainIllegalDeck } from "./start-game.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
@@ -23,10 +24,9 @@ import { explainIllegalDeck } from "./start-game.js";
 /** @import {StoredGame} from "../storage.js" */
 
 const explainInvite = explainRefusals({
-  conflict:
-    "Someone has used this invite already. Ask your friend to start a new game, and send you its link.",
-  forbidden: "This invite link is incomplete. Ask your friend to send the whole link again.",
-  not_found: "This invite's game is not on the server. Ask your friend for a new link.",
+  conflict: "join.used",
+  forbidden: "join.incomplete",
+  not_found: "join.gone",
 });
 
 export class JoinScreen {
@@ -92,17 +92,17 @@ export class JoinScreen {
   #drawOwnInvite(game, invitation, catalogue) {
     drawPanel(
       catalogue,
-      h("h2", null, "This link is for your friend"),
-      h("p", null, "You have a seat at this game already. The link works once, so send it on unused."),
-      shareLink("Invite a friend", inviteLink(this.#runId, this.#invite)),
+      h("h2", null, t("join.ownLink")),
+      h("p", null, t("join.ownLinkNote")),
+      shareLink(t("join.invite"), inviteLink(this.#runId, this.#invite)),
       h(
         "div.row",
         null,
-        h("a.button.primary", { href: gameLink(game) }, "Go to your game"),
+        h("a.button.primary", { href: gameLink(game) }, t("join.toOwnGame")),
         h(
           "button.button",
           { onclick: () => tryOrNotify(() => this.#join(invitation, catalogue)) },
-          "Play this seat too",
+          t("join.playToo"),
         ),
       ),
     );
@@ -131,8 +131,10 @@ export class JoinScreen {
       h(
         "p",
         null,
-        names.length > 0 && `At the table: ${formatList(names)}. `,
-        "Choose the deck that you bring.",
+        joinSentences([
+          names.length > 0 && t("join.present", { names: formatList(names) }),
+          t("join.chooseDeck"),
+        ]),
       ),
       h("p.hint", null, decks.catalogue.appearance("mode", modeId).description),
       nameField(),
@@ -142,8 +144,8 @@ export class JoinScreen {
       h(
         "div.row",
         null,
-        h("button.button.primary", { disabled: this.#isJoining, onclick: join }, "Take the seat"),
-        h("a.button", { href: "#" }, "To the lobby"),
+        h("button.button.primary", { disabled: this.#isJoining, onclick: join }, t("join.takeSeat")),
+        h("a.button", { href: "#" }, t("button.toLobby")),
       ),
     );
   }

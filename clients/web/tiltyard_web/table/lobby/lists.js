@@ -2,49 +2,42 @@
 
 import { ask } from "../ask.js";
 import { h } from "../dom.js";
-import { formatCount, formatList, formatNumber } from "../format.js";
+import { formatDate, formatList } from "../format.js";
 import { gameLink, inviteLink, watchLink } from "../links.js";
 import { playerName } from "../profile.js";
 import { storedGames, storedSaves } from "../storage.js";
-import { ORIGIN_LABELS } from "./game-summary.js";
+import { t, tFor } from "../words.js";
 import { loadSave } from "./load-save.js";
 
 /** @import {Child} from "../dom.js" */
 /** @import {Lobby} from "./lobby.js" */
-
-const DATE_FORMAT = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "numeric",
-  minute: "2-digit",
-});
 
 /** @param {Lobby} lobby */
 export function ownGamesList(lobby) {
   const { ownGames } = lobby;
   const { rows, hiddenCount } = ownGames.listing;
   const items = rows.map(({ id, time, item: game }) => {
-    const { icon, title = "A game", isOver, origin, summary } = game;
+    const { icon, title = t("games.untitled"), isOver, origin, summary } = game;
     return row(
       id,
       icon,
-      [title, origin && h("span.tag", null, ORIGIN_LABELS[origin])],
-      [...(summary?.facts ?? []), h("time", null, DATE_FORMAT.format(time))],
+      [title, origin && h("span.tag", null, tFor("origin", origin))],
+      [...(summary?.facts ?? []), h("time", null, formatDate(time))],
       h("span.state", { class: { own: summary?.isOwnTurn } }, summary?.state),
       h(
         "a.button",
         { href: gameLink(game), class: { primary: summary?.isOwnTurn } },
-        isOver ? "Open" : "Continue",
+        isOver ? t("games.open") : t("games.resume"),
       ),
-      removeButton(`Remove ${title}`, () => lobby.runOnce(() => ownGames.remove(game))),
+      removeButton(t("games.remove", { title }), () => lobby.runOnce(() => ownGames.remove(game))),
     );
   });
   const showMore = () => {
     ownGames.showMore();
     lobby.draw();
   };
-  const more = h("button.link", { onclick: showMore }, `Show more (${formatNumber(hiddenCount)})`);
-  return listSection("own-games", "Your games", items, hiddenCount > 0 && more);
+  const more = h("button.link", { onclick: showMore }, t("games.showMore", { count: hiddenCount }));
+  return listSection("own-games", t("games.title"), items, hiddenCount > 0 && more);
 }
 
 /** @param {Lobby} lobby */
@@ -61,37 +54,41 @@ export function publicGamesList({ combats, catalogues }) {
       runId,
       icon,
       name,
-      [players, `${seats.length - freeInvites.length} of ${formatCount(seats.length, "seat")} taken`],
+      [players, t("games.seatsTaken", { taken: seats.length - freeInvites.length, count: seats.length })],
       freeInvites.length > 0 &&
         !ownRunIds.has(runId) &&
-        h("a.button", { href: inviteLink(runId, freeInvites[0]) }, "Join"),
-      h("a.button", { href: watchLink(runId, spectatorToken) }, "Watch"),
+        h("a.button", { href: inviteLink(runId, freeInvites[0]) }, t("games.join")),
+      h("a.button", { href: watchLink(runId, spectatorToken) }, t("start.watch")),
     );
   });
-  return listSection("public-games", "Live now", items);
+  return listSection("public-games", t("games.live"), items);
 }
 
 /** @param {Lobby} lobby */
 export function savesList(lobby) {
   const items = storedSaves.list().map(({ id, time, item: { icon, title, text, progress = "" } }) => {
     const question = {
-      title: `Delete this save of ${title}?`,
-      text: "It cannot be brought back.",
-      answer: "Delete",
+      title: t("saves.deleteQuestion", { title }),
+      text: t("button.deleteWarning"),
+      answer: t("button.delete"),
     };
     return row(
       id,
       icon,
       title,
-      [progress, h("time", null, DATE_FORMAT.format(time))],
+      [progress, h("time", null, formatDate(time))],
       lobby.canCreateGames &&
-        h("button.button", { onclick: () => lobby.runOnce(() => loadSave(lobby.api, text)) }, "Load"),
-      removeButton(`Delete the save of ${title}`, () =>
+        h(
+          "button.button",
+          { onclick: () => lobby.runOnce(() => loadSave(lobby.api, text)) },
+          t("saves.load"),
+        ),
+      removeButton(t("saves.delete", { title }), () =>
         lobby.runOnce(async () => (await ask(question)) && storedSaves.remove(id)),
       ),
     );
   });
-  return listSection("saves", "Saves", items);
+  return listSection("saves", t("saves.title"), items);
 }
 
 /** @param {string} name @param {string} title @param {Child[]} items @param {Child} [footer] */

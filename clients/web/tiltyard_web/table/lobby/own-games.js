@@ -9,6 +9,7 @@ import { Board } from "../play/board.js";
 import { unusedInvites } from "../play/invites.js";
 import { playerName } from "../profile.js";
 import { storedGames } from "../storage.js";
+import { t } from "../words.js";
 import { summarise } from "./game-summary.js";
 
 /** @import {Api} from "../../tiltyard.mjs" */
@@ -51,18 +52,18 @@ export class OwnGames {
 
   /** It asks first. Other players must not wait for a seat that is gone, so that is conceded. @param {StoredGame} game */
   async remove(game) {
-    const { title = "this game", isOver, summary } = game;
+    const { title = t("games.thisGame"), isOver, summary } = game;
     const mustConcede = !isOver && Boolean(game.seatId) && (summary?.hasPeople ?? !game.bots);
     const question = mustConcede
       ? {
-          title: `Give up ${title}?`,
-          text: "You concede, and the game leaves this list for good.",
-          answer: "Concede",
+          title: t("games.concedeQuestion", { title }),
+          text: t("games.concedeWarning"),
+          answer: t("button.concede"),
         }
       : {
-          title: `Remove ${title}?`,
-          text: "You will not be able to open this game again.",
-          answer: "Remove",
+          title: t("games.removeQuestion", { title }),
+          text: t("games.removeWarning"),
+          answer: t("games.removeAnswer"),
         };
     if (!(await ask(question))) return;
     if (mustConcede) await this.#concede(game);
@@ -84,7 +85,7 @@ export class OwnGames {
       storedGames.update(key, { invites, origin, ...summarise(board, { ...stored, invites }, snapshot) });
     } catch (error) {
       if (!isGone(error)) throw error;
-      const summary = { facts: [], state: "Cannot be opened", isOwnTurn: false, hasPeople: false };
+      const summary = { facts: [], state: t("games.gone"), isOwnTurn: false, hasPeople: false };
       storedGames.update(key, { isOver: true, summary });
     }
     this.#checked.add(key);

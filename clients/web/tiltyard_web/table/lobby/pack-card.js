@@ -1,8 +1,8 @@
 // One pack in the lobby: a card that starts its main game, and further down a section with its other games.
 
 import { h, queryAll } from "../dom.js";
-import { formatCount } from "../format.js";
 import { backdrop } from "../views/backdrop.js";
+import { t } from "../words.js";
 import { playableGames } from "./playable-games.js";
 import { gameDeckPicker, optionPickers, startButtons } from "./start-buttons.js";
 
@@ -34,7 +34,8 @@ export function packCard(lobby, catalogue) {
       null,
       description,
       " ",
-      others.length > 0 && h("button.link", { onclick: goToOthers }, formatCount(others.length, "more game")),
+      others.length > 0 &&
+        h("button.link", { onclick: goToOthers }, t("lobby.moreGames", { count: others.length })),
     ),
     first &&
       h(
@@ -69,7 +70,7 @@ export function moreGames(lobby, catalogue) {
       "header",
       null,
       h("span.icon", { "aria-hidden": "true" }, icon),
-      h("h2", null, `More of ${name}`),
+      h("h2", null, t("lobby.moreOf", { name })),
       optionPickers(lobby, catalogue, [...options.values()]),
     ),
     h("ul.game-tiles", null, tiles),

@@ -1,9 +1,9 @@
 // The lobby's page: a first game or the visitor's own, a card for each pack, and the packs' other games.
 
 import { h } from "../dom.js";
-import { formatCount } from "../format.js";
 import { nameField } from "../profile.js";
 import { backdrop } from "../views/backdrop.js";
+import { t } from "../words.js";
 import { ownGamesList, publicGamesList, savesList } from "./lists.js";
 import { loadSave } from "./load-save.js";
 import { moreGames, packCard } from "./pack-card.js";
@@ -27,13 +27,8 @@ export function lobbyPage(lobby) {
       h("div.visitor", null, nameField(), lobby.canCreateGames && fileButton(lobby)),
       !ownGames && firstGame(lobby),
     ),
-    !lobby.canCreateGames &&
-      h(
-        "p.lobby-note",
-        null,
-        "On this server, only its own app can start a game. Open the link that you were given, or join an open table.",
-      ),
-    !lobby.catalogues.length && h("p.lobby-note", null, "This server has no games yet. Ask whoever runs it."),
+    !lobby.canCreateGames && h("p.lobby-note", null, t("lobby.needsKey")),
+    !lobby.catalogues.length && h("p.lobby-note", null, t("lobby.noGames")),
     (ownGames || otherLists) && h("div.lobby-lists", null, ownGames, otherLists),
     h(
       "div.pack-cards",
@@ -53,12 +48,12 @@ function firstGame(lobby) {
   return h(
     "div.first-game",
     null,
-    h("p", null, "Play the AI, a friend or a stranger. You need no account."),
+    h("p", null, t("lobby.welcome")),
     h(
       "button.button.primary",
       { onclick: () => lobby.start(catalogue, game, "bots") },
       h("span.icon", { "aria-hidden": "true" }, catalogue.packAppearance.icon),
-      `Start with ${catalogue.packAppearance.name}`,
+      t("lobby.startWith", { name: catalogue.packAppearance.name }),
     ),
   );
 }
@@ -74,7 +69,7 @@ function fileButton(lobby) {
   return h(
     "label.link",
     null,
-    "Load a save file",
+    t("lobby.loadFile"),
     h("input.visually-hidden", { type: "file", accept: ".json", onchange }),
   );
 }
@@ -85,8 +80,11 @@ function statusBar(lobby) {
   if (isOnline && !matchSearch) return undefined;
   const text =
     isOnline && matchSearch
-      ? `Looking for ${formatCount(matchSearch.game.seats.length - 1, "player")} for ${matchSearch.game.appearance.name}…`
-      : "The server does not answer. Check your connection. This page keeps trying.";
+      ? t("lobby.searching", {
+          count: matchSearch.game.seats.length - 1,
+          name: matchSearch.game.appearance.name,
+        })
+      : t("lobby.offline");
   return h(
     "div.lobby-status",
     { role: "status", class: { offline: !isOnline } },
@@ -96,9 +94,9 @@ function statusBar(lobby) {
       h(
         "button.button",
         { onclick: () => lobby.start(matchSearch.catalogue, matchSearch.game, "bots") },
-        "Play the AI instead",
+        t("lobby.playAiInstead"),
       ),
-      h("button.button", { onclick: () => matchSearch.controller.abort() }, "Stop"),
+      h("button.button", { onclick: () => matchSearch.controller.abort() }, t("lobby.stopSearch")),
     ],
   );
 }

@@ -3,6 +3,7 @@
 import { deckPicker } from "../decks/deck-picker.js";
 import { h } from "../dom.js";
 import { humanise } from "../format.js";
+import { t } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Catalogue} from "../catalogue.js" */
@@ -29,11 +30,19 @@ export function startButtons(lobby, catalogue, game) {
   const peopleButton = (label, note, onclick) =>
     h(
       "button.button",
-      { onclick, "aria-label": `${label}: ${name}`, tooltip: () => h("p", null, note) },
+      {
+        onclick,
+        "aria-label": t("format.labelled", { label: label, text: name }),
+        tooltip: () => h("p", null, note),
+      },
       label,
     );
   const isMultiplayer = game.seats.length > 1;
-  const playLabel = isMultiplayer ? "Play the AI" : game.seats.length ? "Play" : "Watch";
+  const playLabel = isMultiplayer
+    ? t("start.playAi")
+    : game.seats.length
+      ? t("start.play")
+      : t("start.watch");
   const isOpenToStrangers = !game.isSandbox && game.kind === "encounter";
   return h(
     "div.start-buttons",
@@ -42,18 +51,16 @@ export function startButtons(lobby, catalogue, game) {
       h(
         "div.with-people",
         null,
-        peopleButton("Invite", "Get a link for each other seat.", () =>
-          lobby.start(catalogue, game, "friends"),
-        ),
+        peopleButton(t("start.invite"), t("start.inviteNote"), () => lobby.start(catalogue, game, "friends")),
         game.isSandbox &&
-          peopleButton("Playtest", "Play every seat yourself, in this tab.", () =>
+          peopleButton(t("start.playtest"), t("start.playtestNote"), () =>
             lobby.start(catalogue, game, "self"),
           ),
         isOpenToStrangers && [
-          peopleButton("Quick match", "Play whoever else is waiting.", () =>
+          peopleButton(t("start.quickMatch"), t("start.quickMatchNote"), () =>
             lobby.findMatch(catalogue, game),
           ),
-          peopleButton("Open table", "List it in the lobby, where anyone can join or watch.", () =>
+          peopleButton(t("start.openTable"), t("start.openTableNote"), () =>
             lobby.start(catalogue, game, "anyone"),
           ),
         ],
@@ -62,7 +69,7 @@ export function startButtons(lobby, catalogue, game) {
       "button.button.start",
       {
         [`data-${game.kind}`]: game.id,
-        "aria-label": `${playLabel}: ${name}`,
+        "aria-label": t("format.labelled", { label: playLabel, text: name }),
         onclick: () => lobby.start(catalogue, game, "bots"),
       },
       playLabel,

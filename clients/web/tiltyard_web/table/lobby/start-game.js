@@ -13,9 +13,7 @@ import { storedClaimIds } from "../storage.js";
 
 /** A handler for `catch`, for a request that may bring a deck. @param {Json} [loadout] */
 export function explainIllegalDeck(loadout) {
-  return explainRefusals(
-    loadout ? { illegal: (cause) => `${cause} Edit this deck, or choose another.` } : {},
-  );
+  return explainRefusals(loadout ? { illegal: "start.illegalDeck" } : {});
 }
 
 /**

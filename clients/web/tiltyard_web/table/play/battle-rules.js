@@ -1,6 +1,7 @@
 // What a pack says about one battle, as sentences: how it is won and lost, and what is scripted in it.
 
-import { formatCount, formatNumber, formatSigned, humanise } from "../format.js";
+import { formatSigned, humanise } from "../format.js";
+import { t, tFor } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
@@ -63,8 +64,8 @@ export function victoryBlockers(board, battle) {
     .filter(({ rule, hasFired }) => rule.blocksVictory && !hasFired)
     .map(({ name, rule }) =>
       rule.when?.round
-        ? `You cannot win before round ${rule.when.round}: ${name}.`
-        : `You cannot win before this happens: ${name}.`,
+        ? t("rules.notBeforeRound", { round: rule.when.round, name })
+        : t("rules.notBefore", { name }),
     );
 }
 
@@ -73,19 +74,13 @@ export function waysToEnd(board, battle) {
   const { turnCap = DEFAULT_TURN_CAP, stallWinner, sideFallsWith } = board.mode;
   const sides = new Set(board.actors.map((id) => board.entity(id)?.sideId));
   if (sides.size < 2) return victoryBlockers(board, battle);
-  const turns = formatCount(turnCap, "turn");
+
   const isOwnSide = stallWinner === board.entity(board.viewpointId)?.sideId;
   return [
-    "Defeat every enemy.",
+    t("rules.defeatAll"),
     ...victoryBlockers(board, battle),
-    sideFallsWith === "Players"
-      ? "You lose when the players of your side have fallen, even if their allies stand."
-      : "You lose when everyone on your side has fallen.",
-    !stallWinner
-      ? `After ${turns} it is a draw.`
-      : isOwnSide
-        ? `After ${turns} you win.`
-        : `After ${turns} you lose.`,
+    sideFallsWith === "Players" ? t("rules.playersFall") : t("rules.sideFalls"),
+    t(!stallWinner ? "rules.capDraw" : isOwnSide ? "rules.capWin" : "rules.capLoss", { count: turnCap }),
   ];
 }
 
@@ -102,7 +97,7 @@ export function namedRules(board, battle) {
   const read = (rules, useKey) =>
     (rules ?? []).map((rule, index) => ({
       rule,
-      name: String(rule.name || humanise(rule.id ?? rule.ruleId ?? "a scripted event")),
+      name: String(rule.name || humanise(rule.id ?? rule.ruleId ?? "") || t("rules.unnamed")),
       hasFired: uses.some((key) => key.match(useKey)?.[1] === String(index)),
       conditions: rule.when ? planConditions(board, battle, rule.when) : [],
       effects: rule.when ? planEffects(board, battle, rule.effects) : [],
@@ -119,23 +114,29 @@ export function namedRules(board, battle) {
 function planConditions(board, battle, { event, round, turn, actor, all = [] }) {
   const name = (/** @type {string} */ id) => unitName(board, battle, id);
   const tests = all.map((/** @type {Json} */ { unit, field, op = "eq", value }) => {
-    const amount = { gte: `at least ${value}`, lte: `at most ${value}` }[String(op)] ?? value;
+    const amount = tFor("bound", op, { value }) ?? value;
     /** @type {Record<string, string>} */
     const sentences = {
-      hp: `${name(unit)} has ${amount} health.`,
-      hand: `${name(unit)} has ${amount} in hand.`,
-      alive: value ? `${name(unit)} stands.` : `${name(unit)} has fallen.`,
-      linked: value ? `${name(unit)} is linked.` : `${name(unit)} is not linked.`,
-      turnedOver: value ? `${name(unit)} is turned over.` : `${name(unit)} is not turned over.`,
-      camp: value === "ally" ? `${name(unit)} is an ally.` : `${name(unit)} is an enemy.`,
+      hp: t("plan.health", { name: name(unit), amount }),
+      hand: t("plan.hand", { name: name(unit), amount }),
+      alive: value ? t("plan.stands", { name: name(unit) }) : t("plan.fallen", { name: name(unit) }),
+      linked: value ? t("plan.linked", { name: name(unit) }) : t("plan.notLinked", { name: name(unit) }),
+      turnedOver: value
+        ? t("plan.turnedOver", { name: name(unit) })
+        : t("plan.notTurnedOver", { name: name(unit) }),
+      camp:
+        value === "ally" ? t("plan.isAlly", { name: name(unit) }) : t("plan.isEnemy", { name: name(unit) }),
     };
     return sentences[field];
   });
   return [
-    event === "battleStart" && "The battle starts.",
-    round && `Round ${round} has come.`,
-    turn && `Turn ${turn} has come.`,
-    actor && (event === "turnStart" ? `${name(actor)} starts a turn.` : `${name(actor)} acts first.`),
+    event === "battleStart" && t("plan.battleStarts"),
+    round && t("plan.round", { round }),
+    turn && t("plan.turn", { turn }),
+    actor &&
+      (event === "turnStart"
+        ? t("plan.startsTurn", { name: name(actor) })
+        : t("plan.actsFirst", { name: name(actor) })),
     ...tests,
   ].filter(Boolean);
 }
@@ -146,12 +147,12 @@ function planEffects(board, battle, effects) {
     const name = unitName(board, battle, target ?? unit.id);
     /** @type {Record<string, string>} */
     const sentences = {
-      spawn: camp === "ally" ? `${name} joins you.` : `${name} joins the enemy.`,
-      draw: `${name} draws ${formatCount(amount, "card")}.`,
-      recover: `${name} heals by ${formatNumber(amount)}.`,
-      maxHp: `${name} gets ${formatSigned(amount)} maximum health.`,
-      skill: `${name} gains ${board.catalogue.appearance("ability", skill).name}.`,
-      camp: camp === "ally" ? `${name} joins you.` : `${name} joins the enemy.`,
+      spawn: camp === "ally" ? t("plan.joinsYou", { name }) : t("plan.joinsEnemy", { name }),
+      draw: t("plan.draws", { name, count: amount }),
+      recover: t("plan.heals", { name, amount }),
+      maxHp: t("plan.maxHealth", { name, change: formatSigned(amount) }),
+      skill: t("plan.gains", { name, ability: board.catalogue.appearance("ability", skill).name }),
+      camp: camp === "ally" ? t("plan.joinsYou", { name }) : t("plan.joinsEnemy", { name }),
     };
     return sentences[type];
   });

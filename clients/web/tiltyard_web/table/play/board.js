@@ -3,6 +3,7 @@
 import { afterFrame } from "../../tiltyard.mjs";
 import { appearanceOf, safeColor } from "../catalogue.js";
 import { formatNumber, humanise } from "../format.js";
+import { leadIn, tFor } from "../words.js";
 import { useLimits } from "./use-limits.js";
 
 /** @import {Frame, Json, Numbers} from "../../tiltyard.mjs" */
@@ -203,7 +204,9 @@ export class Board {
   zoneName(zoneKey) {
     const id = zoneKey.slice(zoneKey.indexOf("/") + 1);
     return (
-      this.mode.zones?.find((/** @type {Json} */ zone) => zone.zoneId === id)?.displayName || humanise(id)
+      this.mode.zones?.find((/** @type {Json} */ zone) => zone.zoneId === id)?.displayName ||
+      tFor("zone", id) ||
+      humanise(id)
     );
   }
 
@@ -219,14 +222,15 @@ export class Board {
     });
     if (kind !== "actor") return appearance;
     const player = this.playerName(id);
+    const lead = player && leadIn(appearance.name);
     const alike = this.actors.filter((other) =>
       player ? this.playerName(other) === player : this.entity(other)?.definitionId === entity.definitionId,
     );
     return {
       ...appearance,
       name: `${player || appearance.name}${alike.length > 1 ? ` ${alike.indexOf(id) + 1}` : ""}`,
-      description: player ? `${appearance.name}. ${appearance.description}` : appearance.description,
-      parts: appearance.parts && [{ text: player && `${appearance.name}. ` }, ...appearance.parts],
+      description: lead + appearance.description,
+      parts: appearance.parts && [{ text: lead }, ...appearance.parts],
     };
   }
 

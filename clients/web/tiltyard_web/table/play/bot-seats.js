@@ -1,6 +1,7 @@
 // Keeps the server's bot in its seats while the table is open.
 
 import { errorMessage, isRefusal } from "../errors.js";
+import { t } from "../words.js";
 
 /** @import {GameScreen} from "./game-screen.js" */
 
@@ -33,8 +34,8 @@ export class BotSeats {
       this.problem = "";
     } catch (error) {
       this.problem = isRefusal(error, "busy")
-        ? "The AI is busy with other games, and comes as soon as it is free. Close any that you have open."
-        : `The AI cannot take its seat. ${errorMessage(error)}`;
+        ? t("waiting.botBusy")
+        : t("waiting.botFailed", { cause: errorMessage(error) });
     }
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.renew(), this.problem ? RETRY_MS : RENEWAL_MS);

@@ -1,30 +1,14 @@
 // Why a game has ended and who has won, in sentences.
 
 import { formatList, formatNumber } from "../format.js";
+import { joinSentences, t, tFor } from "../words.js";
 import { actionAppearance } from "./frame-text.js";
 
 /** @import {Frame, Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
 
-/** By the outcome's reason. @type {Record<string, string>} */
-const REASONS = {
-  concession: "A player conceded.",
-  map_completed: "The road is walked to its end.",
-  turn_cap: "The turns ran out.",
-  stall: "The game could not go on.",
-  no_show: "The game was called off.",
-  abandoned: "Every player had left, so the game was closed.",
-  admin: "An administrator ended this game.",
-  defeat: "The last fighter of a side fell.",
-  rule: "A rule of this game ended it.",
-};
-/** By the way in which players left. @type {Record<string, (names: string) => string>} */
-const LEAVINGS = {
-  conceded: (names) => `${names} conceded.`,
-  timed_out: (names) => `${names} ran out of time.`,
-  disconnected: (names) => `${names} stayed away too long.`,
-  no_show: (names) => `${names} did not come in time.`,
-};
+/** The ways in which players leave, in the order in which they are told. */
+const LEAVINGS = ["conceded", "timed_out", "disconnected", "no_show"];
 const CAUSE_FRAMES = ["card.played", "action.taken", "combat.reaction.resolved", "rule.triggered"];
 
 /**
@@ -35,12 +19,12 @@ const CAUSE_FRAMES = ["card.played", "action.taken", "combat.reaction.resolved",
 export function explainEnding(board, result, left, frames) {
   const { reason } = board.run.outcome;
   const leavings = describeLeavings(board, left);
-  if (reason === "no_show") return [...leavings, REASONS.no_show].join(" ");
+  if (reason === "no_show") return joinSentences([...leavings, t("endReason.no_show")]);
   const exact =
-    (reason === "concession" && leavings.join(" ")) ||
+    (reason === "concession" && joinSentences(leavings)) ||
     (reason === "defeat" && describeLastFall(board, frames)) ||
     (reason === "rule" && (packEnding(board, result) || describeDecidingRule(board, frames)));
-  return exact || REASONS[reason] || REASONS.rule;
+  return exact || tFor("endReason", reason) || t("endReason.rule");
 }
 
 /** It is empty where the headline says as much. @param {Board} board */
@@ -48,18 +32,17 @@ export function nameWinners(board) {
   const winners = board.seats.filter((id) => board.run.outcome.winners.includes(board.entity(id)?.sideId));
   const others = winners.filter((id) => id !== board.seatId).map((id) => board.appearance(id).name);
   if (!board.seatId || !others.length) return "";
-  if (winners.includes(board.seatId)) return `You win with ${formatList(others)}.`;
-  return others.length > 1 ? `${formatList(others)} win.` : `${others[0]} wins.`;
+  if (winners.includes(board.seatId)) return t("ending.youWinWith", { names: formatList(others) });
+  return t("ending.winners", { names: formatList(others), count: others.length });
 }
 
 /** @param {Board} board @param {Record<string, string>} left */
 function describeLeavings(board, left) {
-  return Object.entries(LEAVINGS).flatMap(([way, describe]) => {
+  return LEAVINGS.map((way) => {
     const seats = Object.keys(left).filter((seatId) => left[seatId] === way);
-    const names = seats.map((id) =>
-      id === board.seatId && seats.length === 1 ? "You" : board.appearance(id).name,
-    );
-    return names.length ? describe(formatList(names)) : [];
+    if (seats.length === 1 && seats[0] === board.seatId) return tFor("youLeft", way);
+    const names = formatList(seats.map((id) => board.appearance(id).name));
+    return names && tFor("othersLeft", way, { names, count: seats.length });
   });
 }
 
@@ -71,12 +54,12 @@ function describeLastFall(board, frames) {
   const [fallen, round] = [board.appearance(actorId).name, formatNumber(board.flow.round)];
   const isYou = (/** @type {string} */ id) => id === board.seatId;
   if (sourceId === actorId || !board.actors.includes(sourceId))
-    return isYou(actorId) ? `You fell in round ${round}.` : `${fallen} fell in round ${round}.`;
-  if (isYou(sourceId)) return `You felled ${fallen} in round ${round}.`;
+    return isYou(actorId) ? t("ending.youFell", { round }) : t("ending.fell", { fallen, round });
+  if (isYou(sourceId)) return t("ending.youFelled", { fallen, round });
   const { name } = board.appearance(sourceId);
   return isYou(actorId)
-    ? `${name} felled you in round ${round}.`
-    : `${name} felled ${fallen} in round ${round}.`;
+    ? t("ending.felledYou", { name, round })
+    : t("ending.felled", { name, fallen, round });
 }
 
 /** @param {Board} board @param {string} result */
@@ -93,5 +76,5 @@ function describeDecidingRule(board, frames) {
   const name =
     cause?.name ??
     ((board.entity(cause?.entityId) || cause?.definitionId) && actionAppearance(cause ?? {}, board).name);
-  return name ? `${name} decided the game in round ${formatNumber(board.flow.round)}.` : "";
+  return name ? t("ending.decided", { name, round: board.flow.round }) : "";
 }

@@ -1,6 +1,7 @@
 // How long each frame is shown, and which animations it starts.
 
 import { queryAll } from "../dom.js";
+import { t } from "../words.js";
 import { animateCardMoves, cardPositions } from "./card-animation.js";
 import { animateNumber, floatText, lunge, pulse, showBanner } from "./effects.js";
 import { announcement, describeOutcome } from "./frame-text.js";
@@ -63,15 +64,15 @@ export function animate(frame, board, speed, draw) {
   } else if (frame.type === "action.taken" || frame.type === "card.played") {
     lunge(entityElement(frame.actorId), entityElement(frame.targetIds?.[0]), speed);
   } else if (frame.type === "combat.reaction.fizzled") {
-    floatText(queryAll(".stack-area")[0], "Fizzles", undefined, speed);
+    floatText(queryAll(".stack-area")[0], t("effect.fizzles"), undefined, speed);
   } else if (frame.type === "turn.started" && frame.actorId === board.seatId && board.actors.length > 1) {
-    showBanner("Your turn", speed);
+    showBanner(t("turn.yours"), speed);
   } else if (
     frame.type === "turn.started" &&
     frame.actorId !== board.seatId &&
     board.playerName(frame.actorId)
   ) {
-    showBanner(`${board.appearance(frame.actorId).name}’s turn`, speed);
+    showBanner(t("turn.other", { name: board.appearance(frame.actorId).name }), speed);
   } else if (frame.type === "combat.ended" && board.isCampaign) {
     showBanner(describeOutcome(frame, board).text, speed);
   } else if (announcement(frame, board) && !catalogue.presentation.layout) {
@@ -115,7 +116,7 @@ function animateResourceChange(frame, board, speed) {
   if (isMinorChange(frame, board)) return;
   const { icon, color } = board.catalogue.appearance("resource", frame.resourceId);
   const [target, cause] = [entityElement(frame.targetId), entityElement(frame.causeId)];
-  if (frame.before === frame.after) return floatText(target, "No effect", undefined, speed);
+  if (frame.before === frame.after) return floatText(target, t("effect.none"), undefined, speed);
   floatText(
     target ?? cause ?? (isSet(frame, board) ? undefined : poolElements(frame)[0]),
     `${formatChange(frame, board)} ${icon}`,

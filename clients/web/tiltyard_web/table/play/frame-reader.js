@@ -2,6 +2,7 @@
 // not always tell its cause, so this remembers the rule or action that is under way.
 
 import { humanise } from "../format.js";
+import { t } from "../words.js";
 import { actionAppearance, announcement, describeFrame } from "./frame-text.js";
 
 /** @import {Frame, Json} from "../../tiltyard.mjs" */
@@ -56,7 +57,7 @@ export function* readFrames(frames, first, advance = (board, frame) => board.aft
 
 /** A preview has no patches, so an actor that it spawns has only its id. @param {string | undefined} id */
 function nameOfUnseen(id) {
-  return !id || id.includes("@") ? "a card" : humanise(id);
+  return !id || id.includes("@") ? t("log.unseenCard") : humanise(id);
 }
 
 /** @param {Frame} frame @param {Board} board @param {Origin | undefined} origin @returns {Origin | undefined} */
@@ -100,5 +101,5 @@ function triggerLine(trigger, next, board) {
   const kind = board.entity(trigger.entityId)?.kind;
   if (!kind || KINDS_WITH_MANY_RULES.includes(kind)) return [];
   const { icon, name } = board.appearance(trigger.entityId);
-  return [{ icon, text: `${name} takes effect`, frame: trigger }];
+  return [{ icon, text: t("log.takesEffect", { name }), frame: trigger }];
 }

@@ -1,9 +1,11 @@
 // Turns frames into sentences for the log.
 
-import { formatCount, formatList, formatNumber } from "../format.js";
+import { formatList } from "../format.js";
+import { t, tFor } from "../words.js";
 import { describeResourceChange } from "./resource-text.js";
 
 /** @import {Frame, Json} from "../../tiltyard.mjs" */
+/** @import {WordKey} from "../words.js" */
 /** @import {Board} from "./board.js" */
 /** @typedef {{text: string, icon?: string, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
 /**
@@ -19,14 +21,6 @@ import { describeResourceChange } from "./resource-text.js";
 /** A game that the server ends with no winner is not a draw. */
 const VOID_REASONS = ["no_show", "abandoned", "admin"];
 const MAX_CARDS_NAMED = 2;
-/** By the frame's `reason`. @type {Record<string, (action: string) => string>} */
-const FIZZLE_SENTENCES = {
-  countered: (action) => `${action} fizzles: it was countered`,
-  no_target: (action) => `${action} fizzles: it has no target left`,
-  unaffordable: (action) => `${action} fizzles: it cannot be paid for`,
-  actor_defeated: (action) => `${action} fizzles: its player has fallen`,
-  card_gone: (action) => `${action} fizzles: its card is gone`,
-};
 
 /** @type {Describer} */
 function describeAction(frame, { board, name }) {
@@ -35,27 +29,29 @@ function describeAction(frame, { board, name }) {
   const actor = name(actorId);
   const ids = [...targetIds.filter((/** @type {string} */ id) => id !== actorId), ...pickedIds];
   const targets = formatList(ids.map(name));
+  /** @type {WordKey[]} */
   const [alone, withTargets] =
     type === "card.played"
-      ? [`${actor} plays ${action}`, `${actor} plays ${action} on ${targets}`]
+      ? ["log.plays", "log.playsOn"]
       : entityId
-        ? [`${actor} uses ${action}`, `${actor} uses ${action} on ${targets}`]
-        : [`${actor}: ${action}`, `${actor}: ${action} (${targets})`];
-  return { icon, tone: "action", text: targets ? withTargets : alone };
+        ? ["log.uses", "log.usesOn"]
+        : ["log.acts", "log.actsOn"];
+  return { icon, tone: "action", text: t(targets ? withTargets : alone, { actor, action, targets }) };
 }
 
 /** The names of the entities that a frame moves or creates, or their number. @param {Json} frame @param {Scene} scene */
 function nameCards({ ids = [], count }, { name }) {
   return ids.length === count && count <= MAX_CARDS_NAMED
     ? formatList(ids.map(name))
-    : formatCount(count, "card");
+    : t("format.cards", { count });
 }
 
-/** @param {(holder: string, cards: string) => string} write @returns {Describer} */
-const describeMove = (write) => (frame, scene) => {
+/** @param {WordKey} key @returns {Describer} */
+const describeMove = (key) => (frame, scene) => {
   const holders = [frame.to, frame.from].map((zone) => zone.split("/")[0]);
   const holder = holders.find((id) => id !== "table") ?? scene.board.flow.activeId ?? "table";
-  return { tone: "minor", text: write(scene.name(holder), nameCards(frame, scene)) };
+  const [cards, zone] = [nameCards(frame, scene), scene.board.zoneName(frame.to)];
+  return { tone: "minor", text: t(key, { holder: scene.name(holder), cards, zone }) };
 };
 
 /** The way of a played card is left out, since its own line says as much. @type {Describer} */
@@ -72,8 +68,8 @@ function describeArrival(frame, scene) {
   const [cards, zone] = [nameCards(frame, scene), board.zoneName(frame.to)];
   const text =
     holder === "table" || board.actors.length === 1
-      ? `${zone} gets ${cards}`
-      : `${name(holder)}: ${zone} gets ${cards}`;
+      ? t("log.zoneGets", { zone, cards })
+      : t("log.ownZoneGets", { holder: name(holder), zone, cards });
   return { tone: "minor", text };
 }
 
@@ -81,107 +77,124 @@ function describeArrival(frame, scene) {
 function describeAlteration({ targetId: id }, { board, before }) {
   if (!board.entity(id) || !before.entity(id)) return false;
   const [{ icon, name }, oldName] = [board.appearance(id), before.appearance(id).name];
-  if (board.entity(id)?.sideId !== before.entity(id)?.sideId) return { icon, text: `${name} changes sides` };
-  if (name !== oldName) return { icon, text: `${oldName} becomes ${name}` };
+  if (board.entity(id)?.sideId !== before.entity(id)?.sideId)
+    return { icon, text: t("log.changesSides", { name }) };
+  if (name !== oldName) return { icon, text: t("log.becomes", { oldName, name }) };
   const [marks, oldMarks] = [board.marks(id), before.marks(id)];
   const gained = marks.find((mark) => !oldMarks.some((old) => old.name === mark.name));
-  if (gained) return { icon: gained.icon, text: `${name} is now marked ${gained.name}` };
+  if (gained) return { icon: gained.icon, text: t("log.marked", { name, mark: gained.name }) };
   const lost = oldMarks.find((old) => !marks.some((mark) => mark.name === old.name));
-  return lost ? { tone: "minor", text: `${name} is no longer marked ${lost.name}` } : false;
+  return lost ? { tone: "minor", text: t("log.unmarked", { name, mark: lost.name }) } : false;
 }
 
 /** @type {Describer} */
 function describeStatusGain({ statusId, targetId, before, after }, { board, name, cause }) {
   const { icon, name: status, spec } = board.catalogue.appearance("status", statusId);
   const hasStacks = after > before && (after > 1 || !(spec.maxStacks === 1 || spec.reapply === "Ignore"));
-  const gain = hasStacks ? `${formatNumber(after - before)} ${status}` : status;
-  const [bearer, now] = [name(targetId), formatNumber(after)];
-  const [alone, withTotal] = cause
-    ? [`${bearer} gains ${gain} from ${cause}`, `${bearer} gains ${gain} from ${cause}, now ${now}`]
-    : [`${bearer} gains ${gain}`, `${bearer} gains ${gain}, now ${now}`];
-  return { icon, text: hasStacks && before > 0 ? withTotal : alone };
+  const gain = hasStacks ? t("log.stacks", { count: after - before, status }) : status;
+  /** @type {WordKey[]} */
+  const [alone, withTotal] = cause ? ["log.gainsFrom", "log.gainsMoreFrom"] : ["log.gains", "log.gainsMore"];
+  const values = { bearer: name(targetId), gain, cause, now: after };
+  return { icon, text: t(hasStacks && before > 0 ? withTotal : alone, values) };
 }
 
-/** @param {(actor: string) => string} write @param {string} [icon] @returns {Describer} */
-const describeActorEvent = (write, icon) => (frame, scene) => ({
+/** @param {WordKey} key @param {string} [icon] @returns {Describer} */
+const describeActorEvent = (key, icon) => (frame, scene) => ({
   icon,
-  text: write(scene.name(frame.actorId)),
+  text: t(key, { actor: scene.name(frame.actorId) }),
 });
 
-/** @param {(name: string) => string} write @returns {Describer} */
-const describeSupportEvent = (write) => (frame, scene) => {
+/** @param {WordKey} key @returns {Describer} */
+const describeSupportEvent = (key) => (frame, scene) => {
   const { icon, name } = scene.board.catalogue.appearance("support", frame.definitionId);
-  return { icon, text: write(name) };
+  return { icon, text: t(key, { name }) };
 };
 
 /** @type {Record<string, Describer>} */
 const DESCRIBERS = {
   "card.played": describeAction,
   "action.taken": describeAction,
-  "card.drawn": describeMove((holder, cards) => `${holder} draws ${cards}`),
-  "card.discarded": describeMove((holder, cards) => `${holder} discards ${cards}`),
-  "card.exhausted": (frame, scene) =>
-    describeMove((holder, cards) => `${holder} puts ${cards} in ${scene.board.zoneName(frame.to)}`)(
-      frame,
-      scene,
-    ),
+  "card.drawn": describeMove("log.draws"),
+  "card.discarded": describeMove("log.discards"),
+  "card.exhausted": describeMove("log.puts"),
   "entity.moved": describeArrival,
   "entity.created": describeArrival,
   "entity.altered": describeAlteration,
   "entity.destroyed": ({ entityId }, { before, name }) =>
     ["card", "relic"].includes(before.entity(entityId)?.kind) && {
       tone: "minor",
-      text: `${name(entityId)} leaves the game`,
+      text: t("log.leaves", { name: name(entityId) }),
     },
-  "actor.defeated": describeActorEvent((actor) => `${actor} falls`, "💀"),
-  "actor.spawned": describeActorEvent((actor) => `${actor} joins the battle`, "📯"),
-  "turn.granted": describeActorEvent((actor) => `${actor} gains an extra turn`, "⏳"),
-  "seat.ready": describeActorEvent((actor) => `${actor} is ready`),
-  "sandbox.edited": describeActorEvent((actor) => `${actor} edits the sandbox`),
+  "actor.defeated": describeActorEvent("log.falls", "💀"),
+  "actor.spawned": describeActorEvent("log.joins", "📯"),
+  "turn.granted": describeActorEvent("log.extraTurn", "⏳"),
+  "seat.ready": describeActorEvent("log.ready"),
+  "sandbox.edited": describeActorEvent("log.edits"),
   "seat.conceded": ({ actorId }, { name, previous }) => ({
     icon: "🏳️",
-    text: previous?.type === "seat.expired" ? `${name(actorId)} forfeits` : `${name(actorId)} concedes`,
+    text:
+      previous?.type === "seat.expired"
+        ? t("log.forfeits", { actor: name(actorId) })
+        : t("log.concedes", { actor: name(actorId) }),
   }),
   "seat.expired": ({ actorId, reason }, { name }) => ({
     icon: "⌛",
     text:
       reason === "disconnected"
-        ? `${name(actorId)} has stayed away too long`
-        : `${name(actorId)} is out of time`,
+        ? t("log.away", { actor: name(actorId) })
+        : t("log.outOfTime", { actor: name(actorId) }),
   }),
   "seat.controller_changed": ({ actorId, controller }, { name }) => ({
-    text: controller === "AI" ? `The AI takes over ${name(actorId)}` : `${name(actorId)} takes back control`,
+    text:
+      controller === "AI"
+        ? t("log.aiTakesOver", { actor: name(actorId) })
+        : t("log.takesBack", { actor: name(actorId) }),
   }),
-  "support.gained": describeSupportEvent((name) => `${name} will fight beside you`),
-  "support.benched": describeSupportEvent((name) => `${name} finds no place in this battle`),
+  "support.gained": describeSupportEvent("log.supportGained"),
+  "support.benched": describeSupportEvent("log.supportBenched"),
   "round.started": ({ round }, { board }) =>
-    board.actors.length > 1 && { tone: "heading", text: `Round ${round}` },
+    board.actors.length > 1 && { tone: "heading", text: t("turn.round", { round }) },
   "turn.started": ({ actorId }, { board, name }) =>
     board.actors.length > 1 && { tone: "turn", text: name(actorId) },
   "node.entered": ({ nodeId }, { board }) => ({ tone: "heading", text: board.nodeAppearance(nodeId).name }),
-  "combat.priority.passed": ({ actorId }, { name }) => ({ tone: "minor", text: `${name(actorId)} passes` }),
+  "combat.priority.passed": ({ actorId }, { name }) => ({
+    tone: "minor",
+    text: t("log.passes", { actor: name(actorId) }),
+  }),
   "combat.reaction.fizzled": (frame, { board }) => {
-    const { name } = actionAppearance(frame, board);
-    return { icon: "🚫", text: FIZZLE_SENTENCES[frame.reason]?.(name) ?? `${name} fizzles` };
+    const { name: action } = actionAppearance(frame, board);
+    return { icon: "🚫", text: tFor("fizzle", frame.reason, { action }) ?? t("log.fizzles", { action }) };
   },
   "rule.triggered": ({ entityId, name: rule }, { board, name }) => {
     const isOfBattle = ["mode", "encounter"].includes(board.entity(entityId)?.kind);
-    return rule && { icon: "✦", text: isOfBattle ? rule : `${name(entityId)}: ${rule}` };
+    return (
+      rule && {
+        icon: "✦",
+        text: isOfBattle ? rule : t("format.labelled", { label: name(entityId), text: rule }),
+      }
+    );
   },
   "offer.taken": ({ actorId, entityId }, { name }) => ({
     tone: "action",
-    text: `${name(actorId)} chooses ${name(entityId)}`,
+    text: t("log.chooses", { actor: name(actorId), offer: name(entityId) }),
   }),
   "combat.ended": (frame, { board }) => ({ tone: "heading", text: describeOutcome(frame, board).text }),
   "status.applied": describeStatusGain,
   "status.changed": ({ statusId, targetId, before, after }, { board, name }) =>
     before !== after && {
       tone: "minor",
-      text: `${name(targetId)}: ${board.catalogue.appearance("status", statusId).name} drops to ${formatNumber(after)}`,
+      text: t("log.statusDrops", {
+        bearer: name(targetId),
+        status: board.catalogue.appearance("status", statusId).name,
+        now: after,
+      }),
     },
   "status.removed": ({ statusId, targetId }, { board, name }) => ({
     tone: "minor",
-    text: `${name(targetId)} loses ${board.catalogue.appearance("status", statusId).name}`,
+    text: t("log.losesStatus", {
+      bearer: name(targetId),
+      status: board.catalogue.appearance("status", statusId).name,
+    }),
   }),
   "resource.changed": describeResourceChange,
 };
@@ -218,15 +231,15 @@ export function actionAppearance({ type, entityId, definitionId }, board) {
  */
 export function describeOutcome({ winners, losers, reason }, board) {
   const side = board.entity(board.seatId)?.sideId;
-  if (winners.includes(side)) return { result: "won", text: "Victory" };
-  if (losers.includes(side)) return { result: "lost", text: "Defeat" };
+  if (winners.includes(side)) return { result: "won", text: t("outcome.victory") };
+  if (losers.includes(side)) return { result: "lost", text: t("outcome.defeat") };
   if (!winners.length && !losers.length)
     return VOID_REASONS.includes(reason)
-      ? { result: "void", text: "No result" }
-      : { result: "draw", text: "A draw" };
+      ? { result: "void", text: t("outcome.void") }
+      : { result: "draw", text: t("outcome.draw") };
   const winningActors = board.actors.filter(
     (id) => winners.includes(board.entity(id)?.sideId) && board.entity(id)?.alive,
   );
   const names = formatList(winningActors.slice(0, 3).map((id) => board.appearance(id).name));
-  return { result: "decided", text: names ? `Victory for ${names}` : "Defeat" };
+  return { result: "decided", text: names ? t("outcome.victoryFor", { names }) : t("outcome.defeat") };
 }

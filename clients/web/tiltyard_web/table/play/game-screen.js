@@ -14,6 +14,7 @@ import { RecentItems } from "../recent-items.js";
 import { storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
 import { table } from "../views/table.js";
+import { t } from "../words.js";
 import { Board } from "./board.js";
 import { BotSeats } from "./bot-seats.js";
 import { Hints } from "./hints.js";
@@ -31,14 +32,15 @@ import { keepLinkedSeat, updateStoredGame } from "./stored-game.js";
 /** @import {Child} from "../dom.js" */
 /** @import {PlaytestScreen} from "../playtest/playtest-screen.js" */
 /** @import {StoredGame} from "../storage.js" */
+/** @import {WordKey} from "../words.js" */
 
 const SPEEDS = [1, 2, 4, 0.5];
 const MAX_MESSAGES = 100;
 const CLOCK_TICK_MS = 500;
-/** By the code with which a socket is refused. @type {Record<string, string>} */
+/** By the code with which a socket is refused. @type {Record<string, WordKey>} */
 const SOCKET_REFUSALS = {
-  not_found: "This game is no longer on the server. Choose another in the lobby.",
-  forbidden: "This link is incomplete, or has been withdrawn. Ask whoever gave it to you for a new one.",
+  not_found: "connection.gone",
+  forbidden: "connection.badLink",
 };
 
 export class GameScreen {
@@ -146,8 +148,11 @@ export class GameScreen {
       if (!(error instanceof Disconnected || error instanceof Refusal)) throw error;
       this.failure =
         error instanceof Refusal
-          ? { text: SOCKET_REFUSALS[error.code] ?? errorMessage(error), canResume: false }
-          : { text: "This seat is now open in another tab or on another device.", canResume: true };
+          ? {
+              text: SOCKET_REFUSALS[error.code] ? t(SOCKET_REFUSALS[error.code]) : errorMessage(error),
+              canResume: false,
+            }
+          : { text: t("connection.elsewhere"), canResume: true };
       this.draw();
     }
   }

@@ -1,21 +1,23 @@
 // Keyboard shortcuts. A key only clicks an element, so it follows the same rules as the mouse.
 
 import { queryAll } from "../dom.js";
+import { t } from "../words.js";
 
 /** @import {GameScreen} from "./game-screen.js" */
 
-export const KEYS = [
-  ["1 to 9, 0", "A card in your hand; then a target or an option"],
-  ["← →", "Move between the things that you can press"],
-  ["Enter", "Press the one in focus"],
-  ["E", "End the turn, pass or leave"],
-  ["C", "Confirm"],
-  ["Esc", "Cancel, or close"],
-  ["S", "Skip the animation"],
-  ["F", "Change the speed"],
-  ["L", "Log"],
-  ["I", "Inspector"],
-  ["M", "Menu"],
+/** Each shortcut, with what it does. */
+export const shortcuts = () => [
+  [t("keys.digits"), t("keys.press")],
+  ["← →", t("keys.move")],
+  ["Enter", t("keys.pressFocused")],
+  ["E", t("keys.endTurn")],
+  ["C", t("button.confirm")],
+  ["Esc", t("keys.cancel")],
+  ["S", t("keys.skip")],
+  ["F", t("keys.speed")],
+  ["L", t("header.log")],
+  ["I", t("keys.inspector")],
+  ["M", t("header.menu")],
 ];
 
 // A key that has sent a command does nothing for this long, so that a double press is one action.

@@ -2,6 +2,7 @@
 // view.
 
 import { RecentItems } from "../recent-items.js";
+import { t } from "../words.js";
 import { animate, frameDuration } from "./frame-animation.js";
 import { readFrames } from "./frame-reader.js";
 import { actionAppearance, announcement } from "./frame-text.js";
@@ -82,7 +83,8 @@ export class Playback {
     this.board = board;
     for (const line of lines) {
       this.log.add(line);
-      if (line.tone !== "minor") this.headline = line.tone === "turn" ? `${line.text}’s turn` : line.text;
+      if (line.tone !== "minor")
+        this.headline = line.tone === "turn" ? t("turn.other", { name: line.text }) : line.text;
     }
     if (frame.type === "action.taken" || frame.type === "card.played") {
       const isInPlayZone = frame.type === "card.played" && board.cardZones.play;

@@ -1,6 +1,7 @@
 // The questions that the table asks before an action that pays, sells or gives something up for good.
 
-import { formatList, formatNumber } from "../format.js";
+import { formatList } from "../format.js";
+import { t } from "../words.js";
 
 /** @import {Action, Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
@@ -21,11 +22,15 @@ export function questionBefore(board, { type, payload }, legalActions) {
 /** A choice can lead to a picker that has no way back, so even a free one asks. @param {Board} board @param {string} id */
 function beforeTaking(board, id) {
   const [{ name }, kind, price] = [board.appearance(id), board.entity(id)?.kind, priceText(board, id)];
-  if (kind === "ware") return { text: price ? `Buy ${name} for ${price}?` : `Take ${name}?`, answer: "Buy" };
+  if (kind === "ware")
+    return {
+      text: price ? t("question.buy", { name, price }) : t("question.take", { name }),
+      answer: t("question.buyAnswer"),
+    };
   if (kind !== "choice") return undefined;
   return price
-    ? { text: `Pay ${price} for “${name}”? There is no way back.`, answer: "Pay" }
-    : { text: `Choose “${name}”? There is no way back.`, answer: "Confirm" };
+    ? { text: t("question.pay", { price, name }), answer: t("button.pay") }
+    : { text: t("question.choose", { name }), answer: t("button.confirm") };
 }
 
 /** @param {Board} board @param {Action[]} legalActions */
@@ -33,9 +38,7 @@ function beforeLeaving(board, legalActions) {
   const leavesFreeOffer = legalActions.some(
     ({ type, payload }) => type === "TAKE_OFFER" && !priceText(board, payload.offerId),
   );
-  return leavesFreeOffer
-    ? { text: "There is still something here for you. Leave it behind?", answer: "Leave it" }
-    : undefined;
+  return leavesFreeOffer ? { text: t("question.leave"), answer: t("question.leaveAnswer") } : undefined;
 }
 
 /** It is empty for a free offer. @param {Board} board @param {string} id */
@@ -45,9 +48,8 @@ function priceText(board, id) {
   return formatList(
     Object.entries(price)
       .filter(([, amount]) => amount)
-      .map(
-        ([resourceId, amount]) =>
-          `${formatNumber(amount)} ${board.catalogue.appearance("resource", resourceId).name}`,
+      .map(([resourceId, amount]) =>
+        t("format.amount", { amount, resource: board.catalogue.appearance("resource", resourceId).name }),
       ),
   );
 }

@@ -1,8 +1,10 @@
 // The sentence for a change of a resource, and the short form that floats over the table.
 
 import { formatNumber, formatSigned } from "../format.js";
+import { t, tFor } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
+/** @import {WordKey} from "../words.js" */
 /** @import {Board} from "./board.js" */
 /** @import {LogLine, Scene} from "./frame-text.js" */
 
@@ -10,12 +12,22 @@ import { formatNumber, formatSigned } from "../format.js";
 export function describeResourceChange(frame, scene) {
   const { icon, name, spec } = scene.board.catalogue.appearance("resource", frame.resourceId);
   if (spec.presentation?.style === "hidden") return false;
-  const resource = frame.field ? (frame.field === "Maximum" ? `maximum ${name}` : `minimum ${name}`) : name;
+  const resource = tFor("resourceField", frame.field, { name }) ?? name;
   const isRoutine =
     ["cost", "refund", "regeneration"].includes(frame.reason) ||
     (isSet(frame, scene.board) && (!frame.causeId || frame.targetId === "table"));
-  const write = frame.targetId === "table" && scene.cause ? tableSentence : holderSentence;
-  return { icon, tone: isRoutine ? "minor" : undefined, text: write(frame, scene, resource) };
+  const { targetId, before, after } = frame;
+  const key =
+    targetId === "table" && scene.cause ? tableSentence(frame, scene) : holderSentence(frame, scene);
+  const text = t(key, {
+    holder: scene.name(targetId),
+    resource,
+    cause: scene.cause,
+    amount: Math.abs(after - before),
+    change: formatChange(frame, scene.board),
+    now: after,
+  });
+  return { icon, tone: isRoutine ? "minor" : undefined, text };
 }
 
 /** As in "+3", "×2" or "→ 35". @param {Json} frame @param {Board} board */
@@ -34,38 +46,21 @@ export function isMultiplied({ tags = [], before }, { catalogue }) {
   return before !== 0 && tags.includes(catalogue.presentation.multiplierTag);
 }
 
-/** The table's resources belong to nobody, so the cause leads. @param {Json} frame @param {Scene} scene @param {string} resource */
-function tableSentence(frame, { board, cause }, resource) {
-  const now = formatNumber(frame.after);
-  return isSet(frame, board)
-    ? `${cause} sets ${resource} to ${now}`
-    : `${cause}: ${formatChange(frame, board)} ${resource}, now ${now}`;
+/** The table's resources belong to nobody, so the cause leads. @param {Json} frame @param {Scene} scene @returns {WordKey} */
+function tableSentence(frame, { board }) {
+  return isSet(frame, board) ? "resource.tableSet" : "resource.tableChanged";
 }
 
-/** @param {Json} frame @param {Scene} scene @param {string} resource */
-function holderSentence(frame, { board, name, cause }, resource) {
+/** @param {Json} frame @param {Scene} scene @returns {WordKey} */
+function holderSentence(frame, { board, cause }) {
   const { reason, before, after, targetId, causeId, resourceId } = frame;
-  const [holder, amount, now] = [name(targetId), formatNumber(Math.abs(after - before)), formatNumber(after)];
-  if (reason === "cost")
-    return cause
-      ? `${holder} pays ${amount} ${resource} for ${cause}, now ${now}`
-      : `${holder} pays ${amount} ${resource}, now ${now}`;
-  if (reason === "refund") return `${holder} gets ${amount} ${resource} back, now ${now}`;
-  if (reason === "regeneration")
-    return after > before
-      ? `${holder} regains ${amount} ${resource}, now ${now}`
-      : `${holder}: ${amount} ${resource} wears off, now ${now}`;
-  if (reason === "settlement" && board.catalogue.shields.has(resourceId))
-    return `${holder}: ${resource} absorbs ${amount}, now ${now}`;
-  if (before === after && reason === "damage")
-    return cause ? `${holder} loses no ${resource} to ${cause}` : `${holder} loses no ${resource}`;
-  if (before === after)
-    return cause ? `${holder} gains no ${resource} from ${cause}` : `${holder} gains no ${resource}`;
-  if (causeId === targetId) return `${holder} now has ${now} ${resource}`;
-  if (isSet(frame, board))
-    return cause ? `${holder}: ${cause} sets ${resource} to ${now}` : `${holder}: ${resource} set to ${now}`;
-  const change = formatChange(frame, board);
-  return cause
-    ? `${holder}: ${change} ${resource} from ${cause}, now ${now}`
-    : `${holder}: ${change} ${resource}, now ${now}`;
+  if (reason === "cost") return cause ? "resource.paysFor" : "resource.pays";
+  if (reason === "refund") return "resource.getsBack";
+  if (reason === "regeneration") return after > before ? "resource.regains" : "resource.wearsOff";
+  if (reason === "settlement" && board.catalogue.shields.has(resourceId)) return "resource.absorbs";
+  if (before === after && reason === "damage") return cause ? "resource.losesNoneTo" : "resource.losesNone";
+  if (before === after) return cause ? "resource.gainsNoneFrom" : "resource.gainsNone";
+  if (causeId === targetId) return "resource.nowHas";
+  if (isSet(frame, board)) return cause ? "resource.setBy" : "resource.set";
+  return cause ? "resource.changedBy" : "resource.changed";
 }

@@ -4,6 +4,7 @@
 import { describeProgress } from "../lobby/game-summary.js";
 import { notify } from "../notices.js";
 import { storedSaves } from "../storage.js";
+import { t } from "../words.js";
 
 /** @import {GameScreen} from "./game-screen.js" */
 
@@ -17,7 +18,7 @@ export async function saveInBrowser(screen) {
     text,
     progress: describeProgress(board),
   });
-  notify("Saved. Load it from the lobby.");
+  notify(t("saves.saved"));
 }
 
 /** @param {GameScreen} screen @param {"save" | "replay"} what */

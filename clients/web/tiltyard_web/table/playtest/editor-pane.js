@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
+import { t, tFor } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
@@ -25,9 +26,9 @@ export function editorPane(context) {
 
 /** @param {RenderContext} context */
 function obstacleToEditing({ board }) {
-  if (board.run.outcome) return "The game is over. Branch from an earlier command to edit it.";
-  if (board.run.awaitingLoadouts) return "The game has not begun.";
-  return board.view.choosers ? "Answer the open choice first." : "";
+  if (board.run.outcome) return t("editor.isOver");
+  if (board.run.awaitingLoadouts) return t("editor.notBegun");
+  return board.view.choosers ? t("editor.openChoice") : "";
 }
 
 /** @param {RenderContext} context */
@@ -54,7 +55,7 @@ function cardAdder(context) {
       { key: `${cardId}+${upgrade}` },
       h(
         "button",
-        { onclick, tooltip, "aria-label": `Add ${title}`, "data-repeatable": true },
+        { onclick, tooltip, "aria-label": t("button.add", { name: title }), "data-repeatable": true },
         h("span.icon", null, icon),
         title,
       ),
@@ -63,17 +64,21 @@ function cardAdder(context) {
   return h(
     "section",
     null,
-    h("h3", null, "Add a card"),
-    picker(context, "To", "holderId", holders, holderId, (id) => board.appearance(id).name),
-    picker(context, "Zone", "zoneId", zoneIds, zoneId, (id) => board.zoneName(id)),
-    textInput(context, "search", { type: "search", placeholder: "Find a card", "aria-label": "Find a card" }),
+    h("h3", null, t("editor.addCard")),
+    picker(context, t("editor.holder"), "holderId", holders, holderId, (id) => board.appearance(id).name),
+    picker(context, t("editor.zone"), "zoneId", zoneIds, zoneId, (id) => board.zoneName(id)),
+    textInput(context, "search", {
+      type: "search",
+      placeholder: t("editor.find"),
+      "aria-label": t("editor.find"),
+    }),
     h(
       "ul.found-cards",
       null,
       cards.slice(0, MAX_CARDS_LISTED).map(cardButton),
       cards.length > MAX_CARDS_LISTED &&
-        h("li.hint", null, `${cards.length - MAX_CARDS_LISTED} more. Type to find one.`),
-      !cards.length && h("li.hint", null, "No card has that name or id."),
+        h("li.hint", null, t("editor.more", { count: cards.length - MAX_CARDS_LISTED })),
+      !cards.length && h("li.hint", null, t("editor.noMatch")),
     ),
   );
 }
@@ -105,7 +110,11 @@ function resourceSetter(context) {
   const rows = poolsOf(board, entityId).map((resourceId) => {
     const { name } = board.catalogue.appearance("resource", resourceId);
     const input = (/** @type {"current" | "maximum"} */ field) =>
-      h("td", null, poolInput(context, entityId, resourceId, field, `${name}, ${field}`));
+      h(
+        "td",
+        null,
+        poolInput(context, entityId, resourceId, field, tFor("poolField", field, { name }) ?? name),
+      );
     return h(
       "tr",
       { key: `${entityId}/${resourceId}` },
@@ -117,9 +126,14 @@ function resourceSetter(context) {
   return h(
     "section",
     null,
-    h("h3", null, "Set a resource"),
-    picker(context, "Of", "entityId", ids, entityId, (id) => describeEntity(board, id)),
-    h("table", null, h("tr.hint", null, h("td"), h("th", null, "Current"), h("th", null, "Max")), rows),
+    h("h3", null, t("editor.setResource")),
+    picker(context, t("editor.entity"), "entityId", ids, entityId, (id) => describeEntity(board, id)),
+    h(
+      "table",
+      null,
+      h("tr.hint", null, h("td"), h("th", null, t("editor.current")), h("th", null, t("editor.maximum"))),
+      rows,
+    ),
   );
 }
 
@@ -131,7 +145,7 @@ function poolsOf(board, id) {
 
 /** @param {Board} board @param {string} id */
 function describeEntity(board, id) {
-  if (id === "table") return "The table";
+  if (id === "table") return t("editor.table");
   const [{ name }, zone] = [board.appearance(id), board.entity(id)?.zone];
   const holder = zone.split("/")[0];
   if (board.actors.includes(id)) return name;
@@ -175,18 +189,18 @@ function scenarioSaver(context) {
   return h(
     "form",
     { onsubmit },
-    h("h3", null, "Save as a scenario"),
+    h("h3", null, t("editor.saveScenario")),
     screen.isFromSave
-      ? h("p.hint", null, "A game that comes from a save cannot become a scenario.")
+      ? h("p.hint", null, t("editor.fromSave"))
       : h(
           "div.field",
           null,
           textInput(context, "scenarioId", {
-            placeholder: "Its id",
-            "aria-label": "The scenario's id",
+            placeholder: t("editor.idHint"),
+            "aria-label": t("editor.id"),
             maxlength: 80,
           }),
-          h("button.button", { "aria-label": "Save as a scenario" }, "Save"),
+          h("button.button", { "aria-label": t("editor.saveScenario") }, t("button.save")),
         ),
   );
 }

@@ -4,6 +4,7 @@ import { Disconnected } from "../../tiltyard.mjs";
 import { Explained, sentence } from "../errors.js";
 import { notify, tryOrNotify } from "../notices.js";
 import { downloadText } from "../play/save-game.js";
+import { t } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {GameScreen} from "../play/game-screen.js" */
@@ -47,6 +48,6 @@ export class Editor {
     );
     if (!response.ok) throw new Explained(sentence((await response.json()).message));
     downloadText(`${scenarioId}.json`, await response.text());
-    notify(`Put ${scenarioId}.json in the pack's scenarios folder.`);
+    notify(t("editor.saved", { scenarioId }));
   }
 }

@@ -1,6 +1,7 @@
 // The bar above a sandbox's table: the seats that this tab plays, and the way to the editor.
 
 import { h } from "../dom.js";
+import { t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -21,14 +22,14 @@ export function sandboxBar({ board, screen }) {
     playtest &&
       h(
         "div.seats",
-        { role: "group", "aria-label": "Play as" },
-        h("span.hint", null, "Play as"),
+        { role: "group", "aria-label": t("editor.playAs") },
+        h("span.hint", null, t("editor.playAs")),
         playtest.seats.map(seatButton),
       ),
     h(
       "button.button",
       { "aria-expanded": String(isOpen), onclick: () => screen.show({ drawer: isOpen ? "" : "editor" }) },
-      "Edit",
+      t("editor.open"),
     ),
   );
 }

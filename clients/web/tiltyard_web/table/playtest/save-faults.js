@@ -3,6 +3,7 @@
 import { Api } from "../../tiltyard.mjs";
 import { byId, h, render } from "../dom.js";
 import { notify } from "../notices.js";
+import { t } from "../words.js";
 
 /** @typedef {{watching: boolean, faultCount: number, faults?: string[]}} Report */
 
@@ -17,8 +18,7 @@ export async function followSaves(url) {
   do {
     /** @type {Report | undefined} */
     const report = last && document.hidden ? last : await api.request("GET", "/watch").catch(() => last);
-    if (last?.faultCount && report?.watching && !report.faultCount)
-      notify("The pack is mended. New games use it.");
+    if (last?.faultCount && report?.watching && !report.faultCount) notify(t("watch.mended"));
     render(byId("save-faults"), report && report.faultCount > 0 && faultList(report));
     last = report;
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
@@ -27,14 +27,13 @@ export async function followSaves(url) {
 
 /** @param {Report} report */
 function faultList({ faultCount, faults }) {
-  const count = faultCount === 1 ? "1 fault" : `${faultCount} faults`;
   return h(
     "details",
     { open: true },
-    h("summary", null, `The pack's last save has ${count}. New games use the last good one.`),
+    h("summary", null, t("watch.broken", { count: faultCount })),
     faults
-      ? h("ul", { tabindex: 0, "aria-label": "Faults" }, faults.map(faultItem))
-      : h("p", null, "They are listed in the server's terminal, and in a browser on its machine."),
+      ? h("ul", { tabindex: 0, "aria-label": t("watch.faults") }, faults.map(faultItem))
+      : h("p", null, t("watch.elsewhere")),
   );
 }
 

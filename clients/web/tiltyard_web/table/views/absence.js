@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
+import { t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -23,10 +24,10 @@ function absenceBar({ board, screen }, id) {
     h("button.button", { key: label, onclick: () => tryOrNotify(work) }, label);
   const text =
     id === board.seatId
-      ? "The game has waited long for you. Move now, or the others may go on without you."
+      ? t("absence.own")
       : isPlayedByAi
-        ? `The AI plays for ${name}.`
-        : `${name} has kept the game waiting too long.`;
+        ? t("absence.aiPlays", { name })
+        : t("absence.other", { name });
   return h(
     "div.table-bar.absence",
     { key: id, role: "status" },
@@ -35,8 +36,9 @@ function absenceBar({ board, screen }, id) {
       h(
         "div.row",
         null,
-        board.areOpposed(board.viewpointId, id) && button("Claim victory", () => connection.claimVictory(id)),
-        !isPlayedByAi && button("Let the AI play for them", () => connection.replaceWithAi(id)),
+        board.areOpposed(board.viewpointId, id) &&
+          button(t("absence.claimVictory"), () => connection.claimVictory(id)),
+        !isPlayedByAi && button(t("absence.replace"), () => connection.replaceWithAi(id)),
       ),
   );
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { isInBackRow, summonerOf } from "../play/formation.js";
+import { t } from "../words.js";
 import { clock, grace } from "./clock.js";
 import { intent } from "./intent.js";
 import { pools } from "./pools.js";
@@ -12,13 +13,13 @@ import { cardZoneKeys, chip, isLaidOut, zoneChips } from "./zones.js";
 /** @import {Appearance} from "../catalogue.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-const BACK_ROW = {
-  name: "Back row",
-  description: "An ally stands in front of it.",
+const backRow = () => ({
+  name: t("actor.backRow"),
+  description: t("actor.backRowNote"),
   icon: "🔙",
   color: undefined,
   spec: {},
-};
+});
 
 /**
  * Every form of an actor has these elements. The nearest `data-form` above it says which form CSS draws.
@@ -76,7 +77,7 @@ function belongings(context, id) {
   const abilities =
     id === board.seatId || board.appearance(id).spec.publishesIntent ? [] : board.ids(`${id}/abilities`);
   return [
-    board.inBattle && isInBackRow(board, id) && markChip(BACK_ROW),
+    board.inBattle && isInBackRow(board, id) && markChip(backRow()),
     board.marks(id).map(markChip),
     [...board.statuses(id), ...board.ids(`${id}/relics`), ...abilities].map((one) => chip(context, one)),
   ];
@@ -108,14 +109,14 @@ function zones(context, id) {
 /** @param {RenderContext} context @param {string} id */
 function controllerLabel({ board, screen }, id) {
   const { controller, seat } = board.entity(id) ?? {};
-  if (id === board.seatId) return h("small.you", null, "You");
-  if (seat || screen.game.bots?.[id]) return h("small", null, "AI");
+  if (id === board.seatId) return h("small.you", null, t("actor.you"));
+  if (seat || screen.game.bots?.[id]) return h("small", null, t("actor.ai"));
   return (
     controller === "Player" &&
     !board.run.outcome &&
     screen.presence.isAway(id) &&
     !screen.playtest &&
     screen.presence.grace(id) === undefined &&
-    h("small.away", null, "Away")
+    h("small.away", null, t("actor.away"))
   );
 }

@@ -1,6 +1,7 @@
 // Says that the table has lost its connection, and what to do about it.
 
 import { h } from "../dom.js";
+import { t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -11,9 +12,9 @@ export function connectionAlert({ screen: { failure, isOnline } }) {
     ? [
         failure.text,
         failure.canResume
-          ? h("button.button", { onclick: () => location.reload() }, "Play here")
-          : h("a.button", { href: "#" }, "To the lobby"),
+          ? h("button.button", { onclick: () => location.reload() }, t("connection.playHere"))
+          : h("a.button", { href: "#" }, t("button.toLobby")),
       ]
-    : [h("span.spinner"), "Reconnecting… Your game is kept, and goes on when the server answers."];
+    : [h("span.spinner"), t("connection.reconnecting")];
   return h("p.connection-alert", { role: "alert" }, content);
 }

@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { humanise } from "../format.js";
 import { parseInputId } from "../play/press-sequences.js";
 import { CONFIRM, isCommand } from "../play/selection.js";
+import { t, tFor } from "../words.js";
 import { card } from "./card.js";
 import { anotherGameButton } from "./outcome.js";
 import { amountBadges } from "./pools.js";
@@ -15,14 +16,6 @@ import { forecastBadge, forecastProps } from "./turn-forecast.js";
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
-
-/** The labels of the commands that pass. They share one key. @type {Record<string, string>} */
-const PASS_LABELS = {
-  END_TURN: "End turn",
-  END_PHASE: "Next phase",
-  PASS_PRIORITY: "Pass",
-  LEAVE_NODE: "Move on",
-};
 
 /**
  * Call it after the other views, because it draws the inputs that they have not.
@@ -71,11 +64,20 @@ export function controls(context) {
         playback.isPlaying && skipButton(context),
         !hasFallen && passToggles(context),
         isPlayedByAi &&
-          h("button.button.primary", { onclick: () => screen.send("RESUME_CONTROL") }, "Take back control"),
-        hasFallen && [anotherGame, h("a.button", { href: "#" }, "To the lobby")],
+          h(
+            "button.button.primary",
+            { onclick: () => screen.send("RESUME_CONTROL") },
+            t("controls.takeBack"),
+          ),
+        hasFallen && [anotherGame, h("a.button", { href: "#" }, t("button.toLobby"))],
         cards.length > 0 && selection?.openChoice && !canCancel && pickerToggle(context),
         canCancel &&
-          h("button.button.quiet.cancel", { onclick: () => screen.back() }, "Cancel", h("kbd", null, "Esc")),
+          h(
+            "button.button.quiet.cancel",
+            { onclick: () => screen.back() },
+            t("button.cancel"),
+            h("kbd", null, "Esc"),
+          ),
         buttons,
         // End turn appears in this place, so a late click on Skip must not land there.
         playback.isPlaying && h("span.button.primary.placeholder"),
@@ -86,8 +88,8 @@ export function controls(context) {
 
 /** For when the game itself waits for nobody else. @param {RenderContext} context */
 function idleText({ screen }) {
-  if (!screen.isOnline) return "Waiting for the connection…";
-  return screen.isSending ? "Sending your move…" : "";
+  if (!screen.isOnline) return t("controls.connecting");
+  return screen.isSending ? t("controls.sending") : "";
 }
 
 /** @param {RenderContext} context */
@@ -95,7 +97,7 @@ function skipButton({ playback }) {
   return h(
     "button.button.quiet.skip",
     { "aria-keyshortcuts": "S", onclick: () => playback.skip() },
-    "Skip",
+    t("controls.skip"),
     h("kbd", null, "S"),
   );
 }
@@ -106,7 +108,7 @@ function pickerToggle({ screen }) {
   return h(
     "button.button",
     { class: { primary: isPickerClosed }, onclick: () => screen.show({ isPickerClosed: !isPickerClosed }) },
-    isPickerClosed ? "Back to the choice" : "See the table",
+    isPickerClosed ? t("controls.backToChoice") : t("controls.seeTable"),
     h("kbd", { "aria-hidden": "true" }, "Esc"),
   );
 }
@@ -132,20 +134,22 @@ export function button(context, inputId) {
       label,
       shortcut && h("kbd", { "aria-hidden": "true" }, shortcut),
     );
-  if (kind === "pay") return makeButton("primary", ["Pay", costLabel(context, id)]);
+  if (kind === "pay") return makeButton("primary", [t("button.pay"), costLabel(context, id)]);
   if (kind === "value") return makeButton("option", board.formatValue(JSON.parse(id)));
   if (kind === "node") return makeButton("primary", board.nodeAppearance(id).name);
   if (inputId === CONFIRM) {
     const choosesNone = selection?.openChoice?.min === 0 && !selection.picks.length;
     return makeButton(
       "primary",
-      selection?.question?.answer ?? (choosesNone ? "Choose none" : "Confirm"),
+      selection?.question?.answer ?? (choosesNone ? t("controls.chooseNone") : t("button.confirm")),
       "C",
     );
   }
+  // The commands that pass share one key.
+  const passLabel = tFor("pass", id);
   if (id === "END_TURN")
-    return makeButton("primary", [PASS_LABELS[id], forecastBadge(board)], "E", forecastProps(board));
-  if (Object.hasOwn(PASS_LABELS, id)) return makeButton("primary", PASS_LABELS[id], "E");
+    return makeButton("primary", [passLabel, forecastBadge(board)], "E", forecastProps(board));
+  if (passLabel) return makeButton("primary", passLabel, "E");
   const appearance = board.catalogue.appearance("action", id);
   const shortcut = board.catalogue.presentation.keys?.[id];
   return makeButton("tinted", appearance.name, shortcut && String(shortcut).toUpperCase(), {
@@ -181,15 +185,7 @@ function passToggles({ board, screen }) {
     );
   };
   return [
-    toggle(
-      "whenNoResponse",
-      "Auto-pass",
-      "Pass whenever you have no answer. A quick pass tells an opponent so.",
-    ),
-    toggle(
-      "untilEndOfTurn",
-      "Pass this turn",
-      "Pass until the turn ends or an opponent plays something new.",
-    ),
+    toggle("whenNoResponse", t("controls.autoPass"), t("controls.autoPassNote")),
+    toggle("untilEndOfTurn", t("controls.passTurn"), t("controls.passTurnNote")),
   ];
 }

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { formatNumber, markEstimate } from "../format.js";
 import { announcement } from "../play/frame-text.js";
+import { t, tFor } from "../words.js";
 import { battlefield } from "./battle.js";
 import { card } from "./card.js";
 import { button } from "./controls.js";
@@ -14,12 +15,6 @@ import { chip, hand, pile } from "./zones.js";
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
-
-/** By the reason why a preview has stopped. @type {Record<string, string>} */
-const PARTIAL_NOTES = {
-  random: "Partial: chance decides the rest.",
-  hidden: "Partial: hidden cards decide the rest.",
-};
 
 /** @param {RenderContext} context */
 export function customLayout(context) {
@@ -140,7 +135,7 @@ const WIDGETS = {
         ),
       ];
     });
-    const note = PARTIAL_NOTES[preview?.stoppedAt ?? ""] ?? "Partial: the rest cannot be forecast.";
+    const note = tFor("partial", preview?.stoppedAt) ?? t("partial.other");
     return [factors, isPartial && h("p.hint", null, note)];
   },
 

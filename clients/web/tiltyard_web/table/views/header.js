@@ -1,7 +1,7 @@
 // The bar at the top: the game's name, the turn order and the tool buttons.
 
 import { h } from "../dom.js";
-import { ORIGIN_LABELS } from "../lobby/game-summary.js";
+import { t, tFor } from "../words.js";
 import { mapSheet } from "./map.js";
 import { menu } from "./menu.js";
 import { decks } from "./party.js";
@@ -48,34 +48,37 @@ export function header(context) {
   return h(
     "header.table-header",
     null,
-    h("a", { href: "#", "aria-label": "Lobby" }, h("img", { src: "web/crest.svg", alt: "" })),
+    h("a", { href: "#", "aria-label": t("header.lobby") }, h("img", { src: "web/crest.svg", alt: "" })),
     h(
       "h1",
       null,
       nodeName || board.gameAppearance.name,
-      !board.seatId && h("small", null, "Watching"),
-      screen.presence.origin && h("small", null, ORIGIN_LABELS[screen.presence.origin]),
+      !board.seatId && h("small", null, t("header.watching")),
+      screen.presence.origin && h("small", null, tFor("origin", screen.presence.origin)),
     ),
     board.inBattle && !board.run.awaitingLoadouts && board.actors.length > 1 && turnOrder(context),
     h(
       "nav",
       null,
-      board.mode.signals?.length > 0 && dialogButton("💬", "Signals", signalsMenu),
-      dialogButton("📜", "Rules", rules),
-      board.isCampaign && [dialogButton("🗺️", "Map", mapSheet), dialogButton("🃏", "Deck", decks)],
+      board.mode.signals?.length > 0 && dialogButton("💬", t("header.signals"), signalsMenu),
+      dialogButton("📜", t("header.rules"), rules),
+      board.isCampaign && [
+        dialogButton("🗺️", t("header.map"), mapSheet),
+        dialogButton("🃏", t("header.deck"), decks),
+      ],
       h(
         "button.tool",
         {
           "aria-keyshortcuts": "F",
           "data-repeatable": true,
-          "aria-label": `Speed ${playback.speed}×`,
+          "aria-label": t("header.speed", { speed: playback.speed }),
           onclick: () => screen.changeSpeed(),
         },
         `${playback.speed}×`,
       ),
-      drawerButton("Log", "L", "log"),
-      drawerButton("Inspect", "I", "timeline"),
-      toolButton("Menu", "M", () =>
+      drawerButton(t("header.log"), "L", "log"),
+      drawerButton(t("header.inspect"), "I", "timeline"),
+      toolButton(t("header.menu"), "M", () =>
         screen.show({ dialog: { title: board.gameAppearance.name, body: menu } }),
       ),
     ),
@@ -105,7 +108,7 @@ function turnOrder({ board }) {
   return h(
     "div.turn-order",
     null,
-    h("b", null, `Round ${round}`),
-    h("ol", { "aria-label": "Turn order" }, portraits),
+    h("b", null, t("turn.round", { round })),
+    h("ol", { "aria-label": t("header.turnOrder") }, portraits),
   );
 }

@@ -2,8 +2,9 @@
 
 import { h, pictureOf } from "../dom.js";
 import { formatList, formatNumber, markEstimate } from "../format.js";
+import { joinSentences, t } from "../words.js";
 import { statusBadges } from "./statuses.js";
-import { ESTIMATE_NOTE, keywordNotes, tooltipFor } from "./tooltips.js";
+import { keywordNotes, tooltipFor } from "./tooltips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
@@ -25,12 +26,12 @@ export function intent(context, id) {
   const abilityId = board.ability(id, actionId);
   const count = Object.keys(board.numbers.intents ?? {}).length;
   const sentences = isSkipped
-    ? ["It will not get to do this."]
+    ? [t("intent.skipped")]
     : [
         ...(hits.length ? hitSentences(board, hits) : aimSentence(board, targetIds)),
-        ...(order && count > 1 ? [`Its place in the order is ${order} of ${count}.`] : []),
+        ...(order && count > 1 ? [t("intent.order", { order, count })] : []),
         ...(isEstimate && hits.length && !appearance.parts?.some((part) => part.isEstimate)
-          ? [ESTIMATE_NOTE]
+          ? [t("number.estimate")]
           : []),
       ];
   const damage = [...groupByDamage(hits)].map(([text, ids]) => [
@@ -44,7 +45,7 @@ export function intent(context, id) {
       "data-intent": id,
       class: { skipped: isSkipped },
       style: { "--tint": appearance.color },
-      "aria-description": [appearance.description, ...sentences].join(" "),
+      "aria-description": joinSentences([appearance.description, ...sentences]),
       tooltip: () =>
         tooltipFor(
           appearance,
@@ -53,7 +54,7 @@ export function intent(context, id) {
         ),
     },
     order && count > 1 && h("small.order", null, order),
-    h("span.icon", pictureOf(`Intends ${appearance.name}.`), appearance.icon),
+    h("span.icon", pictureOf(t("intent.label", { action: appearance.name })), appearance.icon),
     // There is no room for the name beside both the damage and its targets.
     !damage.some(([, icons]) => icons) && h("span.intent-name", { "aria-hidden": "true" }, appearance.name),
     !isSkipped && (hits.length ? damage : targetIcons(board, id, targetIds)),
@@ -91,14 +92,16 @@ function hitSentences(board, hits) {
     const [target, damage] = [board.appearance(targetId).name, formatHits(own)];
     const absorbed = own.reduce((sum, hit) => sum + (hit.absorbed ?? 0), 0);
     return absorbed
-      ? `Hits ${target} for ${damage}, of which ${formatNumber(absorbed)} will be absorbed.`
-      : `Hits ${target} for ${damage}.`;
+      ? t("intent.hitsAbsorbed", { target, damage, absorbed })
+      : t("intent.hits", { target, damage });
   });
 }
 
 /** @param {Board} board @param {string[]} targetIds */
 function aimSentence(board, targetIds) {
-  return targetIds.length ? [`Aimed at ${formatList(targetIds.map((id) => board.formatValue(id)))}.`] : [];
+  return targetIds.length
+    ? [t("intent.aimed", { targets: formatList(targetIds.map((id) => board.formatValue(id))) })]
+    : [];
 }
 
 /** They are left out while the actor has only one opponent. @param {Board} board @param {string} actorId @param {string[]} targetIds */

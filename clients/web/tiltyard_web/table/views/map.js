@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { fitted } from "../fit.js";
 import { battleAt } from "../play/battle-rules.js";
+import { tFor } from "../words.js";
 import { party } from "./party.js";
 import { battleNotes } from "./rules.js";
 import { tooltipFor } from "./tooltips.js";
@@ -10,8 +11,6 @@ import { tooltipFor } from "./tooltips.js";
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-/** @type {Record<string, string>} */
-const NODE_KIND_LABELS = { Encounter: "Battle", Preparation: "Camp" };
 /** A map whose names would overlap runs from top to bottom, and scrolls. */
 const MAP_STEPS = [{ form: "across" }, { form: "down" }];
 
@@ -67,7 +66,7 @@ export function mapSheet(context) {
           ),
       },
       h("span.node-circle", null, h("span.icon", null, appearance.icon)),
-      h("span.name", null, appearance.name, h("small", null, NODE_KIND_LABELS[kind] ?? kind)),
+      h("span.name", null, appearance.name, h("small", null, tFor("nodeKind", kind))),
     );
   });
   const graph = h(

@@ -3,8 +3,9 @@
 import { h } from "../dom.js";
 import { seatLink, watchLink } from "../links.js";
 import { tryOrNotify } from "../notices.js";
-import { KEYS } from "../play/keyboard.js";
+import { shortcuts } from "../play/keyboard.js";
 import { download, saveInBrowser } from "../play/save-game.js";
+import { t } from "../words.js";
 import { shareLink } from "./share-link.js";
 import { invitations } from "./waiting-room.js";
 
@@ -32,47 +33,45 @@ export function menu(context) {
   const concede = () =>
     screen.show({
       dialog: {
-        title: "Give up this game?",
+        title: t("menu.concedeQuestion"),
         body: () =>
           h(
             "div.row",
             null,
-            menuButton("Play on", () => {}),
-            menuButton("Concede", () => screen.send("CONCEDE")),
+            menuButton(t("menu.playOn"), () => {}),
+            menuButton(t("button.concede"), () => screen.send("CONCEDE")),
           ),
       },
     });
   return [
     h("p", null, board.mode.description),
-    point &&
-      (canSave || hasReplay) &&
-      h("p.hint", null, `You are looking back, so a save or replay ends at command ${point.sequence}.`),
+    point && (canSave || hasReplay) && h("p.hint", null, t("menu.lookingBack", { sequence: point.sequence })),
     h(
       "div.row",
       null,
       canSave && [
-        menuButton("Save in this browser", () => saveInBrowser(screen)),
-        menuButton("Save to a file", () => download(screen, "save")),
+        menuButton(t("menu.saveInBrowser"), () => saveInBrowser(screen)),
+        menuButton(t("menu.saveToFile"), () => download(screen, "save")),
       ],
-      hasReplay && menuButton("Download the replay", () => download(screen, "replay")),
-      isPlaying && !present.run.awaitingLoadouts && menuButton("Concede", concede),
-      h("a.button", { href: "#" }, "Lobby"),
+      hasReplay && menuButton(t("menu.downloadReplay"), () => download(screen, "replay")),
+      isPlaying && !present.run.awaitingLoadouts && menuButton(t("button.concede"), concede),
+      h("a.button", { href: "#" }, t("header.lobby")),
     ),
     invitations(context),
-    game.spectatorToken && shareLink("Let anyone watch", watchLink(game.runId, game.spectatorToken)),
+    game.spectatorToken && shareLink(t("menu.watchLink"), watchLink(game.runId, game.spectatorToken)),
     // The server's bot plays only while the browser that seated it is at the table.
     isPlaying &&
       !Object.keys(game.bots ?? {}).length &&
       h(
         "details.hand-over",
         null,
-        h("summary", null, "Move this seat to another device, or give it to a friend"),
-        shareLink("Whoever opens this link plays your seat", seatLink(game)),
+        h("summary", null, t("menu.moveSeat")),
+        shareLink(t("menu.seatLink"), seatLink(game)),
       ),
     h(
       "dl.keys",
       null,
-      KEYS.map(([keys, what]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, what)]),
+      shortcuts().map(([keys, what]) => [h("dt", null, h("kbd", null, keys)), h("dd", null, what)]),
     ),
   ];
 }

@@ -1,12 +1,13 @@
 // A screen with only a message, shown while another one loads or if it fails to.
 
 import { h } from "../dom.js";
+import { t } from "../words.js";
 import { backdrop } from "./backdrop.js";
 
 /** @import {Child} from "../dom.js" */
 
 export function loadingScreen() {
-  return messageScreen(h("p", { role: "status" }, "Setting the table…"));
+  return messageScreen(h("p", { role: "status" }, t("connection.loading")));
 }
 
 /** @param {string} text @param {boolean} canRetry */
@@ -17,8 +18,12 @@ export function failureScreen(text, canRetry) {
       "div.row",
       null,
       canRetry &&
-        h("button.button.primary", { onclick: () => dispatchEvent(new Event("hashchange")) }, "Try again"),
-      location.hash && h("a.button", { href: "#", class: { primary: !canRetry } }, "To the lobby"),
+        h(
+          "button.button.primary",
+          { onclick: () => dispatchEvent(new Event("hashchange")) },
+          t("button.tryAgain"),
+        ),
+      location.hash && h("a.button", { href: "#", class: { primary: !canRetry } }, t("button.toLobby")),
     ),
   );
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { formatSigned } from "../format.js";
+import { leadIn, t } from "../words.js";
 import { tooltipFor } from "./tooltips.js";
 
 /** @import {Board} from "../play/board.js" */
@@ -17,10 +18,14 @@ export function missedPlays({ board, playback, screen }) {
   const earlier = plays.length - MAX_PLAYS_SHOWN;
   return h(
     "section.missed-plays",
-    { "aria-label": "Just played" },
-    h("h2", null, "Just played"),
+    { "aria-label": t("missed.title") },
+    h("h2", null, t("missed.title")),
     earlier > 0 &&
-      h("button.link", { onclick: () => screen.show({ drawer: "log" }) }, `${earlier} more in the log`),
+      h(
+        "button.link",
+        { onclick: () => screen.show({ drawer: "log" }) },
+        t("missed.more", { count: earlier }),
+      ),
     plays.slice(-MAX_PLAYS_SHOWN).map((play) => missedPlay(board, play)),
   );
 }
@@ -36,7 +41,7 @@ function missedPlay(board, { key, actorId, appearance, lines }) {
     "button.missed-play",
     {
       key,
-      "aria-description": texts.join(". "),
+      "aria-description": texts.map(leadIn).join("").trim(),
       style: { "--side": board.sideColor(actorId) },
       tooltip: () =>
         tooltipFor(

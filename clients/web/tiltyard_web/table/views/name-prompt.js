@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
 import { nameInput, ownName, ownProfile, setOwnName } from "../profile.js";
 import { storedClaimIds } from "../storage.js";
+import { t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -26,11 +27,11 @@ export function namePrompt({ screen, board }) {
   return h(
     "form.table-bar.name-prompt",
     { onsubmit },
-    h("label.field", null, "Your name", nameInput()),
-    h("button.button", null, "Save"),
+    h("label.field", null, t("name.label"), nameInput()),
+    h("button.button", null, t("button.save")),
     h(
       "button.button.quiet",
-      { type: "button", "aria-label": "Play without a name", onclick: () => answer("") },
+      { type: "button", "aria-label": t("name.decline"), onclick: () => answer("") },
       "✕",
     ),
   );

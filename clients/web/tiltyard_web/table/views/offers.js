@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { fitted, inSizes } from "../fit.js";
 import { battleAt } from "../play/battle-rules.js";
+import { t } from "../words.js";
 import { card } from "./card.js";
 import { party } from "./party.js";
 import { amountBadges } from "./pools.js";
@@ -43,15 +44,23 @@ export function offersLayout(context) {
       "header",
       null,
       h("span.large-icon", null, icon),
-      h("div", null, h("h2", null, name), h("p", null, isAfterBattle ? "The field is yours." : description)),
+      h(
+        "div",
+        null,
+        h("h2", null, name),
+        h("p", null, isAfterBattle ? t("offers.afterBattle") : description),
+      ),
     ),
     h(
       "div.offer-groups",
       null,
       lots.map((lot) =>
-        offerGroup(`Take ${Math.min(lot.length, board.entity(lot[0])?.attributes.picks)}`, lot),
+        offerGroup(
+          t("offers.take", { count: Math.min(lot.length, board.entity(lot[0])?.attributes.picks) }),
+          lot,
+        ),
       ),
-      offerGroup("For sale", ofKind("ware")),
+      offerGroup(t("offers.forSale"), ofKind("ware")),
     ),
     h(
       "div.choices",
@@ -72,7 +81,10 @@ function offer(context, id) {
   const { relicId, support } = context.board.appearance(id).spec;
   if (!relicId && !support) return card(context, id);
   const face = card(context, id, { "data-offer": relicId ? "relic" : "support" });
-  return { ...face, children: [...face.children, h("span.offer-kind", null, relicId ? "Relic" : "Ally")] };
+  return {
+    ...face,
+    children: [...face.children, h("span.offer-kind", null, relicId ? t("offers.relic") : t("offers.ally"))],
+  };
 }
 
 /** @param {RenderContext} context @param {string} id */

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { formatList, formatNumber, humanise } from "../format.js";
 import { explainEnding, nameWinners } from "../play/ending.js";
 import { describeOutcome } from "../play/frame-text.js";
+import { joinSentences, t, tFor } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {RenderContext} from "../play/render-context.js" */
@@ -27,8 +28,8 @@ export function outcomeOverlay(context) {
       "div.row",
       null,
       anotherGameButton(context),
-      h("a.button", { href: "#", class: { primary: !rematch.isOffered } }, "To the lobby"),
-      h("button.button", { onclick: () => lookBack(context) }, "Look back"),
+      h("a.button", { href: "#", class: { primary: !rematch.isOffered } }, t("button.toLobby")),
+      h("button.button", { onclick: () => lookBack(context) }, t("outcome.lookBack")),
     ),
     rematch.isAllowed && !rematch.isAlone && h("p.rematch-status", null, rematchStatus(context)),
   );
@@ -37,12 +38,12 @@ export function outcomeOverlay(context) {
 /** @param {RenderContext} context */
 export function anotherGameButton({ screen: { rematch, connection } }) {
   if (!rematch.isOffered) return undefined;
-  const rematchLabel = rematch.undecided.length ? "Rematch" : "Go to the rematch";
-  const newGameLabel = connection.seatId ? "Play the AI" : "Play this game";
+  const rematchLabel = rematch.undecided.length ? t("rematch.ask") : t("rematch.go");
+  const newGameLabel = connection.seatId ? t("start.playAi") : t("outcome.playThis");
   return h(
     "button.button.primary",
     { disabled: rematch.isWaiting, onclick: () => rematch.ask() },
-    rematch.isAlone ? "Play again" : rematch.isAllowed ? rematchLabel : newGameLabel,
+    rematch.isAlone ? t("outcome.playAgain") : rematch.isAllowed ? rematchLabel : newGameLabel,
   );
 }
 
@@ -59,7 +60,7 @@ function resultTiles({ board }) {
   const resourceIds = board.catalogue.presentation.results ?? [];
   return [
     ...Object.entries((board.isCampaign && board.run.statistics) || {}).map(([name, value]) => [
-      humanise(name),
+      tFor("statistic", name) ?? humanise(name),
       value,
     ]),
     ...resourceIds
@@ -75,11 +76,9 @@ function rematchStatus({ board, screen: { connection, rematch, presence } }) {
   const undecided = rematch.undecided.filter((id) => id !== board.seatId);
   const gone = undecided.filter((id) => presence.isAway(id));
   const sentences = [
-    asking.length > 0 && `${names(asking)} ${asking.length > 1 ? "want" : "wants"} a rematch.`,
-    rematch.isWaiting && undecided.length > 0 && `Waiting for ${names(undecided)} to agree.`,
-    rematch.isWaiting &&
-      gone.length > 0 &&
-      `${names(gone)} ${gone.length > 1 ? "are" : "is"} not at the table.`,
+    asking.length > 0 && t("rematch.wanted", { names: names(asking), count: asking.length }),
+    rematch.isWaiting && undecided.length > 0 && t("rematch.waiting", { names: names(undecided) }),
+    rematch.isWaiting && gone.length > 0 && t("rematch.away", { names: names(gone), count: gone.length }),
   ];
-  return sentences.filter(Boolean).join(" ");
+  return joinSentences(sentences);
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { formatNumber } from "../format.js";
+import { t } from "../words.js";
 import { tooltipFor } from "./tooltips.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -24,7 +25,8 @@ export function readPool(context, id, resourceId) {
     key: resourceId,
     "data-pool": `${id}/${resourceId}`,
     style: { "--tint": appearance.color },
-    tooltip: () => tooltipFor({ ...appearance, name: `${appearance.name}: ${formatNumber(current)}` }),
+    tooltip: () =>
+      tooltipFor({ ...appearance, name: t("format.labelled", { label: appearance.name, text: current }) }),
   };
   return { resourceId, current, minimum, maximum, previewValue, appearance, props };
 }
@@ -81,7 +83,7 @@ const VIEW_BY_STYLE = {
     const width = (/** @type {number} */ value) => ({ style: { width: percentOf(value, minimum, maximum) } });
     return h(
       "span.pool.bar",
-      { ...props, role: "img", "aria-label": `${appearance.name} ${current} of ${maximum}` },
+      { ...props, role: "img", "aria-label": t("actor.pool", { name: appearance.name, current, maximum }) },
       h("span.change", width(Math.max(current, previewValue))),
       h("span.fill", width(Math.min(current, previewValue))),
       h("span.pool-value", null, poolValue(pool), h("small", null, `/${formatNumber(maximum)}`)),
@@ -93,7 +95,7 @@ const VIEW_BY_STYLE = {
     );
     return h(
       "span.pool.pips",
-      { ...props, role: "img", "aria-label": `${appearance.name} ${current} of ${maximum}` },
+      { ...props, role: "img", "aria-label": t("actor.pool", { name: appearance.name, current, maximum }) },
       h("span.icon", null, appearance.icon),
       pips,
       h("span.pip-count", null, formatNumber(previewValue)),
@@ -126,7 +128,11 @@ export function amountBadges({ board }, amounts) {
     const text = typeof value === "number" ? formatNumber(value) : "?";
     return h(
       "span.amount-badge",
-      { style: { "--tint": color }, role: "img", "aria-label": `${text} ${name}` },
+      {
+        style: { "--tint": color },
+        role: "img",
+        "aria-label": t("format.amount", { amount: text, resource: name }),
+      },
       h("span.icon", null, icon),
       h("b", null, text),
     );

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { summonerOf } from "../play/formation.js";
+import { t } from "../words.js";
 import { signalBubble } from "./signals.js";
 import { entityTooltip } from "./tooltips.js";
 
@@ -29,7 +30,7 @@ export function portrait(context, id) {
   const hasSideColor = summoner || lookalikes(board, id).some(isOnOtherSide);
   const tooltip = () => [
     entityTooltip(context, id),
-    summoner && h("p.hint", null, `It fights for ${board.appearance(summoner).name}.`),
+    summoner && h("p.hint", null, t("actor.fightsFor", { name: board.appearance(summoner).name })),
   ];
   return h(
     "span.portrait",

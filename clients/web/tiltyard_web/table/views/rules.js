@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { currentBattle, hasOwnRules, namedRules, victoryBlockers, waysToEnd } from "../play/battle-rules.js";
+import { joinSentences, t } from "../words.js";
 
 /** @import {Child} from "../dom.js" */
 /** @import {Battle} from "../play/battle-rules.js" */
@@ -15,9 +16,9 @@ export function briefing({ board, screen }) {
   const [blocker] = victoryBlockers(board, battle);
   return h(
     "button.briefing",
-    { onclick: () => screen.show({ dialog: { title: "Rules", body: rules } }) },
+    { onclick: () => screen.show({ dialog: { title: t("header.rules"), body: rules } }) },
     h("span.icon", { "aria-hidden": "true" }, "📜"),
-    h("span.briefing-text", null, blocker || battle.description || "This battle has rules of its own."),
+    h("span.briefing-text", null, blocker || battle.description || t("rules.ownRules")),
   );
 }
 
@@ -46,11 +47,11 @@ export function rules({ board }) {
     "div.rules",
     null,
     battle && [
-      section("This battle", [
+      section(t("rules.thisBattle"), [
         ...paragraphs([battle.description, ...traitTexts(battle.encounter.traits)]),
         ...namedRules(board, battle).map(namedRule),
       ]),
-      section("How to win", paragraphs(waysToEnd(board, battle))),
+      section(t("rules.howToWin"), paragraphs(waysToEnd(board, battle))),
     ],
     section(mode.name, paragraphs([mode.description, ...traitTexts(board.mode.traits)])),
   );
@@ -59,11 +60,12 @@ export function rules({ board }) {
 /** @param {ReturnType<typeof namedRules>[number]} rule */
 function namedRule({ name, hasFired, conditions, effects }) {
   const row = (/** @type {string} */ label, /** @type {string[]} */ sentences) =>
-    sentences.length > 0 && [h("dt", null, label), h("dd", null, sentences.join(" "))];
+    sentences.length > 0 && [h("dt", null, label), h("dd", null, joinSentences(sentences))];
   return h(
     "div.named-rule",
     null,
-    h("h4", null, name, hasFired && h("small", null, "Has happened")),
-    conditions.length + effects.length > 0 && h("dl", null, row("When", conditions), row("Then", effects)),
+    h("h4", null, name, hasFired && h("small", null, t("rules.hasHappened"))),
+    conditions.length + effects.length > 0 &&
+      h("dl", null, row(t("rules.when"), conditions), row(t("rules.then"), effects)),
   );
 }

@@ -2,15 +2,21 @@
 
 import { h } from "../dom.js";
 import { notify } from "../notices.js";
+import { t } from "../words.js";
 
 /** @param {string} label @param {string} link */
 export function shareLink(label, link) {
-  const localOnlyNote = /^(localhost|127\..*|\[::1\])$/.test(location.hostname) && " (on this computer only)";
+  const isLocal = /^(localhost|127\..*|\[::1\])$/.test(location.hostname);
   return h(
     "div.share-link",
     { key: link },
-    h("label", null, h("span", null, label, localOnlyNote), h("input", { readonly: true, value: link })),
-    copyButton("The link is copied."),
+    h(
+      "label",
+      null,
+      h("span", null, isLocal ? t("link.localOnly", { label }) : label),
+      h("input", { readonly: true, value: link }),
+    ),
+    copyButton(t("link.copied")),
   );
 }
 
@@ -22,5 +28,5 @@ export function copyButton(confirmation) {
     // `navigator.clipboard` is missing from a page served over plain http.
     if (document.execCommand("copy")) notify(confirmation);
   };
-  return h("button.button", { onclick }, "Copy");
+  return h("button.button", { onclick }, t("button.copy"));
 }

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { humanise } from "../format.js";
 import { tryOrNotify } from "../notices.js";
+import { t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -20,7 +21,7 @@ export function signalsMenu({ board, screen }) {
         "aria-checked": String(screen.signals.isMuted),
         onclick: () => tryOrNotify(() => screen.signals.toggleMuted()),
       },
-      "Mute the other players",
+      t("header.mute"),
     ),
   ];
 }
@@ -41,7 +42,11 @@ export function otherSignals({ board, screen, drawnSignals }) {
   const bubbles = [...screen.signals.shown]
     .filter(([seatId]) => !drawnSignals.has(seatId))
     .map(([seatId, { name }]) =>
-      h("span.signal", { key: seatId }, `${board.appearance(seatId).name}: ${humanise(name)}`),
+      h(
+        "span.signal",
+        { key: seatId },
+        t("format.labelled", { label: board.appearance(seatId).name, text: humanise(name) }),
+      ),
     );
   return h("div.other-signals", { role: "log" }, bubbles);
 }

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { fitted, inSizes } from "../fit.js";
 import { formatList } from "../format.js";
+import { t } from "../words.js";
 import { card, definitionCard } from "./card.js";
 import { clock } from "./clock.js";
 import { missedPlays } from "./missed-plays.js";
@@ -39,7 +40,7 @@ export function stackArea(context) {
       null,
       h(
         "div.stack",
-        { role: "group", "aria-label": "Stack" },
+        { role: "group", "aria-label": t("stack.label") },
         entries.length
           ? entries
           : currentAction &&
@@ -74,7 +75,7 @@ function stackEntry(context, id) {
   const tooltip = () => [
     face.props.tooltip(),
     h("p.hint", null, caption),
-    isNext && h("p.hint", null, "It resolves next."),
+    isNext && h("p.hint", null, t("stack.next")),
   ];
   return h(
     "div.stack-entry",
@@ -89,7 +90,7 @@ function stackCaption({ board }, id) {
   const { actorId, targetIds = [] } = board.entity(id)?.pending ?? {};
   // A name is kept on one line, or "Duelist 2" could read as "Duelist".
   const name = (/** @type {string} */ one) =>
-    one === board.seatId ? "You" : board.appearance(one).name.replace(/ (\d+)$/, "\u00a0$1");
+    one === board.seatId ? t("actor.you") : board.appearance(one).name.replace(/ (\d+)$/, "\u00a0$1");
   const targets = targetIds.filter((/** @type {string} */ target) => board.entity(target)).map(name);
   return targets.length ? `${name(actorId)} →\u00a0${formatList(targets)}` : name(actorId);
 }
@@ -103,7 +104,9 @@ function priorityHolder(context) {
     h(
       "p.priority-holder",
       { style: { "--side": board.sideColor(id) } },
-      id === board.seatId ? "You may answer" : `${board.appearance(id).name} may answer`,
+      id === board.seatId
+        ? t("stack.youMayAnswer")
+        : t("stack.mayAnswer", { name: board.appearance(id).name }),
       clock(context, id),
     )
   );

@@ -1,7 +1,8 @@
 // The sentence that says what the game waits for.
 
-import { formatList, formatRange } from "../format.js";
+import { formatList } from "../format.js";
 import { parseInputId } from "../play/press-sequences.js";
+import { formatRange, joinSentences, t } from "../words.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
 
@@ -9,36 +10,40 @@ import { parseInputId } from "../play/press-sequences.js";
 export function statusText(context) {
   const { board, screen, selection, playback } = context;
   const { run, view } = board;
-  if (screen.timeline.point) return `Looking back at command ${screen.timeline.point.sequence}`;
+  if (screen.timeline.point) return t("status.lookingBack", { sequence: screen.timeline.point.sequence });
   if (selection) return promptText(context, selection);
-  if (run.outcome) return "The game is over";
-  if (run.awaitingLoadouts || (!view.flow && !run.stage)) return "Waiting for the game to begin…";
+  if (run.outcome) return t("status.over");
+  if (run.awaitingLoadouts || (!view.flow && !run.stage)) return t("status.notBegun");
   if (playback.isPlaying) return playback.headline;
   const others = board.awaitedActors.filter((id) => id && id !== board.seatId);
-  return others.length
-    ? `Waiting for ${formatList(others.map((/** @type {string} */ id) => board.appearance(id).name))}…`
-    : "";
+  const names = formatList(others.map((id) => board.appearance(id).name));
+  return names && t("status.waitingFor", { names });
 }
 
 /** @param {RenderContext} context @param {NonNullable<RenderContext["selection"]>} selection */
 function promptText({ board, legal }, { openChoice: choice, pressed, picks }) {
   const subject = pressed.length ? nameOf(board, pressed[0]) : "";
   if (choice) {
-    const question = (subject || board.view.choice?.text || "").replace(/([^.?!])$/, "$1.");
-    return `${question} Choose ${formatRange(choice.min, choice.max)}${choice.max > 1 ? ` (${picks.length} so far)` : ""}`.trim();
+    const question = subject || board.view.choice?.text || "";
+    const values = { range: formatRange(choice.min, choice.max), picked: picks.length };
+    return joinSentences([
+      /\P{Sentence_Terminal}$/u.test(question) ? t("format.term", { name: question }) : question,
+      t(choice.max > 1 ? "status.chooseSeveral" : "status.choose", values),
+    ]);
   }
   if (subject) {
     const kinds = new Set([...legal].map((inputId) => parseInputId(inputId).kind));
     return kinds.has("entity")
-      ? `${subject}: choose a target`
+      ? t("status.chooseTarget", { subject })
       : kinds.has("pay")
-        ? `${subject}: choose how to pay`
+        ? t("status.choosePayment", { subject })
         : subject;
   }
-  if (!board.inBattle) return board.run.stage === "map" ? "Choose your road" : "Make your choice";
+  if (!board.inBattle) return board.run.stage === "map" ? t("status.chooseRoad") : t("status.makeChoice");
   const top = board.ids("table/stack").at(-1);
-  if (board.flow.window) return `Answer ${top ? board.appearance(top).name : "it"}, or pass`;
-  return board.catalogue.presentation.prompts?.[board.flow.phase] ?? "Your turn";
+  if (board.flow.window)
+    return top ? t("status.answer", { name: board.appearance(top).name }) : t("status.answerIt");
+  return board.catalogue.presentation.prompts?.[board.flow.phase] ?? t("turn.yours");
 }
 
 /** @param {RenderContext["board"]} board @param {string} inputId */

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { drawer } from "../inspector/drawer.js";
 import { sandboxBar } from "../playtest/sandbox-bar.js";
+import { t } from "../words.js";
 import { absenceBars } from "./absence.js";
 import { backdrop } from "./backdrop.js";
 import { battleLayout } from "./battle.js";
@@ -94,7 +95,7 @@ function dialog(context) {
         "header",
         null,
         h("h2", null, title),
-        h("button.button.quiet", { "aria-label": "Close", onclick: close }, "✕"),
+        h("button.button.quiet", { "aria-label": t("button.close"), onclick: close }, "✕"),
       ),
       body(context),
     ),

@@ -1,9 +1,9 @@
 // The content of tooltips.
 
 import { h } from "../dom.js";
-import { formatNumber } from "../format.js";
 import { readFrames } from "../play/frame-reader.js";
 import { useLimits } from "../play/use-limits.js";
+import { leadIn, t, tFor } from "../words.js";
 import { descriptionText } from "./description.js";
 import { upgradeOf } from "./upgrade.js";
 
@@ -14,21 +14,7 @@ import { upgradeOf } from "./upgrade.js";
 /** @import {Board} from "../play/board.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-export const ESTIMATE_NOTE = "≈ is an estimate: chance, a hidden card or another player may change it.";
-/** By the period of a limit. @type {Record<string, string>} */
-const SPENT_NOTES = {
-  Turn: "Used for this turn.",
-  Round: "Used for this round.",
-  Encounter: "Used for this battle.",
-  Run: "Used up for good.",
-};
 const MAX_PREVIEW_LINES = 6;
-/** @type {Record<string, string>} */
-const PREVIEW_STOP_NOTES = {
-  random: "The rest is left to chance.",
-  hidden: "The rest depends on hidden cards.",
-  choice: "A choice follows.",
-};
 
 /** @param {Appearance} appearance @param {Child[]} more */
 export function tooltipFor(appearance, ...more) {
@@ -66,8 +52,14 @@ export function entityTooltip(context, id) {
     appearance,
     termNotes([...board.marks(id), ...statuses]),
     stateNotes(board, id).map((note) => h("p.hint", null, note)),
-    upgrade && h("p.upgrade", null, h("b", null, `Upgrades to ${upgrade.name}. `), descriptionText(upgrade)),
-    reason && h("p.reason", null, `Cannot be played: ${reason}.`),
+    upgrade &&
+      h(
+        "p.upgrade",
+        null,
+        h("b", null, leadIn(t("tooltip.upgrade", { name: upgrade.name }))),
+        descriptionText(upgrade),
+      ),
+    reason && h("p.reason", null, t("tooltip.unplayable", { reason })),
     keywordNotes(board, appearance),
     isPreviewed && previewSummary(context),
   );
@@ -82,17 +74,17 @@ export function keywordNotes({ catalogue }, appearance) {
 /** @param {Keyword[]} terms */
 function termNotes(terms) {
   return terms.map(({ icon, name, description }) =>
-    h("p", null, h("b", null, icon ? `${icon} ${name}. ` : `${name}. `), description),
+    h("p", null, h("b", null, leadIn(icon ? `${icon} ${name}` : name)), description),
   );
 }
 
 /** Says in words what the colour or the sign of a number means. @param {Appearance} appearance */
 function numberNotes({ parts = [] }) {
   const notes = parts.flatMap(({ name, text, base = 0, min, max, isChanged, isEstimate }) => [
-    isChanged && min === max && `Now ${text} instead of ${formatNumber(base)}.`,
-    min !== max && `From ${formatNumber(min ?? 0)} to ${formatNumber(max ?? 0)}, depending on the target.`,
-    name && min === undefined && "X cannot be known yet.",
-    isEstimate && ESTIMATE_NOTE,
+    isChanged && min === max && t("number.changed", { now: text, base }),
+    min !== max && t("number.range", { min: min ?? 0, max: max ?? 0 }),
+    name && min === undefined && t("number.unknown"),
+    isEstimate && t("number.estimate"),
   ]);
   return [...new Set(notes)].map((note) => note && h("p.hint", null, note));
 }
@@ -102,12 +94,12 @@ function stateNotes(board, id) {
   const { kind, resources = {} } = board.entity(id) ?? {};
   const { stacks, duration } = kind === "status" ? resources : /** @type {Json} */ ({});
   const uses = useLimits(board, id).map(({ per, times, left }) => {
-    if (left <= 0) return SPENT_NOTES[per];
-    return times > 1 && `${formatNumber(left)} of ${formatNumber(times)} uses left.`;
+    if (left <= 0) return tFor("spent", per);
+    return times > 1 && t("tooltip.usesLeft", { left, times });
   });
   return [
-    stacks?.maximum > 1 && `Stacks: ${formatNumber(stacks.current)}`,
-    duration && `Turns left: ${formatNumber(duration.current)}`,
+    stacks?.maximum > 1 && t("tooltip.stacks", { count: stacks.current }),
+    duration && t("tooltip.turnsLeft", { count: duration.current }),
     ...uses,
   ].filter(Boolean);
 }
@@ -134,7 +126,7 @@ function previewSummary({ board, previews }) {
     }),
   );
   const lines = effects.flatMap((step) => step.lines).slice(0, MAX_PREVIEW_LINES);
-  const stopNote = PREVIEW_STOP_NOTES[previews[0]?.stoppedAt ?? ""];
+  const stopNote = tFor("previewStop", previews[0]?.stoppedAt);
   if (!lines.length && !stopNote) return undefined;
   return h(
     "ul.preview-summary",

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { formatList, formatSigned, markEstimate } from "../format.js";
-import { ESTIMATE_NOTE } from "./tooltips.js";
+import { joinSentences, t } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "../play/board.js" */
@@ -29,11 +29,8 @@ export function forecastProps(board) {
   const sentences = forecastSentences(board);
   if (!sentences.length) return {};
   return {
-    "aria-description": sentences.join(" "),
-    tooltip: () => [
-      h("h4", null, "Before your next turn"),
-      sentences.map((sentence) => h("p", null, sentence)),
-    ],
+    "aria-description": joinSentences(sentences),
+    tooltip: () => [h("h4", null, t("forecast.title")), sentences.map((sentence) => h("p", null, sentence))],
   };
 }
 
@@ -47,15 +44,21 @@ function forecastSentences(board) {
   const changed = board.actors.flatMap((id) => {
     const amounts = Object.entries(/** @type {Json} */ (changes[id] ?? {}))
       .filter(isWorthTelling)
-      .map(
-        ([resourceId, change]) =>
-          `${formatSigned(change)} ${catalogue.appearance("resource", resourceId).name}`,
+      .map(([resourceId, change]) =>
+        t("format.amount", {
+          amount: formatSigned(change),
+          resource: catalogue.appearance("resource", resourceId).name,
+        }),
       );
-    return amounts.length ? `${board.appearance(id).name}: ${formatList(amounts)}.` : [];
+    return amounts.length
+      ? t("forecast.changes", { name: board.appearance(id).name, amounts: formatList(amounts) })
+      : [];
   });
   const fallen = board.actors
     .filter((id) => defeatedIds.includes(id))
-    .map((id) => (id === seatId ? "You will fall." : `${board.appearance(id).name} will fall.`));
+    .map((id) =>
+      id === seatId ? t("forecast.youFall") : t("forecast.falls", { name: board.appearance(id).name }),
+    );
   const sentences = [...changed, ...fallen];
-  return sentences.length && isEstimate ? [...sentences, ESTIMATE_NOTE] : sentences;
+  return sentences.length && isEstimate ? [...sentences, t("number.estimate")] : sentences;
 }

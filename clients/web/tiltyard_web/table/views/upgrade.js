@@ -1,6 +1,6 @@
 // What a card would be after an upgrade.
 
-import { formatNumber } from "../format.js";
+import { t } from "../words.js";
 
 /** @import {Appearance} from "../catalogue.js" */
 /** @import {Board} from "../play/board.js" */
@@ -30,7 +30,7 @@ export function upgradeOf(board, id) {
     const [old, cost] = [now, next].map(({ spec }) => spec.cost?.[resourceId] ?? 0);
     if (old === cost || typeof old !== "number" || typeof cost !== "number") return [];
     const { name } = catalogue.appearance("resource", resourceId);
-    const sentence = ` Costs ${formatNumber(old)}→${formatNumber(cost)} ${name}.`;
+    const sentence = t("format.sentenceGap") + t("tooltip.upgradedCost", { old, cost, resource: name });
     return { name: "cost", text: sentence, isUpgraded: true };
   });
   const parts = [...text, ...costs];

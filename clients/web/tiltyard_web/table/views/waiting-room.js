@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { formatDuration, formatList } from "../format.js";
 import { inviteLink } from "../links.js";
+import { t, tWithElements } from "../words.js";
 import { shareLink } from "./share-link.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
@@ -16,7 +17,13 @@ export function waitingRoom(context) {
     const { icon, name } = board.appearance(id);
     const isAwaited = awaitedSeats.includes(id);
     const status =
-      id === board.seatId ? "You" : screen.game.bots?.[id] ? "AI" : isAwaited ? "Awaited" : "Ready";
+      id === board.seatId
+        ? t("actor.you")
+        : screen.game.bots?.[id]
+          ? t("actor.ai")
+          : isAwaited
+            ? t("waiting.awaited")
+            : t("waiting.ready");
     return h(
       "li",
       { key: id, class: { awaited: isAwaited }, style: { "--side": board.sideColor(id) } },
@@ -29,17 +36,17 @@ export function waitingRoom(context) {
   const room = h(
     "section.panel.waiting-room",
     null,
-    h("h2", null, "Waiting for players"),
+    h("h2", null, t("waiting.title")),
     h("ul", null, seats),
-    !isDealt && h("p.hint", null, "The cards are dealt when every player has brought a deck."),
+    !isDealt && h("p.hint", null, t("waiting.notDealt")),
     screen.botSeats.problem && h("p.fault", { role: "alert" }, screen.botSeats.problem),
     timeToJoin(context),
     invitations(context),
     h(
       "div.row",
       null,
-      isDealt && h("button.button", { onclick: () => screen.leaveWaitingRoom() }, "Go to the table now"),
-      h("a.button", { href: "#" }, "To the lobby"),
+      isDealt && h("button.button", { onclick: () => screen.leaveWaitingRoom() }, t("waiting.goNow")),
+      h("a.button", { href: "#" }, t("button.toLobby")),
     ),
   );
   return h("div.panel-screen", null, room);
@@ -56,7 +63,7 @@ export function waitingBar(context) {
     h(
       "div.table-bar.invitations",
       null,
-      h("p", null, `${formatList(names)} ${names.length > 1 ? "have" : "has"} not come yet.`),
+      h("p", null, t("waiting.notCome", { names: formatList(names), count: names.length })),
       timeToJoin(context),
       invitations(context),
     )
@@ -68,7 +75,7 @@ export function invitations({ screen: { game, awaitedSeats }, board }) {
   return Object.entries(game.invites ?? {})
     .filter(([seatId]) => awaitedSeats.includes(seatId))
     .map(([seatId, invite]) =>
-      shareLink(`Invite a friend to play ${board.appearance(seatId).name}`, inviteLink(game.runId, invite)),
+      shareLink(t("waiting.invite", { name: board.appearance(seatId).name }), inviteLink(game.runId, invite)),
     );
 }
 
@@ -80,9 +87,7 @@ function timeToJoin({ screen }) {
     h(
       "p.time-to-join",
       null,
-      "The game is called off in ",
-      h("b", { role: "timer" }, formatDuration(left)),
-      " unless everyone has come.",
+      tWithElements("waiting.calledOff", { time: h("b", { role: "timer" }, formatDuration(left)) }),
     )
   );
 }

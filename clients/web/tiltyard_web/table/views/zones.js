@@ -2,7 +2,9 @@
 
 import { h, pictureOf } from "../dom.js";
 import { fitted } from "../fit.js";
-import { formatCount, formatNumber } from "../format.js";
+import { formatNumber } from "../format.js";
+import { language } from "../language.js";
+import { t } from "../words.js";
 import { card } from "./card.js";
 import { statusBadges } from "./statuses.js";
 import { entityTooltip } from "./tooltips.js";
@@ -69,7 +71,7 @@ export function hand(context) {
       ...fitted(() => HAND_STEPS, slots.length),
       "data-zone": key,
       role: "group",
-      "aria-label": "Hand",
+      "aria-label": t("zone.hand"),
       class: { prompted: context.selection },
     },
     h(
@@ -97,7 +99,10 @@ export function zoneChips(context, keys) {
   return keys.map((key) => {
     const [holder, zoneId] = key.split("/");
     const [name, count, ids] = [board.zoneName(key), board.count(key), board.ids(key)];
-    const title = holder === "table" ? `Shared: ${name}` : `${board.appearance(holder).name}: ${name}`;
+    const title =
+      holder === "table"
+        ? t("pile.shared", { name })
+        : t("format.labelled", { label: board.appearance(holder).name, text: name });
     if (isLaidOut(board, key)) {
       return h(
         "span.laid-out",
@@ -111,11 +116,11 @@ export function zoneChips(context, keys) {
         key,
         "data-zone": key,
         class: { "face-down": !ids.length, held: zoneId === board.cardZones.hand },
-        tooltip: () => [h("h4", null, title), h("p", null, formatCount(count, "card"))],
+        tooltip: () => [h("h4", null, title), h("p", null, t("format.cards", { count }))],
         onclick: () => openZone(context, key, title),
       },
       // A small chip has no room for the zone's name.
-      h("b", pictureOf(`${title}, ${formatCount(count, "card")}`), count),
+      h("b", pictureOf(t("pile.label", { title, count })), count),
       h("span.zone-name", { "aria-hidden": "true" }, name),
     );
   });
@@ -130,11 +135,10 @@ function openZone({ screen }, key, title) {
 export function pileContents(context, key) {
   const { board } = context;
   const ids = board.ids(key);
-  if (!ids.length)
-    return h("p.hint", null, board.count(key) ? "These cards are face down." : "There is nothing here.");
+  if (!ids.length) return h("p.hint", null, board.count(key) ? t("pile.faceDown") : t("pile.empty"));
   const sortKey = (/** @type {string} */ id) => `${board.appearance(id).icon} ${board.appearance(id).name}`;
   if (board.view.zones[key].unorderedIds)
-    ids.sort((a, b) => sortKey(a).localeCompare(sortKey(b), "en", { numeric: true }));
+    ids.sort((a, b) => sortKey(a).localeCompare(sortKey(b), language.locale, { numeric: true }));
   return h(
     "div.card-grid",
     null,
