@@ -1,6 +1,8 @@
 """The project as a user installs it: in a venv of its own, run from outside the checkout."""
 
 import json
+import re
+import shlex
 import shutil
 import sys
 from functools import partial
@@ -8,11 +10,15 @@ from functools import partial
 import httpx
 import pytest
 
+from tests.clients.processes import MCS
 from tests.docs.pages import code_blocks, read_page
 from tests.installed import Venv, lend_dependencies, run, variables_with
 from tests.processes import ROOT, HostProcess, ServerProcess
 from tests.server.harness import eventually
+from tests.web.node import TSC, node_command
 from tiltyard_client import Api
+
+DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +114,85 @@ def test_the_guide_s_tests_pass_and_a_project_that_does_not_ask_gets_no_plugin(f
     for block in code_blocks(page, "toml") + code_blocks(page, "python"):
         (studio / block.partition("\n")[0].removeprefix("# ")).write_text(block)
     assert " 6 passed in" in pytest_there()
+
+
+@pytest.fixture(scope="module")
+def clone(repository, tmp_path_factory):
+    """What Unity fetches from a git URL, and where a user runs `npm pack`."""
+    folder = tmp_path_factory.mktemp("clone")
+    run("git", "clone", "--quiet", repository, folder, cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def studio_server(from_wheel, studio):
+    server = ServerProcess(studio, "--content", "my-game")
+    server.launcher = [str(from_wheel.tiltyard)]
+    with server:
+        yield server
+
+
+def guide_command(page, start):
+    """The arguments that follow `start` on one of the page's lines."""
+    [line] = re.findall(rf"^{start}(.*)", page, re.MULTILINE)
+    return shlex.split(line, comments=True)
+
+
+def test_the_typescript_guide_runs_with_the_packed_package(from_wheel, clone, studio, studio_server):
+    page, web = read_page("guides/use-typescript"), clone / "clients/web"
+    (web / "node_modules").symlink_to(ROOT / "clients/web/node_modules")
+    run("npm", "pack", "--pack-destination", studio, cwd=web)
+    (studio / "package.json").write_text('{"type": "module"}')
+    [tarball] = guide_command(page, r"npm install(?= \./)")
+    run("npm", "install", "--offline", "--no-audit", tarball, cwd=studio)
+    library = (studio / "node_modules/tiltyard/tiltyard_web/tiltyard.mjs").read_bytes()
+    served = httpx.get(f"{studio_server.url}/web/tiltyard.mjs", trust_env=False, verify=False)
+    assert served.content == library
+
+    run(from_wheel.tiltyard, "types", *guide_command(page, "tiltyard types"), cwd=studio)
+    [program], [readme] = code_blocks(page, "ts"), code_blocks((web / "README.md").read_text(), "js")
+    for name, text in ("play.ts", program), ("readme.js", readme):
+        (studio / name).write_text(text.replace(DEFAULT_URL, studio_server.url))
+    mistakes = shutil.copy(ROOT / "tests/clients/mistakes.ts", studio)
+    run(TSC, *guide_command(page, "npx tsc"), mistakes, cwd=studio)
+    printed = run(*node_command(), "play.js", cwd=studio).splitlines()
+    assert printed[0].startswith("present: [ 'hero' ]") and f"play.js    # {printed[-1]}\n" in page
+    assert "winners: [" in run(*node_command(), "readme.js", cwd=studio)
+
+
+def test_the_unity_guide_runs_with_the_package_of_a_git_url(from_wheel, clone, studio, studio_server):
+    page = read_page("guides/unity-and-godot")
+    package = clone / re.search(r"\?path=/([\w/]+)", page)[1]
+    [sample] = [
+        package / one["path"] for one in json.loads((package / "package.json").read_text())["samples"]
+    ]
+    library = f"{json.loads(next(package.glob('*.asmdef')).read_text())['name']}.dll"
+    run(*MCS, "-target:library", f"-out:{library}", *package.glob("*.cs"), cwd=studio)
+    run(from_wheel.tiltyard, "types", *guide_command(page, "tiltyard types"), cwd=studio)
+
+    script, reading, *others = code_blocks(page, "csharp")
+    source = (sample / "Table.cs").read_text()
+    assert script in source
+    usings, _, reading = reading.partition("\n\n")
+    # The other snippets are compiled only, since they need a choice or an opponent.
+    methods = "".join(f"async void Snippet{index}() {{ {text} }}" for index, text in enumerate(others))
+    (studio / "Table.cs").write_text(source.replace(DEFAULT_URL, studio_server.url))
+    (studio / "Reader.cs").write_text(f"""
+        {usings} using Tiltyard; using UnityEngine;
+        class Reader : MonoBehaviour {{
+            Api api = new Api("{studio_server.url}"); Connection game;
+            async void Start() {{
+                var combat = await api.CreateCombat(EncounterId.Sparring, InstanceId.Hero, seed: "1");
+                game = api.Connect(combat["runId"].Text, combat["token"].Text);
+                game.Until(() => game.IsOnline);
+                {reading}
+                Debug.Log("done");
+            }}
+            {methods}
+        }}""")
+    sources = "Table.cs", "Reader.cs", "Assets/Ids.cs", ROOT / "tests/clients/csharp/UnityStandIn.cs"
+    run(*MCS, "-define:UNITY_5_3_OR_NEWER", f"-r:{library}", "-out:game.exe", *sources, cwd=studio)
+    played = run("mono", "game.exe", "Table", "winners", cwd=studio)
+    assert re.fullmatch(r"(\w+: \d+ -> \d+\n)+winners: \w+\n", played)
+    read = run("mono", "game.exe", "Reader", "done", cwd=studio)
+    assert re.fullmatch(r"Round 1, and the dummy has 40\n(hero@\d+ is a Strike\n)+done\n", read)

@@ -1,4 +1,7 @@
-"""Runs each client library in a process of its own, through the driver that is written in its language."""
+"""Runs each client library in a process of its own, through the driver that is written in its language.
+
+A request names what to `do`. It may have another `url`, and `keyless`. It names a connection by its number.
+"""
 
 import json
 import subprocess
@@ -9,8 +12,13 @@ from pathlib import Path
 from tests.processes import ROOT
 from tests.web.node import node_command
 
-HERE = Path(__file__).parent
+DRIVERS = Path(__file__).with_name("drivers")
+CSHARP_LIBRARY = ROOT / "clients/csharp/Tiltyard"
+LANGUAGES = ["python", "javascript", "csharp"]
 ADMIN_KEY = "the-key-of-a-test-server-on-loopback"
+KEY_FROM_A_FILE = f"{ADMIN_KEY}\n"
+# Unity 2021.3 compiles C# 9, and Mono's compiler stops at 7.2.
+MCS = "mcs", "-langversion:7.2", "-warnaserror", "-r:System.Net.Http", "-r:System.Numerics"
 
 
 class ClientError(Exception):
@@ -18,30 +26,42 @@ class ClientError(Exception):
 
 
 class ClientProcess:
-    def __init__(self, launcher, url, key=ADMIN_KEY):
-        argv = [*launcher, url, key]
-        self.child = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, language, launcher, url):
+        self.language, self.argv = language, [*launcher, url, KEY_FROM_A_FILE]
 
     def __call__(self, do, **fields):
         self.send(do, **fields)
         return self.answer()
 
     def send(self, do, **fields):
+        self.is_busy = True
         self.child.stdin.write(json.dumps({"do": do, **fields}).encode() + b"\n")
         self.child.stdin.flush()
 
     def answer(self):
         watchdog = threading.Timer(90, self.child.kill)
         watchdog.start()
-        line = self.child.stdout.readline()
-        watchdog.cancel()
-        assert line, f"{self.child.args} hung or ended"
+        try:
+            line = self.child.stdout.readline()
+        finally:
+            watchdog.cancel()
+        assert line, f"{self.argv} hung or ended"
+        self.is_busy = False
         answer = json.loads(line)
         if "error" in answer:
             raise ClientError(f"{answer['error']}: {answer['message']}")
         return answer.get("result")
 
+    def reset(self):
+        """Close its connections. If a failed test has left it busy, start it again."""
+        if self.is_busy:
+            self.__exit__()
+            self.__enter__()
+        self("reset")
+
     def __enter__(self):
+        self.child = subprocess.Popen(self.argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.is_busy = False
         return self
 
     def __exit__(self, *_):
@@ -49,18 +69,16 @@ class ClientProcess:
         self.child.communicate()
 
 
-def compile_csharp(source, folder):
+def compile_csharp(sources, folder):
     """Build a program with the library's source files, and return the command that runs it."""
-    program = folder / f"{source.stem}.exe"
-    library = sorted((ROOT / "clients/csharp/Tiltyard").glob("*.cs"))
-    options = ["-warnaserror", "-r:System.Net.Http", "-r:System.Numerics", f"-out:{program}"]
-    subprocess.run(["mcs", *options, *library, source], check=True, timeout=120)
+    program = folder / "program.exe"
+    subprocess.run([*MCS, f"-out:{program}", *CSHARP_LIBRARY.glob("*.cs"), *sources], check=True, timeout=120)
     return ["mono", program]
 
 
 def launchers(folder):
     return {
-        "python": [sys.executable, HERE / "driver.py"],
-        "javascript": [*node_command(), HERE / "driver.mjs"],
-        "csharp": compile_csharp(HERE / "Driver.cs", folder),
+        "python": [sys.executable, DRIVERS / "driver.py"],
+        "javascript": [*node_command(), DRIVERS / "driver.mjs"],
+        "csharp": compile_csharp(DRIVERS.glob("*.cs"), folder),
     }

@@ -1,37 +1,20 @@
 """The Python, JavaScript and C# clients agree on every pack's golden replay, and take each other's saves."""
 
 import json
-from contextlib import ExitStack, closing
+from contextlib import closing
 from itertools import permutations
 
-import httpx
 import pytest
 
-from tests.clients.processes import ADMIN_KEY, ClientError, ClientProcess, launchers
-from tests.processes import ROOT, ServerProcess
-from tests.server import team_pack
+from tests.clients.csharp.typed_reading import assert_typed_properties_read_everything
+from tests.clients.processes import ClientError
+from tests.processes import ROOT
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_engine.replays import read_replay
+from tiltyard_protocol.commands import SET_LOADOUT
 from tiltyard_protocol.replays import payload_for
 
 ACTIONS_AFTER_A_SAVE = 10
-KEY_FROM_A_FILE = f"{ADMIN_KEY}\n"
-
-
-@pytest.fixture(scope="module")
-def node(tmp_path_factory):
-    with ServerProcess(tmp_path_factory.mktemp("node"), "--admin-key", KEY_FROM_A_FILE) as process:
-        yield process
-
-
-@pytest.fixture(scope="module")
-def clients(node, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clients")
-    with ExitStack() as stack:
-        yield {
-            name: stack.enter_context(ClientProcess(argv, node.url, KEY_FROM_A_FILE))
-            for name, argv in launchers(folder).items()
-        }
 
 
 class Game:
@@ -70,9 +53,8 @@ class Game:
         """The action's positions are read against this client's own view and prompt."""
         seat = action.get("seat") or next(iter(self.seen))
         payload = payload_for(action, self.seen[seat]["view"], self.seen[seat].get("prompt"))
-        self.sequence = self.client(
-            "send", connection=self.connections[seat], type=action["t"], payload=payload
-        )
+        resolution = self.client("send", connection=self.connections[seat], type=action["t"], payload=payload)
+        self.sequence = resolution["sequence"]
         self.read_views()
         assert self.hashes[seat] == action["hash"], action
         return self.hashes
@@ -92,16 +74,21 @@ class Game:
 @pytest.mark.parametrize("pack", sorted(folder.name for folder in shipped_packs()))
 def test_clients_reach_the_same_hashes_and_play_on_from_each_others_saves(clients, pack):
     replay = read_replay(json.loads((ROOT / f"tests/golden/replays/{pack}.json").read_bytes()))
-    half = len(replay.actions) // 2
+    # The server itself hands in each seat's default loadout when the seat is claimed.
+    actions = [action for action in replay.actions if action["t"] != SET_LOADOUT]
+    half = len(actions) // 2
     hashes, saves = {}, {}
     for name, client in clients.items():
         with closing(Game.create(client, replay)) as game:
             start = game.sequence
-            hashes[name] = [game.hashes] + [game.play(action) for action in replay.actions]
+            hashes[name] = [game.hashes] + [game.play(action) for action in actions]
             saves[name] = game.save_at(start + half)
+            if name == "csharp":
+                for connection in game.connections.values():
+                    assert_typed_properties_read_everything(client, connection)
     assert hashes["python"] == hashes["javascript"] == hashes["csharp"]
 
-    following = replay.actions[half : half + ACTIONS_AFTER_A_SAVE]
+    following = actions[half : half + ACTIONS_AFTER_A_SAVE]
     for exporter, importer in permutations(clients, 2):
         client = clients[importer]
         with closing(Game(client, client("importSave", save=saves[exporter]))) as game:
@@ -109,20 +96,6 @@ def test_clients_reach_the_same_hashes_and_play_on_from_each_others_saves(client
         assert reached == hashes[exporter][half : half + 1 + len(following)], f"{exporter} to {importer}"
 
 
-def test_every_client_reports_why_a_broken_save_is_refused(clients):
-    for client in clients.values():
-        with pytest.raises(ClientError, match=r"^malformed: "):
-            client("importSave", save='{"format": 1, "run": ')
-
-
-def test_every_client_brings_a_team(node, clients):
-    url, headers = f"{node.url}/api/v1/content/publish", {"authorization": f"Bearer {ADMIN_KEY}"}
-    httpx.post(url, json={"pack": team_pack.PACK}, headers=headers, trust_env=False).raise_for_status()
-    dog, cat = team_pack.TEAM
-    for name, client in clients.items():
-        made = client("createCombat", id="kennel", seat="p1", loadout={"team": ["cat", dog]})
-        run = {"runId": made["runId"]}
-        claimed = client("claim", **run, invite=made["invites"]["p2"], loadout={"team": [dog]})
-        connections = [client("connect", **run, token=seat["token"]) for seat in (made, claimed)]
-        views = [client("read", connection=connection, sequence=0)["view"] for connection in connections]
-        assert [view["loadout"]["team"] for view in views] == [[cat, dog], [dog]], name
+def test_a_broken_save_is_refused_with_the_reason(client):
+    with pytest.raises(ClientError, match=r"^malformed: "):
+        client("importSave", save='{"format": 1, "run": ')

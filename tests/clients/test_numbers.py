@@ -1,43 +1,10 @@
 """Each library asks for live numbers, keeps them, and fills descriptions with them."""
 
-from types import SimpleNamespace
-
-import pytest
-
-from tests.clients.processes import ADMIN_KEY, ClientProcess, launchers
-from tests.csharp.proxy import Proxy
-from tests.processes import ServerProcess
-from tests.server import sample_pack
-from tests.server.sample_pack import encounter, seat, strike
-
-UPGRADE = {"values": {"damage": 10}}
-CARDS = [
-    strike("cut", "values.damage", values={"damage": 6}, description="{T} {damage}!", upgrades=[UPGRADE]),
-    strike("expose", 0, effects=[{"type": "APPLY_STATUS", "statusId": "exposed"}]),
-    strike("gamble", "round", description="{damage}"),
-    strike("plain", 1, description="Deal {constructor}.", upgrades=[{}, {"description": "Better."}, {}]),
-]
-EXPOSED = {"statusId": "exposed", "influences": [{"bucket": "increased", "scope": "Target", "value": 50}]}
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder, pack = tmp_path_factory.mktemp("numbers"), sample_pack.pack()
-    pack |= {"cards": pack["cards"] + CARDS, "statuses": [EXPOSED]}
-    pack["encounters"].append(encounter("trio", "plain", seat("p1", ["cut", "expose"]), seat("a"), seat("b")))
-    content = sample_pack.write(folder / "pack", pack)
-    with ServerProcess(folder, "--admin-key", ADMIN_KEY, "--content", str(content)) as process:
-        yield SimpleNamespace(url=process.url, launchers=launchers(folder))
-
-
-@pytest.fixture(scope="module", params=["python", "javascript", "csharp"])
-def client(request, server):
-    with ClientProcess(server.launchers[request.param], server.url) as process:
-        yield process
+from tests.clients.socket_proxy import cut_link
 
 
 def take_seat(client):
-    made = client("createCombat", id="trio", seed="1", options={})
+    made = client("createCombat", id="trio", seed="1")
     token = client("claim", runId=made["runId"], invite=made["invites"]["p1"])["token"]
     return {"runId": made["runId"], "token": token}
 
@@ -51,25 +18,19 @@ def test_numbers_come_only_if_asked_for(client):
         client("close", connection=connection)
 
 
-def test_numbers_follow_the_game_through_a_reconnect_and_match_the_reads(client, server):
-    def drop_once(message):
-        proxy.rewrite = lambda message: [message]
-        raise OSError
-
+def test_numbers_follow_the_game_through_a_reconnect_and_match_the_reads(client, proxy):
     held = take_seat(client)
-    with Proxy(server.url) as proxy:
-        connection = client("connect", url=proxy.url, numbers=True, **held)
-        first = client("read", connection=connection, sequence=0)
-        before = client("numbers", connection=connection)
-        cut, expose = first["view"]["zones"]["p1/hand"]["ids"]
-        actions = [action["payload"] for action in first["prompt"]["legalActions"]]
-        payload = next(one for one in actions if one.get("cardInstanceId") == expose) | {"targetIds": ["a"]}
-        proxy.rewrite = drop_once
-        client("send", connection=connection, type="PLAY_CARD", payload=payload)
-        after = client("numbers", connection=connection)
-        client("send", connection=connection, type="PLAY_CARD", payload=payload | {"cardInstanceId": cut})
-        last = client("numbers", connection=connection)
-        client("close", connection=connection)
+    connection = client("connect", url=proxy.url, numbers=True, **held)
+    first = client("read", connection=connection, sequence=0)
+    before = client("numbers", connection=connection)
+    cut, expose = first["view"]["zones"]["p1/hand"]["ids"]
+    actions = [action["payload"] for action in first["prompt"]["legalActions"]]
+    payload = next(one for one in actions if one.get("cardInstanceId") == expose) | {"targetIds": ["a"]}
+    proxy.rewrite_next("resolution", cut_link)
+    client("send", connection=connection, type="PLAY_CARD", payload=payload)
+    after = client("numbers", connection=connection)
+    client("send", connection=connection, type="PLAY_CARD", payload=payload | {"cardInstanceId": cut})
+    last = client("numbers", connection=connection)
     assert len(proxy.of_kind("hello")) == 2
     assert after["entities"][cut] == {"damage": {"byTarget": {"a": 9, "b": 6}}}
     assert before != after != last == client("readNumbers", **held)["numbers"]
@@ -83,8 +44,10 @@ def number(text, least=None, most=None, base=6, **flags):
 
 
 def test_description_is_filled_in_parts(client):
-    cards = {card["cardId"]: card for card in client("definitions", kind="cards")}
-    assert client("definitions", kind="cards", revision=cards["cut"]["revision"]) == list(cards.values())
+    everything = client("definitions", kind="cards")
+    [revision] = [card["revision"] for card in everything if card["cardId"] == "cursed"]
+    cards = {card["cardId"]: card for card in client("definitions", kind="cards", revision=revision)}
+    assert [card for card in everything if card["revision"] == revision] == list(cards.values())
     differing = {"damage": {"byTarget": {"a": 9, "b": 6}}}
     for given, expected in [
         ({}, number("6", 6, 6)),

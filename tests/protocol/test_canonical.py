@@ -1,4 +1,4 @@
-"""The Python and JavaScript libraries write what the rfc8785 package does. tests/csharp covers C#."""
+"""The Python and JavaScript libraries write what the rfc8785 package does. tests/clients has C#."""
 
 from hashlib import sha256
 from random import Random

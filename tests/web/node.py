@@ -8,6 +8,8 @@ from pathlib import Path
 
 from tiltyard_web import FOLDER
 
+TSC = FOLDER.parent / "node_modules/.bin/tsc"
+
 
 @cache
 def node_command():
@@ -16,6 +18,15 @@ def node_command():
     if subprocess.run([*with_websocket, "--eval", "WebSocket"], capture_output=True).returncode == 0:
         return with_websocket
     return "node", "--no-warnings", "--require", str(Path(__file__).with_name("node18.cjs"))
+
+
+def check_typescript(file):
+    """Compile it strictly, and write the JavaScript beside it."""
+    options = "--strict", "--module", "nodenext", "--target", "es2022"
+    result = subprocess.run(
+        [TSC, *options, file], cwd=file.parent, capture_output=True, text=True, timeout=120
+    )
+    assert result.returncode == 0, result.stdout[:5000] + result.stderr
 
 
 async def run(*arguments, variables=None):

@@ -1,36 +1,15 @@
+"""What only the JavaScript library does. tests/clients has what all libraries must do."""
+
 import re
 from hashlib import sha256
 
 import rfc8785
 
-from tests.processes import ROOT
+import tiltyard_client
+from tests.processes import ROOT, free_port
 from tests.server.harness import serving
 from tests.web.node import evaluate, run
-
-# `intercept` sees each message on its way in, and may change it or close the socket.
-SPAR = """
-    const api = new client.Api(url);
-    const combat = await api.createCombat("spar", { seat: "p1" });
-    let intercept = (text) => text;
-    class InterceptingSocket extends WebSocket {
-        set onmessage(handler) {
-            super.onmessage = handler && (({ data }) => {
-                const text = intercept(data, this);
-                if (text) handler({ data: text });
-            });
-        }
-    }
-    const p1 = await api.connect(combat.runId, combat.token, { WebSocket: InterceptingSocket });
-    const interceptOnce = (change) => {
-        intercept = (text, socket) => {
-            if (!text.includes('"kind":"resolution"')) return text;
-            intercept = (same) => same;
-            return change(text, socket);
-        };
-    };
-    const jab = () => p1.send("PLAY_CARD", p1.legalActions[0].payload);
-    const vigour = () => p1.view.entities.p2.resources.vigour.current;
-"""
+from tiltyard_client import Connection
 
 
 async def test_the_example_plays_a_duel_and_is_the_one_in_the_manual(tmp_path):
@@ -50,58 +29,42 @@ async def test_a_hash_is_sha_256_over_the_canonical_form():
     assert hashes == [sha256(rfc8785.dumps(view)).hexdigest()[:16] for view in views]
 
 
-async def test_a_snapshot_in_parts_is_joined(server):
+async def test_mistaken_arguments_are_named_and_no_key_is_quoted():
     body = """
-        const api = new client.Api(url);
-        const { runId, token } = await api.createCombat("library", { seat: "p1" });
-        const p1 = await api.connect(runId, token);
-        return [p1.view.zones["p1/hand"].ids.length, p1.legalActions.length];
-    """
-    assert await evaluate(body, url=server.url) == [300, 301]
-
-
-async def test_a_command_whose_answer_is_lost_applies_once(server):
-    body = """
-        const updates = p1.updates();
-        interceptOnce((text, socket) => socket.close());
-        const answer = await jab();
-        const kinds = [(await updates.next()).value.kind, (await updates.next()).value.kind];
-        await p1.setPassing({ whenNoResponse: true });
-        return [answer.sequence, p1.head.sequence, vigour(), kinds, p1.passSettings.whenNoResponse];
-    """
-    assert await evaluate(SPAR + body, url=server.url) == [3, 3, 19, ["resolution", "snapshot"], True]
-
-
-async def test_a_wrong_hash_brings_a_new_snapshot(server):
-    body = """
-        interceptOnce((text) => text.replace('"current":19', '"current":1'));
-        const updates = p1.updates();
-        await jab();
-        return [(await updates.next()).value.kind, vigour()];
-    """
-    assert await evaluate(SPAR + body, url=server.url) == ["snapshot", 19]
-
-
-async def test_failures_say_what_they_are(server):
-    body = """
-        const failure = (work) => work.then(() => "none", (error) => error.code ?? error.name);
-        const found = [
-            await failure(p1.send("END_PHASE")),
-            await failure(p1.send("CHOOSE", { chosen: "x".repeat(70000) })),
-            await failure(api.createCombat("nothing")),
-            await failure(api.connect(combat.runId, "wrong")),
+        const [api, backend] = [new client.Api(url), new client.Api(url, key)];
+        const mistakes = [
+            () => backend.quickMatch("drill", undefined, { rating: NaN }),
+            () => backend.createCombat("spar", { joinSeconds: Infinity }),
+            () => api.quickMatch("drill", { profile: { name: "Red" } }),
+            () => new client.Api(url, "top\\nsecret"),
+            () => new client.Api(url, { creatorKey: key }),
         ];
-        await api.connect(combat.runId, combat.token);
-        return [...found, await failure(p1.until(() => false))];
+        const messageOf = (make) => Promise.resolve().then(make).catch(({ message }) => message);
+        return Promise.all(mistakes.map(messageOf));
     """
-    codes = ["illegal", "too_large", "not_found", "forbidden", "Disconnected"]
-    assert await evaluate(SPAR + body, url=server.url) == codes
+    assert await evaluate(body, url=f"http://127.0.0.1:{free_port()}", key="key") == [
+        "rating is NaN, and JSON has only finite numbers",
+        "joinSeconds is Infinity, and JSON has only finite numbers",
+        "quickMatch takes an AbortSignal or undefined second, and its fields third",
+        *["a key is a string with no line break or other control character"] * 2,
+    ]
 
 
-async def test_it_gives_up_on_a_server_that_has_gone(tmp_path):
-    async with serving(tmp_path) as server:
-        pass
-    body = (
-        "return new client.Api(url).connect('run', 'token', { patience: 0.2 }).catch((error) => error.name)"
-    )
-    assert await evaluate(body, url=server.url) == "Disconnected"
+async def test_it_has_every_function_and_member_of_the_python_library():
+    python = {
+        "library": set(tiltyard_client.__all__) - {"Bot", "DescriptionPart", "SeatRequest"},
+        "api": set(dir(tiltyard_client.Api())),
+        # In JavaScript the callbacks are options.
+        "connection": {name for name in dir(Connection("", "", "")) if not name.startswith("on_")},
+    }
+    wanted = {
+        holder: [re.sub("_(.)", lambda found: found[1].upper(), name) for name in names if name[0] != "_"]
+        for holder, names in python.items()
+    }
+    body = """
+        const connection = new client.Connection("", "", "");
+        const holders = { library: client, api: new client.Api(), connection };
+        const missing = ([holder, names]) => names.filter((name) => !(name in holders[holder]));
+        return Object.entries(wanted).flatMap(missing);
+    """
+    assert "joinMilliseconds" in wanted["connection"] and await evaluate(body, wanted=wanted) == []

@@ -5,6 +5,7 @@ using System.Linq;
 using System.Text;
 using System.Threading;
 using System.Threading.Tasks;
+using Tiltyard.Protocol;
 
 namespace Tiltyard
 {
@@ -94,6 +95,9 @@ namespace Tiltyard
 
         double Now => clock.Elapsed.TotalSeconds;
 
+        /// <summary>One of Clocks, or null if that seat has none.</summary>
+        public ClockReading ClockOf(string seatId) => Clocks[seatId].Exists ? new ClockReading(Clocks[seatId]) : null;
+
         /// <summary>Delivers what has arrived, and never waits. Call it every frame.</summary>
         /// <exception cref="Disconnected">Or Refusal, once, when the connection ends.</exception>
         public void Poll()
@@ -150,11 +154,11 @@ namespace Tiltyard
 
         /// <summary>Makes an absent opponent concede. The seat is needed if several are absent.</summary>
         public Task<JsonValue> ClaimVictory(string seatId = null) =>
-            Send("CLAIM_VICTORY", JsonValue.EmptyObject.With("seatId", seatId));
+            Send(CommandType.ClaimVictory, JsonValue.EmptyObject.With("seatId", seatId));
 
         /// <summary>Gives an absent seat to the AI. The seat is needed if several are absent.</summary>
         public Task<JsonValue> ReplaceWithAi(string seatId = null) =>
-            Send("REPLACE_WITH_AI", JsonValue.EmptyObject.With("seatId", seatId));
+            Send(CommandType.ReplaceWithAi, JsonValue.EmptyObject.With("seatId", seatId));
 
         /// <summary>Sends one of the mode's signals. It is dropped while offline, and never sent again.</summary>
         public void Signal(string name)

@@ -1,3 +1,5 @@
+using Tiltyard.Protocol;
+
 namespace Tiltyard
 {
     /// <summary>One event of the game, for the client to animate.</summary>
@@ -5,16 +7,17 @@ namespace Tiltyard
     {
         internal Frame(JsonValue data, JsonValue view)
         {
-            Data = data;
-            View = view;
+            Data = FrameData.Read(data);
+            View = new View(view);
         }
 
         /// <summary>The server's type of frame, or "snapshot": redraw everything from View.</summary>
-        public string Type => Data["type"].Text;
+        public string Type => Data.Type;
 
-        public JsonValue Data { get; }
+        /// <summary>It has the class of its type, such as ResourceChanged.</summary>
+        public FrameData Data { get; }
 
         /// <summary>The view just after this frame.</summary>
-        public JsonValue View { get; }
+        public View View { get; }
     }
 }

@@ -5,7 +5,8 @@ using System.Linq;
 namespace Tiltyard
 {
     /// <summary>A JSON value, which never changes. Whatever is missing reads as Null.</summary>
-    public sealed class JsonValue
+    /// <remarks>The classes of Tiltyard.Protocol derive from it, and add a typed property for each field.</remarks>
+    public class JsonValue
     {
         static readonly JsonValue[] NoItems = new JsonValue[0];
         static readonly Dictionary<string, JsonValue> NoFields = new Dictionary<string, JsonValue>();

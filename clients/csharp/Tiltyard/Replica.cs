@@ -1,4 +1,5 @@
 using System.Collections.Generic;
+using Tiltyard.Protocol;
 
 namespace Tiltyard
 {
@@ -7,7 +8,7 @@ namespace Tiltyard
     {
         readonly List<Queue<Frame>> frameQueues = new List<Queue<Frame>>();
 
-        public JsonValue View { get; private set; } = JsonValue.EmptyObject;
+        public View View { get; private set; } = new View(JsonValue.EmptyObject);
 
         /// <summary>The last snapshot or resolution.</summary>
         public JsonValue Head { get; private set; } = JsonValue.EmptyObject.With("sequence", 0);
@@ -17,11 +18,14 @@ namespace Tiltyard
 
         public long Sequence => Head["sequence"].Integer;
 
+        /// <summary>Null unless the game waits for this seat.</summary>
+        public Prompt Prompt => Head["prompt"].Exists ? new Prompt(Head["prompt"]) : null;
+
         /// <summary>Empty unless the game waits for this seat.</summary>
-        public IReadOnlyList<JsonValue> LegalActions => Head["prompt"]["legalActions"].Items;
+        public IReadOnlyList<LegalAction> LegalActions => new Prompt(Head["prompt"]).LegalActions;
 
         /// <summary>The live numbers of View. Empty unless asked for, and while missed resolutions arrive.</summary>
-        public JsonValue Numbers => Head["numbers"].Exists ? Head["numbers"] : JsonValue.EmptyObject;
+        public Numbers Numbers => new Numbers(Head["numbers"].Exists ? Head["numbers"] : JsonValue.EmptyObject);
 
         /// <summary>A queue that gets every frame from now on, once and in order. Empty it at your own pace.</summary>
         public Queue<Frame> Follow()
@@ -54,7 +58,7 @@ namespace Tiltyard
             if (Canonical.Hash(view) != update[isSnapshot ? "hash" : "finalHash"].Text)
                 throw new OutOfStep($"the view at sequence {sequence} has the wrong hash");
 
-            View = view;
+            View = new View(view);
             Head = update;
             if (isSnapshot) SeatId = update["seatId"].Text;
             Revision = update["revision"].Text ?? Revision;

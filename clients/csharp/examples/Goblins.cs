@@ -3,6 +3,7 @@ using System;
 using System.Linq;
 using System.Threading;
 using Tiltyard;
+using Tiltyard.Protocol;
 
 static class Goblins
 {
@@ -26,9 +27,9 @@ static class Goblins
         }
     }
 
-    static void Show(JsonValue frame)
+    static void Show(FrameData frame)
     {
-        if (frame["type"] == "resource.changed" && frame["reason"] == "damage")
-            Console.WriteLine($"{frame["targetId"].Text}: {frame["before"]} -> {frame["after"]}");
+        if (frame is ResourceChanged change && change.Reason == "damage")
+            Console.WriteLine($"{change.TargetId}: {change.Before} -> {change.After}");
     }
 }

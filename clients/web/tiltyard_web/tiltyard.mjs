@@ -1,18 +1,28 @@
 // Tiltyard's client for browsers and Node. It is one file with no dependencies, so that it can be copied.
 
-/** @typedef {Record<string, any>} Json */
-/** @typedef {{field: string, options: any[], min: number, max: number}} Choice */
-/** @typedef {{type: string, payload: Json, choose?: Choice[]}} Action */
-/** @typedef {{type: string, patch?: Json} & Json} Frame */
-/** @typedef {{winners: string[], losers: string[], reason: string}} Outcome */
-/** @typedef {{whenNoResponse?: boolean, untilEndOfTurn?: boolean}} PassSettings */
-/** @typedef {{value?: number, byTarget?: Record<string, number>, isEstimate?: true}} LiveNumber */
+/** @import * as protocol from "./protocol.js" */
+
+// The protocol's types that most programs need. The package's `tiltyard/protocol` has them all.
+/** @typedef {protocol.Json} Json */
+/** @typedef {protocol.View} View */
+/** @typedef {protocol.LegalAction} Action */
+/** @typedef {protocol.Choose} Choice */
+/** @typedef {protocol.Frame} Frame */
+/** @typedef {protocol.Outcome} Outcome */
+/** @typedef {protocol.LiveNumber} LiveNumber */
+/** @typedef {protocol.Numbers} Numbers */
+/** @typedef {protocol.Snapshot} Snapshot */
+/** @typedef {protocol.Resolution} Resolution */
+/** @typedef {protocol.Rejected} Rejected */
+/** @typedef {Snapshot | Resolution} Update */
+/** @typedef {Omit<protocol.PassSettings, "kind">} PassSettings */
+/** @typedef {(view: View, actions: Action[]) => Action | Promise<Action>} Bot */
 /**
- * @typedef {object} Numbers
- * @property {Record<string, Record<string, LiveNumber>>} [entities] By entity and name.
- * @property {Record<string, Json>} [intents] By actor.
- * @property {string[]} [turnOrder]
- * @property {Json} [endTurn]
+ * The payload of a command of this type. It may be left out if it has no required field.
+ * @template {string} Type
+ * @typedef {Type extends keyof protocol.Payloads
+ *   ? {} extends protocol.Payloads[Type] ? [payload?: protocol.Payloads[Type]] : [payload: protocol.Payloads[Type]]
+ *   : [payload?: Json]} PayloadArgument
  */
 /**
  * @typedef {object} DescriptionPart Plain words have only `text`.
@@ -25,44 +35,13 @@
  * @property {boolean} [isEstimate]
  */
 /**
- * @typedef {object} UpdateFields The fields that snapshots and resolutions share.
- * @property {number} sequence
- * @property {number} step
- * @property {string} [combatId]
- * @property {{legalActions: Action[]}} [prompt]
- * @property {Numbers} [numbers]
- * @property {Outcome} [outcome]
- * @property {Outcome} [runOutcome]
- * @property {string} [revision]
- * @property {Record<string, Json>} [clocks]
- */
-/**
- * @typedef {UpdateFields & {kind: "snapshot", view: Json, hash: string, seatId?: string,
- *   passSettings?: PassSettings}} Snapshot
- */
-/**
- * @typedef {UpdateFields & {kind: "resolution", commandId: string, frames: Frame[], initialHash: string,
- *   finalHash: string, invites?: Record<string, string>}} Resolution
- */
-/** @typedef {Snapshot | Resolution} Update */
-/** @typedef {{kind: "rejected", code: string, message: string, commandId?: string}} Rejected */
-/** @typedef {{playerId?: string, profile?: Json, loadout?: Json}} Player `playerId` needs a key. */
-/**
- * @typedef {Player & {seat?: string, seed?: string, options?: Record<string, string>,
- *   seats?: Record<string, Player>, metadata?: unknown, requestId?: string, joinSeconds?: number,
- *   absenceSeconds?: number, abandonSeconds?: number, allowRematch?: boolean} & Json} NewGame
- */
-/** @typedef {{runId: string, combatId: string, seatId: string, token: string}} Match */
-/** @typedef {{events: Json[], next: string}} EventPage */
-/** @typedef {{playerId?: string, encounterId?: string, finished?: boolean, after?: string, limit?: number}} RunQuery */
-/** @typedef {(view: Json, actions: Action[]) => Action | Promise<Action>} Bot */
-/**
  * @typedef {object} Options
  * @property {boolean} [details] Frames carry their calculation traces.
  * @property {boolean} [numbers] The server sends live numbers.
  * @property {number} [patience] Seconds for which to try to reach the server.
  * @property {typeof WebSocket} [WebSocket] For a runtime that has none of its own.
- * @property {(message: Json, direction: "in" | "out") => void} [onMessage] Is called with every complete message.
+ * @property {(message: protocol.ServerMessage | protocol.ClientMessage, direction: "in" | "out") => void} [onMessage]
+ *   Is called with every complete message.
  * @property {(online: boolean) => void} [onLink] Is called when the socket connects or is lost.
  * @property {(connection: Connection) => void} [onPresence] Is called when there is news of `present`, `profiles`,
  *   `waitingFor`, `joinMilliseconds`, `absent`, `rematch` or `clocks`.
@@ -88,7 +67,7 @@ const SILENCE_TIMEOUT_MS = 45_000;
 export class Refusal extends Error {
   name = "Refusal";
 
-  /** @param {string} code @param {string} message */
+  /** @param {protocol.ErrorCode} code @param {string} message */
   constructor(code, message) {
     super(message);
     this.code = code;
@@ -127,9 +106,8 @@ export class Api {
   }
 
   /**
-   * @param {string} encounterId @param {NewGame} [fields]
-   * @returns {Promise<{runId: string, combatId: string, token: string, tokens: Record<string, string>,
-   *   invites: Record<string, string>, spectatorToken: string}>} `token` is there if `seat` was, and `tokens`
+   * @param {string} encounterId @param {Omit<protocol.NewCombat, "encounterId">} [fields]
+   * @returns {Promise<Required<protocol.CreatedCombat>>} `token` is there only if `seat` was, and `tokens` only
    *   if `seats` was.
    */
   createCombat(encounterId, fields) {
@@ -137,9 +115,8 @@ export class Api {
   }
 
   /**
-   * @param {string} modeId @param {NewGame} [fields]
-   * @returns {Promise<{runId: string, ownerToken: string, spectatorToken: string, token?: string,
-   *   tokens?: Record<string, string>, invites?: Record<string, string>}>}
+   * @param {string} modeId @param {Omit<protocol.NewRun, "modeId">} [fields]
+   * @returns {Promise<protocol.CreatedRun>}
    */
   createRun(modeId, fields) {
     return this.#create("/runs", { modeId, ...fields });
@@ -147,14 +124,14 @@ export class Api {
 
   /**
    * An invite works again only with the same `claimId`.
-   * @param {string} runId @param {string} invite @param {string} [claimId] @param {Player} [player]
-   * @returns {Promise<{seatId: string, token: string}>}
+   * @param {string} runId @param {string} invite @param {string} [claimId] @param {protocol.SeatRequest} [player]
+   * @returns {Promise<protocol.ClaimedSeat>}
    */
   claim(runId, invite, claimId = newId(), player = {}) {
     return this.#repeat("POST", `${runPath(runId)}/seats`, { body: { ...player, invite, claimId } });
   }
 
-  /** The newest public combats. @returns {Promise<{combats: Json[], next?: string, creatingNeedsKey?: true}>} */
+  /** The newest public combats. @returns {Promise<protocol.LobbyPage>} */
   lobby() {
     return this.request("GET", "/lobby");
   }
@@ -162,8 +139,8 @@ export class Api {
   /**
    * Wait for others who want the same encounter, until `signal` is aborted.
    * @param {string} encounterId @param {AbortSignal} [signal]
-   * @param {Player & {claimId?: string, queue?: string, rating?: number, allowRematch?: boolean}} [fields]
-   * @returns {Promise<Match>}
+   * @param {Partial<Omit<protocol.MatchRequest, "encounterId">>} [fields]
+   * @returns {Promise<protocol.Match>}
    */
   quickMatch(encounterId, signal, fields = {}) {
     if (signal && !signal.throwIfAborted) {
@@ -177,7 +154,7 @@ export class Api {
    * Ask for a rematch, and wait until every seat has. Aborting `signal` ends the wait, but the seat has
    * still asked.
    * @param {string} runId @param {string} token @param {AbortSignal} [signal]
-   * @returns {Promise<Match>}
+   * @returns {Promise<protocol.Match>}
    */
   rematch(runId, token, signal) {
     return this.#waitForSeat(`${runPath(runId)}/rematch`, { token, signal }, REMATCH_POLL_MS);
@@ -185,7 +162,7 @@ export class Api {
 
   /**
    * @param {string} modeId @param {Json} loadout @param {Record<string, string>} [options] The mode's.
-   * @returns {Promise<{valid: boolean, faults: string[]}>}
+   * @returns {Promise<protocol.LoadoutVerdict>}
    */
   checkLoadout(modeId, loadout, options) {
     return this.request("POST", "/content/loadouts/check", { modeId, loadout, options });
@@ -211,7 +188,7 @@ export class Api {
   /**
    * The live numbers now.
    * @param {string} runId @param {string} token
-   * @returns {Promise<{sequence: number, step: number, numbers: Numbers}>}
+   * @returns {Promise<protocol.NumbersAtSequence>}
    */
   readNumbers(runId, token) {
     return this.request("GET", `${runPath(runId)}/numbers`, undefined, token);
@@ -239,7 +216,7 @@ export class Api {
   /**
    * Start a new run from a save's text.
    * @param {string} save
-   * @returns {ReturnType<Api["createRun"]>}
+   * @returns {Promise<protocol.DerivedRun>}
    */
   importSave(save) {
     return this.request("POST", "/runs/import", save);
@@ -249,8 +226,8 @@ export class Api {
 
   /**
    * One page of the feed. With no new event, it waits for up to `wait` seconds.
-   * @param {{after?: string, wait?: number, limit?: number}} [query]
-   * @returns {Promise<EventPage>}
+   * @param {protocol.EventQuery} [query]
+   * @returns {Promise<protocol.EventPage>}
    */
   readEvents(query = {}) {
     return this.request("GET", withQuery("/events", query));
@@ -260,7 +237,7 @@ export class Api {
    * Every page of events after a cursor, through any outage, until `signal` is aborted. Store a page's `next`
    * with its results. A cursor that is too old is refused as `stale`.
    * @param {string} [after] @param {AbortSignal} [signal]
-   * @returns {AsyncGenerator<EventPage, never>}
+   * @returns {AsyncGenerator<protocol.EventPage, never>}
    */
   async *followEvents(after, signal) {
     for (;;) {
@@ -273,8 +250,8 @@ export class Api {
 
   /**
    * One page of summaries, newest first. It may be empty and still have a `next`.
-   * @param {RunQuery} [query]
-   * @returns {Promise<{runs: Json[], next?: string}>}
+   * @param {protocol.RunQuery} [query]
+   * @returns {Promise<protocol.RunList>}
    */
   findRuns(query = {}) {
     return this.request("GET", withQuery("/runs", query));
@@ -282,8 +259,8 @@ export class Api {
 
   /**
    * The summaries of all pages.
-   * @param {RunQuery} [query]
-   * @returns {AsyncGenerator<Json, void>}
+   * @param {protocol.RunQuery} [query]
+   * @returns {AsyncGenerator<protocol.RunSummary, void>}
    */
   async *allRuns(query = {}) {
     let { after } = query;
@@ -294,7 +271,7 @@ export class Api {
     } while (after);
   }
 
-  /** A run's players and results. @param {string} runId @returns {Promise<Json>} */
+  /** A run's players and results. @param {string} runId @returns {Promise<protocol.RunSummary>} */
   summary(runId) {
     return this.request("GET", `${runPath(runId)}/summary`);
   }
@@ -311,7 +288,7 @@ export class Api {
   /**
    * End a run, and return its summary.
    * @param {string} runId @param {string[]} [winners] Sides. With none, the game is void.
-   * @returns {Promise<Json>}
+   * @returns {Promise<protocol.RunSummary>}
    */
   endRun(runId, winners = []) {
     return this.request("POST", `${runPath(runId)}/end`, { winners });
@@ -334,7 +311,7 @@ export class Api {
     return (await this.request("DELETE", withQuery("/players", { playerId }))).runs;
   }
 
-  /** @returns {Promise<{packId: string, revision: string, current: boolean, publishedAt?: number}[]>} */
+  /** @returns {Promise<protocol.RevisionSummary[]>} */
   async revisions() {
     return (await this.request("GET", "/content/revisions")).revisions;
   }
@@ -342,7 +319,7 @@ export class Api {
   /**
    * Have new runs use a stored revision. An earlier one rolls its pack back.
    * @param {string} revision
-   * @returns {Promise<Json>} The pack's summary.
+   * @returns {Promise<protocol.PackSummary>}
    */
   async publishRevision(revision) {
     // With no revision, the server would publish every candidate.
@@ -375,7 +352,7 @@ export class Api {
 
   /**
    * Only a `requestId` makes a repeat safe, and that needs a key.
-   * @param {string} path @param {NewGame} body
+   * @param {string} path @param {protocol.NewCombat | protocol.NewRun} body
    */
   #create(path, body) {
     if (!this.#key) return this.request("POST", path, body);
@@ -420,10 +397,10 @@ export class Api {
 
 /** A viewer's copy of a run, checked against every hash. */
 export class Replica {
-  /** @type {Json} Each update makes a new view, so a caller may keep an old one. */
-  view = {};
+  /** Each update makes a new view, so a caller may keep an old one. */
+  view = /** @type {View} */ ({});
   /** @type {Update} */
-  head = { kind: "snapshot", sequence: 0, step: 0, view: {}, hash: "" };
+  head = { kind: "snapshot", sequence: 0, step: 0, view: this.view, hash: "" };
   /** @type {string | undefined} */
   seatId;
   /** @type {string | undefined} */
@@ -475,7 +452,7 @@ export class Connection extends Replica {
   allowsRematch = false;
   /** The seats that have asked for a rematch. @type {string[]} */
   rematch = [];
-  /** By seat, as they stood when `onPresence` was last called. @type {Record<string, Json>} */
+  /** By seat, as they stood when `onPresence` was last called. @type {Record<string, protocol.ClockReading>} */
   clocks = {};
 
   /** @type {number | undefined} */
@@ -486,9 +463,9 @@ export class Connection extends Replica {
   /** @type {WebSocket | undefined} The open socket. It is set only once its first snapshot has arrived. */
   #socket;
   #closeSocket = () => {};
-  /** @type {Map<string, {command: Json, answer?: Resolution | Rejected}>} */
+  /** @type {Map<string, {command: protocol.Command, answer?: Resolution | Rejected}>} */
   #unanswered = new Map();
-  /** @type {{request: Json, answer?: Json} | undefined} */
+  /** @type {{request: protocol.PassSettings, answer?: protocol.PassSettings | Rejected} | undefined} */
   #pendingSettings;
   /** @type {Set<Update[]>} */
   #updateQueues = new Set();
@@ -549,11 +526,14 @@ export class Connection extends Replica {
 
   /**
    * Send a command for the view as it is now. It applies exactly once, or throws `Refusal`.
-   * @param {string} type @param {Json} [payload]
+   * @template {string} Type
+   * @param {Type} type @param {PayloadArgument<Type>} rest
    * @returns {Promise<Resolution>}
    */
-  async send(type, payload = {}) {
+  async send(type, ...rest) {
+    const [payload = {}] = rest;
     const { sequence: expectedSequence, step: expectedStep } = this.head;
+    /** @type {protocol.Command} */
     const command = { kind: "command", commandId: newId(), expectedSequence, expectedStep, type, payload };
     // The server closes the socket on a huge command, so resending one would loop for ever.
     if (utf8(JSON.stringify(command)).length > MAX_COMMAND_BYTES) {
@@ -589,7 +569,7 @@ export class Connection extends Replica {
    * @param {PassSettings} settings
    */
   async setPassing({ whenNoResponse = false, untilEndOfTurn = false }) {
-    /** @type {{request: Json, answer?: Json}} */
+    /** @type {{request: protocol.PassSettings, answer?: protocol.PassSettings | Rejected}} */
     const pending = { request: { kind: "passSettings", whenNoResponse, untilEndOfTurn } };
     this.#pendingSettings = pending;
     this.#write(pending.request);
@@ -609,9 +589,9 @@ export class Connection extends Replica {
     }
   }
 
-  /** @param {Json} command */
+  /** @param {protocol.Command} command */
   async #sendAndWait(command) {
-    /** @type {{command: Json, answer?: Resolution | Rejected}} */
+    /** @type {{command: protocol.Command, answer?: Resolution | Rejected}} */
     const pending = { command };
     this.#unanswered.set(command.commandId, pending);
     try {
@@ -625,7 +605,7 @@ export class Connection extends Replica {
 
   /**
    * Does nothing while offline. Unanswered messages are resent after the next snapshot.
-   * @param {Json} message
+   * @param {protocol.ClientMessage} message
    */
   #write(message) {
     if (!this.#socket || this.#socket.readyState !== this.#socket.OPEN) return;
@@ -788,18 +768,45 @@ export class Joiner {
 export async function play(connection, bot) {
   for (;;) {
     await connection.until(() => connection.legalActions.length || connection.head.runOutcome);
-    const { sequence, runOutcome } = connection.head;
-    if (runOutcome) return runOutcome;
-    const { type, payload } = complete(await bot(connection.view, connection.legalActions));
+    if (connection.head.runOutcome) return connection.head.runOutcome;
+    await answerPrompt(connection, bot);
+  }
+}
+
+/**
+ * If an action meets a fault in the pack, the bot chooses again from the other actions.
+ * @param {Connection} connection @param {Bot} bot
+ */
+async function answerPrompt(connection, bot) {
+  let { head, legalActions: offered } = connection;
+  while (offered.length) {
+    const action = complete(await bot(connection.view, offered));
     // The game may have moved on while the bot was deciding.
-    if (connection.head.sequence !== sequence) continue;
+    if (connection.head.sequence !== head.sequence) return;
     try {
-      await connection.send(type, payload);
+      await connection.send(action.type, action.payload);
+      return;
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === "stale")) throw error;
-      await connection.until(() => connection.head.sequence !== sequence);
+      if (!(error instanceof Refusal && ["stale", "content_fault"].includes(error.code))) throw error;
+      if (error.code === "stale") break;
+      const others = offered.filter((legal) => !isCompletionOf(action, legal));
+      // The bot chose an action that was not offered, so asking again would loop for ever.
+      if (others.length === offered.length) throw error;
+      offered = others;
     }
   }
+  // Either the view is stale, or every action failed and the server will end the combat.
+  await connection.until(() => connection.head !== head);
+}
+
+/** @param {Action} action @param {Action} legal */
+function isCompletionOf(action, legal) {
+  const openFields = (legal.choose ?? []).map(({ field }) => field);
+  const fixed = Object.entries(legal.payload).filter(([field]) => !openFields.includes(field));
+  return (
+    action.type === legal.type &&
+    fixed.every(([field, value]) => canonicalJson(action.payload[field]) === canonicalJson(value))
+  );
 }
 
 /**
@@ -872,8 +879,9 @@ function ownValue(object, key) {
 
 /**
  * The view after a frame. Neither is changed.
- * @param {Json} view @param {Frame} frame
- * @returns {Json}
+ * @template {Json} Shape
+ * @param {Shape} view @param {Frame} frame
+ * @returns {Shape}
  */
 export function afterFrame(view, frame) {
   return frame.patch ? merge(view, frame.patch) : view;
@@ -975,6 +983,7 @@ function requireFinite(name, value) {
 /** Undefined for a proxy's own error, which may be JSON too. @param {string} text */
 function readRefusal(text) {
   try {
+    /** @type {Partial<protocol.Rejected>} */
     const { code, message } = JSON.parse(text);
     return typeof code === "string" && typeof message === "string" ? new Refusal(code, message) : undefined;
   } catch {

@@ -21,6 +21,7 @@ from tiltyard_server.cli.restore import restore
 from tiltyard_server.cli.schema import schema
 from tiltyard_server.cli.serve import serve
 from tiltyard_server.cli.simulate import simulate
+from tiltyard_server.cli.types import types
 
 
 class _App(Typer):
@@ -37,7 +38,7 @@ app = _App(
 )
 # In the order of `--help`.
 COMMANDS: list[Callable[..., None]] = [
-    *(serve, demo, new, check, simulate, bot, loadtest, replay, schema),
+    *(serve, demo, new, check, simulate, bot, loadtest, replay, schema, types),
     *(admin_key, backup, restore, doctor),
 ]
 for command in COMMANDS:

@@ -21,7 +21,7 @@ from tiltyard_server.tools.terminal import count_of
 
 def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
-    loaded, rules = _compile(folder)
+    loaded, rules = compile_folder(folder)
     for warning in [*unknown_placeholders(rules), *ignored_values(rules)]:
         echo(f"{folder}: warning: {warning}")
     start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)
@@ -52,7 +52,7 @@ def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     return loaded.pack
 
 
-def _compile(folder: Path) -> tuple[LoadedPack, Rules]:
+def compile_folder(folder: Path) -> tuple[LoadedPack, Rules]:
     """It compiles the definitions that are well formed, so that all kinds of fault come in one list."""
     try:
         loaded = load_valid_parts(folder)

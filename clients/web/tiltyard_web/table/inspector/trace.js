@@ -22,7 +22,7 @@ const CONTRIBUTION_FORMS = {
 
 /** @param {Board} board @param {LogEntry} line */
 export function trace(board, { frame, cause }) {
-  const [{ mutationId, resourceId, before, after }] = frame.applications;
+  const [{ mutationId, resourceId, before, after }] = frame.applications ?? [];
   const [calculation] = frame.calculations ?? [];
   const change =
     isSet(frame, board) || (calculation && !isMultiplied(frame, board)) ? "" : formatChange(frame, board);

@@ -1,4 +1,4 @@
-"""A proxy in front of a test's server. It records what the client sends, and can change what it gets."""
+"""A proxy for a test's sockets. It records what the client sends, and can change what it gets."""
 
 import json
 import logging
@@ -12,19 +12,32 @@ from websockets.sync.server import serve
 SILENT_LOG = logging.Logger("proxy", logging.CRITICAL)
 
 
-class Proxy:
+def cut_link(message):
+    raise OSError
+
+
+class SocketProxy:
     def __init__(self, url):
         self.upstream = url.replace("http", "ws", 1)
         self.sent = []
-        # Gives the messages that the client gets in place of one from the server.
+        # Gives the messages that the client gets in place of one from the server. `OSError` cuts the link.
         self.rewrite = lambda message: [message]
-        # The next commands are rejected with these codes.
+        # The next commands are rejected with these codes. At a None, the link is cut instead.
         self.refusals = []
         self.server = serve(self.forward_to_server, "127.0.0.1", 0, logger=SILENT_LOG, close_timeout=0.1)
         self.url = f"http://127.0.0.1:{self.server.socket.getsockname()[1]}"
 
     def of_kind(self, kind):
         return [message for message in self.sent if message["kind"] == kind]
+
+    def rewrite_next(self, kind, rewrite):
+        def rewrite_once(message):
+            if message["kind"] != kind:
+                return [message]
+            self.rewrite = lambda message: [message]
+            return rewrite(message)
+
+        self.rewrite = rewrite_once
 
     def forward_to_server(self, client):
         with (
@@ -35,7 +48,9 @@ class Proxy:
             for text in client:
                 self.sent.append(message := json.loads(text))
                 if message["kind"] == "command" and self.refusals:
-                    refusal = {"code": self.refusals.pop(), "message": "", "commandId": message["commandId"]}
+                    if not (code := self.refusals.pop()):
+                        return
+                    refusal = {"code": code, "message": "", "commandId": message["commandId"]}
                     client.send(json.dumps({"kind": "rejected", **refusal}))
                 else:
                     server.send(text)

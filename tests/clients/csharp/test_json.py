@@ -9,14 +9,7 @@ from random import Random
 import pytest
 import rfc8785
 
-from tests.clients.processes import ClientError, ClientProcess
-
-
-@pytest.fixture(scope="module")
-def client(csharp_launcher):
-    # It never calls this address.
-    with ClientProcess(csharp_launcher, "http://127.0.0.1") as process:
-        yield process
+from tests.clients.processes import ClientError
 
 
 def assert_canonical(client, texts):

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def client(clients):
+    return clients["csharp"]
