@@ -163,6 +163,9 @@ class Host:
         elif run.journal.run_id in self._context.unattended.records and not self._has_unsent_events:
             self._cancel_timer()
             await run.remove_unattended_record()
+        # An absence that has already begun has no deadline, so the timer would never tell of it.
+        if run.info.limits.absence and self._absent_seats() != self._sockets.holder_status.players.absent:
+            await self._update_holders()
 
     @property
     def seconds_of_sleep(self) -> float:
@@ -190,10 +193,12 @@ class Host:
     def _has_unsent_events(self) -> bool:
         return self._run.journal.run_id in self._context.outbox
 
-    def _with_absent_seat(self, holder: str, command: Command) -> Command:
+    def _absent_seats(self) -> list[str]:
         attendance = self._run.current_timers().attendance
-        absent = attendance.absent_seats(self._run.info.limits) if attendance else []
-        return with_absent_seat(self.position, holder, command, absent)
+        return attendance.absent_seats(self._run.info.limits) if attendance else []
+
+    def _with_absent_seat(self, holder: str, command: Command) -> Command:
+        return with_absent_seat(self.position, holder, command, self._absent_seats())
 
     async def _set_up(self) -> None:
         """Start a new combat, and hand in the loadouts of the seats that have been taken."""

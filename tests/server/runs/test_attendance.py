@@ -1,13 +1,23 @@
 """Every game ends: seats that never arrive, that leave, or that do nothing."""
 
 import asyncio
+import time
 
 import pytest
 
 from tests.server.harness import claim_id
-from tests.server.ranked import KEY, create_match, join_match, read_events, result_of, results
+from tests.server.ranked import (
+    KEY,
+    create_match,
+    join_match,
+    read_events,
+    result_of,
+    results,
+    serving_backend,
+)
 from tests.simulated.loop import in_virtual_time
 from tests.simulated.world import simulated
+from tiltyard_server.runs.host import Host
 
 
 async def is_over(server, run_id):
@@ -100,6 +110,23 @@ async def test_victory_can_be_claimed_only_after_the_game_has_waited_for_an_abse
             "p2": ("lost", "disconnected"),
         }
         assert (await host.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))["valid"]
+
+
+async def test_absence_that_begins_just_before_the_timer_is_set_is_still_told(tmp_path, monkeypatch):
+    set_timer = Host._set_timer
+
+    def set_timer_late(host):
+        time.sleep(0.06)
+        set_timer(host)
+
+    monkeypatch.setattr(Host, "_set_timer", set_timer_late)
+    async with serving_backend(tmp_path) as server:
+        game = await create_match(server, absenceSeconds=0.05)
+        p2 = await server.join(game.run_id, game.tokens["p2"])
+        await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"])
+        async with asyncio.timeout(10):
+            while (await p2.receive(presence=True)).get("absent") != ["p1"]:
+                pass
 
 
 @in_virtual_time
