@@ -24,6 +24,8 @@ KINDS: dict[str, type[msgspec.Struct]] = {
 }
 
 JSON_SUFFIXES = (".json", ".json5", ".jsonc")
+SHEET_SUFFIX = ".csv"
+_WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".tsv")
 _BACKUP_SUFFIXES = ("~", "#", ".bak", ".orig", ".swp", ".tmp")
 _NOTE_PREFIXES = ("readme", "license", "licence", "changelog")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
@@ -38,7 +40,7 @@ class Listing(NamedTuple):
 
     files: list[Path]
     rejected: dict[Path, str]
-    # The bytes of its JSON.
+    # The bytes of its JSON and sheets.
     size: int = 0
 
 
@@ -60,14 +62,17 @@ def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> List
         if (folder / path).is_dir():
             continue
         is_file = (folder / path).is_file()
-        size += (folder / path).stat().st_size if is_json and is_file else 0
-        if is_json and (top in KINDS or top == MANIFEST):
+        is_sheet = top in KINDS and path.suffix.lower() == SHEET_SUFFIX
+        size += (folder / path).stat().st_size if (is_json or is_sheet) and is_file else 0
+        if is_sheet or (is_json and (top in KINDS or top == MANIFEST)):
             if is_file:
                 listing.files.append(path)
             else:
                 listing.rejected[path] = "not a regular file, or a link to nothing"
+        elif top in KINDS and path.suffix.lower() in _WORKBOOK_SUFFIXES:
+            listing.rejected[path] = f"not read; save it as CSV UTF-8, and keep this file outside {top}/"
         elif top in KINDS:
-            listing.rejected[path] = "not read, as its name does not end in .json"
+            listing.rejected[path] = "not read, as its name does not end in .json or .csv"
         elif is_json and len(path.parts) > 1:
             listing.rejected[path] = describe_unknown("folder", top, KINDS)
         elif is_json and top != EDITOR_SCHEMA:
@@ -78,6 +83,15 @@ def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> List
         if taken + size > max_bytes:
             raise TooLarge(f"a pack holds at most {max_bytes / 2**20:.3g} MiB of JSON")
     return listing._replace(size=size)
+
+
+def find_misplaced_sheets(folder: Path) -> Iterator[str]:
+    """A warning for each sheet that seems meant for a kind's folder. Other CSV files are the user's own."""
+    for path in _walk(folder, Path()):
+        if path.suffix.lower() == SHEET_SUFFIX and path.parts[0] not in KINDS:
+            for kind in KINDS:
+                if Path(path.parts[0]).stem.lower() in (kind.lower(), kind.lower()[:-1]):
+                    yield f"{path.as_posix()} is not read; a sheet of {kind} goes in the folder {kind}/"
 
 
 def _walk(folder: Path, relative: Path) -> Iterator[Path]:
@@ -95,5 +109,8 @@ def _is_other_pack(folder: Path, relative: Path) -> bool:
 
 
 def _is_ignored(name: str) -> bool:
+    if name.endswith(SHEET_SUFFIX):
+        # Excel marks an open file with one whose name starts with ~$.
+        return name.startswith((".", "~$")) or name.removesuffix(SHEET_SUFFIX) in _NOTE_PREFIXES
     is_note = (name.startswith(_NOTE_PREFIXES) and not name.endswith(JSON_SUFFIXES)) or name.endswith(".md")
     return is_note or name.startswith(".") or name.endswith(_BACKUP_SUFFIXES) or name in _SYSTEM_FILES

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 import msgspec
 
-from tiltyard_content.faults import JsonPath, format_path
+from tiltyard_content.faults import JsonPath
 from tiltyard_content.folders import (
     JSON_SUFFIXES,
     KINDS,
     MANIFEST,
     MAX_BYTES,
+    SHEET_SUFFIX,
     Listing,
     TooLarge,
     list_files,
@@ -23,6 +25,8 @@ from tiltyard_content.imports import IMPORTS, ImportGraph, PackFolder, with_impo
 from tiltyard_content.inheritance import ABSTRACT, EXTENDS, DefinitionId, Flattener, Written
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import shape_of
+from tiltyard_content.sheets.reading import Sheet
+from tiltyard_content.sheets.spellings import Spellings
 from tiltyard_content.sources import LoadedPack, LocatedFault, Origin, Source, describe_faults
 from tiltyard_content.syntax import MAX_DEPTH, BadSyntax, duplicate_keys, parse, words_in
 from tiltyard_content.validation import INVALID, MISSING_FIELD, Validator
@@ -64,6 +68,16 @@ def load_document(text: str, max_bytes: int = MAX_BYTES) -> LoadedPack:
     return loaded
 
 
+def load_as_written(folder: Path) -> dict[str, list[Written]]:
+    """By kind: the definitions before `extends` is written out. Raises as `load_pack` does."""
+    load_pack(folder)
+    return {kind: list(by_id.values()) for kind, by_id in _read_folder(folder, MAX_BYTES).definitions.items()}
+
+
+def written_in(folder: Path, definitions: Iterable[Written]) -> list[Written]:
+    return [one for one in definitions if one.origin.file and one.origin.file.is_relative_to(folder)]
+
+
 def _read_folder(folder: Path, max_bytes: int) -> "_PackReader":
     reader = _PackReader(max_bytes)
     graph = ImportGraph(folder, reader.open_folder)
@@ -72,8 +86,11 @@ def _read_folder(folder: Path, max_bytes: int) -> "_PackReader":
         raise UnreadablePack(reader.all_problems())
     *reader.imported, own = graph.packs.values()
     reader.manifest = own.manifest
+    for pack in graph.packs.values():
+        reader.read_files(pack.path)
+    reader.read_sheets()
     for real, kinds in graph.abstract_kinds().items():
-        reader.read_files(graph.packs[real].path, kinds)
+        reader.make_abstract(graph.packs[real].path, kinds)
     return reader
 
 
@@ -83,6 +100,7 @@ class _PackReader:
         # By the folder of the pack, and of each one that it imports.
         self.listings: dict[Path, Listing] = {}
         self.imported: list[PackFolder] = []
+        self.sheets: list[Sheet] = []
         # By file, in the order of reading.
         self.problems: dict[Path | None, list[str]] = {}
         self.faults: list[LocatedFault] = []
@@ -111,15 +129,35 @@ class _PackReader:
             raise UnreadablePack(self.all_problems())
         return self._read_manifest(folder, exists=Path(MANIFEST) in listing.files)
 
-    def read_files(self, folder: Path, abstract_kinds: set[str]) -> None:
-        files = {folder / path: path.parts[0] for path in self.listings[folder].files}
-        for file, kind in files.items():
-            if kind in KINDS:
-                self.read_definitions(kind, file)
-        for kind in abstract_kinds:
-            for written in self.definitions[kind].values():
-                if written.origin.file in files:
-                    written.value[ABSTRACT] = True
+    def read_files(self, folder: Path) -> None:
+        for path in self.listings[folder].files:
+            if path.suffix.lower() == SHEET_SUFFIX:
+                self._open_sheet(path.parts[0], folder / path)
+            elif path.parts[0] in KINDS:
+                self.read_definitions(path.parts[0], folder / path)
+
+    def read_sheets(self) -> None:
+        """They come last, since their headers follow the way in which the whole pack spells its names."""
+        if not self.sheets:
+            return
+        in_files = [written.value for by_id in self.definitions.values() for written in by_id.values()]
+        spellings = Spellings(chain(in_files, *(sheet.texts() for sheet in self.sheets)))
+        for sheet in self.sheets:
+            for written in sheet.read(spellings):
+                self._add(sheet.kind, written)
+            self.faults += sheet.faults
+            self.dropped_words |= sheet.dropped_words
+
+    def make_abstract(self, folder: Path, kinds: set[str]) -> None:
+        for kind in kinds:
+            for written in written_in(folder / kind, self.definitions[kind].values()):
+                written.value[ABSTRACT] = True
+
+    def _open_sheet(self, kind: str, file: Path) -> None:
+        try:
+            self.sheets.append(Sheet(kind, file, file.read_bytes()))
+        except OSError as error:
+            self.reject_file(file, f"cannot be read: {error.strerror}")
 
     def _read_manifest(self, folder: Path, exists: bool) -> Written:
         origin = Origin(folder / MANIFEST)
@@ -220,8 +258,7 @@ class _PackReader:
             # The validator says what is wrong with it.
             self._validate(written.without(EXTENDS, ABSTRACT) if is_object else written, KINDS[kind])
         elif first := self.definitions[kind].get(id):
-            file = f"{first.origin.file}: " if first.origin.file else ""
-            message = f"duplicate id {id!r}, also at {file}{format_path(first.origin.path)}"
+            message = f"duplicate id {id!r}, also at {first.origin}"
             self.faults.append(LocatedFault(written.origin.at(id_field), message))
         else:
             self.definitions[kind][id] = Written(written.value, written.origin._replace(owner=id))

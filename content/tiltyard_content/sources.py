@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tiltyard_content.faults import Fault, JsonPath, name_first
+from tiltyard_content.faults import Fault, JsonPath, format_path, name_first
 from tiltyard_content.schema import Pack
 from tiltyard_content.validation import Validator
 
@@ -22,12 +22,22 @@ class Origin(NamedTuple):
     owner: str = ""
     # For a value that `extends` has put together: where its parts were written.
     parts: Mapping[str | int, Origin] = {}
+    # In a sheet: its cell or its row, such as "cell C4". `path` then starts at the row.
+    place: str = ""
 
     def at(self, *path: str | int) -> Origin:
         origin = self
         for part in path:
-            origin = origin.parts.get(part) or Origin(origin.file, (*origin.path, part), origin.owner)
+            origin = origin.parts.get(part) or Origin(
+                origin.file, (*origin.path, part), origin.owner, {}, origin.place
+            )
         return origin
+
+    def __str__(self) -> str:
+        path = format_path(self.path)
+        if self.place:
+            path = f"{self.place}, {path[1:].removeprefix('.')}" if self.path else self.place
+        return f"{self.file}: {path}" if self.file else path
 
 
 class LocatedFault(NamedTuple):
@@ -39,12 +49,12 @@ class LocatedFault(NamedTuple):
 
 def describe_faults(faults: Iterable[LocatedFault]) -> Iterator[tuple[Path | None, str]]:
     """Each fault's file, and its line "file: $.path: message". A fault that many inherit has one line."""
-    heirs: dict[tuple[Path | None, Fault], list[str]] = {}
+    heirs: dict[tuple[Path | None, str], list[str]] = {}
     for origin, message, heir in faults:
-        heirs.setdefault((origin.file, Fault(origin.path, message)), []).append(heir)
-    for (file, fault), ids in heirs.items():
+        heirs.setdefault((origin.file, f"{origin}: {message}"), []).append(heir)
+    for (file, line), ids in heirs.items():
         note = "" if "" in ids else f" (inherited by {name_first(ids)})"
-        yield file, f"{file}: {fault}{note}" if file else f"{fault}{note}"
+        yield file, line + note
 
 
 class Source(NamedTuple):

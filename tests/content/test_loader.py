@@ -119,7 +119,7 @@ def test_every_fault_comes_at_once(tmp_path):
     }
     assert problems(tmp_path, files) == [
         "card/a.json: unknown folder 'card'; did you mean 'cards'?",
-        "cards/d.json.txt: not read, as its name does not end in .json",
+        "cards/d.json.txt: not read, as its name does not end in .json or .csv",
         "cards.json: definitions go in a folder by kind: unknown file 'cards.json'; "
         "did you mean 'cards/cards.json'?",
         "pack.json: $.cards: definitions go in the folder cards/",

@@ -1,5 +1,6 @@
 import re
 
+from tests.content.packs import load
 from tests.docs.pages import code_blocks, read_page
 from tests.processes import tiltyard
 from tiltyard_content.folders import KINDS
@@ -28,3 +29,14 @@ def test_the_example_battle_plan_brings_its_second_wave(tmp_path):
       expect: { "count(actors)": 3 },
     }""")
     assert "1 scenario passed" in tiltyard("check", "game", "--only", "the_example", cwd=tmp_path).stdout
+
+
+def test_the_example_sheets_work_in_a_new_pack(tmp_path):
+    page = read_page("reference/sheets")
+    tiltyard("new", "game", cwd=tmp_path)
+    blocks = [*code_blocks(page, "text"), *code_blocks(page, "json5")]
+    pack = load(tmp_path / "game", {block.split()[1]: block for block in blocks})
+    [jab] = [card for card in pack.cards if card.card_id == "jab"]
+    assert (jab.tags, jab.values, jab.cost) == (("attack", "quick"), {"damage": 4}, {"energy": 1})
+    assert pack.tables[0].rows["king"] == {"chips": 10, "isFace": True}
+    assert "no faults" in tiltyard("check", "game", cwd=tmp_path).stdout

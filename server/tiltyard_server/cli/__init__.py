@@ -14,6 +14,7 @@ from tiltyard_server.cli.bot import bot
 from tiltyard_server.cli.check import check
 from tiltyard_server.cli.demo import demo
 from tiltyard_server.cli.doctor import doctor
+from tiltyard_server.cli.export_cards import export_cards
 from tiltyard_server.cli.loadtest import loadtest
 from tiltyard_server.cli.new import new
 from tiltyard_server.cli.replay import replay
@@ -38,7 +39,7 @@ app = _App(
 )
 # In the order of `--help`.
 COMMANDS: list[Callable[..., None]] = [
-    *(serve, demo, new, check, simulate, bot, loadtest, replay, schema, types),
+    *(serve, demo, new, check, simulate, bot, loadtest, replay, schema, types, export_cards),
     *(admin_key, backup, restore, doctor),
 ]
 for command in COMMANDS:

@@ -6,6 +6,7 @@ from typing import NoReturn
 from typer import Exit, echo
 
 from tiltyard_content.faults import InvalidPack
+from tiltyard_content.folders import find_misplaced_sheets
 from tiltyard_content.loader import UnreadablePack, load_valid_parts
 from tiltyard_content.revisions import encode_pack, revision_id
 from tiltyard_content.schema import Pack
@@ -22,7 +23,7 @@ from tiltyard_server.tools.terminal import count_of
 def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = compile_folder(folder)
-    for warning in [*unknown_placeholders(rules), *ignored_values(rules)]:
+    for warning in [*find_misplaced_sheets(folder), *unknown_placeholders(rules), *ignored_values(rules)]:
         echo(f"{folder}: warning: {warning}")
     start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)
     fatal = []

@@ -1,0 +1,1 @@
+"""Reads and writes definitions and tables as CSV."""
