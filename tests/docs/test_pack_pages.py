@@ -11,7 +11,7 @@ def test_the_page_of_packs_lists_every_folder():
 
 
 def test_the_example_scenarios_pass_in_a_new_pack(tmp_path):
-    [scenarios] = code_blocks(read_page("reference/scenarios"), "json5")
+    [scenarios] = code_blocks(read_page("reference/scenarios").partition("\n## ")[0], "json5")
     tiltyard("new", "game", cwd=tmp_path)
     (tmp_path / "game/scenarios/basics.json").write_text(scenarios)
     assert "2 scenarios passed" in tiltyard("check", "game", cwd=tmp_path).stdout
