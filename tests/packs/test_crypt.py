@@ -93,10 +93,15 @@ def test_every_card_with_a_rarity_can_be_won():
     assert offered == {card.card_id for card in PACK.cards if {"common", "uncommon", "rare"} & set(card.tags)}
 
 
-def test_the_pack_uses_every_verb_that_needs_no_stack():
+def test_the_pack_uses_every_verb_but_those_of_responses_units_and_secret_cards():
     content = msgspec.json.encode(msgspec.structs.replace(PACK, scenarios=())).decode()
     verbs = {verb.__struct_config__.tag for verb in get_args(Effect)}
-    assert verbs - set(re.findall(r'"type":"(\w+)"', content)) == {"COUNTER"}
+    responses, units, secret_cards = (
+        {"COUNTER", "CANCEL", "AMEND", "PERFORM"},
+        {"DISMISS", "REVIVE"},
+        {"REVEAL"},
+    )
+    assert verbs - set(re.findall(r'"type":"(\w+)"', content)) == responses | units | secret_cards
 
 
 def test_the_hero_alone_sees_what_is_in_the_draw_pile():

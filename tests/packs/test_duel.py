@@ -7,7 +7,7 @@ import pytest
 
 from tests.engine.random_play import Opening, filled, play, shipped_openings
 from tiltyard_engine import awaited_seats, legal_actions, run_status, seats, step
-from tiltyard_engine.model.state import FLOW, OWNER, STACK, SYSTEM
+from tiltyard_engine.model.state import FLOW, STACK, SYSTEM
 from tiltyard_engine.scenarios.staging import evaluate
 
 DUEL = Opening("duel", "duel", "duel")
@@ -15,7 +15,8 @@ OPENINGS = [opening for opening in shipped_openings() if opening.pack == "duel"]
 
 
 def started(opening, seed):
-    return step(opening.rules, opening.begin(seed), OWNER, "START_ENCOUNTER", {})[0]
+    """The first state in which a seat must move. Where the mode has loadouts, they come before it."""
+    return next(moment.after for moment in opening.play(seed) if awaited_seats(moment.after))
 
 
 @cache
@@ -92,7 +93,7 @@ def test_dusk_ends_a_game_in_which_the_players_only_wait(opening):
     while waiting := awaited_seats(state):
         action = legal_actions(opening.rules, state, waiting[0])[-1]
         state, _ = step(opening.rules, state, waiting[0], action["type"], filled(action, Random(0)))
-    assert run_status(state).outcome["reason"] != "turn_cap"
+    assert run_status(state).outcome["reason"] == "defeat"
 
 
 def test_a_team_wins_together():
