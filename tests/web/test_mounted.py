@@ -38,10 +38,10 @@ def test_the_table_and_the_console_ask_for_nothing_outside_the_prefix(site, open
 
 
 def test_each_library_plays(site, tmp_path):
-    for launcher in launchers(tmp_path).values():
-        with ClientProcess(launcher, f"{site.url}/") as client:
+    for language, launcher in launchers(tmp_path).items():
+        with ClientProcess(language, launcher, f"{site.url}/") as client:
             combat = client("createCombat", id="duel", seed="1", options={})
             token = client("claim", runId=combat["runId"], invite=combat["invites"]["p1"])["token"]
             connection = client("connect", runId=combat["runId"], token=token)
-            sequence = client("send", connection=connection, type="CONCEDE", payload={})
+            sequence = client("send", connection=connection, type="CONCEDE", payload={})["sequence"]
             assert client("read", connection=connection, sequence=sequence)["runOutcome"]["winners"] == ["p2"]
