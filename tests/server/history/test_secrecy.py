@@ -60,9 +60,10 @@ async def test_every_route_needs_a_token_of_the_run(server, token, status):
     assert {found for found, _ in answers.values()} == {status}
 
 
-async def test_no_route_shows_a_delayed_spectator_what_is_newer_than_the_delay(tmp_path):
+@pytest.mark.parametrize(("is_sandbox", "refused"), [(False, {"scenario"}), (True, set())])
+async def test_no_route_shows_a_delayed_spectator_what_is_newer_than_the_delay(tmp_path, is_sandbox, refused):
     document, clock = sample_pack.pack(), [0]
-    document["modes"][0]["spectatorDelaySeconds"] = 60
+    document["modes"][0] |= {"spectatorDelaySeconds": 60, "sandbox": is_sandbox}
     content = (sample_pack.write(tmp_path / "pack", document),)
     async with serving(tmp_path, Environment(now=lambda: clock[0]), content=content) as server:
         game = await server.create("spar")
@@ -72,7 +73,8 @@ async def test_no_route_shows_a_delayed_spectator_what_is_newer_than_the_delay(t
         await seat.execute(seat.card("finisher", "p2") | {"commandId": "end"})
         assert await ask_everything(*asking) == before
         clock[0] = 161
-        assert {status for status, _ in (await ask_everything(*asking)).values()} == {200, 201}
+        after = await ask_everything(*asking)
+        assert {path.rpartition("/")[2] for path, (status, _) in after.items() if status > 201} == refused
 
 
 async def test_games_that_differ_only_in_an_unplayed_deck_send_the_same_bytes_also_after_the_end(tmp_path):
