@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from tiltyard_content.folders import EDITOR_SCHEMA, KINDS, MANIFEST
+from tiltyard_content.folders import EDITOR_SCHEMA, KINDS, LOCALES, MANIFEST
 from tiltyard_content.imports import IMPORTS, Import, Imports
 from tiltyard_content.inheritance import ABSTRACT, BASE_ITEMS, EXTENDS
 from tiltyard_content.schema import Pack
@@ -35,7 +35,7 @@ def pack_schema() -> dict[str, Any]:
     for definition in defs.values():
         definition["properties"]["$schema"] = {"type": "string"}
     heading = defs.pop("Pack")
-    fields = {name: field for name, field in heading["properties"].items() if name not in KINDS}
+    fields = {name: field for name, field in heading["properties"].items() if name not in (*KINDS, LOCALES)}
     fields[IMPORTS] = imports | _hover(_IMPORTS)
     defs["pack"] = {"type": "object", "properties": fields, "additionalProperties": False}
     for kind, struct in KINDS.items():

@@ -12,6 +12,7 @@ from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import Pack
 
 MANIFEST = "pack.json"
+LOCALES = "locales"
 # Written by `tiltyard new` for editors.
 EDITOR_SCHEMA = "pack.schema.json"
 MAX_BYTES = 8 * 2**20
@@ -25,6 +26,7 @@ KINDS: dict[str, type[msgspec.Struct]] = {
 
 JSON_SUFFIXES = (".json", ".json5", ".jsonc")
 SHEET_SUFFIX = ".csv"
+IMAGE_SUFFIXES = (".png", ".webp", ".jpg", ".jpeg", ".svg")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".tsv")
 _BACKUP_SUFFIXES = ("~", "#", ".bak", ".orig", ".swp", ".tmp")
 _NOTE_PREFIXES = ("readme", "license", "licence", "changelog")
@@ -40,6 +42,8 @@ class Listing(NamedTuple):
 
     files: list[Path]
     rejected: dict[Path, str]
+    # Only those that a definition names are read.
+    images: list[Path]
     # The bytes of its JSON and sheets.
     size: int = 0
 
@@ -49,11 +53,11 @@ def pack_id_for(folder: Path) -> str:
 
 
 def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> Listing:
-    """Raises TooLarge or OSError. Other files, such as art, may lie anywhere but in a kind's folder.
+    """Raises TooLarge or OSError. Other files may lie anywhere but in a kind's folder.
 
     `taken` is how much of `max_bytes` the other folders of a pack with imports have.
     """
-    listing = Listing([], {})
+    listing = Listing([], {}, [])
     size = 0
     for count, path in enumerate(_walk(folder, Path())):
         if count >= MAX_ENTRIES:
@@ -64,17 +68,19 @@ def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> List
         is_file = (folder / path).is_file()
         is_sheet = top in KINDS and path.suffix.lower() == SHEET_SUFFIX
         size += (folder / path).stat().st_size if (is_json or is_sheet) and is_file else 0
-        if is_sheet or (is_json and (top in KINDS or top == MANIFEST)):
+        if is_sheet or (is_json and (top in KINDS or top in (MANIFEST, LOCALES))):
             if is_file:
                 listing.files.append(path)
             else:
                 listing.rejected[path] = "not a regular file, or a link to nothing"
+        elif is_file and path.suffix.lower() in IMAGE_SUFFIXES:
+            listing.images.append(path)
         elif top in KINDS and path.suffix.lower() in _WORKBOOK_SUFFIXES:
             listing.rejected[path] = f"not read; save it as CSV UTF-8, and keep this file outside {top}/"
         elif top in KINDS:
             listing.rejected[path] = "not read, as its name does not end in .json or .csv"
         elif is_json and len(path.parts) > 1:
-            listing.rejected[path] = describe_unknown("folder", top, KINDS)
+            listing.rejected[path] = describe_unknown("folder", top, [*KINDS, LOCALES])
         elif is_json and top != EDITOR_SCHEMA:
             expected = [MANIFEST, *(f"{kind}/{top}" for kind in KINDS if kind.lower() == path.stem.lower())]
             listing.rejected[path] = (
@@ -112,5 +118,7 @@ def _is_ignored(name: str) -> bool:
     if name.endswith(SHEET_SUFFIX):
         # Excel marks an open file with one whose name starts with ~$.
         return name.startswith((".", "~$")) or name.removesuffix(SHEET_SUFFIX) in _NOTE_PREFIXES
-    is_note = (name.startswith(_NOTE_PREFIXES) and not name.endswith(JSON_SUFFIXES)) or name.endswith(".md")
+    is_note = (
+        name.startswith(_NOTE_PREFIXES) and not name.endswith(JSON_SUFFIXES + IMAGE_SUFFIXES)
+    ) or name.endswith(".md")
     return is_note or name.startswith(".") or name.endswith(_BACKUP_SUFFIXES) or name in _SYSTEM_FILES

@@ -1,6 +1,6 @@
 """Reads a pack from its folder, or from one document."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ from tiltyard_content.faults import JsonPath
 from tiltyard_content.folders import (
     JSON_SUFFIXES,
     KINDS,
+    LOCALES,
     MANIFEST,
     MAX_BYTES,
     SHEET_SUFFIX,
@@ -21,8 +22,10 @@ from tiltyard_content.folders import (
     list_files,
     pack_id_for,
 )
+from tiltyard_content.images import FolderImages, ImageFinder, attach_images, sent_images
 from tiltyard_content.imports import IMPORTS, ImportGraph, PackFolder, with_imported_presentation
 from tiltyard_content.inheritance import ABSTRACT, EXTENDS, DefinitionId, Flattener, Written
+from tiltyard_content.locales import LocaleReader
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import shape_of
 from tiltyard_content.sheets.reading import Sheet
@@ -49,22 +52,25 @@ def load_pack(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
 def load_valid_parts(folder: Path, max_bytes: int = MAX_BYTES) -> LoadedPack:
     """Loads as much as is well formed. Raises UnreadablePack only if it is too large, or has no files."""
     try:
-        return _read_folder(folder, max_bytes).finish()
+        reader = _read_folder(folder, max_bytes)
+        return reader.finish(FolderImages({pack: found.images for pack, found in reader.listings.items()}))
     except TooLarge as error:
         raise UnreadablePack([f"{folder}: {error}"]) from None
 
 
-def load_document(text: str, max_bytes: int = MAX_BYTES) -> LoadedPack:
-    """Like `load_pack`, for a pack that is one JSON object with a list for each kind."""
+def load_document(
+    text: str, max_bytes: int = MAX_BYTES, files: Mapping[str, bytes] | None = None
+) -> LoadedPack:
+    """Like `load_pack`, for one JSON object with a list for each kind. `files` are its images, by path."""
     reader = _PackReader(max_bytes)
     try:
         # It holds each file's definitions two levels down.
         reader.read_document(parse(normalize("NFC", text), MAX_DEPTH + 2))
-        loaded = reader.finish()
+        loaded = reader.finish(sent_images(files or {}))
     except (BadSyntax, TooLarge) as error:
         raise UnreadablePack([str(error)]) from None
-    if loaded.problems:
-        raise UnreadablePack(loaded.problems)
+    if problems := [*loaded.problems, *(line for _, line in describe_faults(loaded.image_faults))]:
+        raise UnreadablePack(problems)
     return loaded
 
 
@@ -101,6 +107,7 @@ class _PackReader:
         self.listings: dict[Path, Listing] = {}
         self.imported: list[PackFolder] = []
         self.sheets: list[Sheet] = []
+        self.locales = LocaleReader()
         # By file, in the order of reading.
         self.problems: dict[Path | None, list[str]] = {}
         self.faults: list[LocatedFault] = []
@@ -135,6 +142,9 @@ class _PackReader:
                 self._open_sheet(path.parts[0], folder / path)
             elif path.parts[0] in KINDS:
                 self.read_definitions(path.parts[0], folder / path)
+            elif path.parts[0] == LOCALES and (written := self._parse(folder / path)):
+                # Its language is the name of the file, or of its folder.
+                self.locales.add(path.parts[1] if path.parts[2:] else path.stem, written, folder)
 
     def read_sheets(self) -> None:
         """They come last, since their headers follow the way in which the whole pack spells its names."""
@@ -170,6 +180,10 @@ class _PackReader:
             for kind in KINDS.keys() & document.keys():
                 self.faults.append(LocatedFault(origin.at(kind), f"definitions go in the folder {kind}/"))
                 self.dropped_words.update(_strings_in([document.pop(kind)]))
+            if document.pop(LOCALES, None) is not None:
+                self.faults.append(
+                    LocatedFault(origin.at(LOCALES), f"translations go in the folder {LOCALES}/")
+                )
             document = {"packId": pack_id_for(folder)} | document
         return Written(document, origin)
 
@@ -182,6 +196,9 @@ class _PackReader:
             if isinstance(document, dict) and isinstance(document.get(kind), list):
                 self._add_each(kind, self.manifest.at(kind))
                 del document[kind]
+        if isinstance(document, dict) and LOCALES in document:
+            self.locales.add_each(self.manifest.at(LOCALES))
+            del document[LOCALES]
 
     def read_definitions(self, kind: str, file: Path) -> None:
         """A file holds one definition, a list of them, or an object of them by id."""
@@ -202,7 +219,7 @@ class _PackReader:
         else:
             self._add(kind, written)
 
-    def finish(self) -> LoadedPack:
+    def finish(self, find_image: ImageFinder) -> LoadedPack:
         """Raises TooLarge."""
         flattener = Flattener(self.definitions, self.max_bytes, frozenset(self.dropped_words))
         flat = flattener.flatten()
@@ -220,9 +237,13 @@ class _PackReader:
                 if found := checked[id]:
                     sources[kind, len(lists[kind])] = found[1]
                     lists[kind].append(found[0])
-        self.faults += flattener.faults
-        pack = msgspec.convert(({"packId": "unnamed"} if fields is INVALID else fields) | lists, Pack)
-        return LoadedPack(pack, self.all_problems(), manifest, sources, self.dropped_words)
+        fields = {"packId": "unnamed"} if fields is INVALID else fields
+        pack = self.locales.add_to(msgspec.convert(fields | lists, Pack), self.manifest.origin)
+        loaded = LoadedPack(pack, [], manifest, sources, self.dropped_words)
+        attach_images(loaded, find_image)
+        self.faults += [*flattener.faults, *self.locales.faults]
+        loaded.problems, loaded.translations = self.all_problems(), self.locales.origins(self.manifest.origin)
+        return loaded
 
     def all_problems(self) -> list[str]:
         by_file = {file: list(lines) for file, lines in self.problems.items()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,17 +89,23 @@ class LoadedPack:
     sources: dict[JsonPath, Source]
     # Every word in the dropped parts. A reference to one of them is not the designer's mistake.
     dropped_words: set[str]
+    # By name: the bytes of each image, or None if a document has only named it.
+    images: dict[str, bytes | None] = field(default_factory=dict)
+    # Why the other paths in `presentation.image` name no image. They stay in the pack as they are.
+    image_faults: list[LocatedFault] = field(default_factory=list)
+    # By language, owner and text: where each translation is written, but for imported ones.
+    translations: dict[tuple[str, str, str], Origin] = field(default_factory=dict)
 
     def locate(self, fault: Fault) -> str:
         """The fault as "file: $.path: message"."""
         return self.locate_all([fault])[0]
 
     def locate_all(self, faults: Iterable[Fault]) -> list[str]:
-        located = []
-        for fault in faults:
-            source, path = self._find_source(fault.path)
-            located.append(source.locate(Fault(path, fault.message)))
-        return [line for _, line in describe_faults(located)]
+        return [line for _, line in describe_faults(map(self.place, faults))]
+
+    def place(self, fault: Fault) -> LocatedFault:
+        source, path = self._find_source(fault.path)
+        return source.locate(Fault(path, fault.message))
 
     def all_problems(self, faults: Iterable[Fault] = ()) -> list[str]:
         """Its own and the compiler's `faults`, by file."""

@@ -103,9 +103,7 @@ class Validator:
     def _validate_text(self, value: str, member: inspect.Type, shape: Shape, path: JsonPath) -> Any:
         if shape.literals:
             word = shape.literals.get(normalize_word(value))
-            return word or self._report(
-                path, _describe_bad_word("word", value, list(shape.literals.values()))
-            )
+            return word or self._report(path, describe_bad_word("word", value, list(shape.literals.values())))
         if not isinstance(member, inspect.StrType):
             return value
         if member.max_length is not None and len(value) > member.max_length:
@@ -172,7 +170,7 @@ class Validator:
         if normalize_word(tag) in shape.structs:
             return shape.structs[normalize_word(tag)]
         tags = [str(struct.info.tag) for struct in shape.structs.values()]
-        return self._report((*path, field), _describe_bad_word(field, tag, tags))
+        return self._report((*path, field), describe_bad_word(field, tag, tags))
 
 
 _compile_pattern = cache(re.compile)
@@ -193,7 +191,7 @@ def wraps_resources(value: dict[str, Any], shape: Shape) -> bool:
     )
 
 
-def _describe_bad_word(what: str, word: str, known: list[str]) -> str:
+def describe_bad_word(what: str, word: str, known: list[str]) -> str:
     message = describe_unknown(what, word, known)
     return message if closest_match(word, known) else f"{message}; expected one of {', '.join(known)}"
 

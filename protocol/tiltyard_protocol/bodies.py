@@ -192,9 +192,29 @@ class Publication(WireStruct):
 
     pack: Json | None = None
     revision: Name | None = None
+    # By path: the images that `pack` names.
+    files: dict[str, bytes] = {}
 
 
-class ContentQuery(WireStruct):
+class ImageUpload(WireStruct):
+    """Images by any path, for a pack whose art does not fit in one request."""
+
+    files: dict[str, bytes]
+
+
+class ImageNames(WireStruct):
+    """By path: what a pack can write as its `presentation.image`."""
+
+    images: dict[str, str]
+
+
+class LanguageQuery(WireStruct):
+    """`lang` takes the place of the header Accept-Language, and is written like it."""
+
+    lang: str | None = None
+
+
+class ContentQuery(LanguageQuery):
     """Selects one current pack, or any one revision. With neither, every current pack."""
 
     pack: str | None = None
@@ -208,6 +228,10 @@ class PackSummary(WireStruct):
     description: str
     modes: list[str]
     encounters: list[str]
+    # That of these texts.
+    language: str
+    # All that the pack has, its own first.
+    languages: list[str]
 
 
 class PackList(WireStruct):

@@ -3,11 +3,11 @@ import re
 from tests.content.packs import load
 from tests.docs.pages import code_blocks, read_page
 from tests.processes import tiltyard
-from tiltyard_content.folders import KINDS
+from tiltyard_content.folders import KINDS, LOCALES
 
 
 def test_the_page_of_packs_lists_every_folder():
-    assert set(re.findall(r"`(\w+)/`", read_page("reference/packs"))) == set(KINDS)
+    assert set(re.findall(r"`(\w+)/`", read_page("reference/packs"))) == {*KINDS, LOCALES}
 
 
 def test_the_example_scenarios_pass_in_a_new_pack(tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.processes import ROOT
 
 MINORS = range(11, 15)
-LIBRARIES = ("msgspec", "pyjson5")
+LIBRARIES = ("langcodes", "msgspec", "pyjson5")
 _ASK = "import sys; print(sys.version_info[1] if sys.version_info[3] == 'final' else 0)"
 
 

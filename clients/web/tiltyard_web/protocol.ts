@@ -1008,6 +1008,8 @@ export interface PackSummary {
   description: string;
   modes: string[];
   encounters: string[];
+  language: string;
+  languages: string[];
 }
 /**
  * A piece of a long message. Validate the message once its parts are joined.

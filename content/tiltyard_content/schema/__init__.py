@@ -26,6 +26,9 @@ from tiltyard_content.schema.modes import Encounter, Mode
 from tiltyard_content.schema.resources import Pipeline, Resource
 from tiltyard_content.schema.scenarios import Scenario
 
+# By a text of the pack, its translation. Or by a definition, such as "cards/strike", those that only it has.
+Locale = dict[str, str | dict[str, str]]
+
 
 class Pack(Spec, frozen=True):
     """A whole game. `pack.json` holds the single fields, and each list is a folder of definitions."""
@@ -41,6 +44,12 @@ class Pack(Spec, frozen=True):
 
     presentation: dict[str, Any] = {}
     """Hints for clients, such as the browser table's layout."""
+
+    language: str = "en"
+    """The language in which its texts are written, such as `pt-BR`."""
+
+    locales: dict[str, Locale] = {}
+    """Translations, by language. In a folder they are the files of `locales/`."""
 
     resources: tuple[Resource, ...] = ()
     pipelines: tuple[Pipeline, ...] = ()

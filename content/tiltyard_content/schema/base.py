@@ -48,4 +48,4 @@ class Described(Spec, kw_only=True, frozen=True):
     """Labels that formulas, influences, constraints, gambits and priority match."""
 
     presentation: dict[str, Any] = {}
-    """Hints for clients, such as `icon` and `color`. The engine ignores them."""
+    """Hints for clients, such as `icon`, `color` and `image`. The engine ignores them."""

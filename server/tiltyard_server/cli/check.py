@@ -18,10 +18,17 @@ def check(
         Path | None,
         Option(metavar="DIR", help="Where failed games go. By default .failed-games in the pack's folder."),
     ] = None,
+    missing: Annotated[
+        str,
+        Option(metavar="LANGUAGE", help="Only print the texts that this language lacks, as a locale's file."),
+    ] = "",
 ) -> None:
     """List every fault of a pack, or with none run its scenarios."""
-    from tiltyard_server.tools.pack_check import check_folder
+    from tiltyard_server.tools.pack_check import check_folder, print_missing
 
+    if missing:
+        print_missing(folder, missing)
+        return
     pack = check_folder(folder, only, trace=trace)
     if play:
         from tiltyard_server.tools.random_games.report import check_random_games

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from tiltyard_content.images import is_image_intact
 from tiltyard_server.auth.keys import find_damaged_keys
 from tiltyard_server.journal.integrity import Damage
 from tiltyard_server.maintenance.reading import gather_to_the_end, read_with_retries
@@ -49,16 +50,19 @@ class Inspection:
         self._store = store
         self._sink = sink
         self._checked_revisions: set[str] = set()
+        self._checked_images: set[str] = set()
         self._checking_revision = asyncio.Lock()
 
     async def read_maps_and_sets(self) -> None:
         for map in Map:
-            if map not in TRANSIENT_MAPS:
+            if map not in TRANSIENT_MAPS and map is not Map.IMAGES:
                 with self._recording_damage(_map_name(map)):
                     await self._read_map(map)
         for sorted_set in SortedSet:
             with self._recording_damage(f"set {sorted_set.value!r}"):
                 async for page in _pages_with_retries(partial(self._store.members, sorted_set)):
+                    if sorted_set is SortedSet.IMAGES:
+                        await self._read_images(page)
                     await self._sink.add_members(sorted_set, page)
 
     async def read_runs(self) -> None:
@@ -90,6 +94,16 @@ class Inspection:
         if map is Map.PUBLISHED:
             for id in sorted(revisions_named_by(values)):
                 await self._is_revision_intact(id)
+
+    async def _read_images(self, names: list[str]) -> None:
+        """An image never changes, so a backup's second pass reads only the new ones."""
+        for name in sorted(set(names) - self._checked_images):
+            self._checked_images.add(name)
+            with self._recording_damage(f"image {name}"):
+                data = await read_with_retries(partial(self._store.get, Map.IMAGES, name))
+                if data is None or not is_image_intact(name, data):
+                    raise Damage("it is missing" if data is None else "its bytes have another hash")
+                await self._sink.put_values(Map.IMAGES, {name: data})
 
     async def _inspect_runs(self, run_ids: list[str], fault: str | None = None) -> None:
         for first in range(0, len(run_ids), MAX_RUNS_AT_ONCE):

@@ -1,6 +1,6 @@
-"""Packs and their definitions as clients get them: with every default filled in."""
+"""Packs and their definitions as clients get them: in their language, and with every default filled in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Raw
@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.base import Spec
+from tiltyard_content.translation import Translator, languages_of, translator_for
 from tiltyard_engine.model.rules import Definition, Keyword, definition_key
 from tiltyard_engine.model.values import normalize_number
 from tiltyard_protocol.bodies import PackList, PackSummary
@@ -17,6 +18,7 @@ from tiltyard_protocol.parts import encode
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.packs.languages import choose_language
 from tiltyard_server.packs.revisions import Revision
 
 # A kind is a field of a pack's JSON, such as "rewardPools".
@@ -34,31 +36,41 @@ ENTITY_KINDS = {
 JOB_GROUP = "definitions"
 
 
-def summarise_packs(revisions: Iterable[Revision]) -> PackList:
-    return PackList(
-        [
-            PackSummary(
-                rules.pack.pack_id,
-                id,
-                rules.pack.display_name,
-                rules.pack.description,
-                list(rules.modes),
-                list(rules.encounters),
-            )
-            for id, rules, *_ in revisions
-        ]
+def summarise_packs(revisions: Iterable[Revision], wanted: Sequence[str] = ()) -> PackList:
+    """`wanted` are the reader's languages."""
+    return PackList([_summarise(revision, wanted) for revision in revisions])
+
+
+def _summarise(revision: Revision, wanted: Sequence[str]) -> PackSummary:
+    rules, pack = revision.rules, revision.rules.pack
+    language = choose_language(pack, wanted)
+    shown = translator_for(pack, language).manifest(pack)
+    return PackSummary(
+        pack.pack_id,
+        revision.id,
+        shown.display_name,
+        shown.description,
+        list(rules.modes),
+        list(rules.encounters),
+        language,
+        languages_of(pack),
     )
 
 
-async def encode_definitions(jobs: LongJobs, revisions: list[Revision], kind: str) -> bytes:
+async def encode_definitions(
+    jobs: LongJobs, revisions: list[Revision], kind: str, languages: Mapping[str, str]
+) -> bytes:
+    """`languages` are by revision."""
     items = []
     for revision, spec in _definitions(revisions, kind):
         await jobs.yield_to_games(JOB_GROUP)
-        items.append(Raw(encode(definition_json(revision, kind, spec))))
+        items.append(Raw(encode(definition_json(revision, kind, spec, languages[revision.id]))))
     return encode({"items": items})
 
 
-async def find_definition(jobs: LongJobs, revisions: list[Revision], kind: str, id: str) -> Json:
+async def find_definition(
+    jobs: LongJobs, revisions: list[Revision], kind: str, id: str
+) -> tuple[Revision, Spec]:
     await jobs.yield_to_games(JOB_GROUP)
     of_kind = list(_definitions(revisions, kind))
     found = [(revision, spec) for revision, spec in of_kind if id_of(spec) == id]
@@ -67,8 +79,7 @@ async def find_definition(jobs: LongJobs, revisions: list[Revision], kind: str, 
     if len(found) > 1:
         packs = ", ".join(revision.pack_id for revision, _ in found)
         raise Refusal("ambiguous", f"the packs {packs} all have {id!r}; add ?pack= or ?revision=")
-    revision, spec = found[0]
-    return definition_json(revision, kind, spec)
+    return found[0]
 
 
 def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revision, Spec]]:
@@ -76,12 +87,13 @@ def _definitions(revisions: list[Revision], kind: str) -> Iterator[tuple[Revisio
     return ((revision, spec) for revision in revisions for spec in getattr(revision.rules.pack, attribute))
 
 
-def definition_json(revision: Revision, kind: str, spec: Spec) -> Json:
+def definition_json(revision: Revision, kind: str, spec: Spec, language: str = "") -> Json:
     """An entity's definition has its traits merged in, at each level."""
     definitions, entity_kind = revision.rules.definitions, ENTITY_KINDS.get(kind, "")
     base = definitions.get(definition_key(entity_kind, id_of(spec)))
+    translator = translator_for(revision.rules.pack, language)
     shown = {
-        **_with_defaults(base.spec if base else spec),
+        **_with_defaults(translator.definition(kind, base.spec if base else spec)),
         "packId": revision.pack_id,
         "revision": revision.id,
     }
@@ -90,19 +102,33 @@ def definition_json(revision: Revision, kind: str, spec: Spec) -> Json:
         if level and definition.traits:
             replaced = [name for name in ("cost", "tags", "effects") if target[name] is not None]
             target |= {name: _with_defaults(getattr(definition.spec, name)) for name in replaced}
-        target |= _description_fields(definition, definition.description)
+        target |= _description_fields(
+            definition, translator.text(f"{kind}/{id_of(spec)}", definition.description)
+        )
         if definition.keywords:
-            target["keywords"] = [_keyword_json(definition, keyword) for keyword in definition.keywords]
+            target["keywords"] = [
+                _keyword_json(definition, keyword, translator) for keyword in definition.keywords
+            ]
     return shown
 
 
-def _keyword_json(definition: Definition, keyword: Keyword) -> Json:
+def _keyword_json(definition: Definition, keyword: Keyword, translator: Translator) -> Json:
+    trait = keyword.trait
+
+    def rename(placeholder: str) -> str | None:
+        number = f"{trait.trait_id}:{placeholder}"
+        return f"{{{number}}}" if number in definition.numbers else None
+
+    name, reminder = (
+        fill_template(translator.text(f"traits/{trait.trait_id}", text), rename)
+        for text in (trait.display_name, trait.description)
+    )
     return {
-        "traitId": keyword.trait.trait_id,
-        "displayName": _description_fields(definition, keyword.name).get("description", keyword.name),
-        "description": keyword.reminder,
-        "presentation": keyword.trait.presentation,
-    } | _description_fields(definition, keyword.reminder)
+        "traitId": trait.trait_id,
+        "displayName": _description_fields(definition, name).get("description", name),
+        "description": reminder,
+        "presentation": trait.presentation,
+    } | _description_fields(definition, reminder)
 
 
 def _description_fields(definition: Definition, template: str) -> Json:

@@ -11,6 +11,7 @@ from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.packs.history import record_publication
+from tiltyard_server.packs.images import find_missing
 from tiltyard_server.packs.revisions import Revision, invalid_content
 from tiltyard_server.packs.stored import StoredRevisions
 from tiltyard_server.stores.base import Store
@@ -85,6 +86,7 @@ class Library:
             await self._store.remove(Map.PUBLISHED, CANDIDATE + pack_id)
         for revision in revisions:
             await self.stored.save(revision)
+            _warn_of_presentation(revision)
             record = f"{revision.id} {revision.source}".encode()
             await self._store.put(Map.PUBLISHED, CANDIDATE + revision.pack_id, record)
 
@@ -106,7 +108,8 @@ class Library:
                 else:
                     await self.stored.save(revision)
                 await self._record_seen(revision.source, revision.id)
-                self.in_folders[pack_id] = revision
+                _warn_of_presentation(revision)
+                self.in_folders[pack_id] = revision._replace(images={})
                 if current[pack_id] != revision.id:
                     log.info(
                         "%s stays at %s, which was published after its folder", pack_id, current[pack_id]
@@ -115,7 +118,13 @@ class Library:
     async def publish_upload(self, revision: Revision) -> None:
         async with self._publishing:
             _require_unique_ids((await self.current() | {revision.pack_id: revision}).values())
+            named = [name for name, data in revision.images.items() if data is None]
+            if missing := await find_missing(self._store, named):
+                raise invalid_content(
+                    f"this server lacks the image {name}; send it in `files`" for name in missing
+                )
             await self._save_and_record(revision)
+            _warn_of_presentation(revision)
             replaced = await self._store.get(Map.PUBLISHED, FOLDER + revision.pack_id) or b""
             record = f"{revision.id} ".encode() + replaced
             await self._store.put(Map.PUBLISHED, UPLOAD + revision.pack_id, record)
@@ -191,6 +200,11 @@ def _current_ids(records: Records, in_folders: dict[str, Revision]) -> dict[str,
 def _by_pack(records: Records, prefix: str) -> dict[str, str]:
     keys = [key for key in sorted(records) if key.startswith(prefix)]
     return {key.removeprefix(prefix): records[key].decode() for key in keys}
+
+
+def _warn_of_presentation(revision: Revision) -> None:
+    if faults := revision.presentation_faults:
+        log.warning("The table cannot show all of %s:\n%s", revision.pack_id, "\n".join(faults))
 
 
 def _require_unique_ids(revisions: Iterable[Revision]) -> None:

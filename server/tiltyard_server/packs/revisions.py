@@ -1,7 +1,7 @@
 """Makes revisions, validated and compiled, from folders and from JSON. It is slow: use a thread."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from socket import gethostname
@@ -11,8 +11,10 @@ import msgspec
 
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.loader import UnreadablePack, load_document, load_valid_parts
+from tiltyard_content.presentation import presentation_faults
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
 from tiltyard_content.schema import Pack
+from tiltyard_content.sources import LoadedPack
 from tiltyard_content.validation import convert
 from tiltyard_engine import Rules, check_pack
 from tiltyard_protocol.patch import Json
@@ -29,6 +31,10 @@ class Revision(NamedTuple):
     data: bytes = b""
     # A hash of the machine's name and the path of the folder that it was read from.
     source: str = ""
+    # As `LoadedPack.images`, where it was made from a folder or a body.
+    images: Mapping[str, bytes | None] = {}
+    # They keep only the table from showing it as it is meant.
+    presentation_faults: Sequence[str] = ()
 
     @property
     def pack_id(self) -> str:
@@ -45,7 +51,7 @@ def from_folder(folder: Path, limits: Limits = DEFAULT_LIMITS) -> Revision:
         loaded = load_valid_parts(folder, limits.pack_bytes)
         if not loaded.problems:
             source = sha256(os.fsencode(f"{gethostname()} {folder.absolute()}")).hexdigest()
-            return _compile(loaded.pack, limits)._replace(source=source)
+            return _compile(loaded, limits)._replace(source=source)
         check_pack(loaded.pack, limits.formula_characters)
     except UnreadablePack as error:
         raise invalid_content(error.problems) from None
@@ -72,11 +78,13 @@ def from_folders(folders: Iterable[Path], limits: Limits = DEFAULT_LIMITS) -> li
     return [revision for _, revision in found.values()]
 
 
-def from_json(document: Json, limits: Limits = DEFAULT_LIMITS) -> Revision:
+def from_json(
+    document: Json, limits: Limits = DEFAULT_LIMITS, files: Mapping[str, bytes] | None = None
+) -> Revision:
     """A folder of the same definitions has the same revision."""
     try:
-        loaded = load_document(msgspec.json.encode(document).decode(), limits.pack_bytes)
-        return _compile(loaded.pack, limits)
+        loaded = load_document(msgspec.json.encode(document).decode(), limits.pack_bytes, files)
+        return _compile(loaded, limits)
     except UnreadablePack as error:
         raise invalid_content(error.problems) from None
     except InvalidPack as error:
@@ -92,8 +100,9 @@ def encode_unsorted(document: Json) -> bytes | None:
         return None
 
 
-def _compile(pack: Pack, limits: Limits) -> Revision:
+def _compile(loaded: LoadedPack, limits: Limits) -> Revision:
     """Compiles what is stored, with its keys sorted, so that a restart gets the very same rules."""
+    pack = loaded.pack
     if too_large := [
         spec.encounter_id for spec in pack.encounters if len(spec.participants) > limits.participants
     ]:
@@ -101,4 +110,6 @@ def _compile(pack: Pack, limits: Limits) -> Revision:
             f"the encounter {id!r} has over {limits.participants} participants" for id in too_large
         )
     data = encode_pack(pack)
-    return Revision(revision_id(data), check_pack(decode_pack(data), limits.formula_characters), data)
+    rules = check_pack(decode_pack(data), limits.formula_characters)
+    faults = presentation_faults(loaded, rules.names)
+    return Revision(revision_id(data), rules, data, images=loaded.images, presentation_faults=faults)

@@ -1,14 +1,14 @@
 """The revisions in the store, and a cache of those that this node has compiled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
-from msgspec.structs import replace
-
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
+from tiltyard_content.translation import translate_pack
 from tiltyard_engine import Rules, compile_pack
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.packs.images import save_images
 from tiltyard_server.packs.revisions import Revision
 from tiltyard_server.refusals import damaged
 from tiltyard_server.stores.base import Store, StoreDamaged
@@ -20,7 +20,8 @@ MAX_CACHED_REVISIONS = 32
 @dataclass
 class _Compiled:
     rules: Rules
-    without_scenarios: bytes = b""
+    # By language.
+    for_players: dict[str, bytes] = field(default_factory=dict)
 
 
 def is_intact(id: str, data: bytes) -> bool:
@@ -49,19 +50,21 @@ class StoredRevisions:
             raise damaged(f"the revision {id}", "its bytes have another hash")
         return data
 
-    async def without_scenarios(self, id: str) -> bytes:
-        """The pack's JSON for clients that lack the admin key."""
+    async def for_players(self, id: str, language: str) -> bytes:
+        """The pack's JSON in one of its languages, without its scenarios."""
         compiled = await self._find(id)
-        if not compiled.without_scenarios:
-            pack = replace(compiled.rules.pack, scenarios=())
-            encode = partial(self._jobs.run_in_thread, encode_pack, pack)
-            compiled.without_scenarios = await self._jobs.run_shared(("encode", id), encode)
-        return compiled.without_scenarios
+        if language not in compiled.for_players:
+            pack = compiled.rules.pack
+            encode = partial(self._jobs.run_in_thread, lambda: encode_pack(translate_pack(pack, language)))
+            compiled.for_players[language] = await self._jobs.run_shared(("encode", id, language), encode)
+        return compiled.for_players[language]
 
     async def has(self, id: str) -> bool:
         return await self._store.get(Map.REVISIONS, id) is not None
 
     async def save(self, revision: Revision) -> None:
+        # The images come first, so that no node has a revision without them.
+        await save_images(self._store, revision.images)
         await self.save_bytes(revision.data)
         self._remember(revision.id, self._cache.get(revision.id) or _Compiled(revision.rules))
 

@@ -89,6 +89,8 @@ async def _publish(library: Library, folder: Path, limits: Limits) -> list[str]:
     """Return the faults that keep it from being published."""
     try:
         revision = await library.jobs.run_in_thread(revisions.from_folder, folder, limits)
+        if revision.presentation_faults:
+            return list(revision.presentation_faults)
         served = library.in_folders.get(revision.pack_id)
         if not served or served.id != revision.id:
             await library.publish_folders([revision])

@@ -15,6 +15,8 @@ class Map(StrEnum):
     SERVER = "server"
     # By revision id: the pack's canonical JSON.
     REVISIONS = "revisions"
+    # By its name, which is its hash and type: the bytes of an image of any revision.
+    IMAGES = "images"
     # Which revisions of each pack are current or proposed. See `packs.library`.
     PUBLISHED = "published"
     # By revision id: its pack's id, and when it was last published. See `packs.history`.
@@ -49,6 +51,8 @@ class SortedSet(StrEnum):
     WAKE_UPS = "wake-ups"
     # Finds runs by player, by encounter and by whether they are live. See `directory.index`.
     SEARCH_INDEX = "search"
+    # The keys of `Map.IMAGES`, which may be too large to read at once.
+    IMAGES = "images"
     # See `events.feed`.
     EVENTS = "events"
 

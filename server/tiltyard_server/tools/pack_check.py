@@ -8,6 +8,8 @@ from typer import Exit, echo
 from tiltyard_content.faults import InvalidPack
 from tiltyard_content.folders import find_misplaced_sheets
 from tiltyard_content.loader import UnreadablePack, load_valid_parts
+from tiltyard_content.locales import describe_bad_tag, standard_tag
+from tiltyard_content.presentation import presentation_faults
 from tiltyard_content.revisions import encode_pack, revision_id
 from tiltyard_content.schema import Pack
 from tiltyard_content.sources import LoadedPack
@@ -18,12 +20,18 @@ from tiltyard_engine.scenarios import run_scenarios
 from tiltyard_engine.scenarios.tracing import Tracer
 from tiltyard_engine.scenarios.unplayable import UnplayableContent, find_unplayable
 from tiltyard_server.tools.terminal import count_of
+from tiltyard_server.tools.translation_check import missing_as_file, translation_warnings
 
 
 def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
-    loaded, rules = compile_folder(folder)
-    for warning in [*find_misplaced_sheets(folder), *unknown_placeholders(rules), *ignored_values(rules)]:
+    loaded, rules = compile_folder(folder, with_presentation=True)
+    for warning in [
+        *find_misplaced_sheets(folder),
+        *unknown_placeholders(rules),
+        *ignored_values(rules),
+        *translation_warnings(folder, loaded),
+    ]:
         echo(f"{folder}: warning: {warning}")
     start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)
     fatal = []
@@ -53,16 +61,26 @@ def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     return loaded.pack
 
 
-def compile_folder(folder: Path) -> tuple[LoadedPack, Rules]:
+def print_missing(folder: Path, tag: str) -> None:
+    if not (language := standard_tag(tag)):
+        _fail([], describe_bad_tag(tag))
+    echo(missing_as_file(compile_folder(folder)[0], language))
+
+
+def compile_folder(folder: Path, *, with_presentation: bool = False) -> tuple[LoadedPack, Rules]:
     """It compiles the definitions that are well formed, so that all kinds of fault come in one list."""
     try:
         loaded = load_valid_parts(folder)
         problems = loaded.all_problems()
         rules = check_pack(loaded.pack)
+        if with_presentation:
+            problems += presentation_faults(loaded, {} if problems else rules.names)
     except UnreadablePack as error:
         problems = error.problems
     except InvalidPack as error:
         problems = loaded.all_problems(error.faults)
+        if with_presentation:
+            problems += presentation_faults(loaded, {})
     if problems:
         _fail(problems, f"{count_of(len(problems), 'fault')}.")
     return loaded, rules

@@ -66,7 +66,8 @@ async def test_every_map_and_set_that_a_store_can_hold_is_copied_but_the_transie
         await asyncio.gather(*(store.put(map, "key", b"value") for map in Map))
         await asyncio.gather(*(store.add_member(sorted_set, "member") for sorted_set in SortedSet))
         await copy_store(store, copy)
-        assert {map for map in Map if not await copy.get(map, "key")} == TRANSIENT_MAPS
+        # Images are copied by their hashes, which test_images.py covers.
+        assert {map for map in Map if not await copy.get(map, "key")} == TRANSIENT_MAPS | {Map.IMAGES}
         assert all([await copy.members(sorted_set, "", 9) == ["member"] for sorted_set in SortedSet])
 
 

@@ -4,6 +4,7 @@ from functools import partial
 import httpx
 import pytest
 
+from tests.content.art import RED
 from tests.content.packs import write
 from tests.server.harness import eventually, serving
 from tiltyard_server.api.callers import Callers
@@ -30,6 +31,17 @@ async def test_the_terminal_and_the_page_get_all_faults_and_hear_of_the_mending(
         (folder / "cards/odd.json").unlink()
         await eventually(lambda: f"{folder} is mended" in caplog.text)
         assert await server.ok("GET", "watch") == {"watching": True, "faultCount": 0, "faults": []}
+
+
+async def test_a_missing_image_is_a_fault_until_its_file_comes(tmp_path):
+    folder = tmp_path / "yard"
+    async with serving(tmp_path, watch=True) as server:
+        write(folder, {"cards/odd.json": "{odd: {presentation: {image: 'odd.png'}}}"})
+        await eventually(lambda: server.node.folder_faults.get(folder))
+        assert "unknown file 'odd.png'" in server.node.folder_faults[folder][0]
+        write(folder, {"odd.png": RED})
+        await eventually(lambda: not server.node.folder_faults[folder])
+        assert (await server.ok("GET", "content/cards/odd"))["presentation"]["image"].endswith(".png")
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from tiltyard_server.api.http.responses import json_response
 from tiltyard_server.api.http.routes import (
     content,
     history,
+    images,
     matches,
     play,
     probes,
@@ -30,7 +31,7 @@ from tiltyard_server.node import Node
 # Starlette tries them in this order, so the busiest come first.
 ROUTES = [
     route
-    for module in (play, matches, reads, probes, history, support, tokens, content, watching, schemas)
+    for module in (play, matches, reads, probes, history, support, tokens, images, content, watching, schemas)
     for route in module.routes
 ]
 

@@ -62,6 +62,8 @@ def openapi_document(operations: tuple[Operation, ...]) -> Json:
 
 def _describe_operation(operation: Operation, path: str, schemas: dict[Any, Json]) -> Json:
     def content(shape: Any) -> Json:
+        if shape is bytes:
+            return {"content": {"image/*": {}}}
         return {"content": {"application/json": {"schema": schemas[shape]}}}
 
     parameters = [

@@ -1,12 +1,17 @@
 """Reading any revision's definitions, and publishing new revisions."""
 
+from collections.abc import Iterable
 from functools import partial
+from typing import Any
+
+from starlette.responses import Response
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.folders import KINDS
 from tiltyard_engine import allowed_loadouts, loadout_faults
 from tiltyard_protocol.bodies import (
     ContentQuery,
+    LanguageQuery,
     LoadoutCheck,
     LoadoutQuestion,
     LoadoutVerdict,
@@ -19,11 +24,13 @@ from tiltyard_protocol.patch import Json
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_protocol.responses import Definitions
 from tiltyard_server.api.http.request import ApiRequest
+from tiltyard_server.api.http.responses import json_response
 from tiltyard_server.api.http.routing import API, Access, RouteTable
 from tiltyard_server.maintenance.indexing import require_indexed
 from tiltyard_server.matches.seating import read_loadout
 from tiltyard_server.packs import definitions, revisions
 from tiltyard_server.packs.history import list_revisions
+from tiltyard_server.packs.languages import choose_language, read_wanted
 from tiltyard_server.packs.revisions import Revision
 
 CONTENT = f"{API}/content"
@@ -31,9 +38,10 @@ CONTENT = f"{API}/content"
 routes = RouteTable()
 
 
-@routes.add("GET", CONTENT, "The current packs", Access.ANYONE, query=ContentQuery)
-async def list_packs(request: ApiRequest) -> PackList:
-    return definitions.summarise_packs(await _chosen_revisions(request))
+@routes.add("GET", CONTENT, "The current packs", Access.ANYONE, query=ContentQuery, response=PackList)
+async def list_packs(request: ApiRequest) -> Response:
+    listing = definitions.summarise_packs(await _chosen_revisions(request), _wanted_languages(request))
+    return _in_languages(listing, [pack.language for pack in listing.packs])
 
 
 @routes.add("POST", f"{CONTENT}/reload", "Read the content folders", Access.ADMIN)
@@ -51,11 +59,13 @@ async def publish_packs(request: ApiRequest) -> PackList:
     library, jobs, limits = request.node.library, request.node.jobs, request.node.settings.limits
     body = await request.body(Publication, limits.pack_bytes)
     if body.pack is not None:
-        uploaded = await jobs.run_in_thread(revisions.from_json, body.pack, limits)
+        uploaded = await jobs.run_in_thread(revisions.from_json, body.pack, limits, body.files)
         await library.publish_upload(uploaded)
         if unsorted := await jobs.run_in_thread(revisions.encode_unsorted, body.pack):
             await library.stored.save_bytes(unsorted)
         return definitions.summarise_packs([uploaded])
+    if body.files:
+        raise Refusal("malformed", "`files` go with a `pack`")
     chosen = [candidate for candidate in await library.candidates() if body.revision in (None, candidate.id)]
     if body.revision and not chosen:
         return definitions.summarise_packs([await library.publish_stored(body.revision)])
@@ -96,11 +106,15 @@ async def read_revisions(request: ApiRequest) -> RevisionList:
     f"{CONTENT}/revisions/{{revision}}",
     "A whole pack; its scenarios only with the admin key",
     Access.OPTIONAL_KEY,
+    query=LanguageQuery,
     response=Json,
 )
-async def read_revision(request: ApiRequest) -> bytes:
+async def read_revision(request: ApiRequest) -> Response | bytes:
     stored, id = request.node.library.stored, request.path_parameter("revision")
-    return await (stored.read_bytes(id) if request.by_admin else stored.without_scenarios(id))
+    if request.by_admin and request.query(LanguageQuery).lang is None:
+        return await stored.read_bytes(id)
+    language = choose_language((await stored.rules(id)).pack, _wanted_languages(request))
+    return _in_languages(await stored.for_players(id, language), [language])
 
 
 @routes.add(
@@ -111,16 +125,39 @@ async def read_revision(request: ApiRequest) -> bytes:
     query=ContentQuery,
     response=Definitions,
 )
-async def list_definitions(request: ApiRequest) -> bytes:
+async def list_definitions(request: ApiRequest) -> Response:
     kind, chosen, jobs = _kind_in_path(request), await _chosen_revisions(request), request.node.jobs
-    key = "definitions", kind, *(revision.id for revision in chosen)
-    return await jobs.run_shared(key, partial(definitions.encode_definitions, jobs, chosen, kind))
+    wanted = _wanted_languages(request)
+    languages = {revision.id: choose_language(revision.rules.pack, wanted) for revision in chosen}
+    encode = partial(definitions.encode_definitions, jobs, chosen, kind, languages)
+    return _in_languages(
+        await jobs.run_shared(("definitions", kind, *languages.items()), encode), languages.values()
+    )
 
 
-@routes.add("GET", f"{CONTENT}/{{kind}}/{{id}}", "One definition", Access.ANYONE, query=ContentQuery)
-async def read_definition(request: ApiRequest) -> Json:
+@routes.add(
+    "GET", f"{CONTENT}/{{kind}}/{{id}}", "One definition", Access.ANYONE, query=ContentQuery, response=Json
+)
+async def read_definition(request: ApiRequest) -> Response:
     kind, chosen = _kind_in_path(request), await _chosen_revisions(request)
-    return await definitions.find_definition(request.node.jobs, chosen, kind, request.path_parameter("id"))
+    revision, spec = await definitions.find_definition(
+        request.node.jobs, chosen, kind, request.path_parameter("id")
+    )
+    language = choose_language(revision.rules.pack, _wanted_languages(request))
+    return _in_languages(definitions.definition_json(revision, kind, spec, language), [language])
+
+
+def _wanted_languages(request: ApiRequest) -> list[str]:
+    header = ",".join(request.http.headers.getlist("accept-language"))
+    return read_wanted(request.query(LanguageQuery).lang or header)
+
+
+def _in_languages(body: Any, languages: Iterable[str]) -> Response:
+    response = json_response(body, 200)
+    response.headers["vary"] = "Accept-Language"
+    if tags := ", ".join(dict.fromkeys(languages)):
+        response.headers["content-language"] = tags
+    return response
 
 
 async def _chosen_revisions(request: ApiRequest) -> list[Revision]:

@@ -1,0 +1,156 @@
+"""A pack's art. A revision names each image by its hash, so revisions share their images."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from hashlib import sha256
+from os.path import realpath
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+from xml.parsers import expat
+
+from tiltyard_content.faults import Fault, describe_unknown
+from tiltyard_content.folders import TooLarge
+from tiltyard_content.presentation import is_image_path, presentations
+from tiltyard_content.sources import LoadedPack
+
+MAX_IMAGE_BYTES = 2 * 2**20
+MAX_ART_BYTES = 128 * 2**20
+MEDIA_TYPES = {"png": "image/png", "webp": "image/webp", "jpg": "image/jpeg", "svg": "image/svg+xml"}
+# What the loader puts in place of an image's path.
+IMAGE_NAME = re.compile(rf"[0-9a-f]{{64}}\.({'|'.join(MEDIA_TYPES)})")
+
+_SIGNATURES = {"png": rb"\x89PNG\r\n\x1a\n", "webp": rb"RIFF....WEBP", "jpg": rb"\xff\xd8\xff"}
+_SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+# A suggestion compares a path with every file, so only the first few faults get one.
+_MAX_SUGGESTIONS = 20
+
+
+class BadImage(Exception):
+    pass
+
+
+class Image(NamedTuple):
+    # Its hash, a dot and a key of `MEDIA_TYPES`.
+    name: str
+    # None for one that a document names by its hash, and that a server must have already.
+    data: bytes | None
+
+
+# From the file in which a path is written, and that path. Raises BadImage.
+ImageFinder = Callable[[Path | None, str], Image]
+
+
+def read_image(data: bytes) -> Image:
+    """Its bytes tell its type, whatever its file is called. Raises BadImage."""
+    if len(data) > MAX_IMAGE_BYTES:
+        raise BadImage(f"is larger than the {MAX_IMAGE_BYTES // 2**20} MiB that an image may have")
+    kind = next((kind for kind, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), "svg")
+    if kind == "svg":
+        # Git may have changed the ends of its lines, which must not change the revision.
+        data = data.replace(b"\r\n", b"\n")
+        _require_svg(data)
+    return Image(f"{sha256(data).hexdigest()}.{kind}", data)
+
+
+def is_image_intact(name: str, data: bytes) -> bool:
+    return isinstance(data, bytes) and name.startswith(f"{sha256(data).hexdigest()}.")
+
+
+def attach_images(loaded: LoadedPack, find: ImageFinder) -> None:
+    """Replaces each path in a `presentation.image` by its image's name. Raises TooLarge."""
+    size = 0
+    for path, spec in presentations(loaded.pack):
+        written = spec.presentation.get("image")
+        if not (isinstance(written, str) and is_image_path(written)):
+            continue
+        place = loaded.place(Fault((*path, "presentation", "image"), ""))
+        try:
+            name, data = find(place.origin.file, written)
+        except BadImage as error:
+            loaded.image_faults.append(place._replace(message=str(error)))
+            continue
+        spec.presentation["image"] = name
+        if loaded.images.get(name) is None:
+            loaded.images[name] = data
+            size += len(data or b"")
+        if size > MAX_ART_BYTES:
+            raise TooLarge(f"a pack's images hold at most {MAX_ART_BYTES // 2**20} MiB in all")
+
+
+class FolderImages:
+    """A path starts at the pack in whose file it is written, which may be an imported one."""
+
+    def __init__(self, files_by_pack: Mapping[Path, Iterable[Path]]) -> None:
+        # Only listed files are found, so that a path means the same on every file system.
+        self._files = {
+            folder: {normalize("NFC", path.as_posix()): folder / path for path in paths}
+            for folder, paths in files_by_pack.items()
+        }
+        self._read = cache(_read_file)
+        self._suggestions_left = _MAX_SUGGESTIONS
+
+    def __call__(self, written_in: Path | None, written: str) -> Image:
+        assert written_in
+        folder, path = next(one for one in written_in.parents if one in self._files), _plain_path(written)
+        if path.startswith(("/", "../")) or path[1:3] == ":/":
+            raise BadImage(f"{written!r} is outside the pack; write a path that starts at the pack's folder")
+        if not (file := self._files[folder].get(path)):
+            self._suggestions_left -= 1
+            known = self._files[folder] if self._suggestions_left >= 0 else ()
+            raise BadImage(describe_unknown("file", written, known))
+        return _naming(written, partial(self._read, folder, file))
+
+
+def sent_images(files: Mapping[str, bytes]) -> ImageFinder:
+    """For a document, whose files come with it. It never reads the disk."""
+    by_path = {_plain_path(path): data for path, data in files.items()}
+    read = cache(read_image)
+
+    def find(written_in: Path | None, written: str) -> Image:
+        if (data := by_path.get(_plain_path(written))) is not None:
+            return _naming(written, partial(read, data))
+        if IMAGE_NAME.fullmatch(written):
+            return Image(written, None)
+        raise BadImage(f"the file {written!r} was not sent in `files`")
+
+    return find
+
+
+def _plain_path(written: str) -> str:
+    return posixpath.normpath(normalize("NFC", written).replace("\\", "/"))
+
+
+def _naming(written: str, read: Callable[[], Image]) -> Image:
+    try:
+        return read()
+    except BadImage as error:
+        raise BadImage(f"{written!r} {error}") from None
+
+
+def _read_file(folder: Path, file: Path) -> Image:
+    if not Path(realpath(file)).is_relative_to(realpath(folder)):
+        raise BadImage("is a link to a file outside the pack")
+    try:
+        with file.open("rb") as stream:
+            return read_image(stream.read(MAX_IMAGE_BYTES + 1))
+    except OSError as error:
+        raise BadImage(f"cannot be read: {error.strerror}") from None
+
+
+def _require_svg(data: bytes) -> None:
+    """A browser shows only well-formed XML whose root is in SVG's namespace."""
+    elements: list[str] = []
+    parser = expat.ParserCreate(namespace_separator=" ")
+    parser.StartElementHandler = lambda name, attributes: elements.append(name)
+    try:
+        parser.Parse(data, True)
+    # The last two are for an encoding that the parser lacks.
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise BadImage(
+            f"is not well-formed SVG: {error}" if b"<svg" in data else "is not a PNG, WebP, JPEG or SVG image"
+        ) from None
+    if elements[0] != f"{_SVG_NAMESPACE} svg":
+        raise BadImage(f'is not SVG: it must start with <svg xmlns="{_SVG_NAMESPACE}">')
