@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
+from unicodedata import normalize
 
 JsonPath = tuple[str | int, ...]
+
+MAX_SUGGESTIONS = 20
 
 
 class Fault(NamedTuple):
@@ -28,9 +31,14 @@ def format_path(path: JsonPath) -> str:
 
 
 def closest_match(word: str, known: Iterable[str]) -> str | None:
-    by_lower_case = {name.lower(): name for name in sorted(known)}
-    matches = get_close_matches(word.lower(), by_lower_case, n=1)
-    return by_lower_case[matches[0]] if matches else None
+    by_plain_form = {_plain_form(name): name for name in sorted(known)}
+    matches = get_close_matches(_plain_form(word), by_plain_form, n=1)
+    return by_plain_form[matches[0]] if matches else None
+
+
+def _plain_form(word: str) -> str:
+    """In lower case, and with usual letters for the full-width ones of East Asian keyboards."""
+    return normalize("NFKC", word).lower()
 
 
 def describe_unknown(what: str, word: str, known: Iterable[str]) -> str:
@@ -38,6 +46,19 @@ def describe_unknown(what: str, word: str, known: Iterable[str]) -> str:
     suggestion = closest_match(word, known)
     hint = f"; did you mean {suggestion!r}?" if suggestion else ""
     return f"unknown {what} {word!r}{hint}"
+
+
+class UnknownWords:
+    """Describes many of them. A suggestion reads all known words, so only the first few words get one."""
+
+    def __init__(self) -> None:
+        self._messages: dict[tuple[str, str], str] = {}
+
+    def describe(self, what: str, word: str, known: Iterable[str]) -> str:
+        if (what, word) not in self._messages:
+            is_early = len(self._messages) < MAX_SUGGESTIONS
+            self._messages[what, word] = describe_unknown(what, word, known if is_early else ())
+        return self._messages[what, word]
 
 
 def name_first(names: Sequence[str]) -> str:

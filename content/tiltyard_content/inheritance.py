@@ -1,13 +1,13 @@
 """Writes out the definitions that have `extends`. It works on parsed JSON, before that is validated."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Set
-from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 
-from tiltyard_content.faults import describe_unknown
+from tiltyard_content.faults import UnknownWords, describe_unknown
 from tiltyard_content.folders import KINDS, TooLarge
 from tiltyard_content.shapes import Shape, shape_of
 from tiltyard_content.sources import LocatedFault, Origin
@@ -52,7 +52,7 @@ class Flattener:
         """`definitions` are by kind and id. `unread_words` are those of the files that could not be read. A
         base may be among them."""
         self._definitions = definitions
-        self._describe_unknown_base = cache(lambda kind, id: describe_unknown("base", id, definitions[kind]))
+        self._unknown_bases: defaultdict[str, UnknownWords] = defaultdict(UnknownWords)
         self.faults: list[LocatedFault] = []
         self._max_bytes = self._bytes_left = max_bytes
         self._unread_words = unread_words
@@ -94,7 +94,7 @@ class Flattener:
         elif name in self._definitions[kind]:
             return DefinitionId(kind, name)
         elif name not in self._unread_words:
-            self._report(extends, self._describe_unknown_base(kind, name))
+            self._report(extends, self._unknown_bases[kind].describe("base", name, self._definitions[kind]))
         return None
 
     def _report(self, written: Written, message: str) -> None:
@@ -125,7 +125,8 @@ class Flattener:
             if item is not None or (takes_null and (fields is not None or key not in parts)):
                 parts[key] = self._merge(parts.get(key), own.at(key), inner)
             elif parts.pop(key, None) is None:
-                self._report(own.at(key), describe_unknown("key of the base", key, base.value))
+                unknown = describe_unknown("key", key, base.value)
+                self._report(own.at(key), f"null has nothing to remove: {unknown}")
         origins = {key: part.origin for key, part in parts.items()}
         return Written({key: part.value for key, part in parts.items()}, own.origin._replace(parts=origins))
 

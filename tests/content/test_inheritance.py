@@ -84,6 +84,7 @@ def test_a_chain_may_be_long_and_in_any_order(tmp_path):
             "a: {extends: 'atack'}, b: {extends: 'a'}",
             "$.a.extends: unknown base 'atack'; did you mean 'attack'?",
         ),
+        ("a: {extends: 'ａｔｔａｃｋ'}", "$.a.extends: unknown base 'ａｔｔａｃｋ'; did you mean 'attack'?"),
         ("a: {extends: 'a'}", "$.a.extends: the bases form a circle: a extends a"),
         (
             "a: {extends: 'b'}, b: {extends: 'c'}, c: {extends: 'b'}",
@@ -96,7 +97,7 @@ def test_a_chain_may_be_long_and_in_any_order(tmp_path):
         ("a: {extends: 'attack', tags: ['...', '...']}", "$.a.tags: a list may hold '...' only once"),
         (
             "a: {extends: 'attack', cost: {glod: null}}",
-            "$.a.cost.glod: unknown key of the base 'glod'; did you mean 'gold'?",
+            "$.a.cost.glod: null has nothing to remove: unknown key 'glod'; did you mean 'gold'?",
         ),
         ("a: {extends: 'attack', targeting: {from: null}}", "$.a.targeting: missing field 'from'"),
         ("a: {extends: 'attack', tags: ['...', 3]}", "$.a.tags[1]: expected text, found 3"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from tiltyard_content.faults import Fault, JsonPath, describe_unknown
+from tiltyard_content.faults import Fault, JsonPath, UnknownWords
 from tiltyard_engine.model.rules import Rules
 
 
@@ -19,8 +19,9 @@ class Checker:
         self.references: list[tuple[JsonPath, str, str]] = []
 
     def all_faults(self) -> list[Fault]:
+        unknown = UnknownWords()
         dangling = [
-            Fault(path, describe_unknown(kind, name, self.names[kind]))
+            Fault(path, unknown.describe(kind, name, self.names[kind]))
             for path, kind, name in self.references
             # An unknown event is reported once, not for each of its fields.
             if name not in self.names[kind] and (self.names[kind] or not kind.startswith("field of "))

@@ -3,6 +3,7 @@ import pytest
 from tests.content.packs import load, problems, write
 from tests.content.sheets.saved_forms import FORMS, saved
 from tests.content.test_new_and_check import tiltyard
+from tiltyard_content.faults import MAX_SUGGESTIONS
 from tiltyard_content.revisions import encode_pack
 
 BASE = {
@@ -194,6 +195,15 @@ def test_check_names_the_cell_of_a_bad_formula_once(game):
         "game/cards/a.csv: cell C4, condition",
         "2 faults.",
     ]
+
+
+@pytest.mark.parametrize(("column", "name"), [("extends", "base"), ("effects[0].id", "card")])
+def test_a_column_of_unknown_names_gets_only_so_many_suggestions(game, column, name):
+    rows = [[f"card{number}", "CREATE", f"crad{number}"] for number in range(30)]
+    write(game, sheet(["cardId", "effects[0].type", column], *rows))
+    *lines, _ = tiltyard("check", "game")[1]
+    assert [f"unknown {name} 'crad" in line for line in lines] == [True] * 30
+    assert sum("did you mean 'card" in line for line in lines) == MAX_SUGGESTIONS
 
 
 @pytest.mark.parametrize("cell", ["1.500", "é"])
