@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from tiltyard_content.shapes import normalize_word
@@ -17,6 +18,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)")
 _LOOKUP = re.compile(r"(?<!\w)(\w*+)(?:\.|\[['\"])(?=(\w+))")
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """Display Name, display_name and DISPLAYNAME are one name."""
     return normalize_word(name).replace(" ", "")

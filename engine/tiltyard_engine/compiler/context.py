@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from keyword import iskeyword
 from typing import NamedTuple
 
@@ -102,6 +102,11 @@ class Compiler(Checker):
         ]
 
 
+@lru_cache(maxsize=1024)
+def _label_of(parts: JsonPath) -> str:
+    return format_path(parts)[1:]
+
+
 @dataclass(frozen=True, slots=True)
 class CompileContext(CheckContext):
     checker: Compiler
@@ -124,10 +129,13 @@ class CompileContext(CheckContext):
         return self.checker
 
     def at(self, *parts: str | int) -> CompileContext:
-        label = self.label + format_path(parts)[1:]
-        fields = self.variables, self.values, self.events, self.pool, self.default_target, self.amounts
+        return self._changed(self.path + parts, self.label + _label_of(parts), self.variables)
+
+    def _changed(self, path: JsonPath, label: str, variables: Mapping[str, Type]) -> CompileContext:
+        """Much quicker than `replace`, and a card needs dozens."""
+        others = self.values, self.events, self.pool, self.default_target, self.amounts, self.trait
         return CompileContext(
-            self.checker, self.path + parts, label, *fields, self.trait, self.taken_by, silent=self.silent
+            self.checker, path, label, variables, *others, self.taken_by, silent=self.silent
         )
 
     def fault(self, message: str) -> None:
@@ -143,7 +151,7 @@ class CompileContext(CheckContext):
                 self.compiler.takers[faults[-1]].append(self.taken_by)
 
     def with_variables(self, variables: Mapping[str, Type]) -> CompileContext:
-        return replace(self, variables={**self.variables, **variables})
+        return self._changed(self.path, self.label, {**self.variables, **variables}) if variables else self
 
     def refer_to_listed(self, kind: str, source: Source | None) -> None:
         """Check the ids of a formula that is only a list of them."""

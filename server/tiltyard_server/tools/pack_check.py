@@ -1,5 +1,6 @@
 """`tiltyard check`: compiles a pack, starts its encounters and runs its scenarios."""
 
+import gc
 from pathlib import Path
 from typing import NoReturn
 
@@ -69,6 +70,8 @@ def print_missing(folder: Path, tag: str) -> None:
 
 def compile_folder(folder: Path, *, with_presentation: bool = False) -> tuple[LoadedPack, Rules]:
     """It compiles the definitions that are well formed, so that all kinds of fault come in one list."""
+    # Nearly all that is made here lasts, so collections would find little, and take a third of the time.
+    gc.disable()
     try:
         loaded = load_valid_parts(folder)
         problems = loaded.all_problems()
@@ -81,6 +84,8 @@ def compile_folder(folder: Path, *, with_presentation: bool = False) -> tuple[Lo
         problems = loaded.all_problems(error.faults)
         if with_presentation:
             problems += presentation_faults(loaded, {})
+    finally:
+        gc.enable()
     if problems:
         _fail(problems, f"{count_of(len(problems), 'fault')}.")
     return loaded, rules

@@ -144,7 +144,9 @@ def as_attempt(
 
 def _inner(context: CompileContext, spec: schema.Verb) -> CompileContext:
     """The context of an effect's children. They aim at its target, unless it is only a condition."""
-    return context if _is_condition_only(spec) else replace(context, default_target="target")
+    if context.default_target == "target" or _is_condition_only(spec):
+        return context
+    return replace(context, default_target="target")
 
 
 def scope_for_target(scope: Scope, target: object, alias: str | None) -> Scope:
