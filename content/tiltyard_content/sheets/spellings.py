@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from tiltyard_content.schema.presentation import Look
 from tiltyard_content.shapes import normalize_word
 
 # Stands for the field that holds a table's columns.
 TABLE_COLUMNS = "$table"
 _PROSE_FIELDS = {"displayname", "description", "name", "shortname", "reason", "text"}
 _FIELDS_BY_ID_FIELD = {"resourceid": ("resources", "cost", "price"), "statusid": ("statuses",)}
-_PRESENTATION_KEYS = ("icon", "color", "image", "backdrop", "style", "order")
+_PRESENTATION_KEYS = {key for look in Look.__subclasses__() for key in look.__struct_encode_fields__}
 _PLACEHOLDER = re.compile(r"\{(\w+)")
 # In a formula: `values.name`, `row['name']` or `pick(rows).name`.
 _LOOKUP = re.compile(r"(?<!\w)(\w*+)(?:\.|\[['\"])(?=(\w+))")

@@ -175,6 +175,11 @@ def test_a_fault_of_a_sheet_has_its_place(tmp_path, text, problem):
     assert line.startswith(f"cards/a.csv: {problem}")
 
 
+def test_a_header_in_capitals_names_the_keys_that_the_table_reads(tmp_path):
+    files = {"actions/a.csv": "ACTIONID,PRESENTATION.ICON,PRESENTATION.QUESTION\nfold,F,Sure?"}
+    assert load(tmp_path, files).actions[0].presentation == {"icon": "F", "question": "Sure?"}
+
+
 def test_a_header_that_fits_two_of_the_packs_names_is_refused(tmp_path):
     files = {"cards/b.json": "{b: {values: {hp: 1, Hp: 2}}}", "cards/a.csv": "cardId,values.HP\na,1"}
     assert problems(tmp_path, files) == ["cards/a.csv: cell B1: 'HP' may be 'Hp' or 'hp'; write one of those"]
