@@ -93,7 +93,9 @@ async def _publish(library: Library, folder: Path, limits: Limits) -> list[str]:
             return list(revision.presentation_faults)
         served = library.in_folders.get(revision.pack_id)
         if not served or served.id != revision.id:
-            await library.publish_folders([revision])
+            # The store has the served revision's images. To save hundreds again would slow every save.
+            stored = dict.fromkeys(revision.images.keys() & (served.images if served else ()))
+            await library.publish_folders([revision._replace(images={**revision.images, **stored})])
             log.info("Published %s as %s", revision.pack_id, revision.id)
     except Exception as error:
         return as_refusal(error).message.split("\n")

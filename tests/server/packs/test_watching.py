@@ -4,9 +4,10 @@ from functools import partial
 import httpx
 import pytest
 
-from tests.content.art import RED
+from tests.content.art import BLUE, RED
 from tests.content.packs import write
 from tests.server.harness import eventually, serving
+from tests.server.packs.test_images import fetch
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.app import build_app
 
@@ -42,6 +43,17 @@ async def test_a_missing_image_is_a_fault_until_its_file_comes(tmp_path):
         write(folder, {"odd.png": RED})
         await eventually(lambda: not server.node.folder_faults[folder])
         assert (await server.ok("GET", "content/cards/odd"))["presentation"]["image"].endswith(".png")
+
+
+async def test_a_save_stores_its_new_images_and_keeps_the_others(tmp_path):
+    async with serving(tmp_path, watch=True) as server:
+        for id, image in ("red", RED), ("blue", BLUE):
+            card = f"{{{id}: {{presentation: {{image: '{id}.png'}}}}}}"
+            write(tmp_path / "yard", {f"{id}.png": image, f"cards/{id}.json": card})
+            await eventually(lambda id=id: id in server.node.library.in_folders["yard"].rules.names["card"])
+        for id, image in ("red", RED), ("blue", BLUE):
+            name = (await server.ok("GET", f"content/cards/{id}"))["presentation"]["image"]
+            assert (await fetch(server, name)).content == image
 
 
 @pytest.mark.parametrize(
