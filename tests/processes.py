@@ -112,6 +112,33 @@ class ServerProcess(Process):
         return [*self.launcher, "serve", "--port", str(self.port), *self.arguments]
 
 
+class AnyPortServer(ServerProcess):
+    """The system picks its port, so it does not keep that when it starts again."""
+
+    @property
+    def output(self):
+        return (self.folder / "server.log").read_text()
+
+    def start(self):
+        self.port = 0
+        with open(self.folder / "server.log", "wb") as log:
+            self.child = subprocess.Popen(self.argv(), cwd=self.folder, stdout=log, stderr=log)
+        try:
+            self.port = int(self.wait_for(r"serving at http://[\d.]+:(\d+),")[1])
+        except AssertionError:
+            self.kill()
+            raise
+        return self
+
+    def wait_for(self, pattern, start=0):
+        """The first match in its output, from that offset."""
+        deadline = time.monotonic() + 60
+        while not (found := re.search(pattern, self.output[start:])):
+            assert self.child.poll() is None and time.monotonic() < deadline, self.output
+            time.sleep(0.005)
+        return found
+
+
 class UnhealthyServer(ServerProcess):
     """Counts as started even if it cannot commit."""
 
