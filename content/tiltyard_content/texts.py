@@ -54,6 +54,8 @@ _PRESENTATION_TEXTS = {
     "words": {"*": {"*": str}},
     "frames": {"*": {"text": str, "log": str}},
     "marks": {"*": _BADGE | {"values": {"*": _BADGE}}},
+    "stats": {"*": _BADGE},
+    "parameters": {"*": str},
     "layout": {"panel": {"*": _WIDGET}, "rows": {"*": _WIDGET}},
 }
 

@@ -63,7 +63,7 @@ def brought(site, page):
 
 def test_editing_a_preset_shows_each_broken_rule_and_keeps_a_copy_that_plays_the_bot(site, open_page):
     page = open_page(site.url)
-    page.get_by_role("link", name="Edit decks").click()
+    page.get_by_role("link", name="Edit decks: Constructed duel").click()
     expect(faults(page)).to_have_text(["This deck is legal."])
     page.get_by_role("searchbox").fill("METE")
     expect(page.locator(".card-choice")).to_have_count(1)
@@ -166,14 +166,14 @@ def test_team_stays_through_an_edit_a_pasted_list_and_playing_again(site, open_p
     page.get_by_role("tab", name="As text").click()
     page.get_by_label("Paste a list").fill("3 Bone")
     button(page, "Use this list").click()
-    expect(page.locator(".deck-pane")).to_contain_text("Team: Dog and Cat.")
+    expect(page.locator(".team-list .name")).to_have_text(["Dog Starts", "Cat Starts"])
     page.get_by_role("link", name="Done").click()
     page.click("[data-encounter=kennel]")
     page.wait_for_selector("[data-legal]")
     first, address = brought(site, page), page.url
     assert (first["deck"], first["team"]) == ({("bone", 0): 3}, team_pack.TEAM)
     concede(page)
-    page.get_by_role("button", name=re.compile("Play (again|the AI)")).click()
+    button(page, "Play again").click()
     expect(page).not_to_have_url(address)
     page.wait_for_selector("[data-legal]")
     assert brought(site, page) == first

@@ -10,6 +10,9 @@ from tiltyard_bots import Greedy, arena, start
 from tiltyard_client import complete
 from tiltyard_web import FOLDER
 
+# How many prompts to try. These games have many legal actions, and greedy tries each.
+WITH_UNITS = {"warband": 40, "tamers-doubles": 12}
+
 # Tries every sequence of presses, but takes a list's options only from the left.
 EXPLORE = """
     const { Catalogue } = await import(`${folder}/table/catalogue.js`);
@@ -37,7 +40,7 @@ EXPLORE = """
 """
 
 
-def prompts_of(game, count=80):
+def prompts_of(game, count):
     """Most moves are greedy's, so that a campaign gets past its first battle."""
     found, random = [], Random(1)
     while len(found) < count:
@@ -64,10 +67,10 @@ def is_completion_of(made, listed):
     )
 
 
-@pytest.mark.parametrize("name", ["duel", "crypt", "warlords", "clover"])
+@pytest.mark.parametrize("name", ["duel", "crypt", "warlords", "clover", *WITH_UNITS])
 async def test_presses_reach_every_legal_action_and_no_other(name):
     game = arena(name)
-    prompts = prompts_of(game)
+    prompts = prompts_of(game, WITH_UNITS.get(name, 80))
     reached = await evaluate(EXPLORE, folder=FOLDER.as_uri(), pack=json.loads(game.revision), prompts=prompts)
     for (_, _, actions), made in zip(prompts, reached, strict=True):
         assert [action for action in actions if not any(is_completion_of(one, action) for one in made)] == []

@@ -39,7 +39,7 @@ NOT_FOR_READERS = {
         "Round",
         "Run",
     ),
-    *("Set", "Source", "Subtract", "Turn"),
+    *("Set", "Simultaneous", "Source", "Subtract", "Turn"),
     # Keys and class names.
     *("node $", "choice $/$", "encounter $", "preset $", "own $", "notice $"),
     # A deck list reads the same in every language.

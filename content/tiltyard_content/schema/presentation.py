@@ -44,6 +44,13 @@ class Mark(Badge, frozen=True):
     table: str = ""
 
 
+class StatLook(Spec, frozen=True):
+    name: str = ""
+    description: str = ""
+    icon: Label = ""
+    color: Color | None = None
+
+
 class FrameTexts(Spec, frozen=True):
     text: str = ""
     log: str = ""
@@ -170,6 +177,8 @@ class PackLook(Look, frozen=True):
     summoner: str = ""
     tags: dict[str, str] = {}
     marks: dict[str, Mark] = {}
+    stats: dict[str, StatLook] = {}
+    parameters: dict[str, str] = {}
     frames: dict[str, FrameTexts] = {}
     keywords: dict[str, str] = {}
     multiplier_tag: str = ""

@@ -132,6 +132,7 @@ export class Catalogue {
         .filter(({ settlement, scope }) => settlement && scope !== "Source")
         .map(({ resourceId }) => resourceId),
     );
+    this.summonsUnits = effectsOfType(pack, "SPAWN").some(({ commander }) => commander);
     /** The resources that cards are usually paid with. @type {Set<string>} */
     this.currencies = new Set(
       pack.cards?.flatMap((/** @type {Json} */ card) => Object.keys(card.cost ?? {})),

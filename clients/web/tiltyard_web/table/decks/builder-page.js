@@ -6,9 +6,21 @@ import { cardsPane } from "./cards-pane.js";
 import { verdict } from "./deck-check.js";
 import { deckPane } from "./deck-pane.js";
 import { countCards } from "./loadout.js";
+import { teamPane, unitsPane } from "./team-pane.js";
 import { textPane } from "./text-pane.js";
 
+/** @import {Child} from "../dom.js" */
+/** @import {WordKey} from "../words.js" */
 /** @import {DeckBuilder} from "./builder.js" */
+/** @import {Deck} from "./decks.js" */
+
+/** @type {Record<string, {label: WordKey, view: (builder: DeckBuilder, deck: Deck) => Child}>} */
+const PANES = {
+  cards: { label: "builder.cardsTab", view: cardsPane },
+  team: { label: "team.membersTab", view: teamPane },
+  units: { label: "team.unitsTab", view: unitsPane },
+  text: { label: "builder.textTab", view: textPane },
+};
 
 /** @param {DeckBuilder} builder */
 export function builderPage(builder) {
@@ -20,13 +32,25 @@ export function builderPage(builder) {
       { role: "tab", "aria-selected": String(id === tab), onclick: () => builder.show({ tab: id }) },
       label,
     );
-  const size =
-    allowed.deck &&
-    deck.loadout.deck &&
-    t("builder.size", {
-      count: countCards(deck.loadout.deck),
-      range: formatRange(allowed.deck.min, allowed.deck.max),
+  const tabs = [
+    allowed.deck && "cards",
+    ...(allowed.team ? ["team", "units"] : []),
+    (!decks.areTeams || allowed.heroIds || allowed.relics) && "text",
+  ].filter(Boolean);
+  const teamSize =
+    decks.areTeams &&
+    t("team.size", {
+      size: deck.loadout.team?.length ?? 0,
+      range: formatRange(allowed.team.min, allowed.team.max),
     });
+  const size =
+    teamSize ||
+    (allowed.deck &&
+      deck.loadout.deck &&
+      t("builder.size", {
+        count: countCards(deck.loadout.deck),
+        range: formatRange(allowed.deck.min, allowed.deck.max),
+      }));
   return h(
     "main.builder",
     { "data-tab": tab },
@@ -40,11 +64,10 @@ export function builderPage(builder) {
     h(
       "div.tabs",
       { role: "tablist" },
-      tabButton("deck", t("builder.deckTab")),
-      allowed.deck && tabButton("cards", t("builder.cardsTab")),
-      tabButton("text", t("builder.textTab")),
+      tabButton("deck", decks.areTeams ? t("team.deckTab") : t("builder.deckTab")),
+      tabs.map((id) => tabButton(id, t(PANES[id].label))),
     ),
-    tab === "text" || !allowed.deck ? textPane(builder, deck) : cardsPane(builder, deck),
+    PANES[tab === "deck" ? tabs[0] : tab].view(builder, deck),
     deckPane(builder, deck),
     h(
       "footer.deck-status",

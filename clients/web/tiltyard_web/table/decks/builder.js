@@ -18,7 +18,7 @@ import { withCopies } from "./loadout.js";
 /** @import {Loadout} from "./loadout.js" */
 
 export class DeckBuilder {
-  /** @type {"deck" | "cards" | "text"} */
+  /** @type {"deck" | "cards" | "team" | "units" | "text"} */
   tab = "cards";
   search = "";
   /** The list that the player has typed or pasted. Only the player changes it. */
@@ -58,7 +58,7 @@ export class DeckBuilder {
     if (!this.#isOpen) return;
     this.pastedText = storedSettings.get(`list/${modeId}`) ?? "";
     this.#setAllowed(this.#allowedByHero.get("") ?? {});
-    if (!this.allowed.deck) this.tab = "deck";
+    if (!this.allowed.deck) this.tab = this.allowed.team ? "team" : "deck";
     document.title = `${t("builder.title")} · Tiltyard`;
     await this.refresh();
   }
@@ -99,7 +99,7 @@ export class DeckBuilder {
   }
 
   /**
-   * The builder cannot choose a team, so a new deck has that of the chosen one.
+   * A list has no team, so a deck that names none has that of the chosen one.
    * @param {string} name @param {Loadout} loadout
    */
   create(name, loadout) {

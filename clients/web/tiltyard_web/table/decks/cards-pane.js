@@ -1,7 +1,9 @@
 // The deck builder's list of the cards that the mode allows, with a search.
 
 import { h } from "../dom.js";
+import { summonedStats } from "../play/stats.js";
 import { amountBadges } from "../views/pools.js";
+import { statBadges } from "../views/stats.js";
 import { t } from "../words.js";
 import { countCards } from "./loadout.js";
 import { simplify } from "./name-index.js";
@@ -25,6 +27,9 @@ export function cardsPane(builder, deck) {
       : "";
     return words.every((word) => text.includes(word));
   });
+  found.sort(
+    (a, b) => totalCost(catalogue.spec("card", a.cardId)) - totalCost(catalogue.spec("card", b.cardId)),
+  );
   const oninput = (/** @type {Event} */ event) =>
     builder.show({ search: /** @type {HTMLInputElement} */ (event.target).value });
   return h(
@@ -48,6 +53,11 @@ export function cardsPane(builder, deck) {
   );
 }
 
+/** An amount that is a formula counts as nothing. @param {Json} [spec] @returns {number} */
+function totalCost(spec) {
+  return Object.values(spec?.cost ?? {}).reduce((sum, amount) => sum + (Number(amount) || 0), 0);
+}
+
 /** @param {DeckBuilder} builder @param {Deck} deck @param {Json} card */
 function cardChoice(builder, { loadout }, { cardId, copies }) {
   const { catalogue } = builder.decks;
@@ -66,7 +76,12 @@ function cardChoice(builder, { loadout }, { cardId, copies }) {
       null,
       h("h3", null, name, amountBadges({ board: { catalogue } }, spec.cost ?? {})),
       h("p", null, description),
-      h("small", null, catalogue.typeLine(spec)),
+      h(
+        "div.card-kind",
+        null,
+        statBadges(summonedStats(catalogue, spec)),
+        h("small", null, catalogue.typeLine(spec)),
+      ),
     ),
     stepper(name, count, isLimited && h("small", null, `/${copies}`), (change) =>
       builder.addCopies({ cardId, count: change, upgrade: change < 0 ? Math.min(...levels) : 0 }),

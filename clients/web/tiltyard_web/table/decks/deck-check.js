@@ -23,6 +23,10 @@ export class DeckCheck {
     this.#draw = draw;
   }
 
+  get legalText() {
+    return this.#decks.areTeams ? t("team.legal") : t("builder.legal");
+  }
+
   /** Call it after each change. An answer that a newer request has overtaken is dropped. */
   async run() {
     const { api, modeId, chosen, options } = this.#decks;
@@ -42,7 +46,7 @@ export class DeckCheck {
   #withNames(fault) {
     const { catalogue } = this.#decks;
     const named = fault.replace(/'([^\s']+)'/g, (quoted, id) => {
-      const kind = catalogue.kindOf(id, ["card", "relic", "actor"]);
+      const kind = catalogue.kindOf(id, ["card", "relic", "actor", "ability"]);
       return kind ? catalogue.appearance(kind, id).name : quoted;
     });
     return sentence(named);
@@ -63,7 +67,7 @@ export function verdict(check) {
         " ",
         h("button.link", { onclick: () => check.run() }, t("button.tryAgain")),
       ),
-    faults?.length === 0 && h("p.legal", null, t("builder.legal")),
+    faults?.length === 0 && h("p.legal", null, check.legalText),
     faults?.map((fault) => h("p.fault", null, fault)),
   );
 }

@@ -1,13 +1,14 @@
-// The deck builder's view of the chosen deck: its name, hero, relics and cards.
+// The deck builder's view of the chosen deck: its name, hero, relics, team and cards.
 
 import { ask } from "../ask.js";
 import { h } from "../dom.js";
-import { formatList } from "../format.js";
 import { tryOrNotify } from "../notices.js";
 import { tooltipFor } from "../views/tooltips.js";
 import { formatRange, joinSentences, t, tFor } from "../words.js";
 import { stepper } from "./cards-pane.js";
 import { deckSelect } from "./deck-picker.js";
+import { countCards } from "./loadout.js";
+import { teamList } from "./team-pane.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {DeckBuilder} from "./builder.js" */
@@ -19,8 +20,10 @@ const MAX_NAME_LENGTH = 60;
 /** @param {DeckBuilder} builder @param {Deck} deck */
 export function deckPane(builder, deck) {
   const { name, loadout, isOwn, description } = deck;
+  const { areTeams } = builder.decks;
+  const newName = areTeams ? t("team.new") : t("builder.newDeck");
   const deletion = {
-    title: t("builder.deleteQuestion", { name }),
+    title: t(areTeams ? "team.deleteQuestion" : "builder.deleteQuestion", { name }),
     text: t("button.deleteWarning"),
     answer: t("button.delete"),
   };
@@ -33,7 +36,7 @@ export function deckPane(builder, deck) {
     h(
       "div.row",
       null,
-      button(t("builder.newDeck"), () => builder.create(t("builder.newDeck"), { deck: [] })),
+      button(newName, () => builder.create(newName, { deck: [], team: builder.allowed.team && [] })),
       button(t("builder.duplicate"), () =>
         builder.create(isOwn ? name : t("builder.copyName", { name }), loadout),
       ),
@@ -48,12 +51,13 @@ export function deckPane(builder, deck) {
     ),
     heroPicker(builder, deck),
     relicPicker(builder, deck),
-    teamNote(builder, deck),
+    teamList(builder, deck),
     h(
       "ul.deck-items",
       { "aria-label": t("builder.cards") },
       loadout.deck?.map((item) => deckItem(builder, item)),
     ),
+    forbiddenCardsButton(builder, deck),
     builder.allowed.deck && !loadout.deck && h("p.hint", null, t("builder.usualCards")),
     loadout.deck?.length === 0 && h("p.hint", null, t("builder.empty")),
   );
@@ -124,12 +128,20 @@ function relicPicker(builder, { loadout: { relics: chosen = [] } }) {
   );
 }
 
-/** @param {DeckBuilder} builder @param {Deck} deck */
-function teamNote(builder, { loadout: { team = [] } }) {
-  const ids = team.map((member) => (typeof member === "string" ? member : member.definitionId));
-  const names = ids.map((id) => builder.decks.catalogue.appearance("actor", id).name);
-  const text = t("builder.team", { names: formatList(names) });
-  return names.length > 0 && h("p.hint", null, text);
+/** Another hero allows other cards. @param {DeckBuilder} builder @param {Deck} deck */
+function forbiddenCardsButton(builder, { loadout: { deck = [] } }) {
+  const kept = deck.filter(({ cardId }) =>
+    builder.allowed.deck?.cards.some((/** @type {Json} */ card) => card.cardId === cardId),
+  );
+  const count = countCards(deck) - countCards(kept);
+  return (
+    count > 0 &&
+    h(
+      "button.button",
+      { onclick: () => builder.edit({ deck: kept }) },
+      t("builder.removeForbidden", { count }),
+    )
+  );
 }
 
 /** @param {DeckBuilder} builder @param {DeckItem} item */

@@ -25,17 +25,26 @@ export function deckSelect(decks, onChosen) {
   return h(
     "label.field",
     null,
-    t("decks.label"),
+    decks.areTeams ? t("team.label") : t("decks.label"),
     h("select", { onchange }, group(t("decks.presets"), decks.presets), group(t("decks.own"), decks.own)),
   );
 }
 
 /** The list, with a link to the deck builder. @param {Decks} decks @param {() => void} onChosen */
 export function deckPicker(decks, onChosen) {
+  const label = decks.areTeams ? t("team.edit") : t("decks.edit");
+  const { name } = decks.catalogue.appearance("mode", decks.modeId);
   return h(
     "div.deck-picker",
     { "data-decks": decks.modeId },
     deckSelect(decks, onChosen),
-    h("a.button", { href: builderLink(decks.modeId, decks.options) }, t("decks.edit")),
+    h(
+      "a.button",
+      {
+        href: builderLink(decks.modeId, decks.options),
+        "aria-label": t("format.labelled", { label, text: name }),
+      },
+      label,
+    ),
   );
 }

@@ -52,6 +52,12 @@ export class Decks {
     return this.catalogue.spec("mode", this.modeId)?.loadout?.defaultPresetId;
   }
 
+  /** Whether a player brings only a team, which is then not called a deck. */
+  get areTeams() {
+    const { team, deck } = this.catalogue.spec("mode", this.modeId)?.loadout ?? {};
+    return Boolean(team && !deck);
+  }
+
   /** The default comes first. @returns {Deck[]} */
   get presets() {
     /** @type {Deck[]} */

@@ -3,6 +3,7 @@
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @typedef {{cardId: string, count: number, upgrade?: number}} DeckItem */
 /** @typedef {string | {definitionId: string, abilities?: string[], relics?: string[]}} TeamMember */
+/** @typedef {{definitionId: string, abilities: string[], relics: string[]}} Member */
 /** @typedef {{deck?: DeckItem[], heroId?: string, relics?: string[], team?: TeamMember[]}} Loadout */
 
 /** The server reads no larger `count`. */
@@ -17,6 +18,15 @@ export function loadoutOf({ deck, heroId, relics = [], team }) {
     typeof item === "string" ? { cardId: item } : item,
   );
   return { deck: items?.reduce(withCopies, []), heroId, relics, team };
+}
+
+/** @param {Loadout} loadout @returns {Member[]} */
+export function membersOf({ team = [] }) {
+  return team.map((member) => ({
+    abilities: [],
+    relics: [],
+    ...(typeof member === "string" ? { definitionId: member } : member),
+  }));
 }
 
 /**

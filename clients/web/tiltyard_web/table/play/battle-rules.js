@@ -55,6 +55,12 @@ export function hasOwnRules({ encounter, plan }) {
   return [rules, influences, constraints, traits, plan.rules].some((list) => list?.length);
 }
 
+/** Whether its own rules all act as it starts, and so say nothing of later rounds. @param {Battle} battle */
+export function onlyOpensOtherwise({ encounter, plan }) {
+  const rules = encounter.rules?.filter((/** @type {Json} */ rule) => rule.on !== "encounter.started");
+  return !hasOwnRules({ encounter: { ...encounter, rules }, plan, description: "" });
+}
+
 /**
  * A sentence for each rule that must still fire before the battle can be won.
  * @param {Board} board @param {Battle} battle @returns {string[]}
@@ -78,6 +84,7 @@ export function waysToEnd(board, battle) {
   const isOwnSide = stallWinner === board.entity(board.viewpointId)?.sideId;
   return [
     t("rules.defeatAll"),
+    ...(board.catalogue.summonsUnits ? [t("rules.unitsFall")] : []),
     ...victoryBlockers(board, battle),
     sideFallsWith === "Players" ? t("rules.playersFall") : t("rules.sideFalls"),
     t(!stallWinner ? "rules.capDraw" : isOwnSide ? "rules.capWin" : "rules.capLoss", { count: turnCap }),

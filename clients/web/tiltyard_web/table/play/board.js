@@ -3,7 +3,7 @@
 import { afterFrame } from "../../tiltyard.mjs";
 import { appearanceOf, safeColor } from "../catalogue.js";
 import { formatNumber, humanise } from "../format.js";
-import { leadIn, tFor } from "../words.js";
+import { leadIn, t, tFor } from "../words.js";
 import { useLimits } from "./use-limits.js";
 
 /** @import {Frame, Json, Numbers} from "../../tiltyard.mjs" */
@@ -43,7 +43,7 @@ export class Board {
     this.actors = this.ids("table/actors");
     /** The actor whose hand is drawn at the bottom. A spectator gets the first player. */
     this.viewpointId =
-      seatId ?? this.actors.find((id) => this.entity(id)?.controller === "Player") ?? this.actors[0];
+      seatId ?? this.seats.find((id) => this.entity(id)?.controller === "Player") ?? this.actors[0];
     this.isCampaign = Boolean(this.mode.mapId && !this.run.onlyEncounterId);
     this.inBattle = Boolean(view.flow && !this.flow.outcome);
   }
@@ -91,7 +91,29 @@ export class Board {
 
   /** The actors that are meant for players, also while the AI stands in. */
   get seats() {
-    return this.actors.filter((id) => this.entity(id)?.controller === "Player" || this.entity(id)?.seat);
+    return this.actors.filter(
+      (id) => !this.isUnit(id) && (this.entity(id)?.controller === "Player" || this.entity(id)?.seat),
+    );
+  }
+
+  /** @param {string} id */
+  isUnit(id) {
+    return this.commanderOf(id) !== id;
+  }
+
+  /** An actor that is no unit is its own commander. @param {string} id @returns {string} */
+  commanderOf(id) {
+    return this.entity(id)?.commanderId ?? id;
+  }
+
+  /** @param {string} id @returns {boolean} */
+  takesTurns(id) {
+    return this.entity(id)?.takesTurns ?? !this.isUnit(id);
+  }
+
+  /** Whether the actors are committing their actions, each in secret. */
+  get isCommitting() {
+    return this.flow.committing?.length > 0;
   }
 
   /** Whether saves, replays and branches need a key, because they would show the players' decks. */
@@ -187,12 +209,16 @@ export class Board {
     return { ...this.namedNumbers(id), ...attributes, ...Object.fromEntries(amounts) };
   }
 
-  /** The actors that the game waits for. @returns {string[]} */
+  /** The actors that the game waits for. For a unit, that is its commander. @returns {string[]} */
   get awaitedActors() {
     const { choosers = {} } = this.view;
     const choosing = Object.keys(choosers).filter((id) => !choosers[id].answered);
     if (choosing.length) return choosing;
-    return this.inBattle ? [this.flow.window?.[0] ?? this.flow.activeId] : (this.run.lingering ?? []);
+    if (!this.inBattle) return this.run.lingering ?? [];
+    const { committing, window, activeId } = this.flow;
+    /** @type {string[]} */
+    const deciding = this.isCommitting ? committing : [window?.[0] ?? activeId];
+    return [...new Set(deciding.map((id) => this.commanderOf(id)))];
   }
 
   /** @param {string} zoneKey @returns {number} */
@@ -223,15 +249,26 @@ export class Board {
     if (kind !== "actor") return appearance;
     const player = this.playerName(id);
     const lead = player && leadIn(appearance.name);
+    // A player tells units apart by their side first, and only then by a number.
+    const isEnemyUnit = (/** @type {string} */ one) =>
+      Boolean(this.seatId && this.isUnit(one) && this.areOpposed(this.seatId, one));
     const alike = this.actors.filter((other) =>
-      player ? this.playerName(other) === player : this.entity(other)?.definitionId === entity.definitionId,
+      player
+        ? this.playerName(other) === player
+        : this.entity(other)?.definitionId === entity.definitionId && isEnemyUnit(other) === isEnemyUnit(id),
     );
+    const name = isEnemyUnit(id) ? t("unit.enemy", { name: appearance.name }) : player || appearance.name;
     return {
       ...appearance,
-      name: `${player || appearance.name}${alike.length > 1 ? ` ${alike.indexOf(id) + 1}` : ""}`,
+      name: `${name}${alike.length > 1 ? ` ${alike.indexOf(id) + 1}` : ""}`,
       description: lead + appearance.description,
       parts: appearance.parts && [{ text: lead }, ...appearance.parts],
     };
+  }
+
+  /** An actor's name without its side or number, for where its place tells those. @param {string} id */
+  printedName(id) {
+    return this.catalogue.appearance("actor", this.entity(id)?.definitionId).name;
   }
 
   /** @param {string} nodeId */

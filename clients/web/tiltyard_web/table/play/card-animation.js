@@ -1,4 +1,4 @@
-// Animates each card from its position before a frame to its position after it.
+// Animates each card, and each unit of a line, from its position before a frame to its position after it.
 
 import { byId, queryAll } from "../dom.js";
 
@@ -11,7 +11,7 @@ const STAGGER_MS = 35;
 /** @returns {CardPositions} */
 export function cardPositions() {
   return new Map(
-    queryAll(".card[data-entity]").map((card) => [
+    queryAll(":is(.card, .line .unit)[data-entity]").map((card) => [
       card.dataset.entity ?? "",
       { card, box: card.getBoundingClientRect(), size: getComputedStyle(card).fontSize },
     ]),
@@ -43,6 +43,7 @@ export function animateCardMoves(frame, before, speed) {
   }
   const to = zoneBox(frame.to);
   for (const { card, box, size } of before.values()) {
+    if (!card.matches(".card")) continue;
     const ghost = /** @type {HTMLElement} */ (card.cloneNode(true));
     for (const name of ["data-entity", "data-legal"]) ghost.removeAttribute(name);
     Object.assign(ghost.style, { position: "fixed", left: `${box.x}px`, top: `${box.y}px`, fontSize: size });

@@ -30,7 +30,8 @@ export function pulse(element, speed) {
 export function lunge(actor, target, speed) {
   if (!actor || !target) return;
   const [from, to] = [actor.getBoundingClientRect(), target.getBoundingClientRect()];
-  const transform = `translate(${(to.x - from.x) * 0.12}px, ${(to.y - from.y) * 0.12}px)`;
+  const reach = actor.matches(".unit") ? 0.6 : 0.12;
+  const transform = `translate(${(to.x - from.x) * reach}px, ${(to.y - from.y) * reach}px)`;
   actor.animate([{ transform, offset: 0.6 }], { duration: 460 / speed, easing: "ease-in" });
 }
 

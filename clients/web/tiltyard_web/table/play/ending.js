@@ -48,11 +48,15 @@ function describeLeavings(board, left) {
 
 /** @param {Board} board @param {Frame[]} frames */
 function describeLastFall(board, frames) {
-  const { actorId, sourceId } =
-    frames.findLast(({ type }) => type === "actor.defeated") ?? /** @type {Json} */ ({});
+  const isDecisive = (/** @type {Json} */ { type, actorId }) =>
+    type === "actor.defeated" && board.entity(actorId) && !board.isUnit(actorId);
+  const { actorId, sourceId: strikerId } = frames.findLast(isDecisive) ?? /** @type {Json} */ ({});
   if (!actorId) return "";
+  const sourceId = board.commanderOf(strikerId);
   const [fallen, round] = [board.appearance(actorId).name, formatNumber(board.flow.round)];
   const isYou = (/** @type {string} */ id) => id === board.seatId;
+  if (board.entity(actorId)?.onField === false)
+    return isYou(actorId) ? t("ending.yourTeamFell", { round }) : t("ending.teamFell", { fallen, round });
   if (sourceId === actorId || !board.actors.includes(sourceId))
     return isYou(actorId) ? t("ending.youFell", { round }) : t("ending.fell", { fallen, round });
   if (isYou(sourceId)) return t("ending.youFelled", { fallen, round });

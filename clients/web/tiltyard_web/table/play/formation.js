@@ -21,9 +21,13 @@ export function formation(board) {
     const summoner = summonerOf(board, id);
     return summoner && shown.includes(summoner) && !summonerOf(board, summoner) ? summoner : id;
   };
+  const place = (/** @type {string} */ id) => entity(leaderOf(id)).unitIds?.indexOf(id) ?? 0;
   const groups = shown
     .filter((id) => leaderOf(id) === id)
-    .map((leader) => [leader, ...shown.filter((id) => id !== leader && leaderOf(id) === leader)]);
+    .map((leader) => [
+      leader,
+      ...shown.filter((id) => id !== leader && leaderOf(id) === leader).sort((a, b) => place(a) - place(b)),
+    ]);
   const isAllied = (/** @type {string[]} */ [leader]) => sideIndex(leader) === sideIndex(viewpointId);
   return { allies: groups.filter(isAllied), enemies: groups.filter((group) => !isAllied(group)) };
 }

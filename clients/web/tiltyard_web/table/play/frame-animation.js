@@ -12,19 +12,27 @@ import { formatChange, isSet } from "./resource-text.js";
 
 /** A frame whose type is not listed is drawn together with the next. @type {Record<string, number>} */
 const FRAME_DURATIONS_MS = {
+  "action.fizzled": 650,
+  "action.performed": 420,
   "action.taken": 420,
+  "actor.commander_changed": 450,
   "actor.defeated": 550,
+  "actor.dismissed": 300,
+  "actor.removed": 200,
+  "actor.revived": 450,
   "actor.spawned": 400,
   "card.discarded": 260,
   "card.drawn": 380,
   "card.exhausted": 320,
   "card.played": 60,
+  "card.revealed": 900,
   "combat.ended": 1100,
   "combat.reaction.fizzled": 650,
   "combat.reaction.proposed": 520,
   "entity.created": 160,
   "entity.destroyed": 120,
   "entity.moved": 240,
+  "field.entered": 450,
   "node.entered": 250,
   "offers.made": 300,
   "resource.changed": 380,
@@ -63,6 +71,10 @@ export function animate(frame, board, speed, draw) {
     else showBanner(frame.name, speed);
   } else if (frame.type === "action.taken" || frame.type === "card.played") {
     lunge(entityElement(frame.actorId), entityElement(frame.targetIds?.[0]), speed);
+  } else if (frame.type === "action.fizzled") {
+    floatText(entityElement(frame.actorId), t("effect.fizzles"), undefined, speed);
+  } else if (frame.type === "field.entered" || frame.type === "actor.revived") {
+    pulse(entityElement(frame.actorId), speed);
   } else if (frame.type === "combat.reaction.fizzled") {
     floatText(queryAll(".stack-area")[0], t("effect.fizzles"), undefined, speed);
   } else if (frame.type === "turn.started" && frame.actorId === board.seatId && board.actors.length > 1) {

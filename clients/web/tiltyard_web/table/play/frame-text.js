@@ -1,10 +1,13 @@
 // Turns frames into sentences for the log.
 
+import { appearanceOf } from "../catalogue.js";
 import { formatList } from "../format.js";
 import { t, tFor } from "../words.js";
 import { describeResourceChange } from "./resource-text.js";
+import { isShownStat, statAppearance } from "./stats.js";
 
 /** @import {Frame, Json} from "../../tiltyard.mjs" */
+/** @import {Appearance} from "../catalogue.js" */
 /** @import {WordKey} from "../words.js" */
 /** @import {Board} from "./board.js" */
 /** @typedef {{text: string, icon?: string, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
@@ -27,15 +30,18 @@ function describeAction(frame, { board, name }) {
   const { icon, name: action } = actionAppearance(frame, board);
   const { type, actorId, entityId, targetIds = [], pickedIds = [] } = frame;
   const actor = name(actorId);
+  if (!frame.definitionId) return { icon, tone: "action", text: t("log.playsFaceDown", { actor }) };
   const ids = [...targetIds.filter((/** @type {string} */ id) => id !== actorId), ...pickedIds];
   const targets = formatList(ids.map(name));
   /** @type {WordKey[]} */
   const [alone, withTargets] =
     type === "card.played"
       ? ["log.plays", "log.playsOn"]
-      : entityId
-        ? ["log.uses", "log.usesOn"]
-        : ["log.acts", "log.actsOn"];
+      : type === "action.performed"
+        ? ["log.performs", "log.performsOn"]
+        : entityId
+          ? ["log.uses", "log.usesOn"]
+          : ["log.acts", "log.actsOn"];
   return { icon, tone: "action", text: t(targets ? withTargets : alone, { actor, action, targets }) };
 }
 
@@ -77,6 +83,8 @@ function describeArrival(frame, scene) {
 function describeAlteration({ targetId: id }, { board, before }) {
   if (!board.entity(id) || !before.entity(id)) return false;
   const [{ icon, name }, oldName] = [board.appearance(id), before.appearance(id).name];
+  // A frame of its own tells of a new commander.
+  if (board.commanderOf(id) !== before.commanderOf(id)) return false;
   if (board.entity(id)?.sideId !== before.entity(id)?.sideId)
     return { icon, text: t("log.changesSides", { name }) };
   if (name !== oldName) return { icon, text: t("log.becomes", { oldName, name }) };
@@ -98,6 +106,29 @@ function describeStatusGain({ statusId, targetId, before, after }, { board, name
   return { icon, text: t(hasStacks && before > 0 ? withTotal : alone, values) };
 }
 
+/** @type {Describer} */
+function describeStatChange({ targetId, statId, before, after }, { board, name }) {
+  if (!targetId || !isShownStat(board.catalogue, statId)) return false;
+  const values = {
+    holder: name(targetId),
+    stat: statAppearance(board.catalogue, statId).name,
+    before,
+    after,
+  };
+  return { tone: "minor", text: t(after > before ? "log.statRises" : "log.statFalls", values) };
+}
+
+/** @type {Describer} */
+function describeReveal(frame, { board }) {
+  const names = revealed(frame, board).map(({ name }) => name);
+  return (
+    names.length > 0 && {
+      icon: "👁️",
+      text: t("log.revealed", { cards: formatList(names), count: names.length }),
+    }
+  );
+}
+
 /** @param {WordKey} key @param {string} [icon] @returns {Describer} */
 const describeActorEvent = (key, icon) => (frame, scene) => ({
   icon,
@@ -114,6 +145,18 @@ const describeSupportEvent = (key) => (frame, scene) => {
 const DESCRIBERS = {
   "card.played": describeAction,
   "action.taken": describeAction,
+  "action.performed": describeAction,
+  "action.committed": ({ actorId }, { name }) => ({
+    tone: "minor",
+    text: t("log.commits", { actor: name(actorId) }),
+  }),
+  "action.fizzled": ({ actorId, reason }, { name }) => ({
+    icon: "🚫",
+    text:
+      tFor("lostAction", reason, { actor: name(actorId) }) ?? t("lostAction.other", { actor: name(actorId) }),
+  }),
+  "card.revealed": describeReveal,
+  "stat.changed": describeStatChange,
   "card.drawn": describeMove("log.draws"),
   "card.discarded": describeMove("log.discards"),
   "card.exhausted": describeMove("log.puts"),
@@ -127,6 +170,17 @@ const DESCRIBERS = {
     },
   "actor.defeated": describeActorEvent("log.falls", "💀"),
   "actor.spawned": describeActorEvent("log.joins", "📯"),
+  "actor.revived": describeActorEvent("log.revives", "✨"),
+  "actor.dismissed": describeActorEvent("log.dismissed", "💨"),
+  "field.entered": describeActorEvent("log.entersField", "📯"),
+  "field.left": describeActorEvent("log.leavesField", "↩️"),
+  "actor.commander_changed": ({ actorId, commanderId }, { board, name }) => ({
+    icon: "🤝",
+    text: t("log.changesCommander", {
+      actor: board.entity(actorId) ? board.printedName(actorId) : name(actorId),
+      commander: name(commanderId),
+    }),
+  }),
   "turn.granted": describeActorEvent("log.extraTurn", "⏳"),
   "seat.ready": describeActorEvent("log.ready"),
   "sandbox.edited": describeActorEvent("log.edits"),
@@ -221,8 +275,16 @@ export function announcement(frame, board) {
 /** The card, ability or action that a frame is about. @param {Json} frame @param {Board} board */
 export function actionAppearance({ type, entityId, definitionId }, board) {
   if (board.entity(entityId)) return board.appearance(entityId);
+  if (!definitionId) return appearanceOf({ name: t("pile.hiddenCard"), presentation: { icon: "❓" } }, "");
   const kinds = type === "action.taken" ? ["ability", "action"] : ["card", "ability", "action"];
   return board.catalogue.appearance(board.catalogue.kindOf(definitionId, kinds), definitionId);
+}
+
+/** What a `card.revealed` frame shows. @param {Json} frame @param {Board} board @returns {Appearance[]} */
+export function revealed({ cards }, { catalogue }) {
+  return cards.map((/** @type {Json} */ { kind, definitionId, upgrade }) =>
+    catalogue.appearance(kind, definitionId, upgrade),
+  );
 }
 
 /**
@@ -238,7 +300,7 @@ export function describeOutcome({ winners, losers, reason }, board) {
       ? { result: "void", text: t("outcome.void") }
       : { result: "draw", text: t("outcome.draw") };
   const winningActors = board.actors.filter(
-    (id) => winners.includes(board.entity(id)?.sideId) && board.entity(id)?.alive,
+    (id) => winners.includes(board.entity(id)?.sideId) && board.entity(id)?.alive && !board.isUnit(id),
   );
   const names = formatList(winningActors.slice(0, 3).map((id) => board.appearance(id).name));
   return { result: "decided", text: names ? t("outcome.victoryFor", { names }) : t("outcome.defeat") };

@@ -15,6 +15,7 @@ import { storedSettings } from "../storage.js";
 import { refreshTooltip } from "../tooltip.js";
 import { table } from "../views/table.js";
 import { t } from "../words.js";
+import { Aiming } from "./aiming.js";
 import { Board } from "./board.js";
 import { BotSeats } from "./bot-seats.js";
 import { Hints } from "./hints.js";
@@ -67,6 +68,7 @@ export class GameScreen {
 
   #hasLeftWaitingRoom = false;
   #isOpen = false;
+  #aiming = new Aiming(this);
   /** The update whose prompt `selection` and `hints` are for. @type {Json | undefined} */
   #promptUpdate;
   #closing = new AbortController();
@@ -127,6 +129,7 @@ export class GameScreen {
     document.title = `${board.gameAppearance.name} · Tiltyard`;
     const keyboard = new Keyboard(this);
     document.addEventListener("keydown", (event) => keyboard.onKey(event), { signal });
+    this.#aiming.listen(signal);
     document.addEventListener("visibilitychange", () => this.botSeats.renew(), { signal });
     const timer = setInterval(() => this.#isCountingDown && this.draw(), CLOCK_TICK_MS);
     signal.onabort = () => clearInterval(timer);
@@ -235,6 +238,7 @@ export class GameScreen {
     if (!this.#isOpen) return;
     render(byId("app"), table(new RenderContext(this)));
     refreshTooltip();
+    this.#aiming.draw();
   }
 
   /** @param {Partial<Pick<GameScreen, "dialog" | "drawer" | "isPickerClosed">>} changes */

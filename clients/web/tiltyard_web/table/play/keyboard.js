@@ -63,8 +63,7 @@ export class Keyboard {
   #numberedInputs() {
     const [legal, hand] = [queryAll("[data-legal]:not([data-command])"), queryAll(".hand .card")];
     const canUseHand = hand.some((card) => card.matches("[data-legal], [aria-pressed]"));
-    const isChoosingTarget =
-      this.#screen.selection.pressed.length && !hand.some((card) => legal.includes(card));
+    const isChoosingTarget = this.#screen.selection.subject && !hand.some((card) => legal.includes(card));
     return canUseHand && !isChoosingTarget ? hand : legal;
   }
 

@@ -5,7 +5,7 @@ import { RecentItems } from "../recent-items.js";
 import { t } from "../words.js";
 import { animate, frameDuration } from "./frame-animation.js";
 import { readFrames } from "./frame-reader.js";
-import { actionAppearance, announcement } from "./frame-text.js";
+import { actionAppearance, announcement, revealed } from "./frame-text.js";
 import { MissedPlays } from "./missed-plays.js";
 
 /** @import {Update} from "../../tiltyard.mjs" */
@@ -87,13 +87,15 @@ export class Playback {
         this.headline = line.tone === "turn" ? t("turn.other", { name: line.text }) : line.text;
     }
     if (frame.type === "action.taken" || frame.type === "card.played") {
-      const isInPlayZone = frame.type === "card.played" && board.cardZones.play;
+      const isInPlayZone = frame.type === "card.played" && board.cardZones.play && !frame.faceDown;
       [this.currentAction, this.caption, this.highlights] = [
         isInPlayZone ? undefined : actionAppearance(frame, board),
         "",
         [],
       ];
-    } else if (frame.type === "turn.started") {
+    } else if (frame.type === "card.revealed") {
+      [this.currentAction] = revealed(frame, board);
+    } else if (frame.type === "turn.started" || frame.type === "round.started") {
       this.currentAction = undefined;
     }
     this.caption = announcement(frame, board) || this.caption;

@@ -3,6 +3,7 @@
 
 import { parseInputId } from "./press-sequences.js";
 
+/** @import {Action} from "../../tiltyard.mjs" */
 /** @import {GameScreen} from "./game-screen.js" */
 
 const MAX_PREVIEWS = 8;
@@ -25,12 +26,14 @@ export class RenderContext {
     this.legal = this.selection?.legal ?? new Set();
     const actions = this.hints && this.selection ? this.selection.reachableActions(screen.hovered) : [];
     /** The previews of the actions that the selection and the hovered input lead to. */
-    this.previews = actions.slice(0, MAX_PREVIEWS).flatMap((action) => {
-      const preview = action.type !== "END_TURN" && this.hints?.preview(action);
-      return preview
-        ? { ...preview, targetIds: actions.length > 1 ? (action.payload.targetIds ?? []) : undefined }
-        : [];
-    });
+    this.previews = withOwnTargets(actions)
+      .slice(0, MAX_PREVIEWS)
+      .flatMap((action) => {
+        const preview = action.type !== "END_TURN" && this.hints?.preview(action);
+        return preview
+          ? { ...preview, targetIds: actions.length > 1 ? (action.payload.targetIds ?? []) : undefined }
+          : [];
+      });
   }
 
   /** The props that make an element the button for an input id. @param {string} inputId */
@@ -42,6 +45,7 @@ export class RenderContext {
     const leave = () => screen.hovered === inputId && screen.hover(undefined);
     return {
       type: "button",
+      "data-input": inputId,
       "data-legal": this.legal.has(inputId),
       "aria-pressed": isChosen && "true",
       onclick: () => screen.press(inputId),
@@ -76,7 +80,7 @@ export class RenderContext {
   /** The entity that the pointer aims this card or ability at, if any. @param {string} id */
   aimOf(id) {
     const { hovered = "" } = this.screen;
-    const isAiming = this.selection?.pressed[0] === `entity:${id}` && this.legal.has(hovered);
+    const isAiming = this.selection?.subject === `entity:${id}` && this.legal.has(hovered);
     return isAiming ? parseInputId(hovered).id : undefined;
   }
 
@@ -90,4 +94,10 @@ export class RenderContext {
     const change = !isEstimate && board.catalogue.isVital(resourceId) && changes?.[entityId]?.[resourceId];
     return change ? board.entity(entityId)?.resources[resourceId].current + change : undefined;
   }
+}
+
+/** Actions that differ only in a parameter have no one result to show for their target. @param {Action[]} actions */
+function withOwnTargets(actions) {
+  const keys = actions.map(({ payload: { targetIds, costOptionId } }) => `${targetIds} ${costOptionId}`);
+  return actions.filter((_, index) => keys.indexOf(keys[index]) === keys.lastIndexOf(keys[index]));
 }

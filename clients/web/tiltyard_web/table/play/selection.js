@@ -1,8 +1,9 @@
 // Narrows a prompt's legal actions down to one, press by press. It uses only that list, and no rule of the
 // game.
 
-import { inputIdOf, parseInputId, pressSequenceFor } from "./press-sequences.js";
+import { inputIdOf, leadingActor, parseInputId, pressSequenceFor } from "./press-sequences.js";
 import { questionBefore } from "./questions.js";
+import { isPlace } from "./units.js";
 
 /** @import {Action, Choice, Json} from "../../tiltyard.mjs" */
 /** @import {Board} from "./board.js" */
@@ -19,6 +20,7 @@ export class Selection {
   #board;
   #actions;
   #sequences;
+  #leaderId;
   /**
    * Actions whose cards are picked from the hand first and whose button comes last, as when playing a poker
    * hand.
@@ -29,7 +31,8 @@ export class Selection {
   constructor(board, actions) {
     this.#board = board;
     this.#actions = actions;
-    this.#sequences = actions.map((action) => pressSequenceFor(board, action));
+    this.#leaderId = leadingActor(board, actions);
+    this.#sequences = actions.map((action) => pressSequenceFor(board, action, this.#leaderId));
     const firstSteps = new Set(this.#sequences.map((sequence) => sequence.steps[0]));
     const hand = board.ids(board.zoneKey(board.viewpointId, board.cardZones.hand));
     this.#pickFirst = this.#sequences.filter(
@@ -41,6 +44,37 @@ export class Selection {
           (inputId) => hand.includes(parseInputId(inputId).id) && !firstSteps.has(inputId),
         ),
     );
+  }
+
+  /** The actor whose action is being chosen. */
+  get actorId() {
+    return this.#unit ? parseInputId(this.#unit).id : this.#leaderId;
+  }
+
+  /** The card, ability or other input that has been chosen to be used. @returns {string | undefined} */
+  get subject() {
+    return this.pressed[this.#unit ? 1 : 0];
+  }
+
+  /** What the player pressed to begin aiming: the subject, or the unit whose only ability that is. */
+  get source() {
+    const { subject = "" } = this;
+    return this.#matching(this.pressed)[0]?.implied.includes(subject) ? this.#unit : this.subject;
+  }
+
+  /** The parameter that the next press sets, if any. */
+  get nextField() {
+    return this.#completed ? undefined : this.#matching(this.pressed)[0]?.fields[this.pressed.length];
+  }
+
+  get isChoosingPlace() {
+    const { nextField, subject = "" } = this;
+    return Boolean(nextField && isPlace(this.#board.appearance(parseInputId(subject).id).spec, nextField));
+  }
+
+  /** Whether a unit that must be pressed to act has anything to do. @param {string} unitId */
+  canActWith(unitId) {
+    return this.#sequences.some(({ unit }) => unit === `entity:${unitId}`);
   }
 
   /** The `choose` list that the player is picking for, if any. */
@@ -102,6 +136,22 @@ export class Selection {
     else return this.#pressStep(inputId, isTap);
   }
 
+  /**
+   * Chooses what the player has begun to drag, and never completes an action. It returns false for what cannot
+   * be dragged, such as a target.
+   * @param {string} inputId
+   */
+  pickUp(inputId) {
+    if (inputId === this.source) return true;
+    const isTarget = this.subject && this.legal.has(inputId);
+    const start = this.#startFor(inputId);
+    if (isTarget || !start) return false;
+    this.cancel();
+    this.pressed = start;
+    this.press(inputId, true);
+    return true;
+  }
+
   cancel() {
     [this.pressed, this.picks, this.#confirmed] = [[], [], {}];
   }
@@ -120,6 +170,17 @@ export class Selection {
         ? withFields(action, this.#pickedField(choices[0]))
         : [];
     });
+  }
+
+  /** The step that has picked a unit, if one has. */
+  get #unit() {
+    return this.pressed.length ? this.#matching(this.pressed)[0].unit : undefined;
+  }
+
+  /** The presses to keep, if this input can begin another action. @param {string} inputId */
+  #startFor(inputId) {
+    const starts = this.#unit ? [[this.#unit], []] : [[]];
+    return starts.find((start) => this.#matching([...start, inputId]).length);
   }
 
   /** The sequence whose steps have all been pressed. */
@@ -177,14 +238,14 @@ export class Selection {
       this.picks = this.picks
         .filter((pick) => this.#optionInputs(choice).includes(pick))
         .slice(0, choice.max);
-    } else if (!this.question && (!needsConfirmation || inputId !== this.pressed[0] || isCommand(inputId))) {
+    } else if (!this.question && (!needsConfirmation || inputId !== this.subject || isCommand(inputId))) {
       return this.#confirm();
     }
   }
 
   /** Whether this is the chosen card, and only Confirm or a target is missing. @param {string} inputId */
   #waitsForSecondTap(inputId) {
-    if (inputId !== this.pressed[0] || this.pressed.some(isCommand) || this.openChoice) return false;
+    if (inputId !== this.subject || this.pressed.some(isCommand) || this.openChoice) return false;
     return [...this.legal].every(
       (next) => next === CONFIRM || (next !== inputId && parseInputId(next).kind === "entity"),
     );
@@ -213,9 +274,9 @@ export class Selection {
     if (choice && this.#optionInputs(choice).includes(inputId)) {
       if (choice.max === 1) this.picks = [inputId];
     } else if (this.pressed.length) {
-      const wasSubject = inputId === this.pressed[0];
-      [this.pressed, this.#confirmed] = [[], {}];
-      if (!wasSubject && !isCommand(inputId) && this.legal.has(inputId)) this.press(inputId, true);
+      const wasChosen = inputId === this.subject || inputId === this.#unit;
+      [this.pressed, this.#confirmed] = [this.#startFor(inputId) ?? [], {}];
+      if (!wasChosen && !isCommand(inputId) && this.legal.has(inputId)) this.press(inputId, true);
     }
   }
 }

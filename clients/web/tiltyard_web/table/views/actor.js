@@ -2,11 +2,15 @@
 
 import { h } from "../dom.js";
 import { isInBackRow, summonerOf } from "../play/formation.js";
+import { statsOf } from "../play/stats.js";
+import { isActive, opposedCommanders } from "../play/units.js";
 import { t } from "../words.js";
 import { clock, grace } from "./clock.js";
+import { commitBadge } from "./commit.js";
 import { intent } from "./intent.js";
 import { pools } from "./pools.js";
 import { portrait } from "./portrait.js";
+import { describeStat, statBadges } from "./stats.js";
 import { tooltipFor } from "./tooltips.js";
 import { cardZoneKeys, chip, isLaidOut, zoneChips } from "./zones.js";
 
@@ -27,15 +31,22 @@ const backRow = () => ({
  */
 export function actor(context, id) {
   const { board } = context;
-  const { alive } = board.entity(id) ?? {};
-  const [name, number] = board.appearance(id).name.split(/(?= \d+$)/);
+  const { alive, onField } = board.entity(id) ?? {};
+  const isInOwnCamp = board.isUnit(id) && opposedCommanders(board);
+  const [name, number] = isInOwnCamp ? [board.printedName(id)] : board.appearance(id).name.split(/(?= \d+$)/);
+  const isChoosing = board.isUnit(id) && context.selection?.actorId === id;
   const { activeId, window } = board.inBattle ? board.flow : /** @type {typeof board.flow} */ ({});
   const { vital, others } = pools(context, id);
   return h(
     "div.actor",
     {
       key: id,
-      class: { defeated: !alive, active: id === (window?.[0] ?? activeId), summon: summonerOf(board, id) },
+      class: {
+        defeated: !alive,
+        active: id === (window?.[0] ?? activeId) || isChoosing,
+        summon: !isInOwnCamp && summonerOf(board, id),
+        benched: onField === false && board.isUnit(id),
+      },
       style: { "--side": board.sideColor(id) },
     },
     h(
@@ -61,9 +72,20 @@ export function actor(context, id) {
       h(
         "div.actor-header",
         null,
-        alive && [board.inBattle && intent(context, id), clock(context, id), grace(context, id)],
+        alive && [
+          board.inBattle && [intent(context, id), commitBadge(board, id)],
+          clock(context, id),
+          grace(context, id),
+        ],
       ),
       others,
+      h(
+        "div.chips.stats",
+        null,
+        statBadges(statsOf(board, id), (stat) =>
+          tooltipFor({ ...stat.appearance, name: describeStat(stat) }),
+        ),
+      ),
       h("div.chips", null, belongings(context, id)),
       board.inBattle && h("div.chips.zones", null, zones(context, id)),
     ),
@@ -74,11 +96,18 @@ export function actor(context, id) {
 function belongings(context, id) {
   const { board } = context;
   // The player's own abilities are drawn beside the hand, and an actor with an intent shows only that.
-  const abilities =
-    id === board.seatId || board.appearance(id).spec.publishesIntent ? [] : board.ids(`${id}/abilities`);
+  const { spec, keywords = [] } = board.appearance(id);
+  const hasMovesInHand = board.commanderOf(id) === board.seatId && board.takesTurns(id);
+  const abilities = (id === board.seatId || spec.publishesIntent ? [] : board.ids(`${id}/abilities`)).filter(
+    (one) => !(hasMovesInHand && isActive(board.appearance(one).spec)),
+  );
+  // A trait that gives a status is drawn as that status, for as long as it lasts.
+  const traits = keywords.filter(
+    ({ icon, spec }) => icon && !board.catalogue.spec("trait", spec.traitId)?.statuses,
+  );
   return [
     board.inBattle && isInBackRow(board, id) && markChip(backRow()),
-    board.marks(id).map(markChip),
+    [...traits, ...board.marks(id)].map(markChip),
     [...board.statuses(id), ...board.ids(`${id}/relics`), ...abilities].map((one) => chip(context, one)),
   ];
 }
@@ -109,6 +138,8 @@ function zones(context, id) {
 /** @param {RenderContext} context @param {string} id */
 function controllerLabel({ board, screen }, id) {
   const { controller, seat } = board.entity(id) ?? {};
+  if (board.isUnit(id))
+    return board.entity(id)?.onField === false && h("small.away", null, t("team.benched"));
   if (id === board.seatId) return h("small.you", null, t("actor.you"));
   if (seat || screen.game.bots?.[id]) return h("small", null, t("actor.ai"));
   return (

@@ -3,10 +3,12 @@
 import { h } from "../dom.js";
 import { fitted, inSizes } from "../fit.js";
 import { formation } from "../play/formation.js";
+import { opposedCommanders } from "../play/units.js";
 import { actor } from "./actor.js";
 import { handArea } from "./hand-area.js";
 import { briefing } from "./rules.js";
 import { stackArea } from "./stack.js";
+import { unitField } from "./unit-field.js";
 import { chip, sharedZoneKeys, zoneChips } from "./zones.js";
 
 /** @import {RenderContext} from "../play/render-context.js" */
@@ -25,13 +27,18 @@ const MAX_UNCROWDED_ACTORS = 8;
 
 /** @param {RenderContext} context */
 export function battleLayout(context) {
-  const isCrowded = Object.values(formation(context.board)).flat(2).length > MAX_UNCROWDED_ACTORS;
+  const { board } = context;
+  // The hand must not change its size as units come and go.
+  const isCrowded =
+    !opposedCommanders(board) && Object.values(formation(board)).flat(2).length > MAX_UNCROWDED_ACTORS;
   return { stage: battlefield(context), footer: handArea(context, isCrowded) };
 }
 
 /** @param {RenderContext} context */
 export function battlefield(context) {
   const { board } = context;
+  const commanders = opposedCommanders(board);
+  if (commanders) return unitField(context, commanders, middle(context));
   const { allies, enemies } = formation(board);
   // A side's share of the width grows with its actors.
   const share = (/** @type {string[][]} */ groups) => `${groups.flat().length + 1}fr`;
@@ -46,10 +53,15 @@ export function battlefield(context) {
       },
       briefing(context),
       side(context, "allies", allies),
-      h("div.middle", null, stackArea(context), sharedThings(context)),
+      middle(context),
       side(context, "enemies", enemies),
     ),
   );
+}
+
+/** @param {RenderContext} context */
+function middle(context) {
+  return h("div.middle", null, stackArea(context), sharedThings(context));
 }
 
 /** @param {HTMLElement} box */
@@ -79,7 +91,9 @@ function sharedThings(context) {
   return h(
     "div.chips.shared",
     null,
-    [...board.statuses("table"), ...board.ids("table/relics")].map((id) => chip(context, id)),
+    [...board.statuses("table"), ...board.ids("table/relics")].map((id) =>
+      chip(context, id, Boolean(opposedCommanders(board))),
+    ),
     zoneChips(context, sharedZoneKeys(board)),
   );
 }

@@ -3,8 +3,10 @@
 import { safeColor } from "../catalogue.js";
 import { h, pictureOf } from "../dom.js";
 import { formatNumber } from "../format.js";
+import { statsOf, summonedStats } from "../play/stats.js";
 import { descriptionText } from "./description.js";
 import { amountBadges } from "./pools.js";
+import { statBadges } from "./stats.js";
 import { statusBadges } from "./statuses.js";
 import { entityTooltip, isPlayedFromHand } from "./tooltips.js";
 import { isUpgradeOffered, upgradeOf } from "./upgrade.js";
@@ -73,6 +75,7 @@ export function card(context, id, props = {}) {
         h("span.mark", { ...pictureOf(name), style: { "--tint": color } }, icon),
       ),
       resourceBadges(context, id),
+      statBadges(statsOf(board, id)),
     ),
     h("span.statuses", null, statusBadges(context, id)),
     price && h("span.price", null, amountBadges(context, price)),
@@ -111,6 +114,7 @@ function cardFace(context, appearance, cost) {
     ),
     type && h("span.type", null, type),
     h("span.cost", null, amountBadges(context, cost)),
+    h("span.card-stats", null, statBadges(summonedStats(catalogue, spec))),
   ];
 }
 
@@ -149,7 +153,12 @@ function costOf(context, id, { spec }) {
   const defaultOptionId = Object.keys(spec.cost ?? {})
     .sort()
     .join("+");
-  return currentCosts[defaultOptionId] ?? Object.values(currentCosts)[0] ?? spec.cost ?? {};
+  const cost = currentCosts[defaultOptionId] ?? Object.values(currentCosts)[0] ?? spec.cost ?? {};
+  // The server prices a parameter at its first option, though the player picks it.
+  const picked = Object.entries(spec.cost ?? {}).filter(([, amount]) =>
+    spec.parameters?.some((/** @type {Json} */ { field }) => field === amount),
+  );
+  return { ...cost, ...Object.fromEntries(picked) };
 }
 
 /** @param {RenderContext} context @param {Json} entity @returns {Json | undefined} */

@@ -7,11 +7,13 @@ import { parseInputId } from "../play/press-sequences.js";
 import { CONFIRM, isCommand } from "../play/selection.js";
 import { t, tFor } from "../words.js";
 import { card } from "./card.js";
+import { isOpeningChoice } from "./hand-area.js";
 import { anotherGameButton } from "./outcome.js";
 import { amountBadges } from "./pools.js";
 import { statusText } from "./status-text.js";
 import { tooltipFor } from "./tooltips.js";
 import { forecastBadge, forecastProps } from "./turn-forecast.js";
+import { placeName } from "./unit-field.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Child} from "../dom.js" */
@@ -46,7 +48,7 @@ export function controls(context) {
       h(
         "section.picker",
         // Without an open choice, things on the table can be pressed too, so the picker must not cover them.
-        { class: { inline: !selection?.openChoice } },
+        { class: { inline: !selection?.openChoice, opening: isOpeningChoice(context) } },
         h("h2", null, text),
         h(
           "div.card-grid",
@@ -135,7 +137,7 @@ export function button(context, inputId) {
       shortcut && h("kbd", { "aria-hidden": "true" }, shortcut),
     );
   if (kind === "pay") return makeButton("primary", [t("button.pay"), costLabel(context, id)]);
-  if (kind === "value") return makeButton("option", board.formatValue(JSON.parse(id)));
+  if (kind === "value") return makeButton("option", valueLabel(context, JSON.parse(id)));
   if (kind === "node") return makeButton("primary", board.nodeAppearance(id).name);
   if (inputId === CONFIRM) {
     const choosesNone = selection?.openChoice?.min === 0 && !selection.picks.length;
@@ -147,6 +149,8 @@ export function button(context, inputId) {
   }
   // The commands that pass share one key.
   const passLabel = tFor("pass", id);
+  // Passing a whole round is seldom what a player wants, so its button does not stand out.
+  if (id === "END_TURN" && board.isCommitting) return makeButton("plain", t("commit.pass"), "E");
   if (id === "END_TURN")
     return makeButton("primary", [passLabel, forecastBadge(board)], "E", forecastProps(board));
   if (passLabel) return makeButton("primary", passLabel, "E");
@@ -158,11 +162,17 @@ export function button(context, inputId) {
   });
 }
 
+/** @param {RenderContext} context @param {any} value */
+function valueLabel({ board, selection }, value) {
+  if (selection?.isChoosingPlace) return placeName(board, value);
+  return (
+    board.catalogue.presentation.words?.[selection?.nextField ?? ""]?.[value] ?? board.formatValue(value)
+  );
+}
+
 /** @param {RenderContext} context @param {string} optionId */
 function costLabel(context, optionId) {
-  const cost = context.hints?.evaluation(parseInputId(context.selection?.pressed[0] ?? "").id)?.costs[
-    optionId
-  ];
+  const cost = context.hints?.evaluation(parseInputId(context.selection?.subject ?? "").id)?.costs[optionId];
   return cost ? amountBadges(context, cost) : ` ${humanise(optionId).toLowerCase()}`;
 }
 

@@ -57,7 +57,7 @@ const WIDGETS = {
 
   field: battlefield,
 
-  hand,
+  hand: (context) => hand(context),
 
   pile: (context, spec) => pile(context, zoneKeyOf(context, spec.zone)),
 

@@ -56,7 +56,7 @@ export function header(context) {
       !board.seatId && h("small", null, t("header.watching")),
       screen.presence.origin && h("small", null, tFor("origin", screen.presence.origin)),
     ),
-    board.inBattle && !board.run.awaitingLoadouts && board.actors.length > 1 && turnOrder(context),
+    board.inBattle && board.flow.round > 0 && board.actors.length > 1 && turnOrder(context),
     h(
       "nav",
       null,
@@ -88,7 +88,8 @@ export function header(context) {
 /** @param {RenderContext} context */
 function turnOrder({ board }) {
   const { round, activeId, extraTurns = [] } = board.flow;
-  const upcoming = [activeId, ...extraTurns, ...board.queue]
+  // The order of simultaneous turns depends on what is committed.
+  const upcoming = (board.isCommitting ? [] : [activeId, ...extraTurns, ...board.queue])
     .filter((id) => board.entity(id)?.alive)
     .slice(0, MAX_TURNS_SHOWN);
   const portraits = upcoming.map((id, index) => {

@@ -31,7 +31,7 @@ export function missedPlays({ board, playback, screen }) {
 }
 
 /** @param {Board} board @param {MissedPlay & {key?: number}} play */
-function missedPlay(board, { key, actorId, appearance, lines }) {
+function missedPlay(board, { key, actorName, sideColor, appearance, lines }) {
   const wounds = lines
     .map(({ frame }) => frame)
     .filter(({ reason, resourceId }) => reason === "damage" && board.catalogue.isVital(resourceId));
@@ -42,7 +42,7 @@ function missedPlay(board, { key, actorId, appearance, lines }) {
     {
       key,
       "aria-description": texts.map(leadIn).join("").trim(),
-      style: { "--side": board.sideColor(actorId) },
+      style: { "--side": sideColor },
       tooltip: () =>
         tooltipFor(
           appearance,
@@ -54,12 +54,7 @@ function missedPlay(board, { key, actorId, appearance, lines }) {
         ),
     },
     h("span.icon", { "aria-hidden": "true" }, appearance.icon),
-    h(
-      "span.missed-name",
-      null,
-      h("b", null, appearance.name),
-      h("small", null, board.appearance(actorId).name),
-    ),
+    h("span.missed-name", null, h("b", null, appearance.name), h("small", null, actorName)),
     lost < 0 && h("b.loss", null, formatSigned(lost)),
   );
 }

@@ -125,7 +125,7 @@ export function amountBadges({ board }, amounts) {
   return Object.entries(amounts).map(([resourceId, value]) => {
     const { name, color, icon } = board.catalogue.appearance("resource", resourceId);
     // The amount may be a formula, which only the server can evaluate.
-    const text = typeof value === "number" ? formatNumber(value) : "?";
+    const text = typeof value === "number" ? formatNumber(value) : "X";
     return h(
       "span.amount-badge",
       {

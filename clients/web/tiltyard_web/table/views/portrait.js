@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { summonerOf } from "../play/formation.js";
+import { opposedCommanders } from "../play/units.js";
 import { t } from "../words.js";
 import { signalBubble } from "./signals.js";
 import { entityTooltip } from "./tooltips.js";
@@ -27,7 +28,8 @@ export function portrait(context, id) {
   const summoner = summonerOf(board, id);
   const isOnOtherSide = (/** @type {string} */ other) =>
     board.entity(other)?.sideId !== board.entity(id)?.sideId;
-  const hasSideColor = summoner || lookalikes(board, id).some(isOnOtherSide);
+  const isInOwnCamp = board.isUnit(id) && opposedCommanders(board);
+  const hasSideColor = !isInOwnCamp && (summoner || lookalikes(board, id).some(isOnOtherSide));
   const tooltip = () => [
     entityTooltip(context, id),
     summoner && h("p.hint", null, t("actor.fightsFor", { name: board.appearance(summoner).name })),

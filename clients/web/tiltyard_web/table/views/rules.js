@@ -1,7 +1,14 @@
 // The rules as a player reads them: a line above a battle that has its own, and a dialog with all of them.
 
 import { h } from "../dom.js";
-import { currentBattle, hasOwnRules, namedRules, victoryBlockers, waysToEnd } from "../play/battle-rules.js";
+import {
+  currentBattle,
+  hasOwnRules,
+  namedRules,
+  onlyOpensOtherwise,
+  victoryBlockers,
+  waysToEnd,
+} from "../play/battle-rules.js";
 import { joinSentences, t } from "../words.js";
 
 /** @import {Child} from "../dom.js" */
@@ -12,7 +19,8 @@ import { joinSentences, t } from "../words.js";
 /** @param {RenderContext} context */
 export function briefing({ board, screen }) {
   const battle = currentBattle(board);
-  if (!battle || !hasOwnRules(battle)) return undefined;
+  if (!battle || !hasOwnRules(battle) || (board.flow.round > 1 && onlyOpensOtherwise(battle)))
+    return undefined;
   const [blocker] = victoryBlockers(board, battle);
   return h(
     "button.briefing",

@@ -21,8 +21,9 @@ export function statusText(context) {
 }
 
 /** @param {RenderContext} context @param {NonNullable<RenderContext["selection"]>} selection */
-function promptText({ board, legal }, { openChoice: choice, pressed, picks }) {
-  const subject = pressed.length ? nameOf(board, pressed[0]) : "";
+function promptText({ board, legal }, selection) {
+  const { openChoice: choice, picks, source, nextField, actorId = "" } = selection;
+  const subject = source ? nameOf(board, source) : "";
   if (choice) {
     const question = subject || board.view.choice?.text || "";
     const values = { range: formatRange(choice.min, choice.max), picked: picks.length };
@@ -31,18 +32,26 @@ function promptText({ board, legal }, { openChoice: choice, pressed, picks }) {
       t(choice.max > 1 ? "status.chooseSeveral" : "status.choose", values),
     ]);
   }
+  if (selection.isChoosingPlace) return t("status.choosePlace", { subject });
+  const question = nextField && board.catalogue.presentation.parameters?.[nextField];
+  if (question) return t("format.labelled", { label: subject, text: question });
   if (subject) {
     const kinds = new Set([...legal].map((inputId) => parseInputId(inputId).kind));
     return kinds.has("entity")
       ? t("status.chooseTarget", { subject })
       : kinds.has("pay")
         ? t("status.choosePayment", { subject })
-        : subject;
+        : kinds.has("value")
+          ? t("status.chooseOption", { subject })
+          : subject;
   }
   if (!board.inBattle) return board.run.stage === "map" ? t("status.chooseRoad") : t("status.makeChoice");
   const top = board.ids("table/stack").at(-1);
   if (board.flow.window)
     return top ? t("status.answer", { name: board.appearance(top).name }) : t("status.answerIt");
+  const { name } = board.appearance(actorId);
+  if (board.isCommitting) return board.isUnit(actorId) ? t("status.commitFor", { name }) : t("status.commit");
+  if (board.isUnit(actorId)) return t("status.chooseFor", { name });
   return board.catalogue.presentation.prompts?.[board.flow.phase] ?? t("turn.yours");
 }
 

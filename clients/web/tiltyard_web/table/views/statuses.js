@@ -26,7 +26,7 @@ export function statusBadges(context, bearerId) {
         tooltip: () => entityTooltip(context, id),
       },
       h("span.icon", null, icon),
-      count && formatNumber(count),
+      count && h("span.count", null, formatNumber(count)),
     );
   });
 }

@@ -2,9 +2,11 @@
 
 import { h } from "../dom.js";
 import { readFrames } from "../play/frame-reader.js";
+import { statsOf } from "../play/stats.js";
 import { useLimits } from "../play/use-limits.js";
 import { leadIn, t, tFor } from "../words.js";
 import { descriptionText } from "./description.js";
+import { describeStat } from "./stats.js";
 import { upgradeOf } from "./upgrade.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -38,9 +40,10 @@ export function entityTooltip(context, id) {
     isPlayedFromHand(context) &&
     context.hints?.evaluation(id)?.reason;
   // A keyboard cannot point at a badge, so the bearer's tooltip explains its statuses too.
-  const statuses = board.actors.includes(id)
-    ? []
-    : board.statuses(id).map((status) => board.appearance(status));
+  const statuses =
+    board.actors.includes(id) && !board.isUnit(id)
+      ? []
+      : board.statuses(id).map((status) => board.appearance(status));
   // With picks, the preview is of those and not of this entity.
   const isPreviewed =
     context.screen.hovered === `entity:${id}` &&
@@ -50,6 +53,7 @@ export function entityTooltip(context, id) {
   const upgrade = (!board.inBattle || board.view.choice) && upgradeOf(board, id);
   return tooltipFor(
     appearance,
+    board.isUnit(id) && unitNotes(board, id),
     termNotes([...board.marks(id), ...statuses]),
     stateNotes(board, id).map((note) => h("p.hint", null, note)),
     upgrade &&
@@ -60,14 +64,33 @@ export function entityTooltip(context, id) {
         descriptionText(upgrade),
       ),
     reason && h("p.reason", null, t("tooltip.unplayable", { reason })),
-    keywordNotes(board, appearance),
+    keywordNotes(board, appearance, statuses),
     isPreviewed && previewSummary(context),
   );
 }
 
-/** What the terms in a description mean. @param {Board} board @param {Appearance} appearance */
-export function keywordNotes({ catalogue }, appearance) {
-  const keywords = catalogue.keywords.of(appearance);
+/** A tile has no room for all of a unit's numbers, abilities and relics. @param {Board} board @param {string} id */
+function unitNotes(board, id) {
+  const pools = Object.entries(board.entity(id)?.resources ?? {})
+    .filter(([resourceId]) => board.catalogue.isVital(resourceId))
+    .map(([resourceId, { current, maximum }]) =>
+      t("actor.pool", { name: board.catalogue.appearance("resource", resourceId).name, current, maximum }),
+    );
+  const belongings = [...board.ids(`${id}/abilities`), ...board.ids(`${id}/relics`)];
+  return [
+    h("p.forecast", null, [...pools, ...statsOf(board, id).map(describeStat)].join(" · ")),
+    belongings.length > 1 && h("p", null, belongings.map((one) => board.appearance(one).name).join(" · ")),
+  ];
+}
+
+/**
+ * What the terms in a description mean.
+ * @param {Pick<Board, "catalogue">} board @param {Appearance} appearance @param {Keyword[]} [explained]
+ */
+export function keywordNotes({ catalogue }, appearance, explained = []) {
+  const keywords = catalogue.keywords
+    .of(appearance)
+    .filter(({ name }) => !explained.some((one) => one.name === name));
   return keywords.length > 0 && h("div.keywords", null, termNotes(keywords));
 }
 
@@ -91,7 +114,9 @@ function numberNotes({ parts = [] }) {
 
 /** A status's stacks and duration, and the uses that an entity has left. @param {Board} board @param {string} id */
 function stateNotes(board, id) {
-  const { kind, resources = {} } = board.entity(id) ?? {};
+  const { kind, zone, resources = {} } = board.entity(id) ?? {};
+  const { faceDown, destination } = board.appearance(id).spec;
+  const isFaceDown = faceDown && zone === `${board.seatId}/${destination}`;
   const { stacks, duration } = kind === "status" ? resources : /** @type {Json} */ ({});
   const uses = useLimits(board, id).map(({ per, times, left }) => {
     if (left <= 0) return tFor("spent", per);
@@ -101,6 +126,7 @@ function stateNotes(board, id) {
     stacks?.maximum > 1 && t("tooltip.stacks", { count: stacks.current }),
     duration && t("tooltip.turnsLeft", { count: duration.current }),
     ...uses,
+    isFaceDown && t("tooltip.faceDown"),
   ].filter(Boolean);
 }
 

@@ -6,6 +6,7 @@ import { formatNumber } from "../format.js";
 import { language } from "../language.js";
 import { t } from "../words.js";
 import { card } from "./card.js";
+import { amountBadges } from "./pools.js";
 import { statusBadges } from "./statuses.js";
 import { entityTooltip } from "./tooltips.js";
 
@@ -15,6 +16,7 @@ import { entityTooltip } from "./tooltips.js";
 
 /** Cards that would hide each other's names in a fan become tiles in two rows. */
 const HAND_STEPS = [{ form: "fan" }, { form: "tiles" }];
+const MAX_BACKS_LAID_OUT = 5;
 
 /**
  * A holder's zones that have cards in a battle. The stack draws the play zone, and the header the library.
@@ -45,25 +47,30 @@ export function isLaidOut(board, key) {
   const isActive = board.mode.zones?.some(
     (/** @type {Json} */ zone) => zone.zoneId === zoneId && zone.active,
   );
-  return isActive && zoneId !== board.cardZones.hand && board.ids(key).length > 0;
+  return (
+    isActive &&
+    zoneId !== board.cardZones.hand &&
+    (board.ids(key).length > 0 || board.count(key) <= MAX_BACKS_LAID_OUT)
+  );
 }
 
-/** @param {RenderContext} context */
-export function hand(context) {
+/** @param {RenderContext} context @param {string[]} [moves] A unit's cards and abilities, to draw with the hand. */
+export function hand(context, moves = []) {
   const key = context.board.zoneKey(context.board.viewpointId, context.board.cardZones.hand);
   const ids = context.board.ids(key);
   const cardBacks = Array.from({ length: Math.min(10, context.board.count(key) - ids.length) }, () =>
     h("div.card.back"),
   );
-  const slots = [...ids.map((id) => card(context, id)), ...cardBacks].map((face, index, { length }) =>
-    h(
-      "div.slot",
-      {
-        key: face.props.key,
-        style: { "--offset": ((index - (length - 1) / 2) / Math.max(1, length / 5)).toFixed(2) },
-      },
-      face,
-    ),
+  const slots = [...[...ids, ...moves].map((id) => card(context, id)), ...cardBacks].map(
+    (face, index, { length }) =>
+      h(
+        "div.slot",
+        {
+          key: face.props.key,
+          style: { "--offset": ((index - (length - 1) / 2) / Math.max(1, length / 5)).toFixed(2) },
+        },
+        face,
+      ),
   );
   return h(
     "div.hand",
@@ -108,6 +115,7 @@ export function zoneChips(context, keys) {
         "span.laid-out",
         { key, "data-zone": key, role: "group", "aria-label": title },
         ids.map((id) => chip(context, id)),
+        ids.length === 0 && Array.from({ length: count }, () => cardBack(title)),
       );
     }
     return h(
@@ -124,6 +132,12 @@ export function zoneChips(context, keys) {
       h("span.zone-name", { "aria-hidden": "true" }, name),
     );
   });
+}
+
+/** @param {string} title Its zone's. */
+function cardBack(title) {
+  const tooltip = () => [h("h4", null, title), h("p", null, t("pile.faceDown"))];
+  return h("span.chip.card-back", { ...pictureOf(t("pile.hiddenCard")), tooltip }, "?");
 }
 
 /** @param {RenderContext} context @param {string} key @param {string} title */
@@ -151,7 +165,7 @@ export function pileContents(context, key) {
  * @param {RenderContext} context @param {string} id @param {boolean} [isNamed]
  */
 export function chip(context, id, isNamed = false) {
-  const { name, icon, color, description } = context.board.appearance(id);
+  const { name, icon, color, description, spec } = context.board.appearance(id);
   const count = context.board.counter(id);
   return h(
     "button.chip",
@@ -165,7 +179,7 @@ export function chip(context, id, isNamed = false) {
       tooltip: () => entityTooltip(context, id),
     },
     h("span.icon", isNamed ? { "aria-hidden": "true" } : pictureOf(name), icon),
-    isNamed && name,
+    isNamed && [name, spec.abilityId && amountBadges(context, spec.cost ?? {})],
     count && h("b", null, formatNumber(count)),
     statusBadges(context, id),
   );
