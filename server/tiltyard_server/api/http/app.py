@@ -57,4 +57,9 @@ async def _no_such_route(request: Request, error: Exception) -> Response:
     code: ErrorCode = "not_found" if error.status_code == 404 else "malformed"
     response = json_response(Error(code, error.detail), error.status_code)
     response.headers.update(error.headers or {})
+    if error.status_code == 405:
+        # Starlette names only the methods of the first route that has the path.
+        path = request.scope["route"].path
+        methods = {method for route in request.app.routes if route.path == path for method in route.methods}
+        response.headers["allow"] = ", ".join(sorted(methods))
     return response

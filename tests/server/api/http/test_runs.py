@@ -1,6 +1,7 @@
 import json
 import re
 
+import httpx
 import pytest
 
 from tests.server import sample_pack
@@ -82,6 +83,12 @@ async def test_bad_requests_get_coded_errors_and_make_no_run(server):
     ]:
         assert await server.refusal(method, path, body) == expected, path
     assert not server.node.runs.actors
+
+
+async def test_a_wrong_method_is_told_every_method_of_the_path(server):
+    async with httpx.AsyncClient(trust_env=False, verify=False) as web:
+        answer = await web.patch(f"{server.url}/api/v1/runs")
+    assert (answer.status_code, answer.headers["allow"]) == (405, "GET, HEAD, POST")
 
 
 async def test_every_route_of_a_run_needs_one_of_its_tokens(server):
