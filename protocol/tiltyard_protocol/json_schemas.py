@@ -63,6 +63,25 @@ def generate_schemas(types: list[Any], reference: str) -> tuple[dict[Any, Json],
     return schemas, components
 
 
+def remove_defaults(components: Json) -> None:
+    """A field that has its default is left out of a message, so an optional field is never null.
+
+    Generators of types would also take a field with a `default` for one that is always there.
+    """
+    for schema in components.values():
+        fields = schema.get("properties", {})
+        for name in fields.keys() - schema.get("required", ()):
+            fields[name] = {
+                key: value for key, value in without_null(fields[name]).items() if key != "default"
+            }
+
+
+def without_null(schema: Json) -> Json:
+    if not (options := [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]):
+        return schema
+    return options[0] if len(options) == 1 else {"anyOf": options}
+
+
 def _add_missing_items(schema: Any) -> None:
     """Client generators fail on an array whose `items` are missing, or false as they are for a tuple.
 

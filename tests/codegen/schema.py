@@ -6,7 +6,7 @@ import msgspec
 
 from tiltyard_protocol import bodies, events, history, responses, support
 from tiltyard_protocol.frames import EngineFrame, Frame
-from tiltyard_protocol.json_schemas import generate_schemas
+from tiltyard_protocol.json_schemas import generate_schemas, remove_defaults
 from tiltyard_protocol.messages import ClientMessage, ServerMessage
 from tiltyard_protocol.payloads import OPEN_PAYLOADS, PAYLOADS
 from tiltyard_protocol.refusal import KnownErrorCode
@@ -36,9 +36,7 @@ def definitions():
     members = [member for union in UNIONS.values() for member in get_args(union)]
     types = [*members, Frame, responses.Part, *PAYLOADS.values(), *HTTP_TYPES]
     schemas, named = generate_schemas(types, "#/$defs/{name}")
-    for schema in named.values():
-        for field in schema["properties"].keys() - schema["required"]:
-            schema["properties"][field] = _without_default(schema["properties"][field])
+    remove_defaults(named)
 
     # The Python client reads these as any text, in case a newer server adds a value.
     named["ErrorCode"] = msgspec.json.schema(KnownErrorCode)
@@ -61,11 +59,3 @@ def definitions():
     for shape in Frame, *OPEN_PAYLOADS:
         named[shape.__name__]["additionalProperties"] = True
     return dict(sorted(named.items()))
-
-
-def _without_default(schema):
-    """A field that has its default is left out of a message, so an optional field is never null."""
-    options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
-    if options:
-        return options[0] if len(options) == 1 else {"anyOf": options}
-    return {key: value for key, value in schema.items() if key != "default"}

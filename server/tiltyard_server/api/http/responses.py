@@ -1,4 +1,4 @@
-"""JSON responses, and the HTTP status of each refusal."""
+"""JSON responses, the HTTP status of each refusal, and the headers of an image."""
 
 from typing import Any
 
@@ -27,6 +27,16 @@ STATUSES: dict[ErrorCode, int] = {
     "internal": 500,
     "damaged": 500,
     "unavailable": 503,
+}
+IMAGE_HEADERS = {
+    # An image's name is its hash, so its bytes never change.
+    "cache-control": "public, max-age=31536000, immutable",
+    # An SVG that is opened by itself is a document. This lets it run no script and load nothing.
+    "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
+    "img-src data:; font-src data:",
+    "x-content-type-options": "nosniff",
+    # Otherwise a cache could answer a canvas's request with a copy that lacks the CORS headers.
+    "vary": "Origin",
 }
 
 

@@ -38,7 +38,7 @@ async def test_one_entry_serves_guards_and_documents_a_new_route(tmp_path, monke
         assert await server.refusal("GET", path) == (401, "unauthorized")
         described = (await server.ok("GET", "openapi.json"))["paths"]["/api/v1/runs/{runId}/seat"]["get"]
     assert (described["security"], "SeatedBot" in str(described["responses"]["200"])) == (
-        [{"token": []}],
+        [{"token": []}, {"token": [], "keyBesideToken": []}],
         True,
     )
 
@@ -105,7 +105,8 @@ async def test_real_requests_and_answers_fit_the_openapi_document(server):
             for template, methods in document["paths"].items()
             if method.lower() in methods and re.fullmatch(re.sub("{.*?}", "[^/]+", template), path)
         )
-        validate(answer, operation["responses"][str(status) if status < 400 else "default"])
+        refusal = document["components"]["responses"].get(f"Refused{status}")
+        validate(answer, refusal or operation["responses"][str(status)])
         if body is not None:
             validate(body, operation["requestBody"])
         assert token or not operation["security"] or {} in operation["security"]

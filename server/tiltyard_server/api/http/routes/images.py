@@ -5,21 +5,12 @@ from starlette.responses import Response
 from tiltyard_content.images import MEDIA_TYPES, BadImage, Image, read_image
 from tiltyard_protocol.bodies import ImageNames, ImageUpload
 from tiltyard_server.api.http.request import ApiRequest
+from tiltyard_server.api.http.responses import IMAGE_HEADERS
 from tiltyard_server.api.http.routing import API, Access, RouteTable
 from tiltyard_server.packs.images import load_image, save_images
 from tiltyard_server.packs.revisions import invalid_content
 
 IMAGES = f"{API}/content/images"
-HEADERS = {
-    # An image's name is its hash, so its bytes never change.
-    "cache-control": "public, max-age=31536000, immutable",
-    # An SVG that is opened by itself is a document. This lets it run no script and load nothing.
-    "content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
-    "img-src data:; font-src data:",
-    "x-content-type-options": "nosniff",
-    # Otherwise a cache could answer a canvas's request with a copy that lacks the CORS headers.
-    "vary": "Origin",
-}
 
 routes = RouteTable()
 
@@ -28,7 +19,7 @@ routes = RouteTable()
 async def serve_image(request: ApiRequest) -> Response:
     name = request.path_parameter("image")
     data = await load_image(request.node.store, name)
-    return Response(data, headers=HEADERS, media_type=MEDIA_TYPES[name.partition(".")[2]])
+    return Response(data, headers=IMAGE_HEADERS, media_type=MEDIA_TYPES[name.partition(".")[2]])
 
 
 @routes.add("POST", IMAGES, "Store images for a pack that is published later", Access.ADMIN, body=ImageUpload)
