@@ -30,6 +30,7 @@ docs: setup site/node_modules/.installed
 test:
 	scripts/install-programs
 	$(MAKE) lint site/node_modules/.installed
+	.venv/bin/python -m tests.openapi.tools
 	.venv/bin/pytest --numprocesses auto --dist worksteal
 
 chaos: setup

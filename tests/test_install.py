@@ -1,9 +1,11 @@
 """The project as a user installs it: in a venv of its own, run from outside the checkout."""
 
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 from functools import partial
 
@@ -13,6 +15,7 @@ import pytest
 from tests.clients.processes import MCS
 from tests.docs.pages import code_blocks, read_page
 from tests.installed import Venv, lend_dependencies, run, variables_with
+from tests.openapi.tools import installed_tools
 from tests.processes import ROOT, HostProcess, ServerProcess
 from tests.server.harness import eventually
 from tests.web.node import TSC, node_command
@@ -158,6 +161,35 @@ def test_the_typescript_guide_runs_with_the_packed_package(from_wheel, clone, st
     printed = run(*node_command(), "play.js", cwd=studio).splitlines()
     assert printed[0].startswith("present: [ 'hero' ]") and f"play.js    # {printed[-1]}\n" in page
     assert "winners: [" in run(*node_command(), "readme.js", cwd=studio)
+
+
+@pytest.fixture
+def studio_url(from_wheel, studio):
+    serve = from_wheel.tiltyard, "serve", "--content", "my-game", "--port", "0"
+    with subprocess.Popen(serve, cwd=studio, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"serving at (\S+),", server.stdout.readline())[1]
+        finally:
+            server.kill()
+
+
+def test_the_guide_s_generated_clients_play_a_game(studio, studio_url):
+    page, tools = read_page("guides/generate-a-client").replace(DEFAULT_URL, studio_url), installed_tools()
+    programs = os.pathsep.join(map(str, [tools / "bin", tools / "node_modules/.bin", os.environ["PATH"]]))
+    run_there = partial(run, cwd=studio, env={"PATH": programs})
+    (studio / "node_modules").symlink_to(tools / "node_modules")
+    (studio / "package.json").write_text('{"type": "module"}')
+    for name, language in ("play.py", "python"), ("play.ts", "ts"):
+        (studio / name).write_text(*code_blocks(page, language))
+
+    run_there("openapi-python-client", *guide_command(page, "openapi-python-client"), "--fail-on-warning")
+    printed = run_there("python", "play.py")
+    assert f"play.js    # {printed}" in page
+
+    run_there("openapi-typescript", *guide_command(page, "npx openapi-typescript"))
+    mistakes = shutil.copy(ROOT / "tests/openapi/mistakes.ts", studio)
+    run_there("tsc", *guide_command(page, "npx tsc"), mistakes)
+    assert run_there(*node_command(), "play.js") == printed
 
 
 def test_the_unity_guide_runs_with_the_package_of_a_git_url(from_wheel, clone, studio, studio_server):
