@@ -107,7 +107,7 @@ def _label_of(parts: JsonPath) -> str:
     return format_path(parts)[1:]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class CompileContext(CheckContext):
     checker: Compiler
     # Names this place in stored states and in errors, as in "card:fireball.effects[0]".

@@ -29,7 +29,8 @@ class Checker:
         return list(dict.fromkeys(self.faults + dangling))
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed, but a frozen one is much slower to make, and each card needs dozens.
+@dataclass(slots=True)
 class CheckContext:
     """One place in the JSON that is being checked."""
 
