@@ -30,7 +30,7 @@ from tiltyard_engine.model.budget import (
     OPTION_WORK,
     SCAN_WORK,
 )
-from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Action, Parameter, Price
@@ -76,12 +76,8 @@ def _acting_together(tx: Transaction, actor: str) -> list[str]:
     return sharing_turn(tx, turn_owner(tx, actor)) if tx.in_battle else [actor]
 
 
-def share_of_work(tx: Transaction, actor: str, types: Sequence[str]) -> int:
-    """The work that each of an actor's actions may take to list, whatever the others take."""
-    return _actions_and_share(tx, actor, types)[1]
-
-
 def _actions_and_share(tx: Transaction, actor: str, types: Sequence[str]) -> tuple[list[ActionMoves], int]:
+    """The share is the work that each of the actions may take to list, whatever the others take."""
     actions, count = [], 0
     for one in _acting_together(tx, actor):
         for type in types:
@@ -93,7 +89,7 @@ def _actions_and_share(tx: Transaction, actor: str, types: Sequence[str]) -> tup
 
 
 def fits_smallest_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
-    """Whether a move that took this much to check is sure to be listed within its `share_of_work`.
+    """Whether a move that took this much to check is sure to be listed within its share of the work.
     Listing it takes at most twice as much, and each action belongs to a row, or to an actor and a type."""
     return 2 * work * (len(tx.rows) + len(types) * len(tx.actors)) <= LISTING_SHARED
 
@@ -101,7 +97,19 @@ def fits_smallest_share(tx: Transaction, work: int, types: Sequence[str]) -> boo
 def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:
     """An action that needs more than its share of the work draws on a common reserve. So an expensive
     action cannot keep a cheap one from being listed, and a cheap one can be checked without the rest."""
-    return _list_each(tx, *_actions_and_share(tx, actor, types), LISTING_RESERVE)
+    return _list_each(tx, *_actions_and_share(tx, actor, types), LISTING_RESERVE, {})
+
+
+def list_as_in_prompt(tx: Transaction, wanted: ActionMoves, types: Sequence[str], memo: Memo) -> ActionMoves:
+    """One of `list_actions`. Only if it needs the reserve are those listed that draw on that before it."""
+    actions, share = _actions_and_share(tx, wanted.actor, types)
+    place = [(one.actor, one.entity, one.action.key) for one in actions].index(
+        (wanted.actor, wanted.entity, wanted.action.key)
+    )
+    (alone,) = _list_each(tx, [wanted], share, 0, memo)
+    if not isinstance(alone.obstacle, OverBudget):
+        return alone
+    return _list_each(tx, actions[: place + 1], share, LISTING_RESERVE, memo)[-1]
 
 
 def list_moves(tx: Transaction, actor: str, types: Sequence[str]) -> list[Move]:
@@ -113,21 +121,19 @@ def moves_for_ai(tx: Transaction, actor: str, actions: Sequence[tuple[Key, Actio
     It then passes over an expensive action, and the game does not stall."""
     share = max(_ORDINARY_ACTION, tx.work_left // 16 // (len(actions) or 1))
     reserve = max(0, min(LISTING_RESERVE, tx.work_left - MAX_WORK // 3))
-    listed = _list_each(tx, [ActionMoves(actor, *pair) for pair in actions], share, reserve)
+    listed = _list_each(tx, [ActionMoves(actor, *pair) for pair in actions], share, reserve, {})
     return [move for one in listed for move in one.moves()]
-
-
-def list_action(tx: Transaction, actor: str, entity: Key, action: Action, work_limit: int) -> ActionMoves:
-    return _list_each(tx, [ActionMoves(actor, entity, action)], work_limit, 0)[0]
 
 
 def report_faults(tx: Transaction, actor: str, entity: Key, action: Action) -> None:
     """Run the formulas that listing the action does, also those that it skips for want of a resource."""
-    list_action(tx, actor, entity, dataclasses.replace(action, prices_each_option=True), LISTING_RESERVE)
+    listed = ActionMoves(actor, entity, dataclasses.replace(action, prices_each_option=True))
+    _list_each(tx, [listed], LISTING_RESERVE, 0, {})
 
 
-def _list_each(tx: Transaction, actions: list[ActionMoves], share: int, reserve: int) -> list[ActionMoves]:
-    memo: Memo = {}
+def _list_each(
+    tx: Transaction, actions: list[ActionMoves], share: int, reserve: int, memo: Memo
+) -> list[ActionMoves]:
     for listed in actions:
         work_left, tx.work_left = tx.work_left, share + reserve
         try:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from tiltyard_engine.battle.listing import fits_smallest_share, list_action, list_actions, share_of_work
+from tiltyard_engine.battle.listing import ActionMoves, fits_smallest_share, list_as_in_prompt
 from tiltyard_engine.battle.moves import (
+    Memo,
     Move,
     action_of,
     bind,
@@ -66,27 +67,28 @@ def _read(
         _refuse_other_fields(action, payload)
     tx.task = action.key, 0, {"self": entity}
     work_left = tx.work_left
-    move, is_only_move = _move_in_payload(tx, actor, entity, action, payload)
+    memo: Memo = {}
+    move, is_only_move = _move_in_payload(tx, actor, entity, action, payload, memo)
     has_run_every_formula = action.is_simple or is_only_move
     # A preview's transaction lacks the rows that listing the other moves may need.
     if tx.has_all_rows and not (
         has_run_every_formula and fits_smallest_share(tx, work_left - tx.work_left, types)
     ):
         tx.work_left = work_left
-        _require_listed(tx, actor, entity, action, types)
+        _require_listed(list_as_in_prompt(tx, ActionMoves(actor, entity, action), types, memo))
     return move
 
 
 def _move_in_payload(
-    tx: Transaction, actor: str, entity: Key, action: Action, payload: Json
+    tx: Transaction, actor: str, entity: Key, action: Action, payload: Json, memo: Memo
 ) -> tuple[Move, bool]:
     """The move, and whether its action has no other."""
     scope = new_move_scope(tx, actor, entity)
-    if reason := obstacle_to(tx, action, scope):
+    if reason := obstacle_to(tx, action, scope, memo):
         raise illegal(reason)
     lists, is_only_move = [], len(action.costs) == 1
     for parameter in action.parameters:
-        field, unfilled = parameter.field, options_and_bounds(tx, parameter, scope)
+        field, unfilled = parameter.field, options_and_bounds(tx, parameter, scope, memo)
         given = _list_in(payload, field) if parameter.bounds or parameter.is_target else [payload.get(field)]
         picks = read_picks(tx, field, given, *unfilled[1:])
         if parameter.bounds:
@@ -112,14 +114,8 @@ def _chosen_price(tx: Transaction, action: Action, scope: Json, wanted: object) 
     raise prices[0] if isinstance(prices[0], ContentFault) else illegal(str(prices[0]))
 
 
-def _require_listed(tx: Transaction, actor: str, entity: Key, action: Action, types: Sequence[str]) -> None:
+def _require_listed(listed: ActionMoves) -> None:
     """Refuse a valid move if its action is not listed, for too many combinations or too much work."""
-    listed = list_action(tx, actor, entity, action, share_of_work(tx, actor, types))
-    if isinstance(listed.obstacle, OverBudget):
-        everything = list_actions(tx, actor, types)
-        (listed,) = [
-            one for one in everything if (one.actor, one.entity) == (actor, entity) and one.action is action
-        ]
     if not listed.groups:
         assert isinstance(listed.obstacle, ContentFault)
         raise listed.obstacle

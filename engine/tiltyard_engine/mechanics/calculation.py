@@ -108,6 +108,8 @@ def run_buckets(pipeline: Pipeline, value: Number, by_bucket: dict[str, list[Num
     """The value alone, for amounts that are in order already and spend nothing."""
     for bucket in pipeline.buckets:
         amounts = by_bucket.get(bucket.bucket_id)
+        if not amounts and type(value) is int and not pipeline.has_bounds:
+            continue
         value = _run_bucket(bucket, value, amounts)[0] if amounts else _bounded(bucket, value)
         value = normalize_number(value if bucket.rounding == "None" else _ROUNDINGS[bucket.rounding](value))
     return value

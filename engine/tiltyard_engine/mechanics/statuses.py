@@ -27,7 +27,7 @@ def bearer_for(tx: Transaction, target: Key) -> Key:
 
 
 def statuses_on(tx: Transaction, target: Key) -> tuple[Key, ...]:
-    bearer = bearer_for(tx, target)
+    bearer = target if tx.rows[target].actor else bearer_for(tx, target)
     if type(bearer) is not str:
         return tuple(with_statuses(tx, [bearer])[1:])
     statuses = tx.members(zone_key(bearer, STATUSES))
@@ -41,7 +41,11 @@ def copies_on(tx: Transaction, target: Key, status_id: str) -> list[Key]:
 
 
 def stacks_of(tx: Transaction, target: Key, status_id: str) -> int:
-    return sum([tx.rows[status].stacks for status in copies_on(tx, target, status_id)])
+    # Formulas ask this of every actor, and most have no status.
+    if not (statuses := statuses_on(tx, target)):
+        return 0
+    key = definition_key("status", status_id)
+    return sum([row.stacks for status in statuses if (row := tx.rows[status]).definition == key])
 
 
 def would_apply(tx: Transaction, target: Key, status_id: str, stacks: int, duration: int | None) -> bool:
