@@ -14,6 +14,8 @@ from tests.web.shown_numbers import Comparison
 # With `TILTYARD_TABLE_COMMANDS=200`, every game of every pack is played that far.
 LONG_GAME = int(os.environ.get("TILTYARD_TABLE_COMMANDS", 0))
 SHORT_GAME = 30
+# By pack, where the default deck has few cards whose numbers an effect gives.
+LOADOUTS = {"warband": {"presetId": "stormwright"}}
 OPENINGS = shipped_openings()
 PLAYER_SCRIPT = Path(__file__).with_name("random_player.js")
 RAW_TEXT = re.compile(r"[{}@]|\w:\w|undefined|NaN|\[object")
@@ -41,7 +43,8 @@ def play(site, open_page, opening, seed):
     else:
         game = site.call("POST", "/runs", request | {"modeId": opening.mode})
     invites = list(game.get("invites", {}).values())
-    token = claim(site, game, invites.pop(0)) if invites else game.get("token") or game["ownerToken"]
+    loadout = LOADOUTS.get(opening.pack)
+    token = claim(site, game, invites.pop(0), loadout) if invites else game.get("token") or game["ownerToken"]
     page = open_page("about:blank")
     page.add_init_script(path=PLAYER_SCRIPT)
     page.goto(site.link(game["runId"], token=token))
@@ -51,8 +54,9 @@ def play(site, open_page, opening, seed):
     return record
 
 
-def claim(site, game, invite):
-    return site.call("POST", f"/runs/{game['runId']}/seats", {"invite": invite, "claimId": invite})["token"]
+def claim(site, game, invite, loadout):
+    request = {"invite": invite, "claimId": invite} | ({"loadout": loadout} if loadout else {})
+    return site.call("POST", f"/runs/{game['runId']}/seats", request)["token"]
 
 
 @pytest.mark.parametrize("pack", PACKS)

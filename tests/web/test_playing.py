@@ -389,3 +389,10 @@ def test_a_pack_s_names_stay_text_and_one_without_presentation_is_playable(site,
     legal(page, "Confirm").click()
     expect(legal(page, "End turn")).to_be_visible()
     expect(page.locator("img[src=x], [style*=stolen]")).to_have_count(0)
+
+
+def test_warband_starts_against_the_bot_in_one_click(site, open_page):
+    page = open_page(site.url)
+    page.click("[data-encounter=warband]")
+    expect(page.get_by_text("Pick any cards to swap for new ones").first).to_be_visible()
+    assert press_at_random(page, 6) > 2

@@ -122,6 +122,7 @@ def check_forecast(rules, state, seat, counts):
         ("goblins", {"cards": 50, "changed": 5, "intents": 10, "turns": 20}),
         ("crypt", {"cards": 500, "changed": 50, "intents": 100, "turns": 100}),
         ("duel", {"cards": 50, "changed": 1}),
+        ("warband", {"cards": 5}),
         ("warlords", {"cards": 5}),
         ("bench-duel", {"cards": 50}),
     ],
