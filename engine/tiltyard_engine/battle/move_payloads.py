@@ -49,12 +49,11 @@ def _named_actions(tx: Transaction, actor: str, type: str, payload: Json) -> lis
     name = payload.get(field)
     if not name or not isinstance(name, str):
         raise malformed(f"{type} needs the text {field}")
-    found = [
-        (entity, action)
-        for entity in entities_for(tx, actor, type)
-        if name == tx.rows[entity].handle or (type == EXECUTE_ACTION and name == tx.definition(entity).id)
-        if (action := action_of(tx, actor, entity, type))
-    ]
+    found, rows, is_ability = [], tx.rows, type == EXECUTE_ACTION
+    for entity in entities_for(tx, actor, type):
+        is_named = name == rows[entity].handle or (is_ability and name == tx.definition(entity).id)
+        if is_named and (action := action_of(tx, actor, entity, type)):
+            found.append((entity, action))
     if not found:
         raise illegal(f"{actor} has nothing with that {field}")
     return found

@@ -54,8 +54,8 @@ def end_phase(tx: Transaction) -> None:
 
 
 def end_turn(tx: Transaction) -> None:
-    last = tx.mode.spec.phases[-1].phase_id
-    tx.flow = replace(tx.flow, next_phase=_END_OF_TURN if tx.flow.phase == last else last)
+    flow, last = tx.flow, tx.mode.spec.phases[-1].phase_id
+    tx.flow = replace(flow, next_phase=_END_OF_TURN if flow.phase == last else last)
 
 
 def _begin_round(tx: Transaction) -> None:
@@ -100,7 +100,7 @@ def _begin_turn(tx: Transaction) -> None:
     if flow.activation - flow.round * tx.mode.is_simultaneous >= tx.mode.spec.turn_cap:
         outcome.stall(tx, "turn_cap")
         return
-    extra, queue = _still_on_field(tx, flow.extra_turns), _still_on_field(tx, flow.queue)
+    extra, queue = flow.extra_turns and _still_on_field(tx, flow.extra_turns), _still_on_field(tx, flow.queue)
     if not extra and not queue:
         _end_round(tx)
         return
@@ -125,8 +125,8 @@ def _begin_turn(tx: Transaction) -> None:
 
 
 def _end_turn(tx: Transaction) -> None:
-    actor = tx.flow.active
-    tx.flow = replace(tx.flow, next_phase=NEW_TURN, phase="")
+    flow = tx.flow
+    actor, tx.flow = flow.active, replace(flow, next_phase=NEW_TURN, phase="")
     # A unit that fell in its own turn could not leave the state until now.
     tx.must_check_defeats |= tx.rules.has_units
     if is_on_field(tx, actor):
@@ -137,7 +137,7 @@ def _end_turn(tx: Transaction) -> None:
 
 def _still_on_field(tx: Transaction, actors: tuple[str, ...]) -> tuple[str, ...]:
     tx.charge(SCAN_WORK * len(actors))
-    return actors and tuple([key for key in actors if (actor := tx.rows[key].actor).alive and actor.on_field])
+    return tuple([key for key in actors if (actor := tx.rows[key].actor).alive and actor.on_field])
 
 
 def _tick(tx: Transaction, actor: str, timing: str) -> None:
@@ -163,7 +163,7 @@ def _next_phase(tx: Transaction) -> str:
 
 def _enter(tx: Transaction, phase_id: str) -> None:
     """Phases in which nothing can happen are passed through at once."""
-    actor, has_listeners = tx.flow.active, "phase.started" in tx.listeners
+    flow, has_listeners = tx.flow, "phase.started" in tx.listeners
     while phase_id != _END_OF_TURN:
         tx.charge(2 * SCAN_WORK)
         phase = tx.mode.phases[phase_id]
@@ -173,12 +173,12 @@ def _enter(tx: Transaction, phase_id: str) -> None:
     else:
         _end_turn(tx)
         return
-    tx.flow = replace(tx.flow, phase=phase_id, next_phase="" if phase.spec.actions else LEAVE_PHASE)
+    tx.flow = replace(flow, phase=phase_id, next_phase="" if phase.spec.actions else LEAVE_PHASE)
     if phase.spec.actions or phase.block:
         tx.add_frame({"type": "phase.started", "phaseId": phase_id})
-    emit(tx, "phase.started", actor, phaseId=phase_id)
+    emit(tx, "phase.started", flow.active, phaseId=phase_id)
     if phase.block:
-        tx.schedule(phase.block, scope_of(actor))
+        tx.schedule(phase.block, scope_of(flow.active))
 
 
 _START_TRIGGERS = engine_block(

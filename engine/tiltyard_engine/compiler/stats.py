@@ -104,8 +104,8 @@ def _formula(
     definition.bears_on_stats = True
     definition.stat_reads |= reads.value
     if result is results.NUMBER and isinstance(source, int | float) and abs(source) <= MAX_NUMBER:
-        return StatFormula(compiled.run, reads, normalize_number(source + 0))
-    return StatFormula(compiled.run, reads)
+        return StatFormula(compiled.run, reads.value, normalize_number(source + 0))
+    return StatFormula(compiled.run, reads.value)
 
 
 def _only_lists_zones(source: Source) -> bool:

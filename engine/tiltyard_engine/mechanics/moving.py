@@ -10,7 +10,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Attempt, ZoneKey, replace
+from tiltyard_engine.model.rows import Attempt, Entity, ZoneKey, replace
 from tiltyard_engine.model.rules import AttemptHandler, before_key
 from tiltyard_engine.model.state import CARD_STATUSES, TABLE, zone_key
 from tiltyard_engine.visibility.audiences import zone_audience
@@ -92,10 +92,7 @@ def move_now(
     groups: dict[tuple[ZoneKey, str], list[Key]] = {}
     for entity in entities:
         row = rows[entity]
-        if (place := (row.zone, row.seen_by)) in groups:
-            groups[place].append(entity)
-        else:
-            groups[place] = [entity]
+        groups.setdefault((row.zone, row.seen_by), []).append(entity)
     for (origin, _), group in groups.items():
         _transfer(tx, group, origin, holder, zone, placement, event)
     if surplus and (overflow := tx.mode.zones[zone].overflow_to):
@@ -122,15 +119,16 @@ def _transfer(
 ) -> None:
     """The entities have one origin and one audience."""
     rows, key = tx.rows, zone_key(holder, zone)
-    seen_by = zone_audience(tx.mode, tx.rows, holder, zone)
+    seen_by = zone_audience(tx.mode, rows, holder, zone)
     if tx.mode.zones[zone].resets and origin != key:
         for entity in entities:
             _reset(tx, entity)
-    before = [rows[entity] for entity in entities]
-    handles = None if before[0].seen_by == seen_by else zones.new_handles(tx, seen_by, len(before))
-    for index, row in enumerate(before):
+    before: list[Entity] = []
+    handles = None if rows[entities[0]].seen_by == seen_by else zones.new_handles(tx, seen_by, len(entities))
+    for index, entity in enumerate(entities):
+        before.append(row := rows[entity])
         handle = handles[index] if handles else row.handle
-        tx.put(entities[index], replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
+        tx.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
     if CARD_STATUSES in rows:
         zones.carry_statuses(tx, entities)
     zones.take_out(tx, origin, entities)

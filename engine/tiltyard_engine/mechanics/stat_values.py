@@ -19,6 +19,7 @@ from tiltyard_engine.visibility.stat_rows import StatRows
 
 # By a bucket's operation: the value that changes nothing.
 _NEUTRAL = {"Add": 0, "Subtract": 0, "AddPercent": 0, "Multiply": 1}
+_ENTITIES = Reads.ENTITIES.value
 
 
 def derive(tx: Transaction) -> None:
@@ -134,7 +135,7 @@ def _evaluate(tx: Transaction, formula: StatFormula, holder: Key, target: Key) -
     """None if it reads what the target's viewers cannot see. `check` refuses the cases that it can tell."""
     rows = tx.rows
     scope = {"self": holder, "source": rows[holder].owner, "target": target}
-    if not formula.reads & Reads.ENTITIES:
+    if not formula.reads & _ENTITIES:
         return formula.run(tx, scope)
     tx.rows = cast(State, StatRows(tx, holder, target))
     try:

@@ -78,7 +78,8 @@ class Reads(IntFlag):
 @dataclass(slots=True, frozen=True)
 class StatFormula:
     run: Formula
-    reads: Reads
+    # The bits of `Reads`, as a plain number, since a flag's operators are slow.
+    reads: int
     # Its value, if it is only a number.
     constant: Number | None = None
 

@@ -1,5 +1,6 @@
 """A run's state: a flat mapping of immutable rows. The type of a key says which row it holds."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Final, Literal, NewType, overload
 
 from tiltyard_engine.model.references import Key, Ref
@@ -57,10 +58,12 @@ NEW_TURN = "$turn"
 BETWEEN_TURNS = (NEW_ROUND, OPEN_COMMITS, ORDER_COMMITS, NEW_TURN)
 
 
+@lru_cache(maxsize=4096)
 def zone_key(holder: str, zone_id: str) -> ZoneKey:
     return ZoneKey(f"{holder}/{zone_id}")
 
 
+@lru_cache(maxsize=4096)
 def handle_counter(seen_by: str) -> CounterKey:
     """Counts the ids that one audience has been given."""
     return CounterKey(f"$ids:{seen_by}")

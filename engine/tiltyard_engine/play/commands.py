@@ -139,24 +139,21 @@ def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     named = payload.get("actorId")
     if is_seat and named not in (None, seat) and named not in tx.rows[seat].actor.units:
         raise forbidden(f"this seat plays {seat}" + " and its units" * bool(tx.rows[seat].actor.units))
-    if tx.run.outcome:
+    run = tx.run
+    if run.outcome:
         raise illegal("the game is over")
     if not command or (seat == SYSTEM and command.sender not in (Sender.SERVER, Sender.ANYONE)):
         raise malformed(f"unknown type of command {type!r:.60}")
     if command.sender == Sender.SERVER and seat != SYSTEM:
         raise forbidden("only the server can do that")
-    if (
-        tx.run.awaiting_loadouts
-        and not command.before_deal
-        and not (type == START_ENCOUNTER and tx.run.encounters)
-    ):
+    if run.awaiting_loadouts and not command.before_deal and not (type == START_ENCOUNTER and run.encounters):
         raise illegal("the game has not begun: it is waiting for its players")
     sender = _acting_actor(tx, seat, named) if command.sender == Sender.AWAITED_SEAT else seat
     _handle(tx, command, sender, type, payload)
 
 
 def _handle(tx: Transaction, command: CommandSpec[P], seat: str, type: str, payload: Json) -> None:
-    if command.sender == Sender.AWAITED_SEAT and tx.choices and type != CHOOSE:
+    if tx.choices and command.sender == Sender.AWAITED_SEAT and type != CHOOSE:
         raise illegal("a choice must be made first")
     command.handle(tx, seat, type, command.payload.read(type, payload))
 

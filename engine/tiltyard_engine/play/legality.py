@@ -29,7 +29,10 @@ def deciding_actors(state: State) -> tuple[str, ...]:
 
 def deciding_for(state: State, seat: str) -> list[str]:
     """Those of the `deciding_actors` that a seat plays."""
-    return [actor for actor in deciding_actors(state) if seat in (actor, state[actor].actor.commander)]
+    deciding = deciding_actors(state)
+    if deciding == (seat,):
+        return [seat]
+    return [actor for actor in deciding if seat in (actor, state[actor].actor.commander)]
 
 
 def _must_choose(state: State, actor: str) -> bool:

@@ -11,7 +11,14 @@ from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import WRONG_TYPE, ContentFault
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.rows import Entity
-from tiltyard_engine.model.values import MAX_NUMBER, clamp_number, map_leaves, measure_size, to_storable
+from tiltyard_engine.model.values import (
+    MAX_NUMBER,
+    Number,
+    clamp_number,
+    map_leaves,
+    measure_size,
+    to_storable,
+)
 
 
 class Result(NamedTuple):
@@ -23,7 +30,7 @@ class Result(NamedTuple):
 
 
 def _number(tx: Transaction, value: object) -> object:
-    if not isinstance(value, int | float):
+    if not isinstance(value, Number):
         raise ContentFault(WRONG_TYPE)
     return value if -MAX_NUMBER <= value <= MAX_NUMBER else clamp_number(value)
 
