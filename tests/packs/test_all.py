@@ -85,8 +85,8 @@ def engine_texts():
                 yield node.value
 
 
-# The engine's messages call any member of a party a hero, and a pack has a trait of that name.
-HOMONYMS = {"hero"}
+# Plain words of the engine's messages, which are also the ids of a trait and of a resource.
+HOMONYMS = {"hero", "plays"}
 
 
 def test_the_engine_holds_no_id_of_a_shipped_pack():
