@@ -40,3 +40,15 @@ def test_the_example_sheets_work_in_a_new_pack(tmp_path):
     assert (jab.tags, jab.values, jab.cost) == (("attack", "quick"), {"damage": 4}, {"energy": 1})
     assert pack.tables[0].rows["king"] == {"chips": 10, "isFace": True}
     assert "no faults" in tiltyard("check", "game", cwd=tmp_path).stdout
+
+
+def test_the_example_minion_joins_a_line_of_warband(tmp_path):
+    tiltyard("new", "game", "--from", "warband", cwd=tmp_path)
+    for block in code_blocks(read_page("reference/warband"), "json5"):
+        (tmp_path / "game" / block.split()[1]).write_text(block)
+    (tmp_path / "game/scenarios/example.json").write_text("""{
+      scenarioId: "the_example", like: "table", actors: { p1: { hand: ["hedge_warden"] } },
+      steps: [{ choose: [] }, { set: { p1: { health: 10 } }, play: "hedge_warden" }],
+      expect: { "p1.resources.health.current": 12, "hedge_warden_1.statuses.guard": 1 },
+    }""")
+    assert "1 scenario passed" in tiltyard("check", "game", "--only", "the_example", cwd=tmp_path).stdout
