@@ -11,7 +11,8 @@ from tiltyard_web import FOLDER
 
 PROGRAM = """
     const { loadCatalogue } = await import(`${folder}/catalogue.js`);
-    const catalogue = await loadCatalogue({ request: async () => pack, definitions: async () => cards }, "");
+    const request = async (method, path) => (path.includes("/revisions/") ? pack : { items: cards });
+    const catalogue = await loadCatalogue({ request }, "");
     return ["apple", "bean"].map((id) => {
       const card = catalogue.appearance("card", id, 0, { numbers: { "recoil:damage": { value: 3 } } });
       const notes = catalogue.keywords.of(card).map(({ name, description }) => `${name}. ${description}`);

@@ -1,4 +1,4 @@
-"""The table's own words: none is left in the code, and each language has them all."""
+"""The table's own words: none is left in the code, and each translation fits its word."""
 
 import asyncio
 import re
@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 
+from tests.processes import ROOT
 from tests.web import node
 from tiltyard_web import FOLDER
 
@@ -101,9 +102,16 @@ def test_every_word_is_used():
     assert [key for key in words_of("en") if f'"{key}"' not in code and key.split(".")[0] not in groups] == []
 
 
+def test_the_servers_sentences_are_the_engines():
+    """The others are put together from parts. test_art_and_languages.py has some of those."""
+    engine = "".join(file.read_text() for file in (ROOT / "engine").rglob("*.py"))
+    sentences = [word for key, word in words_of("en").items() if re.match(r"server\.(?!used)", key)]
+    assert [word for word in sentences if not placeholders(word) and f'"{word}"' not in engine] == []
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_a_language_has_every_word_with_its_placeholders(language):
+def test_a_translation_has_the_placeholders_of_its_word(language):
     words, english = words_of(language), words_of("en")
-    assert words.keys() == english.keys()
+    assert words.keys() - english.keys() == set()
     assert [key for key, word in words.items() if placeholders(word) != placeholders(english[key])] == []
     assert [key for key, word in words.items() if isinstance(word, dict) and "other" not in word] == []

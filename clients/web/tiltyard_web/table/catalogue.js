@@ -1,16 +1,21 @@
-// An index of one revision of a pack: its definitions, and the name, icon and colour of each.
+// An index of one revision of a pack: its definitions, and the name, picture and colour of each.
 
 import { describe } from "../tiltyard.mjs";
+import { h } from "./dom.js";
 import { formatNamedNumber, humanise } from "./format.js";
 import { effectsOfType, Keywords } from "./keywords.js";
+import { language } from "./language.js";
 
 /** @import {Api, DescriptionPart, Json, LiveNumber} from "../tiltyard.mjs" */
+/** @import {Child} from "./dom.js" */
 /**
  * @typedef {object} Appearance
  * @property {string} name
  * @property {string} description With its numbers filled in.
  * @property {DescriptionPart[]} [parts] The description in pieces, if it names numbers.
- * @property {string} icon
+ * @property {Child} icon Its image, or else its emoji.
+ * @property {string} [emoji] For plain text.
+ * @property {string} [imageUrl]
  * @property {string | undefined} color
  * @property {Appearance[]} [keywords] Its traits that have a name and a reminder text.
  * @property {Json} spec
@@ -45,6 +50,11 @@ const KINDS_WITH_NUMBERS = ["card", "ability", "status", "relic", "actor", "mode
 const SHOWN_TRAIT_FIELDS = ["displayName", "cost", "costOptions", "limit", "effects", "afterEffects"];
 const MERGED_FIELDS = ["keywords", "cost", "costOptions", "limit", "effects", "tags"];
 
+/** The image of these is a backdrop, so their icon stays an emoji. */
+const KINDS_WITH_BACKDROP = ["mode", "encounter", "node"];
+/** The server has put this in place of a path, unless the path names no image. */
+const IMAGE_NAME = /^[0-9a-f]{64}\.\w+$/;
+
 /** @type {Map<string, Catalogue>} */
 const catalogueCache = new Map();
 
@@ -60,7 +70,10 @@ export async function loadCatalogue(api, revision) {
  * @param {Api} api @param {string} revision
  */
 async function fetchCatalogue(api, revision) {
-  const pack = await api.request("GET", `/content/revisions/${encodeURIComponent(revision)}`);
+  const lang = language.wanted.join();
+  const read = (/** @type {string} */ path, query = {}) =>
+    api.request("GET", `/content/${path}?${new URLSearchParams({ ...query, lang })}`);
+  const pack = await read(`revisions/${encodeURIComponent(revision)}`);
   const shownTraits = new Set(
     (pack.traits ?? [])
       .filter((/** @type {Json} */ trait) => SHOWN_TRAIT_FIELDS.some((name) => name in trait))
@@ -73,7 +86,7 @@ async function fetchCatalogue(api, revision) {
     /** @type {Map<string, Json>} */
     const written = new Map(pack[list]?.map((/** @type {Json} */ spec) => [spec[field], spec]));
     if (![...written.values()].flatMap(levelsOf).some(isIncomplete)) return;
-    for (const definition of await api.definitions(list, revision)) {
+    for (const definition of (await read(list, { revision })).items) {
       const spec = written.get(definition[field]) ?? {};
       const levels = levelsOf(spec);
       for (const [level, served] of levelsOf(definition).entries()) {
@@ -101,13 +114,21 @@ export class Catalogue {
   #keywords;
   /** @type {Set<string> | undefined} */
   #upgradeQuestions;
+  /** @type {Map<string, string>} */
+  #translations;
 
   /** @param {Json} pack */
   constructor(pack) {
     this.pack = pack;
     /** @type {Json} */
     this.presentation = pack.presentation ?? {};
-    this.packAppearance = appearanceOf(pack, pack.packId);
+    this.packAppearance = withEmojiIcon(appearanceOf(pack, pack.packId));
+    const entries = Object.entries(pack.locales?.[pack.language ?? "en"] ?? {});
+    // A game does not say which definition it quotes, so a translation for all of them comes before one's own.
+    this.#translations = new Map([
+      ...entries.flatMap(([, own]) => (typeof own === "string" ? [] : Object.entries(own))),
+      ...entries.filter(([, translation]) => typeof translation === "string"),
+    ]);
     for (const [kind, [list, field]] of Object.entries(PACK_LISTS)) {
       for (const spec of pack[list] ?? []) this.#specs.set(`${kind} ${spec[field]}`, spec);
     }
@@ -161,6 +182,11 @@ export class Catalogue {
     return this.#keywords;
   }
 
+  /** A text of the pack as a game quotes it, such as a rule's name, in the reader's language. @param {string} text */
+  translate(text) {
+    return this.#translations.get(text) ?? text;
+  }
+
   /** Whether the choice with this text upgrades what is picked. @param {string} text */
   isUpgradeQuestion(text) {
     this.#upgradeQuestions ??= new Set(
@@ -201,7 +227,8 @@ export class Catalogue {
       merged.description = `${granted.description} ${spec.description}`;
       merged.descriptionTemplate &&= `${granted.descriptionTemplate} ${spec.description}`;
     }
-    return appearanceOf(merged, id.slice(id.lastIndexOf("/") + 1), live);
+    const appearance = appearanceOf(merged, id.slice(id.lastIndexOf("/") + 1), live);
+    return KINDS_WITH_BACKDROP.includes(kind ?? "") ? withEmojiIcon(appearance) : appearance;
   }
 
   /**
@@ -224,7 +251,8 @@ export class Catalogue {
 /** @param {Json} spec @param {string} id @param {Live} [live] @returns {Appearance} */
 export function appearanceOf(spec, id, { numbers, targetId } = {}) {
   const name = String(spec.name || spec.displayName || humanise(id));
-  const { icon = [...name][0], color } = spec.presentation ?? {};
+  const { icon = [...name][0], color, image } = spec.presentation ?? {};
+  const imageUrl = IMAGE_NAME.test(image) ? `api/v1/content/images/${image}` : undefined;
   const parts = spec.descriptionTemplate
     ? describe(spec, numbers, { targetId }).map((part) =>
         part.name ? { ...part, text: formatNamedNumber(part) } : part,
@@ -234,14 +262,22 @@ export function appearanceOf(spec, id, { numbers, targetId } = {}) {
     name,
     description: parts?.map(({ text }) => text).join("") ?? String(spec.description ?? ""),
     parts,
-    icon: String(icon),
+    icon: imageUrl
+      ? h("img.picture", { key: image, loading: "lazy", src: imageUrl, alt: "", draggable: "false" })
+      : String(icon),
+    emoji: String(icon),
+    imageUrl,
     color: safeColor(color),
-    keywords: spec.keywords?.map((/** @type {Json} */ one) => ({
-      ...appearanceOf(one, "", { numbers, targetId }),
-      icon: String(one.presentation.icon ?? ""),
-    })),
+    keywords: spec.keywords?.map((/** @type {Json} */ one) =>
+      appearanceOf({ ...one, presentation: { icon: "", ...one.presentation } }, "", { numbers, targetId }),
+    ),
     spec,
   };
+}
+
+/** @param {Appearance} appearance @returns {Appearance} */
+function withEmojiIcon(appearance) {
+  return { ...appearance, icon: appearance.emoji };
 }
 
 /** A pack's colour is put into CSS, so anything but a hex colour is dropped. @param {unknown} color */

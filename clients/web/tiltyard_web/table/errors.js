@@ -39,5 +39,5 @@ export function isRefusal(error, code) {
 
 /** The server's messages have no capital and no full stop. @param {string} text */
 export function sentence(text) {
-  return capitalise(text).replace(/[^.?!]$/, "$&.");
+  return capitalise(text).replace(/\P{Sentence_Terminal}$/u, (name) => t("format.term", { name }));
 }

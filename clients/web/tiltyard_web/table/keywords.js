@@ -3,9 +3,11 @@
 
 /** @import {Json} from "../tiltyard.mjs" */
 /** @import {Appearance, Catalogue} from "./catalogue.js" */
-/** @typedef {{name: string, description: string, icon?: string, spec?: Json}} Keyword */
+/** @typedef {{name: string, description: string, icon?: import("./dom.js").Child, spec?: Json}} Keyword */
 
 const PLACEHOLDER = /{[^{}\s]+}/g;
+/** A keyword cannot touch such a letter. The scripts left out have no spaces, or join endings to a word. */
+const LETTER = String.raw`[^\P{L}\p{sc=Hani}\p{sc=Hang}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}]`;
 
 export class Keywords {
   /** By the name in lower case. @type {Map<string, Keyword>} */
@@ -36,7 +38,7 @@ export class Keywords {
     const names = keywords
       .map(({ name }) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
       .sort((a, b) => b.length - a.length);
-    this.#pattern = new RegExp(`(?<!\\p{L})((?:${names.join("|") || "(?!)"})s?)(?!\\p{L})`, "iu");
+    this.#pattern = new RegExp(`(?<!${LETTER})((?:${names.join("|") || "(?!)"})s?)(?!${LETTER})`, "iu");
   }
 
   /** A text in pieces, each of which is a keyword or has none. @param {string} text */

@@ -4,6 +4,7 @@ import { DeckBuilder } from "./decks/builder.js";
 import { byId, render } from "./dom.js";
 import { Explained, errorMessage } from "./errors.js";
 import { installGestures } from "./gestures.js";
+import { followReader } from "./language-choice.js";
 import { gameKey } from "./links.js";
 import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
@@ -57,6 +58,7 @@ async function navigate() {
   }
 }
 
+await followReader();
 installTooltip();
 installGestures();
 addEventListener("hashchange", navigate);

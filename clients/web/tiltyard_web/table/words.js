@@ -4,7 +4,7 @@ import { formatNumber } from "./format.js";
 import { language } from "./language.js";
 
 /** @import {Child} from "./dom.js" */
-/** @typedef {keyof typeof language.words} WordKey */
+/** @typedef {keyof typeof language.english} WordKey */
 /** @typedef {Record<string, string | number | undefined>} Values */
 
 const PLACEHOLDER = /\{(\w+)\}/g;
@@ -23,7 +23,7 @@ export function t(key, values = {}) {
  */
 export function tFor(group, code, values) {
   const key = /** @type {WordKey} */ (`${group}.${code}`);
-  return key in language.words ? t(key, values) : undefined;
+  return key in language.english ? t(key, values) : undefined;
 }
 
 /** @param {WordKey} key @param {Record<string, Child>} elements By placeholder. @returns {Child[]} */
@@ -50,7 +50,12 @@ export function formatRange(min, max) {
 
 /** @param {WordKey} key @param {unknown} [count] */
 function template(key, count) {
-  const forms = language.words[key];
+  const translated = language.translated[key];
+  const forms = translated ?? language.english[key];
   if (typeof forms === "string") return forms;
-  return forms[new Intl.PluralRules(language.locale).select(Number(count))] ?? forms.other ?? "";
+  return (
+    forms[new Intl.PluralRules(translated ? language.locale : "en").select(Number(count))] ??
+    forms.other ??
+    ""
+  );
 }

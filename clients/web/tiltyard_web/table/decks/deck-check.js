@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { errorMessage, sentence } from "../errors.js";
+import { translateReason } from "../server-sentences.js";
 import { t } from "../words.js";
 
 /** @import {Decks} from "./decks.js" */
@@ -49,7 +50,8 @@ export class DeckCheck {
       const kind = catalogue.kindOf(id, ["card", "relic", "actor", "ability"]);
       return kind ? catalogue.appearance(kind, id).name : quoted;
     });
-    return sentence(named);
+    const own = catalogue.translate(fault);
+    return sentence(own === fault ? translateReason(named, catalogue) : own);
   }
 }
 

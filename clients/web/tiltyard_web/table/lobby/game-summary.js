@@ -1,6 +1,7 @@
 // What the lobby's list says of one of this browser's games.
 
 import { formatList } from "../format.js";
+import { language } from "../language.js";
 import { describeOutcome } from "../play/frame-text.js";
 import { t } from "../words.js";
 
@@ -12,6 +13,7 @@ import { t } from "../words.js";
  * @property {string[]} facts Who plays, with which options, and how far the game has come.
  * @property {string} state Whose turn it is, or the result.
  * @property {boolean} isOwnTurn
+ * @property {string} [locale] That of its texts.
  * @property {boolean} hasPeople Whether another person has a seat.
  */
 
@@ -21,7 +23,7 @@ import { t } from "../words.js";
  * @returns {Partial<StoredGame>}
  */
 export function summarise(board, game, { prompt, waitingFor = [] }) {
-  const { name: title, icon } = board.gameAppearance;
+  const { name: title, emoji: icon } = board.gameAppearance;
   const options = Object.values(board.run.options ?? {}).map((value) => board.formatValue(value));
   const missing = [...waitingFor, ...(board.run.awaitingLoadouts ?? []), ...Object.keys(game.invites ?? {})];
   const isFull = missing.every((id) => id === board.seatId || game.bots?.[id]);
@@ -30,6 +32,7 @@ export function summarise(board, game, { prompt, waitingFor = [] }) {
     facts: [describePlayers(board, game), ...options, describeProgress(board)].filter(Boolean),
     state: isOwnTurn ? t("turn.yours") : describeState(board, game, isFull),
     isOwnTurn,
+    locale: language.locale,
     hasPeople: !game.seatTokens && board.seats.some((id) => id !== board.seatId && !game.bots?.[id]),
   };
   return { title, icon, isOver: Boolean(board.run.outcome), summary };

@@ -158,7 +158,7 @@ function drawPanel(catalogue, ...content) {
     h(
       "main.panel-screen",
       { style: { "--pack-color": catalogue.packAppearance.color } },
-      backdrop(catalogue.presentation.backdrop),
+      backdrop(catalogue.presentation.backdrop, catalogue.packAppearance.imageUrl),
       h("section.panel.join", null, content),
     ),
   );

@@ -26,6 +26,8 @@ export class Lobby {
   picked = new Map();
   /** @type {{catalogue: Catalogue, game: PlayableGame, controller: AbortController} | undefined} */
   matchSearch;
+  /** @type {string[]} */
+  packLanguages = [];
   /** It is false on a server with a creator key. */
   canCreateGames = true;
   isOnline = true;
@@ -48,6 +50,7 @@ export class Lobby {
     const catalogues = await Promise.all(
       packs.map((/** @type {Json} */ pack) => loadCatalogue(this.api, pack.revision)),
     );
+    this.packLanguages = packs.flatMap((/** @type {Json} */ pack) => pack.languages);
     const orderOf = (/** @type {Catalogue} */ one) => one.presentation.order ?? Number.MAX_SAFE_INTEGER;
     this.catalogues = catalogues.sort((a, b) => orderOf(a) - orderOf(b));
     this.draw();

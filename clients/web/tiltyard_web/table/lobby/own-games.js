@@ -4,6 +4,7 @@ import { newId } from "../../tiltyard.mjs";
 import { ask } from "../ask.js";
 import { loadCatalogue } from "../catalogue.js";
 import { isRefusal } from "../errors.js";
+import { language } from "../language.js";
 import { gameKey } from "../links.js";
 import { Board } from "../play/board.js";
 import { unusedInvites } from "../play/invites.js";
@@ -45,7 +46,8 @@ export class OwnGames {
   async refresh() {
     const due = this.listing.rows.filter(
       ({ id, item: { summary, isOver } }) =>
-        (!isOver && summary?.hasPeople) || (!this.#checked.has(id) && !(isOver && summary)),
+        (!isOver && summary?.hasPeople) ||
+        (!this.#checked.has(id) && !(isOver && summary?.locale === language.locale)),
     );
     await Promise.allSettled(due.map(({ item }) => this.#refreshGame(item)));
   }
@@ -85,7 +87,13 @@ export class OwnGames {
       storedGames.update(key, { invites, origin, ...summarise(board, { ...stored, invites }, snapshot) });
     } catch (error) {
       if (!isGone(error)) throw error;
-      const summary = { facts: [], state: t("games.gone"), isOwnTurn: false, hasPeople: false };
+      const summary = {
+        facts: [],
+        state: t("games.gone"),
+        isOwnTurn: false,
+        hasPeople: false,
+        locale: language.locale,
+      };
       storedGames.update(key, { isOver: true, summary });
     }
     this.#checked.add(key);

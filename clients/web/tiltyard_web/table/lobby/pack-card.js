@@ -25,7 +25,7 @@ export function packCard(lobby, catalogue) {
     h(
       "div.cover",
       null,
-      backdrop(catalogue.presentation.backdrop),
+      backdrop(catalogue.presentation.backdrop, catalogue.packAppearance.imageUrl),
       h("span.large-icon", { "aria-hidden": "true" }, icon),
       h("h2", null, name),
     ),

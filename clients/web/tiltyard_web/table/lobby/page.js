@@ -1,6 +1,7 @@
 // The lobby's page: a first game or the visitor's own, a card for each pack, and the packs' other games.
 
 import { h } from "../dom.js";
+import { languageField } from "../language-choice.js";
 import { nameField } from "../profile.js";
 import { backdrop } from "../views/backdrop.js";
 import { t } from "../words.js";
@@ -24,7 +25,13 @@ export function lobbyPage(lobby) {
       null,
       backdrop("lists"),
       h("div.brand", null, h("img", { src: "web/crest.svg", alt: "" }), h("h1", null, "Tiltyard")),
-      h("div.visitor", null, nameField(), lobby.canCreateGames && fileButton(lobby)),
+      h(
+        "div.visitor",
+        null,
+        nameField(),
+        lobby.canCreateGames && fileButton(lobby),
+        languageField(lobby.packLanguages),
+      ),
       !ownGames && firstGame(lobby),
     ),
     !lobby.canCreateGames && h("p.lobby-note", null, t("lobby.needsKey")),

@@ -104,7 +104,9 @@ export function namedRules(board, battle) {
   const read = (rules, useKey) =>
     (rules ?? []).map((rule, index) => ({
       rule,
-      name: String(rule.name || humanise(rule.id ?? rule.ruleId ?? "") || t("rules.unnamed")),
+      name: String(
+        board.catalogue.translate(rule.name) || humanise(rule.id ?? rule.ruleId ?? "") || t("rules.unnamed"),
+      ),
       hasFired: uses.some((key) => key.match(useKey)?.[1] === String(index)),
       conditions: rule.when ? planConditions(board, battle, rule.when) : [],
       effects: rule.when ? planEffects(board, battle, rule.effects) : [],

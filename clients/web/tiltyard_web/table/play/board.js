@@ -302,7 +302,8 @@ export class Board {
       const value = facts[attribute];
       const spec = mark.values ? mark.values[value] : value && mark;
       if (!spec) return [];
-      const description = spec.description ?? this.catalogue.spec("table", mark.table)?.rows[value] ?? "";
+      const row = this.catalogue.spec("table", mark.table)?.rows[value] ?? "";
+      const description = spec.description ?? this.catalogue.translate(row);
       const name = this.fillTemplate(spec.name ?? humanise(mark.values ? String(value) : attribute), {
         value,
       });

@@ -78,7 +78,7 @@ function packEnding(board, result) {
 function describeDecidingRule(board, frames) {
   const cause = frames.findLast(({ type }) => CAUSE_FRAMES.includes(type));
   const name =
-    cause?.name ??
+    (cause?.name && board.catalogue.translate(cause.name)) ??
     ((board.entity(cause?.entityId) || cause?.definitionId) && actionAppearance(cause ?? {}, board).name);
   return name ? t("ending.decided", { name, round: board.flow.round }) : "";
 }

@@ -63,8 +63,8 @@ export function animate(frame, board, speed, draw) {
   if (frame.type === "resource.changed") {
     animateResourceChange(frame, board, speed);
   } else if (frame.type === "status.applied") {
-    const { icon, name, color } = catalogue.appearance("status", frame.statusId);
-    floatText(entityElement(frame.targetId), `${icon} ${name}`, color, speed);
+    const { emoji, name, color } = catalogue.appearance("status", frame.statusId);
+    floatText(entityElement(frame.targetId), `${emoji} ${name}`, color, speed);
   } else if (frame.type === "rule.triggered") {
     pulse(entityElement(frame.entityId), speed);
     if (entityElement(frame.entityId)) floatText(entityElement(frame.entityId), frame.name, undefined, speed);
@@ -126,12 +126,12 @@ function animateResourceChange(frame, board, speed) {
       animateNumber(queryAll(".amount", pool)[0]?.firstChild, frame.before, frame.after, speed);
   }
   if (isMinorChange(frame, board)) return;
-  const { icon, color } = board.catalogue.appearance("resource", frame.resourceId);
+  const { emoji, color } = board.catalogue.appearance("resource", frame.resourceId);
   const [target, cause] = [entityElement(frame.targetId), entityElement(frame.causeId)];
   if (frame.before === frame.after) return floatText(target, t("effect.none"), undefined, speed);
   floatText(
     target ?? cause ?? (isSet(frame, board) ? undefined : poolElements(frame)[0]),
-    `${formatChange(frame, board)} ${icon}`,
+    `${formatChange(frame, board)} ${emoji}`,
     color,
     speed,
   );

@@ -62,7 +62,8 @@ function nameOfUnseen(id) {
 
 /** @param {Frame} frame @param {Board} board @param {Origin | undefined} origin @returns {Origin | undefined} */
 function originAfter(frame, board, origin) {
-  if (frame.type === "rule.triggered") return frame.name && { holderId: frame.entityId, name: frame.name };
+  if (frame.type === "rule.triggered")
+    return frame.name && { holderId: frame.entityId, name: board.catalogue.translate(frame.name) };
   if (leavesCauseUnnamed(frame, board))
     return { holderId: frame.actorId, name: actionAppearance(frame, board).name };
   const isCardInPlay = frame.type === "entity.moved" && frame.to.endsWith(`/${board.cardZones.play}`);

@@ -10,7 +10,7 @@ import { isShownStat, statAppearance } from "./stats.js";
 /** @import {Appearance} from "../catalogue.js" */
 /** @import {WordKey} from "../words.js" */
 /** @import {Board} from "./board.js" */
-/** @typedef {{text: string, icon?: string, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
+/** @typedef {{text: string, icon?: import("../dom.js").Child, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
 /**
  * @typedef {object} Scene What is known around a frame.
  * @property {Board} board

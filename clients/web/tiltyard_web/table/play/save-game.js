@@ -11,7 +11,7 @@ import { t } from "../words.js";
 /** Each point has its own key, so that no save overwrites another. @param {GameScreen} screen */
 export async function saveInBrowser(screen) {
   const { board, sequence, text } = await exportShownPoint(screen, "save");
-  const { name: title, icon } = board.gameAppearance;
+  const { name: title, emoji: icon = "" } = board.gameAppearance;
   storedSaves.put(`${screen.game.runId}/${sequence}`, {
     title,
     icon,

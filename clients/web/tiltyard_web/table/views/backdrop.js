@@ -145,8 +145,9 @@ const PICTURES = {
 /** @type {Map<string, VNode>} */
 const cache = new Map();
 
-/** @param {string} [requested] */
-export function backdrop(requested = "") {
+/** @param {string} [requested] @param {string} [imageUrl] A pack's own picture, which replaces it. */
+export function backdrop(requested = "", imageUrl = undefined) {
+  if (imageUrl) return h("img.backdrop", { src: imageUrl, alt: "", draggable: "false" });
   const name = Object.hasOwn(PICTURES, requested) ? requested : "lists";
   const attributes = {
     viewBox: `0 0 ${WIDTH} ${HEIGHT}`,

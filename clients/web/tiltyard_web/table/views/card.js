@@ -21,6 +21,7 @@ const sidePips = (/** @type {number[]} */ rows) =>
     [100, y],
   ]);
 const middlePips = (/** @type {number[]} */ rows) => rows.map((y) => [50, y]);
+const WIDE_LETTER = /[\p{sc=Hani}\p{sc=Hang}\p{sc=Hira}\p{sc=Kana}]/gu;
 /** The positions of the pips for the ranks 2 to 10, in percent. */
 const PIPS = [
   middlePips([0, 100]),
@@ -101,7 +102,11 @@ function cardFace(context, appearance, cost) {
   const type = catalogue.typeLine(spec);
   // Long words and texts get a smaller font.
   const scaleToFit = (/** @type {string} */ text, /** @type {number} */ fullSizeLength) => ({
-    style: { "--text-scale": Math.min(1, Math.sqrt(fullSizeLength / text.length)).toFixed(2) },
+    style: {
+      "--text-scale": Math.min(1, Math.sqrt(fullSizeLength / text.replace(WIDE_LETTER, "ww").length)).toFixed(
+        2,
+      ),
+    },
   });
   return [
     // A small card hides its title and text, so screen readers get them from the art and the button.

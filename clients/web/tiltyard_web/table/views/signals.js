@@ -10,7 +10,11 @@ import { t } from "../words.js";
 /** @param {RenderContext} context */
 export function signalsMenu({ board, screen }) {
   const buttons = board.mode.signals.map((/** @type {string} */ name) =>
-    h("button.button", { disabled: !screen.isOnline, onclick: () => screen.signal(name) }, humanise(name)),
+    h(
+      "button.button",
+      { disabled: !screen.isOnline, onclick: () => screen.signal(name) },
+      signalText(board, name),
+    ),
   );
   return [
     board.seatId && h("div.row", null, buttons),
@@ -26,12 +30,18 @@ export function signalsMenu({ board, screen }) {
   ];
 }
 
+/** @param {RenderContext["board"]} board @param {string} name */
+function signalText({ catalogue }, name) {
+  const translated = catalogue.translate(name);
+  return translated === name ? humanise(name) : translated;
+}
+
 /** The bubble beside a portrait. @param {RenderContext} context @param {string} seatId */
 export function signalBubble(context, seatId) {
   const signal = context.screen.signals.shown.get(seatId);
   if (!signal || context.board.run.outcome) return undefined;
   context.drawnSignals.add(seatId);
-  return h("span.signal", { key: signal.name, role: "status" }, humanise(signal.name));
+  return h("span.signal", { key: signal.name, role: "status" }, signalText(context.board, signal.name));
 }
 
 /**
@@ -45,7 +55,7 @@ export function otherSignals({ board, screen, drawnSignals }) {
       h(
         "span.signal",
         { key: seatId },
-        t("format.labelled", { label: board.appearance(seatId).name, text: humanise(name) }),
+        t("format.labelled", { label: board.appearance(seatId).name, text: signalText(board, name) }),
       ),
     );
   return h("div.other-signals", { role: "log" }, bubbles);

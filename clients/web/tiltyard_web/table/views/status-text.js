@@ -25,7 +25,7 @@ function promptText({ board, legal }, selection) {
   const { openChoice: choice, picks, source, nextField, actorId = "" } = selection;
   const subject = source ? nameOf(board, source) : "";
   if (choice) {
-    const question = subject || board.view.choice?.text || "";
+    const question = subject || board.catalogue.translate(board.view.choice?.text ?? "");
     const values = { range: formatRange(choice.min, choice.max), picked: picks.length };
     return joinSentences([
       /\P{Sentence_Terminal}$/u.test(question) ? t("format.term", { name: question }) : question,

@@ -60,7 +60,16 @@ function gameInPlay(context) {
 
 /** @param {RenderContext} context @param {Child} content */
 function stageWith({ board }, content) {
-  return h("div.stage", null, backdrop(board.catalogue.presentation.backdrop), content);
+  const { catalogue, run } = board;
+  const nodeId = run.stage !== "map" && run.path?.at(-1);
+  const imageUrl = [
+    board.inBattle ? catalogue.appearance("encounter", board.flow.encounterId ?? "") : undefined,
+    nodeId ? board.nodeAppearance(nodeId) : undefined,
+    board.gameAppearance,
+    catalogue.appearance("mode", run.modeId),
+    catalogue.packAppearance,
+  ].find((place) => place?.imageUrl)?.imageUrl;
+  return h("div.stage", null, backdrop(catalogue.presentation.backdrop, imageUrl), content);
 }
 
 /** @param {RenderContext} context @returns {(context: RenderContext) => {stage: Child, footer?: Child}} */

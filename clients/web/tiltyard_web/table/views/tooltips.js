@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { readFrames } from "../play/frame-reader.js";
 import { statsOf } from "../play/stats.js";
 import { useLimits } from "../play/use-limits.js";
+import { translateReason } from "../server-sentences.js";
 import { leadIn, t, tFor } from "../words.js";
 import { descriptionText } from "./description.js";
 import { describeStat } from "./stats.js";
@@ -63,7 +64,8 @@ export function entityTooltip(context, id) {
         h("b", null, leadIn(t("tooltip.upgrade", { name: upgrade.name }))),
         descriptionText(upgrade),
       ),
-    reason && h("p.reason", null, t("tooltip.unplayable", { reason })),
+    reason &&
+      h("p.reason", null, t("tooltip.unplayable", { reason: translateReason(reason, board.catalogue) })),
     keywordNotes(board, appearance, statuses),
     isPreviewed && previewSummary(context),
   );
@@ -97,7 +99,7 @@ export function keywordNotes({ catalogue }, appearance, explained = []) {
 /** @param {Keyword[]} terms */
 function termNotes(terms) {
   return terms.map(({ icon, name, description }) =>
-    h("p", null, h("b", null, leadIn(icon ? `${icon} ${name}` : name)), description),
+    h("p", null, h("b", null, icon && [icon, " "], leadIn(name)), description),
   );
 }
 

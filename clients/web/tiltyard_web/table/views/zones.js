@@ -150,7 +150,7 @@ export function pileContents(context, key) {
   const { board } = context;
   const ids = board.ids(key);
   if (!ids.length) return h("p.hint", null, board.count(key) ? t("pile.faceDown") : t("pile.empty"));
-  const sortKey = (/** @type {string} */ id) => `${board.appearance(id).icon} ${board.appearance(id).name}`;
+  const sortKey = (/** @type {string} */ id) => `${board.appearance(id).emoji} ${board.appearance(id).name}`;
   if (board.view.zones[key].unorderedIds)
     ids.sort((a, b) => sortKey(a).localeCompare(sortKey(b), language.locale, { numeric: true }));
   return h(

@@ -1,4 +1,4 @@
-// The table's own words. Each other file of this folder has the same keys, with the same placeholders.
+// The table's own words. Each other file of this folder translates them, with the same placeholders.
 //
 // A sentence is one template, never pieces that the code joins, because languages order its parts differently.
 // An object has a form for each plural category of `count`.
@@ -48,6 +48,33 @@ export const words = {
   "name.label": "Your name",
   "name.optional": "Optional",
   "name.decline": "Play without a name",
+
+  "language.label": "Language",
+  "language.byModel": "Model-translated",
+
+  // These must be the server's own sentences, letter for letter. Of two that match, the first counts.
+  "server.notEnough": "not enough {name}: it costs {cost}",
+  "server.noTarget": "it has no target",
+  "server.noPayment": "that way to pay is not open",
+  "server.noAnswer": "it cannot answer a pending action",
+  "server.stackFull": "the stack is full",
+  "server.noAction": "no action is left this turn",
+  "server.usedTurn": "it is used up for this turn",
+  "server.usedRound": "it is used up for this round",
+  "server.usedEncounter": "it is used up for this encounter",
+  "server.usedRun": "it is used up for this run",
+  "server.hiddenForbids": "a hidden card forbids it",
+  "server.forbids": "{name} forbids it",
+  "server.notAwaited": "the game is not waiting for this seat",
+  "server.notNow": "no card can be played now",
+  "server.notOwnersTurn": "it is not its owner's turn",
+  "server.deckSmall": {
+    one: "the deck has {count} card, and needs at least {limit}",
+    other: "the deck has {count} cards, and needs at least {limit}",
+  },
+  "server.deckLarge": "the deck has {count} cards, and may have at most {limit}",
+  "server.copies": "the deck has {count} of {name}, and may have at most {limit}",
+  "server.cardNotAllowed": "the card {name} is not allowed in this mode",
 
   "origin.branch": "Branch",
   "origin.import": "From a save",
