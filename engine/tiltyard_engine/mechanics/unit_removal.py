@@ -7,7 +7,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actor_ids, units, zones
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Zone, replace
+from tiltyard_engine.model.rows import Entity, Zone, replace
 from tiltyard_engine.model.state import (
     ACTORS,
     BETWEEN_TURNS,
@@ -66,6 +66,11 @@ def _remove(tx: Transaction, unit: str) -> None:
 def _remove_holdings(tx: Transaction, unit: str) -> None:
     keys = [key for zone in tx.mode.zones if (key := zone_key(unit, zone)) in tx.rows]
     held = [entity for key in keys for entity in tx.rows[key].members]
+    if not tx.has_all_rows:
+        # A zone whose order the viewer does not know does not list the cards that a choice has shown it.
+        tx.charge(len(tx.rows))
+        shown = [key for key, row in tx.rows.items() if type(row) is Entity and row.zone in keys]
+        held = list(dict.fromkeys(held + shown))
     if statuses := with_statuses(tx, held)[len(held) :]:
         zones.take_out(tx, CARD_STATUSES, statuses)
     # What it has lost already cannot wait for the end of the command, since it would have no owner.

@@ -7,6 +7,7 @@ from tests.engine.genres import genre
 from tests.engine.table import attack, cast, gain, hit, note, on, refused, set_table, skill
 from tiltyard_engine import evaluate_cards, run_status
 from tiltyard_engine.kernel.transaction import state_bytes
+from tiltyard_engine.live_numbers import live_numbers
 
 WOLF = {"wolf": {"resources": {"vigor": {"current": 2}}}}
 SUMMON = {"type": "SPAWN", "definitionId": "wolf", "commander": "source"}
@@ -243,3 +244,16 @@ def test_a_unit_that_goes_back_to_a_fallen_hero_after_a_battle_falls_too():
     game = march(node("fight"), node("end"), mode=party(pet)).enter("fight")
     game.arrange({"type": "ALTER", "target": "pet", "commander": "player"}).send("mate", "CONCEDE").win()
     assert game.read("[pet.commander, pet.alive]") == ["mate", False]
+
+
+def test_a_forecast_outlives_a_unit_whose_deck_a_choice_is_showing():
+    aura = {"stats": {"might": 1}, "influences": [{"stat": "might", "value": 1, "affects": "allies"}]}
+    peek = {"type": "CHOOSE", "options": "source.units[0].zones.deck"}
+    game = cast(
+        peek,
+        cards={"apple": aura},
+        pet={"commander": "p1", "deck": ["apple"], "rules": [on("turn.ended", {"type": "DISMISS"})]},
+        p2={"ai": True, "abilities": ["bite"], "publishesIntent": True, "gambit": [{"action": "bite"}]},
+        abilities={"bite": attack(hit(2), limit={})},
+    )
+    assert list(live_numbers(game.rules, game.state, "p1")["intents"]) == ["p2"]
