@@ -27,7 +27,8 @@ def check_thresholds(tx: Transaction, entity: Key, records: list[AppliedMutation
 
 
 def check_new_actor(tx: Transaction, actor: str) -> None:
-    """An actor can arrive with a threshold already reached."""
+    """An actor can arrive with a threshold already reached, or off the field."""
+    tx.must_check_defeats |= not tx.rows[actor].actor.on_field
     if _has_reached_threshold(tx, actor):
         _begin_fall(tx, actor, actor)
 
@@ -44,7 +45,8 @@ def _begin_fall(tx: Transaction, actor: str, source: str, was_at_threshold: bool
 
 
 def judge(tx: Transaction) -> None:
-    """Call when no task is waiting. Those at a threshold begin to fall; with none, the fallen are cleared."""
+    """Call when no task is waiting. Those at a threshold begin to fall. With none, those fall who are off the
+    field and have no units. With none of those either, the fallen are cleared."""
     tx.must_check_defeats = False
     tx.charge(SCAN_WORK * len(tx.actors))
     falling, sources = [], []
@@ -57,6 +59,9 @@ def judge(tx: Transaction) -> None:
             emit(tx, "actor.falling", key, source=sources[-1])
     if falling:
         tx.schedule(_FALL_TOGETHER, {"falling": falling, "sources": sources})
+    elif tx.in_battle and (alone := [key for key in tx.actors if _is_left_without_units(tx, key)]):
+        _defeat_all(tx, {key: key for key in alone})
+        tx.must_check_defeats = True
     else:
         unit_removal.remove_defeated(tx)
 
@@ -136,9 +141,13 @@ def check_commander(tx: Transaction, commander: str, source: str) -> None:
 
 
 def _fall_without_units(tx: Transaction, scope: Scope) -> None:
-    actor = tx.rows[scope["self"]].actor
-    if actor and actor.alive and not actor.on_field and not units_of(tx, scope["self"]):
+    if _is_left_without_units(tx, scope["self"]):
         defeat(tx, scope["self"], scope["source"])
+
+
+def _is_left_without_units(tx: Transaction, key: str) -> bool:
+    actor = tx.rows[key].actor
+    return bool(actor and actor.alive) and not (actor.on_field or actor.commander or units_of(tx, key))
 
 
 _FALL = engine_block("$fall", _fall)

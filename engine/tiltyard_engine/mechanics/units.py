@@ -66,6 +66,7 @@ def change_commander(tx: Transaction, key: str, commander: str) -> None:
     column = actor.column if side == actor.side else free_column(tx, side, actor.row)
     tx.put_actor(key, replace(actor, side=side, column=column, intent=None, last_action=""))
     update_audiences(tx, key)
+    tx.must_check_defeats |= commander == key and not actor.on_field
     tx.must_check_outcome |= commander == key or actor.former_side is not None
     tx.add_frame({"type": "actor.commander_changed", "actorId": key, "commanderId": commander})
 
@@ -86,6 +87,7 @@ def set_on_field(tx: Transaction, key: str, is_on: bool, keeps_column: bool) -> 
         return
     column = free_column(tx, actor.side, actor.row) if is_on and not keeps_column else actor.column
     tx.put_actor(key, replace(actor, on_field=is_on, column=column, intent=None))
+    tx.must_check_defeats |= not (is_on or actor.commander)
     show_unit(tx, key)
     tx.add_frame({"type": "field.entered" if is_on else "field.left", "actorId": key})
     emit(tx, "field.entered" if is_on else "field.left", key)
