@@ -10,7 +10,7 @@ STATS = ["might", "bulk"]
 UNIT_FORMS = {
     "number": ["{entity}.stats.might", "{entity}.stats.bulk", "{actor}.arrivedTurn", "count({actor}.units)"],
     "test": ["{actor}.onField"],
-    "text": ["{entity}.cardId"],
+    "text": ["{entity}.cardId", "{actor}.committed"],
     "actor": ["source.commander", "{entity}.commander", "(first(source.units) or source)", "self.appliedBy"],
     "actors": ["source.commander.units", "{actor}.units", "[u for e in players for u in e.units]"] * 2,
 }
@@ -37,6 +37,8 @@ class UnitWriter(Writer):
 
     def effect(self, variables, depth):
         effect, f = super().effect(variables, depth), self.formulas(variables)
+        if effect["type"] == "ROLL" and "options" in effect:
+            effect |= self.maybe(0.4, count=lambda: f("number"))
         for field in ID_FIELDS:
             if field in effect and self.dice.random() < 0.2:
                 id = repr(effect[field])
@@ -59,6 +61,10 @@ class UnitWriter(Writer):
         return pick(
             [
                 *[("SPAWN", "actor", spawned, ["result"])] * 3,
+                ("SPAWN", "actor", {"copyOf": pick([units, f("actors")]), "commander": "source"}, ["result"]),
+                ("ALTER", "entities", {"reset": True}, []),
+                ("ALTER", "actors", {"become": "'imp'", "reset": True}, []),
+                ("ALTER", "actors", {"gauge": f("number")}, []),
                 ("DISMISS", "actors", {"target": units}, []),
                 ("DAMAGE", "actors", {"targetResource": "hp", "amount": 5, "target": units}, ["result"]),
                 ("REVIVE", "actors", {"target": "fallen", "resources": {"hp": f("number")}}, []),
@@ -115,7 +121,8 @@ class UnitWriter(Writer):
 
     def passive(self, chance=0.25):
         stats = self.maybe(0.2, stats=lambda: {"might": self.pick([*STAT_VALUES, "self.stats.bulk"])})
-        return super().passive(chance * 1.5) | stats
+        aim = self.maybe(0.1, constraints=lambda: [{"targets": self.formulas(["card"])("entities")}])
+        return super().passive(chance * 1.5) | stats | aim
 
     def playable(self):
         playable = super().playable()

@@ -19,7 +19,7 @@ class Verb(Spec, tag_field="type", kw_only=True, frozen=True):
     """Selector of the targets. Defeated actors and destroyed entities are skipped."""
 
     pick: Formula | None = None
-    """Formula: keeps only this many targets, at random."""
+    """Formula: keeps only this many targets, at random. For random options of a `CHOOSE`, use `ROLL`."""
 
     condition: Formula = True
     """Formula, tested for each target."""
@@ -205,8 +205,13 @@ class Alter(Verb, tag="ALTER", frozen=True):
     """Formula: levels to go up or down, within those that the card has."""
 
     become: Formula | None = None
-    """Formula: the id of another definition of the same kind. The entity keeps its identity, its own
-    attributes and its pools."""
+    """Formula: the id of another definition of the same kind. The entity keeps its identity and, without
+    `reset`, all that it has."""
+
+    reset: bool = False
+    """It loses its statuses, and gets the attributes, tags and pools of its definition back. An actor also
+    gets that one's abilities, relics and starting statuses in place of its own. This follows `become` and
+    `upgrade`, and comes before the other changes."""
 
     side_id: IdFormula | None = None
     """Id or formula: an actor's new side."""
@@ -222,6 +227,8 @@ class Alter(Verb, tag="ALTER", frozen=True):
     on_field: Formula | None = None
     """Formula: whether the actor is on the field. One that enters takes the first free column of its row,
     unless `column` is given."""
+    gauge: Formula | None = None
+    """Formula: what to add to an actor's time gauge. Below 0, it delays the actor's next turn."""
 
 
 class Destroy(Verb, tag="DESTROY", frozen=True):
@@ -230,10 +237,15 @@ class Destroy(Verb, tag="DESTROY", frozen=True):
 
 class Spawn(Verb, tag="SPAWN", frozen=True):
     """Adds a unit, if `maxUnits` leaves room. Without `commander`, adds an AI actor that plays its own
-    gambit, if `maxSeats` leaves room. `result` is the actor."""
+    gambit, if `maxSeats` leaves room. Use `definitionId` or `copyOf`. `result` is the actor. In its formulas,
+    `target` is by default `source`, and the player's pick is `targets[0]`."""
 
-    definition_id: IdFormula
+    definition_id: IdFormula | None = None
     """Id or formula: its definition."""
+
+    copy_of: Formula | None = None
+    """Selector: it is a copy of the first result, with that one's pools, attributes, tags, statuses,
+    abilities and relics."""
 
     instance_id: Id | None = None
     """Its id, so that it can appear only once. By default `<definitionId>_1`, `_2` and so on."""
@@ -381,6 +393,9 @@ class Roll(Spec, tag_field="type", tag="ROLL", frozen=True):
 
     options: Formula | None = None
     """Selector: picks one item, or `''` if there is none."""
+
+    count: Formula | None = None
+    """Formula: with `options`, the value is a list of this many of them, or of all if there are fewer."""
 
     stream: Id = "effects"
     """The stream of random numbers."""

@@ -71,6 +71,9 @@ class Constraint(Spec, frozen=True):
     reason: str = ""
     """What the player is told. By default the holder's name."""
 
+    targets: Formula | None = None
+    """Selector: the constraint forbids only picking these as targets of a card or an ability."""
+
 
 class GambitRow(Spec, frozen=True):
     """One thing that the built-in AI tries."""

@@ -51,7 +51,7 @@ class ThresholdPolicy(Spec, frozen=True):
     """A value this close to the threshold counts as equal."""
 
     consequence: Literal["None", "DefeatOwner"] = "None"
-    """What happens at the threshold: `None` or `DefeatOwner`."""
+    """What happens when an actor's own pool reaches the threshold: `None` or `DefeatOwner`."""
 
     priority: int = 0
     """Only one reached policy counts: the highest priority, then the lowest id."""

@@ -15,10 +15,10 @@ from tiltyard_engine.battle.resolution import emit_action_event
 from tiltyard_engine.kernel.queries import is_on_field, is_present, on_field, picks_of, scope_of, turn_owner
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.budget import SCAN_WORK
-from tiltyard_engine.model.errors import ContentFault, OverBudget
+from tiltyard_engine.model.errors import ContentFault, OverBudget, UnknownToViewer
 from tiltyard_engine.model.rows import Actor, Commits, PendingAction, Scope, replace
 from tiltyard_engine.model.rules import Action, Price
-from tiltyard_engine.model.state import commander_of, commits_key
+from tiltyard_engine.model.state import FLOW, commander_of, commits_key
 from tiltyard_engine.model.values import Number, normalize_number
 from tiltyard_engine.visibility.fault_messages import report_fault
 from tiltyard_protocol.commands import END_TURN
@@ -72,6 +72,18 @@ def _commit_of(tx: Transaction, actor: str) -> PendingAction | None:
     """None if the actor has passed. On what a viewer knows, the others have."""
     row = _row_with_commit(tx, actor)
     return row.by_actor[actor] if row and row.by_actor[actor].action else None
+
+
+def committed_id(tx: Transaction, actor: str) -> str:
+    """The id of the action that the actor has yet to play. Until all have committed it is "", so that what
+    one seat may commit never depends on what another has."""
+    flow = tx.rows.get(FLOW)
+    if flow is None or flow.committing or actor not in flow.committed:
+        return ""
+    if (row := _row_with_commit(tx, actor)) is None:
+        raise UnknownToViewer("hidden")
+    action = row.by_actor[actor].action
+    return action and tx.rules.actions[action].id
 
 
 def scores(tx: Transaction) -> dict[str, Number]:

@@ -1,6 +1,6 @@
 """What a move is made of: an actor's actions, their options and prices, and what forbids them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from tiltyard_engine.kernel.queries import (
     entities_in_force,
     is_suppressed,
     present_entities,
+    tags_of,
     with_statuses,
 )
 from tiltyard_engine.kernel.transaction import Transaction
@@ -24,7 +25,16 @@ from tiltyard_engine.model.budget import (
 from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Entity, Scope
-from tiltyard_engine.model.rules import ABILITIES, ENTITY_FIELDS, OFFERS, Action, Cost, Parameter, Price
+from tiltyard_engine.model.rules import (
+    ABILITIES,
+    ENTITY_FIELDS,
+    OFFERS,
+    Action,
+    Constraint,
+    Cost,
+    Parameter,
+    Price,
+)
 from tiltyard_engine.model.state import CARD_STATUSES, EVERYONE, FLOW, STACK, commander_of
 from tiltyard_engine.visibility.knowledge import visible_options
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
@@ -128,6 +138,9 @@ def options_of(tx: Transaction, parameter: Parameter, scope: Scope, memo: Memo |
         # Those who are listed together have one side and one viewer.
         key = parameter.shared_as, scope["source"] if parameter.reads_source else "", len(scope)
         options = _remembered(tx, memo, key, _all_options, tx, parameter, scope)
+    if parameter.is_target and tx.rules.has_target_constraints:
+        forbidden = _forbidden_targets(tx, scope, {} if memo is None else memo)
+        options = [option for option in options if option not in forbidden]
     # A card is never its own target, since playing it moves it.
     if parameter.is_target and scope["self"] in options:
         return [option for option in options if option != scope["self"]]
@@ -217,25 +230,41 @@ def _constraining(tx: Transaction, actor: str) -> list[Key]:
     return _with_constraints(tx, entities_in_force(tx, [actor], actor))
 
 
-def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope, memo: Memo) -> str | None:
+def _constraints_on(
+    tx: Transaction, type: str, tags: frozenset[str], scope: Scope, memo: Memo, on_targets: bool
+) -> Iterator[tuple[Constraint, Scope]]:
+    """Those that match an action, each with the scope of its formulas."""
     entity, actor = scope["self"], scope["source"]
     holders = _remembered(tx, memo, actor, _constraining, tx, actor)
     if CARD_STATUSES in tx.rows or tx.definition(entity).constraints:
         holders = [*dict.fromkeys(holders + _with_constraints(tx, with_statuses(tx, [entity])))]
-    tags = action_tags(tx, action, entity) if holders else action.tags
     for holder in holders:
-        definition = tx.definition(holder)
-        for constraint in definition.constraints:
+        for constraint in tx.definition(holder).constraints:
             spec, condition = constraint.spec, constraint.condition
             tx.charge(STEP_WORK + len(spec.tags) + len(spec.action_types))
             if (
-                (not spec.action_types or action.type in spec.action_types)
+                (constraint.targets is not None) == on_targets
+                and (not spec.action_types or type in spec.action_types)
                 and not (spec.tags and tags.isdisjoint(spec.tags))
-                and (not condition or condition(tx, {**scope, "self": holder, "card": scope["self"]}))
             ):
-                if not _sees(tx, actor, tx.rows[holder]):
-                    return "a hidden card forbids it"
-                reason = spec.reason or f"{definition.display_name} forbids it"
-                tx.charge(len(reason))
-                return reason
+                inner = {**scope, "self": holder, "card": entity}
+                if not condition or condition(tx, inner):
+                    yield constraint, inner
+
+
+def _forbidding_constraint_reason(tx: Transaction, action: Action, scope: Scope, memo: Memo) -> str | None:
+    tags = action_tags(tx, action, scope["self"])
+    for constraint, inner in _constraints_on(tx, action.type, tags, scope, memo, on_targets=False):
+        if not _sees(tx, scope["source"], tx.rows[inner["self"]]):
+            return "a hidden card forbids it"
+        reason = constraint.spec.reason or f"{tx.definition(inner['self']).display_name} forbids it"
+        tx.charge(len(reason))
+        return reason
     return None
+
+
+def _forbidden_targets(tx: Transaction, scope: Scope, memo: Memo) -> set[object]:
+    entity = scope["self"]
+    type = PLAY_CARD if tx.definition(entity).kind == "card" else EXECUTE_ACTION
+    matching = _constraints_on(tx, type, tags_of(tx, entity), scope, memo, on_targets=True)
+    return {target for one, inner in matching if one.targets for target in one.targets(tx, inner)}

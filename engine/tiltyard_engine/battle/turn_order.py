@@ -56,6 +56,14 @@ def join(tx: Transaction, actor: str, acts_this_round: bool = False) -> None:
         tx.flow = replace(tx.flow, queue=(*flow.queue, actor))
 
 
+def add_to_gauge(tx: Transaction, actor: str, amount: Number) -> None:
+    if tx.in_battle and tx.mode.spec.turn_order.kind == "Gauge" and actor in turn_takers(tx):
+        gauges = tx.flow.gauges
+        tx.flow = replace(tx.flow, gauges=gauges | {actor: normalize_number(gauges.get(actor, 0) + amount)})
+        if tx.flow.ties:
+            tx.flow = replace(tx.flow, queue=_in_acting_order(tx, list(tx.flow.queue)))
+
+
 def _score(tx: Transaction, actors: list[str]) -> None:
     ties = tuple(_in_tie_order(tx, actors))
     tx.flow = replace(tx.flow, scores=_scores(tx, actors), ties=ties)

@@ -74,10 +74,11 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
         if {END_TURN, END_PHASE}.intersection(constraint.action_types):
             here.at("actionTypes").fault("nothing can forbid ending a turn or a phase")
         here.at("tags").refer_each("tag", constraint.tags)
-        definition.constraints.append(
-            Constraint(constraint, here.at("condition").condition(constraint.condition))
-        )
-        rules.has_constraints = True
+        condition = here.at("condition").condition(constraint.condition)
+        targets = here.at("targets").optional(constraint.targets, results.ENTITIES)
+        definition.constraints.append(Constraint(constraint, condition, targets))
+        rules.has_constraints |= targets is None
+        rules.has_target_constraints |= targets is not None
     return definition
 
 

@@ -152,7 +152,10 @@ class ExpandedPlan:
         if isinstance(effect, plans.SpawnUnit):
             unit = participant_of(self._rules, self._mode, effect.unit.id, effect.unit)
             spawn = effects.Spawn(
-                unit.definition_id, unit.instance_id, unit.side_id, resources=unit.resources
+                unit.definition_id,
+                instance_id=unit.instance_id,
+                side_id=unit.side_id,
+                resources=unit.resources,
             )
             # By default the event's actor would bring the unit in, and that one may just have fallen.
             return replace(

@@ -115,6 +115,8 @@ def _only_lists_zones(source: Source) -> bool:
 
 
 def _check_secrecy(context: CompileContext, words: frozenset[str]) -> None:
+    if "committed" in words:
+        context.fault("a stat is as public as its entity, so it cannot read what an actor has committed")
     for mode in context.compiler.pack.modes:
         zones = {zone.zone_id: zone for zone in DEFAULT_ZONES + mode.zones}
         for name, zone in zones.items():

@@ -8,9 +8,11 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import drawing, loadouts, statuses, units, zones
 from tiltyard_engine.model.budget import SCAN_WORK, STEP_WORK
 from tiltyard_engine.model.rows import Actor, Entity, Zone, replace
-from tiltyard_engine.model.rules import ABILITIES, RELICS, definition_key
+from tiltyard_engine.model.rules import ABILITIES, RELICS, STATUSES, definition_key
 from tiltyard_engine.model.state import ACTORS, EVERYONE, zone_key
 from tiltyard_engine.model.values import to_storable
+
+_WORN = (ABILITIES, RELICS, STATUSES)
 
 
 def add_actor(
@@ -19,11 +21,39 @@ def add_actor(
     """Add an actor with its abilities and relics. A hero, and what it has, lasts the run.
     `index` is a unit's place in its commander's line."""
     actor = add_bare_actor(tx, participant, is_hero, index)
-    spec = tx.definition(actor).actor
+    _equip(tx, actor, participant.abilities, participant.relics)
+    return actor
+
+
+def add_copy(tx: Transaction, participant: Participant, original: str, index: int | None = None) -> str:
+    """Add an actor that has what `original` has, except its cards."""
+    actor, row = add_bare_actor(tx, participant, False, index), tx.rows[original]
+    tx.put(actor, replace(tx.rows[actor], resources=row.resources, attributes=row.attributes, tags=row.tags))
+    for zone in _WORN:
+        if held := [tx.rows[entity] for entity in zones.contents(tx, original, zone)]:
+            tx.spend_steps(len(held))
+            zones.create(
+                tx, [replace(one, uses={}, stats={}, lasts_the_run=False) for one in held], actor, zone
+            )
+    return actor
+
+
+def reset_holdings(tx: Transaction, actor: str) -> None:
+    """Give it the abilities and relics of its definition in place of its own, and take its statuses away."""
+    for zone in _WORN:
+        for entity in zones.contents(tx, actor, zone):
+            zones.remove_silently(tx, entity)
+    _equip(tx, actor)
+
+
+def _equip(
+    tx: Transaction, actor: str, abilities: tuple[str, ...] = (), relics: tuple[str, ...] = ()
+) -> None:
+    spec, is_hero = tx.definition(actor).actor, tx.rows[actor].lasts_the_run
     tx.charge(len(spec.abilities) + len(spec.relics))
     for kind, zone, ids in [
-        ("ability", ABILITIES, spec.abilities + participant.abilities),
-        ("relic", RELICS, spec.relics + participant.relics),
+        ("ability", ABILITIES, spec.abilities + abilities),
+        ("relic", RELICS, spec.relics + relics),
     ]:
         if ids:
             unplaced = [
@@ -31,7 +61,6 @@ def add_actor(
                 for id in dict.fromkeys(ids)
             ]
             zones.create(tx, unplaced, actor, zone)
-    return actor
 
 
 def in_order_of_arrival(participants: Sequence[Participant]) -> list[Participant]:
@@ -76,10 +105,17 @@ def _new_actor(tx: Transaction, participant: Participant) -> Actor:
 
 def deal(tx: Transaction, participant: Participant) -> None:
     """Give a seated actor what it starts a battle with: statuses, a shuffled deck and a hand."""
-    actor, cards = participant.instance_id, tx.mode.spec.cards
-    spec = tx.definition(actor).actor
-    for status_id, stacks in sorted((spec.statuses | participant.statuses).items()):
+    apply_starting_statuses(tx, participant.instance_id, participant.statuses)
+    deal_cards(tx, participant)
+
+
+def apply_starting_statuses(tx: Transaction, actor: str, overrides: dict[str, int]) -> None:
+    for status_id, stacks in sorted((tx.definition(actor).actor.statuses | overrides).items()):
         statuses.apply(tx, actor, status_id, stacks, None, actor, actor)
+
+
+def deal_cards(tx: Transaction, participant: Participant) -> None:
+    actor, cards = participant.instance_id, tx.mode.spec.cards
     if participant.zones is not None:
         for zone, listed in sorted(participant.zones.items()):
             zones.create(tx, zones.new_cards(tx, listed), actor, zone)

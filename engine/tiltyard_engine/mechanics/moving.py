@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import scope_of, with_statuses
+from tiltyard_engine.kernel.queries import scope_of
 from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import zones
@@ -122,7 +122,8 @@ def _transfer(
     seen_by = zone_audience(tx.mode, rows, holder, zone)
     if tx.mode.zones[zone].resets and origin != key:
         for entity in entities:
-            _reset(tx, entity)
+            zones.remove_statuses(tx, entity)
+            tx.put(entity, zones.as_defined(tx, rows[entity]))
     before: list[Entity] = []
     handles = None if rows[entities[0]].seen_by == seen_by else zones.new_handles(tx, seen_by, len(entities))
     for index, entity in enumerate(entities):
@@ -151,10 +152,3 @@ def _transfer(
             emit(tx, "entity.moved", holder, entity, zoneId=zone, fromZoneId=previous_zone)
         emit(tx, "zone.changed", previous_holder, zoneId=previous_zone)
         emit(tx, "zone.changed", holder, zoneId=zone)
-
-
-def _reset(tx: Transaction, entity: Key) -> None:
-    for status in with_statuses(tx, [entity])[1:]:
-        zones.remove_silently(tx, status)
-    pools = tx.definition(entity).pools
-    tx.put(entity, replace(tx.rows[entity], resources=pools, attributes={}, tags=None, uses={}, stats={}))

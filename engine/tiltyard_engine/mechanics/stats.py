@@ -72,7 +72,8 @@ def _kind_of_change(tx: Transaction, key: Key, old: Row | None, new: Row | None)
         return Reads.FLOW.value if type(row) in (Flow, Run) else 0
     definitions = tx.rules.definitions
     if type(old) is Entity and type(new) is Entity:
-        if replace(old, resources=new.resources, uses=new.uses, stats=new.stats) == new:
+        was_reset = old.stats and not new.stats
+        if not was_reset and replace(old, resources=new.resources, uses=new.uses, stats=new.stats) == new:
             return Reads.POOLS.value if old.resources != new.resources else 0
         if old.stats or key == TABLE or definitions[old.definition].bears_on_stats:
             return _ANYTHING

@@ -185,6 +185,18 @@ def remove_silently(tx: Transaction, entity: Key) -> None:
         tx.destroyed.append(leaving)
 
 
+def remove_statuses(tx: Transaction, entity: Key) -> None:
+    """Those on a card, a relic or an ability, with no frame or event."""
+    for status in with_statuses(tx, [entity])[1:]:
+        remove_silently(tx, status)
+
+
+def as_defined(tx: Transaction, row: Entity) -> Entity:
+    """The row with the pools, attributes and tags of its definition."""
+    pools = tx.rules.definitions[row.definition].pools
+    return replace(row, resources=pools, attributes={}, tags=None, uses={}, stats={})
+
+
 def destroy(tx: Transaction, entity: Key) -> None:
     row = tx.rows[entity]
     remove_silently(tx, entity)

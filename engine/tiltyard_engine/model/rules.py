@@ -111,6 +111,7 @@ class AttemptHandler:
 class Constraint:
     spec: entities.Constraint
     condition: Formula | None
+    targets: Formula | None
 
 
 @dataclass(slots=True)
@@ -467,6 +468,7 @@ class Rules:
     own_values_read: dict[str, set[str]] = field(default_factory=dict)
     observer: Observer | None = None
     has_constraints: bool = False
+    has_target_constraints: bool = False
     has_intents: bool = False
     has_suppression: bool = False
     has_round_ticks: bool = False

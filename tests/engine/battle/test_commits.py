@@ -28,6 +28,29 @@ def test_others_get_the_same_bytes_for_any_commit(viewer):
     assert len({received(game, "p1") for game in games}) == len(games)
 
 
+def test_a_commit_cannot_be_read_before_all_have_committed():
+    def game_after(move):
+        peek = attack(hit(1), condition="enemies[0].committed != 'fast'")
+        cards = {"peek": peek, "fast": attack(hit(2)), "slow": attack(hit(1))}
+        hands = {seat: {"hand": list(cards)} for seat in ("p1", "p2")}
+        return set_table(mode={"turnOrder": {"kind": "Simultaneous"}}, cards=cards, **hands).play(
+            "p1", move, "p2"
+        )
+
+    assert game_after("fast").legal("p2") == game_after("slow").legal("p2")
+
+
+def test_a_preview_does_not_read_what_another_has_committed():
+    def previews(*move):
+        game = genre("league", b1={"abilities": ["pursuit"]}).use("p1", *move)
+        return preview(
+            game.rules, game.state, "p2", "EXECUTE_ACTION", {"actionId": "pursuit", "targetIds": ["a1"]}
+        )
+
+    assert previews("switch", "a2") == previews("tackle", "b1")
+    assert previews("switch", "a2")["stoppedAt"] == "hidden"
+
+
 def test_a_commit_pays_nothing_and_is_final():
     game = duel().play("p1", "slow", "p2")
     assert (game.current("p1", "spark"), len(game.zone("p1", "hand")), game.awaited) == (3, 3, ("p2",))

@@ -106,3 +106,14 @@ def test_a_card_can_target_other_cards_but_not_itself_or_hidden_ones(aiming):
     apple = game.handle("p1", "apple")
     assert [action["payload"].get("targetIds") for action in game.legal("p1")] == [[apple], None, None]
     assert game.play("p1", "aim", apple).notes == ["apple"]
+
+
+def test_a_target_that_a_response_protects_is_dropped():
+    cards = {
+        "dart": skill(hit(3), targeting={"from": "enemies"}),
+        "hide": skill({"type": "ALTER", "addTags": ["hidden"]}, tags=["reaction"]),
+    }
+    mode = {"priority": {}, "constraints": [{"targets": "[e for e in enemies if 'hidden' in e.tags]"}]}
+    game = set_table(mode=mode, cards=cards, p1={"hand": ["dart"]}, p2={"hand": ["hide"]})
+    game.play("p1", "dart", "p2").play("p2", "hide").pass_priority("p1", "p2")
+    assert [frame["reason"] for frame in game.frames("combat.reaction.fizzled")] == ["no_target"]

@@ -105,6 +105,12 @@ def test_an_aura_can_reach_a_whole_hidden_zone():
     assert game.read("[card.stats.might for card in p1.zones.hand]") == [2, 1]
 
 
+def test_a_card_that_is_reset_keeps_its_stats():
+    game = set_table(cards={"apple": {"stats": {"might": 2}}}, p1={"hand": ["apple"]})
+    game.arrange({"type": "ALTER", "target": "p1.zones.hand", "reset": True})
+    assert game.read("p1.zones.hand[0].stats.might") == 2
+
+
 @pytest.mark.parametrize(
     ("p1", "message"),
     [
@@ -114,6 +120,7 @@ def test_an_aura_can_reach_a_whole_hidden_zone():
             {"stats": {"a": "count([c for c in self.zones.hand if c.upgrade])"}},
             "hidden cards of the zone 'hand'",
         ),
+        ({"stats": {"a": "self.committed != ''"}}, "cannot read what an actor has committed"),
         ({"stats": {"a": "top()"}}, "hidden cards of the zone 'deck'"),
         ({"stats": {"a": 1}, "influences": [{"stat": "b", "value": 1}]}, "unknown stat 'b'"),
         ({"influences": [{"value": 1}]}, "needs a bucket, or a stat"),

@@ -10,7 +10,7 @@ from tiltyard_engine.compiler.effects.compilation import VerbAction, verb
 from tiltyard_engine.compiler.formula import results, types
 from tiltyard_engine.compiler.ids import id_formula, side_formula
 from tiltyard_engine.kernel.events import emit
-from tiltyard_engine.kernel.queries import row_of, side_of, turn_owner
+from tiltyard_engine.kernel.queries import actor_of, row_of, side_of, turn_owner
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import actor_ids, actors, defeats, stats, units
 from tiltyard_engine.model.errors import ContentFault
@@ -22,6 +22,11 @@ from tiltyard_engine.model.state import EVERYONE, TABLE, commander_of
 @verb(schema.Spawn, targets_source_by_default=True, targets=results.ITEMS, gives={"result": types.ACTOR})
 def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
     definition = id_formula(context.at("definitionId"), "actor", spec.definition_id)
+    copy_of = context.at("copyOf").optional(spec.copy_of, results.ACTORS)
+    if (spec.definition_id is None) == (spec.copy_of is None):
+        context.fault("SPAWN takes either definitionId or copyOf")
+    if copy_of and (spec.resources or spec.abilities):
+        context.at("copyOf").fault("a copy has the original's pools and abilities; change them in children")
     context.at("abilities").refer_each("ability", spec.abilities)
     check_pools(context.at("resources"), spec.resources)
     side = side_formula(context.at("sideId"), spec.side_id)
@@ -35,44 +40,65 @@ def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
         context.at("index").fault("index goes with commander")
     if not (spec.side_id or commander):
         _require_entity(context)
-    model = Participant("", spec.definition_id, row=spec.row, resources=spec.resources, hand=spec.hand)
+    model = Participant("", "", row=spec.row, resources=spec.resources, hand=spec.hand)
     model = replace(model, abilities=spec.abilities, takes_turns=spec.takes_turns)
 
-    def add_actor(tx: Transaction, scope: Scope) -> Participant | None:
-        definition_id = definition(tx, scope) if definition else spec.definition_id
+    def definition_of(tx: Transaction, scope: Scope, original: str) -> str:
+        if original:
+            return tx.definition(original).id
+        return str(definition(tx, scope) if definition else spec.definition_id)
+
+    def add(tx: Transaction, participant: Participant, original: str, place: int | None = None) -> None:
+        if original:
+            actors.add_copy(tx, participant, original, place)
+        else:
+            actors.add_actor(tx, participant, index=place)
+
+    def add_actor(tx: Transaction, scope: Scope, original: str) -> Participant | None:
+        definition_id = definition_of(tx, scope, original)
         actor = spec.instance_id or actor_ids.first_free(tx, definition_id)
         if not actor_ids.is_free(tx, actor) or not actors.has_room_for(tx, actor):
             return None
         side_id = side(tx, scope) if side else spec.side_id or _side_of_target(tx, scope)
         participant = replace(model, instance_id=actor, definition_id=definition_id, side_id=side_id)
-        actors.add_actor(tx, participant)
+        add(tx, participant, original)
         return participant
 
-    def add_unit(tx: Transaction, scope: Scope, selected: list[Key]) -> Participant | None:
+    def add_unit(tx: Transaction, scope: Scope, original: str, selected: list[Key]) -> Participant | None:
         leader = commander_of(tx.rows, tx.rows[selected[0]].owner) if selected else TABLE
         if not units.has_room(tx, leader) or (
             spec.instance_id and not actor_ids.is_free(tx, spec.instance_id)
         ):
             return None
         place = index(tx, scope) if index else None
-        definition_id = definition(tx, scope) if definition else spec.definition_id
+        definition_id = definition_of(tx, scope, original)
         unit = spec.instance_id or actor_ids.take_for_unit(tx, definition_id)
         participant = replace(model, instance_id=unit, definition_id=definition_id, commander=leader)
-        actors.add_actor(tx, participant, index=place)
-        units.note_arrival(tx, unit, _played_card_id(tx, scope))
+        add(tx, participant, original, place)
+        units.note_arrival(tx, unit, tx.rows[original].actor.card if original else _played_card_id(tx, scope))
         return participant
 
     def act(tx: Transaction, scope: Scope) -> str | bool:
         if not tx.in_battle:
             return False
-        participant = add_unit(tx, scope, commander(tx, scope)) if commander else add_actor(tx, scope)
+        original = next(iter(copy_of(tx, scope)), "") if copy_of else ""
+        if copy_of and not original:
+            return False
+        if original:
+            actor_of(tx, original)
+        if commander:
+            participant = add_unit(tx, scope, original, commander(tx, scope))
+        else:
+            participant = add_actor(tx, scope, original)
         if participant is None:
             return False
         actor = participant.instance_id
         stats.give_first_stats(tx, actor)
         turn_order.join(tx, actor, spec.acts_this_round)
         tx.add_frame({"type": "actor.spawned", "actorId": actor, "sourceId": scope["source"]})
-        actors.deal(tx, participant)
+        if not original:
+            actors.apply_starting_statuses(tx, actor, {})
+        actors.deal_cards(tx, participant)
         tx.update_stats()
         emit(tx, "actor.spawned", actor)
         defeats.check_new_actor(tx, actor)

@@ -18,7 +18,17 @@ from tiltyard_engine.kernel import attempts
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import actor_of, is_present, tags_of
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.mechanics import defeats, drawing, moving, revealing, statuses, units, zones
+from tiltyard_engine.mechanics import (
+    actors,
+    defeats,
+    drawing,
+    moving,
+    revealing,
+    stats,
+    statuses,
+    units,
+    zones,
+)
 from tiltyard_engine.model.budget import STEP_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.references import Key
@@ -182,41 +192,49 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
     attributes = context.at("attributes").formulas(spec.attributes, results.STORABLE)
     upgrade = context.at("upgrade").optional(spec.upgrade, results.COUNT)
     become = context.at("become").optional(spec.become, results.TEXT)
-    given = {
+    coordinates = {
         name: source for name, source in [("row", spec.row), ("column", spec.column)] if source is not None
     }
-    place = context.formulas(given, results.COUNT)
+    place = context.formulas(coordinates, results.COUNT)
     alter_unit = compile_unit_changes(context, spec)
+
+    def with_new_definition(tx: Transaction, scope: Scope, row: Entity) -> Entity:
+        definition = tx.rules.definitions[row.definition]
+        if (become or spec.reset) and (row.pending or definition.kind not in _TRANSFORMABLE):
+            field = "become" if become else "reset"
+            raise ContentFault(f"`{field}` on something that is not a card, a status, an actor or the like")
+        if become:
+            definition = _definition(tx, definition.kind, become(tx, scope))
+            row = replace(row, definition=definition.key, resources=definition.pools | row.resources)
+            if row.stacks:
+                row = replace(row, stacks=min(row.stacks, definition.status.max_stacks))
+            if row.actor and spec.reset:
+                row = replace(row, actor=replace(row.actor, card=""))
+        if upgrade:
+            level = max(0, min(definition.upgrade + upgrade(tx, scope), definition.highest_upgrade))
+            row = replace(row, definition=definition_key(definition.kind, definition.id, level))
+        return row
 
     def act(tx: Transaction, scope: Scope) -> None:
         entity = scope["target"]
-        row, definition = tx.rows[entity], tx.definition(entity)
-        altered = row
-        if attributes:
-            altered = replace(
-                altered, attributes=row.attributes | {name: f(tx, scope) for name, f in attributes}
-            )
-            if not offers.has_valid_counts(definition.kind, altered.attributes):
-                raise ContentFault("a `lot`, `picks` or `battles` that is not a number")
+        row = tx.rows[entity]
+        given = {name: formula(tx, scope) for name, formula in attributes}
+        if given and not offers.has_valid_counts(tx.definition(entity).kind, row.attributes | given):
+            raise ContentFault("a `lot`, `picks` or `battles` that is not a number")
+        altered = with_new_definition(tx, scope, row)
+        if spec.reset:
+            altered = zones.as_defined(tx, altered)
+        if given:
+            altered = replace(altered, attributes=altered.attributes | given)
         if spec.add_tags or spec.remove_tags:
-            tags = tags_of(tx, entity).union(spec.add_tags).difference(spec.remove_tags)
-            altered = replace(altered, tags=tuple(sorted(tags)))
-        if become:
-            if row.pending or definition.kind not in _TRANSFORMABLE:
-                raise ContentFault("`become` on something that is not a card, a status, an actor or the like")
-            definition = _definition(tx, definition.kind, become(tx, scope))
-            altered = replace(altered, definition=definition.key, resources=definition.pools | row.resources)
-            if row.stacks:
-                altered = replace(altered, stacks=min(row.stacks, definition.status.max_stacks))
-        if upgrade:
-            level = max(0, min(definition.upgrade + upgrade(tx, scope), definition.highest_upgrade))
-            altered = replace(altered, definition=definition_key(definition.kind, definition.id, level))
+            tags = tx.rules.definitions[altered.definition].tags if spec.reset else tags_of(tx, entity)
+            altered = replace(altered, tags=tuple(sorted(tags.union(spec.add_tags) - set(spec.remove_tags))))
         if place or spec.side_id:
             actor, moved = actor_of(tx, entity), {name: formula(tx, scope) for name, formula in place}
             side = actor.side
             if spec.side_id and not actor.commander:
                 side = new_side(tx, scope) if new_side else spec.side_id
-            altered = replace(altered, actor=replace(actor, side=side, **moved))
+            altered = replace(altered, actor=replace(altered.actor or actor, side=side, **moved))
             tx.must_check_outcome |= side != actor.side
         # Its formulas are read before anything changes.
         change_unit = alter_unit(tx, scope) if alter_unit else None
@@ -224,12 +242,27 @@ def _alter(context: CompileContext, spec: schema.Alter) -> VerbAction:
         tx.put(entity, altered)
         if spec.side_id:
             units.follow_commander(tx, entity)
+        if spec.reset:
+            _finish_reset(tx, entity)
         if change_unit:
             change_unit()
         tx.add_frame({"type": "entity.altered"}, {"targetId": tx.rows[entity]}, tx.rows[entity])
         emit(tx, "entity.altered", row.owner, entity)
 
     return act
+
+
+def _finish_reset(tx: Transaction, entity: Key) -> None:
+    """Its own row is reset already."""
+    if type(entity) is str:
+        actors.reset_holdings(tx, entity)
+        stats.give_first_stats(tx, entity)
+        if tx.in_battle:
+            actors.apply_starting_statuses(tx, entity, {})
+        defeats.check_new_actor(tx, entity)
+    else:
+        zones.remove_statuses(tx, entity)
+        stats.give_first_stats(tx, entity)
 
 
 @verb(schema.Reveal, all_at_once=True)

@@ -61,17 +61,24 @@ def _roll(context: CompileContext, spec: schema.Roll) -> tuple[Step, Type]:
         context.fault("ROLL takes either sides or options")
     sides = context.at("sides").optional(spec.sides, results.COUNT)
     options = None if spec.options is None else context.at("options").compile(spec.options, results.ITEMS)
+    count = context.at("count").optional(spec.count, results.COUNT)
+    if count and not options:
+        context.at("count").fault("count goes with options")
 
     def step(tx: Transaction, scope: Scope) -> None:
-        if options:
+        if options and count:
+            scope[spec.name] = to_storable(tx.sample(spec.stream, options.run(tx, scope), count(tx, scope)))
+        elif options:
             (rolled,) = tx.sample(spec.stream, options.run(tx, scope), 1) or [""]
             scope[spec.name] = to_storable(rolled)
         elif sides:
-            count = sides(tx, scope)
-            if count < 1:
+            highest = sides(tx, scope)
+            if highest < 1:
                 raise ContentFault("a roll of a die with no sides")
-            scope[spec.name] = tx.draw_below(spec.stream, [count])[0] + 1
+            scope[spec.name] = tx.draw_below(spec.stream, [highest])[0] + 1
 
+    if options and count:
+        return step, types.list_of(options.type)
     return step, types.union(options.type, types.EMPTY) if options else types.NUMBER
 
 

@@ -1,4 +1,4 @@
-"""Verbs that dismiss and revive actors, and the part of ALTER that is about units."""
+"""Verbs that dismiss and revive actors, and the part of ALTER that is about units and turns."""
 
 from collections.abc import Callable
 
@@ -76,7 +76,8 @@ def compile_unit_changes(
     """The result reads the formulas, and gives the function that makes the changes."""
     commander = context.at("commander").optional(spec.commander, results.ENTITIES)
     on_field = context.at("onField").optional(spec.on_field, results.CONDITION)
-    if not (commander or on_field):
+    gauge = context.at("gauge").optional(spec.gauge)
+    if not (commander or on_field or gauge):
         return None
     context.compiler.rules.has_units |= commander is not None
 
@@ -84,6 +85,7 @@ def compile_unit_changes(
         key: str = scope["target"]
         actor_of(tx, key)
         selected, is_on = commander(tx, scope) if commander else [], on_field(tx, scope) if on_field else None
+        added = gauge(tx, scope) if gauge else 0
 
         def change() -> None:
             if selected:
@@ -91,6 +93,8 @@ def compile_unit_changes(
             if is_on is not None and tx.rows[key].actor.alive:
                 units.set_on_field(tx, key, is_on, keeps_column=spec.column is not None)
             turn_order.join(tx, key)
+            if added:
+                turn_order.add_to_gauge(tx, key, added)
 
         return change
 

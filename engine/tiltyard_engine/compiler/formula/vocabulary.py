@@ -9,6 +9,7 @@ from collections.abc import Callable
 from inspect import getmembers, isfunction
 from typing import NamedTuple
 
+from tiltyard_engine.battle import commits
 from tiltyard_engine.compiler.formula import operations, readers
 from tiltyard_engine.compiler.formula.types import (
     ACTOR,
@@ -54,6 +55,7 @@ NAMESPACE: dict[str, object] = {
                 queries.row_of,
                 queries.bearer_of,
                 stats.stat_of,
+                commits.committed_id,
             ),
         )
     },
@@ -121,6 +123,7 @@ PROPERTIES = {
     "column": Builtin("{row}.actor.column", NUMBER, FOR_ACTOR),
     "lastAction": Builtin("{row}.actor.last_action", WORD_OR_NONE, FOR_ACTOR),
     "intent": Builtin("first([i.action_id for i in [{row}.actor.intent] if i])", WORD_OR_NONE, FOR_ACTOR),
+    "committed": Builtin("committed_id(tx, {entity})", union(ANY_TEXT, EMPTY), FOR_ACTOR),
     "targets": Builtin("{row}.pending.scope.get('targets', [])", list_of(ANY), IS_REFERENCE),
     "card": Builtin("{row}.pending.scope['self']", ENTITY, IS_REFERENCE),
 }
@@ -155,7 +158,7 @@ KINDS_OF_ID = {
     "statusId": "status",
     **dict.fromkeys(["phase", "phaseId"], "phase"),
     **dict.fromkeys(["zone", "zoneId", "fromZoneId"], "zone"),
-    **dict.fromkeys(["actionId", "lastAction", "intent"], "action"),
+    **dict.fromkeys(["actionId", "lastAction", "intent", "committed"], "action"),
 }
 
 POOL_FIELDS = {
