@@ -44,8 +44,8 @@ def define(context: CompileContext, kind: str, id: str, spec: schema.Passive, up
         context.at("traits").refer_each("trait", spec.traits)
         definition.traits = tuple(traits_of(spec, context.compiler.traits))
         definition.spec = with_traits(spec, definition.traits)
-        for trait in spec.traits:
-            if shared := rules.definitions.get(definition_key("trait", trait)):
+        for trait in definition.traits:
+            if shared := rules.definitions.get(definition_key("trait", trait.trait_id)):
                 traits.inherit(definition, shared)
     context.declare("tag", spec.tags)
     context.declare("attribute", spec.attributes)

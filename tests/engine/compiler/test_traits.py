@@ -25,6 +25,12 @@ def test_a_trait_gives_all_that_it_has():
     assert (game.current("p2"), game.notes) == (37, [[["big"], 3, 7]])
 
 
+def test_a_trait_that_is_listed_twice_counts_once():
+    mighty = {"influences": [{"bucket": "flat", "value": 2}], "rules": [on("action.resolved", note("1"))]}
+    game = cast(hit(1), traits={"mighty": mighty}, p1={"traits": ["mighty", "mighty"]})
+    assert (game.current("p2"), game.notes) == (37, [1])
+
+
 def test_a_trait_can_make_a_card_unplayable():
     with refused("Unplayable"):
         cast(spell={"traits": ["dud"]}, traits={"dud": {"constraints": [{"reason": "Unplayable"}]}})
