@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from math import isclose
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
 import msgspec
 
@@ -19,10 +19,13 @@ from tiltyard_engine.scenarios.naming import all_names, entities_named
 from tiltyard_engine.visibility.views import Views, ViewUpdate
 from tiltyard_protocol.frames import EngineFrame
 from tiltyard_protocol.patch import Json
+from tiltyard_protocol.views import View
 
 _SPECTATOR = "spectator"
-_ENGINE_FRAME_TYPES = {
-    type for frame in get_args(EngineFrame) for type in get_args(get_type_hints(frame)["type"])
+_FIELDS_BY_FRAME_TYPE = {
+    type: fields.keys()
+    for fields in map(get_type_hints, get_args(EngineFrame))
+    for type in get_args(fields["type"])
 }
 
 
@@ -85,6 +88,8 @@ class Viewers:
                     yield Fault((field, index), f"{name} is seen, in {seen[0]}")
 
     def _check_view(self, tx: Transaction, viewer: str, expected: Json) -> Iterator[Fault]:
+        with within("view"):
+            _require_known_fields(expected, View)
         for path, actual, wanted in self._differences(tx, self._views.view(viewer), expected):
             yield Fault(("view", *path), f"it is {self._text(tx, actual)}, expected {self._text(tx, wanted)}")
 
@@ -97,7 +102,7 @@ class Viewers:
         for field, parts in ("frames", expected.frames), ("noFrames", expected.no_frames):
             for index, part in enumerate(parts):
                 with within(field, index):
-                    _require_known_type(tx, part)
+                    _require_known_names(tx, part)
         later = iter(frames)
         for index, part in enumerate(expected.frames):
             if not any(matches(frame, part) for frame in later):
@@ -170,11 +175,29 @@ def _entities(tx: Transaction, viewer: str, name: str) -> list[Key]:
     )
 
 
-def _require_known_type(tx: Transaction, part: Json) -> None:
-    """A misspelt type would never match, and so would always pass in `noFrames`."""
-    types = {*_ENGINE_FRAME_TYPES, *tx.rules.own_events}
-    if "type" in part and str(part["type"]) not in types:
-        raise failure(describe_unknown("type of frame", str(part["type"]), types), "type")
+def _require_known_names(tx: Transaction, part: Json) -> None:
+    """A misspelt type or field would never match, and so would always pass in `noFrames`."""
+    if "type" not in part or (type := str(part["type"])) in tx.rules.own_events:
+        return
+    if type not in _FIELDS_BY_FRAME_TYPE:
+        known = [*_FIELDS_BY_FRAME_TYPE, *tx.rules.own_events]
+        raise failure(describe_unknown("type of frame", type, known), "type")
+    for field in part:
+        if field not in _FIELDS_BY_FRAME_TYPE[type]:
+            raise failure(describe_unknown(f"field of {type}", field, _FIELDS_BY_FRAME_TYPE[type]), field)
+
+
+def _require_known_fields(part: object, annotation: Any) -> None:
+    """A misspelt field of a view is always absent, and so would always pass for `null`."""
+    if not isinstance(part, dict):
+        return
+    fields = get_type_hints(annotation) if is_typeddict(annotation) else None
+    for key, inner in part.items():
+        if fields is not None and key not in fields:
+            raise failure(describe_unknown("field", key, fields), key)
+        if fields is not None or get_origin(annotation) is dict:
+            with within(key):
+                _require_known_fields(inner, fields[key] if fields else get_args(annotation)[1])
 
 
 def _without_patch(frame: Json) -> Json:

@@ -71,6 +71,8 @@ def test_a_step_s_own_effects_make_frames_too():
         ),
         ({"p2": {"noFrames": [SPRING]}}, 'p2.noFrames[0]: it got {"type":"rule.triggered"'),
         ({"p1": {"noFrames": [{"type": "rule.trigered"}]}}, "did you mean 'rule.triggered'?"),
+        ({"p2": {"noFrames": [{"type": "rule.triggered", "ruleID": "spring"}]}}, "did you mean 'ruleId'?"),
+        ({"p1": {"view": {"zones": {"p1/hand": {"idz": None}}}}}, "view.zones['p1/hand'].idz: unknown field"),
     ],
 )
 def test_a_failure_says_what_the_viewer_got(viewers, fault):
