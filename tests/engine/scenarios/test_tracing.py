@@ -119,6 +119,21 @@ def test_a_trace_says_why_a_rule_did_not_fire(game, line):
     assert any(one.startswith(line) for one in lines), lines
 
 
+def test_a_trace_shows_each_commit():
+    lines = trace(JAB, {"do": "END_TURN"}, mode={"turnOrder": {"kind": "Simultaneous"}})
+    assert [line for line in lines if " commits " in line] == [
+        "p1 commits card:jab on p2",
+        "p2 commits END_TURN",
+    ]
+
+
+def test_a_trace_shows_a_change_of_commander():
+    lines = trace(
+        {"effects": [{"type": "ALTER", "target": "pet", "commander": "p1"}]}, pet={"commander": "p2"}
+    )
+    assert "pet: commander p2 -> p1" in lines
+
+
 def test_a_trace_shows_what_rules_that_act_first_do():
     def before(*effects, **fields):
         return {"before": "damage.taken", "effects": effects, **fields}

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.model.observer import StatInput
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.rows import Commits, Entity
 from tiltyard_engine.model.state import FLOW, State
-from tiltyard_engine.scenarios.tracing.wording import describe_entity, describe_value
+from tiltyard_engine.scenarios.tracing.wording import describe_aim, describe_entity, describe_value
 
 StatInputs = Mapping[str, Mapping[Key, list[StatInput]]]
 
@@ -20,6 +20,8 @@ def describe_changes(tx: Transaction, before: State, stat_inputs: StatInputs) ->
     moves: dict[str, list[str]] = {}
     for key, row in tx.rows.items():
         old = before.get(key)
+        if type(row) is Commits and row is not old:
+            yield from _describe_commits(tx, old, row)
         if type(row) is not Entity or row is old:
             continue
         if type(old) is Entity:
@@ -31,6 +33,12 @@ def describe_changes(tx: Transaction, before: State, stat_inputs: StatInputs) ->
     if flow and flow.outcome and not (earlier and earlier.outcome):
         winners = ", ".join(flow.outcome.winners) or "none"
         yield f"the encounter ends ({flow.outcome.reason}); winners: {winners}"
+
+
+def _describe_commits(tx: Transaction, old: object, new: Commits) -> Iterator[str]:
+    for actor, commit in new.by_actor.items():
+        if not (type(old) is Commits and actor in old.by_actor):
+            yield f"{actor} commits {commit.action or commit.type}{describe_aim(tx, commit.scope)}"
 
 
 def _describe_move(tx: Transaction, origin: str, row: Entity) -> str:
@@ -68,4 +76,5 @@ def _values_of(tx: Transaction, row: Entity) -> dict[str, object]:
     values |= {f"stats.{name}": value for name, value in row.stats.items()}
     if actor := row.actor:
         values |= {"alive": actor.alive, "onField": actor.on_field, "side": actor.side}
+        values |= {"commander": actor.commander, "row": actor.row, "column": actor.column}
     return values

@@ -21,7 +21,7 @@ from tiltyard_engine.scenarios.tracing import wording
 from tiltyard_engine.scenarios.tracing.changes import describe_changes
 
 T = TypeVar("T")
-_SAY_NOTHING = ("self", "source", "target", "targets")
+_OBVIOUS_FORMULAS = ("self", "source", "target", "targets")
 
 
 class Tracer(Observer):
@@ -90,7 +90,7 @@ class Tracer(Observer):
         return traced
 
     def wrap_formula(self, label: str, source: object, formula: Compiled) -> Compiled:
-        if not isinstance(source, str) or source in _SAY_NOTHING:
+        if not isinstance(source, str) or source in _OBVIOUS_FORMULAS:
             return formula
 
         def traced(tx: Transaction, scope: Scope) -> Any:
@@ -144,8 +144,7 @@ class Tracer(Observer):
             )
 
     def action_taken(self, tx: Transaction, action_key: str, scope: Scope, cost_option: str) -> None:
-        action, targets = tx.rules.actions[action_key], scope.get("targets")
-        aim = f" on {', '.join(wording.describe_entity(tx, one) for one in targets)}" if targets else ""
+        action, aim = tx.rules.actions[action_key], wording.describe_aim(tx, scope)
         self._write(
             tx, f"{scope['source']} {'plays' if action_key.startswith('card:') else 'uses'} {action_key}{aim}"
         )

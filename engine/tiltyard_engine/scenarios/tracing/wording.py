@@ -38,6 +38,12 @@ def describe_entity(tx: Transaction, entity: Key) -> str:
     return f"{tx.rows[entity].owner}'s {name}" if type(entity) is Ref and entity in tx.rows else name
 
 
+def describe_aim(tx: Transaction, scope: Scope) -> str:
+    """The targets of an action, as the end of a sentence."""
+    targets = scope.get("targets")
+    return f" on {', '.join(describe_entity(tx, one) for one in targets)}" if targets else ""
+
+
 def describe_event(tx: Transaction, key: str, event: Scope) -> str:
     fields = {
         name: value for name, value in event.items() if name != "name" and name[0] != "$" and value != ""
@@ -50,9 +56,8 @@ def describe_event(tx: Transaction, key: str, event: Scope) -> str:
 
 def describe_rule(tx: Transaction, holder: Key, block: str) -> str:
     """A rule's label names its holder already, unless the rule comes from a trait."""
-    row = tx.rows.get(holder) and tx.rows[holder]
-    is_own = row and block.startswith(f"{row.definition}.")
-    return f"{block} of {row.owner if row and is_own else describe_entity(tx, holder)}"
+    is_own = holder in tx.rows and block.startswith(f"{tx.rows[holder].definition}.")
+    return f"{block} of {tx.rows[holder].owner if is_own else describe_entity(tx, holder)}"
 
 
 def why_not_listening(tx: Transaction, holder: Key, rule: Rule, event: Scope) -> str:
