@@ -47,7 +47,7 @@ def _is_formula(context: CompileContext, kind: str, text: str) -> bool:
     if text in known:
         return False
     # An id may hold a dot too. One that is misspelt gets its suggestion.
-    return not closest_match(text, filter(_OPERATOR.search, known)) or _reads_as_formula(context, text)
+    return _reads_as_formula(context, text) or not closest_match(text, filter(_OPERATOR.search, known))
 
 
 def _reads_as_formula(context: CompileContext, text: str) -> bool:
