@@ -239,7 +239,13 @@ class _PackReader:
                     lists[kind].append(found[0])
         fields = {"packId": "unnamed"} if fields is INVALID else fields
         pack = self.locales.add_to(msgspec.convert(fields | lists, Pack), self.manifest.origin)
-        loaded = LoadedPack(pack, [], manifest, sources, self.dropped_words)
+        abstract_kinds = {
+            id: kind
+            for kind, by_id in self.definitions.items()
+            for id, written in by_id.items()
+            if written.value.get(ABSTRACT) is True
+        }
+        loaded = LoadedPack(pack, [], manifest, sources, self.dropped_words, abstract_kinds)
         attach_images(loaded, find_image)
         self.faults += [*flattener.faults, *self.locales.faults]
         loaded.problems, loaded.translations = self.all_problems(), self.locales.origins(self.manifest.origin)

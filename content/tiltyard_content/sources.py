@@ -12,6 +12,8 @@ from tiltyard_content.faults import Fault, JsonPath, format_path, name_first
 from tiltyard_content.schema import Pack
 from tiltyard_content.validation import Validator
 
+_UNKNOWN_NAME = re.compile(r"unknown ([^']*) '([^']+)'")
+
 
 class Origin(NamedTuple):
     """Where a value was written. A pack that came as one document has no file."""
@@ -89,6 +91,8 @@ class LoadedPack:
     sources: dict[JsonPath, Source]
     # Every word in the dropped parts. A reference to one of them is not the designer's mistake.
     dropped_words: set[str]
+    # By id: the folder of each definition that is only a base.
+    abstract_kinds: dict[str, str]
     # By name: the bytes of each image, or None if a document has only named it.
     images: dict[str, bytes | None] = field(default_factory=dict)
     # Why the other paths in `presentation.image` name no image. They stay in the pack as they are.
@@ -105,7 +109,7 @@ class LoadedPack:
 
     def place(self, fault: Fault) -> LocatedFault:
         source, path = self._find_source(fault.path)
-        return source.locate(Fault(path, fault.message))
+        return source.locate(Fault(path, self._with_note_on_base(fault.message)))
 
     def all_problems(self, faults: Iterable[Fault] = ()) -> list[str]:
         """Its own and the compiler's `faults`, by file."""
@@ -115,7 +119,7 @@ class LoadedPack:
     def is_follow_on_fault(self, fault: Fault) -> bool:
         """Whether the fault may be only a consequence of dropping a malformed part."""
         source, path = self._find_source(fault.path)
-        unknown_name = re.match(r"unknown ([^']*) '([^']+)'", fault.message)
+        unknown_name = _UNKNOWN_NAME.match(fault.message)
         if not unknown_name:
             return path in source.validator.incomplete
         what, word = unknown_name.groups()
@@ -123,6 +127,11 @@ class LoadedPack:
             return True
         # The compiler makes some names from an id, as in "card:strike+1" and "resource.health".
         return not self.dropped_words.isdisjoint([word, re.sub(r"^\w+[:.]|\+\d+$", "", word)])
+
+    def _with_note_on_base(self, message: str) -> str:
+        if (unknown := _UNKNOWN_NAME.match(message)) and (kind := self.abstract_kinds.get(unknown[2])):
+            return f"{message} ({kind}/{unknown[2]} is abstract, so only `extends` can name it)"
+        return message
 
     def _find_source(self, path: JsonPath) -> tuple[Source, JsonPath]:
         source = self.sources.get(path[:2])

@@ -108,6 +108,14 @@ def test_a_mistake_has_one_line(tmp_path, cards, problem):
     assert problems(tmp_path, files) == [f"cards/a.json: {problem}"]
 
 
+def test_naming_a_base_says_that_it_is_abstract(tmp_path):
+    files = {"cards/bases.json": ATTACK, "entities/a.json": "{hero: {deck: ['attack']}}"}
+    assert check(tmp_path, files) == [
+        "entities/a.json: $.hero.deck[0]: unknown card 'attack'"
+        " (cards/attack is abstract, so only `extends` can name it)"
+    ]
+
+
 def test_a_base_in_a_file_that_cannot_be_read_is_not_called_unknown(tmp_path):
     (line,) = problems(
         tmp_path, {"cards/bases.json": ATTACK[:-1], "cards/a.json": "{a: {extends: 'attack'}}"}
