@@ -54,3 +54,15 @@ async def test_a_battle_of_a_map_is_named_by_its_rule_or_its_node():
         "Cao Ren yields",
         "Zhao Yun: +1 Health from Cao Ren yields, now 4",
     ]
+
+
+async def test_a_status_of_the_table_begins_and_ends_and_a_lost_move_says_why():
+    fog = {"targetId": "table", "statusId": "fog", "before": 1, "after": 1}
+    lost = {"type": "action.fizzled", "actorId": "player"}
+    frames = fog | {"type": "status.applied"}, fog | {"type": "status.removed"}
+    assert await lines_of(*frames, lost | {"reason": "no_target"}, lost | {"reason": "forbidden"}) == [
+        "Fog begins",
+        "Fog ends",
+        "Zhao Yun has no target left, and loses its move",
+        "Zhao Yun cannot make its move",
+    ]

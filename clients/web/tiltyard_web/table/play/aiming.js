@@ -7,7 +7,7 @@ import { CONFIRM } from "./selection.js";
 /** @import {GameScreen} from "./game-screen.js" */
 
 const DRAGGABLE = ":is(.hand .card, .actor-button, .chip)[data-input]";
-const TARGETS = ".stage [data-legal]";
+const TARGETS = ".stage [data-legal]:not([data-command])";
 // A pointer that has moved less than this is making a click.
 const DRAG_PIXELS = 14;
 const ARROW_HEAD = "M0 0l-22-12q7 12 0 24z";
@@ -39,8 +39,9 @@ export class Aiming {
   /** Call it after each render. */
   draw() {
     const { canAct, selection } = this.#screen;
-    const isAiming = canAct && (this.#isDragging || (!selection.openChoice && queryAll(TARGETS).length > 0));
-    const from = isAiming && selection.source && elementOf(selection.source)?.getBoundingClientRect();
+    const source = canAct && selection.source;
+    const isAiming = source && (this.#isDragging || (!selection.openChoice && queryAll(TARGETS).length > 0));
+    const from = isAiming && elementOf(source)?.getBoundingClientRect();
     const to = this.#pointer;
     render(this.#layer, from && to && !contains(from, to) && arrow(from, to));
   }
@@ -86,8 +87,11 @@ export class Aiming {
   #drop(source, under) {
     const screen = this.#screen;
     const { selection } = screen;
-    const target = under?.closest(TARGETS)?.getAttribute("data-input");
-    const isPlayed = source.matches(".card") && under?.closest(".stage");
+    // An actor's badges lie beside its button, and count as part of it here.
+    const button =
+      under?.closest(TARGETS) ?? under?.closest(".actor")?.querySelector(".actor-button[data-legal]");
+    const target = button?.getAttribute("data-input");
+    const isPlayed = source.matches(".card") && under?.closest(".stage") && !under.closest(".hand");
     if (target) {
       screen.press(target);
       if (selection.picks.length === selection.openChoice?.max) screen.press(CONFIRM);

@@ -20,6 +20,7 @@ export function explainEnding(board, result, left, frames) {
   const { reason } = board.run.outcome;
   const leavings = describeLeavings(board, left);
   if (reason === "no_show") return joinSentences([...leavings, t("endReason.no_show")]);
+  if (reason === "defeat" && result === "draw") return t("ending.allFell", { round: board.flow.round });
   const exact =
     (reason === "concession" && joinSentences(leavings)) ||
     (reason === "defeat" && describeLastFall(board, frames)) ||

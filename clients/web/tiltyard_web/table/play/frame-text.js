@@ -99,6 +99,7 @@ function describeAlteration({ targetId: id }, { board, before }) {
 function describeStatusGain({ statusId, targetId, before, after }, { board, name, cause }) {
   const { icon, name: status, spec } = board.catalogue.appearance("status", statusId);
   const hasStacks = after > before && (after > 1 || !(spec.maxStacks === 1 || spec.reapply === "Ignore"));
+  if (targetId === "table" && !hasStacks) return { icon, text: t("log.statusBegins", { status }) };
   const gain = hasStacks ? t("log.stacks", { count: after - before, status }) : status;
   /** @type {WordKey[]} */
   const [alone, withTotal] = cause ? ["log.gainsFrom", "log.gainsMoreFrom"] : ["log.gains", "log.gainsMore"];
@@ -245,7 +246,7 @@ const DESCRIBERS = {
     },
   "status.removed": ({ statusId, targetId }, { board, name }) => ({
     tone: "minor",
-    text: t("log.losesStatus", {
+    text: t(targetId === "table" ? "log.statusEnds" : "log.losesStatus", {
       bearer: name(targetId),
       status: board.catalogue.appearance("status", statusId).name,
     }),

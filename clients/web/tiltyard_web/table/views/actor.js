@@ -107,16 +107,18 @@ function belongings(context, id) {
   );
   return [
     board.inBattle && isInBackRow(board, id) && markChip(backRow()),
-    [...traits, ...board.marks(id)].map(markChip),
+    traits.map((trait) => markChip(trait, true)),
+    board.marks(id).map((mark) => markChip(mark)),
     [...board.statuses(id), ...board.ids(`${id}/relics`), ...abilities].map((one) => chip(context, one)),
   ];
 }
 
 /** @param {Appearance} mark */
-function markChip(mark) {
+function markChip(mark, isTrait = false) {
   return h(
     "span.chip",
     {
+      class: { trait: isTrait },
       style: { "--tint": mark.color },
       tooltip: () => tooltipFor(mark),
       role: "img",

@@ -21,6 +21,8 @@ const sidePips = (/** @type {number[]} */ rows) =>
     [100, y],
   ]);
 const middlePips = (/** @type {number[]} */ rows) => rows.map((y) => [50, y]);
+/** A longer type line may wrap. */
+const MAX_SHORT_TYPE = 16;
 const WIDE_LETTER = /[\p{sc=Hani}\p{sc=Hang}\p{sc=Hira}\p{sc=Kana}]/gu;
 /** The positions of the pips for the ranks 2 to 10, in percent. */
 const PIPS = [
@@ -117,7 +119,7 @@ function cardFace(context, appearance, cost) {
       { ...scaleToFit(description, 58), "aria-hidden": "true" },
       h("span", null, descriptionText(appearance, catalogue)),
     ),
-    type && h("span.type", null, type),
+    type && h("span.type", { class: { long: type.length > MAX_SHORT_TYPE } }, type),
     h("span.cost", null, amountBadges(context, cost)),
     h("span.card-stats", null, statBadges(summonedStats(catalogue, spec))),
   ];

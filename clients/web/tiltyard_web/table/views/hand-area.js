@@ -31,6 +31,7 @@ export function handArea(context, isCrowded) {
     ? [...board.ids(`${unitId}/${board.cardZones.hand}`), ...activeAbilities(board, unitId)]
     : [];
   const hasCards = board.catalogue.pack.cards?.length > 0;
+  if (!hasCards && !board.seatId) return undefined;
   return h(
     "div.hand-area",
     { class: { crowded: isCrowded, "moves-only": !hasCards } },

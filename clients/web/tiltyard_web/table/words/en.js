@@ -261,6 +261,7 @@ export const words = {
   "ending.felled": "{name} felled {fallen} in round {round}.",
   "ending.yourTeamFell": "The last of your team fell in round {round}.",
   "ending.teamFell": "The last of {fallen}’s team fell in round {round}.",
+  "ending.allFell": "Nobody was left standing in round {round}.",
   "ending.decided": "{name} decided the game in round {round}.",
 
   "effect.fizzles": "Fizzles",
@@ -307,6 +308,8 @@ export const words = {
   "log.chooses": "{actor} chooses {offer}",
   "log.statusDrops": "{bearer}: {status} drops to {now}",
   "log.losesStatus": "{bearer} loses {status}",
+  "log.statusBegins": "{status} begins",
+  "log.statusEnds": "{status} ends",
   "log.playsFaceDown": "{actor} plays a card face down",
   "log.performs": "{actor} sets off {action}",
   "log.performsOn": "{actor} sets off {action} on {targets}",
@@ -410,8 +413,8 @@ export const words = {
   "unit.ready": "It can still act.",
   "unit.resting": "It cannot act now.",
   "unit.changedStat": "{name}: {value} instead of {base}",
-  "unit.placeBefore": "Left of {name}",
-  "unit.placeLast": "At the right end",
+  "unit.placeBefore": "Before {name}",
+  "unit.placeLast": "At the end",
 
   "commit.awaited": "Choosing",
   "commit.awaitedNote": "The game waits for this choice.",

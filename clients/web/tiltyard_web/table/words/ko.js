@@ -244,6 +244,7 @@ export const words = {
   "ending.felled": "{round}라운드에 {name}이(가) {fallen}을(를) 쓰러뜨렸습니다.",
   "ending.yourTeamFell": "{round}라운드에 내 팀이 모두 쓰러졌습니다.",
   "ending.teamFell": "{round}라운드에 {fallen}의 팀이 모두 쓰러졌습니다.",
+  "ending.allFell": "{round}라운드에 모두 쓰러졌습니다.",
   "ending.decided": "{round}라운드에 {name}이(가) 승부를 갈랐습니다.",
 
   "effect.fizzles": "불발",
@@ -290,6 +291,8 @@ export const words = {
   "log.chooses": "{actor}: {offer} 선택",
   "log.statusDrops": "{bearer}: {status} 감소, 현재 {now}",
   "log.losesStatus": "{bearer}: {status} 해제",
+  "log.statusBegins": "{status} 시작",
+  "log.statusEnds": "{status} 종료",
   "log.playsFaceDown": "{actor}: 카드를 뒷면으로 냄",
   "log.performs": "{actor}: {action} 발동",
   "log.performsOn": "{actor}: {targets}에게 {action} 발동",
@@ -392,8 +395,8 @@ export const words = {
   "unit.ready": "아직 행동할 수 있습니다.",
   "unit.resting": "지금은 행동할 수 없습니다.",
   "unit.changedStat": "{name}: {value} (원래 {base})",
-  "unit.placeBefore": "{name}의 왼쪽",
-  "unit.placeLast": "맨 오른쪽",
+  "unit.placeBefore": "{name} 앞",
+  "unit.placeLast": "맨 끝",
 
   "commit.awaited": "선택 중",
   "commit.awaitedNote": "게임이 이 선택을 기다리고 있습니다.",

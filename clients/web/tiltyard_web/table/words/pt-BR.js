@@ -266,6 +266,7 @@ export const words = {
   "ending.felled": "{name} derrubou {fallen} na rodada {round}.",
   "ending.yourTeamFell": "O último da sua equipe caiu na rodada {round}.",
   "ending.teamFell": "O último da equipe de {fallen} caiu na rodada {round}.",
+  "ending.allFell": "Ninguém ficou de pé na rodada {round}.",
   "ending.decided": "{name} decidiu a partida na rodada {round}.",
 
   "effect.fizzles": "Falha",
@@ -312,6 +313,8 @@ export const words = {
   "log.chooses": "{actor} escolhe {offer}",
   "log.statusDrops": "{bearer}: {status} cai para {now}",
   "log.losesStatus": "{bearer} perde {status}",
+  "log.statusBegins": "Começa: {status}",
+  "log.statusEnds": "Termina: {status}",
   "log.playsFaceDown": "{actor} joga uma carta de face para baixo",
   "log.performs": "{actor} aciona {action}",
   "log.performsOn": "{actor} aciona {action} em {targets}",
@@ -416,8 +419,8 @@ export const words = {
   "unit.ready": "Ainda pode agir.",
   "unit.resting": "Não pode agir agora.",
   "unit.changedStat": "{name}: {value} em vez de {base}",
-  "unit.placeBefore": "À esquerda de {name}",
-  "unit.placeLast": "Na ponta direita",
+  "unit.placeBefore": "Antes de {name}",
+  "unit.placeLast": "No fim",
 
   "commit.awaited": "Escolhendo",
   "commit.awaitedNote": "A partida espera por esta escolha.",

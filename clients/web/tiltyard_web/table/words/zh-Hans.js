@@ -243,6 +243,7 @@ export const words = {
   "ending.felled": "{name}在第{round}轮击倒了{fallen}。",
   "ending.yourTeamFell": "你的最后一名队员在第{round}轮倒下。",
   "ending.teamFell": "{fallen}的最后一名队员在第{round}轮倒下。",
+  "ending.allFell": "所有人都在第{round}轮倒下。",
   "ending.decided": "{name}在第{round}轮决定了胜负。",
 
   "effect.fizzles": "失效",
@@ -289,6 +290,8 @@ export const words = {
   "log.chooses": "{actor}选择了{offer}",
   "log.statusDrops": "{bearer}：{status}降为{now}",
   "log.losesStatus": "{bearer}失去{status}",
+  "log.statusBegins": "{status}开始",
+  "log.statusEnds": "{status}结束",
   "log.playsFaceDown": "{actor}背面朝上打出一张牌",
   "log.performs": "{actor}发动{action}",
   "log.performsOn": "{actor}对{targets}发动{action}",
@@ -391,8 +394,8 @@ export const words = {
   "unit.ready": "它还可以行动。",
   "unit.resting": "它现在不能行动。",
   "unit.changedStat": "{name}：{value}（原为{base}）",
-  "unit.placeBefore": "{name}的左侧",
-  "unit.placeLast": "最右侧",
+  "unit.placeBefore": "在{name}之前",
+  "unit.placeLast": "在末尾",
 
   "commit.awaited": "选择中",
   "commit.awaitedNote": "对局正在等待这个选择。",
