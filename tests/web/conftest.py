@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.web.audit import Audit
 from tests.web.pages import CHROMIUM_ARGUMENTS, PageOpener, TableServer
 
 
@@ -31,3 +32,8 @@ def open_page(browser):
     yield opener
     opener.close()
     assert opener.errors == []
+
+
+@pytest.fixture
+def audit():
+    return Audit()

@@ -67,6 +67,11 @@ class PageOpener:
             context.close()
 
 
+def shipped_pack(site, pack_id):
+    [pack] = [pack for pack in site.call("GET", "/content")["packs"] if pack["packId"] == pack_id]
+    return site.call("GET", f"/content/revisions/{pack['revision']}")
+
+
 def start_encounter(page, encounter):
     page.click(f"[data-encounter={encounter}]")
     page.wait_for_selector("[data-legal]")

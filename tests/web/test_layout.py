@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tests.processes import ROOT
 from tests.web import crowded_pack
 from tests.web.geometry import SIZES, faults, faults_at_every_size, resize
-from tests.web.pages import CHROMIUM_ARGUMENTS, PHONE, PageOpener, button, legal
+from tests.web.pages import CHROMIUM_ARGUMENTS, PHONE, PageOpener, button, legal, shipped_pack
 
 ACTORS = ".actor-name", ".actor-button .pool"
 FULLEST_TABLE = (
@@ -30,11 +30,6 @@ SMALLEST_AND_LAPTOP = [(360, 640), (1280, 720)]
 def open_combat(site, open_page, encounter, seat, **options):
     combat = site.call("POST", "/combats", {"encounterId": encounter, "seat": seat, "seed": "1"})
     return open_page(site.link(combat["runId"], token=combat["token"]), **options)
-
-
-def shipped_pack(site, pack_id):
-    [pack] = [pack for pack in site.call("GET", "/content")["packs"] if pack["packId"] == pack_id]
-    return site.call("GET", f"/content/revisions/{pack['revision']}")
 
 
 def open_map(site, open_page, campaign):
@@ -165,7 +160,10 @@ def test_a_pack_s_own_layout_fits(site, open_page):
     run = site.call("POST", "/runs", {"modeId": "clover", "seed": "3"})
     page = open_page(site.link(run["runId"], token=run["ownerToken"]))
     page.wait_for_selector("[data-legal]")
-    assert faults_at_every_size(page, ".card", ".card-zone h3", ".tile", sizes=SMALLEST_AND_LAPTOP) == []
+    assert (
+        faults_at_every_size(page, ".card", ".card-zone h3", ".zone-fill", ".tile", sizes=SMALLEST_AND_LAPTOP)
+        == []
+    )
     legal(page, "Play blind").click()
     page.wait_for_selector(".playing-card")
     put_tooltip_away(page)
