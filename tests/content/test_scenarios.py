@@ -4,6 +4,7 @@ import pyjson5
 import pytest
 from msgspec import structs
 
+from tests.server import team_pack
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.scenarios import Scenario
 from tiltyard_content.validation import convert
@@ -200,3 +201,16 @@ def test_a_scenario_leaves_the_rules_as_they_were():
     before = repr(RULES)
     assert faults(PASSING["participants"]) == faults(PASSING["changes"]) == []
     assert repr(RULES) == before
+
+
+def test_a_scenario_changes_the_units_of_a_team():
+    def faults_with(actors):
+        expect = {"p1.units": ["cat", "cat"], "p1_1.zones.abilities": ["dig"], "p2.units": ["cat"]}
+        scenario = {"scenarioId": "it", "encounterId": "kennel", "actors": actors, "expect": expect}
+        scenario["loadouts"] = {"p2": {"team": ["cat"]}}
+        rules = compile_pack(convert(team_pack.PACK | {"scenarios": [scenario]}, Pack))
+        return [fault.message for fault in run_scenarios(rules)["it"]]
+
+    assert faults_with({"p1_1": {"definitionId": "cat"}}) == []
+    assert faults_with({"p2_2": {}})[0].startswith("unknown actor 'p2_2'")
+    assert faults_with({"p2_1": {"abilities": ["fly"]}})[0].startswith("unknown ability 'fly'")

@@ -163,7 +163,7 @@ class Scenario(Spec, frozen=True):
     """What each seat brings, in a mode with loadouts. By default the mode's default."""
 
     actors: dict[Id, ActorChanges] = {}
-    """Changes to participants and heroes, by id."""
+    """Changes to participants, heroes and the units of teams, by id. No loadout rule binds them."""
 
     effects: tuple[Effect, ...] = ()
     """Effects that run once the encounter has started. Actors' ids are variables."""

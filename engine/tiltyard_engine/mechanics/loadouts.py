@@ -84,8 +84,12 @@ def with_loadouts(tx: Transaction, participants: Sequence[Participant]) -> list[
         elif not one.commander:
             hero, relics = loadout.hero or one.definition_id, one.relics + loadout.relics
             changed.append(replace(one, definition_id=hero, relics=relics))
-            changed += [team_unit(tx, one.instance_id, *pair) for pair in enumerate(loadout.team or ())]
+            changed += [tx.rules.staged_units.get(unit.instance_id, unit) for unit in team_units(tx, loadout)]
     return changed
+
+
+def team_units(tx: Transaction, loadout: Loadout) -> list[Participant]:
+    return [team_unit(tx, loadout.seat, *pair) for pair in enumerate(loadout.team or ())]
 
 
 def team_unit(tx: Transaction, seat: str, index: int, member: TeamMember) -> Participant:

@@ -13,6 +13,7 @@ from tiltyard_content import schema
 from tiltyard_content.faults import Fault
 from tiltyard_content.schema import campaigns, entities, loadouts, modes, plans, resources
 from tiltyard_content.schema.base import Described
+from tiltyard_content.schema.modes import Participant
 from tiltyard_engine.model.observer import Observer
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Attempt, Mutation, Pool, Scope
@@ -466,6 +467,8 @@ class Rules:
     card_statuses: set[str] = field(default_factory=set)
     # For each trait, those of its own values that its rules and the like read.
     own_values_read: dict[str, set[str]] = field(default_factory=dict)
+    # By id: units of the seats' teams, as a scenario has changed them.
+    staged_units: dict[str, Participant] = field(default_factory=dict)
     observer: Observer | None = None
     has_constraints: bool = False
     has_target_constraints: bool = False

@@ -84,6 +84,17 @@ def loadout_faults(
         raise rejection_for(tx, SPECTATOR, fault) from fault
 
 
+def units_brought(
+    rules: Rules, mode_id: str, seat: str, loadout: Loadout, options: dict[str, str] | None = None
+) -> list[Participant]:
+    """The units that a loadout would give this seat, even if it is not legal."""
+    tx = Transaction(rules, _empty_run(rules, mode_id, "", options))
+    try:
+        return loadouts.team_units(tx, loadouts.resolve(tx, seat, loadout)[0])
+    except ContentFault as fault:
+        raise rejection_for(tx, SPECTATOR, fault) from fault
+
+
 def allowed_loadouts(
     rules: Rules, mode_id: str, hero: str | None = None, options: dict[str, str] | None = None
 ) -> AllowedLoadouts:

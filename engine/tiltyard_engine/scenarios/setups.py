@@ -7,6 +7,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from tiltyard_content.faults import Fault, InvalidPack, describe_unknown
+from tiltyard_content.schema.loadouts import Loadout
 from tiltyard_content.schema.modes import Mode, Participant, Zone
 from tiltyard_content.schema.resources import PoolValues
 from tiltyard_content.schema.scenarios import ActorChanges, Scenario
@@ -15,6 +16,7 @@ from tiltyard_engine.kernel.transaction import FaultListener
 from tiltyard_engine.model.checking import CheckContext, Checker
 from tiltyard_engine.model.rules import Encounter, Rules, custom_battle_id
 from tiltyard_engine.model.state import State
+from tiltyard_engine.play.runs import units_brought
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.staging import run_effects, start_game
 
@@ -24,10 +26,10 @@ def set_up(
 ) -> tuple[Rules, State]:
     layers = _like_chain(scenario, by_id)
     mode_id, encounter_id = _mode_and_encounter(rules, layers)
-    rules = _with_scenario_actors(rules, mode_id, encounter_id, layers)
     seed = next((layer.seed for layer in reversed(layers) if layer.seed is not None), "scenario")
     options = {name: value for layer in layers for name, value in layer.options.items()}
     loadouts = {seat: loadout for layer in layers for seat, loadout in layer.loadouts.items()}
+    rules = _with_scenario_actors(rules, mode_id, encounter_id, layers, loadouts, options)
     state = start_game(rules, mode_id, encounter_id, (), str(seed), options, on_fault, loadouts)
     for layer in layers:
         if layer.effects:
@@ -73,7 +75,12 @@ def _mode_and_encounter(rules: Rules, layers: list[Scenario]) -> tuple[str, str 
 
 
 def _with_scenario_actors(
-    rules: Rules, mode_id: str, encounter_id: str | None, layers: list[Scenario]
+    rules: Rules,
+    mode_id: str,
+    encounter_id: str | None,
+    layers: list[Scenario],
+    loadouts: dict[str, Loadout],
+    options: dict[str, str],
 ) -> Rules:
     mode = rules.modes[mode_id].spec
     given = next((layer.participants for layer in reversed(layers) if layer.participants), None)
@@ -97,7 +104,13 @@ def _with_scenario_actors(
         with _checking(rules) as context:
             check_participants(context.at("participants"), structs.replace(mode, solo=False), given, staying)
     everyone = [*party, *(p for battle in battles.values() for p in battle.spec.participants)]
-    _check_changes(rules, layers, everyone)
+    seats = dict.fromkeys(p.instance_id for p in everyone if p.controller_binding.kind == "Player")
+    units = [
+        _changed(unit, layers, mode)
+        for seat in seats
+        for unit in units_brought(rules, mode_id, seat, loadouts.get(seat, Loadout()), options)
+    ]
+    _check_changes(rules, layers, [*everyone, *units])
     redefined = {p.instance_id for p in given or ()}
     redefined |= {id for layer in layers for id, changes in layer.actors.items() if changes.definition_id}
     spec = structs.replace(
@@ -115,6 +128,7 @@ def _with_scenario_actors(
         rules,
         modes=rules.modes | {mode_id: replace(rules.modes[mode_id], spec=spec)},
         battles=rules.battles | battles,
+        staged_units={unit.instance_id: unit for unit in units},
         encounters={id: e for id, e in battles.items() if id == encounter_id or id in rules.encounters},
     )
 
