@@ -25,7 +25,7 @@ from tiltyard_engine import (
 from tiltyard_engine.battle import stack
 from tiltyard_engine.model.references import Ref
 from tiltyard_engine.model.row_mapping import RowMapping
-from tiltyard_engine.model.rows import Entity, Zone
+from tiltyard_engine.model.rows import Commits, Entity, Zone
 from tiltyard_engine.model.state import EVERYONE, FLOW, PENDING_EFFECTS, RUN, SPECTATOR
 from tiltyard_engine.play.legality import battle_moves
 from tiltyard_engine.scenarios.staging import run_effects, start_game
@@ -136,6 +136,20 @@ def ai_chose_otherwise(state, twin, keys, secrets):
     return any(state[owner].actor and state[owner].actor.automatic for owner in owners)
 
 
+def commit_changed_the_order(moment, frames, secrets):
+    """Turns go by what was committed, so their order tells of a move even if it fizzles unseen."""
+
+    def order(frames):
+        first = next((frame.rows[FLOW] for frame in frames if frame.type == "turn.started"), None)
+        return first and (first.active, first.queue)
+
+    rows = chain(moment.before.values(), *(frame.rows.values() for frame in moment.frames))
+    commits = [commit for row in rows if isinstance(row, Commits) for commit in row.by_actor.values()]
+    return any(commit.scope.get("self") in secrets for commit in commits) and order(moment.frames) != order(
+        frames
+    )
+
+
 def expect_same(real, other, *where):
     for name in real:
         if real[name] != other[name]:
@@ -166,6 +180,8 @@ def play_twins(rules, stretch, viewer, dice):
         if have_rules and hidden_card_acted(viewer, [*moment.frames, *frames]):
             return compared
         if ai_chose_otherwise(moment.after, twin, keys, secrets):
+            return compared
+        if commit_changed_the_order(moment, frames, secrets):
             return compared
         twin = with_seed(twin, "another")
         expect_same(
