@@ -40,9 +40,19 @@ const byKey = (elements, key, value) =>
   Object.fromEntries(elements.map((element) => [element.dataset[key], value(element)]));
 const text = (element) => element.textContent;
 
-function readNumbers() {
-  const ofCard = (card) => byKey(all("[data-number]", card), "number", text);
+const ofCard = (card) => byKey(all("[data-number]", card), "number", text);
+
+/** The numbers in the tooltip of the move that this press commits. */
+function readMove(pressed) {
+  if (!record.frames.some(({ type }) => type === "commits.opened")) return {};
+  const move = document.querySelector("[data-entity][aria-pressed=true]:not(.actor-button)") ?? pressed;
+  move.dispatchEvent(new PointerEvent("pointerover", { bubbles: true }));
+  return ofCard(document.querySelector("#tooltip"));
+}
+
+function readNumbers(pressed) {
   return {
+    move: readMove(pressed),
     hand: byKey(all(".hand .card[data-entity]"), "entity", ofCard),
     stack: all(".stack .card").map(ofCard),
     intents: byKey(all("[data-intent]"), "intent", (badge) => ({
@@ -70,12 +80,18 @@ async function settled() {
   }
 }
 
+/** A move's numbers hold only if it comes first in its round, so this bot mostly commits nothing. */
+const oftenPassing = (bot, random) => (view, actions) =>
+  (view.flow?.committing && random() < 0.7 && actions.find(({ type }) => type === "END_TURN")) ||
+  bot(view, actions);
+
 window.playAtRandom = async ({ runId, invites, seed, commandCount }) => {
   const { Api, play, randomBot } = await import("/web/tiltyard.mjs");
   const api = new Api(location.origin);
   for (const invite of invites) {
     const { token } = await api.claim(runId, invite);
-    play(await api.connect(runId, token, { WebSocket: RealWebSocket }), randomBot(seeded(seed)));
+    const dice = seeded(seed);
+    play(await api.connect(runId, token, { WebSocket: RealWebSocket }), oftenPassing(randomBot(dice), dice));
   }
   const random = seeded(seed);
   while (record.commands.length < commandCount) {
@@ -88,7 +104,7 @@ window.playAtRandom = async ({ runId, invites, seed, commandCount }) => {
     // Pointing at a target makes the card show its number for that target.
     const isTarget = pressed.matches(".actor-button");
     if (isTarget) await pressed.dispatchEvent(new PointerEvent("pointerenter"));
-    shown = readNumbers();
+    shown = readNumbers(pressed);
     pressed.click();
     if (isTarget) pressed.dispatchEvent(new PointerEvent("pointerleave"));
   }

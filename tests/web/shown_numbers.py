@@ -31,12 +31,18 @@ def until(frames, *types):
     return list(takewhile(lambda frame: frame["type"] not in types, frames))
 
 
+def reveals_a_holding(frame):
+    entities = frame.get("patch", {}).get("entities", {}).values()
+    return any(entity and entity.get("kind") in ("ability", "relic") for entity in entities)
+
+
 class Comparison:
     """`counts` says how many numbers of each sort were compared, and `wrong` lists those that differed."""
 
     def __init__(self, rules):
         self.counts, self.wrong = Counter(), []
         self._effects = defaultdict(set)
+        self._max_stacks = {status.status_id: status.max_stacks for status in rules.pack.statuses}
         for definition in rules.definitions.values():
             for name, number in definition.numbers.items():
                 if number.amount:
@@ -54,6 +60,8 @@ class Comparison:
                 self._card("stack", shown["stack"][0], until(frames, *PLAYS, "turn.started", "choice.opened"))
             elif command["type"] == "END_TURN":
                 self._turn(shown, frames, seat)
+            elif shown["move"] and command["type"] == "EXECUTE_ACTION":
+                self._commit(shown["move"], command["payload"]["actorId"], frames)
             elif shown["factors"] and any(frame["type"] in PLAYS for frame in frames[:1]):
                 self._factors(shown["factors"], until(frames[1:], *PLAYS))
 
@@ -61,6 +69,15 @@ class Comparison:
         self.counts[sort] += 1
         if shown != happened:
             self.wrong.append(f"{sort}: showed {shown}, but {happened} followed: {context}")
+
+    def _commit(self, numbers, actor, frames):
+        """If the move comes first in its round, even an estimate holds until something hidden acts."""
+        frames = until(frames, "commits.opened")
+        first = next((index for index, frame in enumerate(frames) if frame["type"] in PLAYS), None)
+        if first is not None and frames[first]["actorId"] == actor:
+            turn = until(frames[first + 1 :], "turn.started", "choice.opened")
+            foreseen = list(takewhile(lambda frame: not reveals_a_holding(frame), turn))
+            self._card("move", {name: text.removeprefix("≈") for name, text in numbers.items()}, foreseen)
 
     def _card(self, sort, numbers, frames):
         for name, text in numbers.items():
@@ -72,7 +89,10 @@ class Comparison:
                     first_by_target.setdefault(frame["targetId"], amount)
             amounts = list(first_by_target.values())
             applied = [one for one in frames if one["type"] == "status.applied" and one["statusId"] == name]
-            amounts += [one["after"] - one["before"] for one in applied[:1]]
+            # A status that has reached its limit may have taken fewer stacks than were given.
+            amounts += [
+                one["after"] - one["before"] for one in applied[:1] if one["after"] != self._max_stacks[name]
+            ]
             low, high = to_number(text.split("–")[0]), to_number(text.split("–")[-1])
             for amount in amounts:
                 self._compare(sort, min(max(amount, low), high), amount, f"{{{name}}} read {text}")
