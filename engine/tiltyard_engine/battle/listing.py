@@ -34,6 +34,7 @@ from tiltyard_engine.model.errors import ContentFault, OverBudget
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Scope
 from tiltyard_engine.model.rules import Action, Parameter, Price
+from tiltyard_engine.model.state import ACTORS
 from tiltyard_engine.visibility.fault_messages import report_fault
 
 # The AI never passes over an action that takes less than this to list.
@@ -91,7 +92,7 @@ def _actions_and_share(tx: Transaction, actor: str, types: Sequence[str]) -> tup
 def fits_smallest_share(tx: Transaction, work: int, types: Sequence[str]) -> bool:
     """Whether a move that took this much to check is sure to be listed within its share of the work.
     Listing it takes at most twice as much, and each action belongs to a row, or to an actor and a type."""
-    return 2 * work * (len(tx.rows) + len(types) * len(tx.actors)) <= LISTING_SHARED
+    return 2 * work * (len(tx.rows) + len(types) * len(tx.rows[ACTORS].members)) <= LISTING_SHARED
 
 
 def list_actions(tx: Transaction, actor: str, types: Sequence[str]) -> list[ActionMoves]:

@@ -20,8 +20,9 @@ PERFORMED = "$performed"
 _BEFORE_RESOLVING = before_key("action.resolved")
 
 
-def emit_action_event(tx: Transaction, name: str, action: Action, scope: Scope, **fields: object) -> None:
+def emit_action_event(tx: Transaction, name: str, action: Action, scope: Scope, reason: str = "") -> None:
     if name in tx.listeners:
+        fields = {"reason": reason} if reason else {}
         emit(tx, name, scope["source"], scope["self"], **_event_fields(tx, action, scope), **fields)
 
 

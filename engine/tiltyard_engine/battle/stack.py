@@ -29,7 +29,7 @@ from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Entity, PendingAction, Scope, replace
 from tiltyard_engine.model.rules import ENTITY_FIELDS, Action, Parameter
-from tiltyard_engine.model.state import EVERYONE, STACK, TABLE, WINDOW_REOPENS, commander_of
+from tiltyard_engine.model.state import EVERYONE, FLOW, STACK, TABLE, WINDOW_REOPENS, commander_of
 from tiltyard_engine.visibility.audiences import can_see, zone_audience
 from tiltyard_engine.visibility.knowledge import to_wire_value
 from tiltyard_protocol.commands import PLAY_CARD
@@ -43,7 +43,7 @@ FALLEN_TARGETS = "$fallen"
 
 def take_action(tx: Transaction, move: Move) -> None:
     action, scope = move.action, dict(move.scope)
-    entity, actor, mode, flow = scope["self"], scope["source"], tx.mode, tx.flow
+    entity, actor, mode, flow = scope["self"], scope["source"], tx.mode, tx.rows[FLOW]
     if tx.rules.observer:
         tx.rules.observer.action_taken(tx, action.key, scope, move.price.option)
     policy = mode.spec.priority

@@ -16,7 +16,15 @@ from tiltyard_engine.mechanics import drawing, pools, statuses
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.errors import ContentFault
 from tiltyard_engine.model.rows import Scope, replace
-from tiltyard_engine.model.state import BETWEEN_TURNS, NEW_ROUND, NEW_TURN, OPEN_COMMITS, ORDER_COMMITS, TABLE
+from tiltyard_engine.model.state import (
+    BETWEEN_TURNS,
+    FLOW,
+    NEW_ROUND,
+    NEW_TURN,
+    OPEN_COMMITS,
+    ORDER_COMMITS,
+    TABLE,
+)
 
 LEAVE_PHASE = "$leave"
 _END_OF_TURN = "$end"
@@ -25,7 +33,7 @@ BOUNDARIES = (*BETWEEN_TURNS, LEAVE_PHASE, _END_OF_TURN)
 
 def advance(tx: Transaction) -> None:
     """Cross the boundary that is due."""
-    flow = tx.flow
+    flow = tx.rows[FLOW]
     due = flow.next_phase
     if due == NEW_ROUND:
         _begin_round(tx)
@@ -94,9 +102,9 @@ def _end_round(tx: Transaction) -> None:
 
 
 def _begin_turn(tx: Transaction) -> None:
-    if tx.flow.committed and commits.fizzle_unplayed(tx):
+    if tx.rows[FLOW].committed and commits.fizzle_unplayed(tx):
         return
-    flow = tx.flow
+    flow = tx.rows[FLOW]
     if flow.activation - flow.round * tx.mode.is_simultaneous >= tx.mode.spec.turn_cap:
         outcome.stall(tx, "turn_cap")
         return
@@ -163,7 +171,7 @@ def _next_phase(tx: Transaction) -> str:
 
 def _enter(tx: Transaction, phase_id: str) -> None:
     """Phases in which nothing can happen are passed through at once."""
-    flow, has_listeners = tx.flow, "phase.started" in tx.listeners
+    flow, has_listeners = tx.rows[FLOW], "phase.started" in tx.listeners
     while phase_id != _END_OF_TURN:
         tx.charge(2 * SCAN_WORK)
         phase = tx.mode.phases[phase_id]

@@ -88,16 +88,20 @@ def move_now(
         surplus = arriving[zones.free_space(tx, holder, zone, len(arriving)) :]
         left_behind = set(surplus)
         entities = [entity for entity in entities if entity not in left_behind]
-    # Those of one origin and one audience share a frame.
-    groups: dict[tuple[ZoneKey, str], list[Key]] = {}
-    for entity in entities:
-        row = rows[entity]
-        groups.setdefault((row.zone, row.seen_by), []).append(entity)
-    for (origin, _), group in groups.items():
-        _transfer(tx, group, origin, holder, zone, placement, event)
+    for group in [list(entities)] if len(entities) == 1 else _sharing_a_frame(tx, entities):
+        _transfer(tx, group, holder, zone, placement, event)
     if surplus and (overflow := tx.mode.zones[zone].overflow_to):
         move(tx, surplus, actor, overflow)
     return list(entities)
+
+
+def _sharing_a_frame(tx: Transaction, entities: Sequence[Key]) -> list[list[Key]]:
+    """Groups of one origin and one audience."""
+    groups: dict[tuple[ZoneKey, str], list[Key]] = {}
+    for entity in entities:
+        row = tx.rows[entity]
+        groups.setdefault((row.zone, row.seen_by), []).append(entity)
+    return list(groups.values())
 
 
 def has_room(tx: Transaction, entity: Key, actor: str, zone: str) -> bool:
@@ -111,7 +115,6 @@ def has_room(tx: Transaction, entity: Key, actor: str, zone: str) -> bool:
 def _transfer(
     tx: Transaction,
     entities: list[Key],
-    origin: ZoneKey,
     holder: str,
     zone: str,
     placement: str,
@@ -119,6 +122,7 @@ def _transfer(
 ) -> None:
     """The entities have one origin and one audience."""
     rows, key = tx.rows, zone_key(holder, zone)
+    origin = rows[entities[0]].zone
     seen_by = zone_audience(tx.mode, rows, holder, zone)
     if tx.mode.zones[zone].resets and origin != key:
         for entity in entities:

@@ -233,4 +233,4 @@ def insert(tx: Transaction, key: ZoneKey, entities: list[Key], placement: str) -
             mixed.insert(index, entity)
         tx.put(key, Zone(tuple(mixed)))
     else:
-        tx.put(key, Zone((*entities, *members) if placement == "Top" else (*members, *entities)))
+        tx.put(key, Zone(tuple(entities) + members if placement == "Top" else members + tuple(entities)))

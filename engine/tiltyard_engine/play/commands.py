@@ -14,7 +14,7 @@ from tiltyard_engine.model.errors import ContentFault, forbidden, illegal, malfo
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.rows import Entity
 from tiltyard_engine.model.rules import PASSING_COMMANDS, Rules
-from tiltyard_engine.model.state import OWNER, SYSTEM, State, commander_of
+from tiltyard_engine.model.state import OWNER, RUN, SYSTEM, State, commander_of
 from tiltyard_engine.play import before_deal, forced_ends, gambits, leaving, payloads, sandbox
 from tiltyard_engine.play.driver import apply_decision, run_until_player_decides
 from tiltyard_engine.play.legality import (
@@ -67,6 +67,8 @@ class Sender(Enum):
 
 
 P = TypeVar("P")
+# Every command tests these, and looking up an enum's member is slow.
+_AWAITED_SEAT, _SERVER = Sender.AWAITED_SEAT, Sender.SERVER
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -139,21 +141,21 @@ def apply_command(tx: Transaction, seat: str, type: str, payload: Json) -> None:
     named = payload.get("actorId")
     if is_seat and named not in (None, seat) and named not in tx.rows[seat].actor.units:
         raise forbidden(f"this seat plays {seat}" + " and its units" * bool(tx.rows[seat].actor.units))
-    run = tx.run
+    run = tx.rows[RUN]
     if run.outcome:
         raise illegal("the game is over")
     if not command or (seat == SYSTEM and command.sender not in (Sender.SERVER, Sender.ANYONE)):
         raise malformed(f"unknown type of command {type!r:.60}")
-    if command.sender == Sender.SERVER and seat != SYSTEM:
+    if command.sender is _SERVER and seat != SYSTEM:
         raise forbidden("only the server can do that")
     if run.awaiting_loadouts and not command.before_deal and not (type == START_ENCOUNTER and run.encounters):
         raise illegal("the game has not begun: it is waiting for its players")
-    sender = _acting_actor(tx, seat, named) if command.sender == Sender.AWAITED_SEAT else seat
+    sender = _acting_actor(tx, seat, named) if command.sender is _AWAITED_SEAT else seat
     _handle(tx, command, sender, type, payload)
 
 
 def _handle(tx: Transaction, command: CommandSpec[P], seat: str, type: str, payload: Json) -> None:
-    if tx.choices and command.sender == Sender.AWAITED_SEAT and type != CHOOSE:
+    if tx.choices and command.sender is _AWAITED_SEAT and type != CHOOSE:
         raise illegal("a choice must be made first")
     command.handle(tx, seat, type, command.payload.read(type, payload))
 

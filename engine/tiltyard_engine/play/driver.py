@@ -7,7 +7,7 @@ from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import defeats
 from tiltyard_engine.model.budget import SCAN_WORK
 from tiltyard_engine.model.rows import replace
-from tiltyard_engine.model.state import ACTORS, FLOW, NEW_TURN, OPEN_COMMITS, STACK, commander_of
+from tiltyard_engine.model.state import ACTORS, FLOW, NEW_TURN, OPEN_COMMITS, RUN, STACK, commander_of
 from tiltyard_engine.play import gambits, results
 from tiltyard_engine.play.legality import battle_moves, passing_commands
 from tiltyard_protocol.commands import END_TURN, PASS_PRIORITY
@@ -15,7 +15,7 @@ from tiltyard_protocol.commands import END_TURN, PASS_PRIORITY
 
 def run_until_player_decides(tx: Transaction, unattended_turns: int = 0) -> None:
     """With no player left, stop after `unattended_turns` have been played."""
-    if tx.run.awaiting_loadouts:
+    if tx.rows[RUN].awaiting_loadouts:
         return
     while actor := run_to_decision(tx, unattended_turns):
         if not tx.rows[actor].actor.automatic:
@@ -87,7 +87,7 @@ def _next_to_commit(tx: Transaction) -> str | None:
 
 def apply_decision(tx: Transaction, actor: str, decision: Move | str) -> None:
     """`actor` is the one that the game waits for. The move may be that of a unit that shares its turn."""
-    if tx.flow.committing:
+    if tx.rows[FLOW].committing:
         commits.commit(tx, actor, decision if isinstance(decision, Move) else None)
     elif isinstance(decision, Move):
         tx.task = decision.action.block, 0, decision.scope

@@ -70,7 +70,7 @@ def _change_resource(context: CompileContext, spec: schema.Amount) -> VerbAction
             tags = (own_tags if fixed else with_resource_tag(scope)) | tags_of(tx, scope["self"])
             calculation, settlements = calculate(tx, pipeline, value, tags, scope)
         value = calculation.value if calculation else normalize_number(value)
-        return value if is_signed else max(value, 0), calculation, settlements
+        return value if is_signed or value > 0 else 0, calculation, settlements
 
     def event_fields(tx: Transaction, scope: Scope, value: Number, settlements: Settlements) -> Json:
         target, resource = scope["target"], fixed or scope[RESOURCE_ID]
