@@ -22,6 +22,8 @@ from tests.server.harness import ApiClient
 from tests.server.ranked import KEY, create_match
 from tiltyard_client import Connection
 from tiltyard_content.shipped import shipped_packs
+from tiltyard_server.archive.archive import Archive
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.journal.entries import decode_entry
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
@@ -125,6 +127,7 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
         # Each node has a link of its own, so that one can be cut.
         proxies = [redises.new_proxy() for _ in range(3)] if kind is ManagedRedis else []
         options = "--content", content, "--lease", lease, "--admin-key", KEY
+        options += "--archive", folder / "archive", "--pack-finished", 1
         nodes = [
             running.enter_context(ServerProcess(folder / f"node-{number}", "--redis", route.url, *options))
             for number, route in enumerate(proxies or [redises] * 3)
@@ -171,9 +174,10 @@ async def chaos(folder, kind, combats, faults, seed, lease, think_seconds, say=l
             faults_are_over.set()
 
         async with open_store(Settings(redis=redises.url)) as store, ApiClient(nodes[0].url) as server:
+            journals = JournalStore(store, Archive(store, str(folder / "archive")))
 
             async def journal(run_id, last):
-                return [decode_entry(entry) for entry in await store.entries(run_id, 1, last)]
+                return [decode_entry(entry) for entry in await journals.entries(run_id, 1, last)]
 
             for combat in played:
                 counts["commands audited"] += await combat.audit(server, journal)

@@ -8,6 +8,8 @@ from pathlib import Path
 import anyio
 
 from tiltyard_content.shipped import shipped_packs
+from tiltyard_server.archive.archive import open_archive
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.auth.keys import Keys
 from tiltyard_server.cluster import sleeping
 from tiltyard_server.cluster.membership import Membership
@@ -18,6 +20,7 @@ from tiltyard_server.events.feed import Feed
 from tiltyard_server.events.outbox import Outbox
 from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.maintenance.indexing import index_when_possible
+from tiltyard_server.maintenance.packer import Packer
 from tiltyard_server.maintenance.retention import keep_deleting_expired
 from tiltyard_server.matches.claims import Claims
 from tiltyard_server.matches.creation import RunCreator
@@ -45,6 +48,7 @@ class Node:
     # With `--watch`, the faults of each folder's last save.
     folder_faults: dict[Path, list[str]] = field(default_factory=dict)
     store: Store
+    journals: JournalStore
     keys: Keys
     jobs: LongJobs
     # Limits how many verifications, replays, comparisons and imports run at once.
@@ -86,7 +90,9 @@ async def open_node(
     feed = Feed(store)
     outbox = Outbox(store, feed)
     context = RunContext(settings, environment, membership, unattended, uptime, outbox)
-    runs = RunRegistry(store, library, keys, setup, context)
+    journals = JournalStore(store, await open_archive(store, settings.archive), jobs, environment)
+    packer = Packer(journals, context)
+    runs = RunRegistry(journals, library, keys, setup, context)
     membership.on_request, membership.on_lease_ended = runs.on_relay_request, runs.on_lease_ended
     outbox.on_emptied = runs.on_events_sent
     lobby, seating = Lobby(store, keys, environment), Seating(store, settings.limits, environment)
@@ -96,6 +102,7 @@ async def open_node(
         environment=environment,
         content_folders=folders,
         store=store,
+        journals=journals,
         keys=keys,
         jobs=jobs,
         long_reads=anyio.Semaphore(settings.limits.long_reads),
@@ -128,6 +135,9 @@ async def open_node(
         background.start_soon(outbox.keep_moving)
         background.start_soon(index_when_possible, store, runs, jobs)
         background.start_soon(runs.keep_releasing_idle_actors)
+        background.start_soon(packer.keep_packing)
+        background.start_soon(packer.keep_queueing_all_runs)
+        background.start_soon(packer.keep_checking_archive)
         if url := settings.webhook_url:
             # Imported late, so that only a node that posts pays for loading httpx.
             from tiltyard_server.events.webhook import Webhook

@@ -94,6 +94,11 @@ class Settings:
     replicas: int | None = None
     # How long a finished run is kept. None is for ever.
     retention_seconds: float | None = None
+    # A run is packed this long after it has finished or, if it has not, after its last use.
+    pack_finished_seconds: float = 30
+    pack_unused_seconds: float = 86_400
+    # The folder or bucket to which packed runs move.
+    archive: str | None = field(default=None, repr=False)
     # How long a quick-match request waits for opponents before it is answered with 202.
     match_poll_seconds: float = 20
     # How far apart the ratings of a quick match may be at first, and how much that grows each second.

@@ -1,4 +1,7 @@
-"""The CLI, changed to kill itself at its next commit once a file `die-before` or `die-after` exists."""
+"""The CLI, changed to kill itself at its next commit once a file `die-before` or `die-after` exists.
+
+The files `die-before-rewrite` and `die-after-rewrite` do the same at the next rewrite of a journal.
+"""
 
 import os
 import signal
@@ -15,17 +18,17 @@ def crash_if(marker):
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-def crashing(commit):
-    async def commit_or_crash(store, new_commit):
-        crash_if(Path("die-before"))
-        result = await commit(store, new_commit)
-        crash_if(Path("die-after"))
+def crashing(write, suffix=""):
+    async def write_or_crash(*arguments):
+        crash_if(Path(f"die-before{suffix}"))
+        result = await write(*arguments)
+        crash_if(Path(f"die-after{suffix}"))
         return result
 
-    return commit_or_crash
+    return write_or_crash
 
 
 if __name__ == "__main__":
     for store in RedisStore, SqliteStore:
-        store.commit = crashing(store.commit)
+        store.commit, store.rewrite = crashing(store.commit), crashing(store.rewrite, "-rewrite")
     app()

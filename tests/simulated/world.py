@@ -6,6 +6,7 @@ import itertools
 import logging
 from contextlib import asynccontextmanager, closing
 from random import Random
+from unittest.mock import patch
 
 import httpx
 from websockets.exceptions import ConnectionClosedError
@@ -19,6 +20,7 @@ from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.app import build_app
 from tiltyard_server.api.websocket.session import Session
 from tiltyard_server.environment import Environment
+from tiltyard_server.limits import long_jobs
 from tiltyard_server.node import open_node
 from tiltyard_server.settings import Settings
 
@@ -200,12 +202,21 @@ async def simulated(folder, nodes=1, seed=0, **settings):
     """Yield the world, then each of its machines. Nothing in it may log an error."""
     world, errors = World(folder, seed, settings), _ErrorRecorder()
     logging.getLogger().addHandler(errors)
-    try:
-        yield world, *[await world.boot() for _ in range(nodes)]
-    finally:
-        for machine in world.machines:
-            await machine.stop()
-        await asyncio.sleep(5)
-        await world.network.store.close()
-        logging.getLogger().removeHandler(errors)
+    # Threads and the real clock would make a run differ from the next.
+    with (
+        patch.object(long_jobs.LongJobs, "run_in_thread", _run_at_once),
+        patch.object(long_jobs, "perf_counter", asyncio.get_running_loop().time),
+    ):
+        try:
+            yield world, *[await world.boot() for _ in range(nodes)]
+        finally:
+            for machine in world.machines:
+                await machine.stop()
+            await asyncio.sleep(5)
+            await world.network.store.close()
+            logging.getLogger().removeHandler(errors)
     assert errors.records == []
+
+
+async def _run_at_once(jobs, work, *arguments):
+    return work(*arguments)

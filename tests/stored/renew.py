@@ -10,8 +10,10 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from tests.server.games import play_solo
 from tests.server.ranked import KEY, RED, WINNING, join_match, serving_backend
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY
+from tiltyard_server.maintenance.packing import pack_run
 from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite.store import DATABASE
 
@@ -19,7 +21,7 @@ FIXTURES = Path(__file__).parent
 
 
 async def play(server):
-    """Live games: solo and past a checkpoint, with its stack open, with a choice, and ranked."""
+    """Live games: solo and past a checkpoint, with its stack open, with a choice, ranked, and packed."""
     solo, stacked, choosing = [
         await server.create_and_join(encounter) for encounter in ("drill", "joust", "spar")
     ]
@@ -30,10 +32,13 @@ async def play(server):
     await choosing.p1.execute(choosing.p1.card("vote"))
     ranked = await join_match(server, "built", RED | {"loadout": WINNING}, metadata={"season": 1})
     await ranked.p1.execute(ranked.p1.card("jab", "p2"))
+    packed = await play_solo(server, CHECKPOINT_EVERY)
+    await pack_run(server.node.journals, packed.run_id, await server.node.store.head(packed.run_id))
+    games = {"solo": solo, "stacked": stacked, "choosing": choosing, "ranked": ranked, "packed": packed}
     runs = {
         name: {"runId": game.run_id, "tokens": game.tokens}
         | {field: game.p1.head[field] for field in ("sequence", "commandId", "finalHash")}
-        for name, game in {"solo": solo, "stacked": stacked, "choosing": choosing, "ranked": ranked}.items()
+        for name, game in games.items()
     }
     return runs, await server.ok("GET", f"runs/{solo.run_id}/save", token=solo.tokens["p1"])
 

@@ -11,6 +11,7 @@ from tests.server.tampering import Tampering
 from tests.stored.renew import FIXTURES
 from tiltyard_server.journal.entries import decode_entry, decode_frames, encode, encode_frames, fingerprint
 from tiltyard_server.journal.integrity import with_checksums
+from tiltyard_server.maintenance.packing import pack_run
 from tiltyard_server.stores.base import FORMAT
 from tiltyard_server.stores.sqlite.store import DATABASE
 
@@ -50,6 +51,24 @@ async def test_a_stored_run_is_read_and_played_on(server, runs, name):
     choices = {form["field"]: form["options"][:1] for form in action.get("choose", ())}
     await peer.execute(peer.command(action["type"], action["payload"] | choices))
     assert (await server.ok("POST", f"{place}/verify", token=token))["valid"]
+
+
+@pytest.mark.parametrize("folder", [FIXTURES / "format-2"])
+async def test_a_packed_run_is_read_and_played_on(server, runs):
+    run = runs["packed"]
+    assert await server.node.store.packed(run["runId"])
+    peer = await server.join(run["runId"], run["tokens"]["p1"])
+    assert peer.head["hash"] == run["finalHash"]
+    await peer.execute(peer.command("END_TURN"))
+    assert (await server.ok("POST", f"runs/{run['runId']}/verify", token=run["tokens"]["p1"]))["valid"]
+
+
+async def test_stored_runs_can_be_packed_and_still_verify(server, runs):
+    journals = server.node.journals
+    for run in runs.values():
+        assert await pack_run(journals, run["runId"], await journals.store.head(run["runId"]))
+        assert await journals.store.packed(run["runId"])
+        assert (await server.ok("POST", f"runs/{run['runId']}/verify", token=server.admin_key))["valid"]
 
 
 def rewrite_entry(store, run, sequence, change):

@@ -39,6 +39,8 @@ class NodeCollector(Collector):
         for name, description, value in (
             ("commands", "Commands committed, the server's own included", meters.commands),
             ("runs_created", "Runs created", meters.runs_created),
+            ("runs_packed", "Runs packed", meters.runs_packed),
+            ("archive_failures", "Failed moves to the archive, or deletions there", meters.archive_failures),
         ):
             yield CounterMetricFamily(f"tiltyard_{name}", description, value)
         for name, description, label, counts in (

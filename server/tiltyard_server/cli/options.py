@@ -12,6 +12,10 @@ Redis = Annotated[
     str | None,
     Option(envvar="TILTYARD_REDIS", metavar="URL", help="Keep games in this Redis, not the embedded store."),
 ]
+Archive = Annotated[
+    str | None,
+    Option(envvar="TILTYARD_ARCHIVE", metavar="URL", help="The folder or bucket that holds packed runs."),
+]
 Content = Annotated[
     list[Path] | None,
     Option(

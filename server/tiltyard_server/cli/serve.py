@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from typer import BadParameter, Option
 
-from tiltyard_server.cli.options import DEFAULT_DATA, Content, Data, Redis
+from tiltyard_server.cli.options import DEFAULT_DATA, Archive, Content, Data, Redis
 from tiltyard_server.settings import LOOPBACK, Limits, Settings
 
 T = TypeVar("T")
@@ -49,6 +49,7 @@ def read_settings(
     ] = 1,
     data: Data = DEFAULT_DATA,
     redis: Redis = None,
+    archive: Archive = None,
     content: Content = None,
     watch: Annotated[
         bool, Option("--watch", envvar="TILTYARD_WATCH", help="Publish a pack whenever its files are saved.")
@@ -82,6 +83,13 @@ def read_settings(
         float | None,
         Option(envvar="TILTYARD_RETENTION_DAYS", min=0, help="Delete a run this long after it has finished."),
     ] = None,
+    pack_finished: Annotated[
+        float, Option(envvar="TILTYARD_PACK_FINISHED", min=0, help="Seconds until a finished run is packed.")
+    ] = 30,
+    pack_unused_days: Annotated[
+        float,
+        Option(envvar="TILTYARD_PACK_UNUSED_DAYS", min=0.001, help="Days until an unused run is packed."),
+    ] = 1,
     idle: Annotated[
         float, Option(envvar="TILTYARD_IDLE", min=0.1, help="Seconds that an unused run stays in memory.")
     ] = 30,
@@ -163,6 +171,9 @@ def read_settings(
         lease_seconds=lease,
         replicas=replicas,
         retention_seconds=None if retention_days is None else retention_days * 24 * 3600,
+        pack_finished_seconds=pack_finished,
+        pack_unused_seconds=pack_unused_days * 24 * 3600,
+        archive=archive and archive.strip(),
         idle_seconds=idle,
         heartbeat_seconds=heartbeat,
         creator_key=creator_key and creator_key.strip(),

@@ -21,6 +21,8 @@ TICK_SECONDS = 0.5
 MAX_TICK_SECONDS = 1.5
 # A run is loaded this long before its deadline, which its host's own timer then meets.
 WAKE_EARLY_SECONDS = 2
+# A run that waits for the archive holds the others up no longer. Its load goes on.
+MAX_LOAD_SECONDS = 1
 
 
 async def read_service_time(store: Store) -> float:
@@ -54,8 +56,9 @@ async def keep_counting_service_time(store: Store, membership: Membership) -> No
 
 async def keep_waking(store: Store, membership: Membership, load_run: LoadRun) -> None:
     async def wake(wake_up: str) -> None:
-        if await is_loaded_or_gone(load_run, wake_up.partition(" ")[2]):
-            await store.remove_member(SortedSet.WAKE_UPS, wake_up)
+        with anyio.move_on_after(MAX_LOAD_SECONDS):
+            if await is_loaded_or_gone(load_run, wake_up.partition(" ")[2]):
+                await store.remove_member(SortedSet.WAKE_UPS, wake_up)
 
     async def read_due(after: str, limit: int) -> list[str]:
         wake_ups = await store.members(SortedSet.WAKE_UPS, after, limit)

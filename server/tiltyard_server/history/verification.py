@@ -45,7 +45,7 @@ async def verify(journal: Journal, holder: str, now: float, encounter: int | Non
     verifier, last = _Verifier(journal), await _last_to_verify(journal, holder, now)
     try:
         while (first := verifier.previous.sequence + 1) <= last:
-            stored = await journal.store.entries(journal.run_id, first, min(first + PAGE_SIZE - 1, last))
+            stored = await journal.journals.entries(journal.run_id, first, min(first + PAGE_SIZE - 1, last))
             for data in stored or [b""]:
                 await verifier.check_next(data)
                 await journal.jobs.yield_to_games(journal.run_id)
@@ -194,7 +194,7 @@ class _Verifier:
 
     async def _check_checkpoint(self, entry: Entry, state: State) -> None:
         try:
-            data = await self.journal.store.checkpoint(self.journal.run_id, entry.sequence)
+            data = await self.journal.journals.checkpoint(self.journal.run_id, entry.sequence)
             checkpoint = read_checkpoint(data or b"", entry)
         except (DecodeError, UnicodeDecodeError):
             raise _Mismatch("the checkpoint is missing or cannot be read") from None

@@ -17,8 +17,8 @@ from tiltyard_protocol.canonical import view_hash
 
 # Part of the format: readers work out where the checkpoints are.
 CHECKPOINT_EVERY = 64
-# Longer frames are deflated. For shorter ones it would save too little for its time.
-MAX_PLAIN_FRAME_BYTES = 1536
+# Longer frames are deflated. For shorter ones it would save little, and keep the run from packing well.
+MAX_PLAIN_FRAME_BYTES = 6144
 WINDOW_BITS = 11
 
 

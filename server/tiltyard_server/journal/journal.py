@@ -11,6 +11,7 @@ from tiltyard_engine import Rules, RunStatus, Views, run_status
 from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.state import State
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.auth.keys import RunKeys
 from tiltyard_server.journal.checked_reads import CheckedReader
 from tiltyard_server.journal.entries import (
@@ -42,13 +43,17 @@ PAGE_SIZE = 64
 class Journal:
     """A read that is `urgent` has a game waiting for it. Any other yields to the games as it goes."""
 
-    store: Store
+    journals: JournalStore
     library: Library
     keys: RunKeys
 
     @property
     def run_id(self) -> str:
         return self.keys.run_id
+
+    @property
+    def store(self) -> Store:
+        return self.journals.store
 
     @property
     def jobs(self) -> LongJobs:
@@ -82,7 +87,7 @@ class Journal:
 
     async def entries(self, first: int, last: int) -> list[Entry]:
         with self.refusing_damage():
-            stored = await CheckedReader(self.store, self.run_id).entries(first, last)
+            stored = await CheckedReader(self.journals, self.run_id).entries(first, last)
         return [decode_entry(entry) for entry in stored]
 
     async def entry(self, sequence: int) -> Entry:
@@ -101,7 +106,7 @@ class Journal:
     async def find_command(self, holder: str, command_id: str) -> Entry | None:
         """The entry that this holder's command made, by its receipt."""
         receipt = receipt_key(holder, command_id)
-        sequence = await self.store.receipt(self.run_id, receipt)
+        sequence = await self.journals.receipt(self.run_id, receipt)
         if not sequence:
             return None
         entry = await self.entry(sequence)
@@ -125,7 +130,7 @@ class Journal:
     async def position(self, sequence: int, *, urgent: bool = True) -> RunPosition:
         """Apply the entries up to `sequence` to the checkpoint before it."""
         base = sequence - sequence % CHECKPOINT_EVERY
-        reader = CheckedReader(self.store, self.run_id)
+        reader = CheckedReader(self.journals, self.run_id)
         with self.refusing_damage():
             stored = await reader.entries(max(base, 1), sequence)
             checkpoint = await reader.checkpoint(base, stored[0]) if base and stored else b""

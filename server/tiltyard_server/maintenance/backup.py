@@ -5,12 +5,15 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from itertools import compress
 
+from tiltyard_server.archive.archive import Archive
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.auth.keys import new_secret
 from tiltyard_server.events.feed import read_event
 from tiltyard_server.events.outbox import unsent_events
 from tiltyard_server.journal.entries import receipt_key
-from tiltyard_server.journal.integrity import DECODE_ERRORS, decode_header
+from tiltyard_server.journal.integrity import DECODE_ERRORS, Damage, decode_header
 from tiltyard_server.maintenance.inspection import Inspection, Sink
+from tiltyard_server.maintenance.packing import pack_run
 from tiltyard_server.maintenance.report import Report
 from tiltyard_server.maintenance.run_inspection import Span
 from tiltyard_server.settings import CannotStart
@@ -24,12 +27,14 @@ from tiltyard_server.stores.base import (
     pages,
 )
 from tiltyard_server.stores.contents import (
+    ARCHIVE_KEY,
     ATTENDANCE_NOTE,
     CLOCKS_NOTE,
     COPY_UNFINISHED_KEY,
     FINISHED_NOTE,
     GENERATED_ADMIN_KEY,
     INDEXED_KEY,
+    QUEUED_KEY,
     SERVICE_TIME_KEY,
     TOKEN_SECRET_KEY,
     WEBHOOK_KEY,
@@ -41,23 +46,33 @@ from tiltyard_server.stores.contents import (
 COPY_OWNER = "copy"
 
 
-async def copy_store(source: Store, target: Store, *, replace_damaged_keys: bool = False) -> Report:
+async def copy_store(
+    source: Store,
+    target: Store,
+    *,
+    source_archive: Archive | None = None,
+    target_archive: Archive | None = None,
+    replace_damaged_keys: bool = False,
+) -> Report:
     """Each run is copied as it was at one moment, so `source` may be in use.
 
     A damaged run is copied with its damage, since what is left of it may still be read or played. After
-    an outage `target` stays marked as unfinished.
+    an outage `target` stays marked as unfinished. The copy shares no object with `source_archive`.
     """
     if not await target.get(Map.COPY_STATUS, COPY_UNFINISHED_KEY) and await target.run_ids("", 1):
         raise CannotStart("the store to be filled holds runs already; name an empty one")
     await target.put(Map.COPY_STATUS, COPY_UNFINISHED_KEY, b"1")
+    target_journals = JournalStore(target, target_archive)
+    if target_archive:
+        await target_archive.claim()
     async for left_from_earlier_copy in pages(target.run_ids):
-        await asyncio.gather(*map(target.delete, left_from_earlier_copy))
+        await asyncio.gather(*map(target_journals.delete, left_from_earlier_copy))
     # A store that has been served, and whose runs were deleted, may still have these.
     await target.remove_members_before(SortedSet.EVENTS, "~")
-    for key in INDEXED_KEY, SERVICE_TIME_KEY, WEBHOOK_KEY:
+    for key in INDEXED_KEY, QUEUED_KEY, SERVICE_TIME_KEY, WEBHOOK_KEY:
         await target.remove(Map.SERVER, key)
-    sink = _CopyingSink(source, target)
-    inspection = Inspection(source, sink)
+    sink = _CopyingSink(source, target_journals)
+    inspection = Inspection(JournalStore(source, source_archive), sink)
     report = inspection.report
     # What a run needs is written before the run and removed after it, so one of the two passes has it.
     await inspection.read_maps_and_sets()
@@ -65,7 +80,7 @@ async def copy_store(source: Store, target: Store, *, replace_damaged_keys: bool
     sink.has_copied_runs = True
     await inspection.read_maps_and_sets()
     for partly_copied in report.unreadable | report.deleted:
-        await target.delete(partly_copied)
+        await target_journals.delete(partly_copied)
     if replace_damaged_keys and TOKEN_SECRET_KEY in report.damaged_keys:
         await target.put(Map.SERVER, TOKEN_SECRET_KEY, new_secret())
     if replace_damaged_keys and GENERATED_ADMIN_KEY in report.damaged_keys:
@@ -76,13 +91,16 @@ async def copy_store(source: Store, target: Store, *, replace_damaged_keys: bool
 
 
 class _CopyingSink(Sink):
-    def __init__(self, source: Store, target: Store) -> None:
+    def __init__(self, source: Store, target: JournalStore) -> None:
         self.has_copied_runs = False
         self._source = source
-        self._target = target
+        self._target_journals = target
+        self._target = target.store
         self._last_early_event = ""
 
     async def put_values(self, map: Map, values: dict[str, bytes]) -> None:
+        if map is Map.SERVER:
+            values = {key: value for key, value in values.items() if key not in (ARCHIVE_KEY, QUEUED_KEY)}
         if self.has_copied_runs:
             # Timers are charged up to these counts, and must not be for the time that the copy took.
             values = {
@@ -93,6 +111,9 @@ class _CopyingSink(Sink):
         await asyncio.gather(*(self._target.put(map, key, value) for key, value in values.items()))
 
     async def add_members(self, sorted_set: SortedSet, members: list[str]) -> None:
+        if sorted_set is SortedSet.PACKING_QUEUE:
+            # The first node that serves the copy queues all its runs.
+            return
         if sorted_set is SortedSet.EVENTS and not self.has_copied_runs:
             self._last_early_event = members[-1]
         elif sorted_set is SortedSet.EVENTS:
@@ -120,6 +141,11 @@ class _CopyingSink(Sink):
         if has_timers or unsent_events(head.notes):
             # Its own record or wake-up may have come and gone between the two passes.
             await self._target.add_member(SortedSet.UNATTENDED_RUNS, f"{COPY_OWNER} {run_id} 0")
+        if head.packed:
+            # A store that fits the packed runs may be far too small for them when they are loose.
+            with suppress(Damage):
+                await pack_run(self._target_journals, run_id, Head(head.sequence, {}, COPY_OWNER))
+                await self._target_journals.move_to_archive(run_id)
 
     async def _is_caused_in_copy(self, member: str) -> bool:
         """An event of a commit that came too late for the copy would announce a result that it lacks."""

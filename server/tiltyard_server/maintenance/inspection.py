@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from tiltyard_content.images import is_image_intact
+from tiltyard_server.archive.archive import Archive
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.auth.keys import find_damaged_keys
 from tiltyard_server.journal.integrity import Damage
 from tiltyard_server.maintenance.reading import gather_to_the_end, read_with_retries
@@ -35,8 +37,8 @@ class Sink:
             pass
 
 
-async def inspect_store(store: Store) -> Report:
-    inspection = Inspection(store, Sink())
+async def inspect_store(store: Store, archive: Archive | None = None) -> Report:
+    inspection = Inspection(JournalStore(store, archive), Sink())
     await inspection.read_maps_and_sets()
     await inspection.read_runs()
     return inspection.report
@@ -45,9 +47,10 @@ async def inspect_store(store: Store) -> Report:
 class Inspection:
     """Damage goes into the report, and the inspection goes on. An outage ends it with `StoreUnavailable`."""
 
-    def __init__(self, store: Store, sink: Sink) -> None:
+    def __init__(self, journals: JournalStore, sink: Sink) -> None:
         self.report = Report()
-        self._store = store
+        self._journals = journals
+        self._store = journals.store
         self._sink = sink
         self._checked_revisions: set[str] = set()
         self._checked_images: set[str] = set()
@@ -111,7 +114,7 @@ class Inspection:
             await gather_to_the_end(self._inspect_run(run_id, fault) for run_id in batch)
 
     async def _inspect_run(self, run_id: str, known_fault: str | None) -> None:
-        run = RunInspection(self._store, run_id, self._is_revision_intact, known_fault)
+        run = RunInspection(self._journals, run_id, self._is_revision_intact, known_fault)
         try:
             if not (head := await run.read_head()):
                 return

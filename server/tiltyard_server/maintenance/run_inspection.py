@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.journal.checked_reads import CheckedReader
 from tiltyard_server.journal.entries import CHECKPOINT_EVERY, receipt_key
 from tiltyard_server.journal.integrity import Damage, decode_header
 from tiltyard_server.maintenance.reading import gather_to_the_end, read_with_retries
 from tiltyard_server.runs.notes import read_notes
-from tiltyard_server.stores.base import Head, Store, StoreDamaged
+from tiltyard_server.stores.base import Head, StoreDamaged
 
 
 class Span(NamedTuple):
@@ -28,27 +29,17 @@ class RunDeleted(Exception):
 
 @dataclass
 class RunInspection:
-    store: Store
+    journals: JournalStore
     run_id: str
     is_revision_intact: Callable[[str], Awaitable[bool]]
     # The first damage that was found.
     fault: str | None = None
 
     async def read_head(self) -> Head | None:
-        """Return None if there is no such run. Raises `Damage` if no head can be salvaged."""
-        store, run_id = self.store, self.run_id
-        salvage = partial(read_with_retries, partial(store.salvage_head, run_id))
-        try:
-            head = await read_with_retries(partial(store.head, run_id))
-        except Damage as damage:
-            self._record(damage)
-            if head := await salvage():
-                return head
-            raise
-        if head and not await read_with_retries(partial(self._entry_or_empty, head.sequence)):
-            # The sequence may be far too high. One missing entry is enough to keep a copy damaged.
-            salvaged = await salvage()
-            return head._replace(sequence=min(head.sequence, salvaged.sequence + 1 if salvaged else 1))
+        """Return None if there is no such run. Raises `Damage` if nothing can be salvaged."""
+        head = await self._read_or_salvage_head()
+        if head and head.packed:
+            await read_with_retries(partial(self.journals.open_packed, self.run_id, head.packed))
         return head
 
     async def read_spans(self, head: Head) -> AsyncIterator[Span]:
@@ -67,8 +58,24 @@ class RunInspection:
         except Damage as damage:
             self._record(damage)
 
+    async def _read_or_salvage_head(self) -> Head | None:
+        store, run_id = self.journals.store, self.run_id
+        salvage = partial(read_with_retries, partial(store.salvage_head, run_id))
+        try:
+            head = await read_with_retries(partial(store.head, run_id))
+        except Damage as damage:
+            self._record(damage)
+            if head := await salvage():
+                return head
+            raise
+        if head and not await read_with_retries(partial(self._entry_or_empty, head.sequence)):
+            # The sequence may be far too high. One missing entry is enough to keep a copy damaged.
+            salvaged = await salvage()
+            return head._replace(sequence=min(head.sequence, salvaged.sequence + 1 if salvaged else 1))
+        return head
+
     async def _read_checked_span(self, first: int, last: int) -> Span:
-        reader = CheckedReader(self.store, self.run_id)
+        reader = CheckedReader(self.journals, self.run_id)
         entries = await reader.entries(first, last)
         if first + len(entries) <= last:
             raise RunDeleted
@@ -81,7 +88,9 @@ class RunInspection:
     async def _check_receipts_and_revisions(self, entries: list[bytes]) -> None:
         headers = [decode_header(entry) for entry in entries]
         receipts = [receipt_key(header.holder, header.command_id) for header in headers]
-        sequences = await gather_to_the_end(self.store.receipt(self.run_id, receipt) for receipt in receipts)
+        sequences = await gather_to_the_end(
+            self.journals.receipt(self.run_id, receipt) for receipt in receipts
+        )
         for header, sequence in zip(headers, sequences, strict=True):
             if sequence != header.sequence:
                 raise Damage(f"entry {header.sequence} has lost its receipt")
@@ -93,15 +102,15 @@ class RunInspection:
         entries = await gather_to_the_end(map(self._entry_or_empty, range(first, last + 1)))
         checkpoint = None
         with suppress(StoreDamaged):
-            checkpoint = await self.store.checkpoint(self.run_id, last)
+            checkpoint = await self.journals.checkpoint(self.run_id, last)
         with suppress(StoreDamaged):
-            if not await self.store.head(self.run_id):
+            if not await self.journals.store.head(self.run_id):
                 raise RunDeleted
         return Span(first, entries, checkpoint or b"")
 
     async def _entry_or_empty(self, sequence: int) -> bytes:
         with suppress(StoreDamaged):
-            for entry in await self.store.entries(self.run_id, sequence, sequence):
+            for entry in await self.journals.entries(self.run_id, sequence, sequence):
                 return entry
         return b""
 

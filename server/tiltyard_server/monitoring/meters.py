@@ -45,6 +45,8 @@ class Histogram:
 class Meters:
     commands: int = 0
     runs_created: int = 0
+    runs_packed: int = 0
+    archive_failures: int = 0
     sockets: int = 0
     # By error code, by HTTP status, and by the field of `Limits` that was exceeded.
     rejections: Counter[ErrorCode] = field(default_factory=Counter)

@@ -273,6 +273,17 @@ class RunActor:
         if isinstance(role, Host) and not (role.is_outdated or self.sockets) and role.seconds_of_sleep:
             self._mailbox.post(Job(work), bounded=False)
 
+    def note_use(self) -> None:
+        """A run that stays in memory without a commit must not be packed as unused."""
+
+        async def work(role: Role) -> None:
+            if isinstance(role, Host):
+                await role.note_use()
+
+        role = self._roles.current
+        if isinstance(role, Host) and not role.is_outdated and role.is_use_unnoted:
+            self._mailbox.post(Job(work), bounded=False)
+
     def close(self) -> None:
         self._roles.drop_role()
         if self._recovery_timer:

@@ -180,6 +180,13 @@ class Host:
             self.close()
             await self._run.fall_asleep(seconds)
 
+    @property
+    def is_use_unnoted(self) -> bool:
+        return self._run.is_use_unnoted
+
+    async def note_use(self) -> None:
+        await self._run.note_use()
+
     def check_leases(self) -> None:
         if self._context.membership.node_id != self._node_id:
             self.is_outdated = True

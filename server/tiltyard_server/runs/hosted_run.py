@@ -10,6 +10,7 @@ from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.events import Event
 from tiltyard_protocol.messages import PassSettings
+from tiltyard_server.archive.queue import QueuedRun
 from tiltyard_server.auth.revocation import generation_made_by, revocation_notes
 from tiltyard_server.cluster import sleeping
 from tiltyard_server.cluster.membership import node_of
@@ -36,7 +37,10 @@ from tiltyard_server.runs.notes import read_notes
 from tiltyard_server.runs.run_events import RunEvents
 from tiltyard_server.runs.timers import NO_TIMERS, Timers
 from tiltyard_server.stores.base import CommitResult, Head, StoreUnavailable
-from tiltyard_server.stores.contents import FINISHED_NOTE, MATCH_NOTE, REMATCH_NOTE, SortedSet
+from tiltyard_server.stores.contents import FINISHED_NOTE, MATCH_NOTE, REMATCH_NOTE, USED_NOTE, SortedSet
+
+# How often the use of a run is noted, in the time after which an unused one is packed.
+USE_NOTES = 24
 
 
 class TakenByAnotherNode(StoreUnavailable):
@@ -65,6 +69,8 @@ class HostedRun:
     advances_unattended: bool = False
     # Whether the store is known to have its record of `UnattendedRuns`.
     is_recorded_as_unattended: bool = False
+    # See `USED_NOTE`.
+    used_at: int = 0
 
     @classmethod
     async def create(cls, journal: Journal, context: RunContext, start: RunStart) -> Self:
@@ -89,11 +95,15 @@ class HostedRun:
         if position.entry.engine > ENGINE_VERSION:
             raise NeedsNewerRelease
         with journal.refusing_damage():
-            info, players, auto_pass, generations, timers, rematch, *_ = read_notes(head.notes)
+            info, players, auto_pass, generations, timers, rematch, *_, used_at = read_notes(head.notes)
         run = cls(
             journal, context, head.owner, position, info, players, auto_pass, generations, timers, rematch
         )
-        run.is_played_by_ai_alone = is_unattended(position.state)
+        run.is_played_by_ai_alone, run.used_at = is_unattended(position.state), used_at
+        await run.note_use()
+        if head.packed and not position.status.run_outcome:
+            await journal.store.add_member(*run._place_in_packing_queue(run.position).member)
+            await journal.journals.unpack(journal.run_id, head)
         timers = await timers.charged_by_last_host(context.uptime)
         await run._save_timers(timers.moved_to(run.node_id, context.uptime.seconds()))
         await run._send_events(head.notes)
@@ -176,10 +186,24 @@ class HostedRun:
         if changed != timers:
             await self._save_timers(changed, event_notes(events))
 
+    @property
+    def is_use_unnoted(self) -> bool:
+        seconds = self.context.environment.now() - max(self.used_at, self.position.entry.milliseconds) / 1000
+        is_live = not self.position.status.run_outcome
+        return is_live and seconds > self.context.settings.pack_unused_seconds / USE_NOTES
+
+    async def note_use(self) -> None:
+        if self.is_use_unnoted:
+            self.used_at = int(self.context.environment.now() * 1000)
+            await self._put_notes({USED_NOTE: b"%d" % self.used_at})
+
     async def fall_asleep(self, seconds: float) -> None:
         """Have the run woken in time for a deadline that is `seconds` away. This object is then of no use."""
         store, run_id = self.journal.store, self.journal.run_id
-        service_time = await sleeping.read_service_time(store)
+        service_time, settings = await sleeping.read_service_time(store), self.context.settings
+        if settings.archive and seconds > settings.pack_unused_seconds:
+            # It comes back from the archive well before the deadline, so an outage costs nobody the game.
+            seconds -= settings.pack_unused_seconds / 2
         await sleeping.add_wake_up(store, run_id, service_time + seconds)
         await self._put_notes(self.current_timers().moved_to(sleeping.ASLEEP, service_time).notes())
         await self.remove_unattended_record()
@@ -213,6 +237,13 @@ class HostedRun:
     @property
     def _events(self) -> RunEvents:
         return RunEvents(self.info, self.players, self.context.environment.now())
+
+    def _place_in_packing_queue(self, position: RunPosition) -> QueuedRun:
+        settings = self.context.settings
+        delay = (
+            settings.pack_finished_seconds if position.status.run_outcome else settings.pack_unused_seconds
+        )
+        return QueuedRun(self.context.environment.now() + delay, self.journal.run_id)
 
     def _new_attendance(self) -> Attendance:
         return Attendance(self.node_id, self.context.uptime.seconds(), self.context.environment.now())
@@ -268,6 +299,8 @@ class HostedRun:
             members.append(
                 (SortedSet.UNATTENDED_RUNS, self.context.unattended.record_for(self.journal.run_id))
             )
+        if entry.sequence == 1 or position.status.run_outcome:
+            members.append(self._place_in_packing_queue(position).member)
 
         result = await self.journal.append(self.owner, position, notes, members)
         if result is CommitResult.FENCED:

@@ -18,6 +18,7 @@ from tiltyard_server.stores.contents import (
     FINISHED_NOTE,
     REMATCH_NOTE,
     REMATCHED_NOTE,
+    USED_NOTE,
 )
 
 
@@ -33,6 +34,8 @@ class RunNotes(NamedTuple):
     # In milliseconds since the epoch.
     finished_at: int | None
     is_rematched: bool
+    # In the same unit. See `USED_NOTE`.
+    used_at: int
 
 
 def read_notes(notes: dict[str, bytes]) -> RunNotes:
@@ -48,6 +51,7 @@ def read_notes(notes: dict[str, bytes]) -> RunNotes:
             sorted(name.removeprefix(REMATCH_NOTE) for name in notes if name.startswith(REMATCH_NOTE)),
             int(notes[FINISHED_NOTE]) if FINISHED_NOTE in notes else None,
             REMATCHED_NOTE in notes,
+            int(notes.get(USED_NOTE, 0)),
         )
     except DECODE_ERRORS:
         raise Damage("its clocks, players, pass settings, revocations or end time cannot be read") from None

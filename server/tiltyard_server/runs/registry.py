@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import anyio
 
+from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.auth.keys import Keys
 from tiltyard_server.auth.revocation import require_current_generation
 from tiltyard_server.cluster.membership import node_of
@@ -19,7 +20,7 @@ from tiltyard_server.runs.commands import RunStart
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.notes import RunNotes, read_notes
 from tiltyard_server.store_setup import StoreSetup
-from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable
+from tiltyard_server.stores.base import StoreDamaged, StoreUnavailable
 from tiltyard_server.stores.contents import ATTENDANCE_NOTE, SortedSet
 
 HAND_OVER_SECONDS = 1.5
@@ -27,17 +28,18 @@ HAND_OVER_SECONDS = 1.5
 
 class RunRegistry:
     def __init__(
-        self, store: Store, library: Library, keys: Keys, setup: StoreSetup, context: RunContext
+        self, journals: JournalStore, library: Library, keys: Keys, setup: StoreSetup, context: RunContext
     ) -> None:
         self.actors: dict[str, RunActor] = {}
-        self._store = store
+        self._journals = journals
+        self._store = journals.store
         self._library = library
         self._keys = keys
         self.setup = setup
         self._context = context
 
     def journal(self, run_id: str) -> Journal:
-        return Journal(self._store, self._library, self._keys.for_run(run_id))
+        return Journal(self._journals, self._library, self._keys.for_run(run_id))
 
     def actor(self, run_id: str) -> RunActor:
         """Give the actor its work before the next `await`, or it may leave memory first."""
@@ -89,7 +91,7 @@ class RunRegistry:
         if run_id in self._context.outbox:
             with suppress(StoreUnavailable):
                 await self._context.outbox.flush()
-        await self._store.delete(run_id)
+        await self._journals.delete(run_id)
         await self.reload(run_id, possible_hosts)
         with suppress(Damage):
             info, players, *_ = read_notes(notes)
@@ -136,6 +138,7 @@ class RunRegistry:
                     actor.close()
                     continue
                 staying[run_id] = actor
+                actor.note_use()
                 if actor.last_used <= idle_since:
                     actor.sleep_if_possible()
             self.actors = staying

@@ -33,6 +33,13 @@ class StoreDamaged(StoreUnavailable):
     """
 
 
+class IsPacked(Exception):
+    """What was asked for is inside the run's packed journal. `archive.journal_store` reads that."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 # The faults of a run's head, which both stores look for.
 HEAD_UNREADABLE = "its head is missing or cannot be read"
 HEAD_BEHIND_JOURNAL = "it has entries after the last sequence in its head"
@@ -56,7 +63,7 @@ class Commit(Struct, gc=False):
 
 class CommitResult(IntEnum):
     COMMITTED = 0
-    # The run has another owner, or is not at the sequence before this one.
+    # The run has another owner, is packed, or is not at the sequence before this one.
     FENCED = 1
     # The receipt exists already.
     DUPLICATE = 2
@@ -68,6 +75,35 @@ class Head(NamedTuple):
     sequence: int
     notes: dict[str, bytes]
     owner: str
+    # The name of its `PackedJournal`, if it has one.
+    packed: str = ""
+
+
+class LooseJournal(Struct, array_like=True):
+    """All that a run's commits have written, except notes."""
+
+    entries: list[bytes]
+    # One for each entry.
+    receipts: list[str]
+    checkpoints: dict[int, bytes]
+
+
+class PackedJournal(NamedTuple):
+    # Its last sequence, a hyphen and a random id. No name is ever used twice.
+    name: str
+    # Empty if it is in the archive.
+    data: bytes = b""
+
+
+def last_sequence_of(packed_name: str) -> int:
+    number = packed_name.partition("-")[0]
+    return int(number) if number.isdecimal() else 0
+
+
+def require_matching(head: Head) -> Head:
+    if head.packed and last_sequence_of(head.packed) != head.sequence:
+        raise StoreDamaged("its head does not match its packed journal")
+    return head
 
 
 class Bus(Protocol):
@@ -116,12 +152,17 @@ class Store(Protocol):
     async def delete(self, run_id: str) -> None: ...
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
-        """The entries that exist from `first` to `last`, both included."""
+        """Those that exist from `first` to `last`. Like `checkpoint` and `receipt`, it raises `IsPacked`."""
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None: ...
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
         """The sequence that was committed with this receipt."""
+
+    async def packed(self, run_id: str) -> PackedJournal | None: ...
+
+    async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
+        """Replace the run's journal at one moment, unless its head has changed in more than its notes."""
 
     async def put_note(
         self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""

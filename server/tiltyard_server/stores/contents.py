@@ -55,6 +55,8 @@ class SortedSet(StrEnum):
     IMAGES = "images"
     # See `events.feed`.
     EVENTS = "events"
+    # When to look whether a run can be packed or archived. See `archive.queue`.
+    PACKING_QUEUE = "packing"
 
 
 # These mean nothing in another store, so a backup leaves them out.
@@ -70,11 +72,17 @@ SERVICE_TIME_KEY: Final = "service-time"
 WEBHOOK_KEY: Final = "webhook"
 # It is there once the runs of format 1 are in `SortedSet.SEARCH_INDEX`.
 INDEXED_KEY: Final = "indexed"
+# The id of the store's folder in its archive.
+ARCHIVE_KEY: Final = "archive"
+# It is there once all runs have been in `SortedSet.PACKING_QUEUE`, and says for which archive.
+QUEUED_KEY: Final = "queued"
 COPY_UNFINISHED_KEY: Final = "unfinished"
 
 # The notes of a run. A backup copies all of them with the run.
 # When the run ended, in milliseconds since the epoch.
 FINISHED_NOTE: Final = "finished"
+# When a host last had the run in memory, if that was long after its last commit. In the same unit.
+USED_NOTE: Final = "used"
 CLOCKS_NOTE: Final = "clocks"
 ATTENDANCE_NOTE: Final = "attendance"
 # How the run was made. See `directory.match_info`.

@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 
+from tiltyard_server.archive.archive import Archive, open_archive
 from tiltyard_server.auth.keys import read_generated_admin_key
 from tiltyard_server.maintenance.backup import COPY_OWNER, copy_store
 from tiltyard_server.maintenance.inspection import inspect_store
@@ -23,7 +24,7 @@ async def print_admin_key(settings: Settings) -> int:
 async def check_store(settings: Settings) -> int:
     async with open_store(settings, serving=False) as store:
         await _require_used(store)
-        report = await inspect_store(store)
+        report = await inspect_store(store, await open_archive(store, settings.archive))
     faults = report.lines()
     verdict = f"{len(report.damaged_runs)} damaged" if faults else "no damage"
     print(*faults, f"Checked {count_of(report.runs + len(report.unreadable), 'run')}: {verdict}.", sep="\n")
@@ -56,7 +57,13 @@ async def _copy(source: Settings, target: Settings, *, replace_damaged_keys: boo
         # A lease of no length only lists the nodes that hold one.
         if empty.bus and await empty.bus.lease(COPY_OWNER, 0):
             raise CannotStart("a server is using that Redis; stop it first")
-        report = await copy_store(full, empty, replace_damaged_keys=replace_damaged_keys)
+        report = await copy_store(
+            full,
+            empty,
+            source_archive=await open_archive(full, source.archive),
+            target_archive=Archive(empty, target.archive) if target.archive else None,
+            replace_damaged_keys=replace_damaged_keys,
+        )
     for line in report.lines():
         print(line, file=sys.stderr)
     summary = f"Copied {count_of(report.runs, 'run')} to {'Redis' if target.redis else target.data}."

@@ -1,7 +1,8 @@
 """The Redis store's keys and scripts. A script has no rollback, so each checks first and writes last.
 
 A run is two hashes: its notes, and its journal, with the fields `owner`, `sequence`,
-`e<sequence>` (entries), `c<sequence>` (checkpoints) and `r<receipt>`.
+`e<sequence>` (entries), `c<sequence>` (checkpoints) and `r<receipt>`. In a packed journal, `packed` (its
+name) and `data` take the place of the last three.
 """
 
 from collections.abc import Sequence
@@ -58,9 +59,9 @@ for k = 1, #KEYS, 2 do
     local owner, sequence, receipt, entry, checkpoint, notes = unpack(ARGV, at, at + 5)
     local first_note = at + 6
     at = first_note + 2 * notes
-    local held = redis.pcall('HMGET', KEYS[k], 'owner', 'sequence', 'r' .. receipt)
+    local held = redis.pcall('HMGET', KEYS[k], 'owner', 'sequence', 'r' .. receipt, 'packed')
     local result = 0
-    if held.err or (held[1] or owner) ~= owner or tonumber(held[2] or 0) ~= sequence - 1 then
+    if held.err or held[4] or (held[1] or owner) ~= owner or tonumber(held[2] or 0) ~= sequence - 1 then
         result = 1
     elseif held[3] then
         result = 2
@@ -77,20 +78,33 @@ return results
 
 # Returns the head, or nothing if there is no such run, or a text that says how the head is damaged.
 HEAD_BODY = f"""
-local sequence, owner = unpack(redis.call('HMGET', KEYS[1], 'sequence', 'owner'))
+local sequence, owner, packed = unpack(redis.call('HMGET', KEYS[1], 'sequence', 'owner', 'packed'))
 local notes = redis.call('HGETALL', KEYS[2])
-if not (sequence or owner or notes[1] or redis.call('HGET', KEYS[1], 'e1')) then return false end
+if not (sequence or owner or packed or notes[1] or redis.call('HGET', KEYS[1], 'e1')) then return false end
 if not (owner and sequence and sequence:match('^[1-9]%d*$')) then return '{HEAD_UNREADABLE}' end
 if redis.call('HGET', KEYS[1], 'e' .. (sequence + 1)) then return '{HEAD_BEHIND_JOURNAL}' end
 if ARGV[1] and owner:sub(1, #ARGV[2]) == ARGV[2] then
     owner = ARGV[1]
     redis.call('HSET', KEYS[1], 'owner', owner)
 end
-return {{sequence, notes, owner}}
+return {{sequence, notes, owner, packed or ''}}
 """
 HEAD = Script(HEAD_BODY, "no-writes")
 # Takes the new owner, and the prefix that the present owner must have.
 TAKE = Script(HEAD_BODY, "allow-oom")
+
+# Takes the owner, sequence and packed name that the journal must have, and then its new fields and values.
+# A new hash takes less memory than one that has shrunk.
+REWRITE_BODY = """
+local owner, sequence, packed = unpack(redis.call('HMGET', KEYS[1], 'owner', 'sequence', 'packed'))
+if owner ~= ARGV[1] or sequence ~= ARGV[2] or (packed or '') ~= ARGV[3] then return 0 end
+redis.call('UNLINK', KEYS[1])
+redis.call('HSET', KEYS[1], 'owner', owner, 'sequence', sequence)
+for at = 4, #ARGV, 2 do redis.call('HSET', KEYS[1], ARGV[at], ARGV[at + 1]) end
+return 1
+"""
+PACK = Script(REWRITE_BODY, "allow-oom")
+UNPACK = Script(REWRITE_BODY)
 
 # Writes a field of the last key. ARGV[1] is HSET or HSETNX. For a note, ARGV[4] is the owner's prefix.
 PUT = Script("""
@@ -159,4 +173,7 @@ return denied
     "no-writes",
 )
 
-SCRIPTS = COMMIT, HEAD, TAKE, PUT, COMPARE_AND_SET, APPEND, REMOVE_BEFORE, LEASE, MARK, FIND_DENIED
+SCRIPTS = (
+    *(COMMIT, HEAD, TAKE, PACK, UNPACK, PUT),
+    *(COMPARE_AND_SET, APPEND, REMOVE_BEFORE, LEASE, MARK, FIND_DENIED),
+)

@@ -5,7 +5,17 @@ import re
 from collections.abc import Awaitable
 from typing import Any
 
-from tiltyard_server.stores.base import Commit, CommitResult, Head, StoreDamaged
+from tiltyard_server.stores.base import (
+    Commit,
+    CommitResult,
+    Head,
+    IsPacked,
+    LooseJournal,
+    PackedJournal,
+    StoreDamaged,
+    last_sequence_of,
+    require_matching,
+)
 from tiltyard_server.stores.contents import Map, SortedSet
 from tiltyard_server.stores.redis.bus import RedisBus
 from tiltyard_server.stores.redis.requirements import require_durability, require_permissions
@@ -14,9 +24,11 @@ from tiltyard_server.stores.redis.scripts import (
     COMMIT,
     COMPARE_AND_SET,
     HEAD,
+    PACK,
     PUT,
     REMOVE_BEFORE,
     TAKE,
+    UNPACK,
     decode_pairs,
     eval_command,
     map_key,
@@ -63,7 +75,9 @@ class RedisStore:
     async def salvage_head(self, run_id: str) -> Head | None:
         journal, notes = [decode_pairs(await self._call(run_id, "HGETALL", key)) for key in run_keys(run_id)]
         sequences = [int(field[1:]) for field in journal if re.fullmatch("e[0-9]+", field)]
-        return Head(max(sequences), notes, "") if sequences else None
+        packed = journal.get("packed", b"").decode(errors="replace")
+        last = max(sequences, default=last_sequence_of(packed))
+        return Head(last, notes, "", packed) if last else None
 
     async def scan_run_ids(self) -> set[str]:
         pattern, _ = run_keys("*")
@@ -82,18 +96,37 @@ class RedisStore:
         await self.remove_member(RUN_INDEX, run_id)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
-        fields = [f"e{sequence}" for sequence in range(first, last + 1)]
-        found = await self._call(run_id, "HMGET", run_keys(run_id)[0], *fields) if fields else []
+        found = await self._read_loose(run_id, *(f"e{sequence}" for sequence in range(first, last + 1)))
         return [entry for entry in found if entry is not None]
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None:
-        return await self._call_for_bytes(run_id, "HGET", run_keys(run_id)[0], f"c{sequence}")
+        (checkpoint,) = await self._read_loose(run_id, f"c{sequence}")
+        return checkpoint
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        sequence = await self._call_for_bytes(run_id, "HGET", run_keys(run_id)[0], f"r{receipt}")
+        (sequence,) = await self._read_loose(run_id, f"r{receipt}")
         if sequence and not sequence.isdigit():
             raise StoreDamaged("a receipt cannot be read")
         return int(sequence) if sequence else None
+
+    async def packed(self, run_id: str) -> PackedJournal | None:
+        name, data = await self._call(run_id, "HMGET", run_keys(run_id)[0], "packed", "data")
+        return PackedJournal(name.decode(errors="replace"), data or b"") if name else None
+
+    async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
+        fields: list[object]
+        if isinstance(journal, PackedJournal):
+            script, fields = PACK, ["packed", journal.name, "data", journal.data]
+        else:
+            script, fields = UNPACK, []
+            for sequence, (entry, receipt) in enumerate(
+                zip(journal.entries, journal.receipts, strict=True), 1
+            ):
+                fields += f"e{sequence}", entry, f"r{receipt}", sequence
+            for sequence, checkpoint in journal.checkpoints.items():
+                fields += f"c{sequence}", checkpoint
+        command = eval_command(script, run_keys(run_id)[:1], head.owner, head.sequence, head.packed, *fields)
+        return bool(await self._call(run_id, *command))
 
     async def put_note(
         self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
@@ -158,6 +191,12 @@ class RedisStore:
         await asyncio.gather(*(self.add_member(*member) for member in members))
         return await self._topology.primary_for(commit.run_id).commits.submit(commit)
 
+    async def _read_loose(self, run_id: str, *fields: str) -> list[bytes | None]:
+        packed, *values = await self._call(run_id, "HMGET", run_keys(run_id)[0], "packed", *fields)
+        if packed:
+            raise IsPacked(packed.decode(errors="replace"))
+        return list(values)
+
     def _call(self, tag: str, *command: object) -> Awaitable[Any]:
         return self._topology.call(tag, command)
 
@@ -168,4 +207,14 @@ class RedisStore:
 def _decode_head(reply: list[Any] | bytes | None) -> Head | None:
     if isinstance(reply, bytes):
         raise StoreDamaged(reply.decode())
-    return Head(int(reply[0]), decode_pairs(reply[1]), reply[2].decode(errors="replace")) if reply else None
+    if not reply:
+        return None
+    sequence, notes, owner, packed = reply
+    return require_matching(
+        Head(
+            int(sequence),
+            decode_pairs(notes),
+            owner.decode(errors="replace"),
+            packed.decode(errors="replace"),
+        )
+    )

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from tiltyard_server.settings import MIB, CannotStart
 
-# `shelves` holds the maps, and `lists` the sorted sets.
+# `shelves` holds the maps, and `lists` the sorted sets. A packed journal is one row of `journal`, with the
+# sequence 0, its name as the receipt and its data as the entry.
 SCHEMA = """
 CREATE TABLE runs (run TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE journal (

@@ -18,8 +18,13 @@ from tiltyard_server.stores.base import (
     Commit,
     CommitResult,
     Head,
+    IsPacked,
+    LooseJournal,
+    PackedJournal,
     StoreDamaged,
     StoreUnavailable,
+    last_sequence_of,
+    require_matching,
 )
 from tiltyard_server.stores.batching import Batcher
 from tiltyard_server.stores.contents import Map, SortedSet
@@ -32,6 +37,8 @@ DATABASE = "tiltyard.sqlite"
 PROBE_BYTES = 128 * KIB
 TRANSACTIONS_PER_RESERVE_CHECK = 64
 ADD_MEMBER = "INSERT OR IGNORE INTO lists VALUES (?, ?)"
+ADD_ENTRY = "INSERT INTO journal VALUES (?, ?, ?, ?, ?)"
+PACKED_ROW = "FROM journal WHERE run = ? AND sequence = 0"
 
 
 class SqliteStore:
@@ -74,7 +81,9 @@ class SqliteStore:
         def salvage() -> Head | None:
             last = self._value("SELECT max(sequence) FROM journal WHERE run = ?", run_id)
             notes = dict(self._rows("SELECT name, value FROM notes WHERE run = ?", run_id))
-            return Head(last, notes, "") if type(last) is int else None
+            packed = str(self._value(f"SELECT receipt {PACKED_ROW}", run_id) or "")
+            last = last or last_sequence_of(packed)
+            return Head(last, notes, "", packed) if type(last) is int and last else None
 
         return await self._run_on_thread(salvage)
 
@@ -104,16 +113,35 @@ class SqliteStore:
             await self._run_on_thread(delete_with_reserve)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
-        query = "SELECT entry FROM journal WHERE run = ? AND sequence BETWEEN ? AND ? ORDER BY sequence"
-        return [entry for (entry,) in await self._run_on_thread(self._rows, query, run_id, first, last)]
+        return await self._run_on_thread(
+            self._read_loose, run_id, "entry", "sequence BETWEEN ? AND ?", first, last
+        )
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None:
-        query = "SELECT checkpoint FROM journal WHERE run = ? AND sequence = ?"
-        checkpoint: bytes | None = await self._run_on_thread(self._value, query, run_id, sequence)
-        return checkpoint
+        found = await self._run_on_thread(self._read_loose, run_id, "checkpoint", "sequence = ?", sequence)
+        return found[0] if found else None
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        return await self._run_on_thread(self._receipt, run_id, receipt)
+        found = await self._run_on_thread(self._read_loose, run_id, "sequence", "receipt = ?", receipt)
+        return found[0] if found else None
+
+    async def packed(self, run_id: str) -> PackedJournal | None:
+        rows = await self._run_on_thread(self._rows, f"SELECT receipt, entry {PACKED_ROW}", run_id)
+        return PackedJournal(*rows[0]) if rows else None
+
+    async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
+        def rewrite() -> bool:
+            if self._owner_sequence_and_packed(run_id) != [(head.owner, head.sequence, head.packed or None)]:
+                return False
+            self._rows("DELETE FROM journal WHERE run = ?", run_id)
+            if isinstance(journal, PackedJournal):
+                self._rows(ADD_ENTRY, run_id, 0, journal.name, journal.data, None)
+                return True
+            for sequence, row in enumerate(zip(journal.receipts, journal.entries, strict=True), 1):
+                self._rows(ADD_ENTRY, run_id, sequence, *row, journal.checkpoints.get(sequence))
+            return True
+
+        return await self._write(rewrite)
 
     async def put_note(
         self, run_id: str, name: str, value: bytes, *, replace: bool = True, owner: str = ""
@@ -197,14 +225,13 @@ class SqliteStore:
 
     def _append(self, commit: Commit) -> CommitResult:
         run_id, owner, sequence = commit.run_id, commit.owner, commit.sequence
-        head = self._rows("SELECT owner, sequence FROM runs WHERE run = ?", run_id)
-        if head != ([(owner, sequence - 1)] if sequence > 1 else []):
+        if self._owner_sequence_and_packed(run_id) != ([(owner, sequence - 1, None)] if sequence > 1 else []):
             return CommitResult.FENCED
-        if self._receipt(run_id, commit.receipt):
+        if self._rows("SELECT 1 FROM journal WHERE run = ? AND receipt = ?", run_id, commit.receipt):
             return CommitResult.DUPLICATE
         self._database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", (run_id, owner, sequence))
         row = (run_id, sequence, commit.receipt, commit.entry, commit.checkpoint or None)
-        self._database.execute("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", row)
+        self._database.execute(ADD_ENTRY, row)
         for name, value in commit.notes.items():
             self._put("notes", "run", run_id, name, value, replace=True)
         if commit.members:
@@ -213,29 +240,40 @@ class SqliteStore:
 
     def _head(self, run_id: str) -> Head | None:
         # One statement, so that the notes belong to this sequence even while another process commits.
-        query = """
-            SELECT last_entry, sequence, owner, name, value
+        query = f"""
+            SELECT last_entry, sequence, owner, (SELECT receipt {PACKED_ROW}), name, value
             FROM (SELECT max(sequence) AS last_entry FROM journal WHERE run = ?)
             LEFT JOIN runs ON runs.run = ? LEFT JOIN notes ON notes.run = runs.run
         """
-        rows = self._rows(query, run_id, run_id)
-        last_entry, sequence, owner, *_ = rows[0]
+        rows = self._rows(query, run_id, run_id, run_id)
+        last_entry, sequence, owner, packed, *_ = rows[0]
         if last_entry is None and sequence is None:
             return None
         if type(sequence) is not int or sequence < 1 or type(owner) is not str:
             raise StoreDamaged(HEAD_UNREADABLE)
         if type(last_entry) is int and last_entry > sequence:
             raise StoreDamaged(HEAD_BEHIND_JOURNAL)
-        return Head(sequence, {name: value for *_, name, value in rows if name is not None}, owner)
+        notes = {name: value for *_, name, value in rows if name is not None}
+        return require_matching(Head(sequence, notes, owner, str(packed or "")))
+
+    def _owner_sequence_and_packed(self, run_id: str) -> list[Any]:
+        query = f"SELECT owner, sequence, (SELECT receipt {PACKED_ROW}) FROM runs WHERE run = ?"
+        return self._rows(query, run_id, run_id)
+
+    def _read_loose(self, run_id: str, column: str, condition: str, *values: object) -> list[Any]:
+        # One statement, since another process may pack the run or unpack it.
+        query = f"""
+            SELECT 0, receipt {PACKED_ROW} UNION ALL
+            SELECT sequence, {column} FROM journal WHERE run = ? AND {condition} AND sequence != 0 ORDER BY 1
+        """
+        rows = self._rows(query, run_id, run_id, *values)
+        if rows and rows[0][0] == 0:
+            raise IsPacked(str(rows[0][1]))
+        return [value for _, value in rows]
 
     def _get(self, map: Map, key: str) -> bytes | None:
         value: bytes | None = self._value("SELECT value FROM shelves WHERE shelf = ? AND name = ?", map, key)
         return value
-
-    def _receipt(self, run_id: str, receipt: str) -> int | None:
-        query = "SELECT sequence FROM journal WHERE run = ? AND receipt = ?"
-        sequence: int | None = self._value(query, run_id, receipt)
-        return sequence
 
     def _put(self, table: str, column: str, key: str, name: str, value: bytes, replace: bool) -> bytes:
         on_conflict = "REPLACE" if replace else "IGNORE"

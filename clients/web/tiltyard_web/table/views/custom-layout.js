@@ -123,6 +123,8 @@ const WIDGETS = {
     const isPreviewed = preview && (hasBegun || spec.resources?.some(isChanged));
     // A preview stops at a roll or a hidden card, which may come before the factors are final.
     const isPartial = isPreviewed && !preview.complete && !isFinal;
+    // Between two products, the resources still hold the last one's factors.
+    const isBetween = spec.from && context.selection && !isPreviewed;
     const factors = (spec.resources ?? []).map((/** @type {string} */ id, /** @type {number} */ index) => {
       const { previewValue, appearance, props } = readPool(context, holderId, id);
       return [
@@ -130,7 +132,7 @@ const WIDGETS = {
         h(
           "div.factor",
           { ...props, class: { previewed: isPreviewed, partial: isPartial } },
-          h("b.amount", null, markEstimate(formatNumber(previewValue), isPartial)),
+          h("b.amount", null, markEstimate(formatNumber(isBetween ? 0 : previewValue), isPartial)),
           h("small", null, appearance.name),
         ),
       ];

@@ -1,0 +1,164 @@
+import asyncio
+import shutil
+import stat
+from pathlib import Path
+
+import pytest
+from obstore.store import LocalStore, from_url
+
+from tests.processes import tiltyard
+from tests.server.games import branch, play_duel
+from tests.server.harness import eventually, serving
+from tests.server.packing import DAY, QUICK, Calendar, place_of, read_all, until, until_it_is
+from tests.server.ranked import KEY, create_match, finish_match, serving_backend
+from tiltyard_server.archive import objects
+from tiltyard_server.archive.archive import MARK, Archive
+from tiltyard_server.maintenance.inspection import inspect_store
+from tiltyard_server.monitoring.meters import meters
+from tiltyard_server.settings import CannotStart
+from tiltyard_server.stores.contents import SortedSet
+
+
+async def archived_runs(archive):
+    client = from_url(archive) if "://" in archive else LocalStore(archive)
+    names = [Path(found["path"]).name for found in await client.list().collect_async()]
+    return sorted(name.partition(".")[0] for name in names if name != MARK)
+
+
+async def until_archive_is_empty(archive):
+    async def is_empty():
+        return not await archived_runs(archive)
+
+    await until(is_empty)
+
+
+async def close_sockets(server, game):
+    for peer in game.p1, game.p2, game.spectator:
+        await peer.socket.close()
+    await eventually(lambda: game.run_id not in server.node.runs.actors)
+
+
+async def test_archived_run_is_found_read_branched_erased_and_deleted(tmp_path, store_settings, archive):
+    # The first server has no archive, so this also shows that a new archive gets the old runs.
+    async with serving_backend(tmp_path, **store_settings | QUICK) as server:
+        game = await finish_match(server)
+        before = await read_all(server, game.run_id)
+        await until_it_is("packed", server.node.store, game.run_id)
+    async with serving_backend(tmp_path, archive=archive, **store_settings | QUICK) as server:
+        await until_it_is("archived", server.node.store, game.run_id)
+        assert await archived_runs(archive) == [game.run_id]
+        assert await read_all(server, game.run_id) == before
+        assert (await server.ok("GET", "runs?playerId=u-red", token=KEY))["runs"] == [before["summary"]]
+        await branch(server, game.run_id, server.admin_key, 2)
+        assert (await server.ok("DELETE", "players/u-red", token=server.admin_key))["runs"] == 1
+        assert "u-red" not in str(await read_all(server, game.run_id))
+        await server.ok("DELETE", f"runs/{game.run_id}", token=server.admin_key)
+        await until_archive_is_empty(archive)
+
+
+async def test_unused_run_comes_back_from_the_archive_and_retention_empties_it(tmp_path, archive):
+    calendar, settings = Calendar(), QUICK | {"archive": archive, "retention_seconds": 2}
+    async with serving(tmp_path, calendar.environment, **settings) as server:
+        game, store = await play_duel(server), server.node.store
+        await close_sockets(server, game)
+        calendar.skipped = DAY + 1
+        await until_it_is("archived", store, game.run_id)
+        p1 = await server.join(game.run_id, game.tokens["p1"])
+        await p1.execute(p1.card("finisher", "p2"))
+        await until_it_is("archived", store, game.run_id)
+        assert (await read_all(server, game.run_id))["verify"]["valid"]
+        calendar.skipped = 2 * DAY
+        await until_archive_is_empty(archive)
+        assert await store.head(game.run_id) is None
+
+
+async def test_archive_that_is_not_mounted_stops_no_game_and_loses_none(tmp_path, store_settings):
+    folder, away = tmp_path / "archive", tmp_path / "away"
+    settings = store_settings | QUICK | {"archive": folder.as_uri()}
+    async with serving(tmp_path, **settings) as server:
+        old = await play_duel(server, finished=True)
+        await until_it_is("archived", server.node.store, old.run_id)
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    folder.rename(away)
+    folder.mkdir()
+    async with serving(tmp_path, **settings) as server:
+        path, failures = f"runs/{old.run_id}/timeline", meters.archive_failures
+        assert await server.refusal("GET", path, token=server.admin_key) == (503, "unavailable")
+        new = await play_duel(server, finished=True)
+        await eventually(lambda: meters.archive_failures > failures)
+        assert (await place_of(server.node.store, new.run_id), list(folder.iterdir())) == ("packed", [])
+        assert (await read_all(server, new.run_id))["verify"]["valid"]
+        await server.ok("GET", "/healthz")
+        away.replace(folder)
+        await until_it_is("archived", server.node.store, new.run_id)
+        await server.ok("GET", path, token=server.admin_key)
+
+
+async def test_archive_that_never_answers_stops_no_game(tmp_path, bucket, monkeypatch):
+    async with serving(tmp_path, archive=bucket, **QUICK) as server:
+        old = await play_duel(server, finished=True)
+        await until_it_is("archived", server.node.store, old.run_id)
+    connections = []
+    async with await asyncio.start_server(lambda _, one: connections.append(one), "127.0.0.1") as silent:
+        monkeypatch.setenv("AWS_ENDPOINT", f"http://127.0.0.1:{silent.sockets[0].getsockname()[1]}")
+        monkeypatch.setattr(objects, "TIMEOUT_SECONDS", 0.5)
+        async with serving(tmp_path, archive=bucket, **QUICK) as server:
+            reading = asyncio.create_task(server.refusal("GET", f"runs/{old.run_id}", token=old.tokens["p1"]))
+            for game in [await play_duel(server, finished=True) for _ in range(2)]:
+                await until_it_is("packed", server.node.store, game.run_id)
+            assert await reading == (503, "unavailable")
+        assert connections
+        for connection in connections:
+            connection.close()
+
+
+async def test_object_that_is_lost_is_damage(tmp_path):
+    async with serving(tmp_path, archive=str(tmp_path / "archive"), **QUICK) as server:
+        game = await play_duel(server, finished=True)
+        await until_it_is("archived", server.node.store, game.run_id)
+        next((tmp_path / "archive").rglob("*.zst")).unlink()
+        assert (await server.refusal("GET", f"runs/{game.run_id}/replay", token=server.admin_key))[
+            1
+        ] == "damaged"
+        report = await inspect_store(server.node.store, server.node.journals.archive)
+        assert report.damaged_runs == {game.run_id: "its packed journal is missing from the archive"}
+
+
+async def test_backup_holds_the_archived_runs_and_a_restore_archives_them_again(tmp_path, redis_url):
+    archive, data, copy = (str(tmp_path / name) for name in ("archive", "data", "copy"))
+    async with serving(tmp_path, archive=archive, **QUICK) as server:
+        game = await play_duel(server, finished=True)
+        before = await read_all(server, game.run_id)
+        await until_it_is("archived", server.node.store, game.run_id)
+    with pytest.raises(CannotStart, match="name it with --archive"):
+        async with serving(tmp_path):
+            pass
+    assert "name it with --archive" in tiltyard("backup", copy, "--data", data).stderr
+    assert tiltyard("backup", copy, "--data", data, "--archive", archive).stdout.startswith("Copied 1 run")
+    shutil.rmtree(archive)
+    assert tiltyard("restore", copy, "--redis", redis_url, "--archive", archive).returncode == 0
+    for place, settings in (
+        ("packed", {"data": Path(copy)}),
+        ("archived", {"redis": redis_url, "archive": archive}),
+    ):
+        async with serving(tmp_path, **settings) as server:
+            assert await place_of(server.node.store, game.run_id) == place
+            assert await read_all(server, game.run_id) == before
+
+
+@pytest.mark.parametrize(
+    "url", ["ftp://x/hunter2", "s3://", "s3://id:hunter2@b", "s3://b?key=hunter2", "memory:///"]
+)
+def test_unusable_url_is_refused_and_not_quoted(url):
+    with pytest.raises(CannotStart, match="cannot use --archive") as refused:
+        Archive(None, url)
+    assert "hunter2" not in str(refused.value)
+
+
+async def test_run_with_a_distant_deadline_is_woken_half_a_day_before_it(tmp_path):
+    async with serving_backend(tmp_path, archive=str(tmp_path / "archive"), **QUICK) as server:
+        game = await create_match(server, joinSeconds=3 * DAY)
+        await until(lambda: server.node.store.members(SortedSet.WAKE_UPS, "", 1))
+        (wake_up,) = await server.node.store.members(SortedSet.WAKE_UPS, "", 9)
+        seconds, run_id = wake_up.split()
+        assert (int(seconds), run_id) == (pytest.approx(2.5 * DAY, abs=60), game.run_id)
