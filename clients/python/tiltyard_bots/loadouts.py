@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from tiltyard_bots.loading import Arena
 from tiltyard_bots.match import Match
 from tiltyard_content.faults import describe_unknown
-from tiltyard_engine import Rejection, allowed_loadouts, loadout_faults
+from tiltyard_engine import Rejection, Rules, allowed_loadouts, loadout_faults
 from tiltyard_engine.play.before_deal import describe_faults
 from tiltyard_engine.play.payloads import SetLoadout
 from tiltyard_protocol.patch import Json
@@ -30,11 +30,11 @@ def with_loadouts(arena: Arena, loadouts: Mapping[str, Json]) -> Arena:
     return Arena(arena.revision, arena.name, arena.options, loadouts)
 
 
-def preset_of(arena: Arena, seat: str) -> str | None:
-    """The preset that the seat brings, unless it brings anything of its own."""
-    loadout, rules = arena.loadouts.get(seat), arena.rules.modes[arena.mode_id].loadout
+def preset_of(rules: Rules, mode_id: str, loadout: Json | None) -> str | None:
+    """The preset that a seat brings with this loadout, unless it brings anything of its own."""
     if not loadout:
-        return rules.spec.default_preset_id if rules else None
+        allowed = rules.modes[mode_id].loadout
+        return allowed.spec.default_preset_id if allowed else None
     return loadout["presetId"] if loadout.keys() == {"presetId"} else None
 
 

@@ -10,10 +10,12 @@ from typer import Typer
 
 from tiltyard_server.cli.admin_key import admin_key
 from tiltyard_server.cli.backup import backup
+from tiltyard_server.cli.balance import balance
 from tiltyard_server.cli.bot import bot
 from tiltyard_server.cli.check import check
 from tiltyard_server.cli.demo import demo
 from tiltyard_server.cli.doctor import doctor
+from tiltyard_server.cli.export import export
 from tiltyard_server.cli.export_cards import export_cards
 from tiltyard_server.cli.loadtest import loadtest
 from tiltyard_server.cli.new import new
@@ -39,8 +41,8 @@ app = _App(
 )
 # In the order of `--help`.
 COMMANDS: list[Callable[..., None]] = [
-    *(serve, demo, new, check, simulate, bot, loadtest, replay, schema, types, export_cards),
-    *(admin_key, backup, restore, doctor),
+    *(serve, demo, new, check, simulate, balance, bot, loadtest, replay, schema, types, export_cards),
+    *(admin_key, backup, restore, doctor, export),
 ]
 for command in COMMANDS:
     app.command()(command)

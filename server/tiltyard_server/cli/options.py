@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 DEFAULT_DATA = Path("tiltyard-data")
 
@@ -22,3 +22,15 @@ Content = Annotated[
         envvar="TILTYARD_CONTENT", metavar="DIR", help="A pack, in place of the shipped ones. Repeatable."
     ),
 ]
+
+
+def _require_writable(file: Path | None) -> Path | None:
+    if file and (file.is_dir() or not file.parent.is_dir()):
+        raise BadParameter(f"cannot write {file}")
+    return file
+
+
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", callback=_require_writable, help="Write a page with plots.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the figures as JSON.")]

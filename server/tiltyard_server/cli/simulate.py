@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from tiltyard_server.cli.options import Content
+from tiltyard_server.cli.options import AsJson, Content, Report
 
 
 def simulate(
@@ -31,23 +31,21 @@ def simulate(
     against: Annotated[
         Path | None, Option(metavar="DIR", help="Play the same seeds on this revision too, and compare.")
     ] = None,
-    report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a page with plots.")] = None,
+    report: Report = None,
     replays: Annotated[Path, Option(metavar="DIR", help="Where to save the games that err or stall.")] = Path(
         "tiltyard-replays"
     ),
     workers: Annotated[int | None, Option(min=1, metavar="N", help="By default, one for each core.")] = None,
-    json: Annotated[bool, Option("--json", help="Print the figures as JSON.")] = False,
+    json: AsJson = False,
 ) -> None:
     """Play many games between bots, with no server. Exit 1 means that one erred or got stuck."""
+    from tiltyard_server.tools.balance.simulation import Simulation
     from tiltyard_server.tools.loadouts import read_loadout_option
-    from tiltyard_server.tools.simulation import Simulation
 
     try:
         boosts = {key: float(value) for key, value in _read_pairs(boost, "--boost").items()}
     except ValueError:
         raise BadParameter("the amount must be a number", param_hint="--boost") from None
-    if report and (report.is_dir() or not report.parent.is_dir()):
-        raise BadParameter(f"cannot write {report}", param_hint="--report")
     names = [bot.strip() for bot in bots.split(",")]
     loadouts = {seat: read_loadout_option(value) for seat, value in _read_pairs(loadout, "--loadout").items()}
     preset_ids = [] if presets is None else [id.strip() for id in presets.split(",")]

@@ -12,6 +12,7 @@ from tiltyard_server.events.building import summarise_seats
 from tiltyard_server.history.lineage import origin_of
 from tiltyard_server.journal.integrity import DECODE_ERRORS
 from tiltyard_server.journal.journal import Journal
+from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.refusals import NeedsNewerRelease, damaged
 from tiltyard_server.stores.base import Head
 from tiltyard_server.stores.contents import FINISHED_NOTE
@@ -31,7 +32,9 @@ async def summarise_run(journal: Journal, *, with_players: bool = False) -> RunS
         if newest.origin == "branch" and (origin := origin_of(await journal.entry(1))):
             summary.branch_of = origin.run_id
         if with_players:
-            await _add_players(summary, journal, head)
+            await describe_players(
+                summary, journal, head, await journal.position(head.sequence, urgent=False)
+            )
     except NeedsNewerRelease:
         # It is listed with what its head says.
         pass
@@ -44,12 +47,12 @@ async def summarise_run(journal: Journal, *, with_players: bool = False) -> RunS
     return summary
 
 
-async def _add_players(summary: RunSummary, journal: Journal, head: Head) -> None:
+async def describe_players(summary: RunSummary, journal: Journal, head: Head, position: RunPosition) -> None:
+    """Fill in the fields that a list with no filter leaves out. `position` is at `head`."""
     try:
         info, players = read_match_info(head.notes) or MatchInfo(created_at=0), read_players(head.notes)
     except DECODE_ERRORS:
         raise damaged(f"the run {journal.run_id}", "its players cannot be read") from None
-    position = await journal.position(head.sequence, urgent=False)
     summary.created_at, summary.metadata = info.created_at or None, info.metadata
     summary.queue, summary.rematch_of = info.queue, info.rematch_of
     summary.mode_id, summary.sandbox = position.mode.mode_id, position.mode.sandbox

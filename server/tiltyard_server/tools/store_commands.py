@@ -23,7 +23,7 @@ async def print_admin_key(settings: Settings) -> int:
 
 async def check_store(settings: Settings) -> int:
     async with open_store(settings, serving=False) as store:
-        await _require_used(store)
+        await require_used(store)
         report = await inspect_store(store, await open_archive(store, settings.archive))
     faults = report.lines()
     verdict = f"{len(report.damaged_runs)} damaged" if faults else "no damage"
@@ -45,7 +45,7 @@ async def restore(source: Settings, target: Settings) -> int:
     return 1 if report.unreadable or report.damaged_parts else 0
 
 
-async def _require_used(store: Store) -> None:
+async def require_used(store: Store) -> None:
     with suppress(StoreDamaged):
         if not (await store.get_all(Map.SERVER) or await store.run_ids("", 1)):
             raise CannotStart("no server has kept its data in that store")
@@ -53,7 +53,7 @@ async def _require_used(store: Store) -> None:
 
 async def _copy(source: Settings, target: Settings, *, replace_damaged_keys: bool = False) -> Report:
     async with open_store(source, serving=False) as full, open_store(target, filling=True) as empty:
-        await _require_used(full)
+        await require_used(full)
         # A lease of no length only lists the nodes that hold one.
         if empty.bus and await empty.bus.lease(COPY_OWNER, 0):
             raise CannotStart("a server is using that Redis; stop it first")

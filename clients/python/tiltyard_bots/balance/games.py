@@ -45,22 +45,23 @@ def _play(arena: Arena, record: GameRecord, commands: list[Command]) -> None:
     if game.presets:
         loadouts = arena.loadouts | {seat: {"presetId": id} for seat, id in game.presets.items()}
         arena = Arena(arena.revision, arena.name, arena.options, loadouts)
-    record.presets = {seat: id for seat in game.bots if (id := preset_of(arena, seat))}
+    brought = {seat: preset_of(arena.rules, arena.mode_id, arena.loadouts.get(seat)) for seat in game.bots}
+    record.presets = {seat: id for seat, id in brought.items() if id}
     match = Match.create(arena, game.seed, frames=True)
     policies = {
         seat: find_policy(bot)(arena.rules, seat, f"{game.seed}/{game.number}/{seat}")
         for seat, bot in game.bots.items()
     }
     recorder, turn_start = Recorder(record), 0
-    recorder.observe(match)
+    recorder.observe(match.rules, match.state, match.raw_frames)
     while not (outcome := match.state[RUN].outcome):
         if len(commands) >= MAX_COMMANDS or len(commands) - turn_start >= MAX_COMMANDS_PER_TURN:
             raise _GameStuck(f"no end after {len(commands)} commands")
         turns = record.turns
         commands.append(match.automatic_command or _decide(match, policies[match.awaited[0]], record))
-        recorder.observe_command(match, commands[-1])
+        recorder.observe_command(match.rules, match.state, commands[-1])
         match = match.apply(commands[-1])
-        recorder.observe(match)
+        recorder.observe(match.rules, match.state, match.raw_frames)
         if record.turns != turns:
             turn_start = len(commands)
     record.reason, record.rewards = outcome.reason, {seat: match.reward(seat) for seat in policies}

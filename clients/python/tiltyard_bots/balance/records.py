@@ -1,16 +1,18 @@
 """What is recorded of each game for the statistics."""
 
 from collections import ChainMap, Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tiltyard_bots.evaluation import result_for
-from tiltyard_bots.match import Command, Match
+from tiltyard_bots.match import Command
+from tiltyard_engine import Rules
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Entity
+from tiltyard_engine.model.rows import Entity, Flow
 from tiltyard_engine.model.rules import ABILITIES, RELICS
 from tiltyard_engine.model.state import FLOW, RUN, State, commander_of, zone_key
 
@@ -31,6 +33,8 @@ class BattleRecord:
 
     seat: str
     encounter: str
+    # It counts from 1 through the game.
+    number: int
     # 1 for a win, 0.5 for a draw; None if the battle never ended.
     points: float | None = None
     drawn: Counter[str] = field(default_factory=Counter)
@@ -65,49 +69,80 @@ class GameRecord:
     # Kept only for a game that needs a replay. After an error, the last command is the one that failed.
     commands: list[Command] | None = None
 
+    def count_play(self, kind: str, id: str, battle: BattleRecord | None) -> None:
+        """`battle` is that of the seat that made the play, if a seat did."""
+        if kind == "card":
+            self.cards_played[id] += 1
+            if battle:
+                battle.played[id] += 1
+        elif kind == "ability":
+            self.abilities_used[id] += 1
+            if battle:
+                battle.abilities.add(id)
+                battle.abilities_used[id] += 1
+
+
+PlayKind = Literal["card", "ability", "action"]
+
+
+class Play(NamedTuple):
+    """One use of a card, an ability or a pack's own action."""
+
+    kind: PlayKind
+    id: str
+    actor: str
+    # The actor itself, unless it is a unit.
+    commander: str
+    # Both count from 1 through the whole game.
+    battle: int
+    turn: int
+
 
 class Recorder:
-    """Fills in a record. It must observe the match after every command."""
+    """Fills in a record. It must observe the game after every command."""
 
-    def __init__(self, record: GameRecord) -> None:
+    def __init__(self, record: GameRecord, on_play: Callable[[Play], None] = lambda play: None) -> None:
         self._record = record
+        self._on_play = on_play
         self._battle_count = self._turns_before = 0
         self._open_battles: dict[str, BattleRecord] = {}
         self._hands: dict[str, list[Key]] = {}
         # As of the frame that is being read, since a unit may change over or leave within one command.
         self._commanders: dict[str, str] = {}
 
-    def observe_command(self, match: Match, command: Command) -> None:
+    def observe_command(self, rules: Rules, state: State, command: Command) -> None:
         """Call it before the command is applied. A card that a pack's own action names counts as played."""
-        if f"action:{command.type}" in match.rules.actions:
+        if f"action:{command.type}" in rules.actions:
             named = [
                 one
                 for value in command.payload.values()
                 for one in (value if isinstance(value, list) else [value])
             ]
-            for row in match.state.values():
+            for row in state.values():
                 if type(row) is Entity and row.handle in named and row.definition.startswith("card:"):
-                    self._count_play(command.seat, match.rules.definitions[row.definition].id)
+                    self._count_play("card", rules.definitions[row.definition].id, command.seat, command.seat)
 
-    def observe(self, match: Match) -> None:
-        state, record = match.state, self._record
+    def observe(self, rules: Rules, state: State, frames: list[Frame]) -> None:
+        record = self._record
         record.nodes = list(state[RUN].path)
         if FLOW not in state:
             return
-        flow, tx = state[FLOW], Transaction(match.rules, state)
+        flow, tx = state[FLOW], Transaction(rules, state)
         if state[RUN].encounters != self._battle_count:
             self._battle_count, self._turns_before = state[RUN].encounters, record.turns
-            self._open_battles = {seat: BattleRecord(seat, flow.encounter) for seat in record.game.bots}
+            self._open_battles = {
+                seat: BattleRecord(seat, flow.encounter, self._battle_count) for seat in record.game.bots
+            }
             self._hands = {seat: [] for seat in self._open_battles}
             record.battles += self._open_battles.values()
             for seat, battle in self._open_battles.items():
                 battle.relics = _held_ids(tx, seat, RELICS)
-        record.turns = self._turns_before + flow.activation
         active = commander_of(state, flow.active)
         if record.first_player is None and active in self._open_battles and not tx.mode.is_simultaneous:
             record.first_player = active
-        for frame in match.raw_frames:
-            self._observe_frame(match, frame)
+        for frame in frames:
+            self._observe_frame(state, frame)
+        record.turns = self._turns_before + flow.activation
         for seat, battle in self._open_battles.items():
             hands = [contents(tx, actor, tx.mode.spec.cards.hand) for actor in _actors_of(state, seat)]
             held = list(dict.fromkeys([card for hand in hands for card in hand]))
@@ -121,26 +156,24 @@ class Recorder:
                 battle.points = (1 + result_for(state[seat].actor.side, flow.outcome)) / 2
             self._open_battles = {}
 
-    def _observe_frame(self, match: Match, frame: Frame) -> None:
+    def _observe_frame(self, state: State, frame: Frame) -> None:
+        if isinstance(flow := frame.rows.get(FLOW), Flow):
+            self._record.turns = self._turns_before + flow.activation
         if frame.type == "actor.commander_changed":
             self._commanders[frame.facts["actorId"]] = frame.facts["commanderId"]
         elif frame.type in ("card.played", "action.taken"):
             # The name of a face-down card, and the id of a hidden ability, are secrets of the frame.
             facts = dict(ChainMap(frame.facts, *frame.secrets.values()))
             actor, id = facts["actorId"], facts["definitionId"]
-            seat = self._commanders.get(actor) or commander_of(match.state, actor)
+            commander = self._commanders.get(actor) or commander_of(state, actor)
             if frame.type == "card.played":
-                self._count_play(seat, id)
-            elif "entityId" in facts:
-                self._record.abilities_used[id] += 1
-                if battle := self._open_battles.get(seat):
-                    battle.abilities.add(id)
-                    battle.abilities_used[id] += 1
+                self._count_play("card", id, actor, commander)
+            else:
+                self._count_play("ability" if "entityId" in facts else "action", id, actor, commander)
 
-    def _count_play(self, seat: str, card: str) -> None:
-        self._record.cards_played[card] += 1
-        if seat in self._open_battles:
-            self._open_battles[seat].played[card] += 1
+    def _count_play(self, kind: PlayKind, id: str, actor: str, commander: str) -> None:
+        self._record.count_play(kind, id, self._open_battles.get(commander))
+        self._on_play(Play(kind, id, actor, commander, self._battle_count, self._record.turns))
 
 
 def _actors_of(state: State, seat: str) -> tuple[str, ...]:

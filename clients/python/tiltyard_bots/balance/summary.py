@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tiltyard_bots.balance.cards import ItemStats, rank_abilities, rank_cards, rank_relics
 from tiltyard_bots.balance.estimates import Estimate, estimate_mean, estimate_rate
+from tiltyard_bots.balance.exported import PLAYERS
 from tiltyard_bots.balance.presets import PresetStats, rate_presets
 from tiltyard_bots.balance.records import GameRecord
 from tiltyard_bots.loading import Arena
@@ -74,7 +75,7 @@ class Summary(Struct, rename="camel"):
 def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
     finished = [record for record in records if record.ending == "finished"]
     bots = list(dict.fromkeys(bot for record in records for bot in record.game.bots.values()))
-    seats = list(records[0].game.bots) if records else []
+    seats = list(dict.fromkeys(seat for record in records for seat in record.game.bots))
     results = [
         (r.game.seed, seat, r.game.bots[seat], reward > 0)
         for r in finished
@@ -101,7 +102,7 @@ def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
         },
         presets=rate_presets(finished),
         first_player_win_rate=estimate_rate(
-            [(r.game.seed, r.rewards[r.first_player or ""] > 0) for r in contested]
+            [(r.game.seed, r.rewards.get(r.first_player or "") == 1) for r in contested]
         ),
         turns=estimate_mean([(record.game.seed, record.turns) for record in finished]),
         games_by_turns=dict(sorted(Counter(record.turns for record in finished).items())),
@@ -109,6 +110,7 @@ def summarise(arena: Arena, records: Sequence[GameRecord]) -> Summary:
         milliseconds_per_decision={
             bot: 1000 * sum(r.cpu_seconds.get(bot, 0) for r in records) / max(1, decisions[bot])
             for bot in bots
+            if bot != PLAYERS
         },
         actions=dict(_sum_counters(record.actions for record in records).most_common()),
         nodes=_node_stats(arena, records),
