@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
+from tests.web.audit import Audit
 from tests.web.pages import INSECURE_HOST, TableServer, button, concede, legal, titled
-from tests.web.test_accessibility import Audit
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_server.cli import app
 
