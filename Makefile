@@ -26,12 +26,13 @@ lint: setup clients/web/node_modules/.installed
 docs: setup site/node_modules/.installed
 	scripts/build-docs
 
-# The programs come first, since `setup` needs one of them.
+# The programs come first, since `setup` needs one of them. Bytecode is cached whatever the environment
+# says, since the tests start hundreds of processes.
 test:
 	scripts/install-programs
 	$(MAKE) lint site/node_modules/.installed
 	.venv/bin/python -m tests.openapi.tools
-	.venv/bin/pytest --numprocesses auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses auto --dist worksteal
 
 chaos: setup
 	.venv/bin/python -m tests.chaos

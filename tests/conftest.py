@@ -1,4 +1,5 @@
 import asyncio
+import gc
 from time import perf_counter
 
 import pytest
@@ -8,6 +9,12 @@ from tests.processes import RedisProcess
 from tests.simulated.loop import VirtualLoop
 
 pytest.register_assert_rewrite("tests.engine.table")
+
+
+def pytest_collection_finish():
+    """Otherwise the garbage collector goes over thousands of collected tests again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

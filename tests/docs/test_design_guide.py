@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 
@@ -12,7 +11,7 @@ from typer.testing import CliRunner
 
 from tests.docs.pages import read_page
 from tests.processes import AnyPortServer
-from tests.web.pages import CHROMIUM_ARGUMENTS, PageOpener, legal
+from tests.web.pages import PageOpener, launch_chromium, legal
 from tiltyard_server.cli import app
 from tiltyard_server.packs.revisions import from_folder
 
@@ -120,9 +119,7 @@ def test_the_tutorial_leads_from_a_new_pack_to_a_playtest(tmp_path, monkeypatch)
     assert {name for name, _ in instructions} == set(INSTRUCTIONS)
     monkeypatch.chdir(tmp_path)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS
-        )
+        browser = launch_chromium(playwright.chromium)
         reader = Reader(tmp_path, PageOpener(browser))
         try:
             for name, groups in instructions:

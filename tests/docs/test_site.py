@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.docs.pages import DOCS
 from tests.processes import ROOT
-from tests.web.pages import CHROMIUM_ARGUMENTS
+from tests.web.pages import launch_chromium
 
 
 def build(folder, added_to_terms):
@@ -52,9 +52,7 @@ def test_the_site_searches_and_draws_diagrams_with_no_network(tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
     requests = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS
-        )
+        browser = launch_chromium(playwright.chromium)
         page = browser.new_context(offline=True).new_page()
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "dist/docs/terms.html").as_uri())

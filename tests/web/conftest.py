@@ -1,20 +1,16 @@
 """These fixtures last only a module, because Playwright occupies the thread's event loop while it runs."""
 
-import shutil
-
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.web.audit import Audit
-from tests.web.pages import CHROMIUM_ARGUMENTS, PageOpener, TableServer
+from tests.web.pages import PageOpener, TableServer, launch_chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS
-        )
+        launched = launch_chromium(playwright.chromium)
         yield launched
         launched.close()
 

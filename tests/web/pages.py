@@ -1,6 +1,7 @@
 """A server for the table's tests, its pages in Chromium, and ways to play on them."""
 
 import re
+import shutil
 
 import httpx
 from playwright.sync_api import expect
@@ -21,6 +22,12 @@ PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobil
 ADMIN_KEY = "an-admin-key-for-the-tests-of-the-table"
 
 expect.set_options(timeout=TIMEOUT_MS)
+
+
+def launch_chromium(browser_type, **options):
+    """The headless shell opens a page in half the time that the whole browser takes."""
+    program = shutil.which("chromium-headless-shell")
+    return browser_type.launch(executable_path=program, args=CHROMIUM_ARGUMENTS, **options)
 
 
 class TableServer(ServerProcess):

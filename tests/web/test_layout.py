@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 from tests.processes import ROOT
 from tests.web import crowded_pack
 from tests.web.geometry import SIZES, faults, faults_at_every_size, resize
-from tests.web.pages import CHROMIUM_ARGUMENTS, PHONE, PageOpener, button, legal, shipped_pack
+from tests.web.pages import PHONE, PageOpener, button, launch_chromium, legal, shipped_pack
 
 ACTORS = ".actor-name", ".actor-button .pool"
 FULLEST_TABLE = (
@@ -204,9 +203,7 @@ def test_a_machine_without_an_emoji_font_downloads_one_that_has_every_shipped_ic
     files = [*ROOT.glob("content/**/*.json"), *ROOT.glob("clients/web/tiltyard_web/**/*.js")]
     icons = {char for file in files for char in file.read_text("utf-8") if char >= "\U0001f000"}
     environment = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
-    with browser.browser_type.launch(
-        executable_path=shutil.which("chromium"), args=CHROMIUM_ARGUMENTS, env=environment
-    ) as bare_browser:
+    with launch_chromium(browser.browser_type, env=environment) as bare_browser:
         page = PageOpener(bare_browser)(site.url)
         page.locator(".icon").first.evaluate(
             """async (icon, text) => {

@@ -33,12 +33,16 @@ def test_newcomer_starts_in_one_click_and_finds_every_game_again(site, open_page
 
     for _ in range(7):
         made = site.call("POST", "/runs", {"modeId": "clover"})
-        page.goto(site.link(made["runId"], token=made["ownerToken"]))
+        page.goto(link := site.link(made["runId"], token=made["ownerToken"]))
         page.wait_for_selector("[data-legal]")
         to_lobby(page)
     expect(rows.first).to_contain_text("Ante 1, Small blind")
     button(page, "Show more (2)").click()
     expect(rows).to_have_count(8)
+
+    page.evaluate("hash => { location.hash = '#elsewhere'; location.hash = hash; }", link.partition("#")[2])
+    page.wait_for_selector("[data-legal]")
+    to_lobby(page)
 
     site.call("DELETE", f"/runs/{made['runId']}")
     page.reload()
@@ -47,6 +51,7 @@ def test_newcomer_starts_in_one_click_and_finds_every_game_again(site, open_page
     rows.last.get_by_role("link").click()
     expect(page.locator(".message-screen [role=alert]")).to_contain_text("no longer on the server")
     open_page.ignore_errors("status of 404")
+    open_page.ignore_errors("closed before the connection is established")
 
 
 def test_host_keeps_the_friend_s_link_sees_whose_turn_it_is_and_concedes_by_removing(site, open_page):

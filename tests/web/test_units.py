@@ -186,11 +186,11 @@ def test_a_team_is_built_with_its_moves_and_items(site, open_page, audit):
     page.get_by_role("tab", name="Moves and items").click()
     gloamcat = page.get_by_role("listitem", name="Gloamcat")
     gloamcat.get_by_role("checkbox").first.uncheck()
-    gloamcat.get_by_role("combobox", name="Item").select_option(label="Bitter Root")
+    gloamcat.get_by_role("combobox", name="Item").select_option(label="Blinkers")
     audit(page, ".verdict[aria-busy=false] .legal")
 
     stored = page.evaluate("JSON.parse(localStorage['tiltyard/deck/tamers/My High Noon']).item.loadout")
     member = stored["team"][2]
     assert (member["definitionId"], len(member["abilities"])) == ("gloamcat", 3)
-    assert member["relics"] == ["bitter_root"]
+    assert member["relics"] == ["blinkers"]
     assert audit.violations == []

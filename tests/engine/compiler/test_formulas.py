@@ -111,10 +111,10 @@ def test_a_formula_gives_its_value(game, formula, expected):
     assert game.read(formula) == expected
 
 
-def test_those_cases_use_every_word_but_that_of_a_pending_action():
+def test_those_cases_use_every_word_but_those_of_a_pending_action():
     words = {*vocabulary.NAMES, *vocabulary.PROPERTIES, *vocabulary.FUNCTIONS, *vocabulary.RANKINGS}
     words |= {*vocabulary.KEYED_NAMES, *vocabulary.KEYED_PROPERTIES, *vocabulary.POOL_FIELDS}
-    assert words - set(re.findall(r"\w+", " ".join([*ARITHMETIC, *THE_TABLE]))) == {"targets"}
+    assert words - set(re.findall(r"\w+", " ".join([*ARITHMETIC, *THE_TABLE]))) == {"committed", "targets"}
 
 
 @pytest.mark.parametrize("id", ["def", "action-points", "2hand", "気力", "current", "resources"])

@@ -22,6 +22,7 @@ import { t } from "./words.js";
 const api = new TableApi();
 /** @type {Screen | undefined} */
 let currentScreen;
+let navigationCount = 0;
 
 /** @param {URLSearchParams} fragment @returns {Screen} */
 function screenFor(fragment) {
@@ -45,14 +46,15 @@ function screenFor(fragment) {
 }
 
 async function navigate() {
-  const fragment = location.hash;
+  // Two quick changes of the fragment both read the last one, so it cannot tell them apart.
+  const navigation = ++navigationCount;
   currentScreen?.close();
   render(byId("app"), loadingScreen());
   try {
-    currentScreen = screenFor(new URLSearchParams(fragment.slice(1)));
+    currentScreen = screenFor(new URLSearchParams(location.hash.slice(1)));
     await currentScreen.open();
   } catch (error) {
-    if (location.hash !== fragment) return;
+    if (navigation !== navigationCount) return;
     currentScreen?.close();
     render(byId("app"), failureScreen(errorMessage(error), !(error instanceof Explained)));
   }

@@ -31,7 +31,8 @@ async def test_every_route_names_an_unknown_field_and_does_nothing(server):
     required = {"/api/v1/runs": {"modeId": "plain"}, "/api/v1/combats": {"encounterId": "spar"}}
     for method, template in [(route.operation.method, route.path_format) for route in ROUTES]:
         path = re.sub("{(.*?)}", lambda name: places.get(name[1], "1"), template)
-        token = server.admin_key if path.endswith(("/publish", "/end", "/tokens")) else game.tokens["p1"]
+        is_for_admin = path.endswith(("/publish", "/images", "/end", "/tokens"))
+        token = server.admin_key if is_for_admin else game.tokens["p1"]
         message = await malformed_message(server, method, path, {"zzz": 1} | required.get(path, {}), token)
         assert re.search("unknown field .zzz.", message), (method, path)
     assert await server.node.store.run_ids("", 9) == [game.run_id]
