@@ -11,9 +11,10 @@ from typing import NamedTuple
 from unicodedata import normalize
 from xml.parsers import expat
 
-from tiltyard_content.faults import Fault, describe_unknown
+from tiltyard_content.faults import Fault, UnknownWords
 from tiltyard_content.folders import TooLarge
 from tiltyard_content.presentation import is_image_path, presentations
+from tiltyard_content.schema import Pack
 from tiltyard_content.sources import LoadedPack
 
 MAX_IMAGE_BYTES = 2 * 2**20
@@ -24,8 +25,6 @@ IMAGE_NAME = re.compile(rf"[0-9a-f]{{64}}\.({'|'.join(MEDIA_TYPES)})")
 
 _SIGNATURES = {"png": rb"\x89PNG\r\n\x1a\n", "webp": rb"RIFF....WEBP", "jpg": rb"\xff\xd8\xff"}
 _SVG_NAMESPACE = "http://www.w3.org/2000/svg"
-# A suggestion compares a path with every file, so only the first few faults get one.
-_MAX_SUGGESTIONS = 20
 
 
 class BadImage(Exception):
@@ -59,6 +58,12 @@ def is_image_intact(name: str, data: bytes) -> bool:
     return isinstance(data, bytes) and name.startswith(f"{sha256(data).hexdigest()}.")
 
 
+def image_names(pack: Pack) -> set[str]:
+    """Those of a loaded pack."""
+    images = [spec.presentation.get("image") for _, spec in presentations(pack)]
+    return {image for image in images if isinstance(image, str) and IMAGE_NAME.fullmatch(image)}
+
+
 def attach_images(loaded: LoadedPack, find: ImageFinder) -> None:
     """Replaces each path in a `presentation.image` by its image's name. Raises TooLarge."""
     size = 0
@@ -90,7 +95,7 @@ class FolderImages:
             for folder, paths in files_by_pack.items()
         }
         self._read = cache(_read_file)
-        self._suggestions_left = _MAX_SUGGESTIONS
+        self._unknown_files = {folder: UnknownWords() for folder in files_by_pack}
 
     def __call__(self, written_in: Path | None, written: str) -> Image:
         assert written_in
@@ -98,9 +103,7 @@ class FolderImages:
         if path.startswith(("/", "../")) or path[1:3] == ":/":
             raise BadImage(f"{written!r} is outside the pack; write a path that starts at the pack's folder")
         if not (file := self._files[folder].get(path)):
-            self._suggestions_left -= 1
-            known = self._files[folder] if self._suggestions_left >= 0 else ()
-            raise BadImage(describe_unknown("file", written, known))
+            raise BadImage(self._unknown_files[folder].describe("file", written, self._files[folder]))
         return _naming(written, partial(self._read, folder, file))
 
 

@@ -26,6 +26,10 @@ async def load_image(store: Store, name: str) -> bytes:
     return data
 
 
+async def read_images(store: Store, names: Iterable[str]) -> dict[str, bytes | None]:
+    return {name: await store.get(Map.IMAGES, name) for name in names}
+
+
 async def find_missing(store: Store, names: Iterable[str]) -> list[str]:
     return [name for name in names if await store.get(Map.IMAGES, name) is None]
 

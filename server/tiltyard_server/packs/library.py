@@ -6,12 +6,13 @@ from typing import Literal
 from anyio import Lock
 
 from tiltyard_content.faults import describe_unknown
+from tiltyard_content.images import image_names
 from tiltyard_engine import Rules
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.packs.history import record_publication
-from tiltyard_server.packs.images import find_missing
+from tiltyard_server.packs.images import find_missing, read_images
 from tiltyard_server.packs.revisions import Revision, invalid_content
 from tiltyard_server.packs.stored import StoredRevisions
 from tiltyard_server.stores.base import Store
@@ -37,7 +38,8 @@ class Library:
     def __init__(self, store: Store, jobs: LongJobs, now: Callable[[], float]) -> None:
         self._now = now
         self.jobs = jobs
-        # By pack id: what this node's content folders held when they were last published.
+        # By pack id: what this node's content folders held when they were last published. They keep
+        # their images, so that a store that has been emptied gets those again too.
         self.in_folders: dict[str, Revision] = {}
         self.stored = StoredRevisions(store, jobs)
         self._store = store
@@ -68,7 +70,7 @@ class Library:
         for pack_id in pack_ids:
             id = (await self._store.get(Map.PUBLISHED, FOLDER + pack_id) or b"").decode(errors="replace")
             try:
-                found.append(Revision(id, await self.rules(id), await self.stored.read_bytes(id)))
+                found.append(await self._read_whole(id))
             except Refusal:
                 return []
         return found
@@ -77,7 +79,7 @@ class Library:
         """The revisions that the last reload found, and that have not been published."""
         records = _by_pack(await self._store.get_all(Map.PUBLISHED), CANDIDATE)
         return [
-            Revision(id, await self.rules(id), await self.stored.read_bytes(id), source)
+            await self._read_whole(id, source)
             for id, _, source in [record.partition(" ") for record in records.values()]
         ]
 
@@ -104,12 +106,14 @@ class Library:
             _require_unique_ids((await self._load(current, self.in_folders | given)).values())
             for pack_id, revision in given.items():
                 if pack_id in changed:
-                    await self._publish_folder(revision, at_start)
+                    await self._publish_folder(
+                        revision if at_start else self._with_new_images(revision), at_start
+                    )
                 else:
                     await self.stored.save(revision)
                 await self._record_seen(revision.source, revision.id)
                 _warn_of_presentation(revision)
-                self.in_folders[pack_id] = revision._replace(images={})
+                self.in_folders[pack_id] = revision
                 if current[pack_id] != revision.id:
                     log.info(
                         "%s stays at %s, which was published after its folder", pack_id, current[pack_id]
@@ -134,6 +138,16 @@ class Library:
         revision = Revision(id, await self.rules(id), await self.stored.read_bytes(id))
         await self.publish_upload(revision)
         return revision
+
+    async def _read_whole(self, id: str, source: str = "") -> Revision:
+        rules, data = await self.rules(id), await self.stored.read_bytes(id)
+        return Revision(id, rules, data, source, await read_images(self._store, image_names(rules.pack)))
+
+    def _with_new_images(self, revision: Revision) -> Revision:
+        """Without those that its folder had before. To store hundreds again would slow every watched save."""
+        earlier = self.in_folders.get(revision.pack_id)
+        new = revision.images.keys() - (earlier.images if earlier else ())
+        return revision._replace(images={name: revision.images[name] for name in new})
 
     async def _has_folder_changed(self, revision: Revision, records: Records) -> bool:
         """Whether a starting node's folder holds something to publish, and not just an older copy."""

@@ -31,7 +31,7 @@ class Revision(NamedTuple):
     data: bytes = b""
     # A hash of the machine's name and the path of the folder that it was read from.
     source: str = ""
-    # As `LoadedPack.images`, where it was made from a folder or a body.
+    # As `LoadedPack.images`, where it is to be published.
     images: Mapping[str, bytes | None] = {}
     # They keep only the table from showing it as it is meant.
     presentation_faults: Sequence[str] = ()

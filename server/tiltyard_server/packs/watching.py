@@ -51,8 +51,15 @@ async def _saves(folder: Path) -> AsyncGenerator[None]:
 
 async def _changes(folders: list[Path]) -> AsyncGenerator[bool]:
     """Whether a file has changed, at least five times a second."""
-    is_visible = partial(_is_visible, folders)
-    events = awatch(*folders, watch_filter=is_visible, step=50, rust_timeout=_TICK_MS, yield_on_timeout=True)
+    events = awatch(
+        *folders,
+        watch_filter=partial(_is_visible, folders),
+        step=50,
+        rust_timeout=_TICK_MS,
+        yield_on_timeout=True,
+        # The loader reports a folder that it needs and cannot read.
+        ignore_permission_denied=True,
+    )
     # A folder may go just before it is watched.
     with suppress(FileNotFoundError):
         async with aclosing(events):
@@ -93,9 +100,7 @@ async def _publish(library: Library, folder: Path, limits: Limits) -> list[str]:
             return list(revision.presentation_faults)
         served = library.in_folders.get(revision.pack_id)
         if not served or served.id != revision.id:
-            # The store has the served revision's images. To save hundreds again would slow every save.
-            stored = dict.fromkeys(revision.images.keys() & (served.images if served else ()))
-            await library.publish_folders([revision._replace(images={**revision.images, **stored})])
+            await library.publish_folders([revision])
             log.info("Published %s as %s", revision.pack_id, revision.id)
     except Exception as error:
         return as_refusal(error).message.split("\n")

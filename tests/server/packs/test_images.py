@@ -2,10 +2,12 @@ import json
 from base64 import b64encode
 
 import httpx
+import pytest
 
 from tests.content.art import BLUE, RED, svg
 from tests.content.packs import write
 from tests.content.test_images import name_of
+from tests.redis_deployments import redis_command
 from tests.server import sample_pack
 from tests.server.harness import serving
 from tiltyard_server.maintenance.backup import copy_store
@@ -38,6 +40,19 @@ async def fetch(server, name):
 async def publish(server, image, files):
     body = {"pack": pack_with(image), "files": encoded(files)}
     return await server.request("POST", "content/publish", body, server.admin_key)
+
+
+@pytest.mark.parametrize("is_reloaded", [False, True])
+async def test_an_emptied_store_gets_the_images_again(tmp_path, redis_url, shared_redis, is_reloaded):
+    folder = folder_with(tmp_path / "art", "a.png", {"a.png": BLUE if is_reloaded else RED})
+    async with serving(tmp_path, redis=redis_url, content=(folder,)) as server:
+        if is_reloaded:
+            write(folder, {"a.png": RED})
+            for path in "content/reload", "content/publish":
+                await server.ok("POST", path, {}, server.admin_key)
+        redis_command(shared_redis, "FLUSHALL")
+        await server.create("spar")
+        assert (await fetch(server, name_of(RED))).content == RED
 
 
 async def test_a_node_without_the_folder_serves_its_image_for_good(tmp_path, redis_url):

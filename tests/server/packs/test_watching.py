@@ -1,4 +1,5 @@
 import logging
+import os
 from functools import partial
 
 import httpx
@@ -6,6 +7,7 @@ import pytest
 
 from tests.content.art import BLUE, RED
 from tests.content.packs import write
+from tests.server import sample_pack
 from tests.server.harness import eventually, serving
 from tests.server.packs.test_images import fetch
 from tiltyard_server.api.callers import Callers
@@ -54,6 +56,14 @@ async def test_a_save_stores_its_new_images_and_keeps_the_others(tmp_path):
         for id, image in ("red", RED), ("blue", BLUE):
             name = (await server.ok("GET", f"content/cards/{id}"))["presentation"]["image"]
             assert (await fetch(server, name)).content == image
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="needs a folder that cannot be read")
+async def test_a_hidden_folder_that_cannot_be_read_does_not_end_the_watching(tmp_path):
+    folder = sample_pack.write(tmp_path / "game")
+    (folder / ".private").mkdir(0o000)
+    async with serving(tmp_path, content=(folder,), watch=True) as server:
+        await break_pack(server, folder)
 
 
 @pytest.mark.parametrize(
