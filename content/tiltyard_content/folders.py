@@ -23,6 +23,10 @@ MAX_FOLDER_DEPTH = 8
 KINDS: dict[str, type[msgspec.Struct]] = {
     field.encode_name: field.type.__args__[0] for field in msgspec.structs.fields(Pack) if field.default == ()
 }
+# By a kind, such as "rewardPools": its list's attribute of a Pack.
+ATTRIBUTE_OF_KIND = {
+    field.encode_name: field.name for field in msgspec.structs.fields(Pack) if field.encode_name in KINDS
+}
 
 JSON_SUFFIXES = (".json", ".json5", ".jsonc")
 SHEET_SUFFIX = ".csv"
@@ -91,10 +95,13 @@ def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> List
     return listing._replace(size=size)
 
 
-def find_misplaced_sheets(folder: Path) -> Iterator[str]:
-    """A warning for each sheet that seems meant for a kind's folder. Other CSV files are the user's own."""
+def find_unread_files(folder: Path) -> Iterator[str]:
+    """A warning for each file that seems meant as a translation or a sheet. Others are the user's own."""
     for path in _walk(folder, Path()):
-        if path.suffix.lower() == SHEET_SUFFIX and path.parts[0] not in KINDS:
+        if path.parts[0] == LOCALES:
+            if (folder / path).is_file() and path.suffix.lower() not in JSON_SUFFIXES + IMAGE_SUFFIXES:
+                yield f"{path.as_posix()} is not read, as its name does not end in .json"
+        elif path.suffix.lower() == SHEET_SUFFIX and path.parts[0] not in KINDS:
             for kind in KINDS:
                 if Path(path.parts[0]).stem.lower() in (kind.lower(), kind.lower()[:-1]):
                     yield f"{path.as_posix()} is not read; a sheet of {kind} goes in the folder {kind}/"

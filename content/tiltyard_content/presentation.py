@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import inspect
 
 from tiltyard_content.faults import Fault, JsonPath, describe_unknown
-from tiltyard_content.folders import IMAGE_SUFFIXES, KINDS
+from tiltyard_content.folders import ATTRIBUTE_OF_KIND, IMAGE_SUFFIXES, KINDS
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.base import Described
 from tiltyard_content.schema.campaigns import Node, Reward
@@ -34,8 +34,8 @@ _REFERENCES = {
 def presentations(pack: Pack) -> Iterator[tuple[JsonPath, Pack | Described | Reward]]:
     """All that has a `presentation`."""
     yield (), pack
-    for kind, attribute in zip(pack.__struct_encode_fields__, pack.__struct_fields__, strict=True):
-        if kind in KINDS and issubclass(KINDS[kind], Described | Reward):
+    for kind, attribute in ATTRIBUTE_OF_KIND.items():
+        if issubclass(KINDS[kind], Described | Reward):
             yield from (((kind, index), spec) for index, spec in enumerate(getattr(pack, attribute)))
     for map_index, map in enumerate(pack.maps):
         for node_index, node in enumerate(map.nodes):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from tiltyard_content.folders import KINDS
+from tiltyard_content.folders import ATTRIBUTE_OF_KIND
 from tiltyard_content.schema import Pack, id_of
 from tiltyard_content.schema.base import Spec
 from tiltyard_content.schema.campaigns import Reward
@@ -21,11 +21,7 @@ Rewrite = Callable[[str], str]
 
 # The owner of the texts in pack.json. That of any other is its definition, as in "cards/strike".
 MANIFEST_OWNER = "pack"
-TEXT_KINDS = {
-    kind: attribute
-    for kind, attribute in zip(Pack.__struct_encode_fields__, Pack.__struct_fields__, strict=True)
-    if kind in KINDS and kind != "scenarios"
-}
+TEXT_KINDS = {kind: attribute for kind, attribute in ATTRIBUTE_OF_KIND.items() if kind != "scenarios"}
 
 _SHOWN_FIELDS = ("display_name", "short_name", "description")
 _DESCRIBED_FOR_DESIGNERS = (Macro, NamedFormula, Table)

@@ -7,7 +7,8 @@ from msgspec import Raw
 from msgspec.structs import astuple
 
 from tiltyard_content.faults import describe_unknown
-from tiltyard_content.schema import Pack, id_of
+from tiltyard_content.folders import ATTRIBUTE_OF_KIND
+from tiltyard_content.schema import id_of
 from tiltyard_content.schema.base import Spec
 from tiltyard_content.translation import Translator, languages_of, translator_for
 from tiltyard_engine.model.rules import Definition, Keyword, definition_key
@@ -21,8 +22,6 @@ from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.packs.languages import choose_language
 from tiltyard_server.packs.revisions import Revision
 
-# A kind is a field of a pack's JSON, such as "rewardPools".
-ATTRIBUTE_OF_KIND = dict(zip(Pack.__struct_encode_fields__, Pack.__struct_fields__, strict=True))
 # The kinds whose descriptions can name numbers, each with the kind of its entities.
 ENTITY_KINDS = {
     "cards": "card",

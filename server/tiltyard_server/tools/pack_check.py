@@ -7,7 +7,7 @@ from typing import NoReturn
 from typer import Exit, echo
 
 from tiltyard_content.faults import InvalidPack
-from tiltyard_content.folders import find_misplaced_sheets
+from tiltyard_content.folders import find_unread_files
 from tiltyard_content.loader import UnreadablePack, load_valid_parts
 from tiltyard_content.locales import describe_bad_tag, standard_tag
 from tiltyard_content.presentation import presentation_faults
@@ -28,10 +28,10 @@ def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = compile_folder(folder, with_presentation=True)
     for warning in [
-        *find_misplaced_sheets(folder),
+        *find_unread_files(folder),
         *unknown_placeholders(rules),
         *ignored_values(rules),
-        *translation_warnings(folder, loaded),
+        *translation_warnings(loaded),
     ]:
         echo(f"{folder}: warning: {warning}")
     start_faults, move_faults = UnplayableContent({}, []) if only else find_unplayable(rules)

@@ -3,10 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from tiltyard_content.faults import closest_match
-from tiltyard_content.folders import JSON_SUFFIXES, LOCALES
 from tiltyard_content.sources import LoadedPack, LocatedFault, describe_faults
 from tiltyard_content.texts import owners_by_text
 from tiltyard_content.translation import translator_for
@@ -17,10 +15,7 @@ MAX_LISTED = 10
 _LETTER = re.compile(r"[^\W\d_]")
 
 
-def translation_warnings(folder: Path, loaded: LoadedPack) -> Iterator[str]:
-    for file in sorted((folder / LOCALES).glob("[!.]*.*")):
-        if file.suffix.lower() not in (*JSON_SUFFIXES, ".md"):
-            yield f"{LOCALES}/{file.name} is not read, as its name does not end in .json"
+def translation_warnings(loaded: LoadedPack) -> Iterator[str]:
     pack = loaded.pack
     texts = owners_by_text(pack) if pack.locales else {}
     for language in pack.locales:

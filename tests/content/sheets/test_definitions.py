@@ -226,6 +226,16 @@ def test_a_csv_outside_the_kinds_folders_is_left_alone(game):
     assert tiltyard("check", "game") == (0, [warning, before])
 
 
+def test_a_translation_that_is_not_json_gets_a_warning_at_any_depth(game):
+    [before] = tiltyard("check", "game")[1]
+    names = ["de.po", "ko/cards.csv", "ko/title.png", "ko.json~", "README.txt"]
+    write(game / "locales", dict.fromkeys(names, "?"))
+    warnings = [
+        f"game: warning: locales/{name} is not read, as its name does not end in .json" for name in names[:2]
+    ]
+    assert tiltyard("check", "game") == (0, [*warnings, before])
+
+
 def test_a_sheet_is_not_skipped_for_its_name_and_a_workbook_is_refused(tmp_path):
     assert len(load(tmp_path, {"cards/licensed.csv": "cardId\na"}).cards) == 1
     assert problems(tmp_path, {"cards/a.xlsx": "PK"}) == [
