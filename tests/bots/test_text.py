@@ -65,6 +65,31 @@ def test_a_cost_is_what_it_comes_to_now_or_x_if_it_depends_on_a_pick():
     assert "\nflurry: Costs X spark.\njab: Costs 2 spark.\n" in text
 
 
+def test_a_cost_of_millions_keeps_its_digits():
+    arena = tiny_arena(cards={"jab": attack(hit(6), cost={"spark": 1_234_567})}, p1={"hand": ["jab"]})
+    assert "\njab: Costs 1234567 spark.\n" in text_of(start(arena))
+
+
+def test_a_seat_that_is_not_awaited_is_told_its_own_position():
+    match = start(tiny_arena(cards={"jab": attack(hit(6), cost={"spark": 1})}, p2={"hand": ["jab"]}))
+    text = text_of(match, "p2")
+    assert text.startswith("Game: tiny. You are p2.") and text.endswith("\njab: Costs 1 spark.")
+    assert text_of(match, "$spectator").startswith("Game: tiny.\n")
+
+
+def test_two_pending_actions_of_one_name_are_told_apart():
+    parry = skill({"type": "COUNTER"}, targeting={"from": "stack"}, tags=["reaction"])
+    cards = {"parry": parry, "jab": attack(hit(6), tags=["reaction"])}
+    hands = {"p1": {"hand": ["jab", "parry"]}, "p2": {"hand": ["jab"]}}
+    match = start(tiny_arena(mode={"priority": {}}, cards=cards, **hands))
+    for seat in "p1", "p2":
+        match = match.step(seat, match.legal_actions(seat)[0])
+    text = text_of(match)
+    pending = dict(re.findall(r"^Pending (\S+): (p\d)'s jab", text, re.MULTILINE))
+    aimed_at = re.findall(r"Play parry at jab \(pending (\S+)\)", text)
+    assert sorted(pending[id] for id in aimed_at) == ["p1", "p2"]
+
+
 def test_without_rules_it_is_told_in_ids(match):
     assert "\n2. Play jab at p2\n" in describe(match.view("p1"), match.legal_actions("p1"))
 
@@ -119,6 +144,7 @@ def test_options_are_picked_in_the_order_given(match):
         ("", "has no number"),
         (None, "has no number"),
         ("2\nGood luck!", "has no number"),
+        ("Play Jab 2 at p2", "has no number"),
         ("0", "the numbers 1 to 5"),
         ("-1", "the numbers 1 to 5"),
         ("2.5", "the numbers 1 to 5"),
@@ -149,3 +175,5 @@ def test_a_forced_move_is_not_asked_for_and_an_error_is_not_hidden(match):
     assert decide(policy, start(tiny_arena()))["type"] == "END_TURN"
     with pytest.raises(ZeroDivisionError):
         decide(policy, match)
+    with pytest.raises(TypeError, match="must be a str, not dict"):
+        decide(text_policy(lambda prompt: {"content": "2"}), match)

@@ -68,8 +68,7 @@ class ViewReader:
         self._keys: dict[str, Key] = {handle: handle for handle in view["entities"] if "@" not in handle}
         self._placed: dict[str, list[Key]] = {}
         entities = sorted(view["entities"].items())
-        # The actor whose view it is, if it holds anything that tells.
-        self.viewer = _viewer_of(view)
+        self.viewer = viewer_of(view)
         self._fallen = [handle for handle, shown in entities if shown.get("alive") is False]
         for handle, shown in entities:
             if "@" in handle:
@@ -292,7 +291,8 @@ def _close_choices(tx: Transaction, scope: Scope) -> None:
 _CLOSE_CHOICES = engine_block("$close_choices", _close_choices)
 
 
-def _viewer_of(view: views.View) -> str | None:
+def viewer_of(view: views.View) -> str | None:
+    """The actor whose view it is, if it holds anything that tells."""
     if "loadout" in view:
         return view["loadout"]["actorId"]
     for handle, shown in view["entities"].items():

@@ -32,8 +32,11 @@ class TextPolicy(Policy):
         position, complaint = Position(view, actions, self.rules), ""
         for _ in range(self.attempts):
             answer = self.ask(f"{position.text}\n\n{complaint}{INSTRUCTIONS}")
+            # Some models' libraries give None for a refusal. Any other type is a mistake of the function.
+            if not isinstance(answer, str | None):
+                raise TypeError(f"the answer must be a str, not {type(answer).__name__}")
             try:
-                return read_answer(answer, position.actions)
+                return read_answer(answer or "", position.actions)
             except UnusableAnswer as error:
                 complaint = f"Your previous answer was unusable: {error}. "
         self.fallbacks += 1

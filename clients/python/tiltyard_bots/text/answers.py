@@ -16,18 +16,23 @@ class UnusableAnswer(ValueError):
     """The message is for whoever gave the answer."""
 
 
-def read_answer(answer: object, actions: list[tuple[str, LegalAction]]) -> LegalAction:
+def read_answer(answer: str, actions: list[tuple[str, LegalAction]]) -> LegalAction:
     """`actions` are those of a `Position`. Only the answer's last line with a letter or a digit counts."""
-    lines = answer.splitlines() if isinstance(answer, str) else []
-    line = next((line for line in reversed(lines) if any(map(str.isalnum, line))), "")
-    if not (first := _NUMBER.search(line)):
+    line = next((line for line in reversed(answer.splitlines()) if any(map(str.isalnum, line))), "")
+    if not (numbers := _NUMBER.findall(_without_labels(line, [label for label, _ in actions]))):
         raise UnusableAnswer("its last line has no number")
-    by_number = {str(number): listed for number, listed in enumerate(actions, 1)}
-    if first[0] not in by_number:
+    by_number = {str(number): action for number, (_, action) in enumerate(actions, 1)}
+    if numbers[0] not in by_number:
         raise UnusableAnswer(f"the actions have the numbers 1 to {len(actions)}")
-    label, action = by_number[first[0]]
-    # An answer may repeat the label, whose numbers are no picks.
-    return _with_picks(action, _NUMBER.findall(line[first.end() :].replace(label, "")))
+    return _with_picks(by_number[numbers[0]], numbers[1:])
+
+
+def _without_labels(line: str, labels: list[str]) -> str:
+    """An answer may repeat a label, such as "Play Wolf, place 1", whose numbers choose nothing."""
+    repeated = [label for label in labels if label in line and any(map(str.isalpha, label))]
+    for label in sorted(repeated, key=len, reverse=True):
+        line = re.sub(rf"{re.escape(label)}(?!\d)", " ", line)
+    return line
 
 
 def _with_picks(action: LegalAction, numbers: list[str]) -> LegalAction:

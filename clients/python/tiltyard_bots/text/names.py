@@ -82,7 +82,7 @@ class Names:
             price = price_of(
                 self._tx, action, cost, {"self": self._keys[id], "source": owner, "target": owner}
             )
-            amounts = {name: f"{amount:g}" for name, amount in price.amounts.items()}
+            amounts = {name: f"{amount:.15g}" for name, amount in price.amounts.items()}
         except (ContentFault, UnknownToViewer):
             amounts = {name: "X" for name, _ in cost.parts}
         return " and ".join(f"{amount} {self.resource(name)}" for name, amount in amounts.items())

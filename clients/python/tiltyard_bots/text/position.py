@@ -11,6 +11,7 @@ from tiltyard_engine import Rules
 from tiltyard_engine.model.rules import ENCOUNTER_RULES, ENTITY_FIELDS
 from tiltyard_engine.model.state import ACTORS, SPECTATOR, STACK, TABLE
 from tiltyard_engine.model.values import MAX_NUMBER
+from tiltyard_engine.sampling.view_reader import viewer_of
 from tiltyard_protocol.commands import EXECUTE_ACTION, PLAY_CARD, TAKE_OFFER
 from tiltyard_protocol.patch import Json
 from tiltyard_protocol.prompts import Choose, LegalAction
@@ -29,7 +30,7 @@ def describe(view: View, actions: list[LegalAction], rules: Rules | None = None)
 class Position:
     def __init__(self, view: View, actions: list[LegalAction], rules: Rules | None) -> None:
         self._view, self._entities, self._rules = view, view["entities"], rules
-        actor = actions[0]["payload"]["actorId"] if actions else ""
+        actor = actions[0]["payload"]["actorId"] if actions else viewer_of(view)
         self._seat = self._entities[actor].get("commanderId", actor) if actor else ""
         self._names = Names(view, self._seat or SPECTATOR, rules)
         self._card_flow = rules.modes[view["run"]["modeId"]].spec.cards if rules else CardFlow()
@@ -112,7 +113,7 @@ class Position:
         stack = self._view["zones"].get(STACK)
         for id in reversed(stack["ids"] if stack else []):
             pending = self._entities[id]["pending"]
-            yield f"Pending: {pending['actorId']}'s {self._mention(id)}{self._fields(pending)}"
+            yield f"Pending {id}: {pending['actorId']}'s {self._mention(id)}{self._fields(pending)}"
         for actor, commit in self._view.get("commits", {}).items():
             name = self._names.action(commit["type"], commit.get("definitionId", "a pass"))
             yield f"{actor} has committed {name}{self._fields(commit)}"
@@ -198,6 +199,9 @@ class Position:
         entity = self._entities[value]
         if "sideId" in entity or value == TABLE:
             return str(value)
+        if "pending" in entity:
+            # Two pending actions may have the same name.
+            return f"{self._mention(value)} (pending {value})"
         is_in_hand = entity["zone"] == f"{self._seat}/{self._card_flow.hand}"
         return self._item(value) + ("" if is_in_hand else f" in {entity['zone']}")
 
