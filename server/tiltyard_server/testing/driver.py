@@ -1,9 +1,9 @@
 """Drives a server and its clients, which run in a thread of their own, from a test's thread."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from inspect import iscoroutinefunction
+from inspect import iscoroutinefunction, ismethod
 from typing import Any, ParamSpec, TypeVar
 
 from anyio.from_thread import BlockingPortal
@@ -47,13 +47,20 @@ class Driver:
         return self._portal.call(work_and_settle)
 
     def blocking(self, member: Any) -> Any:
-        """A coroutine function as a plain one that goes through `run`, and anything else as it is."""
-        return partial(self.run, member) if iscoroutinefunction(member) else member
+        """A member of a client, in a form that needs no `await` and no `async for`."""
+        if iscoroutinefunction(member):
+            return partial(self.run, member)
+        if not ismethod(member):
+            return member
 
-    async def connect(self, run_id: str, holder: str, token: str) -> DrivenConnection:
-        connection = await DrivenConnection(self.url, run_id, token, details=True, numbers=True).__aenter__()
-        self._connections[connection] = run_id, holder
-        return connection
+        def call(*arguments: Any, **options: Any) -> Any:
+            result = member(*arguments, **options)
+            return self._iterate(result) if isinstance(result, AsyncIterator) else result
+
+        return call
+
+    async def connect(self, connection: DrivenConnection, run_id: str, holder: str) -> None:
+        self._connections[await connection.__aenter__()] = run_id, holder
 
     async def disconnect(self, connection: DrivenConnection) -> None:
         if self._connections.pop(connection, None):
@@ -68,6 +75,10 @@ class Driver:
         for run_id in list(self._node.runs.actors):
             with suppress(Refusal):
                 await self._node.runs.load(run_id)
+
+    def _iterate(self, items: AsyncIterator[T]) -> Iterator[T]:
+        while (item := self.run(lambda: anext(items, None))) is not None:
+            yield item
 
     async def _catch_up(self) -> None:
         node = self._node

@@ -20,15 +20,28 @@ class Seat:
         self._run_id = run_id
         self._holder = holder
         self._connection: DrivenConnection | None = None
+        # Such as `on_signal`. Each new connection gets them.
+        self._callbacks: dict[str, object] = {}
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         return self._driver.blocking(getattr(self._require_connection(), name))
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("on_"):
+            super().__setattr__(name, value)
+            return
+        self._callbacks[name] = value
+        if self._connection:
+            setattr(self._connection, name, value)
+
     def connect(self) -> None:
         self.disconnect()
-        self._connection = self._driver.run(self._driver.connect, self._run_id, self._holder, self.token)
+        connection = DrivenConnection(self._driver.url, self._run_id, self.token, details=True, numbers=True)
+        vars(connection).update(self._callbacks)
+        self._driver.run(self._driver.connect, connection, self._run_id, self._holder)
+        self._connection = connection
 
     def disconnect(self) -> None:
         if connection := self._connection:

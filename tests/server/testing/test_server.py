@@ -94,6 +94,23 @@ def test_the_owner_plays_a_solo_run_and_a_party_is_seated(tiltyard):
     assert len(party.spectator.present) == 2
 
 
+def test_a_seat_s_callback_is_called_also_after_it_connects_again(tiltyard):
+    game, heard = tiltyard.create_combat("built"), []
+    game["p2"].on_signal = lambda signal: heard.append(signal.name)
+    game["p1"].signal("hello")
+    game["p2"].connect()
+    game["p1"].signal("well_played")
+    assert heard == ["hello", "well_played"]
+
+
+def test_iterators_need_no_async_for(tiltyard):
+    game = tiltyard.create_combat("spar", seats={"p2": SeatRequest(player_id="bo")})
+    assert [run.run_id for run in tiltyard.api.all_runs(player_id="bo")] == [game.run_id]
+    updates = game["p2"].updates()
+    played = game["p1"].play("jab")
+    assert next(updates).sequence == played.sequence
+
+
 async def test_a_test_s_own_client_can_take_a_seat_over(tiltyard):
     game = tiltyard.create_combat("spar")
     async with Api(tiltyard.url) as api, api.connect(game.run_id, game["p1"].token) as own:
