@@ -16,12 +16,14 @@ namespace Tiltyard
     public sealed class Api : IDisposable
     {
         const double RematchPollSeconds = 1;
+        // The server holds a request for 40 s at most. One that takes longer than this counts as lost.
+        const double RequestTimeoutSeconds = 60;
 
         readonly string key;
         readonly double patience;
         readonly HttpClient http = new HttpClient(new HttpClientHandler { UseProxy = false })
         {
-            Timeout = TimeSpan.FromSeconds(30),
+            Timeout = TimeSpan.FromSeconds(RequestTimeoutSeconds),
         };
 
         /// <param name="adminKey">The admin key or the creator key. Keep it out of players' programs.</param>
