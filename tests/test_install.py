@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from functools import partial
 
@@ -163,18 +162,9 @@ def test_the_typescript_guide_runs_with_the_packed_package(from_wheel, clone, st
     assert "winners: [" in run(*node_command(), "readme.js", cwd=studio)
 
 
-@pytest.fixture
-def studio_url(from_wheel, studio):
-    serve = from_wheel.tiltyard, "serve", "--content", "my-game", "--port", "0"
-    with subprocess.Popen(serve, cwd=studio, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"serving at (\S+),", server.stdout.readline())[1]
-        finally:
-            server.kill()
-
-
-def test_the_guide_s_generated_clients_play_a_game(studio, studio_url):
-    page, tools = read_page("guides/generate-a-client").replace(DEFAULT_URL, studio_url), installed_tools()
+def test_the_guide_s_generated_clients_play_a_game(studio, studio_server):
+    page = read_page("guides/generate-a-client").replace(DEFAULT_URL, studio_server.url)
+    tools = installed_tools()
     programs = os.pathsep.join(map(str, [tools / "bin", tools / "node_modules/.bin", os.environ["PATH"]]))
     run_there = partial(run, cwd=studio, env={"PATH": programs})
     (studio / "node_modules").symlink_to(tools / "node_modules")
