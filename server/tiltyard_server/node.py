@@ -19,6 +19,7 @@ from tiltyard_server.environment import Environment
 from tiltyard_server.events.feed import Feed
 from tiltyard_server.events.outbox import Outbox
 from tiltyard_server.limits.long_jobs import LongJobs
+from tiltyard_server.maintenance.archiver import Archiver
 from tiltyard_server.maintenance.indexing import index_when_possible
 from tiltyard_server.maintenance.packer import Packer
 from tiltyard_server.maintenance.retention import keep_deleting_expired
@@ -91,7 +92,7 @@ async def open_node(
     outbox = Outbox(store, feed)
     context = RunContext(settings, environment, membership, unattended, uptime, outbox)
     journals = JournalStore(store, await open_archive(store, settings.archive), jobs, environment)
-    packer = Packer(journals, context)
+    packer, archiver = Packer(journals, context), Archiver(journals, context)
     runs = RunRegistry(journals, library, keys, setup, context)
     membership.on_request, membership.on_lease_ended = runs.on_relay_request, runs.on_lease_ended
     outbox.on_emptied = runs.on_events_sent
@@ -135,9 +136,10 @@ async def open_node(
         background.start_soon(outbox.keep_moving)
         background.start_soon(index_when_possible, store, runs, jobs)
         background.start_soon(runs.keep_releasing_idle_actors)
-        background.start_soon(packer.keep_packing)
+        background.start_soon(packer.keep_working)
         background.start_soon(packer.keep_queueing_all_runs)
-        background.start_soon(packer.keep_checking_archive)
+        background.start_soon(archiver.keep_working)
+        background.start_soon(archiver.keep_checking_archive)
         if url := settings.webhook_url:
             # Imported late, so that only a node that posts pays for loading httpx.
             from tiltyard_server.events.webhook import Webhook

@@ -8,7 +8,7 @@ from tests.server.harness import TIMEOUT_SECONDS
 from tiltyard_server.environment import Environment
 
 DAY = 86_400
-# The packer looks ten times a second.
+# The packer and the archiver look ten times a second.
 QUICK = {"pack_finished_seconds": 0.4, "idle_seconds": 0.2}
 
 

@@ -40,7 +40,11 @@ class NodeCollector(Collector):
             ("commands", "Commands committed, the server's own included", meters.commands),
             ("runs_created", "Runs created", meters.runs_created),
             ("runs_packed", "Runs packed", meters.runs_packed),
-            ("archive_failures", "Failed moves to the archive, or deletions there", meters.archive_failures),
+            (
+                "archive_failures",
+                "Failed checks, writes and deletions in the archive",
+                meters.archive_failures,
+            ),
         ):
             yield CounterMetricFamily(f"tiltyard_{name}", description, value)
         for name, description, label, counts in (

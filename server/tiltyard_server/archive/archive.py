@@ -5,9 +5,11 @@ archive is not the store's own, or is not mounted, so nothing is moved to it and
 """
 
 import secrets
+from contextlib import suppress
 
+from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import Store, StoreUnavailable
+from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable
 from tiltyard_server.stores.contents import ARCHIVE_KEY, Map
 
 MARK = "tiltyard-archive"
@@ -26,13 +28,16 @@ class Archive:
         if not await self._store.get(Map.SERVER, ARCHIVE_KEY):
             await self._store.require_writable()
             folder = secrets.token_hex(8)
-            self._objects.make_folder()
+            await self._objects.make_folder()
             await self._objects.put(f"{folder}/{MARK}", b"")
-            await self._store.put(Map.SERVER, ARCHIVE_KEY, folder.encode(), replace=False)
+            claimed = await self._store.put(Map.SERVER, ARCHIVE_KEY, folder.encode(), replace=False)
+            if claimed != folder.encode():
+                # Another node was first.
+                await self._objects.delete(f"{folder}/{MARK}")
 
     async def require_mark(self) -> None:
         if await self._objects.get(path := f"{await self._folder()}/{MARK}") is None:
-            raise StoreUnavailable(f"the archive is not this store's, or is not mounted: it lacks {path}")
+            raise ArchiveUnavailable(f"the archive is not this store's, or is not mounted: it lacks {path}")
 
     async def put(self, run_id: str, name: str, data: bytes) -> None:
         await self.require_mark()
@@ -61,6 +66,8 @@ async def open_archive(store: Store, url: str | None) -> Archive | None:
     """It does not touch the archive, which may be down."""
     if url:
         return Archive(store, url)
-    if await store.get(Map.SERVER, ARCHIVE_KEY):
-        raise CannotStart("this store keeps runs in an archive; name it with --archive")
+    # `doctor` and `backup` must open a damaged store.
+    with suppress(StoreDamaged):
+        if await store.get(Map.SERVER, ARCHIVE_KEY):
+            raise CannotStart("this store keeps runs in an archive; name it with --archive")
     return None

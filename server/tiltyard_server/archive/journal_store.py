@@ -27,6 +27,7 @@ from tiltyard_server.stores.base import (
     StoreDamaged,
     StoreUnavailable,
 )
+from tiltyard_server.stores.contents import ARCHIVE_KEY, Map, SortedSet
 
 T = TypeVar("T")
 
@@ -51,6 +52,10 @@ class JournalStore:
         self.cache: TTLCache[str, LooseJournal] = TTLCache(
             MAX_JOURNAL_BYTES, CACHE_SECONDS, getsizeof=size_of
         )
+
+    def with_own_cache(self) -> "JournalStore":
+        """For reading one run whole. Large runs that shared a cache would keep evicting one another."""
+        return JournalStore(self.store, self.archive, self.jobs, self._environment)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
         read = partial(self.store.entries, run_id, first, last)
@@ -135,13 +140,16 @@ class JournalStore:
         return journal
 
     async def _fetch(self, run_id: str, name: str) -> bytes | None:
-        if not self.archive:
+        if self.archive:
+            return await self.archive.get(run_id, name)
+        if await self.store.get(Map.SERVER, ARCHIVE_KEY):
             raise StoreUnavailable("the run is in an archive, and this node has no --archive")
-        return await self.archive.get(run_id, name)
+        raise StoreDamaged("its packed journal is missing")
 
     async def _discard(self, run_id: str, name: str, delay: float) -> None:
         """Have the archive's object deleted, unless the run still needs it by then."""
-        await self.store.add_member(*QueuedRun(self._environment.now() + delay, run_id, name).member)
+        queued = QueuedRun(SortedSet.ARCHIVING_QUEUE, self._environment.now() + delay, run_id, name)
+        await self.store.add_member(*queued.member)
 
     async def _discard_now(self, run_id: str, name: str) -> None:
         with suppress(StoreUnavailable):

@@ -1,71 +1,89 @@
 """The files of a folder, or the objects of a bucket of S3, GCS or Azure. Only this module knows obstore."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import anyio
 from obstore.exceptions import BaseError, NotFoundError
 from obstore.store import LocalStore, ObjectStore, from_url
 
+from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import StoreUnavailable
 
 TIMEOUT_SECONDS = 10
 BUCKET_SCHEMES = "s3", "gs", "az"
 
 
 class Objects:
-    """Every method may raise `StoreUnavailable`."""
+    """Every method may raise `ArchiveUnavailable`."""
 
     def __init__(self, url: str) -> None:
-        """Messages do not quote `url`, since it may hold a password."""
+        """It does not touch the folder or the bucket. Messages do not quote `url`: it may hold a password."""
         self._place: Path | ObjectStore
+        self._opened_folder: LocalStore | None = None
         try:
-            parts = urlsplit(url)
-            if "://" not in url:
-                self._place = Path(url).expanduser().absolute()
-            elif parts.scheme == "file" and parts.netloc in ("", "localhost"):
-                self._place = Path(url2pathname(parts.path))
-            elif parts.scheme not in BUCKET_SCHEMES or not parts.netloc:
-                raise ValueError("it must be a folder, or start with s3://, gs:// or az:// and a bucket")
-            elif "@" in parts.netloc or parts.query:
-                raise ValueError("its credentials and options belong in environment variables")
-            else:
-                retries = timedelta(seconds=TIMEOUT_SECONDS)
-                self._place = from_url(url, retry_config={"max_retries": 2, "retry_timeout": retries})
+            self._place = _find_place(url)
         except (BaseError, ValueError) as error:
             raise CannotStart(f"cannot use --archive: {_first_line(error)}") from None
 
-    def make_folder(self) -> None:
+    async def make_folder(self) -> None:
         if isinstance(self._place, Path):
             with _reporting_outage():
                 # It holds every hand of every game.
-                self._place.mkdir(mode=0o700, parents=True, exist_ok=True)
+                await _in_thread(partial(self._place.mkdir, mode=0o700, parents=True, exist_ok=True))
 
     async def put(self, path: str, data: bytes) -> None:
         """It is durable when this returns."""
         with _reporting_outage():
-            await self._client().put_async(path, data)
+            await (await self._client()).put_async(path, data)
             if isinstance(self._place, Path):
-                await anyio.to_thread.run_sync(_flush, self._place, Path(path), abandon_on_cancel=True)
+                await _in_thread(partial(_flush, self._place, Path(path)))
 
     async def get(self, path: str) -> bytes | None:
         with _reporting_outage(), suppress(FileNotFoundError, NotFoundError):
-            return bytes(await (await self._client().get_async(path)).bytes_async())
+            found = await (await self._client()).get_async(path)
+            return bytes(await found.bytes_async())
         return None
 
     async def delete(self, path: str) -> None:
         with _reporting_outage(), suppress(FileNotFoundError, NotFoundError):
-            await self._client().delete_async(path)
+            await (await self._client()).delete_async(path)
 
-    def _client(self) -> ObjectStore:
-        """A folder is opened for each use, since it may not be mounted yet when the node starts."""
-        return LocalStore(self._place) if isinstance(self._place, Path) else self._place
+    async def _client(self) -> ObjectStore:
+        if not isinstance(self._place, Path):
+            return self._place
+        if not self._opened_folder:
+            # Opening blocks the event loop, so it is done once, and only when the folder has just answered.
+            await _in_thread(self._place.stat)
+            self._opened_folder = LocalStore(self._place)
+        return self._opened_folder
+
+
+def _find_place(url: str) -> Path | ObjectStore:
+    scheme, colon, rest = url.partition(":")
+    scheme = scheme.lower() if colon else ""
+    if scheme == "file" and (local := re.fullmatch("(?://(?:localhost)?)?(/(?!/).*)", rest)):
+        return Path(url2pathname(local[1]))
+    # A mistyped URL must not pass for a folder, which would then hold the only copy of each game.
+    if "://" not in url and scheme not in ("file", *BUCKET_SCHEMES):
+        return Path(os.path.expanduser(url)).absolute()
+    if scheme not in BUCKET_SCHEMES or not re.match("//[^/]", rest):
+        raise ValueError("it must be a folder, or start with s3://, gs:// or az:// and a bucket")
+    # The whole is searched, since a secret key may have a slash, and its end would pass for a prefix.
+    if re.search("[@?#]", rest):
+        raise ValueError("its credentials and options belong in environment variables")
+    return from_url(url, retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=TIMEOUT_SECONDS)})
+
+
+async def _in_thread(work: Callable[[], object]) -> None:
+    """A folder on a network may never answer."""
+    await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
 
 
 @contextmanager
@@ -74,7 +92,7 @@ def _reporting_outage() -> Iterator[None]:
         with anyio.fail_after(TIMEOUT_SECONDS):
             yield
     except (BaseError, OSError) as error:
-        raise StoreUnavailable(f"the archive failed: {_first_line(error) or 'it timed out'}") from None
+        raise ArchiveUnavailable(f"the archive failed: {_first_line(error) or 'it timed out'}") from None
 
 
 def _first_line(error: Exception) -> str:

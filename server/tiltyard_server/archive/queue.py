@@ -1,6 +1,6 @@
-"""The runs that are to be looked at by `maintenance.packer`, and when.
+"""The queues of runs that `maintenance.packer` and `maintenance.archiver` are to look at, and when.
 
-A member of the set is a bucket, a time, a run's id and perhaps a name. The nodes divide the buckets.
+A member of either set is a bucket, a time, a run's id and perhaps a name. The nodes divide the buckets.
 """
 
 from collections.abc import AsyncIterator
@@ -15,6 +15,7 @@ BUCKETS = 64
 
 
 class QueuedRun(NamedTuple):
+    queue: SortedSet
     # In seconds since the epoch.
     due: float
     run_id: str
@@ -22,20 +23,22 @@ class QueuedRun(NamedTuple):
     unwanted: str = ""
 
     @classmethod
-    def parse(cls, member: str) -> Self:
+    def parse(cls, queue: SortedSet, member: str) -> Self:
         _, milliseconds, run_id, unwanted = member.split(" ")
-        return cls(int(milliseconds) / 1000, run_id, unwanted)
+        return cls(queue, int(milliseconds) / 1000, run_id, unwanted)
 
     @property
     def member(self) -> tuple[SortedSet, str]:
         bucket, milliseconds = crc32(self.run_id.encode()) % BUCKETS, ceil(self.due * 1000)
-        return SortedSet.PACKING_QUEUE, f"{bucket:02} {milliseconds:015} {self.run_id} {self.unwanted}"
+        return self.queue, f"{bucket:02} {milliseconds:015} {self.run_id} {self.unwanted}"
 
 
-async def pages_due(store: Store, buckets: range, now: float, size: int) -> AsyncIterator[list[str]]:
+async def pages_due(
+    store: Store, queue: SortedSet, buckets: range, now: float, size: int
+) -> AsyncIterator[list[str]]:
     """The members of those buckets whose time has come. An empty bucket costs no read."""
     wanted, after = {f"{bucket:02}" for bucket in buckets}, ""
-    while page := await store.members(SortedSet.PACKING_QUEUE, after, size):
+    while page := await store.members(queue, after, size):
         bucket = page[0].partition(" ")[0]
         # "!" sorts just after the space.
         due = [member for member in page if member < f"{bucket} {int(now * 1000):015}!"]

@@ -19,5 +19,5 @@ def doctor(
     from tiltyard_server.tools import store_commands
     from tiltyard_server.tools.running import run_or_exit
 
-    settings = Settings(data=folder) if folder else Settings(data=data, redis=redis, archive=archive)
+    settings = Settings(data=folder or data, redis=None if folder else redis, archive=archive)
     raise Exit(run_or_exit(store_commands.check_store(settings)))

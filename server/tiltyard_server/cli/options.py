@@ -7,6 +7,11 @@ from typer import BadParameter, Option
 
 DEFAULT_DATA = Path("tiltyard-data")
 
+
+def _strip(text: str | None) -> str | None:
+    return text and text.strip()
+
+
 Data = Annotated[Path, Option(envvar="TILTYARD_DATA", metavar="DIR", help="The embedded store's folder.")]
 Redis = Annotated[
     str | None,
@@ -14,7 +19,12 @@ Redis = Annotated[
 ]
 Archive = Annotated[
     str | None,
-    Option(envvar="TILTYARD_ARCHIVE", metavar="URL", help="The folder or bucket that holds packed runs."),
+    Option(
+        envvar="TILTYARD_ARCHIVE",
+        metavar="URL",
+        callback=_strip,
+        help="The folder or bucket that holds packed runs.",
+    ),
 ]
 Content = Annotated[
     list[Path] | None,

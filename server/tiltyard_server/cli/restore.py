@@ -18,4 +18,4 @@ def restore(
     from tiltyard_server.tools.running import run_or_exit
 
     target = Settings(data=data, redis=redis, archive=archive, allow_weak_durability=True)
-    raise Exit(run_or_exit(store_commands.restore(Settings(data=folder), target)))
+    raise Exit(run_or_exit(store_commands.restore(Settings(data=folder, archive=archive), target)))

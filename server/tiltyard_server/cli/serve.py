@@ -173,7 +173,7 @@ def read_settings(
         retention_seconds=None if retention_days is None else retention_days * 24 * 3600,
         pack_finished_seconds=pack_finished,
         pack_unused_seconds=pack_unused_days * 24 * 3600,
-        archive=archive and archive.strip(),
+        archive=archive,
         idle_seconds=idle,
         heartbeat_seconds=heartbeat,
         creator_key=creator_key and creator_key.strip(),

@@ -111,7 +111,7 @@ class _CopyingSink(Sink):
         await asyncio.gather(*(self._target.put(map, key, value) for key, value in values.items()))
 
     async def add_members(self, sorted_set: SortedSet, members: list[str]) -> None:
-        if sorted_set is SortedSet.PACKING_QUEUE:
+        if sorted_set in (SortedSet.PACKING_QUEUE, SortedSet.ARCHIVING_QUEUE):
             # The first node that serves the copy queues all its runs.
             return
         if sorted_set is SortedSet.EVENTS and not self.has_copied_runs:

@@ -114,7 +114,7 @@ class Inspection:
             await gather_to_the_end(self._inspect_run(run_id, fault) for run_id in batch)
 
     async def _inspect_run(self, run_id: str, known_fault: str | None) -> None:
-        run = RunInspection(self._journals, run_id, self._is_revision_intact, known_fault)
+        run = RunInspection(self._journals.with_own_cache(), run_id, self._is_revision_intact, known_fault)
         try:
             if not (head := await run.read_head()):
                 return

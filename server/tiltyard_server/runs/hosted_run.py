@@ -201,8 +201,9 @@ class HostedRun:
         """Have the run woken in time for a deadline that is `seconds` away. This object is then of no use."""
         store, run_id = self.journal.store, self.journal.run_id
         service_time, settings = await sleeping.read_service_time(store), self.context.settings
-        if settings.archive and seconds > settings.pack_unused_seconds:
-            # It comes back from the archive well before the deadline, so an outage costs nobody the game.
+        # It comes back from the archive well before the deadline, so an outage costs nobody the game. The
+        # bound is under the time until it is packed, since that counts from a use that was noted earlier.
+        if settings.archive and seconds > settings.pack_unused_seconds * 3 / 4:
             seconds -= settings.pack_unused_seconds / 2
         await sleeping.add_wake_up(store, run_id, service_time + seconds)
         await self._put_notes(self.current_timers().moved_to(sleeping.ASLEEP, service_time).notes())
@@ -243,7 +244,7 @@ class HostedRun:
         delay = (
             settings.pack_finished_seconds if position.status.run_outcome else settings.pack_unused_seconds
         )
-        return QueuedRun(self.context.environment.now() + delay, self.journal.run_id)
+        return QueuedRun(SortedSet.PACKING_QUEUE, self.context.environment.now() + delay, self.journal.run_id)
 
     def _new_attendance(self) -> Attendance:
         return Attendance(self.node_id, self.context.uptime.seconds(), self.context.environment.now())

@@ -55,8 +55,10 @@ class SortedSet(StrEnum):
     IMAGES = "images"
     # See `events.feed`.
     EVENTS = "events"
-    # When to look whether a run can be packed or archived. See `archive.queue`.
+    # When to look whether a run can be packed. See `archive.queue`.
     PACKING_QUEUE = "packing"
+    # When to move a packed run to the archive, or to delete an object there.
+    ARCHIVING_QUEUE = "archiving"
 
 
 # These mean nothing in another store, so a backup leaves them out.

@@ -1,5 +1,6 @@
 """`tiltyard export`: writes a store's finished games as JSON Lines. It runs no rule."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -55,6 +56,8 @@ def new_private_file(path: Path) -> Iterator[BinaryIO]:
         with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
             try:
                 yield cast(BinaryIO, file)
+                file.flush()
+                os.fsync(file.fileno())
                 file.close()
                 Path(file.name).rename(path)
             finally:
@@ -80,7 +83,9 @@ class GameExport:
             library = Library(store, LongJobs(), time.time)
             async for run_ids in pages(lambda after, _: store.run_ids(after, MAX_RUNS_AT_ONCE)):
                 # No token is signed, so the keys need no secret.
-                runs = [Journal(journals, library, RunKeys(b"", run_id)) for run_id in run_ids]
+                runs = [
+                    Journal(journals.with_own_cache(), library, RunKeys(b"", run_id)) for run_id in run_ids
+                ]
                 for game in filter(None, await gather_to_the_end(map(self._read_or_report, runs))):
                     self.output.write(msgspec.json.encode(game) + b"\n")
                     self.written += 1

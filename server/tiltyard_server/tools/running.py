@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from tiltyard_protocol.refusal import Refusal
+from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.monitoring.logs import LogFormat, configure_log
 from tiltyard_server.settings import CannotStart
 from tiltyard_server.stores.base import CannotWrite, StoreDamaged, StoreUnavailable
@@ -40,6 +41,8 @@ def _explain(error: BaseException) -> str:
             return _explain(error.exceptions[0])
         case StoreDamaged():
             return f"the store is damaged: {error}. `tiltyard backup` and `restore` save what can be read."
+        case ArchiveUnavailable():
+            return str(error)
         case CannotWrite():
             return f"the store cannot be written: {error}"
         case StoreUnavailable():

@@ -1,21 +1,27 @@
 import asyncio
 import shutil
 import stat
+import threading
 from pathlib import Path
 
 import pytest
 from obstore.store import LocalStore, from_url
+from typer.testing import CliRunner
 
 from tests.processes import tiltyard
 from tests.server.games import branch, play_duel
 from tests.server.harness import eventually, serving
 from tests.server.packing import DAY, QUICK, Calendar, place_of, read_all, until, until_it_is
 from tests.server.ranked import KEY, create_match, finish_match, serving_backend
-from tiltyard_server.archive import objects
+from tiltyard_server.archive import journal_store, objects
 from tiltyard_server.archive.archive import MARK, Archive
+from tiltyard_server.archive.compression import size_of
+from tiltyard_server.archive.errors import ArchiveUnavailable
+from tiltyard_server.cli import app
 from tiltyard_server.maintenance.inspection import inspect_store
 from tiltyard_server.monitoring.meters import meters
-from tiltyard_server.settings import CannotStart
+from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.stores import open_store
 from tiltyard_server.stores.contents import SortedSet
 
 
@@ -72,7 +78,7 @@ async def test_unused_run_comes_back_from_the_archive_and_retention_empties_it(t
         assert await store.head(game.run_id) is None
 
 
-async def test_archive_that_is_not_mounted_stops_no_game_and_loses_none(tmp_path, store_settings):
+async def test_archive_that_is_not_mounted_stops_no_game_and_loses_none(tmp_path, store_settings, caplog):
     folder, away = tmp_path / "archive", tmp_path / "away"
     settings = store_settings | QUICK | {"archive": folder.as_uri()}
     async with serving(tmp_path, **settings) as server:
@@ -82,10 +88,10 @@ async def test_archive_that_is_not_mounted_stops_no_game_and_loses_none(tmp_path
     folder.rename(away)
     folder.mkdir()
     async with serving(tmp_path, **settings) as server:
-        path, failures = f"runs/{old.run_id}/timeline", meters.archive_failures
+        path = f"runs/{old.run_id}/timeline"
         assert await server.refusal("GET", path, token=server.admin_key) == (503, "unavailable")
         new = await play_duel(server, finished=True)
-        await eventually(lambda: meters.archive_failures > failures)
+        await eventually(lambda: "Packed runs wait in the store" in caplog.text)
         assert (await place_of(server.node.store, new.run_id), list(folder.iterdir())) == ("packed", [])
         assert (await read_all(server, new.run_id))["verify"]["valid"]
         await server.ok("GET", "/healthz")
@@ -110,6 +116,67 @@ async def test_archive_that_never_answers_stops_no_game(tmp_path, bucket, monkey
         assert connections
         for connection in connections:
             connection.close()
+
+
+async def test_slow_archive_does_not_hold_up_packing(tmp_path, monkeypatch):
+    put, is_waiting, may_go_on = Archive.put, asyncio.Event(), asyncio.Event()
+
+    async def slow_put(*arguments):
+        is_waiting.set()
+        await may_go_on.wait()
+        await put(*arguments)
+
+    monkeypatch.setattr(Archive, "put", slow_put)
+    async with serving(tmp_path, archive=str(tmp_path / "archive"), pack_finished_seconds=0.2) as server:
+        await play_duel(server, finished=True)
+        await is_waiting.wait()
+        later = await play_duel(server, finished=True)
+        await until_it_is("packed", server.node.store, later.run_id)
+        may_go_on.set()
+        await until_it_is("archived", server.node.store, later.run_id)
+
+
+async def test_folder_that_never_answers_does_not_block_the_event_loop(tmp_path, monkeypatch):
+    folder, answered = objects.Objects(str(tmp_path)), threading.Event()
+    with monkeypatch.context() as hung:
+        hung.setattr(objects, "TIMEOUT_SECONDS", 0.05)
+        for method in "stat", "mkdir":
+            hung.setattr(Path, method, lambda *_, **__: answered.wait(2))
+        failures = await asyncio.gather(folder.make_folder(), folder.get("a"), return_exceptions=True)
+    answered.set()
+    assert [type(failure) for failure in failures] == [ArchiveUnavailable] * 2
+
+
+async def test_archive_that_can_only_be_read_is_logged_once(tmp_path, caplog):
+    async with serving(tmp_path, archive=str(tmp_path / "archive"), **QUICK) as server:
+        await eventually(lambda: list((tmp_path / "archive").rglob(MARK)))
+        game, failures = await play_duel(server), meters.archive_failures
+        # A file stands where the run's folder must go.
+        (next((tmp_path / "archive").iterdir()) / game.run_id[:2]).touch()
+        await game.p1.execute(game.p1.command("CONCEDE"))
+        await eventually(lambda: meters.archive_failures > failures + 1)
+        assert caplog.text.count("Packed runs wait in the store: the archive failed") == 1
+
+
+async def test_nodes_that_start_together_leave_one_mark(tmp_path):
+    async with open_store(Settings(data=tmp_path / "data")) as store:
+        archives = [Archive(store, str(tmp_path / "archive")) for _ in range(3)]
+        await asyncio.gather(*(archive.claim() for archive in archives))
+        await archives[0].require_mark()
+    assert len(list((tmp_path / "archive").rglob(MARK))) == 1
+
+
+async def test_doctor_fetches_each_run_once_though_they_would_not_share_a_cache(tmp_path, monkeypatch):
+    async with serving(tmp_path, archive=str(tmp_path / "archive"), **QUICK) as server:
+        journals, get, fetched = server.node.journals, Archive.get, []
+        run_ids = sorted([(await play_duel(server, finished=True)).run_id for _ in range(3)])
+        for run_id in run_ids:
+            await until_it_is("archived", journals.store, run_id)
+        one = await journals.open_packed(run_id, (await journals.store.packed(run_id)).name)
+        monkeypatch.setattr(journal_store, "MAX_JOURNAL_BYTES", size_of(one) * 3 // 2)
+        monkeypatch.setattr(Archive, "get", lambda *given: fetched.append(given[1]) or get(*given))
+        assert (await inspect_store(journals.store, journals.archive)).lines() == []
+    assert sorted(fetched) == run_ids
 
 
 async def test_object_that_is_lost_is_damage(tmp_path):
@@ -146,8 +213,26 @@ async def test_backup_holds_the_archived_runs_and_a_restore_archives_them_again(
             assert await read_all(server, game.run_id) == before
 
 
+async def test_data_folder_with_an_archive_is_checked_and_moved_to_redis(tmp_path, redis_url):
+    async with serving(tmp_path, archive=str(tmp_path / "archive"), **QUICK) as server:
+        game = await play_duel(server, finished=True)
+        await until_it_is("archived", server.node.store, game.run_id)
+    for command, printed in (
+        (["doctor"], "Checked 1 run: no"),
+        (["restore", "--redis", redis_url], "Copied 1"),
+    ):
+        arguments = [*command, str(tmp_path / "data"), "--archive", f"{tmp_path / 'archive'}\n"]
+        result = await asyncio.to_thread(CliRunner().invoke, app, arguments)
+        assert result.stdout.startswith(printed), result.output
+    assert await archived_runs(str(tmp_path / "archive")) == [game.run_id] * 2
+
+
 @pytest.mark.parametrize(
-    "url", ["ftp://x/hunter2", "s3://", "s3://id:hunter2@b", "s3://b?key=hunter2", "memory:///"]
+    "url",
+    [
+        *("ftp://x/hunter2", "memory:///", "s3://", "s3:/b/games", "s3:b", "file://host/games", "file:games"),
+        *("s3://id:hunter2@b", "s3://id:12/hunter2@b", "s3://id:[hunter2]@b", "s3://b?key=hunter2"),
+    ],
 )
 def test_unusable_url_is_refused_and_not_quoted(url):
     with pytest.raises(CannotStart, match="cannot use --archive") as refused:
@@ -155,10 +240,11 @@ def test_unusable_url_is_refused_and_not_quoted(url):
     assert "hunter2" not in str(refused.value)
 
 
-async def test_run_with_a_distant_deadline_is_woken_half_a_day_before_it(tmp_path):
+@pytest.mark.parametrize("days", [1, 3])
+async def test_run_with_a_distant_deadline_is_woken_half_a_day_before_it(tmp_path, days):
     async with serving_backend(tmp_path, archive=str(tmp_path / "archive"), **QUICK) as server:
-        game = await create_match(server, joinSeconds=3 * DAY)
+        game = await create_match(server, joinSeconds=days * DAY)
         await until(lambda: server.node.store.members(SortedSet.WAKE_UPS, "", 1))
         (wake_up,) = await server.node.store.members(SortedSet.WAKE_UPS, "", 9)
         seconds, run_id = wake_up.split()
-        assert (int(seconds), run_id) == (pytest.approx(2.5 * DAY, abs=60), game.run_id)
+        assert (int(seconds), run_id) == (pytest.approx((days - 0.5) * DAY, abs=60), game.run_id)

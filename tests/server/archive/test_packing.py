@@ -118,6 +118,8 @@ async def test_damage_in_a_packed_run_is_named_and_the_run_can_be_deleted(tmp_pa
         path, key = f"runs/{game.run_id}", server.admin_key
         assert (await server.refusal("GET", f"{path}/timeline", token=key))[1] == "damaged"
         assert (await inspect_store(store)).damaged_runs == {game.run_id: "its packed journal cannot be read"}
+        assert await store.rewrite(game.run_id, await store.head(game.run_id), packed._replace(data=b""))
+        assert (await inspect_store(store)).damaged_runs == {game.run_id: "its packed journal is missing"}
         assert [run["damaged"] for run in (await server.ok("GET", "runs", token=key))["runs"]] == [True]
         await server.ok("DELETE", path, token=key)
         assert await store.packed(game.run_id) is None

@@ -69,7 +69,7 @@ async def test_every_map_and_set_that_a_store_can_hold_is_copied_but_the_transie
         # Images are copied by their hashes, which test_images.py covers.
         assert {map for map in Map if not await copy.get(map, "key")} == TRANSIENT_MAPS | {Map.IMAGES}
         left_out = {one for one in SortedSet if await copy.members(one, "", 9) != ["member"]}
-        assert left_out == {SortedSet.PACKING_QUEUE}
+        assert left_out == {SortedSet.PACKING_QUEUE, SortedSet.ARCHIVING_QUEUE}
 
 
 async def test_a_slot_migration_or_a_lost_shard_ends_a_backup_unfinished_and_damages_no_run(

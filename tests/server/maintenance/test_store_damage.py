@@ -14,7 +14,8 @@ from tiltyard_server.maintenance.inspection import inspect_store
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import Commit, CommitResult, StoreDamaged, StoreUnavailable
-from tiltyard_server.stores.redis.scripts import run_keys, sorted_set_key
+from tiltyard_server.stores.redis.scripts import map_key, run_keys, sorted_set_key
+from tiltyard_server.tools import store_commands
 
 DAMAGED = 500, "damaged"
 
@@ -141,6 +142,14 @@ async def test_runs_are_copied_past_an_index_and_a_set_of_another_type(tmp_path,
         {},
         ["set 'lobby'", "index of runs"],
     )
+
+
+async def test_runs_are_backed_up_though_the_servers_own_map_is_damaged(tmp_path, redis_url, capsys):
+    async with serving(tmp_path, redis=redis_url) as server:
+        await play_solo(server)
+    Tampering(redis=redis_url).redis("SET", map_key("server"), "text")
+    assert await store_commands.back_up(Settings(redis=redis_url), Settings(data=tmp_path / "copy")) == 1
+    assert capsys.readouterr().out.startswith("Copied 1 run")
 
 
 async def test_a_damaged_run_fails_no_other_write_of_its_batch(store_settings):

@@ -127,7 +127,7 @@ class SqliteStore:
 
     async def packed(self, run_id: str) -> PackedJournal | None:
         rows = await self._run_on_thread(self._rows, f"SELECT receipt, entry {PACKED_ROW}", run_id)
-        return PackedJournal(*rows[0]) if rows else None
+        return PackedJournal(str(rows[0][0]), rows[0][1]) if rows else None
 
     async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
         def rewrite() -> bool:
