@@ -105,8 +105,10 @@ def add_worked_out(
             inner = {**scope, "target": target}
             # The formula has a simulation of its own, since a guess in it leaves nothing to estimate from.
             base.exact_frames, base.work_left = None, tx.work_left
-            value = amount.formula(base, inner)
-            tx.work_left = base.work_left
+            try:
+                value = amount.formula(base, inner)
+            finally:
+                tx.work_left = base.work_left
             if amount.pipeline:
                 tags = amount.tags | tags_of(tx, scope["self"])
                 if amount.resource:

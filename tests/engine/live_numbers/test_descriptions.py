@@ -5,6 +5,7 @@ import pytest
 from tests.engine.table import attack, gain, heal, hit, on, rules_of, set_table, skill
 from tiltyard_engine.compiler.descriptions import unknown_placeholders
 from tiltyard_engine.live_numbers import live_numbers, simulation
+from tiltyard_engine.live_numbers.entities import numbers_of_entities
 from tiltyard_engine.model.state import SPECTATOR
 
 SHIELD = {
@@ -130,6 +131,17 @@ def test_numbers_past_the_budget_are_unknown(monkeypatch):
     monkeypatch.setattr(simulation, "MAX_NUMBERS_WORK", 1)
     game = table(attack(hit(6), description="{damage}"))
     assert (of_spell(game), numbers(game)["endTurn"]) == ({"damage": {}}, {"changes": {}, "isEstimate": True})
+
+
+def test_formula_that_fails_is_charged_to_the_budget():
+    def work_for(count):
+        amount = f"sum(x for x in range({count})) / (round - 1)"
+        game = table(attack(hit(amount, condition="round > 1"), description="{damage}"))
+        knowledge = simulation.Knowledge(game.rules, game.state, "p1")
+        assert numbers_of_entities(knowledge)[game.handle("p1", "spell")] == {"damage": {}}
+        return simulation.MAX_NUMBERS_WORK - knowledge.work_left
+
+    assert work_for(500) > work_for(1) + 400
 
 
 def monster(side="foes", **fields):
