@@ -76,6 +76,7 @@ def test_a_korean_reader_plays_in_korean(url, open_page):
     legal(page, "Jab").click()
     button(page, "기록").click()
     expect(page.get_by_text("전사: 전조 효과로 체력 −1, 현재 39")).to_be_visible()
+    assert "Omen" not in page.locator(".log").text_content()
 
     page.goto(f"{url}/#decks=built")
     button(page, "새 덱").click()

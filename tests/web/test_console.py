@@ -11,6 +11,7 @@ from tests.processes import ROOT
 from tests.server import sample_pack, timed_pack
 from tests.server.harness import card_payload
 from tests.web.pages import ADMIN_KEY, TableServer
+from tiltyard_web import FOLDER
 
 CREATOR_KEY = "a-creator-key-for-the-tests-of-the-console"
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
@@ -112,6 +113,16 @@ def record_writes(page):
 
 def expect_to_fit(page):
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+
+def test_no_class_is_styled_by_both_the_console_and_the_table():
+    sheets = re.findall(r'href="web/(.+\.css)"', (FOLDER / "admin.html").read_text())
+
+    def classes(folder):
+        text = "".join((FOLDER / sheet).read_text() for sheet in sheets if sheet.startswith(folder))
+        return set(re.findall(r"^\.([\w-]+) \{", text, re.MULTILINE))
+
+    assert classes("admin") and classes("admin") & classes("style") == set()
 
 
 def test_only_the_admin_key_opens_the_console_and_only_for_its_tab(site, open_page):

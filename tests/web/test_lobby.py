@@ -8,6 +8,12 @@ from playwright.sync_api import expect
 from tests.web.pages import TableServer, button, concede, end_turn, legal, start_encounter, table_text
 from tiltyard_client import complete
 
+FORGET_SUMMARIES = """() => Object.keys(localStorage).forEach((key) => {
+    localStorage[key] = JSON.stringify(JSON.parse(localStorage[key]), (name, value) =>
+        name === "summary" ? undefined : value,
+    );
+})"""
+
 
 def to_lobby(page):
     page.get_by_role("link", name="Lobby", exact=True).first.click()
@@ -52,6 +58,29 @@ def test_newcomer_starts_in_one_click_and_finds_every_game_again(site, open_page
     expect(page.locator(".message-screen [role=alert]")).to_contain_text("no longer on the server")
     open_page.ignore_errors("status of 404")
     open_page.ignore_errors("closed before the connection is established")
+
+
+def test_game_that_comes_late_is_listed_and_takes_nobody_from_another_screen(site, open_page):
+    page, held = open_page(site.url), []
+    page.route("**/combats", lambda route: held.append(route))
+    page.click("[data-encounter=goblins]")
+    page.locator("[data-decks=duel-constructed] a").click()
+    expect(page.locator(".builder")).to_be_visible()
+    held[0].continue_()
+    page.wait_for_function("() => Object.keys(localStorage).some((key) => key.includes('/game/'))")
+    assert "#decks=" in page.evaluate("location.hash")
+    expect(to_lobby(page)).to_contain_text("Goblins")
+
+
+def test_browser_that_blocks_storage_is_told_so_and_can_play_by_a_link(site, open_page):
+    page = open_page("about:blank")
+    page.add_init_script(
+        "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException(); } })"
+    )
+    game = site.call("POST", "/combats", {"encounterId": "goblins", "seat": "player"})
+    page.goto(site.link(game["runId"], token=game["token"]))
+    expect(page.locator(".notice.error")).to_contain_text("storage is full or blocked")
+    end_turn(page)
 
 
 def test_host_keeps_the_friend_s_link_sees_whose_turn_it_is_and_concedes_by_removing(site, open_page):
@@ -179,7 +208,7 @@ def test_ending_says_why_and_offers_another_game(site, open_page):
     assert run_of(page) != clover["runId"]
 
 
-def test_ending_names_the_rule_that_decided_it(site, open_page):
+def test_progress_has_live_numbers_and_the_ending_names_the_rule_that_decided_it(site, open_page):
     seat = {"instanceId": "a", "definitionId": "sage", "sideId": "a", "controllerBinding": {"kind": "Player"}}
     rule = {"on": "turn.ended", "effects": [{"type": "END_ENCOUNTER", "result": "Win"}]}
     participants = [
@@ -188,13 +217,24 @@ def test_ending_names_the_rule_that_decided_it(site, open_page):
     ]
     pack = {
         "packId": "sages",
-        "entities": [{"entityId": "sage"}],
+        "presentation": {"progress": "Age {age}"},
+        "entities": [{"entityId": "sage", "description": "{age}", "numbers": {"age": "round + 69"}}],
         "statuses": [{"statusId": "wisdom", "rules": [rule]}],
-        "modes": [{"modeId": "sages"}],
+        "modes": [{"modeId": "sages", "solo": True}],
         "encounters": [{"encounterId": "sages", "modeId": "sages", "participants": participants}],
     }
     site.call("POST", "/content/publish", {"pack": pack})
     page = start_encounter(open_page(site.url), "sages")
+    button(page, "Menu").click()
+    button(page, "Save in this browser").click()
+    expect(page.locator(".notice.success")).to_be_visible()
+    row = to_lobby(page)
+    expect(page.locator(".saves li")).to_contain_text("Age 70")
+    page.evaluate(FORGET_SUMMARIES)
+    page.reload()
+    expect(row.locator(".state")).to_have_text("Your turn")
+    assert "Age 70" in row.text_content()
+    row.get_by_role("link").click()
     legal(page, "End turn").click()
     expect(page.locator(".ending")).to_have_text("Wisdom decided the game in round 1.")
 

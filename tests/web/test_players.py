@@ -106,6 +106,47 @@ def test_open_table_has_a_waiting_room_and_is_listed_with_its_player(site, open_
     expect(host.locator(".waiting-room, .invitations")).to_have_count(0)
 
 
+def publish_standoff(site, **mode):
+    """Two seats that choose at the same time whom to poke."""
+    seats = [
+        {"instanceId": id, "definitionId": "poker", "sideId": id, "controllerBinding": {"kind": "Player"}}
+        for id in NAMES
+    ]
+    poke = {"abilityId": "poke", "targeting": {"from": "actors"}, "effects": [{"type": "DRAW"}]}
+    pack = {
+        "packId": "standoff",
+        "abilities": [poke],
+        "entities": [{"entityId": "poker", "abilities": ["poke"]}],
+        "modes": [{"modeId": "standoff", "turnOrder": {"kind": "Simultaneous"}, **mode}],
+        "encounters": [{"encounterId": "standoff", "modeId": "standoff", "participants": seats}],
+    }
+    site.call("POST", "/content/publish", {"pack": pack})
+
+
+def test_other_seat_s_move_keeps_the_selection_in_a_timed_game(site, open_page):
+    publish_standoff(site, clock={"turnSeconds": 600})
+    game = create(site, "standoff")
+    arrive(site, game, "p2")
+    page = open_page(link(site, game, "p1"))
+    legal(page, "Poke").click()
+    now = site.call("GET", f"/runs/{game['runId']}", token=game["tokens"]["p2"])
+    command = {"commandId": "c", "expectedSequence": now["sequence"], "expectedStep": now["step"]}
+    site.call("POST", f"/runs/{game['runId']}/commands", command | {"type": "END_TURN"}, game["tokens"]["p2"])
+    expect(page.locator(".table:has([data-legal]) .enemies .commit")).to_have_text("✓Ready")
+    assert page.locator(".status").text_content() == "Poke: choose a target"
+
+
+def test_delayed_spectator_takes_a_new_name_for_no_sign_of_absence(site, open_page):
+    publish_standoff(site, spectatorDelaySeconds=0.01)
+    game = site.call("POST", "/combats", {"encounterId": "standoff", "seat": "p1"})
+    page = open_page(link(site, game, None))
+    expect(page.locator(".actor")).to_have_count(2)
+    claim = {"invite": game["invites"]["p2"], "claimId": "blue", "profile": {"name": "Blue"}}
+    site.call("POST", f"/runs/{game['runId']}/seats", claim)
+    expect(page.locator(".player-name")).to_have_text(["Blue"])
+    assert page.locator(".away").count() == 0
+
+
 def test_signals_appear_by_their_sender_until_they_are_muted(site, open_page):
     def send(page, name):
         button(page, "Signals").click()

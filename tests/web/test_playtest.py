@@ -56,12 +56,17 @@ def test_one_tab_plays_every_seat_edits_the_position_and_saves_it(site, pack, op
     expect_seat(page, first)
     legal(page, "End turn").click()
     expect_seat(page, second)
-    button(page, first).click()
+    # The first two seats are left before they have connected.
+    page.locator(".seats button").evaluate_all("([a, b]) => [a, b, a].forEach((seat) => seat.click())")
     expect_seat(page, first)
+    assert page.locator(".notice.error").count() == 0
     expect(titled(page, "Meteor").first).to_be_visible()
     button(page, "Edit").click()
     set_resource(page, "Health, current", 7)
     page.get_by_label("The scenario's id").fill("my position")
+    page.route("**/scenario?*", lambda route: route.abort(), times=1)
+    button(page, "Save as a scenario").click()
+    expect(page.locator(".notice.error")).to_contain_text("The server does not answer.")
     with page.expect_download() as download:
         button(page, "Save as a scenario").click()
     expect_seat(page, first)
@@ -82,6 +87,8 @@ def test_one_tab_plays_every_seat_edits_the_position_and_saves_it(site, pack, op
     expect(page.locator("[data-legal]").first).to_be_visible()
     expect_seat(page, first)
     assert audit.violations == []
+    open_page.ignore_errors("net::ERR_FAILED")
+    open_page.ignore_errors("closed before the connection is established")
 
 
 def test_a_page_lists_a_broken_save_s_faults_and_says_when_it_is_mended(site, pack, open_page):

@@ -11,7 +11,7 @@ import { t } from "./words.js";
 const TABLE_LANGUAGES = ["en", "ko", "pt-BR", "zh-Hans"];
 
 /** Call it before anything is drawn. */
-export async function followReader() {
+export async function loadLanguage() {
   language.wanted = [storedSettings.get("language") ?? [], navigator.languages].flat();
   const tag = firstWanted(TABLE_LANGUAGES);
   // If the file does not come, English is better than an empty page.

@@ -1,4 +1,4 @@
-// The language in which the table is shown. It is English until `followReader` has run.
+// The language in which the table is shown. It is English until `loadLanguage` has run.
 
 import { words as english } from "./words/en.js";
 

@@ -36,8 +36,13 @@ export function builderLink(modeId, options) {
 /** @param {{runId: string, seatId?: string}} game */
 export const gameKey = (game) => `${game.runId}/${game.seatId ?? ""}`;
 
-/** Store a game, and navigate to it. @param {StoredGame} game @param {"assign" | "replace"} [method] */
-export function openGame(game, method = "assign") {
+/**
+ * Store a game, and navigate to it. A player who has gone to another screen while waiting for it stays there.
+ * @param {StoredGame | Promise<StoredGame>} coming @param {"assign" | "replace"} [method]
+ */
+export async function openGame(coming, method = "assign") {
+  const askedAt = location.hash;
+  const game = await coming;
   storedGames.put(gameKey(game), { ...storedGames.get(gameKey(game)), ...game });
-  location[method](gameLink(game));
+  if (location.hash === askedAt) location[method](gameLink(game));
 }

@@ -1,16 +1,16 @@
 // The entry point. It opens the screen that the URL's fragment names.
 
 import { DeckBuilder } from "./decks/builder.js";
-import { byId, render } from "./dom.js";
 import { Explained, errorMessage } from "./errors.js";
 import { installGestures } from "./gestures.js";
-import { followReader } from "./language-choice.js";
+import { loadLanguage } from "./language-choice.js";
 import { gameKey } from "./links.js";
 import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
 import { GameScreen } from "./play/game-screen.js";
 import { PlaytestScreen } from "./playtest/playtest-screen.js";
-import { followSaves } from "./playtest/save-faults.js";
+import { watchSaveFaults } from "./playtest/save-faults.js";
+import { drawScreen } from "./screen.js";
 import { storedGames } from "./storage.js";
 import { TableApi } from "./table-api.js";
 import { installTooltip } from "./tooltip.js";
@@ -49,20 +49,21 @@ async function navigate() {
   // Two quick changes of the fragment both read the last one, so it cannot tell them apart.
   const navigation = ++navigationCount;
   currentScreen?.close();
-  render(byId("app"), loadingScreen());
+  document.title = "Tiltyard";
+  drawScreen(loadingScreen());
   try {
     currentScreen = screenFor(new URLSearchParams(location.hash.slice(1)));
     await currentScreen.open();
   } catch (error) {
     if (navigation !== navigationCount) return;
     currentScreen?.close();
-    render(byId("app"), failureScreen(errorMessage(error), !(error instanceof Explained)));
+    drawScreen(failureScreen(errorMessage(error), !(error instanceof Explained)));
   }
 }
 
-await followReader();
+await loadLanguage();
 installTooltip();
 installGestures();
 addEventListener("hashchange", navigate);
 navigate();
-followSaves(api.url);
+watchSaveFaults(api.url);

@@ -70,7 +70,7 @@ class LocalStore {
 
   /** The newest first. */
   list() {
-    return Object.keys(localStorage)
+    return Object.keys(readableStorage() ?? {})
       .filter((key) => key.startsWith(this.#prefix))
       .flatMap((key) => this.#read(key.slice(this.#prefix.length)) ?? [])
       .sort((a, b) => b.time - a.time);
@@ -81,14 +81,23 @@ class LocalStore {
     try {
       localStorage.setItem(this.#prefix + id, JSON.stringify({ time, item }));
     } catch {
-      throw new Explained(t("error.storageFull"));
+      throw new Explained(t("error.noStorage"));
     }
   }
 
   /** @param {string} id @returns {{id: string, time: number, item: T} | undefined} */
   #read(id) {
-    const text = localStorage.getItem(this.#prefix + id);
+    const text = readableStorage()?.getItem(this.#prefix + id);
     return text ? { id, ...JSON.parse(text) } : undefined;
+  }
+}
+
+/** A browser that blocks a site's data throws at the very name. A link with a token needs no storage. */
+function readableStorage() {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
   }
 }
 

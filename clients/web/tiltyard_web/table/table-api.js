@@ -6,6 +6,9 @@ import { notifyIfSlow } from "./notices.js";
 // A player who has pressed a button should hear of a stopped server soon.
 const PATIENCE_SECONDS = 5;
 
+/** @param {string} runId */
+export const runPath = (runId) => `/runs/${encodeURIComponent(runId)}`;
+
 export class TableApi extends Api {
   constructor() {
     super(new URL(".", location.href).href, undefined, { patience: PATIENCE_SECONDS });

@@ -6,7 +6,10 @@ const GAP = 10;
 const SCAN_STEP = 12;
 /** For each thing: how many pixels farther from its anchor a tooltip goes rather than cover it. */
 const KEPT_CLEAR = [
-  { selector: ":is(.actor, .stack, .camp) [data-legal], .controls .button, .card-actions", detour: 900 },
+  {
+    selector: ":is(.actor, .stack, .commander-side) [data-legal], .controls .button, .card-actions",
+    detour: 900,
+  },
   { selector: ".actor-button :is(.pool, .stat)", detour: 300 },
   { selector: ".controls .status, .stack .card, .hand [data-legal], .cost-resource", detour: 100 },
 ];

@@ -1,11 +1,10 @@
 // The deck builder's state. It edits the chosen deck of one mode, and stores each change at once.
 
 import { loadCatalogue } from "../catalogue.js";
-import { byId, render } from "../dom.js";
 import { Explained } from "../errors.js";
 import { tryOrNotify } from "../notices.js";
+import { drawScreen } from "../screen.js";
 import { storedSettings } from "../storage.js";
-import { refreshTooltip } from "../tooltip.js";
 import { t } from "../words.js";
 import { builderPage } from "./builder-page.js";
 import { DeckCheck } from "./deck-check.js";
@@ -68,9 +67,7 @@ export class DeckBuilder {
   }
 
   draw() {
-    if (!this.#isOpen) return;
-    render(byId("app"), builderPage(this));
-    refreshTooltip();
+    if (this.#isOpen) drawScreen(builderPage(this));
   }
 
   /** @param {Partial<Pick<DeckBuilder, "tab" | "search">>} changes */

@@ -7,9 +7,9 @@ import { statBadges } from "../views/stats.js";
 import { t } from "../words.js";
 import { countCards } from "./loadout.js";
 import { simplify } from "./name-index.js";
+import { stepper } from "./stepper.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
-/** @import {Child} from "../dom.js" */
 /** @import {DeckBuilder} from "./builder.js" */
 /** @import {Deck} from "./decks.js" */
 
@@ -85,32 +85,6 @@ function cardChoice(builder, { loadout }, { cardId, copies }) {
     ),
     stepper(name, count, isLimited && h("small", null, `/${copies}`), (change) =>
       builder.addCopies({ cardId, count: change, upgrade: change < 0 ? Math.min(...levels) : 0 }),
-    ),
-  );
-}
-
-/**
- * @param {string} name @param {number} count @param {Child} limit @param {(change: number) => void} onChange
- */
-export function stepper(name, count, limit, onChange) {
-  return h(
-    "div.stepper",
-    null,
-    h(
-      "button.button",
-      {
-        "aria-label": t("builder.remove", { name }),
-        disabled: !count,
-        "data-repeatable": true,
-        onclick: () => onChange(-1),
-      },
-      "−",
-    ),
-    h("b.count", null, count, limit),
-    h(
-      "button.button",
-      { "aria-label": t("button.add", { name }), "data-repeatable": true, onclick: () => onChange(1) },
-      "+",
     ),
   );
 }

@@ -5,9 +5,9 @@ import { h } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
 import { tooltipFor } from "../views/tooltips.js";
 import { formatRange, joinSentences, t, tFor } from "../words.js";
-import { stepper } from "./cards-pane.js";
 import { deckSelect } from "./deck-picker.js";
 import { countCards } from "./loadout.js";
+import { stepper } from "./stepper.js";
 import { teamList } from "./team-pane.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */

@@ -5,8 +5,8 @@ import { printedStats } from "../play/stats.js";
 import { statBadges } from "../views/stats.js";
 import { keywordNotes, tooltipFor } from "../views/tooltips.js";
 import { formatRange, leadIn, t } from "../words.js";
-import { stepper } from "./cards-pane.js";
 import { membersOf } from "./loadout.js";
+import { stepper } from "./stepper.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
 /** @import {Catalogue} from "../catalogue.js" */

@@ -77,6 +77,5 @@ function obstacleToBranching({ screen, board }) {
   if (!screen.canCreateGames) return t("timeline.needsKey");
   if (board.hidesDecks) return t("timeline.hidesDecks");
   if (board.run.outcome) return t("timeline.isOver");
-  const isOwnGame = (board.mode.solo || board.mode.sandbox) && board.seatId;
-  return isOwnGame || screen.connection.head.runOutcome ? "" : t("timeline.notOver");
+  return board.isOwnGame || screen.connection.head.runOutcome ? "" : t("timeline.notOver");
 }

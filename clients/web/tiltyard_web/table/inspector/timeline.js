@@ -1,7 +1,8 @@
 // Loads an earlier point of the run, and starts a new run from it.
 
 import { loadCatalogue } from "../catalogue.js";
-import { openDerivedRun } from "../lobby/start-game.js";
+import { openGame } from "../links.js";
+import { joinDerivedRun } from "../lobby/start-game.js";
 import { tryOrNotify } from "../notices.js";
 import { readFrames } from "../play/frame-reader.js";
 
@@ -60,15 +61,16 @@ export class Timeline {
     if (this.#isBranching) return;
     this.#isBranching = true;
     const { api, connection, isFromSave, playtest } = this.#screen;
-    await tryOrNotify(async () => {
+    const join = async () => {
       const created = await this.#screen.request("POST", `/timeline/${sequence}/branches`);
-      await openDerivedRun(
+      return joinDerivedRun(
         api,
         created,
         { seatId: connection.seatId, isFromSave },
         playtest ? "self" : "bots",
       );
-    });
+    };
+    await tryOrNotify(() => openGame(join()));
     this.#isBranching = false;
   }
 

@@ -5,13 +5,14 @@ import { loadCatalogue } from "../catalogue.js";
 import { DeckCheck, verdict } from "../decks/deck-check.js";
 import { deckPicker } from "../decks/deck-picker.js";
 import { Decks } from "../decks/decks.js";
-import { byId, h, render } from "../dom.js";
+import { h } from "../dom.js";
 import { errorMessage, explainRefusals } from "../errors.js";
 import { formatList } from "../format.js";
 import { gameKey, gameLink, inviteLink, openGame } from "../links.js";
 import { tryOrNotify } from "../notices.js";
 import { describeInvite } from "../play/invites.js";
 import { nameField, ownName, ownProfile, playerName, setOwnName } from "../profile.js";
+import { drawScreen } from "../screen.js";
 import { storedClaimIds, storedGames } from "../storage.js";
 import { backdrop } from "../views/backdrop.js";
 import { shareLink } from "../views/share-link.js";
@@ -81,11 +82,14 @@ export class JoinScreen {
     const [runId, invite] = [this.#runId, this.#invite];
     const claimId = storedClaimIds.get(invite) ?? newId();
     storedClaimIds.put(invite, claimId);
-    const seat = await this.#api
+    const claiming = this.#api
       .claim(runId, invite, claimId, { profile: ownProfile(), loadout })
       .catch(explainInvite)
       .catch(explainIllegalDeck(loadout));
-    openGame({ runId, ...seat, ownInvite: invite }, "replace");
+    await openGame(
+      claiming.then((seat) => ({ runId, ...seat, ownInvite: invite })),
+      "replace",
+    );
   }
 
   /** A host who tries the link must not use it up by that. @param {StoredGame} game @param {Json} invitation @param {Catalogue} catalogue */
@@ -153,8 +157,7 @@ export class JoinScreen {
 
 /** @param {Catalogue} catalogue @param {Child[]} content */
 function drawPanel(catalogue, ...content) {
-  render(
-    byId("app"),
+  drawScreen(
     h(
       "main.panel-screen",
       { style: { "--pack-color": catalogue.packAppearance.color } },

@@ -3,7 +3,7 @@
 import { ask } from "../ask.js";
 import { h } from "../dom.js";
 import { formatDate, formatList } from "../format.js";
-import { gameLink, inviteLink, watchLink } from "../links.js";
+import { gameLink, inviteLink, openGame, watchLink } from "../links.js";
 import { playerName } from "../profile.js";
 import { storedGames, storedSaves } from "../storage.js";
 import { t, tFor } from "../words.js";
@@ -80,7 +80,7 @@ export function savesList(lobby) {
       lobby.canCreateGames &&
         h(
           "button.button",
-          { onclick: () => lobby.runOnce(() => loadSave(lobby.api, text)) },
+          { onclick: () => lobby.runOnce(() => openGame(loadSave(lobby.api, text))) },
           t("saves.load"),
         ),
       removeButton(t("saves.delete", { title }), () =>

@@ -3,7 +3,7 @@
 import { loadCatalogue } from "../catalogue.js";
 import { Explained, explainRefusals } from "../errors.js";
 import { t } from "../words.js";
-import { openDerivedRun } from "./start-game.js";
+import { joinDerivedRun } from "./start-game.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 
@@ -19,7 +19,7 @@ export async function loadSave(api, text) {
       too_large: "saves.tooLarge",
     }),
   );
-  await openDerivedRun(api, created, { isFromSave: true });
+  return joinDerivedRun(api, created, { isFromSave: true });
 }
 
 /** @param {string} text @returns {Json} */

@@ -3,9 +3,10 @@
 import { Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
 import { Decks } from "../decks/decks.js";
-import { byId, render } from "../dom.js";
-import { tryOrNotify } from "../notices.js";
-import { refreshTooltip } from "../tooltip.js";
+import { errorMessage } from "../errors.js";
+import { openGame } from "../links.js";
+import { notify, tryOrNotify } from "../notices.js";
+import { drawScreen } from "../screen.js";
 import { OwnGames } from "./own-games.js";
 import { lobbyPage } from "./page.js";
 import { quickMatch, startGame } from "./start-game.js";
@@ -44,7 +45,6 @@ export class Lobby {
   }
 
   async open() {
-    document.title = "Tiltyard";
     const [{ packs }] = await Promise.all([this.api.request("GET", "/content"), this.#readListing()]);
     /** @type {Catalogue[]} */
     const catalogues = await Promise.all(
@@ -68,9 +68,7 @@ export class Lobby {
   }
 
   draw() {
-    if (!this.#isOpen) return;
-    render(byId("app"), lobbyPage(this));
-    refreshTooltip();
+    if (this.#isOpen) drawScreen(lobbyPage(this));
   }
 
   /**
@@ -123,7 +121,7 @@ export class Lobby {
       this.decksOf(catalogue, game)?.chosen.request,
     ];
     this.matchSearch?.controller.abort();
-    return this.runOnce(() => startGame(this.api, game, options, otherSeats, loadout));
+    return this.runOnce(() => openGame(startGame(this.api, game, options, otherSeats, loadout)));
   }
 
   /** @param {Catalogue} catalogue @param {PlayableGame} game */
@@ -133,7 +131,10 @@ export class Lobby {
     this.matchSearch = matchSearch;
     this.draw();
     const loadout = this.decksOf(catalogue, game)?.chosen.request;
-    await tryOrNotify(() => quickMatch(this.api, game.id, matchSearch.controller.signal, loadout));
+    const { signal } = matchSearch.controller;
+    await openGame(quickMatch(this.api, game.id, signal, loadout)).catch(
+      (error) => signal.aborted || notify(errorMessage(error), "error"),
+    );
     if (this.matchSearch === matchSearch) this.matchSearch = undefined;
     this.draw();
   }

@@ -10,6 +10,7 @@ import { Board } from "../play/board.js";
 import { unusedInvites } from "../play/invites.js";
 import { playerName } from "../profile.js";
 import { storedGames } from "../storage.js";
+import { runPath } from "../table-api.js";
 import { t } from "../words.js";
 import { summarise } from "./game-summary.js";
 
@@ -84,7 +85,10 @@ export class OwnGames {
       const board = new Board(await loadCatalogue(this.#api, revision), view, seatId, (id) =>
         playerName(profiles, id),
       );
-      storedGames.update(key, { invites, origin, ...summarise(board, { ...stored, invites }, snapshot) });
+      // A pack's text for its progress can name live numbers.
+      const live = board.catalogue.presentation.progress && (await this.#request(stored, "GET", "/numbers"));
+      const changes = summarise(board.withNumbers(live?.numbers), { ...stored, invites }, snapshot);
+      storedGames.update(key, { invites, origin, ...changes });
     } catch (error) {
       if (!isGone(error)) throw error;
       const summary = {
@@ -118,7 +122,7 @@ export class OwnGames {
 
   /** @param {StoredGame} game @param {string} method @param {string} [path] @param {unknown} [body] */
   #request({ runId, token }, method, path = "", body = undefined) {
-    return this.#api.request(method, `/runs/${encodeURIComponent(runId)}${path}`, body, token);
+    return this.#api.request(method, runPath(runId) + path, body, token);
   }
 }
 

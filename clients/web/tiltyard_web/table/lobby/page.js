@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { languageField } from "../language-choice.js";
+import { openGame } from "../links.js";
 import { nameField } from "../profile.js";
 import { backdrop } from "../views/backdrop.js";
 import { t } from "../words.js";
@@ -71,7 +72,7 @@ function fileButton(lobby) {
     const input = /** @type {HTMLInputElement} */ (event.target);
     const [file] = input.files ?? [];
     input.value = "";
-    if (file) lobby.runOnce(async () => loadSave(lobby.api, await file.text()));
+    if (file) lobby.runOnce(async () => openGame(loadSave(lobby.api, await file.text())));
   };
   return h(
     "label.link",

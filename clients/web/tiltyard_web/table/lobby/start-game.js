@@ -1,10 +1,10 @@
-// Creates a game, takes a seat in it and opens it.
+// Creates a game, and takes a seat in it.
 
 import { newId } from "../../tiltyard.mjs";
 import { explainRefusals, isRefusal } from "../errors.js";
-import { openGame } from "../links.js";
 import { ownProfile } from "../profile.js";
 import { storedClaimIds } from "../storage.js";
+import { runPath } from "../table-api.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 /** @import {StoredGame} from "../storage.js" */
@@ -29,15 +29,15 @@ export async function startGame(api, { kind, id, mode, seats }, options, otherSe
     kind === "mode"
       ? api.createRun(id, { options, seat: mode.solo ? undefined : seats[0], ...player })
       : api.createCombat(id, { options, seat: seats[0], public: otherSeats === "anyone", ...player });
-  openGame(await takeSeat(api, await creation.catch(explainIllegalDeck(loadout)), otherSeats, { loadout }));
+  return takeSeat(api, await creation.catch(explainIllegalDeck(loadout)), otherSeats, { loadout });
 }
 
 /**
- * Open a branch or an import.
+ * Take a seat in a branch or an import.
  * @param {Api} api @param {Json} created @param {Pick<StoredGame, "seatId" | "isFromSave">} source
  * @param {OtherSeats} [otherSeats]
  */
-export async function openDerivedRun(api, created, { seatId, isFromSave }, otherSeats = "bots") {
+export async function joinDerivedRun(api, created, { seatId, isFromSave }, otherSeats = "bots") {
   const { runId, ownerToken } = created;
   const { view, sequence, step } = await api.request("GET", runPath(runId), undefined, ownerToken);
   let { invites } = created;
@@ -52,10 +52,10 @@ export async function openDerivedRun(api, created, { seatId, isFromSave }, other
     const resolution = await api.request("POST", `${runPath(runId)}/commands`, command, ownerToken);
     invites ??= resolution.invites;
   }
-  openGame({
+  return {
     ...(await takeSeat(api, { ...created, invites }, otherSeats, { wantedSeat: seatId })),
     isFromSave,
-  });
+  };
 }
 
 /**
@@ -105,12 +105,9 @@ export async function quickMatch(api, encounterId, signal, loadout) {
   try {
     const match = await api.quickMatch(encounterId, signal, { claimId, profile: ownProfile(), loadout });
     storedClaimIds.remove(key);
-    openGame(match);
+    return match;
   } catch (error) {
     if (isRefusal(error, "not_found")) storedClaimIds.remove(key);
-    if (!signal.aborted) explainIllegalDeck(loadout)(error);
+    return explainIllegalDeck(loadout)(error);
   }
 }
-
-/** @param {string} runId */
-const runPath = (runId) => `/runs/${encodeURIComponent(runId)}`;

@@ -56,7 +56,7 @@ export function hasOwnRules({ encounter, plan }) {
 }
 
 /** Whether its own rules all act as it starts, and so say nothing of later rounds. @param {Battle} battle */
-export function onlyOpensOtherwise({ encounter, plan }) {
+export function hasOnlyOpeningRules({ encounter, plan }) {
   const rules = encounter.rules?.filter((/** @type {Json} */ rule) => rule.on !== "encounter.started");
   return !hasOwnRules({ encounter: { ...encounter, rules }, plan, description: "" });
 }

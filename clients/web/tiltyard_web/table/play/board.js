@@ -116,10 +116,14 @@ export class Board {
     return this.flow.committing?.length > 0;
   }
 
+  /** Whether this seat may save, replay and branch the game before its end. */
+  get isOwnGame() {
+    return Boolean((this.mode.solo || this.mode.sandbox) && this.seatId);
+  }
+
   /** Whether saves, replays and branches need a key, because they would show the players' decks. */
   get hidesDecks() {
-    const { loadout, openAfterEnd, solo, sandbox } = this.mode;
-    return Boolean(loadout) && !openAfterEnd && !((solo || sandbox) && this.seatId);
+    return Boolean(this.mode.loadout) && !this.mode.openAfterEnd && !this.isOwnGame;
   }
 
   /** @param {string} actorId @param {string} otherId */
@@ -146,6 +150,11 @@ export class Board {
   zoneKey(holder, zoneId) {
     const own = `${holder}/${zoneId}`;
     return this.view.zones[own] || !this.view.zones[`table/${zoneId}`] ? own : `table/${zoneId}`;
+  }
+
+  /** Whether a card is in the hand that is drawn at the bottom. @param {string} id */
+  isInHand(id) {
+    return this.entity(id)?.zone === this.zoneKey(this.viewpointId, this.cardZones.hand);
   }
 
   /** @param {string} zoneKey @returns {string[]} */

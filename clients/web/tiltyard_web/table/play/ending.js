@@ -8,7 +8,7 @@ import { actionAppearance } from "./frame-text.js";
 /** @import {Board} from "./board.js" */
 
 /** The ways in which players leave, in the order in which they are told. */
-const LEAVINGS = ["conceded", "timed_out", "disconnected", "no_show"];
+const WAYS_TO_LEAVE = ["conceded", "timed_out", "disconnected", "no_show"];
 const CAUSE_FRAMES = ["card.played", "action.taken", "combat.reaction.resolved", "rule.triggered"];
 
 /**
@@ -18,11 +18,11 @@ const CAUSE_FRAMES = ["card.played", "action.taken", "combat.reaction.resolved",
  */
 export function explainEnding(board, result, left, frames) {
   const { reason } = board.run.outcome;
-  const leavings = describeLeavings(board, left);
-  if (reason === "no_show") return joinSentences([...leavings, t("endReason.no_show")]);
+  const departures = describeDepartures(board, left);
+  if (reason === "no_show") return joinSentences([...departures, t("endReason.no_show")]);
   if (reason === "defeat" && result === "draw") return t("ending.allFell", { round: board.flow.round });
   const exact =
-    (reason === "concession" && joinSentences(leavings)) ||
+    (reason === "concession" && joinSentences(departures)) ||
     (reason === "defeat" && describeLastFall(board, frames)) ||
     (reason === "rule" && (packEnding(board, result) || describeDecidingRule(board, frames)));
   return exact || tFor("endReason", reason) || t("endReason.rule");
@@ -38,8 +38,8 @@ export function nameWinners(board) {
 }
 
 /** @param {Board} board @param {Record<string, string>} left */
-function describeLeavings(board, left) {
-  return LEAVINGS.map((way) => {
+function describeDepartures(board, left) {
+  return WAYS_TO_LEAVE.map((way) => {
     const seats = Object.keys(left).filter((seatId) => left[seatId] === way);
     if (seats.length === 1 && seats[0] === board.seatId) return tFor("youLeft", way);
     const names = formatList(seats.map((id) => board.appearance(id).name));

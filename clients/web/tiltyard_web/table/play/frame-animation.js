@@ -66,9 +66,10 @@ export function animate(frame, board, speed, draw) {
     const { emoji, name, color } = catalogue.appearance("status", frame.statusId);
     floatText(entityElement(frame.targetId), `${emoji} ${name}`, color, speed);
   } else if (frame.type === "rule.triggered") {
-    pulse(entityElement(frame.entityId), speed);
-    if (entityElement(frame.entityId)) floatText(entityElement(frame.entityId), frame.name, undefined, speed);
-    else showBanner(frame.name, speed);
+    const [holder, name] = [entityElement(frame.entityId), catalogue.translate(frame.name)];
+    pulse(holder, speed);
+    if (holder) floatText(holder, name, undefined, speed);
+    else showBanner(name, speed);
   } else if (frame.type === "action.taken" || frame.type === "card.played") {
     lunge(entityElement(frame.actorId), entityElement(frame.targetIds?.[0]), speed);
   } else if (frame.type === "action.fizzled") {

@@ -220,10 +220,11 @@ const DESCRIBERS = {
     const { name: action } = actionAppearance(frame, board);
     return { icon: "🚫", text: tFor("fizzle", frame.reason, { action }) ?? t("log.fizzles", { action }) };
   },
-  "rule.triggered": ({ entityId, name: rule }, { board, name }) => {
+  "rule.triggered": ({ entityId, name: written }, { board, name }) => {
+    const rule = board.catalogue.translate(written);
     const isOfBattle = ["mode", "encounter"].includes(board.entity(entityId)?.kind);
     return (
-      rule && {
+      Boolean(rule) && {
         icon: "✦",
         text: isOfBattle ? rule : t("format.labelled", { label: name(entityId), text: rule }),
       }

@@ -3,7 +3,6 @@
 
 import { Connection, Disconnected, Refusal } from "../../tiltyard.mjs";
 import { loadCatalogue } from "../catalogue.js";
-import { byId, render } from "../dom.js";
 import { errorMessage, explainRefusals } from "../errors.js";
 import { isTouching } from "../gestures.js";
 import { Timeline } from "../inspector/timeline.js";
@@ -11,8 +10,9 @@ import { notify, notifyIfSlow, tryOrNotify } from "../notices.js";
 import { Editor } from "../playtest/editor.js";
 import { playerName } from "../profile.js";
 import { RecentItems } from "../recent-items.js";
+import { drawScreen } from "../screen.js";
 import { storedSettings } from "../storage.js";
-import { refreshTooltip } from "../tooltip.js";
+import { runPath } from "../table-api.js";
 import { table } from "../views/table.js";
 import { t } from "../words.js";
 import { Aiming } from "./aiming.js";
@@ -142,7 +142,9 @@ export class GameScreen {
         const catalogue = update.revision
           ? await loadCatalogue(api, update.revision)
           : this.playback.board.catalogue;
-        await this.playback.show(update, catalogue, () => connection.head.sequence - update.sequence);
+        if (!signal.aborted)
+          await this.playback.show(update, catalogue, () => connection.head.sequence - update.sequence);
+        if (signal.aborted) return;
         if (connection.head !== update) continue;
         this.playback.finish();
         this.#showPrompt(update);
@@ -226,18 +228,12 @@ export class GameScreen {
 
   /** Call a route of this run. @param {string} method @param {string} path @param {unknown} [body] */
   request(method, path, body) {
-    return this.api.request(
-      method,
-      `/runs/${encodeURIComponent(this.game.runId)}${path}`,
-      body,
-      this.game.token,
-    );
+    return this.api.request(method, runPath(this.game.runId) + path, body, this.game.token);
   }
 
   draw() {
     if (!this.#isOpen) return;
-    render(byId("app"), table(new RenderContext(this)));
-    refreshTooltip();
+    drawScreen(table(new RenderContext(this)));
     this.#aiming.draw();
   }
 
@@ -308,15 +304,16 @@ export class GameScreen {
 
   changeSpeed() {
     this.playback.speed = SPEEDS[(SPEEDS.indexOf(this.playback.speed) + 1) % SPEEDS.length];
-    storedSettings.put("speed", this.playback.speed);
     this.draw();
+    tryOrNotify(() => storedSettings.put("speed", this.playback.speed));
   }
 
   /** @param {Update} head */
   #showPrompt(head) {
     const { board } = this.playback;
-    // The selection is kept if the prompt is unchanged, so that another seat's move does not undo the picks.
-    if (!this.#promptUpdate || JSON.stringify(head.prompt) !== JSON.stringify(this.#promptUpdate.prompt)) {
+    // Another seat's move must not undo the picks, though it changes the prompt's clock.
+    const question = (/** @type {Json} */ { prompt }) => JSON.stringify([prompt?.text, prompt?.legalActions]);
+    if (!this.#promptUpdate || question(head) !== question(this.#promptUpdate)) {
       this.selection = new Selection(board, head.prompt?.legalActions ?? []);
       this.isPickerClosed = false;
     }

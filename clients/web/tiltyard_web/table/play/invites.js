@@ -1,5 +1,7 @@
 // Finds out which of a game's invites can still be given to a friend.
 
+import { runPath } from "../table-api.js";
+
 /** @import {Api} from "../../tiltyard.mjs" */
 /** @import {StoredGame} from "../storage.js" */
 /** @import {GameScreen} from "./game-screen.js" */
@@ -27,5 +29,5 @@ export function dropUsedInvites({ game, presence, connection }) {
 
 /** @param {Api} api @param {string} runId @param {string} invite */
 export function describeInvite(api, runId, invite) {
-  return api.request("POST", `/runs/${encodeURIComponent(runId)}/invitation`, { invite });
+  return api.request("POST", `${runPath(runId)}/invitation`, { invite });
 }

@@ -4,7 +4,6 @@
 /** @import {Json} from "../../tiltyard.mjs" */
 
 export class Presence {
-  allowsRematch = false;
   /** "branch" or "import", for a run that began from a copied state. @type {string | undefined} */
   origin;
 
@@ -18,11 +17,9 @@ export class Presence {
 
   /** @param {Json} message */
   onMessage(message) {
-    if (message.kind === "presence") this.#present = message.seats;
-    if (message.kind === "snapshot") {
-      this.#present = message.present;
-      [this.allowsRematch, this.origin] = [Boolean(message.allowsRematch), message.origin];
-    }
+    // A delayed spectator gets a `presence` only for its profiles, and that lists no seats.
+    if (message.kind === "presence" && this.#present) this.#present = message.seats;
+    if (message.kind === "snapshot") [this.#present, this.origin] = [message.present, message.origin];
     for (const seatId of this.#present ?? []) this.#everPresent.add(seatId);
     if (message.clocks || message.runOutcome)
       [this.#clocks, this.#receivedAt] = [message.clocks ?? {}, performance.now()];

@@ -23,10 +23,10 @@ export class Rematch {
 
   /** Whether the server would seat the same players again. Its bot never asks for a rematch. */
   get isAllowed() {
-    const { connection, presence, game } = this.#screen;
+    const { connection, game } = this.#screen;
     return (
       Boolean(connection.seatId) &&
-      presence.allowsRematch &&
+      connection.allowsRematch &&
       !game.seatTokens &&
       !Object.keys(game.bots ?? {}).length
     );
@@ -63,15 +63,14 @@ export class Rematch {
     this.isWaiting = true;
     this.#screen.draw();
     try {
-      if (this.isAllowed) openGame(await api.rematch(game.runId, game.token, this.#closing));
-      else if (sameGame)
-        await startGame(
-          api,
-          sameGame,
-          run.options ?? {},
-          game.seatTokens ? "self" : "bots",
-          view.loadout && loadoutOf(view.loadout),
+      if (this.isAllowed) {
+        await openGame(api.rematch(game.runId, game.token, this.#closing));
+      } else if (sameGame) {
+        const loadout = view.loadout && loadoutOf(view.loadout);
+        await openGame(
+          startGame(api, sameGame, run.options ?? {}, game.seatTokens ? "self" : "bots", loadout),
         );
+      }
     } catch (error) {
       if (!this.#closing.aborted) notify(errorMessage(error), "error");
       this.isWaiting = false;

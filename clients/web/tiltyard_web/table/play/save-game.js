@@ -37,7 +37,8 @@ export function downloadText(name, text) {
 /** @param {GameScreen} screen @param {"save" | "replay"} what */
 async function exportShownPoint(screen, what) {
   const { connection, playback, timeline } = screen;
-  const present = { board: playback.board.withView(connection.view), sequence: connection.head.sequence };
+  const { view, head } = connection;
+  const present = { board: playback.board.withView(view).withNumbers(head.numbers), sequence: head.sequence };
   const { board, sequence } = timeline.point ?? present;
   return {
     board,

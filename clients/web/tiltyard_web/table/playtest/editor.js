@@ -2,8 +2,9 @@
 
 import { Disconnected } from "../../tiltyard.mjs";
 import { Explained, sentence } from "../errors.js";
-import { notify, tryOrNotify } from "../notices.js";
+import { notify, notifyIfSlow, tryOrNotify } from "../notices.js";
 import { downloadText } from "../play/save-game.js";
+import { runPath } from "../table-api.js";
 import { t } from "../words.js";
 
 /** @import {Json} from "../../tiltyard.mjs" */
@@ -40,13 +41,14 @@ export class Editor {
     const scenarioId =
       this.fields.scenarioId.trim().replace(/\s+/g, "_") || `position_${game.runId.slice(0, 6)}_${sequence}`;
     const query = new URLSearchParams({ scenarioId, sequence: String(sequence) });
-    const response = await fetch(
-      `${api.url}/api/v1/runs/${encodeURIComponent(game.runId)}/scenario?${query}`,
-      {
-        headers: { authorization: `Bearer ${game.token}` },
-      },
-    );
-    if (!response.ok) throw new Explained(sentence((await response.json()).message));
+    const url = `${api.url}/api/v1${runPath(game.runId)}/scenario?${query}`;
+    const answer = fetch(url, { headers: { authorization: `Bearer ${game.token}` } });
+    const response = await notifyIfSlow(answer).catch(() => undefined);
+    if (!response?.ok) {
+      // A proxy's error has no message of the server's.
+      const refusal = await response?.json().catch(() => undefined);
+      throw new Explained(refusal?.message ? sentence(refusal.message) : t("error.noAnswer"));
+    }
     downloadText(`${scenarioId}.json`, await response.text());
     notify(t("editor.saved", { scenarioId }));
   }

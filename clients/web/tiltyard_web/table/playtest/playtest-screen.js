@@ -3,6 +3,7 @@
 
 import { tryOrNotify } from "../notices.js";
 import { GameScreen } from "../play/game-screen.js";
+import { runPath } from "../table-api.js";
 
 /** @import {Api, Json, Update} from "../../tiltyard.mjs" */
 /** @import {StoredGame} from "../storage.js" */
@@ -33,8 +34,14 @@ export class PlaytestScreen {
     return Object.keys(this.#tokens);
   }
 
-  open() {
-    return this.#screen.open();
+  async open() {
+    const screen = this.#screen;
+    try {
+      await screen.open();
+    } catch (error) {
+      // A seat that is left before it has connected fails to open, and that is no fault.
+      if (screen === this.#screen && !this.#isClosed) throw error;
+    }
   }
 
   close() {
@@ -66,7 +73,7 @@ export class PlaytestScreen {
 
   /** @param {string} seatId @returns {Promise<Json[]>} */
   async #legalActionsOf(seatId) {
-    const path = `/runs/${encodeURIComponent(this.#game.runId)}`;
+    const path = runPath(this.#game.runId);
     // If this fails, the player can still pick the seat.
     const snapshot = await this.#api.request("GET", path, undefined, this.#tokens[seatId]).catch(() => ({}));
     return snapshot.prompt?.legalActions ?? [];

@@ -11,7 +11,7 @@ import { t } from "../words.js";
 const POLL_MS = 1000;
 
 /** It asks a server that does not watch only once. @param {string} url */
-export async function followSaves(url) {
+export async function watchSaveFaults(url) {
   const api = new Api(url);
   /** @type {Report | undefined} */
   let last;

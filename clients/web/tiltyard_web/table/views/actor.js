@@ -32,8 +32,10 @@ const backRow = () => ({
 export function actor(context, id) {
   const { board } = context;
   const { alive, onField } = board.entity(id) ?? {};
-  const isInOwnCamp = board.isUnit(id) && opposedCommanders(board);
-  const [name, number] = isInOwnCamp ? [board.printedName(id)] : board.appearance(id).name.split(/(?= \d+$)/);
+  const isInUnitField = board.isUnit(id) && opposedCommanders(board);
+  const [name, number] = isInUnitField
+    ? [board.printedName(id)]
+    : board.appearance(id).name.split(/(?= \d+$)/);
   const isChoosing = board.isUnit(id) && context.selection?.actorId === id;
   const { activeId, window } = board.inBattle ? board.flow : /** @type {typeof board.flow} */ ({});
   const { vital, others } = pools(context, id);
@@ -44,7 +46,7 @@ export function actor(context, id) {
       class: {
         defeated: !alive,
         active: id === (window?.[0] ?? activeId) || isChoosing,
-        summon: !isInOwnCamp && summonerOf(board, id),
+        summon: !isInUnitField && summonerOf(board, id),
         benched: onField === false && board.isUnit(id),
       },
       style: { "--side": board.sideColor(id) },
@@ -86,14 +88,14 @@ export function actor(context, id) {
           tooltipFor({ ...stat.appearance, name: describeStat(stat) }),
         ),
       ),
-      h("div.chips", null, belongings(context, id)),
+      h("div.chips", null, badges(context, id)),
       board.inBattle && h("div.chips.zones", null, zones(context, id)),
     ),
   );
 }
 
 /** Its marks, statuses, relics and abilities. @param {RenderContext} context @param {string} id */
-function belongings(context, id) {
+function badges(context, id) {
   const { board } = context;
   // The player's own abilities are drawn beside the hand, and an actor with an intent shows only that.
   const { spec, keywords = [] } = board.appearance(id);

@@ -1,10 +1,10 @@
-// A card: either one with a name, art and text, or a playing card with a rank and pips.
+// A card: its face, cost, marks and price.
 
-import { safeColor } from "../catalogue.js";
 import { h, pictureOf } from "../dom.js";
 import { formatNumber } from "../format.js";
 import { statsOf, summonedStats } from "../play/stats.js";
 import { descriptionText } from "./description.js";
+import { playingFace } from "./playing-card.js";
 import { amountBadges } from "./pools.js";
 import { statBadges } from "./stats.js";
 import { statusBadges } from "./statuses.js";
@@ -15,27 +15,9 @@ import { isUpgradeOffered, upgradeOf } from "./upgrade.js";
 /** @import {Appearance} from "../catalogue.js" */
 /** @import {RenderContext} from "../play/render-context.js" */
 
-const sidePips = (/** @type {number[]} */ rows) =>
-  rows.flatMap((y) => [
-    [0, y],
-    [100, y],
-  ]);
-const middlePips = (/** @type {number[]} */ rows) => rows.map((y) => [50, y]);
 /** A longer type line may wrap. */
 const MAX_SHORT_TYPE = 16;
 const WIDE_LETTER = /[\p{sc=Hani}\p{sc=Hang}\p{sc=Hira}\p{sc=Kana}]/gu;
-/** The positions of the pips for the ranks 2 to 10, in percent. */
-const PIPS = [
-  middlePips([0, 100]),
-  middlePips([0, 50, 100]),
-  sidePips([0, 100]),
-  [...sidePips([0, 100]), ...middlePips([50])],
-  sidePips([0, 50, 100]),
-  [...sidePips([0, 50, 100]), ...middlePips([25])],
-  [...sidePips([0, 50, 100]), ...middlePips([25, 75])],
-  [...sidePips([0, 33, 67, 100]), ...middlePips([50])],
-  [...sidePips([0, 33, 67, 100]), ...middlePips([17, 83])],
-];
 
 /**
  * An entity as a card that can be pressed.
@@ -125,37 +107,14 @@ function cardFace(context, appearance, cost) {
   ];
 }
 
-/** @param {RenderContext} context @param {Json} entity @param {Appearance[]} marks @param {string} name */
-function playingFace({ board }, { attributes = {} }, marks, name) {
-  const faces = board.catalogue.presentation.playingCards;
-  const [rank, suit] = [attributes[faces?.rank], faces?.suits?.[attributes[faces.suit]]];
-  if (!rank || !suit) return undefined;
-  const coveringMark = marks.find((mark) => mark.spec.hidesFace);
-  if (coveringMark) return h("span.face", pictureOf(name), h("span.centre-symbol", null, coveringMark.icon));
-  const { label = rank, figure = suit.symbol } = faces.ranks?.[rank] ?? {};
-  const pips = PIPS[rank - 2]?.map(([x, y]) =>
-    h("i", { class: { inverted: y > 50 }, style: { left: `${x}%`, top: `${y}%` } }, suit.symbol),
-  );
-  const corner = h("span.corner", null, h("b", null, label), suit.symbol);
-  return h(
-    "span.face",
-    { ...pictureOf(name), style: { color: safeColor(suit.color) } },
-    corner,
-    pips
-      ? h("span.pip-area", null, pips)
-      : h("span.centre-symbol", { class: { framed: figure !== suit.symbol } }, figure),
-    { ...corner },
-  );
-}
-
 /**
  * The current cost from the server for a card in hand, or else the cost in its definition.
  * @param {RenderContext} context @param {string} id @param {Appearance} appearance
  */
 function costOf(context, id, { spec }) {
   const { board, hints } = context;
-  const isInHand = board.entity(id)?.zone === board.zoneKey(board.viewpointId, board.cardZones.hand);
-  const currentCosts = (isInHand && isPlayedFromHand(context) && hints?.evaluation(id)?.costs) || {};
+  const currentCosts =
+    (board.isInHand(id) && isPlayedFromHand(context) && hints?.evaluation(id)?.costs) || {};
   // The id of a card's normal cost is its resources joined by "+".
   const defaultOptionId = Object.keys(spec.cost ?? {})
     .sort()

@@ -16,9 +16,8 @@ export function menu(context) {
   const { screen, board } = context;
   const { game, connection } = screen;
   const isOver = Boolean(connection.head.runOutcome);
-  const isOwnGame = (board.mode.solo || board.mode.sandbox) && board.seatId;
-  const canSave = !board.hidesDecks && isOwnGame && !board.run.outcome;
-  const hasReplay = !board.hidesDecks && (isOver || isOwnGame) && !screen.isFromSave;
+  const canSave = !board.hidesDecks && board.isOwnGame && !board.run.outcome;
+  const hasReplay = !board.hidesDecks && (isOver || board.isOwnGame) && !screen.isFromSave;
   const present = screen.playback.board;
   const isPlaying = board.seatId && !isOver && present.entity(board.seatId)?.alive;
   const point = screen.timeline.point;

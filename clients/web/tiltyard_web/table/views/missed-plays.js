@@ -32,10 +32,10 @@ export function missedPlays({ board, playback, screen }) {
 
 /** @param {Board} board @param {MissedPlay & {key?: number}} play */
 function missedPlay(board, { key, actorName, sideColor, appearance, lines }) {
-  const wounds = lines
+  const hits = lines
     .map(({ frame }) => frame)
     .filter(({ reason, resourceId }) => reason === "damage" && board.catalogue.isVital(resourceId));
-  const lost = wounds.reduce((sum, { before, after }) => sum + after - before, 0);
+  const lost = hits.reduce((sum, { before, after }) => sum + after - before, 0);
   const texts = lines.map(({ text }) => text);
   return h(
     "button.missed-play",

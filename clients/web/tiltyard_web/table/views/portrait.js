@@ -28,8 +28,8 @@ export function portrait(context, id) {
   const summoner = summonerOf(board, id);
   const isOnOtherSide = (/** @type {string} */ other) =>
     board.entity(other)?.sideId !== board.entity(id)?.sideId;
-  const isInOwnCamp = board.isUnit(id) && opposedCommanders(board);
-  const hasSideColor = !isInOwnCamp && (summoner || lookalikes(board, id).some(isOnOtherSide));
+  const isInUnitField = board.isUnit(id) && opposedCommanders(board);
+  const hasSideColor = !isInUnitField && (summoner || lookalikes(board, id).some(isOnOtherSide));
   const tooltip = () => [
     entityTooltip(context, id),
     summoner && h("p.hint", null, t("actor.fightsFor", { name: board.appearance(summoner).name })),

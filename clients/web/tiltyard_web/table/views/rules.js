@@ -3,9 +3,9 @@
 import { h } from "../dom.js";
 import {
   currentBattle,
+  hasOnlyOpeningRules,
   hasOwnRules,
   namedRules,
-  onlyOpensOtherwise,
   victoryBlockers,
   waysToEnd,
 } from "../play/battle-rules.js";
@@ -19,7 +19,7 @@ import { joinSentences, t } from "../words.js";
 /** @param {RenderContext} context */
 export function briefing({ board, screen }) {
   const battle = currentBattle(board);
-  if (!battle || !hasOwnRules(battle) || (board.flow.round > 1 && onlyOpensOtherwise(battle)))
+  if (!battle || !hasOwnRules(battle) || (board.flow.round > 1 && hasOnlyOpeningRules(battle)))
     return undefined;
   const [blocker] = victoryBlockers(board, battle);
   return h(

@@ -34,9 +34,8 @@ export function tooltipFor(appearance, ...more) {
 export function entityTooltip(context, id) {
   const { board } = context;
   const appearance = board.appearance(id, context.aimOf(id));
-  const isInHand = board.entity(id)?.zone === board.zoneKey(board.viewpointId, board.cardZones.hand);
   const reason =
-    isInHand &&
+    board.isInHand(id) &&
     !context.legal.has(`entity:${id}`) &&
     isPlayedFromHand(context) &&
     context.hints?.evaluation(id)?.reason;
@@ -78,10 +77,10 @@ function unitNotes(board, id) {
     .map(([resourceId, { current, maximum }]) =>
       t("actor.pool", { name: board.catalogue.appearance("resource", resourceId).name, current, maximum }),
     );
-  const belongings = [...board.ids(`${id}/abilities`), ...board.ids(`${id}/relics`)];
+  const held = [...board.ids(`${id}/abilities`), ...board.ids(`${id}/relics`)];
   return [
     h("p.forecast", null, [...pools, ...statsOf(board, id).map(describeStat)].join(" · ")),
-    belongings.length > 1 && h("p", null, belongings.map((one) => board.appearance(one).name).join(" · ")),
+    held.length > 1 && h("p", null, held.map((one) => board.appearance(one).name).join(" · ")),
   ];
 }
 

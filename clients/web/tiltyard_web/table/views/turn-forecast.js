@@ -14,6 +14,9 @@ export function forecastBadge({ numbers, seatId = "", catalogue }) {
   const losses = Object.entries(changes[seatId] ?? {}).filter(
     ([id, change]) => catalogue.isVital(id) && change < 0,
   );
+  // An actor can fall with no such loss, as when a resource rises to its threshold.
+  if (isLethal && !losses.length)
+    return h("span.turn-forecast.lethal", { "aria-hidden": "true" }, h("span.icon", null, "💀"));
   return losses.map(([resourceId, change]) =>
     h(
       "span.turn-forecast",

@@ -32,15 +32,15 @@ export function unitField(context, { allies, enemies }, middle) {
       `div.unit-field-grid.${areTeams ? "teams" : "minions"}`,
       null,
       briefing(context),
-      camp(context, "allies", allies, areTeams),
+      commanderSide(context, "allies", allies, areTeams),
       middle,
-      camp(context, "enemies", enemies, areTeams),
+      commanderSide(context, "enemies", enemies, areTeams),
     ),
   );
 }
 
 /** @param {RenderContext} context @param {string} side @param {string} commanderId @param {boolean} isTeam */
-function camp(context, side, commanderId, isTeam) {
+function commanderSide(context, side, commanderId, isTeam) {
   const { board } = context;
   const { line, bench } = unitsOf(board, commanderId);
   const { name } = board.appearance(commanderId);
@@ -48,10 +48,10 @@ function camp(context, side, commanderId, isTeam) {
   const tiles = (selector, label, ids, content) =>
     h(selector, { role: "group", "aria-label": label, style: { "--count": ids.length } }, content);
   return h(
-    `div.camp.${side}`,
+    `div.commander-side.${side}`,
     { style: { "--side": board.sideColor(commanderId) } },
     h(
-      "div.command",
+      "div.commander-row",
       null,
       actorBox(context, "commander", [commanderId], commanderSteps),
       bench.length > 0 &&

@@ -43,7 +43,8 @@ export const words = {
     "{cause} Reload the page and try again, and if that fails, tell whoever runs the server.",
   "error.noSeat": "This browser has no seat at that game. Ask its player for an invite link.",
   "error.slow": "The server is slow to answer. Wait, or check your connection.",
-  "error.storageFull": "This browser's storage is full. Delete a saved game in the lobby.",
+  "error.noStorage":
+    "This browser's storage is full or blocked. Delete a saved game in the lobby, or let this site keep data.",
 
   "name.label": "Your name",
   "name.optional": "Optional",

@@ -40,7 +40,8 @@ export const words = {
     "{cause} Recarregue a página e tente de novo. Se não der certo, avise quem administra o servidor.",
   "error.noSeat": "Este navegador não tem lugar nessa partida. Peça um link de convite a quem joga.",
   "error.slow": "O servidor está demorando a responder. Espere ou verifique a conexão.",
-  "error.storageFull": "O armazenamento deste navegador está cheio. Exclua um jogo salvo no saguão.",
+  "error.noStorage":
+    "O armazenamento deste navegador está cheio ou bloqueado. Exclua um jogo salvo no saguão ou permita que este site guarde dados.",
 
   "name.label": "Seu nome",
   "name.optional": "Opcional",

@@ -37,7 +37,7 @@ export const words = {
   "error.unexpected": "{cause}请刷新页面后重试；若仍失败，请告知管理员。",
   "error.noSeat": "此浏览器在该局中没有座位。请向玩家索取邀请链接。",
   "error.slow": "服务器响应缓慢。请稍候，或检查网络。",
-  "error.storageFull": "浏览器存储空间已满。请在大厅删除一个存档。",
+  "error.noStorage": "浏览器存储空间已满或被禁用。请在大厅删除一个存档，或允许本网站保存数据。",
 
   "name.label": "你的名字",
   "name.optional": "可不填",
