@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Discrete
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from pettingzoo.test import api_test, seed_test
@@ -176,6 +177,7 @@ def test_the_vector_environment_samples_only_legal_actions_by_itself(processes):
             episodes += terminated | truncated
             assert np.array_equal(envs.action_masks(), observations["action_mask"])
         assert (episodes.min(), envs.action_masks().shape) == (4, (2, len(envs.action_names)))
+        assert type(envs.single_action_space) is Discrete
 
 
 def test_a_copy_of_a_card_that_has_a_status_is_an_option_of_its_own():

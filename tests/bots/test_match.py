@@ -74,6 +74,8 @@ def test_a_boost_sets_one_actors_resource_or_every_seats(tmp_path):
 
 
 def test_unknown_names_and_faulty_packs_are_explained(tmp_path):
+    with pytest.raises(ValueError, match=r"pass arena\('mine', content=FOLDER\)"):
+        tiltyard_bots.start("mine")
     with pytest.raises(ValueError, match="unknown encounter or mode 'bot'; did you mean 'bout'"):
         tiltyard_bots.arena("bot", content=write_pack(tmp_path / "good"))
     with pytest.raises(ValueError, match="unknown resource to boost 'vigour'; did you mean 'vigor'"):

@@ -127,7 +127,18 @@ def test_a_reader_of_the_text_can_play_every_pack(name):
 
 @pytest.mark.parametrize(
     "answer",
-    ["2", " 2.\r\n", "**2**", "Action 2", "2. Play Jab 2 at p2", "1 is bad, so:\n```\n2\n```", "2, at p2"],
+    [
+        *(
+            "2",
+            " 2.\r\n",
+            "**2**",
+            "Action 2",
+            "2. Play Jab 2 at p2",
+            "1 is bad, so:\n```\n2\n```",
+            "2, at p2",
+        ),
+        *("I choose 2.", "<answer>2</answer>", '{"action": 2}', "\\boxed{2}", "2 (jab, 6 damage)"),
+    ],
 )
 def test_an_answer_may_be_dressed_up(match, answer):
     assert decide(scripted(answer)[0], match)["payload"]["targetIds"] == ["p2"]
@@ -144,12 +155,18 @@ def test_options_are_picked_in_the_order_given(match):
         ("", "has no number"),
         (None, "has no number"),
         ("2\nGood luck!", "has no number"),
-        ("Play Jab 2 at p2", "has no number"),
+        ("Play Jab 2 at p2", "only the action's number"),
+        ("I have 3 mana, so I end my turn.", "only the action's number"),
+        ("Not 3", "only the action's number"),
+        ("3 apple cards are too many", "only the action's number"),
+        ("3. Play bean", "only the action's number"),
+        ("3, or rather 4", "only the action's number"),
+        ("1: 2 (toss 3 too)", "only the action's number"),
         ("0", "the numbers 1 to 5"),
         ("-1", "the numbers 1 to 5"),
         ("2.5", "the numbers 1 to 5"),
         pytest.param("9" * 5000, "the numbers 1 to 5", id="long"),
-        ("2 or 3", "has no options"),
+        ("2, 3", "has no options"),
         ("1", "needs 1 to 2 options"),
         ("1: 1 2 3", "needs 1 to 2 options"),
         ("1: 1-3", "options have the numbers 1 to 3"),

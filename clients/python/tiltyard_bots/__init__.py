@@ -80,4 +80,8 @@ def vector_env(
 
 
 def _as_arena(game: str | Arena) -> Arena:
-    return arena(game) if isinstance(game, str) else game
+    try:
+        return arena(game) if isinstance(game, str) else game
+    except ValueError as error:
+        hint = f"For a pack of your own, pass arena({game!r}, content=FOLDER) in place of the name"
+        raise ValueError(f"among the shipped packs: {error}\n{hint}") from None

@@ -43,6 +43,8 @@ class MaskedVectorEnv(VectorObservationWrapper):
             envs.get_attr("feature_names")[0],
         )
         self.action_space = self._actions = _MaskedMultiDiscrete(count, len(self.action_names))
+        # In one process, Gymnasium's would sample with the first environment's mask.
+        self.single_action_space = spaces.Discrete(len(self.action_names))
 
     def action_masks(self) -> NDArray[np.bool_]:
         """A row for each environment."""

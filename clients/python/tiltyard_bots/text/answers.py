@@ -10,6 +10,13 @@ INSTRUCTIONS = (
 )
 # A word such as "p2" holds no number. "-1", "1.5" and "1-3" are read whole, so that they match nothing.
 _NUMBER = re.compile(r"(?<![\w@])-?\d+(?:[.\-–]\d+)*(?!\w)")
+# Numbers with no word before or between them.
+_PICKS = re.compile(rf"(?:\W*?{_NUMBER.pattern})*")
+_WORD = re.compile(r"[^\W\d]\w*")
+_TAG = re.compile(r"</?[a-z_]+>")
+# These may come before the number, as in "My final answer is 2". After any other, it may be an amount.
+_OPENING_WORDS = {"i", "my", "the", "final", "answer", "action", "choice", "choose", "number", "is", "boxed"}
+_NOT_ONLY_NUMBERS = "its last line must have only the action's number"
 
 
 class UnusableAnswer(ValueError):
@@ -19,20 +26,33 @@ class UnusableAnswer(ValueError):
 def read_answer(answer: str, actions: list[tuple[str, LegalAction]]) -> LegalAction:
     """`actions` are those of a `Position`. Only the answer's last line with a letter or a digit counts."""
     line = next((line for line in reversed(answer.splitlines()) if any(map(str.isalnum, line))), "")
-    if not (numbers := _NUMBER.findall(_without_labels(line, [label for label, _ in actions]))):
+    line = _TAG.sub(" ", line)
+    if not (first := _NUMBER.search(line)):
         raise UnusableAnswer("its last line has no number")
-    by_number = {str(number): action for number, (_, action) in enumerate(actions, 1)}
-    if numbers[0] not in by_number:
+    if not _words(line[: first.start()]) <= _OPENING_WORDS:
+        raise UnusableAnswer(_NOT_ONLY_NUMBERS)
+    by_number = {str(number): labelled for number, labelled in enumerate(actions, 1)}
+    if first[0] not in by_number:
         raise UnusableAnswer(f"the actions have the numbers 1 to {len(actions)}")
-    return _with_picks(by_number[numbers[0]], numbers[1:])
+    label, action = by_number[first[0]]
+    # An answer may repeat the label, such as "Play Wolf, place 1", whose numbers choose nothing.
+    rest = re.sub(rf"{re.escape(label)}(?!\w)", " ", line[first.end() :])
+    picks = next(_PICKS.finditer(rest))[0]
+    remark = rest.removeprefix(picks)
+    may_hold_picks = action.get("choose") and _NUMBER.search(remark)
+    if re.search(r"\w", remark) and (may_hold_picks or not _confirms(remark, label, actions)):
+        raise UnusableAnswer(_NOT_ONLY_NUMBERS)
+    return _with_picks(action, _NUMBER.findall(picks))
 
 
-def _without_labels(line: str, labels: list[str]) -> str:
-    """An answer may repeat a label, such as "Play Wolf, place 1", whose numbers choose nothing."""
-    repeated = [label for label in labels if label in line and any(map(str.isalpha, label))]
-    for label in sorted(repeated, key=len, reverse=True):
-        line = re.sub(rf"{re.escape(label)}(?!\d)", " ", line)
-    return line
+def _confirms(remark: str, label: str, actions: list[tuple[str, LegalAction]]) -> bool:
+    """Whether it is set off from the number, unlike in "3 mana", and names this action and no other."""
+    named = _words(remark) & _words(" ".join(label for label, _ in actions))
+    return bool(re.match(r"\s*[^\w\s]", remark) and named and named <= _words(label))
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
 
 
 def _with_picks(action: LegalAction, numbers: list[str]) -> LegalAction:
