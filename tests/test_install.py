@@ -156,7 +156,10 @@ def test_the_typescript_guide_runs_with_the_packed_package(from_wheel, clone, st
     for name, text in ("play.ts", program), ("readme.js", readme):
         (studio / name).write_text(text.replace(DEFAULT_URL, studio_server.url))
     mistakes = shutil.copy(ROOT / "tests/clients/mistakes.ts", studio)
-    run(TSC, *guide_command(page, "npx tsc"), mistakes, cwd=studio)
+    [loop] = [js for js in code_blocks(read_page("guides/write-a-client"), "js") if "afterFrame" in js]
+    given = 'declare const connection: import("tiltyard").Connection, animate: Function;\n'
+    (studio / "loop.ts").write_text(given + loop.replace("../tiltyard_web/tiltyard.mjs", "tiltyard"))
+    run(TSC, *guide_command(page, "npx tsc"), mistakes, "loop.ts", cwd=studio)
     printed = run(*node_command(), "play.js", cwd=studio).splitlines()
     assert printed[0].startswith("present: [ 'hero' ]") and f"play.js    # {printed[-1]}\n" in page
     assert "winners: [" in run(*node_command(), "readme.js", cwd=studio)

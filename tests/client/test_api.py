@@ -42,6 +42,8 @@ async def test_number_that_json_lacks_is_not_taken_for_a_missing_field():
             await backend.quick_match("drill", rating=nan)
         with pytest.raises(ValueError, match="not JSON compliant"):
             await backend.create_combat("spar", join_seconds=inf)
+        with pytest.raises(ValueError, match="not JSON compliant"):
+            await backend.connect("run", "token").send("BID", {"amount": nan})
 
 
 def test_unusable_key_is_refused_without_being_quoted():

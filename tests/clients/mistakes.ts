@@ -16,7 +16,22 @@ const after: View = afterFrame(game.view, frame);
 const own: Frame = frame;
 const read = [own.type === "boss.roused" && own.anything, message.kind === "presence" && message.seats];
 const bot: Bot = (view, actions) => actions[view.flow?.round ?? 0];
+const seated: string = (await api.createCombat("duel", { seats: { p1: { playerId: "a" } } })).tokens.p1;
+// Like the class of the `ws` package, it has only a part of a browser's.
+declare class NodeSocket {
+  constructor(address: null);
+  constructor(address: string | URL, options?: object);
+  send(data: string | Uint8Array, done?: () => void): void;
+  close(code?: number): void;
+}
+await api.connect("run", "token", { WebSocket: NodeSocket });
 
+// @ts-expect-error
+(await api.createCombat("duel")).token.length;
+// @ts-expect-error
+(await api.createCombat("duel", { seat: "p1" })).tokens.p1;
+// @ts-expect-error
+await api.createCombat("duel", { seat: "p1", sead: "1" });
 // @ts-expect-error
 await game.send("PLAY_CARD");
 // @ts-expect-error

@@ -98,6 +98,26 @@ def test_unconfirmed_pass_settings_are_sent_again(client, proxy, game):
     assert len(proxy.of_kind("passSettings")) == 2
 
 
+def test_pass_settings_that_overlap_each_get_their_own_answer(client, proxy, game):
+    p1 = game.connect(url=proxy.url)
+    proxy.rewrite_next("passSettings", lambda _: [{"kind": "rejected", "code": "internal", "message": ""}])
+    assert client("setPassingTwice", connection=p1) == ["internal", True]
+
+
+def test_a_callback_that_throws_is_reported_and_play_goes_on(client, proxy, game):
+    p1 = game.connect(url=proxy.url)
+    client("breakCallback", connection=p1)
+    proxy.rewrite_next("resolution", lambda message: [{"kind": "presence", "seats": []}, message])
+    if client.language == "csharp":
+        with pytest.raises(ClientError, match="a bug"):
+            client("playFirst", connection=p1)
+    else:
+        client("playFirst", connection=p1)
+        assert "callback failed" in client("warnings")[0]
+    game.assert_in_step(p1, 3)
+    assert len(proxy.of_kind("hello")) == 1
+
+
 def test_busy_and_unavailable_have_the_same_command_sent_again(client, proxy, game):
     p1 = game.connect(url=proxy.url)
     proxy.refusals = ["busy", "unavailable"]
@@ -187,6 +207,17 @@ def test_a_wrong_token_or_id_is_refused(client, game):
 def test_a_run_s_id_stays_text_in_the_socket_s_address(client, game):
     with pytest.raises(ClientError, match=r"^(Disconnected|forbidden|not_found): "):
         client("connect", runId=f"{game.run_id}/ws?", token=game.tokens["p1"], patience=0)
+
+
+def test_a_wrong_address_is_named_at_once(client, node, game):
+    for url, run_id in (f"{node.url}/wrong", game.run_id), (node.url, f"{game.run_id}:1"):
+        with pytest.raises(ClientError, match=rf"^Disconnected: \w+{url.removeprefix('http')}/api/v1/runs/"):
+            client("connect", url=url, runId=run_id, token=game.tokens["p1"])
+
+
+def test_an_answer_that_is_not_tiltyard_s_names_the_whole_url(client, proxy):
+    with pytest.raises(ClientError, match=f"{proxy.url}/api/v1/content/cards"):
+        client("definitions", url=proxy.url, kind="cards")
 
 
 def test_a_replaced_connection_ends_for_good(client, game):

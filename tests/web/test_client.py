@@ -35,6 +35,7 @@ async def test_mistaken_arguments_are_named_and_no_key_is_quoted():
         const mistakes = [
             () => backend.quickMatch("drill", undefined, { rating: NaN }),
             () => backend.createCombat("spar", { joinSeconds: Infinity }),
+            () => new client.Connection(url, "run", "token").send("BID", { amount: NaN }),
             () => api.quickMatch("drill", { profile: { name: "Red" } }),
             () => new client.Api(url, "top\\nsecret"),
             () => new client.Api(url, { creatorKey: key }),
@@ -45,6 +46,7 @@ async def test_mistaken_arguments_are_named_and_no_key_is_quoted():
     assert await evaluate(body, url=f"http://127.0.0.1:{free_port()}", key="key") == [
         "rating is NaN, and JSON has only finite numbers",
         "joinSeconds is Infinity, and JSON has only finite numbers",
+        "amount is NaN, and JSON has only finite numbers",
         "quickMatch takes an AbortSignal or undefined second, and its fields third",
         *["a key is a string with no line break or other control character"] * 2,
     ]

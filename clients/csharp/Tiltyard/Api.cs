@@ -240,7 +240,7 @@ namespace Tiltyard
                     if (response.IsSuccessStatusCode) return text;
                     if (ReadRefusal(text) is Refusal refusal) throw refusal;
                     // A proxy answers with a 5xx error of its own while the server is down.
-                    var message = $"{method} {path} was answered with status {(int)response.StatusCode}";
+                    var message = $"{method} {Url}/api/v1{path} was answered with status {(int)response.StatusCode}";
                     throw (int)response.StatusCode >= 500 ? new HttpRequestException(message) : new WrongAddress(message);
                 }
             }

@@ -23,11 +23,17 @@ namespace Tiltyard
         readonly SemaphoreSlim outboxCount = new SemaphoreSlim(0);
         readonly CancellationTokenSource cancellation = new CancellationTokenSource();
         readonly Task<Exception> runTask;
+        bool hasOpened;
 
-        public BackgroundSocket(Uri url, JsonValue hello)
+        /// <param name="checksAddress">If the socket does not open, find out whether the address is wrong.</param>
+        public BackgroundSocket(RunAddress address, JsonValue hello, bool checksAddress)
         {
             Send(hello);
-            runTask = Task.Run(() => RunSocket(url));
+            runTask = Task.Run(async () =>
+            {
+                var error = await RunSocket(address.SocketUrl);
+                return hasOpened || !checksAddress ? error : await address.FindMistake() ?? error;
+            });
         }
 
         /// <summary>Why the socket ended. It is null until every message has been taken.</summary>
@@ -57,6 +63,7 @@ namespace Tiltyard
                     socket.Options.Proxy = null;
                     cancellation.CancelAfter(SilenceTimeout);
                     await socket.ConnectAsync(url, cancellation.Token);
+                    hasOpened = true;
                     var writing = WriteLoop(socket);
                     try
                     {

@@ -19,7 +19,7 @@ namespace Tiltyard
         // A longer gap between polls means that the game was paused, which does not count as time offline.
         const double MaxSecondsPerPoll = 1;
 
-        readonly Uri url;
+        readonly RunAddress address;
         readonly JsonValue hello;
         readonly double patience;
         readonly Stopwatch clock = Stopwatch.StartNew();
@@ -36,8 +36,7 @@ namespace Tiltyard
         public Connection(
             string url, string runId, string token, bool details = false, double patience = 60, bool numbers = false)
         {
-            var server = Api.NormalizeUrl(url).Substring("http".Length);
-            this.url = new Uri($"ws{server}/api/v1/runs/{Uri.EscapeDataString(runId)}/ws");
+            address = new RunAddress(url, runId);
             this.patience = patience;
             hello = Message("hello").With("token", token).With("details", details).With("numbers", numbers);
         }
@@ -106,7 +105,7 @@ namespace Tiltyard
             secondsOffline = IsOnline ? 0 : secondsOffline + Math.Min(Now - lastPoll, MaxSecondsPerPoll);
             lastPoll = Now;
             if (socket == null && Now >= reconnectBackoff.NextAttemptAt)
-                socket = new BackgroundSocket(url, canResume ? hello.With("after", Sequence) : hello);
+                socket = new BackgroundSocket(address, canResume ? hello.With("after", Sequence) : hello, Sequence == 0);
             while (socket != null && socket.TryTake(out var message)) Handle(message);
             if (socket?.Error != null) Reconnect(socket.Error);
             if (IsOnline) SendDueRequests();
@@ -189,6 +188,8 @@ namespace Tiltyard
             foreach (var request in unanswered)
             {
                 if (request.SentOn == socket || Now < request.Retry.NextAttemptAt) continue;
+                // An answer to pass settings has no id, so each waits until the earlier ones are answered.
+                if (FindRequest(request.Message) != request) continue;
                 request.SentOn = socket;
                 socket.Send(request.Message);
             }
@@ -291,7 +292,7 @@ namespace Tiltyard
         {
             if (cause is Disconnected) throw Fail(cause);
             if (!IsOnline && secondsOffline >= patience)
-                throw Fail(new Disconnected($"cannot reach {url}: {cause.GetBaseException().Message}"));
+                throw Fail(new Disconnected($"cannot reach {address.SocketUrl}: {cause.GetBaseException().Message}"));
             CloseSocket();
             if (cause is OutOfStep) canResume = false;
             reconnectBackoff.Schedule(Now);

@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import uuid
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from typing import Self, get_args
+from dataclasses import dataclass
+from typing import Self, TypeVar, get_args
 from weakref import WeakSet
 
 import msgspec
@@ -15,7 +17,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 from tiltyard_client.presence import LatestPresence
 from tiltyard_client.replica import OutOfStep, Replica
 from tiltyard_client.retrying import MIN_RETRY_DELAY, back_off
-from tiltyard_client.transport import run_path
+from tiltyard_client.transport import encode_json, run_path
 from tiltyard_protocol.commands import CLAIM_VICTORY, REPLACE_WITH_AI
 from tiltyard_protocol.in_process import InProcessServer
 from tiltyard_protocol.messages import (
@@ -37,6 +39,7 @@ from tiltyard_protocol.refusal import RETRYABLE_CODES, Refusal
 
 log = logging.getLogger("tiltyard.client")
 
+T = TypeVar("T")
 Incoming = Snapshot | Resolution | Rejected | PassSettings | Presence | Signal
 _TYPES_BY_KIND = {shape.__struct_config__.tag: shape for shape in get_args(Incoming)}
 MAX_COMMAND_BYTES = 64 * 1024
@@ -44,6 +47,12 @@ MAX_COMMAND_BYTES = 64 * 1024
 
 class Disconnected(Exception):
     """The connection has ended: it was closed, or replaced by a newer one, or the server stayed away."""
+
+
+@dataclass
+class _SettingsRequest:
+    settings: PassSettings
+    answer: PassSettings | Rejected | None = None
 
 
 class Connection(LatestPresence, Replica):
@@ -73,8 +82,8 @@ class Connection(LatestPresence, Replica):
         # The open socket. It is set only once its first snapshot has arrived.
         self._socket: ClientConnection | None = None
         self._unanswered: dict[str, tuple[Command, asyncio.Future[Resolution | Rejected | None]]] = {}
-        self._unconfirmed_settings: PassSettings | None = None
-        self._settings_refusal: Refusal | None = None
+        # An answer to pass settings has no id, so only the first of these is sent.
+        self._settings_requests: deque[_SettingsRequest] = deque()
         self._update_queues: WeakSet[asyncio.Queue[Snapshot | Resolution | None]] = WeakSet()
         self._changed = asyncio.Event()
         self._failure: Exception | None = None
@@ -121,7 +130,7 @@ class Connection(LatestPresence, Replica):
         """Send a command for the view as it is now. It applies exactly once, or raises `Refusal`."""
         command = Command(str(uuid.uuid4()), self.head.sequence, self.head.step, type, payload or {})
         # The server closes the socket on a huge command, so resending one would loop for ever.
-        if len(encode(command)) > MAX_COMMAND_BYTES:
+        if len(encode_json(command)) > MAX_COMMAND_BYTES:
             raise Refusal("too_large", f"a command may have at most {MAX_COMMAND_BYTES} bytes")
         delay = MIN_RETRY_DELAY
         while isinstance(answer := await self._send_and_wait(command), Rejected):
@@ -144,12 +153,23 @@ class Connection(LatestPresence, Replica):
 
     async def set_passing(self, *, when_no_response: bool = False, until_end_of_turn: bool = False) -> None:
         """Have the server pass priority for this seat."""
-        self._unconfirmed_settings = PassSettings(when_no_response, until_end_of_turn)
-        await self._write(self._unconfirmed_settings)
-        await self.until(lambda: self._unconfirmed_settings is None or self._settings_refusal)
-        if refusal := self._settings_refusal:
-            self._unconfirmed_settings = self._settings_refusal = None
-            raise refusal
+        self._settings_requests.append(
+            request := _SettingsRequest(PassSettings(when_no_response, until_end_of_turn))
+        )
+        if len(self._settings_requests) == 1:
+            await self._write_next_settings()
+        await self.until(lambda: request.answer)
+        if isinstance(request.answer, Rejected):
+            raise Refusal(request.answer.code, request.answer.message)
+
+    async def _write_next_settings(self) -> None:
+        if self._settings_requests:
+            await self._write(self._settings_requests[0].settings)
+
+    async def _answer_settings(self, answer: PassSettings | Rejected) -> None:
+        if self._settings_requests:
+            self._settings_requests.popleft().answer = answer
+            await self._write_next_settings()
 
     async def _send_and_wait(self, command: Command) -> Resolution | Rejected:
         answer: asyncio.Future[Resolution | Rejected | None] = asyncio.get_running_loop().create_future()
@@ -176,7 +196,7 @@ class Connection(LatestPresence, Replica):
                 try:
                     await self._run_socket(resume and self.head.sequence > 0)
                 except (OSError, ConnectionClosed, InvalidHandshake, OutOfStep) as error:
-                    _raise_if_final(error)
+                    _raise_if_final(error, self._url)
                     log.log(logging.WARNING if isinstance(error, OutOfStep) else logging.DEBUG, "%s", error)
                     resume = not isinstance(error, OutOfStep)
                     if self._socket:
@@ -208,39 +228,48 @@ class Connection(LatestPresence, Replica):
                 self._handle_update(message)
                 self._socket, self.pass_settings = socket, message.pass_settings or PassSettings()
                 waiting = [command for command, answer in self._unanswered.values() if not answer.done()]
-                for unanswered in filter(None, (*waiting, self._unconfirmed_settings)):
+                settings = [request.settings for request in self._settings_requests][:1]
+                for unanswered in (*waiting, *settings):
                     await self._write(unanswered)
             case Resolution():
                 self._handle_update(message)
                 self._answer_command(message)
             case Rejected():
-                self._handle_rejection(message)
+                await self._handle_rejection(message)
             case PassSettings():
-                self.pass_settings, self._unconfirmed_settings = message, None
+                self.pass_settings = message
+                await self._answer_settings(message)
             case Presence():
                 self._keep_presence(message)
-                self.on_presence(self)
+                self._notify(self.on_presence, self)
             case Signal():
-                self.on_signal(message)
+                self._notify(self.on_signal, message)
 
     def _handle_update(self, update: Snapshot | Resolution) -> None:
         if self.apply(update):
             for queue in self._update_queues:
                 queue.put_nowait(update)
             if self._keep_presence(update):
-                self.on_presence(self)
+                self._notify(self.on_presence, self)
 
-    def _handle_rejection(self, rejected: Rejected) -> None:
+    def _notify(self, callback: Callable[[T], object], news: T) -> None:
+        """A fault in the program's callback must not cost the player the game."""
+        try:
+            callback(news)
+        except Exception:
+            log.exception("A connection's callback failed")
+
+    async def _handle_rejection(self, rejected: Rejected) -> None:
         refusal = Refusal(rejected.code, rejected.message)
         if rejected.command_id:
             self._answer_command(rejected)
         elif rejected.signal:
-            self.on_signal_refused(refusal)
+            self._notify(self.on_signal_refused, refusal)
         elif not self._socket:
             if refusal.code not in RETRYABLE_CODES:
                 raise refusal
-        elif self._unconfirmed_settings:
-            self._settings_refusal = refusal
+        else:
+            await self._answer_settings(rejected)
 
     def _answer_command(self, answer: Resolution | Rejected) -> None:
         if (pending := self._unanswered.get(answer.command_id or "")) and not pending[1].done():
@@ -256,9 +285,9 @@ class Connection(LatestPresence, Replica):
                 answer.set_result(None)
 
 
-def _raise_if_final(error: Exception) -> None:
+def _raise_if_final(error: Exception, url: str) -> None:
     """Raise `Disconnected` if reconnecting would not help."""
     if isinstance(error, ConnectionClosed) and error.rcvd and error.rcvd.code == CLOSE_REPLACED:
         raise Disconnected("the seat has a newer connection") from error
     if isinstance(error, InvalidStatus) and error.response.status_code in (400, 401, 403, 404):
-        raise Disconnected(str(error)) from error
+        raise Disconnected(f"{url} was answered with status {error.response.status_code}") from error

@@ -1,5 +1,6 @@
 """What a viewer knows of the players. None of it is part of the view or its hash."""
 
+from collections.abc import Callable
 from time import monotonic
 
 from tiltyard_protocol.clocks import ClockReading
@@ -25,13 +26,14 @@ class LatestPresence:
         # By seat, as they stood at the last news of presence.
         self.clocks: dict[str, ClockReading] = {}
         self._join_deadline: float | None = None
+        self._now: Callable[[], float] = monotonic
 
     @property
     def join_milliseconds(self) -> int | None:
         """The time that `waiting_for` have left now, if there is a limit."""
         if self._join_deadline is None:
             return None
-        return max(0, round((self._join_deadline - monotonic()) * 1000))
+        return max(0, round((self._join_deadline - self._now()) * 1000))
 
     def _keep_presence(self, message: Snapshot | Resolution | Presence) -> bool:
         """Return whether the message had any news of presence."""
@@ -44,5 +46,5 @@ class LatestPresence:
         self.profiles, self.waiting_for = message.profiles or {}, message.waiting_for or []
         self.absent, self.rematch = message.absent or [], message.rematch or []
         left = message.join_milliseconds
-        self._join_deadline = None if left is None else monotonic() + left / 1000
+        self._join_deadline = None if left is None else self._now() + left / 1000
         return True

@@ -58,7 +58,7 @@ class Transport:
             headers["authorization"] = f"Bearer {bearer}"
         if token and self._key:
             headers["tiltyard-key"] = self._key
-        content = None if body is None else _encode(body)
+        content = None if body is None else encode_json(body)
         response = await self._http.request(method, path, content=content, headers=headers)
         if response.is_error and (refusal := _read_refusal(response)):
             raise refusal
@@ -97,7 +97,7 @@ def _read_key(key: str) -> str:
     return key
 
 
-def _encode(body: Any) -> bytes:
+def encode_json(body: Any) -> bytes:
     """msgspec would write NaN and infinity as null, which the server reads as a field that was not given."""
     if isinstance(body, msgspec.Raw):
         return bytes(body)

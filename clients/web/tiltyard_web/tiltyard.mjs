@@ -16,6 +16,7 @@
 /** @typedef {protocol.Rejected} Rejected */
 /** @typedef {Snapshot | Resolution} Update */
 /** @typedef {Omit<protocol.PassSettings, "kind">} PassSettings */
+/** @typedef {Omit<protocol.NewCombat, "encounterId">} CombatFields */
 /** @typedef {(view: View, actions: Action[]) => Action | Promise<Action>} Bot */
 /**
  * The payload of a command of this type. It may be left out if it has no required field.
@@ -39,7 +40,8 @@
  * @property {boolean} [details] Frames carry their calculation traces.
  * @property {boolean} [numbers] The server sends live numbers.
  * @property {number} [patience] Seconds for which to try to reach the server.
- * @property {typeof WebSocket} [WebSocket] For a runtime that has none of its own.
+ * @property {new (url: string) => {send(text: string): void, close(): void}} [WebSocket] For a runtime that has
+ *   none of its own.
  * @property {(message: protocol.ServerMessage | protocol.ClientMessage, direction: "in" | "out") => void} [onMessage]
  *   Is called with every complete message.
  * @property {(online: boolean) => void} [onLink] Is called when the socket connects or is lost.
@@ -60,6 +62,8 @@ const REMATCH_POLL_MS = 1000;
 const EVENT_WAIT_SECONDS = 20;
 // The server holds a request for 40 s at most. One that takes longer than this counts as lost.
 const REQUEST_TIMEOUT_MS = 60_000;
+const ADDRESS_CHECK_TIMEOUT_MS = 2000;
+const RUN_ID = /^[\w-]+$/;
 // A socket that misses three heartbeats counts as lost.
 const SILENCE_TIMEOUT_MS = 45_000;
 
@@ -106,10 +110,26 @@ export class Api {
   }
 
   /**
-   * @param {string} encounterId @param {Omit<protocol.NewCombat, "encounterId">} [fields]
-   * @returns {Promise<Required<protocol.CreatedCombat>>} `token` is there only if `seat` was, and `tokens` only
-   *   if `seats` was.
+   * @overload
+   * @param {string} encounterId @param {CombatFields & {seat: string, seats: Record<string, protocol.SeatRequest>}} fields
+   * @returns {Promise<Required<protocol.CreatedCombat>>}
    */
+  /**
+   * @overload
+   * @param {string} encounterId @param {CombatFields & {seat: string}} fields
+   * @returns {Promise<protocol.CreatedCombat & {token: string}>}
+   */
+  /**
+   * @overload
+   * @param {string} encounterId @param {CombatFields & {seats: Record<string, protocol.SeatRequest>}} fields
+   * @returns {Promise<protocol.CreatedCombat & {tokens: Record<string, string>}>}
+   */
+  /**
+   * @overload
+   * @param {string} encounterId @param {CombatFields} [fields]
+   * @returns {Promise<protocol.CreatedCombat>}
+   */
+  /** @param {string} encounterId @param {CombatFields} [fields] */
   createCombat(encounterId, fields) {
     return this.#create("/combats", { encounterId, ...fields });
   }
@@ -347,7 +367,8 @@ export class Api {
     if (response.ok) return JSON.parse(text);
     // A proxy answers with an error of its own while the server is down.
     const Failure = response.status >= 500 ? NoAnswer : Error;
-    throw readRefusal(text) ?? new Failure(`${method} ${path} was answered with status ${response.status}`);
+    const message = `${method} ${request.url} was answered with status ${response.status}`;
+    throw readRefusal(text) ?? new Failure(message);
   }
 
   /**
@@ -457,6 +478,8 @@ export class Connection extends Replica {
 
   /** @type {number | undefined} */
   #joinDeadline;
+  #runId;
+  #runUrl;
   #url;
   #token;
   #options;
@@ -465,8 +488,11 @@ export class Connection extends Replica {
   #closeSocket = () => {};
   /** @type {Map<string, {command: protocol.Command, answer?: Resolution | Rejected}>} */
   #unanswered = new Map();
-  /** @type {{request: protocol.PassSettings, answer?: protocol.PassSettings | Rejected} | undefined} */
-  #pendingSettings;
+  /**
+   * An answer to pass settings has no id, so only the first of these is sent.
+   * @type {{request: protocol.PassSettings, answer?: protocol.PassSettings | Rejected}[]}
+   */
+  #pendingSettings = [];
   /** @type {Set<Update[]>} */
   #updateQueues = new Set();
   /** @type {(() => void)[]} */
@@ -477,8 +503,9 @@ export class Connection extends Replica {
   /** @param {string} url @param {string} runId @param {string} token @param {Options} [options] */
   constructor(url, runId, token, options = {}) {
     super();
-    const base = url.replace(/\/+$/, "").replace(/^http/, "ws");
-    this.#url = `${base}/api/v1${runPath(runId)}/ws`;
+    this.#runId = runId;
+    this.#runUrl = `${url.replace(/\/+$/, "")}/api/v1${runPath(runId)}`;
+    this.#url = `${this.#runUrl.replace(/^http/, "ws")}/ws`;
     this.#token = token;
     this.#options = options;
   }
@@ -536,7 +563,7 @@ export class Connection extends Replica {
     /** @type {protocol.Command} */
     const command = { kind: "command", commandId: newId(), expectedSequence, expectedStep, type, payload };
     // The server closes the socket on a huge command, so resending one would loop for ever.
-    if (utf8(JSON.stringify(command)).length > MAX_COMMAND_BYTES) {
+    if (utf8(JSON.stringify(command, requireFinite)).length > MAX_COMMAND_BYTES) {
       throw new Refusal("too_large", `a command may have at most ${MAX_COMMAND_BYTES} bytes`);
     }
     for (let delay = MIN_RETRY_DELAY_MS; ; delay = await backOff(delay)) {
@@ -571,10 +598,13 @@ export class Connection extends Replica {
   async setPassing({ whenNoResponse = false, untilEndOfTurn = false }) {
     /** @type {{request: protocol.PassSettings, answer?: protocol.PassSettings | Rejected}} */
     const pending = { request: { kind: "passSettings", whenNoResponse, untilEndOfTurn } };
-    this.#pendingSettings = pending;
-    this.#write(pending.request);
-    await this.until(() => this.#pendingSettings !== pending);
+    if (this.#pendingSettings.push(pending) === 1) this.#writeNextSettings();
+    await this.until(() => pending.answer);
     if (pending.answer?.kind === "rejected") throw new Refusal(pending.answer.code, pending.answer.message);
+  }
+
+  #writeNextSettings() {
+    if (this.#pendingSettings.length) this.#write(this.#pendingSettings[0].request);
   }
 
   /** @param {Update[]} queue @returns {AsyncGenerator<Update, never>} */
@@ -610,7 +640,7 @@ export class Connection extends Replica {
   #write(message) {
     if (!this.#socket || this.#socket.readyState !== this.#socket.OPEN) return;
     this.#socket.send(JSON.stringify(message));
-    this.#options.onMessage?.(message, "out");
+    notify(() => this.#options.onMessage?.(message, "out"));
   }
 
   async #stayConnected() {
@@ -628,11 +658,20 @@ export class Connection extends Replica {
       if (this.#failure) return;
       if (this.#socket) {
         [this.#socket, delay, deadline] = [undefined, MIN_RETRY_DELAY_MS, Date.now() + patience];
-        this.#options.onLink?.(false);
+        notify(() => this.#options.onLink?.(false));
       }
+      if (this.head.sequence === 0) await this.#requireRightAddress();
       if (Date.now() >= deadline) throw new Disconnected(`cannot reach ${this.#url}`);
       delay = await backOff(delay);
     }
+  }
+
+  /** A WebSocket hides why it failed, so this asks over HTTP. A token would count as the seat's arrival. */
+  async #requireRightAddress() {
+    if (!RUN_ID.test(this.#runId)) throw new Disconnected(`${this.#url} has no run's id`);
+    const signal = AbortSignal.timeout(ADDRESS_CHECK_TIMEOUT_MS);
+    const answer = await fetch(this.#runUrl, { signal }).catch(() => undefined);
+    if (answer?.status === 404) throw new Disconnected(`${this.#runUrl} was answered with status 404`);
   }
 
   /**
@@ -641,7 +680,7 @@ export class Connection extends Replica {
    * @returns {Promise<void>}
    */
   #runSocket(resume) {
-    const Socket = this.#options.WebSocket ?? globalThis.WebSocket;
+    const Socket = /** @type {typeof WebSocket} */ (this.#options.WebSocket ?? globalThis.WebSocket);
     if (!Socket) throw new TypeError("no WebSocket: run Node 20 with --experimental-websocket, or pass one");
     const [socket, joiner] = [new Socket(this.#url), new Joiner()];
     return new Promise((resolve, reject) => {
@@ -684,13 +723,13 @@ export class Connection extends Replica {
     const isNew = isUpdate && this.apply(message);
     if (isNew) for (const queue of this.#updateQueues) queue.push(message);
     const hasPresence = (isNew || message.kind === "presence") && this.#keepPresence(message);
-    this.#options.onMessage?.(message, "in");
+    notify(() => this.#options.onMessage?.(message, "in"));
     if (message.kind === "snapshot") {
       this.#onSnapshot(socket, message);
     } else if (message.kind === "signal") {
-      this.#options.onSignal?.({ name: message.name, seatId: message.seatId });
+      notify(() => this.#options.onSignal?.({ name: message.name, seatId: message.seatId }));
     } else if (message.kind === "rejected" && message.signal) {
-      this.#options.onSignalRefused?.(new Refusal(message.code, message.message));
+      notify(() => this.#options.onSignalRefused?.(new Refusal(message.code, message.message)));
     } else if (message.kind === "resolution" || (message.kind === "rejected" && message.commandId)) {
       const pending = this.#unanswered.get(message.commandId);
       if (pending) pending.answer ??= message;
@@ -699,10 +738,11 @@ export class Connection extends Replica {
     } else if (message.kind === "rejected" || message.kind === "passSettings") {
       const { kind, ...settings } = message;
       if (kind === "passSettings") this.passSettings = settings;
-      if (this.#pendingSettings) this.#pendingSettings.answer = message;
-      this.#pendingSettings = undefined;
+      const pending = this.#pendingSettings.shift();
+      if (pending) pending.answer = message;
+      this.#writeNextSettings();
     }
-    if (hasPresence) this.#options.onPresence?.(this);
+    if (hasPresence) notify(() => this.#options.onPresence?.(this));
     this.#wakeWaiters();
   }
 
@@ -728,8 +768,8 @@ export class Connection extends Replica {
     this.passSettings = { whenNoResponse, untilEndOfTurn };
     this.#socket = socket;
     for (const { command, answer } of this.#unanswered.values()) if (!answer) this.#write(command);
-    if (this.#pendingSettings) this.#write(this.#pendingSettings.request);
-    this.#options.onLink?.(true);
+    this.#writeNextSettings();
+    notify(() => this.#options.onLink?.(true));
   }
 
   /** @param {Error} failure */
@@ -919,6 +959,15 @@ export function newId() {
   bytes[8] = (bytes[8] & 0x3f) | 0x80;
   const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
   return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** A fault in the program's callback must not cost the player the game. @param {() => void} call */
+function notify(call) {
+  try {
+    call();
+  } catch (error) {
+    console.error("Tiltyard: a connection's callback failed", error);
+  }
 }
 
 /** @param {unknown} value @returns {value is Json} */

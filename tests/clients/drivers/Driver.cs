@@ -129,6 +129,14 @@ static class Driver
             case "setPassing":
                 Await(connection, connection.SetPassing(whenNoResponse: true));
                 return connection.PassSettings;
+            case "setPassingTwice":
+                var first = connection.SetPassing(untilEndOfTurn: true);
+                Await(connection, connection.SetPassing(whenNoResponse: true));
+                var code = (first.Exception?.InnerException as Refusal)?.Code;
+                return JsonValue.List(code, connection.PassSettings["whenNoResponse"]);
+            case "breakCallback":
+                connection.PresenceChanged += () => throw new InvalidOperationException("a bug");
+                return true;
             case "numbers":
                 connection.Until(() => connection.LegalActions.Count > 0);
                 return connection.Numbers;

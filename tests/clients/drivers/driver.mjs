@@ -4,7 +4,7 @@ import { Api, complete, describe, play, viewHash } from "../../../clients/web/ti
 
 const [serverUrl, key] = process.argv.slice(2);
 const [recordings, warnings] = [[], []];
-console.warn = (text) => warnings.push(text);
+console.warn = console.error = (text) => warnings.push(text);
 
 const abortAfter = (seconds) => seconds && AbortSignal.timeout(seconds * 1000);
 const nameOf = ({ kind, sequence }) => `${kind} ${sequence}`;
@@ -18,6 +18,7 @@ async function record(api, { runId, token, ...options }) {
     onSignal: ({ seatId, name }) => told.signals.push(`${seatId} ${name}`),
     onSignalRefused: ({ code }) => told.refusedSignals.push(code),
     onPresence({ present, profiles, waitingFor, absent, rematch, allowsRematch, joinMilliseconds, clocks }) {
+      if (told.isBroken) throw new Error("a bug");
       Object.assign(told, { present, profiles, waitingFor, absent, rematch, allowsRematch, joinMilliseconds });
       told.clocks = Object.fromEntries(Object.entries(clocks).map(([seat, one]) => [seat, one.running ?? ""]));
     },
@@ -88,6 +89,12 @@ const connectionCalls = {
     await connection.setPassing({ whenNoResponse: true });
     return connection.passSettings;
   },
+  async setPassingTwice({ connection }) {
+    const calls = [connection.setPassing({ untilEndOfTurn: true }), connection.setPassing({ whenNoResponse: true })];
+    const [first] = await Promise.allSettled(calls);
+    return [first.reason?.code, connection.passSettings.whenNoResponse];
+  },
+  breakCallback: ({ told }) => (told.isBroken = true),
   async numbers({ connection }) {
     await connection.until(() => connection.legalActions.length);
     return connection.numbers;

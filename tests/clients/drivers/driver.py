@@ -112,6 +112,16 @@ async def call_connection(recording, do, fields):
         case "setPassing":
             await connection.set_passing(when_no_response=True)
             return connection.pass_settings
+        case "setPassingTwice":
+            calls = (
+                connection.set_passing(until_end_of_turn=True),
+                connection.set_passing(when_no_response=True),
+            )
+            first, _ = await asyncio.gather(*calls, return_exceptions=True)
+            return [first.code, connection.pass_settings.when_no_response]
+        case "breakCallback":
+            connection.on_presence = lambda connection: int("a bug")
+            return None
         case "numbers":
             await connection.until(lambda: connection.legal_actions)
             return connection.numbers
