@@ -23,12 +23,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     folders = [folder.resolve() for folder in config.getini(PACKS_OPTION)]
     config.stash[_PACKS] = [PackUnderTest(folder) for folder in folders]
+    paths = [Path(path).resolve() for path in config.args]
+    is_whole_project = (
+        config.args_source is pytest.Config.ArgsSource.TESTPATHS or config.rootpath.resolve() in paths
+    )
     for folder in folders:
         if not folder.is_dir():
             raise pytest.UsageError(f"{PACKS_OPTION}: there is no folder {folder}")
-        # Otherwise `testpaths` would leave the scenarios out without a word.
-        is_collected = any(folder.is_relative_to(Path(path).resolve()) for path in config.args)
-        if config.args_source is pytest.Config.ArgsSource.TESTPATHS and not is_collected:
+        # Otherwise a pack outside `testpaths` or the project would be left out without a word.
+        if is_whole_project and not any(map(folder.is_relative_to, paths)):
             config.args.append(str(folder))
 
 

@@ -10,6 +10,7 @@ from anyio.from_thread import BlockingPortal
 from websockets.exceptions import ConnectionClosed
 
 from tiltyard_client import Connection, Disconnected, Refusal
+from tiltyard_protocol.clocks import ClockReading
 from tiltyard_server.delivery.delay import last_visible_sequence
 from tiltyard_server.node import Node
 
@@ -18,6 +19,27 @@ P = ParamSpec("P")
 
 
 class DrivenConnection(Connection):
+    """Its times are on the games' clock, and a callback's exception is kept for the test."""
+
+    def __init__(self, driver: "Driver", run_id: str, token: str) -> None:
+        super().__init__(driver.url, run_id, token, details=True, numbers=True)
+        self._now = driver.now
+        self._callback_errors = driver.callback_errors
+
+    def update_times(self, clocks: dict[str, ClockReading] | None, join_deadline: float | None) -> None:
+        """The server sends nothing when only time has passed. What it has not shown this viewer stays out."""
+        if self.clocks:
+            self.clocks = clocks or {}
+        if self._join_deadline is not None:
+            self._join_deadline = join_deadline
+
+    def _notify(self, callback: Callable[[T], object], news: T) -> None:
+        try:
+            callback(news)
+        # `pytest.fail` raises no `Exception`.
+        except BaseException as error:
+            self._callback_errors.append(error)
+
     async def catch_up(self, sequence: int) -> None:
         await self.until(lambda: self.head.sequence >= sequence)
         # A presence has no sequence. The pong comes after all that the server has sent.
@@ -29,6 +51,8 @@ class DrivenConnection(Connection):
 class Driver:
     def __init__(self, portal: BlockingPortal, node: Node, url: str) -> None:
         self.url = url
+        self.now = node.environment.now
+        self.callback_errors: list[BaseException] = []
         self._portal = portal
         self._node = node
         # Each with its run's id and its holder.
@@ -44,7 +68,14 @@ class Driver:
             await self._catch_up()
             return result
 
-        return self._portal.call(work_and_settle)
+        result = self._portal.call(work_and_settle)
+        if errors := self.callback_errors[:]:
+            self.callback_errors.clear()
+            raise errors[0]
+        return result
+
+    async def seats(self, run_id: str) -> list[str]:
+        return list((await self._node.runs.load(run_id)).seats)
 
     def blocking(self, member: Any) -> Any:
         """A member of a client, in a form that needs no `await` and no `async for`."""
@@ -86,6 +117,7 @@ class Driver:
             # The run may have been deleted, or the seat taken by another client.
             with suppress(Refusal, Disconnected):
                 journal = node.runs.journal(run_id)
-                await connection.catch_up(
-                    await last_visible_sequence(journal, holder, node.environment.now())
-                )
+                await connection.catch_up(await last_visible_sequence(journal, holder, self.now()))
+                position = await node.runs.load(run_id)
+                players = node.runs.actor(run_id).sockets.holder_status.players
+                connection.update_times(position.clocks, players.join_deadline)

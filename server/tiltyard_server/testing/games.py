@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tiltyard_client import Api, complete
+from tiltyard_client import Api, Refusal, complete
 from tiltyard_engine.model.state import OWNER, SPECTATOR
 from tiltyard_protocol.commands import PLAY_CARD
 from tiltyard_protocol.messages import Resolution
@@ -38,7 +38,7 @@ class Seat:
 
     def connect(self) -> None:
         self.disconnect()
-        connection = DrivenConnection(self._driver.url, self._run_id, self.token, details=True, numbers=True)
+        connection = DrivenConnection(self._driver, self._run_id, self.token)
         vars(connection).update(self._callbacks)
         self._driver.run(self._driver.connect, connection, self._run_id, self._holder)
         self._connection = connection
@@ -64,12 +64,25 @@ class Seat:
             raise LookupError(f"{self._holder} cannot play {card_id!r} now; it can play {sorted(plays)}")
         aimed = [action for action in plays[card_id] if action["payload"].get("targetIds") == list(targets)]
         payload = complete((aimed or plays[card_id])[0])["payload"]
-        return self.send(PLAY_CARD, payload | {"targetIds": list(targets)} if targets else payload)
+        try:
+            return self.send(PLAY_CARD, payload | {"targetIds": list(targets)} if targets else payload)
+        except Refusal as refusal:
+            options = _target_options(plays[card_id])
+            if wrong := [target for target in targets if target not in options]:
+                hint = f"{card_id!r} cannot target {wrong[0]!r} now; it can target {options or 'nothing'}"
+                raise Refusal(refusal.code, f"{refusal.message}: {hint}") from None
+            raise
 
     def _require_connection(self) -> DrivenConnection:
         if not self._connection:
             raise RuntimeError(f"{self._holder} is not connected; call its `connect()`")
         return self._connection
+
+
+def _target_options(actions: list[LegalAction]) -> list[str]:
+    fixed = [action["payload"].get("targetIds", []) for action in actions]
+    choices = [choice for action in actions for choice in action.get("choose", ())]
+    return sorted(set().union(*fixed, *(one["options"] for one in choices if one["field"] == "targetIds")))
 
 
 class Game:
@@ -97,7 +110,12 @@ class Game:
         return self[OWNER]
 
     def _add(self, holder: str) -> Seat:
-        token = self._driver.run(self._api.token, self.run_id, holder)
+        try:
+            token = self._driver.run(self._api.token, self.run_id, holder)
+        except Refusal:
+            if holder in (seats := self._driver.run(self._driver.seats, self.run_id)):
+                raise
+            raise LookupError(f"the game has no seat {holder!r}; its seats are {seats}") from None
         seat = self._seats[holder] = Seat(self._driver, self.run_id, holder, token)
         if self._connects:
             seat.connect()

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from itertools import count
 from typing import Any, Unpack
 
@@ -13,7 +14,7 @@ from tiltyard_client.api import GameFields
 from tiltyard_protocol.bodies import CreatedCombat, CreatedRun
 from tiltyard_protocol.events import Event
 from tiltyard_server.api.listener import listen
-from tiltyard_server.cli.keywords import settings_from_keywords
+from tiltyard_server.cli.keywords import naming_keywords, settings_from_keywords
 from tiltyard_server.environment import Environment
 from tiltyard_server.node import open_node
 from tiltyard_server.settings import Settings
@@ -72,8 +73,12 @@ class RunningServer:
     ) -> Game:
         return self._seat_players(self.api.create_run(mode_id, options=options, **fields), fields, connect)
 
-    def advance(self, seconds: float) -> None:
+    def advance(self, seconds: float | timedelta) -> None:
         """Move the games' clock. All that falls due on the way happens, in order."""
+        if isinstance(seconds, timedelta):
+            seconds = seconds.total_seconds()
+        if not isinstance(seconds, int | float):
+            raise TypeError(f"advance takes seconds or a timedelta, not {seconds!r}")
         self._driver.run(self._clock.advance, seconds, self._driver.finish_work)
 
     def events(self) -> list[Event]:
@@ -98,6 +103,7 @@ def running_server(options: dict[str, Any]) -> Iterator[RunningServer]:
         raise TypeError(f"a test's server cannot take {fixed[0]!r}, since the test moves its clock")
     settings = replace(settings_from_keywords(options | FIXED_OPTIONS), port=0)
     with (
+        naming_keywords(settings),
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(_serving(settings, portal)) as server,
     ):

@@ -42,6 +42,13 @@ def test_a_wrong_scenario_and_a_broken_pack_each_fail_once_and_name_their_place(
     assert "1 failed in" in run_pytest(project, "good/scenarios/wrong.json5::strike")
 
 
+def test_a_pack_outside_the_project_is_collected(project):
+    (project / "tests/pytest.ini").write_text(
+        "[pytest]\naddopts = -p tiltyard_server.testing\ntiltyard_packs = ../good"
+    )
+    assert "5 passed" in run_pytest(project / "tests")
+
+
 def test_a_missing_pack_is_named(project):
     shutil.rmtree(project / "bad")
     assert f"tiltyard_packs: there is no folder {project / 'bad'}" in run_pytest(project)

@@ -1,9 +1,11 @@
 """The server of the `tiltyard` fixture."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.server import timed_pack
-from tiltyard_client import Api, SeatRequest
+from tiltyard_client import Api, Refusal, SeatRequest
 from tiltyard_server.testing.server import running_server
 
 
@@ -42,7 +44,7 @@ def test_a_turn_expires_on_the_millisecond_however_the_time_is_cut_up(tiltyard):
     assert p1.clocks["p1"]["millisecondsLeft"] == 10_000
     for _ in range(33):
         tiltyard.advance(0.303)
-    assert turn(p1) == 1
+    assert (turn(p1), p1.clocks["p1"]["millisecondsLeft"]) == (1, 1)
     tiltyard.advance(0.001)
     assert turn(p1) == 2
     tiltyard.advance(30)
@@ -64,7 +66,9 @@ def test_a_seat_that_never_comes_and_one_that_leaves(tiltyard):
     late["p1"].connect()
     left = tiltyard.create_combat("spar", absence_seconds=60)
     left["p1"].disconnect()
-    tiltyard.advance(60)
+    tiltyard.advance(timedelta(seconds=45))
+    assert late["p1"].join_milliseconds == 15_000
+    tiltyard.advance(15)
     assert (late["p1"].head.run_outcome["reason"], left["p2"].absent) == ("no_show", ["p1"])
     assert left["p2"].claim_victory().run_outcome["winners"] == ["p2"]
     with pytest.raises(RuntimeError, match="p2 is not connected"):
@@ -103,6 +107,22 @@ def test_a_seat_s_callback_is_called_also_after_it_connects_again(tiltyard):
     assert heard == ["hello", "well_played"]
 
 
+def test_a_callback_s_failure_is_the_test_s(tiltyard):
+    game = tiltyard.create_combat("built")
+    game["p2"].on_signal = lambda signal: pytest.fail(signal.name)
+    with pytest.raises(pytest.fail.Exception, match="hello"):
+        game["p1"].signal("hello")
+    assert game["p2"].send("CONCEDE").run_outcome
+
+
+def test_a_wrong_seat_or_target_is_named_with_the_right_ones(tiltyard):
+    game = tiltyard.create_combat("spar")
+    with pytest.raises(LookupError, match=r"no seat 'hero'; its seats are \['p1', 'p2'\]"):
+        game["hero"]
+    with pytest.raises(Refusal, match=r"'jab' cannot target 'p3' now; it can target \['p2'\]"):
+        game["p1"].play("jab", "p3")
+
+
 def test_iterators_need_no_async_for(tiltyard):
     game = tiltyard.create_combat("spar", seats={"p2": SeatRequest(player_id="bo")})
     assert [run.run_id for run in tiltyard.api.all_runs(player_id="bo")] == [game.run_id]
@@ -122,5 +142,7 @@ async def test_a_test_s_own_client_can_take_a_seat_over(tiltyard):
 def test_what_would_break_the_clock_is_refused(tiltyard):
     with pytest.raises(ValueError, match="forward"):
         tiltyard.advance(-1)
+    with pytest.raises(TypeError, match="seconds or a timedelta"):
+        tiltyard.advance("1m")
     with pytest.raises(TypeError, match="'redis'"), running_server({"redis": "redis://127.0.0.1:1"}):
         pass
