@@ -125,3 +125,9 @@ class Settings:
     # How long that bot keeps a seat after the last request for it.
     bot_stay_seconds: float = 180
     limits: Limits = Limits()
+    # They were given as Python keywords, not on a command line.
+    from_keywords: bool = False
+
+    def option_name(self, flag: str) -> str:
+        """An option of `serve`, as the user would write it."""
+        return f"{flag.removeprefix('--').replace('-', '_')}=" if self.from_keywords else flag

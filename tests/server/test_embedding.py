@@ -18,11 +18,11 @@ from websockets.exceptions import InvalidStatus
 from tests.server import sample_pack
 from tests.server.harness import ApiClient, SocketClient, eventually
 from tests.server.hosts import HOSTS, PREFIX, on_hypercorn, on_uvicorn
-from tiltyard_client import SeatRequest
+from tiltyard_client import Refusal, SeatRequest
 from tiltyard_server import Tiltyard
 from tiltyard_server.api.uvicorn_adapter import _Server
 from tiltyard_server.cli.keywords import settings_from_keywords
-from tiltyard_server.settings import Limits
+from tiltyard_server.settings import CannotStart, Limits
 
 SPAR = {"encounterId": "spar"}
 STRANGER = {"x-forwarded-for": "203.0.113.1"}
@@ -136,6 +136,49 @@ async def test_the_end_of_the_lifespan_releases_every_client_and_the_next_goes_o
         assert [await game.p1.close_code(), await silent.close_code()] == [1012, 1012]
         async with tiltyard.lifespan():
             assert (await server.join(game.run_id, game.tokens["p2"])).vigour("p2") == 19
+
+
+async def test_a_saved_api_works_on_its_loop_for_its_whole_lifespan_and_nowhere_else(make):
+    tiltyard = make()
+    async with tiltyard.lifespan():
+        async with tiltyard.api as api:
+            combat = await api.create_combat("spar", seat="p1")
+        for call in api.end_run(combat.run_id), api.connect(combat.run_id, combat.token).__aenter__():
+            with pytest.raises(RuntimeError, match="event loop"):
+                await asyncio.to_thread(asyncio.run, call)
+        assert (await api.summary(combat.run_id)).run_id == combat.run_id
+    with pytest.raises(RuntimeError, match="lifespan that has ended"):
+        await api.lobby()
+
+
+async def test_an_error_of_the_lifespan_s_body_comes_out_as_it_is(make):
+    tiltyard = make()
+    with pytest.raises(Refusal, match="did you mean 'spar'"):
+        async with tiltyard.lifespan():
+            await tiltyard.api.create_combat("sparr")
+
+
+async def test_messages_name_keywords(make, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tiltyard = make()
+    async with tiltyard.lifespan(), web("http://localhost", transport=httpx.ASGITransport(tiltyard)) as http:
+        answer = await http.get("/api/v1/lobby", headers={"origin": "https://game.example"})
+        assert answer.json()["message"].endswith("see allow_origin=")
+        for other, message in [
+            (make(), r"another data= folder\. .* only with redis=$"),
+            (Tiltyard(data=":memory:"), "^data= takes a folder"),
+            (Tiltyard(data="sqlite:///games.db"), "^data= takes a folder"),
+        ]:
+            with pytest.raises(CannotStart, match=message):
+                await other.lifespan().__aenter__()
+
+
+async def test_it_works_behind_a_proxy_that_strips_the_app_s_root_path(make):
+    app = mounting(make())
+    app.root_path = "/edge"
+    async with on_hypercorn(app) as url, ApiClient(url + PREFIX) as server:
+        await server.create_and_join("spar")
+        assert (await server.ok("GET", "openapi.json"))["servers"] == [{"url": f"/edge{PREFIX}"}]
 
 
 async def test_a_node_that_has_failed_does_not_look_alive(make, monkeypatch):

@@ -109,4 +109,5 @@ def require_allowed_origin(headers: Headers, settings: Settings) -> None:
     for host in headers.get("host", ""), headers.get("x-forwarded-host", "").partition(",")[0]:
         if host and origin == f"{scheme}://{host.lower().removesuffix(DEFAULT_PORTS.get(scheme, ''))}":
             return
-    raise Refusal("forbidden", f"pages from {origin[:200]} may not use this server; see --allow-origin")
+    option = settings.option_name("--allow-origin")
+    raise Refusal("forbidden", f"pages from {origin[:200]} may not use this server; see {option}")

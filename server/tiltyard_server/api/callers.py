@@ -65,4 +65,5 @@ class Callers:
         is_client = str(peer) in forwarded_for.replace(",", " ").split()
         if not (is_client or is_among(peer, self._settings.trusted_proxies)):
             self._has_warned = True
-            log.warning("%s forwards requests, which all share its limits; see --trusted-proxy", peer)
+            option = self._settings.option_name("--trusted-proxy")
+            log.warning("%s forwards requests, which all share its limits; see %s", peer, option)

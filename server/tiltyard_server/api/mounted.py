@@ -34,7 +34,7 @@ class MountedNode:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         limits = self._node.settings.limits
         # The host keeps its own scope, and a parameter of its prefix is not taken for one of a route.
-        scope = {**scope, "path_params": {}}
+        scope = {**scope, "path": _full_path(scope), "path_params": {}}
         self._open_count += 1
         self._is_idle.clear()
         try:
@@ -68,6 +68,13 @@ class MountedNode:
             await connection.serve(scope, receive, send)
         finally:
             self._sockets.remove(connection)
+
+
+def _full_path(scope: Scope) -> str:
+    """Routing needs a path that starts with `root_path`. `FastAPI(root_path=...)` does not add its own."""
+    path: str = scope["path"]
+    is_full = f"{path}/".startswith(f"{scope.get('root_path', '')}/")
+    return path if is_full else scope.get("app_root_path", "") + path
 
 
 def _header_bytes(scope: Scope) -> int:

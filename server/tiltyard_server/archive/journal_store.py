@@ -143,7 +143,7 @@ class JournalStore:
         if self.archive:
             return await self.archive.get(run_id, name)
         if await self.store.get(Map.SERVER, ARCHIVE_KEY):
-            raise StoreUnavailable("the run is in an archive, and this node has no --archive")
+            raise StoreUnavailable("the run is in an archive, and this node was given none")
         raise StoreDamaged("its packed journal is missing")
 
     async def _discard(self, run_id: str, name: str, delay: float) -> None:

@@ -1,5 +1,9 @@
 """Reads the options of `serve` from Python keywords, with the command's own defaults and checks."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -8,7 +12,7 @@ from typer.main import get_command
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_server.cli.serve import read_settings
-from tiltyard_server.settings import Settings
+from tiltyard_server.settings import CannotStart, Settings
 
 # These belong to whoever owns the process.
 PROCESS_OPTIONS = ("host", "port", "workers", "log_format", "log_level")
@@ -35,4 +39,14 @@ def settings_from_keywords(options: dict[str, Any]) -> Settings:
         option = str(error.param.name if error.param else error.param_hint)
         name = option.removeprefix("--").replace("-", "_")
         raise ValueError(f"{name}: {error.message}") from None
-    return settings
+    return replace(settings, from_keywords=True)
+
+
+@contextmanager
+def naming_keywords(settings: Settings) -> Iterator[None]:
+    """The reason why a node cannot start names flags, which a caller in Python does not have."""
+    try:
+        yield
+    except CannotStart as error:
+        error.args = (re.sub(r"(?<!\S)--[a-z-]+", lambda flag: settings.option_name(flag[0]), str(error)),)
+        raise

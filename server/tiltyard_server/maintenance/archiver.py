@@ -64,7 +64,7 @@ class Archiver(QueueWorker):
 
     async def _work_on_page(self, members: list[str]) -> None:
         if not self._archive and await self._store.get(Map.SERVER, ARCHIVE_KEY):
-            raise StoreUnavailable("this node has no --archive, so its share waits until it is restarted")
+            raise StoreUnavailable("this node was given no archive, so its share waits until it is restarted")
         if self._archive and self._writes.is_failing:
             # So an outage costs one request a round, however many runs wait.
             with self._reads.recording():

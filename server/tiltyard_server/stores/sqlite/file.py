@@ -1,6 +1,7 @@
 """The embedded store's folder: its database, its lock, and the space set aside for a full disk."""
 
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing, suppress
@@ -52,6 +53,8 @@ class SqliteFile:
         if str(folder).lower().startswith(("redis:", "rediss:", "redis+", "rediss+")):
             raise CannotStart("a Redis URL was given in place of a folder; name a Redis with --redis")
         try:
+            if re.match(r":memory:$|[a-z+]{2,}:[/\\]", str(folder)) and not path.exists():
+                raise CannotStart("--data takes a folder, not a URL or :memory:. A temporary folder will do")
             if not serving and not self._path.exists():
                 raise CannotStart(
                     f"no server has kept its data in {folder}; name the store with --data or --redis"
@@ -154,7 +157,8 @@ class SqliteFile:
             if primary_code(error) != sqlite3.SQLITE_BUSY:
                 raise
             raise CannotStart(
-                f"another server is using {self._folder}; stop it, or choose another --data"
+                f"another server is using {self._folder}; stop it, or choose another --data folder. "
+                "Several processes can share a store only with --redis"
             ) from None
 
     def _not_a_store(self, fault: str) -> CannotStart:
