@@ -89,8 +89,10 @@ def write_pack(folder, count, form):
     hero.write_text(hero.read_text().replace('"feint"', '"feint", "card0"'))
     (folder / "art").mkdir()
     for number in range(count if form.has_art else 0):
-        # The loader reads only an image's signature, and hashes the rest.
-        (folder / f"art/{number}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + os.urandom(IMAGE_BYTES))
+        # The loader reads only an image's signature and end, and hashes the rest.
+        (folder / f"art/{number}.png").write_bytes(
+            b"\x89PNG\r\n\x1a\n%bIEND\xaeB`\x82" % os.urandom(IMAGE_BYTES)
+        )
     (file := folder / f"cards/many.{form.suffix}").write_bytes(cards_file(count, form))
     return file
 

@@ -8,6 +8,15 @@ from unicodedata import normalize
 JsonPath = tuple[str | int, ...]
 
 MAX_SUGGESTIONS = 20
+# How like a known name a word must be to count as a slip of it, where any other word is allowed.
+SLIP_LIKENESS = 0.8
+
+
+class Taker(NamedTuple):
+    """A definition that has a trait, such as "card:jab" at ("cards", 3)."""
+
+    name: str
+    path: JsonPath
 
 
 class Fault(NamedTuple):
@@ -15,9 +24,12 @@ class Fault(NamedTuple):
 
     path: JsonPath
     message: str
+    # For a fault in a trait: the definitions with which it arises.
+    takers: tuple[Taker, ...] = ()
 
     def __str__(self) -> str:
-        return f"{format_path(self.path)}: {self.message}"
+        note = f" (taken by {name_first([one.name for one in self.takers])})" if self.takers else ""
+        return f"{format_path(self.path)}: {self.message}{note}"
 
 
 class InvalidPack(Exception):
@@ -30,9 +42,9 @@ def format_path(path: JsonPath) -> str:
     return "$" + "".join(f".{part}" if str(part).isidentifier() else f"[{part!r}]" for part in path)
 
 
-def closest_match(word: str, known: Iterable[str]) -> str | None:
+def closest_match(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     by_plain_form = {_plain_form(name): name for name in sorted(known)}
-    matches = get_close_matches(_plain_form(word), by_plain_form, n=1)
+    matches = get_close_matches(_plain_form(word), by_plain_form, n=1, cutoff=likeness)
     return by_plain_form[matches[0]] if matches else None
 
 

@@ -13,6 +13,7 @@ from tiltyard_content.schema import Pack
 
 MANIFEST = "pack.json"
 LOCALES = "locales"
+NO_PACK = f"no {MANIFEST}, and no folder such as cards/"
 # Written by `tiltyard new` for editors.
 EDITOR_SCHEMA = "pack.schema.json"
 MAX_BYTES = 8 * 2**20
@@ -54,6 +55,10 @@ class Listing(NamedTuple):
 
 def pack_id_for(folder: Path) -> str:
     return re.sub(r"[^\w.-]|[^\0-\uffff]", "_", folder.resolve().name)[:80]
+
+
+def is_pack(folder: Path) -> bool:
+    return os.path.isfile(folder / MANIFEST) or any(os.path.isdir(folder / one) for one in [*KINDS, LOCALES])
 
 
 def list_files(folder: Path, max_bytes: int = MAX_BYTES, taken: int = 0) -> Listing:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from hashlib import sha256
+from math import ceil
 from os.path import realpath
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,10 @@ MEDIA_TYPES = {"png": "image/png", "webp": "image/webp", "jpg": "image/jpeg", "s
 IMAGE_NAME = re.compile(rf"[0-9a-f]{{64}}\.({'|'.join(MEDIA_TYPES)})")
 
 _SIGNATURES = {"png": rb"\x89PNG\r\n\x1a\n", "webp": rb"RIFF....WEBP", "jpg": rb"\xff\xd8\xff"}
+_PNG_END, _JPEG_END = b"IEND\xaeB`\x82", b"\xff\xd9"
+_JPEG_METADATA = re.compile(rb"\xff[\xe0-\xef\xfe](..)", re.DOTALL)
 _SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+_DRAWING_A_LINK = {f"{_SVG_NAMESPACE} {name}" for name in ("image", "use", "feImage")}
 
 
 class BadImage(Exception):
@@ -44,13 +48,14 @@ ImageFinder = Callable[[Path | None, str], Image]
 
 def read_image(data: bytes) -> Image:
     """Its bytes tell its type, whatever its file is called. Raises BadImage."""
-    if len(data) > MAX_IMAGE_BYTES:
-        raise BadImage(f"is larger than the {MAX_IMAGE_BYTES // 2**20} MiB that an image may have")
+    _require_size(len(data))
     kind = next((kind for kind, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), "svg")
     if kind == "svg":
         # Git may have changed the ends of its lines, which must not change the revision.
         data = data.replace(b"\r\n", b"\n")
         _require_svg(data)
+    elif _is_cut_short(kind, data):
+        raise BadImage("is cut short: the end of the image is missing")
     return Image(f"{sha256(data).hexdigest()}.{kind}", data)
 
 
@@ -137,17 +142,36 @@ def _read_file(folder: Path, file: Path) -> Image:
     if not Path(realpath(file)).is_relative_to(realpath(folder)):
         raise BadImage("is a link to a file outside the pack")
     try:
-        with file.open("rb") as stream:
-            return read_image(stream.read(MAX_IMAGE_BYTES + 1))
+        _require_size(file.stat().st_size)
+        return read_image(file.read_bytes())
     except OSError as error:
         raise BadImage(f"cannot be read: {error.strerror}") from None
 
 
+def _require_size(size: int) -> None:
+    if size > MAX_IMAGE_BYTES:
+        mebibytes = ceil(size * 10 / 2**20) / 10
+        raise BadImage(f"has {mebibytes} MiB, and an image may have {MAX_IMAGE_BYTES // 2**20} MiB")
+
+
+def _is_cut_short(kind: str, data: bytes) -> bool:
+    """Other data may follow an image's end."""
+    if kind == "png":
+        return _PNG_END not in data
+    if kind == "webp":
+        return len(data) < 8 + int.from_bytes(data[4:8], "little")
+    # The segments before a JPEG's picture may hold a thumbnail, which has an end of its own.
+    position = 2
+    while segment := _JPEG_METADATA.match(data, position):
+        position += 2 + int.from_bytes(segment[1])
+    return data.find(_JPEG_END, position) < 0
+
+
 def _require_svg(data: bytes) -> None:
-    """A browser shows only well-formed XML whose root is in SVG's namespace."""
-    elements: list[str] = []
+    """A browser shows only well-formed XML whose root is in SVG's namespace, and lets it load no file."""
+    elements: list[tuple[str, dict[str, str]]] = []
     parser = expat.ParserCreate(namespace_separator=" ")
-    parser.StartElementHandler = lambda name, attributes: elements.append(name)
+    parser.StartElementHandler = lambda name, attributes: elements.append((name, attributes))
     try:
         parser.Parse(data, True)
     # The last two are for an encoding that the parser lacks.
@@ -155,5 +179,9 @@ def _require_svg(data: bytes) -> None:
         raise BadImage(
             f"is not well-formed SVG: {error}" if b"<svg" in data else "is not a PNG, WebP, JPEG or SVG image"
         ) from None
-    if elements[0] != f"{_SVG_NAMESPACE} svg":
+    if elements[0][0] != f"{_SVG_NAMESPACE} svg":
         raise BadImage(f'is not SVG: it must start with <svg xmlns="{_SVG_NAMESPACE}">')
+    for name, attributes in elements:
+        link = attributes.get("href", attributes.get("http://www.w3.org/1999/xlink href", "")).strip()
+        if name in _DRAWING_A_LINK and link and not link.lower().startswith(("#", "data:")):
+            raise BadImage(f"links to {link!r:.80}, which an image cannot load; embed that in the SVG")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import msgspec
 
 from tiltyard_content.faults import describe_unknown
-from tiltyard_content.folders import KINDS, MANIFEST, TooLarge
+from tiltyard_content.folders import KINDS, MANIFEST, NO_PACK, TooLarge, is_pack
 from tiltyard_content.inheritance import Flattener, Written
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.base import Spec
@@ -88,8 +88,8 @@ class ImportGraph:
     def _entries(self, written: Written) -> list[tuple[Import, Origin]]:
         validator = Validator()
         valid = validator.validate(written.value, shape_of(Imports), ())
-        for path, message in validator.faults:
-            self._refuse(written.origin.at(*path), message)
+        for fault in validator.faults:
+            self._refuse(written.origin.at(*fault.path), fault.message)
         if valid is INVALID or validator.faults:
             return []
         return [
@@ -127,9 +127,13 @@ class ImportGraph:
                 self._refuse(origin, f"{describe_unknown('shipped pack', name, shipped)} ({hint})")
             return shipped.get(name)
         folder = importer / name.replace("\\", "/")
-        if not os.path.isdir(folder):
+        if not is_pack(folder):
             self.missing.append(folder)
-            self._refuse(origin, f"there is no folder {os.path.normpath(folder)}")
+            shown = os.path.normpath(folder)
+            is_there = os.path.isdir(folder)
+            self._refuse(
+                origin, f"{shown} is no pack: {NO_PACK}" if is_there else f"there is no folder {shown}"
+            )
             return None
         # After a link, `..` leads elsewhere than the short path says.
         short, real = Path(os.path.normpath(folder)), _real_path(folder)

@@ -26,8 +26,11 @@ class DefinitionId(NamedTuple):
     kind: str
     name: str
 
+    def __str__(self) -> str:
+        return f"{self.kind}/{self.name}"
+
     def written_in(self, kind: str) -> str:
-        return self.name if kind == self.kind else f"{self.kind}/{self.name}"
+        return self.name if kind == self.kind else str(self)
 
 
 class Written(NamedTuple):
@@ -54,6 +57,8 @@ class Flattener:
         self._definitions = definitions
         self._unknown_bases: defaultdict[str, UnknownWords] = defaultdict(UnknownWords)
         self.faults: list[LocatedFault] = []
+        # Each heir's base. An heir comes after its base, if that is an heir too.
+        self.bases: dict[DefinitionId, DefinitionId] = {}
         self._max_bytes = self._bytes_left = max_bytes
         self._unread_words = unread_words
 
@@ -80,7 +85,7 @@ class Flattener:
                     taken = _TAKEN_ACROSS_KINDS.intersection(KINDS[heir.kind].__struct_encode_fields__)
                     base = base.without(*base.value.keys() - taken)
                 flat[heir] = base and self.extend(base, own.without(EXTENDS, ABSTRACT), KINDS[heir.kind])
-                id = heir
+                self.bases[heir], id = id, heir
         return flat
 
     def _find_base(self, heir_kind: str, extends: Written) -> DefinitionId | None:
@@ -102,11 +107,15 @@ class Flattener:
 
     def extend(self, base: Written, own: Written, struct: type[msgspec.Struct]) -> Written:
         merged = self._merge(base, own, shape_of(struct))
-        self._bytes_left -= len(json.dumps(merged.value, ensure_ascii=False, separators=(",", ":")))
+        self.charge(merged.value)
+        return merged
+
+    def charge(self, value: Any) -> None:
+        """Count a copy that is written out. Raises TooLarge."""
+        self._bytes_left -= len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
         if self._bytes_left < 0:
             most = f"{self._max_bytes / 2**20:.3g} MiB"
             raise TooLarge(f"written out, the definitions with `{EXTENDS}` hold at most {most} of JSON")
-        return merged
 
     def _merge(self, base: Written | None, own: Written, shape: Shape) -> Written:
         if not isinstance(own.value, dict | list):

@@ -1,6 +1,6 @@
 """Reads a pack from its folder, or from one document."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -9,13 +9,14 @@ from unicodedata import normalize
 
 import msgspec
 
-from tiltyard_content.faults import JsonPath
+from tiltyard_content.faults import Fault, JsonPath
 from tiltyard_content.folders import (
     JSON_SUFFIXES,
     KINDS,
     LOCALES,
     MANIFEST,
     MAX_BYTES,
+    NO_PACK,
     SHEET_SUFFIX,
     Listing,
     TooLarge,
@@ -25,13 +26,13 @@ from tiltyard_content.folders import (
 from tiltyard_content.images import FolderImages, ImageFinder, attach_images, sent_images
 from tiltyard_content.imports import IMPORTS, ImportGraph, PackFolder, with_imported_presentation
 from tiltyard_content.inheritance import ABSTRACT, EXTENDS, DefinitionId, Flattener, Written
-from tiltyard_content.locales import LocaleReader
+from tiltyard_content.locales import LocaleReader, language_of
 from tiltyard_content.schema import Pack
 from tiltyard_content.shapes import shape_of
 from tiltyard_content.sheets.reading import Sheet
 from tiltyard_content.sheets.spellings import Spellings
-from tiltyard_content.sources import LoadedPack, LocatedFault, Origin, Source, describe_faults
-from tiltyard_content.syntax import MAX_DEPTH, BadSyntax, duplicate_keys, parse, words_in
+from tiltyard_content.sources import LoadedPack, LocatedFault, Origin, Source, describe_faults, reading_order
+from tiltyard_content.syntax import MAX_DEPTH, BadSyntax, duplicate_keys, parse, strings_in, words_in
 from tiltyard_content.validation import INVALID, MISSING_FIELD, Validator
 
 
@@ -132,7 +133,7 @@ class _PackReader:
         for path, reason in listing.rejected.items():
             self.reject_file(folder / path, reason)
         if not listing.files:
-            self.reject_file(folder, f"no pack here: no {MANIFEST}, and no folder such as cards/")
+            self.reject_file(folder, f"no pack here: {NO_PACK}")
             raise UnreadablePack(self.all_problems())
         return self._read_manifest(folder, exists=Path(MANIFEST) in listing.files)
 
@@ -142,7 +143,7 @@ class _PackReader:
                 self._open_sheet(path.parts[0], folder / path)
             elif path.parts[0] in KINDS:
                 self.read_definitions(path.parts[0], folder / path)
-            elif path.parts[0] == LOCALES and (written := self._parse(folder / path)):
+            elif path.parts[0] == LOCALES and (written := self._parse(folder / path, may_be_empty=True)):
                 # Its language is the name of the file, or of its folder.
                 self.locales.add(path.parts[1] if path.parts[2:] else path.stem, written, folder)
 
@@ -179,7 +180,7 @@ class _PackReader:
         if isinstance(document, dict):
             for kind in KINDS.keys() & document.keys():
                 self.faults.append(LocatedFault(origin.at(kind), f"definitions go in the folder {kind}/"))
-                self.dropped_words.update(_strings_in([document.pop(kind)]))
+                self.dropped_words.update(strings_in([document.pop(kind)]))
             if document.pop(LOCALES, None) is not None:
                 self.faults.append(
                     LocatedFault(origin.at(LOCALES), f"translations go in the folder {LOCALES}/")
@@ -238,6 +239,9 @@ class _PackReader:
                     sources[kind, len(lists[kind])] = found[1]
                     lists[kind].append(found[0])
         fields = {"packId": "unnamed"} if fields is INVALID else fields
+        self.locales.pass_to_heirs(flattener, flat, self.definitions)
+        texts_by_language = self._texts_by_language()
+        self.locales.offer(texts_by_language.keys() - {language_of(self.manifest)})
         pack = self.locales.add_to(msgspec.convert(fields | lists, Pack), self.manifest.origin)
         abstract_kinds = {
             id: kind
@@ -246,21 +250,35 @@ class _PackReader:
             if written.value.get(ABSTRACT) is True
         }
         loaded = LoadedPack(pack, [], manifest, sources, self.dropped_words, abstract_kinds)
+        loaded.texts_by_language = texts_by_language
         attach_images(loaded, find_image)
         self.faults += [*flattener.faults, *self.locales.faults]
         loaded.problems, loaded.translations = self.all_problems(), self.locales.origins(self.manifest.origin)
         return loaded
 
+    def _texts_by_language(self) -> dict[str, set[str]]:
+        manifests = [*(pack.manifest for pack in self.imported), self.manifest]
+        by_folder = {one.origin.file.parent: language_of(one) for one in manifests if one.origin.file}
+        if len(set(by_folder.values())) < 2:
+            return {}
+        texts: dict[str, set[str]] = {language: set() for language in by_folder.values()}
+        for value, origin in chain(manifests, *(by_id.values() for by_id in self.definitions.values())):
+            assert origin.file
+            language = next(by_folder[folder] for folder in origin.file.parents if folder in by_folder)
+            texts[language].update(strings_in([value]))
+        return texts
+
     def all_problems(self) -> list[str]:
         by_file = {file: list(lines) for file, lines in self.problems.items()}
         for file, line in describe_faults(self.faults):
             by_file.setdefault(file, []).append(line)
-        return [line for lines in by_file.values() for line in lines]
+        return [line for lines in by_file.values() for line in sorted(lines, key=reading_order)]
 
-    def _parse(self, file: Path) -> Written | None:
+    def _parse(self, file: Path, may_be_empty: bool = False) -> Written | None:
+        """A shell makes the empty file of `check --missing de > locales/de.json` before that runs."""
         try:
             text = normalize("NFC", file.read_text(encoding="utf-8-sig"))
-            written = Written(parse(text), Origin(file))
+            written = Written({} if may_be_empty and not text.strip() else parse(text), Origin(file))
         except OSError as error:
             problem = f"cannot be read: {error.strerror}"
         except UnicodeDecodeError as error:
@@ -296,13 +314,13 @@ class _PackReader:
         if not isinstance(is_abstract, bool):
             self.faults.append(LocatedFault(written.origin.at(ABSTRACT), "expected true or false"))
         if flat is None:
-            self.dropped_words.update(_strings_in([written.value]))
+            self.dropped_words.update(strings_in([written.value]))
             return None
-        valid, source = self._validate(flat, KINDS[kind], is_partial=is_abstract is True)
+        valid, source = self._validate(flat, KINDS[kind], is_abstract is True, EXTENDS in written.value)
         return None if valid is INVALID or is_abstract is True else (valid, source)
 
     def _validate(
-        self, written: Written, struct: type[msgspec.Struct], is_partial: bool = False
+        self, written: Written, struct: type[msgspec.Struct], is_partial: bool = False, has_base: bool = False
     ) -> tuple[Any, Source]:
         source = Source(written.origin, Validator((IMPORTS,) if struct is Pack else (EXTENDS, ABSTRACT)))
         valid, faults = (
@@ -314,22 +332,18 @@ class _PackReader:
             faults = [fault for fault in faults if not fault.message.startswith(MISSING_FIELD)]
         else:
             for path, value in source.validator.dropped.items():
-                self.dropped_words.update(_strings_in([value, *(written.origin.path + path)[-1:]]))
-        self.faults += map(source.locate, faults)
+                self.dropped_words.update(strings_in([value, *(written.origin.path + path)[-1:]]))
+        self.faults += map(source.locate, map(_with_note_on_lists, faults) if has_base else faults)
         return valid, source
+
+
+def _with_note_on_lists(fault: Fault) -> Fault:
+    if fault.message.startswith(MISSING_FIELD) and fault.path and isinstance(fault.path[-1], int):
+        return fault._replace(message=f"{fault.message}; a list replaces the base's, so give its items whole")
+    return fault
 
 
 def _is_keyed_by_id(document: dict[str, Any], fields: tuple[str, ...]) -> bool:
     keys = document.keys() - {"$schema"}
     entries = [key for key in keys if key not in fields and isinstance(document[key], dict)]
     return fields[0] not in keys and 2 * len(entries) >= len(keys)
-
-
-def _strings_in(values: Iterable[Any]) -> Iterator[str]:
-    for value in values:
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, list):
-            yield from _strings_in(value)
-        elif isinstance(value, dict):
-            yield from _strings_in([*value, *value.values()])

@@ -1,14 +1,16 @@
 """Gathers the translations of a pack, and of those that it imports."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from langcodes import standardize_tag, tag_is_valid
 from msgspec.structs import replace
 
-from tiltyard_content.inheritance import Written
+from tiltyard_content.inheritance import ABSTRACT, DefinitionId, Flattener, Written
 from tiltyard_content.schema import Locale, Pack
 from tiltyard_content.sources import LocatedFault, Origin
+from tiltyard_content.syntax import strings_in
 from tiltyard_protocol.numbers import PLACEHOLDER
 
 
@@ -21,10 +23,17 @@ def describe_bad_tag(tag: str) -> str:
     return f"{tag!r} is not a language's tag, such as 'ko', 'pt-BR' or 'zh-Hant'"
 
 
+def language_of(manifest: Written) -> str:
+    """That in which a pack is written."""
+    tag = manifest.value.get("language") if isinstance(manifest.value, dict) else None
+    return (isinstance(tag, str) and standard_tag(tag)) or Pack("unnamed").language
+
+
 class _Entry(NamedTuple):
     translation: Written
     # The folder of the pack that gives it.
     pack: Path | None
+    is_inherited: bool = False
 
 
 class LocaleReader:
@@ -52,6 +61,35 @@ class LocaleReader:
         for tag in written.value if self._is_object(written) else ():
             self.add(tag, written.at(tag))
 
+    def offer(self, languages: Iterable[str]) -> None:
+        """Some texts are written in these, so their readers must not get those translated."""
+        for language in languages:
+            self._entries.setdefault(language, {})
+
+    def pass_to_heirs(
+        self,
+        flattener: Flattener,
+        flat: Mapping[DefinitionId, Written | None],
+        definitions: Mapping[str, Mapping[str, Written]],
+    ) -> None:
+        """A base's own translation goes with its text. Raises TooLarge."""
+
+        def texts_of(id: DefinitionId) -> set[str]:
+            return set(strings_in([written.value] if (written := flat[id]) else []))
+
+        for entries in self._entries.values():
+            owners = {owner for owner, _ in entries}
+            for heir, base in flattener.bases.items():
+                for text in texts_of(heir) if str(base) in owners else ():
+                    if (entry := entries.get((str(base), text))) and (str(heir), text) not in entries:
+                        flattener.charge([text, entry.translation.value])
+                        entries[str(heir), text] = entry._replace(is_inherited=True)
+                        owners.add(str(heir))
+            for id in flat:
+                if str(id) in owners and definitions[id.kind][id.name].value.get(ABSTRACT) is True:
+                    for text in texts_of(id):
+                        entries.pop((str(id), text), None)
+
     def add_to(self, pack: Pack, manifest: Origin) -> Pack:
         language = self._standard_tag(pack.language, manifest.at("language"))
         return replace(pack, language=language or pack.language, locales=self._locales())
@@ -63,7 +101,7 @@ class LocaleReader:
             (language, *key): entry.translation.origin
             for language, entries in self._entries.items()
             for key, entry in entries.items()
-            if entry.pack == folder
+            if entry.pack == folder and not entry.is_inherited
         }
 
     def _standard_tag(self, tag: str, origin: Origin) -> str | None:
@@ -74,7 +112,7 @@ class LocaleReader:
     def _locales(self) -> dict[str, Locale]:
         locales: dict[str, dict[str, Any]] = {language: {} for language in sorted(self._entries)}
         for language, locale in locales.items():
-            for (owner, text), (translation, _) in sorted(self._entries[language].items()):
+            for (owner, text), (translation, *_) in sorted(self._entries[language].items()):
                 if owner and not isinstance(locale.setdefault(owner, {}), dict):
                     self._report(translation.origin, f"{owner!r} is also translated as a text")
                 else:

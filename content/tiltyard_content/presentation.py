@@ -5,11 +5,12 @@ A server loads a folder whatever they hold, since packs of format 1 were free to
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from msgspec import inspect
 
-from tiltyard_content.faults import Fault, JsonPath, describe_unknown
+from tiltyard_content.faults import SLIP_LIKENESS, Fault, JsonPath, closest_match, describe_unknown
 from tiltyard_content.folders import ATTRIBUTE_OF_KIND, IMAGE_SUFFIXES, KINDS
 from tiltyard_content.schema import Pack
 from tiltyard_content.schema.base import Described
@@ -18,7 +19,7 @@ from tiltyard_content.schema.entities import Action
 from tiltyard_content.schema.presentation import ActionLook, Look, NodeLook, PackLook, ResourceLook
 from tiltyard_content.schema.resources import Resource
 from tiltyard_content.shapes import Shape, shape_of
-from tiltyard_content.sources import LoadedPack, describe_faults
+from tiltyard_content.sources import LoadedPack, describe_faults, reading_order
 from tiltyard_content.validation import INVALID, Validator, describe_bad_word
 
 _LOOKS: dict[type, type] = {Pack: PackLook, Resource: ResourceLook, Action: ActionLook, Node: NodeLook}
@@ -50,15 +51,25 @@ def is_image_path(text: str) -> bool:
 
 def presentation_faults(loaded: LoadedPack, names: Mapping[str, Collection[str]]) -> list[str]:
     """`names` are the compiler's, by kind. They are empty if the pack does not compile."""
+    faults = map(loaded.place, _validate(loaded.pack, names).faults)
+    return sorted((line for _, line in describe_faults([*loaded.image_faults, *faults])), key=reading_order)
+
+
+def misspelt_keys(pack: Pack) -> list[Fault]:
+    """Warnings of the keys that the table does not read, and that are very like one that it does."""
+    return _validate(pack, {}).slips
+
+
+def _validate(pack: Pack, names: Mapping[str, Collection[str]]) -> "_LookValidator":
     validator = _LookValidator(names)
-    for path, spec in presentations(loaded.pack):
+    for path, spec in presentations(pack):
         look = shape_of(_LOOKS.get(type(spec), Look))
         validator.validate(spec.presentation, look, (*path, "presentation"))
         image = spec.presentation.get("image")
         if isinstance(image, str) and not is_image_path(image):
             message = f"expected the path of a .png, .webp, .jpg or .svg file of the pack, found {image!r}"
             validator.faults.append(Fault((*path, "presentation", "image"), message))
-    return [line for _, line in describe_faults([*loaded.image_faults, *map(loaded.place, validator.faults)])]
+    return validator
 
 
 class _LookValidator(Validator):
@@ -67,6 +78,8 @@ class _LookValidator(Validator):
     def __init__(self, names: Mapping[str, Collection[str]]) -> None:
         super().__init__()
         self._names = names
+        self.slips: list[Fault] = []
+        self._closest = cache(closest_match)
 
     def _validate_struct(self, value: dict[str, Any], shape: Shape, path: JsonPath) -> Any:
         by_tag = {struct.info.tag: struct for struct in shape.structs.values()}
@@ -78,6 +91,10 @@ class _LookValidator(Validator):
                 (*path, field) if tag else path, message if tag else f"missing field {field!r}"
             )
         known = {key: item for key, item in value.items() if key in by_tag[tag].fields or key == field}
+        for key in sorted(value.keys() - known.keys()):
+            meant = self._closest(key, tuple(by_tag[tag].fields), SLIP_LIKENESS)
+            if meant and meant not in value:
+                self.slips.append(Fault((*path, key), f"the table does not read it; did you mean {meant!r}?"))
         valid = super()._validate_struct(known, shape, path)
         for key in () if valid is INVALID or not self._names else sorted(valid.keys() & _REFERENCES.keys()):
             self._check_names(_REFERENCES[key], valid[key], (*path, key))

@@ -6,13 +6,28 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tiltyard_content.faults import Fault, JsonPath, format_path, name_first
+from tiltyard_content.folders import KINDS
 from tiltyard_content.schema import Pack
 from tiltyard_content.validation import Validator
 
 _UNKNOWN_NAME = re.compile(r"unknown ([^']*) '([^']+)'")
+_LACKING = re.compile(r"unknown (value|attribute) '([^']+)'(?:; did you mean '([^']+)')?")
+_ROW = re.compile(r"(?:row |cell [A-Z]+)(\d+)")
+# The kinds of name that only a mode declares.
+_NAMED_BY_MODES = ("zone", "zone for cards", "phase", "option")
+_NO_MODE = (
+    "the pack has no mode, and so no zones or phases; add one to modes/, or import one that is not abstract"
+)
+# By folder: what the compiler calls its definitions.
+_NOUNS = {kind: struct.__struct_encode_fields__[0].removesuffix("Id") for kind, struct in KINDS.items()} | {
+    "entities": "actor",
+    "gambits": "gambit",
+    "rewardPools": "reward pool",
+    "actions": "action type",
+}
 
 
 class Origin(NamedTuple):
@@ -42,21 +57,56 @@ class Origin(NamedTuple):
         return f"{self.file}: {path}" if self.file else path
 
 
+class Heir(NamedTuple):
+    """A definition that has a part from its base or its trait."""
+
+    name: str
+    origin: Origin
+    how: Literal["inherited", "taken"] = "inherited"
+
+
 class LocatedFault(NamedTuple):
     origin: Origin
     message: str
-    # The definition in which it was found, if that has only inherited the value.
-    heir: str = ""
+    # The definition in which it was found, if the value is not that one's own.
+    heir: Heir | None = None
 
 
 def describe_faults(faults: Iterable[LocatedFault]) -> Iterator[tuple[Path | None, str]]:
     """Each fault's file, and its line "file: $.path: message". A fault that many inherit has one line."""
-    heirs: dict[tuple[Path | None, str], list[str]] = {}
-    for origin, message, heir in faults:
-        heirs.setdefault((origin.file, f"{origin}: {message}"), []).append(heir)
-    for (file, line), ids in heirs.items():
-        note = "" if "" in ids else f" (inherited by {name_first(ids)})"
-        yield file, line + note
+    alike: dict[tuple[str, str], list[LocatedFault]] = {}
+    for fault in faults:
+        alike.setdefault((str(fault.origin), fault.message), []).append(fault)
+    for same in alike.values():
+        origin, message, _ = same[0]
+        heirs = [one.heir for one in same if one.heir]
+        if len(heirs) < len(same):
+            yield origin.file, f"{origin}: {message}"
+        else:
+            yield _describe_inherited(origin, message, heirs)
+
+
+def _describe_inherited(origin: Origin, message: str, heirs: list[Heir]) -> tuple[Path | None, str]:
+    """What a row of a sheet lacks is told of that row, and not of the formula that needs it."""
+    heirs.sort(key=lambda heir: reading_order(str(heir.origin)) if heir.origin.place else ("", 0))
+    first = heirs[0]
+    note = f"{first.how} by {name_first([heir.name for heir in heirs])}"
+    if not first.origin.place:
+        return origin.file, f"{origin}: {message} ({note})"
+    if not (lacking := _LACKING.match(message)):
+        return origin.file, f"{origin}: {message} ({note}; see {first.origin})"
+    row, field = first.origin, f"{lacking[1]}s"
+    cell = row.at(field, lacking[3] or lacking[2])
+    if (cell.file, cell.owner) != (row.file, row.owner) or cell.place == row.place:
+        cell = row._replace(path=(field, lacking[2]))
+    return cell.file, f"{cell}: {message} (read at {origin}, which is {note})"
+
+
+def reading_order(line: str) -> tuple[str, int]:
+    """The file that a line starts with, and in a sheet the row."""
+    file, _, rest = line.partition(": ")
+    row = _ROW.match(rest)
+    return file, int(row[1]) if row else 0
 
 
 class Source(NamedTuple):
@@ -77,8 +127,10 @@ class Source(NamedTuple):
 
     def locate(self, fault: Fault) -> LocatedFault:
         """The fault's path is a written one."""
-        origin, own_id = self.origin.at(*fault.path), self.origin.owner
-        return LocatedFault(origin, fault.message, "" if origin.owner == own_id else own_id)
+        origin, own = self.origin.at(*fault.path), self.origin
+        return LocatedFault(
+            origin, fault.message, None if origin.owner == own.owner else Heir(own.owner, own)
+        )
 
 
 @dataclass
@@ -99,22 +151,24 @@ class LoadedPack:
     image_faults: list[LocatedFault] = field(default_factory=list)
     # By language, owner and text: where each translation is written, but for imported ones.
     translations: dict[tuple[str, str, str], Origin] = field(default_factory=dict)
+    # If its imports are written in other languages: by language, all that the packs in that one write.
+    texts_by_language: dict[str, set[str]] = field(default_factory=dict)
 
     def locate(self, fault: Fault) -> str:
         """The fault as "file: $.path: message"."""
         return self.locate_all([fault])[0]
 
     def locate_all(self, faults: Iterable[Fault]) -> list[str]:
-        return [line for _, line in describe_faults(map(self.place, faults))]
+        return [line for _, line in describe_faults(one for fault in faults for one in self._places(fault))]
 
     def place(self, fault: Fault) -> LocatedFault:
         source, path = self._find_source(fault.path)
         return source.locate(Fault(path, self._with_note_on_base(fault.message)))
 
     def all_problems(self, faults: Iterable[Fault] = ()) -> list[str]:
-        """Its own and the compiler's `faults`, by file."""
+        """Its own and the compiler's `faults`, by file and row."""
         located = self.locate_all(fault for fault in faults if not self.is_follow_on_fault(fault))
-        return sorted(self.problems + located, key=lambda line: line.partition(": ")[0])
+        return sorted(self.problems + located, key=reading_order)
 
     def is_follow_on_fault(self, fault: Fault) -> bool:
         """Whether the fault may be only a consequence of dropping a malformed part."""
@@ -122,14 +176,28 @@ class LoadedPack:
         unknown_name = _UNKNOWN_NAME.match(fault.message)
         if not unknown_name:
             return path in source.validator.incomplete
-        what, word = unknown_name.groups()
-        if self.problems and not self.pack.modes and what in ("zone", "phase"):
+        word = unknown_name[2]
+        if self.problems and self._is_for_lack_of_mode(fault):
             return True
         # The compiler makes some names from an id, as in "card:strike+1" and "resource.health".
         return not self.dropped_words.isdisjoint([word, re.sub(r"^\w+[:.]|\+\d+$", "", word)])
 
+    def _places(self, fault: Fault) -> list[LocatedFault]:
+        if self._is_for_lack_of_mode(fault):
+            return [LocatedFault(self.manifest.origin, _NO_MODE)]
+        placed = self.place(fault)
+        takers = [Heir(name, self._find_source(path)[0].origin, "taken") for name, path in fault.takers]
+        return [placed._replace(heir=taker) for taker in takers] or [placed]
+
+    def _is_for_lack_of_mode(self, fault: Fault) -> bool:
+        unknown = _UNKNOWN_NAME.match(fault.message)
+        return bool(unknown and unknown[1] in _NAMED_BY_MODES and not self.pack.modes)
+
     def _with_note_on_base(self, message: str) -> str:
-        if (unknown := _UNKNOWN_NAME.match(message)) and (kind := self.abstract_kinds.get(unknown[2])):
+        unknown = _UNKNOWN_NAME.match(message)
+        if not unknown or not (kind := self.abstract_kinds.get(unknown[2])):
+            return message
+        if not {_NOUNS[kind], "definition", "action", "name"}.isdisjoint(unknown[1].split(" or ")):
             return f"{message} ({kind}/{unknown[2]} is abstract, so only `extends` can name it)"
         return message
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pyjson5
@@ -93,3 +93,14 @@ def replace_texts(text: str, new_by_old: Mapping[str, str]) -> str:
 def words_in(text: str) -> set[str]:
     """Every string and bare word, also of text that does not parse."""
     return set(re.findall(r"""[^\s{}\[\]:,"']+""", text))
+
+
+def strings_in(values: Iterable[Any]) -> Iterator[str]:
+    """The texts and keys of parsed JSON, at any depth."""
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list):
+            yield from strings_in(value)
+        elif isinstance(value, dict):
+            yield from strings_in([*value, *value.values()])

@@ -83,7 +83,10 @@ async def open_node(
     environment, jobs = environment or Environment(), LongJobs()
     folders = list(settings.content) or shipped_packs()
     keys, library = await Keys.load(store, settings.admin_key), Library(store, jobs, environment.now)
-    packs = await library.read_published(running_packs) or revisions.from_folders(folders, settings.limits)
+    # A watched pack that is broken is reported by its watcher, and published once it is mended.
+    packs = await library.read_published(running_packs) or revisions.from_folders(
+        folders, settings.limits, skip_broken=settings.watch
+    )
     setup = StoreSetup(store, library, keys, packs)
     membership = Membership(store.bus, environment, settings.lease_seconds, setup)
     unattended = UnattendedRuns(store, membership)

@@ -10,6 +10,10 @@ from tiltyard_content.loader import load_pack
 from tiltyard_content.presentation import presentation_faults
 from tiltyard_content.revisions import encode_pack
 
+WEBP = b"RIFF\n\0\0\0WEBPVP8L\0\0"
+# Its first segment ends as a thumbnail does.
+JPEG = b"\xff\xd8\xff\xe1\0\4\xff\xd9\xff\xda\0\2\xff\xd9"
+
 
 def card(path, id="jab"):
     return {f"cards/{id}.json": json.dumps({"cardId": id, "presentation": {"image": path}})}
@@ -26,7 +30,12 @@ def faults(folder, files):
 
 @pytest.mark.parametrize(
     ("data", "kind"),
-    [(RED, "png"), (b"RIFF\n\0\0\0WEBPVP8L", "webp"), (b"\xff\xd8\xff\xe0", "jpg"), (svg(), "svg")],
+    [
+        (RED, "png"),
+        (WEBP, "webp"),
+        (JPEG + b"more", "jpg"),
+        (svg('<use href="#a"/><image href="data:,"/>'), "svg"),
+    ],
 )
 def test_an_image_is_named_by_its_bytes_and_their_type(tmp_path, data, kind):
     loaded = load_pack(write(tmp_path, card("art/a.JPEG") | {"art/a.JPEG": data, "art/unused.png": b"?"}))
@@ -69,12 +78,23 @@ def test_a_path_starts_at_the_pack_that_writes_it(tmp_path):
         (
             "art/a.png",
             RED.ljust(2 * 2**20 + 1),
-            "'art/a.png' is larger than the 2 MiB that an image may have",
+            "'art/a.png' has 2.1 MiB, and an image may have 2 MiB",
+        ),
+        *[("art/a.png", whole[:-1], "'art/a.png' is cut short") for whole in (RED, WEBP, JPEG)],
+        (
+            "art/a.png",
+            svg('<image href="p.jpg"/>'),
+            "'art/a.png' links to 'p.jpg', which an image cannot load",
+        ),
+        (
+            "art/a.png",
+            svg('<use xmlns:x="http://www.w3.org/1999/xlink" x:href="b.svg#a"/>'),
+            "'art/a.png' links",
         ),
         ("art/a.gif", RED, "expected the path of a .png, .webp, .jpg or .svg file of the pack, found"),
         ("https://example.com/a.png", RED, "expected the path of a .png"),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_a_path_that_names_no_image_is_explained(tmp_path, path, data, message):
     [fault] = faults(tmp_path, card(path) | {"art/a.png": data})

@@ -126,7 +126,7 @@ def test_a_circle_is_named_whole(problems):
 
 def test_a_folder_with_no_pack_is_refused(problems):
     [line] = problems(importing(game=["../art"]) | {"art/a.png": ""})
-    assert line.startswith("art: no pack here")
+    assert line.startswith("game/pack.json: $.imports[0]: art is no pack")
 
 
 def test_a_clash_of_ids_names_both_files(problems):

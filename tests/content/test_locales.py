@@ -1,14 +1,17 @@
 import pyjson5
 import pytest
+from typer.testing import CliRunner
 
 from tests.content.packs import load, problems, write
 from tests.content.test_new_and_check import tiltyard
 from tests.docs.pages import code_blocks, read_page
-from tiltyard_content.loader import load_pack
+from tiltyard_content.loader import load_document, load_pack
 from tiltyard_content.revisions import encode_pack
 from tiltyard_content.shipped import shipped_packs
 from tiltyard_content.texts import owners_by_text
 from tiltyard_content.translation import translate_pack
+from tiltyard_server.cli import app
+from tiltyard_server.packs.languages import choose_language
 
 CARDS = {
     "cards/all.json": """{
@@ -91,3 +94,43 @@ def test_goblins_has_every_text_in_each_language():
     texts = set(owners_by_text(pack))
     translated = {language: set(locale) for language, locale in pack.locales.items()}
     assert translated == {"ko": texts, "pt-BR": texts, "zh-Hans": texts}
+
+
+def test_an_imported_pack_keeps_its_own_language(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "base", CARDS | {"locales/de.json": '{Guard: "Wache", Strike: "Hieb"}'})
+    files = {
+        "pack.json": "{language: 'de', imports: ['../base']}",
+        "cards/a.json": "{eis: {displayName: 'Eis'}}",
+    }
+    pack = load(tmp_path / "frost", files)
+    assert names(pack, choose_language(pack, ["en-GB"])) == ["Eis", "Guard", "Guard", "Strike"]
+    assert names(pack, choose_language(pack, ["de"])) == ["Eis", "Wache", "Wache", "Hieb"]
+    assert load_document(encode_pack(pack).decode()).pack == pack
+    assert tiltyard("check", "frost")[1][:-1] == [
+        "frost: warning: de lacks 1 text; `--missing de` prints them as a file",
+        '  "Deal {damage} damage." of cards/strike',
+        "frost: warning: en lacks 1 text; `--missing en` prints them as a file",
+        '  "Eis" of cards/eis',
+    ]
+
+
+def test_a_bases_own_translation_goes_with_its_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cards = """{base: {abstract: true, displayName: 'Guard'}, a: {extends: 'base'}, b: {extends: 'a'},
+      c: {extends: 'b'}, d: {extends: 'c', displayName: 'Dodge'}, e: {displayName: 'Guard'}}"""
+    locale = "{Guard: 'Wache', Dodge: 'Weg', 'cards/base': {Guard: 'Schutz'}, 'cards/b': {Guard: 'Hut'}}"
+    pack = load(tmp_path / "game", {"cards/a.json": cards, "locales/de.json": locale})
+    assert names(pack, "de") == ["Schutz", "Hut", "Hut", "Weg", "Wache"]
+    assert len(tiltyard("check", "game")[1]) == 1
+
+
+def test_what_is_missing_can_be_sent_straight_into_the_locales_file(tmp_path):
+    def missing():
+        return CliRunner().invoke(app, ["check", str(tmp_path / "game"), "--missing", "de"])
+
+    write(tmp_path / "game", CARDS | {"locales/de.json": ""})
+    assert "Guard" in pyjson5.decode(missing().stdout)
+    write(tmp_path / "game", {"cards/b.json": "{"})
+    failed = missing()
+    assert (failed.exit_code, failed.stdout) == (1, "") and "cards/b.json" in failed.stderr

@@ -42,6 +42,7 @@ def parts(value):
 def test_pack_passes_check_with_its_scenarios(name):
     result = CliRunner().invoke(app, ["check", str(PACKS[name])])
     assert result.exit_code == 0, result.output
+    assert "warning" not in result.output
     assert re.search(r"no faults, [1-9]\d* scenarios? passed", result.output)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -10,8 +10,9 @@ from unicodedata import normalize
 from tiltyard_content.faults import JsonPath
 from tiltyard_content.folders import KINDS
 from tiltyard_content.inheritance import Written
+from tiltyard_content.schema.entities import Upgrade
 from tiltyard_content.shapes import Shape, normalize_word, shape_of
-from tiltyard_content.sheets.cells import Context, is_error, is_plain_value, read_cell
+from tiltyard_content.sheets.cells import Context, is_error, is_plain_value, read_cell, takes_any_value
 from tiltyard_content.sheets.columns import (
     KEY,
     NOTE_MARK,
@@ -72,6 +73,7 @@ class Sheet:
     def read(self, spellings: Spellings) -> list[Written]:
         if not self._header:
             return []
+        self._example_key = cache(spellings.example)
         self._read_columns(
             shape_of(dict[str, Any]) if self._is_table else definition_shape(KINDS[self.kind]), spellings
         )
@@ -200,7 +202,7 @@ class Sheet:
         if isinstance(node, _Cell):
             origin = origin._replace(place=cell_name(node.row, node.column))
             try:
-                return Written(read_cell(node.text, shape, self._contexts[node.column]), origin)
+                return Written(self._read_cell(node, shape, origin.path), origin)
             except BadCell as error:
                 self.faults.append(LocatedFault(origin, str(error)))
                 self._drop(f"{write_path(origin.path)} {node.text}")
@@ -208,6 +210,8 @@ class Sheet:
         fields = _fields_of(node, shape)
         is_list = any(isinstance(key, int) for key in node)
         parts: dict[str | int, Written] = {}
+        if is_list and _is_read_by_index(shape):
+            self._refuse_gap(node, origin)
         for key in sorted(node) if is_list else node:
             inner = shape.item if fields is None else fields.get(str(key), shape_of(str))
             if part := self._build(node[key], inner, origin.at(key)):
@@ -216,6 +220,32 @@ class Sheet:
         values = {key: part.value for key, part in parts.items()}
         origin = origin._replace(parts={key: part.origin for key, part in parts.items()})
         return Written(list(values.values()) if is_list else values, origin)
+
+    def _read_cell(self, cell: _Cell, shape: Shape, path: JsonPath) -> Any:
+        value = read_cell(cell.text, shape, self._contexts[cell.column])
+        if (
+            isinstance(value, str)
+            and dict in shape.types_by_json_type
+            and str not in shape.types_by_json_type
+        ):
+            struct = next(iter(shape.structs.values()), None)
+            key = (
+                struct.info.tag_field or next(iter(struct.fields)) if struct else self._example_key(path[-1])
+            )
+            raise BadCell(f"expected an object; give each part a column, such as {write_path((*path, key))}")
+        return value
+
+    def _refuse_gap(self, items: _Tree, origin: Origin) -> None:
+        for empty, index in enumerate(sorted(items)):
+            if index != empty:
+                cell = items[index]
+                while not isinstance(cell, _Cell):
+                    cell = next(iter(cell.values()))
+                message = (
+                    f"{write_path((*origin.path, empty))} is empty; fill it, since this list can have no gap"
+                )
+                self._report(cell_name(cell.row, cell.column), message, (*origin.path, index))
+                return
 
     def _report(self, place: str, message: str, path: JsonPath = ()) -> None:
         self.faults.append(LocatedFault(Origin(self.file, path, place=place), message))
@@ -238,6 +268,11 @@ def _find_header(kind: str, id_field: str, rows: list[Row]) -> int | None:
             if not is_remark and not (KEY in below and len(below) > len(names[index])):
                 return index
     return None
+
+
+def _is_read_by_index(shape: Shape) -> bool:
+    """An upgrade's index is its level, and a formula may read any item of an attribute or a table."""
+    return takes_any_value(shape.item) or any(one.info.cls is Upgrade for one in shape.item.structs.values())
 
 
 def _put(tree: _Tree, path: JsonPath, cell: _Cell) -> bool:

@@ -45,6 +45,12 @@ class Spellings:
         texts = self._texts.get(fold(name), set())
         return found or ({name} if name in texts else texts)
 
+    def example(self, field: str) -> str:
+        """One of the names in that field."""
+        return min(
+            (min(names) for key, names in self._names.items() if key[0] == fold(field)), default="name"
+        )
+
     def _add(self, field: str, names: Iterable[str]) -> None:
         for name in names:
             self._names[field, fold(name)].add(name)

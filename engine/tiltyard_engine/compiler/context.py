@@ -11,7 +11,7 @@ from keyword import iskeyword
 from typing import NamedTuple
 
 from tiltyard_content import schema
-from tiltyard_content.faults import Fault, JsonPath, format_path, name_first
+from tiltyard_content.faults import Fault, JsonPath, Taker, format_path
 from tiltyard_content.schema.base import Formula as Source
 from tiltyard_content.schema.base import Spec
 from tiltyard_content.schema.modes import DEFAULT_ZONES
@@ -66,7 +66,7 @@ class Compiler(Checker):
         # For each trait, the values that it reads from those that take it, each with one place where it does.
         self.values_wanted: defaultdict[str, dict[str, JsonPath]] = defaultdict(dict)
         # For a fault in a trait, the definitions with which it arises.
-        self.takers: defaultdict[Fault, list[str]] = defaultdict(list)
+        self.takers: defaultdict[Fault, list[Taker]] = defaultdict(list)
 
     @property
     def pack(self) -> schema.Pack:
@@ -74,10 +74,10 @@ class Compiler(Checker):
 
     def known_ids(self, kind: str) -> set[str]:
         """Unlike `names`, this is complete from the start."""
-        return self._ids_by_kind[kind]
+        return self.ids_by_kind[kind]
 
     @cached_property
-    def _ids_by_kind(self) -> dict[str, set[str]]:
+    def ids_by_kind(self) -> dict[str, set[str]]:
         pack = self.pack
         lists: dict[str, Iterable[Spec]] = {
             "resource": pack.resources,
@@ -94,12 +94,7 @@ class Compiler(Checker):
         return {kind: set(map(schema.id_of, specs)) for kind, specs in lists.items()}
 
     def with_takers(self, faults: Iterable[Fault]) -> list[Fault]:
-        return [
-            Fault(one.path, f"{one.message} (taken by {name_first(self.takers[one])})")
-            if one in self.takers
-            else one
-            for one in faults
-        ]
+        return [one._replace(takers=tuple(self.takers.get(one, ()))) for one in faults]
 
 
 @lru_cache(maxsize=1024)
@@ -122,7 +117,7 @@ class CompileContext(CheckContext):
     # In the part of a trait that is compiled once: the trait's id.
     trait: str = ""
     # In the part that is compiled for each definition that takes it: that definition.
-    taken_by: str = ""
+    taken_by: Taker | None = None
 
     @property
     def compiler(self) -> Compiler:
@@ -223,6 +218,10 @@ class CompileContext(CheckContext):
             self.compiler.formulas
         )
         translation = translator.translate(source, self._formula_context())
+        if translator.values_read:
+            self.compiler.rules.reads.own_values.setdefault(self.path[:2], set()).update(
+                translator.values_read
+            )
         for name in translator.values_read if self.trait else ():
             if name in self.values:
                 self.compiler.rules.own_values_read.setdefault(self.trait, set()).add(name)

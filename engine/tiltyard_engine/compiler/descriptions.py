@@ -74,6 +74,23 @@ def unknown_placeholders(rules: Rules) -> Iterator[str]:
                     yield f"{place} has an {describe_unknown('number', name, _offered_numbers(definition))}"
 
 
+def shadowed_values(rules: Rules) -> Iterator[str]:
+    """Warnings of a placeholder that has a value's name, but shows another number, which is an effect's."""
+    for definition in _described(rules):
+        for placeholder, number in definition.numbers.items():
+            trait_id, _, name = placeholder.rpartition(":")
+            # A keyword's text means its own effect, unless its trait has that value.
+            values = rules.definitions[f"trait:{trait_id}"].values if trait_id else definition.values
+            amounts = chain(definition.amounts, *definition.trait_amounts.values())
+            if name not in values or name in definition.number_formulas:
+                continue
+            if number.base != definition.values[name] and any(name in one.names for one in amounts):
+                yield (
+                    f"{definition.key} has the value {name!r} of {definition.values[name]}, but {{{name}}}"
+                    f" shows an effect's amount of {number.base}; rename the value, or use it in that effect"
+                )
+
+
 def _offered_numbers(definition: Definition, trait_id: str = "") -> dict[str, NamedNumber]:
     """By name. Each kind replaces those before it. Among effects the first has the name, in this order: those
     of the trait whose text it is, the definition's own, and those of its traits."""

@@ -1,7 +1,7 @@
 """The fields of verbs that hold an id, or a formula that gives one."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 
 from tiltyard_content.faults import closest_match
 from tiltyard_content.schema.base import is_id
@@ -10,7 +10,7 @@ from tiltyard_engine.compiler.formula import types
 from tiltyard_engine.compiler.formula.parsing import given_texts
 from tiltyard_engine.compiler.formula.results import Result
 from tiltyard_engine.kernel.transaction import Transaction
-from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.errors import UnknownId
 from tiltyard_engine.model.rules import Formula
 
 _OPERATOR = re.compile(r"""[.(\['"+]|\s(if|and|or)\s""")
@@ -23,6 +23,7 @@ def id_formula(context: CompileContext, kind: str, text: str | None) -> Formula 
         return None
     for id in given_texts(text):
         context.refer(kind, id)
+    context.compiler.rules.reads.id_formulas.setdefault(context.path[:2], set()).add((text.strip(), kind))
     return _compile(context, kind, text, lambda tx: tx.rules.names.get(kind, ()))
 
 
@@ -55,11 +56,11 @@ def _reads_as_formula(context: CompileContext, text: str) -> bool:
 
 
 def _compile(
-    context: CompileContext, kind: str, text: str, ids_in: Callable[[Transaction], Container[str]]
+    context: CompileContext, kind: str, text: str, ids_in: Callable[[Transaction], Collection[str]]
 ) -> Formula:
     def to_id(tx: Transaction, value: object) -> object:
         if type(value) is not str or value not in ids_in(tx):
-            raise ContentFault(f"a use of an id that no {kind} has")
+            raise UnknownId(kind, value, ids_in(tx))
         return value
 
     return context.formula(text, Result(types.IS_TEXT, to_id))

@@ -20,6 +20,7 @@ from tiltyard_engine.compiler.formula import types, vocabulary
 from tiltyard_engine.compiler.formula.library import FormulaLibrary
 from tiltyard_engine.compiler.formula.parsing import MAX_FORMULA_LENGTH
 from tiltyard_engine.compiler.stats import order_stats
+from tiltyard_engine.compiler.untaken_traits import check_untaken_traits
 from tiltyard_engine.kernel.attempts import AMENDABLE, EARLY_FIELDS, ENGINE_HANDLERS
 from tiltyard_engine.kernel.events import EVENTS
 from tiltyard_engine.kernel.transaction import ENGINE_BLOCKS
@@ -144,6 +145,7 @@ def compile_pack(
         for index, spec in enumerate(lists[name]):
             compile_one(replace(root.at(name, index), label=f"{kind}:{id_of(spec)}"), spec)
     order_stats(root)
+    check_untaken_traits(root)
     rules.type_faults = compiler.with_takers(dict.fromkeys(compiler.type_faults))
     if faults := compiler.with_takers(compiler.all_faults()):
         raise InvalidPack(faults + rules.type_faults)
@@ -151,6 +153,7 @@ def compile_pack(
     note_prices_by_target(rules)
     link_descriptions(rules)
     rules.names = dict(compiler.names)
+    rules.reads.references |= {(kind, name) for _, kind, name in compiler.references}
     return rules
 
 

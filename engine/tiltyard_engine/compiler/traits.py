@@ -7,7 +7,7 @@ a play is compiled with each card or ability, since it reads that one's targets 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tiltyard_content.faults import describe_unknown
+from tiltyard_content.faults import Taker, describe_unknown
 from tiltyard_content.schema import entities as schema
 from tiltyard_engine.compiler.context import CompileContext
 from tiltyard_engine.compiler.formula.parsing import value_named_by
@@ -43,7 +43,7 @@ def inside_trait(context: CompileContext, definition: Definition, trait: schema.
         path=context.compiler.trait_paths[trait.trait_id],
         label=f"{definition.key}/trait:{trait.trait_id}",
         amounts=definition.trait_amounts[trait.trait_id],
-        taken_by=f"{definition.kind}:{definition.id}",
+        taken_by=Taker(f"{definition.kind}:{definition.id}", context.path[:2]),
     )
 
 

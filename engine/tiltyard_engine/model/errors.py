@@ -1,7 +1,10 @@
 """The ways in which a command fails. Any other exception is a bug of the engine."""
 
+from collections.abc import Collection
 from typing import Literal
 
+from tiltyard_content.faults import describe_unknown
+from tiltyard_content.schema.base import MAX_ID_LENGTH
 from tiltyard_engine.model.references import Key
 from tiltyard_protocol.refusal import ErrorCode
 
@@ -32,6 +35,23 @@ class ContentFault(Exception):
 
     # The label of the formula or effect at fault, and the entity that it ran for.
     place: tuple[str, Key | None] | None = None
+
+    def secret_detail(self) -> str:
+        """What only the pack's designer and the server's log may be told."""
+        return ""
+
+
+class UnknownId(ContentFault):
+    """A formula has given something that is no id of that kind."""
+
+    def __init__(self, kind: str, given: object, known: Collection[str]) -> None:
+        super().__init__(f"a use of an id that no {kind} has")
+        self._kind, self._given, self._known = kind, given, known
+
+    def secret_detail(self) -> str:
+        if not isinstance(self._given, str):
+            return "the formula gave no text"
+        return describe_unknown(self._kind, self._given[:MAX_ID_LENGTH], self._known)
 
 
 class OverBudget(ContentFault):

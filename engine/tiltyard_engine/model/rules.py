@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from tiltyard_content import schema
-from tiltyard_content.faults import Fault
+from tiltyard_content.faults import Fault, JsonPath
 from tiltyard_content.schema import campaigns, entities, loadouts, modes, plans, resources
 from tiltyard_content.schema.base import Described
 from tiltyard_content.schema.modes import Participant
@@ -431,6 +431,18 @@ class Mode:
         return next(phase for phase in self.spec.phases if phase.actions)
 
 
+@dataclass
+class PackReads:
+    """What a pack's formulas read, for warnings. A path is a definition's, such as ("cards", 3)."""
+
+    # Each name of `values.name`.
+    own_values: dict[JsonPath, set[str]] = field(default_factory=dict)
+    # The formulas that give ids, each with the kind of its id.
+    id_formulas: dict[JsonPath, set[tuple[str, str]]] = field(default_factory=dict)
+    # The names that anything refers to, such as that of `target.values.name`, each after its kind.
+    references: set[tuple[str, str]] = field(default_factory=set)
+
+
 @dataclass(slots=True)
 class Rules:
     pack: schema.Pack
@@ -465,6 +477,7 @@ class Rules:
     type_faults: list[Fault] = field(default_factory=list)
     # The statuses that some effect is sure to put on a card, a relic or an ability.
     card_statuses: set[str] = field(default_factory=set)
+    reads: PackReads = field(default_factory=PackReads)
     # For each trait, those of its own values that its rules and the like read.
     own_values_read: dict[str, set[str]] = field(default_factory=dict)
     # By id: units of the seats' teams, as a scenario has changed them.

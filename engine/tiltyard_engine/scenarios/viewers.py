@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from math import isclose
-from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any
 
 import msgspec
 
@@ -16,17 +16,11 @@ from tiltyard_engine.model.rules import Rules
 from tiltyard_engine.model.state import SPECTATOR, TABLE, State, commander_of
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import all_names, entities_named
+from tiltyard_engine.scenarios.spelling import Spelling
 from tiltyard_engine.visibility.views import Views, ViewUpdate
-from tiltyard_protocol.frames import EngineFrame
 from tiltyard_protocol.patch import Json
-from tiltyard_protocol.views import View
 
 _SPECTATOR = "spectator"
-_FIELDS_BY_FRAME_TYPE = {
-    type: fields.keys()
-    for fields in map(get_type_hints, get_args(EngineFrame))
-    for type in get_args(fields["type"])
-}
 
 
 class Viewers:
@@ -89,7 +83,7 @@ class Viewers:
 
     def _check_view(self, tx: Transaction, viewer: str, expected: Json) -> Iterator[Fault]:
         with within("view"):
-            _require_known_fields(expected, View)
+            Spelling(tx, self._rows_by_id).check_view(expected)
         for path, actual, wanted in self._differences(tx, self._views.view(viewer), expected):
             yield Fault(("view", *path), f"it is {self._text(tx, actual)}, expected {self._text(tx, wanted)}")
 
@@ -102,7 +96,7 @@ class Viewers:
         for field, parts in ("frames", expected.frames), ("noFrames", expected.no_frames):
             for index, part in enumerate(parts):
                 with within(field, index):
-                    _require_known_names(tx, part)
+                    Spelling(tx, self._rows_by_id).check_frame(part)
         later = iter(frames)
         for index, part in enumerate(expected.frames):
             if not any(matches(frame, part) for frame in later):
@@ -173,31 +167,6 @@ def _entities(tx: Transaction, viewer: str, name: str) -> list[Key]:
     raise failure(
         f"there is no {name} in the game" if word in known else describe_unknown("name", word, known)
     )
-
-
-def _require_known_names(tx: Transaction, part: Json) -> None:
-    """A misspelt type or field would never match, and so would always pass in `noFrames`."""
-    if "type" not in part or (type := str(part["type"])) in tx.rules.own_events:
-        return
-    if type not in _FIELDS_BY_FRAME_TYPE:
-        known = [*_FIELDS_BY_FRAME_TYPE, *tx.rules.own_events]
-        raise failure(describe_unknown("type of frame", type, known), "type")
-    for field in part:
-        if field not in _FIELDS_BY_FRAME_TYPE[type]:
-            raise failure(describe_unknown(f"field of {type}", field, _FIELDS_BY_FRAME_TYPE[type]), field)
-
-
-def _require_known_fields(part: object, annotation: Any) -> None:
-    """A misspelt field of a view is always absent, and so would always pass for `null`."""
-    if not isinstance(part, dict):
-        return
-    fields = get_type_hints(annotation) if is_typeddict(annotation) else None
-    for key, inner in part.items():
-        if fields is not None and key not in fields:
-            raise failure(describe_unknown("field", key, fields), key)
-        if fields is not None or get_origin(annotation) is dict:
-            with within(key):
-                _require_known_fields(inner, fields[key] if fields else get_args(annotation)[1])
 
 
 def _without_patch(frame: Json) -> Json:

@@ -22,7 +22,8 @@ def describe_fault(
             cause = "a hidden card"
         elif not label.startswith("$"):
             cause = label
-    return f"{cause} caused {fault}"
+    detail = fault.secret_detail() if viewer is None else ""
+    return f"{cause} caused {fault} ({detail})" if detail else f"{cause} caused {fault}"
 
 
 def _was_playing_commits(tx: Transaction, before: State) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from tiltyard_content.faults import InvalidPack
+from tiltyard_content.folders import is_pack
 from tiltyard_content.loader import UnreadablePack, load_document, load_valid_parts
 from tiltyard_content.presentation import presentation_faults
 from tiltyard_content.revisions import decode_pack, encode_pack, revision_id
@@ -60,15 +61,18 @@ def from_folder(folder: Path, limits: Limits = DEFAULT_LIMITS) -> Revision:
     raise invalid_content(loaded.all_problems())
 
 
-def from_folders(folders: Iterable[Path], limits: Limits = DEFAULT_LIMITS) -> list[Revision]:
-    """The refusal lists the faults of every folder."""
+def from_folders(
+    folders: Iterable[Path], limits: Limits = DEFAULT_LIMITS, *, skip_broken: bool = False
+) -> list[Revision]:
+    """The refusal lists the faults of every folder. One that is no pack is never skipped."""
     found: dict[str, tuple[Path, Revision]] = {}
     faults = []
     for folder in folders:
         try:
             revision = from_folder(folder, limits)
         except Refusal as refusal:
-            faults.append(refusal.message)
+            if not (skip_broken and is_pack(folder)):
+                faults.append(refusal.message)
             continue
         first, same = found.setdefault(revision.pack_id, (folder, revision))
         if same.id != revision.id:

@@ -8,7 +8,7 @@ from pathlib import Path
 from anyio import sleep
 from watchfiles import Change, awatch
 
-from tiltyard_content.folders import TooLarge
+from tiltyard_content.folders import TooLarge, is_pack
 from tiltyard_content.imports import read_imports
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.packs import revisions
@@ -25,9 +25,7 @@ async def watch(library: Library, folder: Path, limits: Limits, faults: dict[Pat
         async for _ in saves:
             earlier, faults[folder] = faults.get(folder), await _publish(library, folder, limits)
             if faults[folder]:
-                log.error(
-                    "Still serving the last good revision of %s:\n%s", folder, "\n".join(faults[folder])
-                )
+                log.error("This save of %s is not published:\n%s", folder, "\n".join(faults[folder]))
             elif earlier:
                 log.info("%s is mended", folder)
 
@@ -77,11 +75,14 @@ def _folders_of(folder: Path) -> list[Path]:
 
 
 def _existing(folders: list[Path]) -> dict[Path, int]:
-    """Their real paths and inodes. A folder that has been replaced has to be watched anew."""
+    """Their real paths and inodes. A folder that has been replaced has to be watched anew.
+
+    One that is no pack, such as a half-typed "../", may hold a whole disk.
+    """
     found = {}
     for folder in folders:
         with suppress(OSError, ValueError):
-            if folder.is_dir():
+            if is_pack(folder):
                 found[folder.resolve()] = folder.stat().st_ino
     return found
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from typer import Exit, echo
 
+from tiltyard_content.folders import SHEET_SUFFIX
 from tiltyard_content.loader import UnreadablePack, load_as_written, written_in
 from tiltyard_content.sheets.spellings import Spellings
 from tiltyard_content.sheets.writing import CellTooLong, write_sheet
@@ -11,6 +12,9 @@ from tiltyard_server.tools.terminal import count_of
 
 
 def export_sheet(folder: Path, file: Path, separator: str) -> None:
+    if file.suffix.lower() != SHEET_SUFFIX:
+        echo(f"Only CSV is written, so give {file} a name that ends in {SHEET_SUFFIX}.", err=True)
+        raise Exit(1)
     try:
         definitions = load_as_written(folder)
         cards = [card.value for card in written_in(folder / "cards", definitions["cards"])]

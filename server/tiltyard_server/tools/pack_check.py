@@ -1,6 +1,8 @@
 """`tiltyard check`: compiles a pack, starts its encounters and runs its scenarios."""
 
 import gc
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NoReturn
 
@@ -10,16 +12,17 @@ from tiltyard_content.faults import InvalidPack
 from tiltyard_content.folders import find_unread_files
 from tiltyard_content.loader import UnreadablePack, load_valid_parts
 from tiltyard_content.locales import describe_bad_tag, standard_tag
-from tiltyard_content.presentation import presentation_faults
+from tiltyard_content.presentation import misspelt_keys, presentation_faults
 from tiltyard_content.revisions import encode_pack, revision_id
 from tiltyard_content.schema import Pack
-from tiltyard_content.sources import LoadedPack
+from tiltyard_content.sources import LoadedPack, reading_order
 from tiltyard_engine import Rules, check_pack
-from tiltyard_engine.compiler.descriptions import unknown_placeholders
+from tiltyard_engine.compiler.descriptions import shadowed_values, unknown_placeholders
 from tiltyard_engine.compiler.traits import ignored_values
 from tiltyard_engine.scenarios import run_scenarios
 from tiltyard_engine.scenarios.tracing import Tracer
 from tiltyard_engine.scenarios.unplayable import UnplayableContent, find_unplayable
+from tiltyard_server.tools.slips import find_slips
 from tiltyard_server.tools.terminal import count_of
 from tiltyard_server.tools.translation_check import missing_as_file, translation_warnings
 
@@ -27,10 +30,13 @@ from tiltyard_server.tools.translation_check import missing_as_file, translation
 def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
     """Return the pack if it passes. With `only`, just the scenarios whose id holds that text are run."""
     loaded, rules = compile_folder(folder, with_presentation=True)
+    slips = [*find_slips(loaded, rules), *loaded.locate_all(misspelt_keys(loaded.pack))]
     for warning in [
         *find_unread_files(folder),
         *unknown_placeholders(rules),
+        *shadowed_values(rules),
         *ignored_values(rules),
+        *sorted(slips, key=reading_order),
         *translation_warnings(loaded),
     ]:
         echo(f"{folder}: warning: {warning}")
@@ -63,9 +69,12 @@ def check_folder(folder: Path, only: str, *, trace: bool = False) -> Pack:
 
 
 def print_missing(folder: Path, tag: str) -> None:
-    if not (language := standard_tag(tag)):
-        _fail([], describe_bad_tag(tag))
-    echo(missing_as_file(compile_folder(folder)[0], language))
+    """Its output may go into a locale's file, so faults go to standard error."""
+    with redirect_stdout(sys.stderr):
+        if not (language := standard_tag(tag)):
+            _fail([], describe_bad_tag(tag))
+        loaded, _ = compile_folder(folder)
+    echo(missing_as_file(loaded, language))
 
 
 def compile_folder(folder: Path, *, with_presentation: bool = False) -> tuple[LoadedPack, Rules]:
@@ -87,7 +96,7 @@ def compile_folder(folder: Path, *, with_presentation: bool = False) -> tuple[Lo
     finally:
         gc.enable()
     if problems:
-        _fail(problems, f"{count_of(len(problems), 'fault')}.")
+        _fail(sorted(problems, key=reading_order), f"{count_of(len(problems), 'fault')}.")
     return loaded, rules
 
 

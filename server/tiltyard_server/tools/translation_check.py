@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tiltyard_content.faults import closest_match
 from tiltyard_content.sources import LoadedPack, LocatedFault, describe_faults
 from tiltyard_content.texts import owners_by_text
-from tiltyard_content.translation import translator_for
+from tiltyard_content.translation import languages_of, translator_for
 from tiltyard_protocol.numbers import PLACEHOLDER
 from tiltyard_server.tools.terminal import count_of
 
@@ -18,8 +18,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 def translation_warnings(loaded: LoadedPack) -> Iterator[str]:
     pack = loaded.pack
     texts = owners_by_text(pack) if pack.locales else {}
-    for language in pack.locales:
-        if language != pack.language and (missing := _missing(loaded, texts, language)):
+    for language in languages_of(pack):
+        if missing := _missing(loaded, texts, language):
             lines = [f"  {_quote(text)} of {owner}" for text, owner in list(missing.items())[:MAX_LISTED]]
             more = [f"  and {len(missing) - MAX_LISTED} more"] if len(missing) > MAX_LISTED else []
             count = count_of(len(missing), "text")
@@ -37,10 +37,11 @@ def missing_as_file(loaded: LoadedPack, language: str) -> str:
 def _missing(loaded: LoadedPack, texts: dict[str, list[str]], language: str) -> dict[str, str]:
     """By text: its first owner that has no translation of it. A text with no word needs none."""
     translator = translator_for(loaded.pack, language)
+    written_in_it = (loaded.texts_by_language or {loaded.pack.language: set(texts)}).get(language, ())
     lacking = {
         text: next((owner for owner in owners if not translator.find(owner, text)), None)
         for text, owners in texts.items()
-        if _LETTER.search(PLACEHOLDER.sub("", text))
+        if text not in written_in_it and _LETTER.search(PLACEHOLDER.sub("", text))
     }
     return {text: owner for text, owner in lacking.items() if owner}
 

@@ -1,3 +1,5 @@
+from json import dumps
+
 import pytest
 
 from tests.content.packs import load, problems, write
@@ -241,3 +243,54 @@ def test_a_sheet_is_not_skipped_for_its_name_and_a_workbook_is_refused(tmp_path)
     assert problems(tmp_path, {"cards/a.xlsx": "PK"}) == [
         "cards/a.xlsx: not read; save it as CSV UTF-8, and keep this file outside cards/"
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "item"),
+    [
+        ("upgrades[0].values.n", "upgrades[1].values.n", "upgrades"),
+        ("attributes.odds[0]", "attributes.odds[1]", "attributes.odds"),
+    ],
+)
+def test_a_list_that_is_read_by_index_has_no_gap(tmp_path, first, second, item):
+    rows = ["cardId", first, second], ["full", "1", "2"], ["short", "1", ""], ["gap", "", "2"]
+    assert problems(tmp_path, sheet(*rows)) == [
+        f"cards/a.csv: cell C4, {item}[1]: {item}[0] is empty; fill it, since this list can have no gap"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "hint"),
+    [
+        ("cost", "give each part a column, such as cost.actionPoints"),
+        ("targeting", "give each part a column, such as targeting.from"),
+        ("effects[0].amount", "missing field 'type'; a list replaces the base's, so give its items whole"),
+    ],
+)
+def test_a_column_for_too_much_or_too_little_is_explained(tmp_path, column, hint):
+    [problem] = problems(tmp_path, BASE | sheet(["cardId", "extends", column], ["a", "attack", "2"]))
+    assert problem.endswith(hint)
+
+
+@pytest.mark.parametrize(
+    ("column", "place"), [("values.n", "row 3, values.count"), ("values.cuont", "cell C3, values.cuont")]
+)
+@pytest.mark.parametrize(("field", "folder"), [("extends", "cards"), ("traits", "traits")])
+def test_what_a_base_or_a_trait_needs_is_told_of_the_first_row_that_lacks_it(
+    game, field, folder, column, place
+):
+    base = {"abstract": folder == "cards", "effects": [{"type": "DRAW", "amount": "values.count"}]}
+    rows = [["c1", "count", "", "1"], ["c9", "count", "1"], ["c10", "count", "1"]]
+    write(game, {f"{folder}/a.json": dumps({"count": base})})
+    write(game, sheet(["cardId", field, column, "values.count"], *rows))
+    line, _ = tiltyard("check", "game")[1]
+    assert line.startswith(f"game/cards/a.csv: {place}: unknown value 'count'")
+    assert f"(read at game/{folder}/a.json: $.count.effects[0].amount," in line
+    assert line.endswith("c9 and 1 more)") and "abstract" not in line
+
+
+def test_a_sheets_faults_come_in_the_order_of_its_rows(game):
+    rows = [["z", "1 +"], ["y", "", "many"], ["x", "", "", "red"], ["w", "2 +"]]
+    write(game, sheet(["cardId", "condition", "values.n", "presentation.color"], *rows))
+    *lines, _ = tiltyard("check", "game")[1]
+    assert [line.split()[2] for line in lines] == ["B2,", "C3,", "D4,", "B5,"]

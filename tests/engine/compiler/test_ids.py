@@ -77,6 +77,13 @@ def test_an_unknown_id_in_play_is_a_fault_of_content(effect, value):
     assert "stack" not in caught.value.message
 
 
+def test_only_the_designer_is_told_the_unknown_id():
+    with refused("caused a use of an id that no status has", "content_fault") as caught:
+        cast(apply("self.attributes.id"), spell={"attributes": {"id": "brun"}}, statuses=STATUSES)
+    assert caught.value.detail == f"{caught.value.message} (unknown status 'brun'; did you mean 'burn'?)"
+    assert "brun" not in caught.value.message
+
+
 def test_cards_are_made_performed_and_moved_each_to_its_own_zone():
     game = cast(
         {"type": "CREATE", "id": "self.definitionId", "zone": "'de' + 'ck'"},

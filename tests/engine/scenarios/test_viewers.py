@@ -73,6 +73,19 @@ def test_a_step_s_own_effects_make_frames_too():
         ({"p1": {"noFrames": [{"type": "rule.trigered"}]}}, "did you mean 'rule.triggered'?"),
         ({"p2": {"noFrames": [{"type": "rule.triggered", "ruleID": "spring"}]}}, "did you mean 'ruleId'?"),
         ({"p1": {"view": {"zones": {"p1/hand": {"idz": None}}}}}, "view.zones['p1/hand'].idz: unknown field"),
+        ({"p1": {"noFrames": [{"type": "card.played", "definitionId": "jabb"}]}}, "did you mean 'jab'?"),
+        ({"p1": {"noFrames": [{"type": "card.played", "actorId": "P1"}]}}, "unknown actor 'P1'"),
+        ({"p1": {"noFrames": [{"type": "card.played", "targetIds": ["p22"]}]}}, "targetIds[0]: unknown name"),
+        ({"p1": {"noFrames": [{"ruleId": "sprnig"}]}}, "unknown rule 'sprnig'; did you mean 'spring'?"),
+        ({"p1": {"noFrames": [{"ruleID": "spring"}]}}, "unknown field 'ruleID'"),
+        (
+            {"p1": {"noFrames": [{"type": "card.revealed", "cards": [{"definitionId": "x"}]}]}},
+            "definition 'x'",
+        ),
+        ({"p1": {"view": {"entities": {"trapp": None}}}}, "unknown name 'trapp'; did you mean 'trap'?"),
+        ({"p1": {"view": {"entities": {"p2": {"resources": {"sprak": None}}}}}}, "unknown resource 'sprak'"),
+        ({"p1": {"view": {"zones": {"p1/discrad": None}}}}, "did you mean 'discard'?"),
+        ({"p1": {"view": {"zones": {"p3/discard": None}}}}, "unknown name 'p3'"),
     ],
 )
 def test_a_failure_says_what_the_viewer_got(viewers, fault):

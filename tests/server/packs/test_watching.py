@@ -12,6 +12,7 @@ from tests.server.harness import eventually, serving
 from tests.server.packs.test_images import fetch
 from tiltyard_server.api.callers import Callers
 from tiltyard_server.api.http.app import build_app
+from tiltyard_server.packs import watching
 
 
 async def break_pack(server, folder):
@@ -111,3 +112,19 @@ async def test_imported_folders_are_watched_as_they_come_and_go(tmp_path):
         await eventually(lambda: server.node.folder_faults[folder])
         [fault] = (await server.ok("GET", "watch"))["faults"]
         assert fault.startswith("base/cards/a.json: $.cots: unknown field")
+
+
+def test_an_imported_folder_is_watched_only_once_it_is_a_pack(tmp_path):
+    folder = write(tmp_path / "yard", {"pack.json": "{imports: ['../']}"})
+    assert list(watching._existing(watching._folders_of(folder))) == [folder]
+    write(tmp_path, {"pack.json": "{}"})
+    assert list(watching._existing(watching._folders_of(folder))) == [tmp_path, folder]
+
+
+async def test_a_pack_that_is_broken_at_the_start_is_served_once_it_is_mended(tmp_path):
+    folder = write(sample_pack.write(tmp_path / "game"), {"cards/odd.json": "{"})
+    async with serving(tmp_path, content=(folder,), watch=True) as server:
+        await eventually(lambda: server.node.folder_faults.get(folder))
+        (folder / "cards/odd.json").unlink()
+        await eventually(lambda: not server.node.folder_faults[folder])
+        assert (await server.create("spar")).run_id

@@ -21,6 +21,7 @@ from tiltyard_engine.model.state import EVERYONE, TABLE, commander_of
 
 @verb(schema.Spawn, targets_source_by_default=True, targets=results.ITEMS, gives={"result": types.ACTOR})
 def _spawn(context: CompileContext, spec: schema.Spawn) -> VerbAction:
+    context.declare("instance", [spec.instance_id] if spec.instance_id else [])
     definition = id_formula(context.at("definitionId"), "actor", spec.definition_id)
     copy_of = context.at("copyOf").optional(spec.copy_of, results.ACTORS)
     if (spec.definition_id is None) == (spec.copy_of is None):

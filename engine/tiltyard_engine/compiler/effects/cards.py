@@ -30,7 +30,7 @@ from tiltyard_engine.mechanics import (
     zones,
 )
 from tiltyard_engine.model.budget import STEP_WORK
-from tiltyard_engine.model.errors import ContentFault
+from tiltyard_engine.model.errors import ContentFault, UnknownId
 from tiltyard_engine.model.references import Key
 from tiltyard_engine.model.rows import Attempt, Entity, Scope, replace
 from tiltyard_engine.model.rules import OPEN_ZONE, Definition, definition_key
@@ -179,7 +179,7 @@ def _create(context: CompileContext, spec: schema.Create) -> VerbAction:
 def _definition(tx: Transaction, kind: str, id: object) -> Definition:
     definition = tx.rules.definitions.get(definition_key(kind, str(id)))
     if definition is None:
-        raise ContentFault(f"a use of an id that no {kind} has")
+        raise UnknownId(kind, id, tx.rules.names.get(kind, ()))
     return definition
 
 

@@ -24,6 +24,8 @@ from tiltyard_engine.model.values import MAX_NUMBER, Number
 # The work of a word that calls a function, beside what that function charges for its arguments' size.
 _CALL = 6
 _LIST = 4
+# Among a formula's reads: it works out the name of a value.
+ANY_VALUE = "values.?"
 _AFTER_DEFINITION = "definition(kind, id) must be followed by .tags, .values.id or .attributes.id"
 _ARITHMETIC: dict[type, str] = {
     # Doubles, so that whole numbers do not grow without bound and lists are not repeated.
@@ -285,6 +287,8 @@ class Translator:
     def _id(self, kind: str, node: ast.expr, context: FormulaContext) -> Expression:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             self.references.append((kind, node.value))
+        elif kind == "value":
+            self._reads.add(ANY_VALUE)
         return self._typed_expression(types.FOR_TEXT, node, context)
 
     def _attribute(self, base: ast.expr, name: str, context: FormulaContext) -> Expression:
