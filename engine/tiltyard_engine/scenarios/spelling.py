@@ -4,6 +4,7 @@ absent would always pass."""
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 from tiltyard_content.faults import describe_unknown
@@ -117,6 +118,7 @@ class Spelling:
         def declared(kind: str, more: Iterable[str]) -> set[str]:
             return {*rules.names.get(kind, ()), *more}
 
+        attributes = [row.attributes for row in rows] + [one.attributes for one in definitions]
         triggers = [trigger for one in definitions for some in one.triggers.values() for trigger in some]
         return {
             "actor": actors,
@@ -124,9 +126,7 @@ class Spelling:
             "definition": {one.id for one in definitions},
             "zone": declared("zone", [TABLE]),
             "resource": declared("resource", ["stacks", "duration"]),
-            "attribute": declared(
-                "attribute", [name for one in [*rows, *definitions] for name in one.attributes]
-            ),
+            "attribute": declared("attribute", chain(*attributes)),
             "rule": {trigger.spec.rule_id for trigger in triggers if trigger.spec.rule_id},
         }
 
