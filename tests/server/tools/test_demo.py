@@ -14,6 +14,7 @@ def test_demo_tells_a_duel_to_its_end_and_leaves_nothing_behind(tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
     assert re.search(r"p[12] plays \w", result.stdout)
     assert re.search(r"p[12] pays \d+ Mana", result.stdout)
+    assert "\n  Mana grows\n    p1's maximum Mana: 3 -> 4\n" in result.stdout
     assert re.search(r"p[12] wins|is a draw", result.stdout.splitlines()[-1])
     assert not list(tmp_path.iterdir())
 

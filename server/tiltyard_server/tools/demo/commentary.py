@@ -64,6 +64,9 @@ class Commentary:
                     frame.get("definitionId", "a hidden card"), "cards", "abilities", "actions"
                 )
                 return Text(f"    {actor} performs {action}{self._describe_targets(frame, view)}", "cyan")
+            case "rule.triggered" if "name" in frame:
+                # Without this line, the rule's changes would seem to come from the last card.
+                return Text(f"  {frame['name']}", "magenta")
             case "combat.reaction.fizzled":
                 action = self._name(frame["definitionId"], "cards", "abilities", "actions")
                 return Text(f"    {actor}'s {action} fizzles ({frame['reason']})", "magenta")
