@@ -55,7 +55,8 @@ def build_app(node: Node, callers: Callers, *, sees_connections: bool = True) ->
 async def _no_such_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     code: ErrorCode = "not_found" if error.status_code == 404 else "malformed"
-    response = json_response(Error(code, error.detail), error.status_code)
+    message = f"{error.detail}: {request.method} {request.scope['path']!r:.200}"
+    response = json_response(Error(code, message), error.status_code)
     response.headers.update(error.headers or {})
     if error.status_code == 405:
         # Starlette names only the methods of the first route that has the path.

@@ -85,6 +85,11 @@ async def test_bad_requests_get_coded_errors_and_make_no_run(server):
     assert not server.node.runs.actors
 
 
+async def test_an_unknown_path_is_named(server):
+    _, error = await server.request("POST", "api/v1/combats")
+    assert error["message"] == "Not Found: POST '/api/v1/api/v1/combats'"
+
+
 async def test_a_wrong_method_is_told_every_method_of_the_path(server):
     async with httpx.AsyncClient(trust_env=False, verify=False) as web:
         answer = await web.patch(f"{server.url}/api/v1/runs")
