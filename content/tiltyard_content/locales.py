@@ -92,7 +92,9 @@ class LocaleReader:
 
     def add_to(self, pack: Pack, manifest: Origin) -> Pack:
         language = self._standard_tag(pack.language, manifest.at("language"))
-        return replace(pack, language=language or pack.language, locales=self._locales())
+        pack = replace(pack, locales=self._locales())
+        # msgspec omits a default only if it is the same object. An equal copy would change the revision.
+        return replace(pack, language=language) if language and language != pack.language else pack
 
     def origins(self, manifest: Origin) -> dict[tuple[str, str, str], Origin]:
         """By language, owner and text: where each of the pack's own translations is written."""

@@ -381,8 +381,8 @@ class Mode(Holder, frozen=True):
     """There is one player, who owns the run and may choose its seed."""
 
     sandbox: bool = False
-    """Like `allowsParticipants`, also with `zones`, `hand`, `statuses`, `relics`, `abilities` and
-    `attributes`. The seed may be chosen, and seats may add cards and set resources."""
+    """`START_ENCOUNTER` may bring `participants`, also with their `zones`, `hand`, `statuses`, `relics`,
+    `abilities` and `attributes`. The seed may be chosen, and seats may add cards and set resources."""
 
     allows_participants: bool = False
     """`START_ENCOUNTER` may bring `participants` and `initialResourceValues`."""
