@@ -120,11 +120,12 @@ async def test_a_save_is_imported_and_played_on(server, folder, runs):
     assert peer.vigour("dummy") == 18
 
 
-async def test_a_new_server_with_the_unchanged_folder_has_a_save_s_revision(tmp_path, folder):
+async def test_a_new_server_with_the_unchanged_folder_has_a_save_s_revision(tmp_path):
+    save = (FIXTURES / "format-1/save.json").read_bytes()
     async with serving(tmp_path) as server:
-        made = await server.ok("POST", "runs/import", (folder / "save.json").read_bytes())
+        made = await server.ok("POST", "runs/import", save)
         peer = await server.join(made["runId"], made["ownerToken"])
-        assert peer.head["revision"] == json.loads((folder / "save.json").read_bytes())["revision"]
+        assert peer.head["revision"] == json.loads(save)["revision"]
 
 
 async def test_stored_games_and_revisions_are_listed_and_a_game_that_ends_has_its_result(server, runs):
