@@ -21,7 +21,7 @@ TRIALS = 5
 
 async def trial(host: ServerProcess, other: ServerProcess, loss: str) -> float:
     async with ApiClient(host.url) as near, ApiClient(other.url) as far:
-        game = await near.create("spar")
+        game = await near.create_and_watch("spar")
         seat = await far.join(game.run_id, game.tokens["p1"])
         # At any moment between two renewals of the lease.
         await asyncio.sleep(1 + random())

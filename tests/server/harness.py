@@ -179,6 +179,12 @@ class ApiClient:
             game.tokens[seat] = claimed["token"]
         return game
 
+    async def create_and_watch(self, encounter):
+        """A spectator's socket keeps it on this node, wherever the players join."""
+        game = await self.create(encounter)
+        game.spectator = await self.join(game.run_id, game.tokens["spectator"])
+        return game
+
     async def arrive(self, game):
         """Use each token once, which starts the clocks."""
         for token in game.tokens.values():

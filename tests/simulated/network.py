@@ -2,8 +2,9 @@
 
 import asyncio
 import contextvars
+from contextlib import suppress
 
-from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.base import IsPacked, StoreUnavailable
 from tiltyard_server.stores.sqlite.store import SqliteStore
 
 TIMEOUT_SECONDS = 1
@@ -111,7 +112,7 @@ class SimulatedStore:
         if network.goes_wrong():
             # It lands after the caller has given up, perhaps after the caller's next request.
             late = network.random.uniform(0, 2 * TIMEOUT_SECONDS)
-            asyncio.get_running_loop().call_later(late, work, context=contextvars.Context())
+            asyncio.get_running_loop().call_later(late, _land_unheard, work, context=contextvars.Context())
             await asyncio.sleep(TIMEOUT_SECONDS)
             raise StoreUnavailable("the request timed out")
         result = work()
@@ -119,6 +120,11 @@ class SimulatedStore:
         if self._is_cut or network.goes_wrong():
             raise StoreUnavailable("the reply was lost")
         return result
+
+
+def _land_unheard(work):
+    with suppress(IsPacked):
+        work()
 
 
 def _result(coroutine):

@@ -62,6 +62,10 @@ class SendSignal(RelayOperation):
 HolderOperation = SetPassSettings | RevokeToken | Arrive | TakeSeat | AskForRematch | SendSignal
 
 
+class ReleaseRun(RelayOperation):
+    """The sender is about to have the run's first socket. The host replies "not_hosted" if it lets go."""
+
+
 class StopRelaying(RelayOperation):
     """The sender wants no more of the run's messages. It gets no reply."""
 
@@ -74,7 +78,7 @@ class RelayRequest(Struct, array_like=True, gc=False):
     run_id: str
     # A node's id.
     sender: str
-    operation: ExecuteCommand | Sync | HolderOperation | StopRelaying | ReloadRun
+    operation: ExecuteCommand | Sync | HolderOperation | ReleaseRun | StopRelaying | ReloadRun
     # Empty if no reply is wanted.
     id: str = ""
     # The sender's `RunSockets.joined_at`.

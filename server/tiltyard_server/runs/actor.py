@@ -19,6 +19,7 @@ from tiltyard_server.cluster.messages import (
     ExecuteCommand,
     HostMessage,
     RelayRequest,
+    ReleaseRun,
     ReloadRun,
     RevokeToken,
     SendSignal,
@@ -143,6 +144,11 @@ class RunActor:
         """Send what was missed since `after`, then a snapshot, then each commit until the socket leaves."""
 
         async def work(role: Role) -> None:
+            # A new run goes to the node of its first player. That spreads the runs which a backend creates
+            # over one connection, and spares that player a relay.
+            is_first = subscriber.holder != SPECTATOR and not self.sockets.holder_status.joined_at
+            if isinstance(role, Relay) and is_first and await role.ask_for_run():
+                role = await self._roles.find(released_by=role.owner)
             if role.position.viewer(subscriber.holder) in self.sockets.holder_status.players.waiting_for:
                 self.sockets.require_unrevoked(subscriber)
                 await role.perform(Arrive(subscriber.holder))
@@ -228,10 +234,15 @@ class RunActor:
             self._relays.publish(reply)
 
         async def work(role: Role) -> None:
-            if isinstance(role, Host):
-                await role.serve_relay(request)
-            else:
+            if not isinstance(role, Host):
                 reply_moved()
+            elif isinstance(request.operation, ReleaseRun) and role.may_release:
+                reply = new_reply()
+                reply.redirect = "not_hosted"
+                self._relays.publish(reply)
+                self._release(request.sender)
+            else:
+                await role.serve_relay(request)
 
         if isinstance(request.operation, StopRelaying):
             if self._relays.remove(request.sender):
@@ -313,6 +324,13 @@ class RunActor:
         self._mailbox.post(Job(work_with_retry, on_refusal, start))
         return result
 
+    def _release(self, new_host: str) -> None:
+        """If that node does not take the run, and it needs a host, this one takes it again."""
+        self._roles.drop_role()
+        self._relays.remove(new_host)
+        self._relays.redirect_and_forget()
+        self._recover_soon()
+
     def _on_presence_changed(self) -> None:
         self.sockets.has_unreported_presence = True
         self.wake()
@@ -324,13 +342,21 @@ class RunActor:
             return
         if (role and not role.is_outdated) or self._is_needed:
             self._is_wake_up_posted = True
-            self._mailbox.post(Job(_do_nothing), bounded=False)
+            work = _do_nothing if role and not role.is_outdated else self._drop_needless_relay
+            self._mailbox.post(Job(work), bounded=False)
+
+    async def _drop_needless_relay(self, role: Role) -> None:
+        """A former host that only had to see the run hosted would otherwise apply each of its commits."""
+        if isinstance(role, Relay) and not self._is_needed:
+            self._roles.drop_role()
 
     async def _run_job(self, job: Job) -> None:
         work, on_refusal, start = job
+        role = self._roles.current
         if not on_refusal:
             self._is_wake_up_posted = False
-        role = self._roles.current
+            if not (role or self._is_needed):
+                return
         try:
             await work(role if role and not role.is_outdated else await self._roles.find(start))
         except Exception as error:
@@ -353,13 +379,17 @@ class RunActor:
         refusal = as_refusal(error, self.journal.run_id)
         # A bug in the server's own work would only come again, so that is not retried.
         can_recover = refusal.code in RETRYABLE_CODES or (on_refusal and refusal.code == "internal")
-        if can_recover and not self._roles.current and not self._recovery_timer:
+        if can_recover and not self._roles.current:
             # Sockets may not have got a commit that did land, and no client retries the server's own moves.
-            self._recovery_timer = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
+            self._recover_soon()
         if on_refusal:
             on_refusal(refusal)
         elif isinstance(error, Rejection):
             log.error("Run %s refused the server's own command: %s", self.journal.run_id, refusal)
+
+    def _recover_soon(self) -> None:
+        if not self._recovery_timer:
+            self._recovery_timer = asyncio.get_running_loop().call_later(RECOVERY_SECONDS, self._recover)
 
     def _recover(self) -> None:
         self._recovery_timer = None

@@ -140,6 +140,12 @@ class Host:
         reply.reply_to, reply.command_sequence = request.id, command_sequence
         self._relays.publish(reply)
 
+    @property
+    def may_release(self) -> bool:
+        """A run moves at most once, so that reconnecting cannot make a host forget the seats' time."""
+        is_joined = self._sockets or self._sockets.holder_status.joined_at
+        return self._run.is_new and not (is_joined or self._has_unsent_events)
+
     async def refresh(self) -> RunPosition:
         await self._require_lease()
         return self._run.position_with_current_clocks()

@@ -71,6 +71,8 @@ class HostedRun:
     is_recorded_as_unattended: bool = False
     # See `USED_NOTE`.
     used_at: int = 0
+    # Whether it was created here, and not loaded.
+    is_new: bool = False
 
     @classmethod
     async def create(cls, journal: Journal, context: RunContext, start: RunStart) -> Self:
@@ -79,6 +81,7 @@ class HostedRun:
         await context.membership.require_lease()
         position = first_position(journal.keys, rules, start, context.environment)
         run = cls(journal, context, context.membership.new_unique_id(), position, info, players, AutoPass({}))
+        run.is_new = True
         if position.mode.clock or info.limits != NO_LIMITS or info.is_public or run._events.have_recipient:
             run.timers = Timers(attendance=run._new_attendance())
         notes = start.notes | {MATCH_NOTE: encode(info)}

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.cluster.membership import Membership
+from tiltyard_server.cluster.membership import Membership, node_of
 from tiltyard_server.cluster.messages import (
     ExecuteCommand,
     HolderOperation,
     HostMessage,
     RelayRequest,
+    ReleaseRun,
     StopRelaying,
     Sync,
     decode_host_message,
@@ -43,18 +44,20 @@ class Relay:
         sockets: RunSockets,
         membership: Membership,
         bus: Bus,
-        host: str,
+        owner: str,
         position: RunPosition,
         wake_actor: Callable[[], None],
     ) -> None:
         self.position = position
         self.is_outdated = False
+        # The host's fencing token.
+        self.owner = owner
         self._journal = journal
         self._sockets = sockets
         self._membership = membership
         self._node_id = membership.node_id
         self._bus = bus
-        self._host = host
+        self._host = node_of(owner)
         self._wake_actor = wake_actor
         self._last_change: Change | None = None
         self._inbox: deque[HostMessage] = deque()
@@ -82,6 +85,14 @@ class Relay:
     async def refresh(self) -> RunPosition:
         await self._ask_host(Sync())
         return self.position
+
+    async def ask_for_run(self) -> bool:
+        """Return whether the host has let go of the run."""
+        try:
+            await self._ask_host(ReleaseRun())
+        except NotHosted:
+            return True
+        return False
 
     async def follow_up(self) -> None:
         if self._sockets.has_unreported_presence:
@@ -127,7 +138,7 @@ class Relay:
         seconds = self._membership.lease_seconds * LEASES_PER_SYNC
         self._sync_timer = asyncio.get_running_loop().call_later(seconds, sync)
 
-    async def _ask_host(self, operation: ExecuteCommand | Sync | HolderOperation) -> HostMessage:
+    async def _ask_host(self, operation: ExecuteCommand | Sync | HolderOperation | ReleaseRun) -> HostMessage:
         """Apply the host's messages up to its reply, and return that."""
         id, self._sockets.has_unreported_presence = self._membership.new_unique_id(), False
         request = RelayRequest(self._journal.run_id, self._node_id, operation, id, self._sockets.joined_at)

@@ -46,11 +46,11 @@ class RoleFinder:
         if role:
             role.close()
 
-    async def find(self, start: RunStart | None = None) -> Role:
-        """With `start`, the run is created unless it exists."""
+    async def find(self, start: RunStart | None = None, released_by: str = "") -> Role:
+        """With `start`, the run is created unless it exists. `released_by` is a token to replace."""
         self.drop_role()
         try:
-            role = (await self._create(start) if start else None) or await self._find_in_store()
+            role = (await self._create(start) if start else None) or await self._find_in_store(released_by)
         except Exception:
             self.drop_role()
             raise
@@ -69,9 +69,9 @@ class RoleFinder:
             raise
         return await self._start_host(run)
 
-    async def _find_in_store(self) -> Role:
+    async def _find_in_store(self, released_by: str) -> Role:
         try:
-            return await self._host_or_relay()
+            return await self._host_or_relay(released_by)
         except CannotWrite as error:
             self.drop_role()
             cause = str(error)
@@ -83,11 +83,12 @@ class RoleFinder:
         await reader.start(head)
         return reader
 
-    async def _host_or_relay(self) -> Role:
+    async def _host_or_relay(self, released_by: str) -> Role:
         membership, journal = self.context.membership, self.journal
         # The first attempt takes the run only from this node itself. With no bus there are no other nodes,
         # so any owner is an earlier process of this one.
         replacing = f"{await membership.require_lease()} " if membership.bus else ""
+        replacing = released_by or replacing
         for _ in range(MAX_TAKEOVER_ATTEMPTS):
             owner = membership.new_unique_id()
             head = await journal.store.take_ownership(journal.run_id, owner, replacing)
@@ -118,7 +119,7 @@ class RoleFinder:
         if position.entry.engine < ENGINE_VERSION and not position.status.run_outcome:
             return None
         relay = self.current = Relay(
-            self.journal, self.sockets, membership, membership.bus, host, position, self.wake_actor
+            self.journal, self.sockets, membership, membership.bus, head.owner, position, self.wake_actor
         )
         try:
             relay.check_leases()
@@ -126,6 +127,9 @@ class RoleFinder:
         except StoreUnavailable as error:
             self.drop_role()
             if isinstance(error, NotHosted) or membership.is_gone(host):
+                return None
+            # If it has just changed hands, the next attempt fails with the old token, and finds the new.
+            if (newer := await self.journal.store.head(self.journal.run_id)) and newer.owner != head.owner:
                 return None
             # If the host failed because the store is full, this raises `CannotWrite`, and the run is read.
             await self.journal.store.require_writable()

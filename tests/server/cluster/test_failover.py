@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 
 import pytest
 
@@ -32,18 +32,18 @@ async def jab(p1, p2):
 async def test_play_goes_on_through_the_loss_of_the_primary_and_then_of_the_host(tmp_path, kind, caplog):
     with kind(tmp_path / "redis") as redises, ExitStack() as running:
         first, second = nodes(running, tmp_path, redises.url, "--lease", 1.5)
-        async with ApiClient(first.url) as server:
-            game = await server.create("spar")
-        p1 = Connection(second.url, game.run_id, game.tokens["p1"])
-        p2 = Connection(second.url, game.run_id, game.tokens["p2"])
-        async with asyncio.timeout(120), p1, p2:
+        async with asyncio.timeout(120), ApiClient(first.url) as server, AsyncExitStack() as joined:
+            game = await server.create_and_watch("spar")
+            p1, p2 = [
+                await joined.enter_async_context(Connection(second.url, game.run_id, game.tokens[seat]))
+                for seat in ("p1", "p2")
+            ]
             sockets = p1._socket, p2._socket
             await asyncio.to_thread(redises.fail_over, game.run_id)
             assert await jab(p1, p2) == 1
-            async with ApiClient(first.url) as server:
-                while (await server.request("GET", "/healthz"))[0] != 200:
-                    await asyncio.sleep(0.1)
-                hosted = await server.create("spar")
+            while (await server.request("GET", "/healthz"))[0] != 200:
+                await asyncio.sleep(0.1)
+            hosted = await server.create_and_watch("spar")
             p3, p4 = (Connection(second.url, hosted.run_id, hosted.tokens[seat]) for seat in ("p1", "p2"))
             async with p3, p4:
                 assert await jab(p3, p4) == 1

@@ -22,7 +22,7 @@ async def seated(game, *servers):
 @in_virtual_time
 async def test_relay_sends_the_same_bytes_as_the_host_over_one_subscription(tmp_path):
     async with simulated(tmp_path, 2) as (world, host, other):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         near, *far = [
             await server.join(game.run_id, game.tokens["spectator"]) for server in (host, other, other)
         ]
@@ -72,7 +72,7 @@ async def test_relay_repairs_lost_messages_from_the_journal_even_the_last(tmp_pa
 @in_virtual_time
 async def test_play_resumes_on_the_other_node_with_its_sockets_open(tmp_path, fault, within):
     async with simulated(tmp_path, 2) as (_, host, other):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         p1, p2 = await seated(game, other, other)
         start = now()
         await host.stop() if fault == "stop" else getattr(host, fault)()
@@ -84,7 +84,7 @@ async def test_play_resumes_on_the_other_node_with_its_sockets_open(tmp_path, fa
 @in_virtual_time
 async def test_thawed_host_commits_nothing_and_becomes_a_relay(tmp_path):
     async with simulated(tmp_path, 2) as (_, host, other):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         p1, p2 = await seated(game, host, other)
         host.freeze()
         await p1.send(p1.card("finisher", "p2"))
@@ -100,7 +100,7 @@ async def test_thawed_host_commits_nothing_and_becomes_a_relay(tmp_path):
 @in_virtual_time
 async def test_while_the_store_is_away_commands_are_unavailable_and_sockets_stay(tmp_path):
     async with simulated(tmp_path, 2) as (world, host, other):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         p1, p2 = await seated(game, other, host)
         world.network.go_down()
         command = p1.card("jab", "p2")
@@ -114,7 +114,7 @@ async def test_while_the_store_is_away_commands_are_unavailable_and_sockets_stay
 @in_virtual_time
 async def test_viewers_are_reset_if_the_store_has_lost_what_they_saw(tmp_path):
     async with simulated(tmp_path, 2) as (world, host, other):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         p1, p2 = await seated(game, other, host)
         await p1.execute(p1.card("jab", "p2"))
         await p2.receive()
@@ -131,7 +131,7 @@ async def test_viewers_are_reset_if_the_store_has_lost_what_they_saw(tmp_path):
 @in_virtual_time
 async def test_presence_and_a_seats_newer_socket_reach_across_nodes(tmp_path):
     async with simulated(tmp_path, 3) as (_, host, second, third):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         spectator = await third.join(game.run_id, game.tokens["spectator"])
         older, p2 = await seated(game, second, host)
         assert (spectator.head["present"], p2.head["present"]) == ([], ["p1", "p2"])
@@ -147,7 +147,7 @@ async def test_presence_and_a_seats_newer_socket_reach_across_nodes(tmp_path):
 @in_virtual_time
 async def test_hello_that_was_held_up_does_not_replace_the_socket_that_came_after_it(tmp_path, is_closed):
     async with simulated(tmp_path, 2) as (_, host, other):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         abandoned = await other.open_socket(game.run_id)
         await abandoned.send({"kind": "hello", "token": game.tokens["p1"]})
         await asyncio.sleep(0.004)
@@ -166,7 +166,7 @@ async def test_hello_that_was_held_up_does_not_replace_the_socket_that_came_afte
 @in_virtual_time
 async def test_pass_settings_work_through_a_relay_and_an_ally_does_not_interrupt_them(tmp_path):
     async with simulated(tmp_path, 2) as (_, host, other):
-        game = await host.create("pact")
+        game = await host.create_and_watch("pact")
         p1, p2, p3 = await seated(game, host, other, other)
         for peer in p2, p3:
             await peer.send({"kind": "passSettings", "untilEndOfTurn": True})

@@ -109,7 +109,7 @@ async def test_player_takes_the_seat_back_from_the_ai(tmp_path):
 @in_virtual_time
 async def test_grace_runs_from_a_disconnect_and_never_for_a_silent_or_unseen_seat(tmp_path):
     async with simulated(tmp_path, 2) as (_, host, other):
-        game = await host.create("graced")
+        game = await host.create_and_watch("graced")
         await asyncio.sleep(100)
         p1, p2 = (
             await other.join(game.run_id, game.tokens["p1"]),

@@ -50,7 +50,7 @@ async def test_finished_run_is_kept_unless_a_retention_is_set(tmp_path, retentio
 @in_virtual_time
 async def test_revoked_token_is_dead_on_every_node_and_after_a_crash(tmp_path):
     async with simulated(tmp_path, 3) as (_, host, second, third):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         old, path = game.tokens["p1"], f"runs/{game.run_id}"
         thief = await second.join(game.run_id, old)
         new = (await third.ok("POST", f"{path}/revocations", {}, old))["token"]
@@ -108,7 +108,7 @@ async def test_a_repeat_is_answered_if_its_original_lands_just_after_it_has_read
 @in_virtual_time
 async def test_a_revocation_is_repeated_on_any_node(tmp_path):
     async with simulated(tmp_path, 3) as (_, host, second, third):
-        game = await host.create("spar")
+        game = await host.create_and_watch("spar")
         request = "POST", f"runs/{game.run_id}/revocations", {"requestId": str(uuid4())}, game.tokens["p1"]
         first = await second.ok(*request)
         host.crash()
