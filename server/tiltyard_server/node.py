@@ -52,8 +52,6 @@ class Node:
     journals: JournalStore
     keys: Keys
     jobs: LongJobs
-    # Limits how many verifications, replays, comparisons and imports run at once.
-    long_reads: anyio.Semaphore
     library: Library
     setup: StoreSetup
     membership: Membership
@@ -80,7 +78,9 @@ async def open_node(
 
     Its folders may hold edits that nobody has published, or that do not compile yet.
     """
-    environment, jobs = environment or Environment(), LongJobs()
+    environment, jobs = environment or Environment(), LongJobs(settings.limits.long_reads)
+    if archive := await open_archive(store, settings.archive):
+        await archive.require_original_store()
     folders = list(settings.content) or shipped_packs()
     keys, library = await Keys.load(store, settings.admin_key), Library(store, jobs, environment.now)
     # A watched pack that is broken is reported by its watcher, and published once it is mended.
@@ -94,8 +94,8 @@ async def open_node(
     feed = Feed(store)
     outbox = Outbox(store, feed)
     context = RunContext(settings, environment, membership, unattended, uptime, outbox)
-    journals = JournalStore(store, await open_archive(store, settings.archive), jobs, environment)
-    packer, archiver = Packer(journals, context), Archiver(journals, context)
+    journals = JournalStore(store, archive, jobs, environment)
+    packer, archiver = Packer(journals, context), Archiver(journals, library, context)
     runs = RunRegistry(journals, library, keys, setup, context)
     membership.on_request, membership.on_lease_ended = runs.on_relay_request, runs.on_lease_ended
     outbox.on_emptied = runs.on_events_sent
@@ -109,7 +109,6 @@ async def open_node(
         journals=journals,
         keys=keys,
         jobs=jobs,
-        long_reads=anyio.Semaphore(settings.limits.long_reads),
         library=library,
         setup=setup,
         membership=membership,

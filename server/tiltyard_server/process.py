@@ -71,7 +71,8 @@ def tune_garbage_collector() -> None:
 
 def greet(settings: Settings, url: str) -> None:
     store_name = "Redis" if settings.redis else settings.data
-    greeting = f"Tiltyard is serving at {url}, and keeps its games in {store_name}."
+    archive = f" and the archive {settings.archive}" if settings.archive else ""
+    greeting = f"Tiltyard is serving at {url}, and keeps its games in {store_name}{archive}."
     if settings.log_format == "json":
         log.info("%s", greeting)
     else:

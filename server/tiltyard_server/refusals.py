@@ -1,16 +1,19 @@
 """Turns an exception into the refusal that a client gets, and logs what the operator should know."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tiltyard_engine import Rejection
 from tiltyard_protocol.refusal import ErrorCode, Refusal
 from tiltyard_server.limits.token_bucket import TokenBucket
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.monitoring.meters import meters
-from tiltyard_server.stores.base import StoreDamaged, StoreUnavailable
+from tiltyard_server.stores.base import ArchiveUnavailable, StoreDamaged, StoreUnavailable
 
-# An outage fails every request, and a client may retry a damaged run for ever, so both logs are throttled.
+# An outage fails every request, and a client may retry a damaged run for ever, so these logs are throttled.
 _outage_log_limit = TokenBucket(rate=2, capacity=20)
+_archive_log_limit = TokenBucket(rate=1 / 60, capacity=1)
 _damage_log_limit = TokenBucket(rate=2, capacity=20)
 
 
@@ -31,6 +34,10 @@ def as_refusal(error: Exception, run_id: str | None = None) -> Refusal:
         return Refusal(error.code, error.message)
     if isinstance(error, StoreDamaged):
         return damaged(f"data that the run {run_id} needs" if run_id else "stored data", error)
+    if isinstance(error, ArchiveUnavailable):
+        if _archive_log_limit.take():
+            log.warning("Requests for archived runs are refused: %s", error)
+        return Refusal("unavailable", "the archive cannot be read now; send the same request again later")
     if isinstance(error, StoreUnavailable):
         if _outage_log_limit.take():
             log.warning("The store is unavailable: %s", error, extra={"runId": run_id})
@@ -45,6 +52,20 @@ def damaged(subject: str, fault: object) -> Refusal:
     if _damage_log_limit.take():
         log.error("Refused, since %s", message)
     return Refusal("damaged", message)
+
+
+@contextmanager
+def not_logging_damage() -> Iterator[None]:
+    """For a command that names each damaged run itself."""
+
+    def is_other_record(record: logging.LogRecord) -> bool:
+        return record.funcName != damaged.__name__
+
+    log.addFilter(is_other_record)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_other_record)
 
 
 def no_such_run() -> Refusal:

@@ -1,16 +1,17 @@
 """A store's packed journals in an archive.
 
-Each store has a folder of its own there, with a random id. An empty file marks it. Without that mark the
-archive is not the store's own, or is not mounted, so nothing is moved to it and nothing is taken for lost.
+Each store has a folder of its own there, with a random id. A file marks it. Without that mark the archive
+is not the store's own, or is not mounted, so nothing is moved to it and nothing is taken for lost. The mark
+is empty until the store moves. Then it holds a random claim, which shuts out what was left behind.
 """
 
 import secrets
 from contextlib import suppress
 
-from tiltyard_server.archive.errors import ArchiveUnavailable
+from tiltyard_server.archive.ownership import describe_move, record_location, record_move
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import Store, StoreDamaged, StoreUnavailable
-from tiltyard_server.stores.contents import ARCHIVE_KEY, Map
+from tiltyard_server.stores.base import ArchiveUnavailable, CannotWrite, Store, StoreDamaged, StoreUnavailable
+from tiltyard_server.stores.contents import ARCHIVE_CLAIM_KEY, ARCHIVE_KEY, Map
 
 MARK = "tiltyard-archive"
 
@@ -23,6 +24,14 @@ class Archive:
         self._store = store
         self._objects = Objects(url)
 
+    async def require_original_store(self) -> None:
+        """For a node's start. It does not touch the archive, which may be down."""
+        if await self._store.get(Map.SERVER, ARCHIVE_KEY):
+            if move := await describe_move(self._store, location := await self._store.locate()):
+                raise CannotStart(move)
+            with suppress(CannotWrite):
+                await record_location(self._store, location)
+
     async def claim(self) -> None:
         """Give the store its folder, unless it has one. From then on the store needs this archive."""
         if not await self._store.get(Map.SERVER, ARCHIVE_KEY):
@@ -34,23 +43,48 @@ class Archive:
             if claimed != folder.encode():
                 # Another node was first.
                 await self._objects.delete(f"{folder}/{MARK}")
+        if not await describe_move(self._store, location := await self._store.locate()):
+            with suppress(CannotWrite):
+                await record_location(self._store, location)
 
-    async def require_mark(self) -> None:
-        if await self._objects.get(path := f"{await self._folder()}/{MARK}") is None:
-            raise ArchiveUnavailable(f"the archive is not this store's, or is not mounted: it lacks {path}")
+    async def claim_after_move(self) -> None:
+        """Make this store the only one that may change its folder. If it is cut short, do it again."""
+        await self._read_mark()
+        claim = secrets.token_hex(8).encode()
+        await self._store.put(Map.SERVER, ARCHIVE_CLAIM_KEY, claim)
+        await self._objects.put(f"{await self._folder()}/{MARK}", claim)
+        await record_move(self._store, await self._store.locate())
+
+    async def require_ownership(self) -> None:
+        """It is checked before each change, since a snapshot can be loaded under a running node."""
+        if move := await describe_move(self._store, await self._store.locate()):
+            raise ArchiveUnavailable(move)
+        claim = await self._read_mark()
+        if claim and claim != await self._store.get(Map.SERVER, ARCHIVE_CLAIM_KEY):
+            raise ArchiveUnavailable(
+                "a copy of this store has claimed the archive. If this one is to keep it, stop the other, "
+                "and run `tiltyard claim-archive` on this one"
+            )
 
     async def put(self, run_id: str, name: str, data: bytes) -> None:
-        await self.require_mark()
+        await self.require_ownership()
         await self._objects.put(await self._path(run_id, name), data)
 
     async def get(self, run_id: str, name: str) -> bytes | None:
         if (data := await self._objects.get(await self._path(run_id, name))) is None:
-            await self.require_mark()
+            await self._read_mark()
         return data
 
     async def delete(self, run_id: str, name: str) -> None:
-        await self.require_mark()
+        await self.require_ownership()
         await self._objects.delete(await self._path(run_id, name))
+
+    async def _read_mark(self) -> bytes:
+        if (mark := await self._objects.get(path := f"{await self._folder()}/{MARK}")) is None:
+            raise ArchiveUnavailable(
+                f"the archive {self._objects.name} is not this store's, or is not mounted: it lacks {path}"
+            )
+        return mark.strip()
 
     async def _path(self, run_id: str, name: str) -> str:
         return f"{await self._folder()}/{run_id[:2]}/{run_id}.{name}.zst"

@@ -18,6 +18,7 @@ from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.monitoring.meters import meters
 from tiltyard_server.stores.base import (
+    ArchiveUnavailable,
     CannotWrite,
     Head,
     IsPacked,
@@ -68,10 +69,8 @@ class JournalStore:
         return await self._read(run_id, read, lambda journal: journal.checkpoints.get(sequence))
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        def find(journal: LooseJournal) -> int | None:
-            return journal.receipts.index(receipt) + 1 if receipt in journal.receipts else None
-
-        return await self._read(run_id, partial(self.store.receipt, run_id, receipt), find)
+        read = partial(self.store.receipt, run_id, receipt)
+        return await self._read(run_id, read, lambda journal: journal.sequences_by_receipt.get(receipt))
 
     async def pack(self, run_id: str, head: Head, journal: LooseJournal) -> bool:
         """Return False if the run has changed since `head`."""
@@ -81,13 +80,14 @@ class JournalStore:
         meters.runs_packed += is_packed
         return is_packed
 
-    async def move_to_archive(self, run_id: str) -> bool:
-        """Return whether there is nothing left to move."""
+    async def move_to_archive(self, run_id: str, summarise: Callable[[Head], Awaitable[bytes]]) -> bool:
+        """Return whether there is nothing left to move. The summary stays in the store."""
         head, packed = await self.store.head(run_id), await self.store.packed(run_id)
         if not (self.archive and head and packed and packed.data):
             return True
+        archived = PackedJournal(packed.name, summary=await summarise(head))
         await self.archive.put(run_id, packed.name, packed.data)
-        if await self.store.rewrite(run_id, head._replace(packed=packed.name), PackedJournal(packed.name)):
+        if await self.store.rewrite(run_id, head._replace(packed=packed.name), archived):
             return True
         await self._discard(run_id, packed.name, UNWANTED_SECONDS)
         return False
@@ -114,7 +114,14 @@ class JournalStore:
 
     async def open_packed(self, run_id: str, name: str) -> LooseJournal | None:
         """Return None if the run no longer has that packed journal. Do not change the result."""
-        return self.cache.get(name) or await self.jobs.run_shared(name, partial(self._load, run_id, name))
+        if journal := self.cache.get(name):
+            return journal
+        load = partial(self.jobs.run_shared, name, partial(self._load, run_id, name))
+        if self.archive and self.jobs.long_reads.has_slot:
+            # The result is left to the cache, so that the reads which then wait for a slot hold no memory.
+            async with self.jobs.long_reads.without_slot():
+                await load()
+        return self.cache.get(name) or await load()
 
     async def _read(
         self, run_id: str, read_loose: Callable[[], Awaitable[T]], read_packed: Callable[[LooseJournal], T]
@@ -136,14 +143,14 @@ class JournalStore:
             if await self.store.packed(run_id) == packed:
                 raise StoreDamaged("its packed journal is missing from the archive")
             return None
-        journal = self.cache[name] = await self.jobs.run_in_thread(decompress, data)
+        journal = self.cache[name] = await self.jobs.run_in_thread(decompress, data, LooseJournal)
         return journal
 
     async def _fetch(self, run_id: str, name: str) -> bytes | None:
         if self.archive:
             return await self.archive.get(run_id, name)
         if await self.store.get(Map.SERVER, ARCHIVE_KEY):
-            raise StoreUnavailable("the run is in an archive, and this node was given none")
+            raise ArchiveUnavailable("the run is in an archive, and this node was given none")
         raise StoreDamaged("its packed journal is missing")
 
     async def _discard(self, run_id: str, name: str, delay: float) -> None:

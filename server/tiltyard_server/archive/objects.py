@@ -7,30 +7,41 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import anyio
-from obstore.exceptions import BaseError, NotFoundError
+from obstore.exceptions import NotFoundError
 from obstore.store import LocalStore, ObjectStore, from_url
 
-from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.settings import CannotStart
+from tiltyard_server.stores.base import ArchiveUnavailable
+
+T = TypeVar("T")
 
 TIMEOUT_SECONDS = 10
-BUCKET_SCHEMES = "s3", "gs", "az"
+# By a bucket's scheme: the variables that may name its endpoint, and the one that allows it to have no TLS.
+VARIABLES = {
+    "s3": (("AWS_ENDPOINT", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"), "AWS_ALLOW_HTTP"),
+    "gs": (("GOOGLE_BASE_URL",), None),
+    "az": (("AZURE_STORAGE_ENDPOINT", "AZURE_ENDPOINT"), "AZURE_ALLOW_HTTP"),
+}
+BUCKET_SCHEMES = tuple(VARIABLES)
 
 
 class Objects:
     """Every method may raise `ArchiveUnavailable`."""
 
     def __init__(self, url: str) -> None:
-        """It does not touch the folder or the bucket. Messages do not quote `url`: it may hold a password."""
+        """It does not touch the folder or the bucket. A refusal does not quote `url`: it may hold a key."""
         self._place: Path | ObjectStore
         self._opened_folder: LocalStore | None = None
         try:
             self._place = _find_place(url)
-        except (BaseError, ValueError) as error:
+        except Exception as error:
             raise CannotStart(f"cannot use --archive: {_first_line(error)}") from None
+        self.name = str(self._place) if isinstance(self._place, Path) else url
 
     async def make_folder(self) -> None:
         if isinstance(self._place, Path):
@@ -60,7 +71,8 @@ class Objects:
             return self._place
         if not self._opened_folder:
             # Opening blocks the event loop, so it is done once, and only when the folder has just answered.
-            await _in_thread(self._place.stat)
+            if not await _in_thread(self._place.is_dir):
+                raise FileNotFoundError("its folder does not exist")
             self._opened_folder = LocalStore(self._place)
         return self._opened_folder
 
@@ -78,12 +90,34 @@ def _find_place(url: str) -> Path | ObjectStore:
     # The whole is searched, since a secret key may have a slash, and its end would pass for a prefix.
     if re.search("[@?#]", rest):
         raise ValueError("its credentials and options belong in environment variables")
+    _require_usable_endpoint(*VARIABLES[scheme])
     return from_url(url, retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=TIMEOUT_SECONDS)})
 
 
-async def _in_thread(work: Callable[[], object]) -> None:
+def _require_usable_endpoint(variables: tuple[str, ...], allowing_http: str | None) -> None:
+    """obstore looks at an endpoint only at the first request, and then panics or says "builder error"."""
+    for variable in filter(os.environ.__contains__, variables):
+        if not _is_http_url(endpoint := os.environ[variable]):
+            raise ValueError(f"{variable} must be a URL such as https://HOST:PORT, with no space in it")
+        if allowing_http and urlsplit(endpoint).scheme == "http" and not _is_set_to_true(allowing_http):
+            raise ValueError(f"{variable} has no TLS, which needs {allowing_http}=true")
+
+
+def _is_set_to_true(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() in ("true", "1", "on", "yes", "y")
+
+
+def _is_http_url(text: str) -> bool:
+    with suppress(ValueError):
+        url = urlsplit(text)
+        is_plain = re.fullmatch("[!-~]+", text)
+        return bool(is_plain and url.scheme in ("http", "https") and url.hostname and url.port != 0)
+    return False
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
     """A folder on a network may never answer."""
-    await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
 
 
 @contextmanager
@@ -91,7 +125,8 @@ def _reporting_outage() -> Iterator[None]:
     try:
         with anyio.fail_after(TIMEOUT_SECONDS):
             yield
-    except (BaseError, OSError) as error:
+    # A panic in obstore's Rust has a type that cannot be imported.
+    except Exception as error:
         raise ArchiveUnavailable(f"the archive failed: {_first_line(error) or 'it timed out'}") from None
 
 

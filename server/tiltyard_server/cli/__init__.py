@@ -13,6 +13,7 @@ from tiltyard_server.cli.backup import backup
 from tiltyard_server.cli.balance import balance
 from tiltyard_server.cli.bot import bot
 from tiltyard_server.cli.check import check
+from tiltyard_server.cli.claim_archive import claim_archive
 from tiltyard_server.cli.demo import demo
 from tiltyard_server.cli.doctor import doctor
 from tiltyard_server.cli.export import export
@@ -42,7 +43,7 @@ app = _App(
 # In the order of `--help`.
 COMMANDS: list[Callable[..., None]] = [
     *(serve, demo, new, check, simulate, balance, bot, loadtest, replay, schema, types, export_cards),
-    *(admin_key, backup, restore, doctor, export),
+    *(admin_key, backup, restore, doctor, export, claim_archive),
 ]
 for command in COMMANDS:
     app.command()(command)

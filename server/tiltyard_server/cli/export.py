@@ -1,5 +1,3 @@
-import sys
-from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -20,8 +18,11 @@ def _read_time(text: str) -> datetime:
 
 def export(
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="A new file. By default, standard output.")
-    ] = None,
+        Path,
+        Option(
+            "--output", "-o", metavar="FILE", help="A new file, perhaps .gz or .zst. - is standard output."
+        ),
+    ] = Path("-"),
     since: Annotated[
         datetime | None,
         Option(parser=_read_time, metavar="TIME", help="Only games that ended then or later."),
@@ -34,13 +35,14 @@ def export(
     archive: Archive = None,
 ) -> None:
     """Write the finished games and their plays as JSON Lines. The server may go on running."""
-    from tiltyard_server.tools.game_export import GameExport, new_private_file
+    from tiltyard_server.refusals import not_logging_damage
+    from tiltyard_server.tools.export_files import writing_export
+    from tiltyard_server.tools.game_export import GameExport
     from tiltyard_server.tools.running import run_or_exit
 
     if since and until and since >= until:
         raise BadParameter("it must be later than --since", param_hint="--until")
-    with new_private_file(output) if output else nullcontext(sys.stdout.buffer) as file:
-        status = run_or_exit(
-            GameExport(file, since, until).run(Settings(data=data, redis=redis, archive=archive))
-        )
+    settings = Settings(data=data, redis=redis, archive=archive)
+    with writing_export(output) as file, not_logging_damage():
+        status = run_or_exit(GameExport(file, since, until).run(settings))
     raise Exit(status)

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 DEFAULT_DATA = Path("tiltyard-data")
+DOCTYPE = b"<!doctype html>"
 
 
 def _strip(text: str | None) -> str | None:
@@ -35,9 +36,19 @@ Content = Annotated[
 
 
 def _require_writable(file: Path | None) -> Path | None:
-    if file and (file.is_dir() or not file.parent.is_dir()):
+    if file and (file.is_dir() or not file.parent.is_dir() or file == Path("-")):
         raise BadParameter(f"cannot write {file}")
+    if file and file.is_file() and not _is_page_or_empty(file):
+        raise BadParameter(f"{file} exists, and is not an earlier report; name another file")
     return file
+
+
+def _is_page_or_empty(file: Path) -> bool:
+    try:
+        with file.open("rb") as opened:
+            return opened.read(len(DOCTYPE)).lower() in (DOCTYPE, b"")
+    except OSError:
+        return False
 
 
 Report = Annotated[

@@ -9,6 +9,8 @@ from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
 
+from tiltyard_server.limits.long_reads import LongReads
+
 T = TypeVar("T")
 
 # The time slice that all long jobs share in one iteration of the event loop.
@@ -27,7 +29,8 @@ SWITCH_INTERVAL_SECONDS = 0.0005
 class LongJobs:
     """Shares time slices and threads among the long jobs of one node."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_long_reads: int = 1) -> None:
+        self.long_reads = LongReads(max_long_reads)
         self._slice_end = 0.0
         self._iteration_has_had_slice = False
         self._contenders = asyncio.Semaphore(MAX_CONTENDERS)

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 import anyio
 
-from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.archive.queue import QueuedRun
+from tiltyard_server.maintenance.packing import archive_run
 from tiltyard_server.maintenance.queue_worker import RETRY_ROUNDS, QueueWorker
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.monitoring.meters import meters
+from tiltyard_server.packs.library import Library
 from tiltyard_server.runs.context import RunContext
-from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.base import ArchiveUnavailable, StoreUnavailable
 from tiltyard_server.stores.contents import ARCHIVE_KEY, Map, SortedSet
 
 
@@ -48,18 +49,19 @@ class Archiver(QueueWorker):
     # More than for packing, since nearly all of the time goes on waiting for the archive.
     runs_at_once = 32
 
-    def __init__(self, journals: JournalStore, context: RunContext) -> None:
+    def __init__(self, journals: JournalStore, library: Library, context: RunContext) -> None:
         super().__init__(journals, context)
         self._archive = journals.archive
-        self._reads = _Health("Archived runs cannot be read", "Archived runs can be read again")
+        self._library = library
+        self._checks = _Health("The archive cannot be used", "The archive can be used again")
         self._writes = _Health("Packed runs wait in the store", "Packed runs move to the archive again")
 
     async def keep_checking_archive(self) -> None:
         """It also claims the archive."""
         while self._archive:
-            with suppress(StoreUnavailable), self._reads.recording():
+            with suppress(StoreUnavailable), self._checks.recording():
                 await self._archive.claim()
-                await self._archive.require_mark()
+                await self._archive.require_ownership()
             await anyio.sleep(self._round_seconds * RETRY_ROUNDS)
 
     async def _work_on_page(self, members: list[str]) -> None:
@@ -67,8 +69,8 @@ class Archiver(QueueWorker):
             raise StoreUnavailable("this node was given no archive, so its share waits until it is restarted")
         if self._archive and self._writes.is_failing:
             # So an outage costs one request a round, however many runs wait.
-            with self._reads.recording():
-                await self._archive.require_mark()
+            with self._checks.recording():
+                await self._archive.require_ownership()
         await super()._work_on_page(members)
 
     async def _work_on_run(self, queued: QueuedRun) -> float | None:
@@ -76,7 +78,9 @@ class Archiver(QueueWorker):
             return None
         if not queued.unwanted:
             with self._writes.recording():
-                return None if await self._journals.move_to_archive(queued.run_id) else self._now()
+                return (
+                    None if await archive_run(self._journals, self._library, queued.run_id) else self._now()
+                )
         # A run never has the same name again, so nobody can come to need the object after this check.
         packed = await self._store.packed(queued.run_id)
         if not (packed and packed.name == queued.unwanted):

@@ -1,10 +1,12 @@
 """Copies everything from one store to another. A backup is an embedded store's folder."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from itertools import compress
 
+from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.archive.archive import Archive
 from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.auth.keys import new_secret
@@ -13,9 +15,10 @@ from tiltyard_server.events.outbox import unsent_events
 from tiltyard_server.journal.entries import receipt_key
 from tiltyard_server.journal.integrity import DECODE_ERRORS, Damage, decode_header
 from tiltyard_server.maintenance.inspection import Inspection, Sink
-from tiltyard_server.maintenance.packing import pack_run
+from tiltyard_server.maintenance.packing import archive_run, pack_run
 from tiltyard_server.maintenance.report import Report
 from tiltyard_server.maintenance.run_inspection import Span
+from tiltyard_server.packs.library import Library
 from tiltyard_server.settings import CannotStart
 from tiltyard_server.stores.base import (
     Commit,
@@ -27,6 +30,7 @@ from tiltyard_server.stores.base import (
     pages,
 )
 from tiltyard_server.stores.contents import (
+    ARCHIVE_CLAIM_KEY,
     ARCHIVE_KEY,
     ATTENDANCE_NOTE,
     CLOCKS_NOTE,
@@ -44,6 +48,8 @@ from tiltyard_server.stores.contents import (
 
 # The owner of every copied run. No node has this id, so any may take the run.
 COPY_OWNER = "copy"
+# A copy has an archive of its own, or none.
+UNCOPIED_KEYS = ARCHIVE_KEY, ARCHIVE_CLAIM_KEY, QUEUED_KEY
 
 
 async def copy_store(
@@ -96,11 +102,12 @@ class _CopyingSink(Sink):
         self._source = source
         self._target_journals = target
         self._target = target.store
+        self._target_library = Library(target.store, target.jobs, time.time)
         self._last_early_event = ""
 
     async def put_values(self, map: Map, values: dict[str, bytes]) -> None:
         if map is Map.SERVER:
-            values = {key: value for key, value in values.items() if key not in (ARCHIVE_KEY, QUEUED_KEY)}
+            values = {key: value for key, value in values.items() if key not in UNCOPIED_KEYS}
         if self.has_copied_runs:
             # Timers are charged up to these counts, and must not be for the time that the copy took.
             values = {
@@ -143,9 +150,9 @@ class _CopyingSink(Sink):
             await self._target.add_member(SortedSet.UNATTENDED_RUNS, f"{COPY_OWNER} {run_id} 0")
         if head.packed:
             # A store that fits the packed runs may be far too small for them when they are loose.
-            with suppress(Damage):
+            with suppress(Damage, Refusal):
                 await pack_run(self._target_journals, run_id, Head(head.sequence, {}, COPY_OWNER))
-                await self._target_journals.move_to_archive(run_id)
+                await archive_run(self._target_journals, self._target_library, run_id)
 
     async def _is_caused_in_copy(self, member: str) -> bool:
         """An event of a commit that came too late for the copy would announce a result that it lacks."""

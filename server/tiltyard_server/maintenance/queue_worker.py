@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import anyio
 
+from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.archive.journal_store import JournalStore
 from tiltyard_server.archive.queue import BUCKETS, QueuedRun, pages_due
 from tiltyard_server.journal.integrity import Damage
@@ -70,6 +71,13 @@ class QueueWorker(ABC):
             due = None
         except (StoreUnavailable, NeedsNewerRelease):
             pass
+        except Refusal as refusal:
+            # The run may have been deleted meanwhile.
+            if refusal.code != "not_found":
+                log.error("The run %s stays as it is: %s", queued.run_id, refusal.message)
+            due = None
+        except Exception:
+            log.exception("The run %s could not be packed or archived", queued.run_id)
         # A full store keeps the old member, and the work goes on, since that frees memory.
         with suppress(StoreUnavailable):
             if due is not None:

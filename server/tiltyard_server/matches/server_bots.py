@@ -10,11 +10,16 @@ from tiltyard_protocol.bodies import BotRequest, Claim
 from tiltyard_protocol.in_process import InProcessServer
 from tiltyard_protocol.refusal import Refusal
 from tiltyard_server.auth.credentials import Credentials
-from tiltyard_server.auth.keys import Keys
+from tiltyard_server.auth.keys import Keys, RunKeys
 from tiltyard_server.limits.caller import Caller
 from tiltyard_server.matches.claims import Claims
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.settings import ServerBot, Settings
+
+
+def bot_claim_id(keys: RunKeys, seat: str) -> str:
+    """Only a server can work it out, so the invite does not open the bot's hand to anyone."""
+    return sha256(keys.token(seat).encode()).hexdigest()
 
 
 class _BotSeat(NamedTuple):
@@ -44,9 +49,8 @@ class ServerBots:
         if not settings.server_bot:
             raise Refusal("not_found", "this server has no bot")
         bot = self._bot = self._bot or settings.server_bot(server)
-        token = keys.token(keys.read_invite(request.invite))
-        # Only a server can work out this claim's id, so the invite does not open the bot's hand to anyone.
-        claim = Claim(request.invite, sha256(token.encode()).hexdigest(), loadout=request.loadout)
+        token = keys.token(seat := keys.read_invite(request.invite))
+        claim = Claim(request.invite, bot_claim_id(keys, seat), loadout=request.loadout)
         # The limits are checked before the claim, so that a refusal leaves the invite unused. They are
         # checked again after it, since other requests may have come meanwhile.
         await self._make_room(token, run_id, caller)

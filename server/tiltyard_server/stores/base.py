@@ -3,6 +3,7 @@
 from asyncio import Future
 from collections.abc import AsyncIterator, Awaitable, Callable
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -31,6 +32,10 @@ class StoreDamaged(StoreUnavailable):
 
     It is a `StoreUnavailable` so that a background task, which waits out an outage, survives it too.
     """
+
+
+class ArchiveUnavailable(StoreUnavailable):
+    """The archive did not answer, refused, or is not the store's. The store itself may be well."""
 
 
 class IsPacked(Exception):
@@ -79,7 +84,7 @@ class Head(NamedTuple):
     packed: str = ""
 
 
-class LooseJournal(Struct, array_like=True):
+class LooseJournal(Struct, array_like=True, dict=True):
     """All that a run's commits have written, except notes."""
 
     entries: list[bytes]
@@ -87,12 +92,27 @@ class LooseJournal(Struct, array_like=True):
     receipts: list[str]
     checkpoints: dict[int, bytes]
 
+    @cached_property
+    def sequences_by_receipt(self) -> dict[str, int]:
+        return {receipt: sequence for sequence, receipt in enumerate(self.receipts, 1)}
+
 
 class PackedJournal(NamedTuple):
     # Its last sequence, a hyphen and a random id. No name is ever used twice.
     name: str
     # Empty if it is in the archive.
     data: bytes = b""
+    # If it is in the archive: what a list of runs needs of it. See `history.summary`.
+    summary: bytes = b""
+
+
+class Location(NamedTuple):
+    """Tells a store from a copy of it. It holds no secret."""
+
+    # Each lasts through a restart and a failover.
+    names: list[str]
+    # The id of Redis's process, which is the same by whatever name a node reaches it.
+    process: str = ""
 
 
 def last_sequence_of(packed_name: str) -> int:
@@ -194,6 +214,8 @@ class Store(Protocol):
 
     async def members(self, sorted_set: SortedSet, after: str, limit: int) -> list[str]:
         """The first members that sort after `after`."""
+
+    async def locate(self) -> Location: ...
 
     async def require_writable(self) -> None:
         """Raise unless a commit could be written now."""

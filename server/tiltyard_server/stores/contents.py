@@ -32,6 +32,8 @@ class Map(StrEnum):
     # By `playerId` its alias, and the reverse. See `directory.aliases`.
     PLAYER_ALIASES = "aliases"
     PLAYER_IDS = "players"
+    # By each name of the store's `Location`: the process that last had it. See `archive.ownership`.
+    LOCATIONS = "locations"
     # Has `COPY_UNFINISHED_KEY` while a backup or restore is filling this store.
     COPY_STATUS = "copying"
     # The embedded store writes here to find out whether it can.
@@ -62,7 +64,7 @@ class SortedSet(StrEnum):
 
 
 # These mean nothing in another store, so a backup leaves them out.
-TRANSIENT_MAPS: Final = frozenset({Map.MATCH_QUEUES, Map.COPY_STATUS, Map.WRITE_PROBE})
+TRANSIENT_MAPS: Final = frozenset({Map.MATCH_QUEUES, Map.LOCATIONS, Map.COPY_STATUS, Map.WRITE_PROBE})
 
 FORMAT_KEY: Final = "format"
 IDENTITY_KEY: Final = "identity"
@@ -76,6 +78,8 @@ WEBHOOK_KEY: Final = "webhook"
 INDEXED_KEY: Final = "indexed"
 # The id of the store's folder in its archive.
 ARCHIVE_KEY: Final = "archive"
+# What `tiltyard claim-archive` last wrote to the mark in that folder.
+ARCHIVE_CLAIM_KEY: Final = "archive-claim"
 # It is there once all runs have been in `SortedSet.PACKING_QUEUE`, and says for which archive.
 QUEUED_KEY: Final = "queued"
 COPY_UNFINISHED_KEY: Final = "unfinished"

@@ -6,10 +6,9 @@ from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 from tiltyard_protocol.refusal import Refusal
-from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.monitoring.logs import LogFormat, configure_log
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.base import CannotWrite, StoreDamaged, StoreUnavailable
+from tiltyard_server.stores.base import ArchiveUnavailable, CannotWrite, StoreDamaged, StoreUnavailable
 
 try:
     from uvloop import run

@@ -1,4 +1,4 @@
-"""`tiltyard admin-key`, `doctor`, `backup` and `restore`. Each returns its exit status."""
+"""`tiltyard admin-key`, `doctor`, `backup`, `restore` and `claim-archive`. Each returns its exit status."""
 
 import sys
 from contextlib import suppress
@@ -11,7 +11,7 @@ from tiltyard_server.maintenance.report import Report
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
 from tiltyard_server.stores.base import Store, StoreDamaged
-from tiltyard_server.stores.contents import GENERATED_ADMIN_KEY, TOKEN_SECRET_KEY, Map
+from tiltyard_server.stores.contents import ARCHIVE_KEY, GENERATED_ADMIN_KEY, TOKEN_SECRET_KEY, Map
 from tiltyard_server.tools.terminal import count_of
 
 
@@ -43,6 +43,16 @@ async def restore(source: Settings, target: Settings) -> int:
     if GENERATED_ADMIN_KEY in report.damaged_keys:
         print("The next server to start generates a new admin key.")
     return 1 if report.unreadable or report.damaged_parts else 0
+
+
+async def claim_archive(settings: Settings) -> int:
+    async with open_store(settings, serving=False) as store:
+        archive = await open_archive(store, settings.archive)
+        if not (archive and await store.get(Map.SERVER, ARCHIVE_KEY)):
+            raise CannotStart("this store keeps no runs in an archive, so it has none to claim")
+        await archive.claim_after_move()
+    print("The archive now belongs to this store. No other copy of the store can change it.")
+    return 0
 
 
 async def require_used(store: Store) -> None:

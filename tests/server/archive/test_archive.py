@@ -16,12 +16,12 @@ from tests.server.ranked import KEY, create_match, finish_match, serving_backend
 from tiltyard_server.archive import journal_store, objects
 from tiltyard_server.archive.archive import MARK, Archive
 from tiltyard_server.archive.compression import size_of
-from tiltyard_server.archive.errors import ArchiveUnavailable
 from tiltyard_server.cli import app
 from tiltyard_server.maintenance.inspection import inspect_store
 from tiltyard_server.monitoring.meters import meters
-from tiltyard_server.settings import CannotStart, Settings
+from tiltyard_server.settings import CannotStart, Limits, Settings
 from tiltyard_server.stores import open_store
+from tiltyard_server.stores.base import ArchiveUnavailable
 from tiltyard_server.stores.contents import SortedSet
 
 
@@ -89,7 +89,11 @@ async def test_archive_that_is_not_mounted_stops_no_game_and_loses_none(tmp_path
     folder.mkdir()
     async with serving(tmp_path, **settings) as server:
         path = f"runs/{old.run_id}/timeline"
-        assert await server.refusal("GET", path, token=server.admin_key) == (503, "unavailable")
+        for _ in range(3):
+            status, answer = await server.request("GET", path, token=server.admin_key)
+            assert (status, answer["message"].startswith("the archive")) == (503, True)
+        assert caplog.text.count("Requests for archived runs") <= 1
+        assert "The store is" not in caplog.text
         new = await play_duel(server, finished=True)
         await eventually(lambda: "Packed runs wait in the store" in caplog.text)
         assert (await place_of(server.node.store, new.run_id), list(folder.iterdir())) == ("packed", [])
@@ -118,6 +122,72 @@ async def test_archive_that_never_answers_stops_no_game(tmp_path, bucket, monkey
             connection.close()
 
 
+async def test_summaries_need_no_archive(tmp_path, store_settings):
+    async def read_summaries():
+        paths = "runs", "runs?finished=true", "runs?playerId=u-red", f"runs/{game.run_id}/summary"
+        return [await server.ok("GET", path, token=server.admin_key) for path in paths]
+
+    async with serving_backend(tmp_path, **store_settings) as server:
+        game = await finish_match(server, "built", metadata={"season": 1})
+        copy = await branch(server, game.run_id, server.admin_key, 2)
+        solo = await server.ok("POST", "runs", {"modeId": "quest", "playerId": "u-red"}, KEY)
+        for run in copy, solo:
+            await server.ok("POST", f"runs/{run['runId']}/end", {}, server.admin_key)
+        before = await read_summaries()
+        assert before[2]["runs"][0]["seats"]["hero"]["playerId"] == "u-red"
+    async with serving_backend(
+        tmp_path, archive=str(tmp_path / "archive"), **store_settings | QUICK
+    ) as server:
+        for run in before[0]["runs"]:
+            await until_it_is("archived", server.node.store, run["runId"])
+        shutil.rmtree(tmp_path / "archive")
+        assert await read_summaries() == before
+
+
+async def test_reads_that_wait_for_the_archive_hold_no_slot_of_long_reads(tmp_path, monkeypatch):
+    get, waiting, may_go_on = Archive.get, [], asyncio.Event()
+
+    async def slow_get(*arguments):
+        waiting.append(arguments)
+        await may_go_on.wait()
+        return await get(*arguments)
+
+    settings = QUICK | {"archive": str(tmp_path / "archive"), "limits": Limits(long_reads=1)}
+    async with serving(tmp_path, **settings) as server:
+
+        def verify(game):
+            return server.ok("POST", f"runs/{game.run_id}/verify", token=server.admin_key)
+
+        old, live = await play_duel(server, finished=True), await play_duel(server)
+        await until_it_is("archived", server.node.store, old.run_id)
+        monkeypatch.setattr(Archive, "get", slow_get)
+        reading = asyncio.create_task(verify(old))
+        await eventually(lambda: waiting)
+        assert (await verify(live))["valid"]
+        may_go_on.set()
+        assert ((await reading)["valid"], len(waiting)) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [
+        *(("AWS_ENDPOINT", bad, "AWS_ENDPOINT must") for bad in ("127.0.0.1:1", "http://127.0.0.1:1 ")),
+        ("AWS_ENDPOINT_URL", "http://127.0.0.1:port", "AWS_ENDPOINT_URL must"),
+        ("AWS_ALLOW_HTTP", "false", "needs AWS_ALLOW_HTTP=true"),
+    ],
+)
+def test_unusable_endpoint_is_named(bucket, monkeypatch, variable, value, message):
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(CannotStart, match=message):
+        Archive(None, bucket)
+
+
+async def test_panic_of_the_library_is_an_outage(bucket, monkeypatch):
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "two\nlines")
+    with pytest.raises(ArchiveUnavailable):
+        await objects.Objects(bucket).get("a")
+
+
 async def test_slow_archive_does_not_hold_up_packing(tmp_path, monkeypatch):
     put, is_waiting, may_go_on = Archive.put, asyncio.Event(), asyncio.Event()
 
@@ -140,7 +210,7 @@ async def test_folder_that_never_answers_does_not_block_the_event_loop(tmp_path,
     folder, answered = objects.Objects(str(tmp_path)), threading.Event()
     with monkeypatch.context() as hung:
         hung.setattr(objects, "TIMEOUT_SECONDS", 0.05)
-        for method in "stat", "mkdir":
+        for method in "is_dir", "mkdir":
             hung.setattr(Path, method, lambda *_, **__: answered.wait(2))
         failures = await asyncio.gather(folder.make_folder(), folder.get("a"), return_exceptions=True)
     answered.set()
@@ -162,7 +232,7 @@ async def test_nodes_that_start_together_leave_one_mark(tmp_path):
     async with open_store(Settings(data=tmp_path / "data")) as store:
         archives = [Archive(store, str(tmp_path / "archive")) for _ in range(3)]
         await asyncio.gather(*(archive.claim() for archive in archives))
-        await archives[0].require_mark()
+        await archives[0].require_ownership()
     assert len(list((tmp_path / "archive").rglob(MARK))) == 1
 
 

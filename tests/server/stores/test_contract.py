@@ -10,7 +10,7 @@ from tests.redis_deployments import ClusterRedis, SentinelRedis
 from tests.server.ranked import BLUE, KEY, RED, result_of, serving_backend
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import mark_format, open_store
-from tiltyard_server.stores.base import Commit, CommitResult, Head
+from tiltyard_server.stores.base import Commit, CommitResult, Head, PackedJournal
 from tiltyard_server.stores.contents import SortedSet
 
 EVERY_BYTE = bytes(range(256))
@@ -199,3 +199,15 @@ async def test_ranked_game_is_played_from_either_of_two_nodes(tmp_path, store_se
         assert await first.ok("DELETE", "players/u-red", token=first.admin_key) == {"runs": 2}
         runs = (await second.ok("GET", "runs?playerId=u-blue", token=KEY))["runs"]
         assert [(run["finished"], "u-red" in str(run)) for run in runs] == [(False, False), (True, False)]
+
+
+async def test_an_archived_journal_keeps_its_summary(store):
+    archived = PackedJournal("1-name", summary=EVERY_BYTE)
+    assert await store.rewrite("run", await store.head("run"), archived)
+    assert await store.packed("run") == archived
+
+
+async def test_a_store_is_found_at_the_same_location_again(store, store_settings):
+    async with open_store(Settings(**store_settings), serving=False) as again:
+        assert await again.locate() == (location := await store.locate())
+    assert location.names and bool(location.process) == ("redis" in store_settings)

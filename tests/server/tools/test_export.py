@@ -3,6 +3,8 @@ import json
 import shutil
 import stat
 from datetime import UTC, datetime, timedelta
+from random import Random
+from unittest.mock import AsyncMock
 
 import duckdb
 import pytest
@@ -12,11 +14,17 @@ from tests.docs.pages import code_blocks, read_page
 from tests.server.games import branch, play_duel
 from tests.server.harness import serving
 from tests.server.packing import DAY, QUICK, Calendar, until_it_is
-from tests.server.ranked import BLUE, RED, WINNING, finish_match, join_match, result_of, serving_backend
+from tests.server.ranked import BLUE, KEY, RED, WINNING, finish_match, join_match, result_of, serving_backend
 from tests.server.tampering import Tampering
 from tests.stored.renew import FIXTURES
+from tiltyard_client import complete
 from tiltyard_server.cli import app
 from tiltyard_server.stores.sqlite.store import DATABASE
+
+
+class IdleBot:
+    def __init__(self, server):
+        self.play = self.aclose = AsyncMock()
 
 
 async def run(*arguments):
@@ -93,7 +101,7 @@ async def test_damaged_run_is_named_and_the_others_are_written(tmp_path):
     Tampering(tmp_path / "data").write(damaged.run_id, "entry", 2, None)
     result = await run("export", "--data", tmp_path / "data")
     assert (result.exit_code, json.loads(result.stdout)["runId"]) == (1, whole.run_id)
-    assert damaged.run_id in result.stderr
+    assert result.stderr.count(damaged.run_id) == 1
 
 
 async def test_file_is_private_complete_and_never_replaced(tmp_path):
@@ -133,6 +141,48 @@ async def test_duckdb_runs_the_pages_query(tmp_path, monkeypatch):
     (query,) = code_blocks(read_page("reference/export"), "sql")
     assert duckdb.sql(query).fetchall() == [("finisher", 2, 1), ("jab", 2, 1)]
 
+    duckdb.sql("COPY (FROM read_json('games.jsonl') WHERE metadata IS NOT NULL) TO 'some.jsonl.gz'")
+    assert (await balance(tmp_path, "built", "some.jsonl.gz"))[1]["games"] == 2
+    for name in "games.jsonl.gz", "games.jsonl.zst":
+        await export(tmp_path, "-o", name)
+        assert duckdb.sql(f"SELECT count(*) FROM read_json('{name}')").fetchall() == [(3,)]
+        assert (await balance(tmp_path, "built", name))[1]["games"] == 2
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-20])
+        assert "cut short" in (await balance(tmp_path, "built", name))[0].stderr
+    assert len(await export(tmp_path, "-o", "-")) == 3
+    assert "an export is not .zip" in str((await run("export", "-o", "games.zip")).exception)
+
+
+async def test_void_game_has_no_points_and_a_game_with_the_bot_is_not_counted(tmp_path):
+    async with serving_backend(tmp_path, server_bot=IdleBot) as server:
+        void, with_bot = (
+            await join_match(server),
+            await server.ok("POST", "combats", {"encounterId": "spar"}, KEY),
+        )
+        await server.ok("POST", f"runs/{with_bot['runId']}/bots", {"invite": with_bot["invites"]["p2"]}, KEY)
+        for run_id, winners in (void.run_id, []), (with_bot["runId"], ["p1"]):
+            await server.ok("POST", f"runs/{run_id}/end", {"winners": winners}, server.admin_key)
+    await export(tmp_path, "-o", tmp_path / "games.jsonl")
+    games = await export(tmp_path)
+    lines = games[void.run_id], games[with_bot["runId"]]
+    assert [[battle["points"] for battle in line["battles"]] for line in lines] == [[None, None], [1, 0]]
+    assert [[seat["bot"] for seat in line["seats"]] for line in lines] == [[False, False], [False, True]]
+    assert (
+        "1 game with the server's bot"
+        in (await balance(tmp_path, "spar", tmp_path / "games.jsonl"))[0].stderr
+    )
+
+
+async def test_a_card_that_an_action_names_has_that_action(tmp_path):
+    async with serving(tmp_path, content=()) as server:
+        game = await server.create_and_join("clover")
+        for type in "select_blind", "discard":
+            (action,) = [one for one in game.player.head["prompt"]["legalActions"] if one["type"] == type]
+            await game.player.execute(game.player.command(type, complete(action, Random(0))["payload"]))
+        await server.ok("POST", f"runs/{game.run_id}/end", {}, server.admin_key)
+    plays = (await export(tmp_path))[game.run_id]["plays"]
+    assert {(play["kind"], play["actionId"]) for play in plays} == {("card", "discard"), ("action", None)}
+
 
 async def test_balance_counts_each_fair_game_of_the_newest_revision_once(tmp_path):
     file, report = tmp_path / "games.jsonl", tmp_path / "report.html"
@@ -152,8 +202,14 @@ async def test_balance_counts_each_fair_game_of_the_newest_revision_once(tmp_pat
     assert (summary["games"], summary["seatWinRates"]["p1"]["value"]) == (2, 1)
     cards = {card["id"]: (card["held"], card["plays"]) for card in summary["cards"] if card["held"]}
     assert cards == {"jab": (4, 1), "finisher": (1, 1), "riposte": (1, 0)}
-    assert "played by players" in report.read_text("utf-8")
-    assert (await balance(tmp_path, "built", file, "--revision", "all"))[1]["games"] == 3
+    assert "played by players" in (page := report.read_text("utf-8")) and "erred" not in page
+    written = file.read_bytes()
+    for bad in ("--report", file), ("--against", older["revision"], "--revision", older["revision"]):
+        assert ((await balance(tmp_path, "built", file, *bad))[0].exit_code, file.read_bytes()) == (
+            2,
+            written,
+        )
+    assert (await balance(tmp_path, "built", file, "--revision", "all", "--report", report))[1]["games"] == 3
     assert (await balance(tmp_path, "built", file, "--against", "0l"))[1]["baseline"]["games"] == 1
     result, _ = await balance(tmp_path, "bout", file)
     assert (result.exit_code, "It has games of built, spar." in result.stderr) == (2, True)

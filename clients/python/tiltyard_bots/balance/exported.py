@@ -27,6 +27,8 @@ class ExportedSeat(Struct, rename="camel"):
     preset_id: str | None
     loadout: Any
     report: Any
+    # Whether the server's bot took the seat.
+    bot: bool = False
 
 
 class ExportedBattle(Struct, rename="camel"):
@@ -44,7 +46,7 @@ class ExportedBattle(Struct, rename="camel"):
 
 class ExportedPlay(Struct, rename="camel"):
     sequence: int
-    played_at: datetime
+    played_at: str
     battle: int
     turn: int
     # None for an actor of the built-in AI.
@@ -52,6 +54,8 @@ class ExportedPlay(Struct, rename="camel"):
     actor_id: str
     kind: PlayKind
     definition_id: str
+    # For a card: the pack's own action that named it, if one did.
+    action_id: str | None = None
 
 
 class ExportedGame(Struct, rename="camel"):
@@ -60,8 +64,9 @@ class ExportedGame(Struct, rename="camel"):
     revision: str
     mode_id: str
     encounter_id: str | None
-    created_at: datetime
-    ended_at: datetime
+    # Times are texts, since a database writes them back in other forms of ISO 8601 than msgspec reads.
+    created_at: str
+    ended_at: str
     reason: str
     queue: str | None
     rematch_of: str | None
@@ -75,6 +80,13 @@ class ExportedGame(Struct, rename="camel"):
     seats: list[ExportedSeat]
     battles: list[ExportedBattle]
     plays: list[ExportedPlay]
+
+    @property
+    def created_timestamp(self) -> float:
+        return datetime.fromisoformat(self.created_at).timestamp()
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.created_at)
 
 
 def export_battle(battle: BattleRecord) -> ExportedBattle:

@@ -3,18 +3,21 @@
 from collections import ChainMap, Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from tiltyard_bots.evaluation import result_for
 from tiltyard_bots.match import Command
-from tiltyard_engine import Rules
+from tiltyard_engine import Rules, seat_results
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.zones import contents
 from tiltyard_engine.model.frames import Frame
 from tiltyard_engine.model.references import Key
-from tiltyard_engine.model.rows import Entity, Flow
+from tiltyard_engine.model.rows import Entity, Flow, Outcome
 from tiltyard_engine.model.rules import ABILITIES, RELICS
 from tiltyard_engine.model.state import FLOW, RUN, State, commander_of, zone_key
+from tiltyard_protocol.results import ServerReason
+
+_POINTS = {"won": 1.0, "draw": 0.5, "lost": 0.0, "void": None}
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class BattleRecord:
     encounter: str
     # It counts from 1 through the game.
     number: int
-    # 1 for a win, 0.5 for a draw; None if the battle never ended.
+    # 1 for a win, 0.5 for a draw; None if the battle never ended, or is void.
     points: float | None = None
     drawn: Counter[str] = field(default_factory=Counter)
     played: Counter[str] = field(default_factory=Counter)
@@ -96,6 +99,8 @@ class Play(NamedTuple):
     # Both count from 1 through the whole game.
     battle: int
     turn: int
+    # For a card: the pack's own action that named it, if one did.
+    action: str | None
 
 
 class Recorder:
@@ -120,7 +125,8 @@ class Recorder:
             ]
             for row in state.values():
                 if type(row) is Entity and row.handle in named and row.definition.startswith("card:"):
-                    self._count_play("card", rules.definitions[row.definition].id, command.seat, command.seat)
+                    id = rules.definitions[row.definition].id
+                    self._count_play("card", id, command.seat, command.seat, command.type)
 
     def observe(self, rules: Rules, state: State, frames: list[Frame]) -> None:
         record = self._record
@@ -153,7 +159,7 @@ class Recorder:
         if flow.outcome:
             record.has_reached_turn_cap |= flow.outcome.reason == "turn_cap"
             for seat, battle in self._open_battles.items():
-                battle.points = (1 + result_for(state[seat].actor.side, flow.outcome)) / 2
+                battle.points = _points(rules, state, seat, flow.outcome)
             self._open_battles = {}
 
     def _observe_frame(self, state: State, frame: Frame) -> None:
@@ -171,9 +177,18 @@ class Recorder:
             else:
                 self._count_play("ability" if "entityId" in facts else "action", id, actor, commander)
 
-    def _count_play(self, kind: PlayKind, id: str, actor: str, commander: str) -> None:
+    def _count_play(
+        self, kind: PlayKind, id: str, actor: str, commander: str, action: str | None = None
+    ) -> None:
         self._record.count_play(kind, id, self._open_battles.get(commander))
-        self._on_play(Play(kind, id, actor, commander, self._battle_count, self._record.turns))
+        self._on_play(Play(kind, id, actor, commander, self._battle_count, self._record.turns, action))
+
+
+def _points(rules: Rules, state: State, seat: str, outcome: Outcome) -> float | None:
+    """A battle that the server has ended is no draw: it has the result of its run."""
+    if outcome.reason in get_args(ServerReason) and state[RUN].outcome:
+        return _POINTS[seat_results(rules, state)[seat]["result"]]
+    return (1 + result_for(state[seat].actor.side, outcome)) / 2
 
 
 def _actors_of(state: State, seat: str) -> tuple[str, ...]:

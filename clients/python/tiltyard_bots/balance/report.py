@@ -57,13 +57,7 @@ def _heading(summary: Summary) -> Markup:
 
 
 def _tiles(summary: Summary) -> Markup:
-    tiles = [
-        (
-            "Games",
-            f"{summary.games:,}",
-            f"{summary.draws} drawn, {summary.errors} erred, {summary.stuck} stuck",
-        )
-    ]
+    tiles = [("Games", f"{summary.games:,}", f"{summary.draws} drawn{summary.describe_failures()}")]
     if rate := summary.first_player_win_rate:
         tiles.append(("First player wins", f"{rate.value:.1%}", _format_interval(rate, ".1%")))
     elif len(summary.seat_win_rates) == 1 and (rate := next(iter(summary.seat_win_rates.values()))):

@@ -66,6 +66,10 @@ class Summary(Struct, rename="camel"):
     # The same series on another revision.
     baseline: "Summary | None" = None
 
+    def describe_failures(self) -> str:
+        """It follows a count of games. Those of players have all finished."""
+        return "" if PLAYERS in self.wins else f", {self.errors} erred, {self.stuck} stuck"
+
     def describe_seat(self, seat: str) -> str:
         if not (loadout := self.loadouts.get(seat)):
             return seat

@@ -2,7 +2,7 @@
 
 A run is two hashes: its notes, and its journal, with the fields `owner`, `sequence`,
 `e<sequence>` (entries), `c<sequence>` (checkpoints) and `r<receipt>`. In a packed journal, `packed` (its
-name) and `data` take the place of the last three.
+name), `data` and `summary` take the place of the last three.
 """
 
 from collections.abc import Sequence

@@ -10,6 +10,7 @@ from tiltyard_server.stores.base import (
     CommitResult,
     Head,
     IsPacked,
+    Location,
     LooseJournal,
     PackedJournal,
     StoreDamaged,
@@ -110,13 +111,16 @@ class RedisStore:
         return int(sequence) if sequence else None
 
     async def packed(self, run_id: str) -> PackedJournal | None:
-        name, data = await self._call(run_id, "HMGET", run_keys(run_id)[0], "packed", "data")
-        return PackedJournal(name.decode(errors="replace"), data or b"") if name else None
+        name, data, summary = await self._call(
+            run_id, "HMGET", run_keys(run_id)[0], "packed", "data", "summary"
+        )
+        return PackedJournal(name.decode(errors="replace"), data or b"", summary or b"") if name else None
 
     async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
         fields: list[object]
         if isinstance(journal, PackedJournal):
-            script, fields = PACK, ["packed", journal.name, "data", journal.data]
+            script, fields = PACK, ["packed", journal.name]
+            fields += ("data", journal.data) if journal.data else ("summary", journal.summary)
         else:
             script, fields = UNPACK, []
             for sequence, (entry, receipt) in enumerate(
@@ -174,6 +178,12 @@ class RedisStore:
             member.decode(errors="replace")
             for member in await self._call(sorted_set, "ZRANGE", sorted_set_key(sorted_set), *span)
         ]
+
+    async def locate(self) -> Location:
+        url = self._topology.url
+        info = await self._topology.call(Map.SERVER, ("INFO", "server"), durably=False)
+        process = re.search(rb"^run_id:(\w+)", info, re.MULTILINE)
+        return Location(url.names, f"{process[1].decode()}/{url.database}" if process else "")
 
     async def require_writable(self) -> None:
         empty_commit, primaries = eval_command(COMMIT, []), self._topology.primaries.values()

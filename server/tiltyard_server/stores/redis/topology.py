@@ -40,14 +40,14 @@ Shard = tuple[int, int, Address]
 class Topology:
     def __init__(self, url: str) -> None:
         self.primaries: dict[Address, Primary] = {}
-        self._url = RedisUrl(url)
-        self._is_cluster = self._url.is_cluster
+        self.url = RedisUrl(url)
+        self._is_cluster = self.url.is_cluster
         self._replicas: int | None = None
         self._shards: list[Shard] = []
         self._slots: list[Primary | None] = []
-        self._sentinel = _new_sentinel(self._url) if self._url.service else None
+        self._sentinel = _new_sentinel(self.url) if self.url.service else None
         # The servers that can be asked for the cluster's layout, best first, and the connection to the first.
-        self._members = list(self._url.addresses)
+        self._members = list(self.url.addresses)
         self._discovery_connection: AbstractConnection | None = None
         self._hostnames: dict[Address, str] = {}
         # The primaries that an ASK redirect has named, and those that no longer serve any slot.
@@ -134,12 +134,12 @@ class Topology:
     async def _refresh(self) -> None:
         if self._sentinel:
             try:
-                self._set_shards([(0, LAST_SLOT, await self._sentinel.discover_master(self._url.service))])
+                self._set_shards([(0, LAST_SLOT, await self._sentinel.discover_master(self.url.service))])
             except MasterNotFoundError:
                 # redis-py's own message is a dump of each sentinel's client.
-                sentinels = ", ".join(f"{host}:{port}" for host, port in self._url.addresses)
+                sentinels = ", ".join(f"{host}:{port}" for host, port in self.url.addresses)
                 raise StoreUnavailable(
-                    f"no sentinel at {sentinels} could name a working primary for {self._url.service!r}"
+                    f"no sentinel at {sentinels} could name a working primary for {self.url.service!r}"
                 ) from None
             except RedisError as error:
                 raise as_store_error(error) from None
@@ -166,7 +166,7 @@ class Topology:
         return Primary(partial(self._connection, address), self._replicas)
 
     def _connection(self, address: Address) -> AbstractConnection:
-        return self._url.connection(address, self._hostnames.get(address, ""))
+        return self.url.connection(address, self._hostnames.get(address, ""))
 
     def _set_shards(self, shards: list[Shard]) -> None:
         if shards == self._shards:

@@ -32,6 +32,17 @@ class RedisUrl:
         except (ValueError, TypeError, AttributeError, RedisError):
             raise CannotStart(USAGE) from None
 
+    @property
+    def database(self) -> int:
+        return int(self._options.get("db", 0))
+
+    @property
+    def names(self) -> list[str]:
+        """One for each address, without credentials or options."""
+        path = self._options.get("path")
+        addresses = [path] if path else [f"{host}:{port}" for host, port in self.addresses]
+        return ["/".join(filter(None, [one, self.service, str(self.database)])) for one in addresses]
+
     def connection(self, address: Address, hostname: str = "") -> AbstractConnection:
         """`hostname` is the name that the server at that address announces, for TLS."""
         options = self.options(address, hostname)
@@ -72,7 +83,11 @@ class RedisUrl:
             port = options.pop("port", 26379 if self.service else 6379)
             self.addresses.append((options.pop("host", "localhost"), port))
         self._sentinel_password = options.pop("sentinel_password", None)
-        self._options = options | {"protocol": 2, "retry": Retry(NoBackoff(), 0), "socket_timeout": None}
+        self._options: dict[str, Any] = options | {
+            "protocol": 2,
+            "retry": Retry(NoBackoff(), 0),
+            "socket_timeout": None,
+        }
 
 
 class TlsConnection(SSLConnection):

@@ -10,7 +10,7 @@ from pathlib import Path
 from tiltyard_server.settings import MIB, CannotStart
 
 # `shelves` holds the maps, and `lists` the sorted sets. A packed journal is one row of `journal`, with the
-# sequence 0, its name as the receipt and its data as the entry.
+# sequence 0, its name as the receipt, its data as the entry and its summary as the checkpoint.
 SCHEMA = """
 CREATE TABLE runs (run TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE journal (
@@ -61,6 +61,8 @@ class SqliteFile:
                 )
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.open()
+            # The inode tells two volumes apart that containers mount at the same path.
+            self.location = f"{folder.resolve()} (inode {path.stat().st_ino})"
         except (OSError, sqlite3.Error) as error:
             raise CannotStart(f"cannot keep data in {folder}: {error}") from None
 

@@ -19,6 +19,7 @@ from tiltyard_server.stores.base import (
     CommitResult,
     Head,
     IsPacked,
+    Location,
     LooseJournal,
     PackedJournal,
     StoreDamaged,
@@ -126,8 +127,10 @@ class SqliteStore:
         return found[0] if found else None
 
     async def packed(self, run_id: str) -> PackedJournal | None:
-        rows = await self._run_on_thread(self._rows, f"SELECT receipt, entry {PACKED_ROW}", run_id)
-        return PackedJournal(str(rows[0][0]), rows[0][1]) if rows else None
+        rows = await self._run_on_thread(
+            self._rows, f"SELECT receipt, entry, checkpoint {PACKED_ROW}", run_id
+        )
+        return PackedJournal(str(rows[0][0]), rows[0][1], rows[0][2] or b"") if rows else None
 
     async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
         def rewrite() -> bool:
@@ -135,7 +138,7 @@ class SqliteStore:
                 return False
             self._rows("DELETE FROM journal WHERE run = ?", run_id)
             if isinstance(journal, PackedJournal):
-                self._rows(ADD_ENTRY, run_id, 0, journal.name, journal.data, None)
+                self._rows(ADD_ENTRY, run_id, 0, journal.name, journal.data, journal.summary or None)
                 return True
             for sequence, row in enumerate(zip(journal.receipts, journal.entries, strict=True), 1):
                 self._rows(ADD_ENTRY, run_id, sequence, *row, journal.checkpoints.get(sequence))
@@ -202,6 +205,9 @@ class SqliteStore:
         query = "SELECT item FROM lists WHERE list = ? AND item > ? ORDER BY item LIMIT ?"
         rows = await self._run_on_thread(self._rows, query, sorted_set, after, limit)
         return [member for (member,) in rows]
+
+    async def locate(self) -> Location:
+        return Location([self._file.location])
 
     async def require_writable(self) -> None:
         def probe() -> None:

@@ -22,7 +22,7 @@ def show_summary(summary: Summary, report: Path | None, as_json: bool) -> None:
 def _summary_lines(summary: Summary) -> Iterator[str]:
     yield (
         f"{summary.name}, revision {summary.revision[:12]}: {summary.games} games, "
-        f"{summary.finished} finished ({summary.draws} drawn), {summary.errors} erred, {summary.stuck} stuck."
+        f"{summary.finished} finished ({summary.draws} drawn){summary.describe_failures()}."
         "\nIn brackets: 95% intervals."
     )
     rows = [

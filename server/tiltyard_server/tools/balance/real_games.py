@@ -13,6 +13,7 @@ from tiltyard_bots.balance.records import GameRecord
 from tiltyard_bots.balance.summary import Summary, summarise
 from tiltyard_bots.loading import load_arena
 from tiltyard_content.loader import UnreadablePack
+from tiltyard_server.tools.export_files import read_lines
 from tiltyard_server.tools.terminal import count_of
 
 ALL_REVISIONS = "all"
@@ -29,6 +30,8 @@ def summarise_files(
                 games.add(game)
         summary = games.summarise(revision)
         summary.baseline = games.summarise(against) if against else None
+        if summary.baseline and summary.baseline.revision == summary.revision:
+            raise ValueError("--against names the games that are being reported; name another revision")
     except (ValueError, OSError, UnreadablePack) as error:
         echo(str(error), err=True)
         raise Exit(2) from None
@@ -38,16 +41,12 @@ def summarise_files(
 
 
 def _read_games(file: Path) -> Iterator[ExportedGame]:
-    with file.open(encoding="utf-8-sig") as lines:
+    for number, line in enumerate(read_lines(file), 1):
         try:
-            for number, line in enumerate(lines, 1):
-                try:
-                    if line.strip():
-                        yield _decode_game(line)
-                except msgspec.DecodeError as error:
-                    raise ValueError(f"{file}:{number}: not a line of `tiltyard export`: {error}") from None
-        except UnicodeDecodeError:
-            raise ValueError(f"{file}: it is not UTF-8 text; write it with `tiltyard export -o`") from None
+            if line.strip():
+                yield _decode_game(line)
+        except msgspec.DecodeError as error:
+            raise ValueError(f"{file}:{number}: not a line of `tiltyard export`: {error}") from None
 
 
 class _Games:
@@ -74,7 +73,7 @@ class _Games:
             self._unfair[game.run_id] = reason
         else:
             self._records[game.revision][game.run_id] = record_of(game)
-            created = game.created_at.timestamp()
+            created = game.created_timestamp
             self._first_created[game.revision] = min(created, self._first_created.get(game.revision, created))
 
     def summarise(self, revision: str | None) -> Summary:
@@ -110,6 +109,8 @@ def _why_unfair(game: ExportedGame) -> str | None:
         return "in a sandbox"
     if game.origin:
         return "begun from a branch or a save"
+    if any(seat.bot for seat in game.seats):
+        return "with the server's bot"
     if any(seat.result == "void" for seat in game.seats):
         return "with no result"
     if not game.battles or any(seat.left == "no_show" for seat in game.seats):

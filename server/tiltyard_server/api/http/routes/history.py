@@ -214,7 +214,7 @@ async def _run_long_read(request: ApiRequest, key: Hashable, work: Callable[[], 
     """Requests with the same `key` share one result, so the key must hold the holder and every argument."""
 
     async def work_when_allowed() -> T:
-        async with request.node.long_reads:
+        async with request.node.jobs.long_reads:
             return await work()
 
     return await request.node.jobs.run_shared(key, work_when_allowed)

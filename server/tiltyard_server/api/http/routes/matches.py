@@ -69,7 +69,7 @@ async def create_combat(request: ApiRequest) -> CreatedCombat:
 async def import_save(request: ApiRequest) -> DerivedRun:
     node, limits = request.node, request.node.settings.limits
     document = await request.body(object, limits.save_bytes)
-    async with node.long_reads:
+    async with node.jobs.long_reads:
         return await branches_and_imports.import_save(
             node.runs, node.library, limits, document, node.environment.now(), by_admin=request.by_admin
         )
