@@ -84,7 +84,7 @@ async def hold(folder, store, options):
 
 
 async def churn(folder, store, options):
-    """Combats are made on one node and joined on another, so that each has a relay and a subscription."""
+    """Combats are made on one node and joined on another, so that each is relayed and then changes hands."""
     with ExitStack() as running:
         nodes = [running.enter_context(Node(folder, store, "--idle", IDLE_SECONDS)) for _ in range(2)]
         # The first combats fill caches that stay.

@@ -165,7 +165,7 @@ async def test_nodes_follow_one_address_to_its_new_primary(tmp_path):
             game = await server.create("spar")
         p1 = Connection(relay.url, game.run_id, game.tokens["p1"])
         p2 = Connection(host.url, game.run_id, game.tokens["p2"])
-        async with asyncio.timeout(2 * TIMEOUT_SECONDS), p1, p2:
+        async with asyncio.timeout(2 * TIMEOUT_SECONDS), p2, p1:
             for _ in range(2):
                 await asyncio.to_thread(redises.settle)
                 redises.demote(redises.members[0])
