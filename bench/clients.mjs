@@ -125,10 +125,13 @@ async function connectAll(port, encounterId, spectators, socketPort = port) {
   for (const invite of Object.values(invites)) {
     tokens.push((await post(port, `/runs/${runId}/seats`, { invite, claimId: randomUUID() })).token);
   }
+  // A new run would move to its first player's node, unless somebody watches it on its host.
+  const watcher = socketPort === port ? undefined : await connect(port, runId, spectatorToken);
   const clients = [];
   for (const token of [...tokens, ...Array(spectators).fill(spectatorToken)]) {
     clients.push(await connect(socketPort, runId, token));
   }
+  watcher?.socket.close();
   return clients;
 }
 
