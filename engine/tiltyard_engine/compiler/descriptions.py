@@ -10,6 +10,7 @@ from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.entities import Trait
 from tiltyard_engine.compiler.formula.parsing import value_named_by
 from tiltyard_engine.kernel.transaction import Transaction
+from tiltyard_engine.mechanics.calculation import run_buckets
 from tiltyard_engine.mechanics.stats import stat_of
 from tiltyard_engine.model.budget import MAX_WORK
 from tiltyard_engine.model.errors import NOT_THERE, WRONG_TYPE, ContentFault
@@ -125,6 +126,9 @@ def _from_amount(definition: Definition, name: str, amount: EffectAmount) -> Nam
         if written is None
         else written
     )
+    if base is not None and amount.pipeline and base % 1:
+        # Rounding is no influence, so it must not show as a change.
+        base = run_buckets(amount.pipeline, base, {})
     # A rule's amount depends on an event that has not happened, so only what playing does is worked out.
     is_played = amount.label.startswith((f"{definition.key}.effects", f"{definition.key}/"))
     return NamedNumber(base, amount=amount if is_played else None)

@@ -6,14 +6,18 @@ from typing import NamedTuple, cast
 from tiltyard_engine.kernel.queries import present_entities, tags_of
 from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation
 from tiltyard_engine.mechanics.calculation import calculate
-from tiltyard_engine.model.references import Key
+from tiltyard_engine.model.references import Key, Ref
 from tiltyard_engine.model.rows import Calculation, Scope
 from tiltyard_engine.model.rules import EffectAmount, Rules
+from tiltyard_engine.model.state import TABLE
 from tiltyard_engine.model.values import Number, normalize_number
 from tiltyard_engine.visibility.audiences import can_see
 from tiltyard_engine.visibility.projection import project_frame
 from tiltyard_protocol.frames import Frame, ResourceChanged
 from tiltyard_protocol.numbers import LiveNumber
+
+# Stands for a target where there is none. It has no row, so a formula that reads it ends the simulation.
+NO_TARGET = Ref.numbered(-1)
 
 
 class Measurement:
@@ -109,12 +113,16 @@ def add_worked_out(
                 value = amount.formula(base, inner)
             finally:
                 tx.work_left = base.work_left
+            if target == NO_TARGET:
+                # The table has none of an actor's defences, so only what acts on any target counts.
+                target = inner["target"] = TABLE
             if amount.pipeline:
                 tags = amount.tags | tags_of(tx, scope["self"])
                 if amount.resource:
                     tags |= {f"resource.{amount.resource(tx, inner)}"}
                 calculation, _ = calculate(tx, amount.pipeline, value, tags, inner)
                 value = calculation.value + absorbed_part(tx.rules, calculation)
+                measurement.is_estimate |= scope["target"] == NO_TARGET and value != calculation.base
             measurement.is_unknown |= base.exact_frames is not None
             measurement.by_target.setdefault(tx.rows[target].handle, normalize_number(value))
     measurement.is_unknown |= tx.has_failed
@@ -123,5 +131,7 @@ def add_worked_out(
 
 def _targets(tx: Simulation, amount: EffectAmount, scope: Scope) -> list[Key]:
     """An effect below another one may aim at that one's target, which then stands for the action's."""
+    if scope["target"] == NO_TARGET:
+        return [NO_TARGET]
     selected = present_entities(tx, amount.targets(tx, scope)) if amount.targets else []
     return selected or [scope["target"]]

@@ -5,7 +5,13 @@ from collections.abc import Callable
 from tiltyard_engine.battle import stack
 from tiltyard_engine.battle.moves import bind, new_move_scope, options_and_bounds
 from tiltyard_engine.battle.resolution import emit_action_event, schedule_effects, take_from_hand
-from tiltyard_engine.live_numbers.amounts import Measurement, add_simulated, add_worked_out, seen_changes
+from tiltyard_engine.live_numbers.amounts import (
+    NO_TARGET,
+    Measurement,
+    add_simulated,
+    add_worked_out,
+    seen_changes,
+)
 from tiltyard_engine.live_numbers.simulation import Knowledge, Simulation
 from tiltyard_engine.mechanics import costs, zones
 from tiltyard_engine.model.references import Key
@@ -95,8 +101,26 @@ def _played_numbers(
         with knowledge.simulate(listing := Simulation(knowledge)):
             scopes = _scope_for_each_target(listing, actor, entity, action)
         if not scopes and not listing.has_failed:
-            return {}
+            return _untargeted_numbers(knowledge, actor, entity, definition)
     return _measure(knowledge, definition, scopes, lambda tx, scope: _play(tx, action, scope))
+
+
+def _untargeted_numbers(
+    knowledge: Knowledge, actor: str, entity: Key, definition: Definition
+) -> dict[str, LiveNumber]:
+    """Of an action that has no target now. An amount that depends on its target keeps its base number."""
+    action = knowledge.rules.actions[definition.key]
+    if not all(parameter.is_target for parameter in action.parameters):
+        return {}
+    scope: Scope = {"self": entity, "source": actor, "target": NO_TARGET, "targets": [NO_TARGET]}
+    with knowledge.simulate(tx := Simulation(knowledge)):
+        scope["paid"] = costs.price_of(tx, action, action.costs[0], scope | {"target": actor}).amounts
+    numbers = {}
+    for name, amount in () if tx.has_failed else amounts_of(definition).items():
+        add_worked_out(measurement := Measurement(), knowledge, amount, scope)
+        if number := measurement.to_wire():
+            numbers[name] = number
+    return numbers
 
 
 def _pending_numbers(

@@ -80,6 +80,25 @@ def test_placeholder_names_an_effect_a_value_a_formula_or_an_attribute(card, bas
     assert (number.base, of_spell(game)) == (base, {} if live == base else {name: {"value": live}})
 
 
+@pytest.mark.parametrize(
+    ("amount", "p1", "live"),
+    [
+        ("2 + round", {}, {"damage": {"value": 3}}),
+        ("2 + round", {"statuses": {"exposed": 1}}, {"damage": {"value": 3}}),
+        (2, MIGHTY, {"damage": {"value": 3, "isEstimate": True}}),
+        ("target.resources.vigor.current", {}, {}),
+    ],
+)
+def test_card_with_no_target_has_the_numbers_that_need_none(amount, p1, live):
+    card = skill(hit(amount), description="{damage}", targeting={"from": "source.units"})
+    assert of_spell(table(card, p1)) == live
+
+
+def test_rounding_is_part_of_the_base_number():
+    game = table(attack(hit(7.5), description="{damage}"), {})
+    assert (game.rules.definitions["card:spell"].numbers["damage"].base, of_spell(game)) == (8, {})
+
+
 def test_unknown_word_in_braces_is_a_warning_and_a_symbol_is_none():
     rules = rules_of(cards={"spell": attack(hit(6), description="{T}, {RR}, {2}: {damag} {damage} {}")})
     assert list(unknown_placeholders(rules)) == [
