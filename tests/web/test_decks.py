@@ -230,7 +230,7 @@ def test_invite_waits_for_a_legal_deck_while_its_host_is_in_the_waiting_room(sit
     button(friend, "New deck").click()
     friend.get_by_role("link", name="Done").click()
     button(friend, "Take the seat").click()
-    expect(friend.locator(".join [role=alert]")).to_contain_text("the deck has 0 cards")
+    expect(friend.locator(".join [role=alert]")).to_contain_text("The deck has 0 cards")
     open_page.ignore_errors("status of 422")
 
     deck_list(friend).select_option(label="Gathering Storm")

@@ -13,7 +13,7 @@ PROGRAM = """
     const { loadCatalogue } = await import(`${folder}/catalogue.js`);
     const request = async (method, path) => (path.includes("/revisions/") ? pack : { items: cards });
     const catalogue = await loadCatalogue({ request }, "");
-    return ["apple", "bean"].map((id) => {
+    return ["apple", "bean", "corn"].map((id) => {
       const card = catalogue.appearance("card", id, 0, { numbers: { "recoil:damage": { value: 3 } } });
       const notes = catalogue.keywords.of(card).map(({ name, description }) => `${name}. ${description}`);
       return [card.spec.cost ?? null, catalogue.typeLine(card.spec), notes];
@@ -26,11 +26,17 @@ async def test_a_card_shows_the_cost_and_the_keywords_of_its_traits():
     cards = {
         "apple": {"traits": ["recoil"], "values": {"recoil": 2}},
         "bean": {"description": "Ends recoil."},
+        "corn": {"description": "Gives zeal."},
     }
-    rules = rules_of(traits={"recoil": recoil | {"cost": {"spark": 1}}}, cards=cards)
+    zeal = {"displayName": "Zeal", "description": "Deal {boost} more.", "values": {"boost": 1}}
+    rules = rules_of(traits={"recoil": recoil | {"cost": {"spark": 1}}, "zeal": zeal}, cards=cards)
     assert await node.evaluate(
         PROGRAM,
         folder=(FOLDER / "table").as_uri(),
         pack=json.loads(encode_pack(rules.pack)),
         cards=[definition_json(Revision("", rules), "cards", card) for card in rules.pack.cards],
-    ) == [[{"spark": 1}, "Recoil 2", ["Recoil 2. Take 3."]], [None, "", ["Recoil. Take X."]]]
+    ) == [
+        [{"spark": 1}, "Recoil 2", ["Recoil 2. Take 3."]],
+        [None, "", ["Recoil. Take X."]],
+        [None, "", ["Zeal. Deal 1 more."]],
+    ]

@@ -83,7 +83,7 @@ def test_banner_names_the_player_whose_turn_begins(site, open_page):
     )
     legal(page, "End turn").click()
     page.keyboard.press("l")
-    expect(page.locator(".log .turn")).to_have_text(["Blue"])
+    expect(page.locator(".log .turn")).to_have_text(["Red", "Blue"])
     assert page.evaluate("window.banner.textContent") == "Blue’s turn"
 
 

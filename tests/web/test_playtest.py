@@ -36,7 +36,7 @@ def test_one_tab_plays_every_seat_edits_the_position_and_saves_it(site, pack, op
     button(page, "Playtest: Duel sandbox").click()
     button(page, "Edit").click()
     first, second = page.locator(".sandbox-bar .seats button").all_text_contents()
-    page.get_by_label("Find a card").fill("METEO")
+    page.get_by_label("Find a card").fill("MÉTEO")
     button(page, "Add Meteor").click()
     set_resource(page, "Mana, current", 9)
     expect(page.get_by_label("Mana, maximum")).to_have_value("9")

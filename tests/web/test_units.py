@@ -148,6 +148,20 @@ def test_a_commit_shows_its_move_only_to_its_player_and_a_switch_brings_in_the_b
     expect(page.get_by_role("img", name="Not seen yet")).to_have_count(1)
 
 
+def test_a_revealed_move_can_be_pressed_again_and_the_log_has_what_came_before(site, open_page):
+    """The second round has the same legal actions as the first, but the used move has a new id."""
+    game = Game(site, "tamers")
+    game.send("p2", "END_TURN")
+    page = open_page(game.link())
+    legal(page, "Do nothing").wait_for()
+    game.send("p1", "EXECUTE_ACTION", actionId="gloom_claw", targetIds=["p2_1"])
+    expect(page.locator(".turn-order b")).to_have_text("Round 2")
+    expect(page.locator(".hand [data-legal]")).to_have_count(5)
+    expect(page.locator(".picker")).to_have_count(0)
+    page.keyboard.press("l")
+    expect(page.locator(".log li")).to_contain_text(["Enemy Sootpaw has chosen", "uses Gloom Claw"])
+
+
 def test_seven_minions_a_side_fit_and_pass_axe(site, open_page, warband, audit):
     game = Game(site, "full-lines")
     page = open_page(game.link())
@@ -156,6 +170,7 @@ def test_seven_minions_a_side_fit_and_pass_axe(site, open_page, warband, audit):
     audit(page, ".unit.ready")
     page.mouse.move(0, 0)
     shown = *ALWAYS_IN_VIEW, ".unit", ".unit .stat", ".unit .status-badge", ".abilities .chip"
+    shown += (".commander .zone-chip",)
     assert faults_at_every_size(page, *shown, ".hand .title", ".hand .stat") == []
     page.keyboard.press("l")
     assert faults_at_every_size(page, *shown, sizes=SMALLEST_AND_LAPTOP) == []
@@ -175,13 +190,15 @@ def test_two_teams_with_every_status_fit_and_pass_axe(site, open_page, audit):
     assert audit.violations == []
 
 
-def test_a_team_is_built_with_its_moves_and_items(site, open_page, audit):
+def test_a_team_is_built_with_its_moves_and_items_and_a_card_explains_its_keywords(site, open_page, audit):
     page = open_page(site.url + "/#decks=tamers")
     page.get_by_role("tab", name="Add members").click()
     button(page, "Add Gloamcat").click()
     audit(page, ".verdict[aria-busy=false] .fault")
     page.get_by_role("tab", name="Your team").click()
     page.locator(".team-list").get_by_role("button", name="Remove").first.click()
+    button(page.get_by_role("dialog"), "Remove").click()
+    expect(page.locator(".team-list li")).to_have_count(4)
     button(page, "Move Gloamcat up").click()
     page.get_by_role("tab", name="Moves and items").click()
     gloamcat = page.get_by_role("listitem", name="Gloamcat")
@@ -194,3 +211,7 @@ def test_a_team_is_built_with_its_moves_and_items(site, open_page, audit):
     assert (member["definitionId"], len(member["abilities"])) == ("gloamcat", 3)
     assert member["relics"] == ["blinkers"]
     assert audit.violations == []
+
+    page = open_page(site.url + "/#decks=warband")
+    page.locator(".card-choice", has_text="Pot-Lid Page").hover()
+    expect(page.locator("#tooltip")).to_contain_text("Guard. While you have a Guard")

@@ -1,11 +1,13 @@
 // The terms of a pack that its descriptions use without explaining them: statuses, resources that absorb damage,
 // traits with a reminder text, and the words of `presentation.keywords`.
 
+import { formatNumber } from "./format.js";
+
 /** @import {Json} from "../tiltyard.mjs" */
 /** @import {Appearance, Catalogue} from "./catalogue.js" */
 /** @typedef {{name: string, description: string, icon?: import("./dom.js").Child, spec?: Json}} Keyword */
 
-const PLACEHOLDER = /{[^{}\s]+}/g;
+const PLACEHOLDER = /{([^{}\s]+)}/g;
 /** A keyword cannot touch such a letter. The scripts left out have no spaces, or join endings to a word. */
 const LETTER = String.raw`[^\P{L}\p{sc=Hani}\p{sc=Hang}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}]`;
 
@@ -22,10 +24,11 @@ export class Keywords {
     const keywords = [
       ...[...shields].map((id) => catalogue.appearance("resource", id)),
       ...(pack.statuses ?? []).map((/** @type {Json} */ one) => catalogue.appearance("status", one.statusId)),
-      // Only a definition that takes a trait gives it numbers.
       ...(pack.traits ?? []).map((/** @type {Json} */ { traitId, displayName = "", description = "" }) => ({
         name: displayName.replace(PLACEHOLDER, "").trim(),
-        description: description.replace(PLACEHOLDER, "X"),
+        description: description.replace(PLACEHOLDER, (/** @type {string} */ _, /** @type {string} */ name) =>
+          sharedValue(catalogue, traitId, name),
+        ),
         spec: { traitId },
       })),
       ...Object.entries(presentation.keywords ?? {}).map(([name, text]) => ({
@@ -69,6 +72,20 @@ export class Keywords {
     const keyword = this.#byName.get(word.toLowerCase()) ?? this.#byName.get(word.slice(0, -1).toLowerCase());
     return keyword?.spec?.statusId && word !== keyword.name ? undefined : keyword;
   }
+}
+
+/**
+ * A number of a trait's text, or "X" unless all that take the trait have the same.
+ * @param {Catalogue} catalogue @param {string} traitId @param {string} name
+ */
+function sharedValue(catalogue, traitId, name) {
+  const usual = catalogue.spec("trait", traitId)?.values?.[name];
+  const takers = Object.values(catalogue.pack)
+    .flat()
+    .filter((spec) => spec?.traits?.includes(traitId));
+  const levels = takers.flatMap((spec) => [spec, ...(spec.upgrades ?? [])]);
+  const isShared = levels.every(({ values }) => (values?.[name] ?? usual) === usual);
+  return typeof usual === "number" && isShared ? formatNumber(usual) : "X";
 }
 
 /** The effects with this verb, at any depth of a part of a pack. @param {any} part @param {string} type @returns {Json[]} */

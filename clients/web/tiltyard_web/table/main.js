@@ -7,6 +7,7 @@ import { loadLanguage } from "./language-choice.js";
 import { gameKey } from "./links.js";
 import { JoinScreen } from "./lobby/join-screen.js";
 import { Lobby } from "./lobby/lobby.js";
+import { dismissNotice } from "./notices.js";
 import { GameScreen } from "./play/game-screen.js";
 import { PlaytestScreen } from "./playtest/playtest-screen.js";
 import { watchSaveFaults } from "./playtest/save-faults.js";
@@ -49,6 +50,7 @@ async function navigate() {
   // Two quick changes of the fragment both read the last one, so it cannot tell them apart.
   const navigation = ++navigationCount;
   currentScreen?.close();
+  dismissNotice();
   document.title = "Tiltyard";
   drawScreen(loadingScreen());
   try {

@@ -16,10 +16,14 @@ const overdue = new Set();
 
 /** @param {string} text @param {"success" | "error"} [tone] */
 export function notify(text, tone = "success") {
-  lastNotice?.remove();
+  dismissNotice();
   const notice = addNotice(text, tone);
   lastNotice = notice;
   setTimeout(() => notice.remove(), NOTICE_MS[tone]);
+}
+
+export function dismissNotice() {
+  lastNotice?.remove();
 }
 
 /** Run `work`, and show its error as a notice if it fails. @param {() => unknown} work */

@@ -17,4 +17,11 @@ export class RecentItems {
     this.items.push({ ...item, key: (this.items.at(-1)?.key ?? 0) + 1 });
     if (this.items.length > this.#limit) this.items.shift();
   }
+
+  /** @param {T[]} items Older than all that it has. */
+  addEarlier(items) {
+    const firstKey = (this.items[0]?.key ?? 1) - items.length;
+    const keyed = items.map((item, index) => ({ ...item, key: firstKey + index }));
+    this.items = [...keyed, ...this.items].slice(-this.#limit);
+  }
 }

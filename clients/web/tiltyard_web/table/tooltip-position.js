@@ -10,7 +10,7 @@ const KEPT_CLEAR = [
     selector: ":is(.actor, .stack, .commander-side) [data-legal], .controls .button, .card-actions",
     detour: 900,
   },
-  { selector: ".actor-button :is(.pool, .stat)", detour: 300 },
+  { selector: ".actor-button :is(.pool, .stat), .intent", detour: 300 },
   { selector: ".controls .status, .stack .card, .hand [data-legal], .cost-resource", detour: 100 },
 ];
 const ANCHOR_DETOUR = 400;

@@ -2,8 +2,10 @@
 
 import { h } from "../dom.js";
 import { summonedStats } from "../play/stats.js";
+import { descriptionText } from "../views/description.js";
 import { amountBadges } from "../views/pools.js";
 import { statBadges } from "../views/stats.js";
+import { keywordNotes } from "../views/tooltips.js";
 import { t } from "../words.js";
 import { countCards } from "./loadout.js";
 import { simplify } from "./name-index.js";
@@ -61,7 +63,8 @@ function totalCost(spec) {
 /** @param {DeckBuilder} builder @param {Deck} deck @param {Json} card */
 function cardChoice(builder, { loadout }, { cardId, copies }) {
   const { catalogue } = builder.decks;
-  const { name, description, icon, color, spec } = catalogue.appearance("card", cardId);
+  const appearance = catalogue.appearance("card", cardId);
+  const { name, icon, color, spec } = appearance;
   const count = countCards(loadout.deck, cardId);
   const levels = (loadout.deck ?? [])
     .filter((item) => item.cardId === cardId)
@@ -69,13 +72,18 @@ function cardChoice(builder, { loadout }, { cardId, copies }) {
   const isLimited = copies < builder.allowed.deck.max;
   return h(
     "li.card-choice",
-    { key: cardId, class: { included: count, excess: count > copies }, style: { "--tint": color } },
+    {
+      key: cardId,
+      class: { included: count, excess: count > copies },
+      style: { "--tint": color },
+      tooltip: () => keywordNotes({ catalogue }, appearance),
+    },
     h("span.icon", null, icon),
     h(
       "div",
       null,
       h("h3", null, name, amountBadges({ board: { catalogue } }, spec.cost ?? {})),
-      h("p", null, description),
+      h("p", null, descriptionText(appearance, catalogue)),
       h(
         "div.card-kind",
         null,

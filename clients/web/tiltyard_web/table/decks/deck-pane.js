@@ -2,8 +2,9 @@
 
 import { ask } from "../ask.js";
 import { h } from "../dom.js";
+import { formatList } from "../format.js";
 import { tryOrNotify } from "../notices.js";
-import { tooltipFor } from "../views/tooltips.js";
+import { keywordNotes, tooltipFor } from "../views/tooltips.js";
 import { formatRange, joinSentences, t, tFor } from "../words.js";
 import { deckSelect } from "./deck-picker.js";
 import { countCards } from "./loadout.js";
@@ -97,7 +98,12 @@ function heroPicker(builder, { loadout: { heroId = "" } }) {
     "div.hero-picker",
     null,
     h("label.field", null, t("builder.hero"), h("select", { onchange }, options)),
-    heroId && h("p.hint", null, appearance(heroId).description),
+    heroId &&
+      h(
+        "p.hint",
+        { tooltip: () => keywordNotes(builder.decks, appearance(heroId)) },
+        appearance(heroId).description,
+      ),
   );
 }
 
@@ -105,13 +111,14 @@ function heroPicker(builder, { loadout: { heroId = "" } }) {
 function relicPicker(builder, { loadout: { relics: chosen = [] } }) {
   const { relicIds = [], min = 0, max = 0 } = builder.allowed.relics ?? {};
   const boxes = [...new Set([...relicIds, ...chosen])].map((id) => {
-    const { icon, name, description } = builder.decks.catalogue.appearance("relic", id);
+    const appearance = builder.decks.catalogue.appearance("relic", id);
+    const { icon, name, description } = appearance;
     const checked = chosen.includes(id);
     const onchange = () =>
       builder.edit({ relics: checked ? chosen.filter((one) => one !== id) : [...chosen, id] });
     return h(
       "label",
-      { key: id },
+      { key: id, tooltip: () => keywordNotes(builder.decks, appearance) },
       h("input", { type: "checkbox", checked, onchange }),
       h("span.icon", { "aria-hidden": "true" }, icon),
       h("span", null, h("b", null, name), " ", h("small", null, description)),
@@ -134,14 +141,14 @@ function forbiddenCardsButton(builder, { loadout: { deck = [] } }) {
     builder.allowed.deck?.cards.some((/** @type {Json} */ card) => card.cardId === cardId),
   );
   const count = countCards(deck) - countCards(kept);
-  return (
-    count > 0 &&
-    h(
-      "button.button",
-      { onclick: () => builder.edit({ deck: kept }) },
-      t("builder.removeForbidden", { count }),
-    )
-  );
+  const title = t("builder.removeForbidden", { count });
+  const onclick = async () => {
+    const removed = deck.filter((item) => !kept.includes(item));
+    const names = removed.map(({ cardId }) => builder.decks.catalogue.appearance("card", cardId).name);
+    const text = t("builder.removeWarning", { names: formatList([...new Set(names)]) });
+    if (await ask({ title, text, answer: t("games.removeAnswer") })) builder.edit({ deck: kept });
+  };
+  return count > 0 && h("button.button", { onclick }, title);
 }
 
 /** @param {DeckBuilder} builder @param {DeckItem} item */
@@ -168,7 +175,7 @@ function deckItem(builder, { cardId, count, upgrade = 0 }) {
     "li",
     { key: `${cardId} ${upgrade}`, class: { excess: !allowed } },
     h("span.icon", null, appearance.icon),
-    h("span.name", { tooltip: () => tooltipFor(appearance) }, name),
+    h("span.name", { tooltip: () => tooltipFor(appearance, keywordNotes({ catalogue }, appearance)) }, name),
     upgrade > 0 && levelButton("downgrade", "▼", upgrade - 1),
     upgrade < allowed?.maxUpgrade && levelButton("upgrade", "▲", upgrade + 1),
     stepper(name, count, undefined, (change) => builder.addCopies({ cardId, upgrade, count: change })),

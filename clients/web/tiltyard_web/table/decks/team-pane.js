@@ -1,5 +1,6 @@
 // The deck builder's views of a team: its members with their abilities and relics, and the units to add.
 
+import { ask } from "../ask.js";
 import { h } from "../dom.js";
 import { printedStats } from "../play/stats.js";
 import { statBadges } from "../views/stats.js";
@@ -50,7 +51,7 @@ export function unitsPane(builder, { loadout }) {
         h("span.icon", { "aria-hidden": "true" }, icon),
         unitFacts(catalogue, definitionId),
         stepper(name, count, h("small", null, `/${copies}`), (change) =>
-          builder.edit({ team: change > 0 ? [...team, member] : team.toSpliced(last, 1) }),
+          change > 0 ? builder.edit({ team: [...team, member] }) : removeMember(builder, team, last),
         ),
       );
     },
@@ -85,7 +86,7 @@ export function teamList(builder, { loadout }) {
         "button.button",
         {
           "aria-label": t("builder.remove", { name }),
-          onclick: () => builder.edit({ team: team.toSpliced(index, 1) }),
+          onclick: () => removeMember(builder, team, index),
         },
         "✕",
       ),
@@ -94,12 +95,26 @@ export function teamList(builder, { loadout }) {
   return items.length > 0 && h("ol.deck-items.team-list", { "aria-label": t("team.label") }, items);
 }
 
+/** @param {DeckBuilder} builder @param {Member[]} team @param {number} index */
+async function removeMember(builder, team, index) {
+  if (!team[index]) return;
+  const { name } = builder.decks.catalogue.appearance("actor", team[index].definitionId);
+  const title = t("games.removeQuestion", { title: name });
+  if (await ask({ title, text: t("team.removeWarning"), answer: t("games.removeAnswer") }))
+    builder.edit({ team: team.toSpliced(index, 1) });
+}
+
 /** @param {Catalogue} catalogue @param {string} definitionId */
 function unitFacts(catalogue, definitionId) {
   const { name, spec, keywords = [] } = catalogue.appearance("actor", definitionId);
   const innate = (spec.abilities ?? []).map((/** @type {string} */ id) => {
     const ability = catalogue.appearance("ability", id);
-    return h("p", null, h("b", null, leadIn(ability.name)), h("small", null, ability.description));
+    return h(
+      "p",
+      { tooltip: () => keywordNotes({ catalogue }, ability) },
+      h("b", null, leadIn(ability.name)),
+      h("small", null, ability.description),
+    );
   });
   const tags = keywords.map((keyword) =>
     h(
@@ -209,6 +224,11 @@ function oneOf(catalogue, { kind, label, allowance: { ids }, chosen: [chosen = "
     "div",
     null,
     h("label.field", null, label, h("select", { onchange }, options)),
-    chosen && h("p.hint", null, catalogue.appearance(kind, chosen).description),
+    chosen &&
+      h(
+        "p.hint",
+        { tooltip: () => keywordNotes({ catalogue }, catalogue.appearance(kind, chosen)) },
+        catalogue.appearance(kind, chosen).description,
+      ),
   );
 }

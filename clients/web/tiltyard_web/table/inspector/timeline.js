@@ -11,6 +11,8 @@ import { readFrames } from "../play/frame-reader.js";
 /** @import {LogEntry} from "../play/frame-reader.js" */
 /** @import {GameScreen} from "../play/game-screen.js" */
 
+const MAX_EARLIER_COMMANDS = 50;
+
 export class Timeline {
   /**
    * The sequence that the viewer asked for. Without one the table shows the present.
@@ -86,6 +88,26 @@ export class Timeline {
     const before = screen.playback.board.withView((previousState || state).view, catalogue);
     const lines = [...readFrames(frames, before)].flatMap((step) => step.lines);
     return { sequence, lines, board: before.withView(state.view).withNumbers(state.numbers) };
+  }
+
+  /** The log's lines of the last commands up to this one. They have no traces. @param {number} sequence */
+  async loadLinesUntil(sequence) {
+    const screen = this.#screen;
+    const after = Math.max(1, sequence - MAX_EARLIER_COMMANDS);
+    const [{ view, revision }, { items }] = await Promise.all([
+      screen.request("GET", `/timeline/${after}/state`),
+      screen.request("GET", `/history?after=${after}&limit=${sequence - after}`),
+    ]);
+    let board = screen.playback.board.withView(view, await loadCatalogue(screen.api, revision));
+    /** @type {LogEntry[]} */
+    const lines = [];
+    for (const { frames } of items) {
+      for (const step of readFrames(frames, board)) {
+        board = step.board;
+        lines.push(...step.lines);
+      }
+    }
+    return lines;
   }
 
   /** A command's frames, with their traces. @param {number} sequence @returns {Promise<Frame[]>} */

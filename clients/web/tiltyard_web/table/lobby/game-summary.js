@@ -42,7 +42,7 @@ export function summarise(board, game, { prompt, waitingFor = [] }) {
 export function describeProgress(board) {
   const { progress } = board.catalogue.presentation;
   const { path = [], awaitingLoadouts } = board.run;
-  if (awaitingLoadouts || !(board.isCampaign ? path.length : board.view.flow)) return t("summary.notBegun");
+  if (awaitingLoadouts || !(board.isCampaign ? path.length : board.flow.round)) return t("summary.notBegun");
   if (progress) return board.fillTemplate(progress, board.facts(board.viewpointId));
   return board.isCampaign
     ? t("summary.stop", { number: path.length, name: board.nodeAppearance(path.at(-1)).name })

@@ -1,10 +1,11 @@
 // Creates a game, and takes a seat in it.
 
 import { newId } from "../../tiltyard.mjs";
-import { explainRefusals, isRefusal } from "../errors.js";
+import { Explained, isRefusal, sentence } from "../errors.js";
 import { ownProfile } from "../profile.js";
 import { storedClaimIds } from "../storage.js";
 import { runPath } from "../table-api.js";
+import { t } from "../words.js";
 
 /** @import {Api, Json} from "../../tiltyard.mjs" */
 /** @import {StoredGame} from "../storage.js" */
@@ -13,7 +14,14 @@ import { runPath } from "../table-api.js";
 
 /** A handler for `catch`, for a request that may bring a deck. @param {Json} [loadout] */
 export function explainIllegalDeck(loadout) {
-  return explainRefusals(loadout ? { illegal: "start.illegalDeck" } : {});
+  return (/** @type {unknown} */ error) => {
+    if (!loadout || !isRefusal(error, "illegal")) throw error;
+    // "Loadout" is the server's word, and not a player's.
+    const cause = sentence(error.message.replace(/^the loadout is not legal: /, ""));
+    throw new Explained(
+      t(loadout.team && !loadout.deck ? "start.illegalTeam" : "start.illegalDeck", { cause }),
+    );
+  };
 }
 
 /**

@@ -4,6 +4,7 @@ import { afterFrame } from "../../tiltyard.mjs";
 import { appearanceOf, safeColor } from "../catalogue.js";
 import { formatNumber, humanise } from "../format.js";
 import { leadIn, t, tFor } from "../words.js";
+import { ActorNumbers } from "./actor-numbers.js";
 import { useLimits } from "./use-limits.js";
 
 /** @import {Frame, Json, Numbers} from "../../tiltyard.mjs" */
@@ -23,6 +24,8 @@ const PENDING_KINDS = { PLAY_CARD: "card", EXECUTE_ACTION: "ability" };
 export class Board {
   /** The server's live numbers for this view. Without them, descriptions have their base numbers. @type {Numbers} */
   numbers = {};
+  /** All the boards of one screen share it. */
+  #actorNumbers = new ActorNumbers();
 
   /**
    * @param {Catalogue} catalogue @param {Json} view @param {string} [seatId]
@@ -50,7 +53,9 @@ export class Board {
 
   /** The same viewer's board at another point. @param {Json} view @param {Catalogue} [catalogue] */
   withView(view, catalogue = this.catalogue) {
-    return new Board(catalogue, view, this.seatId, this.playerName);
+    const board = new Board(catalogue, view, this.seatId, this.playerName);
+    board.#actorNumbers = this.#actorNumbers;
+    return board;
   }
 
   /** An intent's numbers become those of its ability too. @param {Numbers} [numbers] */
@@ -257,22 +262,50 @@ export class Board {
     });
     if (kind !== "actor") return appearance;
     const player = this.playerName(id);
+    if (this.mode.loadout?.hero && this.run.awaitingLoadouts && this.seats.includes(id))
+      return this.#appearanceBeforeDeal(id);
     const lead = player && leadIn(appearance.name);
-    // A player tells units apart by their side first, and only then by a number.
-    const isEnemyUnit = (/** @type {string} */ one) =>
-      Boolean(this.seatId && this.isUnit(one) && this.areOpposed(this.seatId, one));
-    const alike = this.actors.filter((other) =>
-      player
-        ? this.playerName(other) === player
-        : this.entity(other)?.definitionId === entity.definitionId && isEnemyUnit(other) === isEnemyUnit(id),
-    );
-    const name = isEnemyUnit(id) ? t("unit.enemy", { name: appearance.name }) : player || appearance.name;
+    const name = this.#isEnemyUnit(id)
+      ? t("unit.enemy", { name: appearance.name })
+      : player || appearance.name;
+    const number = this.#numberOf(id);
     return {
       ...appearance,
-      name: `${name}${alike.length > 1 ? ` ${alike.indexOf(id) + 1}` : ""}`,
+      name: number ? `${name} ${number}` : name,
       description: lead + appearance.description,
       parts: appearance.parts && [{ text: lead }, ...appearance.parts],
     };
+  }
+
+  /** Until the deal each seat has the encounter's own hero, and only its player knows the real one. @param {string} id */
+  #appearanceBeforeDeal(id) {
+    const heroId =
+      this.view.loadout?.actorId === id && (this.view.loadout.heroId ?? this.entity(id)?.definitionId);
+    const seat = {
+      name: t("actor.seat", { number: this.seats.indexOf(id) + 1 }),
+      presentation: { icon: "👤" },
+    };
+    const appearance = heroId ? this.catalogue.appearance("actor", heroId) : appearanceOf(seat, id);
+    return { ...appearance, name: this.playerName(id) || appearance.name };
+  }
+
+  /** @param {string} id */
+  #isEnemyUnit(id) {
+    return Boolean(this.seatId && this.isUnit(id) && this.areOpposed(this.seatId, id));
+  }
+
+  /** What tells an actor from others of its name, or 0. Units are told apart by their side first. @param {string} id */
+  #numberOf(id) {
+    const player = this.playerName(id);
+    const groupOf = (/** @type {string} */ one) =>
+      [this.run.encounters, this.entity(one)?.definitionId, this.#isEnemyUnit(one)].join();
+    const group = groupOf(id);
+    const alike = this.actors.filter((one) =>
+      player ? this.playerName(one) === player : groupOf(one) === group,
+    );
+    // A seat's hero and its player's name can come late, so its number is not kept.
+    if (this.seats.includes(id)) return alike.length > 1 ? alike.indexOf(id) + 1 : 0;
+    return this.#actorNumbers.numberOf(group, alike, id);
   }
 
   /** An actor's name without its side or number, for where its place tells those. @param {string} id */

@@ -21,6 +21,8 @@ const BOUNDARIES = [
   "actor.defeated",
   "combat.ended",
 ];
+const MOVES = ["action.taken", "card.played", "action.fizzled"];
+const AFTER_TURN = ["turn.started", "round.started"];
 /** The frames of these types name their cause. */
 const TYPES_WITH_CAUSE = ["resource.changed", "status.applied", "rule.triggered"];
 /** The names of these kinds say little about which of their rules has acted. */
@@ -32,27 +34,61 @@ const KINDS_WITH_MANY_RULES = ["actor", "mode", "encounter"];
  * @returns {Generator<Step>}
  */
 export function* readFrames(frames, first, advance = (board, frame) => board.after(frame)) {
-  let board = first;
+  let [board, beforeEvent] = [first, first];
   /** @type {Origin | undefined} */
   let origin;
   for (const [index, frame] of frames.entries()) {
     const [before, previous] = [board, frames[index - 1]];
     board = advance(before, frame);
+    if (!isOfStat(frame)) beforeEvent = before;
     origin = originAfter(frame, board, origin);
     // An entity that has left the view is named as it was last seen.
     const boards = [board, before, first];
     const name = (/** @type {string} */ id) => boards.find((one) => one.entity(id))?.appearance(id).name;
     const cause = causeOf(frame, board, name, origin);
-    const line = describeFrame(frame, {
-      board,
-      before,
-      previous,
-      cause,
-      name: (id) => name(id) ?? nameOfUnseen(id),
-    });
+    const line =
+      !isRenewed(frames, index) &&
+      describeFrame(frame, {
+        board,
+        before,
+        beforeEvent,
+        first,
+        previous,
+        cause,
+        name: (id) => name(id) ?? nameOfUnseen(id),
+      });
     const lines = line ? [...triggerLine(previous, frame, before), { ...line, frame, cause }] : [];
+    if (isPassedTurn(frames, index, board))
+      lines.push({ frame, text: t("log.doesNothing", { actor: board.appearance(frame.actorId).name }) });
     yield { frame, before, board, lines };
   }
+}
+
+/** Such a frame follows from the event before it. @param {Frame} frame */
+function isOfStat({ type, reason }) {
+  return type === "stat.changed" || reason === "stat";
+}
+
+/** The first later frame that passes the test. @param {Frame[]} frames @param {number} index @param {(frame: Frame) => boolean} test */
+function nextFrame(frames, index, test) {
+  let next = index + 1;
+  while (next < frames.length && !test(frames[next])) next++;
+  return frames.at(next);
+}
+
+/** Whether a status ends only to begin again. @param {Frame[]} frames @param {number} index */
+function isRenewed(frames, index) {
+  const { type, statusId, targetId } = frames[index];
+  const next = type === "status.removed" ? nextFrame(frames, index, (one) => !isOfStat(one)) : undefined;
+  return next?.type === "status.applied" && next.statusId === statusId && next.targetId === targetId;
+}
+
+/** Whether a turn begins for which its actor has committed nothing. @param {Frame[]} frames @param {number} index @param {Board} board */
+function isPassedTurn(frames, index, board) {
+  const { type, actorId } = frames[index];
+  if (type !== "turn.started" || !board.flow.committed?.includes(actorId)) return false;
+  const next = nextFrame(frames, index, (one) => [...MOVES, ...AFTER_TURN].includes(one.type));
+  return AFTER_TURN.includes(next?.type ?? "");
 }
 
 /** A preview has no patches, so an actor that it spawns has only its id. @param {string | undefined} id */
@@ -99,6 +135,8 @@ function causeOf({ type, causeId, sourceId, targetId }, board, name, origin) {
  */
 function triggerLine(trigger, next, board) {
   if (trigger?.type !== "rule.triggered" || trigger.name || TYPES_WITH_CAUSE.includes(next.type)) return [];
+  // An announcement says what the rule does, in the pack's words.
+  if (announcement(next, board)) return [];
   const kind = board.entity(trigger.entityId)?.kind;
   if (!kind || KINDS_WITH_MANY_RULES.includes(kind)) return [];
   const { icon, name } = board.appearance(trigger.entityId);

@@ -3,6 +3,7 @@
 import { appearanceOf } from "../catalogue.js";
 import { formatList } from "../format.js";
 import { t, tFor } from "../words.js";
+import { causesOfLostMove, causesOfStatChange } from "./implied-causes.js";
 import { describeResourceChange } from "./resource-text.js";
 import { isShownStat, statAppearance } from "./stats.js";
 
@@ -10,11 +11,13 @@ import { isShownStat, statAppearance } from "./stats.js";
 /** @import {Appearance} from "../catalogue.js" */
 /** @import {WordKey} from "../words.js" */
 /** @import {Board} from "./board.js" */
-/** @typedef {{text: string, icon?: import("../dom.js").Child, tone?: "heading" | "turn" | "action" | "minor"}} LogLine */
+/** @typedef {{text: string, icon?: import("../dom.js").Child, tone?: "heading" | "turn" | "action" | "announced" | "minor"}} LogLine */
 /**
  * @typedef {object} Scene What is known around a frame.
  * @property {Board} board
  * @property {Board} before
+ * @property {Board} beforeEvent The board before the last frame that is not of a stat.
+ * @property {Board} first The board before the command.
  * @property {(id: string) => string} name An entity's, also if the frame has removed it.
  * @property {string} [cause] The name of the card, status, rule or actor behind the frame.
  * @property {Frame} [previous]
@@ -96,10 +99,17 @@ function describeAlteration({ targetId: id }, { board, before }) {
 }
 
 /** @type {Describer} */
-function describeStatusGain({ statusId, targetId, before, after }, { board, name, cause }) {
+function describeStatusGain(
+  { statusId, targetId, sourceId, causeId, before, after },
+  { board, name, cause },
+) {
   const { icon, name: status, spec } = board.catalogue.appearance("status", statusId);
   const hasStacks = after > before && (after > 1 || !(spec.maxStacks === 1 || spec.reapply === "Ignore"));
-  if (targetId === "table" && !hasStacks) return { icon, text: t("log.statusBegins", { status }) };
+  if (targetId === "table" && !hasStacks) {
+    const isByActor = causeId && causeId !== sourceId && board.entity(sourceId)?.kind === "actor";
+    const origin = isByActor ? t("format.labelled", { label: name(sourceId), text: cause }) : cause;
+    return { icon, text: withCauses(t("log.statusBegins", { status }), origin ? [origin] : []) };
+  }
   const gain = hasStacks ? t("log.stacks", { count: after - before, status }) : status;
   /** @type {WordKey[]} */
   const [alone, withTotal] = cause ? ["log.gainsFrom", "log.gainsMoreFrom"] : ["log.gains", "log.gainsMore"];
@@ -107,16 +117,44 @@ function describeStatusGain({ statusId, targetId, before, after }, { board, name
   return { icon, text: t(hasStacks && before > 0 ? withTotal : alone, values) };
 }
 
-/** @type {Describer} */
-function describeStatChange({ targetId, statId, before, after }, { board, name }) {
-  if (!targetId || !isShownStat(board.catalogue, statId)) return false;
+/** @param {string} text @param {string[]} causes */
+function withCauses(text, causes) {
+  return causes.length ? t("log.withCause", { text, cause: formatList(causes) }) : text;
+}
+
+/** The stats of the fallen and of those on the bench do not matter now. @type {Describer} */
+function describeStatChange(frame, { board, beforeEvent, name }) {
+  const { targetId, statId, before, after } = frame;
+  const { alive, onField } = board.entity(targetId) ?? {};
+  const isOffField = alive === false || (onField === false && board.isUnit(targetId));
+  if (!targetId || isOffField || !isShownStat(board.catalogue, statId)) return false;
   const values = {
     holder: name(targetId),
     stat: statAppearance(board.catalogue, statId).name,
     before,
     after,
   };
-  return { tone: "minor", text: t(after > before ? "log.statRises" : "log.statFalls", values) };
+  const text = t(after > before ? "log.statRises" : "log.statFalls", values);
+  return { tone: "minor", text: withCauses(text, causesOfStatChange(frame, board, beforeEvent)) };
+}
+
+/** @type {Describer} */
+function describeLostMove(frame, { board, first, name }) {
+  const values = { actor: name(frame.actorId) };
+  const text = tFor("lostAction", frame.reason, values) ?? t("lostAction.other", values);
+  return { icon: "🚫", text: withCauses(text, causesOfLostMove(frame, board, first)) };
+}
+
+/** @type {Describer} */
+function describeRule({ entityId, name: written }, { board, name }) {
+  const [rule, holder] = [board.catalogue.translate(written), name(entityId)];
+  if (!rule) return false;
+  if (["mode", "encounter"].includes(board.entity(entityId)?.kind)) return { icon: "✦", text: rule };
+  const text =
+    rule === holder
+      ? t("log.takesEffect", { name: rule })
+      : t("format.labelled", { label: holder, text: rule });
+  return { icon: "✦", text };
 }
 
 /** @type {Describer} */
@@ -151,11 +189,7 @@ const DESCRIBERS = {
     tone: "minor",
     text: t("log.commits", { actor: name(actorId) }),
   }),
-  "action.fizzled": ({ actorId, reason }, { name }) => ({
-    icon: "🚫",
-    text:
-      tFor("lostAction", reason, { actor: name(actorId) }) ?? t("lostAction.other", { actor: name(actorId) }),
-  }),
+  "action.fizzled": describeLostMove,
   "card.revealed": describeReveal,
   "stat.changed": describeStatChange,
   "card.drawn": describeMove("log.draws"),
@@ -183,7 +217,9 @@ const DESCRIBERS = {
     }),
   }),
   "turn.granted": describeActorEvent("log.extraTurn", "⏳"),
-  "seat.ready": describeActorEvent("log.ready"),
+  "seat.ready": ({ actorId }, { before }) => ({
+    text: t("log.ready", { actor: before.appearance(actorId).name }),
+  }),
   "sandbox.edited": describeActorEvent("log.edits"),
   "seat.conceded": ({ actorId }, { name, previous }) => ({
     icon: "🏳️",
@@ -220,16 +256,7 @@ const DESCRIBERS = {
     const { name: action } = actionAppearance(frame, board);
     return { icon: "🚫", text: tFor("fizzle", frame.reason, { action }) ?? t("log.fizzles", { action }) };
   },
-  "rule.triggered": ({ entityId, name: written }, { board, name }) => {
-    const rule = board.catalogue.translate(written);
-    const isOfBattle = ["mode", "encounter"].includes(board.entity(entityId)?.kind);
-    return (
-      Boolean(rule) && {
-        icon: "✦",
-        text: isOfBattle ? rule : t("format.labelled", { label: name(entityId), text: rule }),
-      }
-    );
-  },
+  "rule.triggered": describeRule,
   "offer.taken": ({ actorId, entityId }, { name }) => ({
     tone: "action",
     text: t("log.chooses", { actor: name(actorId), offer: name(entityId) }),
@@ -261,7 +288,7 @@ const DESCRIBERS = {
  */
 export function describeFrame(frame, scene) {
   const { text, log = text } = scene.board.catalogue.presentation.frames?.[frame.type] ?? {};
-  if (log) return { icon: "✦", tone: "action", text: scene.board.fillTemplate(log, frame) };
+  if (log) return { icon: "✦", tone: "announced", text: scene.board.fillTemplate(log, frame) };
   return Object.hasOwn(DESCRIBERS, frame.type) && DESCRIBERS[frame.type](frame, scene);
 }
 

@@ -74,6 +74,8 @@ export class GameScreen {
   #closing = new AbortController();
   /** The log of the seat that this tab showed before. @type {Playback["log"] | undefined} */
   #earlierLog;
+  /** The log lacks the commands up to this one, until it is first opened. @type {number | undefined} */
+  #unloggedSequence;
 
   /** @param {Api} api @param {StoredGame} game @param {PlaytestScreen} [playtest] If this tab plays every seat. */
   constructor(api, game, playtest) {
@@ -126,6 +128,7 @@ export class GameScreen {
     this.playback = new Playback(board.withNumbers(head.numbers), () => this.draw());
     this.playback.speed = storedSettings.get("speed") ?? 1;
     this.playback.log = this.#earlierLog ?? this.playback.log;
+    this.#unloggedSequence ??= head.sequence;
     document.title = `${board.gameAppearance.name} · Tiltyard`;
     const keyboard = new Keyboard(this);
     document.addEventListener("keydown", (event) => keyboard.onKey(event), { signal });
@@ -167,6 +170,7 @@ export class GameScreen {
     this.drawer = last.drawer;
     this.editor.fields = last.editor.fields;
     this.#earlierLog = last.playback.log ?? last.#earlierLog;
+    this.#unloggedSequence = last.#unloggedSequence;
   }
 
   close() {
@@ -241,6 +245,15 @@ export class GameScreen {
   show(changes) {
     Object.assign(this, changes);
     if (this.drawer !== "timeline") this.timeline.leave();
+    if (this.drawer === "log") this.#fillLog();
+    this.draw();
+  }
+
+  async #fillLog() {
+    const sequence = this.#unloggedSequence ?? 0;
+    if (sequence < 2) return;
+    this.#unloggedSequence = 0;
+    await tryOrNotify(async () => this.playback.log.addEarlier(await this.timeline.loadLinesUntil(sequence)));
     this.draw();
   }
 
@@ -311,12 +324,11 @@ export class GameScreen {
   /** @param {Update} head */
   #showPrompt(head) {
     const { board } = this.playback;
-    // Another seat's move must not undo the picks, though it changes the prompt's clock.
-    const question = (/** @type {Json} */ { prompt }) => JSON.stringify([prompt?.text, prompt?.legalActions]);
-    if (!this.#promptUpdate || question(head) !== question(this.#promptUpdate)) {
-      this.selection = new Selection(board, head.prompt?.legalActions ?? []);
-      this.isPickerClosed = false;
-    }
+    const selection = new Selection(board, head.prompt?.legalActions ?? []);
+    // Another seat's move must not undo the picks.
+    const isSameText = this.#promptUpdate && head.prompt?.text === this.#promptUpdate.prompt?.text;
+    if (!(isSameText && selection.continueFrom(this.selection))) this.isPickerClosed = false;
+    this.selection = selection;
     this.#promptUpdate = head;
     const combat = `/combats/${encodeURIComponent(head.combatId ?? "")}`;
     this.hints = new Hints(

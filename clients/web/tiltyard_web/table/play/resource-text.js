@@ -13,12 +13,14 @@ export function describeResourceChange(frame, scene) {
   const { icon, name, spec } = scene.board.catalogue.appearance("resource", frame.resourceId);
   if (spec.presentation?.style === "hidden") return false;
   const resource = tFor("resourceField", frame.field, { name }) ?? name;
+  const isUpkeep = isModeUpkeep(frame, scene);
   const isRoutine =
+    isUpkeep ||
     ["cost", "refund", "regeneration"].includes(frame.reason) ||
     (isSet(frame, scene.board) && (!frame.causeId || frame.targetId === "table"));
   const { targetId, before, after } = frame;
-  const key =
-    targetId === "table" && scene.cause ? tableSentence(frame, scene) : holderSentence(frame, scene);
+  const sentenceFor = targetId === "table" && scene.cause ? tableSentence : holderSentence;
+  const key = isUpkeep ? "resource.nowHas" : sentenceFor(frame, scene);
   const text = t(key, {
     holder: scene.name(targetId),
     resource,
@@ -28,6 +30,23 @@ export function describeResourceChange(frame, scene) {
     now: after,
   });
   return { icon, tone: isRoutine ? "minor" : undefined, text };
+}
+
+/** A mode's rule with no name sets a value or a bound, as when mana grows and refills. @param {Json} frame @param {Scene} scene */
+function isModeUpkeep(frame, { board, cause, name }) {
+  const isByMode = board.entity(frame.causeId)?.kind === "mode" && cause === name(frame.causeId);
+  return (
+    isByMode &&
+    frame.targetId !== "table" &&
+    Boolean(frame.field || isSet(frame, board) || isRefill(frame, board))
+  );
+}
+
+/** A frame from the history has no trace to tell that it sets. @param {Json} frame @param {Board} board */
+function isRefill({ targetId, resourceId, after }, board) {
+  return (
+    !board.catalogue.isVital(resourceId) && after === board.entity(targetId)?.resources[resourceId]?.maximum
+  );
 }
 
 /** As in "+3", "×2" or "→ 35". @param {Json} frame @param {Board} board */

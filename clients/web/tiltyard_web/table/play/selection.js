@@ -46,6 +46,17 @@ export class Selection {
     );
   }
 
+  /**
+   * Keep the presses of an earlier selection, if it offered the same things to press. Equal actions are not
+   * enough: they name an ability by its definition, and its entity gets a new id when it is revealed.
+   * @param {Selection} last @returns {boolean} Whether it did.
+   */
+  continueFrom(last) {
+    if (JSON.stringify(this.#sequences) !== JSON.stringify(last.#sequences)) return false;
+    [this.pressed, this.picks, this.#confirmed] = [last.pressed, last.picks, last.#confirmed];
+    return true;
+  }
+
   /** The actor whose action is being chosen. */
   get actorId() {
     return this.#unit ? parseInputId(this.#unit).id : this.#leaderId;

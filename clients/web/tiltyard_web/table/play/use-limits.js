@@ -6,13 +6,13 @@
 
 /** The limit of the entity's own action, and those of its rules. @param {Board} board @param {string} id @returns {UseLimit[]} */
 export function useLimits(board, id) {
-  const { kind, definitionId, uses = {} } = board.entity(id) ?? {};
-  const { limit, rules = [] } = board.catalogue.spec(kind, definitionId) ?? {};
+  const { kind, definitionId, upgrade, uses = {} } = board.entity(id) ?? {};
+  const { limit, rules = [] } = board.catalogue.appearance(kind, definitionId ?? "", upgrade).spec;
   /** @type {[string, Json | undefined][]} */
   const limitsByKey = [
     [definitionId, limit],
     ...rules.map((/** @type {Json} */ rule, /** @type {number} */ index) => [
-      `${kind}:${definitionId}.rules[${index}]`,
+      `${kind}:${definitionId}${upgrade ? `+${upgrade}` : ""}.rules[${index}]`,
       rule.limit,
     ]),
   ];

@@ -1,5 +1,6 @@
 // The drawer's pane in which a sandbox's player adds cards, sets resources and saves a scenario.
 
+import { simplify } from "../decks/name-index.js";
 import { h } from "../dom.js";
 import { tryOrNotify } from "../notices.js";
 import { t, tFor } from "../words.js";
@@ -87,12 +88,12 @@ const zoneIdOf = (/** @type {Json} */ zone) => zone.zoneId;
 
 /** Every level of each card whose name or id holds the text. @param {Board} board @param {string} search */
 function findCards({ catalogue }, search) {
-  const wanted = search.trim().toLowerCase();
+  const wanted = simplify(search);
   /** @type {Json[]} */
   const cards = catalogue.pack.cards ?? [];
   return cards
     .filter(({ cardId, displayName = "" }) =>
-      `${cardId} ${cardId.replaceAll("_", " ")} ${displayName}`.toLowerCase().includes(wanted),
+      [cardId, displayName].some((text) => simplify(text).includes(wanted)),
     )
     .flatMap(({ cardId, upgrades = [] }) =>
       Array.from({ length: upgrades.length + 1 }, (_, upgrade) => ({ cardId, upgrade })),

@@ -87,9 +87,11 @@ export function header(context) {
 
 /** @param {RenderContext} context */
 function turnOrder({ board }) {
-  const { round, activeId, extraTurns = [] } = board.flow;
-  // The order of simultaneous turns depends on what is committed.
-  const upcoming = (board.isCommitting ? [] : [activeId, ...extraTurns, ...board.queue])
+  const { round, activeId, committed, extraTurns = [] } = board.flow;
+  // The order of simultaneous turns depends on what is committed. Until then the view has the last round's.
+  const isBeforeCommits =
+    board.mode.turnOrder?.kind === "Simultaneous" && board.view.choosers && !committed?.length;
+  const upcoming = (board.isCommitting || isBeforeCommits ? [] : [activeId, ...extraTurns, ...board.queue])
     .filter((id) => board.entity(id)?.alive)
     .slice(0, MAX_TURNS_SHOWN);
   const portraits = upcoming.map((id, index) => {

@@ -57,7 +57,10 @@ export function rules({ board }) {
     battle && [
       section(t("rules.thisBattle"), [
         ...paragraphs([battle.description, ...traitTexts(battle.encounter.traits)]),
-        ...namedRules(board, battle).map(namedRule),
+        // A name alone adds nothing to a description.
+        ...namedRules(board, battle)
+          .filter(({ rule }) => rule.when || rule.blocksVictory || !battle.description)
+          .map(namedRule),
       ]),
       section(t("rules.howToWin"), paragraphs(waysToEnd(board, battle))),
     ],

@@ -44,11 +44,12 @@ export function entityTooltip(context, id) {
     board.actors.includes(id) && !board.isUnit(id)
       ? []
       : board.statuses(id).map((status) => board.appearance(status));
-  // With picks, the preview is of those and not of this entity.
+  // In a choice, the preview is of the picks and not of this entity.
   const isPreviewed =
     context.screen.hovered === `entity:${id}` &&
     context.legal.has(`entity:${id}`) &&
-    !context.selection?.picks.length;
+    !context.selection?.picks.length &&
+    !context.selection?.openChoice;
   // In a battle, an upgrade matters only while a choice may give one.
   const upgrade = (!board.inBattle || board.view.choice) && upgradeOf(board, id);
   return tooltipFor(

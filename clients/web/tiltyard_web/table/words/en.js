@@ -148,6 +148,7 @@ export const words = {
   "start.openTable": "Open table",
   "start.openTableNote": "List it in the lobby, where anyone can join or watch.",
   "start.illegalDeck": "{cause} Edit this deck, or choose another.",
+  "start.illegalTeam": "{cause} Edit this team, or choose another.",
 
   "saves.title": "Saves",
   "saves.load": "Load",
@@ -270,6 +271,7 @@ export const words = {
 
   "log.unseenCard": "a card",
   "log.takesEffect": "{name} takes effect",
+  "log.withCause": "{text} ({cause})",
   "log.plays": "{actor} plays {action}",
   "log.playsOn": "{actor} plays {action} on {targets}",
   "log.uses": "{actor} uses {action}",
@@ -316,6 +318,7 @@ export const words = {
   "log.performsOn": "{actor} sets off {action} on {targets}",
   "log.revealed": { one: "{cards} is revealed", other: "{cards} are revealed" },
   "log.commits": "{actor} has chosen",
+  "log.doesNothing": "{actor} does nothing",
   "log.statRises": "{holder}: {stat} rises from {before} to {after}",
   "log.statFalls": "{holder}: {stat} falls from {before} to {after}",
   "log.revives": "{actor} gets up again",
@@ -351,8 +354,8 @@ export const words = {
 
   "resource.tableSet": "{cause} sets {resource} to {now}",
   "resource.tableChanged": "{cause}: {change} {resource}, now {now}",
-  "resource.pays": "{holder} pays {amount} {resource}, now {now}",
-  "resource.paysFor": "{holder} pays {amount} {resource} for {cause}, now {now}",
+  "resource.pays": "{holder} pays: −{amount} {resource}, now {now}",
+  "resource.paysFor": "{holder} pays for {cause}: −{amount} {resource}, now {now}",
   "resource.getsBack": "{holder} gets {amount} {resource} back, now {now}",
   "resource.regains": "{holder} regains {amount} {resource}, now {now}",
   "resource.wearsOff": "{holder}: {amount} {resource} wears off, now {now}",
@@ -402,6 +405,7 @@ export const words = {
   "actor.backRow": "Back row",
   "actor.backRowNote": "An ally stands in front of it.",
   "actor.you": "You",
+  "actor.seat": "Player {number}",
   "actor.ai": "AI",
   "actor.away": "Away",
   "actor.pool": "{name} {current} of {maximum}",
@@ -572,7 +576,7 @@ export const words = {
 
   "inspector.timeline": "Timeline",
   "inspector.messages": "Messages",
-  "inspector.emptyLog": "What happens from now on is written here. The timeline has what came before.",
+  "inspector.emptyLog": "What happens is written here.",
   "inspector.showCalculation": "Show the calculation",
   "inspector.sequence": "sequence {sequence}",
 
@@ -635,6 +639,7 @@ export const words = {
   "builder.noMatch": "No card of this mode fits that search.",
   "builder.notShown": "{count} more are not shown. Search to find them.",
   "builder.remove": "Remove {name}",
+  "builder.removeWarning": "The deck loses every copy of {names}.",
   "builder.uncheckable": "The deck could not be checked. {cause}",
   "builder.legal": "This deck is legal.",
   "builder.deleteQuestion": "Delete the deck “{name}”?",
@@ -657,6 +662,7 @@ export const words = {
   "team.edit": "Edit teams",
   "team.new": "New team",
   "team.deleteQuestion": "Delete the team “{name}”?",
+  "team.removeWarning": "Its moves and its item are not kept.",
   "team.legal": "This team is legal.",
   "team.size": "{size} chosen (needs {range})",
   "team.deckTab": "Your team",

@@ -136,6 +136,7 @@ export const words = {
   "start.openTable": "공개 테이블",
   "start.openTableNote": "로비에 올려 누구나 참가하거나 관전할 수 있게 합니다.",
   "start.illegalDeck": "{cause} 이 덱을 고치거나 다른 덱을 고르세요.",
+  "start.illegalTeam": "{cause} 이 팀을 고치거나 다른 팀을 고르세요.",
 
   "saves.title": "저장본",
   "saves.load": "불러오기",
@@ -253,6 +254,7 @@ export const words = {
 
   "log.unseenCard": "카드 1장",
   "log.takesEffect": "{name} 발동",
+  "log.withCause": "{text} ({cause})",
   "log.plays": "{actor}: {action} 사용",
   "log.playsOn": "{actor}: {targets}에게 {action} 사용",
   "log.uses": "{actor}: {action} 사용",
@@ -299,6 +301,7 @@ export const words = {
   "log.performsOn": "{actor}: {targets}에게 {action} 발동",
   "log.revealed": "{cards} 공개",
   "log.commits": "{actor} 선택 완료",
+  "log.doesNothing": "{actor}: 아무것도 하지 않음",
   "log.statRises": "{holder}: {stat} 상승, {before} → {after}",
   "log.statFalls": "{holder}: {stat} 하락, {before} → {after}",
   "log.revives": "{actor} 부활",
@@ -384,6 +387,7 @@ export const words = {
   "actor.backRow": "후열",
   "actor.backRowNote": "아군이 앞에 서 있습니다.",
   "actor.you": "나",
+  "actor.seat": "플레이어 {number}",
   "actor.ai": "AI",
   "actor.away": "자리 비움",
   "actor.pool": "{name} {maximum} 중 {current}",
@@ -554,7 +558,7 @@ export const words = {
 
   "inspector.timeline": "타임라인",
   "inspector.messages": "메시지",
-  "inspector.emptyLog": "지금부터 일어나는 일이 여기에 기록됩니다. 이전 일은 타임라인에 있습니다.",
+  "inspector.emptyLog": "일어나는 일이 여기에 기록됩니다.",
   "inspector.showCalculation": "계산 보기",
   "inspector.sequence": "순번 {sequence}",
 
@@ -617,6 +621,7 @@ export const words = {
   "builder.noMatch": "이 모드에는 검색에 맞는 카드가 없습니다.",
   "builder.notShown": "{count}장은 표시되지 않았습니다. 검색해서 찾으세요.",
   "builder.remove": "{name} 빼기",
+  "builder.removeWarning": "덱에서 다음 카드가 모두 빠집니다: {names}.",
   "builder.uncheckable": "덱을 검사하지 못했습니다. {cause}",
   "builder.legal": "사용할 수 있는 덱입니다.",
   "builder.deleteQuestion": "“{name}” 덱을 삭제할까요?",
@@ -636,6 +641,7 @@ export const words = {
   "team.edit": "팀 편집",
   "team.new": "새 팀",
   "team.deleteQuestion": "“{name}” 팀을 삭제할까요?",
+  "team.removeWarning": "고른 기술과 도구는 저장되지 않습니다.",
   "team.legal": "사용할 수 있는 팀입니다.",
   "team.size": "{size} 선택 (필요: {range})",
   "team.deckTab": "내 팀",

@@ -148,6 +148,7 @@ export const words = {
   "start.openTable": "Mesa aberta",
   "start.openTableNote": "Mostre-a no saguão, onde qualquer um pode entrar ou assistir.",
   "start.illegalDeck": "{cause} Edite este baralho ou escolha outro.",
+  "start.illegalTeam": "{cause} Edite esta equipe ou escolha outra.",
 
   "saves.title": "Jogos salvos",
   "saves.load": "Carregar",
@@ -275,6 +276,7 @@ export const words = {
 
   "log.unseenCard": "uma carta",
   "log.takesEffect": "{name} faz efeito",
+  "log.withCause": "{text} ({cause})",
   "log.plays": "{actor} joga {action}",
   "log.playsOn": "{actor} joga {action} em {targets}",
   "log.uses": "{actor} usa {action}",
@@ -321,6 +323,7 @@ export const words = {
   "log.performsOn": "{actor} aciona {action} em {targets}",
   "log.revealed": { one: "Revela-se {cards}", other: "Revelam-se {cards}" },
   "log.commits": "{actor} escolheu",
+  "log.doesNothing": "{actor} não faz nada",
   "log.statRises": "{holder}: {stat} sobe de {before} para {after}",
   "log.statFalls": "{holder}: {stat} cai de {before} para {after}",
   "log.revives": "{actor} se levanta de novo",
@@ -356,8 +359,8 @@ export const words = {
 
   "resource.tableSet": "{cause} define {resource} como {now}",
   "resource.tableChanged": "{cause}: {change} de {resource}, agora {now}",
-  "resource.pays": "{holder} paga {amount} de {resource}, agora {now}",
-  "resource.paysFor": "{holder} paga {amount} de {resource} por {cause}, agora {now}",
+  "resource.pays": "{holder} paga: −{amount} {resource}, agora {now}",
+  "resource.paysFor": "{holder} paga por {cause}: −{amount} {resource}, agora {now}",
   "resource.getsBack": "{holder} recebe {amount} de {resource} de volta, agora {now}",
   "resource.regains": "{holder} recupera {amount} de {resource}, agora {now}",
   "resource.wearsOff": "{holder}: {amount} de {resource} se desfaz, agora {now}",
@@ -408,6 +411,7 @@ export const words = {
   "actor.backRow": "Retaguarda",
   "actor.backRowNote": "Há um aliado à frente.",
   "actor.you": "Você",
+  "actor.seat": "Jogador {number}",
   "actor.ai": "IA",
   "actor.away": "Ausente",
   "actor.pool": "{name}: {current} de {maximum}",
@@ -579,7 +583,7 @@ export const words = {
 
   "inspector.timeline": "Histórico",
   "inspector.messages": "Mensagens",
-  "inspector.emptyLog": "O que acontecer daqui em diante é escrito aqui. O histórico tem o que veio antes.",
+  "inspector.emptyLog": "O que acontece é escrito aqui.",
   "inspector.showCalculation": "Mostrar o cálculo",
   "inspector.sequence": "sequência {sequence}",
 
@@ -642,6 +646,7 @@ export const words = {
   "builder.noMatch": "Nenhuma carta deste modo corresponde à busca.",
   "builder.notShown": "Outras {count} não aparecem. Use a busca para encontrá-las.",
   "builder.remove": "Remover {name}",
+  "builder.removeWarning": "O baralho perde todas as cópias de {names}.",
   "builder.uncheckable": "Não foi possível verificar o baralho. {cause}",
   "builder.legal": "Este baralho é válido.",
   "builder.deleteQuestion": "Excluir o baralho “{name}”?",
@@ -664,6 +669,7 @@ export const words = {
   "team.edit": "Editar equipes",
   "team.new": "Nova equipe",
   "team.deleteQuestion": "Excluir a equipe “{name}”?",
+  "team.removeWarning": "Seus golpes e seu item não ficam guardados.",
   "team.legal": "Esta equipe é válida.",
   "team.size": "Escolhidos: {size} (precisa de {range})",
   "team.deckTab": "Sua equipe",

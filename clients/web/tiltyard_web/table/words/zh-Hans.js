@@ -135,6 +135,7 @@ export const words = {
   "start.openTable": "公开牌桌",
   "start.openTableNote": "在大厅列出，任何人都可加入或观战。",
   "start.illegalDeck": "{cause}请修改此牌组，或另选一个。",
+  "start.illegalTeam": "{cause}请修改此队伍，或另选一支。",
 
   "saves.title": "存档",
   "saves.load": "读取",
@@ -251,6 +252,7 @@ export const words = {
 
   "log.unseenCard": "一张牌",
   "log.takesEffect": "{name}生效",
+  "log.withCause": "{text}（{cause}）",
   "log.plays": "{actor}打出{action}",
   "log.playsOn": "{actor}对{targets}打出{action}",
   "log.uses": "{actor}使用{action}",
@@ -297,6 +299,7 @@ export const words = {
   "log.performsOn": "{actor}对{targets}发动{action}",
   "log.revealed": "{cards}被揭示",
   "log.commits": "{actor}已做出选择",
+  "log.doesNothing": "{actor}什么也不做",
   "log.statRises": "{holder}：{stat}从{before}升至{after}",
   "log.statFalls": "{holder}：{stat}从{before}降至{after}",
   "log.revives": "{actor}重新站起",
@@ -382,6 +385,7 @@ export const words = {
   "actor.backRow": "后排",
   "actor.backRowNote": "有盟友挡在前面。",
   "actor.you": "你",
+  "actor.seat": "玩家{number}",
   "actor.ai": "AI",
   "actor.away": "离开",
   "actor.pool": "{name}{current}，上限{maximum}",
@@ -552,7 +556,7 @@ export const words = {
 
   "inspector.timeline": "时间线",
   "inspector.messages": "消息",
-  "inspector.emptyLog": "此后发生的事会记录在这里。之前的事请看时间线。",
+  "inspector.emptyLog": "发生的事会记录在这里。",
   "inspector.showCalculation": "显示计算过程",
   "inspector.sequence": "序号 {sequence}",
 
@@ -614,6 +618,7 @@ export const words = {
   "builder.noMatch": "此模式中没有符合条件的卡牌。",
   "builder.notShown": "另有{count}张未显示。请搜索查找。",
   "builder.remove": "移除{name}",
+  "builder.removeWarning": "牌组将失去所有{names}。",
   "builder.uncheckable": "无法检查牌组。{cause}",
   "builder.legal": "此牌组符合规则。",
   "builder.deleteQuestion": "要删除牌组“{name}”吗？",
@@ -633,6 +638,7 @@ export const words = {
   "team.edit": "编辑队伍",
   "team.new": "新建队伍",
   "team.deleteQuestion": "要删除队伍“{name}”吗？",
+  "team.removeWarning": "其招式和道具不会保留。",
   "team.legal": "此队伍符合规则。",
   "team.size": "已选{size}个（需要{range}个）",
   "team.deckTab": "你的队伍",
