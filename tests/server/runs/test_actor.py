@@ -137,7 +137,7 @@ async def test_viewers_hear_of_a_doubtful_commit_once_the_store_is_back(server, 
 
 
 async def test_nothing_is_sent_before_the_commit_and_a_full_mailbox_is_busy(tmp_path, monkeypatch):
-    async with serving(tmp_path, limits=Limits(mailbox=1)) as server:
+    async with serving(tmp_path, limits=Limits(mailbox=3)) as server:
         game = await server.create_and_join("spar")
         commit, waiting, proceed = server.node.store.commit, asyncio.Event(), asyncio.Event()
 
@@ -149,11 +149,13 @@ async def test_nothing_is_sent_before_the_commit_and_a_full_mailbox_is_busy(tmp_
         monkeypatch.setattr(server.node.store, "commit", slowly)
         await game.p1.send(game.p1.command("END_TURN"))
         await waiting.wait()
-        await game.p1.send(game.p1.command("END_TURN"))
-        await game.p1.send(game.p1.command("END_TURN"))
+        for _ in range(4):
+            await game.p1.send(game.p1.command("END_TURN"))
         assert (await game.p1.receive())["code"] == "busy"
         proceed.set()
-        assert [(await game.p1.receive())["kind"] for _ in range(2)] == ["resolution", "rejected"]
+        # A job of the server's own may have taken a place, so another may be `busy` too.
+        answers = [(await game.p1.receive()).get("code", "executed") for _ in range(4)]
+        assert answers in (["executed", *["stale"] * 3], ["busy", "executed", "stale", "stale"])
 
 
 async def test_a_bug_fails_one_command_and_tells_the_client_nothing_of_it(server, monkeypatch, caplog):
