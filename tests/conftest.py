@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import os
 from time import perf_counter
 
 import pytest
@@ -9,6 +10,11 @@ from tests.processes import RedisProcess
 from tests.simulated.loop import VirtualLoop
 
 pytest.register_assert_rewrite("tests.engine.table")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a timer or another process."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_finish():

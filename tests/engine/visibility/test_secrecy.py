@@ -150,6 +150,14 @@ def commit_changed_the_order(moment, frames, secrets):
     )
 
 
+def dealing_broke_a_commit(state, frames, secrets):
+    """A commit from before the deal still names its old action, which no real game's would."""
+    commits = [one for row in state.values() if isinstance(row, Commits) for one in row.by_actor.values()]
+    actors = {commit.scope["source"] for commit in commits if commit.scope.get("self") in secrets}
+    fizzles = [frame.facts for frame in frames if frame.type == "action.fizzled"]
+    return any(facts["reason"] == "card_gone" and facts["actorId"] in actors for facts in fizzles)
+
+
 def expect_same(real, other, *where):
     for name in real:
         if real[name] != other[name]:
@@ -181,7 +189,9 @@ def play_twins(rules, stretch, viewer, dice):
             return compared
         if ai_chose_otherwise(moment.after, twin, keys, secrets):
             return compared
-        if commit_changed_the_order(moment, frames, secrets):
+        if commit_changed_the_order(moment, frames, secrets) or dealing_broke_a_commit(
+            state, frames, secrets
+        ):
             return compared
         twin = with_seed(twin, "another")
         expect_same(
