@@ -57,7 +57,7 @@ def time_scoring(rules: Rules, dealt: State) -> float:
         game = Transaction(rules, state, record=True)
         game.schedule(macro_label("score_hand"), scope_of(SEAT))
         game.run_tasks()
-        game.close()
+        game.close(state)
     return (process_time() - start) / REPEATS
 
 

@@ -27,7 +27,7 @@ from tiltyard_server.directory.players import Player, player_notes
 from tiltyard_server.journal.entries import encode, receipt_key
 from tiltyard_server.journal.integrity import with_checksums
 from tiltyard_server.stores.base import Commit
-from tiltyard_server.stores.contents import MATCH_NOTE, SortedSet
+from tiltyard_server.stores.contents import MATCH_NOTE, QUEUED_KEY, Map, SortedSet
 
 RESULTS, RESULTS_PER_SECOND, TARGET_P99 = 1000, 50, 100
 STORED_RUNS, OWN_GAMES, SEARCHES, MAX_GROWTH = (10_000, 100_000), 20, 50, 1.25
@@ -102,6 +102,9 @@ async def add_other_players_runs(node, model, count):
 async def time_searches(folder, **store):
     medians, stored = [], 0
     async with serving_backend(folder, **store) as server:
+        # A store's first node goes through all its runs once, which must not share the CPU with the searches.
+        while not await server.node.store.get(Map.SERVER, QUEUED_KEY):
+            await asyncio.sleep(0.1)
         games = [await create_match(server, joinSeconds=10**6) for _ in range(OWN_GAMES)]
         for size in STORED_RUNS:
             await add_other_players_runs(server.node, games[0].run_id, size - stored)
