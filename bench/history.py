@@ -30,6 +30,7 @@ from tiltyard_server.journal.position import RunPosition
 from tiltyard_server.node import Node, open_node
 from tiltyard_server.settings import Settings
 from tiltyard_server.stores import open_store
+from tiltyard_server.stores.sqlite.store import DATABASE
 
 SHORT, LONG = 1_000, 10_000
 # Whole laps, since the cost of a read depends on how far its sequence is from a checkpoint.
@@ -95,7 +96,7 @@ async def measure(node: Node) -> dict[tuple[str, int], list[float]]:
 
 def stored_bytes(settings: Settings) -> int:
     if not settings.redis:
-        return sum(file.stat().st_size for file in settings.data.glob("*"))
+        return (settings.data / DATABASE).stat().st_size
     with Redis.from_url(settings.redis) as client:
         return sum(client.memory_usage(key, samples=0) for key in client.scan_iter())
 
