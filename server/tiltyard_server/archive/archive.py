@@ -26,11 +26,8 @@ class Archive:
 
     async def require_original_store(self) -> None:
         """For a node's start. It does not touch the archive, which may be down."""
-        if await self._store.get(Map.SERVER, ARCHIVE_KEY):
-            if move := await describe_move(self._store, location := await self._store.locate()):
-                raise CannotStart(move)
-            with suppress(CannotWrite):
-                await record_location(self._store, location)
+        if await self._store.get(Map.SERVER, ARCHIVE_KEY) and (move := await self._record_unless_moved()):
+            raise CannotStart(move)
 
     async def claim(self) -> None:
         """Give the store its folder, unless it has one. From then on the store needs this archive."""
@@ -43,9 +40,7 @@ class Archive:
             if claimed != folder.encode():
                 # Another node was first.
                 await self._objects.delete(f"{folder}/{MARK}")
-        if not await describe_move(self._store, location := await self._store.locate()):
-            with suppress(CannotWrite):
-                await record_location(self._store, location)
+        await self._record_unless_moved()
 
     async def claim_after_move(self) -> None:
         """Make this store the only one that may change its folder. If it is cut short, do it again."""
@@ -78,6 +73,14 @@ class Archive:
     async def delete(self, run_id: str, name: str) -> None:
         await self.require_ownership()
         await self._objects.delete(await self._path(run_id, name))
+
+    async def _record_unless_moved(self) -> str | None:
+        """Record the store's location. If it has moved, return the words for the operator instead."""
+        location = await self._store.locate()
+        if not (move := await describe_move(self._store, location)):
+            with suppress(CannotWrite):
+                await record_location(self._store, location)
+        return move
 
     async def _read_mark(self) -> bytes:
         if (mark := await self._objects.get(path := f"{await self._folder()}/{MARK}")) is None:

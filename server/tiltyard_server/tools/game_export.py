@@ -29,7 +29,6 @@ from tiltyard_server.history.summary import describe_players, game_fields_of
 from tiltyard_server.journal.entries import read_frames
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.journal.position import RunPosition
-from tiltyard_server.limits.long_jobs import LongJobs
 from tiltyard_server.maintenance.inspection import MAX_RUNS_AT_ONCE
 from tiltyard_server.maintenance.reading import gather_to_the_end, read_with_retries
 from tiltyard_server.matches.server_bots import bot_claim_id
@@ -57,7 +56,7 @@ class GameExport:
         async with open_store(settings, serving=False) as store:
             await require_used(store)
             journals = JournalStore(store, await open_archive(store, settings.archive))
-            library = Library(store, LongJobs(), time.time)
+            library = Library(store, journals.jobs, time.time)
             secret = await store.get(Map.SERVER, TOKEN_SECRET_KEY) or b""
             async for run_ids in pages(lambda after, _: store.run_ids(after, MAX_RUNS_AT_ONCE)):
                 runs = [
