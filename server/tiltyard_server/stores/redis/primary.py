@@ -1,23 +1,21 @@
 """The connections to one Redis primary. Nothing is ever sent twice: a lost reply is `StoreUnavailable`.
 
-redis-py's connections do the protocol, TLS and authentication. Its pool and pipelines are not used:
+redis-py's pool and pipelines are not used:
 - A pipeline with scripts asks SCRIPT EXISTS first, which is a second round trip for each batch.
 - A pool keeps a connection that answers READONLY, so it would never reach a managed Redis's new primary.
 """
 
-import asyncio
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from time import monotonic
 from typing import Any
 
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import ResponseError
 
 from tiltyard_server.stores.base import Commit, CommitResult, StoreDamaged, StoreUnavailable
 from tiltyard_server.stores.batching import Batcher
+from tiltyard_server.stores.redis.connection import Connection
 from tiltyard_server.stores.redis.errors import Redirected, as_store_error, error_code
 from tiltyard_server.stores.redis.scripts import (
     COMMIT,
@@ -31,28 +29,7 @@ from tiltyard_server.stores.redis.scripts import (
 
 TIMEOUT_SECONDS = 4
 REPLICA_MILLISECONDS = 2000
-# A connection that was unused for this long may have been closed: Redis's shortest `timeout` is a second.
-IDLE_SECONDS = 0.5
 COMMIT_RESULTS = tuple(CommitResult)
-
-
-async def round_trip(
-    connection: AbstractConnection, commands: list[RedisCommand], timeout_seconds: float
-) -> list[Any]:
-    """A command that Redis refuses has the error as its reply."""
-    replies: list[Any] = []
-    try:
-        async with asyncio.timeout(timeout_seconds):
-            await connection.send_packed_command(connection.pack_commands(commands), check_health=False)
-            for _ in commands:
-                try:
-                    replies.append(await connection.read_response())
-                except ResponseError as error:
-                    replies.append(error)
-    except (RedisError, OSError) as error:
-        await connection.disconnect(nowait=True)
-        raise as_store_error(error) from None
-    return replies
 
 
 class Primary:
@@ -67,37 +44,32 @@ class Primary:
         # Called when the address turns out to lead to a replica.
         self.on_demotion: Callable[[], None] = lambda: None
         self._has_been_primary = False
-        self._connections = [new_connection() for _ in range(4)]
-        for_commits, for_requests, for_signals, for_imports = self._connections
-        # When each ready connection was last used. One that is missing here must connect and load the
-        # scripts again. Trouble on any connection clears it.
-        self._ready: dict[AbstractConnection, float] = {}
-        self.commits: Batcher[Commit, CommitResult] = Batcher(partial(self._commit, for_commits))
-        self.requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send_durably, for_requests))
+        # By kind of traffic.
+        self._connections: dict[str, Connection] = {}
+        # The kinds that need not connect and load the scripts again. Trouble on any connection clears it.
+        self._ready: set[str] = set()
+        self.commits: Batcher[Commit, CommitResult] = Batcher(self._commit)
+        self.requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send_durably, "requests"))
         # Leases and published messages, which need not survive a failover and so wait for no replica.
-        self.non_durable_requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send, for_signals))
+        self.non_durable_requests: Batcher[RedisCommand, Any] = Batcher(partial(self._send, "signals"))
         # Commands, each with its hash tag, for slots that are migrating to this primary.
-        self.imports: Batcher[tuple[str, RedisCommand], Any] = Batcher(
-            partial(self._send_imports, for_imports)
-        )
+        self.imports: Batcher[tuple[str, RedisCommand], Any] = Batcher(self._send_imports)
 
     async def close(self) -> None:
         # The first pass ends the batches under way, and the second what they have connected again.
-        await self._disconnect()
+        self._disconnect()
         for batcher in self.commits, self.requests, self.non_durable_requests, self.imports:
             await batcher.finish()
-        await self._disconnect()
+        self._disconnect()
 
-    async def _disconnect(self) -> None:
-        for connection in self._connections:
-            await connection.disconnect(nowait=True)
+    def _disconnect(self) -> None:
+        for connection in self._connections.values():
+            connection.close()
 
-    async def _commit(
-        self, connection: AbstractConnection, batch: list[Commit]
-    ) -> list[CommitResult | Exception]:
+    async def _commit(self, batch: list[Commit]) -> list[CommitResult | Exception]:
         # In a cluster all of a script's keys must be in one slot, so each commit is a call of its own.
         groups = [[commit] for commit in batch] if self.hash_tags else [batch]
-        replies = await self._send_durably(connection, [_commit_command(group) for group in groups])
+        replies = await self._send_durably("commits", [_commit_command(group) for group in groups])
         results: list[CommitResult | Exception] = []
         for group, reply in zip(groups, replies, strict=True):
             if isinstance(reply, StoreDamaged):
@@ -109,27 +81,25 @@ class Primary:
                 results += [COMMIT_RESULTS[number] for number in reply]
         return results
 
-    async def _send_durably(self, connection: AbstractConnection, commands: list[RedisCommand]) -> list[Any]:
+    async def _send_durably(self, traffic: str, commands: list[RedisCommand]) -> list[Any]:
         """Return only once the replicas have all that the commands wrote or read."""
         if self.replicas == 0:
-            return await self._send(connection, commands)
+            return await self._send(traffic, commands)
         if not self._has_been_primary:
-            return await self._send_and_learn_role(connection, commands)
-        *replies, marked, confirmed = await self._send(connection, commands + self._wait_commands())
+            return await self._send_and_learn_role(traffic, commands)
+        *replies, marked, confirmed = await self._send(traffic, commands + self._wait_commands())
         for _ in range(1, len(self.hash_tags)) if isinstance(marked, Redirected) else ():
             # The mark's own slot is migrating. Any other slot of this primary serves as well.
             self.hash_tags.rotate()
-            marked, confirmed = await self._round_trip(connection, self._wait_commands())
+            marked, confirmed = await self._send(traffic, self._wait_commands())
             if not isinstance(marked, Redirected):
                 break
         self._require_replicas(marked, confirmed)
         return replies
 
-    async def _send_and_learn_role(
-        self, connection: AbstractConnection, commands: list[RedisCommand]
-    ) -> list[Any]:
+    async def _send_and_learn_role(self, traffic: str, commands: list[RedisCommand]) -> list[Any]:
         """A node may be started on a replica, which it can read and where there is nothing to wait for."""
-        *replies, info = await self._send(connection, [*commands, ("INFO", "replication")])
+        *replies, info = await self._send(traffic, [*commands, ("INFO", "replication")])
         if isinstance(info, Exception):
             raise info
         if b"role:master" in info:
@@ -137,16 +107,14 @@ class Primary:
                 self.replicas = int(b"connected_slaves:0" not in info)
             self._has_been_primary = True
             if self.replicas:
-                await self._send_durably(connection, [])
+                await self._send_durably(traffic, [])
         return replies
 
-    async def _send_imports(
-        self, connection: AbstractConnection, batch: list[tuple[str, RedisCommand]]
-    ) -> list[Any]:
+    async def _send_imports(self, batch: list[tuple[str, RedisCommand]]) -> list[Any]:
         commands = [part for _, command in batch for part in (("ASKING",), command)]
         # This primary may have no slot of its own yet, so the mark goes to one that it is importing.
         wait = [("ASKING",), *self._wait_commands(batch[-1][0])] if self.replicas else []
-        replies = await self._send(connection, commands + wait)
+        replies = await self._send("imports", commands + wait)
         if wait:
             self._require_replicas(*replies[-2:])
         return replies[1 : len(commands) : 2]
@@ -164,48 +132,38 @@ class Primary:
         if confirmed < self.replicas:
             raise StoreUnavailable(f"{confirmed} of the {self.replicas} replicas needed have answered")
 
-    async def _send(self, connection: AbstractConnection, commands: list[RedisCommand]) -> list[Any]:
-        now = monotonic()
-        used_at, self._ready[connection] = self._ready.get(connection), now
+    async def _send(self, traffic: str, commands: list[RedisCommand]) -> list[Any]:
+        """Errors among the replies become the store's. Some of them make every connection start anew."""
         try:
-            if used_at is None or (now - used_at > IDLE_SECONDS and not await _is_open(connection)):
-                return await self._reconnect_and_send(connection, commands)
-            return await self._round_trip(connection, commands)
+            if not (traffic in self._ready and self._connections[traffic].is_ready):
+                await self._connect(traffic)
+            replies = await self._connections[traffic].round_trip(commands)
         except StoreUnavailable:
             self._ready.clear()
             raise
-
-    async def _reconnect_and_send(
-        self, connection: AbstractConnection, commands: list[RedisCommand]
-    ) -> list[Any]:
-        await connection.disconnect(nowait=True)
-        loads: list[RedisCommand] = [("SCRIPT", "LOAD", script.text) for script in SCRIPTS]
-        replies = await self._round_trip(connection, loads + commands)
-        for loaded in replies[: len(loads)]:
-            if isinstance(loaded, Exception):
-                raise loaded
-        return replies[len(loads) :]
-
-    async def _round_trip(self, connection: AbstractConnection, commands: list[RedisCommand]) -> list[Any]:
-        """Errors among the replies become the store's. Some of them make every connection start anew."""
-        replies = await round_trip(connection, commands, TIMEOUT_SECONDS)
         for index, reply in enumerate(replies):
             if isinstance(reply, ResponseError):
-                if error_code(reply) == "NOSCRIPT":
-                    self._ready.clear()
-                elif error_code(reply) in ("READONLY", "MASTERDOWN"):
-                    # A managed Redis keeps its address, and sends only new connections to the new primary.
-                    self._ready.clear()
-                    self.on_demotion()
-                replies[index] = as_store_error(reply)
+                replies[index] = self._note_error(reply)
         return replies
 
+    async def _connect(self, traffic: str) -> None:
+        if earlier := self._connections.get(traffic):
+            earlier.close()
+        connection = await Connection.open(self.new_connection(), TIMEOUT_SECONDS)
+        self._connections[traffic] = connection
+        self._ready.add(traffic)
+        for loaded in await connection.round_trip([("SCRIPT", "LOAD", script.text) for script in SCRIPTS]):
+            if isinstance(loaded, ResponseError):
+                raise self._note_error(loaded)
 
-async def _is_open(connection: AbstractConnection) -> bool:
-    """An idle connection has something to read only if Redis has closed it."""
-    with suppress(RedisError):
-        return not await connection.can_read()
-    return False
+    def _note_error(self, error: ResponseError) -> StoreUnavailable:
+        if error_code(error) == "NOSCRIPT":
+            self._ready.clear()
+        elif error_code(error) in ("READONLY", "MASTERDOWN"):
+            # A managed Redis keeps its address, and sends only new connections to the new primary.
+            self._ready.clear()
+            self.on_demotion()
+        return as_store_error(error)
 
 
 def _commit_command(commits: list[Commit]) -> RedisCommand:

@@ -1,7 +1,10 @@
 """Checks a Redis when a node starts: the settings that keep every commit, and the user's permissions."""
 
+from contextlib import closing
+
 from tiltyard_server.settings import CannotStart
-from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Primary, round_trip
+from tiltyard_server.stores.redis.connection import Connection
+from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Primary
 from tiltyard_server.stores.redis.scripts import FIND_DENIED, channel_key, decode_pairs, eval_command, map_key
 
 DURABLE_SETTINGS = {
@@ -24,9 +27,8 @@ SAMPLE_REPLICA_COMMANDS = [f"SET {_KEY} 0", "WAIT 0 0"]
 
 async def require_durability(primary: Primary) -> None:
     alternative = "or accept that commits may be lost with --allow-weak-durability"
-    connection = primary.new_connection()
-    (reply,) = await round_trip(connection, [("CONFIG", "GET", *DURABLE_SETTINGS)], TIMEOUT_SECONDS)
-    await connection.disconnect()
+    with closing(await Connection.open(primary.new_connection(), TIMEOUT_SECONDS)) as connection:
+        (reply,) = await connection.round_trip([("CONFIG", "GET", *DURABLE_SETTINGS)])
     if isinstance(reply, Exception):
         wanted = ", ".join(f"`{name} {value}`" for name, value in DURABLE_SETTINGS.items())
         raise CannotStart(

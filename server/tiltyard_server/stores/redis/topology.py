@@ -21,8 +21,9 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import RedisError
 
 from tiltyard_server.stores.base import StoreUnavailable
+from tiltyard_server.stores.redis.connection import Connection
 from tiltyard_server.stores.redis.errors import Redirected, as_store_error
-from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Primary, round_trip
+from tiltyard_server.stores.redis.primary import TIMEOUT_SECONDS, Primary
 from tiltyard_server.stores.redis.scripts import RedisCommand
 from tiltyard_server.stores.redis.url import Address, RedisUrl
 
@@ -48,7 +49,7 @@ class Topology:
         self._sentinel = _new_sentinel(self.url) if self.url.service else None
         # The servers that can be asked for the cluster's layout, best first, and the connection to the first.
         self._members = list(self.url.addresses)
-        self._discovery_connection: AbstractConnection | None = None
+        self._discovery_connection: Connection | None = None
         self._hostnames: dict[Address, str] = {}
         # The primaries that an ASK redirect has named, and those that no longer serve any slot.
         self._importers: dict[Address, Primary] = {}
@@ -64,13 +65,14 @@ class Topology:
             replicas = int(
                 b"slave" in await self._ask_any_member("CLUSTER", "NODES", seconds=TIMEOUT_SECONDS)
             )
+        # Later questions have a shorter timeout.
+        self._close_discovery_connection()
         self._replicas = 1 if replicas is None and self._sentinel else replicas
         if self._sentinel or self._is_cluster:
             await self._refresh()
             self._refresher = asyncio.create_task(self._keep_refreshing())
         else:
             self._set_shards([(0, LAST_SLOT, self._members[0])])
-            await self._close_discovery_connection()
 
     def primary_for(self, tag: str) -> Primary:
         """The primary of the keys and channels that have this hash tag."""
@@ -89,20 +91,24 @@ class Topology:
             async with self._refreshing:
                 if self.primary_for(tag) is primary:
                     # The new primary knows of the move before the other members do.
-                    await self._close_discovery_connection()
+                    self._close_discovery_connection()
                     self._members = [*dict.fromkeys([self._with_host(redirected.address), *self._members])]
                     await self._refresh()
         return await send(self.primary_for(tag))
 
-    async def call(self, tag: str, command: RedisCommand, *, durably: bool = True) -> Any:
+    def call(self, tag: str, command: RedisCommand, *, durably: bool = True) -> Awaitable[Any]:
         """Run a command on the tag's keys, even while their slot is being moved."""
+
+        def send(primary: Primary) -> asyncio.Future[Any]:
+            return (primary.requests if durably else primary.non_durable_requests).submit(command)
+
+        return self._call_in_cluster(tag, command, send) if self._is_cluster else send(self.primary_for(tag))
+
+    async def _call_in_cluster(
+        self, tag: str, command: RedisCommand, send: Callable[[Primary], Awaitable[Any]]
+    ) -> Any:
         try:
-            return await self.at_primary(
-                tag,
-                lambda primary: (primary.requests if durably else primary.non_durable_requests).submit(
-                    command
-                ),
-            )
+            return await self.at_primary(tag, send)
         except Redirected as redirected:
             address = self._with_host(redirected.address)
         if address not in self._importers:
@@ -115,7 +121,7 @@ class Topology:
             while not self._refresher.done():
                 self._refresher.cancel()
                 await asyncio.wait([self._refresher], timeout=0.1)
-        await self._close_discovery_connection()
+        self._close_discovery_connection()
         if self._sentinel:
             await self._sentinel.aclose()
         known = *self.primaries.values(), *self._importers.values(), *self._retired
@@ -186,23 +192,25 @@ class Topology:
     async def _ask_any_member(self, *command: object, seconds: float = DISCOVERY_TIMEOUT_SECONDS) -> Any:
         """Ask the member that answered last, or else each of the others."""
         for _ in tuple(self._members):
-            self._discovery_connection = self._discovery_connection or self._connection(self._members[0])
             try:
-                (reply,) = await round_trip(self._discovery_connection, [command], seconds)
+                if not self._discovery_connection:
+                    opener = self._connection(self._members[0])
+                    self._discovery_connection = await Connection.open(opener, seconds)
+                (reply,) = await self._discovery_connection.round_trip([command])
             except StoreUnavailable as error:
                 failure = error
             else:
                 if reply and not isinstance(reply, Exception):
                     return reply
                 failure = as_store_error(reply) if reply else StoreUnavailable("the cluster has no slots")
-            await self._close_discovery_connection()
+            self._close_discovery_connection()
             self._members.append(self._members.pop(0))
         raise failure
 
-    async def _close_discovery_connection(self) -> None:
+    def _close_discovery_connection(self) -> None:
         connection, self._discovery_connection = self._discovery_connection, None
         if connection:
-            await connection.disconnect(nowait=True)
+            connection.close()
 
 
 def _new_sentinel(url: RedisUrl) -> Sentinel:
