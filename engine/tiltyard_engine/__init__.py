@@ -23,7 +23,8 @@ from tiltyard_engine.play.runs import (
 )
 from tiltyard_engine.previews import Previewer, evaluate_cards, preview, with_previews
 from tiltyard_engine.sampling.sampler import Sampler, sample
-from tiltyard_engine.visibility.views import Views, ViewUpdate
+from tiltyard_engine.visibility.view_updates import ViewUpdate
+from tiltyard_engine.visibility.views import Views
 
 __all__ = [
     "Previewer",

@@ -17,7 +17,8 @@ from tiltyard_engine.model.state import SPECTATOR, TABLE, State, commander_of
 from tiltyard_engine.scenarios.failure import failure, within
 from tiltyard_engine.scenarios.naming import all_names, entities_named
 from tiltyard_engine.scenarios.spelling import Spelling
-from tiltyard_engine.visibility.views import Views, ViewUpdate
+from tiltyard_engine.visibility.view_updates import ViewUpdate
+from tiltyard_engine.visibility.views import Views
 from tiltyard_protocol.patch import Json
 
 _SPECTATOR = "spectator"

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import cast
 
 from tiltyard_engine.kernel.attempts import RESUME_BLOCK
 from tiltyard_engine.model.frames import Frame, Trace
@@ -42,8 +41,9 @@ from tiltyard_protocol import views
 from tiltyard_protocol.frames import CalculationTrace, MutationTrace
 from tiltyard_protocol.frames import Frame as WireFrame
 
+SECTIONS = "entities", "zones"
 Place = tuple[str, str, str]
-"""An audience, a section of the view ("" for its top level) and a name in it."""
+"""An audience, one of the view's `SECTIONS` or "" for its top level, and a name in it."""
 Entries = dict[Place, Mapping[str, object]]
 
 
@@ -343,7 +343,7 @@ def project_frame(frame: Frame, viewer: str, details: bool = False) -> WireFrame
     # Its facts were checked against its type when it was made.
     shown: WireFrame = {"type": frame.type, **frame.facts}  # type: ignore[typeddict-item]
     if viewer in frame.secrets:
-        shown.update(cast(WireFrame, frame.secrets[viewer]))
+        shown |= frame.secrets[viewer]  # type: ignore[typeddict-item]
     if details and (trace := frame.trace):
         mutation = _mutation(trace, viewer)
         shown["effectSteps"] = [mutation["mutationId"]]
