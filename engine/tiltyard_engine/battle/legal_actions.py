@@ -22,7 +22,8 @@ def to_legal_actions(tx: Transaction, listings: Iterable[ActionMoves]) -> list[L
                 forms = [choose_field(tx, one.parameter.field, *one[1:]) for one in group.unfilled_lists]
                 found += [{"type": type, "payload": payload, "choose": forms} for payload in payloads]
             else:
-                found += [{"type": type, "payload": payload} for payload in payloads]
+                for payload in payloads:
+                    found.append({"type": type, "payload": payload})
     return found
 
 
@@ -31,17 +32,21 @@ def _payloads(tx: Transaction, listed: ActionMoves, group: MoveGroup) -> list[Js
     payload: Json = {"actorId": listed.actor}
     if field := ENTITY_FIELDS.get(action.type):
         payload[field] = action.id if action.type == EXECUTE_ACTION else rows[listed.entity].handle
-    for parameter in action.parameters:
+    for parameter in () if action.plain_price else action.parameters:
         if (value := group.scope.get("targets" if parameter.is_target else parameter.field)) is not None:
             payload[parameter.field] = (
                 [to_wire_value(tx, value[0])] if parameter.is_target else to_wire_value(tx, value)
             )
-    payloads = [payload]
-    if group.last_options is not None:
-        last = action.parameters[-1]
-        ids = [rows[option].handle if type(option) is Ref else option for option in group.last_options]
-        field = last.field
-        payloads = [{**payload, field: [id] if last.is_target else id} for id in ids]
-    if len(action.costs) > 1:
-        return [{**one, "costOptionId": price.option} for one in payloads for price in group.prices]
-    return payloads
+    if group.last_options is None:
+        payloads = [payload]
+    else:
+        payloads, last = [], action.parameters[-1]
+        for option in group.last_options:
+            id = rows[option].handle if type(option) is Ref else option
+            payloads.append(one := payload.copy())
+            one[last.field] = [id] if last.is_target else id
+    return _with_each_price(payloads, group) if len(action.costs) > 1 else payloads
+
+
+def _with_each_price(payloads: list[Json], group: MoveGroup) -> list[Json]:
+    return [{**one, "costOptionId": price.option} for one in payloads for price in group.prices]

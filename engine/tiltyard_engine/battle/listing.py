@@ -22,6 +22,7 @@ from tiltyard_engine.battle.moves import (
 from tiltyard_engine.kernel.queries import sharing_turn, turn_owner
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics.choices import charge_for_options
+from tiltyard_engine.mechanics.costs import why_unaffordable
 from tiltyard_engine.model.budget import (
     LISTING_RESERVE,
     LISTING_SHARED,
@@ -82,8 +83,9 @@ def _actions_and_share(tx: Transaction, actor: str, types: Sequence[str]) -> tup
     actions, count = [], 0
     for one in _acting_together(tx, actor):
         for type in types:
-            for entity in entities_for(tx, one, type):
-                count += 1
+            entities = entities_for(tx, one, type)
+            count += len(entities)
+            for entity in entities:
                 if action := action_of(tx, one, entity, type):
                     actions.append(ActionMoves(one, entity, action))
     return actions, LISTING_SHARED // (count or 1)
@@ -150,12 +152,27 @@ def _list_each(
 
 
 def _find_moves(tx: Transaction, listed: ActionMoves, memo: Memo) -> None:
-    """Fill in `listed`. A fault for one target or way to pay does not remove the others."""
+    """Fill in `listed`."""
     action, scope = listed.action, new_move_scope(tx, listed.actor, listed.entity)
     if reason := obstacle_to(tx, action, scope, memo):
         listed.obstacle = reason
-        return
-    listed.obstacle = _NO_TARGET
+    elif not action.plain_price:
+        _find_combinations(tx, listed, scope, memo)
+    elif reason := why_unaffordable(tx, action.plain_price, listed.actor):
+        listed.obstacle = reason
+    elif not action.parameters:
+        listed.groups.append(MoveGroup(scope, (), [action.plain_price]))
+    else:
+        listed.obstacle = _NO_TARGET
+        if options := _options(tx, listed, action.parameters[0], scope, memo):
+            if len(options) > MAX_COMBINATIONS:
+                raise _too_many()
+            listed.groups.append(MoveGroup(scope, (), [action.plain_price], options))
+
+
+def _find_combinations(tx: Transaction, listed: ActionMoves, scope: Scope, memo: Memo) -> None:
+    """Of the action's parameters and its ways to pay. A fault for one does not remove the others."""
+    action, listed.obstacle = listed.action, _NO_TARGET
     last = None if action.prices_each_option else action.parameters[-1]
     early, groups = action.parameters[:-1] if last else action.parameters, [MoveGroup(scope)]
     for parameter in early:

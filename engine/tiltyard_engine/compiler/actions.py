@@ -229,9 +229,16 @@ def compile_action(context: CompileContext, spec: schema.Action) -> None:
         condition = context.at("condition").condition(spec.condition)
     rules, tags = context.compiler.rules, frozenset(spec.tags)
     rules.actions[key] = Action(
-        key, spec.action_id, spec.action_id, tags, tuple(parameters), costs, condition, block
+        key,
+        spec.action_id,
+        spec.action_id,
+        tags,
+        tuple(parameters),
+        costs,
+        condition,
+        block,
+        prices_each_option=_prices_each_option(parameters, reads),
     )
-    rules.actions[key].prices_each_option = _prices_each_option(parameters, reads)
     rules.definitions[key] = Definition(key, "action", spec.action_id, spec, tags=tags)
 
 

@@ -188,11 +188,15 @@ class Action:
     payload_fields: frozenset[str] = field(init=False)
     # Whether checking one move runs every formula that listing them all does.
     is_simple: bool = field(init=False)
+    # Its price, if it is simple and has one price for all its moves, as most actions do.
+    plain_price: Price | None = field(init=False)
 
     def __post_init__(self) -> None:
         fields = ["actorId", "costOptionId", ENTITY_FIELDS.get(self.type, "actorId")]
         self.payload_fields = frozenset(fields + [parameter.field for parameter in self.parameters])
         self.is_simple = len(self.parameters) < 2 and not self.condition and all(c.fixed for c in self.costs)
+        has_one_price = len(self.costs) == 1 and not (self.parameters and self.prices_each_option)
+        self.plain_price = self.costs[0].fixed if self.is_simple and has_one_price else None
 
 
 @dataclass(slots=True, frozen=True)
