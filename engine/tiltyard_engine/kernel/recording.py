@@ -45,13 +45,14 @@ class Recording:
         trace: Trace | None,
     ) -> None:
         secrets: dict[str, Json] = {}
-        for name, named in entities.items() if entities else ():
-            if isinstance(named, list):
-                _add_handles(name, named, facts, secrets)
-            elif named.seen_by == EVERYONE:
-                facts[name] = named.handle
-            elif named.seen_by != NOBODY:
-                secrets.setdefault(named.seen_by, {})[name] = named.handle
+        if entities:
+            for name in entities:
+                if type(named := entities[name]) is list:
+                    _add_handles(name, named, facts, secrets)
+                elif named.seen_by == EVERYONE:
+                    facts[name] = named.handle
+                elif named.seen_by != NOBODY:
+                    secrets.setdefault(named.seen_by, {})[name] = named.handle
         if audience == EVERYONE:
             self.frames.append(Frame(frame_type, facts, changed.copy(), secrets, EVERYONE, trace))
             changed.clear()
@@ -74,22 +75,25 @@ class Recording:
 
 def _add_handles(name: str, entities: list[Entity], facts: Json, secrets: dict[str, Json]) -> None:
     public: list[str] = []
-    private: dict[str, list[str]] = {}
     for entity in entities:
-        if entity.seen_by == EVERYONE:
-            for handles in (public, *private.values()):
-                handles.append(entity.handle)
-        elif entity.seen_by != NOBODY:
-            private.setdefault(entity.seen_by, public.copy()).append(entity.handle)
-    if public:
-        facts[name] = public
-    for actor, handles in private.items():
-        secrets.setdefault(actor, {})[name] = handles
+        if (viewer := entity.seen_by) == EVERYONE:
+            facts[name] = public
+            public.append(entity.handle)
+            for known in secrets.values():
+                if name in known:
+                    known[name].append(entity.handle)
+        elif viewer != NOBODY:
+            if name in (known := secrets.setdefault(viewer, {})):
+                known[name].append(entity.handle)
+            else:
+                known[name] = [*public, entity.handle]
 
 
 def _split(frame: Frame) -> list[Frame]:
     """Split a long frame by its public entities alone, since spectators can count the parts.
     A status on a card stays in the last part, because its view names the card."""
+    if len(frame.rows) <= MAX_FRAME_ENTITIES:
+        return [frame]
     by_handle = {
         row.handle: key
         for key, row in frame.rows.items()

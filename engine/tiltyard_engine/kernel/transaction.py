@@ -157,19 +157,19 @@ class Transaction:
             self.replaced_rows.setdefault(key, self.rows.get(key))
         self.rows[key] = self.changed[key] = row
         # The sizes of the usual rows are estimated, which saves encoding them.
-        if type(row) is Zone:
-            size = 8 + 3 * len(row.members) // 2
-        elif type(row) is int:
-            return
-        else:
-            if type(row) is not Entity:
-                size = len(encode_rows(row))
-            elif row.attributes or row.pending or row.uses or row.tags or row.stats:
+        if type(row) is Entity:
+            if row.attributes or row.pending or row.uses or row.tags or row.stats:
                 size = self.rules.definitions[row.definition].shown_bytes + len(encode_rows(row))
             else:
                 size = self.rules.definitions[row.definition].shown_bytes + 48 + 24 * len(row.resources)
             if size > self.largest_row:
                 self.largest_row = size
+        elif type(row) is Zone:
+            size = 8 + 3 * len(row.members) // 2
+        elif type(row) is int:
+            return
+        elif (size := len(encode_rows(row))) > self.largest_row:
+            self.largest_row = size
         self.work_left -= BYTE_WORK * size * self.viewer_groups
         if self.work_left < 0:
             raise OverBudget

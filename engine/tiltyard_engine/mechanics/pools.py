@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tiltyard_engine.kernel.events import emit
 from tiltyard_engine.kernel.queries import held_entities, scope_of
+from tiltyard_engine.kernel.recording import NamedEntities
 from tiltyard_engine.kernel.transaction import Transaction
 from tiltyard_engine.mechanics import defeats
 from tiltyard_engine.model.budget import SCAN_WORK, TARGET_WORK
@@ -30,6 +31,7 @@ def change_pools(
     tx.charge(TARGET_WORK * len(records) * tx.viewer_groups)
     if tx.recording is None and "resource.changed" not in tx.listeners:
         return records
+    cause = tx.rows[scope["self"]]
     for applied in records:
         field, resource = applied.mutation.field, applied.mutation.resource
         before, after = field_of(applied.before, field), field_of(applied.after, field)
@@ -41,24 +43,16 @@ def change_pools(
                 "before": before,
                 "after": after,
             }
-            _add_change_frame(
-                tx, entity, frame, scope, Trace(applied, tx.rows[scope["self"]].seen_by, calculation)
-            )
+            if field != "Current":
+                frame["field"] = field
+            if scope["source"] != entity:
+                frame["sourceId"] = scope["source"]
+            named: NamedEntities = {"targetId": row} if cause.actor else {"targetId": row, "causeId": cause}
+            tx.add_frame(frame, named, row, Trace(applied, cause.seen_by, calculation))
         if before != after and "resource.changed" in tx.listeners:
             event = {"field": field, "source": scope["source"], "reason": reason, "resourceId": resource}
             emit(tx, "resource.changed", row.owner, entity, **event, before=before, after=after)
     return records
-
-
-def _add_change_frame(
-    tx: Transaction, entity: Key, frame: ResourceChanged, scope: Scope, trace: Trace
-) -> None:
-    row, cause = tx.rows[entity], tx.rows[scope["self"]]
-    if trace.applied.mutation.field != "Current":
-        frame["field"] = trace.applied.mutation.field
-    if scope["source"] != entity:
-        frame["sourceId"] = scope["source"]
-    tx.add_frame(frame, {"targetId": row} if cause.actor else {"targetId": row, "causeId": cause}, row, trace)
 
 
 def regenerate(tx: Transaction, actor: str, timing: str) -> None:

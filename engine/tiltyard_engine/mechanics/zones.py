@@ -98,7 +98,7 @@ def create(
     for entity, row, handle in zip(made, unplaced, new_handles(tx, seen_by, room), strict=False):
         tx.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
     insert(tx, key, made, placement)
-    for entity in made:
+    for entity in made if "entity.created" in tx.listeners else ():
         emit(tx, "entity.created", holder, entity, zoneId=zone)
     emit(tx, "zone.changed", holder, zoneId=zone)
     if room < len(unplaced) and (overflow := tx.mode.zones[zone].overflow_to):
@@ -216,7 +216,10 @@ def free_space(tx: Transaction, holder: str, zone: str, wanted: int) -> int:
 
 def take_out(tx: Transaction, key: ZoneKey, entities: list[Key]) -> None:
     members = tx.rows[key].members
-    if members[: len(entities)] == tuple(entities):
+    if len(entities) == 1 and entities[0] in members:
+        at = members.index(entities[0])
+        tx.put(key, Zone(members[:at] + members[at + 1 :]))
+    elif members[: len(entities)] == tuple(entities):
         tx.put(key, Zone(members[len(entities) :]))
     else:
         leaving = set(entities)

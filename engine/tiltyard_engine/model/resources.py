@@ -24,6 +24,8 @@ def make_pool(resource: Resource, current: Number, minimum: Number, maximum: Num
     """The only constructor of pools. The bounds must be stored numbers."""
     if minimum > maximum:
         raise ContentFault(f"a minimum of {resource.resource_id!r} above its maximum")
+    if type(current) is int and minimum <= current <= maximum:
+        return Pool(current, minimum, maximum)
     current = normalize_number(current)
     if current < minimum and not resource.can_be_negative:
         current = minimum
