@@ -79,7 +79,7 @@ class Match:
     @property
     def outcome(self) -> Outcome | None:
         """The winning and losing sides and the reason, once the run is over."""
-        return run_status(self.state).run_outcome
+        return run_status(self.state).run_outcome if self.state[RUN].outcome else None
 
     @property
     def commands(self) -> list[Command]:

@@ -1,6 +1,6 @@
 """Starting a run and its encounters, and where a run stands."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from tiltyard_content.faults import describe_unknown
 from tiltyard_content.schema.loadouts import Loadout
@@ -39,10 +39,12 @@ from tiltyard_protocol.prompts import LegalAction, Prompt
 from tiltyard_protocol.views import Outcome
 
 
-class RunStatus(NamedTuple):
-    encounters: int
-    outcome: Outcome | None
-    run_outcome: Outcome | None
+class RunStatus(Struct, frozen=True, gc=False):
+    encounters: int = 0
+    outcome: Outcome | None = None
+    run_outcome: Outcome | None = None
+    # The seats that the game waits for.
+    awaited: tuple[str, ...] = ()
 
 
 def new_run(
@@ -280,4 +282,5 @@ def prompt(rules: Rules, state: State, seat: str, on_fault: FaultListener | None
 def run_status(state: State) -> RunStatus:
     run, flow = state[RUN], state.get(FLOW)
     outcome = project_outcome(flow.outcome) if flow and flow.outcome else None
-    return RunStatus(run.encounters, outcome, project_outcome(run.outcome) if run.outcome else None)
+    run_outcome = project_outcome(run.outcome) if run.outcome else None
+    return RunStatus(run.encounters, outcome, run_outcome, awaited_seats(state))

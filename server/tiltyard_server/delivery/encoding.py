@@ -26,28 +26,29 @@ class EncodedMessage:
         self._plain = self._deflated = b""
 
     def wire_bytes(self, deflated: bool = False) -> bytes:
-        if deflated and not self._deflated:
-            self._deflated = self._encode(deflated)
-        elif not deflated and not self._plain:
-            self._plain = self._encode(deflated)
-        return self._deflated if deflated else self._plain
-
-    def _encode(self, deflated: bool) -> bytes:
-        return b"".join([_deflated_frame(part) if deflated else _frame(_TEXT, part) for part in self.parts])
+        if deflated:
+            self._deflated = self._deflated or b"".join(map(_deflated_frame, self.parts))
+            return self._deflated
+        self._plain = self._plain or b"".join(map(_frame, self.parts))
+        return self._plain
 
 
 class EncodedBatch(EncodedMessage):
     """Several messages for one write. It reuses their bytes, so none is deflated twice."""
 
-    __slots__ = ("_messages",)
+    __slots__ = ("_joined", "_messages")
 
     def __init__(self, messages: list[EncodedMessage]) -> None:
         super().__init__()
         self.parts = [part for message in messages for part in message.parts]
         self._messages = messages
+        # By whether it is deflated.
+        self._joined: dict[bool, bytes] = {}
 
-    def _encode(self, deflated: bool) -> bytes:
-        return b"".join([message.wire_bytes(deflated) for message in self._messages])
+    def wire_bytes(self, deflated: bool = False) -> bytes:
+        if deflated not in self._joined:
+            self._joined[deflated] = b"".join([message.wire_bytes(deflated) for message in self._messages])
+        return self._joined[deflated]
 
 
 class EncodedRejection(EncodedMessage):
@@ -62,10 +63,10 @@ class EncodedRejection(EncodedMessage):
 
 def _deflated_frame(text: bytes) -> bytes:
     # A full flush resets the compressor. RFC 7692 leaves out the four bytes that end every flush.
-    return _frame(_DEFLATED_TEXT, (_deflater.compress(text) + _deflater.flush(zlib_ng.Z_FULL_FLUSH))[:-4])
+    return _frame((_deflater.compress(text) + _deflater.flush(zlib_ng.Z_FULL_FLUSH))[:-4], _DEFLATED_TEXT)
 
 
-def _frame(first_byte: int, data: bytes) -> bytes:
+def _frame(data: bytes, first_byte: int = _TEXT) -> bytes:
     size = len(data)
     if size < 126:
         return pack("!BB", first_byte, size) + data

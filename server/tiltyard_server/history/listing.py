@@ -56,7 +56,7 @@ def journal_item(change: Change, holder: str) -> JournalItem:
     starts_encounter = entry.encounter > change.previous.encounter
     return JournalItem(
         *_heading(change, holder),
-        *change.hashes(holder),
+        *change.hashes(change.position.viewer(holder)),
         revision=entry.revision,
         engine=entry.engine,
         milliseconds=entry.milliseconds,

@@ -150,7 +150,7 @@ class Journal:
     async def change(self, entry: Entry, *, urgent: bool = True) -> Change:
         if entry.sequence > 1:
             return await self.advance(await self.position(entry.sequence - 1, urgent=urgent), entry)
-        rules, status = await self.rules(entry), RunStatus(0, None, None)
+        rules, status = await self.rules(entry), RunStatus()
         empty = RunPosition(self.keys, rules, State(), status, Views(rules, State()), ENTRY_ZERO)
         return await self.advance(empty, entry)
 

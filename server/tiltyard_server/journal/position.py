@@ -1,6 +1,6 @@
 """A run as it stands after one entry, and the change from one such position to the next."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from tiltyard_content.schema.modes import Mode
 from tiltyard_engine import Rules, RunStatus, Views, ViewUpdate
@@ -21,7 +21,7 @@ def parse_combat_id(text: str) -> tuple[str, int]:
     return run_id, int(number)
 
 
-class RunPosition(NamedTuple):
+class RunPosition(Struct, frozen=True, gc=False):
     """`views` is shared with the next position, which changes it. The other fields never change."""
 
     keys: RunKeys
@@ -66,7 +66,7 @@ class RunPosition(NamedTuple):
         return {seat: self.keys.invite(seat) for seat in self.seats if seat != self.viewer(OWNER)}
 
 
-class Change(NamedTuple):
+class Change(Struct, frozen=True, gc=False):
     """What one command did: the way from the `previous` entry to `position`."""
 
     previous: Entry
@@ -75,7 +75,7 @@ class Change(NamedTuple):
     view_update: ViewUpdate
     position: RunPosition
 
-    def hashes(self, holder: str) -> tuple[str, str]:
-        """The hashes of the holder's view, before and after."""
-        before, viewer = self.previous.hashes, self.position.viewer(holder)
+    def hashes(self, viewer: str) -> tuple[str, str]:
+        """The hashes of its view, before and after."""
+        before = self.previous.hashes
         return before.get(viewer) or before[SPECTATOR], self.position.entry.hashes[viewer]

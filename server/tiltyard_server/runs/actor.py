@@ -6,7 +6,9 @@ does, and `Reader` while the store cannot be written. Its sockets stay when the 
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from msgspec import Struct
 
 from tiltyard_engine import Rejection
 from tiltyard_engine.model.state import SPECTATOR
@@ -51,7 +53,7 @@ T = TypeVar("T")
 OnRefusal = Callable[[Refusal], None]
 
 
-class Job(NamedTuple):
+class Job(Struct, frozen=True):
     work: Callable[[Role], Awaitable[None]]
     # Whom to tell if it fails. A job with nobody to tell is the server's own.
     on_refusal: OnRefusal | None = None
@@ -351,14 +353,14 @@ class RunActor:
             self._roles.drop_role()
 
     async def _run_job(self, job: Job) -> None:
-        work, on_refusal, start = job
+        work, on_refusal = job.work, job.on_refusal
         role = self._roles.current
         if not on_refusal:
             self._is_wake_up_posted = False
             if not (role or self._is_needed):
                 return
         try:
-            await work(role if role and not role.is_outdated else await self._roles.find(start))
+            await work(role if role and not role.is_outdated else await self._roles.find(job.start))
         except Exception as error:
             self._on_failure(error, on_refusal)
         role = self._roles.current

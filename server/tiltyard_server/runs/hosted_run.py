@@ -121,7 +121,7 @@ class HostedRun:
 
     def position_with_current_clocks(self) -> RunPosition:
         if self.timers.clocks:
-            return self.position._replace(clocks=self.current_timers().clock_readings(self.position))
+            return replace(self.position, clocks=self.current_timers().clock_readings(self.position))
         return self.position
 
     def next_deadline(self) -> Deadline | None:
@@ -141,10 +141,10 @@ class HostedRun:
             members.append((SortedSet.SEARCH_INDEX, member))
         if not await self._append(after, notes, members):
             # Applying the command has changed the shared views, so they are built again.
-            self.position = before._replace(views=Views(before.rules, before.state))
+            self.position = replace(before, views=Views(before.rules, before.state))
             raise command_id_reused()
         self.info, self.auto_pass = info, auto_pass
-        return change if self.position is after else change._replace(position=self.position)
+        return change if self.position is after else replace(change, position=self.position)
 
     async def set_pass_settings(self, seat: str, settings: PassSettings) -> None:
         auto_pass = self.auto_pass.with_settings(seat, settings, self.position.state)
@@ -281,8 +281,11 @@ class HostedRun:
         self, position: RunPosition, notes: dict[str, bytes], members: list[tuple[SortedSet, str]]
     ) -> bool:
         """Commit the position, and make it the run's. Return False if its command's id has been used."""
-        timers, events, entry = NO_TIMERS, list[Event](), position.entry
-        advances_unattended = is_played_by_ai_alone = is_unattended(position.state)
+        events: list[Event] = []
+        timers, entry = NO_TIMERS, position.entry
+        advances_unattended = is_played_by_ai_alone = not position.status.awaited and is_unattended(
+            position.state
+        )
         if position.status.run_outcome:
             notes[FINISHED_NOTE] = b"%d" % entry.milliseconds
         elif self.timers.attendance or position.mode.clock:
@@ -292,7 +295,7 @@ class HostedRun:
             )
             notes |= timers.notes()
             advances_unattended = advances_unattended or timers.need_host(position, self.info)
-            position = position._replace(clocks=timers.clock_readings(position))
+            position = replace(position, clocks=timers.clock_readings(position))
         started_at = self.info.started_at_sequence
         if entry.sequence == started_at or position.status.run_outcome:
             events += self._events.of_start_and_end(position)

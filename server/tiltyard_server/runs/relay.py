@@ -4,6 +4,8 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.messages import Command
 from tiltyard_protocol.refusal import Refusal
@@ -174,11 +176,11 @@ class Relay:
                 _require_known_engine(entry)
                 change = await self._journal.advance(self.position, entry)
                 if message.clocks and entry.sequence == message.sequence:
-                    change = change._replace(position=change.position._replace(clocks=message.clocks))
+                    change = replace(change, position=replace(change.position, clocks=message.clocks))
                 self.position, self._last_change = change.position, change
                 self._sockets.publish(change)
         if message.sequence == reached:
-            self.position = self.position._replace(clocks=message.clocks)
+            self.position = replace(self.position, clocks=message.clocks)
         if message.holder_status is not None:
             self._sockets.update_holders(message.holder_status, self.position)
         if message.signal:
