@@ -14,7 +14,7 @@ from tiltyard_server.directory.match_info import MatchInfo
 from tiltyard_server.directory.players import Player
 from tiltyard_server.packs.library import Library
 from tiltyard_server.packs.revisions import Revision
-from tiltyard_server.runs.commands import RunStart
+from tiltyard_server.runs.commands import RunStart, StepResult
 from tiltyard_server.stores.contents import CLAIM_NOTE
 
 
@@ -34,6 +34,8 @@ class Draft(NamedTuple):
     payload: Json
     # The state after START_ENCOUNTER, if the server is to send that, and otherwise `state`.
     started: State
+    # See `RunStart`.
+    opening: StepResult | None = None
 
     @property
     def rules(self) -> Rules:
@@ -63,7 +65,9 @@ class Draft(NamedTuple):
         """The seats of `players` count as claimed, so that no invite opens them."""
         self._try_dealing(players)
         claims = {CLAIM_NOTE + holder: b"" for holder in players if holder != OWNER}
-        return RunStart(self.kind.revision.id, self.state, self.frames, self.payload, info, players, claims)
+        return RunStart(
+            self.kind.revision.id, self.state, self.frames, self.payload, info, players, claims, self.opening
+        )
 
     def _try_dealing(self, players: dict[str, Player]) -> None:
         state = self.started
@@ -91,6 +95,9 @@ def draft_game(kind: GameKind, options: dict[str, str], seed: str, *, needs_seat
     payload: Json = {"modeId": mode_id, "options": options} | (
         {"encounterId": encounter_id} if encounter_id else {}
     )
-    must_start = FLOW not in state and (encounter_id or (needs_seats and not seats(state)))
-    started = step(rules, state, OWNER, START_ENCOUNTER, {}, record=False)[0] if must_start else state
-    return Draft(kind, state, frames, payload, started)
+    if FLOW in state or not (encounter_id or (needs_seats and not seats(state))):
+        return Draft(kind, state, frames, payload, state)
+    # A fault is logged with its run's id. So after one, the run's host takes this step again.
+    faults: list[str] = []
+    opening = step(rules, state, OWNER, START_ENCOUNTER, {}, on_fault=faults.append)
+    return Draft(kind, state, frames, payload, opening[0], None if faults else opening)

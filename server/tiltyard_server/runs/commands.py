@@ -24,6 +24,8 @@ from tiltyard_server.stores.base import FORMAT
 
 # The type of a run's first entry. No client can send it.
 CREATE_RUN = "CREATE_RUN"
+# What `step` returns.
+StepResult = tuple[State, list[Frame]]
 
 
 class RunStart(NamedTuple):
@@ -40,6 +42,8 @@ class RunStart(NamedTuple):
     players: dict[str, Player] = {}
     # Any further notes for the first commit.
     notes: dict[str, bytes] = {}
+    # What the server's own START_ENCOUNTER gives, if that has been worked out already.
+    opening: StepResult | None = None
 
 
 def first_position(keys: RunKeys, rules: Rules, start: RunStart, environment: Environment) -> RunPosition:
@@ -73,7 +77,12 @@ def require_fresh(position: RunPosition, holder: str, command: Command, encounte
 
 
 def apply_command(
-    before: RunPosition, holder: str, command: Command, now: float, new_revision: Revision | None = None
+    before: RunPosition,
+    holder: str,
+    command: Command,
+    now: float,
+    new_revision: Revision | None = None,
+    known_result: StepResult | None = None,
 ) -> Change:
     """Raises the engine's `Rejection`. On success it changes `before.views`, which positions share."""
     previous, views = before.entry, before.views
@@ -81,7 +90,9 @@ def apply_command(
     revision = new_revision.id if new_revision else previous.revision
     rules = new_revision.rules if new_revision else before.rules
     on_fault = fault_logger(before.keys.run_id, revision)
-    state, frames = step(rules, before.state, seat, command.type, command.payload, on_fault=on_fault)
+    state, frames = known_result or step(
+        rules, before.state, seat, command.type, command.payload, on_fault=on_fault
+    )
 
     status = run_status(state)
     view_update = views.advance(frames, rules=rules) if new_revision else views.advance(frames)

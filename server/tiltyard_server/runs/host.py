@@ -39,6 +39,7 @@ from tiltyard_server.limits.cpu_budget import UNLIMITED
 from tiltyard_server.monitoring.logs import log
 from tiltyard_server.runs.absence import is_against_absent_seat, with_absent_seat
 from tiltyard_server.runs.commands import (
+    StepResult,
     apply_command,
     command_id_reused,
     is_repeat_of,
@@ -79,11 +80,12 @@ class Host:
     def position(self) -> RunPosition:
         return self._run.position
 
-    async def start(self) -> None:
+    async def start(self, opening: StepResult | None = None) -> None:
+        """`opening` is that of a new run's `RunStart`."""
         await self._sockets.advance_to(self.position)
         if self.position.entry.engine != ENGINE_VERSION and not self.position.status.run_outcome:
             await self._execute_own(SYSTEM, CHANGE_ENGINE)
-        await self._set_up()
+        await self._set_up(opening)
         await self._update_holders()
 
     async def execute(self, holder: str, command: Command, encounter: int | None) -> Change:
@@ -213,12 +215,12 @@ class Host:
     def _with_absent_seat(self, holder: str, command: Command) -> Command:
         return with_absent_seat(self.position, holder, command, self._absent_seats())
 
-    async def _set_up(self) -> None:
+    async def _set_up(self, opening: StepResult | None = None) -> None:
         """Start a new combat, and hand in the loadouts of the seats that have been taken."""
         run = self._run
         try:
             if run.info.starts_encounter and run.position.entry.sequence == 1:
-                await self._execute_own(OWNER, START_ENCOUNTER)
+                await self._execute_own(OWNER, START_ENCOUNTER, known_result=opening)
             for seat, player in run.position.players_by_seat(run.players).items():
                 is_wanted = (
                     seat in missing_loadouts(run.position.state) and not run.position.status.run_outcome
@@ -230,13 +232,16 @@ class Host:
             log.warning("The run cannot begin: %s", rejected.message, extra={"runId": run.journal.run_id})
             await self._execute_own(SYSTEM, STALL)
 
-    async def _apply_commit_and_publish(self, holder: str, command: Command) -> Change:
+    async def _apply_commit_and_publish(
+        self, holder: str, command: Command, known_result: StepResult | None = None
+    ) -> Change:
         """Every command takes these steps, a client's or the server's own."""
         run, auto_pass, players = self._run, self._run.auto_pass, self._sockets.holder_status.players
         new_revision = None
         if command.type == CHANGE_REVISION:
             new_revision = await load_new_revision(run.journal.library, run.position, command.payload)
-        change = apply_command(run.position, holder, command, self._context.environment.now(), new_revision)
+        now = self._context.environment.now()
+        change = apply_command(run.position, holder, command, now, new_revision, known_result)
         change = await run.commit(change)
         self._sockets.publish(change)
         if self._relays:
@@ -247,11 +252,13 @@ class Host:
             await self._update_holders()
         return change
 
-    async def _execute_own(self, holder: str, type: str, payload: Json | None = None) -> None:
+    async def _execute_own(
+        self, holder: str, type: str, payload: Json | None = None, known_result: StepResult | None = None
+    ) -> None:
         """Execute a command of the server's own. If a fault of content stops it, the game is stalled."""
         command = Command(self._context.environment.new_id(), 0, 0, type, payload or {})
         try:
-            await self._apply_commit_and_publish(holder, command)
+            await self._apply_commit_and_publish(holder, command, known_result)
         except Rejection as rejected:
             if not rejected.stalls or type == STALL:
                 raise

@@ -12,7 +12,7 @@ from tiltyard_server.cluster.relay_nodes import RelayNodes
 from tiltyard_server.delivery.run_sockets import RunSockets
 from tiltyard_server.journal.journal import Journal
 from tiltyard_server.refusals import no_such_run
-from tiltyard_server.runs.commands import RunStart
+from tiltyard_server.runs.commands import RunStart, StepResult
 from tiltyard_server.runs.context import RunContext
 from tiltyard_server.runs.host import Host
 from tiltyard_server.runs.hosted_run import HostedRun, TakenByAnotherNode
@@ -67,7 +67,7 @@ class RoleFinder:
             # Nothing was committed, so there is nothing to recover.
             self.context.unattended.records.pop(self.journal.run_id, None)
             raise
-        return await self._start_host(run)
+        return await self._start_host(run, start.opening)
 
     async def _find_in_store(self, released_by: str) -> Role:
         try:
@@ -102,10 +102,10 @@ class RoleFinder:
             replacing = head.owner
         raise StoreUnavailable("the run keeps changing hands")
 
-    async def _start_host(self, run: HostedRun) -> Host:
+    async def _start_host(self, run: HostedRun, opening: StepResult | None = None) -> Host:
         host = self.current = Host(run, self.sockets, self.relays, self.wake_actor)
         self.relays.redirect()
-        await host.start()
+        await host.start(opening)
         return host
 
     async def _start_relay(self, head: Head) -> Relay | None:
