@@ -75,7 +75,7 @@ class Membership:
             raise StoreUnavailable("this node is stopping")
         await self._setup.require_written()
         if self.bus:
-            now = anyio.current_time()
+            now = asyncio.get_running_loop().time()
             if now >= self._lease_sure_until:
                 await self._renew(self.bus, unless=lambda: now < self._lease_sure_until)
             elif now >= self._lease_sure_until - GRACE_SECONDS / 2:
@@ -142,8 +142,8 @@ class Membership:
         nodes = [self.node_id, *sorted(self.live_nodes - {self.node_id})]
         received = await asyncio.gather(*(bus.publish(node, PROBE) for node in nodes))
         if not received[0] or None in received:
-            self._settled_at = anyio.current_time() + SETTLING_SECONDS
-        if anyio.current_time() < self._settled_at:
+            self._settled_at = asyncio.get_running_loop().time() + SETTLING_SECONDS
+        if asyncio.get_running_loop().time() < self._settled_at:
             return []
         return [node for node, has_received in zip(nodes, received, strict=True) if not has_received]
 
@@ -177,7 +177,7 @@ class Membership:
             except StoreUnavailable:
                 self._is_subscribed = False
                 raise
-        asked_at = anyio.current_time()
+        asked_at = asyncio.get_running_loop().time()
         live = await bus.lease(self.node_id, self.lease_seconds, new=not self._has_lease)
         lost, self.live_nodes = self.live_nodes - live, live
         self._gone_nodes = (self._gone_nodes | lost) - live

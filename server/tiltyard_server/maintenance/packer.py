@@ -22,7 +22,6 @@ class Packer(QueueWorker):
     async def keep_queueing_all_runs(self) -> None:
         """It does so once for a store of format 1, for a copy, and for a store that gets an archive."""
         while True:
-            await anyio.sleep(self._round_seconds)
             with suppress(StoreUnavailable):
                 archive_id = await self._store.get(Map.SERVER, ARCHIVE_KEY) or b"no archive"
                 if self._membership.is_leader and await self._store.get(Map.SERVER, QUEUED_KEY) != archive_id:
@@ -30,6 +29,7 @@ class Packer(QueueWorker):
                         members = [QueuedRun(self.queue, 0, run_id).member for run_id in run_ids]
                         await asyncio.gather(*(self._store.add_member(*one) for one in members))
                     await self._store.put(Map.SERVER, QUEUED_KEY, archive_id)
+            await anyio.sleep(self._round_seconds)
 
     async def _work_one_round(self) -> None:
         self._journals.cache.expire()

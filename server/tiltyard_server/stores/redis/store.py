@@ -198,7 +198,12 @@ class RedisStore:
     async def _add_members_and_commit(self, commit: Commit) -> CommitResult:
         # The sets may be on other shards. They are written first, so that they lack no run.
         members = [*commit.members, (RUN_INDEX, commit.run_id)] if commit.sequence == 1 else commit.members
-        await asyncio.gather(*(self.add_member(*member) for member in members))
+        by_set: dict[str, list[object]] = {}
+        for name, member in members:
+            by_set.setdefault(name, []).extend((0, member))
+        await asyncio.gather(
+            *[self._call(name, "ZADD", sorted_set_key(name), *by_set[name]) for name in by_set]
+        )
         return await self._topology.primary_for(commit.run_id).commits.submit(commit)
 
     async def _read_loose(self, run_id: str, *fields: str) -> list[bytes | None]:
