@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.table import Table, refused, rules_of
-from tiltyard_engine import is_unattended, new_run, run_status, seats
+from tiltyard_engine import RunStatus, is_unattended, new_run, run_status, seats
 from tiltyard_engine.model.frames import apply_frames
 from tiltyard_engine.model.state import SPECTATOR
 
@@ -25,7 +25,7 @@ IMP = {
 def test_a_new_run_is_one_frame_and_waits_for_its_encounter():
     state, frames = new_run(rules_of(), "tiny", "seed")
     assert (len(frames), apply_frames({}, frames)) == (1, state)
-    assert (run_status(state), seats(state), is_unattended(state)) == ((0, None, None), [], False)
+    assert (run_status(state), seats(state), is_unattended(state)) == (RunStatus(), [], False)
 
 
 @pytest.mark.parametrize(
