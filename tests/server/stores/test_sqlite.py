@@ -4,6 +4,7 @@ import pytest
 
 from tiltyard_server.settings import CannotStart, Settings
 from tiltyard_server.stores import open_store
+from tiltyard_server.stores.base import Commit
 
 
 async def test_folder_and_database_are_private(tmp_path):
@@ -42,3 +43,11 @@ async def test_writes_that_are_ready_together_share_one_transaction(tmp_path):
         )
         assert (statements.count("COMMIT"), statements[-1]) == (1, "COMMIT")
         assert (await store.get("map", "name"), await store.members("set", "", 9)) == (b"kept", ["item"])
+
+
+async def test_commit_does_not_wait_behind_a_crowd_of_reads(tmp_path):
+    async with open_store(Settings(data=tmp_path)) as store:
+        reads = [asyncio.create_task(store.head("run")) for _ in range(200)]
+        await asyncio.sleep(0)
+        await store.commit(Commit("run", "owner", 1, b"entry", "receipt"))
+        assert (await asyncio.gather(*reads)).count(None) < 20

@@ -37,6 +37,8 @@ DATABASE = "tiltyard.sqlite"
 # More than a usual commit adds to the log.
 PROBE_BYTES = 128 * KIB
 TRANSACTIONS_PER_RESERVE_CHECK = 64
+# The thread takes its work in order, so a commit waits for this many reads at most.
+MAX_QUEUED_READS = 4
 ADD_MEMBER = "INSERT OR IGNORE INTO lists VALUES (?, ?)"
 ADD_ENTRY = "INSERT INTO journal VALUES (?, ?, ?, ?, ?)"
 PACKED_ROW = "FROM journal WHERE run = ? AND sequence = 0"
@@ -52,6 +54,7 @@ class SqliteStore:
         self._transactions = 0
         self._has_write_failed = False
         self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._read_slots = asyncio.Semaphore(MAX_QUEUED_READS)
         self._batcher: Batcher[Callable[[], Any], Any] = Batcher(self._write_batch)
 
     @property
@@ -72,11 +75,11 @@ class SqliteStore:
         return await self._write(take)
 
     async def head(self, run_id: str) -> Head | None:
-        return await self._run_on_thread(self._head, run_id)
+        return await self._read(self._head, run_id)
 
     async def run_ids(self, after: str, limit: int) -> list[str]:
         query = "SELECT run FROM runs WHERE run > ? ORDER BY run LIMIT ?"
-        return [run_id for (run_id,) in await self._run_on_thread(self._rows, query, after, limit)]
+        return [run_id for (run_id,) in await self._read(self._rows, query, after, limit)]
 
     async def salvage_head(self, run_id: str) -> Head | None:
         def salvage() -> Head | None:
@@ -86,10 +89,10 @@ class SqliteStore:
             last = last or last_sequence_of(packed)
             return Head(last, notes, "", packed) if type(last) is int and last else None
 
-        return await self._run_on_thread(salvage)
+        return await self._read(salvage)
 
     async def scan_run_ids(self) -> set[str]:
-        rows = await self._run_on_thread(self._rows, "SELECT DISTINCT run FROM journal")
+        rows = await self._read(self._rows, "SELECT DISTINCT run FROM journal")
         return {run_id for (run_id,) in rows}
 
     async def delete(self, run_id: str) -> None:
@@ -114,22 +117,18 @@ class SqliteStore:
             await self._run_on_thread(delete_with_reserve)
 
     async def entries(self, run_id: str, first: int, last: int) -> list[bytes]:
-        return await self._run_on_thread(
-            self._read_loose, run_id, "entry", "sequence BETWEEN ? AND ?", first, last
-        )
+        return await self._read(self._read_loose, run_id, "entry", "sequence BETWEEN ? AND ?", first, last)
 
     async def checkpoint(self, run_id: str, sequence: int) -> bytes | None:
-        found = await self._run_on_thread(self._read_loose, run_id, "checkpoint", "sequence = ?", sequence)
+        found = await self._read(self._read_loose, run_id, "checkpoint", "sequence = ?", sequence)
         return found[0] if found else None
 
     async def receipt(self, run_id: str, receipt: str) -> int | None:
-        found = await self._run_on_thread(self._read_loose, run_id, "sequence", "receipt = ?", receipt)
+        found = await self._read(self._read_loose, run_id, "sequence", "receipt = ?", receipt)
         return found[0] if found else None
 
     async def packed(self, run_id: str) -> PackedJournal | None:
-        rows = await self._run_on_thread(
-            self._rows, f"SELECT receipt, entry, checkpoint {PACKED_ROW}", run_id
-        )
+        rows = await self._read(self._rows, f"SELECT receipt, entry, checkpoint {PACKED_ROW}", run_id)
         return PackedJournal(str(rows[0][0]), rows[0][1], rows[0][2] or b"") if rows else None
 
     async def rewrite(self, run_id: str, head: Head, journal: LooseJournal | PackedJournal) -> bool:
@@ -172,11 +171,11 @@ class SqliteStore:
         return await self._write(compare_and_set)
 
     async def get(self, map: Map, key: str) -> bytes | None:
-        return await self._run_on_thread(self._get, map, key)
+        return await self._read(self._get, map, key)
 
     async def get_all(self, map: Map) -> dict[str, bytes]:
         query = "SELECT name, value FROM shelves WHERE shelf = ?"
-        return dict(await self._run_on_thread(self._rows, query, map))
+        return dict(await self._read(self._rows, query, map))
 
     async def remove(self, map: Map, key: str) -> None:
         await self._write(partial(self._rows, "DELETE FROM shelves WHERE shelf = ? AND name = ?", map, key))
@@ -203,7 +202,7 @@ class SqliteStore:
 
     async def members(self, sorted_set: SortedSet, after: str, limit: int) -> list[str]:
         query = "SELECT item FROM lists WHERE list = ? AND item > ? ORDER BY item LIMIT ?"
-        rows = await self._run_on_thread(self._rows, query, sorted_set, after, limit)
+        rows = await self._read(self._rows, query, sorted_set, after, limit)
         return [member for (member,) in rows]
 
     async def locate(self) -> Location:
@@ -219,7 +218,7 @@ class SqliteStore:
         self._has_write_failed = False
 
     async def check_file(self) -> None:
-        verdict = await self._run_on_thread(self._value, "PRAGMA quick_check(1)")
+        verdict = await self._read(self._value, "PRAGMA quick_check(1)")
         if verdict != "ok":
             # The lines before the last only name the database.
             raise StoreDamaged(verdict.splitlines()[-1])
@@ -338,6 +337,10 @@ class SqliteStore:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             return work()
+
+    async def _read(self, work: Callable[..., T], *arguments: object) -> T:
+        async with self._read_slots:
+            return await self._run_on_thread(work, *arguments)
 
     async def _run_on_thread(self, work: Callable[..., T], *arguments: object) -> T:
         try:
