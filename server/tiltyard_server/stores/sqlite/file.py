@@ -21,6 +21,8 @@ CREATE TABLE shelves (shelf TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (s
 CREATE TABLE lists (list TEXT, item TEXT, PRIMARY KEY (list, item)) WITHOUT ROWID;
 """
 TABLES = {"runs", "journal", "notes", "shelves", "lists"}
+# Of a new store. SQLite's default page holds only two usual entries, and leaves a third of itself empty.
+PAGE_BYTES = 8192
 MAX_RESERVE_BYTES = 32 * MIB
 # The size of SQLite's write-ahead log between checkpoints. The reserve leaves it that, or half of the space.
 LOG_BYTES = 4 * MIB
@@ -112,6 +114,8 @@ class SqliteFile:
             self.connection.execute("PRAGMA secure_delete = ON")
             if self._is_serving:
                 self.connection.execute("PRAGMA journal_mode = WAL")
+                (page_bytes,) = self.connection.execute("PRAGMA page_size").fetchone()
+                self.connection.execute(f"PRAGMA wal_autocheckpoint = {LOG_BYTES // page_bytes}")
             self._opened = opened.pop_all()
 
     def _open_for_reading(self) -> None:
@@ -148,6 +152,7 @@ class SqliteFile:
         # It holds every hand and the token secret, and the folder may have been there before.
         new_file.touch(mode=0o600)
         with closing(_connect(new_file, "mode=rw")) as database:
+            database.execute(f"PRAGMA page_size = {PAGE_BYTES}")
             database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA} COMMIT")
         new_file.rename(self._path)
 
