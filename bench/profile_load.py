@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from itertools import dropwhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +24,7 @@ PARTS = {
     "Deflating and writing to sockets": r"py::_Group\._write:|uv__write|uv__try_write",
     "Building and encoding messages": r"py::Subscribers\.publish:",
     "Making and encoding the journal entry": r"py::_next_entry:|py::with_checksums:",
-    "The Redis client": r"py::Batcher\._send_all:",
+    "The Redis client": r"py::Batcher\._send_all:|py::Connection\.data_received:",
     "Reading and parsing sockets": r"py::WebSocketConnection\.data_received:|uv__read",
     "The actor, and freeing memory": r"py::Mailbox\._work:",
     "The event loop": "",
@@ -44,7 +45,9 @@ def sampled_stacks() -> list[list[str]]:
         subprocess.run(["perf", "record", "-qgF", "2000", "-o", data, *load], env=environment, check=True)
         script = ["perf", "script", "-i", data, "--comms", "tiltyard", "-F", "ip,sym"]
         text = subprocess.run(script, capture_output=True, text=True, check=True).stdout
-    samples = [one for one in text.split("\n\n") if "uv_run" in one and not CONNECTING.search(one)]
+    # The server compiles its packs on the event loop too, before its first request.
+    serving = dropwhile(lambda one: "data_received" not in one or "uvicorn" not in one, text.split("\n\n"))
+    samples = [one for one in serving if "uv_run" in one and not CONNECTING.search(one)]
     return [[line.split(maxsplit=1)[-1] for line in sample.strip().splitlines()] for sample in samples]
 
 
