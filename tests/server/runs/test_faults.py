@@ -56,3 +56,14 @@ async def test_the_log_names_a_hidden_card_that_the_answer_does_not(tmp_path, ca
         answer = await game.p1.attempt(game.p1.command("END_TURN"))
     assert answer["message"] == "a hidden card caused a division by zero"
     assert "card:jab.rules[0].condition caused a division by zero" in caplog.text
+
+
+async def test_the_log_names_the_run_of_a_fault_in_its_opening_turn(tmp_path, caplog):
+    pack = sample_pack.pack()
+    pack["cards"][0]["condition"] = "2 / count(fallen)"
+    cast = sample_pack.seat("foe", ["jab"], "AI"), sample_pack.seat("p1")
+    pack["encounters"].append(sample_pack.encounter("surprise", pack["encounters"][0]["modeId"], *cast))
+    sample_pack.write(tmp_path / "yard", pack)
+    async with serving(tmp_path) as server:
+        created = await server.ok("POST", "combats", {"encounterId": "surprise"})
+    assert [record.runId for record in caplog.records if "card:jab" in record.message] == [created["runId"]]
