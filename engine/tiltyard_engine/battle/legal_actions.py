@@ -32,7 +32,7 @@ def _payloads(tx: Transaction, listed: ActionMoves, group: MoveGroup) -> list[Js
     payload: Json = {"actorId": listed.actor}
     if field := ENTITY_FIELDS.get(action.type):
         payload[field] = action.id if action.type == EXECUTE_ACTION else rows[listed.entity].handle
-    for parameter in () if action.plain_price else action.parameters:
+    for parameter in action.parameters:
         if (value := group.scope.get("targets" if parameter.is_target else parameter.field)) is not None:
             payload[parameter.field] = (
                 [to_wire_value(tx, value[0])] if parameter.is_target else to_wire_value(tx, value)

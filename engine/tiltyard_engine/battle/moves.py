@@ -78,9 +78,9 @@ def action_of(tx: Transaction, actor: str, entity: Key, type: str) -> Action | N
         return tx.rules.actions.get(f"action:{type}")
     row = tx.rows[entity]
     action = tx.rules.actions.get(row.definition)
-    if not action or action.type != type:
-        return None
-    return action if row.seen_by == actor or _sees(tx, actor, row) or tx.rows[actor].actor.automatic else None
+    if action and action.type == type and (_sees(tx, actor, row) or tx.rows[actor].actor.automatic):
+        return action
+    return None
 
 
 def _sees(tx: Transaction, actor: str, row: Entity) -> bool:

@@ -98,7 +98,7 @@ def create(
     for entity, row, handle in zip(made, unplaced, new_handles(tx, seen_by, room), strict=False):
         tx.put(entity, replace(row, zone=key, owner=holder, seen_by=seen_by, handle=handle))
     insert(tx, key, made, placement)
-    for entity in made if "entity.created" in tx.listeners else ():
+    for entity in made:
         emit(tx, "entity.created", holder, entity, zoneId=zone)
     emit(tx, "zone.changed", holder, zoneId=zone)
     if room < len(unplaced) and (overflow := tx.mode.zones[zone].overflow_to):

@@ -188,7 +188,8 @@ class Action:
     payload_fields: frozenset[str] = field(init=False)
     # Whether checking one move runs every formula that listing them all does.
     is_simple: bool = field(init=False)
-    # Its price, if it is simple and has one price for all its moves, as most actions do.
+    # Its price, if it is simple and has one price for all its moves. The compiler later changes
+    # `prices_each_option` only in packs where no price is fixed.
     plain_price: Price | None = field(init=False)
 
     def __post_init__(self) -> None:

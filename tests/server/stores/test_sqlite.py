@@ -51,3 +51,11 @@ async def test_commit_does_not_wait_behind_a_crowd_of_reads(tmp_path):
         await asyncio.sleep(0)
         await store.commit(Commit("run", "owner", 1, b"entry", "receipt"))
         assert (await asyncio.gather(*reads)).count(None) < 20
+
+
+async def test_reads_that_wait_their_turn_are_answered_before_the_store_closes(tmp_path):
+    async with open_store(Settings(data=tmp_path)) as store:
+        await store.put("map", "name", b"kept")
+        reads = [asyncio.create_task(store.get("map", "name")) for _ in range(50)]
+        await asyncio.sleep(0)
+    assert await asyncio.gather(*reads) == [b"kept"] * 50

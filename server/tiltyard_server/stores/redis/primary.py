@@ -88,14 +88,21 @@ class Primary:
         if not self._has_been_primary:
             return await self._send_and_learn_role(traffic, commands)
         *replies, marked, confirmed = await self._send(traffic, commands + self._wait_commands())
+        await self._confirm(traffic, marked, confirmed)
+        return replies
+
+    async def _confirm(self, traffic: str, marked: Any, confirmed: Any) -> None:
         for _ in range(1, len(self.hash_tags)) if isinstance(marked, Redirected) else ():
             # The mark's own slot is migrating. Any other slot of this primary serves as well.
             self.hash_tags.rotate()
-            marked, confirmed = await self._send(traffic, self._wait_commands())
+            marked, confirmed = await self._wait_for_replicas(traffic)
             if not isinstance(marked, Redirected):
                 break
         self._require_replicas(marked, confirmed)
-        return replies
+
+    async def _wait_for_replicas(self, traffic: str) -> list[Any]:
+        """A new connection might reach another server, whose replicas say nothing of what this one sent."""
+        return await self._send(traffic, self._wait_commands(), may_connect=False)
 
     async def _send_and_learn_role(self, traffic: str, commands: list[RedisCommand]) -> list[Any]:
         """A node may be started on a replica, which it can read and where there is nothing to wait for."""
@@ -107,7 +114,7 @@ class Primary:
                 self.replicas = int(b"connected_slaves:0" not in info)
             self._has_been_primary = True
             if self.replicas:
-                await self._send_durably(traffic, [])
+                await self._confirm(traffic, *await self._wait_for_replicas(traffic))
         return replies
 
     async def _send_imports(self, batch: list[tuple[str, RedisCommand]]) -> list[Any]:
@@ -132,10 +139,12 @@ class Primary:
         if confirmed < self.replicas:
             raise StoreUnavailable(f"{confirmed} of the {self.replicas} replicas needed have answered")
 
-    async def _send(self, traffic: str, commands: list[RedisCommand]) -> list[Any]:
+    async def _send(
+        self, traffic: str, commands: list[RedisCommand], *, may_connect: bool = True
+    ) -> list[Any]:
         """Errors among the replies become the store's. Some of them make every connection start anew."""
         try:
-            if not (traffic in self._ready and self._connections[traffic].is_ready):
+            if may_connect and not (traffic in self._ready and self._connections[traffic].is_ready):
                 await self._connect(traffic)
             replies = await self._connections[traffic].round_trip(commands)
         except StoreUnavailable:
@@ -149,8 +158,8 @@ class Primary:
     async def _connect(self, traffic: str) -> None:
         if earlier := self._connections.get(traffic):
             earlier.close()
-        connection = await Connection.open(self.new_connection(), TIMEOUT_SECONDS)
-        self._connections[traffic] = connection
+        connection = self._connections[traffic] = Connection(self.new_connection(), TIMEOUT_SECONDS)
+        await connection.open()
         self._ready.add(traffic)
         for loaded in await connection.round_trip([("SCRIPT", "LOAD", script.text) for script in SCRIPTS]):
             if isinstance(loaded, ResponseError):

@@ -27,7 +27,7 @@ SAMPLE_REPLICA_COMMANDS = [f"SET {_KEY} 0", "WAIT 0 0"]
 
 async def require_durability(primary: Primary) -> None:
     alternative = "or accept that commits may be lost with --allow-weak-durability"
-    with closing(await Connection.open(primary.new_connection(), TIMEOUT_SECONDS)) as connection:
+    with closing(await Connection(primary.new_connection(), TIMEOUT_SECONDS).open()) as connection:
         (reply,) = await connection.round_trip([("CONFIG", "GET", *DURABLE_SETTINGS)])
     if isinstance(reply, Exception):
         wanted = ", ".join(f"`{name} {value}`" for name, value in DURABLE_SETTINGS.items())

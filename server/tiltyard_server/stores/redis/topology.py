@@ -195,7 +195,7 @@ class Topology:
             try:
                 if not self._discovery_connection:
                     opener = self._connection(self._members[0])
-                    self._discovery_connection = await Connection.open(opener, seconds)
+                    self._discovery_connection = await Connection(opener, seconds).open()
                 (reply,) = await self._discovery_connection.round_trip([command])
             except StoreUnavailable as error:
                 failure = error

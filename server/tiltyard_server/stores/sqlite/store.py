@@ -225,7 +225,9 @@ class SqliteStore:
 
     async def close(self) -> None:
         await self._batcher.finish()
-        self._thread.shutdown()
+        # The slots go in order, so every read that waited for one has reached the thread by then.
+        async with self._read_slots:
+            self._thread.shutdown()
         self._file.close()
 
     def _append(self, commit: Commit) -> CommitResult:
