@@ -1,5 +1,6 @@
 """Reads JSON that a client sent."""
 
+import re
 from codecs import BOM_UTF8
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ T = TypeVar("T")
 
 MAX_NESTING = 64
 MAX_EXACT_INTEGER = 2**53
+_LONE_HIGH_SURROGATE = re.compile(rb"\\ud[89ab]\w\w[^\\]", re.IGNORECASE)
 
 
 def parse(data: bytes | bytearray, max_nesting: int = MAX_NESTING) -> Any:
@@ -20,6 +22,9 @@ def parse(data: bytes | bytearray, max_nesting: int = MAX_NESTING) -> Any:
     except RecursionError:
         raise Refusal("malformed", f"the JSON is nested more than {max_nesting} deep") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        # msgspec says this also of a text that ends in half an emoji, if little follows it.
+        if "truncated" in str(error) and _LONE_HIGH_SURROGATE.search(data):
+            raise Refusal("malformed", "a text has half of a UTF-16 surrogate pair") from None
         raise Refusal("malformed", str(error)) from None
 
 

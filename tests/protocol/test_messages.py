@@ -26,7 +26,7 @@ def test_unknown_fields_are_ignored():
     [
         (b"{", "truncated"),
         (b'"\xff"', "UTF-8"),
-        (b'"\\ud800"', "surrogate|truncated"),
+        (b'"\\ud800"', "surrogate"),
         (b"[]", "`kind` is one of"),
         (b'{"kind":[]}', "`kind` is one of"),
         (b'{"kind":"hello"}', "missing required field `token`"),

@@ -45,7 +45,7 @@ def _explain(error: BaseException) -> str:
         case CannotWrite():
             return f"the store cannot be written: {error}"
         case StoreUnavailable():
-            return f"the store did not answer: {error}"
+            return f"the store cannot be used: {error}"
         case Refusal():
             return error.message
     return str(error)

@@ -32,7 +32,7 @@ async def test_admin_key_makes_none_for_servers_that_were_given_their_own(tmp_pa
 def test_a_sentinel_that_is_away_is_one_clear_line():
     result = tiltyard("admin-key", "--redis", f"redis+sentinel://127.0.0.1:{(port := free_port())}/games")
     cause = f"no sentinel at 127.0.0.1:{port} could name a working primary for 'games'"
-    assert (result.returncode, result.stderr) == (1, f"tiltyard: the store did not answer: {cause}\n")
+    assert (result.returncode, result.stderr) == (1, f"tiltyard: the store cannot be used: {cause}\n")
 
 
 def test_what_stops_a_start_is_one_clear_line(tmp_path):
@@ -40,7 +40,7 @@ def test_what_stops_a_start_is_one_clear_line(tmp_path):
     with RedisProcess(tmp_path, "--appendfsync", "everysec") as weak:
         for arguments, cause in [
             (("--redis", weak.url), "Set `appendfsync always`"),
-            (("--redis", f"redis://127.0.0.1:{free_port()}"), "the store did not answer"),
+            (("--redis", f"redis://127.0.0.1:{free_port()}"), "the store cannot be used"),
             (("--port", weak.port), "cannot listen on 127.0.0.1"),
         ]:
             result = tiltyard("serve", *content, *arguments, cwd=tmp_path)

@@ -112,10 +112,19 @@ async def test_url_carries_the_password_and_the_database(tmp_path):
         with pytest.raises(StoreUnavailable):
             async with open_store(Settings(redis=process.url)):
                 pass
-        async with open_store(Settings(redis=f"redis://:p%40ss@127.0.0.1:{process.port}/3")) as store:
+        async with open_store(
+            Settings(redis=f"redis://:p%40ss@127.0.0.1:{process.port}/3?decode_responses=true")
+        ) as store:
             await store.bus.subscribe("channel", lambda message: None)
             await store.put("map", "name", b"value")
         assert operator.dbsize() == 1
+
+
+@pytest.mark.parametrize("ending", ["/abc", "/3x", "/1/2", "/-1", "/4?db=5", "?db=1&db=2"])
+async def test_mistyped_database_is_refused_and_not_taken_for_another(redis_url, ending):
+    with pytest.raises(CannotStart, match="must be one number"):
+        async with open_store(Settings(redis=redis_url + ending)):
+            pass
 
 
 @pytest.mark.parametrize("url", ["localhost:6379", "redis+ring://127.0.0.1", "redis+sentinel://127.0.0.1:1"])

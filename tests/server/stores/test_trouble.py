@@ -69,7 +69,8 @@ async def stored_format(**store):
 async def read_but_not_play(server, game, admin_key):
     """Return the seat's socket."""
     assert await server.refusal("GET", "/healthz") == (503, "unavailable")
-    assert game.run_id in str(await server.ok("GET", "runs", token=admin_key))
+    # The list is in the order of the ids, and a store that was filled up has several pages.
+    assert game.run_id in str(await server.ok("GET", f"runs?after={game.run_id[:-1]}", token=admin_key))
     await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"])
     assert "spar" in str(await server.ok("GET", "content/encounters"))
     assert (await server.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))["valid"]

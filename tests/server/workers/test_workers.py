@@ -208,7 +208,7 @@ def test_without_redis_it_says_what_it_needs():
 def test_what_stops_the_workers_start_is_one_clear_line():
     result = tiltyard("serve", "--workers", 2, "--port", 0, "--redis", f"redis://127.0.0.1:{free_port()}")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
-    assert result.stderr.startswith("tiltyard: the store did not answer")
+    assert result.stderr.startswith("tiltyard: the store cannot be used")
 
 
 def test_a_shared_limit_on_runs_comes_back_and_is_not_saved_up_for_ever(monkeypatch):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from ssl import SSLCertVerificationError
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from redis.asyncio.connection import AbstractConnection, Connection, SSLConnection, parse_url
 from redis.asyncio.retry import Retry
@@ -78,6 +78,8 @@ class RedisUrl:
             path = f"/{database}"
             if not self.service:
                 raise ValueError("the primary's name is missing")
+        if scheme != "unix":
+            _require_one_database(path, parts.query)
         for host in hosts.split(","):
             options: dict[str, Any] = {**parse_url(f"{scheme}://{credentials}{at}{host}{path}?{parts.query}")}
             port = options.pop("port", 26379 if self.service else 6379)
@@ -85,9 +87,17 @@ class RedisUrl:
         self._sentinel_password = options.pop("sentinel_password", None)
         self._options: dict[str, Any] = options | {
             "protocol": 2,
+            "decode_responses": False,
             "retry": Retry(NoBackoff(), 0),
             "socket_timeout": None,
         }
+
+
+def _require_one_database(path: str, query: str) -> None:
+    """redis-py would take database 0 for a mistyped one, and so perhaps another deployment's games."""
+    named = [name for name in [path.strip("/"), *parse_qs(query).get("db", ())] if name]
+    if not all(name.isdecimal() for name in named) or len(set(map(int, named))) > 1:
+        raise CannotStart("the database in --redis must be one number, as in redis://HOST:PORT/3")
 
 
 class TlsConnection(SSLConnection):
