@@ -69,8 +69,7 @@ async def stored_format(**store):
 async def read_but_not_play(server, game, admin_key):
     """Return the seat's socket."""
     assert await server.refusal("GET", "/healthz") == (503, "unavailable")
-    # The list is in the order of the ids, and a store that was filled up has several pages.
-    assert game.run_id in str(await server.ok("GET", f"runs?after={game.run_id[:-1]}", token=admin_key))
+    assert game.run_id in str(await server.ok("GET", "runs", token=admin_key))
     await server.ok("GET", f"runs/{game.run_id}", token=game.tokens["p1"])
     assert "spar" in str(await server.ok("GET", "content/encounters"))
     assert (await server.ok("POST", f"runs/{game.run_id}/verify", token=game.tokens["p1"]))["valid"]
@@ -185,7 +184,8 @@ async def test_runs_are_deleted_from_a_full_disk_to_make_room(tmp_path, stop):
         node.launcher = launcher
         running.enter_context(node)
         async with ApiClient(node.url) as server:
-            kept, *others = [await server.create("spar") for _ in range(40)]
+            # Too few for a checkpoint, after which the log would have room that it can use again.
+            kept, *others = [await server.create("spar") for _ in range(20)]
         getattr(node.child, stop)()
         node.child.wait()
         with pytest.raises(OSError, match="No space left"):
