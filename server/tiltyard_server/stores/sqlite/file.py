@@ -177,7 +177,7 @@ class SqliteFile:
 
 def _connect(path: Path, options: str, seconds: float = 5) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?{options}"
-    return sqlite3.connect(uri, seconds, uri=True, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(uri, timeout=seconds, uri=True, isolation_level=None, check_same_thread=False)
 
 
 def _size(path: Path) -> int:
