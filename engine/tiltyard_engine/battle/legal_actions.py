@@ -43,10 +43,7 @@ def _payloads(tx: Transaction, listed: ActionMoves, group: MoveGroup) -> list[Js
         payloads, last = [], action.parameters[-1]
         for option in group.last_options:
             id = rows[option].handle if type(option) is Ref else option
-            payloads.append(one := payload.copy())
-            one[last.field] = [id] if last.is_target else id
-    return _with_each_price(payloads, group) if len(action.costs) > 1 else payloads
-
-
-def _with_each_price(payloads: list[Json], group: MoveGroup) -> list[Json]:
-    return [{**one, "costOptionId": price.option} for one in payloads for price in group.prices]
+            payloads.append({**payload, last.field: [id] if last.is_target else id})
+    if len(action.costs) > 1:
+        return [{**one, "costOptionId": price.option} for one in payloads for price in group.prices]
+    return payloads

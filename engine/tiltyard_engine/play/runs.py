@@ -45,6 +45,7 @@ class RunStatus(Struct, frozen=True, gc=False):
     run_outcome: Outcome | None = None
     # The seats that the game waits for.
     awaited: tuple[str, ...] = ()
+    is_unattended: bool = False
 
 
 def new_run(
@@ -252,9 +253,12 @@ def open_decisions(state: State) -> dict[str, object]:
 
 def is_unattended(state: State) -> bool:
     """Whether the game goes on only by ADVANCE."""
-    run = state[RUN]
+    return _is_under_way(state[RUN]) and not awaited_seats(state)
+
+
+def _is_under_way(run: Run) -> bool:
     has_begun = bool(run.encounters or run.stage) and not run.awaiting_loadouts
-    return run.outcome is None and has_begun and not awaited_seats(state)
+    return run.outcome is None and has_begun
 
 
 def missing_loadouts(state: State) -> tuple[str, ...]:
@@ -283,4 +287,5 @@ def run_status(state: State) -> RunStatus:
     run, flow = state[RUN], state.get(FLOW)
     outcome = project_outcome(flow.outcome) if flow and flow.outcome else None
     run_outcome = project_outcome(run.outcome) if run.outcome else None
-    return RunStatus(run.encounters, outcome, run_outcome, awaited_seats(state))
+    awaited = awaited_seats(state)
+    return RunStatus(run.encounters, outcome, run_outcome, awaited, not awaited and _is_under_way(run))

@@ -79,11 +79,11 @@ class Views:
                     _add_layered_patches(patches, old, entries)
                     unencoded.update(dict.fromkeys(old) | entries)
                     continue
-                for place in entries:
-                    shown = unencoded[place] = entries[place]
+                for place, shown in entries.items():
                     before = old.pop(place, None) if old else None
                     if patch := diff(before, shown) if before else shown:
                         put(patches, place, patch)
+                        unencoded[place] = shown
             elif old:
                 del known[key]
             if old:

@@ -27,28 +27,27 @@ class EncodedMessage:
 
     def wire_bytes(self, deflated: bool = False) -> bytes:
         if deflated:
-            self._deflated = self._deflated or b"".join(map(_deflated_frame, self.parts))
+            self._deflated = self._deflated or self._encode(deflated)
             return self._deflated
-        self._plain = self._plain or b"".join(map(_frame, self.parts))
+        self._plain = self._plain or self._encode(deflated)
         return self._plain
+
+    def _encode(self, deflated: bool) -> bytes:
+        return b"".join(map(_deflated_frame if deflated else _frame, self.parts))
 
 
 class EncodedBatch(EncodedMessage):
     """Several messages for one write. It reuses their bytes, so none is deflated twice."""
 
-    __slots__ = ("_joined", "_messages")
+    __slots__ = ("_messages",)
 
     def __init__(self, messages: list[EncodedMessage]) -> None:
         super().__init__()
         self.parts = [part for message in messages for part in message.parts]
         self._messages = messages
-        # By whether it is deflated.
-        self._joined: dict[bool, bytes] = {}
 
-    def wire_bytes(self, deflated: bool = False) -> bytes:
-        if deflated not in self._joined:
-            self._joined[deflated] = b"".join([message.wire_bytes(deflated) for message in self._messages])
-        return self._joined[deflated]
+    def _encode(self, deflated: bool) -> bytes:
+        return b"".join([message.wire_bytes(deflated) for message in self._messages])
 
 
 class EncodedRejection(EncodedMessage):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tiltyard_engine import awaited_seats
 from tiltyard_engine.model.state import SPECTATOR
 from tiltyard_protocol.commands import END_RUN
 from tiltyard_server.directory.time_limits import TimeLimits
@@ -58,7 +57,7 @@ class Attendance(Struct, frozen=True, array_like=True, gc=False):
         """A seat that sends a command is not absent, even if it has no socket."""
         state, entry = position.state, position.entry
         in_game = [seat for seat in position.seats if state[seat].actor.alive]
-        waited_for, awaited = set(in_game) - {entry.seat}, awaited_seats(state)
+        waited_for, awaited = set(in_game) - {entry.seat}, position.status.awaited
         is_first_command = entry.seat in in_game and entry.seat not in self.arrived
         arrived = (*self.arrived, entry.seat) if is_first_command else self.arrived
         arrived_seats = set(map(position.viewer, arrived))

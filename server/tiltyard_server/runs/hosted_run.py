@@ -5,7 +5,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from tiltyard_engine import Views, chosen_encounter, is_unattended
+from tiltyard_engine import Views, chosen_encounter
 from tiltyard_engine.model.state import ENGINE_VERSION
 from tiltyard_protocol.commands import START_ENCOUNTER
 from tiltyard_protocol.events import Event
@@ -102,7 +102,7 @@ class HostedRun:
         run = cls(
             journal, context, head.owner, position, info, players, auto_pass, generations, timers, rematch
         )
-        run.is_played_by_ai_alone, run.used_at = is_unattended(position.state), used_at
+        run.is_played_by_ai_alone, run.used_at = position.status.is_unattended, used_at
         await run.note_use()
         if head.packed and not position.status.run_outcome:
             await journal.store.add_member(*run._place_in_packing_queue(run.position).member)
@@ -283,9 +283,7 @@ class HostedRun:
         """Commit the position, and make it the run's. Return False if its command's id has been used."""
         events: list[Event] = []
         timers, entry = NO_TIMERS, position.entry
-        advances_unattended = is_played_by_ai_alone = not position.status.awaited and is_unattended(
-            position.state
-        )
+        advances_unattended = is_played_by_ai_alone = position.status.is_unattended
         if position.status.run_outcome:
             notes[FINISHED_NOTE] = b"%d" % entry.milliseconds
         elif self.timers.attendance or position.mode.clock:

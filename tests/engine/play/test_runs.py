@@ -25,7 +25,11 @@ IMP = {
 def test_a_new_run_is_one_frame_and_waits_for_its_encounter():
     state, frames = new_run(rules_of(), "tiny", "seed")
     assert (len(frames), apply_frames({}, frames)) == (1, state)
-    assert (run_status(state), seats(state), is_unattended(state)) == (RunStatus(), [], False)
+    assert (run_status(state), seats(state), is_unattended(state)) == (
+        RunStatus(0, None, None, (), False),
+        [],
+        False,
+    )
 
 
 @pytest.mark.parametrize(

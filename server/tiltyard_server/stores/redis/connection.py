@@ -65,7 +65,7 @@ class Connection(asyncio.Protocol):
         if not self.is_ready:
             raise StoreUnavailable(_CLOSED)
         self._transport.write(b"".join(map(hiredis.pack_command, commands)))
-        self._result, self._replies, self._expected_replies = self._loop.create_future(), [], len(commands)
+        self._result, self._expected_replies = self._loop.create_future(), len(commands)
         self._deadline = self._loop.time() + self._timeout_seconds
         # One timer serves many round trips, since setting one costs more than sending.
         self._timer = self._timer or self._loop.call_at(self._deadline, self._check_deadline)
